@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The tunables, under the names that sysfs, netlink and the engine share. */
+#ifndef INA_CORE_TUNABLES_H
+#define INA_CORE_TUNABLES_H
+
+#include <core/types.h>
+
+/* name, default, least, most, meaning */
+#define INA_TUNABLES(X)                                                        \
+	X(window_init, 50, 1, 1024, "first value of both windows, in fragments") \
+	X(window_min, 8, 1, 1024, "least link window, in fragments")           \
+	X(window_max, 200, 1, 1024, "largest link window, in fragments")       \
+	X(ecn_gain, 125, 1, 1000,                                              \
+	  "weight of a round in the share of ECN marks, in thousandths")       \
+	X(collision_gain, 125, 1, 1000,                                        \
+	  "weight of a round in the share of collisions, in thousandths")      \
+	X(collision_threshold, 100, 0, 999,                                    \
+	  "share of collisions that shrinks the aggregator window, in thousandths") \
+	X(rto_min_us, 2000, 10, 1000000, "least time before a query")          \
+	X(rto_max_us, 250000, 1000, 1000000, "most time between queries")      \
+	X(timeout_ms, 600000, 1, 2000000000, "longest wait for other ranks")   \
+	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")           \
+	X(port_min, 23000, 1024, 65535, "first UDP port")                      \
+	X(port_max, 23999, 1024, 65535, "last UDP port")                       \
+	X(ring_bytes, 4 << 20, INA_RING_MIN, INA_RING_MAX,                     \
+	  "ring of a socket that sets none")                                   \
+	X(user_memory_mib, 1024, 1, 1 << 20,                                   \
+	  "memory of one user's flows in the module")
+
+#define INA_TUNABLE_FIELD(name, value, least, most, text) u32 name;
+struct ina_tunables {
+	INA_TUNABLES(INA_TUNABLE_FIELD)
+};
+
+#define INA_TUNABLE_DEFAULT(name, value, least, most, text) .name = (value),
+#define INA_TUNABLES_DEFAULT { INA_TUNABLES(INA_TUNABLE_DEFAULT) }
+
+/*
+ * The port range has four parts: a switch endpoint's port for fragments, its
+ * port for joins, a lower half for roots that libina picks, and an upper half
+ * for all other ranks, which so never take the port that a root will need.
+ */
+#define INA_PORTS_LEAST 8
+#define INA_PORT_SWITCH 0
+#define INA_PORT_JOIN 1
+#define INA_PORT_ROOTS 2
+
+INA_INLINE bool ina_ports_valid(const struct ina_tunables *tune)
+{
+	return tune->port_max + 1 >= tune->port_min + INA_PORTS_LEAST;
+}
+
+INA_INLINE u32 ina_first_rank_port(const struct ina_tunables *tune)
+{
+	return (tune->port_min + INA_PORT_ROOTS + tune->port_max + 1) / 2;
+}
+
+/* The port of rank 0 for a job that has a number but was given no port. */
+INA_INLINE u32 ina_root_port(const struct ina_tunables *tune, u32 job)
+{
+	u32 first = tune->port_min + INA_PORT_ROOTS;
+
+	return first + job % (ina_first_rank_port(tune) - first);
+}
+
+#endif /* INA_CORE_TUNABLES_H */

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* All that the core needs from the place where it runs. */
+#ifndef INA_CORE_TYPES_H
+#define INA_CORE_TYPES_H
+
+#ifdef __KERNEL__
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/types.h>
+#else
+#include <linux/errno.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s16 s16;
+typedef __s32 s32;
+typedef __s64 s64;
+#endif
+
+#ifdef __bpf__
+/* The verifier must see the very comparison that bounds an index. */
+#define ina_opaque(x) asm volatile("" : "+r"(x))
+#define INA_INLINE static inline __attribute__((__always_inline__))
+#else
+#define ina_opaque(x) ((void)(x))
+#define INA_INLINE static inline
+#ifndef __KERNEL__
+#include <stdio.h>
+#include <string.h>
+#endif
+#endif
+
+#include <linux/ina.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+	       "headers and words are used in place, as little-endian");
+
+#define INA_US 1000ULL
+#define INA_MS 1000000ULL
+#define INA_NEVER (~0ULL)
+
+INA_INLINE u64 ina_min(u64 a, u64 b)
+{
+	return a < b ? a : b;
+}
+
+INA_INLINE u64 ina_max(u64 a, u64 b)
+{
+	return a > b ? a : b;
+}
+
+/* Sequence numbers wrap. */
+INA_INLINE bool ina_before(u32 a, u32 b)
+{
+	return (s32)(a - b) < 0;
+}
+
+#endif /* INA_CORE_TYPES_H */

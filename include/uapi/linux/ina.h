@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
+/*
+ * AF_INA sockets: the k-th message received is the k-th messages sent by all
+ * ranks of a job, combined word by word. See ina(7).
+ */
+#ifndef _UAPI_LINUX_INA_H
+#define _UAPI_LINUX_INA_H
+
+#include <linux/socket.h>
+#include <linux/types.h>
+
+/* Reserved for Ash, which Linux never implemented. */
+#define AF_INA 18
+#define PF_INA AF_INA
+#define SOL_INA 0x494e
+
+#define INA_RANKS_MAX 256
+#define INA_ENDPOINTS_MAX 16
+#define INA_MESSAGES_MAX 256 /* sent and not yet received, on one socket */
+#define INA_KEY_BYTES 32
+#define INA_RING_MIN (64 << 10)
+#define INA_RING_MAX (8 << 20)
+#define INA_RING_ALIGN 64
+#define INA_ERROR_BYTES 512
+
+struct sockaddr_ina {
+	__kernel_sa_family_t family;
+	__u16 rank;
+	__u32 job;
+};
+
+/* A UDP address. IPv4 is written as ::ffff:a.b.c.d. */
+struct ina_addr {
+	__be32 ip[4];
+	__be16 port;
+	__u16 reserved;
+};
+
+/* Rank r is bit r % 64 of word r / 64. */
+struct ina_ranks {
+	__aligned_u64 word[INA_RANKS_MAX / 64];
+};
+
+/* Options at level SOL_INA. All that can be set are set before connect(). */
+#define INA_JOB 1 /* struct ina_job */
+#define INA_RING 2 /* __u32: bytes of ring */
+#define INA_TIMEOUT_MS 3 /* __u32: longest wait for other ranks */
+#define INA_INFO 4 /* struct ina_info; read only */
+#define INA_FAULT 5 /* struct ina_fault; read only */
+#define INA_ERROR 6 /* char[INA_ERROR_BYTES]: the last error in words */
+
+struct ina_job {
+	__u32 size; /* number of ranks */
+	__u32 mtu; /* upper bound, or 0 for the route's */
+	__u8 key[INA_KEY_BYTES];
+	struct ina_addr root; /* rank 0 */
+	__u32 reserved;
+};
+
+/* Words are signed little-endian integers. Sums wrap. */
+enum ina_word_op {
+	INA_WORD_SUM,
+	INA_WORD_MIN,
+	INA_WORD_MAX,
+	INA_WORD_OR,
+};
+
+/*
+ * The control message of sendmsg() and recvmsg(), at level SOL_INA. A message
+ * sent without one is a sum of 32-bit words with tag 0.
+ */
+#define INA_MESSAGE 1
+
+/* The data is, or is to stay, in the mapped ring at @offset. */
+#define INA_MESSAGE_IN_RING 0x01
+
+struct ina_message {
+	__aligned_u64 tag; /* opaque; must be the same on all ranks */
+	__u32 offset; /* with INA_MESSAGE_IN_RING; a multiple of INA_RING_ALIGN */
+	__u32 bytes; /* with INA_MESSAGE_IN_RING; a multiple of @width */
+	__u8 op; /* enum ina_word_op */
+	__u8 width; /* bytes in a word: 2, 4 or 8 */
+	__u8 priority; /* a higher one takes a switch's slot from a lower */
+	__u8 flags;
+	__u32 reserved;
+};
+
+enum ina_state {
+	INA_STATE_NEW,
+	INA_STATE_CONNECTING,
+	INA_STATE_OPEN,
+	INA_STATE_CLOSING,
+	INA_STATE_CLOSED,
+	INA_STATE_FAILED,
+};
+
+/* Why a flow failed, and what struct ina_fault then holds. */
+enum ina_cause {
+	INA_CAUSE_NONE,
+	INA_CAUSE_ABSENT, /* ETIMEDOUT: @ranks never joined in @value ms */
+	INA_CAUSE_SILENT, /* ETIMEDOUT: @ranks do not answer, after @value ms */
+	INA_CAUSE_LATE, /* ETIMEDOUT: @ranks sent no message for @value ms */
+	INA_CAUSE_MTU, /* EMSGSIZE: @ranks get no IP packets of @value bytes */
+	INA_CAUSE_MISMATCH, /* EBADMSG: @rank[i] sent @message[i] */
+	INA_CAUSE_CLOSED, /* EPIPE: @ranks closed before this message */
+	INA_CAUSE_ABORTED, /* ECONNABORTED: @ranks gave up */
+	INA_CAUSE_KEY, /* EACCES: @ranks have the wrong key or job number */
+	INA_CAUSE_SIZE, /* EINVAL: @ranks disagree with rank 0's size, @value */
+	INA_CAUSE_TAKEN, /* EADDRINUSE: another process is @ranks already */
+	INA_CAUSE_STALLED, /* ETIMEDOUT: @ranks answer, data stopped @value ms ago */
+};
+
+struct ina_fault {
+	__u32 cause; /* enum ina_cause */
+	__u32 value;
+	struct ina_ranks ranks;
+	struct ina_message message[2]; /* tag, bytes, op and width */
+	__u16 rank[2];
+	__u32 reserved;
+};
+
+/* A flow's counters. New ones are added at the end. */
+#define INA_COUNTERS(X)                                                        \
+	X(messages, "messages completed")                                      \
+	X(bytes, "bytes of completed fragments")                               \
+	X(fragments, "fragments completed")                                    \
+	X(merged, "completed fragments that switches merged into one packet")  \
+	X(sent, "contributions and results sent")                              \
+	X(sent_xdp, "contributions and results sent by the fast path")         \
+	X(resent, "contributions sent again")                                  \
+	X(resent_xdp, "contributions sent again by the fast path")             \
+	X(reduced, "fragments completed as their reducer")                     \
+	X(queries, "queries sent")                                             \
+	X(timeouts, "queries caused by a time-out")                            \
+	X(lost, "own contributions and results found lost")                    \
+	X(bypassed, "contributions sent beyond the aggregator window")         \
+	X(ecn, "results with a congestion mark")                               \
+	X(collided, "results with a collision mark")                           \
+	X(duplicates, "packets that brought nothing new")                      \
+	X(malformed, "packets dropped for their form or checksum")             \
+	X(foreign, "packets dropped for their token or key")                   \
+	X(wakeups, "times the fast path woke the owner")                       \
+	X(endpoint_failures, "times a switch endpoint was given up")
+
+#define INA_COUNTER_FIELD(name, text) __aligned_u64 name;
+struct ina_counters {
+	INA_COUNTERS(INA_COUNTER_FIELD)
+};
+
+#define INA_INFO_FAST_PATH 0x01
+
+/* Grows at the end; getsockopt() returns as much as both sides know. */
+struct ina_info {
+	__u32 state; /* enum ina_state */
+	__u32 flags; /* INA_INFO_* */
+	__u32 job;
+	__u16 rank;
+	__u16 size;
+	__u32 ring_bytes;
+	__u32 payload_bytes; /* of a full fragment */
+	__u32 window_bound; /* this and the next three count fragments */
+	__u32 link_window;
+	__u32 aggregator_window;
+	__u32 in_flight;
+	__u32 rtt_us;
+	__u32 rto_us;
+	__u32 endpoints; /* how many of @endpoint are set */
+	__u32 endpoints_up; /* bit i: @endpoint[i] is in use */
+	__u32 reserved;
+	struct ina_addr local;
+	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
+	struct ina_ranks awaited; /* the stragglers, while a fragment waits */
+	struct ina_counters counters;
+};
+
+#endif /* _UAPI_LINUX_INA_H */
