@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+LIBINA_SOURCES := $(wildcard userspace/lib/*.c)
+LIBINA_SONAME := libina.so.1
+LIBINA_LDFLAGS := -shared -Wl,-soname,$(LIBINA_SONAME) \
+	-Wl,--version-script=userspace/lib/libina.map
+
+TARGETS += $(O)/lib/libina.so
+
+$(O)/lib/$(LIBINA_SONAME): $(call objects,$(LIBINA_SOURCES)) userspace/lib/libina.map
+	$(call link,$(LIBINA_LDFLAGS))
+
+$(O)/lib/libina.so: $(O)/lib/$(LIBINA_SONAME)
+	$(Q)ln -sf $(LIBINA_SONAME) $@
+
+# For programs and tests in this tree, which may use the internals.
+$(O)/lib/libina.a: $(call objects,$(LIBINA_SOURCES))
+$(O)/san/libina.a: $(call sanitized,$(LIBINA_SOURCES))
+$(O)/lib/libina.a $(O)/san/libina.a:
+	$(call say,AR)
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(call objects,userspace/lib/exact.c): INA_CFLAGS += -ftree-vectorize

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "text.h"
+
+#define BLANKS " \t\r\n"
+
+int ina_explain(char error[INA_ERROR_BYTES], int err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(error, INA_ERROR_BYTES, format, args);
+	va_end(args);
+	return err;
+}
+
+const char *ina_getenv(const char *name)
+{
+	const char *text = getenv(name);
+
+	return text && *text ? text : NULL;
+}
+
+int ina_parse_number(const char *name, const char *text, u32 least, u32 most,
+		     u32 *number, char error[INA_ERROR_BYTES])
+{
+	const char *start = text + strspn(text, BLANKS), *end = start;
+	u64 value = 0;
+
+	while (*end >= '0' && *end <= '9' && value <= most)
+		value = value * 10 + (*end++ - '0');
+	if (end == start || end[strspn(end, BLANKS)] || value < least ||
+	    value > most)
+		return ina_explain(
+			error, -EINVAL,
+			"%s is \"%.64s\"; give a whole number from %u to %u",
+			name, text, least, most);
+	*number = value;
+	return 0;
+}
+
+bool ina_next_item(const char **list, char *item, size_t size)
+{
+	const char *start = *list + strspn(*list, "," BLANKS);
+	size_t length = strcspn(start, "," BLANKS);
+
+	snprintf(item, size, "%.*s", (int)ina_min(length, size), start);
+	*list = start + length;
+	return length;
+}

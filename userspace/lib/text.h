@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reading settings and wording errors. */
+#ifndef INA_LIB_TEXT_H
+#define INA_LIB_TEXT_H
+
+#include <core/types.h>
+
+/* Writes the reason to @error and returns @err. */
+int ina_explain(char error[INA_ERROR_BYTES], int err, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* NULL if the variable is unset or empty. */
+const char *ina_getenv(const char *name);
+
+/* Reads the decimal @text of the setting @name, or explains with -EINVAL. */
+int ina_parse_number(const char *name, const char *text, u32 least, u32 most,
+		     u32 *number, char error[INA_ERROR_BYTES]);
+
+/*
+ * Moves the next item of a list, which commas or blanks separate, from @list
+ * to @item, cutting it to @size. False at the end.
+ */
+bool ina_next_item(const char **list, char *item, size_t size);
+
+#endif /* INA_LIB_TEXT_H */
