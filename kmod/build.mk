@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# ina.ko for the guests' kernels, and with `make module` for the running one
+# or the one whose headers are in KDIR.
+
+GUEST_KERNELS := 6.1 6.12
+GUEST_MODULES := $(GUEST_KERNELS:%=$(O)/kmod/%/ina.ko)
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+KMOD_SOURCES := $(wildcard kmod/*.[ch])
+# The folder is listed so that removing a source counts as a change.
+KMOD_INPUTS := Kbuild kmod/. $(KMOD_SOURCES) $(wildcard include/core/*.h include/uapi/*/*.h)
+
+# $(call kbuild,HEADERS,FOLDER). Before 6.13 kbuild writes beside the sources,
+# so it gets a folder of links to them. Our variables must not reach it: O
+# means something else there.
+define kbuild
+@mkdir -p $(2)/kmod
+$(Q)exec 9>$(2)/lock && flock -w 600 9 && \
+	find $(2)/kmod -xtype l -delete && \
+	ln -sf -t $(2) $(abspath Kbuild include) && \
+	ln -sf -t $(2)/kmod $(abspath $(KMOD_SOURCES)) && \
+	env -u MAKEFLAGS -u MAKELEVEL -u O -u CFLAGS -u LDFLAGS \
+		make $(if $(V),,-s) -j"$$(nproc)" -C "$(1)" M=$(abspath $(2)) \
+		KCFLAGS="$(KCFLAGS) $(if $(WERROR),-Werror)" modules && \
+	touch $(2)/ina.ko
+endef
+
+$(GUEST_MODULES): $(O)/kmod/%/ina.ko: $(KMOD_INPUTS)
+	$(call say,KBUILD)
+	$(Q)scripts/kernel.sh $* >/dev/null
+	$(call kbuild,$(INA_CACHE)/linux-$*/build,$(@D))
+
+.PHONY: module guest-modules
+guest-modules: $(GUEST_MODULES)
+
+module:
+	@test -e "$(KDIR)/Makefile" || { \
+		echo "no kernel headers in $(KDIR); install linux-headers-$$(uname -r) or set KDIR" >&2; \
+		exit 1; }
+	$(call kbuild,$(KDIR),$(O)/kmod/native)
+	@echo "built $(O)/kmod/native/ina.ko"
