@@ -1,0 +1,95 @@
+#!/bin/busybox sh
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# shellcheck shell=dash
+#
+# Process 1 of the guest that guest.sh boots. Any failure here ends it, which
+# the kernel answers with a panic that guest.sh reports.
+set -e
+
+# mount_host TAG FOLDER OPTIONS
+mount_host() {
+	mkdir -p "$2"
+	mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,$3" "$1" "$2"
+}
+
+mount_own() {
+	mount -t proc proc /root/proc
+	mount -t sysfs sysfs /root/sys
+	mount -t bpf bpf /root/sys/fs/bpf
+	mount -t cgroup2 cgroup2 /root/sys/fs/cgroup
+	mount -t debugfs debugfs /root/sys/kernel/debug
+	mount -t tracefs tracefs /root/sys/kernel/tracing
+	mount -t tmpfs -o mode=755 run /root/run
+	mount -t devtmpfs dev /root/dev
+	mkdir /root/dev/pts
+	mkdir -m 1777 /root/dev/shm /root/run/tmp /root/run/lock
+	mount -t devpts -o ptmxmode=666 devpts /root/dev/pts
+	ln -s /proc/self/fd /root/dev/fd
+	ln -s fd/0 /root/dev/stdin
+	ln -s fd/1 /root/dev/stdout
+	ln -s fd/2 /root/dev/stderr
+}
+
+# The host's root, with the guest's /lib/modules laid over it.
+make_root() {
+	for module in /modules/*; do
+		insmod "$module"
+	done
+	mount_host root /host ro,cache=loose
+	mount -t overlay -o lowerdir=/over:/host root /root
+	mount_own
+	mount_host tmp /root/tmp cache=mmap
+	[ -z "$shared_folder" ] || mount_host cwd "/root$shared_folder" cache=mmap
+	mkdir /root/run/guest
+	cp /bin/busybox /init /settings /root/run/guest
+}
+
+# The ports appear some time after their driver has loaded.
+find_port() {
+	for _ in $(seq 600); do
+		name=$(grep -lx "$1" /sys/class/virtio-ports/*/name 2>/dev/null) && break
+		sleep 0.05
+	done
+	name=${name%/name}
+	echo "/dev/${name##*/}"
+}
+
+# A port opens only once, so the command gets pipes, which /dev/stdout needs.
+relay() {
+	mkfifo -m 666 "/run/guest/$1"
+	port=$(find_port "$1")
+	cat "/run/guest/$1" >"$port" &
+}
+
+run() {
+	hostname "$host_name"
+	ip link set lo up
+	relay stdout
+	relay stderr
+	mkdir /sys/fs/cgroup/command
+	status=0
+	(
+		echo 0 >/sys/fs/cgroup/command/cgroup.procs
+		exec </dev/null >/run/guest/stdout 2>/run/guest/stderr
+		start_command
+	) || status=$?
+	# What the command left running would hold the pipes open.
+	echo 1 >/sys/fs/cgroup/command/cgroup.kill
+	wait
+	sync
+	echo "$status" >"$(find_port status)"
+	reboot -f
+}
+
+shared_folder='' host_name=''
+if [ $# = 0 ]; then
+	# busybox finds its other commands through /proc/self/exe.
+	/bin/busybox mount -t proc proc /proc
+	# shellcheck source=/dev/null
+	. /settings
+	make_root
+	exec switch_root /root /run/guest/busybox sh /run/guest/init run
+fi
+# shellcheck source=/dev/null
+. /run/guest/settings
+run
