@@ -36,7 +36,11 @@ make_root() {
 		insmod "$module"
 	done
 	mount_host root /host ro,cache=loose
-	mount -t overlay -o lowerdir=/over:/host root /root
+	# switch_root empties the initramfs, so the layer must leave it.
+	mkdir /layer
+	mount -t tmpfs -o mode=755 layer /layer
+	cp -a /over/. /layer
+	mount -t overlay -o lowerdir=/layer:/host root /root
 	mount_own
 	mount_host tmp /root/tmp cache=mmap
 	[ -z "$shared_folder" ] || mount_host cwd "/root$shared_folder" cache=mmap

@@ -153,7 +153,8 @@ describe_machine() {
 	local port
 
 	qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none
-	      -no-reboot -m 2G -smp "$cpus" -kernel "$linux/kernel"
+	      -M "q35,sata=off,smbus=off,smm=off" -m 2G -smp "$cpus"
+	      -no-reboot -kernel "$linux/kernel"
 	      -initrd "$work/initramfs.cpio" -serial "file:$work/console"
 	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t ${fast_boot[*]}"
 	      -device "virtio-serial-pci,ioeventfd=off,max_ports=4")
