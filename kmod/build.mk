@@ -11,7 +11,7 @@ KMOD_SOURCES := $(wildcard kmod/*.[ch])
 # The folder is listed so that removing a source counts as a change.
 KMOD_INPUTS := Kbuild kmod/. $(KMOD_SOURCES) $(wildcard include/core/*.h include/uapi/*/*.h)
 
-# $(call kbuild,HEADERS,FOLDER). Before 6.13 kbuild writes beside the sources,
+# $(call kbuild,HEADERS,FOLDER[,ARGUMENTS]). kbuild writes beside the sources,
 # so it gets a folder of links to them. Our variables must not reach it: O
 # means something else there.
 define kbuild
@@ -22,7 +22,7 @@ $(Q)exec 9>$(2)/lock && flock -w 600 9 && \
 	ln -sf -t $(2)/kmod $(abspath $(KMOD_SOURCES)) && \
 	env -u MAKEFLAGS -u MAKELEVEL -u O -u CFLAGS -u LDFLAGS \
 		make $(if $(V),,-s) -j"$$(nproc)" -C "$(1)" M=$(abspath $(2)) \
-		KCFLAGS="$(KCFLAGS) $(if $(WERROR),-Werror)" modules && \
+		KCFLAGS="$(KCFLAGS) $(if $(WERROR),-Werror)" $(3) modules && \
 	touch $(2)/ina.ko
 endef
 
@@ -31,7 +31,7 @@ $(GUEST_MODULES): $(O)/kmod/%/ina.ko: $(KMOD_INPUTS)
 	$(Q)scripts/kernel.sh $* >/dev/null
 	$(call kbuild,$(INA_CACHE)/linux-$*/build,$(@D))
 
-.PHONY: module guest-modules
+.PHONY: module guest-modules sparse-module
 guest-modules: $(GUEST_MODULES)
 
 module:
@@ -40,3 +40,7 @@ module:
 		exit 1; }
 	$(call kbuild,$(KDIR),$(O)/kmod/native)
 	@echo "built $(O)/kmod/native/ina.ko"
+
+sparse-module:
+	$(Q)scripts/kernel.sh 6.12 >/dev/null
+	$(call kbuild,$(INA_CACHE)/linux-6.12/build,$(O)/kmod/sparse,C=2)

@@ -2,6 +2,9 @@
 #
 # Tests and linters. See docs/testing.md.
 
+ifeq ($(origin CACHE),file)
+CACHE := $(or $(INA_CACHE),$(CACHE))
+endif
 export INA_CACHE := $(abspath $(CACHE))
 
 # What Debian ships only inside the kernel's source.
@@ -15,3 +18,27 @@ SELFTEST_SOURCES := $(wildcard selftests/*.c selftests/*/*.c selftests/*/*/*.c)
 SELFTEST_OBJECTS := $(call objects,$(SELFTEST_SOURCES)) $(call sanitized,$(SELFTEST_SOURCES))
 $(SELFTEST_OBJECTS): INA_CPPFLAGS += -isystem $(KSELFTEST)
 $(SELFTEST_OBJECTS): | $(KSELFTEST)/kselftest_harness.h
+
+export INA_BUILD := $(abspath $(O))
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: deps check quick lint format
+deps:
+	@scripts/deps.sh
+
+# A second make does the build, since what can be built depends on the packages
+# found when make starts. It remakes everything, so that no warning goes unseen.
+check:
+	@scripts/deps.sh --try check
+	@$(MAKE) --no-print-directory $(JOBS) -B WERROR=1 tests guest-modules
+	@selftests/run.sh $(SUITES)
+
+quick:
+	@$(MAKE) --no-print-directory $(JOBS) $(filter $(O)/selftests/core/%,$(TEST_TARGETS))
+	@selftests/run.sh core
+
+lint: $(if $(FILES),,all)
+	@scripts/lint.sh $(FILES)
+
+format:
+	@scripts/lint.sh --format $(FILES)

@@ -1,0 +1,165 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# The linters, one KTAP case each.
+# shellcheck disable=SC2317 # ktap_run calls them by name
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../selftests/lib.sh"
+
+usage() {
+	cat <<-EOF
+	usage: lint.sh [--format] [FILE...]
+
+	Checks the files, or the whole tree. --format rewrites C with clang-format.
+	INA_CASE=REGEX picks among spdx, clang_format, checkpatch, shell, clang_tidy,
+	sparse_userspace and sparse_module. Generated headers come from \$INA_BUILD.
+	EOF
+}
+
+all_files() {
+	if [[ -e .git ]] && git ls-files --cached --others --exclude-standard; then
+		return
+	fi
+	find . \( -name .git -o -name __pycache__ -o -path ./build \
+		-o -path "./${INA_BUILD#"$PWD"/}" \) -prune -o -type f -printf '%P\n'
+}
+
+# pick REGEX leaves the matching files in $picked.
+pick() {
+	mapfile -t picked < <(printf '%s\n' "${files[@]}" | grep -E "$1")
+	((${#picked[@]})) || skip "no such files"
+}
+
+# in_parallel N COMMAND... runs it on the picked files, N at a time.
+in_parallel() {
+	printf '%s\0' "${picked[@]}" | xargs -0 -P "$(nproc)" -n "$@"
+}
+
+quiet_make() {
+	MAKEFLAGS='' make -s O="$INA_BUILD" ${INA_CACHE:+CACHE="$INA_CACHE"} "$@"
+}
+
+# Prints "FILE FLAGS" for each picked file that the build compiles for
+# userspace. The flags come from make, quoted for a shell.
+compile_flags() {
+	quiet_make -nBk V=1 tests >"$TMP/commands" || fail "make cannot list its commands"
+	printf '%s\n' "${picked[@]}" | awk '
+	NR == FNR { wanted[$0]; next }
+	/ -MMD -MP -c -o / && !/-target[ =]bpf/ && $NF in wanted && !seen[$NF]++ {
+		$1 = $NF
+		sub(/ -MMD -MP -c -o .*/, "")
+		gsub(/ -Werror( |$)/, " ")
+		print
+	}' - "$TMP/commands" >"$TMP/flags"
+	[[ -s $TMP/flags ]] || skip "the build compiles none of these files"
+}
+
+spdx() {
+	local file want status=0
+
+	pick '\.(c|h|sh|mk|py|lua|yaml|map|[1-8])$|(^|/)(Makefile|Kbuild)$|^\.ci/'
+	for file in "${picked[@]}"; do
+		case $file in
+		kmod/* | bpf/* | Kbuild) want='GPL-2\.0' ;;
+		*) want='GPL-2\.0.* OR BSD-[23]-Clause' ;;
+		esac
+		head -n 3 "$file" | grep -Eq "SPDX-License-Identifier: \(*$want" && continue
+		echo "$file: no SPDX line with its folder's licence at the top; see LICENSE"
+		status=1
+	done
+	return "$status"
+}
+
+clang_format() {
+	need_command clang-format-19
+	pick '\.[ch]$'
+	in_parallel 20 clang-format-19 --dry-run -Werror --ferror-limit=3
+}
+
+checkpatch() {
+	local tools
+
+	need_command perl
+	pick '\.[ch]$'
+	tools=$(scripts/kernel.sh tools)
+	in_parallel 8 perl "$tools/scripts/checkpatch.pl" --file
+}
+
+shell() {
+	need_command shellcheck
+	pick '\.sh$|^\.ci/run$'
+	in_parallel 10 shellcheck -f gcc -x -P SCRIPTDIR:SCRIPTDIR/..:.
+}
+
+clang_tidy() {
+	need_command clang-tidy-19
+	pick '\.c$'
+	compile_flags
+	# The harness's macros jump and fork in ways that the analyzer cannot follow.
+	sed -E 's|^selftests/[^ ]*|& --checks=-clang-analyzer-*|;
+		s|^([^ ]+( --checks=[^ ]+)?)|clang-tidy-19 --quiet \1 -- -w|' "$TMP/flags" |
+		xargs -d '\n' -P "$(nproc)" -n 1 sh -fc 2> >(grep -v ' generated\.$' >&2)
+}
+
+# Fails on what sparse says of our own files. System headers are not ours to fix.
+sparse_findings() {
+	if grep -E '^[^/][^ ]*:[0-9]+:[0-9]+: (warning|error):' "$1" | sort -u | grep .; then
+		return 1
+	fi
+}
+
+sparse_userspace() {
+	local file flags parsed=0
+
+	need_command sparse
+	pick '^(userspace|examples|bench)/.*\.c$'
+	compile_flags
+	: >"$TMP/found"
+	while read -r file flags; do
+		sh -fc "sparse -gcc-base-dir $(cc -print-file-name=) -D__STDC_NO_VLA__ \
+			-Wno-transparent-union -Wno-default-bitfield-sign -Wno-vla \
+			-Wno-memcpy-max-count -Wno-universal-initializer $flags $file" \
+			>"$TMP/one" 2>&1 || true
+		# Past a system header that it cannot parse, sparse reports nonsense.
+		grep -Eq '^/[^ ]*: error:' "$TMP/one" && continue
+		cat "$TMP/one" >>"$TMP/found"
+		parsed=$((parsed + 1))
+	done <"$TMP/flags"
+	((parsed)) || skip "sparse cannot parse the headers that these files include"
+	sparse_findings "$TMP/found"
+}
+
+sparse_module() {
+	need_command sparse
+	pick '^kmod/.*\.[ch]$'
+	quiet_make sparse-module >"$TMP/output" 2>&1 || fail "$(cat "$TMP/output")"
+	sed -nE "s|^$(realpath -m "$INA_BUILD")/kmod/sparse/||p" "$TMP/output" >"$TMP/found"
+	sparse_findings "$TMP/found"
+}
+
+format=
+case ${1-} in
+-h | --help) usage; exit 0 ;;
+--format) format=y; shift ;;
+-*) usage >&2; exit 2 ;;
+esac
+
+files=()
+for file; do
+	[[ -f $file ]] || { echo "lint.sh: $file is not a file" >&2; exit 2; }
+	files+=("$(realpath --relative-to="$INA_SOURCE" -- "$file")")
+done
+INA_BUILD=$(realpath -m "$INA_BUILD")
+cd "$INA_SOURCE" || exit 1
+if (($# == 0)); then
+	while IFS= read -r file; do
+		[[ ! -f $file ]] || files+=("$file")
+	done < <(all_files)
+fi
+
+if [[ -n $format ]]; then
+	printf '%s\n' "${files[@]}" | grep '\.[ch]$' | xargs -rd '\n' clang-format-19 -i
+	exit
+fi
+ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module

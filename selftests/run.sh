@@ -1,0 +1,203 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# Runs the tests that are built, and reports them as nested KTAP.
+set -uo pipefail
+shopt -s nullglob
+
+top=$(realpath "$(dirname "$0")/..")
+INA_BUILD=$(realpath -m "${INA_BUILD:-$top/build}")
+export INA_BUILD
+
+kernels=(6.1 6.12)
+# Suites run on this machine, unless listed here.
+declare -A places=([kmod]=guest [bpf]="host guest")
+default_limit=300
+boot_limit=300
+
+usage() {
+	cat <<-EOF
+	usage: run.sh [--kernel 6.1|6.12|none] [SUITE...]
+
+	Runs the named suites, or all. A suite is a folder of selftests/, or lint.
+	--kernel picks one guest, or none, instead of both. The build is taken
+	from \$INA_BUILD ($INA_BUILD).
+	EOF
+}
+
+die() {
+	echo "run.sh: $*" >&2
+	exit 2
+}
+
+# tests_of SUITE prints SUITE/NAME for each.
+tests_of() {
+	local file
+
+	[[ $1 != lint ]] || echo lint
+	for file in "$top/selftests/$1"/*_test.{c,sh}; do
+		file=${file##*/}
+		echo "$1/${file%.c}"
+	done
+}
+
+program_of() {
+	case $1 in
+	lint) echo "$top/scripts/lint.sh" ;;
+	*.sh) echo "$top/selftests/$1" ;;
+	*) echo "$INA_BUILD/selftests/$1" ;;
+	esac
+}
+
+limit_of() {
+	local settings=$top/selftests/${1%/*}/settings limit=
+
+	[[ $1 != lint ]] || limit=900
+	[[ ! -e $settings ]] || limit=$(sed -n 's/^timeout=\([0-9]*\).*/\1/p' "$settings")
+	echo "${limit:-$default_limit}"
+}
+
+# Prints the cases passed, failed and skipped, then what is wrong with the
+# report as a whole. Only a program's top level counts.
+read_tap() {
+	awk '
+	/^1\.\.[0-9]+/ { planned = substr($1, 4) + 0; plans++; skip_all = /# *(SKIP|skip)/ }
+	/^ok( |$)/ { if (/# *(SKIP|skip)/) skipped++; else passed++ }
+	/^not ok( |$)/ { failed++ }
+	END {
+		ran = passed + failed + skipped
+		if (!plans)
+			fault = "printed no plan"
+		else if (ran != planned)
+			fault = "planned " planned " cases and reported " ran
+		else if (!ran && skip_all)
+			skipped = 1
+		else if (!ran)
+			fault = "has no cases"
+		print passed + 0, failed + 0, skipped + 0, fault
+	}' "$1"
+}
+
+# report NAME PASSED FAILED SKIPPED FAULT. A fault is one more failure.
+report() {
+	local name=$1 good=$2 bad=$3 left=$4 fault=$5
+
+	[[ -z $fault ]] || ((++bad))
+	((++number, passed += good, failed += bad, skipped += left))
+	echo "# $name took $((SECONDS - started)) s"
+	if ((bad)); then
+		echo "not ok $number $name${fault:+ # $fault}"
+		failures+=("$name")
+	elif ((good)); then
+		echo "ok $number $name"
+	else
+		echo "ok $number $name # SKIP every case was skipped"
+	fi
+}
+
+run_test() {
+	local name=$1 program limit status good bad left fault
+
+	program=$(program_of "$name")
+	limit=$(limit_of "$name")
+	if [[ ! -x $program ]]; then
+		report "$name" 0 0 0 "$program is not built or not executable"
+		return
+	fi
+	# timeout leads a process group, which takes in what the test leaves behind.
+	timeout -k 10 "$limit" "$program" >"$log" 2>&1 </dev/null &
+	child=$!
+	wait $child 2>/dev/null
+	status=$?
+	kill -KILL -- -$child 2>/dev/null
+	child=
+
+	awk '{ print "  " $0 }' "$log"
+	read -r good bad left fault < <(read_tap "$log")
+	if ((status && SECONDS - started >= limit)); then
+		fault="timed out after $limit s"
+	elif ((status > 128)); then
+		fault="killed by signal $((status - 128))"
+	elif ((status && !bad && !(status == 4 && left && !good))); then
+		fault="exit status $status"
+	fi
+	report "$name" "$good" "$bad" "$left" "$fault"
+}
+
+# One boot runs every guest suite, through this same script.
+run_guest() {
+	local kernel=$1 limit=$boot_limit name status good bad left fault=
+
+	for name in "${guest_tests[@]}"; do
+		((limit += $(limit_of "$name")))
+	done
+	"$top/scripts/guest.sh" --kernel "$kernel" --timeout $limit -- \
+		"$top/selftests/run.sh" "${guest_suites[@]}" 2>"$log.err" |
+		tee "$log" | sed -uE 's/^[0-9]+ passed, /# &/; s/^/  /'
+	status=${PIPESTATUS[0]}
+	awk '{ print "# " $0 }' "$log.err"
+
+	if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed,\ ([0-9]+)\ skipped$ ]]; then
+		read -r good bad left <<<"${BASH_REMATCH[*]:1}"
+		((!status || bad)) || fault="the guest failed"
+	else
+		good=0 bad=0 left=0 fault="the guest did not finish"
+	fi
+	report "guest-$kernel" "$good" "$bad" "$left" "$fault"
+}
+
+add_suite() {
+	local found where=${places[$1]:-host}
+
+	mapfile -t found < <(tests_of "$1")
+	((${#found[@]})) || return 1
+	[[ -z ${INA_GUEST-} ]] || where=host
+	[[ $where != *host* ]] || tests+=("${found[@]}")
+	[[ $where != *guest* ]] || guest_suites+=("$1") guest_tests+=("${found[@]}")
+}
+
+clean_up() {
+	[[ -z $child ]] || kill "$child"
+	wait
+	rm -f "$log" "$log.err"
+}
+
+case ${1-}:${2-} in
+-h:* | --help:*) usage; exit 0 ;;
+--kernel:6.1 | --kernel:6.12) kernels=("$2"); shift 2 ;;
+--kernel:none) kernels=(); shift 2 ;;
+-*) usage >&2; exit 2 ;;
+esac
+
+tests=() guest_suites=() guest_tests=() failures=()
+for suite; do
+	add_suite "${suite%/}" || die "there are no tests in selftests/$suite"
+done
+if (($# == 0)); then
+	for suite in "$top"/selftests/*/ lint; do
+		add_suite "$(basename "$suite")"
+	done
+fi
+((${#guest_tests[@]})) || kernels=()
+((${#tests[@]} + ${#kernels[@]})) || die "those suites run only in a guest"
+
+number=0 passed=0 failed=0 skipped=0 child=''
+log=$(mktemp) || exit 1
+trap clean_up EXIT
+trap 'exit 130' INT
+trap 'exit 143' TERM
+cd "$top" || exit 1
+
+echo "KTAP version 1"
+echo "1..$((${#tests[@]} + ${#kernels[@]}))"
+for name in "${tests[@]}"; do
+	started=$SECONDS
+	run_test "$name"
+done
+for kernel in "${kernels[@]}"; do
+	started=$SECONDS
+	run_guest "$kernel"
+done
+((!failed)) || echo "# failed: ${failures[*]}"
+echo "$passed passed, $failed failed, $skipped skipped"
+((!failed))
