@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A whole switch endpoint on one thread, for inad and the simulator. */
+#ifndef INA_CORE_ENDPOINT_H
+#define INA_CORE_ENDPOINT_H
+
+#include <core/switch.h>
+
+struct ina_switch {
+	/* The driver allocates both as zeros. */
+	struct ina_slot *slot; /* @slots of them */
+	struct ina_trace *trace; /* ina_traces_per_slot() times as many */
+	u32 slots;
+	struct ina_switch_counters count;
+	/* The job with this token, or NULL. */
+	struct ina_switch_job *(*find)(struct ina_switch *sw, u64 token);
+	/* Sends to a neighbour, or back to the sender for INA_SENDER. */
+	void (*send)(struct ina_switch *sw, struct ina_switch_job *job,
+		     int neighbour, const struct ina_packet *packet, u32 size);
+};
+
+#define INA_SENDER (-1)
+
+INA_INLINE u32 ina_switch_visit_slot(struct ina_switch *sw,
+				     struct ina_switch_job *job,
+				     struct ina_visit *visit, u64 *payload)
+{
+	u32 per_slot = ina_traces_per_slot(sw->slots);
+	u32 traces = sw->slots * per_slot;
+	u32 index = ina_trace_index(&visit->hdr, traces);
+	struct ina_slot *slot = &sw->slot[index / per_slot];
+	u64 *end = payload + visit->len / 8;
+	u32 verdict = ina_switch_at_slot(job, slot, &sw->trace[index], visit,
+					 &sw->count);
+
+	if (visit->op == INA_SLOT_STORE)
+		memcpy(slot->payload, payload, visit->len);
+	if (visit->op == INA_SLOT_MERGE || visit->op == INA_SLOT_MERGE_LOAD)
+		ina_payload_merge(payload, end, slot->payload,
+				  visit->hdr.shape);
+	if (visit->op == INA_SLOT_LOAD || visit->op == INA_SLOT_MERGE_LOAD)
+		memcpy(payload, slot->payload, visit->len);
+	if (visit->op == INA_SLOT_SWAP) {
+		ina_payload_swap(payload, end, slot->payload);
+		ina_trace_note(&sw->trace[ina_trace_index(&visit->hdr, traces)],
+			       &visit->hdr);
+	}
+	return verdict;
+}
+
+INA_INLINE void ina_switch_output(struct ina_switch *sw, u32 verdict,
+				  const struct ina_packet *packet, u32 size)
+{
+	const struct ina_hdr *hdr = &packet->hdr;
+	struct ina_switch_job *job = sw->find(sw, hdr->token);
+
+	/* What was evicted may have outlived its job, or its reducer's lease. */
+	if (!job || (verdict == INA_SWITCH_FORWARD &&
+		     !ina_ranks_has(&job->members, hdr->reducer)))
+		return;
+	if (verdict == INA_SWITCH_REPLY)
+		sw->send(sw, job, INA_SENDER, packet, size);
+	else if (verdict == INA_SWITCH_FORWARD)
+		sw->send(sw, job, ina_switch_next_hop(job, hdr), packet, size);
+	else
+		for (u32 i = 0; i < job->neighbours; i++)
+			if (ina_switch_copies_to(job, hdr, i))
+				sw->send(sw, job, i, packet, size);
+}
+
+/* Takes a datagram of @size bytes; @ce is the IP header's congestion mark. */
+INA_INLINE void ina_switch_input(struct ina_switch *sw,
+				 struct ina_packet *packet, u32 size, bool ce,
+				 u64 now)
+{
+	struct ina_visit visit = { .len = size - sizeof(packet->hdr),
+				   .now = now };
+	struct ina_switch_job *job;
+	u32 verdict;
+
+	if (!ina_packet_intact(packet, size)) {
+		sw->count.malformed++;
+		return;
+	}
+	visit.hdr = packet->hdr;
+	job = sw->find(sw, visit.hdr.token);
+	if (!job || !ina_switch_routable(job, &visit.hdr)) {
+		sw->count.foreign++;
+		return;
+	}
+	visit.hdr.flags |= ce ? INA_F_ECN : 0;
+	if (ina_switch_uses_slot(&visit.hdr))
+		verdict = ina_switch_visit_slot(sw, job, &visit,
+						packet->payload);
+	else
+		verdict = ina_switch_transit(job, &visit.hdr, &sw->count);
+	if (verdict == INA_SWITCH_DROP)
+		return;
+	packet->hdr = visit.hdr;
+	ina_switch_output(sw, verdict, packet,
+			  ina_packet_seal(packet, visit.len));
+}
+
+#endif /* INA_CORE_ENDPOINT_H */

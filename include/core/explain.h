@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A fault as an errno and in words, the same from either owner. */
+#ifndef INA_CORE_EXPLAIN_H
+#define INA_CORE_EXPLAIN_H
+
+#include <core/host.h>
+
+#define INA_ADDR_TEXT 56 /* "[v6 address]:port" and its end */
+#define INA_NAMED_MAX 4 /* ranks that are named with their address */
+#define INA_LISTED_MAX 16
+
+/* How the owner writes an address with its port. */
+typedef void ina_addr_printer(const struct ina_addr *addr,
+			      char text[INA_ADDR_TEXT]);
+
+#define ina_append(text, ...)                                         \
+	({                                                            \
+		size_t used_ = strlen(text);                          \
+		snprintf((text) + used_, INA_ERROR_BYTES - used_, __VA_ARGS__); \
+	})
+
+INA_INLINE int ina_fault_errno(const struct ina_fault *fault)
+{
+	switch (fault->cause) {
+	case INA_CAUSE_ABSENT:
+	case INA_CAUSE_SILENT:
+	case INA_CAUSE_LATE:
+	case INA_CAUSE_STALLED:
+		return ETIMEDOUT;
+	case INA_CAUSE_MTU:
+		return EMSGSIZE;
+	case INA_CAUSE_MISMATCH:
+		return EBADMSG;
+	case INA_CAUSE_CLOSED:
+		return EPIPE;
+	case INA_CAUSE_KEY:
+		return EACCES;
+	case INA_CAUSE_SIZE:
+		return EINVAL;
+	case INA_CAUSE_TAKEN:
+		return EADDRINUSE;
+	default:
+		return ECONNABORTED;
+	}
+}
+
+INA_INLINE void ina_explain_ranks(const struct ina_handshake *hs,
+				  const struct ina_ranks *ranks,
+				  ina_addr_printer *print, char *text)
+{
+	struct ina_ranks left = *ranks;
+	char addr[INA_ADDR_TEXT];
+
+	for (u32 i = 0; i < INA_LISTED_MAX && !ina_ranks_empty(&left); i++) {
+		u8 rank = ina_ranks_pop(&left);
+
+		ina_append(text, "%srank %u", i ? ", " : "", rank);
+		if (i < INA_NAMED_MAX && hs->peer[rank].port) {
+			print(&hs->peer[rank], addr);
+			ina_append(text, " (%s)", addr);
+		}
+	}
+	if (!ina_ranks_empty(&left))
+		ina_append(text, " and %u more", ina_ranks_count(&left));
+}
+
+INA_INLINE void ina_explain_mismatch(const struct ina_fault *fault, char *text)
+{
+	static const char *const ops[] = { "sum", "min", "max", "or" };
+
+	ina_append(text, "ranks disagree on a message");
+	for (int i = 0; i < 2; i++) {
+		const struct ina_message *message = &fault->message[i];
+
+		ina_append(text,
+			   "%s rank %u sent %u bytes (%s of %u-bit words, tag %#llx)",
+			   i ? " but" : ":", fault->rank[i], message->bytes,
+			   ops[message->op & 3], 8 * message->width,
+			   (unsigned long long)message->tag);
+	}
+}
+
+INA_INLINE void ina_explain_seconds(u32 ms, const char *verb, const char *hint,
+				    char *text)
+{
+	if (ms % 1000)
+		ina_append(text, " %s %u ms; %s", verb, ms, hint);
+	else
+		ina_append(text, " %s %u s; %s", verb, ms / 1000, hint);
+}
+
+INA_INLINE void ina_explain_cause(const struct ina_handshake *hs,
+				  const struct ina_fault *fault,
+				  const char *root, char *text)
+{
+	switch (fault->cause) {
+	case INA_CAUSE_ABSENT:
+		ina_explain_seconds(fault->value, "did not join within",
+				    "is it running, ", text);
+		ina_append(text, "and can it reach UDP port %s?", root);
+		break;
+	case INA_CAUSE_SILENT:
+		ina_explain_seconds(
+			fault->value, "sent nothing for",
+			"is it running, and does the firewall let that UDP port through?",
+			text);
+		break;
+	case INA_CAUSE_LATE:
+		ina_explain_seconds(fault->value,
+				    "did not send its message within",
+				    "is it stopped, or busy elsewhere?", text);
+		break;
+	case INA_CAUSE_STALLED:
+		ina_explain_seconds(fault->value,
+				    "can be reached, but no data moved for",
+				    "did the path's MTU or a firewall change?",
+				    text);
+		break;
+	case INA_CAUSE_MTU:
+		ina_append(text,
+			   " gets small packets but none of %u bytes; mend the path's MTU, or set a smaller one (INA_MTU)",
+			   fault->value);
+		break;
+	case INA_CAUSE_CLOSED:
+		ina_append(text, " left the job before this message");
+		break;
+	case INA_CAUSE_KEY:
+		ina_append(text,
+			   " was refused by rank 0 at %s: wrong key or job number; is another job on that port?",
+			   root);
+		break;
+	case INA_CAUSE_SIZE:
+		ina_append(text,
+			   " was refused: it says that the job's size is %u, but rank 0 says %u",
+			   hs->job.size, fault->value);
+		break;
+	case INA_CAUSE_TAKEN:
+		ina_append(text,
+			   " was refused: another process has already joined with that rank");
+		break;
+	default:
+		ina_append(text, " aborted the job");
+	}
+}
+
+INA_INLINE void ina_host_explain(const struct ina_host *host,
+				 ina_addr_printer *print,
+				 char text[INA_ERROR_BYTES])
+{
+	const struct ina_fault *fault = ina_host_fault(host);
+	char root[INA_ADDR_TEXT];
+
+	text[0] = '\0';
+	if (fault->cause == INA_CAUSE_MISMATCH) {
+		ina_explain_mismatch(fault, text);
+		return;
+	}
+	print(&host->hs.job.root, root);
+	ina_explain_ranks(&host->hs, &fault->ranks, print, text);
+	ina_explain_cause(&host->hs, fault, root, text);
+}
+
+#endif /* INA_CORE_EXPLAIN_H */

@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A flow's state, which its owner and the fast path share under one lock.
+ *
+ * With libina's engine as owner the application can write all of it. So it
+ * holds no pointer and no address, and every index is masked where it is used.
+ *
+ *      una        frontier          next             una + W      posted
+ *   ----|------------|---------------|------------------|-----------|--->
+ *  held | overtaken  | sent          | may be sent      | must wait |
+ */
+#ifndef INA_CORE_FLOW_H
+#define INA_CORE_FLOW_H
+
+#include <core/congestion.h>
+
+/* Change this with any change of layout or meaning that both sides see. */
+#define INA_FLOW_LAYOUT 1
+
+#define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
+#define INA_STORE_BYTES (3 << 20)
+#define INA_POSTED_MAX 32768 /* fragments; more than a ring holds */
+#define INA_QUEUE_MAX 4096
+/* Way 0 is direct, way i + 1 is through endpoint i. */
+#define INA_WAYS 32
+
+struct ina_posted {
+	u64 tag;
+	u32 shape;
+	u32 offset; /* in the ring */
+	u32 first, end; /* its fragments */
+	u32 priority;
+};
+
+#define INA_FRAG_SENT 0x001 /* contributed, and its result is missing */
+#define INA_FRAG_DONE 0x002
+#define INA_FRAG_ON_LINK 0x004 /* counts against the link window */
+#define INA_FRAG_MAY_SLOT 0x008 /* counts against the aggregator window */
+#define INA_FRAG_QUERY_DUE 0x010
+#define INA_FRAG_RESEND_DUE 0x020
+#define INA_FRAG_ASKED 0x040 /* a query has no answer yet */
+#define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
+#define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
+#define INA_FRAG_REPAIRED 0x200
+#define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
+
+struct ina_fragment {
+	u64 sent_at;
+	u64 tried_at; /* last contribution or query */
+	u16 flags;
+	u16 behind; /* how far back the previous one on its path is */
+	u8 reducer, way;
+	u8 backoff, resends;
+};
+
+enum ina_entry_state { INA_ENTRY_FREE, INA_ENTRY_PARTIAL, INA_ENTRY_COMPLETE };
+
+/* A fragment at its reducer. Its payload is in the store. */
+struct ina_entry {
+	/* Whose words it holds. Once complete: who is owed a direct result. */
+	struct ina_ranks ranks;
+	/* Those that came by a switch. Once complete: who is owed one by it. */
+	struct ina_ranks via;
+	u64 tag;
+	u32 shape;
+	u32 seq;
+	u16 len;
+	u8 state;
+	u8 flags; /* for the result */
+};
+
+/* The way to one reducer, direct or through one endpoint. */
+struct ina_path {
+	u16 last; /* low bits of the last fragment sent on it */
+	u16 strikes;
+};
+
+struct ina_endpoint {
+	struct ina_ranks reach; /* the ranks to use it for; empty while down */
+	u64 probe_at, probe_gap, hold;
+	u32 strikes;
+	u32 probing;
+};
+
+/* Fragments that need a packet. An item may be out of date when it is reached. */
+struct ina_queue {
+	u32 head, tail;
+	struct ina_queued {
+		u32 seq;
+		u32 rank; /* who asked, or INA_EVERYONE */
+	} item[INA_QUEUE_MAX];
+};
+
+#define INA_EVERYONE INA_RANKS_MAX
+
+/* What the ranks tell each other beside the transfer. */
+struct ina_control {
+	struct ina_ranks pending; /* have not yet answered */
+	struct ina_ranks late; /* answered a roll call without the message */
+	struct ina_ranks gone; /* have closed or failed */
+	struct ina_ranks owe_call, owe_padded, owe_answer, owe_padded_answer;
+	u32 owe_probe; /* a bit for each way */
+	u32 doom_seq;
+	u64 since; /* when the state was entered */
+	u64 met_at;
+	u64 call_at, call_gap;
+	u64 roll_call_for; /* the progress_at that the roll call is about */
+	u64 doom_at;
+	struct ina_fault fault; /* takes effect when una reaches doom_seq */
+	u8 unpadded[INA_RANKS_MAX]; /* meetings in which only small pings passed */
+};
+
+struct ina_flow {
+	u32 lock; /* 0 or 1, by compare-and-swap */
+	u32 state; /* enum ina_state */
+	u32 una, frontier, next, posted;
+	u32 on_link, may_slot;
+	/* Messages posted, completed, and taken back by the owner. */
+	u32 messages_posted, messages_done, messages_taken;
+	u32 news; /* something happened that the owner must see */
+	u64 woken_at; /* by the fast path; 0 once the owner has caught up */
+	u64 timer_at; /* when the owner will look next */
+	u64 progress_at;
+	u64 straggled_at; /* older fragments give no round-trip sample */
+	u64 asked_at; /* a rank last showed that it lacks a result */
+	u32 ring_bytes;
+	u8 rank;
+	u8 endpoints;
+	struct ina_ranks others;
+	struct ina_ranks awaited;
+	struct ina_rtt rtt;
+	struct ina_windows windows;
+	struct ina_counters count;
+	struct ina_tunables tune;
+	struct ina_terms terms;
+	u8 route[INA_COLUMNS_MAX]; /* a way for each column */
+	struct ina_endpoint endpoint[INA_WAYS];
+	struct ina_control control;
+	struct ina_queue repairs; /* my queries and resends */
+	struct ina_queue replies; /* my results and answers, as reducer */
+	struct ina_posted message[INA_MESSAGES_MAX];
+	struct ina_fragment fragment[INA_WINDOW_MAX];
+	struct ina_path path[INA_WAYS][INA_RANKS_MAX];
+	struct ina_entry entry[INA_ENTRIES_MAX];
+	u8 message_of[INA_POSTED_MAX];
+};
+
+/* The ring starts on a page of its own, whatever the page size. */
+#define INA_FLOW_BYTES (512 << 10)
+_Static_assert(sizeof(struct ina_flow) <= INA_FLOW_BYTES, "flow too large");
+
+/* An owner without a fast path needs no more of @ring than it uses. */
+struct ina_memory {
+	struct ina_flow flow;
+	u8 gap[INA_FLOW_BYTES - sizeof(struct ina_flow)];
+	u8 store[INA_STORE_BYTES];
+	u8 ring[INA_RING_MAX];
+	u8 slack[4096]; /* for the verifier, a full payload fits at any offset */
+};
+
+#define INA_STORE_AT INA_FLOW_BYTES
+#define INA_RING_AT (INA_STORE_AT + INA_STORE_BYTES)
+
+/*
+ * Work on payloads that the core asks of its driver, to be done before the
+ * lock is dropped. Places are offsets in struct ina_memory.
+ */
+enum ina_move_op { INA_MOVE_NONE, INA_MOVE_STORE, INA_MOVE_MERGE };
+
+struct ina_move {
+	u32 op; /* what to do with the packet's payload, at @at */
+	u32 at;
+	u32 own_at; /* if not 0, then merge this into @at and copy @at back */
+	u32 len;
+	u32 shape;
+};
+
+/* A packet that a flow wants to send. */
+struct ina_out {
+	struct ina_hdr hdr;
+	u32 at, len; /* its payload */
+	u32 way;
+	u32 rank; /* where it goes if the way is direct */
+};
+
+/* ARRAY[INDEX], wrapped into the array, whose length is a power of two. */
+#define ina_wrap(array, index)                                            \
+	(&(array)[({                                                      \
+		u64 index_ = (index);                                     \
+		ina_opaque(index_);                                       \
+		index_ % (sizeof(array) / sizeof(*(array)));              \
+	})])
+
+INA_INLINE u32 ina_column(const struct ina_flow *flow, u32 seq)
+{
+	return seq % flow->terms.columns;
+}
+
+INA_INLINE u8 ina_reducer_of(const struct ina_flow *flow, u32 seq)
+{
+	return *ina_wrap(flow->terms.reducer, ina_column(flow, seq));
+}
+
+INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
+{
+	return ina_wrap(flow->fragment, seq);
+}
+
+INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
+{
+	return ina_wrap(flow->message, *ina_wrap(flow->message_of, seq));
+}
+
+/* Where fragment @seq lies in the ring; @len gets its padded length. */
+INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+	u32 start = (seq - message->first) * flow->terms.payload;
+
+	*len = ina_pad(ina_min(INA_SHAPE_BYTES(message->shape) - start,
+			       flow->terms.payload));
+	return INA_RING_AT + message->offset + start;
+}
+
+/* How many fragments from una on this rank may contribute to. */
+INA_INLINE u32 ina_span(const struct ina_flow *flow)
+{
+	return ina_min(flow->posted - flow->una, flow->terms.window);
+}
+
+INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)
+{
+	return flow->state == INA_STATE_OPEN && flow->una != flow->posted;
+}
+
+INA_INLINE u32 ina_queue_len(const struct ina_queue *queue)
+{
+	return queue->tail - queue->head;
+}
+
+INA_INLINE struct ina_queued *ina_queue_head(struct ina_queue *queue)
+{
+	return ina_wrap(queue->item, queue->head);
+}
+
+INA_INLINE bool ina_queue_push(struct ina_queue *queue, u32 seq, u32 rank)
+{
+	if (ina_queue_len(queue) >= INA_QUEUE_MAX)
+		return false;
+	*ina_wrap(queue->item, queue->tail) = (struct ina_queued){ seq, rank };
+	queue->tail++;
+	return true;
+}
+
+INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,
+			      u8 type, u32 seq, u8 to)
+{
+	*out = (struct ina_out){
+		.hdr.type = type,
+		.hdr.rank = flow->rank,
+		.hdr.seq = seq,
+		.hdr.token = flow->terms.token,
+		.rank = to,
+	};
+}
+
+/*
+ * Notes a fault that fragment @seq and all after it suffer. The earliest one
+ * wins, and messages before it may still complete. Returns where to describe
+ * it, or NULL if it is of no interest.
+ */
+INA_INLINE struct ina_fault *ina_flow_doom(struct ina_flow *flow, u32 cause,
+					   u32 seq, u64 now)
+{
+	struct ina_control *control = &flow->control;
+
+	if (flow->state > INA_STATE_OPEN)
+		return NULL;
+	if (control->fault.cause && !ina_before(seq, control->doom_seq))
+		return NULL;
+	control->fault = (struct ina_fault){ .cause = cause };
+	control->doom_seq = seq;
+	control->doom_at = now;
+	flow->news = true;
+	return &control->fault;
+}
+
+#endif /* INA_CORE_FLOW_H */

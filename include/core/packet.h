@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What makes a packet whole: its length and its checksum. */
+#ifndef INA_CORE_PACKET_H
+#define INA_CORE_PACKET_H
+
+#include <core/payload.h>
+#include <core/ranks.h>
+
+_Static_assert(sizeof(struct ina_hdr) == 64, "the header is one cache line");
+
+/* A datagram in an owner's hands. */
+struct ina_packet {
+	struct ina_hdr hdr;
+	union {
+		u64 payload[INA_PAYLOAD_MAX / 8];
+		struct ina_hello hello;
+		struct ina_terms terms;
+		struct ina_addr peers[INA_PEERS_PER_PART];
+		struct ina_fault fault;
+	};
+};
+
+INA_INLINE u32 ina_pad(u32 bytes)
+{
+	return (bytes + INA_GRANULE - 1) & -INA_GRANULE;
+}
+
+INA_INLINE bool ina_addr_is_v4(const struct ina_addr *addr)
+{
+	return !addr->ip[0] && !addr->ip[1] && addr->ip[2] == 0xffff0000;
+}
+
+/* The bytes of an IP packet that are not payload. */
+INA_INLINE u32 ina_overhead(bool v4)
+{
+	return (v4 ? 20 : 40) + 8 + sizeof(struct ina_hdr);
+}
+
+/* The largest payload for an MTU; 0 if that is too small for ina. */
+INA_INLINE u32 ina_payload_for_mtu(u32 mtu, bool v4)
+{
+	if (mtu < ina_overhead(v4) + INA_PAYLOAD_MIN)
+		return 0;
+	return ina_min((mtu - ina_overhead(v4)) & -INA_GRANULE,
+		       INA_PAYLOAD_MAX);
+}
+
+/* The types that carry a transfer. The others are for owners alone. */
+INA_INLINE bool ina_is_transfer(u8 type)
+{
+	return type >= INA_PKT_CONTRIBUTION && type <= INA_PKT_STATUS;
+}
+
+INA_INLINE bool ina_is_handshake(u8 type)
+{
+	return type >= INA_PKT_HELLO && type <= INA_PKT_REFUSE;
+}
+
+/* @len, here and throughout the core, is the payload's length. */
+INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
+{
+	if (len % INA_GRANULE || len > INA_PAYLOAD_MAX)
+		return false;
+	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
+		return !len;
+	return ina_is_transfer(hdr->type) || ina_is_handshake(hdr->type) ||
+	       (hdr->type >= INA_PKT_PROBE && hdr->type <= INA_PKT_ABORT);
+}
+
+/*
+ * A packet's check is this, exclusive-or its payload's digest. So a switch can
+ * change a header without reading the payload.
+ */
+INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
+{
+	u32 first = hdr->type | hdr->flags << 8 | hdr->reducer << 16 |
+		    (u32)hdr->rank << 24;
+	u64 state = ina_stir(len, first | (u64)hdr->seq << 32);
+
+	state = ina_stir(state, hdr->token);
+	state = ina_stir(state, hdr->shape);
+	state = ina_stir(state, hdr->tag);
+	ina_for_each_word(i)
+		state = ina_stir(state, hdr->ranks.word[i]);
+	return ina_fold(state);
+}
+
+INA_INLINE void ina_hdr_seal(struct ina_hdr *hdr, u32 len, u32 payload_digest)
+{
+	hdr->check = ina_hdr_digest(hdr, len) ^ payload_digest;
+}
+
+INA_INLINE bool ina_hdr_sealed(const struct ina_hdr *hdr, u32 len,
+			       u32 payload_digest)
+{
+	return hdr->check == (ina_hdr_digest(hdr, len) ^ payload_digest);
+}
+
+INA_INLINE u32 ina_packet_digest(const struct ina_packet *packet, u32 len)
+{
+	return ina_payload_digest(packet->payload, packet->payload + len / 8);
+}
+
+/* Returns the size of the datagram. */
+INA_INLINE u32 ina_packet_seal(struct ina_packet *packet, u32 len)
+{
+	ina_hdr_seal(&packet->hdr, len, ina_packet_digest(packet, len));
+	return sizeof(packet->hdr) + len;
+}
+
+/* Whether a datagram of @size bytes is a packet. Reads no more than those. */
+INA_INLINE bool ina_packet_intact(const struct ina_packet *packet, u32 size)
+{
+	u32 len = size - sizeof(packet->hdr);
+
+	return size >= sizeof(packet->hdr) &&
+	       ina_packet_formed(&packet->hdr, len) &&
+	       ina_hdr_sealed(&packet->hdr, len,
+			      ina_packet_digest(packet, len));
+}
+
+#endif /* INA_CORE_PACKET_H */

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Sets of ranks. All that the fast path uses is free of branches. */
+#ifndef INA_CORE_RANKS_H
+#define INA_CORE_RANKS_H
+
+#include <core/types.h>
+
+#define INA_RANK_WORDS (INA_RANKS_MAX / 64)
+#define ina_for_each_word(i) for (int i = 0; i < INA_RANK_WORDS; i++)
+
+INA_INLINE u32 ina_count_bits(u64 x)
+{
+	x -= x >> 1 & 0x5555555555555555ULL;
+	x = (x & 0x3333333333333333ULL) + (x >> 2 & 0x3333333333333333ULL);
+	x = (x + (x >> 4)) & 0x0f0f0f0f0f0f0f0fULL;
+	return x * 0x0101010101010101ULL >> 56;
+}
+
+INA_INLINE u64 ina_word_of(u8 rank)
+{
+	u64 word = rank;
+
+	ina_opaque(word);
+	return word / 64 % INA_RANK_WORDS;
+}
+
+INA_INLINE bool ina_ranks_has(const struct ina_ranks *set, u8 rank)
+{
+	return set->word[ina_word_of(rank)] >> (rank % 64) & 1;
+}
+
+INA_INLINE void ina_ranks_add(struct ina_ranks *set, u8 rank)
+{
+	set->word[ina_word_of(rank)] |= 1ULL << (rank % 64);
+}
+
+INA_INLINE void ina_ranks_remove(struct ina_ranks *set, u8 rank)
+{
+	set->word[ina_word_of(rank)] &= ~(1ULL << (rank % 64));
+}
+
+INA_INLINE void ina_ranks_clear(struct ina_ranks *set)
+{
+	ina_for_each_word(i)
+		set->word[i] = 0;
+}
+
+INA_INLINE void ina_ranks_join(struct ina_ranks *set,
+			       const struct ina_ranks *other)
+{
+	ina_for_each_word(i)
+		set->word[i] |= other->word[i];
+}
+
+INA_INLINE void ina_ranks_keep(struct ina_ranks *set,
+			       const struct ina_ranks *other)
+{
+	ina_for_each_word(i)
+		set->word[i] &= other->word[i];
+}
+
+INA_INLINE void ina_ranks_drop(struct ina_ranks *set,
+			       const struct ina_ranks *other)
+{
+	ina_for_each_word(i)
+		set->word[i] &= ~other->word[i];
+}
+
+INA_INLINE bool ina_ranks_overlap(const struct ina_ranks *a,
+				  const struct ina_ranks *b)
+{
+	u64 both = 0;
+
+	ina_for_each_word(i)
+		both |= a->word[i] & b->word[i];
+	return both;
+}
+
+INA_INLINE bool ina_ranks_empty(const struct ina_ranks *set)
+{
+	return !ina_ranks_overlap(set, set);
+}
+
+INA_INLINE bool ina_ranks_within(const struct ina_ranks *part,
+				 const struct ina_ranks *whole)
+{
+	u64 outside = 0;
+
+	ina_for_each_word(i)
+		outside |= part->word[i] & ~whole->word[i];
+	return !outside;
+}
+
+INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
+{
+	u32 count = 0;
+
+	ina_for_each_word(i)
+		count += ina_count_bits(set->word[i]);
+	return count;
+}
+
+/* The lowest rank of a set that is not empty. */
+INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
+{
+	u32 first = 0, looking = ~0U;
+
+	ina_for_each_word(i) {
+		u32 zeros = ina_count_bits(~set->word[i] & (set->word[i] - 1));
+
+		first += zeros & looking;
+		looking &= -(zeros / 64);
+	}
+	return first;
+}
+
+INA_INLINE u8 ina_ranks_pop(struct ina_ranks *set)
+{
+	u8 rank = ina_ranks_first(set);
+
+	ina_ranks_remove(set, rank);
+	return rank;
+}
+
+/* Ranks 0 to @size - 1. */
+INA_INLINE void ina_ranks_fill(struct ina_ranks *set, u32 size)
+{
+	ina_ranks_clear(set);
+	for (u32 rank = 0; rank < size && rank < INA_RANKS_MAX; rank++)
+		ina_ranks_add(set, rank);
+}
+
+#endif /* INA_CORE_RANKS_H */

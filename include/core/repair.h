@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Loss recovery. A missing result may be this rank's loss, another's, or a
+ * straggler. So a rank first asks, with a bare header, and resends only if the
+ * answer shows that its contribution is missing.
+ */
+#ifndef INA_CORE_REPAIR_H
+#define INA_CORE_REPAIR_H
+
+#include <core/route.h>
+
+/* Fragment @seq, if this rank has sent it and lacks its result. */
+INA_INLINE struct ina_fragment *ina_outstanding(struct ina_flow *flow, u32 seq)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+
+	if (flow->state != INA_STATE_OPEN ||
+	    seq - flow->una >= flow->next - flow->una ||
+	    !(fragment->flags & INA_FRAG_SENT))
+		return NULL;
+	return fragment;
+}
+
+INA_INLINE void ina_fragment_leave_link(struct ina_flow *flow,
+					struct ina_fragment *fragment)
+{
+	flow->on_link -= !!(fragment->flags & INA_FRAG_ON_LINK);
+	fragment->flags &= ~INA_FRAG_ON_LINK;
+}
+
+INA_INLINE void ina_repair_queue(struct ina_flow *flow, u32 seq, u16 due)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+
+	if (fragment->flags & INA_FRAG_DUE ||
+	    ina_queue_push(&flow->repairs, seq, 0))
+		fragment->flags |= due | INA_FRAG_SUSPECT;
+}
+
+/* One path keeps order, so the fragment before @seq on it should be back. */
+INA_INLINE void ina_repair_suspect_before(struct ina_flow *flow, u32 seq)
+{
+	struct ina_fragment *later = ina_fragment(flow, seq);
+	struct ina_fragment *fragment =
+		ina_outstanding(flow, seq - later->behind);
+
+	if (later->behind && fragment && fragment->reducer == later->reducer &&
+	    !(fragment->flags & INA_FRAG_SUSPECT))
+		ina_repair_queue(flow, seq - later->behind, INA_FRAG_QUERY_DUE);
+}
+
+/* A switch gets one resend, and queries for as long as it answers them. */
+INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
+			      const struct ina_fragment *fragment)
+{
+	if (fragment->resends || fragment->flags & INA_FRAG_ASKED)
+		return 0;
+	return ina_route_usable(flow, fragment->way, fragment->reducer);
+}
+
+/* Drops the first repair if it is no longer needed. */
+INA_INLINE bool ina_repair_skip(struct ina_flow *flow)
+{
+	struct ina_fragment *fragment;
+
+	if (!ina_queue_len(&flow->repairs))
+		return false;
+	fragment = ina_outstanding(flow, ina_queue_head(&flow->repairs)->seq);
+	if (fragment && fragment->flags & INA_FRAG_DUE)
+		return false;
+	flow->repairs.head++;
+	return true;
+}
+
+INA_INLINE void ina_repair_commit(struct ina_flow *flow,
+				  const struct ina_out *out, u64 now)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, out->hdr.seq);
+
+	flow->repairs.head++;
+	fragment->tried_at = now;
+	fragment->flags &= ~INA_FRAG_DUE;
+	if (out->hdr.type == INA_PKT_QUERY) {
+		fragment->flags |= INA_FRAG_ASKED;
+		flow->count.queries++;
+		/* Losses come in runs. */
+		ina_repair_suspect_before(flow, out->hdr.seq);
+		return;
+	}
+	fragment->flags &= ~(INA_FRAG_ASKED | INA_FRAG_IN_SLOT);
+	fragment->resends += fragment->resends < 255;
+	flow->count.resent++;
+}
+
+/* No straggler explains what is missing: look at all that is overdue. */
+INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u32 seq)
+{
+	if (ina_before(seq, flow->frontier))
+		return;
+	flow->frontier = flow->next;
+	flow->news = true;
+}
+
+/* This rank's contribution to @seq, or its copy of the result, was lost. */
+INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u64 now)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+
+	flow->count.lost++;
+	ina_windows_loss(&flow->windows, &flow->tune, fragment->sent_at, now);
+	if (!(fragment->flags & INA_FRAG_REPAIRED))
+		ina_route_failed(flow, fragment, now);
+	fragment->flags |= INA_FRAG_REPAIRED;
+	ina_repair_doubt_all(flow, seq);
+}
+
+/*
+ * A slot may wait for a rank that went another way. So if it still holds the
+ * fragment at the second asking, a resend takes its contents to the reducer.
+ */
+INA_INLINE void ina_repair_held_by_slot(struct ina_flow *flow, u32 seq,
+					bool forgotten)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+
+	if (forgotten)
+		ina_repair_doubt_all(flow, seq);
+	if (forgotten || fragment->flags & INA_FRAG_IN_SLOT)
+		ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
+	fragment->flags |= INA_FRAG_IN_SLOT;
+}
+
+INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
+				       const struct ina_hdr *hdr, u64 now)
+{
+	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
+
+	if (!fragment || !(fragment->flags & INA_FRAG_ASKED)) {
+		flow->count.duplicates++;
+		return;
+	}
+	fragment->flags &= ~INA_FRAG_ASKED;
+	if (!ina_ranks_has(&hdr->ranks, flow->rank)) {
+		if (!(fragment->flags & INA_FRAG_IN_SLOT))
+			ina_repair_own_loss(flow, hdr->seq, now);
+		/* The path answers, so only a second loss is cause to slow. */
+		fragment->backoff = fragment->resends;
+		ina_repair_queue(flow, hdr->seq, INA_FRAG_RESEND_DUE);
+		return;
+	}
+	ina_fragment_leave_link(flow, fragment);
+	if (!ina_before(hdr->seq, flow->frontier)) {
+		flow->straggled_at = now;
+		flow->awaited = flow->others;
+		ina_ranks_drop(&flow->awaited, &hdr->ranks);
+	}
+	if (hdr->flags & INA_F_VIA)
+		ina_repair_held_by_slot(
+			flow, hdr->seq,
+			ina_ranks_within(&flow->others, &hdr->ranks));
+}
+
+/*
+ * Queries what is overdue, and returns the time to look again. Ranks send in
+ * order, so beyond the frontier all may be waiting for one straggler, and one
+ * query stands for them all.
+ */
+INA_INLINE u64 ina_repair_tick(struct ina_flow *flow, u64 now)
+{
+	u64 next = INA_NEVER;
+
+	for (u32 seq = flow->una; seq != flow->next; seq++) {
+		struct ina_fragment *fragment = ina_outstanding(flow, seq);
+		bool overtaken = ina_before(seq, flow->frontier);
+		u64 from;
+
+		if (!fragment)
+			continue;
+		from = ina_max(fragment->tried_at,
+			       overtaken ? 0 : flow->progress_at);
+		if (fragment->flags & INA_FRAG_DUE) {
+			from = now;
+		} else if (now >= from + ina_rto(&flow->rtt, &flow->tune,
+						 fragment->backoff)) {
+			ina_repair_queue(flow, seq, INA_FRAG_QUERY_DUE);
+			fragment->backoff += fragment->backoff < 255;
+			flow->count.timeouts++;
+			from = now;
+		}
+		next = ina_min(next, from + ina_rto(&flow->rtt, &flow->tune,
+						    fragment->backoff));
+		if (!overtaken)
+			break;
+	}
+	return next;
+}
+
+#endif /* INA_CORE_REPAIR_H */

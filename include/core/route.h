@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Which switch endpoints a rank uses. One is used only for ranks that it has
+ * said it can reach, in answer to a probe of full size, and only while the
+ * fragments sent through it come back without repair.
+ */
+#ifndef INA_CORE_ROUTE_H
+#define INA_CORE_ROUTE_H
+
+#include <core/flow.h>
+
+/* Repairs in a row that end the use of an endpoint, or of one path by it. */
+#define INA_STRIKES 24
+
+#define INA_PROBE_GAP_MAX (500 * INA_MS)
+#define INA_HOLD_MIN (20 * INA_MS)
+#define INA_HOLD_MAX (2000 * INA_MS)
+
+INA_INLINE struct ina_endpoint *ina_endpoint(struct ina_flow *flow, u32 way)
+{
+	return ina_wrap(flow->endpoint, way);
+}
+
+INA_INLINE struct ina_path *ina_path(struct ina_flow *flow, u32 way, u8 reducer)
+{
+	return ina_wrap(*ina_wrap(flow->path, way), reducer);
+}
+
+INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 seq)
+{
+	return *ina_wrap(flow->route, ina_column(flow, seq));
+}
+
+/* @way if it leads to @reducer now, else direct. */
+INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
+{
+	return way * ina_ranks_has(&ina_endpoint(flow, way)->reach, reducer);
+}
+
+INA_INLINE void ina_route_worked(struct ina_flow *flow,
+				 const struct ina_fragment *fragment)
+{
+	ina_endpoint(flow, fragment->way)->strikes = 0;
+	ina_path(flow, fragment->way, fragment->reducer)->strikes = 0;
+}
+
+INA_INLINE void ina_route_failed(struct ina_flow *flow,
+				 const struct ina_fragment *fragment, u64 now)
+{
+	struct ina_endpoint *endpoint = ina_endpoint(flow, fragment->way);
+	struct ina_path *path =
+		ina_path(flow, fragment->way, fragment->reducer);
+
+	if (!ina_route_usable(flow, fragment->way, fragment->reducer))
+		return;
+	if (++endpoint->strikes >= INA_STRIKES) {
+		ina_ranks_clear(&endpoint->reach);
+		endpoint->strikes = 0;
+		flow->count.endpoint_failures++;
+	} else if (++path->strikes >= INA_STRIKES) {
+		ina_ranks_remove(&endpoint->reach, fragment->reducer);
+	} else {
+		return;
+	}
+	path->strikes = 0;
+	/* One that answers probes and still drops data is tried ever less. */
+	endpoint->hold = ina_min(2 * endpoint->hold, INA_HOLD_MAX);
+	endpoint->probe_at = now + endpoint->hold;
+	endpoint->probing = false;
+}
+
+/* Replaces the routes. Endpoints with a bit in @kept are those of before. */
+INA_INLINE void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
+			      const u8 route[INA_COLUMNS_MAX])
+{
+	flow->endpoints = endpoints;
+	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
+		flow->route[i] = route[i] <= endpoints ? route[i] : 0;
+	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++) {
+		if (i >= endpoints || !(kept >> i & 1))
+			flow->endpoint[i + 1] = (struct ina_endpoint){
+				.probe_gap = INA_MS,
+				.hold = INA_HOLD_MIN,
+			};
+	}
+}
+
+/* Probes the endpoints that do not reach all ranks. Returns the next time. */
+INA_INLINE u64 ina_route_tick(struct ina_flow *flow, u64 now)
+{
+	u64 next = INA_NEVER;
+
+	for (u32 way = 1; way <= flow->endpoints; way++) {
+		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
+
+		if (ina_ranks_within(&flow->others, &endpoint->reach))
+			continue;
+		if (now >= endpoint->probe_at) {
+			flow->control.owe_probe |= 1U << way;
+			endpoint->probing = true;
+			endpoint->probe_at = now + endpoint->probe_gap;
+			endpoint->probe_gap = ina_min(
+				endpoint->probe_gap * 3 / 2, INA_PROBE_GAP_MAX);
+		}
+		next = ina_min(next, endpoint->probe_at);
+	}
+	return next;
+}
+
+INA_INLINE void ina_route_take_probe(struct ina_flow *flow,
+				     const struct ina_hdr *hdr)
+{
+	struct ina_endpoint *endpoint = ina_endpoint(flow, hdr->reducer);
+
+	if (!(hdr->flags & INA_F_REPEAT) || !endpoint->probing ||
+	    !ina_ranks_has(&hdr->ranks, flow->rank))
+		return;
+	endpoint->reach = hdr->ranks;
+	ina_ranks_keep(&endpoint->reach, &flow->others);
+}
+
+#endif /* INA_CORE_ROUTE_H */

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A rank as sender: messages are cut into fragments, and results come back. */
+#ifndef INA_CORE_SENDER_H
+#define INA_CORE_SENDER_H
+
+#include <core/repair.h>
+
+INA_INLINE u32 ina_message_shape(const struct ina_message *message)
+{
+	return INA_SHAPE(message->bytes, message->op, message->width);
+}
+
+/* What is wrong with a message, in words, with its errno; NULL if nothing. */
+INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
+					u32 ring_bytes, int *err)
+{
+	*err = -EINVAL;
+	if (message->op > INA_WORD_OR)
+		return "unknown operation";
+	if (message->width != 2 && message->width != 4 && message->width != 8)
+		return "a word is 2, 4 or 8 bytes wide";
+	if (message->flags & ~INA_MESSAGE_IN_RING || message->reserved)
+		return "unknown flag or reserved field set";
+	if (message->bytes > ring_bytes) {
+		*err = -EMSGSIZE;
+		return "the message is larger than the ring";
+	}
+	if (message->bytes % message->width)
+		return "the message is not a whole number of words";
+	if (message->offset % INA_RING_ALIGN)
+		return "the offset is not a multiple of INA_RING_ALIGN";
+	if (message->offset > ring_bytes - message->bytes)
+		return "the message ends beyond the ring";
+	return NULL;
+}
+
+/* Contributes a message that lies in the ring. */
+INA_INLINE int ina_sender_post(struct ina_flow *flow,
+			       const struct ina_message *message, u64 now)
+{
+	u32 payload = flow->terms.payload, fragments;
+	int err;
+
+	if (ina_message_flaw(message, flow->ring_bytes, &err))
+		return err;
+	fragments = ina_max((message->bytes + payload - 1) / payload, 1);
+	if (flow->messages_posted - flow->messages_taken >= INA_MESSAGES_MAX ||
+	    flow->posted - flow->una + fragments > INA_POSTED_MAX)
+		return -EAGAIN;
+	if (flow->una == flow->posted) {
+		flow->progress_at = now;
+		flow->windows.round_at = now;
+	}
+	*ina_wrap(flow->message, flow->messages_posted) = (struct ina_posted){
+		.tag = message->tag,
+		.shape = ina_message_shape(message),
+		.offset = message->offset,
+		.first = flow->posted,
+		.end = flow->posted + fragments,
+		.priority = message->priority,
+	};
+	while (fragments--)
+		*ina_wrap(flow->message_of, flow->posted++) =
+			flow->messages_posted;
+	flow->messages_posted++;
+	return 0;
+}
+
+INA_INLINE struct ina_message ina_message_from(u64 tag, u32 shape)
+{
+	return (struct ina_message){
+		.tag = tag,
+		.bytes = INA_SHAPE_BYTES(shape),
+		.op = INA_SHAPE_OP(shape),
+		.width = INA_SHAPE_WIDTH(shape),
+	};
+}
+
+/* The oldest message, if it is complete. messages_taken++ gives it up. */
+INA_INLINE bool ina_sender_result(struct ina_flow *flow,
+				  struct ina_message *message)
+{
+	const struct ina_posted *posted =
+		ina_wrap(flow->message, flow->messages_taken);
+
+	if (flow->messages_taken == flow->messages_done)
+		return false;
+	*message = ina_message_from(posted->tag, posted->shape);
+	message->offset = posted->offset;
+	message->priority = posted->priority;
+	return true;
+}
+
+/* How many new fragments the windows and the posted messages allow now. */
+INA_INLINE u32 ina_sender_room(const struct ina_flow *flow)
+{
+	u32 window = flow->windows.link / INA_ONE;
+
+	return ina_min(window - ina_min(window, flow->on_link),
+		       ina_span(flow) - (flow->next - flow->una));
+}
+
+INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
+			       struct ina_out *out)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+	u8 reducer = ina_reducer_of(flow, seq);
+
+	ina_out_begin(out, flow, INA_PKT_CONTRIBUTION, seq, reducer);
+	out->hdr.reducer = reducer;
+	out->hdr.priority = message->priority;
+	out->hdr.shape = message->shape;
+	out->hdr.tag = message->tag;
+	ina_ranks_add(&out->hdr.ranks, flow->rank);
+	out->at = ina_ring_at(flow, seq, &out->len);
+}
+
+INA_INLINE void ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
+{
+	ina_sender_cut(flow, flow->next, out);
+	out->way = ina_route_usable(flow, ina_route_planned(flow, flow->next),
+				    out->rank);
+	if (out->way && flow->may_slot >= flow->windows.aggregator / INA_ONE)
+		out->hdr.flags = INA_F_BYPASS;
+}
+
+INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
+				      const struct ina_out *out, u64 now)
+{
+	struct ina_path *path = ina_path(flow, out->way, out->rank);
+	bool bypass = out->hdr.flags & INA_F_BYPASS;
+	bool may_slot = out->way && !bypass;
+
+	*ina_fragment(flow, flow->next) = (struct ina_fragment){
+		.sent_at = now,
+		.tried_at = now,
+		.flags = INA_FRAG_SENT | INA_FRAG_ON_LINK |
+			 may_slot * INA_FRAG_MAY_SLOT,
+		.behind = flow->next - path->last,
+		.reducer = out->rank,
+		.way = out->way,
+	};
+	path->last = flow->next++;
+	flow->may_slot += may_slot;
+	flow->count.bypassed += bypass;
+	if (++flow->on_link >= flow->windows.link / INA_ONE)
+		flow->windows.filled = true;
+}
+
+INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
+				       struct ina_out *out)
+{
+	u32 seq = ina_queue_head(&flow->repairs)->seq;
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+
+	ina_sender_cut(flow, seq, out);
+	out->way = ina_repair_way(flow, fragment);
+	if (fragment->flags & INA_FRAG_RESEND_DUE) {
+		out->hdr.flags = INA_F_REPEAT;
+		return;
+	}
+	out->hdr.type = INA_PKT_QUERY;
+	out->hdr.rank = flow->rank;
+	out->len = 0;
+}
+
+/* Fragment @seq's result is in the ring, or will be before the lock drops. */
+INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
+				u8 flags, u64 now)
+{
+	bool in_order = !ina_before(seq, flow->frontier);
+
+	ina_fragment(flow, seq)->flags = INA_FRAG_DONE;
+	ina_windows_count(&flow->windows, flags, in_order);
+	if (in_order)
+		flow->frontier = seq + 1;
+	flow->progress_at = now;
+	flow->count.bytes += len;
+	flow->count.fragments++;
+	flow->count.merged += !!(flags & INA_F_MERGED);
+	flow->count.ecn += !!(flags & INA_F_ECN);
+	flow->count.collided += !!(flags & INA_F_COLLIDED);
+}
+
+INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
+				       const struct ina_hdr *hdr, u32 len,
+				       u64 now, struct ina_move *move)
+{
+	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
+	struct ina_posted *message = ina_message_of(flow, hdr->seq);
+
+	if (!fragment) {
+		flow->count.duplicates++;
+		return;
+	}
+	move->at = ina_ring_at(flow, hdr->seq, &move->len);
+	if (len != move->len || hdr->shape != message->shape ||
+	    hdr->tag != message->tag) {
+		flow->count.malformed++;
+		return;
+	}
+	move->op = INA_MOVE_STORE;
+	if (hdr->flags & INA_F_REPEAT) {
+		ina_repair_own_loss(flow, hdr->seq, now);
+	} else if (!(fragment->flags & INA_FRAG_REPAIRED)) {
+		ina_route_worked(flow, fragment);
+		if (!ina_before(hdr->seq, flow->frontier) &&
+		    fragment->sent_at > flow->straggled_at)
+			ina_rtt_sample(&flow->rtt, now - fragment->sent_at);
+	}
+	ina_repair_suspect_before(flow, hdr->seq);
+	ina_fragment_leave_link(flow, fragment);
+	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
+	ina_sender_done(flow, hdr->seq, len, hdr->flags, now);
+	if (fragment->sent_at >= flow->windows.round_at)
+		ina_windows_round(&flow->windows, &flow->tune, &flow->rtt, now);
+}
+
+/* Moves una over one fragment, if it can. */
+INA_INLINE bool ina_sender_retire(struct ina_flow *flow)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, flow->una);
+	struct ina_posted *message = ina_message_of(flow, flow->una);
+
+	if (flow->una == flow->next || !(fragment->flags & INA_FRAG_DONE))
+		return false;
+	fragment->flags = 0;
+	ina_ranks_clear(&flow->awaited);
+	if (++flow->una == message->end) {
+		flow->messages_done++;
+		flow->count.messages++;
+		flow->news = true;
+	}
+	return true;
+}
+
+#endif /* INA_CORE_SENDER_H */

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Routes for a job, from its endpoints' capacities. Hosts that list the same
+ * endpoints in the same order get the same routes, as merging needs.
+ */
+#ifndef INA_CORE_SPREAD_H
+#define INA_CORE_SPREAD_H
+
+#include <core/packet.h>
+
+/* Capacities are in thousandths of a host's link. */
+#define INA_CAPACITY_LINK 1000
+/* An endpoint in the forwarding path has a link for every host. */
+#define INA_CAPACITY_IN_PATH (INA_RANKS_MAX * INA_CAPACITY_LINK)
+
+/*
+ * How many of a reducer's @rows columns to merge. With a share f merged, a
+ * host's link carries f + (1 - f) 2(n - 1)/n messages and the endpoints' links
+ * n f between them. The job is quickest when both are full.
+ */
+INA_INLINE u32 ina_spread_rows(u64 size, u64 capacity, u32 rows)
+{
+	u64 ring = 2 * (size - 1) * capacity;
+
+	if (capacity >= size * INA_CAPACITY_LINK)
+		return rows;
+	return rows * ring /
+	       (size * (size * INA_CAPACITY_LINK - capacity) + ring);
+}
+
+/* Fills @route, for ranks that take turns over @columns columns. */
+INA_INLINE void ina_spread(u32 size, u32 columns, const u32 *capacity,
+			   u32 endpoints, u8 route[INA_COLUMNS_MAX])
+{
+	u32 rows = ina_max(columns / size, 1), merged;
+	s64 credit[INA_ENDPOINTS_MAX] = {}, total = 0;
+
+	for (u32 i = 0; i < endpoints; i++)
+		total += capacity[i];
+	merged = total ? ina_spread_rows(size, total, rows) : 0;
+	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
+		/* Evenly over time, and out of step between reducers. */
+		u32 phase = column / size * merged + column % size * rows / size;
+		u32 best = 0;
+
+		route[column] = 0;
+		if (column >= columns || phase % rows >= merged)
+			continue;
+		for (u32 i = 0; i < endpoints; i++) {
+			credit[i] += capacity[i];
+			if (credit[i] > credit[best])
+				best = i;
+		}
+		credit[best] -= total;
+		route[column] = best + 1;
+	}
+}
+
+#endif /* INA_CORE_SPREAD_H */

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A running transfer, as the owner and the fast path both drive it:
+ *
+ *	ina_transfer_take()	for a packet that has arrived,
+ *	ina_transfer_settle()	until it returns false,
+ *	ina_transfer_peek()	for the packet to send next, and, if it is sent,
+ *	ina_transfer_commit()
+ *
+ * None of these loops, so each is a bounded step for the verifier.
+ */
+#ifndef INA_CORE_TRANSFER_H
+#define INA_CORE_TRANSFER_H
+
+#include <core/reducer.h>
+
+/* @hdr is intact, carries the flow's token, and ina_is_transfer(). */
+INA_INLINE void ina_transfer_take(struct ina_flow *flow,
+				  const struct ina_hdr *hdr, u32 len, u64 now,
+				  struct ina_move *move)
+{
+	*move = (struct ina_move){};
+	if (hdr->type == INA_PKT_RESULT)
+		ina_sender_take_result(flow, hdr, len, now, move);
+	else if (hdr->type == INA_PKT_CONTRIBUTION)
+		ina_reducer_take(flow, hdr, len, now, move);
+	else if (hdr->type == INA_PKT_QUERY)
+		ina_reducer_take_query(flow, hdr, now);
+	else
+		ina_repair_take_status(flow, hdr, now);
+}
+
+/* Does one piece of the work that needs no packet, if there is any. */
+INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
+				    struct ina_move *move)
+{
+	*move = (struct ina_move){};
+	if (flow->state == INA_STATE_OPEN &&
+	    (ina_reducer_enter(flow, now, move) || ina_sender_retire(flow)))
+		return true;
+	return ina_repair_skip(flow) || ina_reducer_skip(flow);
+}
+
+/* Others wait for replies, so those go first; new fragments go last. */
+INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out)
+{
+	if (ina_queue_len(&flow->replies))
+		ina_reducer_peek(flow, out);
+	else if (ina_queue_len(&flow->repairs))
+		ina_sender_peek_repair(flow, out);
+	else if (flow->state == INA_STATE_OPEN && ina_sender_room(flow))
+		ina_sender_peek_new(flow, out);
+	else
+		return false;
+	return true;
+}
+
+INA_INLINE bool ina_out_is_resend(const struct ina_out *out)
+{
+	return out->hdr.type == INA_PKT_CONTRIBUTION &&
+	       out->hdr.flags & INA_F_REPEAT;
+}
+
+INA_INLINE void ina_transfer_commit(struct ina_flow *flow,
+				    const struct ina_out *out, bool fast,
+				    u64 now)
+{
+	if (ina_queue_len(&flow->replies))
+		ina_reducer_commit(flow, out);
+	else if (ina_queue_len(&flow->repairs))
+		ina_repair_commit(flow, out, now);
+	else
+		ina_sender_commit_new(flow, out, now);
+	if (out->hdr.type > INA_PKT_RESULT)
+		return;
+	flow->count.sent++;
+	flow->count.sent_xdp += fast;
+	flow->count.resent_xdp += fast && ina_out_is_resend(out);
+}
+
+/* The owner backed off for a straggler, and that has just caught up. */
+INA_INLINE bool ina_transfer_timer_late(const struct ina_flow *flow, u64 now)
+{
+	return flow->progress_at == now && ina_flow_busy(flow) &&
+	       flow->timer_at > now + 2 * ina_rto(&flow->rtt, &flow->tune, 0);
+}
+
+/*
+ * The fast path has one frame to answer with. Whether there is work that it
+ * should rather spend that frame on waking the owner for.
+ */
+INA_INLINE bool ina_transfer_needs_owner(struct ina_flow *flow, u64 now)
+{
+	u32 backlog = ina_sender_room(flow) + ina_queue_len(&flow->repairs);
+
+	if (flow->news || ina_reducer_backlog(flow))
+		return true;
+	return ina_transfer_timer_late(flow, now) ||
+	       (ina_flow_busy(flow) &&
+		backlog > 2 + flow->windows.link / INA_ONE / 8);
+}
+
+/* Whether @out, which the frame cannot carry, can wait for a later frame. */
+INA_INLINE bool ina_transfer_can_wait(const struct ina_flow *flow,
+				      const struct ina_out *out)
+{
+	return out->hdr.type == INA_PKT_CONTRIBUTION &&
+	       ina_before(flow->frontier + 4, flow->next);
+}
+
+/* Whether a wake-up is to be sent now: one is enough, unless it got lost. */
+INA_INLINE bool ina_transfer_wake(struct ina_flow *flow, u64 now)
+{
+	if (flow->woken_at &&
+	    now - flow->woken_at < ina_rto(&flow->rtt, &flow->tune, 0))
+		return false;
+	flow->woken_at = now;
+	flow->count.wakeups++;
+	return true;
+}
+
+#endif /* INA_CORE_TRANSFER_H */

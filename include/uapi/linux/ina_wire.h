@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
+/*
+ * ina's packets: a header and a payload in one UDP datagram. Numbers are
+ * little-endian, except inside struct ina_addr. See docs/protocol.md.
+ */
+#ifndef _UAPI_LINUX_INA_WIRE_H
+#define _UAPI_LINUX_INA_WIRE_H
+
+#include <linux/ina.h>
+
+/* A payload is a whole number of granules. */
+#define INA_GRANULE 32
+#define INA_PAYLOAD_MIN 448
+#define INA_PAYLOAD_MAX 2912 /* fits one XDP buffer on the common drivers */
+
+/* The high half of a type is the protocol's version. */
+enum ina_packet_type {
+	INA_PKT_CONTRIBUTION = 0x10,
+	INA_PKT_RESULT,
+	INA_PKT_QUERY,
+	INA_PKT_STATUS,
+	INA_PKT_PROBE,
+	INA_PKT_PING,
+	INA_PKT_ABORT,
+	INA_PKT_HELLO,
+	INA_PKT_WAIT,
+	INA_PKT_WELCOME,
+	INA_PKT_REFUSE,
+	INA_PKT_WAKE, /* from the fast path to its owner; never on a link */
+};
+
+#define INA_F_VIA 0x01 /* has been through a switch endpoint */
+#define INA_F_ECN 0x02 /* it, or a part of it, met congestion */
+#define INA_F_COLLIDED 0x04 /* another fragment wanted its slot */
+#define INA_F_BYPASS 0x08 /* contribution: takes no slot */
+#define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
+#define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
+#define INA_F_REROUTED 0x40 /* result: the ranks left out send direct */
+#define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
+
+/* A message's length, operation and word width, in one number. */
+#define INA_SHAPE(bytes, op, width) ((bytes) | (op) << 24 | ((width) >> 2) << 26)
+#define INA_SHAPE_BYTES(shape) ((shape) & 0xffffff)
+#define INA_SHAPE_OP(shape) ((shape) >> 24 & 3)
+#define INA_SHAPE_WIDTH(shape) (2 << ((shape) >> 26 & 3))
+
+struct ina_hdr {
+	__u8 type;
+	__u8 flags;
+	__u8 reducer; /* probe: the sender's number for the endpoint */
+	union {
+		__u8 priority; /* contribution */
+		__u8 rank; /* status, answer to a probe: who asked; else the sender */
+	};
+	__u32 seq; /* ping, abort: first result not held; handshake: the job */
+	__u64 token; /* handshake: the joining rank's nonce */
+	__u32 check;
+	__u32 shape; /* welcome: the part; refuse: the cause */
+	__u64 tag; /* ping: first fragment not posted; wait: the cookie */
+	/*
+	 * Contribution: whose words it sums. Result: whom a switch copies it
+	 * to. Status: who is not awaited. Probe: whom the switch can reach.
+	 * Wait: who has joined.
+	 */
+	struct ina_ranks ranks;
+};
+
+struct ina_hello {
+	__u8 key[INA_KEY_BYTES];
+	__u64 cookie; /* from rank 0's wait */
+	__u16 size;
+	__u16 payload; /* the most that this rank can take */
+	__u16 parts; /* bit i: it holds part i + 1 of the welcome */
+	__u8 reserved[18];
+};
+
+#define INA_COLUMNS_MAX 256
+#define INA_WINDOW_MAX 1024
+
+/* Part 0 of a welcome. Fragment s is in column s % @columns. */
+struct ina_terms {
+	__u64 token;
+	__u32 first_seq;
+	__u16 payload;
+	__u16 window; /* W, a power of two */
+	__u16 size;
+	__u16 columns;
+	__u8 reserved[12];
+	__u8 reducer[INA_COLUMNS_MAX];
+};
+
+/* Each later part holds the addresses of so many ranks. */
+#define INA_PEERS_PER_PART 16
+
+#endif /* _UAPI_LINUX_INA_WIRE_H */
