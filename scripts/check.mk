@@ -17,6 +17,8 @@ $(KSELFTEST)/kselftest_harness.h:
 SELFTEST_SOURCES := $(wildcard selftests/*.c selftests/*/*.c selftests/*/*/*.c)
 SELFTEST_OBJECTS := $(call objects,$(SELFTEST_SOURCES)) $(call sanitized,$(SELFTEST_SOURCES))
 $(SELFTEST_OBJECTS): INA_CPPFLAGS += -isystem $(KSELFTEST)
+# The harness defines its fixtures' functions without declaring them.
+$(SELFTEST_OBJECTS): INA_CFLAGS += -Wno-missing-prototypes
 $(SELFTEST_OBJECTS): | $(KSELFTEST)/kselftest_harness.h
 
 export INA_BUILD := $(abspath $(O))

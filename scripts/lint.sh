@@ -99,7 +99,7 @@ clang_tidy() {
 	# The harness's macros jump and fork in ways that the analyzer cannot follow.
 	sed -E 's|^selftests/[^ ]*|& --checks=-clang-analyzer-*|;
 		s|^([^ ]+( --checks=[^ ]+)?)|clang-tidy-19 --quiet \1 -- -w|' "$TMP/flags" |
-		xargs -d '\n' -P "$(nproc)" -n 1 sh -fc 2> >(grep -v ' generated\.$' >&2)
+		xargs -d '\n' -P "$(nproc)" -n 1 sh -fc 2> >(grep -v ' generated\.$' >&2 || true)
 }
 
 # Fails on what sparse says of our own files. System headers are not ours to fix.
@@ -116,9 +116,10 @@ sparse_userspace() {
 	pick '^(userspace|examples|bench)/.*\.c$'
 	compile_flags
 	: >"$TMP/found"
+	# Byte order goes unchecked: libc's htons() and its kin are not annotated.
 	while read -r file flags; do
 		sh -fc "sparse -gcc-base-dir $(cc -print-file-name=) -D__STDC_NO_VLA__ \
-			-Wno-transparent-union -Wno-default-bitfield-sign -Wno-vla \
+			-Wno-bitwise -Wno-transparent-union -Wno-vla \
 			-Wno-memcpy-max-count -Wno-universal-initializer $flags $file" \
 			>"$TMP/one" 2>&1 || true
 		# Past a system header that it cannot parse, sparse reports nonsense.

@@ -58,8 +58,8 @@ interrupt_ends_the_guest() {
 		sh -c 'echo up; sleep 600' >"$TMP/stdout" &
 	pid=$!
 	wait_until 120 grep -q up "$TMP/stdout"
-	kill -INT $pid
-	wait $pid || status=$?
+	kill -INT "$pid"
+	wait "$pid" || status=$?
 	[[ $status == 130 ]]
 	expect_status 1 pgrep -f "$TMP/work"
 	rmdir "$TMP/work"
