@@ -116,10 +116,10 @@ sparse_userspace() {
 	pick '^(userspace|examples|bench)/.*\.c$'
 	compile_flags
 	: >"$TMP/found"
-	# Byte order goes unchecked: libc's htons() and its kin are not annotated.
+	# libc does not annotate htons(), and its initialisers use 0 for NULL.
 	while read -r file flags; do
 		sh -fc "sparse -gcc-base-dir $(cc -print-file-name=) -D__STDC_NO_VLA__ \
-			-Wno-bitwise -Wno-transparent-union -Wno-vla \
+			-Wno-bitwise -Wno-non-pointer-null -Wno-transparent-union -Wno-vla \
 			-Wno-memcpy-max-count -Wno-universal-initializer $flags $file" \
 			>"$TMP/one" 2>&1 || true
 		# Past a system header that it cannot parse, sparse reports nonsense.

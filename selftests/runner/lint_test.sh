@@ -44,7 +44,7 @@ clang_tidy() {
 
 sparse_userspace() {
 	need_command sparse
-	objects sparse_userspace userspace/x/x.c '#include <stdio.h>\nint *p = 0;' 'plain integer'
+	objects sparse_userspace userspace/x/x.c '#include <stdio.h>\nint x;' 'be static'
 }
 
 sparse_module() {
