@@ -13,15 +13,15 @@ static const struct tunable {
 	u32 least, most;
 } tunables[] = { INA_TUNABLES(TUNABLE) };
 
-#define for_each_tunable(t) \
-	for (t = tunables; t < tunables + sizeof(tunables) / sizeof(*t); t++)
+#define TUNABLES (sizeof(tunables) / sizeof(*tunables))
 
 static int unknown(const char *name, char error[INA_ERROR_BYTES])
 {
 	const struct tunable *t;
 
-	ina_explain(error, 0, "no tunable is called \"%.64s\"; there are", name);
-	for_each_tunable(t) {
+	ina_explain(error, 0, "no tunable is called \"%.64s\"; there are",
+		    name);
+	for (t = tunables; t < tunables + TUNABLES; t++) {
 		size_t used = strlen(error);
 
 		snprintf(error + used, INA_ERROR_BYTES - used, " %s", t->name);
@@ -34,7 +34,7 @@ int ina_tune_set(struct ina_tunables *tune, const char *name, const char *value,
 {
 	const struct tunable *t;
 
-	for_each_tunable(t) {
+	for (t = tunables; t < tunables + TUNABLES; t++) {
 		u32 *field = (u32 *)((char *)tune + t->offset);
 
 		if (!strcmp(name, t->name))
@@ -90,7 +90,7 @@ int ina_tune_load(struct ina_tunables *tune, char error[INA_ERROR_BYTES])
 	int err;
 
 	*tune = (struct ina_tunables)INA_TUNABLES_DEFAULT;
-	for_each_tunable(t) {
+	for (t = tunables; t < tunables + TUNABLES; t++) {
 		err = load_file(tune, t->name, error);
 		if (err)
 			return err;

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <arpa/inet.h>
+#include <stdint.h>
+
+#include "allreduce.h"
+#include "env.h"
+#include "host.h"
+#include "text.h"
+#include "tune.h"
+
+#define MTU_LEAST 576
+#define MTU_MOST 65535
+#define TIMEOUT_MOST_S 2000000
+
+/* The variables of each, in the order in which they are tried. */
+static const struct launcher {
+	const char *rank;
+	const char *size;
+	const char *job[2]; /* together they tell its jobs apart */
+} launchers[] = {
+	{ "INA_RANK", "INA_WORLD_SIZE", {} },
+	{ "RANK", "WORLD_SIZE", { "MASTER_PORT" } },
+	{ "OMPI_COMM_WORLD_RANK",
+	  "OMPI_COMM_WORLD_SIZE",
+	  { "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid" } },
+	{ "SLURM_PROCID", "SLURM_NTASKS", { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
+	{},
+};
+
+static const char *const owner_names[] = {
+	[INA_CHOOSE_AUTO] = "auto",
+	[INA_CHOOSE_MODULE] = "module",
+	[INA_CHOOSE_USER] = "user",
+	NULL,
+};
+
+static const char *const requirement_names[] = {
+	[INA_REQUIRE_SWITCH] = "switch",
+	[INA_REQUIRE_FAST_PATH] = "fast-path",
+	[INA_REQUIRE_MODULE] = "module",
+	NULL,
+};
+
+static const char *const log_names[] = { "off", "info", NULL };
+
+/* One to one, and every bit of @x reaches every bit of the result. */
+static u64 stir(u64 x)
+{
+	for (int round = 0; round < 3; round++)
+		x = (x ^ x >> 31) * 0x9e3779b97f4a7c15ULL;
+	return x ^ x >> 31;
+}
+
+/* No cryptography is needed: the key is not hidden on the wire either. */
+void ina_fold_key(u8 key[INA_KEY_BYTES], const char *text)
+{
+	size_t length = strlen(text);
+	u64 word[INA_KEY_BYTES / sizeof(u64)] = {};
+
+	memcpy(word, text, ina_min(length, sizeof(word)));
+	for (size_t i = sizeof(word); i < length; i++)
+		word[i % 4] = stir(word[i % 4] +
+				   stir(word[(i + 3) % 4] + (u8)text[i]));
+	memcpy(key, word, sizeof(word));
+}
+
+/* Leaves @number alone if the variable is not set. */
+static int read_number(const char *name, u32 least, u32 most, u32 *number,
+		       char *error)
+{
+	const char *text = ina_getenv(name);
+
+	return text ? ina_parse_number(name, text, least, most, number, error) :
+		      0;
+}
+
+/* Returns the index of @text in @words, or -EINVAL. */
+static int choose(const char *name, const char *text, const char *const *words,
+		  char *error)
+{
+	int i;
+
+	for (i = 0; words[i]; i++)
+		if (!strcmp(text, words[i]))
+			return i;
+	ina_explain(error, 0, "%s has \"%.64s\"; choose from", name, text);
+	for (i = 0; words[i]; i++) {
+		size_t used = strlen(error);
+
+		snprintf(error + used, INA_ERROR_BYTES - used, "%s %s",
+			 i ? "," : "", words[i]);
+	}
+	return -EINVAL;
+}
+
+/* The first word is the default. */
+static int read_choice(const char *name, const char *const *words, char *error)
+{
+	return choose(name, ina_getenv(name) ?: words[0], words, error);
+}
+
+static int read_choices(struct ina_env *env, char *error)
+{
+	const char *list = ina_getenv("INA_REQUIRE") ?: "";
+	char item[64];
+	int i;
+
+	i = read_choice("INA_LOG", log_names, error);
+	if (i < 0)
+		return i;
+	env->log = i;
+	i = read_choice("INA_ENGINE", owner_names, error);
+	if (i < 0)
+		return i;
+	env->owner = i;
+	while (ina_next_item(&list, item, sizeof(item))) {
+		i = choose("INA_REQUIRE", item, requirement_names, error);
+		if (i < 0)
+			return i;
+		env->required |= 1 << i;
+	}
+	if (env->required & 1 << INA_REQUIRE_MODULE &&
+	    env->owner == INA_CHOOSE_USER)
+		return ina_explain(
+			error, -EINVAL,
+			"INA_REQUIRE has module, but INA_ENGINE is user; change one");
+	return 0;
+}
+
+/* Not by strtod(), whose decimal point is the locale's. */
+static int read_timeout(u32 *timeout_ms, char *error)
+{
+	const char *text = ina_getenv("INA_TIMEOUT"), *at = text;
+	u64 ms = 0, most = TIMEOUT_MOST_S * 1000ULL;
+
+	if (!text)
+		return 0;
+	while (*at >= '0' && *at <= '9' && ms <= most)
+		ms = ms * 10 + (*at++ - '0') * 1000;
+	if (*at == '.')
+		for (int worth = 100; *++at >= '0' && *at <= '9'; worth /= 10)
+			ms += (*at - '0') * worth;
+	if (at[strspn(at, " \r\n")] || !ms || ms > most)
+		return ina_explain(
+			error, -EINVAL,
+			"INA_TIMEOUT is \"%.64s\"; give seconds, from 0.001 to %u",
+			text, TIMEOUT_MOST_S);
+	*timeout_ms = ms;
+	return 0;
+}
+
+static int read_ifname(char ifname[IF_NAMESIZE], char *error)
+{
+	const char *text = ina_getenv("INA_IFNAME") ?: "";
+
+	if (strlen(text) >= IF_NAMESIZE)
+		return ina_explain(
+			error, -EINVAL,
+			"INA_IFNAME is \"%.64s\"; an interface's name has at most %d characters",
+			text, IF_NAMESIZE - 1);
+	strcpy(ifname, text);
+	return 0;
+}
+
+/* A stray RANK or WORLD_SIZE may be anyone's, but half of our pair is a slip. */
+static const struct launcher *find_launcher(char *error)
+{
+	for (const struct launcher *l = launchers; l->rank; l++) {
+		bool rank = ina_getenv(l->rank), size = ina_getenv(l->size);
+
+		if (rank && size)
+			return l;
+		if (l == launchers && (rank || size)) {
+			ina_explain(error, 0, "%s is set but not %s; set both",
+				    rank ? l->rank : l->size,
+				    rank ? l->size : l->rank);
+			return NULL;
+		}
+	}
+	ina_explain(
+		error, 0,
+		"no job in the environment; set INA_RANK, INA_WORLD_SIZE and INA_ROOT, or start with torchrun, mpirun or srun");
+	return NULL;
+}
+
+static bool all_on_this_host(u32 size)
+{
+	const char *text = ina_getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+	char error[INA_ERROR_BYTES];
+
+	return text && !ina_parse_number("", text, size, size, &size, error);
+}
+
+static int read_root(struct ina_job *job, char *error)
+{
+	static const char *const hosts[] = { "INA_ROOT", "MASTER_ADDR", NULL };
+	static const char *const lists[] = { "SLURM_STEP_NODELIST",
+					     "SLURM_JOB_NODELIST",
+					     "SLURM_NODELIST", NULL };
+	const char *const *name, *text;
+	char host[INA_HOST_BYTES];
+
+	for (name = hosts; *name; name++) {
+		text = ina_getenv(*name);
+		if (text)
+			return ina_host_resolve(*name, text, &job->root, error);
+	}
+	if (all_on_this_host(job->size))
+		return ina_host_resolve("mpirun", "127.0.0.1", &job->root,
+					error);
+	for (name = lists; *name; name++) {
+		text = ina_getenv(*name);
+		if (!text)
+			continue;
+		if (ina_host_first(text, host))
+			return ina_host_resolve(*name, host, &job->root, error);
+		return ina_explain(
+			error, -EINVAL,
+			"%s is \"%.64s\", which is no list of hosts; set INA_ROOT",
+			*name, text);
+	}
+	return ina_explain(
+		error, -EINVAL,
+		"INA_ROOT is not set; give every rank the HOST or HOST:PORT of rank 0 (with mpirun: -x INA_ROOT=HOST)");
+}
+
+/* Jobs with consecutive numbers get different ports, and so do their steps. */
+static u32 launcher_job(const struct launcher *launcher)
+{
+	u32 job = 0;
+
+	for (int i = 0; i < 2 && launcher->job[i]; i++) {
+		const char *text = ina_getenv(launcher->job[i]) ?: "";
+		u32 part = 0;
+
+		while (*text)
+			part = part * 10 + (u8)*text++ - '0';
+		job = job * 31 + part;
+	}
+	return job;
+}
+
+static int read_rendezvous(struct ina_owner_config *config,
+			   const struct launcher *launcher,
+			   const struct ina_tunables *tune, char *error)
+{
+	struct ina_addr *root = &config->job.root;
+	int err = config->job.size > 1 ? read_root(&config->job, error) : 0;
+
+	if (err)
+		return err;
+	config->id = ntohs(root->port) ?: launcher_job(launcher);
+	err = read_number("INA_JOB", 0, UINT32_MAX, &config->id, error);
+	if (!root->port)
+		root->port = htons(ina_root_port(tune, config->id));
+	return err;
+}
+
+int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES])
+{
+	const struct launcher *launcher = find_launcher(error);
+	struct ina_owner_config *config = &env->config;
+	struct ina_job *job = &config->job;
+	struct ina_tunables tune;
+
+	if (!launcher || ina_tune_load(&tune, error))
+		return -EINVAL;
+	memset(env, 0, sizeof(*env));
+	config->timeout_ms = tune.timeout_ms;
+	config->ring_bytes = INA_PIPELINE_RING_BYTES;
+	ina_fold_key(job->key, ina_getenv("INA_KEY") ?: "");
+
+	if (read_number(launcher->size, 1, INA_RANKS_MAX, &job->size, error) ||
+	    read_number(launcher->rank, 0, job->size - 1, &config->rank,
+			error) ||
+	    read_number("INA_MTU", MTU_LEAST, MTU_MOST, &job->mtu, error) ||
+	    read_timeout(&config->timeout_ms, error) ||
+	    read_ifname(config->ifname, error) || read_choices(env, error))
+		return -EINVAL;
+	return read_rendezvous(config, launcher, &tune, error);
+}

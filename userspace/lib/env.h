@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A job and its settings, as the environment describes them. */
+#ifndef INA_LIB_ENV_H
+#define INA_LIB_ENV_H
+
+#include <core/types.h>
+
+#include "owner.h"
+
+enum ina_owner_choice {
+	INA_CHOOSE_AUTO,
+	INA_CHOOSE_MODULE,
+	INA_CHOOSE_USER,
+};
+
+enum ina_requirement {
+	INA_REQUIRE_SWITCH,
+	INA_REQUIRE_FAST_PATH,
+	INA_REQUIRE_MODULE,
+};
+
+struct ina_env {
+	struct ina_owner_config config; /* a job of one rank has no root */
+	enum ina_owner_choice owner;
+	u32 required; /* a bit for each enum ina_requirement */
+	bool log;
+};
+
+int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES]);
+
+/* A text of up to INA_KEY_BYTES is the key itself, padded with zeros. */
+void ina_fold_key(u8 key[INA_KEY_BYTES], const char *text);
+
+#endif /* INA_LIB_ENV_H */
