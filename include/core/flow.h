@@ -183,14 +183,6 @@ struct ina_out {
 	u32 rank; /* where it goes if the way is direct */
 };
 
-/* ARRAY[INDEX], wrapped into the array, whose length is a power of two. */
-#define ina_wrap(array, index)                                            \
-	(&(array)[({                                                      \
-		u64 index_ = (index);                                     \
-		ina_opaque(index_);                                       \
-		index_ % (sizeof(array) / sizeof(*(array)));              \
-	})])
-
 INA_INLINE u32 ina_column(const struct ina_flow *flow, u32 seq)
 {
 	return seq % flow->terms.columns;

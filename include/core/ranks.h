@@ -16,27 +16,19 @@ INA_INLINE u32 ina_count_bits(u64 x)
 	return x * 0x0101010101010101ULL >> 56;
 }
 
-INA_INLINE u64 ina_word_of(u8 rank)
-{
-	u64 word = rank;
-
-	ina_opaque(word);
-	return word / 64 % INA_RANK_WORDS;
-}
-
 INA_INLINE bool ina_ranks_has(const struct ina_ranks *set, u8 rank)
 {
-	return set->word[ina_word_of(rank)] >> (rank % 64) & 1;
+	return *ina_wrap(set->word, rank / 64) >> (rank % 64) & 1;
 }
 
 INA_INLINE void ina_ranks_add(struct ina_ranks *set, u8 rank)
 {
-	set->word[ina_word_of(rank)] |= 1ULL << (rank % 64);
+	*ina_wrap(set->word, rank / 64) |= 1ULL << (rank % 64);
 }
 
 INA_INLINE void ina_ranks_remove(struct ina_ranks *set, u8 rank)
 {
-	set->word[ina_word_of(rank)] &= ~(1ULL << (rank % 64));
+	*ina_wrap(set->word, rank / 64) &= ~(1ULL << (rank % 64));
 }
 
 INA_INLINE void ina_ranks_clear(struct ina_ranks *set)

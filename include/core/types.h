@@ -55,6 +55,16 @@ INA_INLINE u64 ina_max(u64 a, u64 b)
 	return a > b ? a : b;
 }
 
+INA_INLINE u64 ina_index(u64 index, u64 length)
+{
+	ina_opaque(index);
+	return index & (length - 1);
+}
+
+/* &ARRAY[INDEX], wrapped into the array, whose length is a power of two. */
+#define ina_wrap(array, index) \
+	(&(array)[ina_index(index, sizeof(array) / sizeof(*(array)))])
+
 /* Sequence numbers wrap. */
 INA_INLINE bool ina_before(u32 a, u32 b)
 {

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The maps of the XDP programs, as inad fills them.
+ *
+ * map         type          key                value
+ * flows       hash          struct ina_addr    struct ina_fast_flow
+ * memories    hash of maps  struct ina_addr    array of one struct ina_memory,
+ *                                              INA_MEMORY_FLAGS
+ * neighbours  LRU hash      struct ina_ip      struct ina_link; XDP writes it
+ * jobs        hash          token              struct ina_fast_job
+ * ports       hash of maps  token              devmap of any length; entry i is
+ *                                              hop[i]'s device with ina_copy
+ * slots       array         index              struct ina_slot
+ * traces      array         index              struct ina_trace
+ * counters    per-CPU array 0                  struct ina_switch_counters
+ *
+ * An interface runs one of the programs ina_host, ina_switch and ina_both.
+ * They pass to the stack whatever they have no entry for.
+ */
+#ifndef INA_FAST_MAPS_H
+#define INA_FAST_MAPS_H
+
+#include <core/flow.h>
+#include <core/switch.h>
+
+/* Change this with any change of a map. INA_FLOW_LAYOUT covers a memory. */
+#define INA_MAPS_LAYOUT 1
+
+#define INA_FAST_FLOWS_MAX 1024
+#define INA_FAST_JOBS_MAX 1024
+#define INA_MEMORY_FLAGS (BPF_F_MMAPABLE | BPF_F_INNER_MAP)
+
+/* The programs' constant "settings", fixed when they are loaded. */
+struct ina_fast_settings {
+	u32 slots; /* the length of the map of that name */
+	u32 traces_per_slot; /* ina_traces_per_slot(slots) */
+	__be16 switch_port, join_port;
+};
+
+/* What of a flow only root may write. Its key is its local address and port. */
+struct ina_fast_flow {
+	u64 token;
+	u32 priority_max;
+	u32 payload;
+	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
+	struct ina_addr peer[INA_RANKS_MAX];
+};
+
+struct ina_ip {
+	__be32 word[4];
+};
+
+/*
+ * How to reach an address: back the way its last frame came. A host learns
+ * this from its flows' packets, a switch from those for its join port. So
+ * neither needs routes, neighbour tables or a bridge's database.
+ */
+struct ina_link {
+	struct ina_ip local; /* the address that the frame was for */
+	u32 ifindex;
+	u8 remote_mac[6], local_mac[6];
+};
+
+struct ina_hop {
+	struct ina_addr addr;
+	struct ina_link link;
+};
+
+/* Neighbours come in the order of their devices' indices. */
+struct ina_fast_job {
+	u64 token;
+	struct ina_switch_job job;
+	struct ina_hop hop[INA_RANKS_MAX];
+};
+
+#endif /* INA_FAST_MAPS_H */
