@@ -1,0 +1,299 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
+
+name: ina
+protocol: genetlink
+uapi-header: linux/ina_netlink.h
+
+doc: |
+  The flows and jobs of ina.ko in one network namespace. Binary attributes are
+  structures of linux/ina.h and linux/ina_wire.h. A flow's message can take
+  8 KiB, so read with a buffer of 16 KiB or more.
+
+attribute-sets:
+  -
+    name: tunable
+    attributes:
+      -
+        name: name
+        type: string
+        doc: The name of a file in /sys/kernel/ina/tunables.
+        checks:
+          max-len: 31
+      -
+        name: value
+        type: u32
+  -
+    name: flow
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: id
+        type: u32
+        doc: Not 0, and unique in the namespace.
+      -
+        name: job
+        type: u32
+      -
+        name: rank
+        type: u32
+      -
+        name: size
+        type: u32
+      -
+        name: uid
+        type: u32
+        doc: Who made the socket.
+      -
+        name: pid
+        type: u32
+        doc: Who connected it; 0 if that is outside the reader's pid namespace.
+      -
+        name: state
+        type: u32
+        doc: enum ina_state.
+      -
+        name: info
+        type: binary
+        doc: struct ina_info, which may grow at its end.
+      -
+        name: layout
+        type: u32
+        doc: The module's INA_FLOW_LAYOUT. Offer memory only if yours is equal.
+      -
+        name: waiting
+        type: flag
+        doc: The ranks have agreed, and the flow waits for its first flow-set.
+      -
+        name: fast-path
+        type: flag
+        doc: The flow runs in memory that flow-set gave it.
+      -
+        name: terms
+        type: binary
+        doc: struct ina_terms, with the token. For CAP_NET_ADMIN, once agreed.
+      -
+        name: local
+        type: binary
+        doc: struct ina_addr. For CAP_NET_ADMIN, once agreed.
+      -
+        name: peers
+        type: binary
+        doc: A struct ina_addr for each rank. For CAP_NET_ADMIN, once agreed.
+      -
+        name: memory
+        type: u64
+        doc: |
+          The address of the caller's shared, writable mapping of a BPF array
+          that holds one zeroed struct ina_memory. The pages are pinned until
+          the flow ends. EBUSY unless the flow is waiting.
+      -
+        name: endpoints
+        type: binary
+        doc: |
+          Up to 16 struct ina_addr; none sends everything direct. With neither
+          route nor capacities, all count as being in the forwarding path.
+        checks:
+          max-len: 320
+      -
+        name: route
+        type: binary
+        doc: For each column, 0 for direct or i + 1 for endpoint i.
+        checks:
+          exact-len: 256
+      -
+        name: capacities
+        type: binary
+        sub-type: u32
+        doc: |
+          Instead of route, for each endpoint its capacity in thousandths of a
+          host's link, from 1 to 256000, which means in the forwarding path.
+        checks:
+          max-len: 64
+      -
+        name: no-fast-path
+        type: string
+        doc: Why the flow has none, for its application to show.
+        checks:
+          max-len: 127
+      -
+        name: no-switch
+        type: string
+        doc: Why the flow has no endpoint, for its application to show.
+        checks:
+          max-len: 127
+      -
+        name: tunable
+        type: nest
+        multi-attr: true
+        nested-attributes: tunable
+      -
+        name: ifindex
+        type: u32
+        doc: The device that the socket is bound to, if any.
+  -
+    name: job
+    attributes:
+      -
+        name: id
+        type: u32
+        doc: The job's number.
+      -
+        name: size
+        type: u32
+        checks:
+          min: 1
+          max: 256
+      -
+        name: key
+        type: binary
+        doc: Never reported.
+        checks:
+          exact-len: 32
+      -
+        name: root
+        type: binary
+        doc: struct ina_addr of rank 0. Port 0 derives one from the number.
+        checks:
+          exact-len: 20
+      -
+        name: uid
+        type: u32
+        doc: The one user who may join.
+      -
+        name: mtu
+        type: u32
+        doc: An upper bound, or 0 for the route's.
+      -
+        name: endpoints
+        type: binary
+        doc: As for a flow.
+        checks:
+          max-len: 320
+      -
+        name: route
+        type: binary
+        doc: As for a flow.
+        checks:
+          exact-len: 256
+      -
+        name: capacities
+        type: binary
+        sub-type: u32
+        doc: As for a flow.
+        checks:
+          max-len: 64
+      -
+        name: tunable
+        type: nest
+        multi-attr: true
+        nested-attributes: tunable
+
+operations:
+  list:
+    -
+      name: flow-get
+      doc: |
+        Describe flows, from connect() to the end of their close. Without
+        CAP_NET_ADMIN, only the caller's own.
+      attribute-set: flow
+      do:
+        request:
+          attributes: [ id ]
+        reply: &flow
+          attributes: [ id, job, rank, size, uid, pid, state, info, layout,
+                        waiting, fast-path, terms, local, peers, endpoints,
+                        route, capacities, no-fast-path, no-switch, tunable,
+                        ifindex ]
+      dump:
+        reply: *flow
+    -
+      name: flow-set
+      doc: |
+        Change a flow; what is not given stays. While the group flows has a
+        listener, a flow that has agreed waits up to one second for the first
+        flow-set that succeeds. One that fails changes nothing.
+      attribute-set: flow
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ id, memory, endpoints, route, capacities, no-fast-path,
+                        no-switch, tunable ]
+    -
+      name: flow-new-ntf
+      doc: A flow's ranks have agreed.
+      attribute-set: flow
+      event:
+        attributes: [ id ]
+      mcgrp: flows
+    -
+      name: flow-del-ntf
+      doc: A flow that flow-new-ntf announced has ended.
+      attribute-set: flow
+      event:
+        attributes: [ id ]
+      mcgrp: flows
+    -
+      name: job-new
+      doc: |
+        Make a job that sockets of one user join without INA_JOB. Its number is
+        then refused to other users. All but mtu are required.
+      attribute-set: job
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ id, size, key, root, uid, mtu ]
+    -
+      name: job-get
+      doc: |
+        Describe the jobs made by job-new. Without CAP_NET_ADMIN, only those
+        that the caller may join.
+      attribute-set: job
+      do:
+        request:
+          attributes: [ id ]
+        reply: &job
+          attributes: [ id, size, root, uid, mtu, endpoints, route, capacities,
+                        tunable ]
+      dump:
+        reply: *job
+    -
+      name: job-set
+      doc: |
+        Change all flows with this job number, and for a job made by job-new
+        also those that join later. ENOENT if there is neither flow nor job.
+      attribute-set: job
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ id, endpoints, route, capacities, tunable ]
+    -
+      name: job-del
+      doc: Forget a job made by job-new. Its flows carry on.
+      attribute-set: job
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ id ]
+    -
+      name: job-new-ntf
+      doc: job-new or job-set has succeeded for this number.
+      attribute-set: job
+      event:
+        attributes: [ id ]
+      mcgrp: jobs
+    -
+      name: job-del-ntf
+      doc: A job was deleted.
+      attribute-set: job
+      event:
+        attributes: [ id ]
+      mcgrp: jobs
+
+mcast-groups:
+  list:
+    -
+      name: flows
+    -
+      name: jobs
