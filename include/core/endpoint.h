@@ -89,8 +89,8 @@ INA_INLINE void ina_switch_input(struct ina_switch *sw,
 	}
 	visit.hdr.flags |= ce ? INA_F_ECN : 0;
 	if (ina_switch_uses_slot(&visit.hdr))
-		verdict = ina_switch_visit_slot(sw, job, &visit,
-						packet->payload);
+		verdict =
+			ina_switch_visit_slot(sw, job, &visit, packet->payload);
 	else
 		verdict = ina_switch_transit(job, &visit.hdr, &sw->count);
 	if (verdict == INA_SWITCH_DROP)

@@ -72,11 +72,12 @@ INA_INLINE void ina_explain_mismatch(const struct ina_fault *fault, char *text)
 	for (int i = 0; i < 2; i++) {
 		const struct ina_message *message = &fault->message[i];
 
-		ina_append(text,
-			   "%s rank %u sent %u bytes (%s of %u-bit words, tag %#llx)",
-			   i ? " but" : ":", fault->rank[i], message->bytes,
-			   ops[message->op & 3], 8 * message->width,
-			   (unsigned long long)message->tag);
+		ina_append(
+			text,
+			"%s rank %u sent %u bytes (%s of %u-bit words, tag %#llx)",
+			i ? " but" : ":", fault->rank[i], message->bytes,
+			ops[message->op & 3], 8 * message->width,
+			(unsigned long long)message->tag);
 	}
 }
 
@@ -117,26 +118,30 @@ INA_INLINE void ina_explain_cause(const struct ina_handshake *hs,
 				    text);
 		break;
 	case INA_CAUSE_MTU:
-		ina_append(text,
-			   " gets small packets but none of %u bytes; mend the path's MTU, or set a smaller one (INA_MTU)",
-			   fault->value);
+		ina_append(
+			text,
+			" gets small packets but none of %u bytes; mend the path's MTU, or set a smaller one (INA_MTU)",
+			fault->value);
 		break;
 	case INA_CAUSE_CLOSED:
 		ina_append(text, " left the job before this message");
 		break;
 	case INA_CAUSE_KEY:
-		ina_append(text,
-			   " was refused by rank 0 at %s: wrong key or job number; is another job on that port?",
-			   root);
+		ina_append(
+			text,
+			" was refused by rank 0 at %s: wrong key or job number; is another job on that port?",
+			root);
 		break;
 	case INA_CAUSE_SIZE:
-		ina_append(text,
-			   " was refused: it says that the job's size is %u, but rank 0 says %u",
-			   hs->job.size, fault->value);
+		ina_append(
+			text,
+			" was refused: it says that the job's size is %u, but rank 0 says %u",
+			hs->job.size, fault->value);
 		break;
 	case INA_CAUSE_TAKEN:
-		ina_append(text,
-			   " was refused: another process has already joined with that rank");
+		ina_append(
+			text,
+			" was refused: another process has already joined with that rank");
 		break;
 	default:
 		ina_append(text, " aborted the job");

@@ -53,7 +53,11 @@ struct ina_fragment {
 	u8 backoff, resends;
 };
 
-enum ina_entry_state { INA_ENTRY_FREE, INA_ENTRY_PARTIAL, INA_ENTRY_COMPLETE };
+enum ina_entry_state {
+	INA_ENTRY_FREE,
+	INA_ENTRY_PARTIAL,
+	INA_ENTRY_COMPLETE
+};
 
 /* A fragment at its reducer. Its payload is in the store. */
 struct ina_entry {
@@ -165,7 +169,11 @@ struct ina_memory {
  * Work on payloads that the core asks of its driver, to be done before the
  * lock is dropped. Places are offsets in struct ina_memory.
  */
-enum ina_move_op { INA_MOVE_NONE, INA_MOVE_STORE, INA_MOVE_MERGE };
+enum ina_move_op {
+	INA_MOVE_NONE,
+	INA_MOVE_STORE,
+	INA_MOVE_MERGE
+};
 
 struct ina_move {
 	u32 op; /* what to do with the packet's payload, at @at */

@@ -51,7 +51,8 @@ struct ina_handshake {
 /* Part 0 is the terms. Bit 0 of a hello's and of the owed parts is part 1. */
 INA_INLINE u32 ina_peer_parts(const struct ina_handshake *hs)
 {
-	u32 parts = (hs->job.size + INA_PEERS_PER_PART - 1) / INA_PEERS_PER_PART;
+	u32 parts =
+		(hs->job.size + INA_PEERS_PER_PART - 1) / INA_PEERS_PER_PART;
 
 	return (1U << parts) - 1;
 }
@@ -175,7 +176,8 @@ INA_INLINE bool ina_handshake_take_hello(struct ina_handshake *hs,
 }
 
 INA_INLINE void ina_handshake_take_peers(struct ina_handshake *hs,
-					 const struct ina_addr *peers, u32 first)
+					 const struct ina_addr *peers,
+					 u32 first)
 {
 	for (u32 i = !first; i < INA_PEERS_PER_PART; i++) {
 		struct ina_addr *peer = &hs->peer[first + i];

@@ -89,7 +89,8 @@ INA_INLINE void ina_host_route(struct ina_host *host,
 
 	for (u32 i = 0; i < endpoints; i++) {
 		if (i < host->memory->flow.endpoints &&
-		    !memcmp(&host->endpoint[i], &endpoint[i], sizeof(*endpoint)))
+		    !memcmp(&host->endpoint[i], &endpoint[i],
+			    sizeof(*endpoint)))
 			kept |= 1U << i;
 		host->endpoint[i] = endpoint[i];
 	}

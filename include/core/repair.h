@@ -155,9 +155,9 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}
 	if (hdr->flags & INA_F_VIA)
-		ina_repair_held_by_slot(
-			flow, hdr->seq,
-			ina_ranks_within(&flow->others, &hdr->ranks));
+		ina_repair_held_by_slot(flow, hdr->seq,
+					ina_ranks_within(&flow->others,
+							 &hdr->ranks));
 }
 
 /*

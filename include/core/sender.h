@@ -205,7 +205,8 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	} else if (!(fragment->flags & INA_FRAG_REPAIRED)) {
 		ina_route_worked(flow, fragment);
 		if (!ina_before(hdr->seq, flow->frontier) &&
-		    fragment->sent_at > flow->straggled_at)
+		    fragment->sent_at > flow->straggled_at &&
+		    fragment->sent_at < now)
 			ina_rtt_sample(&flow->rtt, now - fragment->sent_at);
 	}
 	ina_repair_suspect_before(flow, hdr->seq);

@@ -40,7 +40,8 @@ INA_INLINE void ina_spread(u32 size, u32 columns, const u32 *capacity,
 	merged = total ? ina_spread_rows(size, total, rows) : 0;
 	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
 		/* Evenly over time, and out of step between reducers. */
-		u32 phase = column / size * merged + column % size * rows / size;
+		u32 phase =
+			column / size * merged + column % size * rows / size;
 		u32 best = 0;
 
 		route[column] = 0;

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The engine's thread, and what moves packets between socket and core. */
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "engine.h"
+
+#define SPINS_BEFORE_YIELD 4096
+
+u64 ina_engine_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 * INA_MS + now.tv_nsec;
+}
+
+/* The only other holder is an XDP program, which cannot sleep or die. */
+void ina_engine_lock_flow(struct ina_engine *engine)
+{
+	struct ina_memory *memory = engine->host.memory;
+	unsigned int spins = 0;
+
+	while (memory &&
+	       !__sync_bool_compare_and_swap(&memory->flow.lock, 0, 1))
+		if (++spins % SPINS_BEFORE_YIELD == 0)
+			sched_yield();
+}
+
+void ina_engine_unlock_flow(struct ina_engine *engine)
+{
+	if (engine->host.memory)
+		__sync_lock_release(&engine->host.memory->flow.lock);
+}
+
+static void arm(struct ina_engine *engine, u64 at)
+{
+	struct itimerspec when = { .it_value = { at / (1000 * INA_MS),
+						 at % (1000 * INA_MS) } };
+
+	/* A timer that fires early costs less than moving it for each packet. */
+	if (at >= engine->armed_at)
+		return;
+	engine->armed_at = at;
+	timerfd_settime(engine->timer, TFD_TIMER_ABSTIME, &when, NULL);
+}
+
+void ina_engine_wake_thread(struct ina_engine *engine)
+{
+	arm(engine, 1);
+}
+
+static u32 stage_of(const struct ina_host *host)
+{
+	u32 messages = host->memory ? host->memory->flow.messages_done : 0;
+
+	return messages << 5 | ina_host_state(host) << 2 |
+	       ina_host_finished(host) << 1 | host->hs.agreed;
+}
+
+/*
+ * Moves what the core has to send into the batch, and sends full batches. The
+ * flow's lock is held on entry and on return.
+ */
+static void collect(struct ina_engine *engine)
+{
+	/* The fast path would overtake what waits in a batch. */
+	unsigned int most = engine->fast ? 1 : INA_BATCH;
+	struct ina_batch *out = &engine->out;
+	struct ina_addr to;
+	u32 size;
+
+	while ((size = ina_host_output(&engine->host, &out->packet[out->count],
+				       &to, ina_engine_now()))) {
+		ina_batch_add(out, size, &to);
+		if (out->count < most)
+			continue;
+		ina_engine_unlock_flow(engine);
+		ina_udp_send(engine->udp, out);
+		ina_engine_lock_flow(engine);
+	}
+}
+
+void ina_engine_pump(struct ina_engine *engine)
+{
+	u32 stage;
+
+	ina_engine_lock_flow(engine);
+	collect(engine);
+	stage = stage_of(&engine->host);
+	ina_engine_unlock_flow(engine);
+	ina_udp_send(engine->udp, &engine->out);
+	arm(engine, engine->host.timer_at);
+	if (stage == engine->stage)
+		return;
+	__atomic_store_n(&engine->stage, stage, __ATOMIC_RELAXED);
+	if (engine->waiters)
+		syscall(SYS_futex, &engine->stage, FUTEX_WAKE_PRIVATE,
+			engine->waiters, NULL, NULL, 0);
+}
+
+/*
+ * With no time-out of its own, the futex is restarted or not as the signal's
+ * handler asks. The deadline is the flow's, kept by the engine's thread.
+ */
+int ina_engine_sleep(struct ina_engine *engine)
+{
+	u32 stage = engine->stage;
+	bool interrupted;
+
+	engine->waiters++;
+	pthread_mutex_unlock(&engine->mutex);
+	interrupted = syscall(SYS_futex, &engine->stage, FUTEX_WAIT_PRIVATE,
+			      stage, NULL, NULL, 0) &&
+		      errno == EINTR;
+	pthread_mutex_lock(&engine->mutex);
+	engine->waiters--;
+	return interrupted ? -EINTR : 0;
+}
+
+void ina_engine_info(struct ina_engine *engine, struct ina_info *info)
+{
+	ina_engine_lock_flow(engine);
+	ina_host_info(&engine->host, info);
+	ina_engine_unlock_flow(engine);
+	info->flags = engine->fast ? INA_INFO_FAST_PATH : 0;
+	info->local = engine->local;
+}
+
+int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to)
+{
+	struct ina_handshake *hs = &engine->host.hs;
+	struct ina_addr source;
+	int mtu = ina_udp_route(to, engine->ifname, &source);
+
+	if (mtu > 0)
+		hs->payload = ina_min(
+			hs->payload,
+			ina_max(ina_payload_for_mtu(mtu, ina_addr_is_v4(to)),
+				INA_PAYLOAD_MIN));
+	return mtu;
+}
+
+static void take_packets(struct ina_engine *engine)
+{
+	struct ina_batch *in = &engine->in;
+
+	for (unsigned int i = 0; i < in->count; i++) {
+		struct ina_addr from;
+		bool ce;
+		u32 size = ina_batch_get(in, i, &from, &ce);
+
+		ina_engine_lock_flow(engine);
+		/* Ranks are admitted before there is a flow to lock. */
+		if (ina_host_input(&engine->host, &in->packet[i], size, &from,
+				   ce, ina_engine_now()))
+			ina_engine_fit_route(engine, &from);
+		collect(engine);
+		ina_engine_unlock_flow(engine);
+	}
+}
+
+static void take_timer(struct ina_engine *engine)
+{
+	u64 expirations;
+
+	if (read(engine->timer, &expirations, sizeof(expirations)) > 0)
+		engine->armed_at = INA_NEVER;
+}
+
+void *ina_engine_thread(void *arg)
+{
+	struct ina_engine *engine = arg;
+
+	pthread_mutex_lock(&engine->mutex);
+	while (!engine->stop) {
+		struct pollfd fds[] = {
+			{ .fd = engine->udp, .events = POLLIN },
+			{ .fd = engine->timer, .events = POLLIN },
+			{ .fd = engine->agent, .events = POLLIN },
+		};
+
+		ina_engine_pump(engine);
+		if (engine->wants_agent && engine->agent < 0)
+			arm(engine, engine->agent_retry_at);
+		pthread_mutex_unlock(&engine->mutex);
+		poll(fds, sizeof(fds) / sizeof(*fds), -1);
+		engine->in.count = 0;
+		if (fds[0].revents)
+			ina_udp_receive(engine->udp, &engine->in);
+		pthread_mutex_lock(&engine->mutex);
+		take_packets(engine);
+		if (fds[1].revents)
+			take_timer(engine);
+		if (fds[2].revents)
+			ina_agent_serve(engine);
+		ina_agent_retry(engine);
+	}
+	pthread_mutex_unlock(&engine->mutex);
+	return NULL;
+}

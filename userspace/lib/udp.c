@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+#include "udp.h"
+
+#include <errno.h>
+#include <netinet/ip.h>
+#include <netinet/udp.h>
+#include <unistd.h>
+
+#define BUFFER_BYTES (4 << 20)
+
+static socklen_t to_sockaddr(const struct ina_addr *addr,
+			     union ina_sockaddr *name)
+{
+	memset(name, 0, sizeof(*name));
+	if (ina_addr_is_v4(addr)) {
+		name->v4.sin_family = AF_INET;
+		name->v4.sin_port = addr->port;
+		name->v4.sin_addr.s_addr = addr->ip[3];
+		return sizeof(name->v4);
+	}
+	name->v6.sin6_family = AF_INET6;
+	name->v6.sin6_port = addr->port;
+	memcpy(&name->v6.sin6_addr, addr->ip, sizeof(addr->ip));
+	return sizeof(name->v6);
+}
+
+static struct ina_addr from_sockaddr(const union ina_sockaddr *name)
+{
+	struct ina_addr addr = { .port = name->v4.sin_port };
+
+	if (name->any.sa_family == AF_INET) {
+		addr.ip[2] = htonl(0xffff);
+		addr.ip[3] = name->v4.sin_addr.s_addr;
+	} else {
+		memcpy(addr.ip, &name->v6.sin6_addr, sizeof(addr.ip));
+	}
+	return addr;
+}
+
+static int set_option(int fd, int level, int name, int value)
+{
+	return setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+static int close_with_errno(int fd)
+{
+	int err = -errno;
+
+	close(fd);
+	return err;
+}
+
+static int open_on(bool v4, const char *ifname)
+{
+	int fd = socket(v4 ? AF_INET : AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return -errno;
+	if (*ifname &&
+	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, ifname, strlen(ifname)))
+		return close_with_errno(fd);
+	return fd;
+}
+
+int ina_udp_open(bool v4, const char *ifname)
+{
+	/* Long enough for a device to drain; a dead neighbour never does. */
+	const struct timeval patience = { .tv_usec = 10000 };
+	int fd = open_on(v4, ifname);
+
+	if (fd < 0)
+		return fd;
+	/* The flow works without any of these, only less well. */
+	if (set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
+		set_option(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
+	if (set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES))
+		set_option(fd, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	if (v4) {
+		set_option(fd, IPPROTO_IP, IP_TOS, IPTOS_ECN_ECT0);
+		set_option(fd, IPPROTO_IP, IP_RECVTOS, 1);
+		return fd;
+	}
+	set_option(fd, IPPROTO_IPV6, IPV6_TCLASS, IPTOS_ECN_ECT0);
+	set_option(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
+	/* XDP leaves the UDP checksum out; ina's own covers the datagram. */
+	if (set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1) ||
+	    set_option(fd, IPPROTO_UDP, UDP_NO_CHECK6_RX, 1))
+		return close_with_errno(fd);
+	return fd;
+}
+
+int ina_udp_bind(int fd, bool v4, u16 port)
+{
+	struct ina_addr any = { .ip[2] = v4 ? htonl(0xffff) : 0,
+				.port = htons(port) };
+	union ina_sockaddr name;
+	socklen_t size = to_sockaddr(&any, &name);
+
+	return bind(fd, &name.any, size) ? -errno : 0;
+}
+
+int ina_udp_route(const struct ina_addr *to, const char *ifname,
+		  struct ina_addr *source)
+{
+	bool v4 = ina_addr_is_v4(to);
+	int fd = open_on(v4, ifname), mtu;
+	socklen_t mtu_size = sizeof(mtu);
+	union ina_sockaddr name;
+	socklen_t size = to_sockaddr(to, &name);
+
+	if (fd < 0)
+		return fd;
+	if (connect(fd, &name.any, size) || getsockname(fd, &name.any, &size) ||
+	    getsockopt(fd, v4 ? IPPROTO_IP : IPPROTO_IPV6,
+		       v4 ? IP_MTU : IPV6_MTU, &mtu, &mtu_size))
+		return close_with_errno(fd);
+	close(fd);
+	*source = from_sockaddr(&name);
+	return mtu;
+}
+
+unsigned int ina_udp_capacity(int fd, unsigned int size)
+{
+	socklen_t length = sizeof(int);
+	int bytes = 0;
+
+	getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &bytes, &length);
+	/* The kernel charges for whole buffers and their bookkeeping. */
+	return bytes / (size < 1600 ? 2304 : 4352);
+}
+
+static struct msghdr *batch_message(struct ina_batch *batch, unsigned int i,
+				    size_t size)
+{
+	batch->iov[i] = (struct iovec){ &batch->packet[i], size };
+	batch->message[i].msg_hdr = (struct msghdr){
+		.msg_name = &batch->name[i],
+		.msg_namelen = sizeof(batch->name[i]),
+		.msg_iov = &batch->iov[i],
+		.msg_iovlen = 1,
+	};
+	return &batch->message[i].msg_hdr;
+}
+
+void ina_udp_receive(int fd, struct ina_batch *batch)
+{
+	int count;
+
+	for (unsigned int i = 0; i < INA_BATCH; i++) {
+		struct msghdr *message =
+			batch_message(batch, i, sizeof(batch->packet[i]));
+
+		message->msg_control = batch->control[i];
+		message->msg_controllen = sizeof(batch->control[i]);
+	}
+	count = recvmmsg(fd, batch->message, INA_BATCH, MSG_DONTWAIT, NULL);
+	batch->count = count < 0 ? 0 : count;
+}
+
+u32 ina_batch_get(struct ina_batch *batch, unsigned int i,
+		  struct ina_addr *from, bool *ce)
+{
+	struct msghdr *message = &batch->message[i].msg_hdr;
+	struct cmsghdr *class = CMSG_FIRSTHDR(message);
+
+	*from = from_sockaddr(&batch->name[i]);
+	/* A byte for IPv4 and an int for IPv6: alike, on a little-endian CPU. */
+	*ce = class && IPTOS_ECN(*CMSG_DATA(class)) == IPTOS_ECN_CE;
+	return message->msg_flags & MSG_TRUNC ? 0 : batch->message[i].msg_len;
+}
+
+void ina_batch_add(struct ina_batch *batch, u32 size, const struct ina_addr *to)
+{
+	unsigned int i = batch->count++;
+
+	batch_message(batch, i, size)->msg_namelen =
+		to_sockaddr(to, &batch->name[i]);
+}
+
+void ina_udp_send(int fd, struct ina_batch *batch)
+{
+	int flags = 0;
+
+	for (unsigned int i = 0; i < batch->count;) {
+		int sent = sendmmsg(fd, &batch->message[i], batch->count - i,
+				    flags);
+
+		if (sent < 0 && errno == EINTR)
+			continue;
+		if (sent < 0 && errno == EAGAIN)
+			flags = MSG_DONTWAIT;
+		i += sent > 0 ? sent : 1;
+	}
+	batch->count = 0;
+}
