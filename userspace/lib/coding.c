@@ -15,7 +15,7 @@ struct ina_coder ina_coder(enum ina_type type, enum ina_op op, u32 ranks,
 	if (digits <= f->fraction_bits && !(ranks & (ranks - 1)))
 		digits--;
 	return (struct ina_coder){
-		.vector = f->word_bytes == 4 ? vector : NULL,
+		.vector = vector,
 		.type = type,
 		.ranks = ranks,
 		.divisor = op == INA_AVG ? ranks : 1,
@@ -155,9 +155,9 @@ INA_SPECIALIZE void decode_block(const struct ina_format *f,
 	bool fits = quantum + 8 * f->word_bytes <= ina_most_exponent(f);
 	size_t i = fits ? vector_share(coder, count) : 0;
 
-	if (i)
-		coder->vector->decode(coder->type, values, words, i, quantum,
-				      coder->divisor);
+	if (i && !coder->vector->decode(coder->type, values, words, i, quantum,
+					coder->divisor))
+		i = 0;
 	for (; i < count; i++) {
 		s64 word = ina_get_signed(words, i, f->word_bytes);
 

@@ -14,10 +14,7 @@
 /* What a struct ina_vector_ops takes at a time. */
 #define INA_VECTOR_VALUES 16
 
-/*
- * The inner loops on a processor's vector unit, for the types with 32-bit
- * words. They give the bits of the scalar ones.
- */
+/* Inner loops on a vector unit, which give the bits of the scalar ones. */
 struct ina_vector_ops {
 	/* Sets IEEE's default mode, and returns what leave() restores. */
 	u32 (*enter)(void);
@@ -25,7 +22,8 @@ struct ina_vector_ops {
 	u64 (*largest)(enum ina_type type, const void *values, size_t count);
 	void (*encode)(enum ina_type type, void *words, const void *values,
 		       size_t count, int quantum);
-	void (*decode)(enum ina_type type, void *values, const void *words,
+	/* The values cannot overflow. False leaves them to the scalar loop. */
+	bool (*decode)(enum ina_type type, void *values, const void *words,
 		       size_t count, int quantum, u32 divisor);
 };
 

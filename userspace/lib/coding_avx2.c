@@ -4,6 +4,7 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <float.h>
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2,f16c")))
@@ -58,8 +59,24 @@ AVX2 static u64 largest16(const u16 *values, size_t count)
 	return (u16)~_mm_cvtsi128_si32(_mm_minpos_epu16(~half));
 }
 
+AVX2 static u64 largest64(const u64 *values, size_t count)
+{
+	__m256i magnitude = _mm256_set1_epi64x(~0ULL >> 1);
+	__m256i most = _mm256_setzero_si256();
+
+	for (size_t i = 0; i < count; i += 4) {
+		__m256i bits = _mm256_loadu_si256((const void *)(values + i));
+
+		bits &= magnitude;
+		most = _mm256_blendv_epi8(most, bits, bits > most);
+	}
+	return ina_max(ina_max(most[0], most[1]), ina_max(most[2], most[3]));
+}
+
 static u64 largest(enum ina_type type, const void *values, size_t count)
 {
+	if (type == INA_FLOAT64)
+		return largest64(values, count);
 	return type == INA_FLOAT32 ? largest32(values, count) :
 				     largest16(values, count);
 }
@@ -103,10 +120,45 @@ AVX2 INA_SPECIALIZE void encode_as(enum ina_type type, s32 *words,
 	}
 }
 
+AVX2 INA_SPECIALIZE __m256d wide_power_of_two(int exponent)
+{
+	return (__m256d)_mm256_set1_epi64x((1023LL + exponent) << 52);
+}
+
+/*
+ * AVX2 converts no 64-bit integers, so words go in two halves. Adding 1.5 * 2^52
+ * to a small double rounds it to an integer, which is then in its low bits.
+ */
+#define LOW_ROUNDER _mm256_set1_pd(0x1.8p52)
+#define HIGH_ROUNDER _mm256_set1_pd(0x1.8p84)
+
+AVX2 static void encode64(s64 *words, const u64 *values, size_t count,
+			  int quantum)
+{
+	__m256d first = wide_power_of_two(-quantum / 2);
+	__m256d second = wide_power_of_two(-quantum - -quantum / 2);
+	__m256i top = _mm256_set1_epi64x(0x7ffLL << 52);
+
+	for (size_t i = 0; i < count; i += 4) {
+		__m256i bits = _mm256_loadu_si256((const void *)(values + i));
+		__m256i finite = _mm256_andnot_si256((bits & top) == top, bits);
+		__m256d scaled = (__m256d)finite * first * second;
+		__m256d high = scaled + HIGH_ROUNDER;
+		__m256d low = scaled - (high - HIGH_ROUNDER) + LOW_ROUNDER;
+
+		_mm256_storeu_si256(
+			(void *)(words + i),
+			_mm256_add_epi64(_mm256_slli_epi64((__m256i)high, 32),
+					 (__m256i)low - (__m256i)LOW_ROUNDER));
+	}
+}
+
 AVX2 static void encode(enum ina_type type, void *words, const void *values,
 			size_t count, int quantum)
 {
-	if (type == INA_FLOAT32)
+	if (type == INA_FLOAT64)
+		encode64(words, values, count, quantum);
+	else if (type == INA_FLOAT32)
 		encode_as(INA_FLOAT32, words, values, count, quantum);
 	else if (type == INA_FLOAT16)
 		encode_as(INA_FLOAT16, words, values, count, quantum);
@@ -159,8 +211,7 @@ AVX2 INA_SPECIALIZE void decode_as(enum ina_type type, void *values,
 				   u32 divisor)
 {
 	int twos = __builtin_ctz(divisor);
-	__m256d scale =
-		(__m256d)_mm256_set1_epi64x((1023LL + quantum - twos) << 52);
+	__m256d scale = wide_power_of_two(quantum - twos);
 	__m256d rest = _mm256_set1_pd(divisor >> twos);
 	size_t i;
 
@@ -182,15 +233,42 @@ AVX2 INA_SPECIALIZE void decode_as(enum ina_type type, void *values,
 	}
 }
 
-AVX2 static void decode(enum ina_type type, void *values, const void *words,
+/* The sum of the halves is the one rounding, if the scale adds none. */
+AVX2 static bool decode64(double *values, const s64 *words, size_t count,
+			  int quantum, u32 divisor)
+{
+	int exponent = quantum - __builtin_ctz(divisor);
+	__m256i sign = _mm256_set1_epi64x(1LL << 31);
+	__m256d offset = HIGH_ROUNDER + _mm256_set1_pd(0x1p63);
+
+	if (divisor & (divisor - 1) || exponent < DBL_MIN_EXP)
+		return false;
+	for (size_t i = 0; i < count; i += 4) {
+		__m256i sums = _mm256_loadu_si256((const void *)(words + i));
+		__m256i high = (_mm256_srli_epi64(sums, 32) ^ sign) |
+			       (__m256i)HIGH_ROUNDER;
+		__m256i low =
+			_mm256_blend_epi32(sums, (__m256i)LOW_ROUNDER, 0xaa);
+		__m256d sum =
+			((__m256d)high - offset) + ((__m256d)low - LOW_ROUNDER);
+
+		_mm256_storeu_pd(values + i, sum * wide_power_of_two(exponent));
+	}
+	return true;
+}
+
+AVX2 static bool decode(enum ina_type type, void *values, const void *words,
 			size_t count, int quantum, u32 divisor)
 {
+	if (type == INA_FLOAT64)
+		return decode64(values, words, count, quantum, divisor);
 	if (type == INA_FLOAT32)
 		decode_as(INA_FLOAT32, values, words, count, quantum, divisor);
 	else if (type == INA_FLOAT16)
 		decode_as(INA_FLOAT16, values, words, count, quantum, divisor);
 	else
 		decode_as(INA_BFLOAT16, values, words, count, quantum, divisor);
+	return true;
 }
 
 const struct ina_vector_ops *ina_vector_ops(void)

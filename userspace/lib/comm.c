@@ -179,7 +179,7 @@ static void fail_as_owner(struct ina_comm *comm, int err)
 		return;
 	}
 	owner->ops->fault(owner, &fault, text);
-	ina_explain_mismatch(&fault, text);
+	ina_explain_calls(&fault, text);
 	fail(comm, err, *text ? text : strerror(-err));
 }
 

@@ -50,8 +50,8 @@ static const char *difference(union tag a, union tag b)
 	return a.op != b.op ? "operation" : NULL;
 }
 
-void ina_explain_mismatch(const struct ina_fault *fault,
-			  char error[INA_ERROR_BYTES])
+void ina_explain_calls(const struct ina_fault *fault,
+		       char error[INA_ERROR_BYTES])
 {
 	int first = fault->rank[0] > fault->rank[1];
 	union tag a = { fault->message[first].tag };

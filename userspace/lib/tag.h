@@ -23,7 +23,7 @@ u64 ina_call_tag(size_t count, enum ina_type type, enum ina_op op,
  * Words a mismatch in the caller's terms. Leaves @error alone for any other
  * fault, or if the difference is not between two calls of libina.
  */
-void ina_explain_mismatch(const struct ina_fault *fault,
-			  char error[INA_ERROR_BYTES]);
+void ina_explain_calls(const struct ina_fault *fault,
+		       char error[INA_ERROR_BYTES]);
 
 #endif /* INA_LIB_TAG_H */

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Float coding, with all ranks played by one thread. */
+#include <fenv.h>
+#include <kselftest_harness.h>
+#include <lib/coding.h>
+#include <math.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "values.h"
+
+#define COUNT (3 * INA_BLOCK_VALUES + 2 * INA_VECTOR_VALUES + 5)
+#define BLOCKS 4
+
+static const int job_sizes[] = { 2, 3, 8, 17, 128, 255, 256 };
+static u64 inputs[INA_RANKS_MAX][COUNT];
+
+static void fill_inputs(const struct tensor *t)
+{
+	for (int rank = 0; rank < t->ranks; rank++)
+		tensor_fill(t, rank, inputs[rank]);
+}
+
+/* Reduces @inputs, and returns a hash of every word that was sent. */
+static u64 reduce(const struct tensor *t, const struct ina_vector_ops *vector,
+		  u64 result[COUNT])
+{
+	struct ina_coder coder = ina_coder(t->type, t->op, t->ranks, vector);
+	int width = ina_formats[t->type].word_bytes;
+	u8 marks[COUNT], all_marks[COUNT] = {};
+	u64 words[COUNT], sums[COUNT] = {}, hash = 0;
+	s16 own[BLOCKS], exponents[BLOCKS];
+	bool special = false;
+
+	for (int rank = 0; rank < t->ranks; rank++) {
+		special |=
+			ina_find_exponents(&coder, own, inputs[rank], t->count);
+		for (size_t i = 0; i < ina_blocks(t->count); i++)
+			if (!rank || own[i] > exponents[i])
+				exponents[i] = own[i];
+	}
+	for (int rank = 0; rank < t->ranks; rank++) {
+		ina_encode(&coder, words, inputs[rank], t->count, exponents);
+		hash = scramble(hash) + hash_bytes(words, t->count * width);
+		for (size_t i = 0; i < t->count; i++)
+			ina_put(sums, i, width,
+				ina_get(sums, i, width) +
+					ina_get(words, i, width));
+		ina_mark_specials(t->type, marks, inputs[rank], t->count);
+		for (size_t i = 0; i < ina_marks_bytes(t->count); i++)
+			all_marks[i] |= marks[i];
+	}
+	ina_decode(&coder, result, sums, t->count, exponents);
+	if (special)
+		ina_restore_specials(t->type, result, all_marks, t->count);
+	return hash;
+}
+
+/* The @n-th combination of operation, flavor and job size, while there is one. */
+static bool nth_tensor(struct tensor *t, enum ina_type type, size_t n)
+{
+	size_t size = n / 2 / FLAVORS;
+
+	if (size >= ARRAY_SIZE(job_sizes))
+		return false;
+	*t = (struct tensor){ .type = type,
+			      .op = n % 2 ? INA_AVG : INA_SUM,
+			      .count = COUNT,
+			      .flavor = n / 2 % FLAVORS,
+			      .ranks = job_sizes[size],
+			      .seed = n };
+	fill_inputs(t);
+	return true;
+}
+
+FIXTURE(floats){};
+FIXTURE_SETUP(floats)
+{
+}
+FIXTURE_TEARDOWN(floats)
+{
+}
+
+FIXTURE_VARIANT(floats)
+{
+	enum ina_type type;
+};
+
+FIXTURE_VARIANT_ADD(floats, float16){ INA_FLOAT16 };
+FIXTURE_VARIANT_ADD(floats, bfloat16){ INA_BFLOAT16 };
+FIXTURE_VARIANT_ADD(floats, float32){ INA_FLOAT32 };
+FIXTURE_VARIANT_ADD(floats, float64){ INA_FLOAT64 };
+
+TEST_F(floats, sums_keep_the_bound_with_the_same_bits_on_each_path)
+{
+	u64 scalar[COUNT], vector[COUNT];
+	struct tensor t;
+
+	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++) {
+		u64 words = reduce(&t, NULL, scalar);
+
+		ASSERT_TRUE(tensor_is_result(&t, scalar));
+		ASSERT_EQ(words, reduce(&t, ina_vector_ops(), vector));
+		ASSERT_EQ(0, memcmp(scalar, vector, tensor_bytes(&t)));
+	}
+}
+
+/* Equal values of all ones leave the least headroom. */
+TEST_F(floats, the_mean_of_the_largest_value_is_finite)
+{
+	const struct ina_format *f = &ina_formats[variant->type];
+	struct tensor t = { variant->type, INA_AVG, .count = 19 };
+	u64 most = ina_infinity(f) - 1, result[COUNT];
+
+	for (t.ranks = 2; t.ranks <= INA_RANKS_MAX; t.ranks++) {
+		for (int rank = 0; rank < t.ranks; rank++)
+			for (size_t i = 0; i < t.count; i++)
+				ina_put(inputs[rank], i, f->bytes,
+					most | i % 2 * ina_sign_bit(f));
+		reduce(&t, ina_vector_ops(), result);
+		ASSERT_EQ(0, memcmp(result, inputs[0], tensor_bytes(&t)));
+	}
+}
+
+TEST_F(floats, a_sum_overflows_where_ieee_says)
+{
+	const struct ina_format *f = &ina_formats[variant->type];
+	struct tensor t = { variant->type, INA_SUM, .count = 2, .ranks = 2 };
+	u64 most = ina_infinity(f) - 1, one = 1ULL << f->fraction_bits;
+	u64 half_step = ina_infinity(f) - (f->fraction_bits + 2) * one;
+	u64 result[COUNT];
+
+	ina_put(inputs[0], 0, f->bytes, most);
+	ina_put(inputs[1], 0, f->bytes, half_step);
+	ina_put(inputs[0], 1, f->bytes, most);
+	ina_put(inputs[1], 1, f->bytes, half_step - one);
+	reduce(&t, ina_vector_ops(), result);
+	EXPECT_EQ(ina_infinity(f), ina_get(result, 0, f->bytes));
+	EXPECT_EQ(most, ina_get(result, 1, f->bytes));
+}
+
+/* Short words and long runs of zeros make ties, and values close to them. */
+static u64 tricky_word(u64 seed, int bits)
+{
+	u64 random = scramble(seed), dice = scramble(random);
+	s64 digits = (s64)random >> (64 - bits + dice % bits);
+
+	return ((u64)digits << (dice >> 8) % bits) + (dice >> 16) % 3 - 1;
+}
+
+TEST_F(floats, vector_and_scalar_agree_at_every_exponent)
+{
+	const struct ina_format *f = &ina_formats[variant->type];
+	u64 words[INA_BLOCK_VALUES], out[2][INA_BLOCK_VALUES] = {};
+	u64 again[2][INA_BLOCK_VALUES] = {};
+	u64 seed = 0;
+
+	if (!ina_vector_ops())
+		SKIP(return, "this processor lacks AVX2 or F16C");
+	for (s16 e = ina_least_exponent(f); e <= ina_most_exponent(f); e++)
+		for (int ranks = 2; ranks <= 12; ranks++) {
+			for (int i = 0; i < INA_BLOCK_VALUES; i++)
+				ina_put(words, i, f->word_bytes,
+					tricky_word(seed++, 8 * f->word_bytes));
+			for (int path = 0; path < 2; path++) {
+				struct ina_coder coder = ina_coder(
+					variant->type,
+					ranks % 3 ? INA_AVG : INA_SUM, ranks,
+					path ? ina_vector_ops() : NULL);
+				s16 own;
+
+				ina_decode(&coder, out[path], words,
+					   INA_BLOCK_VALUES, &e);
+				ina_find_exponents(&coder, &own, out[path],
+						   INA_BLOCK_VALUES);
+				own += ranks % 7;
+				ina_encode(&coder, again[path], out[path],
+					   INA_BLOCK_VALUES, &own);
+			}
+			ASSERT_EQ(0, memcmp(out[0], out[1], sizeof(*out)));
+			ASSERT_EQ(0,
+				  memcmp(again[0], again[1], sizeof(*again)));
+		}
+}
+
+static void set_strange_mode(int rounding)
+{
+	fesetround(rounding);
+	feclearexcept(FE_ALL_EXCEPT);
+	feenableexcept(FE_ALL_EXCEPT);
+#ifdef __x86_64__
+	/* Flush to zero, and denormals are zero. */
+	_mm_setcsr(_mm_getcsr() | 0x8040);
+#endif
+}
+
+TEST_F(floats, the_callers_float_mode_is_ignored_and_kept)
+{
+	static const int modes[] = { FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO };
+	u64 usual[COUNT], result[COUNT];
+	fenv_t before, after;
+	struct tensor t;
+
+	for (size_t n = 0; nth_tensor(&t, variant->type, n) && t.ranks < 8;
+	     n++) {
+		reduce(&t, ina_vector_ops(), usual);
+		set_strange_mode(modes[n % ARRAY_SIZE(modes)]);
+		fegetenv(&before);
+		reduce(&t, ina_vector_ops(), result);
+		fegetenv(&after);
+		fesetenv(FE_DFL_ENV);
+		ASSERT_EQ(0, memcmp(usual, result, tensor_bytes(&t)));
+		ASSERT_EQ(0, memcmp(&before, &after, sizeof(before)));
+	}
+}
+
+TEST_F(floats, gathered_values_keep_the_bound)
+{
+	u64 gathered[INA_RANKS_MAX * 64], result[64];
+	struct tensor t;
+
+	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++) {
+		struct ina_coder coder = ina_coder(t.type, t.op, t.ranks, NULL);
+
+		t.count = ARRAY_SIZE(result);
+		for (int rank = 0; rank < t.ranks; rank++)
+			tensor_fill(&t, rank,
+				    (u8 *)gathered + rank * tensor_bytes(&t));
+		ina_add_gathered(&coder, result, gathered, t.count);
+		ASSERT_TRUE(tensor_is_result(&t, result));
+	}
+}
+
+TEST(two_gathered_values_add_as_the_processor_adds_them)
+{
+	struct ina_coder coder = ina_coder(INA_FLOAT64, INA_SUM, 2, NULL);
+	struct tensor t = { .type = INA_FLOAT64 };
+
+	for (size_t i = 0; i < 200000; i++) {
+		double pair[2], want, got;
+
+		t.flavor = i % FLAVORS;
+		ina_put(pair, 0, 8, tensor_bits(&t, 0, i));
+		ina_put(pair, 1, 8, tensor_bits(&t, 1, i));
+		want = pair[0] + pair[1];
+		ina_add_gathered(&coder, &got, pair, 1);
+		ASSERT_TRUE(isnan(want) ? isnan(got) : !memcmp(&want, &got, 8));
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,82 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# libina as a program outside the tree meets it.
+# shellcheck disable=SC2317 # ktap_run calls them by name
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+the_header_stands_alone_in_c_and_cxx() {
+	need_command cc c++
+	printf '#include <ina/ina.h>\nint main(void) { return ina_rank(0) >= 0; }\n' >"$TMP/user.c"
+	local flags=(-Wall -Wextra -Werror -I"$INA_SOURCE/include" -L"$INA_BUILD/lib" -o "$TMP/user")
+	cc -std=c99 -pedantic "${flags[@]}" "$TMP/user.c" -lina
+	c++ -x c++ -pedantic "${flags[@]}" "$TMP/user.c" -lina
+	c++ -x c++ -I"$INA_SOURCE/include/uapi" -include linux/ina.h "${flags[@]}" "$TMP/user.c" -lina
+	LD_LIBRARY_PATH=$INA_BUILD/lib "$TMP/user"
+}
+
+only_the_headers_calls_are_exported() {
+	need_command nm
+	sed -n 's/^[a-z].*[ *]\(ina_[a-z_]*\)(.*/\1/p' "$INA_SOURCE/include/ina/ina.h" | sort >"$TMP/declared"
+	nm -D --defined-only "$INA_BUILD/lib/libina.so" |
+		sed -n '/ A INA_/d; s/.* //; s/@@INA_[0-9.]*$//; p' | sort >"$TMP/exported"
+	expect_match ina_allreduce "$TMP/declared"
+	diff "$TMP/declared" "$TMP/exported"
+}
+
+it_needs_only_libc() {
+	need_command readelf
+	readelf -d "$INA_BUILD/lib/libina.so" >"$TMP/dynamic"
+	expect_match 'SONAME.*libina\.so\.1' "$TMP/dynamic"
+	if grep NEEDED "$TMP/dynamic" | grep -Ev 'libc\.so|libpthread|ld-linux'; then
+		fail "libina needs more than libc"
+	fi
+}
+
+# Leaves rank N's output in $TMP/N.
+run_ranks() {
+	local size=$1 rank pid pids=() failed=
+	shift
+	for ((rank = 0; rank < size; rank++)); do
+		env -i INA_RANK="$rank" INA_WORLD_SIZE="$size" INA_ROOT=127.0.0.1 INA_JOB=$$ \
+			INA_TIMEOUT=20 INA_LOG=info INA_ENGINE=user INA_AGENT="$TMP/none" \
+			"$@" >"$TMP/$rank" 2>&1 &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid" || failed=y
+	done
+	cat "$TMP"/[0-9]
+	[ -z "$failed" ]
+}
+
+the_short_example_sums_and_rank_0_logs() {
+	run_ranks 3 "$INA_BUILD/examples/allreduce"
+	expect_match '^ina: .*owner user' "$TMP/0"
+	expect_match '^ina: fast path off: .' "$TMP/0"
+	expect_match '^ina: no switch endpoint: .' "$TMP/0"
+	expect_match '^ina: 0.0% of 1 fragments merged' "$TMP/0"
+	[ "$(cat "$TMP/2")" = 'rank 2: the sum of 1 to 3 is 6' ]
+}
+
+training_lowers_the_loss() {
+	run_ranks 4 "$INA_BUILD/examples/train"
+	expect_match '^step +0 +loss 1\.' "$TMP/0"
+	expect_match '^step 300 +loss 0\.0' "$TMP/0"
+	expect_match 'merged in the switch' "$TMP/0"
+}
+
+seeded_gradients_sum_closely_on_8_ranks() {
+	run_ranks 8 "$INA_BUILD/selftests/lib/sum_rank" --count 50000 --repeat 2
+	expect_match ' error=[0-9.]+e-08 wrong=0 .* same=1 ' "$TMP/7"
+}
+
+ktap_run \
+	the_header_stands_alone_in_c_and_cxx \
+	only_the_headers_calls_are_exported \
+	it_needs_only_libc \
+	the_short_example_sums_and_rank_0_logs \
+	training_lowers_the_loss \
+	seeded_gradients_sum_closely_on_8_ranks
