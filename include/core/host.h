@@ -149,21 +149,29 @@ INA_INLINE u64 *ina_memory_at(struct ina_memory *memory, u32 at)
 	return (u64 *)((u8 *)memory + at);
 }
 
+INA_INLINE void ina_host_move_own(struct ina_memory *memory,
+				  const struct ina_move *move)
+{
+	u64 *at = ina_memory_at(memory, move->at);
+	u64 *own = ina_memory_at(memory, move->own_at);
+
+	if (!move->own_at)
+		return;
+	ina_payload_merge(own, own + move->len / 8, at, move->shape);
+	memcpy(own, at, move->len);
+}
+
 INA_INLINE void ina_host_move(struct ina_memory *memory,
 			      const struct ina_move *move, const u64 *payload)
 {
 	u64 *at = ina_memory_at(memory, move->at);
-	u64 *own = ina_memory_at(memory, move->own_at);
 
 	if (move->op == INA_MOVE_STORE)
 		memcpy(at, payload, move->len);
 	else if (move->op == INA_MOVE_MERGE)
 		ina_payload_merge(payload, payload + move->len / 8, at,
 				  move->shape);
-	if (move->own_at) {
-		ina_payload_merge(own, own + move->len / 8, at, move->shape);
-		memcpy(own, at, move->len);
-	}
+	ina_host_move_own(memory, move);
 }
 
 /* A hello that comes as the job ends is for its successor on this port. */
@@ -253,8 +261,7 @@ INA_INLINE void ina_host_catch_up(struct ina_host *host, u64 now)
 	struct ina_move move;
 
 	while (ina_transfer_settle(flow, now, &move))
-		if (move.own_at)
-			ina_host_move(host->memory, &move, NULL);
+		ina_host_move_own(host->memory, &move);
 	if (flow->news || host->tick_due || now >= host->timer_at) {
 		flow->news = false;
 		host->timer_at = ina_flow_tick(

@@ -80,7 +80,8 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 	state = ina_stir(state, hdr->token);
 	state = ina_stir(state, hdr->shape);
 	state = ina_stir(state, hdr->tag);
-	ina_for_each_word(i) state = ina_stir(state, hdr->ranks.word[i]);
+	ina_for_each_word(i)
+		state = ina_stir(state, hdr->ranks.word[i]);
 	return ina_fold(state);
 }
 

@@ -34,7 +34,8 @@ INA_INLINE u32 ina_fold_lanes(const u64 lane[INA_LANES])
 {
 	u64 state = 0;
 
-	ina_for_each_lane(k) state = ina_stir(state, lane[k]);
+	ina_for_each_lane(k)
+		state = ina_stir(state, lane[k]);
 	return ina_fold(state);
 }
 
@@ -42,8 +43,9 @@ INA_INLINE u32 ina_payload_digest(const u64 *p, const void *end)
 {
 	u64 lane[INA_LANES] = {};
 
-	ina_for_each_granule(i, p, end) ina_for_each_lane(k)
-		lane[k] = ina_stir(lane[k], p[i + k]);
+	ina_for_each_granule(i, p, end)
+		ina_for_each_lane(k)
+			lane[k] = ina_stir(lane[k], p[i + k]);
 	return ina_fold_lanes(lane);
 }
 
@@ -52,10 +54,8 @@ INA_INLINE u32 ina_payload_load(u64 *p, const void *end, const u64 *from)
 {
 	u64 lane[INA_LANES] = {};
 
-	ina_for_each_granule(i, p, end)
-	{
-		ina_for_each_lane(k)
-		{
+	ina_for_each_granule(i, p, end) {
+		ina_for_each_lane(k) {
 			u64 word = from[i + k];
 
 			p[i + k] = word;
@@ -67,16 +67,15 @@ INA_INLINE u32 ina_payload_load(u64 *p, const void *end, const u64 *from)
 
 INA_INLINE void ina_payload_store(const u64 *p, const void *end, u64 *to)
 {
-	ina_for_each_granule(i, p, end) ina_for_each_lane(k)
-		to[i + k] = p[i + k];
+	ina_for_each_granule(i, p, end)
+		ina_for_each_lane(k)
+			to[i + k] = p[i + k];
 }
 
 INA_INLINE void ina_payload_swap(u64 *p, const void *end, u64 *with)
 {
-	ina_for_each_granule(i, p, end)
-	{
-		ina_for_each_lane(k)
-		{
+	ina_for_each_granule(i, p, end) {
+		ina_for_each_lane(k) {
 			u64 word = with[i + k];
 
 			with[i + k] = p[i + k];
@@ -111,16 +110,17 @@ INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
 	u64 larger = -(u64)(op == INA_WORD_MAX);
 
 	if (op == INA_WORD_SUM) {
-		ina_for_each_granule(i, p, end) ina_for_each_lane(k)
-			to[i + k] = ina_words_sum(to[i + k], p[i + k], signs);
-	} else if (op == INA_WORD_OR) {
-		ina_for_each_granule(i, p, end) ina_for_each_lane(k)
-			to[i + k] |= p[i + k];
-	} else {
 		ina_for_each_granule(i, p, end)
-		{
 			ina_for_each_lane(k)
-			{
+				to[i + k] = ina_words_sum(to[i + k], p[i + k],
+							  signs);
+	} else if (op == INA_WORD_OR) {
+		ina_for_each_granule(i, p, end)
+			ina_for_each_lane(k)
+				to[i + k] |= p[i + k];
+	} else {
+		ina_for_each_granule(i, p, end) {
+			ina_for_each_lane(k) {
 				u64 a = p[i + k], b = to[i + k];
 				u64 take = ina_words_less(a, b, signs, bits);
 

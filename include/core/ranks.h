@@ -33,25 +33,29 @@ INA_INLINE void ina_ranks_remove(struct ina_ranks *set, u8 rank)
 
 INA_INLINE void ina_ranks_clear(struct ina_ranks *set)
 {
-	ina_for_each_word(i) set->word[i] = 0;
+	ina_for_each_word(i)
+		set->word[i] = 0;
 }
 
 INA_INLINE void ina_ranks_join(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
-	ina_for_each_word(i) set->word[i] |= other->word[i];
+	ina_for_each_word(i)
+		set->word[i] |= other->word[i];
 }
 
 INA_INLINE void ina_ranks_keep(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
-	ina_for_each_word(i) set->word[i] &= other->word[i];
+	ina_for_each_word(i)
+		set->word[i] &= other->word[i];
 }
 
 INA_INLINE void ina_ranks_drop(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
-	ina_for_each_word(i) set->word[i] &= ~other->word[i];
+	ina_for_each_word(i)
+		set->word[i] &= ~other->word[i];
 }
 
 INA_INLINE bool ina_ranks_overlap(const struct ina_ranks *a,
@@ -59,7 +63,8 @@ INA_INLINE bool ina_ranks_overlap(const struct ina_ranks *a,
 {
 	u64 both = 0;
 
-	ina_for_each_word(i) both |= a->word[i] & b->word[i];
+	ina_for_each_word(i)
+		both |= a->word[i] & b->word[i];
 	return both;
 }
 
@@ -73,7 +78,8 @@ INA_INLINE bool ina_ranks_within(const struct ina_ranks *part,
 {
 	u64 outside = 0;
 
-	ina_for_each_word(i) outside |= part->word[i] & ~whole->word[i];
+	ina_for_each_word(i)
+		outside |= part->word[i] & ~whole->word[i];
 	return !outside;
 }
 
@@ -81,7 +87,8 @@ INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
 {
 	u32 count = 0;
 
-	ina_for_each_word(i) count += ina_count_bits(set->word[i]);
+	ina_for_each_word(i)
+		count += ina_count_bits(set->word[i]);
 	return count;
 }
 
@@ -90,8 +97,7 @@ INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 {
 	u32 first = 0, looking = ~0U;
 
-	ina_for_each_word(i)
-	{
+	ina_for_each_word(i) {
 		u32 zeros = ina_count_bits(~set->word[i] & (set->word[i] - 1));
 
 		first += zeros & looking;

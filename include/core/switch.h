@@ -323,7 +323,8 @@ INA_INLINE u32 ina_switch_query(const struct ina_switch_job *job,
 	    !ina_ranks_has(&slot->hdr.ranks, hdr->rank))
 		return INA_SWITCH_FORWARD;
 	ina_switch_awaited(job, slot, trace, hdr, &hdr->ranks);
-	ina_for_each_word(i) hdr->ranks.word[i] = ~hdr->ranks.word[i];
+	ina_for_each_word(i)
+		hdr->ranks.word[i] = ~hdr->ranks.word[i];
 	hdr->type = INA_PKT_STATUS;
 	hdr->flags = INA_F_VIA;
 	return INA_SWITCH_FORWARD;
