@@ -1,0 +1,59 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# ina bench and the comparison with Open MPI: their reports, never their speed.
+# shellcheck disable=SC2317 # ktap_run calls them by name
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+PATH=$INA_BUILD/bin:$INA_BUILD/bench:$PATH
+
+bare=(--switch none --fast-path off --engine user)
+
+bench() {
+	need_root
+	expect_status 0 timeout 60 ina lab run --ranks 3 "${bare[@]}" -- \
+		ina bench -n 2 -w 1 "$@"
+}
+
+# holds JQ-EXPRESSION, of the one document on stdout.
+holds() {
+	need_command jq
+	jq -es "length == 1 and (.[0] | $1)" "$TMP/stdout" ||
+		fail "not true: $1 of $(<"$TMP/stdout")"
+}
+
+table() {
+	bench -b 1K -e 16K -f 4
+	expect_match '^# +size +count +type +redop +time +algbw +busbw +#wrong' "$TMP/stdout"
+	awk '!/^#/ { print $1, $2, $3, $4, $8 }' "$TMP/stdout" >"$TMP/rows"
+	diff - "$TMP/rows" <<-EOF
+	1024 256 float sum 0
+	4096 1024 float sum 0
+	16384 4096 float sum 0
+	EOF
+}
+
+every_type_and_op() {
+	bench -b 0 -e 8K -i 8K -d all -o all --json
+	holds '.results | length == 48 and all(.wrong == 0 and .time_us > 0)'
+	holds '.results | all(.algbw_gbps * .time_us * 1000 / 8 - .size | fabs < 0.01)'
+	holds '.ranks == 3 and .owner == "user" and .fast_path == false'
+	holds '.endpoints == [] and .counters.fragments > 0'
+}
+
+unchecked_is_not_zero_wrong() {
+	bench -b 4 -e 4 -c 0 --json
+	holds '.results[0].wrong == null'
+}
+
+beside_mpi() {
+	need_root
+	need_command mpirun mpi-bench
+	expect_status 0 timeout 120 compare --ranks 2 "${bare[@]}" --quick --size 256K --json
+	holds '.ina.owner == "user" and .switch == "none" and .size == 262144'
+	holds '.baseline | .algorithm == (.trials | min_by(.time_us).algorithm)'
+	holds '.ratio - .baseline.time_us / .ina.time_us | fabs < 1e-6'
+}
+
+ktap_run table every_type_and_op unchecked_is_not_zero_wrong beside_mpi

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+TEST_TARGETS += $(O)/selftests/cli/bench_check_test
+
+$(O)/selftests/cli/bench_check_test: \
+		$(call sanitized,selftests/cli/bench_check_test.c $(wildcard userspace/bench/*.c))
+	$(call link,$(SANITIZE) -lm)

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Times and checks an allreduce in the same way, whichever library does it. */
+#ifndef INA_BENCH_BENCH_H
+#define INA_BENCH_BENCH_H
+
+#include <ina/ina.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BENCH_TYPES (INA_FLOAT64 + 1)
+#define BENCH_OPS (INA_AVG + 1)
+
+struct bench_type {
+	const char *name; /* as nccl-tests has it */
+	const char *alias; /* as ina has it */
+	unsigned int size;
+	unsigned int fraction_bits; /* 0 for an integer */
+};
+
+extern const struct bench_type bench_types[BENCH_TYPES];
+
+struct bench_case {
+	size_t count;
+	enum ina_type type;
+	enum ina_op op;
+};
+
+/* One rank of the library under test. Its allreduce exits if it fails. */
+struct bench_peer {
+	unsigned int rank, size;
+	void (*allreduce)(void *library, const void *send, void *recv,
+			  const struct bench_case *what);
+	void *library;
+};
+
+struct bench_method {
+	unsigned int iterations, warmups;
+	bool check;
+};
+
+struct bench_result {
+	double time_us; /* the slowest rank's mean */
+	uint64_t wrong; /* values, over all ranks */
+};
+
+/* @send and @recv have room for the case. All ranks get the same result. */
+struct bench_result bench_measure(const struct bench_peer *peer,
+				  const struct bench_method *method,
+				  const struct bench_case *what, void *send,
+				  void *recv);
+
+/* Each @round has other values. */
+void bench_fill(const struct bench_peer *peer, const struct bench_case *what,
+		unsigned int round, void *send);
+uint64_t bench_count_wrong(const struct bench_peer *peer,
+			   const struct bench_case *what, unsigned int round,
+			   const void *recv);
+
+#endif /* INA_BENCH_BENCH_H */

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * The values that are reduced. Rank r's value i is
+ *
+ *     base(i) + offset((r + turn(i)) mod ranks)
+ *
+ * so the result is known without a loop over ranks, and the rank that holds the
+ * least or the greatest changes with i. All are integers small enough that
+ * the type holds each one, and float32 every partial sum: the order of adding
+ * makes no difference.
+ */
+#include <math.h>
+
+#include "bench.h"
+
+#define OFFSETS 16
+#define NARROW_BASES 128
+#define WIDE_BASES 32768
+/* Puts bits in both halves of a 64-bit integer. */
+#define INT64_SCALE 0x10000001
+
+const struct bench_type bench_types[BENCH_TYPES] = {
+	[INA_INT32] = { "int32", "int32", 4, 0 },
+	[INA_INT64] = { "int64", "int64", 8, 0 },
+	[INA_FLOAT16] = { "half", "float16", 2, 10 },
+	[INA_BFLOAT16] = { "bfloat16", "bfloat16", 2, 7 },
+	[INA_FLOAT32] = { "float", "float32", 4, 23 },
+	[INA_FLOAT64] = { "double", "float64", 8, 52 },
+};
+
+static uint32_t scramble(size_t index, unsigned int round)
+{
+	uint64_t x = (2 * index + round + 1) * 0x9e3779b97f4a7c15ULL;
+
+	return ((x ^ x >> 29) * 0x9e3779b97f4a7c15ULL) >> 32;
+}
+
+static int base(enum ina_type type, uint32_t random)
+{
+	int bases = bench_types[type].size == 2 ? NARROW_BASES : WIDE_BASES;
+
+	return (int)(random & (bases - 1)) - bases / 2;
+}
+
+static double scale(enum ina_type type)
+{
+	return type == INA_INT64 ? INT64_SCALE : 1;
+}
+
+/* For values that the type holds exactly, as a normal number or zero. */
+static uint16_t to_16_bits(double value, int fraction_bits)
+{
+	int bias = (1 << (14 - fraction_bits)) - 1, exponent;
+	double fraction = 2 * frexp(fabs(value), &exponent) - 1;
+
+	if (!value)
+		return 0;
+	return (value < 0) << 15 | (exponent - 1 + bias) << fraction_bits |
+	       (int)ldexp(fraction, fraction_bits);
+}
+
+static double from_16_bits(uint16_t bits, int fraction_bits)
+{
+	int bias = (1 << (14 - fraction_bits)) - 1, one = 1 << fraction_bits;
+	int exponent = (bits & 0x7fff) >> fraction_bits;
+	int significand = (bits & (one - 1)) | (exponent ? one : 0);
+
+	if (exponent == 2 * bias + 1)
+		return NAN;
+	return ldexp(bits >> 15 ? -significand : significand,
+		     (exponent ?: 1) - bias - fraction_bits);
+}
+
+static void store(void *values, size_t i, enum ina_type type, double value)
+{
+	switch (type) {
+	case INA_INT32:
+		((int32_t *)values)[i] = (int32_t)value;
+		break;
+	case INA_INT64:
+		((int64_t *)values)[i] = (int64_t)value;
+		break;
+	case INA_FLOAT32:
+		((float *)values)[i] = (float)value;
+		break;
+	case INA_FLOAT64:
+		((double *)values)[i] = value;
+		break;
+	default:
+		((uint16_t *)values)[i] =
+			to_16_bits(value, bench_types[type].fraction_bits);
+	}
+}
+
+static double load(const void *values, size_t i, enum ina_type type)
+{
+	switch (type) {
+	case INA_INT32:
+		return ((const int32_t *)values)[i];
+	case INA_INT64:
+		return (double)((const int64_t *)values)[i];
+	case INA_FLOAT32:
+		return ((const float *)values)[i];
+	case INA_FLOAT64:
+		return ((const double *)values)[i];
+	default:
+		return from_16_bits(((const uint16_t *)values)[i],
+				    bench_types[type].fraction_bits);
+	}
+}
+
+void bench_fill(const struct bench_peer *peer, const struct bench_case *what,
+		unsigned int round, void *send)
+{
+	for (size_t i = 0; i < what->count; i++) {
+		uint32_t random = scramble(i, round);
+		int offset =
+			(peer->rank + (random >> 16)) % peer->size % OFFSETS;
+
+		store(send, i, what->type,
+		      scale(what->type) * (base(what->type, random) + offset));
+	}
+}
+
+static double expected(const struct bench_case *what, double base_value,
+		       unsigned int ranks, unsigned int offsets)
+{
+	double unit = scale(what->type);
+	double sum = unit * (base_value * ranks + offsets);
+
+	switch (what->op) {
+	case INA_MIN:
+		return unit * base_value;
+	case INA_MAX:
+		return unit *
+		       (base_value + (ranks < OFFSETS ? ranks : OFFSETS) - 1);
+	case INA_AVG:
+		return bench_types[what->type].fraction_bits ?
+			       sum / ranks :
+			       trunc(sum / ranks);
+	default:
+		return sum;
+	}
+}
+
+/* Relative. Only a mean, and a sum in 16 bits, have to be rounded. */
+static double tolerance(const struct bench_case *what)
+{
+	const struct bench_type *type = &bench_types[what->type];
+	bool rounded = what->op == INA_AVG ||
+		       (what->op == INA_SUM && type->size == 2);
+
+	return rounded && type->fraction_bits ?
+		       ldexp(1, -(int)type->fraction_bits) :
+		       0;
+}
+
+uint64_t bench_count_wrong(const struct bench_peer *peer,
+			   const struct bench_case *what, unsigned int round,
+			   const void *recv)
+{
+	double allowed = tolerance(what);
+	unsigned int offsets = 0;
+	uint64_t right = 0;
+
+	for (unsigned int rank = 0; rank < peer->size; rank++)
+		offsets += rank % OFFSETS;
+	for (size_t i = 0; i < what->count; i++) {
+		double want = expected(what,
+				       base(what->type, scramble(i, round)),
+				       peer->size, offsets);
+
+		right += fabs(load(recv, i, what->type) - want) <=
+			 allowed * fabs(want);
+	}
+	return what->count - right;
+}

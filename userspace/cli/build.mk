@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c)
+CLI_PACKAGES := jansson libmnl
+
+ifneq ($(call have,$(CLI_PACKAGES)),)
+TARGETS += $(O)/bin/ina
+else
+LEFT_OUT += "ina, for want of libjansson-dev and libmnl-dev"
+endif
+
+$(O)/bin/ina: $(call objects,$(CLI_SOURCES)) $(O)/lib/libina.a | $(O)/source
+	$(call link,$(shell pkg-config --libs $(CLI_PACKAGES)) -lm)
+
+# How `ina lab` finds scripts/guest.sh, wherever the build is.
+$(O)/source:
+	@mkdir -p $(@D)
+	$(Q)ln -sfnr . $@

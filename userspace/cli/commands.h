@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The commands of ina. Each is a file here and a row in main.c. */
+#ifndef INA_CLI_COMMANDS_H
+#define INA_CLI_COMMANDS_H
+
+#include "args.h"
+
+int bench_main(int argc, char **argv);
+int lab_main(int argc, char **argv);
+
+#endif /* INA_CLI_COMMANDS_H */

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* ina lab */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "lab_options.h"
+
+static const char run_help[] =
+	"Usage: ina lab run --ranks N [OPTION...] -- COMMAND...\n"
+	"\n"
+	"Builds a private network of namespaces, runs COMMAND once for each rank and\n"
+	"removes everything. Succeeds only if every rank does. Needs root.\n"
+	"\n"
+	"  --ranks N           hosts, with one rank each (1 to 256)\n"
+	"  --rate RATE         of every link, each way, such as 100mbit (none)\n"
+	"  --loss PERCENT      on every link, each way, such as 1% (0%)\n"
+	"  --mtu BYTES         576 to 9216 (1500)\n"
+	"  --ipv6              IPv6 instead of IPv4\n"
+	"  --racks R           a switch for each rack, under a spine (1)\n"
+	"  --one-armed K       merge in K endpoints on links like a host's, and not\n"
+	"                      in the switches (up to 16)\n"
+	"  --switch xdp|user|none\n"
+	"                      how the switch endpoints run (xdp)\n"
+	"  --slots S           in each switch endpoint (inad's default)\n"
+	"  --fast-path on|off  XDP on the hosts (on)\n"
+	"  --engine auto|module|user|mixed\n"
+	"                      the owner of flows (auto); mixed gives odd ranks the\n"
+	"                      module. Boots a guest if the module cannot be loaded\n";
+
+static const char exec_help[] =
+	"Usage: ina lab exec NODE -- COMMAND...\n"
+	"\n"
+	"From inside a lab, runs COMMAND in the network namespace of NODE, with that\n"
+	"node's INA_AGENT. Nodes: host0.., switch0.., spine, endpoint0.., wire.\n";
+
+static const char daemon_help[] =
+	"Usage: ina lab daemon NODE kill|stop|start\n"
+	"\n"
+	"From inside a lab, ends the inad of NODE with SIGKILL or SIGTERM and waits\n"
+	"until it has gone, or starts it again and waits until it is ready.\n";
+
+static const struct option no_options[] = { CLI_LAST_OPTIONS };
+
+static int run_main(int argc, char **argv)
+{
+	static const struct option options[] = { LAB_OPTIONS,
+						 CLI_LAST_OPTIONS };
+	struct lab_config config = lab_defaults;
+	int option;
+
+	while ((option = cli_option(argc, argv, "+:", options, run_help)) >= 0)
+		lab_option_read(&config, option, optarg);
+	lab_options_check(&config);
+	if (optind == argc)
+		cli_usage_error("the command to run is missing");
+
+	if ((config.engine == LAB_ENGINE_MODULE ||
+	     config.engine == LAB_ENGINE_MIXED) &&
+	    !lab_module_usable())
+		lab_rerun_in_guest(argv);
+	return lab_run(&config, argv + optind);
+}
+
+static void check_node(const char *node)
+{
+	if (!lab_has_node("host0"))
+		cli_usage_error("works only inside 'ina lab run'");
+	if (!lab_has_node(node))
+		cli_usage_error("this lab has no node '%s'; see ls " LAB_DIR,
+				node);
+}
+
+static int exec_main(int argc, char **argv)
+{
+	const char *node;
+
+	cli_option(argc, argv, "+:", no_options, exec_help);
+	if (optind == argc)
+		cli_usage_error("the node is missing");
+	node = argv[optind++];
+	if (optind < argc && !strcmp(argv[optind], "--"))
+		optind++;
+	if (optind == argc)
+		cli_usage_error("the command to run is missing");
+	check_node(node);
+	lab_exec(node, argv + optind);
+}
+
+static int daemon_main(int argc, char **argv)
+{
+	static const char *const actions[] = { "kill", "stop", "start", NULL };
+	static const int signals[] = { SIGKILL, SIGTERM, 0 };
+	const char *node;
+	int signal;
+
+	cli_option(argc, argv, ":", no_options, daemon_help);
+	if (argc - optind != 2)
+		cli_usage_error("needs a node and one of kill, stop, start");
+	node = argv[optind];
+	signal = signals[cli_choice("the action", argv[optind + 1], actions)];
+	check_node(node);
+	if (!lab_has_daemon(node))
+		cli_usage_error("%s has no daemon in this lab", node);
+
+	if (signal)
+		lab_daemon_end(node, signal);
+	else
+		lab_daemon_start(node);
+	return 0;
+}
+
+int lab_main(int argc, char **argv)
+{
+	static const struct cli_command commands[] = {
+		{ "run", "build a network and run a command on each host",
+		  run_main },
+		{ "exec", "run a command on a node of this lab", exec_main },
+		{ "daemon", "kill, stop or start a node's inad", daemon_main },
+		{},
+	};
+
+	return cli_dispatch(commands, argc, argv);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The options that describe a lab, for every program that starts one. */
+#ifndef INA_CLI_LAB_OPTIONS_H
+#define INA_CLI_LAB_OPTIONS_H
+
+#include <lab/lab.h>
+
+#include "args.h"
+
+enum lab_option {
+	LAB_OPTION_FIRST = 0x100,
+	LAB_OPTION_RANKS = LAB_OPTION_FIRST,
+	LAB_OPTION_RATE,
+	LAB_OPTION_LOSS,
+	LAB_OPTION_MTU,
+	LAB_OPTION_RACKS,
+	LAB_OPTION_SLOTS,
+	LAB_OPTION_SWITCH,
+	LAB_OPTION_ONE_ARMED,
+	LAB_OPTION_FAST_PATH,
+	LAB_OPTION_ENGINE,
+	LAB_OPTION_IPV6,
+};
+
+/* clang-format off */
+#define LAB_OPTIONS							\
+	{ "ranks", required_argument, NULL, LAB_OPTION_RANKS },		\
+	{ "rate", required_argument, NULL, LAB_OPTION_RATE },		\
+	{ "loss", required_argument, NULL, LAB_OPTION_LOSS },		\
+	{ "mtu", required_argument, NULL, LAB_OPTION_MTU },		\
+	{ "racks", required_argument, NULL, LAB_OPTION_RACKS },		\
+	{ "slots", required_argument, NULL, LAB_OPTION_SLOTS },		\
+	{ "switch", required_argument, NULL, LAB_OPTION_SWITCH },	\
+	{ "one-armed", required_argument, NULL, LAB_OPTION_ONE_ARMED },	\
+	{ "fast-path", required_argument, NULL, LAB_OPTION_FAST_PATH },	\
+	{ "engine", required_argument, NULL, LAB_OPTION_ENGINE },	\
+	{ "ipv6", no_argument, NULL, LAB_OPTION_IPV6 }
+/* clang-format on */
+
+extern const struct lab_config lab_defaults;
+
+void lab_option_read(struct lab_config *config, enum lab_option option,
+		     const char *text);
+void lab_options_check(const struct lab_config *config);
+
+#endif /* INA_CLI_LAB_OPTIONS_H */

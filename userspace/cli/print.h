@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Printing that several commands need. */
+#ifndef INA_CLI_PRINT_H
+#define INA_CLI_PRINT_H
+
+#include <jansson.h>
+#include <linux/ina.h>
+
+/* Prints a command's one JSON document, and frees it. */
+void cli_print_json(json_t *document);
+
+/* "10.0.0.1:23000" or "[fd00::1]:23000" */
+json_t *cli_json_address(const struct ina_addr *address);
+json_t *cli_json_counters(const struct ina_counters *counters);
+
+#endif /* INA_CLI_PRINT_H */

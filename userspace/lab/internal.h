@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+#ifndef INA_LAB_INTERNAL_H
+#define INA_LAB_INTERNAL_H
+
+#include <net/if.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "lab.h"
+
+#define LAB_PORTS "23000-23999"
+#define LAB_ROOT_PORT 23002
+#define LAB_HOST_INTERFACE "eth0"
+#define LAB_BRIDGE "br0"
+#define LAB_MS 1000000ULL
+
+enum node_role {
+	NODE_HOST,
+	NODE_SWITCH,
+	NODE_ENDPOINT,
+	NODE_WIRE
+};
+
+struct node {
+	char name[IF_NAMESIZE];
+	enum node_role role;
+	struct node *parent; /* the switch that its uplink leads to */
+	uint16_t number; /* the low bits of its IP and Ethernet addresses */
+	char address[INET6_ADDRSTRLEN];
+	int netns;
+	struct mnl_socket *netlink;
+	int interface; /* the index of the one that has the address */
+	pid_t daemon;
+};
+
+struct lab {
+	const struct lab_config *config;
+	struct node *node; /* hosts come first, in rank order */
+	unsigned int nodes; /* those with an address */
+	struct node *wire; /* follows them, if links are shaped or lossy */
+};
+
+#define for_each_node(n, lab) \
+	for (struct node *n = (lab)->node; n < (lab)->node + (lab)->nodes; n++)
+
+struct node_ip {
+	int family;
+	unsigned int size, prefix;
+	uint8_t byte[16];
+};
+
+/* topology.c */
+void topology_plan(struct lab *lab, const struct lab_config *config);
+struct node_ip node_ip(const struct lab *lab, const struct node *node);
+
+/* network.c */
+void network_build(struct lab *lab);
+
+/* link.c: one end of a veth pair, or a bridge. */
+struct link {
+	struct node *node;
+	char name[IF_NAMESIZE];
+	int index;
+	int bridge; /* the index of its bridge, or 0 */
+};
+
+void link_open_netlink(struct node *node);
+void link_close_netlink(struct node *node);
+void link_add_bridge(const struct link *bridge, bool learning);
+void link_add_veth(const struct link *a, const struct link *b,
+		   unsigned int mtu);
+void link_set_up(const struct link *link);
+void link_set_address(const struct link *link, struct node_ip ip);
+void link_add_neighbour(const struct node *node, const struct node *neighbour,
+			struct node_ip ip);
+void link_enable_gro(const struct link *link);
+void link_forbid_aggregates(const struct link *link);
+void link_shape(const struct link *link, uint64_t rate, uint32_t burst,
+		uint32_t queue);
+void link_wait_running(const struct link *link);
+
+/* directory.c */
+void directory_mount(void);
+void directory_add_node(const struct node *node);
+FILE *directory_create(const char *node, const char *file, mode_t mode);
+void directory_close(FILE *file);
+void node_enter(const char *node);
+
+/* daemon.c */
+void daemons_start(struct lab *lab);
+void daemon_note_exit(struct lab *lab, pid_t pid, int status);
+
+/* ranks.c */
+int ranks_run(struct lab *lab, char **command);
+
+/* relay.c: a rank's stdout or stderr, on its way to the lab's own. */
+struct relay {
+	int from; /* -1 after the end */
+	int to;
+	char *line;
+	size_t used, size;
+};
+
+/* Returns the descriptor for the rank to write to. */
+int relay_open(struct relay *relay, int to);
+/* Returns whether there may be more to read at once. */
+bool relay_pump(struct relay *relay);
+void relay_close(struct relay *relay);
+
+/* process.c */
+uint64_t lab_now(void);
+char *lab_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void *lab_alloc(size_t count, size_t size);
+/* Fills @text with hexadecimal digits and a final NUL. */
+void lab_random(char *text, size_t size);
+char *lab_beside_program(const char *name);
+void process_raise_file_limit(void);
+pid_t process_fork(int orphan_signal);
+void process_redirect(int from, int to);
+_Noreturn void process_exec(char *const *command);
+bool process_succeeds(char *const *command);
+void process_kill_children(pid_t spared_session);
+void process_report(const char *who, int status);
+void process_catch_stop_signals(void);
+int process_stop_signal(void);
+
+#endif /* INA_LAB_INTERNAL_H */

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Test networks of namespaces.
+ *
+ *     ina lab run         forwards signals, and gives the exit status
+ *      `- keeper          owns the namespaces and a private /run
+ *          |- inad ...    one for each node that needs it
+ *          `- rank ...
+ *
+ * Only processes keep a lab alive: it has no name or file outside its own mount
+ * namespace. So there is nothing to undo, and code here exits on an error.
+ * Whichever of the top two outlives the other kills what is left.
+ */
+#ifndef INA_LAB_LAB_H
+#define INA_LAB_LAB_H
+
+#include <linux/ina.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define LAB_DIR "/run/ina-lab"
+#define LAB_MTU_MIN 576
+#define LAB_MTU_MIN_IPV6 1280
+#define LAB_MTU_MAX 9216
+#define LAB_LOSS_ALL 1000000
+
+enum lab_switch {
+	LAB_SWITCH_XDP,
+	LAB_SWITCH_USER,
+	LAB_SWITCH_NONE
+};
+
+enum lab_engine {
+	LAB_ENGINE_AUTO,
+	LAB_ENGINE_MODULE,
+	LAB_ENGINE_USER,
+	LAB_ENGINE_MIXED,
+};
+
+/* Each ends with NULL. */
+extern const char *const lab_switch_names[];
+extern const char *const lab_engine_names[];
+
+struct lab_config {
+	unsigned int ranks;
+	unsigned int racks;
+	unsigned int one_armed;
+	unsigned int slots; /* 0: inad's default */
+	unsigned int mtu;
+	unsigned int loss; /* packets in LAB_LOSS_ALL */
+	uint64_t rate; /* bit/s; 0: no shaping */
+	enum lab_switch switch_mode;
+	enum lab_engine engine;
+	bool fast_path;
+	bool ipv6;
+};
+
+/* The value of INA_ENGINE for a rank. */
+const char *lab_rank_engine(const struct lab_config *config, unsigned int rank);
+
+/* Returns 0 if @command succeeded on every rank, else 1. */
+int lab_run(const struct lab_config *config, char **command);
+
+/* Whether AF_INA sockets can be made, after loading an installed module. */
+bool lab_module_usable(void);
+/* Becomes `ina lab @argv` in a QEMU guest. */
+_Noreturn void lab_rerun_in_guest(char **argv);
+
+/* The rest is for processes inside a running lab. */
+bool lab_has_node(const char *node);
+_Noreturn void lab_exec(const char *node, char **command);
+bool lab_has_daemon(const char *node);
+void lab_daemon_start(const char *node);
+/* Sends @signal and waits until the daemon has gone. */
+void lab_daemon_end(const char *node, int signal);
+
+#endif /* INA_LAB_LAB_H */

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Namespaces and the links between them. A plain link is one veth pair. XDP's
+ * frames pass neither qdiscs nor nftables on the node that sends them, so a
+ * shaped or lossy link goes through a bridge of its own in the wire:
+ *
+ *     host3    |               wire               |  switch0
+ *      eth0 ---+-- host3-down [host3] host3-up ---+-- host3 [br0]
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <net/ethernet.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "internal.h"
+
+#define BURST_BYTES 32000
+#define QUEUE_PACKETS 512
+#define QUEUE_MS 10
+/* All namespaces share one neighbour table, of 1024 learnt entries by default. */
+#define LEARNING_NODES_MAX 20
+#define LINKS_FOR_EACH_NODE 6
+#define LOOPBACK 1
+
+struct network {
+	struct lab *lab;
+	struct link *link;
+	unsigned int links;
+};
+
+/* A kernel without IPv6 or bridge netfilter needs none of their settings. */
+static void set_sysctl(const char *name, const char *value)
+{
+	char *path = lab_format("/proc/sys/net/%s", name);
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0 ? errno != ENOENT : write(fd, value, strlen(value)) < 0)
+		err(1, "cannot set %s", path);
+	if (fd >= 0)
+		close(fd);
+	free(path);
+}
+
+/* Leaves the caller in the new namespace. */
+static void add_namespace(const struct lab *lab, struct node *node)
+{
+	bool ipv6 = lab->config->ipv6 && node->role != NODE_WIRE;
+
+	if (unshare(CLONE_NEWNET))
+		err(1, "cannot make a network namespace for %s", node->name);
+	node->netns = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+	if (node->netns < 0)
+		err(1, "cannot open the network namespace of %s", node->name);
+
+	set_sysctl("bridge/bridge-nf-call-arptables", "0");
+	set_sysctl("bridge/bridge-nf-call-iptables", "0");
+	set_sysctl("bridge/bridge-nf-call-ip6tables", "0");
+	set_sysctl("ipv6/conf/default/disable_ipv6", ipv6 ? "0" : "1");
+	set_sysctl("ipv6/conf/default/addr_gen_mode", "1");
+
+	link_open_netlink(node);
+	link_set_up(&(struct link){ .node = node, .index = LOOPBACK });
+	directory_add_node(node);
+}
+
+/*
+ * Indexes are unique in the lab: the kernel delays the carrier of a veth by up
+ * to a second if its peer has the same one.
+ */
+static struct link *new_link(struct network *net, struct node *node,
+			     const char *name, const char *suffix, int bridge)
+{
+	struct link *link = &net->link[net->links++];
+
+	*link = (struct link){
+		.node = node,
+		.index = 100 + net->links,
+		.bridge = bridge,
+	};
+	snprintf(link->name, sizeof(link->name), "%.10s%.5s", name, suffix);
+	return link;
+}
+
+static void start_end(const struct lab *lab, const struct link *end)
+{
+	const struct lab_config *config = lab->config;
+	uint64_t queue = MAX(QUEUE_PACKETS * (config->mtu + ETH_HLEN),
+			     config->rate / 8 / 1000 * QUEUE_MS);
+
+	/* A dropped aggregate would be dozens of TCP's packets, but one of ina's. */
+	if (config->loss)
+		link_forbid_aggregates(end);
+	if (config->rate && end->node == lab->wire)
+		link_shape(end, config->rate, BURST_BYTES, queue);
+	link_set_up(end);
+	link_enable_gro(end);
+}
+
+static void join(const struct lab *lab, struct link *a, struct link *b)
+{
+	link_add_veth(a, b, lab->config->mtu);
+	start_end(lab, a);
+	start_end(lab, b);
+}
+
+static void join_by_wire(struct network *net, struct link *lower,
+			 struct link *upper)
+{
+	struct node *wire = net->lab->wire;
+	const char *name = lower->node->name;
+	struct link *bridge = new_link(net, wire, name, "", 0);
+
+	link_add_bridge(bridge, false);
+	join(net->lab, lower,
+	     new_link(net, wire, name, "-down", bridge->index));
+	join(net->lab, upper, new_link(net, wire, name, "-up", bridge->index));
+	link_set_up(bridge);
+}
+
+static void add_bridge(struct network *net, struct node *node)
+{
+	struct link *bridge = new_link(net, node, LAB_BRIDGE, "", 0);
+
+	node->interface = bridge->index;
+	link_add_bridge(bridge, true);
+}
+
+static void add_uplink(struct network *net, struct node *node)
+{
+	struct node *parent = node->parent;
+	struct link *lower, *upper;
+
+	if (node->role == NODE_SWITCH) {
+		lower = new_link(net, node, parent->name, "", node->interface);
+	} else {
+		lower = new_link(net, node, LAB_HOST_INTERFACE, "", 0);
+		node->interface = lower->index;
+	}
+	upper = new_link(net, parent, node->name, "", parent->interface);
+	if (net->lab->wire)
+		join_by_wire(net, lower, upper);
+	else
+		join(net->lab, lower, upper);
+}
+
+static void add_address(const struct lab *lab, struct node *node)
+{
+	struct link link = { .node = node, .index = node->interface };
+
+	link_set_address(&link, node_ip(lab, node));
+	link_set_up(&link);
+	if (!lab->config->loss && lab->nodes <= LEARNING_NODES_MAX)
+		return;
+	for_each_node(other, lab)
+		if (other != node)
+			link_add_neighbour(node, other, node_ip(lab, other));
+}
+
+static void add_loss(const struct lab *lab)
+{
+	char *rules = lab_format(
+		"add table bridge lab;"
+		"add chain bridge lab loss { type filter hook forward priority 0; };"
+		"add rule bridge lab loss numgen random mod %u <= %u counter drop",
+		LAB_LOSS_ALL, lab->config->loss - 1);
+
+	if (setns(lab->wire->netns, CLONE_NEWNET))
+		err(1, "cannot enter the wire");
+	if (!process_succeeds((char *[]){ "nft", rules, NULL }))
+		errx(1,
+		     "--loss needs nft (package nftables) and a kernel with its bridge family and numgen");
+	free(rules);
+}
+
+void network_build(struct lab *lab)
+{
+	struct network net = { .lab = lab };
+
+	net.link =
+		lab_alloc(lab->nodes * LINKS_FOR_EACH_NODE, sizeof(*net.link));
+	for_each_node(node, lab)
+		add_namespace(lab, node);
+	if (lab->wire)
+		add_namespace(lab, lab->wire);
+
+	for_each_node(node, lab)
+		if (node->role == NODE_SWITCH)
+			add_bridge(&net, node);
+	for_each_node(node, lab)
+		if (node->parent)
+			add_uplink(&net, node);
+	for_each_node(node, lab)
+		add_address(lab, node);
+	if (lab->config->loss)
+		add_loss(lab);
+	for (unsigned int i = 0; i < net.links; i++)
+		link_wait_running(&net.link[i]);
+
+	for_each_node(node, lab)
+		link_close_netlink(node);
+	if (lab->wire)
+		link_close_netlink(lab->wire);
+	free(net.link);
+}

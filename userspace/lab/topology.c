@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Which nodes a lab has, and their addresses. All share one subnet.
+ *
+ *                       spine --- endpoint0 ...
+ *                      /     \
+ *               switch0       switch1
+ *               /    \         /    \
+ *           host0   host1   host2   host3
+ *
+ * With one rack there is no spine, and endpoints hang off switch0.
+ */
+#include <arpa/inet.h>
+
+#include "internal.h"
+
+#define FIRST_HOST 0x0001
+#define FIRST_SWITCH 0x0201
+#define SPINE 0x0401
+#define FIRST_ENDPOINT 0x0501
+
+struct node_ip node_ip(const struct lab *lab, const struct node *node)
+{
+	static const struct node_ip v4 = { AF_INET, 4, 16, { 10, 23 } };
+	static const struct node_ip v6 = { AF_INET6, 16, 64, { 0xfd, 0x23 } };
+	struct node_ip ip = lab->config->ipv6 ? v6 : v4;
+
+	ip.byte[ip.size - 2] = node->number >> 8;
+	ip.byte[ip.size - 1] = node->number;
+	return ip;
+}
+
+static struct node *add_node(struct lab *lab, enum node_role role,
+			     uint16_t number, const char *name)
+{
+	struct node *node = &lab->node[lab->nodes++];
+	struct node_ip ip;
+
+	snprintf(node->name, sizeof(node->name), "%s", name);
+	node->role = role;
+	node->number = number;
+	ip = node_ip(lab, node);
+	inet_ntop(ip.family, ip.byte, node->address, sizeof(node->address));
+	return node;
+}
+
+static struct node *add_nodes(struct lab *lab, enum node_role role,
+			      uint16_t first, const char *stem, uint16_t count)
+{
+	struct node *nodes = &lab->node[lab->nodes];
+	char name[IF_NAMESIZE];
+
+	for (uint16_t i = 0; i < count; i++) {
+		snprintf(name, sizeof(name), "%s%u", stem, i);
+		add_node(lab, role, first + i, name);
+	}
+	return nodes;
+}
+
+void topology_plan(struct lab *lab, const struct lab_config *config)
+{
+	unsigned int ranks = config->ranks, racks = config->racks;
+	struct node *hosts, *leaves, *endpoints, *top;
+
+	*lab = (struct lab){ .config = config };
+	lab->node = lab_alloc(ranks + racks + config->one_armed + 2,
+			      sizeof(*lab->node));
+	hosts = add_nodes(lab, NODE_HOST, FIRST_HOST, "host", ranks);
+	leaves = add_nodes(lab, NODE_SWITCH, FIRST_SWITCH, "switch", racks);
+	top = racks > 1 ? add_node(lab, NODE_SWITCH, SPINE, "spine") : leaves;
+	endpoints = add_nodes(lab, NODE_ENDPOINT, FIRST_ENDPOINT, "endpoint",
+			      config->one_armed);
+
+	for (unsigned int i = 0; i < ranks; i++)
+		hosts[i].parent = &leaves[i * racks / ranks];
+	for (unsigned int i = 0; racks > 1 && i < racks; i++)
+		leaves[i].parent = top;
+	for (unsigned int i = 0; i < config->one_armed; i++)
+		endpoints[i].parent = top;
+
+	if (config->rate || config->loss) {
+		lab->wire = &lab->node[lab->nodes];
+		*lab->wire = (struct node){ .name = "wire", .role = NODE_WIRE };
+	}
+}
