@@ -11,11 +11,11 @@
 #define COUNT 100000
 
 static const struct tensor gradients = { INA_FLOAT32, INA_SUM, .count = COUNT };
-static float values[COUNT];
+static s32 values[COUNT];
 
 static int sum(struct ina_comm *comm)
 {
-	return ina_allreduce(comm, values, values, COUNT, INA_FLOAT32, INA_SUM);
+	return ina_allreduce(comm, values, values, COUNT, INA_INT32, INA_SUM);
 }
 
 static void refuse(struct ina_comm *comm, const void *send, void *recv,
@@ -28,7 +28,7 @@ static void refuse(struct ina_comm *comm, const void *send, void *recv,
 static void pass_bad_arguments(int rank)
 {
 	struct ina_comm *comm = join();
-	float *v = values;
+	s32 *v = values;
 
 	if (rank == 1) {
 		refuse(NULL, v, v, 1, INA_INT32, INA_SUM, "comm is NULL");
@@ -103,7 +103,7 @@ static void await_collective(struct ina_comm *comm)
 	do {
 		usleep(1000);
 		CHECK(!ina_get_info(comm, &info, sizeof(info)));
-	} while (!info.in_flight && !info.counters.sent);
+	} while (!info.counters.sent);
 }
 
 static void *abort_collective(void *comm)
