@@ -131,6 +131,16 @@ INA_INLINE bool ina_switch_copies_to(const struct ina_switch_job *job,
 	       ina_ranks_overlap(&job->behind[neighbour], &hdr->ranks);
 }
 
+/* A rank on the side that a packet comes from. */
+INA_INLINE u8 ina_switch_sender(const struct ina_hdr *hdr)
+{
+	if (hdr->type == INA_PKT_CONTRIBUTION)
+		return ina_ranks_first(&hdr->ranks);
+	if (hdr->type == INA_PKT_RESULT || hdr->type == INA_PKT_STATUS)
+		return hdr->reducer;
+	return hdr->rank;
+}
+
 INA_INLINE bool ina_switch_uses_slot(const struct ina_hdr *hdr)
 {
 	return hdr->type == INA_PKT_CONTRIBUTION || hdr->type == INA_PKT_QUERY;

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+CLANG ?= $(shell command -v clang-19 || command -v clang)
+BPFTOOL ?= $(shell PATH=$$PATH:/usr/sbin command -v bpftool)
+
+BPF_CFLAGS = -target bpf -mcpu=v3 -O2 -g -std=gnu11 -fno-strict-aliasing \
+	-Wall $(if $(WERROR),-Werror) -Iinclude -Iinclude/uapi \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+
+ifneq ($(and $(CLANG),$(BPFTOOL),$(call have,libbpf)),)
+BPF_SKELETON := $(O)/bpf/ina_bpf.skel.h
+else
+BPF_SKELETON :=
+LEFT_OUT += 'the XDP programs, which need clang, bpftool and libbpf'
+endif
+
+$(O)/bpf/ina.bpf.o: bpf/ina.bpf.c
+	$(call say,BPF)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Linking leaves the DWARF out.
+$(O)/bpf/ina_bpf.skel.h: $(O)/bpf/ina.bpf.o
+	$(call say,SKEL)
+	$(Q)$(BPFTOOL) gen object $(@D)/ina_bpf.o $<
+	$(Q)$(BPFTOOL) gen skeleton $(@D)/ina_bpf.o name ina_bpf >$@

@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The switch. A result is broadcast to the job's devmap, and ina_copy addresses
+ * or drops each copy. Packets of jobs that are not here go up to inad.
+ */
+#ifndef INA_BPF_SWITCH_H
+#define INA_BPF_SWITCH_H
+
+#include "work.h"
+
+/* The holder is this program on another CPU, so only a hypervisor delays it. */
+#define SLOT_LOCK_TRIES 16384
+
+const volatile struct ina_fast_settings settings = { 1, 1 };
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, INA_FAST_JOBS_MAX);
+	__type(key, u64);
+	__type(value, struct ina_fast_job);
+} jobs SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH_OF_MAPS);
+	__uint(max_entries, INA_FAST_JOBS_MAX);
+	__type(key, u64);
+	__array(
+		values, struct {
+			__uint(type, BPF_MAP_TYPE_DEVMAP);
+			__uint(max_entries, INA_RANKS_MAX);
+			__uint(key_size, sizeof(u32));
+			__uint(value_size, sizeof(struct bpf_devmap_val));
+		});
+} ports SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, u32);
+	__type(value, struct ina_slot);
+} slots SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, u32);
+	__type(value, struct ina_trace);
+} traces SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, u32);
+	__type(value, struct ina_switch_counters);
+} counters SEC(".maps");
+
+/* Which copy of which result a device is at, on this CPU. */
+struct copying {
+	u32 serial, ifindex, copy;
+};
+
+#define COPYINGS 256
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, COPYINGS);
+	__type(key, u32);
+	__type(value, struct copying);
+} copyings SEC(".maps");
+
+INA_INLINE u32 trace_index(const struct ina_hdr *hdr)
+{
+	return ina_trace_index(hdr, settings.slots * settings.traces_per_slot);
+}
+
+__noinline int slot_decide(struct ina_switch_job *job, struct ina_slot *slot,
+			   struct ina_trace *trace, struct ina_visit *visit,
+			   struct ina_switch_counters *count)
+{
+	if (!job || !slot || !trace || !visit || !count)
+		return INA_SWITCH_DROP;
+	return ina_switch_at_slot(job, slot, trace, visit, count);
+}
+
+__noinline int slot_move(struct xdp_md *ctx, struct buffer *payload,
+			 struct work *work)
+{
+	struct ina_trace *trace;
+	bool v4;
+	u32 op;
+
+	if (!work)
+		return 0;
+	op = work->visit.op;
+	v4 = work->frame.v4;
+	if (op == INA_SLOT_STORE)
+		payload_store(ctx, v4, payload);
+	if (op == INA_SLOT_MERGE || op == INA_SLOT_MERGE_LOAD)
+		payload_merge(ctx, v4, payload, work->visit.hdr.shape);
+	if (op == INA_SLOT_LOAD || op == INA_SLOT_MERGE_LOAD)
+		work->digest = payload_load(ctx, v4, payload);
+	if (op != INA_SLOT_SWAP)
+		return 0;
+	payload_swap(ctx, v4, payload);
+	work->digest = payload_digest(ctx, v4);
+	trace = map_entry(&traces, trace_index(&work->visit.hdr));
+	if (trace)
+		ina_trace_note(trace, &work->visit.hdr);
+	return 0;
+}
+
+INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
+				 struct work *work,
+				 struct ina_switch_counters *count)
+{
+	u32 index = trace_index(&work->visit.hdr);
+	struct ina_trace *trace = map_entry(&traces, index);
+	struct ina_slot *slot =
+		map_entry(&slots, index / settings.traces_per_slot);
+	int verdict;
+
+	if (!slot || !lock_within(&slot->lock, SLOT_LOCK_TRIES)) {
+		work->visit.hdr.flags |= INA_F_VIA;
+		return INA_SWITCH_FORWARD;
+	}
+	work->visit.op = INA_SLOT_KEEP;
+	work->visit.now = bpf_ktime_get_ns();
+	verdict = slot_decide(job, slot, trace, &work->visit, count);
+	slot_move(ctx, (struct buffer *)slot->payload, work);
+	unlock(&slot->lock);
+	return verdict;
+}
+
+/* Addresses the frame to a neighbour, and returns its device or 0. */
+INA_INLINE u32 switch_address(struct xdp_md *ctx,
+			      const struct ina_fast_job *job, u8 neighbour,
+			      struct work *work)
+{
+	work->hop = *ina_wrap(job->hop, neighbour);
+	/* A hash map may give a deleted entry to another job at once. */
+	barrier();
+	if (job->token != work->visit.hdr.token ||
+	    !frame_address(ctx, &work->frame, &work->hop))
+		return 0;
+	return work->hop.link.ifindex;
+}
+
+INA_INLINE int switch_forward(struct xdp_md *ctx,
+			      const struct ina_fast_job *job, struct work *work)
+{
+	const struct ina_hdr *hdr = &work->visit.hdr;
+	u32 ifindex;
+
+	if (hdr->token != job->token)
+		job = bpf_map_lookup_elem(&jobs, &hdr->token);
+	if (!job || !ina_ranks_has(&job->job.members, hdr->reducer))
+		return XDP_DROP;
+	ifindex = switch_address(ctx, job, ina_switch_next_hop(&job->job, hdr),
+				 work);
+	if (!ifindex)
+		return XDP_DROP;
+	if (ifindex == work->frame.link.ifindex)
+		return XDP_TX;
+	return bpf_redirect(ifindex, 0);
+}
+
+INA_INLINE int switch_reply(struct xdp_md *ctx, struct work *work)
+{
+	work->hop = (struct ina_hop){ work->frame.from, work->frame.link };
+	return frame_address(ctx, &work->frame, &work->hop) ? XDP_TX : XDP_DROP;
+}
+
+INA_INLINE u32 hop_device(const struct ina_fast_job *job, u32 neighbour)
+{
+	if (neighbour >= job->job.neighbours)
+		return ~0U;
+	return ina_wrap(job->hop, neighbour)->link.ifindex;
+}
+
+INA_INLINE int switch_copy(struct xdp_md *ctx, const struct ina_fast_job *job,
+			   struct work *work)
+{
+	void *devices = bpf_map_lookup_elem(&ports, &job->token);
+	u32 side = job->job.toward[work->visit.hdr.reducer];
+	u32 ingress = work->frame.link.ifindex;
+	u32 *serial = frame_start(ctx) + ETH_ALEN;
+	u64 flags = BPF_F_BROADCAST;
+
+	if (!devices || (void *)(serial + 1) > frame_end(ctx))
+		return XDP_DROP;
+	/* In place of the source address, which each copy gets anew. */
+	*serial = ++work->copied;
+	if (hop_device(job, side) == ingress &&
+	    hop_device(job, side - 1) != ingress &&
+	    hop_device(job, side + 1) != ingress)
+		flags |= BPF_F_EXCLUDE_INGRESS;
+	return bpf_redirect_map(devices, 0, flags);
+}
+
+/* A bridge's port also sees packets for other endpoints go by. */
+INA_INLINE bool switch_addressed(const struct ina_fast_job *job,
+				 const struct work *work)
+{
+	u8 sender = ina_switch_sender(&work->visit.hdr);
+
+	return ip_equal(job->hop[job->job.toward[sender]].link.local.word,
+			work->frame.to.ip);
+}
+
+__noinline int switch_decide(struct xdp_md *ctx, struct ina_fast_job *job,
+			     struct work *work)
+{
+	struct ina_switch_counters *count = map_entry(&counters, 0);
+
+	if (!job || !work || !count)
+		return INA_SWITCH_DROP;
+	if (!work_intact(ctx, work)) {
+		count->malformed++;
+		return INA_SWITCH_DROP;
+	}
+	if (!ina_switch_routable(&job->job, &work->visit.hdr)) {
+		count->foreign++;
+		return INA_SWITCH_DROP;
+	}
+	if (ina_switch_uses_slot(&work->visit.hdr))
+		return switch_visit_slot(ctx, &job->job, work, count);
+	return ina_switch_transit(&job->job, &work->visit.hdr, count);
+}
+
+__noinline int switch_frame(struct xdp_md *ctx, struct work *work)
+{
+	struct ina_fast_job *job;
+	int verdict;
+
+	if (!work || !work_read(ctx, work))
+		return XDP_PASS;
+	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
+	if (!job || !switch_addressed(job, work))
+		return XDP_PASS;
+	verdict = switch_decide(ctx, job, work);
+	if (verdict == INA_SWITCH_DROP ||
+	    !work_write(ctx, work, &work->visit.hdr))
+		return XDP_DROP;
+	if (verdict == INA_SWITCH_FORWARD)
+		return switch_forward(ctx, job, work);
+	if (verdict == INA_SWITCH_COPY)
+		return switch_copy(ctx, job, work);
+	return switch_reply(ctx, work);
+}
+
+/* The first neighbour on a device. */
+__noinline u32 copy_first_neighbour(const struct ina_fast_job *job, u32 ifindex)
+{
+	u32 first = 0;
+
+	if (!job)
+		return 0;
+	for (u32 step = INA_RANKS_MAX / 2; step; step /= 2) {
+		u32 probe = first + step - 1;
+		u64 device = ina_wrap(job->hop, probe)->link.ifindex;
+		/* Signs, not comparisons: each branch would double the paths. */
+		u64 before = (device - ifindex) &
+			     ((u64)probe - job->job.neighbours);
+
+		ina_opaque(before);
+		first += (before >> 63) * step;
+	}
+	return first;
+}
+
+/*
+ * A devmap's program learns the device, not the entry. But the copies of one
+ * result for one device come one after the other, so counting them tells.
+ */
+INA_INLINE u32 copy_number(struct xdp_md *ctx, u32 ifindex)
+{
+	struct copying *at = map_entry(&copyings, ifindex % COPYINGS);
+	u32 *serial = frame_start(ctx) + ETH_ALEN;
+
+	if (!at || (void *)(serial + 1) > frame_end(ctx))
+		return 0;
+	if (at->serial == *serial && at->ifindex == ifindex)
+		return ++at->copy;
+	*at = (struct copying){ .serial = *serial, .ifindex = ifindex };
+	return 0;
+}
+
+INA_INLINE int copy_frame(struct xdp_md *ctx, struct work *work)
+{
+	u32 ifindex = ctx->egress_ifindex, neighbour;
+	const struct ina_fast_job *job;
+
+	if (!work_read(ctx, work))
+		return XDP_DROP;
+	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
+	if (!job)
+		return XDP_DROP;
+	neighbour =
+		copy_first_neighbour(job, ifindex) + copy_number(ctx, ifindex);
+	if (hop_device(job, neighbour) != ifindex ||
+	    !ina_switch_copies_to(&job->job, &work->visit.hdr, neighbour) ||
+	    !switch_address(ctx, job, neighbour, work))
+		return XDP_DROP;
+	return XDP_PASS;
+}
+
+#endif /* INA_BPF_SWITCH_H */
