@@ -158,7 +158,7 @@ TEST_F(floats, vector_and_scalar_agree_at_every_exponent)
 
 	if (!ina_vector_ops())
 		SKIP(return, "this processor lacks AVX2 or F16C");
-	for (s16 e = ina_least_exponent(f); e <= ina_most_exponent(f); e++)
+	for (int e = ina_least_exponent(f); e <= ina_most_exponent(f); e++)
 		for (int ranks = 2; ranks <= 12; ranks++) {
 			for (int i = 0; i < INA_BLOCK_VALUES; i++)
 				ina_put(words, i, f->word_bytes,
@@ -168,10 +168,10 @@ TEST_F(floats, vector_and_scalar_agree_at_every_exponent)
 					variant->type,
 					ranks % 3 ? INA_AVG : INA_SUM, ranks,
 					path ? ina_vector_ops() : NULL);
-				s16 own;
+				s16 agreed = e, own;
 
 				ina_decode(&coder, out[path], words,
-					   INA_BLOCK_VALUES, &e);
+					   INA_BLOCK_VALUES, &agreed);
 				ina_find_exponents(&coder, &own, out[path],
 						   INA_BLOCK_VALUES);
 				own += ranks % 7;
@@ -245,7 +245,9 @@ TEST(two_gathered_values_add_as_the_processor_adds_them)
 		ina_put(pair, 1, 8, tensor_bits(&t, 1, i));
 		want = pair[0] + pair[1];
 		ina_add_gathered(&coder, &got, pair, 1);
-		ASSERT_TRUE(isnan(want) ? isnan(got) : !memcmp(&want, &got, 8));
+		ASSERT_TRUE(isnan(want) ? isnan(got) :
+					  ina_get(&want, 0, 8) ==
+						  ina_get(&got, 0, 8));
 	}
 }
 

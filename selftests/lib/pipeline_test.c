@@ -81,7 +81,8 @@ static int wait_oldest(struct ina_owner *owner)
 	struct rank *rank = (struct rank *)owner;
 
 	CHECK(rank->done < rank->posted);
-	if (pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD)
+	pthread_barrier_wait(&barrier);
+	if (rank == &ranks[0])
 		combine_message(rank->done);
 	pthread_barrier_wait(&barrier);
 	rank->done++;
@@ -111,8 +112,9 @@ static u64 reduce(const struct tensor *t, u32 payload_bytes, bool judge)
 
 		tensor_fill(t, r, values);
 		ranks[r] = (struct rank){
-			.owner = { &ops, malloc(INA_PIPELINE_RING_BYTES),
-				   INA_PIPELINE_RING_BYTES },
+			.owner.ops = &ops,
+			.owner.ring = malloc(INA_PIPELINE_RING_BYTES),
+			.owner.ring_bytes = INA_PIPELINE_RING_BYTES,
 			.channel = { &ranks[r].owner,
 				     r ? ina_vector_ops() : NULL, r, RANKS,
 				     payload_bytes },

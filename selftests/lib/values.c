@@ -160,14 +160,19 @@ static long double reduce_block(const struct tensor *t, size_t first,
 	return largest;
 }
 
+static long double largest_value(enum ina_type type)
+{
+	return float_value(type, ina_infinity(&ina_formats[type]) - 1);
+}
+
 static bool float_is_right(const struct tensor *t, u64 bits, long double want,
 			   long double largest)
 {
-	const struct ina_format *f = &ina_formats[t->type];
-	long double most = float_value(t->type, ina_infinity(f) - 1);
+	long double most = largest_value(t->type);
 	long double got = float_value(t->type, bits);
 	long double bound = largest * t->ranks * t->ranks *
-			    (f->bytes == 8 ? 0x1p-62L : 0x1p-30L);
+			    (t->type == INA_FLOAT64 ? 0x1p-62L : 0x1p-30L);
+	const struct ina_format *f = &ina_formats[t->type];
 
 	if (isnan(want))
 		return isnan(got);
@@ -187,8 +192,8 @@ static bool float_is_right(const struct tensor *t, u64 bits, long double want,
 
 bool tensor_is_result(const struct tensor *t, const void *result)
 {
-	const struct ina_format *f = &ina_formats[t->type];
 	long double want[BLOCK] = {}, largest = 0;
+	const struct ina_format *f = &ina_formats[t->type];
 
 	for (size_t i = 0; i < t->count; i++) {
 		u64 bits = ina_get(result, i, f->bytes);

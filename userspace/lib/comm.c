@@ -218,8 +218,11 @@ int ina_allreduce(struct ina_comm *comm, const void *send, void *recv,
 		  size_t count, enum ina_type type, enum ina_op op)
 {
 	struct ina_call call = { send, recv, count, type, op };
-	int err = comm ? begin_collective(comm, &call) : no_comm(__func__);
+	int err;
 
+	if (!comm)
+		return no_comm(__func__);
+	err = begin_collective(comm, &call);
 	if (err)
 		return err;
 	if (comm->channel.owner) {
@@ -260,10 +263,11 @@ int ina_get_info(const struct ina_comm *handle, struct ina_info *info,
 
 	if (!comm)
 		return no_comm(__func__);
+	if (!info)
+		return ina_explain(comm->error, -EINVAL,
+				   "ina_get_info: info is NULL");
 	take_lock();
-	err = info ? read_info(comm, &known) :
-		     ina_explain(comm->error, -EINVAL,
-				 "ina_get_info: info is NULL");
+	err = read_info(comm, &known);
 	drop_lock();
 	if (err)
 		return err;

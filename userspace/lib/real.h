@@ -101,7 +101,7 @@ INA_SPECIALIZE struct ina_real ina_divide(struct ina_real x, u32 divisor)
 		x.digits <<= room;
 		x.exponent -= room;
 	}
-	x.digits = x.digits / divisor | !!(x.digits % divisor);
+	x.digits = x.digits / divisor | (x.digits % divisor != 0);
 	return x;
 }
 
