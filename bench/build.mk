@@ -16,7 +16,7 @@ endif
 endif
 
 $(COMPARE): $(call objects,$(COMPARE_SOURCES))
-	$(call link,$(shell pkg-config --libs jansson))
+	$(call link,$(shell pkg-config --libs jansson) -lm)
 
 $(call objects,bench/mpi.c): INA_CPPFLAGS += \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c))

@@ -77,12 +77,18 @@ FILE *output_open(void)
 	return output;
 }
 
+void output_rewind(FILE *output)
+{
+	if (fseek(output, 0, SEEK_SET))
+		err(1, "cannot read a command's output");
+}
+
 json_t *output_report(FILE *output, double *time_us)
 {
 	json_error_t error;
 	json_t *document;
 
-	rewind(output);
+	output_rewind(output);
 	document = json_loadf(output, 0, &error);
 	if (!document || json_unpack_ex(document, &error, 0, "{s[{sF}]}",
 					"results", "time_us", time_us))

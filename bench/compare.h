@@ -42,6 +42,7 @@ pid_t command_start(const struct command *command, FILE *output);
 void command_wait(pid_t pid, const char *what);
 void command_run(const struct command *command, FILE *output, const char *what);
 FILE *output_open(void);
+void output_rewind(FILE *output);
 /* Reads and closes the output of `ina bench --json` or of its peer. */
 json_t *output_report(FILE *output, double *time_us);
 

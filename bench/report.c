@@ -75,8 +75,11 @@ static void print_side(const char *name, const json_t *side)
 		       percent(counters, "sent_xdp", "sent"),
 		       percent(counters, "merged", "fragments"));
 	else
-		printf("%s, TCP %s: the best of %zu trials\n",
+		printf("%s, %s, TCP %s: the best of %zu trials\n",
 		       text(side, "algorithm"),
+		       json_is_true(json_object_get(side, "eager")) ?
+			       "eager" :
+			       "rendezvous",
 		       text(side, "congestion_control"),
 		       json_array_size(json_object_get(side, "trials")));
 }

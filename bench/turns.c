@@ -3,6 +3,7 @@
 #include <err.h>
 #include <glob.h>
 #include <libgen.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,6 +16,7 @@
 #define TIMED_BYTES (2 << 20)
 #define ITERATIONS_MAX 200
 #define SMALL_BYTES (64 << 10)
+#define EAGER_BYTES_MAX (16 << 20)
 #define DEADLINE_SECONDS "600"
 
 struct algorithm {
@@ -38,6 +40,7 @@ static const struct algorithm algorithms[] = {
 struct tuning {
 	const struct algorithm *algorithm;
 	const char *congestion;
+	bool eager;
 	double time_us;
 };
 
@@ -70,7 +73,7 @@ static void check_no_xdp(const struct comparison *comparison, const char *node)
 
 	command_add(&command, "ip", "link", NULL);
 	command_run(&command, output, "ip link");
-	rewind(output);
+	output_rewind(output);
 	while (fgets(line, sizeof(line), output))
 		if (strstr(line, "xdp"))
 			errx(1,
@@ -130,6 +133,17 @@ void measure_ina(const struct comparison *comparison, struct series *series)
 	}
 }
 
+/* Spares each step of an algorithm the round trip of a rendezvous. */
+static void add_eager_limits(struct command *command, uint64_t size)
+{
+	unsigned int limit = MIN(size, EAGER_BYTES_MAX) + SMALL_BYTES;
+	char *bytes = format("%u", limit);
+
+	command_add(command, "--mca", "btl_tcp_eager_limit", bytes, "--mca",
+		    "btl_tcp_rndv_eager_limit", bytes, "--mca",
+		    "btl_tcp_max_send_size", bytes, NULL);
+}
+
 static json_t *run_mpi(const struct comparison *comparison,
 		       const struct tuning *tuning, uint64_t size,
 		       double *time_us)
@@ -148,6 +162,8 @@ static json_t *run_mpi(const struct comparison *comparison,
 		    format("%u", comparison->lab.ranks), "--mca",
 		    "coll_tuned_allreduce_algorithm", tuning->algorithm->number,
 		    NULL);
+	if (tuning->eager)
+		add_eager_limits(&command, size);
 	command_add(&command, "sh", "-c", enter_host, comparison->ina, "sh",
 		    "-c", tune_tcp, tuning->congestion, comparison->mpi_peer,
 		    NULL);
@@ -197,24 +213,25 @@ static void try(const struct comparison *comparison, struct tuning tuning,
 	json_decref(run_mpi(comparison, &tuning, size, &tuning.time_us));
 	json_array_append_new(
 		trials,
-		json_pack("{ss ss sI sf}", "algorithm", tuning.algorithm->name,
-			  "congestion_control", tuning.congestion, "size",
+		json_pack("{ss ss sb sI sf}", "algorithm",
+			  tuning.algorithm->name, "congestion_control",
+			  tuning.congestion, "eager", tuning.eager, "size",
 			  (json_int_t)size, "time_us", tuning.time_us));
-	if (!best->algorithm || tuning.time_us < best->time_us)
+	if (tuning.time_us < best->time_us)
 		*best = tuning;
 }
 
-/* TCP's congestion control is chosen with the first algorithm, then the algorithm. */
+/* One setting at a time: congestion control, algorithm, rendezvous. */
 static struct tuning find_best(const struct comparison *comparison,
 			       json_t *trials)
 {
 	char *allowed = read_tcp_setting("tcp_allowed_congestion_control"),
 	     *name;
-	struct tuning best = {};
+	struct tuning best = { algorithms, "reno", true, INFINITY };
 
 	while ((name = strsep(&allowed, " ")))
-		try(comparison, (struct tuning){ algorithms, name, 0 }, &best,
-		    trials);
+		try(comparison, (struct tuning){ algorithms, name, true, 0 },
+		    &best, trials);
 	for (const struct algorithm *next = algorithms + 1; next->name;
 	     next++) {
 		bool plausible = comparison->quick ? next->for_quick :
@@ -222,9 +239,14 @@ static struct tuning find_best(const struct comparison *comparison,
 
 		if (plausible || comparison->size <= SMALL_BYTES)
 			try(comparison,
-			    (struct tuning){ next, best.congestion, 0 }, &best,
-			    trials);
+			    (struct tuning){ next, best.congestion, true, 0 },
+			    &best, trials);
 	}
+	if (!comparison->quick)
+		try(comparison,
+		    (struct tuning){ best.algorithm, best.congestion, false,
+				     0 },
+		    &best, trials);
 	return best;
 }
 
@@ -244,5 +266,6 @@ void measure_mpi(const struct comparison *comparison, struct series *series)
 			    json_string(best.algorithm->name));
 	json_object_set_new(series->last, "congestion_control",
 			    json_string(best.congestion));
+	json_object_set_new(series->last, "eager", json_boolean(best.eager));
 	json_object_set_new(series->last, "trials", trials);
 }

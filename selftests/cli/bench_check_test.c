@@ -25,8 +25,10 @@ static uint64_t wrong_in_sum(unsigned int size, unsigned int ranks_added)
 TEST(a_missing_rank_is_wrong)
 {
 	for (unsigned int size = 2; size <= 256; size *= 2) {
-		EXPECT_EQ(0, wrong_in_sum(size, size));
-		EXPECT_LT(COUNT * 9 / 10, wrong_in_sum(size, size - 1));
+		EXPECT_EQ(0, wrong_in_sum(size, size))
+		TH_LOG("%u ranks", size);
+		EXPECT_LT(COUNT * 9 / 10, wrong_in_sum(size, size - 1))
+		TH_LOG("%u ranks", size);
 	}
 }
 
@@ -39,9 +41,11 @@ TEST(one_damaged_value_is_counted_in_every_type)
 		struct bench_case what = { COUNT, type, INA_SUM };
 
 		bench_fill(&alone, &what, 0, values);
-		EXPECT_EQ(0, bench_count_wrong(&alone, &what, 0, values));
+		EXPECT_EQ(0, bench_count_wrong(&alone, &what, 0, values))
+		TH_LOG("%s", bench_types[type].name);
 		((uint8_t *)values)[COUNT * bench_types[type].size - 1] ^= 0x40;
-		EXPECT_EQ(1, bench_count_wrong(&alone, &what, 0, values));
+		EXPECT_EQ(1, bench_count_wrong(&alone, &what, 0, values))
+		TH_LOG("%s", bench_types[type].name);
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -151,7 +152,7 @@ uint64_t cli_rate(const char *name, const char *text)
 		cli_usage_error(
 			"%s must be a rate from 100kbit to 400gbit, such as 100mbit, not '%s'",
 			name, text);
-	return rate + 0.5;
+	return llround(rate);
 }
 
 /* A bare 0.01 could mean 1% or 0.01%, so only 0 may go without the sign. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/switch.h>
+#include <math.h>
 #include <string.h>
 
 #include "lab_options.h"
-
-#define SLOTS_MAX (1 << 20)
 
 const struct lab_config lab_defaults = {
 	.racks = 1,
@@ -16,7 +16,7 @@ const struct lab_config lab_defaults = {
 static unsigned int read_loss(const char *text)
 {
 	double share = cli_share("--loss", text);
-	unsigned int loss = share * LAB_LOSS_ALL + 0.5;
+	unsigned int loss = lround(share * LAB_LOSS_ALL);
 
 	if (share && !loss)
 		cli_usage_error("--loss must be 0%% or at least %g%%, not '%s'",
@@ -48,7 +48,7 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		config->racks = cli_number("--racks", text, 1, INA_RANKS_MAX);
 		break;
 	case LAB_OPTION_SLOTS:
-		config->slots = cli_number("--slots", text, 1, SLOTS_MAX);
+		config->slots = cli_number("--slots", text, 1, INA_SLOTS_MAX);
 		break;
 	case LAB_OPTION_SWITCH:
 		config->switch_mode =

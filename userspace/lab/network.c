@@ -196,7 +196,7 @@ void network_build(struct lab *lab)
 			add_uplink(&net, node);
 	for_each_node(node, lab)
 		add_address(lab, node);
-	if (lab->config->loss)
+	if (lab->wire && lab->config->loss)
 		add_loss(lab);
 	for (unsigned int i = 0; i < net.links; i++)
 		link_wait_running(&net.link[i]);
