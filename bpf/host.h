@@ -124,13 +124,11 @@ __noinline int flow_absorb(struct xdp_md *ctx, struct ina_memory *memory,
 }
 
 /* Finds the way for work->out, if it leaves by the device that the frame is on. */
-__noinline int host_find_hop(const struct ina_fast_flow *route,
-			     struct work *work)
+INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
+			      struct work *work)
 {
 	const struct ina_link *link;
 
-	if (!route || !work)
-		return false;
 	work->hop.addr = work->out.way ?
 				 *ina_wrap(route->endpoint, work->out.way - 1) :
 				 *ina_wrap(route->peer, work->out.rank);
@@ -200,14 +198,12 @@ INA_INLINE struct ina_memory *host_memory(const struct frame *frame)
 	return array ? map_entry(array, 0) : NULL;
 }
 
-__noinline int host_frame(struct xdp_md *ctx, struct work *work)
+INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 {
 	const struct ina_fast_flow *route;
 	struct ina_memory *memory;
 	int verdict;
 
-	if (!work)
-		return XDP_PASS;
 	route = bpf_map_lookup_elem(&flows, &work->frame.to);
 	/* The owner counts what is foreign or damaged. */
 	if (!route || !work_read(ctx, work) ||

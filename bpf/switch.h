@@ -228,12 +228,12 @@ __noinline int switch_decide(struct xdp_md *ctx, struct ina_fast_job *job,
 	return ina_switch_transit(&job->job, &work->visit.hdr, count);
 }
 
-__noinline int switch_frame(struct xdp_md *ctx, struct work *work)
+INA_INLINE int switch_frame(struct xdp_md *ctx, struct work *work)
 {
 	struct ina_fast_job *job;
 	int verdict;
 
-	if (!work || !work_read(ctx, work))
+	if (!work_read(ctx, work))
 		return XDP_PASS;
 	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
 	if (!job || !switch_addressed(job, work))
