@@ -22,6 +22,7 @@
 #define INA_RING_MAX (8 << 20)
 #define INA_RING_ALIGN 64
 #define INA_ERROR_BYTES 512
+#define INA_REASON_BYTES 128
 
 struct sockaddr_ina {
 	__kernel_sa_family_t family;
@@ -48,6 +49,8 @@ struct ina_ranks {
 #define INA_INFO 4 /* struct ina_info; read only */
 #define INA_FAULT 5 /* struct ina_fault; read only */
 #define INA_ERROR 6 /* char[INA_ERROR_BYTES]: the last error in words */
+#define INA_NO_FAST_PATH 7 /* char[INA_REASON_BYTES]: why none, else empty */
+#define INA_NO_SWITCH 8 /* char[INA_REASON_BYTES]: why none, else empty */
 
 struct ina_job {
 	__u32 size; /* number of ranks */

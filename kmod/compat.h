@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that differs between kernels. The rest is written for the newest. */
+#ifndef INA_KMOD_COMPAT_H
+#define INA_KMOD_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/version.h>
+#include <net/genetlink.h>
+#include <net/udp_tunnel.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+#error "ina.ko needs Linux 6.1 or later"
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#endif
+
+#ifndef GENL_MCAST_CAP_NET_ADMIN
+#define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+static inline void
+ina_hrtimer_setup(struct hrtimer *timer,
+		  enum hrtimer_restart (*function)(struct hrtimer *),
+		  clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#define hrtimer_setup ina_hrtimer_setup
+#endif
+
+/* The last argument of udp_tunnel_xmit_skb() and udp_tunnel6_xmit_skb(). */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#define INA_NO_IPCB_FLAGS
+#else
+#define INA_NO_IPCB_FLAGS , 0
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+#define ina_sockaddr struct sockaddr
+#else
+#define ina_sockaddr struct sockaddr_unsized
+#endif
+
+#endif /* INA_KMOD_COMPAT_H */

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An AF_INA socket is the owner of one flow. Like a TCP socket, it outlives
+ * its file for as long as other ranks may need it.
+ *
+ * Locks, outermost first:
+ *
+ *	lock_sock()	orders calls; held while user memory is copied. So
+ *			mmap(), poll() and shutdown() do without it.
+ *	ina_mutex	the list of flows, the jobs, the defaults and the users'
+ *			memory. A listed socket cannot go away while it is held.
+ *	isk->lock	the protocol's state, with BHs off.
+ *	flow->lock	the same against XDP, in memory that is shared with it.
+ *
+ * ina_owner_lock() takes the last two. No packet is sent under them.
+ */
+#ifndef INA_KMOD_INTERNAL_H
+#define INA_KMOD_INTERNAL_H
+
+#include <linux/hrtimer.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
+#include <net/sock.h>
+
+#include <core/explain.h>
+
+#include "compat.h"
+
+#define INA_TUNABLE_INDEX(name, value, least, most, text) INA_TUNABLE_##name,
+enum {
+	INA_TUNABLES(INA_TUNABLE_INDEX) INA_TUNABLE_COUNT
+};
+
+struct ina_tunable {
+	const char *name;
+	u32 least, most;
+};
+
+struct ina_routes {
+	u32 endpoints;
+	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
+	bool by_capacity; /* else by @route */
+	u32 capacity[INA_ENDPOINTS_MAX];
+	u8 route[INA_COLUMNS_MAX];
+};
+
+/* What an administrator changes in a flow or a job. */
+struct ina_settings {
+	bool routed;
+	struct ina_routes routes;
+	unsigned long tuned; /* a bit for each member of @tune that is given */
+	struct ina_tunables tune;
+};
+
+struct ina_admin_job {
+	kuid_t uid;
+	struct ina_job job;
+	struct ina_settings settings;
+};
+
+/* The front of a struct ina_memory, up to the end of the ring in use. */
+struct ina_pages {
+	struct ina_memory *memory;
+	struct page **pinned; /* if it is shared with XDP */
+	unsigned long count;
+};
+
+struct ina_sock {
+	struct sock sk;
+
+	/* Under lock_sock() until @connected is set, and then constant. */
+	bool has_job;
+	struct ina_job job;
+	struct ina_tunables tune;
+	kuid_t uid;
+	struct pid *pid;
+	u32 id;
+	int ifindex;
+	bool v4;
+
+	/* Under ina_mutex. */
+	struct socket *udp;
+	bool awaits_port;
+
+	/* Under @lock. */
+	spinlock_t lock;
+	bool connected; /* connect() has begun a flow */
+	bool opened; /* it has reached INA_STATE_OPEN */
+	bool closing; /* to close once its messages are complete */
+	bool draining; /* one CPU is sending, and will see what others add */
+	bool ended; /* it takes and sends no more packets */
+	bool announced;
+	bool holds_flow_lock;
+	int broken; /* an errno of the module's own, which ends the flow */
+	u32 state, messages_done; /* as waiters have been told */
+	u32 wanted; /* bytes of ring that the last send() lacked */
+	u64 offer_until, armed_at;
+	DECLARE_BITMAP(in_ring, INA_MESSAGES_MAX);
+	struct ina_addr local;
+	struct ina_pages pages;
+	struct ina_routes routes;
+	struct ina_host host;
+	struct ina_packet scratch;
+	char complaint[INA_ERROR_BYTES];
+	char no_fast_path[INA_REASON_BYTES];
+	char no_switch[INA_REASON_BYTES];
+
+	struct sk_buff *spare; /* belongs to whoever is draining */
+	refcount_t pages_users; /* the file and the list of flows */
+	struct hrtimer timer;
+	struct work_struct drain_work, announce_work, retire_work;
+};
+
+static inline struct ina_sock *ina_sk(const struct sock *sk)
+{
+	return container_of(sk, struct ina_sock, sk);
+}
+
+static inline struct net *ina_net(const struct ina_sock *isk)
+{
+	return sock_net(&isk->sk);
+}
+
+/* socket.c */
+typedef int ina_attempt(struct ina_sock *isk, void *arg);
+
+int ina_socket_init(void);
+void ina_socket_exit(void);
+int ina_sock_wait(struct ina_sock *isk, long timeo, ina_attempt *attempt,
+		  void *arg);
+int ina_sock_errno(struct ina_sock *isk);
+__printf(3, 4) int ina_complain(struct ina_sock *isk, int err,
+				const char *format, ...);
+
+/* connect.c */
+const char *ina_job_flaw(const struct ina_job *job);
+int ina_connect(struct socket *sock, ina_sockaddr *uaddr, int len, int flags);
+
+/* option.c */
+int ina_setsockopt(struct socket *sock, int level, int name, sockptr_t value,
+		   unsigned int len);
+int ina_getsockopt(struct socket *sock, int level, int name, char __user *value,
+		   int __user *lenp);
+
+/* message.c */
+int ina_sendmsg(struct socket *sock, struct msghdr *msg, size_t len);
+int ina_recvmsg(struct socket *sock, struct msghdr *msg, size_t len, int flags);
+__poll_t ina_message_poll(struct ina_sock *isk);
+
+/* owner.c. All but the first two are called under ina_owner_lock(). */
+void ina_owner_init(struct ina_sock *isk);
+void ina_owner_lock(struct ina_sock *isk);
+void ina_owner_unlock(struct ina_sock *isk);
+void ina_owner_run_unlock(struct ina_sock *isk);
+bool ina_owner_running(const struct ina_sock *isk);
+bool ina_owner_waiting(const struct ina_sock *isk);
+u32 ina_owner_state(const struct ina_sock *isk);
+void ina_owner_info(struct ina_sock *isk, struct ina_info *info);
+void ina_owner_input(struct ina_sock *isk, const struct ina_packet *packet,
+		     u32 size, const struct ina_addr *from,
+		     const struct ina_addr *to, bool ce);
+void ina_owner_start(struct ina_sock *isk, const char *why_alone);
+void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings);
+void ina_owner_end(struct ina_sock *isk, bool abort);
+void ina_owner_break(struct ina_sock *isk, int err, const char *why);
+
+/* flows.c */
+extern struct mutex ina_mutex;
+extern struct xarray ina_flows;
+extern struct workqueue_struct *ina_workqueue;
+
+int ina_flows_add(struct ina_sock *isk);
+void ina_flows_retire(struct work_struct *work);
+u64 ina_flows_total(unsigned int counter);
+
+/* udp.c */
+int ina_udp_open(struct ina_sock *isk, __be16 port);
+void ina_udp_close(struct ina_sock *isk);
+int ina_udp_route(struct ina_sock *isk, const struct ina_addr *to,
+		  struct ina_addr *from, u32 *mtu);
+struct sk_buff *ina_udp_alloc(u32 size);
+void ina_udp_send(struct ina_sock *isk, struct sk_buff *skb,
+		  const struct ina_addr *from, const struct ina_addr *to);
+void ina_addr_print(const struct ina_addr *addr, char text[INA_ADDR_TEXT]);
+bool ina_addr_is_host(const struct ina_addr *addr);
+
+/* pages.c */
+int ina_pages_get(struct ina_sock *isk);
+void ina_pages_put(struct ina_sock *isk);
+int ina_pages_pin(struct ina_pages *pages, u64 address, u32 ring_bytes,
+		  struct netlink_ext_ack *extack);
+void ina_pages_free(struct ina_pages *pages);
+int ina_mmap(struct file *file, struct socket *sock,
+	     struct vm_area_struct *vma);
+
+/* settings.c */
+extern const struct ina_tunable ina_tunable[INA_TUNABLE_COUNT];
+extern struct ina_tunables ina_defaults;
+
+u32 *ina_tunable_in(struct ina_tunables *tune, unsigned int index);
+bool ina_tunable_allows(unsigned int index, u32 value);
+bool ina_tunables_agree(const struct ina_tunables *tune);
+void ina_settings_tune(const struct ina_settings *settings,
+		       struct ina_tunables *tune);
+bool ina_settings_suit(const struct ina_settings *settings,
+		       const struct ina_tunables *tune);
+
+/* netlink.c */
+int ina_netlink_init(void);
+void ina_netlink_exit(void);
+bool ina_netlink_listened(struct net *net);
+void ina_netlink_notify(struct net *net, u8 command, u32 id);
+
+/* netlink_job.c */
+int ina_jobs_init(void);
+void ina_jobs_exit(void);
+struct ina_admin_job *ina_jobs_find(struct net *net, u32 id);
+
+/* sysfs.c */
+int ina_sysfs_init(void);
+void ina_sysfs_exit(void);
+
+#endif /* INA_KMOD_INTERNAL_H */

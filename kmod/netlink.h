@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The generic netlink family of docs/netlink/ina.yaml. */
+#ifndef INA_KMOD_NETLINK_H
+#define INA_KMOD_NETLINK_H
+
+#include <linux/ina_netlink.h>
+#include <net/genetlink.h>
+
+#include "internal.h"
+
+/* The types that an attribute set gives to the parts of struct ina_settings. */
+struct ina_settings_types {
+	u16 endpoints, route, capacities, tunable;
+};
+
+extern struct genl_family ina_genl;
+extern const struct nla_policy ina_tunable_policy[INA_A_TUNABLE_MAX + 1];
+
+bool ina_netlink_admin(const struct sk_buff *request);
+bool ina_netlink_shows(const struct sk_buff *request, kuid_t uid);
+
+int ina_settings_parse(struct ina_settings *settings,
+		       const struct ina_settings_types *types,
+		       struct genl_info *info);
+int ina_settings_check(const struct ina_settings *settings,
+		       const struct ina_tunables *tune, struct genl_info *info);
+int ina_settings_put(struct sk_buff *skb,
+		     const struct ina_settings_types *types,
+		     const struct ina_routes *routes, unsigned long tuned,
+		     struct ina_tunables tune);
+
+int ina_flow_get_doit(struct sk_buff *request, struct genl_info *info);
+int ina_flow_get_start(struct netlink_callback *cb);
+int ina_flow_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
+int ina_flow_set_doit(struct sk_buff *request, struct genl_info *info);
+
+int ina_job_new_doit(struct sk_buff *request, struct genl_info *info);
+int ina_job_get_doit(struct sk_buff *request, struct genl_info *info);
+int ina_job_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
+int ina_job_set_doit(struct sk_buff *request, struct genl_info *info);
+int ina_job_del_doit(struct sk_buff *request, struct genl_info *info);
+
+#endif /* INA_KMOD_NETLINK_H */

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The jobs that an administrator makes, and changes to all flows of a job. */
+#include <net/netns/generic.h>
+
+#include "netlink.h"
+
+static const struct ina_settings_types ina_job_types = {
+	.endpoints = INA_A_JOB_ENDPOINTS,
+	.route = INA_A_JOB_ROUTE,
+	.capacities = INA_A_JOB_CAPACITIES,
+	.tunable = INA_A_JOB_TUNABLE,
+};
+
+static unsigned int ina_net_id __read_mostly;
+
+static struct xarray *ina_jobs(struct net *net)
+{
+	return net_generic(net, ina_net_id);
+}
+
+struct ina_admin_job *ina_jobs_find(struct net *net, u32 id)
+{
+	lockdep_assert_held(&ina_mutex);
+	return xa_load(ina_jobs(net), id);
+}
+
+static u32 ina_job_id(const struct genl_info *info)
+{
+	return nla_get_u32(info->attrs[INA_A_JOB_ID]);
+}
+
+static int ina_job_missing(struct genl_info *info)
+{
+	NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[INA_A_JOB_ID],
+			    "no such job");
+	return -ENOENT;
+}
+
+static int ina_job_parse(struct ina_admin_job *admin, struct genl_info *info)
+{
+	struct nlattr **attrs = info->attrs;
+	struct ina_job *job = &admin->job;
+	const char *flaw;
+
+	admin->uid =
+		make_kuid(current_user_ns(), nla_get_u32(attrs[INA_A_JOB_UID]));
+	job->size = nla_get_u32(attrs[INA_A_JOB_SIZE]);
+	nla_memcpy(job->key, attrs[INA_A_JOB_KEY], sizeof(job->key));
+	nla_memcpy(&job->root, attrs[INA_A_JOB_ROOT], sizeof(job->root));
+	if (attrs[INA_A_JOB_MTU])
+		job->mtu = nla_get_u32(attrs[INA_A_JOB_MTU]);
+	flaw = uid_valid(admin->uid) ? ina_job_flaw(job) : "no such user";
+	if (!flaw)
+		return 0;
+	/* NL_SET_ERR_MSG() takes only a literal. */
+	info->extack->_msg = flaw;
+	return -EINVAL;
+}
+
+static int ina_job_insert(struct ina_admin_job *admin, struct genl_info *info)
+{
+	struct net *net = genl_info_net(info);
+	int err;
+
+	mutex_lock(&ina_mutex);
+	err = xa_insert(ina_jobs(net), ina_job_id(info), admin, GFP_KERNEL);
+	if (!err)
+		ina_netlink_notify(net, INA_CMD_JOB_NEW_NTF, ina_job_id(info));
+	mutex_unlock(&ina_mutex);
+	if (err != -EBUSY)
+		return err;
+	NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[INA_A_JOB_ID],
+			    "a job with this number exists; delete it first");
+	return -EEXIST;
+}
+
+int ina_job_new_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct ina_admin_job *admin;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, INA_A_JOB_ID) ||
+	    GENL_REQ_ATTR_CHECK(info, INA_A_JOB_SIZE) ||
+	    GENL_REQ_ATTR_CHECK(info, INA_A_JOB_KEY) ||
+	    GENL_REQ_ATTR_CHECK(info, INA_A_JOB_ROOT) ||
+	    GENL_REQ_ATTR_CHECK(info, INA_A_JOB_UID)) {
+		GENL_SET_ERR_MSG(info,
+				 "a job needs id, size, key, root and uid");
+		return -EINVAL;
+	}
+	admin = kzalloc(sizeof(*admin), GFP_KERNEL_ACCOUNT);
+	if (!admin)
+		return -ENOMEM;
+	err = ina_job_parse(admin, info) ?: ina_job_insert(admin, info);
+	if (err)
+		kfree_sensitive(admin);
+	return err;
+}
+
+int ina_job_del_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct net *net = genl_info_net(info);
+	struct ina_admin_job *admin;
+
+	if (GENL_REQ_ATTR_CHECK(info, INA_A_JOB_ID))
+		return -EINVAL;
+	mutex_lock(&ina_mutex);
+	admin = xa_erase(ina_jobs(net), ina_job_id(info));
+	if (admin)
+		ina_netlink_notify(net, INA_CMD_JOB_DEL_NTF, ina_job_id(info));
+	mutex_unlock(&ina_mutex);
+	if (!admin)
+		return ina_job_missing(info);
+	kfree_sensitive(admin);
+	return 0;
+}
+
+static int ina_job_put(struct sk_buff *skb, u32 id,
+		       const struct ina_admin_job *admin, u32 portid, u32 seq,
+		       int flags)
+{
+	const struct ina_settings *settings = &admin->settings;
+	const struct ina_job *job = &admin->job;
+	void *header;
+
+	header = genlmsg_put(skb, portid, seq, &ina_genl, flags,
+			     INA_CMD_JOB_GET);
+	if (!header)
+		return -EMSGSIZE;
+	if (nla_put_u32(skb, INA_A_JOB_ID, id) ||
+	    nla_put_u32(skb, INA_A_JOB_SIZE, job->size) ||
+	    nla_put(skb, INA_A_JOB_ROOT, sizeof(job->root), &job->root) ||
+	    nla_put_u32(skb, INA_A_JOB_UID,
+			from_kuid_munged(current_user_ns(), admin->uid)) ||
+	    nla_put_u32(skb, INA_A_JOB_MTU, job->mtu) ||
+	    ina_settings_put(skb, &ina_job_types, &settings->routes,
+			     settings->tuned, settings->tune)) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return 0;
+}
+
+int ina_job_get_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct ina_admin_job *admin;
+	struct sk_buff *skb;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, INA_A_JOB_ID))
+		return -EINVAL;
+	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	if (!skb)
+		return -ENOMEM;
+	mutex_lock(&ina_mutex);
+	admin = ina_jobs_find(genl_info_net(info), ina_job_id(info));
+	if (admin && ina_netlink_shows(request, admin->uid))
+		err = ina_job_put(skb, ina_job_id(info), admin,
+				  info->snd_portid, info->snd_seq, 0);
+	else
+		err = ina_job_missing(info);
+	mutex_unlock(&ina_mutex);
+	if (!err)
+		return genlmsg_reply(skb, info);
+	nlmsg_free(skb);
+	return err;
+}
+
+int ina_job_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct xarray *jobs = ina_jobs(sock_net(cb->skb->sk));
+	struct ina_admin_job *admin;
+	unsigned long id;
+	int err = 0;
+
+	mutex_lock(&ina_mutex);
+	xa_for_each_start(jobs, id, admin, cb->args[0]) {
+		if (ina_netlink_shows(cb->skb, admin->uid))
+			err = ina_job_put(skb, id, admin,
+					  NETLINK_CB(cb->skb).portid,
+					  cb->nlh->nlmsg_seq, NLM_F_MULTI);
+		if (err)
+			break;
+		cb->args[0] = id + 1;
+	}
+	mutex_unlock(&ina_mutex);
+	return skb->len ?: err;
+}
+
+static bool ina_job_has_flow(struct genl_info *info, const struct ina_sock *isk)
+{
+	return net_eq(ina_net(isk), genl_info_net(info)) &&
+	       isk->host.hs.id == ina_job_id(info);
+}
+
+/* A flow's tunables change only under ina_mutex, so this check will hold. */
+static int ina_job_check(struct genl_info *info,
+			 const struct ina_admin_job *admin,
+			 const struct ina_settings *settings)
+{
+	struct ina_tunables tune = ina_defaults;
+	struct ina_sock *isk;
+	bool found = admin;
+	unsigned long id;
+	int err = 0;
+
+	if (admin) {
+		ina_settings_tune(&admin->settings, &tune);
+		err = ina_settings_check(settings, &tune, info);
+	}
+	xa_for_each(&ina_flows, id, isk) {
+		if (err || !ina_job_has_flow(info, isk))
+			continue;
+		found = true;
+		err = ina_settings_check(settings, &isk->host.tune, info);
+	}
+	return found ? err : ina_job_missing(info);
+}
+
+static void ina_job_change(struct genl_info *info, struct ina_admin_job *admin,
+			   const struct ina_settings *settings)
+{
+	struct ina_sock *isk;
+	unsigned long id;
+
+	if (admin) {
+		if (settings->routed)
+			admin->settings.routes = settings->routes;
+		admin->settings.tuned |= settings->tuned;
+		ina_settings_tune(settings, &admin->settings.tune);
+	}
+	xa_for_each(&ina_flows, id, isk) {
+		if (!ina_job_has_flow(info, isk))
+			continue;
+		ina_owner_lock(isk);
+		ina_owner_apply(isk, settings);
+		ina_owner_run_unlock(isk);
+	}
+	ina_netlink_notify(genl_info_net(info), INA_CMD_JOB_NEW_NTF,
+			   ina_job_id(info));
+}
+
+int ina_job_set_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct ina_settings settings;
+	struct ina_admin_job *admin;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, INA_A_JOB_ID))
+		return -EINVAL;
+	err = ina_settings_parse(&settings, &ina_job_types, info);
+	if (err)
+		return err;
+	mutex_lock(&ina_mutex);
+	admin = ina_jobs_find(genl_info_net(info), ina_job_id(info));
+	err = ina_job_check(info, admin, &settings);
+	if (!err)
+		ina_job_change(info, admin, &settings);
+	mutex_unlock(&ina_mutex);
+	return err;
+}
+
+static int __net_init ina_jobs_net_init(struct net *net)
+{
+	xa_init(ina_jobs(net));
+	return 0;
+}
+
+/* No flow is left: each holds its namespace and the module. */
+static void __net_exit ina_jobs_net_exit(struct net *net)
+{
+	struct ina_admin_job *admin;
+	unsigned long id;
+
+	xa_for_each(ina_jobs(net), id, admin)
+		kfree_sensitive(admin);
+	xa_destroy(ina_jobs(net));
+}
+
+static struct pernet_operations ina_jobs_net_ops = {
+	.init = ina_jobs_net_init,
+	.exit = ina_jobs_net_exit,
+	.id = &ina_net_id,
+	.size = sizeof(struct xarray),
+};
+
+int __init ina_jobs_init(void)
+{
+	return register_pernet_subsys(&ina_jobs_net_ops);
+}
+
+void ina_jobs_exit(void)
+{
+	unregister_pernet_subsys(&ina_jobs_net_ops);
+}

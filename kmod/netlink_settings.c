@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The attributes that flows and jobs have in common: routes and tunables. */
+#include "netlink.h"
+
+#include <core/spread.h>
+
+/* What connect() has used up, or what is not one flow's. */
+#define INA_TUNABLES_OF_HOST                                       \
+	(BIT(INA_TUNABLE_port_min) | BIT(INA_TUNABLE_port_max) | \
+	 BIT(INA_TUNABLE_ring_bytes) | BIT(INA_TUNABLE_user_memory_mib))
+
+#define ina_refuse(info, attr, text)                             \
+	({                                                       \
+		NL_SET_ERR_MSG_ATTR((info)->extack, attr, text); \
+		-EINVAL;                                         \
+	})
+
+static int ina_parse_endpoints(struct ina_routes *routes, struct nlattr *attr,
+			       struct genl_info *info)
+{
+	if (nla_len(attr) % sizeof(struct ina_addr))
+		return ina_refuse(
+			info, attr,
+			"endpoints is not an array of struct ina_addr");
+	routes->endpoints = nla_len(attr) / sizeof(struct ina_addr);
+	nla_memcpy(routes->endpoint, attr, sizeof(routes->endpoint));
+	for (u32 i = 0; i < routes->endpoints; i++) {
+		const struct ina_addr *addr = &routes->endpoint[i];
+
+		if (!ina_addr_is_host(addr) || !addr->port || addr->reserved)
+			return ina_refuse(
+				info, attr,
+				"an endpoint is not one host's address and port");
+	}
+	return 0;
+}
+
+static int ina_parse_route(struct ina_routes *routes, struct nlattr *attr,
+			   struct genl_info *info)
+{
+	nla_memcpy(routes->route, attr, sizeof(routes->route));
+	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
+		if (routes->route[i] > routes->endpoints)
+			return ina_refuse(
+				info, attr,
+				"the route names an endpoint that is not given");
+	return 0;
+}
+
+static int ina_parse_capacities(struct ina_routes *routes, struct nlattr *attr,
+				struct genl_info *info)
+{
+	routes->by_capacity = true;
+	if (!attr) {
+		memset32(routes->capacity, INA_CAPACITY_IN_PATH,
+			 routes->endpoints);
+		return 0;
+	}
+	if (nla_len(attr) != routes->endpoints * sizeof(u32))
+		return ina_refuse(info, attr,
+				  "give one capacity for each endpoint");
+	nla_memcpy(routes->capacity, attr, sizeof(routes->capacity));
+	for (u32 i = 0; i < routes->endpoints; i++)
+		if (!routes->capacity[i] ||
+		    routes->capacity[i] > INA_CAPACITY_IN_PATH)
+			return ina_refuse(
+				info, attr,
+				"a capacity is 1 to 256000 thousandths of a link");
+	return 0;
+}
+
+static int ina_parse_routes(struct ina_settings *settings,
+			    const struct ina_settings_types *types,
+			    struct genl_info *info)
+{
+	struct nlattr *endpoints = info->attrs[types->endpoints];
+	struct nlattr *capacities = info->attrs[types->capacities];
+	struct nlattr *route = info->attrs[types->route];
+	struct ina_routes *routes = &settings->routes;
+	int err;
+
+	if (route && capacities)
+		return ina_refuse(info, route,
+				  "give route or capacities, not both");
+	if (!endpoints && (route || capacities))
+		return ina_refuse(info, route ?: capacities,
+				  "route and capacities need endpoints");
+	if (!endpoints)
+		return 0;
+	settings->routed = true;
+	err = ina_parse_endpoints(routes, endpoints, info);
+	if (err)
+		return err;
+	return route ? ina_parse_route(routes, route, info) :
+		       ina_parse_capacities(routes, capacities, info);
+}
+
+static int ina_parse_tunable(struct ina_settings *settings, struct nlattr *nest,
+			     struct genl_info *info)
+{
+	struct nlattr *attrs[INA_A_TUNABLE_MAX + 1], *name, *value;
+	unsigned int i = 0;
+	int err;
+
+	err = nla_parse_nested(attrs, INA_A_TUNABLE_MAX, nest,
+			       ina_tunable_policy, info->extack);
+	if (err)
+		return err;
+	name = attrs[INA_A_TUNABLE_NAME];
+	value = attrs[INA_A_TUNABLE_VALUE];
+	if (!name || !value)
+		return ina_refuse(info, nest,
+				  "a tunable needs a name and a value");
+	while (i < INA_TUNABLE_COUNT && nla_strcmp(name, ina_tunable[i].name))
+		i++;
+	if (i == INA_TUNABLE_COUNT)
+		return ina_refuse(
+			info, name,
+			"no such tunable; see /sys/kernel/ina/tunables");
+	if (BIT(i) & INA_TUNABLES_OF_HOST)
+		return ina_refuse(
+			info, name,
+			"this tunable is set only in /sys/kernel/ina/tunables");
+	if (!ina_tunable_allows(i, nla_get_u32(value)))
+		return ina_refuse(info, value,
+				  "the tunable's value is out of range");
+	settings->tuned |= BIT(i);
+	*ina_tunable_in(&settings->tune, i) = nla_get_u32(value);
+	return 0;
+}
+
+int ina_settings_parse(struct ina_settings *settings,
+		       const struct ina_settings_types *types,
+		       struct genl_info *info)
+{
+	struct nlattr *attr;
+	int left, err;
+
+	memset(settings, 0, sizeof(*settings));
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(attr) != types->tunable)
+			continue;
+		err = ina_parse_tunable(settings, attr, info);
+		if (err)
+			return err;
+	}
+	return ina_parse_routes(settings, types, info);
+}
+
+int ina_settings_check(const struct ina_settings *settings,
+		       const struct ina_tunables *tune, struct genl_info *info)
+{
+	if (ina_settings_suit(settings, tune))
+		return 0;
+	GENL_SET_ERR_MSG(info, "window_min would be above window_max");
+	return -EINVAL;
+}
+
+static int ina_put_routes(struct sk_buff *skb,
+			  const struct ina_settings_types *types,
+			  const struct ina_routes *routes)
+{
+	u32 count = routes->endpoints;
+
+	if (!count)
+		return 0;
+	if (nla_put(skb, types->endpoints, count * sizeof(struct ina_addr),
+		    routes->endpoint))
+		return -EMSGSIZE;
+	if (routes->by_capacity)
+		return nla_put(skb, types->capacities, count * sizeof(u32),
+			       routes->capacity);
+	return nla_put(skb, types->route, sizeof(routes->route), routes->route);
+}
+
+int ina_settings_put(struct sk_buff *skb,
+		     const struct ina_settings_types *types,
+		     const struct ina_routes *routes, unsigned long tuned,
+		     struct ina_tunables tune)
+{
+	unsigned int i;
+
+	tuned &= ~INA_TUNABLES_OF_HOST;
+	for_each_set_bit(i, &tuned, INA_TUNABLE_COUNT) {
+		struct nlattr *nest = nla_nest_start(skb, types->tunable);
+
+		if (!nest ||
+		    nla_put_string(skb, INA_A_TUNABLE_NAME,
+				   ina_tunable[i].name) ||
+		    nla_put_u32(skb, INA_A_TUNABLE_VALUE,
+				*ina_tunable_in(&tune, i)))
+			return -EMSGSIZE;
+		nla_nest_end(skb, nest);
+	}
+	return ina_put_routes(skb, types, routes);
+}

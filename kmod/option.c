@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Socket options at level SOL_INA. */
+#include "internal.h"
+
+union ina_option {
+	u32 number;
+	struct ina_job job;
+	struct ina_info info;
+	struct ina_fault fault;
+	char text[INA_ERROR_BYTES];
+};
+
+static int ina_option_set_job(struct ina_sock *isk, sockptr_t value,
+			      unsigned int len)
+{
+	struct ina_job job;
+	const char *flaw;
+
+	if (len != sizeof(job))
+		return ina_complain(isk, -EINVAL,
+				    "INA_JOB takes a struct ina_job");
+	if (copy_from_sockptr(&job, value, sizeof(job)))
+		return -EFAULT;
+	flaw = ina_job_flaw(&job);
+	if (flaw)
+		return ina_complain(isk, -EINVAL, "%s", flaw);
+	isk->job = job;
+	isk->has_job = true;
+	return 0;
+}
+
+static int ina_option_set_tunable(struct ina_sock *isk, const char *name,
+				  unsigned int index, sockptr_t value,
+				  unsigned int len)
+{
+	u32 number;
+
+	if (len < sizeof(number))
+		return ina_complain(isk, -EINVAL, "%s takes a __u32", name);
+	if (copy_from_sockptr(&number, value, sizeof(number)))
+		return -EFAULT;
+	if (!ina_tunable_allows(index, number))
+		return ina_complain(isk, -EINVAL, "%s is %u to %u, not %u",
+				    name, ina_tunable[index].least,
+				    ina_tunable[index].most, number);
+	if (index == INA_TUNABLE_ring_bytes)
+		number = PAGE_ALIGN(number);
+	*ina_tunable_in(&isk->tune, index) = number;
+	return 0;
+}
+
+static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
+			  unsigned int len)
+{
+	if (name != INA_JOB && name != INA_RING && name != INA_TIMEOUT_MS)
+		return ina_complain(isk, -ENOPROTOOPT,
+				    "option %d cannot be set", name);
+	if (isk->connected)
+		return ina_complain(isk, -EISCONN,
+				    "set options before connect()");
+	if (name == INA_JOB)
+		return ina_option_set_job(isk, value, len);
+	if (name == INA_RING)
+		return ina_option_set_tunable(
+			isk, "INA_RING", INA_TUNABLE_ring_bytes, value, len);
+	return ina_option_set_tunable(isk, "INA_TIMEOUT_MS",
+				      INA_TUNABLE_timeout_ms, value, len);
+}
+
+int ina_setsockopt(struct socket *sock, int level, int name, sockptr_t value,
+		   unsigned int len)
+{
+	struct ina_sock *isk = ina_sk(sock->sk);
+	int err;
+
+	if (level != SOL_INA)
+		return ina_complain(isk, -ENOPROTOOPT,
+				    "level %d is not SOL_INA", level);
+	lock_sock(sock->sk);
+	err = ina_option_set(isk, name, value, len);
+	release_sock(sock->sk);
+	return err;
+}
+
+static int ina_option_text(union ina_option *option, const char *text)
+{
+	return strscpy(option->text, text, sizeof(option->text)) + 1;
+}
+
+/* Returns the option's size. */
+static int ina_option_get(struct ina_sock *isk, int name,
+			  union ina_option *option)
+{
+	switch (name) {
+	case INA_JOB:
+		/* The key of an administrator's job is not the user's to see. */
+		option->job = isk->job;
+		memset(option->job.key, 0, sizeof(option->job.key));
+		return sizeof(option->job);
+	case INA_RING:
+		option->number = isk->tune.ring_bytes;
+		return sizeof(option->number);
+	case INA_TIMEOUT_MS:
+		option->number = isk->connected ? isk->host.tune.timeout_ms :
+						  isk->tune.timeout_ms;
+		return sizeof(option->number);
+	case INA_INFO:
+		ina_owner_info(isk, &option->info);
+		return sizeof(option->info);
+	case INA_FAULT:
+		if (ina_owner_state(isk) == INA_STATE_FAILED)
+			option->fault = *ina_host_fault(&isk->host);
+		return sizeof(option->fault);
+	case INA_ERROR:
+		return ina_option_text(option, isk->complaint);
+	case INA_NO_FAST_PATH:
+		return ina_option_text(option, isk->no_fast_path);
+	case INA_NO_SWITCH:
+		return ina_option_text(option, isk->no_switch);
+	default:
+		return -ENOPROTOOPT;
+	}
+}
+
+int ina_getsockopt(struct socket *sock, int level, int name, char __user *value,
+		   int __user *lenp)
+{
+	struct ina_sock *isk = ina_sk(sock->sk);
+	union ina_option option;
+	int len, size;
+
+	if (level != SOL_INA)
+		return ina_complain(isk, -ENOPROTOOPT,
+				    "level %d is not SOL_INA", level);
+	if (get_user(len, lenp))
+		return -EFAULT;
+	if (len < 0)
+		return ina_complain(isk, -EINVAL, "the length is negative");
+
+	memset(&option, 0, sizeof(option));
+	lock_sock(sock->sk);
+	ina_owner_lock(isk);
+	size = ina_option_get(isk, name, &option);
+	ina_owner_unlock(isk);
+	release_sock(sock->sk);
+	if (size < 0)
+		return ina_complain(isk, size, "there is no option %d", name);
+
+	len = min3(len, size, (int)sizeof(option));
+	if (len && name >= INA_ERROR && name <= INA_NO_SWITCH)
+		option.text[len - 1] = '\0';
+	if (put_user(len, lenp) || copy_to_user(value, &option, len))
+		return -EFAULT;
+	return 0;
+}

@@ -1,0 +1,388 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Drives the protocol core: packets and time go in, packets and wake-ups out. */
+#include <linux/delay.h>
+#include <linux/ina_netlink.h>
+
+#include <core/spread.h>
+
+#include "internal.h"
+#include "trace.h"
+
+#define INA_OFFER_WAIT (1000 * INA_MS)
+#define INA_TIMER_GAP_MIN (20 * INA_US)
+/* Packets sent at a stretch with BHs off. A worker sends the rest. */
+#define INA_BUDGET 64
+
+/*
+ * XDP holds a flow's lock for one frame, but a hypervisor can stop its CPU
+ * meanwhile. Tries are counted, since time also passes while this one is
+ * stopped.
+ */
+#define INA_QUICK_TRIES 1000
+#define INA_SLOW_TRIES 100000
+#define INA_SLOW_TRY_US 10
+
+static void ina_owner_lock_flow(struct ina_sock *isk)
+{
+	u32 *lock;
+
+	if (!isk->pages.pinned || isk->broken)
+		return;
+	lock = &isk->pages.memory->flow.lock;
+	for (u32 i = 0; i < INA_QUICK_TRIES + INA_SLOW_TRIES; i++) {
+		if (!READ_ONCE(*lock) && !cmpxchg_acquire(lock, 0, 1)) {
+			isk->holds_flow_lock = true;
+			return;
+		}
+		if (i < INA_QUICK_TRIES)
+			cpu_relax();
+		else
+			udelay(INA_SLOW_TRY_US);
+	}
+	ina_owner_break(
+		isk, EIO,
+		"the fast path kept the flow's lock; turn fast_path off in inad.conf");
+}
+
+static void __ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
+{
+	spin_lock(&isk->lock);
+	ina_owner_lock_flow(isk);
+}
+
+static void __ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
+{
+	if (isk->holds_flow_lock) {
+		isk->holds_flow_lock = false;
+		/* Pairs with the compare-and-swap here and in XDP. */
+		smp_store_release(&isk->pages.memory->flow.lock, 0);
+	}
+	spin_unlock(&isk->lock);
+}
+
+void ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
+{
+	local_bh_disable();
+	__ina_owner_lock(isk);
+}
+
+void ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
+{
+	__ina_owner_unlock(isk);
+	local_bh_enable();
+}
+
+/* Whether the core may be called to change anything. */
+bool ina_owner_running(const struct ina_sock *isk)
+{
+	return isk->connected && !isk->ended && !isk->broken;
+}
+
+bool ina_owner_waiting(const struct ina_sock *isk)
+{
+	return ina_owner_running(isk) && isk->offer_until && !isk->host.memory;
+}
+
+u32 ina_owner_state(const struct ina_sock *isk)
+{
+	if (!isk->connected)
+		return INA_STATE_NEW;
+	return isk->broken ? INA_STATE_FAILED : ina_host_state(&isk->host);
+}
+
+void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
+{
+	memset(info, 0, sizeof(*info));
+	if (!isk->connected)
+		return;
+	ina_host_info(&isk->host, info);
+	info->state = ina_owner_state(isk);
+	info->flags = isk->pages.pinned ? INA_INFO_FAST_PATH : 0;
+	info->local = isk->local;
+}
+
+static void ina_owner_report_fault(struct ina_sock *isk)
+{
+	int err = isk->broken ?: ina_fault_errno(ina_host_fault(&isk->host));
+
+	if (!isk->broken)
+		ina_host_explain(&isk->host, ina_addr_print, isk->complaint);
+	trace_ina_fault(isk, err);
+	WRITE_ONCE(isk->sk.sk_err, err);
+	sk_error_report(&isk->sk);
+}
+
+/* Tells waiters what has changed since the last time. */
+static void ina_owner_report(struct ina_sock *isk)
+{
+	struct ina_memory *memory = isk->host.memory;
+	u32 state = ina_owner_state(isk);
+	struct sock *sk = &isk->sk;
+
+	if (memory && isk->messages_done != memory->flow.messages_done &&
+	    !isk->broken) {
+		while (isk->messages_done != memory->flow.messages_done)
+			trace_ina_message_completed(isk, isk->messages_done++);
+		sk->sk_data_ready(sk);
+	}
+	if (state == isk->state)
+		return;
+	isk->state = state;
+	isk->opened |= state == INA_STATE_OPEN;
+	trace_ina_state(isk, state);
+	if (state == INA_STATE_FAILED)
+		ina_owner_report_fault(isk);
+	sk->sk_state_change(sk);
+	sk_wake_async(sk, SOCK_WAKE_IO, POLL_OUT);
+}
+
+/* Ends the flow without a word to the other ranks, which will time out. */
+void ina_owner_break(struct ina_sock *isk, int err, const char *why)
+{
+	if (isk->state != INA_STATE_FAILED)
+		strscpy(isk->complaint, why, sizeof(isk->complaint));
+	isk->broken = err;
+	ina_owner_report(isk);
+	if (!isk->ended)
+		queue_work(ina_workqueue, &isk->drain_work);
+}
+
+static void ina_owner_route(struct ina_sock *isk)
+{
+	const struct ina_terms *terms = &isk->host.hs.terms;
+	struct ina_routes *routes = &isk->routes;
+
+	if (routes->by_capacity)
+		ina_spread(terms->size, terms->columns, routes->capacity,
+			   routes->endpoints, routes->route);
+	ina_host_route(&isk->host, routes->endpoint, routes->endpoints,
+		       routes->route);
+}
+
+/* Begins the transfer in isk->pages, which no longer change. */
+void ina_owner_start(struct ina_sock *isk, const char *why_alone)
+{
+	if (!isk->holds_flow_lock)
+		ina_owner_lock_flow(isk);
+	if (isk->broken)
+		return;
+	if (!isk->pages.pinned && !*isk->no_fast_path)
+		strscpy(isk->no_fast_path, why_alone, INA_REASON_BYTES);
+	if (!isk->routes.endpoints && !*isk->no_switch)
+		strscpy(isk->no_switch, why_alone, INA_REASON_BYTES);
+	ina_host_start(&isk->host, isk->pages.memory, isk->tune.ring_bytes,
+		       ktime_get_ns());
+	ina_owner_route(isk);
+}
+
+void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings)
+{
+	struct ina_tunables tune = isk->host.tune;
+
+	if (!ina_owner_running(isk))
+		return;
+	if (settings->tuned) {
+		ina_settings_tune(settings, &tune);
+		ina_host_tune(&isk->host, &tune);
+	}
+	if (!settings->routed)
+		return;
+	isk->routes = settings->routes;
+	if (isk->routes.endpoints)
+		*isk->no_switch = '\0';
+	if (isk->host.memory)
+		ina_owner_route(isk);
+}
+
+void ina_owner_end(struct ina_sock *isk, bool abort)
+{
+	/* The others go on from an agreement, and only a flow can tell them. */
+	if (ina_owner_running(isk) && isk->host.hs.agreed && !isk->host.memory)
+		ina_owner_start(isk, "the socket was closed");
+	if (!ina_owner_running(isk))
+		return;
+	if (abort)
+		ina_host_abort(&isk->host, ktime_get_ns());
+	else
+		ina_host_close(&isk->host, ktime_get_ns());
+}
+
+/* Between the ranks' agreement and the start, inad may offer memory. */
+static void ina_owner_await_offer(struct ina_sock *isk, u64 now)
+{
+	if (isk->job.size == 1) {
+		ina_owner_start(isk, "a job of one rank needs none");
+	} else if (!isk->announced) {
+		isk->announced = true;
+		queue_work(ina_workqueue, &isk->announce_work);
+		if (ina_netlink_listened(ina_net(isk)))
+			isk->offer_until = now + INA_OFFER_WAIT;
+		else
+			ina_owner_start(
+				isk,
+				"inad is not running in this network namespace");
+	} else if (now >= isk->offer_until) {
+		ina_owner_start(isk, "inad did not answer within a second");
+	}
+}
+
+/* Takes the steps that are the owner's. True if the core has new work. */
+static bool ina_owner_advance(struct ina_sock *isk, u64 now)
+{
+	struct ina_host *host = &isk->host;
+
+	if (!host->memory) {
+		if (host->hs.agreed)
+			ina_owner_await_offer(isk, now);
+		return host->memory;
+	}
+	if (!isk->closing || ina_host_state(host) != INA_STATE_OPEN ||
+	    ina_flow_busy(&host->memory->flow))
+		return false;
+	ina_host_close(host, now);
+	return true;
+}
+
+/*
+ * Returns false if there is nothing to do. The lock is dropped to send, so
+ * that input need not wait for the stack, nor XDP for the allocator.
+ */
+static bool ina_owner_send_one(struct ina_sock *isk) __must_hold(&isk->lock)
+{
+	u32 size, most = ina_host_output_max(&isk->host);
+	struct ina_addr to, from = isk->local;
+	struct sk_buff *skb = isk->spare;
+	u64 now = ktime_get_ns();
+	bool advanced;
+	void *packet;
+
+	if (!skb || skb_tailroom(skb) < most) {
+		consume_skb(skb);
+		skb = ina_udp_alloc(most);
+		isk->spare = skb;
+	}
+	/* Without memory the packet is lost, and time still passes. */
+	packet = skb ? (void *)skb->data : &isk->scratch;
+	size = ina_host_output(&isk->host, packet, &to, now);
+	ina_owner_report(isk);
+	advanced = ina_owner_advance(isk, now);
+	if (!size || !skb)
+		return size || advanced;
+
+	__ina_owner_unlock(isk);
+	trace_ina_packet_out(isk, packet, size, &to);
+	skb_put(skb, size);
+	ina_udp_send(isk, skb, &from, &to);
+	isk->spare = ina_udp_alloc(most);
+	__ina_owner_lock(isk);
+	return true;
+}
+
+/* A timer that is early is left alone: moving it costs more than it does. */
+static void ina_owner_arm(struct ina_sock *isk)
+{
+	u64 at = isk->host.timer_at;
+
+	if (ina_owner_waiting(isk))
+		at = min(at, isk->offer_until);
+	if (at >= isk->armed_at)
+		return;
+	isk->armed_at = at;
+	at = ina_max(at, ktime_get_ns() + INA_TIMER_GAP_MIN);
+	hrtimer_start(&isk->timer, ns_to_ktime(at), HRTIMER_MODE_ABS_SOFT);
+}
+
+static void ina_owner_drain(struct ina_sock *isk) __must_hold(&isk->lock)
+{
+	int budget = INA_BUDGET;
+
+	isk->draining = true;
+	while (budget && !isk->broken && ina_owner_send_one(isk))
+		budget--;
+	isk->draining = false;
+	if (!budget) {
+		queue_work(ina_workqueue, &isk->drain_work);
+	} else if (isk->broken || ina_host_finished(&isk->host)) {
+		isk->ended = true;
+		queue_work(ina_workqueue, &isk->retire_work);
+	} else {
+		ina_owner_arm(isk);
+	}
+}
+
+/* Follows any change to the flow. One CPU at a time sends, to keep order. */
+void ina_owner_run_unlock(struct ina_sock *isk) __releases(&isk->lock)
+{
+	if (isk->connected && !isk->ended) {
+		ina_owner_report(isk);
+		if (!isk->draining)
+			ina_owner_drain(isk);
+	}
+	ina_owner_unlock(isk);
+}
+
+/* Rank 0 learns its own address, and its route's MTU, from those who join. */
+static void ina_owner_admit(struct ina_sock *isk, const struct ina_addr *from,
+			    const struct ina_addr *to)
+{
+	struct ina_handshake *hs = &isk->host.hs;
+	struct ina_addr source;
+	u32 mtu;
+
+	if (!ina_addr_is_loopback(to))
+		isk->local = *to;
+	if (ina_udp_route(isk, from, &source, &mtu))
+		return;
+	/* If even the least is too much, the meeting will say so. */
+	hs->payload = clamp_t(u32, ina_payload_for_mtu(mtu, isk->v4),
+			      INA_PAYLOAD_MIN, hs->payload);
+}
+
+void ina_owner_input(struct ina_sock *isk, const struct ina_packet *packet,
+		     u32 size, const struct ina_addr *from,
+		     const struct ina_addr *to, bool ce)
+{
+	if (!ina_owner_running(isk))
+		return;
+	if (size >= sizeof(packet->hdr))
+		trace_ina_packet_in(isk, &packet->hdr, size, from);
+	if (ina_host_input(&isk->host, packet, size, from, ce, ktime_get_ns()))
+		ina_owner_admit(isk, from, to);
+}
+
+static enum hrtimer_restart ina_owner_timer(struct hrtimer *timer)
+{
+	struct ina_sock *isk = container_of(timer, struct ina_sock, timer);
+
+	ina_owner_lock(isk);
+	isk->armed_at = INA_NEVER;
+	ina_owner_run_unlock(isk);
+	return HRTIMER_NORESTART;
+}
+
+static void ina_owner_drain_work(struct work_struct *work)
+{
+	struct ina_sock *isk = container_of(work, struct ina_sock, drain_work);
+
+	ina_owner_lock(isk);
+	ina_owner_run_unlock(isk);
+}
+
+static void ina_owner_announce_work(struct work_struct *work)
+{
+	struct ina_sock *isk =
+		container_of(work, struct ina_sock, announce_work);
+
+	ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_NEW_NTF, isk->id);
+}
+
+void ina_owner_init(struct ina_sock *isk)
+{
+	spin_lock_init(&isk->lock);
+	isk->armed_at = INA_NEVER;
+	hrtimer_setup(&isk->timer, ina_owner_timer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_ABS_SOFT);
+	INIT_WORK(&isk->drain_work, ina_owner_drain_work);
+	INIT_WORK(&isk->announce_work, ina_owner_announce_work);
+	INIT_WORK(&isk->retire_work, ina_flows_retire);
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A flow's memory: the module's own or a BPF map's, and each user's share. */
+#include <linux/mm.h>
+#include <linux/vmalloc.h>
+
+#include "internal.h"
+
+/* For each user, the pages in use. Under ina_mutex. */
+static DEFINE_XARRAY(ina_users);
+
+static unsigned long ina_pages_for(u32 ring_bytes)
+{
+	return DIV_ROUND_UP(ina_memory_bytes(ring_bytes), PAGE_SIZE);
+}
+
+static int ina_pages_charge(struct ina_sock *isk, long count)
+{
+	unsigned long uid = __kuid_val(isk->uid), used;
+	u32 limit_mib;
+	int err;
+
+	mutex_lock(&ina_mutex);
+	limit_mib = ina_defaults.user_memory_mib;
+	used = xa_to_value(xa_load(&ina_users, uid)) + count;
+	if (count > 0 && (u64)used * PAGE_SIZE > (u64)limit_mib * SZ_1M)
+		err = ina_complain(
+			isk, -ENOBUFS,
+			"this user's flows would take more than %u MiB; close some, set a smaller ring, or raise user_memory_mib in /sys/kernel/ina/tunables",
+			limit_mib);
+	else
+		err = xa_err(xa_store(&ina_users, uid,
+				      used ? xa_mk_value(used) : NULL,
+				      GFP_KERNEL));
+	mutex_unlock(&ina_mutex);
+	return err;
+}
+
+/*
+ * In connect(), even if an offer then replaces it: here it can be charged to
+ * the caller, and fail before the other ranks count on this one.
+ */
+int ina_pages_get(struct ina_sock *isk)
+{
+	struct ina_pages *pages = &isk->pages;
+	long count = ina_pages_for(isk->tune.ring_bytes);
+	int err = ina_pages_charge(isk, count);
+
+	if (err)
+		return err;
+	pages->count = count;
+	pages->memory =
+		__vmalloc(count * PAGE_SIZE,
+			  GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	if (!pages->memory) {
+		ina_pages_charge(isk, -count);
+		return ina_complain(isk, -ENOMEM, "no memory for the ring");
+	}
+	refcount_set(&isk->pages_users, 1);
+	return 0;
+}
+
+void ina_pages_put(struct ina_sock *isk)
+{
+	if (!refcount_dec_and_test(&isk->pages_users))
+		return;
+	ina_pages_charge(isk, -isk->pages.count);
+	ina_pages_free(&isk->pages);
+}
+
+void ina_pages_free(struct ina_pages *pages)
+{
+	if (pages->pinned) {
+		vunmap(pages->memory);
+		unpin_user_pages(pages->pinned, pages->count);
+		kvfree(pages->pinned);
+	} else {
+		vfree(pages->memory);
+	}
+	*pages = (struct ina_pages){};
+}
+
+static int ina_pages_map(struct ina_pages *pages, u64 address, u32 ring_bytes,
+			 struct netlink_ext_ack *extack)
+{
+	long count = ina_pages_for(ring_bytes), pinned;
+
+	pages->pinned = kvcalloc(count, sizeof(*pages->pinned), GFP_KERNEL);
+	if (!pages->pinned)
+		return -ENOMEM;
+	pinned = pin_user_pages_fast(address, count, FOLL_WRITE | FOLL_LONGTERM,
+				     pages->pinned);
+	pages->count = max(pinned, 0L);
+	if (pinned != count) {
+		NL_SET_ERR_MSG(
+			extack,
+			"cannot pin the memory; is all of it mapped and writable?");
+		return -EFAULT;
+	}
+	pages->memory = vmap(pages->pinned, count, VM_MAP, PAGE_KERNEL);
+	return pages->memory ? 0 : -ENOMEM;
+}
+
+/* Whether or not this succeeds, the caller owes ina_pages_free(). */
+int ina_pages_pin(struct ina_pages *pages, u64 address, u32 ring_bytes,
+		  struct netlink_ext_ack *extack)
+{
+	int err;
+
+	if (!PAGE_ALIGNED(address) || address != (unsigned long)address) {
+		NL_SET_ERR_MSG(extack, "the memory does not begin on a page");
+		return -EINVAL;
+	}
+	err = ina_pages_map(pages, address, ring_bytes, extack);
+	if (err)
+		return err;
+	/* The application will see the ring, so nobody's data may be in it. */
+	if (READ_ONCE(pages->memory->flow.state) ||
+	    memchr_inv(pages->memory->ring, 0, ring_bytes)) {
+		NL_SET_ERR_MSG(extack,
+			       "the memory has been used; make a new map");
+		return -EINVAL;
+	}
+	return 0;
+}
+
+/* A mapping holds the file, and so the socket and its pages. */
+int ina_mmap(struct file *file, struct socket *sock, struct vm_area_struct *vma)
+{
+	struct ina_sock *isk = ina_sk(sock->sk);
+	struct ina_memory *memory;
+	unsigned long count;
+	int err = 0;
+
+	spin_lock_bh(&isk->lock);
+	memory = isk->connected ? isk->host.memory : NULL;
+	spin_unlock_bh(&isk->lock);
+	if (!memory)
+		return ina_complain(isk, -ENOTCONN,
+				    "the ring can be mapped once connected");
+	count = isk->tune.ring_bytes / PAGE_SIZE;
+	if (vma->vm_pgoff > count || vma_pages(vma) > count - vma->vm_pgoff)
+		return ina_complain(isk, -EINVAL, "the ring has only %u bytes",
+				    isk->tune.ring_bytes);
+	if (!(vma->vm_flags & VM_SHARED))
+		return ina_complain(isk, -EINVAL,
+				    "map the ring with MAP_SHARED");
+
+	vm_flags_set(vma, VM_DONTEXPAND);
+	for (unsigned long i = 0; i < vma_pages(vma) && !err; i++) {
+		void *page = memory->ring + (vma->vm_pgoff + i) * PAGE_SIZE;
+
+		err = vm_insert_page(vma, vma->vm_start + i * PAGE_SIZE,
+				     vmalloc_to_page(page));
+	}
+	return err;
+}

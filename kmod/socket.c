@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The AF_INA family, and the calls that begin, watch and end a socket. */
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/sched/signal.h>
+
+#include "internal.h"
+
+/* Keeps the reason for INA_ERROR, unless that holds the flow's fault. */
+int ina_complain(struct ina_sock *isk, int err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	spin_lock_bh(&isk->lock);
+	if (isk->state != INA_STATE_FAILED)
+		vsnprintf(isk->complaint, sizeof(isk->complaint), format, args);
+	spin_unlock_bh(&isk->lock);
+	va_end(args);
+	return err;
+}
+
+/* What a call gets from a failed flow. SO_ERROR has it only until then. */
+int ina_sock_errno(struct ina_sock *isk)
+{
+	lockdep_assert_held(&isk->lock);
+	WRITE_ONCE(isk->sk.sk_err, 0);
+	return -(isk->broken ?: ina_fault_errno(ina_host_fault(&isk->host)));
+}
+
+/* Repeats @attempt while it returns -EAGAIN. Under lock_sock(). */
+int ina_sock_wait(struct ina_sock *isk, long timeo, ina_attempt *attempt,
+		  void *arg)
+{
+	DEFINE_WAIT_FUNC(wait, woken_wake_function);
+	struct sock *sk = &isk->sk;
+	int err;
+
+	add_wait_queue(sk_sleep(sk), &wait);
+	/* Pairs with the barrier in skwq_has_sleeper(). */
+	smp_mb();
+	while ((err = attempt(isk, arg)) == -EAGAIN && timeo) {
+		if (signal_pending(current)) {
+			err = sock_intr_errno(timeo);
+			break;
+		}
+		release_sock(sk);
+		timeo = wait_woken(&wait, TASK_INTERRUPTIBLE, timeo);
+		lock_sock(sk);
+	}
+	remove_wait_queue(sk_sleep(sk), &wait);
+	return err;
+}
+
+static __poll_t ina_poll(struct file *file, struct socket *sock,
+			 poll_table *wait)
+{
+	struct ina_sock *isk = ina_sk(sock->sk);
+	__poll_t mask = 0;
+	u32 state;
+
+	sock_poll_wait(file, sock, wait);
+	ina_owner_lock(isk);
+	state = ina_owner_state(isk);
+	if (state == INA_STATE_NEW)
+		mask = EPOLLOUT | EPOLLWRNORM | EPOLLHUP;
+	else if (state == INA_STATE_OPEN)
+		mask = ina_message_poll(isk);
+	else if (state > INA_STATE_OPEN)
+		mask = EPOLLIN | EPOLLRDNORM | EPOLLRDHUP | EPOLLOUT |
+		       EPOLLWRNORM | EPOLLHUP;
+	if (READ_ONCE(isk->sk.sk_err))
+		mask |= EPOLLERR;
+	ina_owner_unlock(isk);
+	return mask;
+}
+
+/* A socket's peer is rank 0. */
+static int ina_getname(struct socket *sock, struct sockaddr *uaddr, int peer)
+{
+	struct sockaddr_ina *addr = (struct sockaddr_ina *)uaddr;
+	struct ina_sock *isk = ina_sk(sock->sk);
+	int ret = sizeof(*addr);
+
+	*addr = (struct sockaddr_ina){ .family = AF_INA };
+	ina_owner_lock(isk);
+	if (peer && ina_owner_state(isk) != INA_STATE_OPEN) {
+		ret = -ENOTCONN;
+	} else if (isk->connected) {
+		addr->job = isk->host.hs.id;
+		addr->rank = peer ? 0 : isk->host.hs.rank;
+	}
+	ina_owner_unlock(isk);
+	return ret;
+}
+
+static int ina_shutdown(struct socket *sock, int how)
+{
+	struct ina_sock *isk = ina_sk(sock->sk);
+
+	if (how != SHUT_WR && how != SHUT_RDWR)
+		return ina_complain(
+			isk, how == SHUT_RD ? -EOPNOTSUPP : -EINVAL,
+			"shutdown() takes SHUT_WR to leave the job, or SHUT_RDWR to abort it");
+	ina_owner_lock(isk);
+	if (!isk->connected) {
+		ina_owner_unlock(isk);
+		return ina_complain(isk, -ENOTCONN, "call connect() first");
+	}
+	if (how == SHUT_RDWR)
+		ina_owner_end(isk, true);
+	else
+		isk->closing = true;
+	ina_owner_run_unlock(isk);
+	isk->sk.sk_state_change(&isk->sk);
+	return 0;
+}
+
+static int ina_release(struct socket *sock)
+{
+	struct sock *sk = sock->sk;
+	struct ina_sock *isk;
+
+	if (!sk)
+		return 0;
+	isk = ina_sk(sk);
+	sock_orphan(sk);
+	sock->sk = NULL;
+	if (isk->connected) {
+		ina_owner_lock(isk);
+		ina_owner_end(isk, false);
+		ina_owner_run_unlock(isk);
+		ina_pages_put(isk);
+	}
+	sock_put(sk);
+	return 0;
+}
+
+static void ina_destruct(struct sock *sk)
+{
+	put_pid(ina_sk(sk)->pid);
+}
+
+static const struct proto_ops ina_ops = {
+	.family = PF_INA,
+	.owner = THIS_MODULE,
+	.release = ina_release,
+	.bind = sock_no_bind,
+	.connect = ina_connect,
+	.socketpair = sock_no_socketpair,
+	.accept = sock_no_accept,
+	.getname = ina_getname,
+	.poll = ina_poll,
+	.ioctl = sock_no_ioctl,
+	.listen = sock_no_listen,
+	.shutdown = ina_shutdown,
+	.setsockopt = ina_setsockopt,
+	.getsockopt = ina_getsockopt,
+	.sendmsg = ina_sendmsg,
+	.recvmsg = ina_recvmsg,
+	.mmap = ina_mmap,
+};
+
+static struct proto ina_proto = {
+	.name = "INA",
+	.owner = THIS_MODULE,
+	.obj_size = sizeof(struct ina_sock),
+};
+
+static int ina_create(struct net *net, struct socket *sock, int protocol,
+		      int kern)
+{
+	struct ina_sock *isk;
+	struct sock *sk;
+
+	if (sock->type != SOCK_SEQPACKET)
+		return -ESOCKTNOSUPPORT;
+	if (protocol)
+		return -EPROTONOSUPPORT;
+	/* A kernel socket would not hold its namespace while it lingers. */
+	if (kern)
+		return -EOPNOTSUPP;
+	sk = sk_alloc(net, PF_INA, GFP_KERNEL, &ina_proto, false);
+	if (!sk)
+		return -ENOMEM;
+	sock->ops = &ina_ops;
+	sock->state = SS_UNCONNECTED;
+	sock_init_data(sock, sk);
+	sk->sk_destruct = ina_destruct;
+
+	isk = ina_sk(sk);
+	isk->uid = current_euid();
+	ina_owner_init(isk);
+	mutex_lock(&ina_mutex);
+	isk->tune = ina_defaults;
+	mutex_unlock(&ina_mutex);
+	isk->tune.ring_bytes = PAGE_ALIGN(isk->tune.ring_bytes);
+	return 0;
+}
+
+static const struct net_proto_family ina_family = {
+	.family = PF_INA,
+	.create = ina_create,
+	.owner = THIS_MODULE,
+};
+
+int __init ina_socket_init(void)
+{
+	int err = proto_register(&ina_proto, true);
+
+	if (err)
+		return err;
+	err = sock_register(&ina_family);
+	if (err) {
+		pr_err("another module has address family %d\n", AF_INA);
+		proto_unregister(&ina_proto);
+	}
+	return err;
+}
+
+void ina_socket_exit(void)
+{
+	sock_unregister(PF_INA);
+	/* Some socket options make a socket's freeing wait for RCU. */
+	rcu_barrier();
+	proto_unregister(&ina_proto);
+}
