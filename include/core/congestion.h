@@ -30,8 +30,9 @@ struct ina_windows {
 	u64 shrunk_at;
 };
 
-INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sample)
+INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sent_at, u64 now)
 {
+	u64 sample = ina_max(now, sent_at + 1) - sent_at;
 	u64 error = ina_max(sample, rtt->smooth) - ina_min(sample, rtt->smooth);
 
 	if (!rtt->smooth) {

@@ -18,7 +18,7 @@
 #define INA_ROLL_CALL (2000 * INA_MS)
 #define INA_ENDPOINT_GRACE (500 * INA_MS) /* the start waits for probes */
 #define INA_DOOM_GRACE (1000 * INA_MS) /* a fault waits for earlier messages */
-#define INA_UNPADDED_MAX 24
+#define INA_UNPADDED_MAX 16
 #define INA_LINGERS_MAX 8 /* a close ends after so many quiet times at most */
 
 INA_INLINE void ina_control_call_all(struct ina_flow *flow, u64 now)
@@ -35,7 +35,6 @@ INA_INLINE void ina_control_enter(struct ina_flow *flow, u32 state, u64 now)
 {
 	flow->state = state;
 	flow->control.since = now;
-	ina_ranks_clear(&flow->control.owe_padded);
 	ina_control_call_all(flow, now);
 	/* Also to those that are gone, which may be waiting to hear just this. */
 	flow->control.owe_call = flow->others;
@@ -109,6 +108,25 @@ INA_INLINE void ina_control_take_goodbye(struct ina_flow *flow,
 	ina_ranks_remove(&flow->control.pending, hdr->rank);
 }
 
+/*
+ * Answers with a full packet and a small one, so that the caller can tell a
+ * narrow path from loss. Calls come far quicker than slow links carry those.
+ */
+INA_INLINE void ina_control_greet(struct ina_control *control, u8 rank, u64 now)
+{
+	if (now >= control->greeted_at + INA_CALL_GAP_MAX) {
+		control->greeted_at = now;
+		ina_ranks_clear(&control->greeted);
+	}
+	if (ina_ranks_has(&control->greeted, rank))
+		return;
+	ina_ranks_add(&control->greeted, rank);
+	ina_ranks_add(&control->owe_padded, rank);
+	ina_ranks_add(&control->owe_answer, rank);
+	if (!control->met_at && ina_ranks_has(&control->pending, rank))
+		ina_ranks_add(&control->owe_call, rank);
+}
+
 INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 				      const struct ina_hdr *hdr, u32 len,
 				      u64 now)
@@ -116,10 +134,10 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 	struct ina_control *control = &flow->control;
 	bool answer = hdr->flags & INA_F_REPEAT;
 
-	if (!answer)
-		ina_ranks_add(len ? &control->owe_padded_answer :
-				    &control->owe_answer,
-			      hdr->rank);
+	if (hdr->flags & INA_F_MEETING)
+		ina_control_greet(control, hdr->rank, now);
+	else if (!answer)
+		ina_ranks_add(&control->owe_answer, hdr->rank);
 	if (hdr->flags & INA_F_CLOSING) {
 		ina_control_take_goodbye(flow, hdr, now);
 	} else if (flow->state == INA_STATE_CONNECTING) {
@@ -187,8 +205,6 @@ INA_INLINE u64 ina_control_call(struct ina_flow *flow, u64 gap_max, u64 now)
 
 	if (now >= control->call_at) {
 		ina_ranks_join(&control->owe_call, &control->pending);
-		if (flow->state == INA_STATE_CONNECTING)
-			control->owe_padded = control->pending;
 		control->call_at = now + control->call_gap;
 		control->call_gap = ina_min(2 * control->call_gap, gap_max);
 	}
@@ -218,7 +234,7 @@ INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u32 overhead, u64 now)
 		return ina_control_await_endpoints(flow, now);
 	for (u32 rank = 0; rank < flow->terms.size; rank++)
 		if (control->unpadded[rank] >=
-		    (now < deadline ? INA_UNPADDED_MAX : 2))
+		    (now < deadline ? INA_UNPADDED_MAX : 3))
 			ina_ranks_add(&narrow, rank);
 	ina_ranks_keep(&narrow, &control->pending);
 	if (!ina_ranks_empty(&narrow))
@@ -358,9 +374,8 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 		struct ina_ranks *ranks;
 		bool padded, answer;
 	} owed[] = {
-		{ &control->owe_padded_answer, true, true },
+		{ &control->owe_padded, true, true },
 		{ &control->owe_answer, false, true },
-		{ &control->owe_padded, true, false },
 		{ &control->owe_call, false, false },
 	};
 
@@ -377,6 +392,8 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 			out->len = ina_pad(sizeof(control->fault));
 		} else if (flow->state > INA_STATE_OPEN) {
 			out->hdr.flags |= INA_F_CLOSING;
+		} else if (flow->state < INA_STATE_OPEN && !owed[i].answer) {
+			out->hdr.flags |= INA_F_MEETING;
 		}
 		return true;
 	}

@@ -42,6 +42,7 @@ struct ina_posted {
 #define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
 #define INA_FRAG_REPAIRED 0x200
+#define INA_FRAG_REASKED 0x400 /* an answer may be to either of two queries */
 #define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
 
 struct ina_fragment {
@@ -102,11 +103,12 @@ struct ina_control {
 	struct ina_ranks pending; /* have not yet answered */
 	struct ina_ranks late; /* answered a roll call without the message */
 	struct ina_ranks gone; /* have closed or failed */
-	struct ina_ranks owe_call, owe_padded, owe_answer, owe_padded_answer;
+	struct ina_ranks greeted; /* got a full-size answer since greeted_at */
+	struct ina_ranks owe_call, owe_answer, owe_padded;
 	u32 owe_probe; /* a bit for each way */
 	u32 doom_seq;
 	u64 since; /* when the state was entered */
-	u64 met_at;
+	u64 greeted_at, met_at;
 	u64 call_at, call_gap;
 	u64 roll_call_for; /* the progress_at that the roll call is about */
 	u64 doom_at;
@@ -125,7 +127,7 @@ struct ina_flow {
 	u64 woken_at; /* by the fast path; 0 once the owner has caught up */
 	u64 timer_at; /* when the owner will look next */
 	u64 progress_at;
-	u64 straggled_at; /* older fragments give no round-trip sample */
+	u64 answered_at; /* a query was last answered */
 	u64 asked_at; /* a rank last showed that it lacks a result */
 	u32 ring_bytes;
 	u8 rank;

@@ -273,6 +273,13 @@ INA_INLINE void ina_host_catch_up(struct ina_host *host, u64 now)
 	}
 }
 
+INA_INLINE const struct ina_addr *
+ina_host_destination(const struct ina_host *host, const struct ina_out *out)
+{
+	return out->way ? ina_wrap(host->endpoint, out->way - 1) :
+			  ina_wrap(host->hs.peer, out->rank);
+}
+
 INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 				    struct ina_packet *packet,
 				    struct ina_addr *to, u64 now)
@@ -297,8 +304,7 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 	}
 	ina_hdr_seal(&out.hdr, out.len, digest);
 	packet->hdr = out.hdr;
-	*to = out.way ? *ina_wrap(host->endpoint, out.way - 1) :
-			*ina_wrap(host->hs.peer, out.rank);
+	*to = *ina_host_destination(host, &out);
 	return sizeof(out.hdr) + out.len;
 }
 

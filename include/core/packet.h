@@ -75,14 +75,16 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 {
 	u32 first = hdr->type | hdr->flags << 8 | hdr->reducer << 16 |
 		    (u32)hdr->rank << 24;
-	u64 state = ina_stir(len, first | (u64)hdr->seq << 32);
+	/* Unlike a payload's, so that the two cannot cancel. */
+	struct ina_digest digest = { .sum = 1 };
 
-	state = ina_stir(state, hdr->token);
-	state = ina_stir(state, hdr->shape);
-	state = ina_stir(state, hdr->tag);
-	ina_for_each_word(i)
-		state = ina_stir(state, hdr->ranks.word[i]);
-	return ina_fold(state);
+	ina_digest_add(&digest, 0, first | (u64)hdr->seq << 32);
+	ina_digest_add(&digest, 1, hdr->token);
+	ina_digest_add(&digest, 2, len | (u64)hdr->shape << 32);
+	ina_digest_add(&digest, 3, hdr->tag);
+	ina_for_each_lane(k)
+		ina_digest_add(&digest, k, hdr->ranks.word[k]);
+	return ina_digest_end(&digest);
 }
 
 INA_INLINE void ina_hdr_seal(struct ina_hdr *hdr, u32 len, u32 payload_digest)

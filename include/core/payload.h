@@ -25,44 +25,66 @@ INA_INLINE u64 ina_stir(u64 state, u64 word)
 	return __builtin_bswap64((state + word) * 0x61c88647);
 }
 
-INA_INLINE u32 ina_fold(u64 state)
+INA_INLINE u64 ina_scramble(u64 x)
 {
-	return (state ^ state >> 29) * 0x9e3779b97f4a7c15ULL >> 32;
+	x = (x ^ x >> 32) * 0x9e3779b97f4a7c15ULL;
+	return (x ^ x >> 29) * 0x9e3779b97f4a7c15ULL;
 }
 
-INA_INLINE u32 ina_fold_lanes(const u64 lane[INA_LANES])
+INA_INLINE u32 ina_fold(u64 x)
 {
-	u64 state = 0;
+	return ina_scramble(x) >> 32;
+}
+
+/*
+ * The lanes see where each word lies. But a word's top bits reach only the
+ * bottom bits of its lane, where damage to the next word can undo them: the
+ * plain sum sees that.
+ */
+struct ina_digest {
+	u64 lane[INA_LANES];
+	u64 sum;
+};
+
+INA_INLINE void ina_digest_add(struct ina_digest *digest, int lane, u64 word)
+{
+	digest->lane[lane] = ina_stir(digest->lane[lane], word);
+	digest->sum += word;
+}
+
+INA_INLINE u32 ina_digest_end(const struct ina_digest *digest)
+{
+	u64 state = digest->sum;
 
 	ina_for_each_lane(k)
-		state = ina_stir(state, lane[k]);
+		state = ina_scramble(state) + digest->lane[k];
 	return ina_fold(state);
 }
 
 INA_INLINE u32 ina_payload_digest(const u64 *p, const void *end)
 {
-	u64 lane[INA_LANES] = {};
+	struct ina_digest digest = {};
 
 	ina_for_each_granule(i, p, end)
 		ina_for_each_lane(k)
-			lane[k] = ina_stir(lane[k], p[i + k]);
-	return ina_fold_lanes(lane);
+			ina_digest_add(&digest, k, p[i + k]);
+	return ina_digest_end(&digest);
 }
 
 /* Fills a packet. The digest is of what was copied, even if @from changes. */
 INA_INLINE u32 ina_payload_load(u64 *p, const void *end, const u64 *from)
 {
-	u64 lane[INA_LANES] = {};
+	struct ina_digest digest = {};
 
 	ina_for_each_granule(i, p, end) {
 		ina_for_each_lane(k) {
 			u64 word = from[i + k];
 
 			p[i + k] = word;
-			lane[k] = ina_stir(lane[k], word);
+			ina_digest_add(&digest, k, word);
 		}
 	}
-	return ina_fold_lanes(lane);
+	return ina_digest_end(&digest);
 }
 
 INA_INLINE void ina_payload_store(const u64 *p, const void *end, u64 *to)

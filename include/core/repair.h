@@ -81,6 +81,8 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	fragment->tried_at = now;
 	fragment->flags &= ~INA_FRAG_DUE;
 	if (out->hdr.type == INA_PKT_QUERY) {
+		if (fragment->flags & INA_FRAG_ASKED)
+			fragment->flags |= INA_FRAG_REASKED;
 		fragment->flags |= INA_FRAG_ASKED;
 		flow->count.queries++;
 		/* Losses come in runs. */
@@ -90,6 +92,22 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	fragment->flags &= ~(INA_FRAG_ASKED | INA_FRAG_IN_SLOT);
 	fragment->resends += fragment->resends < 255;
 	flow->count.resent++;
+}
+
+/*
+ * A result's round trip includes any wait for other ranks, and theirs for their
+ * time-outs: fed back, it would grow without end. So while answers show that
+ * something is lost or late, they alone are timed.
+ */
+INA_INLINE void ina_repair_answered(struct ina_flow *flow,
+				    struct ina_fragment *fragment, u64 now)
+{
+	u16 asked = INA_FRAG_ASKED | INA_FRAG_REASKED;
+
+	if ((fragment->flags & asked) == INA_FRAG_ASKED)
+		ina_rtt_sample(&flow->rtt, fragment->tried_at, now);
+	fragment->flags &= ~asked;
+	flow->answered_at = now;
 }
 
 /* No straggler explains what is missing: look at all that is overdue. */
@@ -139,7 +157,7 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		flow->count.duplicates++;
 		return;
 	}
-	fragment->flags &= ~INA_FRAG_ASKED;
+	ina_repair_answered(flow, fragment, now);
 	if (!ina_ranks_has(&hdr->ranks, flow->rank)) {
 		if (!(fragment->flags & INA_FRAG_IN_SLOT))
 			ina_repair_own_loss(flow, hdr->seq, now);
@@ -150,7 +168,6 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 	}
 	ina_fragment_leave_link(flow, fragment);
 	if (!ina_before(hdr->seq, flow->frontier)) {
-		flow->straggled_at = now;
 		flow->awaited = flow->others;
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}

@@ -120,7 +120,9 @@ INA_INLINE void ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 	ina_sender_cut(flow, flow->next, out);
 	out->way = ina_route_usable(flow, ina_route_planned(flow, flow->next),
 				    out->rank);
-	if (out->way && flow->may_slot >= flow->windows.aggregator / INA_ONE)
+	/* While collisions have not cut it, the link window is the one limit. */
+	if (out->way && flow->windows.aggregator < flow->windows.link &&
+	    flow->may_slot >= flow->windows.aggregator / INA_ONE)
 		out->hdr.flags = INA_F_BYPASS;
 }
 
@@ -201,13 +203,12 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	}
 	move->op = INA_MOVE_STORE;
 	if (hdr->flags & INA_F_REPEAT) {
+		ina_repair_answered(flow, fragment, now);
 		ina_repair_own_loss(flow, hdr->seq, now);
 	} else if (!(fragment->flags & INA_FRAG_REPAIRED)) {
 		ina_route_worked(flow, fragment);
-		if (!ina_before(hdr->seq, flow->frontier) &&
-		    fragment->sent_at > flow->straggled_at &&
-		    fragment->sent_at < now)
-			ina_rtt_sample(&flow->rtt, now - fragment->sent_at);
+		if (fragment->sent_at > flow->answered_at)
+			ina_rtt_sample(&flow->rtt, fragment->sent_at, now);
 	}
 	ina_repair_suspect_before(flow, hdr->seq);
 	ina_fragment_leave_link(flow, fragment);

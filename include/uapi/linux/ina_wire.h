@@ -33,6 +33,7 @@ enum ina_packet_type {
 #define INA_F_ECN 0x02 /* it, or a part of it, met congestion */
 #define INA_F_COLLIDED 0x04 /* another fragment wanted its slot */
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot */
+#define INA_F_MEETING 0x08 /* ping: wants an answer of full size too */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
 #define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
 #define INA_F_REROUTED 0x40 /* result: the ranks left out send direct */

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+CORE_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/core/*_test.c))
+CORE_TEST_HELPERS := selftests/core/runs.c $(SIM_SOURCES)
+
+TEST_TARGETS += $(CORE_TESTS) $(O)/selftests/core/seeds
+
+$(CORE_TESTS): $(O)/%: $(O)/san/%.o $(call sanitized,$(CORE_TEST_HELPERS))
+	$(call link,$(SANITIZE) -lm)
+
+$(O)/selftests/core/seeds: $(call objects,selftests/core/seeds.c $(CORE_TEST_HELPERS))
+	$(call link)

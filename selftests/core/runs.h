@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Simulator runs, as the tests share them. */
+#ifndef INA_SELFTESTS_RUNS_H
+#define INA_SELFTESTS_RUNS_H
+
+#include <sim/sim.h>
+
+#define SECOND (1000 * INA_MS)
+
+/* What all hosts of a run did, added up. */
+struct totals {
+	struct ina_counters count;
+	struct ina_switch_counters switched;
+	u64 time; /* from the first host's start to the last one's last result */
+	u64 payload_sent; /* by the busiest host */
+	u64 uplink_bytes;
+};
+
+/* A scenario with every kind of fault, in amounts that the seed chooses. */
+struct sim_scenario mixed_faults(u64 seed);
+
+/*
+ * Runs @sim to its end and frees it. True if every host got every result, all
+ * right, and closed; if not, it says what happened.
+ */
+bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
+		  struct totals *totals);
+bool run_exact(const struct sim_scenario *scenario, struct totals *totals);
+
+#endif /* INA_SELFTESTS_RUNS_H */

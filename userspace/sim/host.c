@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* A host: an owner, and maybe a fast path that takes the steps of bpf/host.h. */
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "world.h"
+
+static u32 node_of(const struct ina_addr *addr)
+{
+	return addr->ip[3] >> 8;
+}
+
+static void take_timer(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	struct sim_host *host = sim->node[node].host;
+
+	if (sim->now < host->armed_at)
+		return;
+	host->armed_at = INA_NEVER;
+	sim_host_run(sim, node);
+}
+
+static void arm(struct sim *sim, u32 node, u64 at)
+{
+	struct sim_host *host = sim->node[node].host;
+
+	if (at >= host->armed_at)
+		return;
+	host->armed_at = at;
+	sim_schedule(sim, at, take_timer, node, NULL);
+}
+
+static void start_flow(struct sim *sim, u32 node)
+{
+	struct ina_host *host = &sim->node[node].host->host;
+	u32 ring_bytes = sim_ring_bytes(&sim->scenario);
+	/* Mapped, so that only what a run touches costs anything. */
+	void *memory = mmap(NULL, ina_memory_bytes(ring_bytes),
+			    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
+
+	if (memory == MAP_FAILED) {
+		perror("the simulator cannot map a flow");
+		exit(1);
+	}
+	host->hs.terms.window =
+		ina_min(host->hs.terms.window, sim->scenario.window);
+	ina_host_start(host, memory, ring_bytes, sim->now);
+	sim_join(sim, node);
+}
+
+void sim_host_run(struct sim *sim, u32 node)
+{
+	struct sim_host *host = sim->node[node].host;
+	struct ina_packet packet;
+	struct ina_addr to;
+	bool again = !host->dead;
+	u32 size;
+
+	while (again) {
+		while ((size = ina_host_output(&host->host, &packet, &to,
+					       sim->now)))
+			sim_send(sim, node, node_of(&to), &packet, size);
+		again = host->host.hs.agreed && !host->host.memory;
+		if (again)
+			start_flow(sim, node);
+		else
+			again = sim_work(sim, node);
+	}
+	if (host->closed && ina_host_finished(&host->host))
+		sim_kill(sim, node);
+	arm(sim, node, host->host.timer_at);
+	if (host->post_at > sim->now)
+		arm(sim, node, host->post_at);
+}
+
+static void owner_take(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	struct sim_host *host = sim->node[node].host;
+	struct ina_addr from = sim_addr(packet->from);
+
+	if (!host->dead) {
+		ina_host_input(&host->host, &packet->data, packet->size, &from,
+			       packet->ce, sim->now);
+		sim_host_run(sim, node);
+	}
+	free(packet);
+}
+
+static void fast_send(struct sim *sim, u32 node, struct ina_out *out)
+{
+	struct ina_host *host = &sim->node[node].host->host;
+	struct ina_packet packet = { .hdr = out->hdr };
+
+	ina_transfer_commit(&host->memory->flow, out, true, sim->now);
+	memcpy(packet.payload, ina_memory_at(host->memory, out->at), out->len);
+	sim_send(sim, node, node_of(ina_host_destination(host, out)), &packet,
+		 ina_packet_seal(&packet, out->len));
+}
+
+/* Returns whether the frame goes up as a wake-up. As on veth, it cannot grow. */
+static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	struct ina_memory *memory = sim->node[node].host->host.memory;
+	u32 len = packet->size - sizeof(struct ina_hdr);
+	struct ina_flow *flow = &memory->flow;
+	struct ina_move move;
+	struct ina_out out;
+
+	packet->data.hdr.flags |= packet->ce ? INA_F_ECN : 0;
+	ina_transfer_take(flow, &packet->data.hdr, len, sim->now, &move);
+	ina_host_move(memory, &move, packet->data.payload);
+	while (ina_transfer_settle(flow, sim->now, &move))
+		ina_host_move_own(memory, &move);
+	if (ina_transfer_needs_owner(flow, sim->now) &&
+	    ina_transfer_wake(flow, sim->now))
+		return true;
+	if (!ina_transfer_peek(flow, &out))
+		return false;
+	if (out.len > len)
+		return !ina_transfer_can_wait(flow, &out) &&
+		       ina_transfer_wake(flow, sim->now);
+	fast_send(sim, node, &out);
+	return false;
+}
+
+static bool fast_wants(const struct sim_host *host,
+		       const struct sim_packet *packet)
+{
+	return host->fast && !host->dead &&
+	       ina_host_state(&host->host) == INA_STATE_OPEN &&
+	       ina_packet_intact(&packet->data, packet->size) &&
+	       ina_is_transfer(packet->data.hdr.type) &&
+	       packet->data.hdr.token == host->host.hs.terms.token;
+}
+
+void sim_host_take(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	if (fast_wants(sim->node[node].host, packet)) {
+		if (!fast_take(sim, node, packet)) {
+			free(packet);
+			return;
+		}
+		packet->data.hdr.type = INA_PKT_WAKE;
+	}
+	sim_schedule(sim, sim->now + sim->scenario.wake_delay, owner_take, node,
+		     packet);
+}
+
+void sim_host_new(struct sim *sim, u32 node)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+	struct sim_host *host = sim_alloc(1, sizeof(*host));
+	struct ina_handshake *hs = &host->host.hs;
+
+	hs->id = node / scenario->ranks;
+	hs->rank = node % scenario->ranks;
+	hs->job.size = scenario->ranks;
+	hs->job.root = sim_addr(node - hs->rank);
+	hs->payload = ina_payload_for_mtu(scenario->mtu, true);
+	hs->nonce = sim_random(sim, INA_NEVER);
+	hs->token = sim_random(sim, INA_NEVER);
+	hs->first_seq = scenario->wrap ? -sim_random(sim, 32) :
+					 sim_random(sim, 1ULL << 32);
+	ina_host_connect(&host->host, &scenario->tune, sim->now);
+	host->fast = sim_chance(sim, scenario->fast_share);
+	host->armed_at = INA_NEVER;
+	sim->node[node].host = host;
+	sim->running++;
+	arm(sim, node, sim->now + sim_random(sim, scenario->jitter));
+}
+
+void sim_host_free(struct sim *sim, struct sim_host *host)
+{
+	if (host->host.memory)
+		munmap(host->host.memory,
+		       ina_memory_bytes(sim_ring_bytes(&sim->scenario)));
+	free(host);
+}
+
+void sim_kill(struct sim *sim, u32 host)
+{
+	sim->running -= !sim->node[host].host->dead;
+	sim->node[host].host->dead = true;
+}
+
+void sim_stall(struct sim *sim, u32 host, u64 span)
+{
+	sim->node[host].host->post_at = sim->now + span;
+	arm(sim, host, sim->now + span);
+}
+
+void sim_abort(struct sim *sim, u32 host)
+{
+	ina_host_abort(&sim->node[host].host->host, sim->now);
+	sim_host_run(sim, host);
+}

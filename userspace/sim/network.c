@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Links, with their queues and their faults. */
+
+#include <stdlib.h>
+
+#include "world.h"
+
+#define ETHERNET_BYTES 14
+
+struct ina_addr sim_addr(u32 node)
+{
+	return (struct ina_addr){ { 0, 0, 0xffff0000, node << 8 | 10 },
+				  .port = SIM_PORT };
+}
+
+struct sim_packet *sim_packet(u32 from, u32 to, const void *data, u32 size)
+{
+	struct sim_packet *packet =
+		sim_alloc(1, offsetof(struct sim_packet, data) + size);
+
+	packet->from = from;
+	packet->to = to;
+	packet->size = size;
+	memcpy(&packet->data, data, size);
+	return packet;
+}
+
+static u64 wire_time(const struct sim *sim, u32 size)
+{
+	size += ETHERNET_BYTES + ina_overhead(true) - sizeof(struct ina_hdr);
+	return 8 * size / sim->scenario.gbps;
+}
+
+static void corrupt(struct sim *sim, struct sim_packet *packet)
+{
+	u8 *bytes = (u8 *)&packet->data;
+
+	if (!packet->size)
+		return;
+	if (sim_chance(sim, 0.1)) {
+		packet->size = sim_random(sim, packet->size);
+		return;
+	}
+	for (u64 n = 1 + sim_random(sim, 3); n; n--)
+		bytes[sim_random(sim, packet->size)] ^= 1 << sim_random(sim, 8);
+}
+
+/* Mostly a few packets' worth, but now and then many time-outs. */
+static u64 detour(struct sim *sim)
+{
+	return sim_random(sim, sim->scenario.delay << sim_random(sim, 14));
+}
+
+static void cross(struct sim *sim, struct sim_link *link, u32 next,
+		  struct sim_packet *packet)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+	const struct sim_faults *faults = &scenario->faults;
+	u64 start = ina_max(link->free_at, sim->now), at;
+	u64 queued = (start - sim->now) / wire_time(sim, scenario->mtu);
+
+	if (queued >= scenario->queue) {
+		free(packet);
+		return;
+	}
+	packet->ce |= scenario->ecn_queue && queued >= scenario->ecn_queue;
+	link->free_at = start + wire_time(sim, packet->size);
+	if (packet->size > sizeof(struct ina_hdr) &&
+	    ina_is_transfer(packet->data.hdr.type))
+		link->payload_bytes += packet->size - sizeof(struct ina_hdr);
+	at = link->free_at + scenario->delay;
+	if (sim_chance(sim, faults->loss)) {
+		free(packet);
+		return;
+	}
+	if (sim_chance(sim, faults->duplication))
+		sim_schedule(sim, at + detour(sim), sim_arrive, next,
+			     sim_packet(packet->from, packet->to, &packet->data,
+					packet->size));
+	if (sim_chance(sim, faults->corruption))
+		corrupt(sim, packet);
+	if (sim_chance(sim, faults->reordering))
+		at += detour(sim);
+	sim_schedule(sim, at, sim_arrive, next, packet);
+}
+
+static void forward(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	u32 below = packet->to;
+
+	while (below != sim->root && sim->node[below].parent != node)
+		below = sim->node[below].parent;
+	if (below != sim->root)
+		cross(sim, &sim->node[below].down, below, packet);
+	else
+		cross(sim, &sim->node[node].up, sim->node[node].parent, packet);
+}
+
+void sim_arrive(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	if (node != packet->to)
+		forward(sim, node, packet);
+	else if (sim->node[node].host)
+		sim_host_take(sim, node, packet);
+	else
+		sim_endpoint_take(sim, node, packet);
+}
+
+void sim_send(struct sim *sim, u32 from, u32 to, const struct ina_packet *data,
+	      u32 size)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+
+	if (to >= sim->nodes || to == from)
+		return;
+	if (!scenario->filter ||
+	    scenario->filter(scenario->context, from, to, data, size))
+		forward(sim, from, sim_packet(from, to, data, size));
+}
+
+void sim_inject(struct sim *sim, u32 from, u32 to, const void *data, u32 size)
+{
+	sim_schedule(sim, sim->now, sim_arrive, to,
+		     sim_packet(from, to, data, size));
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Builds a scenario's world, runs it and reports on it. */
+
+#include <core/explain.h>
+#include <stdlib.h>
+
+#include "world.h"
+
+struct sim_scenario sim_default(u64 seed)
+{
+	return (struct sim_scenario){
+		.seed = seed,
+		.jobs = 1,
+		.ranks = 8,
+		.racks = 1,
+		.slots = 2048,
+		.gbps = 10,
+		.delay = 5 * INA_US,
+		.queue = 512,
+		.mtu = 1500,
+		.fast_share = 1,
+		.wake_delay = 10 * INA_US,
+		.tune = INA_TUNABLES_DEFAULT,
+		.window = INA_WINDOW_MAX,
+		.messages = 8,
+		.in_flight = 4,
+		.least_bytes = 64 << 10,
+		.most_bytes = 64 << 10,
+	};
+}
+
+static void build_network(struct sim *sim)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+	u32 racks = scenario->racks > 1 ? scenario->racks : 0;
+	u32 first_rack = sim->hosts + scenario->one_armed;
+
+	sim->root = first_rack + racks;
+	sim->nodes = sim->root + 1;
+	sim->node = sim_alloc(sim->nodes, sizeof(*sim->node));
+	for (u32 node = 0; node < sim->nodes; node++) {
+		u32 rank = node % scenario->ranks;
+
+		sim->node[node].parent = sim->root;
+		if (node < sim->hosts && racks)
+			sim->node[node].parent =
+				first_rack + rank * racks / scenario->ranks;
+		if (node >= sim->hosts && scenario->slots &&
+		    (!scenario->one_armed || node < first_rack))
+			sim_endpoint_new(sim, node);
+	}
+}
+
+struct sim *sim_new(const struct sim_scenario *scenario)
+{
+	struct sim *sim = sim_alloc(1, sizeof(*sim));
+
+	sim->scenario = *scenario;
+	sim->random = sim_mix(scenario->seed);
+	/* As on a real clock, 0 is long past. */
+	sim->now = 1000 * INA_MS;
+	sim->hosts = scenario->jobs * scenario->ranks;
+	sim->job = sim_alloc(scenario->jobs, sizeof(*sim->job));
+	build_network(sim);
+	for (u32 node = 0; node < sim->hosts; node++)
+		sim_host_new(sim, node);
+	return sim;
+}
+
+void sim_free(struct sim *sim)
+{
+	for (size_t i = 0; i < sim->events; i++)
+		free(sim->heap[i].packet);
+	for (u32 node = 0; node < sim->nodes; node++) {
+		if (sim->node[node].host)
+			sim_host_free(sim, sim->node[node].host);
+		if (sim->node[node].endpoint)
+			sim_endpoint_free(sim->node[node].endpoint);
+	}
+	free(sim->heap);
+	free(sim->node);
+	free(sim->job);
+	free(sim);
+}
+
+bool sim_run(struct sim *sim, u64 span)
+{
+	u64 until = sim->now + span;
+
+	while (sim->running && sim_step(sim, until))
+		;
+	if (sim->running)
+		sim->now = until;
+	return !sim->running;
+}
+
+u64 sim_now(const struct sim *sim)
+{
+	return sim->now;
+}
+
+static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
+{
+	snprintf(text, INA_ADDR_TEXT, "node %u", addr->ip[3] >> 8);
+}
+
+void sim_outcome(struct sim *sim, u32 host, struct sim_outcome *outcome)
+{
+	struct sim_host *state = sim->node[host].host;
+
+	*outcome = (struct sim_outcome){
+		.received = state->received,
+		.wrong = state->wrong,
+		.opened_at = state->opened_at,
+		.received_at = state->received_at,
+		.payload_sent = sim->node[host].up.payload_bytes,
+		.finished = state->closed && state->dead,
+	};
+	ina_host_info(&state->host, &outcome->info);
+	if (outcome->info.state != INA_STATE_FAILED)
+		return;
+	outcome->fault = *ina_host_fault(&state->host);
+	ina_host_explain(&state->host, print_addr, outcome->error);
+}
+
+struct ina_switch_counters sim_switch_counters(const struct sim *sim)
+{
+	struct ina_switch_counters total = {};
+
+	for (u32 node = sim->hosts; node < sim->nodes; node++) {
+		const struct sim_endpoint *endpoint = sim->node[node].endpoint;
+
+		if (!endpoint)
+			continue;
+#define ADD(name, text) total.name += endpoint->sw.count.name;
+		INA_SWITCH_COUNTERS(ADD)
+	}
+	return total;
+}
+
+u64 sim_uplink_bytes(const struct sim *sim)
+{
+	u64 most = 0;
+
+	for (u32 rack = sim->hosts + sim->scenario.one_armed; rack < sim->root;
+	     rack++)
+		most = ina_max(most,
+			       ina_max(sim->node[rack].up.payload_bytes,
+				       sim->node[rack].down.payload_bytes));
+	return most;
+}

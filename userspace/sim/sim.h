@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A packet simulator over the protocol core. Real packets with real payloads
+ * cross a tree of links, and every result is checked. All chance comes from the
+ * seed, so a run can be repeated exactly.
+ */
+#ifndef INA_SIM_H
+#define INA_SIM_H
+
+#include <core/endpoint.h>
+#include <core/host.h>
+
+struct sim;
+
+/* Chances for each packet on each link, from 0 to 1. */
+struct sim_faults {
+	double loss, duplication, reordering, corruption;
+};
+
+struct sim_scenario {
+	u64 seed;
+	u32 jobs, ranks; /* each rank of each job has a host */
+
+	/* The network: one switch, or @racks of them under a spine. */
+	u32 racks;
+	u32 slots; /* in each endpoint; 0: there are none */
+	u32 one_armed; /* so many spare hosts merge, and the switch does not */
+	double gbps;
+	u64 delay; /* of a link */
+	u32 queue, ecn_queue; /* packets that a link holds, and marks above */
+	u32 mtu;
+	struct sim_faults faults;
+	u64 restart_gap; /* mean time between restarts of an endpoint; 0: never */
+
+	/* The hosts. */
+	double fast_share; /* that have the fast path */
+	u64 wake_delay; /* from a packet's arrival until the owner has it */
+	struct ina_tunables tune;
+	u32 window; /* W at most, a power of two; a small one reuses entries */
+	bool wrap; /* sequence numbers start just before they wrap */
+
+	/* The work. Each message has an operation and a width of its own. */
+	u32 messages, in_flight;
+	u32 least_bytes, most_bytes;
+	u64 jitter; /* a rank waits up to so long before each message */
+
+	/* Optional. Sees each packet as it is sent; false loses it. */
+	bool (*filter)(void *context, u32 from, u32 to,
+		       const struct ina_packet *packet, u32 size);
+	/* Optional. May change what a host posts. */
+	void (*edit)(void *context, u32 host, u32 index,
+		     struct ina_message *message);
+	void *context;
+};
+
+/* Hosts are numbered from 0, job by job, and endpoints follow them. */
+struct sim_outcome {
+	struct ina_info info;
+	struct ina_fault fault;
+	char error[INA_ERROR_BYTES];
+	u32 received, wrong; /* messages */
+	u64 opened_at, received_at;
+	u64 payload_sent; /* bytes that left the host */
+	bool finished;
+};
+
+/* One job of 8 ranks and one switch, on clean links of 10 Gbit/s. */
+struct sim_scenario sim_default(u64 seed);
+
+/* These end the program if memory runs out. */
+struct sim *sim_new(const struct sim_scenario *scenario);
+void sim_free(struct sim *sim);
+/* Runs for @span ns at most. Returns true if every live host has finished. */
+bool sim_run(struct sim *sim, u64 span);
+u64 sim_now(const struct sim *sim);
+
+void sim_outcome(struct sim *sim, u32 host, struct sim_outcome *outcome);
+struct ina_switch_counters sim_switch_counters(const struct sim *sim);
+/* Bytes of payload that the busiest direction of any rack's uplink carried. */
+u64 sim_uplink_bytes(const struct sim *sim);
+
+/* The host falls silent for good. */
+void sim_kill(struct sim *sim, u32 host);
+/* The application posts nothing for @span ns; its owner still answers. */
+void sim_stall(struct sim *sim, u32 host, u64 span);
+void sim_abort(struct sim *sim, u32 host);
+/* All endpoints lose their state, and take no packet for @span ns. */
+void sim_restart_endpoints(struct sim *sim, u64 span);
+/* Hands a datagram to a host or an endpoint, as if @from had sent it. */
+void sim_inject(struct sim *sim, u32 from, u32 to, const void *data, u32 size);
+
+#endif /* INA_SIM_H */
