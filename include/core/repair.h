@@ -193,8 +193,10 @@ INA_INLINE u64 ina_repair_tick(struct ina_flow *flow, u64 now)
 
 		if (!fragment)
 			continue;
-		from = ina_max(fragment->tried_at,
-			       overtaken ? 0 : flow->progress_at);
+		from = fragment->tried_at;
+		/* While results flow, a gap on its own path will tell sooner. */
+		if (!overtaken || !(fragment->flags & INA_FRAG_SUSPECT))
+			from = ina_max(from, flow->progress_at);
 		if (fragment->flags & INA_FRAG_DUE) {
 			from = now;
 		} else if (now >= from + ina_rto(&flow->rtt, &flow->tune,
