@@ -12,11 +12,12 @@ static const struct ina_settings_types ina_flow_types = {
 	.tunable = INA_A_FLOW_TUNABLE,
 };
 
+/* A flow is hidden from before its flow-del-ntf, so no reply follows that. */
 static bool ina_flow_shown(const struct ina_sock *isk,
 			   const struct sk_buff *request)
 {
 	return net_eq(ina_net(isk), sock_net(request->sk)) &&
-	       ina_netlink_shows(request, isk->uid);
+	       !READ_ONCE(isk->ended) && ina_netlink_shows(request, isk->uid);
 }
 
 static struct ina_sock *ina_flow_find(struct sk_buff *request,
@@ -72,7 +73,7 @@ static bool ina_flow_put_secrets(struct sk_buff *skb, struct ina_sock *isk)
 {
 	const struct ina_handshake *hs = &isk->host.hs;
 
-	if (!hs->agreed)
+	if (!isk->announced)
 		return false;
 	return nla_put(skb, INA_A_FLOW_TERMS, sizeof(hs->terms), &hs->terms) ||
 	       nla_put(skb, INA_A_FLOW_LOCAL, sizeof(isk->local),

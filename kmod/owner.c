@@ -303,7 +303,7 @@ static void ina_owner_drain(struct ina_sock *isk) __must_hold(&isk->lock)
 	if (!budget) {
 		queue_work(ina_workqueue, &isk->drain_work);
 	} else if (isk->broken || ina_host_finished(&isk->host)) {
-		isk->ended = true;
+		WRITE_ONCE(isk->ended, true);
 		queue_work(ina_workqueue, &isk->retire_work);
 	} else {
 		ina_owner_arm(isk);

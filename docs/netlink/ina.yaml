@@ -72,15 +72,15 @@ attribute-sets:
       -
         name: terms
         type: binary
-        doc: struct ina_terms, with the token. For CAP_NET_ADMIN, once agreed.
+        doc: struct ina_terms, with the token. For CAP_NET_ADMIN, once announced.
       -
         name: local
         type: binary
-        doc: struct ina_addr. For CAP_NET_ADMIN, once agreed.
+        doc: struct ina_addr. For CAP_NET_ADMIN, once announced.
       -
         name: peers
         type: binary
-        doc: A struct ina_addr for each rank. For CAP_NET_ADMIN, once agreed.
+        doc: A struct ina_addr for each rank. For CAP_NET_ADMIN, once announced.
       -
         name: memory
         type: u64
@@ -195,8 +195,8 @@ operations:
     -
       name: flow-get
       doc: |
-        Describe flows, from connect() to the end of their close. Without
-        CAP_NET_ADMIN, only the caller's own.
+        Describe flows, from connect() until they have closed or failed and no
+        rank needs them. Without CAP_NET_ADMIN, only the caller's own.
       attribute-set: flow
       do:
         request:
@@ -222,7 +222,9 @@ operations:
                         no-switch, tunable ]
     -
       name: flow-new-ntf
-      doc: A flow's ranks have agreed.
+      doc: |
+        A flow's ranks have agreed. Not sent for a job of one rank. Listening to
+        the group needs CAP_NET_ADMIN.
       attribute-set: flow
       event:
         attributes: [ id ]

@@ -1,0 +1,188 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# The module on a link, under libina, and as an operator meets it.
+#
+#   namespace $a                      namespace $b
+#   rank 0   eth0 10.0.0.1 ---------- eth0 10.0.0.2   rank 1
+#                 fd00::1                  fd00::2
+# shellcheck disable=SC2317 # ktap_run calls the cases by name
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+example=$INA_BUILD/examples/socket
+sum_rank=$INA_BUILD/selftests/lib/sum_rank
+a=ina-kmod-a-$$ b=ina-kmod-b-$$
+export INA_WORLD_SIZE=2 INA_ROOT=10.0.0.1:23100 INA_KEY=key INA_TIMEOUT=30 INA_ENGINE=module
+
+remove_link() {
+	local name
+
+	# shellcheck disable=SC2046
+	kill $(jobs -p) 2>/dev/null || true
+	for name in $a $b; do
+		[[ ! -e /run/netns/$name ]] || ip netns del "$name"
+	done
+}
+
+address() {
+	printf '%s\n' "link set lo up" "link set eth0 up" "addr add 10.0.0.$2/24 dev eth0" \
+		"addr add fd00::$2/64 dev eth0 nodad" | ip -n "$1" -batch -
+}
+
+make_link() {
+	trap remove_link EXIT
+	printf '%s\n' "netns add $a" "netns add $b" \
+		"link add eth0 netns $a type veth peer eth0 netns $b" | ip -batch -
+	address $a 1
+	address $b 2
+}
+
+# start RANK COMMAND...: its output goes to $TMP/RANK, and its id to ${pid[RANK]}.
+start() {
+	local names=("$a" "$b")
+
+	INA_RANK=$1 nsenter --net="/run/netns/${names[$1]}" "${@:2}" &>"$TMP/$1" &
+	pid[$1]=$!
+}
+
+# expect_end RANK STATUS
+expect_end() {
+	local status=0
+
+	wait "${pid[$1]}" || status=$?
+	[[ $status == "$2" ]] || fail "rank $1 ended with $status: $(<"$TMP/$1")"
+}
+
+run_both() {
+	start 0 "$@"
+	start 1 "$@"
+	expect_end 0 0
+	expect_end 1 0
+}
+
+# grown COUNTER FROM
+grown() {
+	(($(<"/sys/kernel/ina/counters/$1") > $2))
+}
+
+start_endless_job() {
+	local before
+
+	before=$(</sys/kernel/ina/counters/messages)
+	start 0 "$sum_rank" --count 20000 --repeat 1000000
+	start 1 "$sum_rank" --count 20000 --repeat 1000000
+	wait_until 30 grown messages $((before + 20))
+}
+
+unused() {
+	[[ $(</sys/module/ina/refcnt) == 0 ]]
+}
+
+header_agrees_with_spec() {
+	local made=$INA_BUILD/selftests/kmod/ina_netlink.h
+
+	[[ -e $made ]] || fail "$made is missing; run make tests"
+	[[ -s $made ]] || skip "needs python3-yaml and python3-jsonschema"
+	diff -u "$INA_SOURCE/include/uapi/linux/ina_netlink.h" "$made"
+}
+
+sysfs_is_documented() {
+	sed -n 's/^What:\s*//p' "$INA_SOURCE/docs/ABI/sysfs-kernel-ina" | sort >"$TMP/documented"
+	find /sys/kernel/ina -type f | sort | diff -u "$TMP/documented" -
+}
+
+tracepoints_fire() {
+	local trace=/sys/kernel/tracing/instances/ina-$$ event
+
+	make_link
+	mkdir "$trace"
+	trap 'remove_link; rmdir /sys/kernel/tracing/instances/ina-$$' EXIT
+	echo 1 >"$trace/events/ina/enable"
+	INA_ROOT='[fd00::1]:23100' run_both "$example"
+	expect_match 'rank 1 of 2: .* 3 6 9 \.\.\., 0 wrong' "$TMP/1"
+	INA_TIMEOUT=1 start 0 "$sum_rank" --count 1
+	expect_end 0 1
+	echo 0 >"$trace/events/ina/enable"
+	grep -v 'type=\(CONTRIBUTION\|RESULT\)' "$trace/trace" >"$TMP/trace"
+	for event in 'state: .* rank=1 state=OPEN' 'message_posted: .* bytes=400000' \
+		'message_completed: .* bytes=400000' 'packet_in: .* type=HELLO .*\[fd00::2\]' \
+		'packet_out: .* type=WELCOME' 'fault: .* errno=110 rank 1 did not join'; do
+		expect_match "ina_$event" "$TMP/trace"
+	done
+}
+
+# Only packets that left as ECT(0) are marked, so this shows both directions.
+loss_and_congestion_marks() {
+	local root family resent ecn
+
+	need_command nft
+	make_link
+	ip netns exec $a nft -f - <<-EOF
+	table inet wire {
+		chain in {
+			type filter hook input priority 0
+			udp dport 23100 numgen inc mod 11 == 10 drop
+			ip ecn ect0 ip ecn set ce
+			ip6 ecn ect0 ip6 ecn set ce
+		}
+	}
+	EOF
+	for family in 10.0.0.1 '[fd00::1]'; do
+		root=$family:23100
+		resent=$(</sys/kernel/ina/counters/resent) ecn=$(</sys/kernel/ina/counters/ecn)
+		INA_ROOT=$root run_both "$example"
+		grown resent "$resent" || fail "nothing was sent again to $root"
+		grown ecn "$ecn" || fail "no mark was seen at $root"
+	done
+}
+
+libina_mixes_both_owners() {
+	make_link
+	INA_LOG=info start 0 "$sum_rank" --count 100000
+	INA_ENGINE=user start 1 "$sum_rank" --count 100000
+	expect_end 0 0
+	expect_end 1 0
+	expect_match '^ina:.*module' "$TMP/0"
+}
+
+a_bound_device_overrides_routing() {
+	make_link
+	printf '%s\n' "link add decoy up type veth peer void" "link set void up" \
+		"route add 10.0.0.1/32 dev decoy" | ip -n $b -batch -
+	INA_IFNAME=eth0 run_both "$sum_rank" --count 1000
+}
+
+an_interface_goes_down() {
+	make_link
+	INA_TIMEOUT=4 start_endless_job
+	ip -n $b link set eth0 down
+	expect_end 0 1
+	expect_end 1 1
+	expect_match 'rank 1 \(10.0.0.2:[0-9]+\) sent nothing' "$TMP/0"
+}
+
+# The ranks die with no link left, so their sockets linger unanswered.
+namespaces_and_module_go_under_a_job() {
+	[[ -n ${INA_MODULE-} ]] || skip "INA_MODULE does not name the module to load again"
+	make_link
+	start_endless_job
+	expect_status 1 rmmod ina
+	expect_match 'in use' "$TMP/stderr"
+	ip -n $a link del eth0
+	ip netns del $a
+	ip netns del $b
+	kill -KILL "${pid[@]}"
+	wait
+	wait_until 20 unused
+	rmmod ina
+	[[ ! -e /sys/kernel/ina ]] || fail "sysfs is still there"
+	! grep -E '\[ina\]|ina_pages' /proc/vmallocinfo || fail "memory is left"
+	insmod "$INA_MODULE"
+	INA_WORLD_SIZE=1 INA_RANK=0 "$example"
+}
+
+ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
+	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
+	an_interface_goes_down namespaces_and_module_go_under_a_job
