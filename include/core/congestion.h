@@ -16,6 +16,9 @@
 /* What a loss leaves of the link window: as much as CUBIC's. */
 #define INA_LOSS_KEEPS (INA_ONE * 7 / 10)
 
+/* Until there are samples: a first window takes so long on a slow link. */
+#define INA_RTO_FIRST (50 * INA_MS)
+
 struct ina_rtt {
 	u64 smooth, deviation, base; /* ns; 0 before the first sample */
 };
@@ -37,7 +40,7 @@ INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sent_at, u64 now)
 
 	if (!rtt->smooth) {
 		rtt->smooth = sample;
-		rtt->deviation = sample / 2;
+		rtt->deviation = ina_max(sample / 2, INA_RTO_FIRST / 4);
 		rtt->base = sample;
 		return;
 	}
@@ -54,7 +57,7 @@ INA_INLINE u64 ina_rto(const struct ina_rtt *rtt,
 	/* A sample for each fragment makes the deviation too small alone. */
 	u64 rto = rtt->smooth + ina_max(4 * rtt->deviation, rtt->smooth / 2);
 
-	rto = rtt->smooth ? ina_max(rto, least) : 4 * least;
+	rto = ina_max(rtt->smooth ? rto : INA_RTO_FIRST, least);
 	return ina_min(rto << ina_min(backoff, 16), tune->rto_max_us * INA_US);
 }
 

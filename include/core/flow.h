@@ -43,6 +43,7 @@ struct ina_posted {
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
 #define INA_FRAG_REPAIRED 0x200
 #define INA_FRAG_REASKED 0x400 /* an answer may be to either of two queries */
+#define INA_FRAG_STALLED 0x800 /* no gap showed it; a time-out did */
 #define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
 
 struct ina_fragment {
@@ -127,7 +128,9 @@ struct ina_flow {
 	u64 woken_at; /* by the fast path; 0 once the owner has caught up */
 	u64 timer_at; /* when the owner will look next */
 	u64 progress_at;
-	u64 answered_at; /* a query was last answered */
+	u64 disturbed_at; /* results of older fragments are not timed */
+	u64 doubted_at; /* older fragments time out even while results flow */
+	u64 stalled_count; /* count.fragments at the last stall */
 	u64 asked_at; /* a rank last showed that it lacks a result */
 	u32 ring_bytes;
 	u8 rank;

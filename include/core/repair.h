@@ -107,14 +107,13 @@ INA_INLINE void ina_repair_answered(struct ina_flow *flow,
 	if ((fragment->flags & asked) == INA_FRAG_ASKED)
 		ina_rtt_sample(&flow->rtt, fragment->tried_at, now);
 	fragment->flags &= ~asked;
-	flow->answered_at = now;
+	flow->disturbed_at = now;
 }
 
 /* No straggler explains what is missing: look at all that is overdue. */
-INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u32 seq)
+INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u64 now)
 {
-	if (ina_before(seq, flow->frontier))
-		return;
+	flow->doubted_at = now;
 	flow->frontier = flow->next;
 	flow->news = true;
 }
@@ -128,8 +127,10 @@ INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u64 now)
 	ina_windows_loss(&flow->windows, &flow->tune, fragment->sent_at, now);
 	if (!(fragment->flags & INA_FRAG_REPAIRED))
 		ina_route_failed(flow, fragment, now);
+	if (fragment->flags & INA_FRAG_STALLED)
+		ina_repair_doubt_all(flow, now);
+	fragment->flags &= ~INA_FRAG_STALLED;
 	fragment->flags |= INA_FRAG_REPAIRED;
-	ina_repair_doubt_all(flow, seq);
 }
 
 /*
@@ -137,12 +138,12 @@ INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u64 now)
  * fragment at the second asking, a resend takes its contents to the reducer.
  */
 INA_INLINE void ina_repair_held_by_slot(struct ina_flow *flow, u32 seq,
-					bool forgotten)
+					bool forgotten, u64 now)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
 
 	if (forgotten)
-		ina_repair_doubt_all(flow, seq);
+		ina_repair_doubt_all(flow, now);
 	if (forgotten || fragment->flags & INA_FRAG_IN_SLOT)
 		ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
 	fragment->flags |= INA_FRAG_IN_SLOT;
@@ -172,9 +173,50 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}
 	if (hdr->flags & INA_F_VIA)
-		ina_repair_held_by_slot(flow, hdr->seq,
-					ina_ranks_within(&flow->others,
-							 &hdr->ranks));
+		ina_repair_held_by_slot(
+			flow, hdr->seq,
+			ina_ranks_within(&flow->others, &hdr->ranks), now);
+}
+
+/* Stalls with so few results between them are no straggler's doing. */
+#define INA_STALL_SPACING 8
+
+INA_INLINE void ina_repair_time_out(struct ina_flow *flow, u32 seq, u64 now)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+	u64 between = flow->count.fragments - flow->stalled_count;
+
+	if (!(fragment->flags & INA_FRAG_SUSPECT) &&
+	    fragment->sent_at > flow->doubted_at) {
+		fragment->flags |= INA_FRAG_STALLED;
+		flow->stalled_count = flow->count.fragments;
+		if (between && between < INA_STALL_SPACING)
+			ina_repair_doubt_all(flow, now);
+	}
+	ina_repair_queue(flow, seq, INA_FRAG_QUERY_DUE);
+	fragment->backoff += fragment->backoff < 255;
+	flow->count.timeouts++;
+}
+
+INA_INLINE u64 ina_repair_overdue_at(const struct ina_flow *flow,
+				     const struct ina_fragment *fragment,
+				     bool overtaken)
+{
+	u64 rto = ina_rto(&flow->rtt, &flow->tune, fragment->backoff);
+	u64 at = fragment->tried_at + rto;
+
+	if (fragment->flags & INA_FRAG_SUSPECT ||
+	    fragment->sent_at <= flow->doubted_at)
+		return at;
+	/*
+	 * While results flow, a gap on its own path is the surer sign. But they
+	 * may be flowing on other paths only.
+	 */
+	return ina_min(ina_max(at, flow->progress_at + rto),
+		       overtaken ?
+			       ina_max(fragment->tried_at, flow->disturbed_at) +
+				       2 * rto :
+			       INA_NEVER);
 }
 
 /*
@@ -189,25 +231,17 @@ INA_INLINE u64 ina_repair_tick(struct ina_flow *flow, u64 now)
 	for (u32 seq = flow->una; seq != flow->next; seq++) {
 		struct ina_fragment *fragment = ina_outstanding(flow, seq);
 		bool overtaken = ina_before(seq, flow->frontier);
-		u64 from;
+		u64 at;
 
 		if (!fragment)
 			continue;
-		from = fragment->tried_at;
-		/* While results flow, a gap on its own path will tell sooner. */
-		if (!overtaken || !(fragment->flags & INA_FRAG_SUSPECT))
-			from = ina_max(from, flow->progress_at);
-		if (fragment->flags & INA_FRAG_DUE) {
-			from = now;
-		} else if (now >= from + ina_rto(&flow->rtt, &flow->tune,
-						 fragment->backoff)) {
-			ina_repair_queue(flow, seq, INA_FRAG_QUERY_DUE);
-			fragment->backoff += fragment->backoff < 255;
-			flow->count.timeouts++;
-			from = now;
-		}
-		next = ina_min(next, from + ina_rto(&flow->rtt, &flow->tune,
-						    fragment->backoff));
+		at = ina_repair_overdue_at(flow, fragment, overtaken);
+		if (now >= at && !(fragment->flags & INA_FRAG_DUE))
+			ina_repair_time_out(flow, seq, now);
+		if (fragment->flags & INA_FRAG_DUE)
+			at = now + ina_rto(&flow->rtt, &flow->tune,
+					   fragment->backoff);
+		next = ina_min(next, at);
 		if (!overtaken)
 			break;
 	}

@@ -13,7 +13,7 @@
 #define INA_STRIKES 24
 
 #define INA_PROBE_GAP_MAX (500 * INA_MS)
-#define INA_HOLD_MIN (20 * INA_MS)
+#define INA_HOLD_MIN (200 * INA_MS)
 #define INA_HOLD_MAX (2000 * INA_MS)
 
 INA_INLINE struct ina_endpoint *ina_endpoint(struct ina_flow *flow, u32 way)

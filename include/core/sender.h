@@ -176,6 +176,9 @@ INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 	ina_windows_count(&flow->windows, flags, in_order);
 	if (in_order)
 		flow->frontier = seq + 1;
+	/* After a silence, all in flight has waited for something. */
+	if (now > flow->progress_at + ina_rto(&flow->rtt, &flow->tune, 0))
+		flow->disturbed_at = now;
 	flow->progress_at = now;
 	flow->count.bytes += len;
 	flow->count.fragments++;
@@ -184,12 +187,23 @@ INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 	flow->count.collided += !!(flags & INA_F_COLLIDED);
 }
 
+INA_INLINE void ina_sender_time(struct ina_flow *flow,
+				const struct ina_fragment *fragment, u64 now)
+{
+	u64 rto = ina_rto(&flow->rtt, &flow->tune, 0);
+
+	/* One long wait is a straggler; a path that is long shows by steps. */
+	ina_rtt_sample(&flow->rtt,
+		       now - ina_min(now - fragment->sent_at, 2 * rto), now);
+}
+
 INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u32 len,
 				       u64 now, struct ina_move *move)
 {
 	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
 	struct ina_posted *message = ina_message_of(flow, hdr->seq);
+	bool timed = false;
 
 	if (!fragment) {
 		flow->count.duplicates++;
@@ -207,13 +221,14 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 		ina_repair_own_loss(flow, hdr->seq, now);
 	} else if (!(fragment->flags & INA_FRAG_REPAIRED)) {
 		ina_route_worked(flow, fragment);
-		if (fragment->sent_at > flow->answered_at)
-			ina_rtt_sample(&flow->rtt, fragment->sent_at, now);
+		timed = fragment->sent_at > flow->disturbed_at;
 	}
 	ina_repair_suspect_before(flow, hdr->seq);
 	ina_fragment_leave_link(flow, fragment);
 	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
 	ina_sender_done(flow, hdr->seq, len, hdr->flags, now);
+	if (timed)
+		ina_sender_time(flow, fragment, now);
 	if (fragment->sent_at >= flow->windows.round_at)
 		ina_windows_round(&flow->windows, &flow->tune, &flow->rtt, now);
 }

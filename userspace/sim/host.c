@@ -70,6 +70,8 @@ void sim_host_run(struct sim *sim, u32 node)
 	}
 	if (host->closed && ina_host_finished(&host->host))
 		sim_kill(sim, node);
+	if (host->dead)
+		return;
 	arm(sim, node, host->host.timer_at);
 	if (host->post_at > sim->now)
 		arm(sim, node, host->post_at);

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Switches that fail, in the simulator: they cost speed and nothing else. */
+
+#include "kselftest_harness.h"
+#include "runs.h"
+
+#define SWITCH 8 /* the node after the hosts */
+
+/* About a second of transfer. */
+static struct sim_scenario long_transfer(void)
+{
+	struct sim_scenario scenario = sim_default(1);
+
+	scenario.gbps = 0.025;
+	scenario.mtu = 576;
+	scenario.messages = 40;
+	return scenario;
+}
+
+static struct ina_info info_of(struct sim *sim, u32 host)
+{
+	struct sim_outcome outcome;
+
+	sim_outcome(sim, host, &outcome);
+	return outcome.info;
+}
+
+TEST(a_switch_dies_and_comes_back)
+{
+	struct sim_scenario scenario = long_transfer();
+	struct sim *sim = sim_new(&scenario);
+	struct ina_info before, after;
+	struct totals totals;
+
+	sim_run(sim, SECOND / 10);
+	EXPECT_EQ(1, info_of(sim, 0).endpoints_up);
+	sim_restart_endpoints(sim, 600 * INA_MS);
+	sim_run(sim, 300 * INA_MS);
+	before = info_of(sim, 0);
+	sim_run(sim, 250 * INA_MS);
+	after = info_of(sim, 0);
+	EXPECT_EQ(0, after.endpoints_up);
+	EXPECT_EQ(1, after.counters.endpoint_failures);
+	EXPECT_GT(after.counters.messages, before.counters.messages + 2);
+
+	sim_run(sim, 600 * INA_MS);
+	EXPECT_EQ(1, info_of(sim, 0).endpoints_up);
+	EXPECT_GT(info_of(sim, 0).counters.merged, after.counters.merged + 100);
+	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
+}
+
+static bool drop_data(void *context, u32 from, u32 to,
+		      const struct ina_packet *packet, u32 size)
+{
+	return to != SWITCH || packet->hdr.type != INA_PKT_CONTRIBUTION;
+}
+
+static bool drop_results(void *context, u32 from, u32 to,
+			 const struct ina_packet *packet, u32 size)
+{
+	return from != SWITCH || packet->hdr.type != INA_PKT_RESULT;
+}
+
+static bool drop_large(void *context, u32 from, u32 to,
+		       const struct ina_packet *packet, u32 size)
+{
+	return to != SWITCH || size == sizeof(packet->hdr);
+}
+
+static bool cut_off_two(void *context, u32 from, u32 to,
+			const struct ina_packet *packet, u32 size)
+{
+	return to != SWITCH || from >= 2;
+}
+
+static bool deafen_one(void *context, u32 from, u32 to,
+		       const struct ina_packet *packet, u32 size)
+{
+	return from != SWITCH || to != 5;
+}
+
+FIXTURE(broken_switch){};
+FIXTURE_SETUP(broken_switch)
+{
+}
+FIXTURE_TEARDOWN(broken_switch)
+{
+}
+
+FIXTURE_VARIANT(broken_switch)
+{
+	bool (*filter)(void *context, u32 from, u32 to,
+		       const struct ina_packet *packet, u32 size);
+};
+
+FIXTURE_VARIANT_ADD(broken_switch, drops_data){ drop_data };
+FIXTURE_VARIANT_ADD(broken_switch, drops_results){ drop_results };
+FIXTURE_VARIANT_ADD(broken_switch, has_a_small_mtu){ drop_large };
+FIXTURE_VARIANT_ADD(broken_switch, hears_only_some){ cut_off_two };
+FIXTURE_VARIANT_ADD(broken_switch, reaches_only_some){ deafen_one };
+
+TEST_F(broken_switch, takes_under_twice_as_long_as_having_none)
+{
+	struct sim_scenario scenario = long_transfer();
+	struct totals broken, none;
+
+	scenario.filter = variant->filter;
+	ASSERT_TRUE(run_exact(&scenario, &broken));
+	scenario.filter = NULL;
+	scenario.slots = 0;
+	ASSERT_TRUE(run_exact(&scenario, &none));
+	EXPECT_LT(broken.time, 2 * none.time);
+}
+
+TEST_HARNESS_MAIN
