@@ -105,10 +105,11 @@ INA_INLINE bool ina_terms_valid(const struct ina_terms *terms, u32 size)
 
 INA_INLINE bool ina_addr_is_loopback(const struct ina_addr *addr)
 {
+	const u32 *ip = (const u32 *)addr->ip;
+
 	if (ina_addr_is_v4(addr))
-		return (addr->ip[3] & 0xff) == 127;
-	return !addr->ip[0] && !addr->ip[1] && !addr->ip[2] &&
-	       addr->ip[3] == 0x01000000;
+		return (ip[3] & 0xff) == 127;
+	return !ip[0] && !ip[1] && !ip[2] && ip[3] == 0x01000000;
 }
 
 /* In constant time. */

@@ -27,7 +27,9 @@ INA_INLINE u32 ina_pad(u32 bytes)
 
 INA_INLINE bool ina_addr_is_v4(const struct ina_addr *addr)
 {
-	return !addr->ip[0] && !addr->ip[1] && addr->ip[2] == 0xffff0000;
+	const u32 *ip = (const u32 *)addr->ip;
+
+	return !ip[0] && !ip[1] && ip[2] == 0xffff0000;
 }
 
 /* The bytes of an IP packet that are not payload. */
