@@ -1,0 +1,365 @@
+-- SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+--
+-- Wireshark dissector for ina's packets (<linux/ina_wire.h>) and inad's joins.
+--
+--	tshark -X lua_script:ina.lua -o ina.ports:23000-23999 -r job.pcap
+--
+-- No field holds a job's key, but the raw bytes of a captured hello do.
+
+local ina = Proto("ina", "In-Network Aggregation")
+
+local DEFAULT_PORTS = "23000-23999"
+local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 2912, 32, 20
+-- No packet has this length, which is not a whole number of granules.
+local JOIN = 136
+
+local function numbered(first, list)
+	local names = {}
+
+	for i, name in ipairs(list) do
+		names[first + i - 1] = name
+	end
+	return names
+end
+
+local types = numbered(0x10, { "Contribution", "Result", "Query", "Status", "Probe", "Ping",
+			       "Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake" })
+local operations = numbered(0, { "sum", "min", "max", "or" })
+local causes = numbered(0, { "none", "absent", "silent", "late", "MTU", "mismatch", "closed",
+			     "aborted", "key", "size", "taken", "stalled" })
+local join_types = numbered(0x10, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
+local join_statuses = numbered(0, { "accepted", "key", "full", "size", "address", "loop" })
+
+-- name, mask, label, and whether a type's bit has this meaning
+local flags = {
+	{ "via", 0x01, "Has been through a switch endpoint" },
+	{ "ecn", 0x02, "Met congestion" },
+	{ "collided", 0x04, "Another fragment wanted its slot" },
+	{ "bypass", 0x08, "Takes no slot", function(kind) return kind ~= "Ping" end },
+	{ "meeting", 0x08, "Wants an answer of full size", function(kind) return kind == "Ping" end },
+	{ "repeat", 0x10, "Resent, or an answer" },
+	{ "merged", 0x20, "The reducer got one merged packet" },
+	{ "rerouted", 0x40, "The ranks left out send direct" },
+	{ "closing", 0x80, "The sender has sent its last message" },
+}
+
+local f = {}
+
+local function field(kind, name, ...)
+	f[name] = ProtoField[kind]("ina." .. name, ...)
+end
+
+field("uint8", "type", "Type", base.HEX, types)
+field("uint8", "flags", "Flags", base.HEX)
+for _, flag in ipairs(flags) do
+	field("bool", "flags." .. flag[1], flag[3], 8, nil, flag[2])
+end
+field("uint8", "reducer", "Reducer")
+field("uint8", "endpoint", "Sender's number for the endpoint")
+field("uint8", "priority", "Priority")
+field("uint8", "rank", "Rank")
+field("uint32", "seq", "Sequence number")
+field("uint32", "job", "Job")
+field("uint64", "token", "Token", base.HEX)
+field("uint64", "nonce", "Nonce", base.HEX)
+field("uint32", "check", "Checksum (not verified)", base.HEX)
+field("uint32", "shape", "Shape", base.HEX)
+field("uint32", "bytes", "Message length")
+field("uint8", "op", "Operation", base.DEC, operations)
+field("uint8", "width", "Word width")
+field("uint32", "part", "Part")
+field("uint32", "cause", "Cause", base.DEC, causes)
+field("uint64", "tag", "Tag", base.HEX)
+field("uint64", "posted", "First fragment not posted")
+field("uint64", "cookie", "Cookie", base.HEX)
+field("string", "ranks", "Ranks")
+field("uint16", "ranks.count", "Count")
+field("uint8", "ranks.member", "Member")
+field("uint16", "payload_len", "Payload length")
+field("bytes", "words", "Words")
+field("uint32", "size", "Ranks in the job")
+field("uint16", "payload_max", "Largest payload")
+field("uint16", "hello.parts", "Parts of the welcome held", base.HEX)
+field("uint32", "terms.first_seq", "First sequence number")
+field("uint16", "terms.window", "Window bound")
+field("uint16", "terms.columns", "Columns")
+field("string", "terms.reducers", "Reducer of each column")
+field("string", "peer", "Peer")
+field("uint32", "fault.value", "Value")
+field("string", "fault.ranks", "Ranks at fault")
+field("uint16", "fault.rank", "Message of rank")
+field("uint8", "join.type", "Type", base.HEX, join_types)
+field("uint8", "join.status", "Status", base.DEC, join_statuses)
+field("uint8", "join.height", "Height")
+field("uint64", "join.session", "Session", base.HEX)
+field("uint64", "join.challenge", "Challenge", base.HEX)
+field("uint64", "join.counter", "Counter")
+field("uint64", "join.serial", "Serial")
+field("string", "join.address", "Address for fragments")
+
+local all_fields = {}
+for _, one in pairs(f) do
+	table.insert(all_fields, one)
+end
+ina.fields = all_fields
+
+local malformed = ProtoExpert.new("ina.malformed", "Malformed packet", expert.group.MALFORMED,
+				  expert.severity.ERROR)
+ina.experts = { malformed }
+
+-- Plain arithmetic works in every Lua that Wireshark is built with.
+local function bits(value, first, count)
+	return math.floor(value / 2 ^ first) % math.floor(2 ^ count)
+end
+
+-- Returns the set as text, like 0-3,7.
+local function add_ranks(tree, name, range)
+	local members, runs, first = {}, {}, nil
+	local bytes = range:bytes()
+
+	for rank = 0, 8 * RANK_SET do
+		if rank < 8 * RANK_SET and bits(bytes:get_index(bits(rank, 3, 5)), rank % 8, 1) == 1 then
+			table.insert(members, rank)
+			first = first or rank
+		elseif first then
+			table.insert(runs, first == rank - 1 and first or first .. "-" .. rank - 1)
+			first = nil
+		end
+	end
+	local text = #runs > 0 and table.concat(runs, ",") or "none"
+	local item = tree:add(f[name], range, text)
+
+	if name == "ranks" then
+		item:add(f["ranks.count"], range, #members):set_generated()
+		for _, rank in ipairs(members) do
+			item:add(f["ranks.member"], range, rank):set_hidden()
+		end
+	end
+	return text, item
+end
+
+local function address_text(range)
+	local port = range:range(16, 2):uint()
+
+	if range:range(0, 12):bytes():tohex() == "00000000000000000000FFFF" then
+		return tostring(range:range(12, 4):ipv4()) .. ":" .. port
+	end
+	return "[" .. tostring(range:range(0, 16):ipv6()) .. "]:" .. port
+end
+
+local function add_flags(tree, range, kind)
+	local item, set = tree:add(f.flags, range), {}
+
+	for _, flag in ipairs(flags) do
+		if not flag[4] or flag[4](kind) then
+			item:add(f["flags." .. flag[1]], range)
+			if math.floor(range:uint() / flag[2]) % 2 == 1 then
+				table.insert(set, flag[1])
+			end
+		end
+	end
+	local text = #set > 0 and " [" .. table.concat(set, ", ") .. "]" or ""
+
+	item:append_text(text)
+	return text
+end
+
+local function add_shape(tree, range)
+	local shape, item = range:le_uint(), tree:add_le(f.shape, range)
+	local bytes, op = bits(shape, 0, 24), bits(shape, 24, 2)
+	local width = math.floor(2 * 2 ^ bits(shape, 26, 2))
+
+	item:add(f.bytes, range, bytes)
+	item:add(f.op, range, op)
+	item:add(f.width, range, width)
+	item:append_text(string.format(" (%s of %d bytes in %d-bit words)", operations[op], bytes,
+				       8 * width))
+end
+
+local function add_words(tree, body)
+	tree:add(f.words, body)
+end
+
+local function add_hello(tree, body)
+	tree:add("Key: not shown")
+	tree:add_le(f.cookie, body:range(32, 8))
+	tree:add_le(f.size, body:range(40, 2))
+	tree:add_le(f.payload_max, body:range(42, 2))
+	tree:add_le(f["hello.parts"], body:range(44, 2))
+end
+
+local function add_terms(tree, body)
+	local columns, reducers = math.min(body:range(18, 2):le_uint(), 256), {}
+
+	tree:add_le(f.token, body:range(0, 8))
+	tree:add_le(f["terms.first_seq"], body:range(8, 4))
+	tree:add_le(f.payload_max, body:range(12, 2))
+	tree:add_le(f["terms.window"], body:range(14, 2))
+	tree:add_le(f.size, body:range(16, 2))
+	tree:add_le(f["terms.columns"], body:range(18, 2))
+	for column = 1, columns do
+		reducers[column] = body:range(31 + column, 1):uint()
+	end
+	tree:add(f["terms.reducers"], body:range(32, 256), table.concat(reducers, " "))
+end
+
+local function add_peers(tree, body, part)
+	for i = 0, 15 do
+		local range = body:range(i * ADDRESS, ADDRESS)
+
+		if range:range(16, 2):uint() ~= 0 then
+			tree:add(f.peer, range, address_text(range))
+				:append_text(string.format(" (rank %d)", 16 * (part - 1) + i))
+		end
+	end
+end
+
+local function add_fault(tree, body)
+	local cause = causes[body:range(0, 4):le_uint()]
+
+	tree:add_le(f.cause, body:range(0, 4))
+	tree:add_le(f["fault.value"], body:range(4, 4))
+	add_ranks(tree, "fault.ranks", body:range(8, RANK_SET))
+	for i = 0, cause == "mismatch" and 1 or -1 do
+		local item = tree:add_le(f["fault.rank"], body:range(88 + 2 * i, 2))
+		local message = body:range(40 + 24 * i, 24)
+
+		item:add_le(f.tag, message:range(0, 8))
+		item:add_le(f.bytes, message:range(12, 4))
+		item:add(f.op, message:range(16, 1))
+		item:add(f.width, message:range(17, 1))
+	end
+	return " cause=" .. (cause or "unknown")
+end
+
+-- What each type keeps in the header's bytes 2 and 3, its shape and its tag,
+-- what its ranks are, and its payload: the length, if fixed, and the reader.
+local layouts = {
+	Contribution = { "reducer", "priority", "shape", "tag", "summed", read = add_words },
+	Result = { "reducer", "rank", "shape", "tag", "to be copied to", read = add_words },
+	Query = { "reducer", "rank", "shape", "tag", length = 0 },
+	Status = { "reducer", "rank", "shape", "tag", "not awaited", length = 0 },
+	Probe = { "endpoint", "rank", nil, nil, "reached by the switch" },
+	Ping = { nil, "rank", nil, "posted" },
+	Abort = { nil, "rank", nil, "posted", length = 96, read = add_fault },
+	Hello = { nil, "rank", handshake = true, length = 64, read = add_hello },
+	Wait = { nil, nil, nil, "cookie", "joined", handshake = true, length = 0 },
+	Welcome = { nil, nil, "part", "cookie", handshake = true, length = 320, read = add_peers },
+	Refuse = { nil, nil, "cause", "tag", handshake = true, length = 0 },
+	Wake = { "reducer", "rank" },
+}
+local terms_layout = { length = 288, read = add_terms }
+
+-- Returns the summary.
+local function add_header(tree, tvb, kind, layout)
+	local summary = kind
+
+	local function add(name, range, summed_up)
+		if name then
+			tree:add_le(f[name], range)
+		end
+		if name and summed_up then
+			local value = range:le_uint()
+
+			summary = summary .. " " .. name .. "=" .. (name == "cause" and causes[value] or value)
+		end
+	end
+
+	tree:add(f.type, tvb(0, 1))
+	local set = add_flags(tree, tvb(1, 1), kind)
+
+	add(layout[1], tvb(2, 1), true)
+	add(layout[2], tvb(3, 1), layout[2] == "rank")
+	add(layout.handshake and "job" or "seq", tvb(4, 4), true)
+	add(layout.handshake and "nonce" or "token", tvb(8, 8))
+	add("check", tvb(16, 4))
+	if layout[3] == "shape" then
+		add_shape(tree, tvb(20, 4))
+	else
+		add(layout[3], tvb(20, 4), true)
+	end
+	add(layout[4], tvb(24, 8))
+	if layout[5] then
+		local text, item = add_ranks(tree, "ranks", tvb(32, RANK_SET))
+
+		item:append_text(" (" .. layout[5] .. ")")
+		summary = summary .. " ranks=" .. text
+	end
+	return summary .. set
+end
+
+local function reject(tree, why)
+	tree:add_proto_expert_info(malformed, why)
+	return "Malformed: " .. why
+end
+
+local function add_packet(tree, tvb)
+	local length = tvb:reported_len() - HEADER
+
+	if length < 0 then
+		return reject(tree, "shorter than a header")
+	elseif tvb:len() < HEADER then
+		return "Cut short by the capture"
+	end
+	local kind, part = types[tvb(0, 1):uint()], tvb(20, 4):le_uint()
+
+	if not kind then
+		return reject(tree, string.format("unknown type 0x%02x", tvb(0, 1):uint()))
+	end
+	local summary = add_header(tree, tvb, kind, layouts[kind])
+	local payload = kind == "Welcome" and part == 0 and terms_layout or layouts[kind]
+
+	tree:add(f.payload_len, length):set_generated()
+	if length % GRANULE ~= 0 or length > PAYLOAD_MAX or length ~= (payload.length or length) then
+		return reject(tree, string.format("%s with a payload of %d bytes", kind, length))
+	end
+	if payload.read and length > 0 and tvb:len() == tvb:reported_len() then
+		summary = summary .. (payload.read(tree, tvb(HEADER), part) or "")
+	end
+	return summary
+end
+
+local function add_join(tree, tvb)
+	if tvb:len() < JOIN then
+		return "Cut short by the capture"
+	end
+	local kind = join_types[tvb(0, 1):uint()]
+
+	if not kind then
+		return reject(tree, string.format("unknown type of join 0x%02x", tvb(0, 1):uint()))
+	end
+	tree:add(f["join.type"], tvb(0, 1))
+	tree:add(f["join.status"], tvb(1, 1))
+	tree:add(f["join.height"], tvb(2, 1))
+	tree:add_le(f.job, tvb(4, 4))
+	tree:add_le(f.token, tvb(8, 8))
+	for i, name in ipairs({ "session", "challenge", "counter", "serial" }) do
+		tree:add_le(f["join." .. name], tvb(8 + 8 * i, 8))
+	end
+	local ranks = add_ranks(tree, "ranks", tvb(48, RANK_SET))
+
+	tree:add(f["join.address"], tvb(80, ADDRESS), address_text(tvb(80, ADDRESS)))
+	tree:add_le(f.size, tvb(100, 4))
+	return string.format("%s job=%d ranks=%s", kind, tvb(4, 4):le_uint(), ranks)
+end
+
+function ina.dissector(tvb, pinfo, root)
+	local tree = root:add(ina, tvb())
+	local summary = (tvb:reported_len() == JOIN and add_join or add_packet)(tree, tvb)
+
+	pinfo.cols.protocol = "INA"
+	pinfo.cols.info = summary
+	tree:append_text(", " .. summary)
+	return tvb:len()
+end
+
+local udp_ports, ports = DissectorTable.get("udp.port"), DEFAULT_PORTS
+
+ina.prefs.ports = Pref.range("UDP ports", DEFAULT_PORTS, "As in inad.conf", 65535)
+udp_ports:add(ports, ina)
+
+function ina.prefs_changed()
+	udp_ports:remove(ports, ina)
+	ports = ina.prefs.ports
+	udp_ports:add(ports, ina)
+end
