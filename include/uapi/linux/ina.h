@@ -151,6 +151,7 @@ struct ina_counters {
 };
 
 #define INA_INFO_FAST_PATH 0x01
+#define INA_INFO_MODULE 0x02 /* the owner is ina.ko, not libina's engine */
 
 /* Grows at the end; getsockopt() returns as much as both sides know. */
 struct ina_info {
