@@ -97,7 +97,9 @@ void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
 		return;
 	ina_host_info(&isk->host, info);
 	info->state = ina_owner_state(isk);
-	info->flags = isk->pages.pinned ? INA_INFO_FAST_PATH : 0;
+	info->flags = INA_INFO_MODULE;
+	if (isk->pages.pinned)
+		info->flags |= INA_INFO_FAST_PATH;
 	info->local = isk->local;
 }
 

@@ -172,7 +172,7 @@ TEST_F(pair, names_and_reasons)
 	EXPECT_EQ(0, addr.rank);
 	EXPECT_EQ(INA_STATE_OPEN, info.state);
 	EXPECT_EQ(2, info.size);
-	EXPECT_EQ(0, info.flags);
+	EXPECT_EQ(INA_INFO_MODULE, info.flags);
 	EXPECT_TEXT("inad is not running", text_of(self->b, INA_NO_FAST_PATH));
 	EXPECT_TEXT("inad is not running", text_of(self->b, INA_NO_SWITCH));
 }

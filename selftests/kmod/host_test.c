@@ -2,6 +2,7 @@
 /* Users, namespaces, limits and sysfs. */
 #include <kselftest_harness.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "job.h"
 
@@ -203,6 +204,52 @@ TEST_F(host, counters_total_live_and_ended_flows)
 	job_open(job);
 	ASSERT_TRUE(job_sums(job, 10));
 	EXPECT_EQ(before + 4, sysfs_read("counters", "messages"));
+}
+
+/* Closes race with handshakes, timers and transfers on the other CPU. */
+static void churn(u32 seed)
+{
+	static u32 words[10000];
+	struct job job;
+
+	srandom(seed);
+	job_init(&job, 3, seed % 2 ? "::1" : "127.0.0.1");
+	for (int run = 0; run < 15; run++) {
+		job.job.root.port = htons(ROOT_PORT + run);
+		job_begin_all(&job);
+		usleep(random() % 20000);
+		for (u32 rank = 0; rank < 3; rank++)
+			send(job.fd[rank], words, sizeof(words), MSG_DONTWAIT);
+		if (random() % 2)
+			shutdown(job.fd[random() % 3], SHUT_RDWR);
+		job_close(&job);
+	}
+	_exit(0);
+}
+
+static bool module_unused(void)
+{
+	int fd = open("/sys/module/ina/refcnt", O_RDONLY);
+	char first;
+
+	must(read(fd, &first, 1) == 1);
+	close(fd);
+	return first == '0';
+}
+
+TEST_F(host, sockets_closed_at_any_moment_all_end)
+{
+	int status;
+
+	ASSERT_EQ(0, tunable_write("linger_ms", "100"));
+	for (u32 seed = 0; seed < 2; seed++)
+		if (!fork())
+			churn(seed);
+	for (u32 seed = 0; seed < 2; seed++) {
+		ASSERT_LT(0, wait(&status));
+		EXPECT_EQ(0, status);
+	}
+	EXPECT_TRUE(eventually(module_unused()));
 }
 
 TEST_HARNESS_MAIN

@@ -309,7 +309,6 @@ void tunables_restore(const struct ina_tunables *saved)
 {
 #define RESTORE(name, value, least, most, text) \
 	tunable_restore(#name, saved->name);
-	for (int pass = 0; pass < 2; pass++) {
-		INA_TUNABLES(RESTORE)
-	}
+	INA_TUNABLES(RESTORE)
+	INA_TUNABLES(RESTORE)
 }

@@ -35,8 +35,8 @@ make_link() {
 	trap remove_link EXIT
 	printf '%s\n' "netns add $a" "netns add $b" \
 		"link add eth0 netns $a type veth peer eth0 netns $b" | ip -batch -
-	address $a 1
-	address $b 2
+	address "$a" 1
+	address "$b" 2
 }
 
 # start RANK COMMAND...: its output goes to $TMP/RANK, and its id to ${pid[RANK]}.
@@ -119,7 +119,7 @@ loss_and_congestion_marks() {
 
 	need_command nft
 	make_link
-	ip netns exec $a nft -f - <<-EOF
+	ip netns exec "$a" nft -f - <<-EOF
 	table inet wire {
 		chain in {
 			type filter hook input priority 0
@@ -150,14 +150,14 @@ libina_mixes_both_owners() {
 a_bound_device_overrides_routing() {
 	make_link
 	printf '%s\n' "link add decoy up type veth peer void" "link set void up" \
-		"route add 10.0.0.1/32 dev decoy" | ip -n $b -batch -
+		"route add 10.0.0.1/32 dev decoy" | ip -n "$b" -batch -
 	INA_IFNAME=eth0 run_both "$sum_rank" --count 1000
 }
 
 an_interface_goes_down() {
 	make_link
 	INA_TIMEOUT=4 start_endless_job
-	ip -n $b link set eth0 down
+	ip -n "$b" link set eth0 down
 	expect_end 0 1
 	expect_end 1 1
 	expect_match 'rank 1 \(10.0.0.2:[0-9]+\) sent nothing' "$TMP/0"
@@ -170,9 +170,9 @@ namespaces_and_module_go_under_a_job() {
 	start_endless_job
 	expect_status 1 rmmod ina
 	expect_match 'in use' "$TMP/stderr"
-	ip -n $a link del eth0
-	ip netns del $a
-	ip netns del $b
+	ip -n "$a" link del eth0
+	ip netns del "$a"
+	ip netns del "$b"
 	kill -KILL "${pid[@]}"
 	wait
 	wait_until 20 unused

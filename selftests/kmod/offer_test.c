@@ -87,9 +87,9 @@ TEST_F(agent, the_flow_runs_in_the_map_and_outlives_it)
 	const struct ina_terms *terms;
 	u32 *ring, ended = 0;
 
-	EXPECT_EQ(INA_INFO_FAST_PATH, info_of(fd[0]).flags);
+	EXPECT_EQ(INA_INFO_MODULE | INA_INFO_FAST_PATH, info_of(fd[0]).flags);
 	EXPECT_STREQ("", text_of(fd[0], INA_NO_FAST_PATH));
-	EXPECT_EQ(0, info_of(fd[1]).flags);
+	EXPECT_EQ(INA_INFO_MODULE, info_of(fd[1]).flags);
 	EXPECT_STREQ("the driver has no XDP", text_of(fd[1], INA_NO_FAST_PATH));
 	ASSERT_EQ(0, genl_ask(&self->genl, INA_CMD_FLOW_GET, self->id[0]));
 	EXPECT_NE(NULL, self->genl.attr[INA_A_FLOW_FAST_PATH]);

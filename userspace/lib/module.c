@@ -130,19 +130,18 @@ static const struct ina_owner_ops module_ops = {
 
 static int open_socket(struct module *module, char *error)
 {
-	int err = 0;
+	int err;
 
 	pthread_once(&fork_handlers_once, add_fork_handlers);
 	lock_modules();
 	module->fd = socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	if (module->fd < 0) {
-		err = errno;
-	} else {
+	err = errno;
+	if (module->fd >= 0) {
 		module->next = modules;
 		modules = module;
 	}
 	unlock_modules();
-	if (!err)
+	if (module->fd >= 0)
 		return 0;
 	/* A sandbox that forbids the family is a host without the module. */
 	return ina_explain(error,
@@ -214,7 +213,7 @@ int ina_module_open(const struct ina_owner_config *config,
 		return ina_explain(error, -ENOMEM, "out of memory");
 	module->owner.ops = &module_ops;
 	err = open_socket(module, error);
-	if (!err)
+	if (module->fd >= 0)
 		err = join(module->fd, config, error);
 	if (!err)
 		err = map_ring(module, config->ring_bytes, error);
