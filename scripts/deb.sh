@@ -47,7 +47,9 @@ echo "  DEB     ina $version"
 	tail -n 40 "$log" >&2
 	die "the build failed; all its output is in $log"
 }
+# Debug symbols stay behind, so that an operator can install *.deb.
 for package in "$build"/deb/*.deb; do
+	[[ ${package##*/} != *-dbgsym_* ]] || continue
 	mv "$package" "$build"
 	echo "built $build/${package##*/}"
 done

@@ -47,6 +47,7 @@ fill_in() {
 	# shellcheck disable=SC2016 # pkg-config expands it
 	local RPATH=' "-Wl,-rpath,${libdir}"'
 
+	# shellcheck disable=SC2034
 	[[ -z $system ]] || RPATH=
 	text=$(<"$1")
 	for name in VERSION PREFIX BINDIR LIBDIR INCLUDEDIR SYSCONFDIR RPATH; do
@@ -97,8 +98,9 @@ put() {
 		echo "  KEEP    $to"
 		return
 	fi
-	mkdir -p -- "${to%/*}" && [[ -w ${to%/*} ]] ||
+	if ! mkdir -p -- "${to%/*}" || [[ ! -w ${to%/*} ]]; then
 		die "cannot write to ${to%/*}; run as root, or set PREFIX or DESTDIR"
+	fi
 	echo "  INSTALL $to"
 	# A running program keeps the file that it has mapped.
 	rm -f -- "$to"
