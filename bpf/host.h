@@ -96,7 +96,8 @@ __noinline int flow_wake(struct ina_flow *flow, u64 now)
 
 __noinline int flow_peek(struct ina_flow *flow, struct work *work)
 {
-	return flow && work && ina_transfer_peek(flow, &work->out);
+	return flow && work &&
+	       ina_transfer_peek(flow, &work->out, work->visit.now);
 }
 
 __noinline int flow_commit(struct ina_flow *flow, const struct work *work)

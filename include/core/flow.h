@@ -42,8 +42,7 @@ struct ina_posted {
 #define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
 #define INA_FRAG_REPAIRED 0x200
-#define INA_FRAG_REASKED 0x400 /* an answer may be to either of two queries */
-#define INA_FRAG_STALLED 0x800 /* no gap showed it; a time-out did */
+#define INA_FRAG_STALLED 0x400 /* no gap showed it; a time-out did */
 #define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
 
 struct ina_fragment {
@@ -94,6 +93,7 @@ struct ina_queue {
 	struct ina_queued {
 		u32 seq;
 		u32 rank; /* who asked, or INA_EVERYONE */
+		u32 stamp;
 	} item[INA_QUEUE_MAX];
 };
 
@@ -248,11 +248,13 @@ INA_INLINE struct ina_queued *ina_queue_head(struct ina_queue *queue)
 	return ina_wrap(queue->item, queue->head);
 }
 
-INA_INLINE bool ina_queue_push(struct ina_queue *queue, u32 seq, u32 rank)
+INA_INLINE bool ina_queue_push(struct ina_queue *queue, u32 seq, u32 rank,
+			       u32 stamp)
 {
 	if (ina_queue_len(queue) >= INA_QUEUE_MAX)
 		return false;
-	*ina_wrap(queue->item, queue->tail) = (struct ina_queued){ seq, rank };
+	*ina_wrap(queue->item, queue->tail) =
+		(struct ina_queued){ seq, rank, stamp };
 	queue->tail++;
 	return true;
 }

@@ -293,7 +293,7 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 		if (out.hdr.type == INA_PKT_ABORT)
 			packet->fault = flow->control.fault;
 		digest = ina_packet_digest(packet, out.len);
-	} else if (ina_transfer_peek(flow, &out)) {
+	} else if (ina_transfer_peek(flow, &out, now)) {
 		ina_transfer_commit(flow, &out, false, now);
 		digest = ina_payload_load(packet->payload,
 					  packet->payload + out.len / 8,

@@ -75,7 +75,7 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 	entry->state = INA_ENTRY_COMPLETE;
 	ina_ranks_keep(&entry->via, &ina_endpoint(flow, way)->reach);
 	ina_ranks_drop(&entry->ranks, &entry->via);
-	ina_queue_push(&flow->replies, entry->seq, INA_EVERYONE);
+	ina_queue_push(&flow->replies, entry->seq, INA_EVERYONE, 0);
 	flow->count.reduced++;
 }
 
@@ -199,7 +199,7 @@ INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 	flow->asked_at = now;
 	/* The other half of the queue is kept for results. */
 	if (ina_queue_len(&flow->replies) < INA_QUEUE_MAX - INA_ENTRIES_MAX)
-		ina_queue_push(&flow->replies, hdr->seq, hdr->rank);
+		ina_queue_push(&flow->replies, hdr->seq, hdr->rank, hdr->shape);
 }
 
 /* Drops the first reply if it is a result that nobody is owed any more. */
@@ -225,6 +225,7 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 	out->hdr.reducer = flow->rank;
 	if (state != INA_ENTRY_COMPLETE) {
 		out->hdr.rank = reply->rank;
+		out->hdr.shape = reply->stamp;
 		if (state == INA_ENTRY_PARTIAL)
 			out->hdr.ranks = entry->ranks;
 		if (ina_before(reply->seq, flow->posted))
@@ -239,6 +240,7 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 	out->len = entry->len;
 	if (reply->rank != INA_EVERYONE) {
 		out->hdr.flags |= INA_F_REPEAT;
+		out->hdr.ranks.word[0] = reply->stamp;
 	} else if (ina_ranks_empty(&entry->via)) {
 		out->rank = ina_ranks_first(&entry->ranks);
 	} else {

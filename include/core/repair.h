@@ -33,7 +33,7 @@ INA_INLINE void ina_repair_queue(struct ina_flow *flow, u32 seq, u16 due)
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
 
 	if (fragment->flags & INA_FRAG_DUE ||
-	    ina_queue_push(&flow->repairs, seq, 0))
+	    ina_queue_push(&flow->repairs, seq, 0, 0))
 		fragment->flags |= due | INA_FRAG_SUSPECT;
 }
 
@@ -81,8 +81,6 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	fragment->tried_at = now;
 	fragment->flags &= ~INA_FRAG_DUE;
 	if (out->hdr.type == INA_PKT_QUERY) {
-		if (fragment->flags & INA_FRAG_ASKED)
-			fragment->flags |= INA_FRAG_REASKED;
 		fragment->flags |= INA_FRAG_ASKED;
 		flow->count.queries++;
 		/* Losses come in runs. */
@@ -99,14 +97,9 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
  * time-outs: fed back, it would grow without end. So while answers show that
  * something is lost or late, they alone are timed.
  */
-INA_INLINE void ina_repair_answered(struct ina_flow *flow,
-				    struct ina_fragment *fragment, u64 now)
+INA_INLINE void ina_repair_answered(struct ina_flow *flow, u32 stamp, u64 now)
 {
-	u16 asked = INA_FRAG_ASKED | INA_FRAG_REASKED;
-
-	if ((fragment->flags & asked) == INA_FRAG_ASKED)
-		ina_rtt_sample(&flow->rtt, fragment->tried_at, now);
-	fragment->flags &= ~asked;
+	ina_rtt_answer(&flow->rtt, stamp, now);
 	flow->disturbed_at = now;
 }
 
@@ -154,11 +147,12 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 {
 	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
 
+	ina_repair_answered(flow, hdr->shape, now);
 	if (!fragment || !(fragment->flags & INA_FRAG_ASKED)) {
 		flow->count.duplicates++;
 		return;
 	}
-	ina_repair_answered(flow, fragment, now);
+	fragment->flags &= ~INA_FRAG_ASKED;
 	if (!ina_ranks_has(&hdr->ranks, flow->rank)) {
 		if (!(fragment->flags & INA_FRAG_IN_SLOT))
 			ina_repair_own_loss(flow, hdr->seq, now);

@@ -150,7 +150,7 @@ INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 }
 
 INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
-				       struct ina_out *out)
+				       struct ina_out *out, u64 now)
 {
 	u32 seq = ina_queue_head(&flow->repairs)->seq;
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
@@ -163,6 +163,7 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 	}
 	out->hdr.type = INA_PKT_QUERY;
 	out->hdr.rank = flow->rank;
+	out->hdr.shape = ina_stamp(now);
 	out->len = 0;
 }
 
@@ -205,6 +206,8 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	struct ina_posted *message = ina_message_of(flow, hdr->seq);
 	bool timed = false;
 
+	if (hdr->flags & INA_F_REPEAT)
+		ina_repair_answered(flow, hdr->ranks.word[0], now);
 	if (!fragment) {
 		flow->count.duplicates++;
 		return;
@@ -217,7 +220,6 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	}
 	move->op = INA_MOVE_STORE;
 	if (hdr->flags & INA_F_REPEAT) {
-		ina_repair_answered(flow, fragment, now);
 		ina_repair_own_loss(flow, hdr->seq, now);
 	} else if (!(fragment->flags & INA_FRAG_REPAIRED)) {
 		ina_route_worked(flow, fragment);

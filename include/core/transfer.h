@@ -42,12 +42,13 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 }
 
 /* Others wait for replies, so those go first; new fragments go last. */
-INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out)
+INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out,
+				  u64 now)
 {
 	if (ina_queue_len(&flow->replies))
 		ina_reducer_peek(flow, out);
 	else if (ina_queue_len(&flow->repairs))
-		ina_sender_peek_repair(flow, out);
+		ina_sender_peek_repair(flow, out, now);
 	else if (flow->state == INA_STATE_OPEN && ina_sender_room(flow))
 		ina_sender_peek_new(flow, out);
 	else

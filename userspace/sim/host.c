@@ -118,7 +118,7 @@ static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
 	if (ina_transfer_needs_owner(flow, sim->now) &&
 	    ina_transfer_wake(flow, sim->now))
 		return true;
-	if (!ina_transfer_peek(flow, &out))
+	if (!ina_transfer_peek(flow, &out, sim->now))
 		return false;
 	if (out.len > len)
 		return !ina_transfer_can_wait(flow, &out) &&

@@ -56,11 +56,12 @@ struct ina_hdr {
 	__u32 seq; /* ping, abort: first result not held; handshake: the job */
 	__u64 token; /* handshake: the joining rank's nonce */
 	__u32 check;
-	__u32 shape; /* welcome: the part; refuse: the cause */
+	/* Query, status: the asker's stamp. Welcome: the part. Refuse: the cause. */
+	__u32 shape;
 	__u64 tag; /* ping: first fragment not posted; wait: the cookie */
 	/*
 	 * Contribution: whose words it sums. Result: whom a switch copies it
-	 * to. Status: who is not awaited. Probe: whom the switch can reach.
+	 * to, or in an answer the query's stamp. Status: who is not awaited. Probe: whom the switch can reach.
 	 * Wait: who has joined.
 	 */
 	struct ina_ranks ranks;
