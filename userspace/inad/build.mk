@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+INAD_PACKAGES := libbpf libmnl libsodium jansson
+INAD_MISSING := $(strip $(foreach name,$(INAD_PACKAGES),$(if $(call have,$(name)),,$(name))))
+INAD_SOURCES := $(filter-out %/client.c,$(wildcard userspace/inad/*.c))
+
+ifeq ($(INAD_MISSING),)
+INAD_LIBS := $(shell pkg-config --libs $(INAD_PACKAGES))
+TARGETS += $(O)/bin/inad
+
+$(O)/bin/inad: $(call objects,$(INAD_SOURCES)) $(O)/lib/libina.a
+	$(call link,$(INAD_LIBS))
+
+ifneq ($(BPF_SKELETON),)
+INAD_LOADER := $(call objects,userspace/inad/xdp.c) $(call sanitized,userspace/inad/xdp.c)
+$(INAD_LOADER): $(BPF_SKELETON)
+$(INAD_LOADER): INA_CPPFLAGS += -DINA_HAVE_SKELETON -isystem $(O)/bpf
+endif
+else
+LEFT_OUT += 'inad, which needs $(INAD_MISSING)'
+endif

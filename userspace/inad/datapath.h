@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Where a job's fragments are merged: in XDP if it can be, else in userspace. */
+#ifndef INAD_DATAPATH_H
+#define INAD_DATAPATH_H
+
+#include "job.h"
+
+/* Opens the switch port, and adopts the jobs that XDP still has. */
+void datapath_start(void);
+/* Makes @job's tables from its leases. */
+void datapath_update(struct job *job);
+void datapath_remove(struct job *job);
+/* Sets @link if XDP has seen a frame from @addr. */
+void datapath_learn(const struct ina_addr *addr, struct ina_link *link);
+
+/* Of XDP and userspace together. */
+struct ina_switch_counters datapath_counters(void);
+u32 datapath_slots_in_use(void);
+
+/* The switch in userspace. */
+const struct ina_switch *user_switch_start(void);
+
+#endif /* INAD_DATAPATH_H */

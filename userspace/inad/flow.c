@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/spread.h>
+
+#include "flow.h"
+
+/* An engine whose process is stopped never answers. */
+#define SURVEY_WAIT (250 * INA_MS)
+
+struct flow_list flows;
+static LIST_HEAD(, survey) surveys;
+
+static void plan_routes(struct flow *flow)
+{
+	struct ina_agent_routes *routes = &flow->routes;
+	u32 capacity[INA_ENDPOINTS_MAX];
+
+	*routes = (struct ina_agent_routes){ .type = INA_AGENT_ROUTES };
+	for (u32 i = 0; i < config.host.endpoints && flow->terms.size > 1;
+	     i++) {
+		const struct config_endpoint *each = &config.host.endpoint[i];
+
+		if (addr_family(&each->addr) != addr_family(&flow->local))
+			continue;
+		capacity[routes->endpoints] = each->capacity;
+		routes->endpoint[routes->endpoints++] = each->addr;
+	}
+	ina_spread(flow->terms.size, flow->terms.columns, capacity,
+		   routes->endpoints, routes->route);
+}
+
+static void explain_no_switch(struct flow *flow)
+{
+	if (flow->routes.endpoints)
+		*flow->no_switch = '\0';
+	else if (flow->terms.size == 1)
+		explain_why(flow->no_switch, "the job has one rank");
+	else if (flow->own_routes)
+		explain_why(flow->no_switch,
+			    "an administrator set no endpoint");
+	else
+		explain_why(flow->no_switch,
+			    "inad's config has no IPv%d endpoint",
+			    ina_addr_is_v4(&flow->local) ? 4 : 6);
+}
+
+static bool routes_name(const struct ina_agent_routes *routes, u32 i,
+			const struct ina_addr *endpoint)
+{
+	return i < routes->endpoints &&
+	       ip_equal(&routes->endpoint[i], endpoint);
+}
+
+void flow_route(struct flow *flow)
+{
+	struct join_message claim = {
+		.job = flow->job,
+		.token = flow->terms.token,
+		.addr = flow->local,
+		.size = flow->terms.size,
+	};
+
+	if (!flow->own_routes)
+		plan_routes(flow);
+	explain_no_switch(flow);
+	ina_ranks_add(&claim.ranks, flow->rank);
+	/* Leaves go first: an endpoint may only have moved in the list. */
+	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
+		if (flow->member[i].contact &&
+		    !routes_name(&flow->routes, i,
+				 &flow->member[i].contact->addr))
+			member_leave(&flow->member[i]);
+	for (u32 i = 0; i < flow->routes.endpoints; i++)
+		member_join(&flow->member[i], flow->site,
+			    &flow->routes.endpoint[i], &claim);
+	fast_path_update(flow);
+}
+
+void flows_refresh(void)
+{
+	struct flow *flow;
+
+	LIST_FOREACH(flow, &flows, link) {
+		struct ina_agent_routes before = flow->routes;
+
+		flow_route(flow);
+		if (memcmp(&before, &flow->routes, sizeof(before)))
+			flow->owner->send_routes(flow);
+	}
+}
+
+void flow_refuse(struct flow *flow, const char *reason)
+{
+	say("refused a flow of uid %u: %s", flow->uid, reason);
+	explain_why(flow->no_switch, "inad refused the flow: %.100s", reason);
+	strcpy(flow->no_fast_path, flow->no_switch);
+}
+
+bool flow_open(struct flow *flow)
+{
+	char reason[INA_REASON_BYTES] = "";
+	struct flow *other, *next;
+	static u32 last_id;
+	u32 count = 0;
+
+	list_for_each_entry_safe(other, next, &flows) {
+		if (other->site == flow->site &&
+		    addr_equal(&other->local, &flow->local))
+			other->owner->evict(other);
+		else if (other->uid == flow->uid)
+			count++;
+		else if (other->terms.token == flow->terms.token)
+			explain_why(reason, "its token is another user's");
+	}
+	if (count >= config.host.user_flows)
+		explain_why(reason, "uid %u has %u flows, the limit user_flows",
+			    flow->uid, count);
+	if (*reason) {
+		flow_refuse(flow, reason);
+		return false;
+	}
+	flow->id = ++last_id;
+	site_get(flow->site);
+	LIST_INSERT_HEAD(&flows, flow, link);
+	say("flow %u: rank %u of job %u at %s, uid %u", flow->id, flow->rank,
+	    flow->job, addr_text(&flow->local), flow->uid);
+	flow_route(flow);
+	return true;
+}
+
+static void check_surveys(void)
+{
+	struct survey *survey;
+	struct flow *flow;
+
+	LIST_FOREACH(survey, &surveys, link) {
+		LIST_FOREACH(flow, &flows, link)
+			if (flow_visible(flow, survey->uid) &&
+			    flow->informed_at < survey->started_at)
+				break;
+		if (!flow)
+			timer_by(&survey->timer, now());
+	}
+}
+
+void flow_close(struct flow *flow)
+{
+	say("flow %u has ended", flow->id);
+	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
+		member_leave(&flow->member[i]);
+	fast_path_release(flow);
+	LIST_REMOVE(flow, link);
+	site_put(flow->site);
+	check_surveys();
+}
+
+void flow_informed(struct flow *flow, const struct ina_info *info)
+{
+	flow->info = *info;
+	flow->informed_at = now();
+	check_surveys();
+}
+
+void survey_stop(struct survey *survey)
+{
+	if (!survey->started_at)
+		return;
+	timer_stop(&survey->timer);
+	LIST_REMOVE(survey, link);
+	survey->started_at = 0;
+}
+
+static void finish_survey(struct timer *timer)
+{
+	struct survey *survey = container_of(timer, struct survey, timer);
+
+	survey_stop(survey);
+	survey->done(survey);
+}
+
+void survey_start(struct survey *survey, u32 uid,
+		  void (*done)(struct survey *survey))
+{
+	u64 start = now();
+	struct flow *flow;
+
+	LIST_FOREACH(flow, &flows, link)
+		if (flow_visible(flow, uid))
+			flow->owner->ask(flow);
+	*survey = (struct survey){ .timer.fire = finish_survey,
+				   .uid = uid,
+				   .started_at = start,
+				   .done = done };
+	LIST_INSERT_HEAD(&surveys, survey, link);
+	timer_by(&survey->timer, start + SURVEY_WAIT);
+	check_surveys();
+}

@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <search.h>
+
+#include "datapath.h"
+#include "session.h"
+
+/* A job's first entry in XDP waits for RCU; joins must not wait for many. */
+#define UPDATE_BUDGET (5 * INA_MS)
+#define EXPIRY_GAP (250 * INA_MS)
+
+static void update_jobs(struct timer *unused);
+static void expire_leases(struct timer *unused);
+
+static struct timer update_timer = { .fire = update_jobs };
+static struct timer expiry_timer = { .fire = expire_leases };
+struct job_list jobs;
+static u32 job_count;
+static void *tree;
+
+int compare_u64(const void *a, const void *b)
+{
+	u64 x = *(const u64 *)a, y = *(const u64 *)b;
+
+	return (x > y) - (x < y);
+}
+
+struct job *job_find(u64 token)
+{
+	struct job **found = tfind(&token, &tree, compare_u64);
+
+	return found ? *found : NULL;
+}
+
+static void job_changed(struct job *job)
+{
+	job->changed = true;
+	timer_by(&update_timer, now());
+}
+
+static struct lease *find_lease(struct job *job, const struct ina_addr *addr,
+				bool parent)
+{
+	struct lease *lease;
+
+	TAILQ_FOREACH(lease, &job->leases, link)
+		if (lease->parent == parent &&
+		    (parent || addr_equal(&lease->join.addr, addr)))
+			return lease;
+	return NULL;
+}
+
+static void drop_lease(struct job *job, struct lease *lease)
+{
+	TAILQ_REMOVE(&job->leases, lease, link);
+	free(lease);
+	job_changed(job);
+}
+
+static struct lease *renew_lease(struct job *job,
+				 const struct join_message *join,
+				 const struct arrival *arrival, bool parent)
+{
+	struct lease *lease = find_lease(job, &join->addr, parent), *last;
+	struct lease before;
+
+	if (!lease) {
+		last = find_lease(job, NULL, true);
+		lease = allocate(sizeof(*lease));
+		lease->parent = parent;
+		if (last)
+			TAILQ_INSERT_BEFORE(last, lease, link);
+		else
+			TAILQ_INSERT_TAIL(&job->leases, lease, link);
+	}
+	before = *lease;
+	lease->join = *join;
+	lease->arrival = *arrival;
+	lease->expires = now() + JOIN_LEASE;
+	datapath_learn(&join->addr, &lease->via);
+	if (memcmp(&before.join.ranks, &join->ranks, sizeof(join->ranks)) ||
+	    memcmp(&before.via, &lease->via, sizeof(lease->via)) ||
+	    !ip_equal(&before.arrival.to, &arrival->to) ||
+	    before.join.height != join->height)
+		job_changed(job);
+	timer_by(&expiry_timer, lease->expires);
+	return lease;
+}
+
+static void take_parents_answer(struct member *member,
+				const struct join_message *answer,
+				const struct ina_addr *from)
+{
+	struct arrival arrival = { .from = *from, .to = member->claim.addr };
+	struct job *job = container_of(member, struct job, upward);
+	struct join_message beyond = {
+		.addr = config.sw.parent,
+		.ranks = answer->ranks,
+	};
+	struct ina_ranks all;
+
+	ina_ranks_fill(&all, job->size);
+	ina_ranks_keep(&beyond.ranks, &all);
+	renew_lease(job, &beyond, &arrival, true);
+}
+
+static struct job *open_job(u64 token)
+{
+	struct job *job;
+
+	if (job_count == JOBS_MAX)
+		return NULL;
+	job = allocate(sizeof(*job));
+	job->fast.token = token;
+	if (!tsearch(job, &tree, compare_u64)) {
+		free(job);
+		return NULL;
+	}
+	TAILQ_INIT(&job->leases);
+	job->upward.answered = take_parents_answer;
+	job->ports = -1;
+	LIST_INSERT_HEAD(&jobs, job, link);
+	job_count++;
+	return job;
+}
+
+static void close_job(struct job *job)
+{
+	say("job %u has left", job->number);
+	member_leave(&job->upward);
+	datapath_remove(job);
+	free(find_lease(job, NULL, true));
+	tdelete(job, &tree, compare_u64);
+	LIST_REMOVE(job, link);
+	free(job);
+	job_count--;
+}
+
+static struct ina_ranks members_of(struct job *job, u32 *leases)
+{
+	struct ina_ranks members = {};
+	struct lease *lease;
+
+	*leases = 0;
+	TAILQ_FOREACH(lease, &job->leases, link) {
+		ina_ranks_join(&members, &lease->join.ranks);
+		*leases += !lease->parent;
+	}
+	return members;
+}
+
+static void answer(struct lease *lease, const struct ina_ranks *members,
+		   bool asked)
+{
+	struct join_message message = lease->join;
+
+	message.status = JOIN_ACCEPTED;
+	message.ranks = *members;
+	ina_ranks_drop(&message.ranks, &lease->join.ranks);
+	if (asked || memcmp(&lease->told, &message.ranks, sizeof(lease->told)))
+		session_answer(&message, &lease->arrival);
+	lease->told = message.ranks;
+}
+
+static enum join_status judge(struct job *job, const struct join_message *join,
+			      const struct arrival *arrival)
+{
+	struct ina_ranks all;
+	u32 leases = 0;
+
+	ina_ranks_fill(&all, join->size);
+	if (!ip_equal(&join->addr, &arrival->from) || !join->addr.port)
+		return JOIN_REFUSED_ADDRESS;
+	if (join->height > JOIN_HEIGHT_MAX)
+		return JOIN_REFUSED_LOOP;
+	if (join->size > INA_RANKS_MAX || ina_ranks_empty(&join->ranks) ||
+	    !ina_ranks_within(&join->ranks, &all) ||
+	    (job && job->size && job->size != join->size))
+		return JOIN_REFUSED_SIZE;
+	if (job && !find_lease(job, &join->addr, false))
+		members_of(job, &leases);
+	return leases < INA_RANKS_MAX ? JOIN_ACCEPTED : JOIN_REFUSED_FULL;
+}
+
+void job_take_join(const struct join_message *join,
+		   const struct arrival *arrival)
+{
+	struct job *job = job_find(join->token);
+	struct join_message refusal = *join;
+	struct ina_ranks members;
+	struct lease *lease;
+	u32 leases;
+
+	refusal.status = judge(job, join, arrival);
+	if (!refusal.status && !job)
+		job = open_job(join->token);
+	if (refusal.status || !job) {
+		refusal.status = refusal.status ?: JOIN_REFUSED_FULL;
+		join_count.refused++;
+		session_answer(&refusal, arrival);
+		return;
+	}
+	join_count.accepted++;
+	if (!job->size) {
+		job->number = join->job;
+		job->size = join->size;
+		job_changed(job);
+	}
+	lease = renew_lease(job, join, arrival, false);
+	members = members_of(job, &leases);
+	answer(lease, &members, true);
+}
+
+void job_take_leave(const struct join_message *leave)
+{
+	struct job *job = job_find(leave->token);
+	struct lease *lease = job ? find_lease(job, &leave->addr, false) : NULL;
+
+	if (!lease)
+		return;
+	join_count.left++;
+	drop_lease(job, lease);
+}
+
+static void join_parent(struct job *job)
+{
+	struct join_message claim = {
+		.job = job->number,
+		.token = job->fast.token,
+		.size = job->size,
+	};
+	struct lease *lease;
+	struct route route;
+
+	if (!config.sw.parent.port || !job->size ||
+	    site_route(home, NULL, &config.sw.parent, &route)) {
+		member_leave(&job->upward);
+		return;
+	}
+	claim.addr = route.source;
+	claim.addr.port = htons(config_port(INA_PORT_SWITCH));
+	TAILQ_FOREACH(lease, &job->leases, link) {
+		if (lease->parent)
+			continue;
+		ina_ranks_join(&claim.ranks, &lease->join.ranks);
+		claim.height = ina_max(claim.height, lease->join.height + 1);
+	}
+	member_join(&job->upward, home, &config.sw.parent, &claim);
+}
+
+static void update_job(struct job *job)
+{
+	struct ina_ranks members;
+	struct lease *lease;
+	u32 leases;
+
+	job->changed = false;
+	members = members_of(job, &leases);
+	if (!leases) {
+		close_job(job);
+		return;
+	}
+	join_parent(job);
+	TAILQ_FOREACH(lease, &job->leases, link)
+		if (!lease->parent && lease->join.height)
+			answer(lease, &members, false);
+	datapath_update(job);
+}
+
+static void update_jobs(struct timer *unused)
+{
+	u64 end = now() + UPDATE_BUDGET;
+	struct job *job, *next;
+
+	list_for_each_entry_safe(job, next, &jobs) {
+		if (!job->changed)
+			continue;
+		if (now() > end) {
+			timer_by(&update_timer, now());
+			return;
+		}
+		update_job(job);
+	}
+}
+
+static void expire_job(struct job *job, u64 time)
+{
+	struct lease *lease, *next;
+
+	for (lease = TAILQ_FIRST(&job->leases); lease; lease = next) {
+		next = TAILQ_NEXT(lease, link);
+		if (lease->expires > time) {
+			timer_by(&expiry_timer,
+				 ina_max(lease->expires, time + EXPIRY_GAP));
+			continue;
+		}
+		say("job %u: the lease of %s ran out", job->number,
+		    addr_text(&lease->join.addr));
+		join_count.expired++;
+		drop_lease(job, lease);
+	}
+}
+
+static void expire_leases(struct timer *unused)
+{
+	struct job *job;
+
+	LIST_FOREACH(job, &jobs, link)
+		expire_job(job, now());
+}
+
+void job_adopt(const struct ina_fast_job *old)
+{
+	struct job *job = open_job(old->token);
+
+	if (!job)
+		return;
+	for (u32 i = 0; i < ina_min(old->job.neighbours, INA_RANKS_MAX); i++) {
+		const struct ina_hop *hop = &old->hop[i];
+		struct arrival arrival = { .from = hop->addr };
+		struct join_message join = {
+			.addr = hop->addr,
+			.ranks = old->job.behind[i],
+		};
+		bool parent = addr_equal(&hop->addr, &config.sw.parent);
+
+		memcpy(arrival.to.ip, &hop->link.local, sizeof(arrival.to.ip));
+		renew_lease(job, &join, &arrival, parent)->via = hop->link;
+	}
+	job_changed(job);
+}
+
+void jobs_refresh(void)
+{
+	struct lease *lease;
+	struct job *job;
+
+	LIST_FOREACH(job, &jobs, link) {
+		lease = find_lease(job, NULL, true);
+		if (lease && !addr_equal(&lease->join.addr, &config.sw.parent))
+			drop_lease(job, lease);
+		job_changed(job);
+	}
+}

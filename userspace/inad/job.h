@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The jobs at this switch, each the sum of its leases. */
+#ifndef INAD_JOB_H
+#define INAD_JOB_H
+
+#include <fast/maps.h>
+
+#include "member.h"
+
+#define JOBS_MAX 4096
+
+/* A neighbour's claim to some ranks. The parent's comes from its answers. */
+struct lease {
+	TAILQ_ENTRY(lease) link;
+	struct join_message join; /* the last; no session if adopted */
+	struct arrival arrival;
+	struct ina_link via; /* ifindex 0: XDP has seen no frame from it */
+	struct ina_ranks told; /* the other members, as last answered */
+	u64 expires;
+	bool parent;
+};
+
+struct job {
+	struct ina_fast_job fast; /* first: its token is the tree's key */
+	LIST_ENTRY(job) link;
+	TAILQ_HEAD(, lease) leases; /* oldest first, the parent's last */
+	u32 number, size; /* size 0: adopted, and not yet renewed */
+	struct member upward;
+	bool changed;
+	const char *no_xdp; /* why it runs in userspace, or NULL */
+	int ports; /* its devmap, or -1 */
+};
+
+LIST_HEAD(job_list, job);
+extern struct job_list jobs;
+
+int compare_u64(const void *a, const void *b);
+struct job *job_find(u64 token);
+
+void job_take_join(const struct join_message *join,
+		   const struct arrival *arrival);
+void job_take_leave(const struct join_message *leave);
+/* Takes over an entry that an earlier inad left in XDP, for a lease's time. */
+void job_adopt(const struct ina_fast_job *old);
+/* After a change of the config or the network. */
+void jobs_refresh(void);
+
+#endif /* INAD_JOB_H */

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The event loop, its clock and the log. */
+#ifndef INAD_LOOP_H
+#define INAD_LOOP_H
+
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/queue.h>
+
+#include <core/types.h>
+
+#define SECOND (1000 * INA_MS)
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define container_of(pointer, type, member) \
+	((type *)((char *)(pointer) - offsetof(type, member)))
+
+/* Like LIST_FOREACH, but @item may be freed. Items are chained by "link". */
+#define list_for_each_entry_safe(item, next, head)                         \
+	for ((item) = LIST_FIRST(head);                                    \
+	     (item) && ((next) = LIST_NEXT(item, link), true); (item) = (next))
+
+struct watch {
+	int fd;
+	void (*ready)(struct watch *watch);
+};
+
+struct timer {
+	LIST_ENTRY(timer) link;
+	u64 at;
+	bool armed;
+	void (*fire)(struct timer *timer);
+};
+
+u64 now(void);
+
+/* Sets the events that @watch waits for, in place of any before. */
+void watch_for(struct watch *watch, u32 events);
+void watch_close(struct watch *watch);
+
+/* Makes @timer fire once, at @at or at an earlier time that it already has. */
+void timer_by(struct timer *timer, u64 at);
+void timer_stop(struct timer *timer);
+
+void loop_open(void);
+/* Fires the timers that are due, then waits for and handles one event. */
+void loop_turn(void);
+
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Zeroed memory. Exits if there is none. */
+void *allocate(size_t bytes);
+
+#endif /* INAD_LOOP_H */

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* inad: the host agent, the switch endpoint, or both. See docs/inad.md. */
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "connection.h"
+#include "datapath.h"
+#include "interface.h"
+
+static const char help[] =
+	"Usage: inad [--config FILE] [--check | --detach]\n"
+	"\n"
+	"Gives ina's jobs the fast path and their switch endpoints, or is such an\n"
+	"endpoint. Stays in the foreground and logs to standard error. SIGHUP\n"
+	"reloads the config; SIGTERM ends inad without disturbing running jobs.\n"
+	"\n"
+	"  --config FILE  default: " CONFIG_PATH "\n"
+	"  --check        check the config and its key file, then exit\n"
+	"  --detach       remove the XDP programs and maps that an inad left pinned\n"
+	"  --version\n"
+	"  --help\n";
+
+static const char *config_path = CONFIG_PATH;
+static bool stopping;
+
+static void refresh(void)
+{
+	flows_refresh();
+	jobs_refresh();
+	contacts_renew(NULL);
+}
+
+static void needs_restart(const char *name)
+{
+	say("%s has changed, which needs a restart; the old one stays until then",
+	    name);
+}
+
+static void reload(void)
+{
+	char error[CONFIG_ERROR_BYTES];
+	struct config fresh;
+
+	if (config_read(config_path, &fresh, error)) {
+		say("%s; the old config stays in force", error);
+		return;
+	}
+	config_keep_fixed(&fresh, needs_restart);
+	if (!config.sw.interfaces.count && fresh.sw.interfaces.count &&
+	    config.sw.mode != MODE_USER && !xdp.merges)
+		say("the switch needs a restart to begin using XDP");
+	config = fresh;
+	interfaces_refresh();
+	refresh();
+	say("reloaded %s", config_path);
+}
+
+static void take_signal(struct watch *watch)
+{
+	struct signalfd_siginfo info;
+
+	if (read(watch->fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo == SIGHUP)
+		reload();
+	else
+		stopping = true;
+}
+
+static void watch_signals(void)
+{
+	static struct watch watch = { .ready = take_signal };
+	sigset_t set;
+
+	signal(SIGPIPE, SIG_IGN);
+	sigemptyset(&set);
+	sigaddset(&set, SIGHUP);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigprocmask(SIG_SETMASK, &set, NULL);
+	watch.fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (watch.fd < 0)
+		err(1, "cannot wait for signals");
+	watch_for(&watch, EPOLLIN);
+}
+
+/* Each flow takes a descriptor, and so does each job. */
+static void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static void start(void)
+{
+	raise_file_limit();
+	loop_open();
+	watch_signals();
+	site_start();
+	connections_start();
+	xdp_start();
+	interfaces_start(refresh);
+	if (config.sw.on)
+		datapath_start();
+	if (config.host.on) {
+		fast_path_start();
+		module_start();
+	}
+	say("ready as %s%s%s", config.host.on ? "host agent" : "",
+	    config.host.on && config.sw.on ? " and " : "",
+	    config.sw.on ? "switch" : "");
+}
+
+/* No leaves are sent: the leases must last until the next inad renews them. */
+static int serve(void)
+{
+	start();
+	while (!stopping)
+		loop_turn();
+	connections_stop();
+	if (LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !xdp_awaits_flows())
+		state_clear();
+	else if (!*state_unpinned)
+		say("XDP stays for the running jobs; inad --detach removes it");
+	return 0;
+}
+
+static int detach(void)
+{
+	int error = state_open(false);
+
+	if (error && error != -ENOENT)
+		errx(1, "%s", state_unpinned);
+	state_clear();
+	if (!error)
+		rmdir(config.state_dir);
+	return 0;
+}
+
+static int check(void)
+{
+	printf("%s is valid\n", config_path);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "config", required_argument, NULL, 'c' },
+		{ "check", no_argument, NULL, 'k' },
+		{ "detach", no_argument, NULL, 'd' },
+		{ "version", no_argument, NULL, 'V' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	char error[CONFIG_ERROR_BYTES];
+	int (*action)(void) = serve;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		if (option == 'h' || option == 'V') {
+			fputs(option == 'h' ? help : "inad " INA_VERSION "\n",
+			      stdout);
+			return 0;
+		}
+		if (option == 'c')
+			config_path = optarg;
+		else if (option == '?')
+			errx(2, "see inad --help");
+		else if (action != serve)
+			errx(2, "give only one of --check and --detach");
+		else
+			action = option == 'k' ? check : detach;
+	}
+	if (optind < argc)
+		errx(2, "unexpected argument \"%s\"; see inad --help",
+		     argv[optind]);
+	if (sodium_init() < 0)
+		errx(1, "cannot start libsodium");
+	if (config_read(config_path, &config, error))
+		errx(2, "%s", error);
+	return action();
+}

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "member.h"
+
+#define RETRY_FIRST (4 * INA_MS)
+/* A leave has no answer; if all are lost, the lease runs out. */
+#define LEAVE_COPIES 3
+
+static void send_due(struct timer *unused);
+
+static struct timer timer = { .fire = send_due };
+static LIST_HEAD(, contact) contacts;
+
+#define REFUSAL_TEXT(name, text) [JOIN_REFUSED_##name] = (text),
+static const char *const refusals[] = { JOIN_REFUSALS(REFUSAL_TEXT) };
+
+static void set_state(struct contact *contact, enum contact_state state,
+		      const char *reason)
+{
+	if (reason)
+		contact->reason = reason;
+	if (state == contact->state)
+		return;
+	contact->state = state;
+	if (state == CONTACT_ACKNOWLEDGED)
+		say("switch %s takes joins", ip_text(&contact->addr));
+	else
+		say("switch %s %s: %s", ip_text(&contact->addr),
+		    state == CONTACT_REFUSED ? "refuses joins" :
+					       "does not answer joins",
+		    reason);
+}
+
+static int send_claim(struct member *member, enum join_type type)
+{
+	struct join_message message = member->claim;
+	struct contact *contact = member->contact;
+
+	message.type = type;
+	message.session = contact->session;
+	message.challenge = contact->challenge;
+	message.counter = ++contact->counter;
+	return site_send(contact->site, &message, &message.addr,
+			 &contact->addr);
+}
+
+static void send_join(struct member *member, u64 time)
+{
+	struct contact *contact = member->contact;
+	int error = send_claim(member, JOIN_JOIN);
+
+	if (!contact->unanswered_since)
+		contact->unanswered_since = time;
+	if (time - contact->unanswered_since > JOIN_RENEW)
+		set_state(
+			contact, CONTACT_SILENT,
+			error ? strerror(-error) :
+				"is inad running there, and the join port open?");
+	member->due = time + member->gap;
+	member->gap = ina_min(member->gap * 5 / 4, JOIN_RENEW);
+}
+
+static void send_due(struct timer *unused)
+{
+	struct contact *contact;
+	struct member *member;
+	u64 time = now();
+
+	LIST_FOREACH(contact, &contacts, link) {
+		LIST_FOREACH(member, &contact->members, link) {
+			if (member->due <= time)
+				send_join(member, time);
+			timer_by(&timer, member->due);
+		}
+	}
+}
+
+static void renew(struct member *member)
+{
+	member->gap = RETRY_FIRST;
+	send_join(member, now());
+	timer_by(&timer, member->due);
+}
+
+static void renew_all(struct contact *contact)
+{
+	struct member *member;
+
+	LIST_FOREACH(member, &contact->members, link)
+		renew(member);
+}
+
+void contacts_renew(const struct ina_addr *endpoint)
+{
+	struct contact *contact;
+
+	LIST_FOREACH(contact, &contacts, link)
+		if (!endpoint || ip_equal(&contact->addr, endpoint))
+			renew_all(contact);
+}
+
+void contacts_drop(struct site *site)
+{
+	struct contact *contact, *next;
+
+	list_for_each_entry_safe(contact, next, &contacts) {
+		if (contact->site != site)
+			continue;
+		LIST_REMOVE(contact, link);
+		free(contact);
+	}
+}
+
+static u64 news_at(const struct contact *contact)
+{
+	return ina_max(contact->unanswered_since,
+		       ina_max(contact->acknowledged_at, contact->refused_at));
+}
+
+const struct contact *contact_find(const struct ina_addr *endpoint)
+{
+	const struct contact *contact, *best = NULL;
+
+	LIST_FOREACH(contact, &contacts, link)
+		if (ip_equal(&contact->addr, endpoint) &&
+		    (!best || news_at(contact) > news_at(best)))
+			best = contact;
+	return best;
+}
+
+static struct contact *contact_for(struct site *site,
+				   const struct ina_addr *endpoint)
+{
+	struct contact *contact;
+
+	LIST_FOREACH(contact, &contacts, link)
+		if (contact->site == site && ip_equal(&contact->addr, endpoint))
+			return contact;
+	contact = allocate(sizeof(*contact));
+	contact->site = site;
+	contact->addr = *endpoint;
+	contact->addr.port = htons(config_port(INA_PORT_JOIN));
+	contact->session = join_random();
+	LIST_INSERT_HEAD(&contacts, contact, link);
+	return contact;
+}
+
+void member_join(struct member *member, struct site *site,
+		 const struct ina_addr *endpoint,
+		 const struct join_message *claim)
+{
+	struct contact *contact = contact_for(site, endpoint);
+
+	if (member->contact != contact ||
+	    !addr_equal(&member->claim.addr, &claim->addr)) {
+		member_leave(member);
+		if (LIST_EMPTY(&contact->members))
+			contact->unanswered_since = 0;
+		member->contact = contact;
+		LIST_INSERT_HEAD(&contact->members, member, link);
+	} else if (!memcmp(&member->claim, claim, sizeof(*claim))) {
+		return;
+	}
+	member->claim = *claim;
+	member->claimed_at = now();
+	member->first_counter = contact->counter + 1;
+	renew(member);
+}
+
+void member_leave(struct member *member)
+{
+	if (!member->contact)
+		return;
+	for (u32 i = 0; member->contact->challenge && i < LEAVE_COPIES; i++)
+		send_claim(member, JOIN_LEAVE);
+	LIST_REMOVE(member, link);
+	member->contact = NULL;
+	member->acknowledged_at = 0;
+}
+
+bool member_holds_lease(const struct member *member)
+{
+	return member->acknowledged_at &&
+	       now() - member->acknowledged_at < JOIN_LEASE;
+}
+
+/* Only an answer to something sent under the present challenge replaces it. */
+static void take_challenge(struct contact *contact,
+			   const struct join_message *message)
+{
+	if (message->counter <= contact->challenged_after ||
+	    message->challenge == contact->challenge)
+		return;
+	contact->challenge = message->challenge;
+	contact->challenged_after = contact->counter;
+	contact->serial = 0;
+	renew_all(contact);
+}
+
+static void take_refusal(struct contact *contact, u32 status)
+{
+	contact->unanswered_since = 0;
+	contact->refused_at = now();
+	set_state(contact, CONTACT_REFUSED,
+		  status < ARRAY_SIZE(refusals) ?
+			  refusals[status] :
+			  "a reason that this inad is too old to know");
+}
+
+/* A switch keeps asking while a new job lacks ranks, as a push may be lost. */
+static bool awaits_ranks(const struct member *member,
+			 const struct join_message *answer)
+{
+	struct ina_ranks known = answer->ranks;
+
+	ina_ranks_join(&known, &member->claim.ranks);
+	return member->claim.height && now() - member->claimed_at < SECOND &&
+	       ina_ranks_count(&known) < member->claim.size;
+}
+
+static void take_answer(struct contact *contact, struct member *member,
+			const struct join_message *answer)
+{
+	bool outdated = answer->counter < member->first_counter;
+
+	if (answer->status) {
+		take_refusal(contact, answer->status);
+		member->due = now() + JOIN_RENEW;
+		return;
+	}
+	/* The present claim has yet to arrive. */
+	if (outdated)
+		return;
+	contact->unanswered_since = 0;
+	contact->acknowledged_at = now();
+	member->acknowledged_at = contact->acknowledged_at;
+	set_state(contact, CONTACT_ACKNOWLEDGED, NULL);
+	if (!awaits_ranks(member, answer)) {
+		member->gap = RETRY_FIRST;
+		member->due = now() + JOIN_RENEW;
+	}
+	if (member->answered)
+		member->answered(member, answer, &contact->addr);
+}
+
+static void take_message(struct contact *contact,
+			 const struct join_message *message)
+{
+	struct member *member;
+
+	if (message->type == JOIN_CHALLENGE)
+		take_challenge(contact, message);
+	if (message->type == JOIN_WRONG_KEY)
+		take_refusal(contact, JOIN_REFUSED_KEY);
+	if (message->type != JOIN_ANSWER ||
+	    message->challenge != contact->challenge ||
+	    message->serial <= contact->serial)
+		return;
+	contact->serial = message->serial;
+	LIST_FOREACH(member, &contact->members, link)
+		if (member->claim.token == message->token &&
+		    addr_equal(&member->claim.addr, &message->addr))
+			take_answer(contact, member, message);
+}
+
+void member_input(struct site *site, const struct join_message *message)
+{
+	struct contact *contact;
+
+	LIST_FOREACH(contact, &contacts, link)
+		if (contact->site == site &&
+		    contact->session == message->session &&
+		    message->counter <= contact->counter)
+			take_message(contact, message);
+}

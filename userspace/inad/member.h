@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The joiner's side of joins: for a host's flows, and for a switch's jobs. */
+#ifndef INAD_MEMBER_H
+#define INAD_MEMBER_H
+
+#include "site.h"
+
+enum contact_state {
+	CONTACT_UNTRIED,
+	CONTACT_ACKNOWLEDGED,
+	CONTACT_REFUSED,
+	CONTACT_SILENT,
+};
+
+/* The session of one site with one switch. */
+struct contact {
+	LIST_ENTRY(contact) link;
+	LIST_HEAD(, member) members;
+	struct site *site;
+	struct ina_addr addr; /* with the join port */
+	u64 session, challenge, counter, serial;
+	u64 challenged_after; /* @counter when @challenge was taken */
+	enum contact_state state;
+	const char *reason; /* of the last refusal or silence */
+	u64 acknowledged_at, refused_at;
+	u64 unanswered_since;
+};
+
+/* One lease that is kept renewed. Its holder zeroes it and sets @answered. */
+struct member {
+	LIST_ENTRY(member) link;
+	struct contact *contact; /* NULL unless joined */
+	struct join_message claim;
+	u64 first_counter; /* of the messages that carry this @claim */
+	u64 due, gap, claimed_at, acknowledged_at;
+	/* May be NULL. Must not make any member leave. */
+	void (*answered)(struct member *member,
+			 const struct join_message *answer,
+			 const struct ina_addr *from);
+};
+
+/* Joins @endpoint, or changes what was said. @claim needs no type or session. */
+void member_join(struct member *member, struct site *site,
+		 const struct ina_addr *endpoint,
+		 const struct join_message *claim);
+void member_leave(struct member *member);
+bool member_holds_lease(const struct member *member);
+void member_input(struct site *site, const struct join_message *message);
+
+/* Renews at once all leases at @endpoint, or with NULL everywhere. */
+void contacts_renew(const struct ina_addr *endpoint);
+void contacts_drop(struct site *site);
+/* The contact with @endpoint that has the latest news, or NULL. */
+const struct contact *contact_find(const struct ina_addr *endpoint);
+
+#endif /* INAD_MEMBER_H */

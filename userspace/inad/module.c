@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Flows that ina.ko owns, in inad's network namespace. */
+#include <err.h>
+#include <errno.h>
+#include <linux/ina_netlink.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <core/flow.h>
+
+#include "flow.h"
+
+struct module_flow {
+	struct flow flow;
+	LIST_ENTRY(module_flow) link;
+	u32 id; /* the module's */
+	bool waiting, fast, open, listed;
+};
+
+LIST_HEAD(module_flows, module_flow);
+
+static struct module_flows known;
+/* Listening makes flows wait for an offer, so @events is NULL if none can come. */
+static struct netlink *requests, *events, *families;
+static struct watch events_watch, families_watch;
+static const struct owner owner;
+
+static struct module_flow *module_of(struct flow *flow)
+{
+	return container_of(flow, struct module_flow, flow);
+}
+
+bool module_loaded(void)
+{
+	return requests && requests->family;
+}
+
+static struct module_flow *find(u32 id)
+{
+	struct module_flow *each;
+
+	LIST_FOREACH(each, &known, link)
+		if (each->id == id)
+			return each;
+	return NULL;
+}
+
+static void forget(struct module_flow *gone)
+{
+	if (gone->open)
+		flow_close(&gone->flow);
+	LIST_REMOVE(gone, link);
+	free(gone);
+}
+
+static struct nlmsghdr *begin(u8 command, u32 id)
+{
+	struct nlmsghdr *request = netlink_command(requests, command, 0);
+
+	mnl_attr_put_u32(request, INA_A_FLOW_ID, id);
+	return request;
+}
+
+static int set_flow(struct flow *flow, void *memory)
+{
+	struct nlmsghdr *request = begin(INA_CMD_FLOW_SET, module_of(flow)->id);
+	const struct ina_agent_routes *routes = &flow->routes;
+
+	if (memory)
+		mnl_attr_put_u64(request, INA_A_FLOW_MEMORY, (uintptr_t)memory);
+	if (module_of(flow)->open && !flow->own_routes) {
+		mnl_attr_put(request, INA_A_FLOW_ENDPOINTS,
+			     routes->endpoints * sizeof(*routes->endpoint),
+			     routes->endpoint);
+		if (routes->endpoints)
+			mnl_attr_put(request, INA_A_FLOW_ROUTE,
+				     sizeof(routes->route), routes->route);
+	}
+	mnl_attr_put_strz(request, INA_A_FLOW_NO_FAST_PATH, flow->no_fast_path);
+	mnl_attr_put_strz(request, INA_A_FLOW_NO_SWITCH, flow->no_switch);
+	return netlink_call(requests, NULL, NULL);
+}
+
+static void send_routes(struct flow *flow)
+{
+	int error = set_flow(flow, NULL);
+
+	if (error && error != -ENOENT)
+		say("flow %u: the module refuses its routes: %s", flow->id,
+		    requests->error);
+}
+
+static int tune(struct flow *flow, const char *name, u32 value)
+{
+	struct nlmsghdr *request = begin(INA_CMD_FLOW_SET, module_of(flow)->id);
+	struct nlattr *nest = mnl_attr_nest_start(request, INA_A_FLOW_TUNABLE);
+
+	mnl_attr_put_strz(request, INA_A_TUNABLE_NAME, name);
+	mnl_attr_put_u32(request, INA_A_TUNABLE_VALUE, value);
+	mnl_attr_nest_end(request, nest);
+	return netlink_call(requests, NULL, NULL);
+}
+
+static void take_info(const struct nlmsghdr *message, void *flow)
+{
+	const struct nlattr *attr[INA_A_FLOW_MAX + 1];
+	struct ina_info info;
+
+	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
+	netlink_copy(attr[INA_A_FLOW_INFO], &info, sizeof(info));
+	flow_informed(flow, &info);
+}
+
+static void ask(struct flow *flow)
+{
+	begin(INA_CMD_FLOW_GET, module_of(flow)->id);
+	netlink_call(requests, take_info, flow);
+}
+
+static void evict(struct flow *flow)
+{
+	flow_close(flow);
+	module_of(flow)->open = false;
+}
+
+static const struct owner owner = { "module", send_routes, tune, ask, evict };
+
+/* Adds the flow in @message, if its ranks have agreed, to the list @found. */
+static void take_flow(const struct nlmsghdr *message, void *found)
+{
+	const struct nlattr *attr[INA_A_FLOW_MAX + 1];
+	struct module_flow *new;
+	struct flow *flow;
+
+	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
+	if (!attr[INA_A_FLOW_TERMS])
+		return;
+	new = allocate(sizeof(*new));
+	new->id = netlink_number(attr[INA_A_FLOW_ID]);
+	new->waiting = attr[INA_A_FLOW_WAITING];
+	new->fast = attr[INA_A_FLOW_FAST_PATH];
+	flow = &new->flow;
+	flow->owner = &owner;
+	flow->site = home;
+	flow->uid = netlink_number(attr[INA_A_FLOW_UID]);
+	flow->pid = netlink_number(attr[INA_A_FLOW_PID]);
+	flow->job = netlink_number(attr[INA_A_FLOW_JOB]);
+	flow->rank = netlink_number(attr[INA_A_FLOW_RANK]);
+	flow->layout = netlink_number(attr[INA_A_FLOW_LAYOUT]);
+	netlink_copy(attr[INA_A_FLOW_TERMS], &flow->terms, sizeof(flow->terms));
+	netlink_copy(attr[INA_A_FLOW_LOCAL], &flow->local, sizeof(flow->local));
+	netlink_copy(attr[INA_A_FLOW_PEERS], flow->peer, sizeof(flow->peer));
+	netlink_copy(attr[INA_A_FLOW_ENDPOINTS], flow->routes.endpoint,
+		     sizeof(flow->routes.endpoint));
+	netlink_copy(attr[INA_A_FLOW_ROUTE], flow->routes.route,
+		     sizeof(flow->routes.route));
+	while (flow->routes.endpoints < INA_ENDPOINTS_MAX &&
+	       flow->routes.endpoint[flow->routes.endpoints].port)
+		flow->routes.endpoints++;
+	LIST_INSERT_HEAD((struct module_flows *)found, new, link);
+}
+
+/* The module pins the pages, so neither mapping nor descriptor need stay. */
+static bool offer_memory(struct flow *flow)
+{
+	int fd = fast_path_grant(flow), error;
+	void *memory;
+
+	if (fd < 0)
+		return false;
+	memory = mmap(NULL, sizeof(struct ina_memory), PROT_READ | PROT_WRITE,
+		      MAP_SHARED, fd, 0);
+	error = memory == MAP_FAILED ? -errno : set_flow(flow, memory);
+	close(fd);
+	if (memory != MAP_FAILED)
+		munmap(memory, sizeof(struct ina_memory));
+	if (!error)
+		return true;
+	explain_why(flow->no_fast_path, "the module took no memory: %.96s",
+		    memory == MAP_FAILED ? strerror(-error) : requests->error);
+	say("flow %u has no fast path: %s", flow->id, flow->no_fast_path);
+	fast_path_release(flow);
+	return false;
+}
+
+static bool same_routes(const struct ina_agent_routes *a,
+			const struct ina_agent_routes *b)
+{
+	return a->endpoints == b->endpoints &&
+	       !memcmp(a->endpoint, b->endpoint,
+		       a->endpoints * sizeof(*a->endpoint)) &&
+	       (!a->endpoints || !memcmp(a->route, b->route, sizeof(a->route)));
+}
+
+/* Routes that are not the config's are an administrator's, and stay. */
+static void follow_routes(struct flow *flow,
+			  const struct ina_agent_routes *routes)
+{
+	if (same_routes(&flow->routes, routes))
+		return;
+	flow->own_routes = true;
+	flow->routes = *routes;
+	flow_route(flow);
+}
+
+static void serve(struct module_flow *new)
+{
+	struct ina_agent_routes found = new->flow.routes;
+	struct flow *flow = &new->flow;
+
+	LIST_INSERT_HEAD(&known, new, link);
+	new->open = flow_open(flow);
+	if (new->open && found.endpoints)
+		follow_routes(flow, &found);
+	if (new->open &&new->fast)
+		fast_path_adopt(flow, -1);
+	else if (new->open && !new->waiting)
+		explain_why(flow->no_fast_path, "the flow started without one");
+	else if (new->open && offer_memory(flow))
+		return;
+	send_routes(flow);
+}
+
+/* Reads the flow @id, or with 0 all of them. */
+static void read_flows(u32 id)
+{
+	struct module_flow *each, *next, *old;
+	struct module_flows found = {};
+
+	if (id)
+		begin(INA_CMD_FLOW_GET, id);
+	else
+		netlink_command(requests, INA_CMD_FLOW_GET, NLM_F_DUMP);
+	if (!netlink_call(requests, take_flow, &found) && !id) {
+		LIST_FOREACH(each, &found, link)
+			if (find(each->id))
+				find(each->id)->listed = true;
+		list_for_each_entry_safe(each, next, &known) {
+			if (each->listed)
+				each->listed = false;
+			else
+				forget(each);
+		}
+	}
+	list_for_each_entry_safe(each, next, &found) {
+		old = find(each->id);
+		if (!old) {
+			serve(each);
+			continue;
+		}
+		if (old->open)
+			follow_routes(&old->flow, &each->flow.routes);
+		free(each);
+	}
+}
+
+static void take_event(const struct nlmsghdr *message, void *unused)
+{
+	const struct genlmsghdr *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *attr[INA_A_FLOW_ID + 1];
+	u32 id;
+
+	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
+	id = netlink_number(attr[INA_A_FLOW_ID]);
+	if (header->cmd == INA_CMD_FLOW_NEW_NTF)
+		read_flows(id);
+	else if (header->cmd == INA_CMD_FLOW_DEL_NTF && find(id))
+		forget(find(id));
+	else if (header->cmd == INA_CMD_JOB_NEW_NTF)
+		read_flows(0);
+}
+
+static void take_events(struct watch *unused)
+{
+	if (netlink_listen(events, take_event, NULL))
+		read_flows(0);
+}
+
+/* flow-set checks privilege before it looks for the flow. */
+static bool may_set_flows(void)
+{
+	begin(INA_CMD_FLOW_SET, 0);
+	return netlink_call(requests, NULL, NULL) != -EPERM;
+}
+
+static void drop_module(void)
+{
+	while (!LIST_EMPTY(&known))
+		forget(LIST_FIRST(&known));
+	/* Closing takes it out of the loop. */
+	netlink_close(events);
+	events = NULL;
+}
+
+static void find_module(void)
+{
+	u16 before = requests->family;
+	u32 flow_group, job_group;
+
+	netlink_find_family(requests, INA_FAMILY_NAME, INA_MCGRP_FLOWS,
+			    &flow_group);
+	netlink_find_family(requests, INA_FAMILY_NAME, INA_MCGRP_JOBS,
+			    &job_group);
+	if (requests->family == before)
+		return;
+	drop_module();
+	say("the module is %s", module_loaded() ? "loaded" : "unloaded");
+	if (!module_loaded())
+		return;
+	if (!may_set_flows()) {
+		say("cannot serve the module's flows without CAP_NET_ADMIN");
+		return;
+	}
+	events = netlink_open(NETLINK_GENERIC);
+	if (!events || netlink_subscribe(events, flow_group) ||
+	    netlink_subscribe(events, job_group)) {
+		say("cannot listen to the module: %s", strerror(errno));
+		drop_module();
+		return;
+	}
+	events_watch = (struct watch){ mnl_socket_get_fd(events->socket),
+				       take_events };
+	watch_for(&events_watch, EPOLLIN);
+	read_flows(0);
+}
+
+static void ignore(const struct nlmsghdr *message, void *unused)
+{
+}
+
+static void take_families(struct watch *unused)
+{
+	netlink_listen(families, ignore, NULL);
+	find_module();
+}
+
+void module_start(void)
+{
+	u32 group;
+
+	requests = netlink_open(NETLINK_GENERIC);
+	families = netlink_open(NETLINK_GENERIC);
+	if (!requests || !families ||
+	    netlink_find_family(families, "nlctrl", "notify", &group) ||
+	    netlink_subscribe(families, group))
+		err(1, "cannot watch for the module");
+	families_watch = (struct watch){ mnl_socket_get_fd(families->socket),
+					 take_families };
+	watch_for(&families_watch, EPOLLIN);
+	find_module();
+}

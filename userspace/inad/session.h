@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The switch's side of joins: it lets only fresh ones through to the jobs. */
+#ifndef INAD_SESSION_H
+#define INAD_SESSION_H
+
+#include "site.h"
+
+/* Takes an authentic join or leave. */
+void session_input(struct join_message *message, const struct arrival *arrival);
+void session_wrong_key(struct join_message *join,
+		       const struct arrival *arrival);
+
+/* Sends @join back as its own answer, with its @status and @ranks as they are. */
+void session_answer(const struct join_message *join,
+		    const struct arrival *arrival);
+
+#endif /* INAD_SESSION_H */

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * state_dir holds link_MODE_IFINDEX, map_NAME and a symbolic link, layout, whose
+ * text says what they were made for. Other names there are not inad's.
+ */
+#include <bpf/bpf.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "xdp.h"
+
+char state_unpinned[INA_REASON_BYTES] = "XDP is not in use";
+static int folder = -1;
+
+static int give_up(int error, const char *reason)
+{
+	snprintf(state_unpinned, sizeof(state_unpinned), "state_dir %.64s: %s",
+		 config.state_dir, reason);
+	if (folder >= 0)
+		close(folder);
+	folder = -1;
+	return error;
+}
+
+int state_open(bool create)
+{
+	bool made = create && !mkdir(config.state_dir, 0700);
+	struct statfs system;
+	struct stat status;
+
+	folder = open(config.state_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0)
+		return give_up(-errno, strerror(errno));
+	if (fstatfs(folder, &system) || system.f_type != BPF_FS_MAGIC) {
+		if (made)
+			rmdir(config.state_dir);
+		return give_up(-ENOENT, "not on a bpffs");
+	}
+	/* A bpffs is usually open to all, like /tmp. */
+	if (fstat(folder, &status) || status.st_uid != geteuid() ||
+	    status.st_mode & (S_IWGRP | S_IWOTH))
+		return give_up(-EACCES, "other users can write there");
+	if (flock(folder, LOCK_EX | LOCK_NB))
+		return give_up(-EBUSY, "another inad is using it");
+	*state_unpinned = '\0';
+	return 0;
+}
+
+const char *state_path(const char *format, ...)
+{
+	static char path[PATH_MAX + NAME_MAX + 1];
+	va_list args;
+	int used;
+
+	if (folder < 0)
+		return NULL;
+	used = snprintf(path, sizeof(path), "%s/", config.state_dir);
+	va_start(args, format);
+	vsnprintf(path + used, sizeof(path) - used, format, args);
+	va_end(args);
+	return path;
+}
+
+void state_each(const char *prefix, void (*each)(const char *rest))
+{
+	struct dirent **list;
+	int count;
+
+	if (folder < 0)
+		return;
+	count = scandir(config.state_dir, &list, NULL, NULL);
+	for (int i = 0; i < count; i++) {
+		if (!strncmp(list[i]->d_name, prefix, strlen(prefix)))
+			each(list[i]->d_name + strlen(prefix));
+		free(list[i]);
+	}
+	if (count >= 0)
+		free(list);
+}
+
+/* Unpinning alone would free the hook only some time later. */
+static void remove_link(const char *name)
+{
+	const char *path = state_path("link_%s", name);
+	int link = bpf_obj_get(path);
+
+	if (link >= 0) {
+		bpf_link_detach(link);
+		close(link);
+	}
+	unlink(path);
+}
+
+static void remove_map(const char *name)
+{
+	unlink(state_path("map_%s", name));
+}
+
+void state_clear(void)
+{
+	if (folder < 0)
+		return;
+	unlinkat(folder, "layout", 0);
+	state_each("link_", remove_link);
+	state_each("map_", remove_map);
+}
+
+bool state_adopt(const char *layout)
+{
+	char found[NAME_MAX + 1] = "";
+
+	if (folder < 0)
+		return false;
+	if (readlinkat(folder, "layout", found, sizeof(found) - 1) > 0 &&
+	    !strcmp(found, layout))
+		return true;
+	state_clear();
+	if (symlinkat(layout, folder, "layout"))
+		give_up(-errno, strerror(errno));
+	return false;
+}
