@@ -150,19 +150,26 @@ INA_INLINE int switch_forward(struct xdp_md *ctx,
 			      const struct ina_fast_job *job, struct work *work)
 {
 	const struct ina_hdr *hdr = &work->visit.hdr;
-	u32 ifindex;
+	u32 ifindex, neighbour;
+	void *devices;
 
 	if (hdr->token != job->token)
 		job = bpf_map_lookup_elem(&jobs, &hdr->token);
 	if (!job || !ina_ranks_has(&job->job.members, hdr->reducer))
 		return XDP_DROP;
-	ifindex = switch_address(ctx, job, ina_switch_next_hop(&job->job, hdr),
-				 work);
+	neighbour = ina_switch_next_hop(&job->job, hdr);
+	ifindex = switch_address(ctx, job, neighbour, work);
 	if (!ifindex)
 		return XDP_DROP;
 	if (ifindex == work->frame.link.ifindex)
 		return XDP_TX;
-	return bpf_redirect(ifindex, 0);
+	/*
+	 * Not bpf_redirect(): a device's batch runs its first frame's program
+	 * on all, so every frame in it must come with ina_copy.
+	 */
+	devices = bpf_map_lookup_elem(&ports, &hdr->token);
+	return devices ? bpf_redirect_map(devices, neighbour, XDP_DROP) :
+			 XDP_DROP;
 }
 
 INA_INLINE int switch_reply(struct xdp_md *ctx, struct work *work)
@@ -293,6 +300,8 @@ INA_INLINE int copy_frame(struct xdp_md *ctx, struct work *work)
 
 	if (!work_read(ctx, work))
 		return XDP_DROP;
+	if (work->visit.hdr.type != INA_PKT_RESULT)
+		return XDP_PASS;
 	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
 	if (!job)
 		return XDP_DROP;

@@ -27,18 +27,24 @@ FIXTURE_VARIANT_ADD(xdp, ipv6){ false };
 /* Rank 0 shares the device that frames arrive on; each other has its own. */
 static int add_job(u64 token, u32 size, bool v4)
 {
+	/* A test run decides on a redirect, but does not carry it out. */
+	const struct bpf_devmap_val port = { .ifindex = INGRESS };
 	static struct ina_fast_job job;
+	int ports = bpf_map_create(BPF_MAP_TYPE_DEVMAP, NULL, sizeof(u32),
+				   sizeof(port), size, NULL);
 
 	job = (struct ina_fast_job){ .token = token, .job.priority_max = 9 };
 	for (u32 rank = 0; rank < size; rank++) {
 		ina_switch_add_neighbour(
 			&job.job, &(struct ina_ranks){ { 1ULL << rank } });
+		bpf_map_update_elem(ports, &rank, &port, BPF_ANY);
 		job.hop[rank].addr = node_addr(rank, RANK_PORT, v4);
 		job.hop[rank].link =
 			node_link(rank, SWITCH_NODE, INGRESS + rank, v4);
 	}
-	return bpf_map_update_elem(bpf_map__fd(programs->maps.jobs), &token,
-				   &job, BPF_ANY);
+	return bpf_map_update_elem(bpf_map__fd(programs->maps.ports), &token, &ports, BPF_ANY) ?:
+		       bpf_map_update_elem(bpf_map__fd(programs->maps.jobs),
+					   &token, &job, BPF_ANY);
 }
 
 FIXTURE_SETUP(xdp)
