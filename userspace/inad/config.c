@@ -20,6 +20,7 @@
 #define KEY_FILE_MAX 4096
 #define BLANKS " \t"
 #define BOM "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct config config;
 const char *const switch_mode_names[] = { "auto", "xdp", "user" };
@@ -382,6 +383,8 @@ static int read_line(struct reader *reader, char *line, u32 *seen)
 	value = trim(line);
 	if (!*value)
 		return 0;
+	if (strstr(value, NO_BREAK_SPACE))
+		return bad(reader, "a no-break space; type a plain one");
 	if (*value == '[')
 		return read_section(reader, value);
 	name = trim(strsep(&value, "="));
