@@ -145,8 +145,8 @@ lab_rank() {
 	"$SUM" --repeat 100000 &
 	wait_until 10 holds flows '.flows[0].info.counters.merged > 0'
 	for node in host0 switch0; do
-		"$ina" lab daemon kill $node
-		"$ina" lab daemon start $node
+		"$ina" lab daemon $node kill
+		"$ina" lab daemon $node start
 		grep 'took over' "${INA_AGENT/host0\/inad.sock/$node/inad.log}"
 	done
 	wait_until 10 holds flows '.flows[0] | .fast_path and .endpoints[0].joined'
@@ -162,8 +162,19 @@ xdp_tree_survives_restarts() {
 	need_command jq
 	"$INA_BUILD/bin/ina" lab run --ranks 4 --racks 2 --rate 20mbit --engine user \
 		-- "$0" rank >"$TMP/log" 2>&1 &
-	trap 'kill $(jobs -p); wait; cat "$TMP/log"' EXIT
-	wait_until 40 grep -q survived "$TMP/log"
+	trap 'kill $(jobs -p) || :; wait; cat "$TMP/log"' EXIT
+	wait_until 40 grep -Eq 'survived|exited' "$TMP/log"
+	expect_match survived "$TMP/log"
+}
+
+# Rank 1 uses the inad of host0, as a rank in a container uses its host's.
+other_namespace() {
+	need_root
+	# shellcheck disable=SC2016
+	expect_status 0 "$INA_BUILD/bin/ina" lab run --ranks 2 --engine user -- bash -c \
+		'INA_AGENT=${INA_AGENT/host1/host0} INA_TIMEOUT=20 "$0" --count 100000' "$SUM"
+	expect_match '^rank=0 .* fast_path=1 .* merged=[1-9]' "$TMP/stdout"
+	expect_match '^rank=1 .* fast_path=0 .* merged=[1-9]' "$TMP/stdout"
 }
 
 if [[ ${1-} == rank ]]; then
@@ -171,4 +182,4 @@ if [[ ${1-} == rank ]]; then
 	lab_rank
 fi
 ktap_run bad_configs config_as_people_save_it reload merges_without_root operators \
-	xdp_tree_survives_restarts
+	xdp_tree_survives_restarts other_namespace
