@@ -6,6 +6,8 @@
 #ifndef INA_BPF_SWITCH_H
 #define INA_BPF_SWITCH_H
 
+#include <core/slot.h>
+
 #include "work.h"
 
 /* The holder is this program on another CPU, so only a hypervisor delays it. */
@@ -49,6 +51,13 @@ struct {
 } traces SEC(".maps");
 
 struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, u32);
+	__type(value, struct ina_tenants);
+} tenants SEC(".maps");
+
+struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, 1);
 	__type(key, u32);
@@ -69,28 +78,33 @@ struct {
 	__type(value, struct copying);
 } copyings SEC(".maps");
 
-INA_INLINE u32 trace_index(const struct ina_hdr *hdr)
+INA_INLINE u32 trace_index(const struct ina_switch_job *job,
+			   const struct ina_hdr *hdr)
 {
-	return ina_trace_index(hdr, settings.slots * settings.traces_per_slot);
+	return ina_trace_index(job, hdr, settings.slots,
+			       settings.traces_per_slot);
 }
 
 __noinline int slot_decide(struct ina_switch_job *job, struct ina_slot *slot,
 			   struct ina_trace *trace, struct ina_visit *visit,
 			   struct ina_switch_counters *count)
 {
-	if (!job || !slot || !trace || !visit || !count)
+	const struct ina_place at = { job, slot, trace, map_entry(&tenants, 0),
+				      count };
+
+	if (!job || !slot || !trace || !visit || !count || !at.tenants)
 		return INA_SWITCH_DROP;
-	return ina_switch_at_slot(job, slot, trace, visit, count);
+	return ina_slot_visit(&at, visit);
 }
 
-__noinline int slot_move(struct xdp_md *ctx, struct buffer *payload,
-			 struct work *work)
+__noinline int slot_move(struct xdp_md *ctx, const struct ina_switch_job *job,
+			 struct buffer *payload, struct work *work)
 {
 	struct ina_trace *trace;
 	bool v4;
 	u32 op;
 
-	if (!work)
+	if (!job || !work)
 		return 0;
 	op = work->visit.op;
 	v4 = work->frame.v4;
@@ -104,7 +118,7 @@ __noinline int slot_move(struct xdp_md *ctx, struct buffer *payload,
 		return 0;
 	payload_swap(ctx, v4, payload);
 	work->digest = payload_digest(ctx, v4);
-	trace = map_entry(&traces, trace_index(&work->visit.hdr));
+	trace = map_entry(&traces, trace_index(job, &work->visit.hdr));
 	if (trace)
 		ina_trace_note(trace, &work->visit.hdr);
 	return 0;
@@ -114,7 +128,7 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 				 struct work *work,
 				 struct ina_switch_counters *count)
 {
-	u32 index = trace_index(&work->visit.hdr);
+	u32 index = trace_index(job, &work->visit.hdr);
 	struct ina_trace *trace = map_entry(&traces, index);
 	struct ina_slot *slot =
 		map_entry(&slots, index / settings.traces_per_slot);
@@ -127,7 +141,7 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 	work->visit.op = INA_SLOT_KEEP;
 	work->visit.now = bpf_ktime_get_ns();
 	verdict = slot_decide(job, slot, trace, &work->visit, count);
-	slot_move(ctx, (struct buffer *)slot->payload, work);
+	slot_move(ctx, job, (struct buffer *)slot->payload, work);
 	unlock(&slot->lock);
 	return verdict;
 }

@@ -56,6 +56,8 @@ INA_INLINE void ina_flow_init(struct ina_flow *flow,
 	flow->posted = flow->una;
 	ina_ranks_fill(&flow->others, terms->size);
 	ina_ranks_remove(&flow->others, rank);
+	ina_ranks_fill(&flow->senders, terms->size - terms->dedicated);
+	ina_ranks_remove(&flow->senders, rank);
 	ina_windows_init(&flow->windows, tune);
 	ina_control_enter(flow, INA_STATE_CONNECTING, now);
 }
@@ -133,6 +135,7 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 {
 	struct ina_control *control = &flow->control;
 	bool answer = hdr->flags & INA_F_REPEAT;
+	bool sender = ina_ranks_has(&flow->senders, hdr->rank);
 
 	if (hdr->flags & INA_F_MEETING)
 		ina_control_greet(control, hdr->rank, now);
@@ -147,10 +150,10 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 			control->unpadded[hdr->rank]++;
 	} else if (flow->state == INA_STATE_OPEN) {
 		ina_ranks_remove(&control->pending, hdr->rank);
-		if (!ina_before(flow->una, hdr->tag))
+		if (sender && !ina_before(flow->una, hdr->tag))
 			ina_ranks_add(&control->late, hdr->rank);
 	} else if (flow->state == INA_STATE_CLOSING) {
-		if (ina_before(hdr->seq, flow->una))
+		if (sender && ina_before(hdr->seq, flow->una))
 			flow->asked_at = now;
 		else if (answer)
 			ina_ranks_remove(&control->pending, hdr->rank);

@@ -3,13 +3,14 @@
 #ifndef INA_CORE_ENDPOINT_H
 #define INA_CORE_ENDPOINT_H
 
-#include <core/switch.h>
+#include <core/slot.h>
 
 struct ina_switch {
 	/* The driver allocates both as zeros. */
 	struct ina_slot *slot; /* @slots of them */
 	struct ina_trace *trace; /* ina_traces_per_slot() times as many */
 	u32 slots;
+	struct ina_tenants tenants;
 	struct ina_switch_counters count;
 	/* The job with this token, or NULL. */
 	struct ina_switch_job *(*find)(struct ina_switch *sw, u64 token);
@@ -25,12 +26,12 @@ INA_INLINE u32 ina_switch_visit_slot(struct ina_switch *sw,
 				     struct ina_visit *visit, u64 *payload)
 {
 	u32 per_slot = ina_traces_per_slot(sw->slots);
-	u32 traces = sw->slots * per_slot;
-	u32 index = ina_trace_index(&visit->hdr, traces);
+	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
 	struct ina_slot *slot = &sw->slot[index / per_slot];
 	u64 *end = payload + visit->len / 8;
-	u32 verdict = ina_switch_at_slot(job, slot, &sw->trace[index], visit,
-					 &sw->count);
+	const struct ina_place at = { job, slot, &sw->trace[index],
+				      &sw->tenants, &sw->count };
+	u32 verdict = ina_slot_visit(&at, visit);
 
 	if (visit->op == INA_SLOT_STORE)
 		memcpy(slot->payload, payload, visit->len);
@@ -41,8 +42,8 @@ INA_INLINE u32 ina_switch_visit_slot(struct ina_switch *sw,
 		memcpy(payload, slot->payload, visit->len);
 	if (visit->op == INA_SLOT_SWAP) {
 		ina_payload_swap(payload, end, slot->payload);
-		ina_trace_note(&sw->trace[ina_trace_index(&visit->hdr, traces)],
-			       &visit->hdr);
+		index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
+		ina_trace_note(&sw->trace[index], &visit->hdr);
 	}
 	return verdict;
 }

@@ -132,10 +132,12 @@ struct ina_flow {
 	u64 doubted_at; /* older fragments time out even while results flow */
 	u64 stalled_count; /* count.fragments at the last stall */
 	u64 asked_at; /* a rank last showed that it lacks a result */
+	u64 attained; /* bytes of all messages posted */
 	u32 ring_bytes;
 	u8 rank;
 	u8 endpoints;
 	struct ina_ranks others;
+	struct ina_ranks senders; /* the others, less dedicated reducers */
 	struct ina_ranks awaited;
 	struct ina_rtt rtt;
 	struct ina_windows windows;
@@ -231,6 +233,11 @@ INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
 INA_INLINE u32 ina_span(const struct ina_flow *flow)
 {
 	return ina_min(flow->posted - flow->una, flow->terms.window);
+}
+
+INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)
+{
+	return rank >= flow->terms.size - flow->terms.dedicated;
 }
 
 INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)

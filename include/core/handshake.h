@@ -24,6 +24,7 @@ struct ina_handshake {
 	/* Given by the owner. */
 	struct ina_job job;
 	u32 id, rank;
+	u32 dedicated; /* rank 0's word: the last so many ranks only reduce */
 	u32 payload; /* the most that this rank's routes carry */
 	u64 nonce, token; /* random; only rank 0's token is used */
 	u32 first_seq; /* random, so that a wrap is nothing rare */
@@ -69,17 +70,21 @@ INA_INLINE void ina_handshake_start(struct ina_handshake *hs, u32 timeout_ms,
 		ina_ranks_add(&hs->present, 0);
 }
 
-/* Ranks take turns as reducer. */
-INA_INLINE void ina_terms_make(struct ina_terms *terms, u32 size, u32 payload)
+/* The dedicated reducers take turns, or else all ranks. */
+INA_INLINE void ina_terms_make(struct ina_terms *terms, u32 size, u32 dedicated,
+			       u32 payload)
 {
+	u32 reducers = dedicated ?: size;
+
 	terms->size = size;
+	terms->dedicated = dedicated;
 	terms->payload = payload;
 	terms->window = INA_WINDOW_MAX;
 	while (2 * terms->window * payload > INA_STORE_BYTES)
 		terms->window /= 2;
-	terms->columns = INA_COLUMNS_MAX / size * size;
+	terms->columns = INA_COLUMNS_MAX / reducers * reducers;
 	for (u32 i = 0; i < terms->columns; i++)
-		terms->reducer[i] = i % size;
+		terms->reducer[i] = size - reducers + i % reducers;
 }
 
 INA_INLINE bool ina_payload_valid(u32 payload)
@@ -91,7 +96,8 @@ INA_INLINE bool ina_payload_valid(u32 payload)
 /* Every index and offset in the core rests on this. */
 INA_INLINE bool ina_terms_valid(const struct ina_terms *terms, u32 size)
 {
-	if (terms->size != size || !ina_payload_valid(terms->payload) ||
+	if (terms->size != size || terms->dedicated >= size ||
+	    !ina_payload_valid(terms->payload) ||
 	    ina_count_bits(terms->window) != 1 ||
 	    terms->window > INA_WINDOW_MAX ||
 	    2 * terms->window * terms->payload > INA_STORE_BYTES ||
@@ -245,7 +251,7 @@ INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
 
 INA_INLINE void ina_handshake_agree(struct ina_handshake *hs)
 {
-	ina_terms_make(&hs->terms, hs->job.size, hs->payload);
+	ina_terms_make(&hs->terms, hs->job.size, hs->dedicated, hs->payload);
 	hs->terms.token = hs->token;
 	hs->terms.first_seq = hs->first_seq;
 	hs->agreed = true;

@@ -29,11 +29,26 @@ INA_INLINE u32 ina_entry_state(const struct ina_entry *entry, u32 seq)
 	return entry->seq == seq ? entry->state : INA_ENTRY_FREE;
 }
 
+/* A dedicated reducer gets no results. It trails the senders by a window. */
+INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
+{
+	u32 held = seq - flow->terms.window + 1;
+
+	if (!ina_before(flow->una, held))
+		return;
+	flow->una = held;
+	flow->frontier = held;
+	flow->next = held;
+	flow->posted = held;
+}
+
 /* Whether a packet about @seq is this reducer's and can still matter. */
 INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow, u32 seq)
 {
 	struct ina_entry *entry = ina_entry(flow, seq);
 
+	if (ina_is_dedicated(flow, flow->rank))
+		ina_reducer_follow(flow, seq);
 	if (ina_reducer_of(flow, seq) != flow->rank ||
 	    !ina_before(seq, flow->una + 2 * flow->terms.window)) {
 		flow->count.malformed++;
@@ -92,7 +107,7 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 	    ina_entry_state(entry, seq) != INA_ENTRY_PARTIAL ||
 	    !ina_reducer_agrees(flow, entry, flow->rank, message->tag,
 				message->shape, now) ||
-	    !ina_ranks_within(&flow->others, &entry->ranks))
+	    !ina_ranks_within(&flow->senders, &entry->ranks))
 		return;
 	own_at = ina_ring_at(flow, seq, &len);
 	/* The same message, but out of step: an earlier one differs. */
@@ -134,7 +149,7 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 	struct ina_entry *entry = ina_entry(flow, hdr->seq);
 
 	if (len > flow->terms.payload || ina_ranks_empty(&hdr->ranks) ||
-	    !ina_ranks_within(&hdr->ranks, &flow->others)) {
+	    !ina_ranks_within(&hdr->ranks, &flow->senders)) {
 		flow->count.malformed++;
 		return;
 	}
@@ -165,7 +180,10 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 	move->at = ina_store_at(flow, hdr->seq);
 	move->len = len;
 	move->shape = hdr->shape;
-	ina_reducer_finish(flow, hdr->seq, now, move);
+	if (!ina_is_dedicated(flow, flow->rank))
+		ina_reducer_finish(flow, hdr->seq, now, move);
+	else if (ina_ranks_within(&flow->senders, &entry->ranks))
+		ina_reducer_announce(flow, entry);
 }
 
 /* Steps next over one of this rank's own fragments, which need no window. */

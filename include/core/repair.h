@@ -163,13 +163,13 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 	}
 	ina_fragment_leave_link(flow, fragment);
 	if (!ina_before(hdr->seq, flow->frontier)) {
-		flow->awaited = flow->others;
+		flow->awaited = flow->senders;
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}
 	if (hdr->flags & INA_F_VIA)
 		ina_repair_held_by_slot(
 			flow, hdr->seq,
-			ina_ranks_within(&flow->others, &hdr->ranks), now);
+			ina_ranks_within(&flow->senders, &hdr->ranks), now);
 }
 
 /* Stalls with so few results between them are no straggler's doing. */

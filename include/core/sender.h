@@ -34,6 +34,20 @@ INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
 	return NULL;
 }
 
+/*
+ * A message without a priority gets one that falls by a step each time the
+ * service that its job has had doubles: who has had least is likely to end
+ * soonest. Ranks post the same messages, so they agree on it.
+ */
+INA_INLINE u32 ina_default_priority(u64 attained)
+{
+	u32 priority = INA_PRIORITY_FRESH;
+
+	for (u64 mib = attained >> 20; mib && priority > 4; mib /= 2)
+		priority -= 4;
+	return priority;
+}
+
 /* Contributes a message that lies in the ring. */
 INA_INLINE int ina_sender_post(struct ina_flow *flow,
 			       const struct ina_message *message, u64 now)
@@ -43,6 +57,8 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 
 	if (ina_message_flaw(message, flow->ring_bytes, &err))
 		return err;
+	if (ina_is_dedicated(flow, flow->rank))
+		return -EOPNOTSUPP;
 	fragments = ina_max((message->bytes + payload - 1) / payload, 1);
 	if (flow->messages_posted - flow->messages_taken >= INA_MESSAGES_MAX ||
 	    flow->posted - flow->una + fragments > INA_POSTED_MAX)
@@ -57,8 +73,10 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 		.offset = message->offset,
 		.first = flow->posted,
 		.end = flow->posted + fragments,
-		.priority = message->priority,
+		.priority = message->priority ?:
+				    ina_default_priority(flow->attained),
 	};
+	flow->attained += message->bytes;
 	while (fragments--)
 		*ina_wrap(flow->message_of, flow->posted++) =
 			flow->messages_posted;

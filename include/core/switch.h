@@ -19,6 +19,7 @@
 	X(merged, "contributions that took or joined a slot")             \
 	X(passed, "contributions passed on unmerged")                     \
 	X(collisions, "contributions that found their slot taken")        \
+	X(over_quota, "contributions refused a slot by their job's quota") \
 	X(evictions, "partial sums pushed out by age or priority")        \
 	X(results, "results taken in to be copied")                       \
 	X(queries, "queries taken in")                                    \
@@ -30,12 +31,34 @@ struct ina_switch_counters {
 	INA_SWITCH_COUNTERS(INA_COUNTER_FIELD)
 };
 
+#define INA_TENANTS_MAX 1024
+#define INA_WEIGHT_DEFAULT 100
+
+/* What an operator sets for a job. The job itself has no say in it. */
+struct ina_tenancy {
+	u32 weight; /* its claim to contended slots; 0 means the default */
+	u32 quota; /* the most slots that it may hold; 0: no limit */
+	u32 priority_max;
+};
+
+/* The slots that each job holds. A cache line each, as all CPUs count here. */
+struct ina_tenants {
+	struct {
+		u32 held;
+		u32 gap[15];
+	} of[INA_TENANTS_MAX];
+};
+
 /* One job at one switch. A neighbour is a rank or another switch. */
 struct ina_switch_job {
 	struct ina_ranks members; /* all that lie behind some neighbour */
 	/* Members last seen to go direct. Written without a lock: it is a hint. */
 	struct ina_ranks absent;
-	u32 priority_max;
+	struct ina_ranks dedicated; /* members that only reduce */
+	struct ina_tenancy tenancy;
+	u32 tenant; /* its own place in struct ina_tenants */
+	/* A fixed partition, as in SwitchML; without one, all slots are shared. */
+	u32 first_slot, own_slots;
 	u32 neighbours;
 	u8 toward[INA_RANKS_MAX]; /* the neighbour that a member lies behind */
 	struct ina_ranks behind[INA_RANKS_MAX]; /* for each neighbour */
@@ -46,7 +69,8 @@ struct ina_slot {
 	u64 touched_at;
 	u32 len;
 	u32 lock; /* the driver's; it covers the slot's traces too */
-	u64 gap[6];
+	u32 tenant, weight; /* of the job that holds it */
+	u64 gap[5];
 	u64 payload[INA_PAYLOAD_MAX / 8];
 };
 
@@ -90,11 +114,17 @@ INA_INLINE u32 ina_traces_per_slot(u32 slots)
  * A fragment's trace; divided by the traces per slot, its slot. Multiples of
  * the golden ratio keep a run of one job's fragments out of each other's way.
  */
-INA_INLINE u32 ina_trace_index(const struct ina_hdr *hdr, u32 traces)
+INA_INLINE u32 ina_trace_index(const struct ina_switch_job *job,
+			       const struct ina_hdr *hdr, u32 slots,
+			       u32 per_slot)
 {
 	u32 hash = hdr->seq * 0x9e3779b9 + ina_fold(hdr->token);
+	u32 own = job->own_slots;
 
-	return (u64)hash * traces >> 32;
+	if (own)
+		return (job->first_slot + hdr->seq % own) % slots * per_slot +
+		       hdr->seq / own % per_slot;
+	return (u64)hash * slots * per_slot >> 32;
 }
 
 /* Adds a neighbour with @ranks behind it, less those that another one has. */
@@ -169,194 +199,7 @@ INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
 	       !ina_ranks_has(side, hdr->rank);
 }
 
-INA_INLINE bool ina_slot_holds(const struct ina_slot *slot,
-			       const struct ina_hdr *hdr)
-{
-	return slot->hdr.type && slot->hdr.token == hdr->token &&
-	       slot->hdr.seq == hdr->seq;
-}
-
-INA_INLINE bool ina_trace_is(const struct ina_trace *trace,
-			     const struct ina_hdr *hdr)
-{
-	return trace->token == hdr->token && trace->seq == hdr->seq;
-}
-
-INA_INLINE void ina_trace_note(struct ina_trace *trace,
-			       const struct ina_hdr *hdr)
-{
-	if (!ina_trace_is(trace, hdr))
-		*trace = (struct ina_trace){ .token = hdr->token,
-					     .seq = hdr->seq };
-	ina_ranks_join(&trace->ranks, &hdr->ranks);
-}
-
-/* The ranks that have yet to come by here for @hdr's fragment. */
-INA_INLINE void ina_switch_awaited(const struct ina_switch_job *job,
-				   const struct ina_slot *slot,
-				   const struct ina_trace *trace,
-				   const struct ina_hdr *hdr,
-				   struct ina_ranks *awaited)
-{
-	*awaited = job->members;
-	ina_ranks_drop(awaited, &job->absent);
-	ina_ranks_drop(awaited, ina_switch_side(job, hdr->reducer));
-	if (ina_trace_is(trace, hdr))
-		ina_ranks_drop(awaited, &trace->ranks);
-	if (ina_slot_holds(slot, hdr))
-		ina_ranks_drop(awaited, &slot->hdr.ranks);
-}
-
-INA_INLINE u32 ina_switch_pass(struct ina_trace *trace, struct ina_visit *visit,
-			       struct ina_switch_counters *count)
-{
-	ina_trace_note(trace, &visit->hdr);
-	count->passed++;
-	return INA_SWITCH_FORWARD;
-}
-
-/* The packet leaves as the slot's partial sum, and the slot is free. */
-INA_INLINE u32 ina_slot_flush(struct ina_slot *slot, struct ina_trace *trace,
-			      struct ina_visit *visit, u32 op)
-{
-	u8 flags = visit->hdr.flags;
-
-	visit->hdr = slot->hdr;
-	/* So that it empties the slots further on, too. */
-	visit->hdr.flags |= flags & INA_F_REPEAT;
-	visit->op = op;
-	slot->hdr.type = 0;
-	ina_trace_note(trace, &visit->hdr);
-	return INA_SWITCH_FORWARD;
-}
-
-/* A contribution meets the slot of its own fragment. */
-INA_INLINE u32 ina_slot_join(struct ina_slot *slot, struct ina_trace *trace,
-			     struct ina_visit *visit, bool last,
-			     struct ina_switch_counters *count)
-{
-	struct ina_hdr *hdr = &visit->hdr;
-	bool resent = hdr->flags & INA_F_REPEAT;
-
-	/* The reducer must see both, to say how they differ. */
-	if (hdr->shape != slot->hdr.shape || hdr->tag != slot->hdr.tag ||
-	    hdr->reducer != slot->hdr.reducer || visit->len != slot->len)
-		return ina_switch_pass(trace, visit, count);
-	if (ina_ranks_overlap(&hdr->ranks, &slot->hdr.ranks)) {
-		if (!ina_ranks_within(&hdr->ranks, &slot->hdr.ranks))
-			return ina_switch_pass(trace, visit, count);
-		count->duplicates++;
-		return resent ? ina_slot_flush(slot, trace, visit,
-					       INA_SLOT_LOAD) :
-				INA_SWITCH_DROP;
-	}
-	ina_ranks_join(&slot->hdr.ranks, &hdr->ranks);
-	slot->hdr.flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
-	slot->touched_at = visit->now;
-	count->merged++;
-	if (last || resent)
-		return ina_slot_flush(slot, trace, visit, INA_SLOT_MERGE_LOAD);
-	visit->op = INA_SLOT_MERGE;
-	return INA_SWITCH_DROP;
-}
-
-/*
- * A contribution wants a slot that is not its own. A higher priority takes the
- * slot and sends the occupant on in its own packet; a lower one halves the
- * occupant's priority, so that nothing starves (as in DSA, Wang et al.).
- */
-INA_INLINE u32 ina_slot_claim(struct ina_slot *slot, struct ina_trace *trace,
-			      struct ina_visit *visit,
-			      struct ina_switch_counters *count)
-{
-	bool aged = (s64)(visit->now - slot->touched_at) > (s64)INA_SLOT_AGE;
-	bool swap = slot->hdr.type && slot->len == visit->len &&
-		    (aged || visit->hdr.priority > slot->hdr.priority);
-	struct ina_hdr evicted = slot->hdr;
-
-	if (slot->hdr.type && !aged && !swap) {
-		slot->hdr.flags |= INA_F_COLLIDED;
-		slot->hdr.priority /= 2;
-		count->collisions++;
-		return ina_switch_pass(trace, visit, count);
-	}
-	count->evictions += !!slot->hdr.type;
-	count->merged++;
-	slot->hdr = visit->hdr;
-	slot->len = visit->len;
-	slot->touched_at = visit->now;
-	visit->op = swap ? INA_SLOT_SWAP : INA_SLOT_STORE;
-	if (!swap)
-		return INA_SWITCH_DROP;
-	visit->hdr = evicted;
-	return INA_SWITCH_FORWARD;
-}
-
-INA_INLINE u32 ina_switch_contribution(struct ina_switch_job *job,
-				       struct ina_slot *slot,
-				       struct ina_trace *trace,
-				       struct ina_visit *visit,
-				       struct ina_switch_counters *count)
-{
-	struct ina_hdr *hdr = &visit->hdr;
-	struct ina_ranks awaited;
-	bool last;
-
-	count->contributions++;
-	hdr->flags |= INA_F_VIA;
-	hdr->priority = ina_min(hdr->priority, job->priority_max);
-	if (ina_ranks_overlap(&job->absent, &hdr->ranks))
-		ina_ranks_drop(&job->absent, &hdr->ranks);
-	if (!(hdr->flags & INA_F_REPEAT) && ina_trace_is(trace, hdr) &&
-	    ina_ranks_overlap(&trace->ranks, &hdr->ranks))
-		return ina_switch_pass(trace, visit, count);
-	ina_switch_awaited(job, slot, trace, hdr, &awaited);
-	last = ina_ranks_within(&awaited, &hdr->ranks);
-	if (ina_slot_holds(slot, hdr))
-		return ina_slot_join(slot, trace, visit, last, count);
-	if (last || hdr->flags & (INA_F_BYPASS | INA_F_REPEAT))
-		return ina_switch_pass(trace, visit, count);
-	return ina_slot_claim(slot, trace, visit, count);
-}
-
-/* A slot answers only those that it holds. The reducer knows of the rest. */
-INA_INLINE u32 ina_switch_query(const struct ina_switch_job *job,
-				const struct ina_slot *slot,
-				const struct ina_trace *trace,
-				struct ina_visit *visit,
-				struct ina_switch_counters *count)
-{
-	struct ina_hdr *hdr = &visit->hdr;
-
-	count->queries++;
-	if (!ina_slot_holds(slot, hdr) ||
-	    !ina_ranks_has(&slot->hdr.ranks, hdr->rank))
-		return INA_SWITCH_FORWARD;
-	ina_switch_awaited(job, slot, trace, hdr, &hdr->ranks);
-	ina_for_each_word(i)
-		hdr->ranks.word[i] = ~hdr->ranks.word[i];
-	hdr->type = INA_PKT_STATUS;
-	hdr->flags = INA_F_VIA;
-	return INA_SWITCH_FORWARD;
-}
-
-/*
- * For a routable packet that ina_switch_uses_slot(), under the slot's lock.
- * After INA_SLOT_SWAP the driver notes the evicted header in its own trace,
- * which is one of the same slot's.
- */
-INA_INLINE u32 ina_switch_at_slot(struct ina_switch_job *job,
-				  struct ina_slot *slot,
-				  struct ina_trace *trace,
-				  struct ina_visit *visit,
-				  struct ina_switch_counters *count)
-{
-	if (visit->hdr.type == INA_PKT_QUERY)
-		return ina_switch_query(job, slot, trace, visit, count);
-	return ina_switch_contribution(job, slot, trace, visit, count);
-}
-
-/* For any other routable packet. */
+/* For a routable packet that uses no slot. */
 INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 				  struct ina_hdr *hdr,
 				  struct ina_switch_counters *count)

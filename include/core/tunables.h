@@ -14,7 +14,7 @@
 	  "weight of a round in the share of ECN marks, in thousandths")       \
 	X(collision_gain, 125, 1, 1000,                                        \
 	  "weight of a round in the share of collisions, in thousandths")      \
-	X(collision_threshold, 100, 0, 999,                                    \
+	X(collision_threshold, 100, 0, 1000,                                    \
 	  "share of collisions that shrinks the aggregator window, in thousandths") \
 	X(rto_min_us, 2000, 10, 1000000, "least time before a query")          \
 	X(rto_max_us, 250000, 1000, 1000000, "most time between queries")      \

@@ -12,6 +12,7 @@
  *                                              hop[i]'s device with ina_copy
  * slots       array         index              struct ina_slot
  * traces      array         index              struct ina_trace
+ * tenants     array         0                  struct ina_tenants
  * counters    per-CPU array 0                  struct ina_switch_counters
  *
  * An interface runs one of the programs ina_host, ina_switch and ina_both.

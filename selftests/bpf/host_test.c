@@ -82,7 +82,7 @@ static void start_flow(struct ina_host *host, struct ina_memory *memory,
 	host->tune.rto_max_us = 60000000;
 	host->hs.rank = 2;
 	host->hs.terms.token = TOKEN;
-	ina_terms_make(&host->hs.terms, 3, PAYLOAD);
+	ina_terms_make(&host->hs.terms, 3, 0, PAYLOAD);
 	ina_host_start(host, memory, INA_RING_MAX, now);
 	memset(route, 1, sizeof(route));
 	ina_host_route(host, &endpoint, 1, route);

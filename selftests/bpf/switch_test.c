@@ -33,7 +33,8 @@ static int add_job(u64 token, u32 size, bool v4)
 	int ports = bpf_map_create(BPF_MAP_TYPE_DEVMAP, NULL, sizeof(u32),
 				   sizeof(port), size, NULL);
 
-	job = (struct ina_fast_job){ .token = token, .job.priority_max = 9 };
+	job = (struct ina_fast_job){ .token = token,
+				     .job.tenancy.priority_max = 9 };
 	for (u32 rank = 0; rank < size; rank++) {
 		ina_switch_add_neighbour(
 			&job.job, &(struct ina_ranks){ { 1ULL << rank } });
@@ -217,9 +218,10 @@ TEST_F(xdp, a_probe_comes_back_whole_with_the_members)
 
 static u32 slot_of(const struct ina_hdr *hdr)
 {
+	static const struct ina_switch_job shared;
 	u32 per_slot = ina_traces_per_slot(TEST_SLOTS);
 
-	return ina_trace_index(hdr, TEST_SLOTS * per_slot) / per_slot;
+	return ina_trace_index(&shared, hdr, TEST_SLOTS, per_slot) / per_slot;
 }
 
 TEST_F(xdp, a_higher_priority_sends_another_jobs_partial_sum_on)

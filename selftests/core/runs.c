@@ -44,6 +44,7 @@ struct sim_scenario mixed_faults(u64 seed)
 	pick_network(&scenario, &state);
 	scenario.jobs = pick(&state, 4) ? 1 : 3;
 	scenario.ranks = 1 + pick(&state, pick(&state, 16) ? 8 : 24);
+	scenario.dedicated = pick(&state, 4) ? 0 : pick(&state, scenario.ranks);
 	scenario.fast_share = pick(&state, 3) / 2.0;
 	scenario.wake_delay = INA_US << pick(&state, 10);
 	scenario.tune.window_init = 1 << pick(&state, 8);
@@ -81,8 +82,8 @@ bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
 		add_up(totals, &outcome);
 		first = ina_min(first, outcome.opened_at);
 		last = ina_max(last, outcome.received_at);
-		if (outcome.received == scenario->messages && !outcome.wrong &&
-		    outcome.info.state == INA_STATE_CLOSED)
+		if (outcome.received == sim_messages(scenario, host) &&
+		    !outcome.wrong && outcome.info.state == INA_STATE_CLOSED)
 			continue;
 		printf("# seed %llu, host %u: state %u, %u of %u messages, %u wrong; %s\n",
 		       scenario->seed, host, outcome.info.state,

@@ -69,7 +69,7 @@ static void make_tables(struct job *job)
 
 	memset(&job->fast.job, 0, sizeof(job->fast.job));
 	memset(job->fast.hop, 0, sizeof(job->fast.hop));
-	job->fast.job.priority_max = PRIORITY_MAX;
+	job->fast.job.tenancy.priority_max = PRIORITY_MAX;
 	for (u32 i = 0; i < count; i++) {
 		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
 		job->fast.hop[i] = list[i].hop;
@@ -178,7 +178,13 @@ void datapath_start(void)
 	}
 }
 
-#define ADD_COUNTER(name, text) sum.name += per_cpu[cpu].name;
+#define ADD_COUNTER(name, text) sum->name += part->name;
+
+static void add_counters(struct ina_switch_counters *sum,
+			 const struct ina_switch_counters *part)
+{
+	INA_SWITCH_COUNTERS(ADD_COUNTER)
+}
 
 struct ina_switch_counters datapath_counters(void)
 {
@@ -190,9 +196,8 @@ struct ina_switch_counters datapath_counters(void)
 		return sum;
 	per_cpu = allocate(cpus * sizeof(*per_cpu));
 	bpf_map_lookup_elem(xdp.counters, &key, per_cpu);
-	for (int cpu = 0; cpu < cpus; cpu++) {
-		INA_SWITCH_COUNTERS(ADD_COUNTER)
-	}
+	for (int cpu = 0; cpu < cpus; cpu++)
+		add_counters(&sum, &per_cpu[cpu]);
 	free(per_cpu);
 	return sum;
 }

@@ -33,6 +33,7 @@ static void forget(struct ina_switch *sw)
 {
 	free(sw->slot);
 	free(sw->trace);
+	memset(&sw->tenants, 0, sizeof(sw->tenants));
 	sw->slot = sim_alloc(sw->slots, sizeof(*sw->slot));
 	sw->trace =
 		sim_alloc((size_t)sw->slots * ina_traces_per_slot(sw->slots),
@@ -120,7 +121,10 @@ static void fill_table(struct sim *sim, u32 node, u32 job)
 	u32 first = job * sim->scenario.ranks;
 
 	memset(&table->job, 0, sizeof(table->job));
-	table->job.priority_max = 255;
+	table->job.tenancy.priority_max = 255;
+	table->job.tenant = job;
+	for (u32 i = 1; i <= sim->scenario.dedicated; i++)
+		ina_ranks_add(&table->job.dedicated, sim->scenario.ranks - i);
 	while (!ina_ranks_empty(&left)) {
 		u32 neighbour = neighbour_toward(
 			sim, node, first + ina_ranks_first(&left));

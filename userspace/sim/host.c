@@ -159,6 +159,7 @@ void sim_host_new(struct sim *sim, u32 node)
 	hs->id = node / scenario->ranks;
 	hs->rank = node % scenario->ranks;
 	hs->job.size = scenario->ranks;
+	hs->dedicated = scenario->dedicated;
 	hs->job.root = sim_addr(node - hs->rank);
 	hs->payload = ina_payload_for_mtu(scenario->mtu, true);
 	hs->nonce = sim_random(sim, INA_NEVER);

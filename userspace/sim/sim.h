@@ -21,6 +21,8 @@ struct sim_scenario {
 	u64 seed;
 	u32 jobs, ranks; /* each rank of each job has a host */
 
+	u32 dedicated; /* the last so many ranks of a job only reduce */
+
 	/* The network: one switch, or @racks of them under a spine. */
 	u32 racks;
 	u32 slots; /* in each endpoint; 0: there are none */
@@ -66,6 +68,9 @@ struct sim_outcome {
 
 /* One job of 8 ranks and one switch, on clean links of 10 Gbit/s. */
 struct sim_scenario sim_default(u64 seed);
+
+/* How many messages a host posts. */
+u32 sim_messages(const struct sim_scenario *scenario, u32 host);
 
 /* These end the program if memory runs out. */
 struct sim *sim_new(const struct sim_scenario *scenario);

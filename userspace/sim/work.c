@@ -74,7 +74,9 @@ static bool result_right(const struct sim *sim, u32 node, u32 index,
 	for (u32 i = 0; i < sent.bytes / sent.width; i++) {
 		s64 word = word_at(seed, 0, i, sent.width);
 
-		for (u32 rank = 1; rank < sim->scenario.ranks; rank++)
+		for (u32 rank = 1;
+		     rank < sim->scenario.ranks - sim->scenario.dedicated;
+		     rank++)
 			word = combine(sent.op, word,
 				       word_at(seed, rank, i, sent.width));
 		if (memcmp(data + (size_t)i * sent.width, &word, sent.width))
@@ -123,6 +125,20 @@ static bool post(struct sim *sim, u32 node)
 	return true;
 }
 
+/* A dedicated reducer stays until the senders have gone. */
+static bool serving(const struct ina_flow *flow)
+{
+	return ina_is_dedicated(flow, flow->rank) &&
+	       !ina_ranks_within(&flow->senders, &flow->control.gone);
+}
+
+u32 sim_messages(const struct sim_scenario *scenario, u32 host)
+{
+	return host % scenario->ranks < scenario->ranks - scenario->dedicated ?
+		       scenario->messages :
+		       0;
+}
+
 bool sim_work(struct sim *sim, u32 node)
 {
 	struct sim_host *host = sim->node[node].host;
@@ -134,7 +150,10 @@ bool sim_work(struct sim *sim, u32 node)
 		host->opened_at = sim->now;
 	if (receive(sim, node))
 		return true;
-	if (state == INA_STATE_OPEN && host->received < sim->scenario.messages)
+	if (state == INA_STATE_OPEN && serving(&host->host.memory->flow))
+		return false;
+	if (state == INA_STATE_OPEN &&
+	    host->received < sim_messages(&sim->scenario, node))
 		return post(sim, node);
 	ina_host_close(&host->host, sim->now);
 	host->closed = true;

@@ -77,13 +77,16 @@ enum ina_word_op {
 /* The data is, or is to stay, in the mapped ring at @offset. */
 #define INA_MESSAGE_IN_RING 0x01
 
+/* The default priority starts here, and falls as the job sends. */
+#define INA_PRIORITY_FRESH 128
+
 struct ina_message {
 	__aligned_u64 tag; /* opaque; must be the same on all ranks */
 	__u32 offset; /* with INA_MESSAGE_IN_RING; a multiple of INA_RING_ALIGN */
 	__u32 bytes; /* with INA_MESSAGE_IN_RING; a multiple of @width */
 	__u8 op; /* enum ina_word_op */
 	__u8 width; /* bytes in a word: 2, 4 or 8 */
-	__u8 priority; /* a higher one takes a switch's slot from a lower */
+	__u8 priority; /* a higher one takes a slot from a lower; 0: default */
 	__u8 flags;
 	__u32 reserved;
 };

@@ -87,7 +87,8 @@ struct ina_terms {
 	__u16 window; /* W, a power of two */
 	__u16 size;
 	__u16 columns;
-	__u8 reserved[12];
+	__u16 dedicated; /* the last so many ranks only reduce */
+	__u8 reserved[10];
 	__u8 reducer[INA_COLUMNS_MAX];
 };
 

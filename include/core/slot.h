@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What a contribution or a query does at its slot, under the slot's lock. */
+#ifndef INA_CORE_SLOT_H
+#define INA_CORE_SLOT_H
+
+#include <core/switch.h>
+
+/* Where a packet has been led by ina_trace_index(). */
+struct ina_place {
+	struct ina_switch_job *job;
+	struct ina_slot *slot;
+	struct ina_trace *trace;
+	struct ina_tenants *tenants;
+	struct ina_switch_counters *count;
+};
+
+INA_INLINE bool ina_slot_holds(const struct ina_slot *slot,
+			       const struct ina_hdr *hdr)
+{
+	return slot->hdr.type && slot->hdr.token == hdr->token &&
+	       slot->hdr.seq == hdr->seq;
+}
+
+INA_INLINE bool ina_trace_is(const struct ina_trace *trace,
+			     const struct ina_hdr *hdr)
+{
+	return trace->token == hdr->token && trace->seq == hdr->seq;
+}
+
+INA_INLINE void ina_trace_note(struct ina_trace *trace,
+			       const struct ina_hdr *hdr)
+{
+	if (!ina_trace_is(trace, hdr))
+		*trace = (struct ina_trace){ .token = hdr->token,
+					     .seq = hdr->seq };
+	ina_ranks_join(&trace->ranks, &hdr->ranks);
+}
+
+/* The ranks that have yet to come by here for @hdr's fragment. */
+INA_INLINE void ina_slot_awaited(const struct ina_place *at,
+				 const struct ina_hdr *hdr,
+				 struct ina_ranks *awaited)
+{
+	*awaited = at->job->members;
+	ina_ranks_drop(awaited, &at->job->absent);
+	ina_ranks_drop(awaited, &at->job->dedicated);
+	ina_ranks_drop(awaited, ina_switch_side(at->job, hdr->reducer));
+	if (ina_trace_is(at->trace, hdr))
+		ina_ranks_drop(awaited, &at->trace->ranks);
+	if (ina_slot_holds(at->slot, hdr))
+		ina_ranks_drop(awaited, &at->slot->hdr.ranks);
+}
+
+INA_INLINE u32 *ina_held(const struct ina_place *at, u32 tenant)
+{
+	return &ina_wrap(at->tenants->of, tenant)->held;
+}
+
+INA_INLINE void ina_slot_free(const struct ina_place *at)
+{
+	at->slot->hdr.type = 0;
+	__sync_fetch_and_add(ina_held(at, at->slot->tenant), -1);
+}
+
+INA_INLINE u32 ina_job_weight(const struct ina_switch_job *job)
+{
+	return job->tenancy.weight ?: INA_WEIGHT_DEFAULT;
+}
+
+INA_INLINE void ina_slot_take(const struct ina_place *at,
+			      const struct ina_visit *visit)
+{
+	at->slot->hdr = visit->hdr;
+	at->slot->len = visit->len;
+	at->slot->touched_at = visit->now;
+	at->slot->tenant = at->job->tenant;
+	at->slot->weight = ina_job_weight(at->job);
+	__sync_fetch_and_add(ina_held(at, at->job->tenant), 1);
+	at->count->merged++;
+}
+
+INA_INLINE u32 ina_slot_pass(const struct ina_place *at,
+			     struct ina_visit *visit)
+{
+	ina_trace_note(at->trace, &visit->hdr);
+	at->count->passed++;
+	return INA_SWITCH_FORWARD;
+}
+
+/* The packet leaves as the slot's partial sum, and the slot is free. */
+INA_INLINE u32 ina_slot_flush(const struct ina_place *at,
+			      struct ina_visit *visit, u32 op)
+{
+	u8 flags = visit->hdr.flags;
+
+	visit->hdr = at->slot->hdr;
+	/* So that it empties the slots further on, too. */
+	visit->hdr.flags |= flags & INA_F_REPEAT;
+	visit->op = op;
+	ina_slot_free(at);
+	ina_trace_note(at->trace, &visit->hdr);
+	return INA_SWITCH_FORWARD;
+}
+
+/* A contribution meets the slot of its own fragment. */
+INA_INLINE u32 ina_slot_join(const struct ina_place *at,
+			     struct ina_visit *visit, bool last)
+{
+	struct ina_hdr *hdr = &visit->hdr, *sum = &at->slot->hdr;
+	bool resent = hdr->flags & INA_F_REPEAT;
+
+	/* The reducer must see both, to say how they differ. */
+	if (hdr->shape != sum->shape || hdr->tag != sum->tag ||
+	    hdr->reducer != sum->reducer || visit->len != at->slot->len)
+		return ina_slot_pass(at, visit);
+	if (ina_ranks_overlap(&hdr->ranks, &sum->ranks)) {
+		if (!ina_ranks_within(&hdr->ranks, &sum->ranks))
+			return ina_slot_pass(at, visit);
+		at->count->duplicates++;
+		return resent ? ina_slot_flush(at, visit, INA_SLOT_LOAD) :
+				INA_SWITCH_DROP;
+	}
+	ina_ranks_join(&sum->ranks, &hdr->ranks);
+	sum->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
+	at->slot->touched_at = visit->now;
+	at->count->merged++;
+	if (last || resent)
+		return ina_slot_flush(at, visit, INA_SLOT_MERGE_LOAD);
+	visit->op = INA_SLOT_MERGE;
+	return INA_SWITCH_DROP;
+}
+
+/*
+ * Whether a contribution may preempt a slot's occupant. Between jobs of
+ * different weights, the one that is further below its share wins. Otherwise
+ * the higher priority does (as in DSA, Wang et al.).
+ */
+INA_INLINE bool ina_slot_outranked(const struct ina_place *at,
+				   const struct ina_hdr *hdr)
+{
+	u64 mine = *ina_held(at, at->job->tenant),
+	    weight = ina_job_weight(at->job);
+	u64 theirs = *ina_held(at, at->slot->tenant);
+
+	if (weight != at->slot->weight)
+		return (mine + 1) * at->slot->weight <= theirs * weight;
+	return hdr->priority > at->slot->hdr.priority;
+}
+
+/* The occupant is marked (A2TP), and loses half its priority: none starves. */
+INA_INLINE u32 ina_slot_collide(const struct ina_place *at,
+				struct ina_visit *visit)
+{
+	at->slot->hdr.flags |= INA_F_COLLIDED;
+	at->slot->hdr.priority /= 2;
+	at->count->collisions++;
+	return ina_slot_pass(at, visit);
+}
+
+/* The occupant goes on to its reducer in the packet that takes its place. */
+INA_INLINE u32 ina_slot_evict(const struct ina_place *at,
+			      struct ina_visit *visit)
+{
+	struct ina_hdr evicted = at->slot->hdr;
+	bool fits = at->slot->len == visit->len;
+
+	ina_slot_free(at);
+	ina_slot_take(at, visit);
+	at->count->evictions++;
+	visit->op = fits ? INA_SLOT_SWAP : INA_SLOT_STORE;
+	if (!fits)
+		return INA_SWITCH_DROP;
+	visit->hdr = evicted;
+	return INA_SWITCH_FORWARD;
+}
+
+/* A contribution wants a slot that is not its own. */
+INA_INLINE u32 ina_slot_claim(const struct ina_place *at,
+			      struct ina_visit *visit)
+{
+	struct ina_slot *slot = at->slot;
+	u32 quota = at->job->tenancy.quota;
+
+	/* Before the quota, which a dead job's slots may be counting against. */
+	if (slot->hdr.type &&
+	    (s64)(visit->now - slot->touched_at) > (s64)INA_SLOT_AGE)
+		return ina_slot_evict(at, visit);
+	if (quota && *ina_held(at, at->job->tenant) >= quota) {
+		visit->hdr.flags |= INA_F_COLLIDED;
+		at->count->over_quota++;
+		return ina_slot_pass(at, visit);
+	}
+	if (!slot->hdr.type) {
+		ina_slot_take(at, visit);
+		visit->op = INA_SLOT_STORE;
+		return INA_SWITCH_DROP;
+	}
+	if (slot->len == visit->len && ina_slot_outranked(at, &visit->hdr))
+		return ina_slot_evict(at, visit);
+	return ina_slot_collide(at, visit);
+}
+
+INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
+				     struct ina_visit *visit)
+{
+	struct ina_switch_job *job = at->job;
+	struct ina_hdr *hdr = &visit->hdr;
+	struct ina_ranks awaited;
+	bool last;
+
+	at->count->contributions++;
+	hdr->flags |= INA_F_VIA;
+	hdr->priority = ina_min(hdr->priority, job->tenancy.priority_max);
+	if (ina_ranks_overlap(&job->absent, &hdr->ranks))
+		ina_ranks_drop(&job->absent, &hdr->ranks);
+	if (!(hdr->flags & INA_F_REPEAT) && ina_trace_is(at->trace, hdr) &&
+	    ina_ranks_overlap(&at->trace->ranks, &hdr->ranks))
+		return ina_slot_pass(at, visit);
+	ina_slot_awaited(at, hdr, &awaited);
+	last = ina_ranks_within(&awaited, &hdr->ranks);
+	if (ina_slot_holds(at->slot, hdr))
+		return ina_slot_join(at, visit, last);
+	if (last || hdr->flags & (INA_F_BYPASS | INA_F_REPEAT))
+		return ina_slot_pass(at, visit);
+	return ina_slot_claim(at, visit);
+}
+
+/* A slot answers only those that it holds. The reducer knows of the rest. */
+INA_INLINE u32 ina_slot_query(const struct ina_place *at, struct ina_hdr *hdr)
+{
+	at->count->queries++;
+	if (!ina_slot_holds(at->slot, hdr) ||
+	    !ina_ranks_has(&at->slot->hdr.ranks, hdr->rank))
+		return INA_SWITCH_FORWARD;
+	ina_slot_awaited(at, hdr, &hdr->ranks);
+	ina_for_each_word(i)
+		hdr->ranks.word[i] = ~hdr->ranks.word[i];
+	hdr->type = INA_PKT_STATUS;
+	hdr->flags = INA_F_VIA;
+	return INA_SWITCH_FORWARD;
+}
+
+/*
+ * For a routable packet that ina_switch_uses_slot(). After INA_SLOT_SWAP the
+ * driver notes the evicted header in its own trace, one of the same slot's.
+ */
+INA_INLINE u32 ina_slot_visit(const struct ina_place *at,
+			      struct ina_visit *visit)
+{
+	if (visit->hdr.type == INA_PKT_QUERY)
+		return ina_slot_query(at, &visit->hdr);
+	return ina_slot_contribution(at, visit);
+}
+
+#endif /* INA_CORE_SLOT_H */
