@@ -67,6 +67,7 @@ field("uint32", "shape", "Shape", base.HEX)
 field("uint32", "bytes", "Message length")
 field("uint8", "op", "Operation", base.DEC, operations)
 field("uint8", "width", "Word width")
+field("uint32", "stamp", "Stamp of the query")
 field("uint32", "part", "Part")
 field("uint32", "cause", "Cause", base.DEC, causes)
 field("uint64", "tag", "Tag", base.HEX)
@@ -83,6 +84,7 @@ field("uint16", "hello.parts", "Parts of the welcome held", base.HEX)
 field("uint32", "terms.first_seq", "First sequence number")
 field("uint16", "terms.window", "Window bound")
 field("uint16", "terms.columns", "Columns")
+field("uint16", "terms.dedicated", "Last ranks that only reduce")
 field("string", "terms.reducers", "Reducer of each column")
 field("string", "peer", "Peer")
 field("uint32", "fault.value", "Value")
@@ -197,6 +199,7 @@ local function add_terms(tree, body)
 	tree:add_le(f["terms.window"], body:range(14, 2))
 	tree:add_le(f.size, body:range(16, 2))
 	tree:add_le(f["terms.columns"], body:range(18, 2))
+	tree:add_le(f["terms.dedicated"], body:range(20, 2))
 	for column = 1, columns do
 		reducers[column] = body:range(31 + column, 1):uint()
 	end
@@ -237,8 +240,8 @@ end
 local layouts = {
 	Contribution = { "reducer", "priority", "shape", "tag", "summed", read = add_words },
 	Result = { "reducer", "rank", "shape", "tag", "to be copied to", read = add_words },
-	Query = { "reducer", "rank", "shape", "tag", length = 0 },
-	Status = { "reducer", "rank", "shape", "tag", "not awaited", length = 0 },
+	Query = { "reducer", "rank", "stamp", nil, length = 0 },
+	Status = { "reducer", "rank", "stamp", nil, "not awaited", length = 0 },
 	Probe = { "endpoint", "rank", nil, nil, "reached by the switch" },
 	Ping = { nil, "rank", nil, "posted" },
 	Abort = { nil, "rank", nil, "posted", length = 96, read = add_fault },
@@ -276,10 +279,12 @@ local function add_header(tree, tvb, kind, layout)
 	if layout[3] == "shape" then
 		add_shape(tree, tvb(20, 4))
 	else
-		add(layout[3], tvb(20, 4), true)
+		add(layout[3], tvb(20, 4), layout.handshake)
 	end
 	add(layout[4], tvb(24, 8))
-	if layout[5] then
+	if kind == "Result" and set:find("repeat") then
+		add("stamp", tvb(32, 4))
+	elseif layout[5] then
 		local text, item = add_ranks(tree, "ranks", tvb(32, RANK_SET))
 
 		item:append_text(" (" .. layout[5] .. ")")

@@ -128,12 +128,15 @@ flags_shapes_and_rank_sets_are_read() {
 
 	middle="07000000 $(zeros 12) 4000000a $(zeros 8)"
 	craft 23000 "13 ff 02 05 $middle 8f01 $(zeros 29) 80" "15 08 00 01 $middle $(zeros 32)" \
-		"12 00 02 01 $middle $(zeros 32)" "1b 00 00 00 $middle $(zeros 32)"
+		"12 00 02 01 $middle $(zeros 32)" "1b 00 00 00 $middle $(zeros 32)" \
+		"11 10 02 01 $middle 2a $(zeros 63)"
 	dissect -V >"$TMP/tree"
 	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, bypass, repeat, merged, rerouted, closing\]' "$TMP/tree"
 	expect_match 'max of 64 bytes in 64-bit words' "$TMP/tree"
 	expect_match 'Ping rank=1 seq=7 \[meeting\]' "$TMP/tree"
 	expect_match 'Query reducer=2 rank=1 seq=7$' "$TMP/tree"
+	expect_match 'Stamp of the query: 167772224$' "$TMP/tree"
+	expect_match 'Stamp of the query: 42$' "$TMP/tree"
 	expect_match 'Wake ' "$TMP/tree"
 	dissect -Y 'ina.ranks.member == 255' -T fields -e frame.number | diff <(echo 1) -
 }

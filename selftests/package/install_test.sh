@@ -25,6 +25,7 @@ a_clone_installs_and_works_without_its_sources() {
 	PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig expect_working_library "$prefix/lib/libina.so.1"
 	two_ranks "$prefix/bin/ina" bench -b 1M -e 1M -n 2 -w 0 --json
 	expect_match '"wrong": 0' "$TMP/ranks"
+	"$prefix/bin/inad" --version
 }
 
 destdir_takes_all_and_is_named_in_nothing() {
