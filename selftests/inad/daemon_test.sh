@@ -3,6 +3,7 @@
 #
 # inad's config, its operators' requests, and jobs on loopback and in the lab.
 
+# shellcheck disable=SC2317 # ktap_run calls the cases by name
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

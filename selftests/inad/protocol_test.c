@@ -17,7 +17,7 @@
 #define WAIT_MS 3000
 #define SILENCE_MS 100
 
-static char folder[] = "/tmp/inad-test-XXXXXX";
+static char folder[PATH_MAX];
 static u8 key[CONFIG_KEY_BYTES];
 
 struct joiner {
@@ -91,6 +91,7 @@ FIXTURE(inad)
 
 FIXTURE_SETUP(inad)
 {
+	strcpy(folder, "/tmp/inad-test-XXXXXX");
 	ASSERT_NE(NULL, mkdtemp(folder));
 	ASSERT_EQ(0, chdir(folder));
 	ASSERT_LE(0, sodium_init());

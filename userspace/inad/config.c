@@ -108,7 +108,7 @@ static int hash_key(struct reader *reader, const char *path, int fd)
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
 		return bad(reader, "key_file %s is not a regular file", path);
-	if (status.st_mode & (S_IRWXO | S_IWGRP))
+	if (status.st_mode & 0027)
 		return bad(
 			reader,
 			"key_file %s is open to other users (mode %03o); run chmod 600 on it",

@@ -135,26 +135,23 @@ static void close_job(struct job *job)
 	job_count--;
 }
 
-static struct ina_ranks members_of(struct job *job, u32 *leases)
+static u32 count_children(const struct job *job)
 {
-	struct ina_ranks members = {};
-	struct lease *lease;
+	const struct lease *lease;
+	u32 count = 0;
 
-	*leases = 0;
-	TAILQ_FOREACH(lease, &job->leases, link) {
-		ina_ranks_join(&members, &lease->join.ranks);
-		*leases += !lease->parent;
-	}
-	return members;
+	TAILQ_FOREACH(lease, &job->leases, link)
+		count += !lease->parent;
+	return count;
 }
 
-static void answer(struct lease *lease, const struct ina_ranks *members,
-		   bool asked)
+/* A child hears only of ranks that the datapath can already reach. */
+static void answer(const struct job *job, struct lease *lease, bool asked)
 {
 	struct join_message message = lease->join;
 
 	message.status = JOIN_ACCEPTED;
-	message.ranks = *members;
+	message.ranks = job->fast.job.members;
 	ina_ranks_drop(&message.ranks, &lease->join.ranks);
 	if (asked || memcmp(&lease->told, &message.ranks, sizeof(lease->told)))
 		session_answer(&message, &lease->arrival);
@@ -165,7 +162,6 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 			      const struct arrival *arrival)
 {
 	struct ina_ranks all;
-	u32 leases = 0;
 
 	ina_ranks_fill(&all, join->size);
 	if (!ip_equal(&join->addr, &arrival->from) || !join->addr.port)
@@ -176,9 +172,10 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 	    !ina_ranks_within(&join->ranks, &all) ||
 	    (job && job->size && job->size != join->size))
 		return JOIN_REFUSED_SIZE;
-	if (job && !find_lease(job, &join->addr, false))
-		members_of(job, &leases);
-	return leases < INA_RANKS_MAX ? JOIN_ACCEPTED : JOIN_REFUSED_FULL;
+	if (job && !find_lease(job, &join->addr, false) &&
+	    count_children(job) >= INA_RANKS_MAX)
+		return JOIN_REFUSED_FULL;
+	return JOIN_ACCEPTED;
 }
 
 void job_take_join(const struct join_message *join,
@@ -186,9 +183,6 @@ void job_take_join(const struct join_message *join,
 {
 	struct job *job = job_find(join->token);
 	struct join_message refusal = *join;
-	struct ina_ranks members;
-	struct lease *lease;
-	u32 leases;
 
 	refusal.status = judge(job, join, arrival);
 	if (!refusal.status && !job)
@@ -205,9 +199,7 @@ void job_take_join(const struct join_message *join,
 		job->size = join->size;
 		job_changed(job);
 	}
-	lease = renew_lease(job, join, arrival, false);
-	members = members_of(job, &leases);
-	answer(lease, &members, true);
+	answer(job, renew_lease(job, join, arrival, false), true);
 }
 
 void job_take_leave(const struct join_message *leave)
@@ -249,21 +241,18 @@ static void join_parent(struct job *job)
 
 static void update_job(struct job *job)
 {
-	struct ina_ranks members;
 	struct lease *lease;
-	u32 leases;
 
 	job->changed = false;
-	members = members_of(job, &leases);
-	if (!leases) {
+	if (!count_children(job)) {
 		close_job(job);
 		return;
 	}
+	datapath_update(job);
 	join_parent(job);
 	TAILQ_FOREACH(lease, &job->leases, link)
 		if (!lease->parent && lease->join.height)
-			answer(lease, &members, false);
-	datapath_update(job);
+			answer(job, lease, false);
 }
 
 static void update_jobs(struct timer *unused)

@@ -22,6 +22,7 @@ struct lease {
 
 struct job {
 	struct ina_fast_job fast; /* first: its token is the tree's key */
+
 	LIST_ENTRY(job) link;
 	TAILQ_HEAD(, lease) leases; /* oldest first, the parent's last */
 	u32 number, size; /* size 0: adopted, and not yet renewed */

@@ -10,8 +10,8 @@ static void send_due(struct timer *unused);
 static struct timer timer = { .fire = send_due };
 static LIST_HEAD(, contact) contacts;
 
-#define REFUSAL_TEXT(name, text) [JOIN_REFUSED_##name] = (text),
-static const char *const refusals[] = { JOIN_REFUSALS(REFUSAL_TEXT) };
+#define REFUSAL_TEXT(name, text) (text),
+static const char *const refusals[] = { NULL, JOIN_REFUSALS(REFUSAL_TEXT) };
 
 static void set_state(struct contact *contact, enum contact_state state,
 		      const char *reason)

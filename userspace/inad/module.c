@@ -11,8 +11,8 @@
 #include "flow.h"
 
 struct module_flow {
-	struct flow flow;
 	LIST_ENTRY(module_flow) link;
+	struct flow flow;
 	u32 id; /* the module's */
 	bool waiting, fast, open, listed;
 };

@@ -15,6 +15,7 @@
 
 struct session {
 	u64 id; /* first, as the tree's key */
+
 	LIST_ENTRY(session) link;
 	u64 challenge, counter, serial;
 	u64 used_at;

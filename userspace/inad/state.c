@@ -46,7 +46,7 @@ int state_open(bool create)
 	}
 	/* A bpffs is usually open to all, like /tmp. */
 	if (fstat(folder, &status) || status.st_uid != geteuid() ||
-	    status.st_mode & (S_IWGRP | S_IWOTH))
+	    status.st_mode & 0022)
 		return give_up(-EACCES, "other users can write there");
 	if (flock(folder, LOCK_EX | LOCK_NB))
 		return give_up(-EBUSY, "another inad is using it");

@@ -11,6 +11,11 @@
 #include "xdp.h"
 
 #ifdef INA_HAVE_SKELETON
+#ifdef __clang_analyzer__
+/* It assumes that a system header's function frees nothing. */
+void destroy_skeleton(struct bpf_object_skeleton *skeleton);
+#define bpf_object__destroy_skeleton destroy_skeleton
+#endif
 #include <ina_bpf.skel.h>
 #endif
 
