@@ -8,20 +8,24 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "values.h"
 
 static const char usage[] =
-	"usage: sum_rank [--count N] [--seed N] [--repeat N] [PATTERN]\n"
+	"usage: sum_rank [--count N] [--seed N] [--repeat N] [--until FILE] [PATTERN]\n"
 	"\n"
 	"Sums float32 values as the rank that the environment names: those in the\n"
 	"files PATTERN (raw, little-endian; %d stands for the rank), or else N seeded\n"
 	"values like gradients (default 1000000). Prints one line of name=value.\n"
 	"Exits 0 only if the sum is within libina's bound of the float64 sum, and has\n"
-	"the same bits in every repeat and on every rank.\n";
+	"the same bits in every repeat and on every rank.\n"
+	"\n"
+	"With --until it repeats until a rank sees FILE, and prints a line for each\n"
+	"repeat: its start and end (ms since 1970) and what it added to the counters.\n";
 
 struct options {
-	const char *pattern;
+	const char *pattern, *until;
 	u32 count, seed, repeat;
 };
 
@@ -30,6 +34,7 @@ struct run {
 	size_t count;
 	float *mine, *sum, *first_sum;
 	double longest_ms, total_ms;
+	struct ina_counters counted;
 	bool steady;
 };
 
@@ -55,6 +60,7 @@ static void parse(struct options *o, int argc, char **argv)
 		{ "count", required_argument, NULL, 0 },
 		{ "seed", required_argument, NULL, 0 },
 		{ "repeat", required_argument, NULL, 0 },
+		{ "until", required_argument, NULL, 'u' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -63,6 +69,10 @@ static void parse(struct options *o, int argc, char **argv)
 	int key, i;
 
 	while ((key = getopt_long(argc, argv, "h", options, &i)) != -1) {
+		if (key == 'u') {
+			o->until = optarg;
+			continue;
+		}
 		if (key) {
 			fputs(usage, key == 'h' ? stdout : stderr);
 			exit(key == 'h' ? 0 : 2);
@@ -115,11 +125,11 @@ static float *input_of(const struct options *o, int rank, size_t *count)
 	return values;
 }
 
-static double now_ms(void)
+static double now_ms(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
@@ -130,25 +140,61 @@ static void allreduce(struct run *run, const void *send, void *recv,
 		die(1, "ina_allreduce", ina_last_error(run->comm));
 }
 
-static void repeat_sum(struct run *run, u32 repeat)
+static void get_info(struct run *run, struct ina_info *info)
+{
+	if (ina_get_info(run->comm, info, sizeof(*info)))
+		die(1, "ina_get_info", ina_last_error(run->comm));
+}
+
+#define PRINT_GROWTH(name, text) \
+	printf(" " #name "=%llu", info.counters.name - run->counted.name);
+
+static void print_repeat(struct run *run, double ms)
+{
+	double end = now_ms(CLOCK_REALTIME);
+	struct ina_info info;
+
+	get_info(run, &info);
+	printf("rank=%d began=%.0f ended=%.0f endpoints_up=%d", info.rank,
+	       end - ms, end, __builtin_popcount(info.endpoints_up));
+	INA_COUNTERS(PRINT_GROWTH)
+	putchar('\n');
+	fflush(stdout);
+	run->counted = info.counters;
+}
+
+static bool any_rank_sees(struct run *run, const char *path)
+{
+	s32 seen = !access(path, F_OK);
+
+	allreduce(run, &seen, &seen, 1, INA_INT32, INA_MAX);
+	return seen;
+}
+
+static void repeat_sum(struct run *run, const struct options *o)
 {
 	size_t bytes = run->count * sizeof(float);
+	bool done = false;
 
 	run->steady = true;
 	/* A rank that is slow to make its input is not part of the time. */
 	allreduce(run, NULL, NULL, 0, INA_INT32, INA_SUM);
-	for (u32 i = 0; i < repeat; i++) {
+	for (u32 i = 0; !done; i++) {
 		float *sum = i ? run->sum : run->first_sum;
 		double ms;
 
 		memset(sum, 0xff, bytes);
-		ms = now_ms();
+		ms = now_ms(CLOCK_MONOTONIC);
 		allreduce(run, run->mine, sum, run->count, INA_FLOAT32,
 			  INA_SUM);
-		ms = now_ms() - ms;
+		done = o->until ? any_rank_sees(run, o->until) :
+				  i + 1 == o->repeat;
+		ms = now_ms(CLOCK_MONOTONIC) - ms;
 		run->longest_ms = fmax(run->longest_ms, ms);
 		run->total_ms += ms;
 		run->steady &= !memcmp(sum, run->first_sum, bytes);
+		if (o->until)
+			print_repeat(run, ms);
 	}
 }
 
@@ -198,6 +244,7 @@ static double compare(const struct options *o, const struct run *run, int ranks,
 
 static void print_info(const struct ina_info *info)
 {
+	printf(" module=%d", !!(info->flags & INA_INFO_MODULE));
 	printf(" fast_path=%d endpoints=%u endpoints_up=%d payload_bytes=%u",
 	       !!(info->flags & INA_INFO_FAST_PATH), info->endpoints,
 	       __builtin_popcount(info->endpoints_up), info->payload_bytes);
@@ -225,9 +272,8 @@ int main(int argc, char **argv)
 	run.sum = allocate(run.count, sizeof(float));
 	run.first_sum = allocate(run.count, sizeof(float));
 
-	repeat_sum(&run, o.repeat);
-	if (ina_get_info(run.comm, &info, sizeof(info)))
-		die(1, "ina_get_info", ina_last_error(run.comm));
+	repeat_sum(&run, &o);
+	get_info(&run, &info);
 	hash = hash_bytes(run.first_sum, run.count * sizeof(float));
 	same = all_ranks_have(&run, hash) && run.steady;
 	ina_destroy(run.comm);

@@ -1,0 +1,121 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# The module as owner under inad, and the devices that only a guest's kernel
+# is sure to have. Starting inad is slow there, so a lab serves several jobs.
+# shellcheck disable=SC2317 # lab_run calls the cases by name
+
+# shellcheck source=selftests/lab/jobs.sh
+. "$(dirname "$0")/../lab/jobs.sh"
+
+count=(--count 100001)
+
+lose() {
+	filter "numgen random mod 100 < $1 drop"
+}
+
+owners_agree() {
+	local loss
+
+	lab --ranks 4 --rate 20mbit
+	for loss in 0 1 10; do
+		lose "$loss"
+		engines=(module)
+		expect_same_bits "${count[@]}"
+		expect_ranks 'module && fast_path && sent_xdp > 0 && merged > 0'
+		((loss < 10)) || expect_total resent_xdp
+		engines=(user module)
+		expect_same_bits "${count[@]}"
+		expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
+	done
+}
+
+the_module_without_a_fast_path() {
+	lab --ranks 4 --fast-path off --ipv6 --loss 1%
+	engines=(module)
+	expect_same_bits "${count[@]}"
+	expect_ranks 'module && !fast_path && sent_xdp == 0 && merged > 0'
+	ina lab daemon host1 stop
+	ina lab daemon switch0 stop
+	expect_same_bits "${count[@]}"
+	expect_ranks 'module && endpoints == (rank != 1)'
+}
+
+real_gradients() {
+	local loss
+
+	need_gradients
+	lab --ranks 8 --rate 20mbit
+	for loss in 0 1 10; do
+		lose "$loss"
+		engines=(module)
+		expect_real_gradients "module, $loss% loss"
+		expect_ranks 'module && fast_path'
+		engines=(user module)
+		expect_real_gradients "mixed, $loss% loss"
+	done
+}
+
+an_unprivileged_socket_is_merged() {
+	local r
+
+	lab --ranks 2 --rate 20mbit --switch user
+	need_command setpriv
+	serve_metrics switch0
+	cp "$INA_BUILD/examples/socket" "$TMP"
+	for r in 0 1; do
+		start_rank "$r" setpriv --reuid 65534 --regid 65534 --clear-groups "$TMP/socket"
+	done
+	end_job
+	expect_match ' 0 wrong' "$TMP/job.1.out"
+	expect_match 'rank 1 of job 23002 .* uid 65534' "$INA_LAB/host1/inad.log"
+	expect_metrics switch0 'switch_results > 0'
+}
+
+# Times are not bounded here: the guest is emulated.
+module_flows_outlive_inad_and_switch() {
+	lab --ranks 3 --rate 20mbit
+	engines=(module)
+	start_stream
+	await "$mostly_merged && sent_xdp > 0"
+	ina lab daemon host1 kill
+	power_off switch0
+	mark
+	await 'merged == 0 && sent_xdp > 0'
+	ina lab daemon host1 start
+	ina lab daemon switch0 start
+	mark
+	await "$mostly_merged && sent_xdp > 0"
+	end_stream
+	expect_ranks 'module && fast_path'
+}
+
+# move_address NODE FROM TO TYPE...
+move_address() {
+	ip_on "$1" "address flush dev $2" "${@:4}" "link set $3 up" \
+		"address add $(<"$INA_LAB/$1/address")/16 dev $3"
+}
+
+a_bond_and_a_vlan() {
+	local node
+
+	lab --ranks 3 --rate 20mbit
+	engines=(module user)
+	for node in host0 host1; do
+		move_address "$node" eth0 bond0 'link add bond0 type bond mode active-backup' \
+			'link set eth0 down' 'link set eth0 master bond0'
+	done
+	expect_same_bits "${count[@]}"
+	expect_ranks 'merged > 0 && sent_xdp > 0'
+	expect_match 'XDP is on bond0' "$INA_LAB/host0/inad.log"
+
+	for node in host0:bond0 host1:bond0 host2:eth0 switch0:br0; do
+		move_address "${node%:*}" "${node#*:}" vlan7 \
+			"link add vlan7 link ${node#*:} type vlan id 7"
+	done
+	expect_same_bits "${count[@]}"
+	expect_ranks 'merged > 0'
+}
+
+lab_run owners_agree the_module_without_a_fast_path real_gradients \
+	an_unprivileged_socket_is_merged module_flows_outlive_inad_and_switch a_bond_and_a_vlan
