@@ -285,8 +285,10 @@ static bool may_set_flows(void)
 
 static void drop_module(void)
 {
-	while (!LIST_EMPTY(&known))
-		forget(LIST_FIRST(&known));
+	struct module_flow *each, *next;
+
+	list_for_each_entry_safe(each, next, &known)
+		forget(each);
 	/* Closing takes it out of the loop. */
 	netlink_close(events);
 	events = NULL;
