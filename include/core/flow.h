@@ -14,8 +14,8 @@
 
 #include <core/congestion.h>
 
-/* Change this with any change of layout or meaning that both sides see. */
-#define INA_FLOW_LAYOUT 1
+/* Raise the high byte with any change of layout or meaning that XDP sees. */
+#define INA_FLOW_LAYOUT (1U << 24 | (u32)sizeof(struct ina_flow))
 
 #define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
 #define INA_STORE_BYTES (3 << 20)

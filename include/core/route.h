@@ -69,6 +69,22 @@ INA_INLINE void ina_route_failed(struct ina_flow *flow,
 	endpoint->probing = false;
 }
 
+/*
+ * Fragment @seq's result came by the endpoint after all. It was held up, not
+ * lost, so if the endpoint was given up for that it is tried again at once.
+ */
+INA_INLINE void ina_route_was_late(struct ina_flow *flow, u32 seq)
+{
+	struct ina_endpoint *endpoint =
+		ina_endpoint(flow, ina_route_planned(flow, seq));
+
+	endpoint->strikes = 0;
+	if (endpoint->probing)
+		return;
+	endpoint->probe_at = 0;
+	endpoint->hold = INA_HOLD_MIN;
+}
+
 /* Replaces the routes. Endpoints with a bit in @kept are those of before. */
 INA_INLINE void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
 			      const u8 route[INA_COLUMNS_MAX])

@@ -227,6 +227,8 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	if (hdr->flags & INA_F_REPEAT)
 		ina_repair_answered(flow, hdr->ranks.word[0], now);
 	if (!fragment) {
+		if (hdr->flags & INA_F_VIA)
+			ina_route_was_late(flow, hdr->seq);
 		flow->count.duplicates++;
 		return;
 	}

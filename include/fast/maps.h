@@ -24,8 +24,8 @@
 #include <core/flow.h>
 #include <core/switch.h>
 
-/* Change this with any change of a map. INA_FLOW_LAYOUT covers a memory. */
-#define INA_MAPS_LAYOUT 1
+/* Raise the high byte with any change of a map, but for a flow's memory. */
+#define INA_MAPS_LAYOUT (1U << 24 | (u32)sizeof(struct ina_fast_job))
 
 #define INA_FAST_FLOWS_MAX 1024
 #define INA_FAST_JOBS_MAX 1024

@@ -49,6 +49,54 @@ TEST(a_switch_dies_and_comes_back)
 	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
 }
 
+/* Holds the switch's results back for a while, as a busy CPU would. */
+struct holdup {
+	bool on;
+	u32 count;
+	struct {
+		u32 to, size;
+		struct ina_packet packet;
+	} held[1024];
+};
+
+static bool hold_results(void *context, u32 from, u32 to,
+			 const struct ina_packet *packet, u32 size)
+{
+	struct holdup *holdup = context;
+
+	if (!holdup->on || from != SWITCH || to != 2 ||
+	    packet->hdr.type != INA_PKT_RESULT ||
+	    holdup->count == ARRAY_SIZE(holdup->held))
+		return true;
+	holdup->held[holdup->count].to = to;
+	holdup->held[holdup->count].size = size;
+	memcpy(&holdup->held[holdup->count++].packet, packet, size);
+	return false;
+}
+
+TEST(a_switch_that_was_only_late_is_taken_back_at_once)
+{
+	struct sim_scenario scenario = long_transfer();
+	static struct holdup holdup;
+	struct totals totals;
+	struct sim *sim;
+
+	scenario.filter = hold_results;
+	scenario.context = &holdup;
+	sim = sim_new(&scenario);
+	sim_run(sim, SECOND / 10);
+	holdup.on = true;
+	while (info_of(sim, 2).endpoints_up)
+		ASSERT_FALSE(sim_run(sim, INA_MS));
+	holdup.on = false;
+	for (u32 i = 0; i < holdup.count; i++)
+		sim_inject(sim, SWITCH, holdup.held[i].to,
+			   &holdup.held[i].packet, holdup.held[i].size);
+	sim_run(sim, INA_HOLD_MIN / 2);
+	EXPECT_EQ(1, info_of(sim, 2).endpoints_up);
+	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
+}
+
 static bool drop_data(void *context, u32 from, u32 to,
 		      const struct ina_packet *packet, u32 size)
 {

@@ -175,7 +175,7 @@ static int load_pinned(void)
 
 	if (state_open(true) == -EBUSY)
 		errx(1, "%s", state_unpinned);
-	snprintf(layout, sizeof(layout), "maps%d-flow%d-host%d-slots%u-port%u",
+	snprintf(layout, sizeof(layout), "maps%x-flow%x-host%d-slots%u-port%u",
 		 INA_MAPS_LAYOUT, INA_FLOW_LAYOUT, xdp.fast_path,
 		 xdp.merges ? config.sw.slots : 0, config.ports.first);
 	if (state_adopt(layout)) {
