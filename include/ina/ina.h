@@ -50,6 +50,13 @@ int ina_size(const struct ina_comm *comm);
 int ina_allreduce(struct ina_comm *comm, const void *send, void *recv,
 		  size_t count, enum ina_type type, enum ina_op op);
 
+/*
+ * Gives the collectives that begin from now on a priority from 1 to 255, or
+ * with 0 the default. Where slots are short, a higher one takes them from a
+ * lower, up to the operator's cap. It never changes a result. Any thread.
+ */
+int ina_set_priority(struct ina_comm *comm, int priority);
+
 /* Fills @size bytes at @info with the flow's state and counters. Any thread. */
 int ina_get_info(const struct ina_comm *comm, struct ina_info *info,
 		 size_t size);

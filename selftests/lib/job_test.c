@@ -74,6 +74,25 @@ static void reduce_once(int rank)
 	ina_destroy(comm);
 }
 
+static void prefer(int rank)
+{
+	struct tensor t = { INA_FLOAT32, INA_SUM, .count = 50000 };
+	struct ina_comm *comm = join();
+	u64 hash = reduce_and_judge(comm, t, 0, false);
+
+	CHECK_ERROR(comm, ina_set_priority(comm, 256), -EINVAL, "is 256; give");
+	CHECK_ERROR(comm, ina_set_priority(comm, -1), -EINVAL, "is -1; give");
+	CHECK(!ina_set_priority(comm, rank * 255 / 2));
+	CHECK(hash == reduce_and_judge(comm, t, 0, false));
+	ina_destroy(comm);
+}
+
+TEST(priorities_are_checked_and_may_differ)
+{
+	EXPECT_EQ(-EINVAL, ina_set_priority(NULL, 1));
+	EXPECT_TRUE(run_job(3, prefer));
+}
+
 static void claim_rank(int rank)
 {
 	struct ina_comm *comm;

@@ -24,6 +24,7 @@ static struct rank {
 } ranks[RANKS];
 
 static pthread_barrier_t barrier;
+static u8 priority;
 
 static struct ina_message *queued(struct rank *rank, size_t n)
 {
@@ -35,6 +36,7 @@ static int post(struct ina_owner *owner, const struct ina_message *m)
 	struct rank *rank = (struct rank *)owner;
 
 	CHECK(m->offset % INA_RING_ALIGN == 0 && m->bytes % m->width == 0);
+	CHECK(m->priority == priority);
 	CHECK(m->offset + m->bytes <= owner->ring_bytes);
 	for (size_t n = rank->done; n < rank->posted; n++) {
 		struct ina_message *other = queued(rank, n);
@@ -118,7 +120,8 @@ static u64 reduce(const struct tensor *t, u32 payload_bytes, bool judge)
 			.channel = { &ranks[r].owner,
 				     r ? ina_vector_ops() : NULL, r, RANKS,
 				     payload_bytes },
-			.call = { values, values, t->count, t->type, t->op },
+			.call = { values, values, t->count, t->type, t->op,
+				  priority },
 		};
 		CHECK(!pthread_create(&ranks[r].thread, NULL, run, &ranks[r]));
 	}
@@ -178,6 +181,15 @@ TEST(no_values_or_a_few_take_one_message)
 		reduce(&t, 1408, true);
 		EXPECT_EQ(count * 4 * RANKS <= 1024, ranks[0].posted == 1);
 	}
+}
+
+TEST(exponents_and_values_carry_the_priority)
+{
+	struct tensor t = sum_of(INA_FLOAT32, 100000, GRADIENTS);
+	u64 hash = reduce(&t, 1408, false);
+
+	priority = 200;
+	EXPECT_EQ(hash, reduce(&t, 1408, false));
 }
 
 TEST_HARNESS_MAIN

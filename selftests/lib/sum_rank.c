@@ -13,7 +13,8 @@
 #include "values.h"
 
 static const char usage[] =
-	"usage: sum_rank [--count N] [--seed N] [--repeat N] [--until FILE] [PATTERN]\n"
+	"usage: sum_rank [--count N] [--seed N] [--repeat N] [--priority N]\n"
+	"                [--until FILE] [PATTERN]\n"
 	"\n"
 	"Sums float32 values as the rank that the environment names: those in the\n"
 	"files PATTERN (raw, little-endian; %d stands for the rank), or else N seeded\n"
@@ -26,7 +27,7 @@ static const char usage[] =
 
 struct options {
 	const char *pattern, *until;
-	u32 count, seed, repeat;
+	u32 count, seed, repeat, priority;
 };
 
 struct run {
@@ -60,11 +61,12 @@ static void parse(struct options *o, int argc, char **argv)
 		{ "count", required_argument, NULL, 0 },
 		{ "seed", required_argument, NULL, 0 },
 		{ "repeat", required_argument, NULL, 0 },
+		{ "priority", required_argument, NULL, 0 },
 		{ "until", required_argument, NULL, 'u' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	u32 *numbers[] = { &o->count, &o->seed, &o->repeat };
+	u32 *numbers[] = { &o->count, &o->seed, &o->repeat, &o->priority };
 	char error[INA_ERROR_BYTES];
 	int key, i;
 
@@ -248,6 +250,7 @@ static void print_info(const struct ina_info *info)
 	printf(" fast_path=%d endpoints=%u endpoints_up=%d payload_bytes=%u",
 	       !!(info->flags & INA_INFO_FAST_PATH), info->endpoints,
 	       __builtin_popcount(info->endpoints_up), info->payload_bytes);
+	printf(" link_window=%u", info->link_window);
 	INA_COUNTERS(PRINT_COUNTER)
 	putchar('\n');
 }
@@ -266,6 +269,8 @@ int main(int argc, char **argv)
 	parse(&o, argc, argv);
 	if (ina_init(&run.comm))
 		die(1, "ina_init", ina_last_error(NULL));
+	if (ina_set_priority(run.comm, o.priority))
+		die(2, "bad option", ina_last_error(run.comm));
 	rank = ina_rank(run.comm);
 	ranks = ina_size(run.comm);
 	run.mine = input_of(&o, rank, &run.count);

@@ -68,6 +68,8 @@ int bench_main(int argc, char **argv)
 	sweep_read_options(&sweep, argc, argv);
 	if (ina_init(&comm))
 		errx(1, "%s", ina_last_error(NULL));
+	if (ina_set_priority(comm, sweep.priority))
+		errx(1, "%s", ina_last_error(comm));
 	peer.rank = ina_rank(comm);
 	peer.size = ina_size(comm);
 	peer.library = comm;

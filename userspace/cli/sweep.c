@@ -28,6 +28,7 @@ static const char help[] =
 	"                          also float16, float32, float64 (float)\n"
 	"  -o, --op OP             sum, min, max, avg or all (sum)\n"
 	"  -c, --check 0|1         check the last call's result (1)\n"
+	"      --priority N        for slots, from 1 to 255 (0: the default)\n"
 	"      --json              one JSON document instead of the table\n";
 
 static const char *const op_names[] = {
@@ -83,6 +84,9 @@ static void read_option(struct sweep *sweep, int option, const char *text)
 	case 'c':
 		sweep->method.check = cli_number("-c", text, 0, 1);
 		break;
+	case 'p':
+		sweep->priority = cli_number("--priority", text, 0, UINT8_MAX);
+		break;
 	default:
 		sweep->json = true;
 	}
@@ -100,6 +104,7 @@ void sweep_read_options(struct sweep *sweep, int argc, char **argv)
 		{ "datatype", required_argument, NULL, 'd' },
 		{ "op", required_argument, NULL, 'o' },
 		{ "check", required_argument, NULL, 'c' },
+		{ "priority", required_argument, NULL, 'p' },
 		{ "json", no_argument, NULL, 'j' },
 		CLI_LAST_OPTIONS,
 	};

@@ -13,6 +13,7 @@ struct sweep {
 	unsigned int step_factor; /* 1: add @step_bytes */
 	unsigned int types, ops; /* a bit for each */
 	struct bench_method method;
+	unsigned int priority;
 	bool json;
 };
 

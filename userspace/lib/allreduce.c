@@ -210,6 +210,7 @@ static int post(struct pipeline *p, enum ina_phase phase, size_t first,
 	message = encode(p, piece, owner->ring + span * SPAN_BYTES);
 	message.tag = ina_call_tag(call->count, call->type, call->op, phase);
 	message.offset = span * SPAN_BYTES;
+	message.priority = call->priority;
 	message.flags = INA_MESSAGE_IN_RING;
 	p->in_flight[span] = piece;
 	p->posted++;

@@ -23,6 +23,7 @@ struct ina_call {
 	size_t count;
 	enum ina_type type;
 	enum ina_op op;
+	u8 priority;
 };
 
 /* After an error from the owner, messages may still be in flight. */

@@ -24,6 +24,7 @@ struct ina_comm {
 	bool logging;
 	struct ina_log log;
 
+	u8 priority;
 	bool busy; /* in a collective */
 	pthread_cond_t idle;
 	bool left; /* the owner is closed, or about to be */
@@ -183,7 +184,7 @@ static void fail_as_owner(struct ina_comm *comm, int err)
 	fail(comm, err, *text ? text : strerror(-err));
 }
 
-static int begin_collective(struct ina_comm *comm, const struct ina_call *call)
+static int begin_collective(struct ina_comm *comm, struct ina_call *call)
 {
 	int err;
 
@@ -197,6 +198,7 @@ static int begin_collective(struct ina_comm *comm, const struct ina_call *call)
 			"another thread is in a collective of this job; ranks must agree on their order, so call one at a time");
 	if (!err)
 		comm->busy = true;
+	call->priority = comm->priority;
 	drop_lock();
 	return err;
 }
@@ -217,7 +219,7 @@ static int end_collective(struct ina_comm *comm, int err)
 int ina_allreduce(struct ina_comm *comm, const void *send, void *recv,
 		  size_t count, enum ina_type type, enum ina_op op)
 {
-	struct ina_call call = { send, recv, count, type, op };
+	struct ina_call call = { send, recv, count, type, op, 0 };
 	int err;
 
 	if (!comm)
@@ -233,6 +235,25 @@ int ina_allreduce(struct ina_comm *comm, const void *send, void *recv,
 		memcpy(recv, send, count * ina_formats[type].bytes);
 	}
 	return end_collective(comm, err);
+}
+
+int ina_set_priority(struct ina_comm *comm, int priority)
+{
+	int err;
+
+	if (!comm)
+		return no_comm(__func__);
+	take_lock();
+	err = check_process(comm);
+	if (!err && (priority < 0 || priority > UINT8_MAX))
+		err = ina_explain(
+			comm->error, -EINVAL,
+			"ina_set_priority: priority is %d; give 1 to 255, or 0 for the default",
+			priority);
+	if (!err)
+		comm->priority = priority;
+	drop_lock();
+	return err;
 }
 
 /* With the lock held. */
