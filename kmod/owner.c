@@ -8,7 +8,8 @@
 #include "internal.h"
 #include "trace.h"
 
-#define INA_OFFER_WAIT (1000 * INA_MS)
+/* inad may have to attach XDP first, for which some drivers take seconds. */
+#define INA_OFFER_WAIT (5000 * INA_MS)
 #define INA_TIMER_GAP_MIN (20 * INA_US)
 /* Packets sent at a stretch with BHs off. A worker sends the rest. */
 #define INA_BUDGET 64
@@ -224,7 +225,7 @@ static void ina_owner_await_offer(struct ina_sock *isk, u64 now)
 				isk,
 				"inad is not running in this network namespace");
 	} else if (now >= isk->offer_until) {
-		ina_owner_start(isk, "inad did not answer within a second");
+		ina_owner_start(isk, "inad did not answer within 5 s");
 	}
 }
 

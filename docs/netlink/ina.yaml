@@ -212,7 +212,7 @@ operations:
       name: flow-set
       doc: |
         Change a flow; what is not given stays. While the group flows has a
-        listener, a flow that has agreed waits up to one second for the first
+        listener, a flow that has agreed waits up to five seconds for the first
         flow-set that succeeds. One that fails changes nothing.
       attribute-set: flow
       flags: [ admin-perm ]
