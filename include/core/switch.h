@@ -59,6 +59,7 @@ struct ina_switch_job {
 	u32 tenant; /* its own place in struct ina_tenants */
 	/* A fixed partition, as in SwitchML; without one, all slots are shared. */
 	u32 first_slot, own_slots;
+	u32 plain; /* preempt by priority alone, as in DSA */
 	u32 neighbours;
 	u8 toward[INA_RANKS_MAX]; /* the neighbour that a member lies behind */
 	struct ina_ranks behind[INA_RANKS_MAX]; /* for each neighbour */

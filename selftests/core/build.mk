@@ -9,4 +9,4 @@ $(CORE_TESTS): $(O)/%: $(O)/san/%.o $(call sanitized,$(CORE_TEST_HELPERS))
 	$(call link,$(SANITIZE) -lm)
 
 $(O)/selftests/core/seeds: $(call objects,selftests/core/seeds.c $(CORE_TEST_HELPERS))
-	$(call link)
+	$(call link,-lm)

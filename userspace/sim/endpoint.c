@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Switch endpoints, and the joins that inad would make at them. */
+/* Switch endpoints. */
 
-#include <core/spread.h>
 #include <stdlib.h>
 
 #include "world.h"
@@ -29,22 +28,30 @@ static void transmit(struct ina_switch *sw, struct ina_switch_job *job,
 		 packet, size);
 }
 
-static void forget(struct ina_switch *sw)
+/* In a study a slot ends where its payload would begin. */
+static size_t slot_bytes(const struct sim *sim)
 {
+	return sim->study ? offsetof(struct ina_slot, payload) :
+			    sizeof(struct ina_slot);
+}
+
+static void forget(struct sim_endpoint *endpoint)
+{
+	struct ina_switch *sw = &endpoint->sw;
+
 	free(sw->slot);
 	free(sw->trace);
 	memset(&sw->tenants, 0, sizeof(sw->tenants));
-	sw->slot = sim_alloc(sw->slots, sizeof(*sw->slot));
-	sw->trace =
-		sim_alloc((size_t)sw->slots * ina_traces_per_slot(sw->slots),
-			  sizeof(*sw->trace));
+	sw->slot = sim_alloc(sw->slots, slot_bytes(endpoint->sim));
+	sw->trace = sim_alloc((size_t)sw->slots * endpoint->traces_per_slot,
+			      sizeof(*sw->trace));
 }
 
 static void restart(struct sim *sim, u32 node, u64 span)
 {
 	struct sim_endpoint *endpoint = sim->node[node].endpoint;
 
-	forget(&endpoint->sw);
+	forget(endpoint);
 	endpoint->down_until = sim->now + span;
 }
 
@@ -73,11 +80,12 @@ void sim_endpoint_new(struct sim *sim, u32 node)
 	endpoint->sw.slots = sim->scenario.slots;
 	endpoint->sw.find = find;
 	endpoint->sw.send = transmit;
+	endpoint->traces_per_slot = ina_traces_per_slot(endpoint->sw.slots);
 	endpoint->sim = sim;
 	endpoint->node = node;
 	endpoint->table =
 		sim_alloc(sim->scenario.jobs, sizeof(*endpoint->table));
-	forget(&endpoint->sw);
+	forget(endpoint);
 	sim->node[node].endpoint = endpoint;
 	if (gap)
 		sim_schedule(sim, sim->now + sim_random(sim, gap),
@@ -92,86 +100,108 @@ void sim_endpoint_free(struct sim_endpoint *endpoint)
 	free(endpoint);
 }
 
+double sim_held_time(const struct sim *sim, const struct sim_job *job)
+{
+	return job->held_time +
+	       (double)job->held * (sim->now - job->held_since);
+}
+
+static void count_slots(struct sim_endpoint *endpoint, u32 index)
+{
+	struct sim *sim = endpoint->sim;
+	struct sim_job *job = &sim->job[index];
+	u32 held = endpoint->sw.tenants.of[index].held;
+
+	if (held == endpoint->table[index].held)
+		return;
+	job->held_time = sim_held_time(sim, job);
+	job->held_since = sim->now;
+	job->held += held - endpoint->table[index].held;
+	job->most_held = ina_max(job->most_held, held);
+	endpoint->table[index].held = held;
+}
+
+/* A study's token ends with the job's number. */
+static struct sim_table *table_of(struct sim_endpoint *endpoint,
+				  const struct ina_hdr *hdr)
+{
+	return &endpoint->table[hdr->token % STUDY_JOBS_MAX];
+}
+
+static u32 visit_bare_slot(struct sim_endpoint *endpoint,
+			   struct ina_switch_job *job, struct ina_visit *visit)
+{
+	struct ina_switch *sw = &endpoint->sw;
+	u32 per_slot = endpoint->traces_per_slot;
+	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
+	struct ina_slot *slot =
+		(void *)sw->slot + index / per_slot * slot_bytes(endpoint->sim);
+	const struct ina_place at = { job, slot, &sw->trace[index],
+				      &sw->tenants, &sw->count };
+	u32 occupant = slot->tenant, verdict = ina_slot_visit(&at, visit);
+
+	if (visit->op == INA_SLOT_SWAP) {
+		index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
+		ina_trace_note(&sw->trace[index], &visit->hdr);
+	}
+	count_slots(endpoint, occupant);
+	count_slots(endpoint, job->tenant);
+	return verdict;
+}
+
+/* What ina_switch_input() does, less payloads and checksums. */
+static void take_header(struct sim_endpoint *endpoint,
+			const struct sim_packet *packet)
+{
+	struct sim *sim = endpoint->sim;
+	struct ina_visit visit = { .hdr = packet->data.hdr,
+				   .len = packet->size - sizeof(visit.hdr),
+				   .now = sim->now };
+	struct ina_hdr *hdr = &visit.hdr;
+	struct sim_table *table = table_of(endpoint, hdr);
+	u32 node = endpoint->node, verdict;
+
+	if (!ina_switch_routable(&table->job, hdr))
+		return;
+	hdr->flags |= packet->ce ? INA_F_ECN : 0;
+	verdict = ina_switch_uses_slot(hdr) ?
+			  visit_bare_slot(endpoint, &table->job, &visit) :
+			  ina_switch_transit(&table->job, hdr,
+					     &endpoint->sw.count);
+	table = table_of(endpoint, hdr);
+	if (verdict == INA_SWITCH_REPLY)
+		sim_send_header(sim, node, packet->from, hdr, visit.len);
+	if (verdict == INA_SWITCH_FORWARD)
+		sim_send_header(
+			sim, node,
+			table->node[ina_switch_next_hop(&table->job, hdr)], hdr,
+			visit.len);
+	if (verdict != INA_SWITCH_COPY)
+		return;
+	for (u32 i = 0; i < table->job.neighbours; i++)
+		if (ina_switch_copies_to(&table->job, hdr, i))
+			sim_send_header(sim, node, table->node[i], hdr,
+					visit.len);
+}
+
+static void take_packet(struct sim_endpoint *endpoint,
+			struct sim_packet *packet)
+{
+	endpoint->sender = packet->from;
+	ina_switch_input(&endpoint->sw, &packet->data, packet->size, packet->ce,
+			 endpoint->sim->now);
+	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++)
+		count_slots(endpoint, job);
+}
+
 void sim_endpoint_take(struct sim *sim, u32 node, struct sim_packet *packet)
 {
 	struct sim_endpoint *endpoint = sim->node[node].endpoint;
 
-	if (endpoint && sim->now >= endpoint->down_until) {
-		endpoint->sender = packet->from;
-		ina_switch_input(&endpoint->sw, &packet->data, packet->size,
-				 packet->ce, sim->now);
-	}
-	free(packet);
-}
-
-/* The neighbour of endpoint @node that @host lies behind. */
-static u32 neighbour_toward(const struct sim *sim, u32 node, u32 host)
-{
-	u32 rack = sim->node[host].parent;
-
-	if (sim->scenario.one_armed || rack == node)
-		return host;
-	return node == sim->root ? rack : sim->root;
-}
-
-static void fill_table(struct sim *sim, u32 node, u32 job)
-{
-	struct sim_table *table = &sim->node[node].endpoint->table[job];
-	struct ina_ranks left = sim->job[job].joined;
-	u32 first = job * sim->scenario.ranks;
-
-	memset(&table->job, 0, sizeof(table->job));
-	table->job.tenancy.priority_max = 255;
-	table->job.tenant = job;
-	for (u32 i = 1; i <= sim->scenario.dedicated; i++)
-		ina_ranks_add(&table->job.dedicated, sim->scenario.ranks - i);
-	while (!ina_ranks_empty(&left)) {
-		u32 neighbour = neighbour_toward(
-			sim, node, first + ina_ranks_first(&left));
-		struct ina_ranks behind = {};
-
-		for (u32 rank = 0; rank < sim->scenario.ranks; rank++)
-			if (neighbour_toward(sim, node, first + rank) ==
-			    neighbour)
-				ina_ranks_add(&behind, rank);
-		ina_ranks_keep(&behind, &left);
-		ina_ranks_drop(&left, &behind);
-		table->node[table->job.neighbours] = neighbour;
-		ina_switch_add_neighbour(&table->job, &behind);
-	}
-}
-
-static void set_routes(struct sim *sim, u32 node)
-{
-	struct ina_host *host = &sim->node[node].host->host;
-	u32 count = sim->scenario.one_armed, capacity[INA_ENDPOINTS_MAX];
-	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
-	u8 route[INA_COLUMNS_MAX];
-
-	for (u32 i = 0; i < count; i++) {
-		endpoint[i] = sim_addr(sim->hosts + i);
-		capacity[i] = INA_CAPACITY_LINK;
-	}
-	if (!count) {
-		endpoint[0] = sim_addr(sim->node[node].parent);
-		capacity[count++] = INA_CAPACITY_IN_PATH;
-	}
-	ina_spread(host->hs.terms.size, host->hs.terms.columns, capacity, count,
-		   route);
-	ina_host_route(host, endpoint, count, route);
-}
-
-void sim_join(struct sim *sim, u32 node)
-{
-	const struct ina_handshake *hs = &sim->node[node].host->host.hs;
-	struct sim_job *job = &sim->job[hs->id];
-
-	if (!sim->scenario.slots)
-		return;
-	job->token = hs->terms.token;
-	ina_ranks_add(&job->joined, hs->rank);
-	for (u32 other = sim->hosts; other < sim->nodes; other++)
-		if (sim->node[other].endpoint)
-			fill_table(sim, other, hs->id);
-	set_routes(sim, node);
+	/* Background traffic has no type. */
+	if (endpoint && sim->study && packet->data.hdr.type)
+		take_header(endpoint, packet);
+	else if (endpoint && !sim->study && sim->now >= endpoint->down_until)
+		take_packet(endpoint, packet);
+	sim_packet_free(sim, packet);
 }

@@ -19,6 +19,11 @@ void *sim_alloc(size_t count, size_t size)
 	return must(calloc(count, size));
 }
 
+void *sim_resize(void *memory, size_t count, size_t size)
+{
+	return must(reallocarray(memory, count, size));
+}
+
 u64 sim_mix(u64 x)
 {
 	return ina_stir(ina_stir(ina_stir(x, 0x2545f4914f6cdd1d), x), 1);
@@ -35,36 +40,45 @@ bool sim_chance(struct sim *sim, double chance)
 	return chance > 0 && sim_random(sim, 1 << 30) < chance * (1 << 30);
 }
 
-static bool earlier(const struct sim_event *a, const struct sim_event *b)
+static bool earlier(const struct sim_later *a, const struct sim_later *b)
 {
 	return a->at != b->at ? a->at < b->at : a->order < b->order;
 }
 
-void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
-		  struct sim_packet *packet)
+static void grow(struct sim_agenda *agenda)
 {
-	struct sim_event event = { ina_max(at, sim->now), sim->order++, handler,
-				   node, packet };
-	size_t i = sim->events++;
+	u32 old = agenda->room;
 
-	if (sim->events > sim->room) {
-		sim->room = 2 * sim->events;
-		sim->heap =
-			must(reallocarray(sim->heap, sim->room, sizeof(event)));
+	agenda->room = 2 * old + 64;
+	agenda->event =
+		sim_resize(agenda->event, agenda->room, sizeof(*agenda->event));
+	agenda->heap =
+		sim_resize(agenda->heap, agenda->room, sizeof(*agenda->heap));
+	for (u32 i = agenda->room; i-- > old;) {
+		agenda->event[i] = (struct sim_event){ .next = agenda->free };
+		agenda->free = i ?: agenda->free;
 	}
-	for (; i && earlier(&event, &sim->heap[(i - 1) / 2]); i = (i - 1) / 2)
-		sim->heap[i] = sim->heap[(i - 1) / 2];
-	sim->heap[i] = event;
 }
 
-static struct sim_event pop(struct sim *sim)
+static void heap_push(struct sim_agenda *agenda, u64 at, u32 event)
 {
-	struct sim_event *heap = sim->heap;
-	struct sim_event first = heap[0], last = heap[--sim->events];
+	struct sim_later item = { at, agenda->order++, event };
+	struct sim_later *heap = agenda->heap;
+	size_t i = agenda->in_heap++;
+
+	for (; i && earlier(&item, &heap[(i - 1) / 2]); i = (i - 1) / 2)
+		heap[i] = heap[(i - 1) / 2];
+	heap[i] = item;
+}
+
+static u32 heap_pop(struct sim_agenda *agenda)
+{
+	struct sim_later *heap = agenda->heap;
+	struct sim_later first = heap[0], last = heap[--agenda->in_heap];
 	size_t i = 0;
 
-	for (size_t child = 1; child < sim->events; child = 2 * i + 1) {
-		if (child + 1 < sim->events &&
+	for (size_t child = 1; child < agenda->in_heap; child = 2 * i + 1) {
+		if (child + 1 < agenda->in_heap &&
 		    earlier(&heap[child + 1], &heap[child]))
 			child++;
 		if (!earlier(&heap[child], &last))
@@ -73,17 +87,97 @@ static struct sim_event pop(struct sim *sim)
 		i = child;
 	}
 	heap[i] = last;
-	return first;
+	return first.event;
+}
+
+static void wheel_push(struct sim_agenda *agenda, u32 i, u32 event)
+{
+	if (agenda->wheel[i].first)
+		agenda->event[agenda->wheel[i].last].next = event;
+	else
+		agenda->wheel[i].first = event;
+	agenda->wheel[i].last = event;
+	agenda->busy[i / 64] |= 1ULL << i % 64;
+	agenda->busy_words[i / 4096] |= 1ULL << i / 64 % 64;
+	agenda->on_wheel++;
+}
+
+static u32 wheel_pop(struct sim_agenda *agenda, u32 i)
+{
+	u32 event = agenda->wheel[i].first;
+
+	agenda->wheel[i].first = agenda->event[event].next;
+	if (!agenda->wheel[i].first)
+		agenda->busy[i / 64] &= ~(1ULL << i % 64);
+	if (!agenda->busy[i / 64])
+		agenda->busy_words[i / 4096] &= ~(1ULL << i / 64 % 64);
+	agenda->on_wheel--;
+	return event;
+}
+
+/* The time of the wheel's first event. */
+static u64 wheel_next(const struct sim_agenda *agenda, u64 at)
+{
+	u64 bits = agenda->busy[at % SIM_WHEEL / 64] >> at % 64;
+
+	if (bits)
+		return at + __builtin_ctzll(bits);
+	if (!agenda->on_wheel)
+		return INA_NEVER;
+	for (at = (at | 63) + 1;; at = (at | 4095) + 1) {
+		bits = agenda->busy_words[at % SIM_WHEEL / 4096] >>
+		       at / 64 % 64;
+		if (bits)
+			break;
+	}
+	at += 64 * __builtin_ctzll(bits);
+	return at + __builtin_ctzll(agenda->busy[at % SIM_WHEEL / 64]);
+}
+
+void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
+		  struct sim_packet *packet)
+{
+	struct sim_agenda *agenda = &sim->agenda;
+	u32 event;
+
+	if (!agenda->free)
+		grow(agenda);
+	event = agenda->free;
+	agenda->free = agenda->event[event].next;
+	agenda->event[event] = (struct sim_event){ handler, packet, node, 0 };
+	at = ina_max(at, sim->now);
+	if (at - sim->now < SIM_WHEEL)
+		wheel_push(agenda, at % SIM_WHEEL, event);
+	else
+		heap_push(agenda, at, event);
 }
 
 bool sim_step(struct sim *sim, u64 until)
 {
+	struct sim_agenda *agenda = &sim->agenda;
+	u64 soon = wheel_next(agenda, sim->now);
+	u64 later = agenda->in_heap ? agenda->heap[0].at : INA_NEVER;
 	struct sim_event event;
+	u32 index;
 
-	if (!sim->events || sim->heap[0].at > until)
+	if (ina_min(soon, later) > until)
 		return false;
-	event = pop(sim);
-	sim->now = event.at;
+	sim->now = ina_min(soon, later);
+	/* In a tie, the heap's was scheduled first. */
+	index = later <= soon ? heap_pop(agenda) :
+				wheel_pop(agenda, soon % SIM_WHEEL);
+	event = agenda->event[index];
+	agenda->event[index] = (struct sim_event){ .next = agenda->free };
+	agenda->free = index;
+	sim->events++;
 	event.handler(sim, event.node, event.packet);
 	return true;
+}
+
+void sim_agenda_free(struct sim_agenda *agenda)
+{
+	for (u32 i = 0; i < agenda->room; i++)
+		free(agenda->event[i].packet);
+	free(agenda->event);
+	free(agenda->heap);
 }

@@ -47,6 +47,7 @@ static void start_flow(struct sim *sim, u32 node)
 	host->hs.terms.window =
 		ina_min(host->hs.terms.window, sim->scenario.window);
 	ina_host_start(host, memory, ring_bytes, sim->now);
+	sim_policy_flow(sim, &host->memory->flow);
 	sim_join(sim, node);
 }
 

@@ -25,10 +25,30 @@ struct sim_packet *sim_packet(u32 from, u32 to, const void *data, u32 size)
 	return packet;
 }
 
-static u64 wire_time(const struct sim *sim, u32 size)
+void sim_packet_free(struct sim *sim, struct sim_packet *packet)
 {
-	size += ETHERNET_BYTES + ina_overhead(true) - sizeof(struct ina_hdr);
-	return 8 * size / sim->scenario.gbps;
+	if (!sim->study) {
+		free(packet);
+		return;
+	}
+	packet->next = sim->spare;
+	sim->spare = packet;
+}
+
+u32 sim_wire_bytes(u32 size)
+{
+	return size + ETHERNET_BYTES + ina_overhead(true) -
+	       sizeof(struct ina_hdr);
+}
+
+void sim_link_init(const struct sim *sim, struct sim_link *link, double gbps)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+	double full = 8 / gbps * (scenario->mtu + ETHERNET_BYTES);
+
+	link->byte_time = 8 / gbps;
+	link->drop_at = full * scenario->queue;
+	link->mark_at = full * (scenario->ecn_queue ?: scenario->queue);
 }
 
 static void corrupt(struct sim *sim, struct sim_packet *packet)
@@ -51,24 +71,11 @@ static u64 detour(struct sim *sim)
 	return sim_random(sim, sim->scenario.delay << sim_random(sim, 14));
 }
 
-static void cross(struct sim *sim, struct sim_link *link, u32 next,
-		  struct sim_packet *packet)
+static void deliver_with_faults(struct sim *sim, u64 at, u32 next,
+				struct sim_packet *packet)
 {
-	const struct sim_scenario *scenario = &sim->scenario;
-	const struct sim_faults *faults = &scenario->faults;
-	u64 start = ina_max(link->free_at, sim->now), at;
-	u64 queued = (start - sim->now) / wire_time(sim, scenario->mtu);
+	const struct sim_faults *faults = &sim->scenario.faults;
 
-	if (queued >= scenario->queue) {
-		free(packet);
-		return;
-	}
-	packet->ce |= scenario->ecn_queue && queued >= scenario->ecn_queue;
-	link->free_at = start + wire_time(sim, packet->size);
-	if (packet->size > sizeof(struct ina_hdr) &&
-	    ina_is_transfer(packet->data.hdr.type))
-		link->payload_bytes += packet->size - sizeof(struct ina_hdr);
-	at = link->free_at + scenario->delay;
 	if (sim_chance(sim, faults->loss)) {
 		free(packet);
 		return;
@@ -82,6 +89,30 @@ static void cross(struct sim *sim, struct sim_link *link, u32 next,
 	if (sim_chance(sim, faults->reordering))
 		at += detour(sim);
 	sim_schedule(sim, at, sim_arrive, next, packet);
+}
+
+static void cross(struct sim *sim, struct sim_link *link, u32 next,
+		  struct sim_packet *packet)
+{
+	double now = (s64)sim->now;
+	double start = link->free_at > now ? link->free_at : now;
+	u64 at;
+
+	if (start - now >= link->drop_at) {
+		sim->drops++;
+		sim_packet_free(sim, packet);
+		return;
+	}
+	packet->ce |= start - now >= link->mark_at;
+	link->free_at = start + link->byte_time * sim_wire_bytes(packet->size);
+	if (packet->size > sizeof(struct ina_hdr) &&
+	    ina_is_transfer(packet->data.hdr.type))
+		link->payload_bytes += packet->size - sizeof(struct ina_hdr);
+	at = (s64)link->free_at + sim->scenario.delay;
+	if (sim->study)
+		sim_schedule(sim, at, sim_arrive, next, packet);
+	else
+		deliver_with_faults(sim, at, next, packet);
 }
 
 static void forward(struct sim *sim, u32 node, struct sim_packet *packet)
@@ -100,6 +131,8 @@ void sim_arrive(struct sim *sim, u32 node, struct sim_packet *packet)
 {
 	if (node != packet->to)
 		forward(sim, node, packet);
+	else if (sim->node[node].rank)
+		sim_rank_take(sim, node, packet);
 	else if (sim->node[node].host)
 		sim_host_take(sim, node, packet);
 	else
@@ -116,6 +149,23 @@ void sim_send(struct sim *sim, u32 from, u32 to, const struct ina_packet *data,
 	if (!scenario->filter ||
 	    scenario->filter(scenario->context, from, to, data, size))
 		forward(sim, from, sim_packet(from, to, data, size));
+}
+
+void sim_send_header(struct sim *sim, u32 from, u32 to,
+		     const struct ina_hdr *hdr, u32 len)
+{
+	struct sim_packet *packet = sim->spare;
+
+	if (packet)
+		sim->spare = packet->next;
+	else
+		packet = sim_packet(from, to, hdr, sizeof(*hdr));
+	packet->from = from;
+	packet->to = to;
+	packet->size = sizeof(*hdr) + len;
+	packet->ce = false;
+	packet->data.hdr = *hdr;
+	forward(sim, from, packet);
 }
 
 void sim_inject(struct sim *sim, u32 from, u32 to, const void *data, u32 size)

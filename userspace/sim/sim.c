@@ -8,7 +8,7 @@
 
 struct sim_scenario sim_default(u64 seed)
 {
-	return (struct sim_scenario){
+	struct sim_scenario scenario = {
 		.seed = seed,
 		.jobs = 1,
 		.ranks = 8,
@@ -27,41 +27,77 @@ struct sim_scenario sim_default(u64 seed)
 		.least_bytes = 64 << 10,
 		.most_bytes = 64 << 10,
 	};
+
+	for (u32 i = 0; i < SIM_TENANCIES; i++)
+		scenario.tenancy[i].priority_max = 255;
+	return scenario;
 }
 
-static void build_network(struct sim *sim)
-{
-	const struct sim_scenario *scenario = &sim->scenario;
-	u32 racks = scenario->racks > 1 ? scenario->racks : 0;
-	u32 first_rack = sim->hosts + scenario->one_armed;
-
-	sim->root = first_rack + racks;
-	sim->nodes = sim->root + 1;
-	sim->node = sim_alloc(sim->nodes, sizeof(*sim->node));
-	for (u32 node = 0; node < sim->nodes; node++) {
-		u32 rank = node % scenario->ranks;
-
-		sim->node[node].parent = sim->root;
-		if (node < sim->hosts && racks)
-			sim->node[node].parent =
-				first_rack + rank * racks / scenario->ranks;
-		if (node >= sim->hosts && scenario->slots &&
-		    (!scenario->one_armed || node < first_rack))
-			sim_endpoint_new(sim, node);
-	}
-}
-
-struct sim *sim_new(const struct sim_scenario *scenario)
+struct sim *sim_begin(const struct sim_scenario *scenario)
 {
 	struct sim *sim = sim_alloc(1, sizeof(*sim));
 
 	sim->scenario = *scenario;
+	if (!study_policies[scenario->policy].merges)
+		sim->scenario.slots = 0;
 	sim->random = sim_mix(scenario->seed);
-	/* As on a real clock, 0 is long past. */
-	sim->now = 1000 * INA_MS;
-	sim->hosts = scenario->jobs * scenario->ranks;
+	sim->now = SIM_EPOCH;
 	sim->job = sim_alloc(scenario->jobs, sizeof(*sim->job));
-	build_network(sim);
+	for (u32 i = 0; i < scenario->jobs; i++) {
+		sim->job[i].ranks = scenario->ranks;
+		sim->job[i].dedicated = scenario->dedicated;
+		sim->job[i].tenancy = scenario->tenancy[i % SIM_TENANCIES];
+	}
+	return sim;
+}
+
+/* Each job is spread evenly over the racks. */
+static void place_job(struct sim *sim, u32 index, u32 first_rack)
+{
+	const struct sim_job *job = &sim->job[index];
+	u32 racks = sim->root - first_rack;
+
+	for (u32 rank = 0; rank < job->ranks; rank++) {
+		struct sim_node *node = &sim->node[job->first + rank];
+
+		node->job = index;
+		if (racks)
+			node->parent =
+				first_rack +
+				(rank * racks / job->ranks + index) % racks;
+	}
+}
+
+void sim_build(struct sim *sim)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+	u32 first_rack;
+
+	for (u32 i = 0; i < scenario->jobs; i++) {
+		sim->job[i].first = sim->hosts;
+		sim->hosts += sim->job[i].ranks;
+	}
+	first_rack = sim->hosts + scenario->one_armed;
+	sim->root = first_rack + (scenario->racks > 1 ? scenario->racks : 0);
+	sim->nodes = sim->root + 1;
+	sim->node = sim_alloc(sim->nodes, sizeof(*sim->node));
+	for (u32 node = 0; node < sim->nodes; node++) {
+		sim->node[node].parent = sim->root;
+		sim_link_init(sim, &sim->node[node].up, scenario->gbps);
+		sim_link_init(sim, &sim->node[node].down, scenario->gbps);
+		if (node >= sim->hosts && scenario->slots &&
+		    (!scenario->one_armed || node < first_rack))
+			sim_endpoint_new(sim, node);
+	}
+	for (u32 i = 0; i < scenario->jobs; i++)
+		place_job(sim, i, first_rack);
+}
+
+struct sim *sim_new(const struct sim_scenario *scenario)
+{
+	struct sim *sim = sim_begin(scenario);
+
+	sim_build(sim);
 	for (u32 node = 0; node < sim->hosts; node++)
 		sim_host_new(sim, node);
 	return sim;
@@ -69,15 +105,20 @@ struct sim *sim_new(const struct sim_scenario *scenario)
 
 void sim_free(struct sim *sim)
 {
-	for (size_t i = 0; i < sim->events; i++)
-		free(sim->heap[i].packet);
+	sim_agenda_free(&sim->agenda);
+	while (sim->spare) {
+		struct sim_packet *packet = sim->spare;
+
+		sim->spare = packet->next;
+		free(packet);
+	}
 	for (u32 node = 0; node < sim->nodes; node++) {
 		if (sim->node[node].host)
 			sim_host_free(sim, sim->node[node].host);
 		if (sim->node[node].endpoint)
 			sim_endpoint_free(sim->node[node].endpoint);
+		free(sim->node[node].rank);
 	}
-	free(sim->heap);
 	free(sim->node);
 	free(sim->job);
 	free(sim);
@@ -114,6 +155,7 @@ void sim_outcome(struct sim *sim, u32 host, struct sim_outcome *outcome)
 		.opened_at = state->opened_at,
 		.received_at = state->received_at,
 		.payload_sent = sim->node[host].up.payload_bytes,
+		.most_slots = sim->job[sim->node[host].job].most_held,
 		.finished = state->closed && state->dead,
 	};
 	ina_host_info(&state->host, &outcome->info);

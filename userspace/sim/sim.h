@@ -10,6 +10,10 @@
 #include <core/endpoint.h>
 #include <core/host.h>
 
+#include "study.h"
+
+#define SIM_TENANCIES 4
+
 struct sim;
 
 /* Chances for each packet on each link, from 0 to 1. */
@@ -33,6 +37,10 @@ struct sim_scenario {
 	u32 mtu;
 	struct sim_faults faults;
 	u64 restart_gap; /* mean time between restarts of an endpoint; 0: never */
+
+	/* How jobs share it. Job j has tenancy j modulo SIM_TENANCIES. */
+	enum study_policy policy;
+	struct ina_tenancy tenancy[SIM_TENANCIES];
 
 	/* The hosts. */
 	double fast_share; /* that have the fast path */
@@ -63,6 +71,7 @@ struct sim_outcome {
 	u32 received, wrong; /* messages */
 	u64 opened_at, received_at;
 	u64 payload_sent; /* bytes that left the host */
+	u32 most_slots; /* that its job held at once in one endpoint */
 	bool finished;
 };
 

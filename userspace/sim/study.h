@@ -57,6 +57,8 @@ struct study_network {
 	double gbps; /* of a host's link */
 	double uplink_gbps; /* of a rack's; 0: as a host's */
 	double one_armed_gbps; /* 0: as a host's */
+	/* The share of that link which each job plans on; 0: an equal one. */
+	double one_armed_share;
 	u64 round_trip; /* from a host to another on its switch and back */
 	u32 queue,
 		ecn_queue; /* packets that a link holds, and marks above (0: never) */
@@ -91,7 +93,7 @@ struct study_job {
 	u32 workers;
 	u32 reducers; /* dedicated; 0: the workers take turns */
 	u64 start;
-	u32 iterations; /* 0: until the study's duration is over */
+	u32 iterations; /* 0: until the other jobs or the duration end */
 	u32 layers;
 	struct study_layer *layer; /* from malloc(); study_free() frees it */
 	u64 jitter; /* a worker starts each iteration up to so much later */

@@ -11,11 +11,14 @@ struct sim_packet {
 	u32 from, to; /* nodes */
 	u32 size;
 	bool ce;
-	struct ina_packet data; /* only @size bytes are allocated */
+	struct sim_packet *next; /* among the spare ones */
+	/* Only @size bytes are allocated; in a study, only the header. */
+	struct ina_packet data;
 };
 
 struct sim_link {
-	u64 free_at;
+	double free_at, byte_time;
+	double mark_at, drop_at; /* waits in its queue */
 	u64 payload_bytes;
 };
 
@@ -28,56 +31,118 @@ struct sim_host {
 	u64 opened_at, received_at;
 };
 
+/* A rank in a study. It has a flow's state, but no ring and no store. */
+struct sim_rank {
+	struct ina_flow flow;
+	u64 armed_at;
+	double byte_time, send_at; /* of a straggler that sends slowly */
+	/* The application. It counts layers from the back. */
+	u64 delay;
+	u32 iteration;
+	struct sim_cursor {
+		u32 layer;
+		u64 bytes;
+	} posted, received;
+	u64 in_ring;
+	bool ring_full;
+	u64 post_at; /* the next gradient is ready */
+	u64 forward; /* the time for the layers received */
+	u64 end_at; /* of this iteration, as far as is known */
+};
+
 struct sim_job {
+	u32 first, ranks, dedicated; /* its hosts */
+	struct ina_tenancy tenancy;
 	u64 token; /* 0 until a rank has joined */
 	struct ina_ranks joined;
+	/* Slots: held now in all endpoints, and times nanoseconds so far. */
+	u32 held, most_held;
+	u64 held_since;
+	double held_time;
+	/* In a study. */
+	u32 working;
+	u64 end_at;
+	u64 forward; /* through all layers */
+	double held_time_at_end;
+	double computation, communication; /* of an iteration at full speed */
 };
 
 /* One job at one endpoint. */
 struct sim_table {
 	struct ina_switch_job job;
+	u32 held; /* slots, as last seen */
 	u32 node[INA_RANKS_MAX]; /* for each neighbour */
 };
 
 struct sim_endpoint {
 	struct ina_switch sw;
 	struct sim *sim;
-	u32 node, sender;
+	u32 node, sender, traces_per_slot;
 	u64 down_until;
 	struct sim_table *table; /* for each job */
 };
 
 /* Hosts come first, then one-armed endpoints, then racks, then the root. */
 struct sim_node {
-	u32 parent;
+	u32 parent, job;
 	struct sim_link up, down;
 	struct sim_host *host;
+	struct sim_rank *rank;
 	struct sim_endpoint *endpoint;
 };
 
 typedef void sim_handler(struct sim *sim, u32 node, struct sim_packet *packet);
 
 struct sim_event {
-	u64 at, order;
 	sim_handler *handler;
-	u32 node;
 	struct sim_packet *packet;
+	u32 node;
+	u32 next; /* in its nanosecond, or among the free ones; 0 ends a list */
+};
+
+#define SIM_WHEEL (1 << 16)
+
+/* Events of the next SIM_WHEEL ns are on a wheel, and later ones in a heap. */
+struct sim_agenda {
+	struct sim_event *event;
+	u32 room, free, on_wheel;
+	struct {
+		u32 first, last;
+	} wheel[SIM_WHEEL];
+	u64 busy[SIM_WHEEL / 64], busy_words[SIM_WHEEL / 64 / 64];
+	struct sim_later {
+		u64 at, order;
+		u32 event;
+	} *heap;
+	u32 in_heap;
+	u64 order;
 };
 
 struct sim {
 	struct sim_scenario scenario;
+	const struct study *study; /* if set, packets have no payload */
 	u64 now, random;
-	struct sim_event *heap;
-	size_t events, room;
-	u64 order;
+	u64 events, drops;
+	struct sim_packet *spare;
 	struct sim_node *node;
 	u32 nodes, hosts, root;
-	u32 running; /* hosts neither finished nor dead */
+	u32 running; /* hosts neither finished nor dead; in a study, jobs */
 	struct sim_job *job;
+	struct sim_agenda agenda;
 };
+
+/* As on a real clock, 0 is long past. */
+#define SIM_EPOCH (1000 * INA_MS)
+
+/* sim.c */
+/* A world of @scenario's jobs, whose ranks the caller may still change. */
+struct sim *sim_begin(const struct sim_scenario *scenario);
+/* Adds the network and the endpoints, but no hosts. */
+void sim_build(struct sim *sim);
 
 /* events.c */
 void *sim_alloc(size_t count, size_t size);
+void *sim_resize(void *memory, size_t count, size_t size);
 u64 sim_mix(u64 x);
 u64 sim_random(struct sim *sim, u64 below);
 bool sim_chance(struct sim *sim, double chance);
@@ -86,20 +151,56 @@ void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
 		  struct sim_packet *packet);
 /* Runs the next event, unless there is none until after @until. */
 bool sim_step(struct sim *sim, u64 until);
+void sim_agenda_free(struct sim_agenda *agenda);
 
 /* network.c */
 struct ina_addr sim_addr(u32 node);
 struct sim_packet *sim_packet(u32 from, u32 to, const void *data, u32 size);
 void sim_send(struct sim *sim, u32 from, u32 to, const struct ina_packet *data,
 	      u32 size);
+void sim_send_header(struct sim *sim, u32 from, u32 to,
+		     const struct ina_hdr *hdr, u32 len);
+void sim_packet_free(struct sim *sim, struct sim_packet *packet);
+/* The bytes that a datagram of @size takes on a link. */
+u32 sim_wire_bytes(u32 size);
+void sim_link_init(const struct sim *sim, struct sim_link *link, double gbps);
 void sim_arrive(struct sim *sim, u32 node, struct sim_packet *packet);
 
 /* endpoint.c */
 void sim_endpoint_new(struct sim *sim, u32 node);
 void sim_endpoint_free(struct sim_endpoint *endpoint);
 void sim_endpoint_take(struct sim *sim, u32 node, struct sim_packet *packet);
-/* What inad does for a host whose flow has started: joins and routes. */
+/* Slots times nanoseconds that a job has held. */
+double sim_held_time(const struct sim *sim, const struct sim_job *job);
+
+/* join.c */
+/* What inad does for a job whose ranks have joined: it fills the tables. */
+void sim_tables(struct sim *sim, u32 job);
+/* The routes that inad would give @flow; returns how many endpoints they use. */
+u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
+	       u8 route[INA_COLUMNS_MAX]);
+/* The node that a host's @way leads to. */
+u32 sim_way(const struct sim *sim, u32 node, u32 way);
+/* Both, for a host whose flow has started. */
 void sim_join(struct sim *sim, u32 node);
+
+/* check.c */
+u64 study_all_slots(const struct study_network *network);
+
+/* policy.c */
+void sim_policy_table(const struct sim *sim, u32 job,
+		      struct ina_switch_job *table);
+void sim_policy_flow(const struct sim *sim, struct ina_flow *flow);
+
+/* rank.c */
+void sim_rank_new(struct sim *sim, u32 node);
+void sim_rank_run(struct sim *sim, u32 node);
+void sim_rank_take(struct sim *sim, u32 node, struct sim_packet *packet);
+
+/* training.c */
+void sim_training_begin(struct sim *sim, u32 node);
+/* Lets a worker receive, compute and post. True if it posted something. */
+bool sim_train(struct sim *sim, u32 node);
 
 /* host.c */
 void sim_host_new(struct sim *sim, u32 node);

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The default policy against the best other one, over many conditions. */
+
+#include <math.h>
+
+#include "slots.h"
+
+static const u32 slot_counts[] = { 128, 512, 2048 };
+static const u32 job_counts[] = { 2, 6 };
+
+enum straggling {
+	STEADY,
+	SLOW, /* in every second job, one worker sends at a tenth of the rate */
+	LATE, /* every worker starts each iteration up to 300 us late */
+	STRAGGLINGS
+};
+
+static const char *const straggling_names[] = { "none", "slow", "late" };
+
+struct study *equal_jobs(u32 jobs, u32 slots)
+{
+	static const struct study_layer layer = { MB, 20 * INA_US,
+						  20 * INA_US };
+	struct study *study = study_new();
+
+	study->network.slots = slots;
+	study->duration = 5 * INA_MS;
+	while (jobs--) {
+		struct study_job *job = study_add_job(study, "equal");
+
+		job->workers = 4;
+		job->iterations = 0;
+		job->jitter = 10 * INA_US;
+		study_add_layer(job, layer);
+		study_add_layer(job, layer);
+	}
+	return study;
+}
+
+static void straggle(struct study *study, enum straggling how)
+{
+	for (u32 i = 0; i < study->jobs; i++) {
+		struct study_job *job = &study->job[i];
+
+		job->stragglers = how == SLOW && i % 2;
+		job->straggler[0] = (struct study_straggler){ 3, .rate = 0.1 };
+		if (how == LATE)
+			job->jitter = 300 * INA_US;
+	}
+}
+
+/* The geometric mean of the jobs' rates: a slow job counts like a fast one. */
+static double score(struct study *study, enum study_policy policy, u64 seed)
+{
+	const struct study_result *result = run(study, policy, seed);
+	double sum = 0;
+
+	for (u32 i = 0; i < study->jobs; i++)
+		sum += log(result->job[i].gbps);
+	return exp(sum / study->jobs);
+}
+
+struct summary {
+	struct spread to_best, to_none; /* over the cells */
+};
+
+static void cell(const struct options *options, struct study *study,
+		 struct summary *summary)
+{
+	struct spread gbps[STUDY_POLICIES] = {};
+	u32 best = STUDY_NONE;
+	double ours;
+
+	for (u32 p = 0; p < STUDY_POLICIES; p++) {
+		for (u32 seed = 1; seed <= options->seeds; seed++)
+			spread_add(&gbps[p], score(study, p, seed));
+		if (p != STUDY_DEFAULT && gbps[p].sum > gbps[best].sum)
+			best = p;
+	}
+	ours = gbps[STUDY_DEFAULT].sum;
+	spread_add(&summary->to_best, ours / gbps[best].sum);
+	spread_add(&summary->to_none, ours / gbps[STUDY_NONE].sum);
+	spread_print(&gbps[STUDY_DEFAULT], 1);
+	printf(" %.2f %s | %.2f |", ours / gbps[best].sum,
+	       study_policies[best].name, ours / gbps[STUDY_NONE].sum);
+}
+
+static void row(const struct options *options, u32 index,
+		struct summary summary[2])
+{
+	u32 slots = slot_counts[index % COUNT(slot_counts)];
+	u32 rest = index / COUNT(slot_counts), how = rest % STRAGGLINGS;
+	u32 jobs = job_counts[rest / STRAGGLINGS % COUNT(job_counts)];
+	struct study *study = equal_jobs(jobs, slots);
+
+	study->network.one_armed = rest / STRAGGLINGS / COUNT(job_counts);
+	straggle(study, how);
+	printf("| %s | %u | %s | %u |",
+	       study->network.one_armed ? "one-armed" : "in path", jobs,
+	       straggling_names[how], slots);
+	for (u32 i = 0; i < 2; i++) {
+		set_reducers(study, !i);
+		cell(options, study, &summary[i]);
+	}
+	putchar('\n');
+	study_free(study);
+}
+
+void grid(const struct options *options)
+{
+	u32 rows = 2 * COUNT(job_counts) * STRAGGLINGS * COUNT(slot_counts);
+	struct summary summary[2] = {};
+
+	puts("| endpoint | jobs | straggling | slots | dedicated: Gbit/s | / best | / none | ranks: Gbit/s | / best | / none |\n"
+	     "|---|---|---|---|---|---|---|---|---|---|");
+	for (u32 i = 0; i < rows; i++)
+		row(options, i, summary);
+	puts("\n| reducers | default / best, over the cells | default / none |\n"
+	     "|---|---|---|");
+	for (u32 i = 0; i < 2; i++) {
+		printf("| %s |", i ? "ranks" : "dedicated");
+		spread_print(&summary[i].to_best, 3);
+		spread_print(&summary[i].to_none, 3);
+		putchar('\n');
+	}
+}

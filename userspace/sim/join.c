@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The joins and routes that inad would make. */
+
+#include <core/spread.h>
+
+#include "world.h"
+
+/* The neighbour of endpoint @node that @host lies behind. */
+static u32 neighbour_toward(const struct sim *sim, u32 node, u32 host)
+{
+	u32 rack = sim->node[host].parent;
+
+	if (sim->scenario.one_armed || rack == node)
+		return host;
+	return node == sim->root ? rack : sim->root;
+}
+
+static void fill_table(struct sim *sim, u32 node, u32 index)
+{
+	struct sim_table *table = &sim->node[node].endpoint->table[index];
+	const struct sim_job *job = &sim->job[index];
+	struct ina_ranks left = job->joined;
+
+	memset(&table->job, 0, sizeof(table->job));
+	table->job.tenant = index;
+	sim_policy_table(sim, index, &table->job);
+	for (u32 i = 1; i <= job->dedicated; i++)
+		ina_ranks_add(&table->job.dedicated, job->ranks - i);
+	while (!ina_ranks_empty(&left)) {
+		u32 neighbour = neighbour_toward(
+			sim, node, job->first + ina_ranks_first(&left));
+		struct ina_ranks behind = {};
+
+		for (u32 rank = 0; rank < job->ranks; rank++)
+			if (neighbour_toward(sim, node, job->first + rank) ==
+			    neighbour)
+				ina_ranks_add(&behind, rank);
+		ina_ranks_keep(&behind, &left);
+		ina_ranks_drop(&left, &behind);
+		table->node[table->job.neighbours] = neighbour;
+		ina_switch_add_neighbour(&table->job, &behind);
+	}
+}
+
+void sim_tables(struct sim *sim, u32 job)
+{
+	for (u32 node = sim->hosts; node < sim->nodes; node++)
+		if (sim->node[node].endpoint)
+			fill_table(sim, node, job);
+}
+
+u32 sim_way(const struct sim *sim, u32 node, u32 way)
+{
+	return sim->scenario.one_armed ? sim->hosts + way - 1 :
+					 sim->node[node].parent;
+}
+
+static u32 capacity_of_endpoint(const struct sim *sim)
+{
+	const struct study_network *network;
+	double links, share;
+
+	if (!sim->scenario.one_armed)
+		return INA_CAPACITY_IN_PATH;
+	if (!sim->study)
+		return INA_CAPACITY_LINK;
+	network = &sim->study->network;
+	links = (network->one_armed_gbps ?: network->gbps) / network->gbps;
+	share = network->one_armed_share ?: 1.0 / sim->study->jobs;
+	return ina_min(INA_CAPACITY_LINK * links * share, INA_CAPACITY_IN_PATH);
+}
+
+u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
+	       u8 route[INA_COLUMNS_MAX])
+{
+	u32 count = sim->scenario.slots ? sim->scenario.one_armed ?: 1 : 0;
+	u32 capacity[INA_ENDPOINTS_MAX];
+
+	for (u32 i = 0; i < count; i++)
+		capacity[i] = capacity_of_endpoint(sim);
+	ina_spread(flow->terms.size, flow->terms.columns, capacity, count,
+		   route);
+	return count;
+}
+
+void sim_join(struct sim *sim, u32 node)
+{
+	struct ina_host *host = &sim->node[node].host->host;
+	struct sim_job *job = &sim->job[host->hs.id];
+	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
+	u8 route[INA_COLUMNS_MAX];
+	u32 count;
+
+	if (!sim->scenario.slots)
+		return;
+	job->token = host->hs.terms.token;
+	ina_ranks_add(&job->joined, host->hs.rank);
+	sim_tables(sim, host->hs.id);
+	count = sim_routes(sim, &host->memory->flow, route);
+	for (u32 i = 0; i < count; i++)
+		endpoint[i] = sim_addr(sim_way(sim, node, i + 1));
+	ina_host_route(host, endpoint, count, route);
+}
