@@ -9,6 +9,7 @@
 #include <core/spread.h>
 #include <core/switch.h>
 #include <lib/agent_abi.h>
+#include <lib/lines.h>
 #include <lib/text.h>
 
 #include "config.h"
@@ -19,8 +20,6 @@
 #define KEY_FILE_MIN 16
 #define KEY_FILE_MAX 4096
 #define BLANKS " \t"
-#define BOM "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct config config;
 const char *const switch_mode_names[] = { "auto", "xdp", "user" };
@@ -58,16 +57,6 @@ struct key {
 static void *field(struct config *of, const struct key *key)
 {
 	return (char *)of + key->offset;
-}
-
-static char *trim(char *text)
-{
-	size_t length;
-
-	text += strspn(text, BLANKS);
-	for (length = strlen(text); length && isspace((u8)text[length - 1]);)
-		text[--length] = '\0';
-	return text;
 }
 
 static int parse_version(struct reader *reader, const struct key *key,
@@ -216,12 +205,12 @@ static int parse_capacity(struct reader *reader, char *text, u32 *capacity)
 
 	if (number)
 		*number++ = '\0';
-	if (!number || strcasecmp(trim(text), "capacity"))
+	if (!number || strcasecmp(ina_trim(text), "capacity"))
 		return bad(
 			reader,
 			"\"%.64s\" follows the address; only capacity=X may, and each endpoint has its own line",
 			text);
-	number = trim(number);
+	number = ina_trim(number);
 	links = strtod(number, &end);
 	if (*end || number[strspn(number, "0123456789.")] || links < 0.001 ||
 	    links > INA_RANKS_MAX)
@@ -374,24 +363,10 @@ static int read_line(struct reader *reader, char *line, u32 *seen)
 {
 	char *name, *value;
 
-	for (char *c = line; *c; c++) {
-		if (*c == '#' && (c == line || isblank((u8)c[-1]))) {
-			*c = '\0';
-			break;
-		}
-	}
-	value = trim(line);
-	if (!*value)
-		return 0;
-	if (strstr(value, NO_BREAK_SPACE))
-		return bad(reader, "a no-break space; type a plain one");
-	if (*value == '[')
-		return read_section(reader, value);
-	name = trim(strsep(&value, "="));
+	if (ina_split_setting(line, &name, &value, reader->error))
+		return -EINVAL;
 	if (!value)
-		return bad(reader, "\"%.64s\" is not of the form key = value",
-			   name);
-	value = trim(value);
+		return name ? read_section(reader, name) : 0;
 	for (u32 i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (keys[i].section != reader->section ||
 		    strcasecmp(name, keys[i].name))
@@ -438,26 +413,14 @@ static int finish(struct reader *reader, const u32 *seen)
 	return 0;
 }
 
-static int read_text(struct reader *reader, char *text, size_t size)
+static int read_lines(struct reader *reader, struct ina_lines *lines)
 {
 	u32 seen[ARRAY_SIZE(keys)] = {};
 
-	reader->line = 1;
-	if (size > FILE_BYTES_MAX)
-		return bad(reader, "the file has more than %d bytes",
-			   FILE_BYTES_MAX);
-	if (strlen(text) != size)
-		return bad(reader, "the file has NUL bytes; save it as UTF-8");
-	if (!strncmp(text, BOM, strlen(BOM)))
-		text += strlen(BOM);
-	for (; text; reader->line++) {
-		char *end = text + strcspn(text, "\r\n");
-		bool crlf = !strncmp(end, "\r\n", 2);
-
-		if (read_line(reader, strsep(&text, "\r\n"), seen))
+	for (char *line; (line = ina_lines_next(lines));) {
+		reader->line = lines->line;
+		if (read_line(reader, line, seen))
 			return -EINVAL;
-		if (crlf)
-			text++;
 	}
 	return finish(reader, seen);
 }
@@ -481,25 +444,20 @@ static void set_defaults(struct config *out)
 int config_read(const char *path, struct config *out,
 		char error[CONFIG_ERROR_BYTES])
 {
-	char *text = allocate(FILE_BYTES_MAX + 2);
-	struct reader reader = { .config = out };
-	FILE *file = fopen(path, "re");
-	size_t size = file ? fread(text, 1, FILE_BYTES_MAX + 1, file) : 0;
-	int result = -EINVAL;
+	struct reader reader = { .config = out, .line = 1 };
+	struct ina_lines lines;
+	int err;
 
 	set_defaults(out);
-	if (!file || ferror(file))
-		snprintf(error, CONFIG_ERROR_BYTES, "cannot read %s: %s", path,
-			 strerror(errno));
-	else if (read_text(&reader, text, size))
+	err = ina_lines_open(&lines, path, FILE_BYTES_MAX, reader.error) ?:
+		      read_lines(&reader, &lines);
+	ina_lines_close(&lines);
+	if (err == -EIO)
+		snprintf(error, CONFIG_ERROR_BYTES, "%s", reader.error);
+	else if (err)
 		snprintf(error, CONFIG_ERROR_BYTES, "%s:%u: %s", path,
 			 reader.line, reader.error);
-	else
-		result = 0;
-	if (file)
-		fclose(file);
-	free(text);
-	return result;
+	return err ? -EINVAL : 0;
 }
 
 void config_keep_fixed(struct config *fresh, void (*differs)(const char *name))

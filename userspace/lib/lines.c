@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "lines.h"
+#include "text.h"
+
+#define BOM "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
+		   char error[INA_ERROR_BYTES])
+{
+	char *text = calloc(most + 2, 1);
+	FILE *file = text ? fopen(path, "re") : NULL;
+	size_t size = file ? fread(text, 1, most + 1, file) : 0;
+	int cause = !file || ferror(file) ? errno : 0;
+
+	*lines = (struct ina_lines){ .text = text };
+	if (file)
+		fclose(file);
+	if (!file || cause)
+		return ina_explain(error, -EIO, "cannot read %.400s: %s", path,
+				   strerror(cause));
+	if (size > most)
+		return ina_explain(error, -EINVAL,
+				   "the file has more than %zu bytes", most);
+	if (strlen(text) != size)
+		return ina_explain(error, -EINVAL,
+				   "the file has NUL bytes; save it as UTF-8");
+	lines->rest = text;
+	if (!strncmp(text, BOM, strlen(BOM)))
+		lines->rest += strlen(BOM);
+	return 0;
+}
+
+char *ina_lines_next(struct ina_lines *lines)
+{
+	char *line = lines->rest, *end;
+
+	if (!line || !*line)
+		return NULL;
+	end = line + strcspn(line, "\r\n");
+	lines->rest = end + (strncmp(end, "\r\n", 2) ? !!*end : 2);
+	lines->line++;
+	*end = '\0';
+	return ina_trim(line);
+}
+
+void ina_lines_close(struct ina_lines *lines)
+{
+	free(lines->text);
+}
+
+char *ina_trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t");
+	for (length = strlen(text); length && isspace((u8)text[length - 1]);)
+		text[--length] = '\0';
+	return text;
+}
+
+int ina_split_setting(char *line, char **name, char **value,
+		      char error[INA_ERROR_BYTES])
+{
+	*name = *value = NULL;
+	for (char *c = line; *c; c++) {
+		if (*c == '#' && (c == line || isblank((u8)c[-1]))) {
+			*c = '\0';
+			break;
+		}
+		if (iscntrl((u8)*c) && !isspace((u8)*c))
+			return ina_explain(error, -EINVAL,
+					   "a control character (0x%02x)", *c);
+	}
+	line = ina_trim(line);
+	if (!*line)
+		return 0;
+	if (strstr(line, NO_BREAK_SPACE))
+		return ina_explain(error, -EINVAL,
+				   "a no-break space; type a plain one");
+	if (*line == '[') {
+		*name = line;
+		return 0;
+	}
+	*name = ina_trim(strsep(&line, "="));
+	if (!line)
+		return ina_explain(error, -EINVAL,
+				   "\"%.64s\" is not of the form key = value",
+				   *name);
+	*value = ina_trim(line);
+	return 0;
+}
