@@ -21,6 +21,21 @@
 #define INA_UNPADDED_MAX 16
 #define INA_LINGERS_MAX 8 /* a close ends after so many quiet times at most */
 
+/*
+ * All ranks call all, and many may share a host or an uplink. So the time
+ * between calls is at least in proportion to the pairs.
+ */
+INA_INLINE u64 ina_control_gap(const struct ina_flow *flow, u64 least,
+			       u64 per_pair)
+{
+	return ina_max(least, per_pair * flow->terms.size * flow->terms.size);
+}
+
+INA_INLINE u64 ina_control_gap_max(const struct ina_flow *flow)
+{
+	return ina_control_gap(flow, INA_CALL_GAP_MAX, 64 * INA_US);
+}
+
 INA_INLINE void ina_control_call_all(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
@@ -28,7 +43,7 @@ INA_INLINE void ina_control_call_all(struct ina_flow *flow, u64 now)
 	control->pending = flow->others;
 	ina_ranks_drop(&control->pending, &control->gone);
 	control->call_at = now;
-	control->call_gap = INA_CALL_GAP_MIN;
+	control->call_gap = ina_control_gap(flow, INA_CALL_GAP_MIN, 8 * INA_US);
 }
 
 INA_INLINE void ina_control_enter(struct ina_flow *flow, u32 state, u64 now)
@@ -114,9 +129,11 @@ INA_INLINE void ina_control_take_goodbye(struct ina_flow *flow,
  * Answers with a full packet and a small one, so that the caller can tell a
  * narrow path from loss. Calls come far quicker than slow links carry those.
  */
-INA_INLINE void ina_control_greet(struct ina_control *control, u8 rank, u64 now)
+INA_INLINE void ina_control_greet(struct ina_flow *flow, u8 rank, u64 now)
 {
-	if (now >= control->greeted_at + INA_CALL_GAP_MAX) {
+	struct ina_control *control = &flow->control;
+
+	if (now >= control->greeted_at + ina_control_gap_max(flow)) {
 		control->greeted_at = now;
 		ina_ranks_clear(&control->greeted);
 	}
@@ -138,7 +155,7 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 	bool sender = ina_ranks_has(&flow->senders, hdr->rank);
 
 	if (hdr->flags & INA_F_MEETING)
-		ina_control_greet(control, hdr->rank, now);
+		ina_control_greet(flow, hdr->rank, now);
 	else if (!answer)
 		ina_ranks_add(&control->owe_answer, hdr->rank);
 	if (hdr->flags & INA_F_CLOSING) {
@@ -246,7 +263,8 @@ INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u32 overhead, u64 now)
 	else if (now >= deadline)
 		ina_flow_fail(flow, INA_CAUSE_SILENT, flow->tune.timeout_ms,
 			      &control->pending, now);
-	return ina_min(ina_control_call(flow, INA_CALL_GAP_MAX, now), deadline);
+	return ina_min(ina_control_call(flow, ina_control_gap_max(flow), now),
+		       deadline);
 }
 
 INA_INLINE void ina_control_time_out(struct ina_flow *flow, u64 now)
@@ -318,7 +336,8 @@ INA_INLINE u64 ina_control_linger(struct ina_flow *flow, u64 now)
 	if (now >= end)
 		ina_ranks_clear(&control->pending);
 	if (!ina_ranks_empty(&control->pending))
-		return ina_min(ina_control_call(flow, INA_CALL_GAP_MAX, now),
+		return ina_min(ina_control_call(flow, ina_control_gap_max(flow),
+						now),
 			       end);
 	if (flow->state == INA_STATE_CLOSING)
 		flow->state = INA_STATE_CLOSED;

@@ -293,7 +293,9 @@ INA_INLINE u64 ina_handshake_tick(struct ina_handshake *hs, u64 now)
 	if (now >= hs->hello_at) {
 		hs->hello_due = true;
 		hs->hello_at = now + hs->hello_gap;
-		hs->hello_gap = ina_min(2 * hs->hello_gap, INA_HELLO_GAP_MAX);
+		hs->hello_gap = ina_min(2 * hs->hello_gap,
+					ina_max(INA_HELLO_GAP_MAX,
+						hs->job.size * 2 * INA_MS));
 	}
 	return ina_min(hs->hello_at, hs->deadline);
 }
