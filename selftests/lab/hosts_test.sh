@@ -239,9 +239,9 @@ junk_is_counted() {
 	expect_metrics switch0 'switch_malformed == 0'
 	metrics switch0 'strange = switch_foreign, 1'
 	port=$(sed -n 's/.* at 10.23.0.2:\([0-9]*\),.*/\1/p' "$INA_LAB/host1/inad.log")
-	on host2 "$junk" 10.23.0.1 23002
-	on host2 "$junk" 10.23.0.2 "$port"
-	on host2 "$junk" 10.23.2.1 23001
+	on host2 "$junk" 10.23.0.1 23002 >/dev/null
+	on host2 "$junk" 10.23.0.2 "$port" >/dev/null
+	on host2 "$junk" 10.23.2.1 23001 >/dev/null
 	on host2 "$junk" 10.23.2.1 23000 >"$TMP/sent"
 	read -r bad other <"$TMP/sent"
 	mark

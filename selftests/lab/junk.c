@@ -37,6 +37,8 @@ static void send_round(int fd, unsigned int round)
 	u32 size;
 
 	arc4random_buf(&packet, sizeof(packet));
+	/* Every known type, and some others. */
+	packet.hdr.type = round;
 	put(fd, bytes, round % sizeof(packet.hdr), &malformed);
 	put(fd, bytes, sizeof(packet.hdr) + round * PAYLOAD / ROUNDS,
 	    &malformed);

@@ -68,8 +68,9 @@ the_switch_is_lost() {
 	said_once
 }
 
-a_leaf_is_lost() { lost switch1 'merged == 0' --racks 2; }
-the_spine_is_lost() { lost spine 'merged == 0' --racks 2; }
+# The other switches count on it until its leases run out.
+a_leaf_is_lost() { lost switch1 "merged == 0 && $outlast_leases" --racks 2; }
+the_spine_is_lost() { lost spine "merged == 0 && $outlast_leases" --racks 2; }
 
 # It served rank 1's fragments, and a reducer sends no contributions for its own.
 an_endpoint_is_lost() {
