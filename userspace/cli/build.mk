@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c)
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
+	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c netlink.c)
 CLI_PACKAGES := jansson libmnl
 
 ifneq ($(call have,$(CLI_PACKAGES)),)

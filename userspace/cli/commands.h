@@ -6,6 +6,11 @@
 #include "args.h"
 
 int bench_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
+int job_main(int argc, char **argv);
 int lab_main(int argc, char **argv);
+int switch_main(int argc, char **argv);
+int top_main(int argc, char **argv);
+int tune_main(int argc, char **argv);
 
 #endif /* INA_CLI_COMMANDS_H */

@@ -6,7 +6,14 @@
 
 static const struct cli_command commands[] = {
 	{ "bench", "measure allreduce, as one rank of a job", bench_main },
+	{ "doctor", "find what is wrong on this host or switch", doctor_main },
+	{ "job", "list flows and jobs; make, change or delete a job",
+	  job_main },
 	{ "lab", "run a job on a private test network", lab_main },
+	{ "switch", "show a switch's jobs, or a host's endpoints",
+	  switch_main },
+	{ "top", "watch the flows, and see who the straggler is", top_main },
+	{ "tune", "list, read and set tunables", tune_main },
 	{},
 };
 

@@ -11,6 +11,7 @@
 #include "connection.h"
 #include "datapath.h"
 #include "interface.h"
+#include "report.h"
 
 static const char help[] =
 	"Usage: inad [--config FILE] [--check | --detach]\n"
@@ -25,7 +26,7 @@ static const char help[] =
 	"  --version\n"
 	"  --help\n";
 
-static const char *config_path = CONFIG_PATH;
+const char *config_path = CONFIG_PATH;
 static bool stopping;
 
 static void refresh(void)

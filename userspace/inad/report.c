@@ -56,6 +56,7 @@ static json_t *name_list(const struct interface_names *names)
 
 static json_t *config_report(void)
 {
+	char file[PATH_MAX];
 	json_t *report = json_pack(
 		"{so so so s[ii] so si}", "key_file",
 		report_text(config.key_file), "socket",
@@ -66,6 +67,7 @@ static json_t *config_report(void)
 						  NULL),
 		"user_connections", config.user_connections);
 
+	put(report, "file", report_text(realpath(config_path, file)));
 	if (config.host.on)
 		put(report, "host",
 		    json_pack("{sb so si si}", "fast_path",

@@ -5,6 +5,8 @@
 
 #include <jansson.h>
 
+extern const char *config_path;
+
 #include "member.h"
 
 json_t *report_status(void);

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+#ifndef INA_OPERATE_DOCTOR_H
+#define INA_OPERATE_DOCTOR_H
+
+#include "internal.h"
+
+/* What is optional and absent, or could not be checked, is only a note. */
+enum level {
+	OK,
+	NOTE,
+	BROKEN
+};
+
+struct doctor {
+	json_t *findings;
+	const char *check; /* the name of the one that runs */
+	const char *config_file; /* as the user gave it, or NULL */
+	json_t *status; /* inad's, or NULL */
+	json_t *host, *merging; /* the sections of its config, or NULL */
+	int inad_errno;
+	char inad_error[INA_ERROR_BYTES];
+	u32 first_port, last_port;
+};
+
+void found(struct doctor *doctor, enum level level, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+/* Of the last finding. */
+void cure(struct doctor *doctor, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+void check_kernel(struct doctor *doctor);
+void check_module(struct doctor *doctor);
+void check_inad(struct doctor *doctor);
+void check_config(struct doctor *doctor);
+void check_xdp(struct doctor *doctor);
+void check_interfaces(struct doctor *doctor);
+void check_firewall(struct doctor *doctor);
+void check_endpoints(struct doctor *doctor);
+void check_flows(struct doctor *doctor);
+
+/* What nftables would do with a new UDP packet. */
+struct verdict {
+	enum {
+		PASSES,
+		MAY_DROP,
+		DROPS
+	} fate;
+	u32 port;
+	const json_t *rule; /* NULL: the chain's policy */
+};
+
+/*
+ * The worst fate of a port from @first to @last in @chain, one of the objects of
+ * @ruleset, which is the array that "nft --json list ruleset" prints.
+ */
+struct verdict nft_judge(json_t *ruleset, const json_t *chain, u32 first,
+			 u32 last);
+
+#endif /* INA_OPERATE_DOCTOR_H */

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Walks nftables' rules with the first packet of a flow, of which only the
+ * protocol and ports are known. A rule that asks for more may or may not match.
+ */
+#include <stdint.h>
+
+#include "doctor.h"
+
+#define DEPTH_MAX 16 /* the kernel's bound on jumps */
+#define STEPS_MAX 1000000
+
+enum match {
+	NO,
+	MAYBE,
+	YES
+};
+
+struct walk {
+	json_t *rules; /* of the table, by chain */
+	json_t *sets; /* their elements, by name */
+	u32 steps;
+	bool doubt; /* an earlier rule may have accepted the packet */
+	struct verdict verdict;
+};
+
+static bool is(const char *text, const char *wanted)
+{
+	return text && !strcmp(text, wanted);
+}
+
+/* Whether the value, range or set @right has @number, also known as @word. */
+static bool holds(const struct walk *walk, const json_t *right, u32 number,
+		  const char *word)
+{
+	json_t *range = json_object_get(right, "range"), *each;
+	const char *text = json_string_value(right);
+	size_t i;
+
+	if (text && *text == '@')
+		right = json_object_get(walk->sets, text + 1);
+	else if (text)
+		return is(text, word);
+	if (json_is_integer(right))
+		return json_integer_value(right) == number;
+	if (range)
+		return json_integer_value(json_array_get(range, 0)) <= number &&
+		       json_integer_value(json_array_get(range, 1)) >= number;
+	if (json_is_object(right))
+		return holds(walk,
+			     json_object_get(right, "set")	    ?:
+				     json_object_get(right, "elem") ?:
+				     json_object_get(right, "val"),
+			     number, word);
+	json_array_foreach(right, i, each)
+		if (holds(walk, each, number, word))
+			return true;
+	return false;
+}
+
+static enum match compare(const struct walk *walk, const json_t *match,
+			  u32 number, const char *word)
+{
+	const json_t *right = json_object_get(match, "right");
+	const char *op = text_at(match, "op");
+	bool equal = holds(walk, right, number, word);
+
+	if (*op == '<' || *op == '>')
+		equal = (op[1] && equal) ||
+			(!equal &&
+			 (*op == '<') == (number < json_integer_value(right)));
+	return equal != is(op, "!=") ? YES : NO;
+}
+
+/* Sets @named if the match singles out UDP or its ports. */
+static enum match judge_match(const struct walk *walk, const json_t *match,
+			      bool *named)
+{
+	const json_t *left = json_object_get(match, "left");
+	const json_t *payload = json_object_get(left, "payload");
+	const char *meta = text_at(json_object_get(left, "meta"), "key");
+	const char *protocol = text_at(payload, "protocol");
+	const char *field = text_at(payload, "field");
+	bool udp = is(protocol, "udp") || is(protocol, "th");
+
+	if (is(meta, "l4proto") || is(field, "protocol") ||
+	    is(field, "nexthdr")) {
+		*named = true;
+		return compare(walk, match, IPPROTO_UDP, "udp");
+	}
+	*named |= udp;
+	if (udp && (is(field, "dport") || is(field, "sport")))
+		return compare(walk, match, walk->verdict.port, "");
+	if (*protocol && !udp && strncmp(protocol, "ip", 2) &&
+	    !is(protocol, "ether") && !is(protocol, "vlan"))
+		return NO;
+	if (is(text_at(json_object_get(left, "ct"), "key"), "state"))
+		return compare(walk, match, ~0U, "new");
+	if ((!strncmp(meta, "iif", 3) || !strncmp(meta, "oif", 3)) &&
+	    is(text_at(match, "right"), "lo"))
+		return is(text_at(match, "op"), "!=") ? YES : NO;
+	return MAYBE;
+}
+
+static bool has(const json_t *statement, const char *key)
+{
+	return json_object_get(statement, key);
+}
+
+/* A map of verdicts by connection state is the usual kind, and passes it on. */
+static bool may_decide(const json_t *statement)
+{
+	const json_t *map = json_object_get(statement, "vmap");
+
+	return map && !has(json_object_get(map, "key"), "ct");
+}
+
+enum step {
+	GO_ON,
+	RETURN,
+	DECIDED
+};
+
+static enum step walk_chain(struct walk *walk, const char *chain,
+			    enum match reached, u32 depth);
+
+static enum step drop(struct walk *walk, const json_t *rule, enum match match,
+		      bool named)
+{
+	/* Rules against some address or other are everywhere, and no news. */
+	if (match == MAYBE && !named)
+		return GO_ON;
+	walk->verdict.fate = match == YES && !walk->doubt ? DROPS : MAY_DROP;
+	walk->verdict.rule = rule;
+	return match == YES ? DECIDED : GO_ON;
+}
+
+static enum step walk_rule(struct walk *walk, const json_t *rule,
+			   enum match match, u32 depth)
+{
+	json_t *statement, *jump;
+	bool named = false;
+	enum step step;
+	size_t i;
+
+	json_array_foreach(json_object_get(rule, "expr"), i, statement) {
+		json_t *test = json_object_get(statement, "match");
+
+		if (test)
+			match = ina_min(match, judge_match(walk, test, &named));
+		if (has(statement, "xt") || has(statement, "limit"))
+			match = ina_min(match, MAYBE);
+		if (match == NO)
+			return GO_ON;
+		if (has(statement, "drop") || has(statement, "reject"))
+			return drop(walk, rule, match, named);
+		/* Whoever opened the ports to some peers meant these. */
+		if (has(statement, "accept") && (match == YES || named))
+			return DECIDED;
+		if (has(statement, "return") && match == YES)
+			return RETURN;
+		walk->doubt |= has(statement, "accept") ||
+			       has(statement, "return") ||
+			       may_decide(statement);
+		jump = json_object_get(statement, "jump") ?:
+			       json_object_get(statement, "goto");
+		if (!jump)
+			continue;
+		step = walk_chain(walk, text_at(jump, "target"), match,
+				  depth + 1);
+		if (step != DECIDED && match == YES && has(statement, "goto"))
+			return RETURN;
+		return step;
+	}
+	return GO_ON;
+}
+
+static enum step walk_chain(struct walk *walk, const char *chain,
+			    enum match reached, u32 depth)
+{
+	enum step step = GO_ON;
+	json_t *rule;
+	size_t i;
+
+	json_array_foreach(json_object_get(walk->rules, chain), i, rule) {
+		if (depth > DEPTH_MAX || ++walk->steps > STEPS_MAX) {
+			walk->doubt = true;
+			break;
+		}
+		step = walk_rule(walk, rule, reached, depth);
+		if (step != GO_ON)
+			break;
+	}
+	return step == DECIDED ? DECIDED : GO_ON;
+}
+
+static bool same_table(const json_t *a, const json_t *b)
+{
+	return is(text_at(a, "table"), text_at(b, "table")) &&
+	       is(text_at(a, "family"), text_at(b, "family"));
+}
+
+static void index_table(struct walk *walk, json_t *ruleset, const json_t *chain)
+{
+	json_t *object;
+	size_t i;
+
+	json_array_foreach(ruleset, i, object) {
+		json_t *rule = json_object_get(object, "rule");
+		json_t *set = json_object_get(object, "set");
+		const char *name = text_at(rule, "chain");
+
+		if (same_table(set, chain))
+			json_object_set(walk->sets, text_at(set, "name"),
+					json_object_get(set, "elem"));
+		if (!same_table(rule, chain))
+			continue;
+		if (!has(walk->rules, name))
+			put(walk->rules, name, json_array());
+		json_array_append(json_object_get(walk->rules, name), rule);
+	}
+}
+
+/* A port's fate can differ from the one before only where a rule names either. */
+static void mark_edges(json_t *value, bool edge[UINT16_MAX + 2])
+{
+	json_int_t number = json_integer_value(value);
+	const char *key;
+	json_t *each;
+	size_t i;
+
+	if (number > 0 && number <= UINT16_MAX)
+		memset(&edge[number], true, 2);
+	json_array_foreach(value, i, each)
+		mark_edges(each, edge);
+	json_object_foreach(value, key, each)
+		if (!is(key, "handle"))
+			mark_edges(each, edge);
+}
+
+struct verdict nft_judge(json_t *ruleset, const json_t *chain, u32 first,
+			 u32 last)
+{
+	struct walk table = { .rules = json_object(), .sets = json_object() };
+	bool edge[UINT16_MAX + 2] = {};
+	struct verdict worst = {};
+
+	index_table(&table, ruleset, chain);
+	mark_edges(table.rules, edge);
+	mark_edges(table.sets, edge);
+	for (u32 port = first; port <= last && worst.fate != DROPS; port++) {
+		struct walk walk = table;
+
+		if (port != first && !edge[port])
+			continue;
+		walk.verdict.port = port;
+		if (walk_chain(&walk, text_at(chain, "name"), YES, 0) !=
+			    DECIDED &&
+		    is(text_at(chain, "policy"), "drop"))
+			drop(&walk, NULL, YES, false);
+		if (walk.verdict.fate > worst.fate)
+			worst = walk.verdict;
+	}
+	json_decref(table.rules);
+	json_decref(table.sets);
+	return worst;
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Reading and making reports. */
+#include <time.h>
+
+#include <inad/client.h>
+
+#include "internal.h"
+
+const char *text_at(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+json_int_t number_at(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+bool flag_at(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+json_t *text_or_null(const char *text)
+{
+	json_t *string = *text ? json_string(text) : json_null();
+	char *plain = string ? NULL : strdup(text);
+
+	if (!plain)
+		return string;
+	for (char *c = plain; *c; c++)
+		if (*c & 0x80)
+			*c = '?';
+	string = json_string(plain);
+	free(plain);
+	return string;
+}
+
+u64 operate_now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000 * INA_MS + time.tv_nsec;
+}
+
+json_t *ask_inad(const char *command, char error[INA_ERROR_BYTES])
+{
+	return inad_request(NULL, json_pack("{ss}", "command", command), error);
+}
+
+bool inad_absent(int err)
+{
+	return err == ENOENT || err == ECONNREFUSED;
+}
+
+static bool has_role(const json_t *status, const char *role)
+{
+	return json_object_get(json_object_get(status, "config"), role);
+}
+
+json_t *switch_report(char error[INA_ERROR_BYTES])
+{
+	json_t *status = ask_inad("status", error), *report = NULL, *merging;
+
+	if (!status)
+		return NULL;
+	merging = has_role(status, "switch") ? ask_inad("switch", error) :
+					       json_null();
+	if (merging)
+		report = json_pack("{so sO? sO? sO?}", "switch", merging,
+				   "parent", json_object_get(status, "parent"),
+				   "endpoints",
+				   json_object_get(status, "endpoints"),
+				   "interfaces",
+				   json_object_get(status, "interfaces"));
+	json_decref(status);
+	return report;
+}
