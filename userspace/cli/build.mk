@@ -2,6 +2,7 @@
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
 	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c netlink.c)
+CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
 CLI_PACKAGES := jansson libmnl
 
 ifneq ($(call have,$(CLI_PACKAGES)),)

@@ -9,6 +9,7 @@ int bench_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int job_main(int argc, char **argv);
 int lab_main(int argc, char **argv);
+int sim_main(int argc, char **argv);
 int switch_main(int argc, char **argv);
 int top_main(int argc, char **argv);
 int tune_main(int argc, char **argv);

@@ -10,6 +10,7 @@ static const struct cli_command commands[] = {
 	{ "job", "list flows and jobs; make, change or delete a job",
 	  job_main },
 	{ "lab", "run a job on a private test network", lab_main },
+	{ "sim", "simulate jobs that share a switch, to size it", sim_main },
 	{ "switch", "show a switch's jobs, or a host's endpoints",
 	  switch_main },
 	{ "top", "watch the flows, and see who the straggler is", top_main },

@@ -62,7 +62,7 @@ static void print_jobs(FILE *out, const struct report *report)
 			result->merged * 100);
 	}
 	if (!all_finished(report))
-		fputs("+ not finished when the duration was over\n", out);
+		fputs("+ not finished when the run ended\n", out);
 }
 
 void report_print(FILE *out, const struct report *report)

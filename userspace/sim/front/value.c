@@ -38,8 +38,8 @@ static const struct unit times[] = {
 	{ "us", 1e3, SHOWN },
 	{ "ms", 1e6, SHOWN },
 	{ "s", 1e9, SHOWN },
-	{ "\u00b5s", 1e3, PLAIN },
-	{ "\u03bcs", 1e3, PLAIN },
+	{ "\xc2\xb5s", 1e3, PLAIN }, /* the micro sign */
+	{ "\xce\xbcs", 1e3, PLAIN }, /* and the Greek letter */
 	{},
 };
 
