@@ -14,7 +14,13 @@ static const char run_help[] =
 	"removes everything. Succeeds only if every rank does. Needs root.\n"
 	"\n"
 	"  --ranks N           hosts, with one rank each (1 to 256)\n"
+	"  --jobs J            so many jobs, each on N hosts of its own and with its\n"
+	"                      INA_JOB, from 1; up to 256 hosts in all (1)\n"
 	"  --rate RATE         of every link, each way, such as 100mbit (none)\n"
+	"  --straggler HOST:FACTOR\n"
+	"                      that host's link is so many times slower, such as\n"
+	"                      host3:10; may be repeated\n"
+	"  --ecn RATE          every link marks what exceeds this rate (none)\n"
 	"  --loss PERCENT      on every link, each way, such as 1% (0%)\n"
 	"  --mtu BYTES         576 to 9216 (1500)\n"
 	"  --ipv6              IPv6 instead of IPv4\n"
@@ -45,8 +51,13 @@ static const struct option no_options[] = { CLI_LAST_OPTIONS };
 
 static int run_main(int argc, char **argv)
 {
-	static const struct option options[] = { LAB_OPTIONS,
-						 CLI_LAST_OPTIONS };
+	static const struct option options[] = {
+		LAB_OPTIONS,
+		{ "jobs", required_argument, NULL, LAB_OPTION_JOBS },
+		{ "straggler", required_argument, NULL, LAB_OPTION_STRAGGLER },
+		{ "ecn", required_argument, NULL, LAB_OPTION_ECN },
+		CLI_LAST_OPTIONS
+	};
 	struct lab_config config = lab_defaults;
 	int option;
 

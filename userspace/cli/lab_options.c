@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/switch.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "lab_options.h"
 
+#define SLOWNESS_MAX 1000
+#define STRAGGLER_RATE_MIN 100000
+
 const struct lab_config lab_defaults = {
+	.jobs = 1,
 	.racks = 1,
 	.mtu = 1500,
 	.switch_mode = LAB_SWITCH_XDP,
@@ -22,6 +27,21 @@ static unsigned int read_loss(const char *text)
 		cli_usage_error("--loss must be 0%% or at least %g%%, not '%s'",
 				100.0 / LAB_LOSS_ALL, text);
 	return loss;
+}
+
+static void read_straggler(struct lab_config *config, const char *text)
+{
+	char host[sizeof("255")];
+	int factor = 0;
+
+	if (sscanf(text, "host%3[0-9]:%n", host, &factor) != 1 || !factor)
+		cli_usage_error(
+			"--straggler takes HOST:FACTOR, such as host3:10, not '%s'",
+			text);
+	config->slowness[cli_number("--straggler's host", host, 0,
+				    INA_RANKS_MAX - 1)] =
+		cli_number("--straggler's factor", text + factor, 1,
+			   SLOWNESS_MAX);
 }
 
 void lab_option_read(struct lab_config *config, enum lab_option option,
@@ -67,6 +87,32 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 	case LAB_OPTION_IPV6:
 		config->ipv6 = true;
 		break;
+	case LAB_OPTION_JOBS:
+		config->jobs = cli_number("--jobs", text, 1, INA_RANKS_MAX);
+		break;
+	case LAB_OPTION_STRAGGLER:
+		read_straggler(config, text);
+		break;
+	case LAB_OPTION_ECN:
+		config->ecn_rate =
+			strcmp(text, "none") ? cli_rate("--ecn", text) : 0;
+		break;
+	}
+}
+
+static void check_stragglers(const struct lab_config *config)
+{
+	for (unsigned int host = 0; host < INA_RANKS_MAX; host++) {
+		if (!config->slowness[host])
+			continue;
+		if (host >= lab_hosts(config))
+			cli_usage_error(
+				"--straggler names host%u, but the last is host%u",
+				host, lab_hosts(config) - 1);
+		if (config->rate / config->slowness[host] < STRAGGLER_RATE_MIN)
+			cli_usage_error(
+				"--straggler needs a --rate that leaves host%u at least 100kbit",
+				host);
 	}
 }
 
@@ -74,6 +120,11 @@ void lab_options_check(const struct lab_config *config)
 {
 	if (!config->ranks)
 		cli_usage_error("--ranks is missing");
+	if (lab_hosts(config) > INA_RANKS_MAX)
+		cli_usage_error(
+			"--jobs times --ranks must be at most %d, not %u",
+			INA_RANKS_MAX, lab_hosts(config));
+	check_stragglers(config);
 	if (config->racks > config->ranks)
 		cli_usage_error(
 			"--racks %u needs at least as many ranks, not %u",

@@ -20,6 +20,10 @@ enum lab_option {
 	LAB_OPTION_FAST_PATH,
 	LAB_OPTION_ENGINE,
 	LAB_OPTION_IPV6,
+	/* These are for `ina lab run` alone. */
+	LAB_OPTION_JOBS,
+	LAB_OPTION_STRAGGLER,
+	LAB_OPTION_ECN,
 };
 
 /* clang-format off */

@@ -36,9 +36,9 @@ struct node {
 
 struct lab {
 	const struct lab_config *config;
-	struct node *node; /* hosts come first, in rank order */
+	struct node *node; /* hosts come first, by job and rank */
 	unsigned int nodes; /* those with an address */
-	struct node *wire; /* follows them, if links are shaped or lossy */
+	struct node *wire; /* follows them, if links shape, lose or mark */
 };
 
 #define for_each_node(n, lab) \

@@ -42,18 +42,28 @@ extern const char *const lab_switch_names[];
 extern const char *const lab_engine_names[];
 
 struct lab_config {
-	unsigned int ranks;
+	unsigned int ranks; /* of each job */
+	unsigned int jobs;
 	unsigned int racks;
 	unsigned int one_armed;
 	unsigned int slots; /* 0: inad's default */
 	unsigned int mtu;
 	unsigned int loss; /* packets in LAB_LOSS_ALL */
 	uint64_t rate; /* bit/s; 0: no shaping */
+	uint64_t ecn_rate; /* bit/s above which links mark; 0: they do not */
+	/* How many times slower each host's link is; 0: not at all. */
+	unsigned int slowness[INA_RANKS_MAX];
 	enum lab_switch switch_mode;
 	enum lab_engine engine;
 	bool fast_path;
 	bool ipv6;
 };
+
+/* The ranks of job 1 come first, then those of job 2. */
+static inline unsigned int lab_hosts(const struct lab_config *config)
+{
+	return config->jobs * config->ranks;
+}
 
 /* The value of INA_ENGINE for a rank. */
 const char *lab_rank_engine(const struct lab_config *config, unsigned int rank);

@@ -22,6 +22,7 @@
 #define BURST_BYTES 32000
 #define QUEUE_PACKETS 512
 #define QUEUE_MS 10
+#define UNMARKED_BURST_PACKETS 16
 /* All namespaces share one neighbour table, of 1024 learnt entries by default. */
 #define LEARNING_NODES_MAX 20
 #define LINKS_FOR_EACH_NODE 6
@@ -86,39 +87,53 @@ static struct link *new_link(struct network *net, struct node *node,
 	return link;
 }
 
-static void start_end(const struct lab *lab, const struct link *end)
+/* Of the link above @node. */
+static uint64_t link_rate(const struct lab *lab, const struct node *node)
+{
+	const struct lab_config *config = lab->config;
+
+	if (node->role != NODE_HOST)
+		return config->rate;
+	return config->rate / MAX(config->slowness[node - lab->node], 1);
+}
+
+static void start_end(const struct lab *lab, const struct link *end,
+		      uint64_t rate)
 {
 	const struct lab_config *config = lab->config;
 	uint64_t queue = MAX(QUEUE_PACKETS * (config->mtu + ETH_HLEN),
-			     config->rate / 8 / 1000 * QUEUE_MS);
+			     rate / 8 / 1000 * QUEUE_MS);
 
 	/* A dropped aggregate would be dozens of TCP's packets, but one of ina's. */
-	if (config->loss)
+	if (config->loss || config->ecn_rate)
 		link_forbid_aggregates(end);
-	if (config->rate && end->node == lab->wire)
-		link_shape(end, config->rate, BURST_BYTES, queue);
+	if (rate && end->node == lab->wire)
+		link_shape(end, rate, BURST_BYTES, queue);
 	link_set_up(end);
 	link_enable_gro(end);
 }
 
-static void join(const struct lab *lab, struct link *a, struct link *b)
+static void join(const struct lab *lab, struct link *a, struct link *b,
+		 uint64_t rate)
 {
 	link_add_veth(a, b, lab->config->mtu);
-	start_end(lab, a);
-	start_end(lab, b);
+	start_end(lab, a, rate);
+	start_end(lab, b, rate);
 }
 
 static void join_by_wire(struct network *net, struct link *lower,
 			 struct link *upper)
 {
 	struct node *wire = net->lab->wire;
+	uint64_t rate = link_rate(net->lab, lower->node);
 	const char *name = lower->node->name;
 	struct link *bridge = new_link(net, wire, name, "", 0);
 
 	link_add_bridge(bridge, false);
-	join(net->lab, lower,
-	     new_link(net, wire, name, "-down", bridge->index));
-	join(net->lab, upper, new_link(net, wire, name, "-up", bridge->index));
+	join(net->lab, lower, new_link(net, wire, name, "-down", bridge->index),
+	     rate);
+	join(net->lab, upper, new_link(net, wire, name, "-up", bridge->index),
+	     rate);
 	link_set_up(bridge);
 }
 
@@ -145,7 +160,7 @@ static void add_uplink(struct network *net, struct node *node)
 	if (net->lab->wire)
 		join_by_wire(net, lower, upper);
 	else
-		join(net->lab, lower, upper);
+		join(net->lab, lower, upper, 0);
 }
 
 static void add_address(const struct lab *lab, struct node *node)
@@ -161,6 +176,18 @@ static void add_address(const struct lab *lab, struct node *node)
 			link_add_neighbour(node, other, node_ip(lab, other));
 }
 
+static void add_rules(const struct lab *lab, char *rules, const char *option,
+		      const char *expression)
+{
+	if (setns(lab->wire->netns, CLONE_NEWNET))
+		err(1, "cannot enter the wire");
+	if (!process_succeeds((char *[]){ "nft", rules, NULL }))
+		errx(1,
+		     "%s needs nft (package nftables) and a kernel with its bridge family and %s",
+		     option, expression);
+	free(rules);
+}
+
 static void add_loss(const struct lab *lab)
 {
 	char *rules = lab_format(
@@ -169,12 +196,29 @@ static void add_loss(const struct lab *lab)
 		"add rule bridge lab loss numgen random mod %u <= %u counter drop",
 		LAB_LOSS_ALL, lab->config->loss - 1);
 
-	if (setns(lab->wire->netns, CLONE_NEWNET))
-		err(1, "cannot enter the wire");
-	if (!process_succeeds((char *[]){ "nft", rules, NULL }))
-		errx(1,
-		     "--loss needs nft (package nftables) and a kernel with its bridge family and numgen");
-	free(rules);
+	add_rules(lab, rules, "--loss", "numgen");
+}
+
+/*
+ * A limit in bytes would let a whole second's worth through first, so this
+ * counts packets, and only those that are at least half full.
+ */
+static void add_marking(const struct lab *lab)
+{
+	const struct lab_config *config = lab->config;
+	const char *ip = config->ipv6 ? "ip6" : "ip";
+	unsigned long long packets =
+		MAX(config->ecn_rate / 8 / (config->mtu + ETH_HLEN), 1);
+	char *rules = lab_format(
+		"add table bridge lab;"
+		"add chain bridge lab marking { type filter hook forward priority 1; };"
+		"add set bridge lab ports { type iface_index; flags dynamic; size 4096; };"
+		"add rule bridge lab marking meta length >= %u"
+		" add @ports { oif limit rate over %llu/second burst %d packets }"
+		" %s ecn != not-ect counter %s ecn set ce",
+		config->mtu / 2, packets, UNMARKED_BURST_PACKETS, ip, ip);
+
+	add_rules(lab, rules, "--ecn", "limit");
 }
 
 void network_build(struct lab *lab)
@@ -198,6 +242,8 @@ void network_build(struct lab *lab)
 		add_address(lab, node);
 	if (lab->wire && lab->config->loss)
 		add_loss(lab);
+	if (lab->wire && lab->config->ecn_rate)
+		add_marking(lab);
 	for (unsigned int i = 0; i < net.links; i++)
 		link_wait_running(&net.link[i]);
 

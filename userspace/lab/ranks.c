@@ -31,13 +31,15 @@ static void set_variable(const char *name, char *value)
 	free(value);
 }
 
-static void set_job_environment(const struct lab *lab)
+static void set_job_environment(const struct lab *lab, unsigned int job)
 {
-	const char *root = lab->node[0].address;
+	const char *root = lab->node[job * lab->config->ranks].address;
 	char key[INA_KEY_BYTES + 1];
 
 	lab_random(key, sizeof(key));
 	setenv("INA_KEY", key, 1);
+	if (lab->config->jobs > 1)
+		set_variable("INA_JOB", lab_format("%u", job + 1));
 	setenv("INA_LAB", LAB_DIR, 1);
 	set_variable("INA_WORLD_SIZE", lab_format("%u", lab->config->ranks));
 	set_variable("INA_ROOT",
@@ -45,42 +47,49 @@ static void set_job_environment(const struct lab *lab)
 				LAB_ROOT_PORT));
 }
 
-static void start_rank(struct ranks *ranks, unsigned int rank, char **command)
+static void start_rank(struct ranks *ranks, unsigned int host, char **command)
 {
-	int out = relay_open(&ranks->relay[2 * rank], STDOUT_FILENO);
-	int errors = relay_open(&ranks->relay[2 * rank + 1], STDERR_FILENO);
+	unsigned int rank = host % ranks->lab->config->ranks;
+	int out = relay_open(&ranks->relay[2 * host], STDOUT_FILENO);
+	int errors = relay_open(&ranks->relay[2 * host + 1], STDERR_FILENO);
 	pid_t pid = process_fork(SIGKILL);
 
 	/* By both sides, so that the group is there whichever runs first. */
 	setpgid(pid, pid);
 	if (pid) {
-		ranks->pid[rank] = pid;
+		ranks->pid[host] = pid;
 		ranks->running++;
 		close(out);
 		close(errors);
 		return;
 	}
-	if (rank)
+	if (host)
 		process_redirect(open("/dev/null", O_RDONLY), STDIN_FILENO);
 	process_redirect(out, STDOUT_FILENO);
 	process_redirect(errors, STDERR_FILENO);
 	set_variable("INA_RANK", lab_format("%u", rank));
 	setenv("INA_ENGINE", lab_rank_engine(ranks->lab->config, rank), 1);
-	lab_exec(ranks->lab->node[rank].name, command);
+	lab_exec(ranks->lab->node[host].name, command);
 }
 
-static void note_exit(struct ranks *ranks, unsigned int rank, int status)
+static void note_exit(struct ranks *ranks, unsigned int host, int status)
 {
-	char who[sizeof("rank 4294967295")];
+	const struct lab_config *config = ranks->lab->config;
+	char *who;
 
-	ranks->pid[rank] = 0;
+	ranks->pid[host] = 0;
 	ranks->running--;
 	if (!status || process_stop_signal())
 		return;
 	ranks->failed = true;
-	relay_pump(&ranks->relay[2 * rank + 1]);
-	snprintf(who, sizeof(who), "rank %u", rank);
+	relay_pump(&ranks->relay[2 * host + 1]);
+	if (config->jobs > 1)
+		who = lab_format("rank %u of job %u", host % config->ranks,
+				 host / config->ranks + 1);
+	else
+		who = lab_format("rank %u", host);
 	process_report(who, status);
+	free(who);
 }
 
 static void reap(struct ranks *ranks)
@@ -93,9 +102,9 @@ static void reap(struct ranks *ranks)
 		return;
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
 		daemon_note_exit(ranks->lab, pid, status);
-		for (unsigned int rank = 0; rank < ranks->count; rank++)
-			if (ranks->pid[rank] == pid)
-				note_exit(ranks, rank, status);
+		for (unsigned int host = 0; host < ranks->count; host++)
+			if (ranks->pid[host] == pid)
+				note_exit(ranks, host, status);
 	}
 }
 
@@ -125,9 +134,9 @@ static void finish(struct ranks *ranks)
 {
 	uint64_t deadline = lab_now() + (ranks->running ? GRACE : LINGER);
 
-	for (unsigned int rank = 0; rank < ranks->count; rank++)
-		if (ranks->pid[rank])
-			kill(-ranks->pid[rank], process_stop_signal());
+	for (unsigned int host = 0; host < ranks->count; host++)
+		if (ranks->pid[host])
+			kill(-ranks->pid[host], process_stop_signal());
 	while (lab_now() < deadline && serve(ranks, 10))
 		;
 	process_kill_children(0);
@@ -150,13 +159,15 @@ int ranks_run(struct lab *lab, char **command)
 	process_catch_stop_signals();
 
 	ranks.lab = lab;
-	ranks.count = lab->config->ranks;
+	ranks.count = lab_hosts(lab->config);
 	ranks.exits = signalfd(-1, &exits, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (ranks.exits < 0)
 		err(1, "cannot watch the ranks");
-	set_job_environment(lab);
-	for (unsigned int rank = 0; rank < ranks.count; rank++)
-		start_rank(&ranks, rank, command);
+	for (unsigned int host = 0; host < ranks.count; host++) {
+		if (host % lab->config->ranks == 0)
+			set_job_environment(lab, host / lab->config->ranks);
+		start_rank(&ranks, host, command);
+	}
 	while (ranks.running && !process_stop_signal())
 		serve(&ranks, -1);
 	finish(&ranks);

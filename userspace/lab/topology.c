@@ -59,7 +59,7 @@ static struct node *add_nodes(struct lab *lab, enum node_role role,
 
 void topology_plan(struct lab *lab, const struct lab_config *config)
 {
-	unsigned int ranks = config->ranks, racks = config->racks;
+	unsigned int ranks = lab_hosts(config), racks = config->racks;
 	struct node *hosts, *leaves, *endpoints, *top;
 
 	*lab = (struct lab){ .config = config };
@@ -71,14 +71,16 @@ void topology_plan(struct lab *lab, const struct lab_config *config)
 	endpoints = add_nodes(lab, NODE_ENDPOINT, FIRST_ENDPOINT, "endpoint",
 			      config->one_armed);
 
+	/* Every job is spread over all racks, so that jobs meet in each switch. */
 	for (unsigned int i = 0; i < ranks; i++)
-		hosts[i].parent = &leaves[i * racks / ranks];
+		hosts[i].parent =
+			&leaves[i % config->ranks * racks / config->ranks];
 	for (unsigned int i = 0; racks > 1 && i < racks; i++)
 		leaves[i].parent = top;
 	for (unsigned int i = 0; i < config->one_armed; i++)
 		endpoints[i].parent = top;
 
-	if (config->rate || config->loss) {
+	if (config->rate || config->loss || config->ecn_rate) {
 		lab->wire = &lab->node[lab->nodes];
 		*lab->wire = (struct node){ .name = "wire", .role = NODE_WIRE };
 	}
