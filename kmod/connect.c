@@ -27,6 +27,7 @@ static int ina_connect_find_job(struct ina_sock *isk, u32 id)
 
 	*tune = isk->tune;
 	isk->routes = (struct ina_routes){};
+	isk->tenancy = (struct ina_tenancy_attrs){};
 	if (!admin && !isk->has_job)
 		return ina_complain(
 			isk, -ENOENT,
@@ -42,6 +43,7 @@ static int ina_connect_find_job(struct ina_sock *isk, u32 id)
 	if (!isk->has_job)
 		isk->job = admin->job;
 	isk->routes = admin->settings.routes;
+	isk->tenancy = admin->tenancy;
 	ina_settings_tune(&admin->settings, tune);
 	/* The defaults may have changed since the job was checked. */
 	tune->window_min = min(tune->window_min, tune->window_max);

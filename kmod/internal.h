@@ -18,6 +18,7 @@
 #define INA_KMOD_INTERNAL_H
 
 #include <linux/hrtimer.h>
+#include <linux/ina_netlink.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 #include <net/sock.h>
@@ -52,10 +53,17 @@ struct ina_settings {
 	struct ina_tunables tune;
 };
 
+/* The attributes of a tenancy nest, by type. */
+struct ina_tenancy_attrs {
+	unsigned long given;
+	u32 value[INA_A_TENANCY_MAX + 1];
+};
+
 struct ina_admin_job {
 	kuid_t uid;
 	struct ina_job job;
 	struct ina_settings settings;
+	struct ina_tenancy_attrs tenancy;
 };
 
 /* The front of a struct ina_memory, up to the end of the ring in use. */
@@ -99,6 +107,7 @@ struct ina_sock {
 	struct ina_addr local;
 	struct ina_pages pages;
 	struct ina_routes routes;
+	struct ina_tenancy_attrs tenancy;
 	struct ina_host host;
 	struct ina_packet scratch;
 	char complaint[INA_ERROR_BYTES];
@@ -215,6 +224,9 @@ void ina_netlink_notify(struct net *net, u8 command, u32 id);
 int ina_jobs_init(void);
 void ina_jobs_exit(void);
 struct ina_admin_job *ina_jobs_find(struct net *net, u32 id);
+
+/* tenancy.c */
+void ina_tenancy_cap(struct ina_sock *isk, u32 count);
 
 /* sysfs.c */
 int ina_sysfs_init(void);

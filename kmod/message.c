@@ -111,6 +111,7 @@ static int ina_send_post(struct ina_sock *isk,
 	err = ina_send_allowed(isk) ?:
 		      ina_host_post(&isk->host, message, ktime_get_ns());
 	if (!err) {
+		ina_tenancy_cap(isk, 1);
 		__assign_bit(number % INA_MESSAGES_MAX, isk->in_ring,
 			     ina_message_in_ring(message));
 		trace_ina_message_posted(isk, number);

@@ -46,14 +46,17 @@ static const struct nla_policy ina_job_new_policy[] = {
 	[INA_A_JOB_ROOT] = NLA_POLICY_EXACT_LEN(sizeof(struct ina_addr)),
 	[INA_A_JOB_UID] = { .type = NLA_U32 },
 	[INA_A_JOB_MTU] = { .type = NLA_U32 },
+	[INA_A_JOB_TENANCY] = NLA_POLICY_NESTED(ina_tenancy_policy),
 };
 
 static const struct nla_policy ina_job_set_policy[] = {
 	[INA_A_JOB_ID] = { .type = NLA_U32 },
+	[INA_A_JOB_UID] = { .type = NLA_U32 },
 	[INA_A_JOB_ENDPOINTS] = INA_POLICY_ENDPOINTS,
 	[INA_A_JOB_ROUTE] = NLA_POLICY_EXACT_LEN(INA_COLUMNS_MAX),
 	[INA_A_JOB_CAPACITIES] = INA_POLICY_CAPACITIES,
 	[INA_A_JOB_TUNABLE] = NLA_POLICY_NESTED(ina_tunable_policy),
+	[INA_A_JOB_TENANCY] = NLA_POLICY_NESTED(ina_tenancy_policy),
 };
 
 #define INA_POLICY(table) .policy = (table), .maxattr = ARRAY_SIZE(table) - 1

@@ -3,7 +3,6 @@
 #ifndef INA_KMOD_NETLINK_H
 #define INA_KMOD_NETLINK_H
 
-#include <linux/ina_netlink.h>
 #include <net/genetlink.h>
 
 #include "internal.h"
@@ -15,6 +14,7 @@ struct ina_settings_types {
 
 extern struct genl_family ina_genl;
 extern const struct nla_policy ina_tunable_policy[INA_A_TUNABLE_MAX + 1];
+extern const struct nla_policy ina_tenancy_policy[INA_A_TENANCY_MAX + 1];
 
 bool ina_netlink_admin(const struct sk_buff *request);
 bool ina_netlink_shows(const struct sk_buff *request, kuid_t uid);
@@ -28,6 +28,11 @@ int ina_settings_put(struct sk_buff *skb,
 		     const struct ina_settings_types *types,
 		     const struct ina_routes *routes, unsigned long tuned,
 		     struct ina_tunables tune);
+
+void ina_tenancy_change(struct ina_tenancy_attrs *tenancy,
+			const struct nlattr *nest);
+int ina_tenancy_put(struct sk_buff *skb, int nest_type,
+		    const struct ina_tenancy_attrs *tenancy);
 
 int ina_flow_get_doit(struct sk_buff *request, struct genl_info *info);
 int ina_flow_get_start(struct netlink_callback *cb);

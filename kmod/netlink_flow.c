@@ -65,6 +65,7 @@ static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
 			       isk->no_fast_path)) ||
 	       (*isk->no_switch &&
 		nla_put_string(skb, INA_A_FLOW_NO_SWITCH, isk->no_switch)) ||
+	       ina_tenancy_put(skb, INA_A_FLOW_TENANCY, &isk->tenancy) ||
 	       ina_settings_put(skb, &ina_flow_types, &isk->routes, ~0UL,
 				isk->host.tune);
 }

@@ -49,6 +49,7 @@ static int ina_job_parse(struct ina_admin_job *admin, struct genl_info *info)
 	nla_memcpy(&job->root, attrs[INA_A_JOB_ROOT], sizeof(job->root));
 	if (attrs[INA_A_JOB_MTU])
 		job->mtu = nla_get_u32(attrs[INA_A_JOB_MTU]);
+	ina_tenancy_change(&admin->tenancy, attrs[INA_A_JOB_TENANCY]);
 	flaw = uid_valid(admin->uid) ? ina_job_flaw(job) : "no such user";
 	if (!flaw)
 		return 0;
@@ -133,6 +134,7 @@ static int ina_job_put(struct sk_buff *skb, u32 id,
 	    nla_put_u32(skb, INA_A_JOB_UID,
 			from_kuid_munged(current_user_ns(), admin->uid)) ||
 	    nla_put_u32(skb, INA_A_JOB_MTU, job->mtu) ||
+	    ina_tenancy_put(skb, INA_A_JOB_TENANCY, &admin->tenancy) ||
 	    ina_settings_put(skb, &ina_job_types, &settings->routes,
 			     settings->tuned, settings->tune)) {
 		genlmsg_cancel(skb, header);
@@ -188,14 +190,39 @@ int ina_job_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	return skb->len ?: err;
 }
 
-static bool ina_job_has_flow(struct genl_info *info, const struct ina_sock *isk)
+/* Whose flows a job-set is for; INVALID_UID stands for everyone's. */
+static int ina_job_user(struct genl_info *info,
+			const struct ina_admin_job *admin, kuid_t *uid)
+{
+	struct nlattr *given = info->attrs[INA_A_JOB_UID];
+
+	*uid = INVALID_UID;
+	if (given)
+		*uid = make_kuid(current_user_ns(), nla_get_u32(given));
+	else if (!info->attrs[INA_A_JOB_TENANCY])
+		return 0;
+	else if (admin)
+		*uid = admin->uid;
+	if (uid_valid(*uid))
+		return 0;
+	if (given)
+		NL_SET_ERR_MSG_ATTR(info->extack, given, "no such user");
+	else
+		GENL_SET_ERR_MSG(info,
+				 "tenancy needs the uid of the job's user");
+	return -EINVAL;
+}
+
+static bool ina_job_has_flow(struct genl_info *info, kuid_t uid,
+			     const struct ina_sock *isk)
 {
 	return net_eq(ina_net(isk), genl_info_net(info)) &&
-	       isk->host.hs.id == ina_job_id(info);
+	       isk->host.hs.id == ina_job_id(info) &&
+	       (!uid_valid(uid) || uid_eq(uid, isk->uid));
 }
 
 /* A flow's tunables change only under ina_mutex, so this check will hold. */
-static int ina_job_check(struct genl_info *info,
+static int ina_job_check(struct genl_info *info, kuid_t uid,
 			 const struct ina_admin_job *admin,
 			 const struct ina_settings *settings)
 {
@@ -210,7 +237,7 @@ static int ina_job_check(struct genl_info *info,
 		err = ina_settings_check(settings, &tune, info);
 	}
 	xa_for_each(&ina_flows, id, isk) {
-		if (err || !ina_job_has_flow(info, isk))
+		if (err || !ina_job_has_flow(info, uid, isk))
 			continue;
 		found = true;
 		err = ina_settings_check(settings, &isk->host.tune, info);
@@ -218,9 +245,11 @@ static int ina_job_check(struct genl_info *info,
 	return found ? err : ina_job_missing(info);
 }
 
-static void ina_job_change(struct genl_info *info, struct ina_admin_job *admin,
+static void ina_job_change(struct genl_info *info, kuid_t uid,
+			   struct ina_admin_job *admin,
 			   const struct ina_settings *settings)
 {
+	const struct nlattr *tenancy = info->attrs[INA_A_JOB_TENANCY];
 	struct ina_sock *isk;
 	unsigned long id;
 
@@ -229,12 +258,16 @@ static void ina_job_change(struct genl_info *info, struct ina_admin_job *admin,
 			admin->settings.routes = settings->routes;
 		admin->settings.tuned |= settings->tuned;
 		ina_settings_tune(settings, &admin->settings.tune);
+		ina_tenancy_change(&admin->tenancy, tenancy);
 	}
 	xa_for_each(&ina_flows, id, isk) {
-		if (!ina_job_has_flow(info, isk))
+		if (!ina_job_has_flow(info, uid, isk))
 			continue;
 		ina_owner_lock(isk);
 		ina_owner_apply(isk, settings);
+		ina_tenancy_change(&isk->tenancy, tenancy);
+		if (ina_owner_running(isk) && isk->host.memory)
+			ina_tenancy_cap(isk, INA_MESSAGES_MAX);
 		ina_owner_run_unlock(isk);
 	}
 	ina_netlink_notify(genl_info_net(info), INA_CMD_JOB_NEW_NTF,
@@ -245,6 +278,7 @@ int ina_job_set_doit(struct sk_buff *request, struct genl_info *info)
 {
 	struct ina_settings settings;
 	struct ina_admin_job *admin;
+	kuid_t uid;
 	int err;
 
 	if (GENL_REQ_ATTR_CHECK(info, INA_A_JOB_ID))
@@ -254,9 +288,12 @@ int ina_job_set_doit(struct sk_buff *request, struct genl_info *info)
 		return err;
 	mutex_lock(&ina_mutex);
 	admin = ina_jobs_find(genl_info_net(info), ina_job_id(info));
-	err = ina_job_check(info, admin, &settings);
+	err = ina_job_user(info, admin, &uid);
+	if (admin && uid_valid(uid) && !uid_eq(uid, admin->uid))
+		admin = NULL;
+	err = err ?: ina_job_check(info, uid, admin, &settings);
 	if (!err)
-		ina_job_change(info, admin, &settings);
+		ina_job_change(info, uid, admin, &settings);
 	mutex_unlock(&ina_mutex);
 	return err;
 }

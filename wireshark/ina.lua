@@ -11,7 +11,7 @@ local ina = Proto("ina", "In-Network Aggregation")
 local DEFAULT_PORTS = "23000-23999"
 local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 2912, 32, 20
 -- No packet has this length, which is not a whole number of granules.
-local JOIN = 136
+local JOIN = 160
 
 local function numbered(first, list)
 	local names = {}
@@ -97,6 +97,10 @@ field("uint64", "join.session", "Session", base.HEX)
 field("uint64", "join.challenge", "Challenge", base.HEX)
 field("uint64", "join.counter", "Counter")
 field("uint64", "join.serial", "Serial")
+field("uint32", "join.uid", "User")
+field("uint32", "join.weight", "Weight")
+field("uint32", "join.quota", "Quota")
+field("uint32", "join.priority_max", "Highest priority")
 field("string", "join.address", "Address for fragments")
 
 local all_fields = {}
@@ -345,6 +349,12 @@ local function add_join(tree, tvb)
 
 	tree:add(f["join.address"], tvb(80, ADDRESS), address_text(tvb(80, ADDRESS)))
 	tree:add_le(f.size, tvb(100, 4))
+	tree:add_le(f["join.uid"], tvb(104, 4))
+	for i, name in ipairs({ "weight", "quota", "priority_max" }) do
+		if tvb(108, 1):bitfield(8 - i, 1) == 1 then
+			tree:add_le(f["join." .. name], tvb(108 + 4 * i, 4))
+		end
+	end
 	return string.format("%s job=%d ranks=%s", kind, tvb(4, 4):le_uint(), ranks)
 end
 

@@ -23,6 +23,36 @@ attribute-sets:
         name: value
         type: u32
   -
+    name: tenancy
+    doc: |
+      A job's share of a switch's slots. In a request, what is not given stays;
+      a reply has only what was given. The module enforces priority-max, and
+      inad carries all three to the switches.
+    attributes:
+      -
+        name: weight
+        type: u32
+        doc: The claim to contended slots, where 100 is the default.
+        checks:
+          min: 1
+          max: 10000
+      -
+        name: quota
+        type: u32
+        doc: The most slots that the job may hold at one switch, or 0 for any.
+        checks:
+          max: 262144
+      -
+        name: priority-max
+        type: u32
+        doc: A message's priority is lowered to this.
+        checks:
+          max: 255
+      -
+        name: reset
+        type: flag
+        doc: First forget what was given before.
+  -
     name: flow
     attributes:
       -
@@ -132,6 +162,11 @@ attribute-sets:
         name: ifindex
         type: u32
         doc: The device that the socket is bound to, if any.
+      -
+        name: tenancy
+        type: nest
+        nested-attributes: tenancy
+        doc: What job-new and job-set have given.
   -
     name: job
     attributes:
@@ -189,6 +224,10 @@ attribute-sets:
         type: nest
         multi-attr: true
         nested-attributes: tunable
+      -
+        name: tenancy
+        type: nest
+        nested-attributes: tenancy
 
 operations:
   list:
@@ -205,7 +244,7 @@ operations:
           attributes: [ id, job, rank, size, uid, pid, state, info, layout,
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
-                        ifindex ]
+                        ifindex, tenancy ]
       dump:
         reply: *flow
     -
@@ -240,12 +279,12 @@ operations:
       name: job-new
       doc: |
         Make a job that sockets of one user join without INA_JOB. Its number is
-        then refused to other users. All but mtu are required.
+        then refused to other users. All but mtu and tenancy are required.
       attribute-set: job
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ id, size, key, root, uid, mtu ]
+          attributes: [ id, size, key, root, uid, mtu, tenancy ]
     -
       name: job-get
       doc: |
@@ -257,7 +296,7 @@ operations:
           attributes: [ id ]
         reply: &job
           attributes: [ id, size, root, uid, mtu, endpoints, route, capacities,
-                        tunable ]
+                        tunable, tenancy ]
       dump:
         reply: *job
     -
@@ -265,11 +304,14 @@ operations:
       doc: |
         Change all flows with this job number, and for a job made by job-new
         also those that join later. ENOENT if there is neither flow nor job.
+        With uid, only that user's. Any user can pick a number, so a request
+        with tenancy needs uid, or takes that of the job made by job-new.
       attribute-set: job
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ id, endpoints, route, capacities, tunable ]
+          attributes: [ id, uid, endpoints, route, capacities, tunable,
+                        tenancy ]
     -
       name: job-del
       doc: Forget a job made by job-new. Its flows carry on.

@@ -152,7 +152,7 @@ the_types_are_those_of_the_header() {
 
 bad_packets_are_marked() {
 	craft 23000 10 "20 $(zeros 63)" "10 $(zeros 70)" "17 $(zeros 95)" "19 $(zeros 63)" \
-		"16 $(zeros 63)" "12 $(zeros 95)" "$(zeros 136)"
+		"16 $(zeros 63)" "12 $(zeros 95)" "$(zeros 160)"
 	dissect -Y 'ina.malformed && !_ws.lua.error' -T fields -e frame.number | diff <(seq 8) -
 }
 

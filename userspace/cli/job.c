@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina job */
-#include <ctype.h>
 #include <errno.h>
-#include <pwd.h>
 
 #include "commands.h"
 #include "job_print.h"
@@ -37,6 +35,8 @@ static const char new_help[] =
 
 static const char set_help[] =
 	"Usage: ina job set JOB [--endpoint ENDPOINT]... [--json] [NAME=VALUE...]\n"
+	"       ina job set JOB [--user USER] [--reset] [--weight W] [--quota SLOTS]\n"
+	"                       [--priority-max P] [--json]\n"
 	"\n"
 	"Changes the job's flows on this host, and for an administrator's job also\n"
 	"later ones. 'ina tune' lists the names. Needs root.\n"
@@ -44,7 +44,17 @@ static const char set_help[] =
 	"  --endpoint ADDRESS[:PORT][,capacity=X]\n"
 	"                   replaces the endpoints of the module's flows; up to 16, or\n"
 	"                   none. X is a one-armed endpoint's rate, in host links\n"
-	"  --json           print the job, as 'ina job show' does\n";
+	"  --json           print the job, as 'ina job show' does; where it has no\n"
+	"                   flow, what 'ina job list' does\n"
+	"\n"
+	"The second form sets the job's tenancy, on a host or, finally, on a switch. It\n"
+	"also holds for later flows, until inad restarts.\n"
+	"\n"
+	"  --user USER      whose job it is; needed unless 'ina job new' made it\n"
+	"  --weight W       its claim to contended slots, 1 to 10000 (100)\n"
+	"  --quota SLOTS    the most that it may hold at one switch (0: no limit)\n"
+	"  --priority-max P its highest priority, 0 to 255 (255)\n"
+	"  --reset          first forget what was set this way before\n";
 
 static const char del_help[] =
 	"Usage: ina job del JOB [--json]\n"
@@ -101,13 +111,12 @@ static int show_main(int argc, char **argv)
 
 static u32 read_user(const char *text)
 {
-	const struct passwd *user = getpwnam(text);
+	char error[INA_ERROR_BYTES];
+	u32 uid;
 
-	if (user)
-		return user->pw_uid;
-	if (!isdigit((unsigned char)*text))
-		cli_usage_error("--user is neither a user's name nor a number");
-	return cli_number("--user", text, 0, UINT32_MAX - 1);
+	if (tenancy_read_user(text, &uid, error))
+		cli_usage_error("%s", error);
+	return uid;
 }
 
 static int new_main(int argc, char **argv)
@@ -157,36 +166,87 @@ static int new_main(int argc, char **argv)
 	return json ? report(&number, true) : 0;
 }
 
+static int read_set_option(int option, struct settings *settings,
+			   struct tenancy_change *change, char *error)
+{
+	switch (option) {
+	case 'e':
+		return settings_add_endpoint(settings, optarg, error);
+	case 'w':
+		return tenancy_read(&change->tenancy, "weight", optarg, error);
+	case 'q':
+		return tenancy_read(&change->tenancy, "quota", optarg, error);
+	case 'p':
+		return tenancy_read(&change->tenancy, "priority_max", optarg,
+				    error);
+	case 'u':
+		change->has_uid = true;
+		change->uid = read_user(optarg);
+		return 0;
+	default:
+		change->reset = true;
+		return 0;
+	}
+}
+
+/* A tenancy can be set where the job has no flow, as on a switch. */
+static int report_if_here(u32 number)
+{
+	char error[INA_ERROR_BYTES];
+	json_t *jobs = jobs_report(&number, error);
+
+	if (!jobs)
+		return report(NULL, true);
+	show_report(jobs, true, job_print_details);
+	return 0;
+}
+
 static int set_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "endpoint", required_argument, NULL, 'e' },
+		{ "weight", required_argument, NULL, 'w' },
+		{ "quota", required_argument, NULL, 'q' },
+		{ "priority-max", required_argument, NULL, 'p' },
+		{ "user", required_argument, NULL, 'u' },
+		{ "reset", no_argument, NULL, 'r' },
 		CLI_JSON_OPTION,
 		CLI_LAST_OPTIONS
 	};
+	bool json = false, flows, tenancy;
+	struct tenancy_change change = {};
 	struct settings settings = {};
 	char error[INA_ERROR_BYTES];
 	int option, err = 0;
-	bool json = false;
 	u32 number;
 
 	while ((option = cli_option(argc, argv, ":", options, set_help)) >= 0) {
-		if (option == 'e')
-			err = err   ?:
-				      settings_add_endpoint(&settings, optarg,
-							    error);
-		else
+		if (option == 'J')
 			json = true;
+		else if (!err)
+			err = read_set_option(option, &settings, &change,
+					      error);
 	}
-	number = read_number(argc, argv);
-	if (optind == argc && !settings.routed)
-		cli_usage_error("give --endpoint or NAME=VALUE");
-	while (!err && optind < argc)
-		err = settings_add_tunable(&settings, argv[optind++], error);
-	err = err ?: job_set(number, &settings, error);
 	if (err)
 		return show_failure(err, error);
-	return json ? report(&number, true) : 0;
+	number = read_number(argc, argv);
+	flows = optind < argc || settings.routed;
+	tenancy = change.reset || change.tenancy.given;
+	if (!flows && !tenancy)
+		cli_usage_error(
+			"give --endpoint or NAME=VALUE, or --weight, --quota, --priority-max or --reset");
+	if (change.has_uid && !tenancy)
+		cli_usage_error(
+			"--user goes with --weight, --quota, --priority-max or --reset");
+	while (!err && optind < argc)
+		err = settings_add_tunable(&settings, argv[optind++], error);
+	if (!err && tenancy)
+		err = job_set_tenancy(number, &change, error);
+	if (!err && flows)
+		err = job_set(number, &settings, error);
+	if (err)
+		return show_failure(err, error);
+	return json ? report_if_here(number) : 0;
 }
 
 static int del_main(int argc, char **argv)
@@ -210,7 +270,8 @@ int job_main(int argc, char **argv)
 		  list_main },
 		{ "show", "show one job in full", show_main },
 		{ "new", "make a job for one user's sockets", new_main },
-		{ "set", "change a job's endpoints and tunables", set_main },
+		{ "set", "change a job's endpoints, tunables or tenancy",
+		  set_main },
 		{ "del", "forget a job that new made", del_main },
 		{},
 	};

@@ -51,6 +51,16 @@ void job_print_list(json_t *report)
 	show_blind_spot(report);
 }
 
+static void print_tenancy(const json_t *of)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(json_object_get(of, "tenancy"), name, value)
+		show_line("  tenancy    %s=%lld", name,
+			  json_integer_value(value));
+}
+
 static void print_job(const json_t *job)
 {
 	const char *name;
@@ -58,6 +68,7 @@ static void print_job(const json_t *job)
 	size_t i;
 
 	print_job_line(job);
+	print_tenancy(job);
 	if (number_at(job, "mtu"))
 		show_line("  mtu        %lld", number_at(job, "mtu"));
 	json_array_foreach(json_object_get(job, "endpoints"), i, each) {
@@ -123,6 +134,7 @@ static void print_flow(const json_t *flow)
 			  json_is_false(json_object_get(each, "joined")) ?
 				  ", not joined" :
 				  "");
+	print_tenancy(flow);
 	if (json_is_object(info))
 		print_info(info);
 }

@@ -10,6 +10,23 @@ static const char help[] =
 	"slots and its counters. On a host, shows its endpoints and how the last join\n"
 	"fared at each; 'ina doctor' tries them afresh. Needs a running inad.\n";
 
+static void print_tenancy(const json_t *job)
+{
+	json_t *tenancy = json_object_get(job, "tenancy");
+	char quota[32] = "no quota";
+
+	if (number_at(tenancy, "quota"))
+		snprintf(quota, sizeof(quota), "quota %lld",
+			 number_at(tenancy, "quota"));
+	if (json_is_integer(json_object_get(job, "uid")))
+		show_line(
+			"  user %s, weight %lld, %s, priority up to %lld; holds %lld slots",
+			cell_user(number_at(job, "uid")).text,
+			number_at(tenancy, "weight"), quota,
+			number_at(tenancy, "priority_max"),
+			number_at(job, "slots_held"));
+}
+
 static void print_job(const json_t *job)
 {
 	const char *reason = text_at(job, "no_xdp");
@@ -22,6 +39,7 @@ static void print_job(const json_t *job)
 		  number_at(job, "size"),
 		  strcmp(text_at(job, "datapath"), "xdp") ? "userspace" : "XDP",
 		  *reason ? ": " : "", reason);
+	print_tenancy(job);
 	json_array_foreach(json_object_get(job, "neighbours"), i, each)
 		show_line("  %-6s %-21s lease %.1f s, ranks %s",
 			  text_at(each, "kind"), text_at(each, "address"),

@@ -27,7 +27,8 @@ const char *const switch_mode_names[] = { "auto", "xdp", "user" };
 enum section {
 	TOP,
 	HOST,
-	SWITCH
+	SWITCH,
+	RULE
 };
 static const char *const section_names[] = { "the top of the file", "[host]",
 					     "[switch]" };
@@ -319,6 +320,28 @@ static const struct key keys[] = {
 	KEY(SWITCH, "parent", parse_parent, sw.parent, RELOADS, 0, 0),
 };
 
+static int read_rule_heading(struct reader *reader, const char *line)
+{
+	int error = rules_begin(&reader->config->rules, line, reader->error);
+
+	reader->section = RULE;
+	if (error != -ENOENT)
+		return error;
+	return bad(
+		reader,
+		"\"%.64s\" is neither [host], [switch], [jobs], [user NAME] nor [user NAME job NUMBER]",
+		line);
+}
+
+static int read_rule_key(struct reader *reader, const char *name,
+			 const char *value)
+{
+	struct rules *rules = &reader->config->rules;
+
+	return tenancy_read(&rules->rule[rules->count - 1].tenancy, name, value,
+			    reader->error);
+}
+
 static int read_section(struct reader *reader, const char *line)
 {
 	bool *on;
@@ -328,8 +351,7 @@ static int read_section(struct reader *reader, const char *line)
 	else if (!strcasecmp(line, section_names[SWITCH]))
 		reader->section = SWITCH;
 	else
-		return bad(reader, "\"%.64s\" is neither [host] nor [switch]",
-			   line);
+		return read_rule_heading(reader, line);
 	on = reader->section == HOST ? &reader->config->host.on :
 				       &reader->config->sw.on;
 	if (*on)
@@ -346,6 +368,10 @@ static int unknown_key(struct reader *reader, const char *name)
 		if (!strcasecmp(name, key->name))
 			return bad(reader, "%s belongs under %s", key->name,
 				   section_names[key->section]);
+	if (tenancy_has_key(name))
+		return bad(reader,
+			   "%s belongs under [jobs] or a [user NAME] section",
+			   name);
 	bad(reader, "unknown key \"%.64s\"; %s takes", name,
 	    section_names[reader->section]);
 	for (key = keys; key < keys + ARRAY_SIZE(keys); key++) {
@@ -367,6 +393,8 @@ static int read_line(struct reader *reader, char *line, u32 *seen)
 		return -EINVAL;
 	if (!value)
 		return name ? read_section(reader, name) : 0;
+	if (reader->section == RULE)
+		return read_rule_key(reader, name, value);
 	for (u32 i = 0; i < ARRAY_SIZE(keys); i++) {
 		if (keys[i].section != reader->section ||
 		    strcasecmp(name, keys[i].name))

@@ -9,6 +9,7 @@
 #include <core/tunables.h>
 
 #include "addr.h"
+#include "rules.h"
 
 #define CONFIG_PATH "/etc/ina/inad.conf"
 #define CONFIG_ERROR_BYTES (PATH_MAX + INA_ERROR_BYTES + 16)
@@ -55,6 +56,7 @@ struct config {
 		struct ina_addr parent; /* with the switch port; 0: none */
 		struct interface_names interfaces;
 	} sw;
+	struct rules rules;
 };
 
 /* The one in force. */

@@ -9,7 +9,6 @@
 #include "interface.h"
 #include "xdp.h"
 
-#define PRIORITY_MAX 255
 /* Reading a slot from XDP copies its payload, so larger tables are sampled. */
 #define SLOTS_READ_MAX 4096
 #define SLOTS_READ_GAP (100 * INA_MS)
@@ -69,7 +68,8 @@ static void make_tables(struct job *job)
 
 	memset(&job->fast.job, 0, sizeof(job->fast.job));
 	memset(job->fast.hop, 0, sizeof(job->fast.hop));
-	job->fast.job.tenancy.priority_max = PRIORITY_MAX;
+	job->fast.job.tenancy = job->tenancy;
+	job->fast.job.tenant = job->tenant;
 	for (u32 i = 0; i < count; i++) {
 		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
 		job->fast.hop[i] = list[i].hop;
@@ -200,6 +200,18 @@ struct ina_switch_counters datapath_counters(void)
 		add_counters(&sum, &per_cpu[cpu]);
 	free(per_cpu);
 	return sum;
+}
+
+const struct ina_tenants *datapath_held(void)
+{
+	static struct ina_tenants sum;
+	u32 key = 0;
+
+	if (!xdp.merges || bpf_map_lookup_elem(xdp.tenants, &key, &sum))
+		memset(&sum, 0, sizeof(sum));
+	for (u32 i = 0; i < INA_TENANTS_MAX; i++)
+		sum.of[i].held += user_switch->tenants.of[i].held;
+	return &sum;
 }
 
 static bool slot_in_use(const struct ina_slot *slot, u64 time)

@@ -16,6 +16,8 @@ void datapath_learn(const struct ina_addr *addr, struct ina_link *link);
 /* Of XDP and userspace together. */
 struct ina_switch_counters datapath_counters(void);
 u32 datapath_slots_in_use(void);
+/* Valid until the next call. */
+const struct ina_tenants *datapath_held(void);
 
 /* The switch in userspace. */
 const struct ina_switch *user_switch_start(void);

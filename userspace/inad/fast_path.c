@@ -9,8 +9,6 @@
 #include "flow.h"
 #include "interface.h"
 
-#define PRIORITY_MAX 255
-
 /* Counts against its user until the kernel frees it, not until its flow ends. */
 struct memory {
 	LIST_ENTRY(memory) link;
@@ -128,7 +126,7 @@ static int write_entry(const struct flow *flow)
 {
 	struct ina_fast_flow entry = {
 		.token = flow->terms.token,
-		.priority_max = PRIORITY_MAX,
+		.priority_max = tenancy_in_force(&flow->tenancy).priority_max,
 		.payload = flow->terms.payload,
 	};
 

@@ -57,8 +57,12 @@ void flow_route(struct flow *flow)
 		.token = flow->terms.token,
 		.addr = flow->local,
 		.size = flow->terms.size,
+		.uid = flow->uid,
 	};
 
+	rules_apply(&claim.tenancy, flow->uid, flow->job);
+	tenancy_overlay(&claim.tenancy, &flow->own_tenancy);
+	flow->tenancy = claim.tenancy;
 	if (!flow->own_routes)
 		plan_routes(flow);
 	explain_no_switch(flow);

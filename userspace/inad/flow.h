@@ -29,9 +29,11 @@ struct flow {
 	struct ina_addr local, peer[INA_RANKS_MAX];
 	bool own_routes; /* an administrator's, in place of the config's */
 	struct ina_agent_routes routes;
+	struct tenancy own_tenancy; /* likewise */
 
 	LIST_ENTRY(flow) link;
 	u32 id;
+	struct tenancy tenancy; /* all that this host gives */
 	struct memory *memory; /* NULL without the fast path */
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
 	struct member member[INA_ENDPOINTS_MAX];

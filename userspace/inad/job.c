@@ -3,6 +3,7 @@
 
 #include "datapath.h"
 #include "session.h"
+#include "tenant.h"
 
 /* A job's first entry in XDP waits for RCU; joins must not wait for many. */
 #define UPDATE_BUDGET (5 * INA_MS)
@@ -80,7 +81,11 @@ static struct lease *renew_lease(struct job *job,
 	if (memcmp(&before.join.ranks, &join->ranks, sizeof(join->ranks)) ||
 	    memcmp(&before.via, &lease->via, sizeof(lease->via)) ||
 	    !ip_equal(&before.arrival.to, &arrival->to) ||
-	    before.join.height != join->height)
+	    memcmp(&before.join.tenancy, &join->tenancy,
+		   sizeof(join->tenancy)) ||
+	    before.join.uid != join->uid || before.join.job != join->job ||
+	    before.join.height != join->height ||
+	    !before.join.session != !join->session)
 		job_changed(job);
 	timer_by(&expiry_timer, lease->expires);
 	return lease;
@@ -103,7 +108,7 @@ static void take_parents_answer(struct member *member,
 	renew_lease(job, &beyond, &arrival, true);
 }
 
-static struct job *open_job(u64 token)
+static struct job *open_job(u64 token, u32 tenant)
 {
 	struct job *job;
 
@@ -111,6 +116,7 @@ static struct job *open_job(u64 token)
 		return NULL;
 	job = allocate(sizeof(*job));
 	job->fast.token = token;
+	job->tenant = tenant;
 	if (!tsearch(job, &tree, compare_u64)) {
 		free(job);
 		return NULL;
@@ -128,6 +134,7 @@ static void close_job(struct job *job)
 	say("job %u has left", job->number);
 	member_leave(&job->upward);
 	datapath_remove(job);
+	tenant_put(job->tenant);
 	free(find_lease(job, NULL, true));
 	tdelete(job, &tree, compare_u64);
 	LIST_REMOVE(job, link);
@@ -178,6 +185,27 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 	return JOIN_ACCEPTED;
 }
 
+/* For a job's first join, or an adopted job's. NULL if there is no room. */
+static struct job *admit(struct job *job, const struct join_message *join)
+{
+	int tenant = job ? tenant_name(job->tenant, join->uid, join->job) :
+			   tenant_get(join->uid, join->job);
+
+	if (tenant < 0)
+		return NULL;
+	job = job ?: open_job(join->token, tenant);
+	if (!job) {
+		tenant_put(tenant);
+		return NULL;
+	}
+	job->tenant = tenant;
+	job->number = join->job;
+	job->size = join->size;
+	job->uid = join->uid;
+	job_changed(job);
+	return job;
+}
+
 void job_take_join(const struct join_message *join,
 		   const struct arrival *arrival)
 {
@@ -185,8 +213,8 @@ void job_take_join(const struct join_message *join,
 	struct join_message refusal = *join;
 
 	refusal.status = judge(job, join, arrival);
-	if (!refusal.status && !job)
-		job = open_job(join->token);
+	if (!refusal.status && (!job || !job->size))
+		job = admit(job, join);
 	if (refusal.status || !job) {
 		refusal.status = refusal.status ?: JOIN_REFUSED_FULL;
 		join_count.refused++;
@@ -194,11 +222,6 @@ void job_take_join(const struct join_message *join,
 		return;
 	}
 	join_count.accepted++;
-	if (!job->size) {
-		job->number = join->job;
-		job->size = join->size;
-		job_changed(job);
-	}
 	answer(job, renew_lease(job, join, arrival, false), true);
 }
 
@@ -213,12 +236,41 @@ void job_take_leave(const struct join_message *leave)
 	drop_lease(job, lease);
 }
 
-static void join_parent(struct job *job)
+/*
+ * This switch's rules are final, and of the rest the strictest holds. An adopted
+ * job keeps what it had until every child has spoken again.
+ */
+static struct tenancy settle_tenancy(struct job *job)
+{
+	struct tenancy tenancy = {};
+	const struct lease *lease;
+	bool whole = true;
+
+	TAILQ_FOREACH(lease, &job->leases, link) {
+		struct tenancy asked = lease->join.tenancy;
+
+		if (lease->parent)
+			continue;
+		if (!lease->join.session) {
+			whole = false;
+			continue;
+		}
+		rules_apply(&asked, lease->join.uid, lease->join.job);
+		tenancy_tighten(&tenancy, &asked);
+	}
+	if (whole)
+		job->tenancy = tenancy_in_force(&tenancy);
+	return tenancy;
+}
+
+static void join_parent(struct job *job, const struct tenancy *tenancy)
 {
 	struct join_message claim = {
 		.job = job->number,
 		.token = job->fast.token,
 		.size = job->size,
+		.uid = job->uid,
+		.tenancy = *tenancy,
 	};
 	struct lease *lease;
 	struct route route;
@@ -241,6 +293,7 @@ static void join_parent(struct job *job)
 
 static void update_job(struct job *job)
 {
+	struct tenancy tenancy = settle_tenancy(job);
 	struct lease *lease;
 
 	job->changed = false;
@@ -249,7 +302,7 @@ static void update_job(struct job *job)
 		return;
 	}
 	datapath_update(job);
-	join_parent(job);
+	join_parent(job, &tenancy);
 	TAILQ_FOREACH(lease, &job->leases, link)
 		if (!lease->parent && lease->join.height)
 			answer(job, lease, false);
@@ -299,10 +352,13 @@ static void expire_leases(struct timer *unused)
 
 void job_adopt(const struct ina_fast_job *old)
 {
-	struct job *job = open_job(old->token);
+	struct job *job =
+		open_job(old->token, old->job.tenant % INA_TENANTS_MAX);
 
 	if (!job)
 		return;
+	tenant_adopt(job->tenant);
+	job->tenancy = old->job.tenancy;
 	for (u32 i = 0; i < ina_min(old->job.neighbours, INA_RANKS_MAX); i++) {
 		const struct ina_hop *hop = &old->hop[i];
 		struct arrival arrival = { .from = hop->addr };

@@ -70,10 +70,13 @@ struct join_message {
 	struct ina_ranks ranks;
 	struct ina_addr addr; /* where the joiner takes fragments */
 	u32 size;
+	u32 uid; /* whose job it is, as its host's kernel has it */
+	struct tenancy tenancy; /* what the operators below have given */
+	u32 spare;
 	u8 code[crypto_auth_BYTES];
 };
 
-_Static_assert(sizeof(struct join_message) == 136, "a join has no padding");
+_Static_assert(sizeof(struct join_message) == 160, "a join has no padding");
 _Static_assert(CONFIG_KEY_BYTES == crypto_auth_KEYBYTES, "the key must fit");
 
 static inline void join_seal(struct join_message *message, const u8 *key)

@@ -86,6 +86,29 @@ static void put_host(FILE *out)
 	INA_COUNTERS(PUT_FLOW_COUNTER)
 }
 
+/* One series for each tenant: the u32 at @offset of its job, or else of @count. */
+static void put_tenants(FILE *out, const char *name, const char *help,
+			size_t offset, const struct ina_tenants *count)
+{
+	bool done[INA_TENANTS_MAX] = {};
+	const struct job *job;
+
+	describe(out, name, help);
+	LIST_FOREACH(job, &jobs, link) {
+		if (!job->size || done[job->tenant])
+			continue;
+		done[job->tenant] = true;
+		fprintf(out, "%s{job_number=\"%u\",uid=\"%u\"} %u\n", name,
+			job->number, job->uid,
+			count ? count->of[job->tenant].held :
+				*(const u32 *)((const char *)job + offset));
+	}
+}
+
+#define PUT_TENANCY(key, text)                         \
+	put_tenants(out, "ina_switch_job_" #key, text, \
+		    offsetof(struct job, tenancy.key), NULL)
+
 static void put_switch(FILE *out)
 {
 	struct ina_switch_counters count = datapath_counters();
@@ -101,6 +124,11 @@ static void put_switch(FILE *out)
 	put(out, "ina_switch_slots", "slots", config.sw.slots);
 	put(out, "ina_switch_slots_in_use", "slots that hold a partial sum",
 	    datapath_slots_in_use());
+	put_tenants(out, "ina_switch_job_slots_held", "slots that a job holds",
+		    0, datapath_held());
+	PUT_TENANCY(weight, "a job's claim to contended slots");
+	PUT_TENANCY(quota, "the most slots that a job may hold; 0: no limit");
+	PUT_TENANCY(priority_max, "a job's highest priority");
 	INA_SWITCH_COUNTERS(PUT_SWITCH_COUNTER)
 	JOIN_COUNTERS(PUT_JOIN_COUNTER)
 }

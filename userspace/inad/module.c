@@ -147,6 +147,7 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	flow->job = netlink_number(attr[INA_A_FLOW_JOB]);
 	flow->rank = netlink_number(attr[INA_A_FLOW_RANK]);
 	flow->layout = netlink_number(attr[INA_A_FLOW_LAYOUT]);
+	flow->own_tenancy = tenancy_from_netlink(attr[INA_A_FLOW_TENANCY]);
 	netlink_copy(attr[INA_A_FLOW_TERMS], &flow->terms, sizeof(flow->terms));
 	netlink_copy(attr[INA_A_FLOW_LOCAL], &flow->local, sizeof(flow->local));
 	netlink_copy(attr[INA_A_FLOW_PEERS], flow->peer, sizeof(flow->peer));
@@ -203,6 +204,14 @@ static void follow_routes(struct flow *flow,
 	flow_route(flow);
 }
 
+static void follow_tenancy(struct flow *flow, const struct tenancy *tenancy)
+{
+	if (!memcmp(&flow->own_tenancy, tenancy, sizeof(*tenancy)))
+		return;
+	flow->own_tenancy = *tenancy;
+	flow_route(flow);
+}
+
 static void serve(struct module_flow *new)
 {
 	struct ina_agent_routes found = new->flow.routes;
@@ -248,8 +257,10 @@ static void read_flows(u32 id)
 			serve(each);
 			continue;
 		}
-		if (old->open)
+		if (old->open) {
 			follow_routes(&old->flow, &each->flow.routes);
+			follow_tenancy(&old->flow, &each->flow.own_tenancy);
+		}
 		free(each);
 	}
 }

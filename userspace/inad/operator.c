@@ -6,6 +6,7 @@
 #include <lib/tune.h>
 
 #include "connection.h"
+#include "job.h"
 #include "report.h"
 
 void operator_reply(struct connection *connection, json_t *document)
@@ -130,6 +131,44 @@ static void tune_job(struct connection *connection, json_t *request)
 		       json_integer_value(job));
 }
 
+static void follow_request(struct connection *connection, u32 uid, u32 job)
+{
+	struct tenancy tenancy = {};
+
+	say("uid %u set the tenancy of job %u of uid %u", connection->uid, job,
+	    uid);
+	flows_refresh();
+	jobs_refresh();
+	rules_apply(&tenancy, uid, job);
+	operator_reply(connection,
+		       json_pack("{so}", "tenancy", tenancy_to_json(&tenancy)));
+}
+
+static void set_tenancy(struct connection *connection, json_t *request)
+{
+	char error[INA_ERROR_BYTES];
+	struct tenancy tenancy;
+	json_int_t job, uid;
+	json_t *values;
+	int reset = 0;
+
+	if (standing(connection))
+		refuse(connection, "only root may set a job's tenancy");
+	else if (json_unpack(request, "{sI sI so s?b}", "job", &job, "uid",
+			     &uid, "tenancy", &values, "reset", &reset) ||
+		 !json_is_object(values) || job != (u32)job || uid != (u32)uid)
+		refuse(connection,
+		       "tenancy needs a job's number, its user's uid and a tenancy");
+	else if (tenancy_from_json(&tenancy, values, error))
+		refuse(connection, "%s", error);
+	else if (rules_request(uid, job, reset, &tenancy))
+		refuse(connection,
+		       "%d jobs have a tenancy; reset those that have ended",
+		       RULES_MAX);
+	else
+		follow_request(connection, uid, job);
+}
+
 /* Any user may ask, so only the config says where inad may send. */
 static const struct ina_addr *configured(const char *text)
 {
@@ -163,7 +202,7 @@ static const struct {
 } commands[] = {
 	{ "status", show_status },   { "flows", show_flows },
 	{ "switch", show_switch },   { "tune", tune_job },
-	{ "probe", probe_endpoint },
+	{ "probe", probe_endpoint }, { "tenancy", set_tenancy },
 };
 
 void operator_serve(struct connection *connection, const char *text,

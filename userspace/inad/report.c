@@ -247,6 +247,7 @@ static json_t *flow_report(const struct flow *flow)
 	put(report, "fast_path", json_boolean(!*flow->no_fast_path));
 	put(report, "no_fast_path", report_text(flow->no_fast_path));
 	put(report, "no_switch", report_text(flow->no_switch));
+	put(report, "tenancy", tenancy_to_json(&flow->tenancy));
 	put(report, "endpoints", way_list(flow));
 	put(report, "info_ms_ago", ms_since(flow->informed_at));
 	put(report, "info",
@@ -277,19 +278,26 @@ static json_t *lease_report(const struct lease *lease)
 			 (json_int_t)(left / INA_MS));
 }
 
-static json_t *job_report(const struct job *job)
+static json_t *job_report(const struct job *job, u32 held)
 {
-	json_t *neighbours = json_array();
+	json_t *neighbours = json_array(), *report;
 	const struct lease *lease;
 
 	TAILQ_FOREACH(lease, &job->leases, link)
 		json_array_append_new(neighbours, lease_report(lease));
-	return json_pack("{sI si ss so so so}", "job", (json_int_t)job->number,
-			 "size", job->size, "datapath",
-			 job->no_xdp ? "user" : "xdp", "no_xdp",
-			 report_text(job->no_xdp), "members",
-			 rank_list(job->fast.job.members), "neighbours",
-			 neighbours);
+	report = json_pack("{sI si ss so so so}", "job",
+			   (json_int_t)job->number, "size", job->size,
+			   "datapath", job->no_xdp ? "user" : "xdp", "no_xdp",
+			   report_text(job->no_xdp), "members",
+			   rank_list(job->fast.job.members), "neighbours",
+			   neighbours);
+	put(report, "uid", job->size ? json_integer(job->uid) : json_null());
+	put(report, "tenancy",
+	    json_pack("{si si si}", "weight", job->tenancy.weight, "quota",
+		      job->tenancy.quota, "priority_max",
+		      job->tenancy.priority_max));
+	put(report, "slots_held", json_integer(held));
+	return report;
 }
 
 static json_t *switch_counters(void)
@@ -312,11 +320,13 @@ static json_t *join_counters(void)
 
 json_t *report_switch(void)
 {
+	const struct ina_tenants *count = datapath_held();
 	json_t *list = json_array();
 	const struct job *job;
 
 	LIST_FOREACH(job, &jobs, link)
-		json_array_insert_new(list, 0, job_report(job));
+		json_array_insert_new(
+			list, 0, job_report(job, count->of[job->tenant].held));
 	return json_pack("{si si so so so}", "slots", config.sw.slots,
 			 "slots_in_use", datapath_slots_in_use(), "jobs", list,
 			 "counters", switch_counters(), "joins",

@@ -146,6 +146,7 @@ static int load(void)
 	xdp.jobs = bpf_map__fd(bpf->maps.jobs);
 	xdp.ports = bpf_map__fd(bpf->maps.ports);
 	xdp.slots = bpf_map__fd(bpf->maps.slots);
+	xdp.tenants = bpf_map__fd(bpf->maps.tenants);
 	xdp.counters = bpf_map__fd(bpf->maps.counters);
 	return 0;
 }

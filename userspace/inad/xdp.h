@@ -12,7 +12,7 @@ struct xdp {
 	/* Why it does not. */
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
 	int program, copy;
-	int flows, memories, neighbours, jobs, ports, slots, counters;
+	int flows, memories, neighbours, jobs, ports, slots, tenants, counters;
 };
 
 extern struct xdp xdp;

@@ -43,6 +43,8 @@ int tunables_suit_job(const struct settings *settings,
 int module_list(json_t *flows, json_t *jobs, char error[INA_ERROR_BYTES]);
 int module_set_job(u32 number, const struct settings *settings,
 		   char error[INA_ERROR_BYTES]);
+int module_set_tenancy(u32 number, u32 uid, const struct tenancy_change *change,
+		       char error[INA_ERROR_BYTES]);
 
 /* Whether two reports are of one flow. */
 bool flow_same(const json_t *a, const json_t *b);

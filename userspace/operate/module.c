@@ -34,6 +34,13 @@ static json_t *number_of(const struct nlattr *attr)
 	return json_integer(netlink_number(attr));
 }
 
+static json_t *tenancy_of(const struct nlattr *nest)
+{
+	struct tenancy tenancy = tenancy_from_netlink(nest);
+
+	return tenancy_to_json(&tenancy);
+}
+
 static json_t *tunables_of(const struct nlmsghdr *message, u16 type)
 {
 	const struct nlattr *attr[INA_A_TUNABLE_MAX + 1], *nest;
@@ -118,6 +125,7 @@ static void take_flow(const struct nlmsghdr *message, void *flows)
 	put(flow, "info", info_report(&info));
 	put(flow, "answers", json_true());
 	put(flow, "tunables", tunables_of(message, INA_A_FLOW_TUNABLE));
+	put(flow, "tenancy", tenancy_of(attr[INA_A_FLOW_TENANCY]));
 	json_array_append_new(flows, flow);
 }
 
@@ -157,6 +165,7 @@ static void take_job(const struct nlmsghdr *message, void *jobs)
 	put(job, "mtu", number_of(attr[INA_A_JOB_MTU]));
 	put(job, "endpoints", job_endpoints(attr));
 	put(job, "tunables", tunables_of(message, INA_A_JOB_TUNABLE));
+	put(job, "tenancy", tenancy_of(attr[INA_A_JOB_TENANCY]));
 	json_array_append_new(jobs, job);
 }
 
@@ -263,5 +272,25 @@ int module_set_job(u32 number, const struct settings *settings,
 		if (settings->given >> i & 1)
 			put_tunable(request, tunables[i].name,
 				    tunable_value(&settings->tune, i));
+	return finish(netlink, number, error);
+}
+
+int module_set_tenancy(u32 number, u32 uid, const struct tenancy_change *change,
+		       char error[INA_ERROR_BYTES])
+{
+	struct nlmsghdr *request;
+	struct netlink *netlink;
+	struct nlattr *nest;
+	int err = module_open(&netlink, error);
+
+	if (err)
+		return err;
+	request = begin(netlink, INA_CMD_JOB_SET, number);
+	mnl_attr_put_u32(request, INA_A_JOB_UID, uid);
+	nest = mnl_attr_nest_start(request, INA_A_JOB_TENANCY);
+	if (change->reset)
+		mnl_attr_put(request, INA_A_TENANCY_RESET, 0, "");
+	tenancy_to_netlink(&change->tenancy, request);
+	mnl_attr_nest_end(request, nest);
 	return finish(netlink, number, error);
 }

@@ -10,6 +10,7 @@
 #include <jansson.h>
 
 #include <core/tunables.h>
+#include <inad/tenancy.h>
 
 /* Members of an object, which may be NULL. What is missing is "", 0 or false. */
 const char *text_at(const json_t *object, const char *key);
@@ -57,6 +58,17 @@ int job_del(u32 number, char error[INA_ERROR_BYTES]);
 /* Changes the job's flows of both owners. */
 int job_set(u32 number, const struct settings *settings,
 	    char error[INA_ERROR_BYTES]);
+
+struct tenancy_change {
+	bool has_uid; /* else the user is that of an administrator's job */
+	u32 uid;
+	bool reset; /* first forget the earlier changes */
+	struct tenancy tenancy;
+};
+
+/* In the module if it knows the job, and in inad if that runs. */
+int job_set_tenancy(u32 number, const struct tenancy_change *change,
+		    char error[INA_ERROR_BYTES]);
 
 json_t *switch_report(char error[INA_ERROR_BYTES]);
 

@@ -79,6 +79,8 @@ enum ina_word_op {
 
 /* The default priority starts here, and falls as the job sends. */
 #define INA_PRIORITY_FRESH 128
+/* The most that an administrator can give as a job's weight. */
+#define INA_WEIGHT_MAX 10000
 
 struct ina_message {
 	__aligned_u64 tag; /* opaque; must be the same on all ranks */
