@@ -59,17 +59,17 @@ real_gradients() {
 an_unprivileged_socket_is_merged() {
 	local r
 
-	lab --ranks 2 --rate 20mbit --switch user
+	lab --ranks 3 --rate 20mbit
 	need_command setpriv
 	serve_metrics switch0
 	cp "$INA_BUILD/examples/socket" "$TMP"
-	for r in 0 1; do
+	for r in 0 1 2; do
 		start_rank "$r" setpriv --reuid 65534 --regid 65534 --clear-groups "$TMP/socket"
 	done
 	end_job
 	expect_match ' 0 wrong' "$TMP/job.1.out"
 	expect_match 'rank 1 of job 23002 .* uid 65534' "$INA_LAB/host1/inad.log"
-	expect_metrics switch0 'switch_results > 0'
+	expect_metrics switch0 'switch_results > 0 && switch_merged > switch_passed'
 }
 
 # Times are not bounded here: the guest is emulated.

@@ -8,14 +8,17 @@
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "$0")/jobs.sh"
 
+# The others may give it up too: without rank 1 it can finish no fragment.
 only_some_ranks_reach_the_switch() {
+	local unreached='endpoints == 1 && (rank != 1 || endpoints_up == 0)'
+
 	lab --ranks 4 --rate 100mbit
 	filter 'ip saddr 10.23.0.2 udp dport 23000 drop' 'ip daddr 10.23.0.2 udp sport 23000 drop'
 	expect_same_bits --count 300001
-	expect_ranks 'endpoints_up == (rank != 1)'
+	expect_ranks "$unreached"
 	filter 'ip saddr 10.23.0.2 ip daddr 10.23.2.1 drop'
 	expect_same_bits --count 300001
-	expect_ranks 'endpoints_up == (rank != 1)'
+	expect_ranks "$unreached"
 }
 
 only_some_ranks_have_a_fast_path_or_inad() {
