@@ -64,19 +64,22 @@ struct summary {
 	struct spread to_best, to_none; /* over the cells */
 };
 
+/* @none is filled once, for all cells that differ only in their endpoint. */
 static void cell(const struct options *options, struct study *study,
-		 struct summary *summary)
+		 struct spread *none, struct summary *summary)
 {
-	struct spread gbps[STUDY_POLICIES] = {};
+	struct spread gbps[STUDY_POLICIES] = { [STUDY_NONE] = *none };
 	u32 best = STUDY_NONE;
 	double ours;
 
 	for (u32 p = 0; p < STUDY_POLICIES; p++) {
-		for (u32 seed = 1; seed <= options->seeds; seed++)
-			spread_add(&gbps[p], score(study, p, seed));
+		while (gbps[p].count < options->seeds)
+			spread_add(&gbps[p],
+				   score(study, p, gbps[p].count + 1));
 		if (p != STUDY_DEFAULT && gbps[p].sum > gbps[best].sum)
 			best = p;
 	}
+	*none = gbps[STUDY_NONE];
 	ours = gbps[STUDY_DEFAULT].sum;
 	spread_add(&summary->to_best, ours / gbps[best].sum);
 	spread_add(&summary->to_none, ours / gbps[STUDY_NONE].sum);
@@ -88,6 +91,7 @@ static void cell(const struct options *options, struct study *study,
 static void row(const struct options *options, u32 index,
 		struct summary summary[2])
 {
+	static struct spread none[COUNT(job_counts) * STRAGGLINGS][2];
 	u32 slots = slot_counts[index % COUNT(slot_counts)];
 	u32 rest = index / COUNT(slot_counts), how = rest % STRAGGLINGS;
 	u32 jobs = job_counts[rest / STRAGGLINGS % COUNT(job_counts)];
@@ -100,7 +104,7 @@ static void row(const struct options *options, u32 index,
 	       straggling_names[how], slots);
 	for (u32 i = 0; i < 2; i++) {
 		set_reducers(study, !i);
-		cell(options, study, &summary[i]);
+		cell(options, study, &none[rest % COUNT(none)][i], &summary[i]);
 	}
 	putchar('\n');
 	study_free(study);
@@ -122,5 +126,23 @@ void grid(const struct options *options)
 		spread_print(&summary[i].to_best, 3);
 		spread_print(&summary[i].to_none, 3);
 		putchar('\n');
+	}
+}
+
+/* The grid's jobs plan on equal shares of an endpoint. These each plan on all. */
+void overload(const struct options *options)
+{
+	puts("| reducers | jobs | default, Gbit/s | / best | / none |\n"
+	     "|---|---|---|---|---|");
+	for (u32 i = 0; i < 2 * COUNT(job_counts); i++) {
+		struct study *study = equal_jobs(job_counts[i / 2], 512);
+
+		study->network.one_armed = 1;
+		study->network.one_armed_share = 1;
+		printf("| %s | %u |", set_reducers(study, i % 2 == 0),
+		       study->jobs);
+		cell(options, study, &(struct spread){}, &(struct summary){});
+		putchar('\n');
+		study_free(study);
 	}
 }

@@ -12,8 +12,8 @@ static const struct {
 	void (*run)(const struct options *options);
 } experiments[] = {
 	{ "straggler", straggler }, { "preemption", preemption },
-	{ "grid", grid },	    { "fairness", fairness },
-	{ "scale", scale },
+	{ "grid", grid },	    { "overload", overload },
+	{ "fairness", fairness },   { "scale", scale },
 };
 
 void spread_add(struct spread *spread, double value)

@@ -94,7 +94,7 @@ void straggler(const struct options *options)
 	study_free(study);
 }
 
-static const double sweep[] = { 220, 440, 890, 1775, 3550, 7100 };
+static const double sweep[] = { 220, 440, 890, 1775, 3550 };
 
 struct curves {
 	double mean[POLICIES][COUNT(sweep)];

@@ -39,6 +39,7 @@ struct study *equal_jobs(u32 jobs, u32 slots);
 void straggler(const struct options *options);
 void preemption(const struct options *options);
 void grid(const struct options *options);
+void overload(const struct options *options);
 void fairness(const struct options *options);
 void scale(const struct options *options);
 

@@ -16,6 +16,9 @@
 /* What a loss leaves of the link window: as much as CUBIC's. */
 #define INA_LOSS_KEEPS (INA_ONE * 7 / 10)
 
+/* A job straggles if it gets less of its window through in a base round trip. */
+#define INA_PROGRESS_LEAST (INA_ONE / 8)
+
 /* Until there are samples: a first window takes so long on a slow link. */
 #define INA_RTO_FIRST (50 * INA_MS)
 #define INA_PEAK_HALF_LIFE (250 * INA_MS)
@@ -31,6 +34,7 @@ struct ina_windows {
 	/* The round now running. */
 	u32 results, marked, collided, in_order;
 	u32 filled; /* the link window was the limit */
+	u32 plain; /* every collision counts, as in A2TP */
 	u64 round_at;
 	u64 shrunk_at;
 };
@@ -191,6 +195,15 @@ INA_INLINE void ina_aggregator_round(struct ina_windows *w,
 	w->collision_share = ina_average(w->collision_share,
 					 ina_share(w->collided, w->results),
 					 ina_thousandths(tune->collision_gain));
+	/*
+	 * A fragment that bypasses costs its reducer a packet from every rank,
+	 * and one that is preempted only one more. So only a job that straggles,
+	 * on links with room to spare, does well to leave slots alone.
+	 */
+	if (!w->plain && (w->marked || progress > INA_PROGRESS_LEAST)) {
+		w->aggregator += ina_max(INA_ONE, w->aggregator / 2);
+		return;
+	}
 	if (!w->collided || w->collision_share <= threshold) {
 		w->aggregator += INA_ONE;
 		return;

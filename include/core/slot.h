@@ -27,13 +27,43 @@ INA_INLINE bool ina_trace_is(const struct ina_trace *trace,
 	return trace->token == hdr->token && trace->seq == hdr->seq;
 }
 
+INA_INLINE u16 ina_trace_mark(u64 token, u32 seq)
+{
+	return (token + 2 * seq) | 1;
+}
+
+/* Who has gone by is forgotten, so a slot would wait for them in vain. */
+INA_INLINE bool ina_trace_lost(const struct ina_trace *trace,
+			       const struct ina_hdr *hdr)
+{
+	return trace->displaced == ina_trace_mark(hdr->token, hdr->seq);
+}
+
 INA_INLINE void ina_trace_note(struct ina_trace *trace,
 			       const struct ina_hdr *hdr)
 {
-	if (!ina_trace_is(trace, hdr))
-		*trace = (struct ina_trace){ .token = hdr->token,
-					     .seq = hdr->seq };
+	if (!ina_trace_is(trace, hdr)) {
+		if (ina_trace_lost(trace, hdr))
+			return;
+		if (trace->open)
+			trace->displaced =
+				ina_trace_mark(trace->token, trace->seq);
+		ina_ranks_clear(&trace->ranks);
+		trace->token = hdr->token;
+		trace->seq = hdr->seq;
+		trace->open = true;
+	}
 	ina_ranks_join(&trace->ranks, &hdr->ranks);
+}
+
+/* A finished fragment is noted for late duplicates, if that displaces none. */
+INA_INLINE void ina_trace_close(struct ina_trace *trace,
+				const struct ina_hdr *hdr)
+{
+	if (trace->open && !ina_trace_is(trace, hdr))
+		return;
+	ina_trace_note(trace, hdr);
+	trace->open = false;
 }
 
 /* The ranks that have yet to come by here for @hdr's fragment. */
@@ -73,16 +103,15 @@ INA_INLINE void ina_slot_take(const struct ina_place *at,
 	at->slot->hdr = visit->hdr;
 	at->slot->len = visit->len;
 	at->slot->touched_at = visit->now;
+	at->slot->awaited = visit->awaited;
 	at->slot->tenant = at->job->tenant;
 	at->slot->weight = ina_job_weight(at->job);
 	__sync_fetch_and_add(ina_held(at, at->job->tenant), 1);
 	at->count->merged++;
 }
 
-INA_INLINE u32 ina_slot_pass(const struct ina_place *at,
-			     struct ina_visit *visit)
+INA_INLINE u32 ina_slot_pass(const struct ina_place *at)
 {
-	ina_trace_note(at->trace, &visit->hdr);
 	at->count->passed++;
 	return INA_SWITCH_FORWARD;
 }
@@ -98,7 +127,6 @@ INA_INLINE u32 ina_slot_flush(const struct ina_place *at,
 	visit->hdr.flags |= flags & INA_F_REPEAT;
 	visit->op = op;
 	ina_slot_free(at);
-	ina_trace_note(at->trace, &visit->hdr);
 	return INA_SWITCH_FORWARD;
 }
 
@@ -112,10 +140,10 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 	/* The reducer must see both, to say how they differ. */
 	if (hdr->shape != sum->shape || hdr->tag != sum->tag ||
 	    hdr->reducer != sum->reducer || visit->len != at->slot->len)
-		return ina_slot_pass(at, visit);
+		return ina_slot_pass(at);
 	if (ina_ranks_overlap(&hdr->ranks, &sum->ranks)) {
 		if (!ina_ranks_within(&hdr->ranks, &sum->ranks))
-			return ina_slot_pass(at, visit);
+			return ina_slot_pass(at);
 		at->count->duplicates++;
 		return resent ? ina_slot_flush(at, visit, INA_SLOT_LOAD) :
 				INA_SWITCH_DROP;
@@ -123,6 +151,7 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 	ina_ranks_join(&sum->ranks, &hdr->ranks);
 	sum->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
 	at->slot->touched_at = visit->now;
+	at->slot->awaited = visit->awaited;
 	at->count->merged++;
 	if (last || resent)
 		return ina_slot_flush(at, visit, INA_SLOT_MERGE_LOAD);
@@ -134,17 +163,24 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
  * Whether a contribution may preempt a slot's occupant. Between jobs of
  * different weights, the one that is further below its share wins. Otherwise
  * the higher priority does (as in DSA, Wang et al.).
+ *
+ * A priority above half the occupant's would win with its next rank anyway, and
+ * then both fragments are split. So it wins at once, unless the occupant has
+ * more ranks still to merge.
  */
 INA_INLINE bool ina_slot_outranked(const struct ina_place *at,
-				   const struct ina_hdr *hdr)
+				   const struct ina_visit *visit)
 {
 	u64 mine = *ina_held(at, at->job->tenant),
 	    weight = ina_job_weight(at->job);
 	u64 theirs = *ina_held(at, at->slot->tenant);
+	u32 bar = at->slot->hdr.priority;
 
 	if (weight != at->slot->weight)
 		return (mine + 1) * at->slot->weight <= theirs * weight;
-	return hdr->priority > at->slot->hdr.priority;
+	if (!at->job->plain && at->slot->awaited <= visit->awaited)
+		bar /= 2;
+	return visit->hdr.priority > bar;
 }
 
 /* The occupant is marked (A2TP), and loses half its priority: none starves. */
@@ -154,7 +190,7 @@ INA_INLINE u32 ina_slot_collide(const struct ina_place *at,
 	at->slot->hdr.flags |= INA_F_COLLIDED;
 	at->slot->hdr.priority /= 2;
 	at->count->collisions++;
-	return ina_slot_pass(at, visit);
+	return ina_slot_pass(at);
 }
 
 /* The occupant goes on to its reducer in the packet that takes its place. */
@@ -171,6 +207,7 @@ INA_INLINE u32 ina_slot_evict(const struct ina_place *at,
 	if (!fits)
 		return INA_SWITCH_DROP;
 	visit->hdr = evicted;
+	visit->hdr.flags |= at->job->plain ? 0 : INA_F_COLLIDED;
 	return INA_SWITCH_FORWARD;
 }
 
@@ -180,22 +217,23 @@ INA_INLINE u32 ina_slot_claim(const struct ina_place *at,
 {
 	struct ina_slot *slot = at->slot;
 	u32 quota = at->job->tenancy.quota;
+	bool full = quota && *ina_held(at, at->job->tenant) >= quota;
 
-	/* Before the quota, which a dead job's slots may be counting against. */
-	if (slot->hdr.type &&
+	/* A dead job's slots may be counting against its successor's quota. */
+	if (slot->hdr.type && (!full || slot->tenant == at->job->tenant) &&
 	    (s64)(visit->now - slot->touched_at) > (s64)INA_SLOT_AGE)
 		return ina_slot_evict(at, visit);
-	if (quota && *ina_held(at, at->job->tenant) >= quota) {
+	if (full) {
 		visit->hdr.flags |= INA_F_COLLIDED;
 		at->count->over_quota++;
-		return ina_slot_pass(at, visit);
+		return ina_slot_pass(at);
 	}
 	if (!slot->hdr.type) {
 		ina_slot_take(at, visit);
 		visit->op = INA_SLOT_STORE;
 		return INA_SWITCH_DROP;
 	}
-	if (slot->len == visit->len && ina_slot_outranked(at, &visit->hdr))
+	if (slot->len == visit->len && ina_slot_outranked(at, visit))
 		return ina_slot_evict(at, visit);
 	return ina_slot_collide(at, visit);
 }
@@ -206,6 +244,7 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
 	struct ina_switch_job *job = at->job;
 	struct ina_hdr *hdr = &visit->hdr;
 	struct ina_ranks awaited;
+	u32 verdict;
 	bool last;
 
 	at->count->contributions++;
@@ -214,15 +253,27 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
 	if (ina_ranks_overlap(&job->absent, &hdr->ranks))
 		ina_ranks_drop(&job->absent, &hdr->ranks);
 	if (!(hdr->flags & INA_F_REPEAT) && ina_trace_is(at->trace, hdr) &&
-	    ina_ranks_overlap(&at->trace->ranks, &hdr->ranks))
-		return ina_slot_pass(at, visit);
+	    ina_ranks_overlap(&at->trace->ranks, &hdr->ranks)) {
+		ina_trace_note(at->trace, hdr);
+		return ina_slot_pass(at);
+	}
 	ina_slot_awaited(at, hdr, &awaited);
-	last = ina_ranks_within(&awaited, &hdr->ranks);
+	ina_ranks_drop(&awaited, &hdr->ranks);
+	visit->awaited = ina_ranks_count(&awaited);
+	last = !visit->awaited || ina_trace_lost(at->trace, hdr);
 	if (ina_slot_holds(at->slot, hdr))
-		return ina_slot_join(at, visit, last);
-	if (last || hdr->flags & (INA_F_BYPASS | INA_F_REPEAT))
-		return ina_slot_pass(at, visit);
-	return ina_slot_claim(at, visit);
+		verdict = ina_slot_join(at, visit, last);
+	else if (last || hdr->flags & (INA_F_BYPASS | INA_F_REPEAT))
+		verdict = ina_slot_pass(at);
+	else
+		verdict = ina_slot_claim(at, visit);
+	if (verdict != INA_SWITCH_FORWARD || visit->op == INA_SLOT_SWAP)
+		return verdict;
+	if (last)
+		ina_trace_close(at->trace, hdr);
+	else
+		ina_trace_note(at->trace, hdr);
+	return verdict;
 }
 
 /* A slot answers only those that it holds. The reducer knows of the rest. */

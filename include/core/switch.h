@@ -71,7 +71,8 @@ struct ina_slot {
 	u32 len;
 	u32 lock; /* the driver's; it covers the slot's traces too */
 	u32 tenant, weight; /* of the job that holds it */
-	u64 gap[5];
+	u32 awaited; /* how many ranks it waits for */
+	u32 gap[9];
 	u64 payload[INA_PAYLOAD_MAX / 8];
 };
 
@@ -80,6 +81,8 @@ struct ina_trace {
 	struct ina_ranks ranks;
 	u64 token;
 	u32 seq;
+	u16 open; /* more ranks are to come */
+	u16 displaced; /* a mark of the last open one that lost this place */
 };
 
 enum ina_slot_op {
@@ -104,6 +107,7 @@ struct ina_visit {
 	u32 len;
 	u32 op; /* enum ina_slot_op, to be done under the slot's lock */
 	u64 now;
+	u32 awaited; /* how many ranks are to come after it; the core sets it */
 };
 
 INA_INLINE u32 ina_traces_per_slot(u32 slots)

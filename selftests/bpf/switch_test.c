@@ -250,13 +250,37 @@ TEST_F(xdp, a_higher_priority_sends_another_jobs_partial_sum_on)
 	EXPECT_EQ(9, high.packet.hdr.priority);
 }
 
+TEST_F(xdp, a_job_at_its_quota_takes_no_further_slot)
+{
+	const struct step first = { 1 }, second = { 2 },
+			  last = { 3, .out = 14 };
+	const struct step refused = { 1, .out = 2,
+				      .out_flags = INA_F_COLLIDED };
+	int jobs = bpf_map__fd(programs->maps.jobs);
+	u64 before = counters().over_quota;
+	static struct ina_fast_job job;
+
+	ASSERT_EQ(0, bpf_map_lookup_elem(jobs, &self->token, &job));
+	job.job.tenant = 1 + self->v4;
+	job.job.tenancy.quota = 1;
+	ASSERT_EQ(0, bpf_map_update_elem(jobs, &self->token, &job, BPF_ANY));
+
+	EXPECT_TRUE(step_holds(&first, self->token, self->v4, 0));
+	EXPECT_TRUE(step_holds(&refused, self->token, self->v4, 1));
+	EXPECT_TRUE(step_holds(&second, self->token, self->v4, 0));
+	EXPECT_TRUE(step_holds(&last, self->token, self->v4, 0));
+	/* The slot has come back. */
+	EXPECT_TRUE(step_holds(&first, self->token, self->v4, 2));
+	EXPECT_EQ(before + 1, counters().over_quota);
+}
+
 TEST_F(xdp, bad_packets_are_counted_and_dropped)
 {
 	struct ina_switch_counters before = counters();
 	struct datagram bad[4];
 
 	for (u32 i = 0; i < 4; i++)
-		contribution(&bad[i], self->token, self->v4, 0, i == 3 ? 9 : 1);
+		contribution(&bad[i], self->token, self->v4, 0, i == 3 ? 0 : 1);
 	bad[0].packet.payload[100] ^= 1;
 	bad[1].packet.hdr.seq ^= 1;
 	bad[2].size -= 8;
@@ -266,6 +290,20 @@ TEST_F(xdp, bad_packets_are_counted_and_dropped)
 	EXPECT_EQ(before.malformed + 3, counters().malformed);
 	EXPECT_EQ(before.foreign + 1, counters().foreign);
 	EXPECT_EQ(before.contributions, counters().contributions);
+}
+
+TEST_F(xdp, a_sender_is_told_of_a_lease_that_has_run_out)
+{
+	struct datagram datagram;
+
+	contribution(&datagram, self->token, self->v4, 0, 2);
+	datagram.packet.hdr.reducer = 9;
+	ina_packet_seal(&datagram.packet, PAYLOAD);
+	EXPECT_EQ(XDP_TX, run_datagram(programs->progs.ina_switch, &datagram));
+	EXPECT_TRUE(leaves_for(&datagram, 2, self->v4));
+	EXPECT_EQ(sizeof(struct ina_hdr), datagram.size);
+	EXPECT_EQ(INA_F_VIA | INA_F_NO_WAY, datagram.packet.hdr.flags);
+	EXPECT_EQ(15, datagram.packet.hdr.ranks.word[0]);
 }
 
 TEST_F(xdp, what_is_not_the_switchs_passes_untouched)

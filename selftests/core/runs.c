@@ -36,6 +36,21 @@ static void pick_network(struct sim_scenario *scenario, u64 *state)
 		scenario->restart_gap = INA_MS << pick(state, 6);
 }
 
+static void pick_sharing(struct sim_scenario *scenario, u64 *state)
+{
+	static const u32 caps[] = { 0, 9, 255, 255 };
+
+	scenario->policy = pick(state, 2) ? STUDY_DEFAULT :
+					    pick(state, STUDY_POLICIES);
+	for (u32 i = 0; i < SIM_TENANCIES; i++) {
+		struct ina_tenancy *tenancy = &scenario->tenancy[i];
+
+		tenancy->weight = pick(state, 2) ? 0 : 1 + pick(state, 400);
+		tenancy->quota = pick(state, 3) ? 0 : 1 + pick(state, 8);
+		tenancy->priority_max = caps[pick(state, 4)];
+	}
+}
+
 struct sim_scenario mixed_faults(u64 seed)
 {
 	struct sim_scenario scenario = sim_default(seed);
@@ -56,6 +71,7 @@ struct sim_scenario mixed_faults(u64 seed)
 	scenario.least_bytes = 0;
 	scenario.most_bytes = 64 << pick(&state, 10);
 	scenario.jitter = pick(&state, 2) * (INA_US << pick(&state, 15));
+	pick_sharing(&scenario, &state);
 	return scenario;
 }
 
@@ -77,8 +93,16 @@ bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
 				   .uplink_bytes = sim_uplink_bytes(sim) };
 	for (u32 host = 0; host < scenario->jobs * scenario->ranks; host++) {
 		struct sim_outcome outcome;
+		u32 quota =
+			scenario->tenancy[host / scenario->ranks % SIM_TENANCIES]
+				.quota;
 
 		sim_outcome(sim, host, &outcome);
+		if (quota && outcome.most_slots > quota) {
+			printf("# seed %llu, host %u: its job held %u slots, over its quota of %u\n",
+			       scenario->seed, host, outcome.most_slots, quota);
+			exact = false;
+		}
 		add_up(totals, &outcome);
 		first = ina_min(first, outcome.opened_at);
 		last = ina_max(last, outcome.received_at);

@@ -21,7 +21,7 @@ struct sim_scenario mixed_faults(u64 seed);
 
 /*
  * Runs @sim to its end and frees it. True if every host got every result, all
- * right, and closed; if not, it says what happened.
+ * right, and closed, and no job passed its quota; if not, it says what happened.
  */
 bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
 		  struct totals *totals);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Time and chance. */
 
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "world.h"
@@ -92,7 +93,7 @@ static u32 heap_pop(struct sim_agenda *agenda)
 
 static void wheel_push(struct sim_agenda *agenda, u32 i, u32 event)
 {
-	if (agenda->wheel[i].first)
+	if (agenda->busy[i / 64] >> i % 64 & 1)
 		agenda->event[agenda->wheel[i].last].next = event;
 	else
 		agenda->wheel[i].first = event;
@@ -152,6 +153,35 @@ void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
 		heap_push(agenda, at, event);
 }
 
+/*
+ * A large network outgrows the cache. So the events of the stretch after next
+ * are fetched ahead of time, and the packets of the next one.
+ */
+static void fetch_ahead(const struct sim_agenda *agenda, u64 stretch)
+{
+	u32 next = (stretch + 1) % (SIM_WHEEL / 64);
+	u32 after = (stretch + 2) % (SIM_WHEEL / 64);
+
+	for (u32 i = 0; i < 64; i += 8)
+		__builtin_prefetch(
+			&agenda->wheel[(64 * (after + 1) + i) % SIM_WHEEL]);
+	for (u64 bits = agenda->busy[after]; bits; bits &= bits - 1) {
+		u32 i = 64 * after + __builtin_ctzll(bits);
+
+		__builtin_prefetch(&agenda->event[agenda->wheel[i].first]);
+	}
+	for (u64 bits = agenda->busy[next]; bits; bits &= bits - 1) {
+		u32 i = agenda->wheel[64 * next + __builtin_ctzll(bits)].first;
+
+		for (; i; i = agenda->event[i].next) {
+			uintptr_t packet = (uintptr_t)agenda->event[i].packet;
+
+			__builtin_prefetch((void *)packet);
+			__builtin_prefetch((void *)(packet + 64));
+		}
+	}
+}
+
 bool sim_step(struct sim *sim, u64 until)
 {
 	struct sim_agenda *agenda = &sim->agenda;
@@ -162,6 +192,8 @@ bool sim_step(struct sim *sim, u64 until)
 
 	if (ina_min(soon, later) > until)
 		return false;
+	if (soon <= later && soon / 64 != sim->now / 64)
+		fetch_ahead(agenda, soon / 64);
 	sim->now = ina_min(soon, later);
 	/* In a tie, the heap's was scheduled first. */
 	index = later <= soon ? heap_pop(agenda) :

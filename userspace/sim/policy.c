@@ -68,5 +68,6 @@ void sim_policy_flow(const struct sim *sim, struct ina_flow *flow)
 			ina_min(tune->window_max, partition_slots(sim));
 		tune->window_min = ina_min(tune->window_min, tune->window_max);
 	}
+	flow->windows.plain = sim->scenario.policy != STUDY_DEFAULT;
 	ina_windows_init(&flow->windows, tune);
 }

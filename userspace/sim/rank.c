@@ -30,6 +30,14 @@ static void transmit(struct sim *sim, u32 node, const struct ina_out *out)
 {
 	u32 first = node - sim->node[node].rank->flow.rank;
 
+	/* A cache miss now costs no time, and at the reducer it would. */
+	if (out->hdr.type == INA_PKT_CONTRIBUTION) {
+		struct ina_flow *reducer =
+			&sim->node[first + out->rank].rank->flow;
+
+		__builtin_prefetch(ina_entry(reducer, out->hdr.seq));
+		__builtin_prefetch(&ina_entry(reducer, out->hdr.seq)->flags);
+	}
 	sim_send_header(sim, node,
 			out->way ? sim_way(sim, node, out->way) :
 				   first + out->rank,
