@@ -57,7 +57,7 @@ lab() {
 	need_command inad nft
 	export TMP ktap_dir
 	LAB_CASE=$ktap_name timeout $((patience * 5)) ina lab run --engine user "$@" -- \
-		sh -c '[ "$INA_RANK" != 0 ] || exec "$0"' "$0" || status=$?
+		sh -c 'case $INA_AGENT in */host0/*) exec "$0" ;; esac' "$0" || status=$?
 	[[ ! -e $ktap_dir/skip ]] || status=4
 	exit $status
 }

@@ -177,14 +177,14 @@ static void add_address(const struct lab *lab, struct node *node)
 }
 
 static void add_rules(const struct lab *lab, char *rules, const char *option,
-		      const char *expression)
+		      const char *needs)
 {
 	if (setns(lab->wire->netns, CLONE_NEWNET))
 		err(1, "cannot enter the wire");
 	if (!process_succeeds((char *[]){ "nft", rules, NULL }))
 		errx(1,
-		     "%s needs nft (package nftables) and a kernel with its bridge family and %s",
-		     option, expression);
+		     "%s needs nft (package nftables) and a kernel with its %s",
+		     option, needs);
 	free(rules);
 }
 
@@ -196,12 +196,13 @@ static void add_loss(const struct lab *lab)
 		"add rule bridge lab loss numgen random mod %u <= %u counter drop",
 		LAB_LOSS_ALL, lab->config->loss - 1);
 
-	add_rules(lab, rules, "--loss", "numgen");
+	add_rules(lab, rules, "--loss", "bridge family and numgen");
 }
 
 /*
  * A limit in bytes would let a whole second's worth through first, so this
- * counts packets, and only those that are at least half full.
+ * counts packets, and only those that are at least half full. Not every kernel
+ * lets the bridge family write an IPv6 header.
  */
 static void add_marking(const struct lab *lab)
 {
@@ -210,15 +211,25 @@ static void add_marking(const struct lab *lab)
 	unsigned long long packets =
 		MAX(config->ecn_rate / 8 / (config->mtu + ETH_HLEN), 1);
 	char *rules = lab_format(
-		"add table bridge lab;"
-		"add chain bridge lab marking { type filter hook forward priority 1; };"
-		"add set bridge lab ports { type iface_index; flags dynamic; size 4096; };"
-		"add rule bridge lab marking meta length >= %u"
-		" add @ports { oif limit rate over %llu/second burst %d packets }"
+		"add table netdev lab; add chain netdev lab marking;"
+		"add set netdev lab ports { type iface_index; flags dynamic; size 4096; };"
+		"add rule netdev lab marking meta length >= %u"
+		" add @ports { iif limit rate over %llu/second burst %d packets }"
 		" %s ecn != not-ect counter %s ecn set ce",
 		config->mtu / 2, packets, UNMARKED_BURST_PACKETS, ip, ip);
 
-	add_rules(lab, rules, "--ecn", "limit");
+	for_each_node(node, lab) {
+		char *before = rules;
+
+		if (!node->parent)
+			continue;
+		rules = lab_format(
+			"%s; add chain netdev lab %s { type filter hook ingress"
+			" devices = { \"%s-up\", \"%s-down\" } priority 0; jump marking; }",
+			before, node->name, node->name, node->name);
+		free(before);
+	}
+	add_rules(lab, rules, "--ecn", "netdev family and limit");
 }
 
 void network_build(struct lab *lab)
