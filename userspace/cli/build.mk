@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
-	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c netlink.c)
+	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c netlink.c tenancy.c)
 CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
 CLI_PACKAGES := jansson libmnl
 
