@@ -229,6 +229,18 @@ INA_INLINE bool switch_addressed(const struct ina_fast_job *job,
 			work->frame.to.ip);
 }
 
+INA_INLINE int switch_refuse(struct xdp_md *ctx,
+			     const struct ina_switch_job *job,
+			     struct work *work,
+			     struct ina_switch_counters *count)
+{
+	if (ina_switch_refuse(job, &work->visit, count) == INA_SWITCH_DROP ||
+	    !frame_resize(ctx, &work->frame, sizeof(struct ina_hdr)))
+		return INA_SWITCH_DROP;
+	work->digest = payload_digest(ctx, work->frame.v4);
+	return INA_SWITCH_REPLY;
+}
+
 __noinline int switch_decide(struct xdp_md *ctx, struct ina_fast_job *job,
 			     struct work *work)
 {
@@ -240,10 +252,8 @@ __noinline int switch_decide(struct xdp_md *ctx, struct ina_fast_job *job,
 		count->malformed++;
 		return INA_SWITCH_DROP;
 	}
-	if (!ina_switch_routable(&job->job, &work->visit.hdr)) {
-		count->foreign++;
-		return INA_SWITCH_DROP;
-	}
+	if (!ina_switch_routable(&job->job, &work->visit.hdr))
+		return switch_refuse(ctx, &job->job, work, count);
 	if (ina_switch_uses_slot(&work->visit.hdr))
 		return switch_visit_slot(ctx, &job->job, work, count);
 	return ina_switch_transit(&job->job, &work->visit.hdr, count);

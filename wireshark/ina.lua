@@ -35,11 +35,15 @@ local flags = {
 	{ "via", 0x01, "Has been through a switch endpoint" },
 	{ "ecn", 0x02, "Met congestion" },
 	{ "collided", 0x04, "Another fragment wanted its slot" },
-	{ "bypass", 0x08, "Takes no slot", function(kind) return kind ~= "Ping" end },
+	{ "bypass", 0x08, "Takes no slot", function(kind) return kind == "Contribution" end },
+	{ "shuns", 0x08, "The reducer is not using its endpoint",
+		function(kind) return kind == "Result" end },
 	{ "meeting", 0x08, "Wants an answer of full size", function(kind) return kind == "Ping" end },
 	{ "repeat", 0x10, "Resent, or an answer" },
 	{ "merged", 0x20, "The reducer got one merged packet" },
-	{ "rerouted", 0x40, "The ranks left out send direct" },
+	{ "rerouted", 0x40, "The ranks left out send direct", function(kind) return kind ~= "Status" end },
+	{ "no_way", 0x40, "The endpoint reaches only these ranks",
+		function(kind) return kind == "Status" end },
 	{ "closing", 0x80, "The sender has sent its last message" },
 }
 

@@ -177,6 +177,17 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 	}
 }
 
+/* Of two ranks that cannot meet, each is to name the other, not itself. */
+INA_INLINE void ina_control_own_view(struct ina_flow *flow,
+				     struct ina_fault *fault)
+{
+	if (flow->state == INA_STATE_CONNECTING &&
+	    fault->cause == INA_CAUSE_SILENT &&
+	    ina_ranks_has(&fault->ranks, flow->rank) &&
+	    !ina_ranks_empty(&flow->control.pending))
+		fault->ranks = flow->control.pending;
+}
+
 INA_INLINE void ina_control_take_abort(struct ina_flow *flow,
 				       const struct ina_packet *packet, u32 len,
 				       u64 now)
@@ -193,8 +204,10 @@ INA_INLINE void ina_control_take_abort(struct ina_flow *flow,
 	    hdr->seq == control->doom_seq && flow->state <= INA_STATE_OPEN)
 		control->fault.cause = INA_CAUSE_NONE;
 	fault = ina_flow_doom(flow, packet->fault.cause, hdr->seq, now);
-	if (fault)
+	if (fault) {
 		*fault = packet->fault;
+		ina_control_own_view(flow, fault);
+	}
 	ina_ranks_add(&control->gone, hdr->rank);
 	ina_ranks_remove(&control->pending, hdr->rank);
 	/* Until then the sender must stay: it may hold results that I lack. */

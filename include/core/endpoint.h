@@ -84,12 +84,14 @@ INA_INLINE void ina_switch_input(struct ina_switch *sw,
 	}
 	visit.hdr = packet->hdr;
 	job = sw->find(sw, visit.hdr.token);
-	if (!job || !ina_switch_routable(job, &visit.hdr)) {
+	if (!job) {
 		sw->count.foreign++;
 		return;
 	}
 	visit.hdr.flags |= ce ? INA_F_ECN : 0;
-	if (ina_switch_uses_slot(&visit.hdr))
+	if (!ina_switch_routable(job, &visit.hdr))
+		verdict = ina_switch_refuse(job, &visit, &sw->count);
+	else if (ina_switch_uses_slot(&visit.hdr))
 		verdict =
 			ina_switch_visit_slot(sw, job, &visit, packet->payload);
 	else

@@ -82,9 +82,11 @@ struct ina_path {
 
 struct ina_endpoint {
 	struct ina_ranks reach; /* the ranks to use it for; empty while down */
+	struct ina_ranks shunning; /* reducers that say they do not use it */
 	u64 probe_at, probe_gap, hold;
 	u32 strikes;
-	u32 probing;
+	u16 probing;
+	u16 on_trial; /* was given up, and nothing has worked by it since */
 };
 
 /* Fragments that need a packet. An item may be out of date when it is reached. */
@@ -130,6 +132,7 @@ struct ina_flow {
 	u64 progress_at;
 	u64 disturbed_at; /* results of older fragments are not timed */
 	u64 doubted_at; /* older fragments time out even while results flow */
+	u64 unheard_at; /* older fragments are queried direct */
 	u64 stalled_count; /* count.fragments at the last stall */
 	u64 asked_at; /* a rank last showed that it lacks a result */
 	u64 attained; /* bytes of all messages posted */

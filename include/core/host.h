@@ -226,7 +226,8 @@ INA_INLINE bool ina_host_input(struct ina_host *host,
 	struct ina_move move;
 	struct ina_hdr hdr;
 
-	if (size >= sizeof(hdr) && packet->hdr.type == INA_PKT_WAKE) {
+	if (size >= sizeof(hdr) && packet->hdr.type == INA_PKT_WAKE &&
+	    packet->hdr.token == host->hs.terms.token) {
 		host->tick_due = true;
 		return false;
 	}

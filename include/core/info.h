@@ -5,6 +5,24 @@
 
 #include <core/flow.h>
 
+/* A reducer names the stragglers in its answers, unless it is one itself. */
+INA_INLINE void ina_info_silent_reducer(const struct ina_flow *flow,
+					struct ina_ranks *awaited)
+{
+	u32 una = flow->una, span = ina_min(flow->next - una, INA_WINDOW_MAX);
+
+	for (u32 i = 0; i < span; i++) {
+		const struct ina_fragment *fragment =
+			ina_wrap(flow->fragment, una + i);
+
+		if (!(fragment->flags & INA_FRAG_SENT))
+			continue;
+		if (fragment->flags & INA_FRAG_ASKED && fragment->backoff > 1)
+			ina_ranks_add(awaited, fragment->reducer);
+		return;
+	}
+}
+
 /* Safe on a flow that an application can write, and without its lock. */
 INA_INLINE void ina_flow_info(const struct ina_flow *flow,
 			      struct ina_info *info)
@@ -21,9 +39,12 @@ INA_INLINE void ina_flow_info(const struct ina_flow *flow,
 	info->endpoints = ina_min(flow->endpoints, INA_ENDPOINTS_MAX);
 	info->endpoints_up = 0;
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		if (!ina_ranks_empty(&flow->endpoint[i + 1].reach))
+		if (!ina_ranks_empty(&flow->endpoint[i + 1].reach) &&
+		    !flow->endpoint[i + 1].on_trial)
 			info->endpoints_up |= 1U << i;
 	info->awaited = flow->awaited;
+	if (ina_ranks_empty(&info->awaited))
+		ina_info_silent_reducer(flow, &info->awaited);
 	info->counters = flow->count;
 }
 

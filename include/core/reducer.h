@@ -88,6 +88,8 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 	u32 way = ina_route_planned(flow, entry->seq);
 
 	entry->state = INA_ENTRY_COMPLETE;
+	if (way && ina_ranks_empty(&ina_endpoint(flow, way)->reach))
+		entry->flags |= INA_F_SHUNS;
 	ina_ranks_keep(&entry->via, &ina_endpoint(flow, way)->reach);
 	ina_ranks_drop(&entry->ranks, &entry->via);
 	ina_queue_push(&flow->replies, entry->seq, INA_EVERYONE, 0);

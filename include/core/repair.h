@@ -53,7 +53,8 @@ INA_INLINE void ina_repair_suspect_before(struct ina_flow *flow, u32 seq)
 INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
 			      const struct ina_fragment *fragment)
 {
-	if (fragment->resends || fragment->flags & INA_FRAG_ASKED)
+	if (fragment->resends || fragment->flags & INA_FRAG_ASKED ||
+	    fragment->sent_at <= flow->unheard_at)
 		return 0;
 	return ina_route_usable(flow, fragment->way, fragment->reducer);
 }
@@ -118,10 +119,13 @@ INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u64 now)
 
 	flow->count.lost++;
 	ina_windows_loss(&flow->windows, &flow->tune, fragment->sent_at, now);
-	if (!(fragment->flags & INA_FRAG_REPAIRED))
-		ina_route_failed(flow, fragment, now);
-	if (fragment->flags & INA_FRAG_STALLED)
+	if ((!(fragment->flags & INA_FRAG_REPAIRED) &&
+	     ina_route_failed(flow, fragment, now)) ||
+	    fragment->flags & INA_FRAG_STALLED)
 		ina_repair_doubt_all(flow, now);
+	/* It took a second query: the first vanished as the fragment did. */
+	if (fragment->flags & INA_FRAG_STALLED && fragment->backoff > 1)
+		flow->unheard_at = now;
 	fragment->flags &= ~INA_FRAG_STALLED;
 	fragment->flags |= INA_FRAG_REPAIRED;
 }
@@ -147,6 +151,12 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 {
 	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
 
+	if (hdr->flags & INA_F_NO_WAY) {
+		ina_route_narrow(flow, ina_route_planned(flow, hdr->seq),
+				 &hdr->ranks);
+		ina_repair_doubt_all(flow, now);
+		return;
+	}
 	ina_repair_answered(flow, hdr->shape, now);
 	if (!fragment || !(fragment->flags & INA_FRAG_ASKED)) {
 		flow->count.duplicates++;
@@ -192,6 +202,14 @@ INA_INLINE void ina_repair_time_out(struct ina_flow *flow, u32 seq, u64 now)
 	flow->count.timeouts++;
 }
 
+/* Whether it went by a way that has since been given up. */
+INA_INLINE bool ina_repair_stranded(struct ina_flow *flow,
+				    const struct ina_fragment *fragment)
+{
+	return fragment->way && !fragment->resends &&
+	       !ina_route_usable(flow, fragment->way, fragment->reducer);
+}
+
 INA_INLINE u64 ina_repair_overdue_at(const struct ina_flow *flow,
 				     const struct ina_fragment *fragment,
 				     bool overtaken)
@@ -229,6 +247,8 @@ INA_INLINE u64 ina_repair_tick(struct ina_flow *flow, u64 now)
 
 		if (!fragment)
 			continue;
+		if (ina_repair_stranded(flow, fragment))
+			ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
 		at = ina_repair_overdue_at(flow, fragment, overtaken);
 		if (now >= at && !(fragment->flags & INA_FRAG_DUE))
 			ina_repair_time_out(flow, seq, now);

@@ -11,6 +11,8 @@
 
 /* Repairs in a row that end the use of an endpoint, or of one path by it. */
 #define INA_STRIKES 24
+/* What has been given up once gets so many, until something works. */
+#define INA_TRIAL_STRIKES 2
 
 #define INA_PROBE_GAP_MAX (500 * INA_MS)
 #define INA_HOLD_MIN (200 * INA_MS)
@@ -34,17 +36,36 @@ INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 seq)
 /* @way if it leads to @reducer now, else direct. */
 INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
 {
-	return way * ina_ranks_has(&ina_endpoint(flow, way)->reach, reducer);
+	struct ina_endpoint *endpoint = ina_endpoint(flow, way);
+
+	return way * (ina_ranks_has(&endpoint->reach, reducer) >
+		      ina_ranks_has(&endpoint->shunning, reducer));
+}
+
+/* An endpoint can hold a lease for a reducer that never hears from it. */
+INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
+				       const struct ina_hdr *result)
+{
+	struct ina_ranks *shunning =
+		&ina_endpoint(flow, ina_route_planned(flow, result->seq))
+			 ->shunning;
+
+	if (result->flags & INA_F_SHUNS)
+		ina_ranks_add(shunning, result->reducer);
+	else
+		ina_ranks_remove(shunning, result->reducer);
 }
 
 INA_INLINE void ina_route_worked(struct ina_flow *flow,
 				 const struct ina_fragment *fragment)
 {
 	ina_endpoint(flow, fragment->way)->strikes = 0;
+	ina_endpoint(flow, fragment->way)->on_trial = false;
 	ina_path(flow, fragment->way, fragment->reducer)->strikes = 0;
 }
 
-INA_INLINE void ina_route_failed(struct ina_flow *flow,
+/* Returns true if the fragment's way is given up. */
+INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 				 const struct ina_fragment *fragment, u64 now)
 {
 	struct ina_endpoint *endpoint = ina_endpoint(flow, fragment->way);
@@ -52,21 +73,23 @@ INA_INLINE void ina_route_failed(struct ina_flow *flow,
 		ina_path(flow, fragment->way, fragment->reducer);
 
 	if (!ina_route_usable(flow, fragment->way, fragment->reducer))
-		return;
+		return false;
 	if (++endpoint->strikes >= INA_STRIKES) {
 		ina_ranks_clear(&endpoint->reach);
-		endpoint->strikes = 0;
-		flow->count.endpoint_failures++;
+		endpoint->strikes = INA_STRIKES - INA_TRIAL_STRIKES;
+		flow->count.endpoint_failures += !endpoint->on_trial;
+		endpoint->on_trial = true;
 	} else if (++path->strikes >= INA_STRIKES) {
 		ina_ranks_remove(&endpoint->reach, fragment->reducer);
+		path->strikes = INA_STRIKES - INA_TRIAL_STRIKES;
 	} else {
-		return;
+		return false;
 	}
-	path->strikes = 0;
 	/* One that answers probes and still drops data is tried ever less. */
 	endpoint->hold = ina_min(2 * endpoint->hold, INA_HOLD_MAX);
 	endpoint->probe_at = now + endpoint->hold;
 	endpoint->probing = false;
+	return true;
 }
 
 /*
@@ -83,6 +106,20 @@ INA_INLINE void ina_route_was_late(struct ina_flow *flow, u32 seq)
 		return;
 	endpoint->probe_at = 0;
 	endpoint->hold = INA_HOLD_MIN;
+}
+
+/* The endpoint of @way says that it now reaches only @members. */
+INA_INLINE void ina_route_narrow(struct ina_flow *flow, u32 way,
+				 const struct ina_ranks *members)
+{
+	struct ina_endpoint *endpoint = ina_endpoint(flow, way);
+
+	if (ina_ranks_empty(&endpoint->reach))
+		return;
+	ina_ranks_keep(&endpoint->reach, members);
+	if (!ina_ranks_has(members, flow->rank))
+		ina_ranks_clear(&endpoint->reach);
+	flow->count.endpoint_failures += ina_ranks_empty(&endpoint->reach);
 }
 
 /* Replaces the routes. Endpoints with a bit in @kept are those of before. */

@@ -245,6 +245,7 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 		ina_route_worked(flow, fragment);
 		timed = fragment->sent_at > flow->disturbed_at;
 	}
+	ina_route_hear_reducer(flow, hdr);
 	ina_repair_suspect_before(flow, hdr->seq);
 	ina_fragment_leave_link(flow, fragment);
 	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);

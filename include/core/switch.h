@@ -204,6 +204,30 @@ INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
 	       !ina_ranks_has(side, hdr->rank);
 }
 
+/*
+ * For a packet that is not routable. If a lease has run out, the sender is told
+ * so with a bare header, and need not find it out by time-outs.
+ */
+INA_INLINE u32 ina_switch_refuse(const struct ina_switch_job *job,
+				 struct ina_visit *visit,
+				 struct ina_switch_counters *count)
+{
+	struct ina_hdr *hdr = &visit->hdr;
+	u8 sender = ina_switch_sender(hdr);
+
+	count->foreign++;
+	if (hdr->type != INA_PKT_CONTRIBUTION ||
+	    (ina_ranks_has(&job->members, sender) &&
+	     ina_ranks_has(&job->members, hdr->reducer)))
+		return INA_SWITCH_DROP;
+	hdr->type = INA_PKT_STATUS;
+	hdr->flags = INA_F_VIA | INA_F_NO_WAY;
+	hdr->rank = sender;
+	hdr->ranks = job->members;
+	visit->len = 0;
+	return INA_SWITCH_REPLY;
+}
+
 /* For a routable packet that uses no slot. */
 INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 				  struct ina_hdr *hdr,

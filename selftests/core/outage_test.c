@@ -147,7 +147,7 @@ FIXTURE_VARIANT_ADD(broken_switch, has_a_small_mtu){ drop_large };
 FIXTURE_VARIANT_ADD(broken_switch, hears_only_some){ cut_off_two };
 FIXTURE_VARIANT_ADD(broken_switch, reaches_only_some){ deafen_one };
 
-TEST_F(broken_switch, takes_under_twice_as_long_as_having_none)
+TEST_F(broken_switch, costs_little_more_than_having_none)
 {
 	struct sim_scenario scenario = long_transfer();
 	struct totals broken, none;
@@ -157,7 +157,7 @@ TEST_F(broken_switch, takes_under_twice_as_long_as_having_none)
 	scenario.filter = NULL;
 	scenario.slots = 0;
 	ASSERT_TRUE(run_exact(&scenario, &none));
-	EXPECT_LT(broken.time, 2 * none.time);
+	EXPECT_LT(broken.time, 1.5 * none.time);
 }
 
 TEST_HARNESS_MAIN

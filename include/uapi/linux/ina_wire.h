@@ -34,9 +34,11 @@ enum ina_packet_type {
 #define INA_F_COLLIDED 0x04 /* another fragment wanted its slot */
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot */
 #define INA_F_MEETING 0x08 /* ping: wants an answer of full size too */
+#define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
 #define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
 #define INA_F_REROUTED 0x40 /* result: the ranks left out send direct */
+#define INA_F_NO_WAY 0x40 /* status: the endpoint reaches only these ranks */
 #define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
 
 /* A message's length, operation and word width, in one number. */
