@@ -163,7 +163,8 @@ TEST_F(agent, a_wake_up_makes_the_owner_look)
 {
 	struct ina_memory *memory = open_shared(self);
 	volatile u64 *owed = &memory->flow.control.owe_call.word[0];
-	struct ina_hdr wake = { .type = INA_PKT_WAKE };
+	struct ina_hdr wake = { .type = INA_PKT_WAKE,
+				.token = memory->flow.terms.token };
 
 	usleep(300000);
 	*owed = 1 << 1;
