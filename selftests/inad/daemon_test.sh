@@ -74,6 +74,14 @@ bad_configs() {
 	refused "${TOP}[host]\nendpoint = ::1\nendpoint = 0::1\n" '5: .*twice'
 	refused "${TOP}[switch]\nslots = 1\nslots = 2\n" '5: .*on line 4'
 	refused "${TOP}[switch]\nmode = xdp\n" '4: .*needs interfaces'
+	refused "${TOP}[job 7]\n" '3: any user can pick .*\[user NAME job NUMBER\]'
+	refused "${TOP}[user no-such-user]\n" '3: .*neither a user'
+	refused "${TOP}[user root job x]\n" '3: the job is'
+	refused "${TOP}[user root job 7]\n[User 0 Job 7]\n" '4: .*twice'
+	refused "${TOP}[jobs]\nweight = 0\n" '4: weight is'
+	refused "${TOP}[jobs]\nquota = 1\nquota = 2\n" '5: .*twice'
+	refused "${TOP}[jobs]\nslots = 1\n" '4: unknown key "slots"'
+	refused "${TOP}[switch]\nquota = 1\n" '4: quota belongs under \[jobs\]'
 	chmod 644 key
 	refused "${TOP}[host]\n" '2: .*chmod 600'
 }

@@ -5,8 +5,8 @@
 # is sure to have. Starting inad is slow there, so a lab serves several jobs.
 # shellcheck disable=SC2317 # lab_run calls the cases by name
 
-# shellcheck source=selftests/lab/jobs.sh
-. "$(dirname "$0")/../lab/jobs.sh"
+# shellcheck source=selftests/lab/sharing.sh
+. "$(dirname "$0")/../lab/sharing.sh"
 
 count=(--count 100001)
 
@@ -90,6 +90,20 @@ module_flows_outlive_inad_and_switch() {
 	expect_ranks 'module && fast_path'
 }
 
+# With inad out of reach, ina can tell only the module.
+tenancy_goes_from_netlink_to_the_switch() {
+	lab --ranks 2 --rate 20mbit --switch user --fast-path off
+	engines=(module)
+	export INA_JOB=7
+	start_stream
+	await_switch switch0 'job(7).tenancy.weight == 100'
+	INA_AGENT=$TMP/none ina job set 7 --user root --weight 300 --quota 9 --priority-max 5
+	await_switch switch0 'job(7).tenancy == {weight: 300, quota: 9, priority_max: 5}'
+	INA_AGENT=$TMP/none ina job set 7 --user root --reset --quota 8
+	await_switch switch0 'job(7).tenancy == {weight: 100, quota: 8, priority_max: 255}'
+	end_stream
+}
+
 # move_address NODE FROM TO TYPE...
 move_address() {
 	ip_on "$1" "address flush dev $2" "${@:4}" "link set $3 up" \
@@ -118,4 +132,5 @@ a_bond_and_a_vlan() {
 }
 
 lab_run owners_agree the_module_without_a_fast_path real_gradients \
-	an_unprivileged_socket_is_merged module_flows_outlive_inad_and_switch a_bond_and_a_vlan
+	an_unprivileged_socket_is_merged module_flows_outlive_inad_and_switch a_bond_and_a_vlan \
+	tenancy_goes_from_netlink_to_the_switch

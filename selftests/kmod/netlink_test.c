@@ -205,7 +205,7 @@ TEST_F(netlink, bad_requests_say_why)
 		{ 20, INA_A_JOB_CAPACITIES, zero, 4, "a capacity is" },
 		{ 20, INA_A_JOB_ROUTE, route, sizeof(route), "not given" },
 		{ 20, INA_A_JOB_ROUTE, route, 255, "range" },
-		{ 20, INA_A_JOB_UID, zero, 4, "attribute" },
+		{ 20, INA_A_JOB_MTU, zero, 4, "attribute" },
 	};
 	struct genl *genl = &self->genl;
 

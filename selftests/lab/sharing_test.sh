@@ -82,7 +82,7 @@ no_marks_below_the_rate() {
 few_slots_collide() {
 	lab --ranks 3 --jobs 2 --rate 50mbit --slots 16 --straggler host5:5 "$@"
 	start_streams
-	await_switch switch0 '.counters.collisions > 200'
+	await_switch switch0 '.counters | .collisions + .evictions > 1000'
 	end_streams
 	use_job 2
 	expect_ranks 'collided > 0'
