@@ -241,7 +241,7 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	move->op = INA_MOVE_STORE;
 	if (hdr->flags & INA_F_REPEAT) {
 		ina_repair_own_loss(flow, hdr->seq, now);
-	} else if (!(fragment->flags & INA_FRAG_REPAIRED)) {
+	} else if (!fragment->resends) {
 		ina_route_worked(flow, fragment);
 		timed = fragment->sent_at > flow->disturbed_at;
 	}
