@@ -13,8 +13,13 @@
 
 /* Shares and windows are fixed-point numbers. */
 #define INA_ONE (1U << 16)
-/* What a loss leaves of the link window: as much as CUBIC's. */
-#define INA_LOSS_KEEPS (INA_ONE * 7 / 10)
+/*
+ * What a loss leaves of the link window, and its growth in each round once there
+ * has been one. That is gentler than TCP's, because a lost result slows the
+ * ranks that wait for it and not the reducer that sent it.
+ */
+#define INA_LOSS_KEEPS (INA_ONE / 2)
+#define INA_GROWTH_AFTER_LOSS (INA_ONE / 2)
 
 /* A job straggles if it gets less of its window through in a base round trip. */
 #define INA_PROGRESS_LEAST (INA_ONE / 8)
@@ -181,7 +186,7 @@ INA_INLINE void ina_link_round(struct ina_windows *w,
 	if (w->marked)
 		w->link = ina_scale(w->link, INA_ONE - w->ecn_share / 2);
 	else if (w->filled)
-		w->link += INA_ONE;
+		w->link += w->shrunk_at ? INA_GROWTH_AFTER_LOSS : INA_ONE;
 }
 
 INA_INLINE void ina_aggregator_round(struct ina_windows *w,
