@@ -6,6 +6,7 @@
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 
+# shellcheck disable=SC2034 # for the cases
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 # use_job N: the functions of jobs.sh then act on the lab's job N.
@@ -14,6 +15,7 @@ use_job() {
 	first_host=$((($1 - 1) * INA_WORLD_SIZE))
 	export INA_JOB=$1
 	INA_ROOT=$(<"$INA_LAB/host$first_host/address"):23002
+	export INA_ROOT
 }
 
 # start_here COMMAND...: on the hosts of the job in use, until $TMP/stop exists.
