@@ -115,6 +115,7 @@ static double kept_by_collisions(double progress)
 	struct ina_windows windows = { .results = 10, .collided = 5 };
 
 	ina_windows_init(&windows, &tune);
+	windows.plain = true;
 	windows.collision_share = INA_ONE / 2;
 	windows.progress = progress * INA_ONE;
 	ina_aggregator_round(&windows, &tune, windows.progress);
