@@ -191,7 +191,7 @@ INA_INLINE void ina_link_round(struct ina_windows *w,
 
 INA_INLINE void ina_aggregator_round(struct ina_windows *w,
 				     const struct ina_tunables *tune,
-				     u32 progress)
+				     u32 progress, bool straggles)
 {
 	u32 threshold = ina_thousandths(tune->collision_threshold);
 	u32 excess;
@@ -205,7 +205,7 @@ INA_INLINE void ina_aggregator_round(struct ina_windows *w,
 	 * and one that is preempted only one more. So only a job that straggles,
 	 * on links with room to spare, does well to leave slots alone.
 	 */
-	if (!w->plain && (w->marked || progress > INA_PROGRESS_LEAST)) {
+	if (!w->plain && (w->marked || !straggles)) {
 		w->aggregator += ina_max(INA_ONE, w->aggregator / 2);
 		return;
 	}
@@ -223,12 +223,14 @@ INA_INLINE void ina_windows_round(struct ina_windows *w,
 				  const struct ina_tunables *tune,
 				  const struct ina_rtt *rtt, u64 now)
 {
-	/* Results in order in one base round trip, as a share of the window. */
-	u32 progress = ina_share(w->in_order * rtt->base,
-				 (now - w->round_at) * (w->link / INA_ONE));
+	/* Results in one base round trip, as a share of the window. */
+	u64 whole = (now - w->round_at) * (w->link / INA_ONE);
+	u32 progress = ina_share(w->in_order * rtt->base, whole);
+	/* Those out of order too: several reducers' overtake each other. */
+	u32 pace = ina_share(w->results * rtt->base, whole);
 
 	ina_link_round(w, tune);
-	ina_aggregator_round(w, tune, progress);
+	ina_aggregator_round(w, tune, progress, pace <= INA_PROGRESS_LEAST);
 	ina_windows_clamp(w, tune);
 	w->results = 0;
 	w->marked = 0;

@@ -115,10 +115,9 @@ static double kept_by_collisions(double progress)
 	struct ina_windows windows = { .results = 10, .collided = 5 };
 
 	ina_windows_init(&windows, &tune);
-	windows.plain = true;
 	windows.collision_share = INA_ONE / 2;
 	windows.progress = progress * INA_ONE;
-	ina_aggregator_round(&windows, &tune, windows.progress);
+	ina_aggregator_round(&windows, &tune, windows.progress, true);
 	return (double)windows.aggregator / windows.link;
 }
 
@@ -127,6 +126,31 @@ TEST(a_straggling_job_backs_off_harder)
 	EXPECT_LT(fabs(kept_by_collisions(1) - (1 - 0.4 / 1.9)), 1e-3);
 	EXPECT_LT(fabs(kept_by_collisions(0.1) - (1 - pow(0.4, 0.1) / 1.9)),
 		  1e-3);
+}
+
+/* Of 50 fragments in flight, all come back marked and few in order. */
+static u32 aggregator_after(u32 round_trips, u32 ecn, bool plain)
+{
+	struct ina_tunables tune = INA_TUNABLES_DEFAULT;
+	struct ina_rtt rtt = { .base = 10 * INA_US };
+	struct ina_windows windows = { .results = 50,
+				       .collided = 50,
+				       .in_order = 5,
+				       .marked = ecn,
+				       .collision_share = INA_ONE,
+				       .plain = plain };
+
+	ina_windows_init(&windows, &tune);
+	ina_windows_round(&windows, &tune, &rtt, round_trips * rtt.base);
+	return windows.aggregator / INA_ONE;
+}
+
+TEST(only_a_job_that_straggles_on_free_links_gives_up_slots)
+{
+	EXPECT_LT(aggregator_after(10, 0, false), 30);
+	EXPECT_GT(aggregator_after(2, 0, false), 45);
+	EXPECT_GT(aggregator_after(10, 1, false), 45);
+	EXPECT_LT(aggregator_after(2, 0, true), 30);
 }
 
 TEST(the_first_rank_of_every_set_of_one_or_two)

@@ -218,6 +218,7 @@ TEST(collisions_shrink_the_aggregator_window_alone)
 	struct sim_outcome outcome;
 	struct sim *sim;
 
+	scenario.policy = STUDY_A2TP;
 	scenario.jobs = 2;
 	scenario.slots = 4;
 	scenario.jitter = 5 * INA_MS;
