@@ -220,7 +220,7 @@ TEST(collisions_shrink_the_aggregator_window_alone)
 
 	scenario.policy = STUDY_A2TP;
 	scenario.jobs = 2;
-	scenario.slots = 4;
+	scenario.slots = 16;
 	scenario.jitter = 5 * INA_MS;
 	sim = sim_new(&scenario);
 	sim_run(sim, SECOND / 5);
