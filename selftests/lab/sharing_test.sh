@@ -102,7 +102,33 @@ a_higher_priority_preempts() {
 
 a_higher_priority_preempts_in_userspace() { a_higher_priority_preempts --switch user; }
 
-lab_run each_job_has_its_own_hosts_and_key bad_options_are_refused \
+# Four links' worth merge all of one job of four, or 60% of each of two.
+jobs_divide_one_armed_endpoints() {
+	local halved='merged * 2 > fragments && merged * 3 < fragments * 2'
+
+	lab --ranks 4 --jobs 2 --rate 25mbit --one-armed 4
+	mark
+	use_job 1
+	start_here "$sum_rank"
+	await 'merged == fragments'
+	use_job 2
+	stream=(--count 100000 --until "$TMP/stop2")
+	start_here "$sum_rank"
+	await "$halved"
+	use_job 1
+	mark
+	await "began > mark && $halved"
+	use_job 2
+	: >"$TMP/stop2"
+	end_job
+	use_job 1
+	mark
+	await 'began > mark && merged == fragments'
+	end_stream
+}
+
+lab_run jobs_divide_one_armed_endpoints \
+	each_job_has_its_own_hosts_and_key bad_options_are_refused \
 	only_the_stragglers_link_is_slow marks_cross_xdp marks_cross_xdp_no_fast_path \
 	marks_cross_userspace marks_cross_userspace_no_fast_path marks_above_a_rate \
 	marks_above_a_rate_ipv6 no_marks_below_the_rate few_slots_collide \

@@ -9,6 +9,37 @@
 struct flow_list flows;
 static LIST_HEAD(, survey) surveys;
 
+/* Jobs share a one-armed endpoint's link equally, whether busy or idle. */
+static u32 capacity_share(const struct flow *flow,
+			  const struct config_endpoint *endpoint)
+{
+	if (endpoint->capacity == INA_CAPACITY_IN_PATH)
+		return endpoint->capacity;
+	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++) {
+		const struct member *member = &flow->member[i];
+
+		if (member->jobs &&
+		    ip_equal(&member->contact->addr, &endpoint->addr))
+			return endpoint->capacity / member->jobs;
+	}
+	return endpoint->capacity;
+}
+
+static void share_again(struct timer *unused)
+{
+	flows_refresh();
+}
+
+static void take_answer(struct member *member,
+			const struct join_message *answer,
+			const struct ina_addr *from)
+{
+	static struct timer timer = { .fire = share_again };
+
+	if (answer->jobs != (member->jobs ?: 1))
+		timer_by(&timer, now());
+}
+
 static void plan_routes(struct flow *flow)
 {
 	struct ina_agent_routes *routes = &flow->routes;
@@ -21,7 +52,7 @@ static void plan_routes(struct flow *flow)
 
 		if (addr_family(&each->addr) != addr_family(&flow->local))
 			continue;
-		capacity[routes->endpoints] = each->capacity;
+		capacity[routes->endpoints] = capacity_share(flow, each);
 		routes->endpoint[routes->endpoints++] = each->addr;
 	}
 	ina_spread(flow->terms.size, flow->terms.columns, capacity,
@@ -73,9 +104,11 @@ void flow_route(struct flow *flow)
 		    !routes_name(&flow->routes, i,
 				 &flow->member[i].contact->addr))
 			member_leave(&flow->member[i]);
-	for (u32 i = 0; i < flow->routes.endpoints; i++)
+	for (u32 i = 0; i < flow->routes.endpoints; i++) {
+		flow->member[i].answered = take_answer;
 		member_join(&flow->member[i], flow->site,
 			    &flow->routes.endpoint[i], &claim);
+	}
 	fast_path_update(flow);
 }
 

@@ -160,9 +160,12 @@ static void answer(const struct job *job, struct lease *lease, bool asked)
 	message.status = JOIN_ACCEPTED;
 	message.ranks = job->fast.job.members;
 	ina_ranks_drop(&message.ranks, &lease->join.ranks);
-	if (asked || memcmp(&lease->told, &message.ranks, sizeof(lease->told)))
+	message.jobs = job_count;
+	if (asked || lease->told_jobs != job_count ||
+	    memcmp(&lease->told, &message.ranks, sizeof(lease->told)))
 		session_answer(&message, &lease->arrival);
 	lease->told = message.ranks;
+	lease->told_jobs = job_count;
 }
 
 static enum join_status judge(struct job *job, const struct join_message *join,
@@ -308,6 +311,22 @@ static void update_job(struct job *job)
 			answer(job, lease, false);
 }
 
+/* A job's hosts divide an endpoint's capacity by this, and must do so at once. */
+static void tell_job_count(void)
+{
+	static u32 told;
+	struct lease *lease;
+	struct job *job;
+
+	if (told == job_count)
+		return;
+	told = job_count;
+	LIST_FOREACH(job, &jobs, link)
+		TAILQ_FOREACH(lease, &job->leases, link)
+			if (lease->join.session && lease->told_jobs != told)
+				answer(job, lease, false);
+}
+
 static void update_jobs(struct timer *unused)
 {
 	u64 end = now() + UPDATE_BUDGET;
@@ -322,6 +341,7 @@ static void update_jobs(struct timer *unused)
 		}
 		update_job(job);
 	}
+	tell_job_count();
 }
 
 static void expire_job(struct job *job, u64 time)

@@ -16,6 +16,7 @@ struct lease {
 	struct arrival arrival;
 	struct ina_link via; /* ifindex 0: XDP has seen no frame from it */
 	struct ina_ranks told; /* the other members, as last answered */
+	u32 told_jobs;
 	u64 expires;
 	bool parent;
 };

@@ -72,7 +72,7 @@ struct join_message {
 	u32 size;
 	u32 uid; /* whose job it is, as its host's kernel has it */
 	struct tenancy tenancy; /* what the operators below have given */
-	u32 spare;
+	u32 jobs; /* answer: how many share the switch */
 	u8 code[crypto_auth_BYTES];
 };
 

@@ -175,6 +175,7 @@ void member_leave(struct member *member)
 	LIST_REMOVE(member, link);
 	member->contact = NULL;
 	member->acknowledged_at = 0;
+	member->jobs = 0;
 }
 
 bool member_holds_lease(const struct member *member)
@@ -240,6 +241,7 @@ static void take_answer(struct contact *contact, struct member *member,
 	}
 	if (member->answered)
 		member->answered(member, answer, &contact->addr);
+	member->jobs = answer->jobs;
 }
 
 static void take_message(struct contact *contact,

@@ -32,6 +32,7 @@ struct member {
 	struct contact *contact; /* NULL unless joined */
 	struct join_message claim;
 	u64 first_counter; /* of the messages that carry this @claim */
+	u32 jobs; /* at the switch, by its last answer; 0 before one */
 	u64 due, gap, claimed_at, acknowledged_at;
 	/* May be NULL. Must not make any member leave. */
 	void (*answered)(struct member *member,

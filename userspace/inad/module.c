@@ -184,6 +184,8 @@ static bool offer_memory(struct flow *flow)
 	return false;
 }
 
+#define SHARERS_TRIED 32
+
 static bool same_routes(const struct ina_agent_routes *a,
 			const struct ina_agent_routes *b)
 {
@@ -204,6 +206,21 @@ static void follow_routes(struct flow *flow,
 	flow_route(flow);
 }
 
+/* Whether an earlier inad made @routes from the config, with more jobs about. */
+static bool planned_before(struct flow *flow,
+			   const struct ina_agent_routes *routes)
+{
+	bool same = false;
+
+	for (u32 jobs = SHARERS_TRIED; jobs && !same; jobs--) {
+		for (u32 i = 0; i < flow->routes.endpoints; i++)
+			flow->member[i].jobs = jobs;
+		flow_route(flow);
+		same = same_routes(&flow->routes, routes);
+	}
+	return same;
+}
+
 static void follow_tenancy(struct flow *flow, const struct tenancy *tenancy)
 {
 	if (!memcmp(&flow->own_tenancy, tenancy, sizeof(*tenancy)))
@@ -219,7 +236,7 @@ static void serve(struct module_flow *new)
 
 	LIST_INSERT_HEAD(&known, new, link);
 	new->open = flow_open(flow);
-	if (new->open && found.endpoints)
+	if (new->open && found.endpoints && !planned_before(flow, &found))
 		follow_routes(flow, &found);
 	if (new->open &&new->fast)
 		fast_path_adopt(flow, -1);
