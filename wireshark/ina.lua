@@ -11,7 +11,7 @@ local ina = Proto("ina", "In-Network Aggregation")
 local DEFAULT_PORTS = "23000-23999"
 local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 2912, 32, 20
 -- No packet has this length, which is not a whole number of granules.
-local JOIN = 160
+local JOIN = 168
 
 local function numbered(first, list)
 	local names = {}

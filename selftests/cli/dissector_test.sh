@@ -131,7 +131,7 @@ flags_shapes_and_rank_sets_are_read() {
 		"12 00 02 01 $middle $(zeros 32)" "1b 00 00 00 $middle $(zeros 32)" \
 		"11 10 02 01 $middle 2a $(zeros 63)"
 	dissect -V >"$TMP/tree"
-	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, bypass, repeat, merged, rerouted, closing\]' "$TMP/tree"
+	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, repeat, merged, no_way, closing\]' "$TMP/tree"
 	expect_match 'max of 64 bytes in 64-bit words' "$TMP/tree"
 	expect_match 'Ping rank=1 seq=7 \[meeting\]' "$TMP/tree"
 	expect_match 'Query reducer=2 rank=1 seq=7$' "$TMP/tree"
@@ -152,7 +152,7 @@ the_types_are_those_of_the_header() {
 
 bad_packets_are_marked() {
 	craft 23000 10 "20 $(zeros 63)" "10 $(zeros 70)" "17 $(zeros 95)" "19 $(zeros 63)" \
-		"16 $(zeros 63)" "12 $(zeros 95)" "$(zeros 160)"
+		"16 $(zeros 63)" "12 $(zeros 95)" "$(zeros 168)"
 	dissect -Y 'ina.malformed && !_ws.lua.error' -T fields -e frame.number | diff <(seq 8) -
 }
 

@@ -227,6 +227,15 @@ TEST_F(inad, lease_runs_out)
 	EXPECT_EQ(1, look("switch", "joins", "expired"));
 }
 
+/* The news may be in the last answer, or in one that the switch pushes. */
+static bool learns(struct joiner *joiner, u64 ranks)
+{
+	while (joiner->got.ranks.word[0] != ranks)
+		if (!hear(joiner, WAIT_MS))
+			return false;
+	return true;
+}
+
 TEST_F(inad, children_learn_of_each_other)
 {
 	struct joiner left, right;
@@ -234,12 +243,10 @@ TEST_F(inad, children_learn_of_each_other)
 	ASSERT_EQ(JOIN_ACCEPTED, join(&left, 0x3, 1));
 	EXPECT_EQ(0, left.got.ranks.word[0]);
 	ASSERT_EQ(JOIN_ACCEPTED, join(&right, 0xc, 1));
-	EXPECT_EQ(0x3, right.got.ranks.word[0]);
-	ASSERT_TRUE(hear(&left, WAIT_MS));
-	EXPECT_EQ(0xc, left.got.ranks.word[0]);
+	EXPECT_TRUE(learns(&right, 0x3));
+	EXPECT_TRUE(learns(&left, 0xc));
 	tell(&right, JOIN_LEAVE);
-	ASSERT_TRUE(hear(&left, WAIT_MS));
-	EXPECT_EQ(0, left.got.ranks.word[0]);
+	EXPECT_TRUE(learns(&left, 0));
 }
 
 TEST_F(inad, bad_claims)

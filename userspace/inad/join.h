@@ -73,10 +73,11 @@ struct join_message {
 	u32 uid; /* whose job it is, as its host's kernel has it */
 	struct tenancy tenancy; /* what the operators below have given */
 	u32 jobs; /* answer: how many share the switch */
+	u64 spare; /* also keeps the length unlike that of any packet of a flow */
 	u8 code[crypto_auth_BYTES];
 };
 
-_Static_assert(sizeof(struct join_message) == 160, "a join has no padding");
+_Static_assert(sizeof(struct join_message) == 168, "a join has no padding");
 _Static_assert(CONFIG_KEY_BYTES == crypto_auth_KEYBYTES, "the key must fit");
 
 static inline void join_seal(struct join_message *message, const u8 *key)
