@@ -121,6 +121,30 @@ every_inad_is_upgraded() {
 	expect_ranks 'fast_path && endpoint_failures == 0'
 }
 
+# A new link address, as after a NIC is replaced or a bond fails over.
+a_host_changes_its_mac() {
+	local node
+
+	running
+	on host2 ip link set eth0 address 02:23:00:00:77:77
+	for node in host0 host1 host3 switch0; do
+		on "$node" ip neigh flush all
+	done
+	mark
+	expect_return "began > mark && $healthy"
+	end_stream
+}
+
+a_port_leaves_the_bridge_and_joins_again() {
+	running
+	on switch0 ip link set host2 nomaster down
+	on switch0 ip link set host2 master br0 up
+	mark
+	expect_return "began > mark && $healthy"
+	on switch0 ip link show host2 | grep -q xdp
+	end_stream
+}
+
 no_flows() {
 	[[ $(bpftool -j map dump pinned "$INA_LAB/bpf/$1/map_memories") == '[]' ]]
 }
@@ -160,4 +184,5 @@ leases_of_a_dead_host_run_out() {
 lab_run inad_of_{a_host,a_leaf,the_spine,an_endpoint}_is_killed a_user_switch_is_killed \
 	{the_switch,a_leaf,the_spine,an_endpoint}_is_lost \
 	the_switch_{drops_all_data,answers_probes_only,drops_data_from_the_start} \
+	a_host_changes_its_mac a_port_leaves_the_bridge_and_joins_again \
 	every_inad_is_upgraded a_killed_job_leaves_nothing leases_of_a_dead_host_run_out
