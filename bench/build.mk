@@ -32,3 +32,14 @@ bench: all
 	$(COMPARE) --one-armed 1 --against no-switch $(BENCH_FLAGS)
 	$(COMPARE) --one-armed 4 --against no-switch $(BENCH_FLAGS)
 	$(COMPARE) --one-armed 8 --against no-switch $(BENCH_FLAGS)
+
+SLOTS := $(O)/bench/slots
+TARGETS += $(SLOTS)
+
+$(SLOTS): $(call objects,$(wildcard bench/slots/*.c) $(SIM_SOURCES) userspace/sim/front/svg.c)
+	$(call link,-lm)
+
+# Prints the tables of docs/sharing.md, and draws its plots anew.
+.PHONY: bench-slots
+bench-slots: $(SLOTS)
+	$(SLOTS) --plots docs $(SLOTS_FLAGS)
