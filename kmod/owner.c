@@ -106,7 +106,7 @@ void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
 
 static void ina_owner_report_fault(struct ina_sock *isk)
 {
-	int err = isk->broken ?: ina_fault_errno(ina_host_fault(&isk->host));
+	int err = isk->broken ?: -ina_fault_errno(ina_host_fault(&isk->host));
 
 	if (!isk->broken)
 		ina_host_explain(&isk->host, ina_addr_print, isk->complaint);

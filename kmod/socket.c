@@ -27,7 +27,7 @@ int ina_sock_errno(struct ina_sock *isk)
 {
 	lockdep_assert_held(&isk->lock);
 	WRITE_ONCE(isk->sk.sk_err, 0);
-	return -(isk->broken ?: ina_fault_errno(ina_host_fault(&isk->host)));
+	return -isk->broken ?: ina_fault_errno(ina_host_fault(&isk->host));
 }
 
 /* Repeats @attempt while it returns -EAGAIN. Under lock_sock(). */

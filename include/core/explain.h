@@ -26,21 +26,21 @@ INA_INLINE int ina_fault_errno(const struct ina_fault *fault)
 	case INA_CAUSE_SILENT:
 	case INA_CAUSE_LATE:
 	case INA_CAUSE_STALLED:
-		return ETIMEDOUT;
+		return -ETIMEDOUT;
 	case INA_CAUSE_MTU:
-		return EMSGSIZE;
+		return -EMSGSIZE;
 	case INA_CAUSE_MISMATCH:
-		return EBADMSG;
+		return -EBADMSG;
 	case INA_CAUSE_CLOSED:
-		return EPIPE;
+		return -EPIPE;
 	case INA_CAUSE_KEY:
-		return EACCES;
+		return -EACCES;
 	case INA_CAUSE_SIZE:
-		return EINVAL;
+		return -EINVAL;
 	case INA_CAUSE_TAKEN:
-		return EADDRINUSE;
+		return -EADDRINUSE;
 	default:
-		return ECONNABORTED;
+		return -ECONNABORTED;
 	}
 }
 

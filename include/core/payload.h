@@ -17,7 +17,8 @@
 			(const void *)&(p)[i + INA_LANES] <= (end); \
 	     i += INA_LANES)
 #define ina_for_each_lane(k) \
-	_Pragma("GCC unroll 4") for (int k = 0; k < INA_LANES; k++)
+	_Pragma("GCC unroll 4") \
+	for (int k = 0; k < INA_LANES; k++)
 
 /* One-to-one in each argument, so damage to one word always shows. */
 INA_INLINE u64 ina_stir(u64 state, u64 word)

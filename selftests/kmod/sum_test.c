@@ -64,7 +64,8 @@ TEST_F(family, every_op_and_width)
 	for (u32 i = 0; i < 12; i++) {
 		struct ina_message sent = { .tag = i,
 					    .op = i % 4,
-					    .width = 2 << i / 4 };
+					    .width = 2 << i / 4,
+					    .priority = i + 1 };
 		struct ina_message got;
 
 		for (u32 rank = 0; rank < 3; rank++) {
@@ -191,6 +192,7 @@ TEST(in_the_ring_beside_a_copied_message)
 	struct ina_message got, sent = { .offset = 64,
 					 .bytes = 4004,
 					 .width = 4,
+					 .priority = 7,
 					 .flags = INA_MESSAGE_IN_RING };
 	static u32 plain[1000] = { 5 };
 	u32 *ring[2], untouched = 9;

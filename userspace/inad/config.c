@@ -219,7 +219,7 @@ static int parse_capacity(struct reader *reader, char *text, u32 *capacity)
 			reader,
 			"capacity is \"%.64s\"; give host links from 0.001 to %d, like 1 or 2.5",
 			number, INA_RANKS_MAX);
-	*capacity = links * INA_CAPACITY_LINK + 0.5;
+	*capacity = ((u32)(2 * links * INA_CAPACITY_LINK) + 1) / 2;
 	return 0;
 }
 

@@ -282,12 +282,14 @@ static void listen_local(void)
 			0);
 	mode_t mask = umask(0);
 
+	if (fd < 0)
+		err(1, "cannot make a Unix socket");
 	strcpy(name.sun_path, config.socket);
 	mkdir(dirname(name.sun_path), 0755);
 	strcpy(name.sun_path, config.socket);
 	clear_path(fd, &name);
 	umask(0111);
-	if (fd < 0 || bind(fd, (const void *)&name, sizeof(name)) ||
+	if (bind(fd, (const void *)&name, sizeof(name)) ||
 	    listen(fd, SOMAXCONN))
 		err(1, "cannot listen on %s", config.socket);
 	umask(mask);

@@ -236,6 +236,7 @@ void interfaces_refresh(void)
 
 	read_interfaces();
 	LIST_FOREACH(interface, &interfaces, link)
+		/* NOLINTNEXTLINE(*unix.Malloc): it cannot follow LIST_REMOVE */
 		assign(interface);
 }
 

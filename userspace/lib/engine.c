@@ -111,7 +111,7 @@ static int failure(const struct ina_host *host)
 {
 	if (ina_host_state(host) <= INA_STATE_OPEN)
 		return 0;
-	return -ina_fault_errno(ina_host_fault(host));
+	return ina_fault_errno(ina_host_fault(host));
 }
 
 static int engine_post(struct ina_owner *owner,
