@@ -206,6 +206,9 @@ INA_INLINE void ina_control_take_abort(struct ina_flow *flow,
 	fault = ina_flow_doom(flow, packet->fault.cause, hdr->seq, now);
 	if (fault) {
 		*fault = packet->fault;
+		control->doom_has_message = fault->cause == INA_CAUSE_ABORTED &&
+					    (u32)hdr->tag !=
+						    flow->terms.first_seq;
 		ina_control_own_view(flow, fault);
 	}
 	ina_ranks_add(&control->gone, hdr->rank);
@@ -328,6 +331,10 @@ INA_INLINE u64 ina_control_doom(struct ina_flow *flow, u64 now)
 	bool reached = !ina_before(flow->una, control->doom_seq);
 
 	if (!fault.cause)
+		return INA_NEVER;
+	/* What befell quicker ranks' messages is for this one's first to tell. */
+	if (flow->state == INA_STATE_CONNECTING &&
+	    (fault.cause == INA_CAUSE_MISMATCH || control->doom_has_message))
 		return INA_NEVER;
 	/* That another rank has closed matters only to a further message. */
 	if (fault.cause == INA_CAUSE_CLOSED &&

@@ -110,6 +110,7 @@ struct ina_control {
 	struct ina_ranks owe_call, owe_answer, owe_padded;
 	u32 owe_probe; /* a bit for each way */
 	u32 doom_seq;
+	u32 doom_has_message; /* the rank that aborted had posted one */
 	u64 since; /* when the state was entered */
 	u64 greeted_at, met_at;
 	u64 call_at, call_gap;

@@ -160,6 +160,39 @@ TEST(ranks_that_disagree_all_get_both_values_and_no_sum)
 	}
 }
 
+static void differ_at_once(void *context, u32 host, u32 index,
+			   struct ina_message *message)
+{
+	message->tag = host == 2;
+}
+
+static bool delay_meeting_of_0(void *context, u32 from, u32 to,
+			       const struct ina_packet *packet, u32 size)
+{
+	u32 *answers = context;
+
+	return from != 3 || to || packet->hdr.type != INA_PKT_PING ||
+	       size == sizeof(packet->hdr) || ++*answers > 4;
+}
+
+TEST(a_rank_that_is_still_meeting_opens_before_it_learns_of_a_mismatch)
+{
+	struct sim_scenario scenario = small_job(1);
+	struct sim_outcome outcome;
+	struct sim *sim;
+	u32 answers = 0;
+
+	scenario.context = &answers;
+	scenario.edit = differ_at_once;
+	scenario.filter = delay_meeting_of_0;
+	sim = sim_new(&scenario);
+	ASSERT_TRUE(sim_run(sim, 6 * SECOND));
+	sim_outcome(sim, 0, &outcome);
+	/* Only a flow that has met all the others probes its endpoint. */
+	EXPECT_EQ(1, outcome.info.endpoints_up);
+	EXPECT_TRUE(all_fail(sim, NOBODY, INA_CAUSE_MISMATCH, "disagree"));
+}
+
 static bool lose_first_results_for_1(void *context, u32 from, u32 to,
 				     const struct ina_packet *packet, u32 size)
 {
