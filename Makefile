@@ -45,9 +45,10 @@ LEFT_OUT :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-include $(wildcard bpf/build.mk userspace/lib/build.mk)
-include $(filter-out userspace/lib/build.mk,$(wildcard userspace/*/build.mk))
-include $(wildcard examples/build.mk bench/build.mk kmod/build.mk selftests/*/build.mk)
+FIRST_PARTS := bpf/build.mk userspace/lib/build.mk userspace/plan/build.mk
+include $(wildcard $(FIRST_PARTS))
+include $(filter-out $(FIRST_PARTS),$(wildcard userspace/*/build.mk))
+include $(wildcard examples/build.mk bench/build.mk bench/*/build.mk kmod/build.mk selftests/*/build.mk)
 include $(wildcard scripts/*.mk)
 
 .PHONY: all tests clean

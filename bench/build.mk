@@ -36,7 +36,7 @@ bench: all
 SLOTS := $(O)/bench/slots
 TARGETS += $(SLOTS)
 
-$(SLOTS): $(call objects,$(wildcard bench/slots/*.c) $(SIM_SOURCES) userspace/sim/front/svg.c)
+$(SLOTS): $(call objects,$(wildcard bench/slots/*.c) $(SIM_SOURCES) userspace/draw/svg.c)
 	$(call link,-lm)
 
 # Prints the tables of docs/sharing.md, and draws its plots anew.

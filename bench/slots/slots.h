@@ -3,7 +3,7 @@
 #ifndef INA_BENCH_SLOTS_H
 #define INA_BENCH_SLOTS_H
 
-#include <sim/front/svg.h>
+#include <draw/svg.h>
 #include <sim/study.h>
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))

@@ -3,6 +3,7 @@
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
 	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c netlink.c tenancy.c)
 CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
+CLI_SOURCES += $(PLAN_SOURCES)
 CLI_PACKAGES := jansson libmnl
 
 ifneq ($(call have,$(CLI_PACKAGES)),)
@@ -12,7 +13,7 @@ LEFT_OUT += "ina, for want of libjansson-dev and libmnl-dev"
 endif
 
 $(O)/bin/ina: $(call objects,$(CLI_SOURCES)) $(O)/lib/libina.a | $(O)/source
-	$(call link,$(shell pkg-config --libs $(CLI_PACKAGES)) -lm)
+	$(call link,$(shell pkg-config --libs $(CLI_PACKAGES)) $(PLAN_LIBS) -lm)
 
 # How `ina lab` finds scripts/guest.sh, wherever the build is.
 $(O)/source:

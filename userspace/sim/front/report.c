@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "report.h"
-#include "svg.h"
+#include <draw/svg.h>
 
 #define SETTING_BYTES 160
 

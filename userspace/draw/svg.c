@@ -38,8 +38,7 @@ struct canvas {
 	struct axis x, y;
 };
 
-/* Ends a text element, after at most @letters of @text. */
-static void put_text(FILE *out, const char *text, size_t letters)
+void svg_escape(FILE *out, const char *text, size_t letters)
 {
 	for (const char *c = text ?: ""; *c; c++) {
 		if ((*c & 0xc0) != 0x80 && !letters--) {
@@ -51,6 +50,12 @@ static void put_text(FILE *out, const char *text, size_t letters)
 		else
 			fputc((unsigned char)*c < ' ' ? ' ' : *c, out);
 	}
+}
+
+/* Ends a text element. */
+static void put_text(FILE *out, const char *text, size_t letters)
+{
+	svg_escape(out, text, letters);
 	fputs("</text>\n", out);
 }
 

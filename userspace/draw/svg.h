@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Line plots as SVG: panels one above the other. All text is UTF-8. */
-#ifndef INA_SIM_SVG_H
-#define INA_SIM_SVG_H
+#ifndef INA_DRAW_SVG_H
+#define INA_DRAW_SVG_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,8 +33,11 @@ struct svg_plot {
 	size_t count;
 };
 
+/* Writes at most @letters of @text, so that XML and HTML show it as it is. */
+void svg_escape(FILE *out, const char *text, size_t letters);
+
 void svg_write(FILE *out, const struct svg_plot *plot);
 /* Returns 0 or a negative errno. */
 int svg_save(const char *path, const struct svg_plot *plot);
 
-#endif /* INA_SIM_SVG_H */
+#endif /* INA_DRAW_SVG_H */
