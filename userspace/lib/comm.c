@@ -12,7 +12,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "comm.h"
 #include "log.h"
 #include "tag.h"
 #include "text.h"
@@ -58,30 +58,23 @@ static int no_comm(const char *function)
 	return ina_explain(thread_error, -EINVAL, "%s: comm is NULL", function);
 }
 
-int ina_init(struct ina_comm **out)
+char *ina_thread_error(void)
 {
-	struct ina_comm *comm;
-	struct ina_env env;
-	int err;
+	return thread_error;
+}
 
-	if (!out)
-		return no_comm(__func__);
-	*out = NULL;
-	err = ina_env_read(&env, thread_error);
-	if (err)
-		return err;
-	comm = calloc(1, sizeof(*comm));
+int ina_comm_create(const struct ina_env *env,
+		    const struct ina_channel *channel, struct ina_comm **out)
+{
+	struct ina_comm *comm = calloc(1, sizeof(*comm));
+
 	if (!comm)
 		return ina_explain(thread_error, -ENOMEM, "out of memory");
-	err = ina_channel_open(&env, &comm->channel, thread_error);
-	if (err) {
-		free(comm);
-		return err;
-	}
+	comm->channel = *channel;
 	*thread_error = '\0';
 	comm->pid = getpid();
 	pthread_cond_init(&comm->idle, NULL);
-	comm->logging = env.log && !env.config.rank;
+	comm->logging = env->log && !env->config.rank;
 	if (comm->logging)
 		ina_log_start(&comm->log, comm->channel.owner);
 

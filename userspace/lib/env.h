@@ -23,6 +23,7 @@ struct ina_env {
 	struct ina_owner_config config; /* a job of one rank has no root */
 	enum ina_owner_choice owner;
 	u32 required; /* a bit for each enum ina_requirement */
+	int precision; /* as ina_init_with() got it */
 	bool log;
 };
 
