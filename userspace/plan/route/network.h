@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The network's own routes. A route has the fewest links and crosses no host.
+ * Of several such, the fixed one has the least sum of route_tie_break(), so it
+ * is the same both ways, and depends on the destination alone.
+ */
+#ifndef INA_PLAN_ROUTE_NETWORK_H
+#define INA_PLAN_ROUTE_NETWORK_H
+
+#include <plan/cluster/cluster.h>
+
+/* A 40-bit hash of the names of the link's ends. */
+u64 route_tie_break(const struct cluster *cluster, u32 link);
+
+/*
+ * For each node, the link by which it sends to @destination, or CLUSTER_NONE.
+ * The caller frees the array.
+ */
+u32 *route_next_links(const struct cluster *cluster, u32 destination);
+
+/* A node's way to one destination. */
+struct route_step {
+	u32 link; /* the first of the fixed route */
+	u32 distance; /* in links; CLUSTER_NONE if there is no way */
+	double paths; /* how many are as short */
+};
+
+/* The same for each node, from each link's @tie_breaks. */
+struct route_step *route_steps(const struct cluster *cluster,
+			       const u64 *tie_breaks, u32 destination);
+u64 *route_tie_breaks(const struct cluster *cluster);
+
+#endif /* INA_PLAN_ROUTE_NETWORK_H */
