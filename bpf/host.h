@@ -74,6 +74,8 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 	if (!work->move.own_at)
 		return 0;
 	own = buffer_at(memory, work->move.own_at);
+	if (ina_bare_contributions(work->move.shape))
+		return buffer_copy(own, work->move.len, at);
 	buffer_merge(own, work->move.len, at, work->move.shape);
 	return buffer_copy(at, work->move.len, own);
 }

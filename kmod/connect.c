@@ -10,8 +10,10 @@ const char *ina_job_flaw(const struct ina_job *job)
 {
 	if (!job->size || job->size > INA_RANKS_MAX)
 		return "a job has 1 to " __stringify(INA_RANKS_MAX) " ranks";
-	if (job->reserved || job->root.reserved)
+	if (job->root.reserved)
 		return "a reserved field of the job is set";
+	if (job->dedicated && job->dedicated >= job->size)
+		return "a job needs a rank that is not a dedicated reducer";
 	if (job->size > 1 && !ina_addr_is_host(&job->root))
 		return "the root is not the address of one host";
 	if (job->mtu &&
@@ -27,6 +29,7 @@ static int ina_connect_find_job(struct ina_sock *isk, u32 id)
 
 	*tune = isk->tune;
 	isk->routes = (struct ina_routes){};
+	isk->reducers.given = false;
 	isk->tenancy = (struct ina_tenancy_attrs){};
 	if (!admin && !isk->has_job)
 		return ina_complain(
@@ -43,6 +46,7 @@ static int ina_connect_find_job(struct ina_sock *isk, u32 id)
 	if (!isk->has_job)
 		isk->job = admin->job;
 	isk->routes = admin->settings.routes;
+	isk->reducers = admin->settings.reducers;
 	isk->tenancy = admin->tenancy;
 	ina_settings_tune(&admin->settings, tune);
 	/* The defaults may have changed since the job was checked. */

@@ -38,17 +38,25 @@ struct ina_tunable {
 };
 
 struct ina_routes {
+	bool given;
 	u32 endpoints;
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	bool by_capacity; /* else by @route */
+	bool by_reducer; /* @route is not by column */
+	u32 origin; /* enum ina_origin */
 	u32 capacity[INA_ENDPOINTS_MAX];
 	u8 route[INA_COLUMNS_MAX];
 };
 
+struct ina_reducers {
+	bool given;
+	u8 of[INA_COLUMNS_MAX];
+};
+
 /* What an administrator changes in a flow or a job. */
 struct ina_settings {
-	bool routed;
 	struct ina_routes routes;
+	struct ina_reducers reducers;
 	unsigned long tuned; /* a bit for each member of @tune that is given */
 	struct ina_tunables tune;
 };
@@ -107,6 +115,7 @@ struct ina_sock {
 	struct ina_addr local;
 	struct ina_pages pages;
 	struct ina_routes routes;
+	struct ina_reducers reducers; /* until the flow has been told */
 	struct ina_tenancy_attrs tenancy;
 	struct ina_host host;
 	struct ina_packet scratch;

@@ -85,19 +85,31 @@ static int ina_send_allowed(struct ina_sock *isk)
 	return state == INA_STATE_OPEN ? 0 : -EAGAIN;
 }
 
+static int ina_send_refuse(struct ina_sock *isk, int err, const char *flaw,
+			   const struct ina_message *message)
+{
+	return ina_complain(isk, err, "%s (%u bytes at %u, in a ring of %u)",
+			    flaw, message->bytes, message->offset,
+			    isk->tune.ring_bytes);
+}
+
 static int ina_send_place(struct ina_sock *isk, struct ina_message *message)
 {
-	int ret;
+	const char *flaw = NULL;
+	int ret, err;
 
 	ina_owner_lock(isk);
 	ret = ina_send_allowed(isk);
-	if (!ret && !ina_message_in_ring(message)) {
+	if (!ret)
+		flaw = ina_message_misfit(&isk->host.memory->flow, message,
+					  &err);
+	if (!ret && !flaw && !ina_message_in_ring(message)) {
 		ret = ina_ring_find(&isk->host.memory->flow, message->bytes);
 		message->offset = max(ret, 0);
 		isk->wanted = ret < 0 ? message->bytes : 0;
 	}
 	ina_owner_unlock(isk);
-	return min(ret, 0);
+	return flaw ? ina_send_refuse(isk, err, flaw, message) : min(ret, 0);
 }
 
 static int ina_send_post(struct ina_sock *isk,
@@ -182,12 +194,7 @@ static int ina_send_describe(struct ina_sock *isk, struct msghdr *msg,
 				    "a message in the ring takes no buffer");
 	}
 	flaw = ina_message_flaw(message, isk->tune.ring_bytes, &err);
-	if (flaw)
-		return ina_complain(isk, err,
-				    "%s (%u bytes at %u, in a ring of %u)",
-				    flaw, message->bytes, message->offset,
-				    isk->tune.ring_bytes);
-	return 0;
+	return flaw ? ina_send_refuse(isk, err, flaw, message) : 0;
 }
 
 int ina_sendmsg(struct socket *sock, struct msghdr *msg, size_t len)

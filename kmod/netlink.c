@@ -33,6 +33,9 @@ static const struct nla_policy ina_flow_set_policy[] = {
 	[INA_A_FLOW_NO_FAST_PATH] = INA_POLICY_REASON,
 	[INA_A_FLOW_NO_SWITCH] = INA_POLICY_REASON,
 	[INA_A_FLOW_TUNABLE] = NLA_POLICY_NESTED(ina_tunable_policy),
+	[INA_A_FLOW_BY_REDUCER] = { .type = NLA_FLAG },
+	[INA_A_FLOW_ORIGIN] = NLA_POLICY_MAX(NLA_U32, INA_ORIGIN_DAEMON),
+	[INA_A_FLOW_REDUCERS] = NLA_POLICY_EXACT_LEN(INA_COLUMNS_MAX),
 };
 
 static const struct nla_policy ina_job_id_policy[] = {
@@ -46,6 +49,7 @@ static const struct nla_policy ina_job_new_policy[] = {
 	[INA_A_JOB_ROOT] = NLA_POLICY_EXACT_LEN(sizeof(struct ina_addr)),
 	[INA_A_JOB_UID] = { .type = NLA_U32 },
 	[INA_A_JOB_MTU] = { .type = NLA_U32 },
+	[INA_A_JOB_DEDICATED] = { .type = NLA_U32 },
 	[INA_A_JOB_TENANCY] = NLA_POLICY_NESTED(ina_tenancy_policy),
 };
 
@@ -55,6 +59,9 @@ static const struct nla_policy ina_job_set_policy[] = {
 	[INA_A_JOB_ENDPOINTS] = INA_POLICY_ENDPOINTS,
 	[INA_A_JOB_ROUTE] = NLA_POLICY_EXACT_LEN(INA_COLUMNS_MAX),
 	[INA_A_JOB_CAPACITIES] = INA_POLICY_CAPACITIES,
+	[INA_A_JOB_BY_REDUCER] = { .type = NLA_FLAG },
+	[INA_A_JOB_ORIGIN] = NLA_POLICY_MAX(NLA_U32, INA_ORIGIN_DAEMON),
+	[INA_A_JOB_REDUCERS] = NLA_POLICY_EXACT_LEN(INA_COLUMNS_MAX),
 	[INA_A_JOB_TUNABLE] = NLA_POLICY_NESTED(ina_tunable_policy),
 	[INA_A_JOB_TENANCY] = NLA_POLICY_NESTED(ina_tenancy_policy),
 };

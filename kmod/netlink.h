@@ -9,7 +9,7 @@
 
 /* The types that an attribute set gives to the parts of struct ina_settings. */
 struct ina_settings_types {
-	u16 endpoints, route, capacities, tunable;
+	u16 endpoints, route, capacities, by_reducer, origin, reducers, tunable;
 };
 
 extern struct genl_family ina_genl;
@@ -23,7 +23,8 @@ int ina_settings_parse(struct ina_settings *settings,
 		       const struct ina_settings_types *types,
 		       struct genl_info *info);
 int ina_settings_check(const struct ina_settings *settings,
-		       const struct ina_tunables *tune, struct genl_info *info);
+		       const struct ina_tunables *tune, u32 size,
+		       struct genl_info *info);
 int ina_settings_put(struct sk_buff *skb,
 		     const struct ina_settings_types *types,
 		     const struct ina_routes *routes, unsigned long tuned,

@@ -9,6 +9,9 @@ static const struct ina_settings_types ina_flow_types = {
 	.endpoints = INA_A_FLOW_ENDPOINTS,
 	.route = INA_A_FLOW_ROUTE,
 	.capacities = INA_A_FLOW_CAPACITIES,
+	.by_reducer = INA_A_FLOW_BY_REDUCER,
+	.origin = INA_A_FLOW_ORIGIN,
+	.reducers = INA_A_FLOW_REDUCERS,
 	.tunable = INA_A_FLOW_TUNABLE,
 };
 
@@ -50,6 +53,15 @@ static bool ina_flow_put_identity(struct sk_buff *skb, struct ina_sock *isk)
 		nla_put_u32(skb, INA_A_FLOW_IFINDEX, isk->ifindex));
 }
 
+static bool ina_flow_put_reducers(struct sk_buff *skb, struct ina_sock *isk)
+{
+	const struct ina_memory *memory = isk->host.memory;
+
+	return memory && !ina_is_dedicated(&memory->flow, isk->host.hs.rank) &&
+	       nla_put(skb, INA_A_FLOW_REDUCERS, INA_COLUMNS_MAX,
+		       memory->flow.terms.reducer);
+}
+
 static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
 {
 	struct ina_info info;
@@ -65,6 +77,7 @@ static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
 			       isk->no_fast_path)) ||
 	       (*isk->no_switch &&
 		nla_put_string(skb, INA_A_FLOW_NO_SWITCH, isk->no_switch)) ||
+	       ina_flow_put_reducers(skb, isk) ||
 	       ina_tenancy_put(skb, INA_A_FLOW_TENANCY, &isk->tenancy) ||
 	       ina_settings_put(skb, &ina_flow_types, &isk->routes, ~0UL,
 				isk->host.tune);
@@ -157,7 +170,8 @@ static int ina_flow_change(struct ina_sock *isk, struct genl_info *info,
 	struct nlattr *no_fast_path = info->attrs[INA_A_FLOW_NO_FAST_PATH];
 	struct nlattr *no_switch = info->attrs[INA_A_FLOW_NO_SWITCH];
 	bool waiting = ina_owner_waiting(isk);
-	int err = ina_settings_check(settings, &isk->host.tune, info);
+	int err = ina_settings_check(settings, &isk->host.tune, isk->job.size,
+				     info);
 
 	if (err)
 		return err;

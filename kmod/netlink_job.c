@@ -8,6 +8,9 @@ static const struct ina_settings_types ina_job_types = {
 	.endpoints = INA_A_JOB_ENDPOINTS,
 	.route = INA_A_JOB_ROUTE,
 	.capacities = INA_A_JOB_CAPACITIES,
+	.by_reducer = INA_A_JOB_BY_REDUCER,
+	.origin = INA_A_JOB_ORIGIN,
+	.reducers = INA_A_JOB_REDUCERS,
 	.tunable = INA_A_JOB_TUNABLE,
 };
 
@@ -49,6 +52,8 @@ static int ina_job_parse(struct ina_admin_job *admin, struct genl_info *info)
 	nla_memcpy(&job->root, attrs[INA_A_JOB_ROOT], sizeof(job->root));
 	if (attrs[INA_A_JOB_MTU])
 		job->mtu = nla_get_u32(attrs[INA_A_JOB_MTU]);
+	if (attrs[INA_A_JOB_DEDICATED])
+		job->dedicated = nla_get_u32(attrs[INA_A_JOB_DEDICATED]);
 	ina_tenancy_change(&admin->tenancy, attrs[INA_A_JOB_TENANCY]);
 	flaw = uid_valid(admin->uid) ? ina_job_flaw(job) : "no such user";
 	if (!flaw)
@@ -134,6 +139,10 @@ static int ina_job_put(struct sk_buff *skb, u32 id,
 	    nla_put_u32(skb, INA_A_JOB_UID,
 			from_kuid_munged(current_user_ns(), admin->uid)) ||
 	    nla_put_u32(skb, INA_A_JOB_MTU, job->mtu) ||
+	    nla_put_u32(skb, INA_A_JOB_DEDICATED, job->dedicated) ||
+	    (settings->reducers.given &&
+	     nla_put(skb, INA_A_JOB_REDUCERS, INA_COLUMNS_MAX,
+		     settings->reducers.of)) ||
 	    ina_tenancy_put(skb, INA_A_JOB_TENANCY, &admin->tenancy) ||
 	    ina_settings_put(skb, &ina_job_types, &settings->routes,
 			     settings->tuned, settings->tune)) {
@@ -234,13 +243,15 @@ static int ina_job_check(struct genl_info *info, kuid_t uid,
 
 	if (admin) {
 		ina_settings_tune(&admin->settings, &tune);
-		err = ina_settings_check(settings, &tune, info);
+		err = ina_settings_check(settings, &tune, admin->job.size,
+					 info);
 	}
 	xa_for_each(&ina_flows, id, isk) {
 		if (err || !ina_job_has_flow(info, uid, isk))
 			continue;
 		found = true;
-		err = ina_settings_check(settings, &isk->host.tune, info);
+		err = ina_settings_check(settings, &isk->host.tune,
+					 isk->job.size, info);
 	}
 	return found ? err : ina_job_missing(info);
 }
@@ -254,8 +265,10 @@ static void ina_job_change(struct genl_info *info, kuid_t uid,
 	unsigned long id;
 
 	if (admin) {
-		if (settings->routed)
+		if (settings->routes.given)
 			admin->settings.routes = settings->routes;
+		if (settings->reducers.given)
+			admin->settings.reducers = settings->reducers;
 		admin->settings.tuned |= settings->tuned;
 		ina_settings_tune(settings, &admin->settings.tune);
 		ina_tenancy_change(&admin->tenancy, tenancy);

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The attributes that flows and jobs have in common: routes and tunables. */
+/* The attributes that flows and jobs have in common: routes, shares, tunables. */
 #include "netlink.h"
 
 #include <core/spread.h>
-
-/* What connect() has used up, or what is not one flow's. */
-#define INA_TUNABLES_OF_HOST                                       \
-	(BIT(INA_TUNABLE_port_min) | BIT(INA_TUNABLE_port_max) | \
-	 BIT(INA_TUNABLE_ring_bytes) | BIT(INA_TUNABLE_user_memory_mib))
 
 #define ina_refuse(info, attr, text)                             \
 	({                                                       \
@@ -76,6 +71,8 @@ static int ina_parse_routes(struct ina_settings *settings,
 	struct nlattr *endpoints = info->attrs[types->endpoints];
 	struct nlattr *capacities = info->attrs[types->capacities];
 	struct nlattr *route = info->attrs[types->route];
+	struct nlattr *by_reducer = info->attrs[types->by_reducer];
+	struct nlattr *origin = info->attrs[types->origin];
 	struct ina_routes *routes = &settings->routes;
 	int err;
 
@@ -85,9 +82,15 @@ static int ina_parse_routes(struct ina_settings *settings,
 	if (!endpoints && (route || capacities))
 		return ina_refuse(info, route ?: capacities,
 				  "route and capacities need endpoints");
+	if (!route && by_reducer)
+		return ina_refuse(info, by_reducer, "by-reducer needs route");
+	if (!endpoints && origin)
+		return ina_refuse(info, origin, "origin needs endpoints");
 	if (!endpoints)
 		return 0;
-	settings->routed = true;
+	routes->given = true;
+	routes->by_reducer = by_reducer;
+	routes->origin = origin ? nla_get_u32(origin) : INA_ORIGIN_ADMIN;
 	err = ina_parse_endpoints(routes, endpoints, info);
 	if (err)
 		return err;
@@ -117,7 +120,7 @@ static int ina_parse_tunable(struct ina_settings *settings, struct nlattr *nest,
 		return ina_refuse(
 			info, name,
 			"no such tunable; see /sys/kernel/ina/tunables");
-	if (BIT(i) & INA_TUNABLES_OF_HOST)
+	if (i >= INA_FLOW_TUNABLE_COUNT)
 		return ina_refuse(
 			info, name,
 			"this tunable is set only in /sys/kernel/ina/tunables");
@@ -144,15 +147,23 @@ int ina_settings_parse(struct ina_settings *settings,
 		if (err)
 			return err;
 	}
+	attr = info->attrs[types->reducers];
+	settings->reducers.given = attr;
+	if (attr)
+		nla_memcpy(settings->reducers.of, attr, INA_COLUMNS_MAX);
 	return ina_parse_routes(settings, types, info);
 }
 
 int ina_settings_check(const struct ina_settings *settings,
-		       const struct ina_tunables *tune, struct genl_info *info)
+		       const struct ina_tunables *tune, u32 size,
+		       struct genl_info *info)
 {
-	if (ina_settings_suit(settings, tune))
+	if (!ina_settings_suit(settings, tune))
+		GENL_SET_ERR_MSG(info, "window_min would be above window_max");
+	else if (!ina_reducers_valid(settings->reducers.of, size))
+		GENL_SET_ERR_MSG(info, "a reducer is not a rank of the job");
+	else
 		return 0;
-	GENL_SET_ERR_MSG(info, "window_min would be above window_max");
 	return -EINVAL;
 }
 
@@ -162,10 +173,13 @@ static int ina_put_routes(struct sk_buff *skb,
 {
 	u32 count = routes->endpoints;
 
+	if (routes->given && nla_put_u32(skb, types->origin, routes->origin))
+		return -EMSGSIZE;
 	if (!count)
 		return 0;
 	if (nla_put(skb, types->endpoints, count * sizeof(struct ina_addr),
-		    routes->endpoint))
+		    routes->endpoint) ||
+	    (routes->by_reducer && nla_put_flag(skb, types->by_reducer)))
 		return -EMSGSIZE;
 	if (routes->by_capacity)
 		return nla_put(skb, types->capacities, count * sizeof(u32),
@@ -180,8 +194,7 @@ int ina_settings_put(struct sk_buff *skb,
 {
 	unsigned int i;
 
-	tuned &= ~INA_TUNABLES_OF_HOST;
-	for_each_set_bit(i, &tuned, INA_TUNABLE_COUNT) {
+	for_each_set_bit(i, &tuned, INA_FLOW_TUNABLE_COUNT) {
 		struct nlattr *nest = nla_nest_start(skb, types->tunable);
 
 		if (!nest ||

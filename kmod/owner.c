@@ -159,7 +159,15 @@ static void ina_owner_route(struct ina_sock *isk)
 		ina_spread(terms->size, terms->columns, routes->capacity,
 			   routes->endpoints, routes->route);
 	ina_host_route(&isk->host, routes->endpoint, routes->endpoints,
-		       routes->route);
+		       routes->route, routes->by_reducer);
+}
+
+static void ina_owner_share(struct ina_sock *isk)
+{
+	if (!isk->host.memory || !isk->reducers.given)
+		return;
+	ina_host_share(&isk->host, isk->reducers.of);
+	isk->reducers.given = false;
 }
 
 /* Begins the transfer in isk->pages, which no longer change. */
@@ -176,6 +184,7 @@ void ina_owner_start(struct ina_sock *isk, const char *why_alone)
 	ina_host_start(&isk->host, isk->pages.memory, isk->tune.ring_bytes,
 		       ktime_get_ns());
 	ina_owner_route(isk);
+	ina_owner_share(isk);
 }
 
 void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings)
@@ -188,7 +197,10 @@ void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings)
 		ina_settings_tune(settings, &tune);
 		ina_host_tune(&isk->host, &tune);
 	}
-	if (!settings->routed)
+	if (settings->reducers.given)
+		isk->reducers = settings->reducers;
+	ina_owner_share(isk);
+	if (!settings->routes.given)
 		return;
 	isk->routes = settings->routes;
 	if (isk->routes.endpoints)

@@ -75,6 +75,6 @@ void ina_tenancy_cap(struct ina_sock *isk, u32 count)
 		struct ina_posted *message =
 			ina_wrap(flow->message, flow->messages_posted - count);
 
-		message->priority = min(message->priority, most);
+		message->priority = min_t(u32, message->priority, most);
 	}
 }

@@ -9,6 +9,19 @@ doc: |
   structures of linux/ina.h and linux/ina_wire.h. A flow's message can take
   8 KiB, so read with a buffer of 16 KiB or more.
 
+definitions:
+  -
+    name: origin
+    type: enum
+    doc: Who set a flow's routes.
+    entries:
+      -
+        name: admin
+        doc: An administrator, whose routes inad leaves alone.
+      -
+        name: daemon
+        doc: inad, which may replace them, also after it has restarted.
+
 attribute-sets:
   -
     name: tunable
@@ -167,6 +180,27 @@ attribute-sets:
         type: nest
         nested-attributes: tenancy
         doc: What job-new and job-set have given.
+      -
+        name: by-reducer
+        type: flag
+        doc: route has an entry for each rank as reducer, not for each column.
+      -
+        name: origin
+        type: u32
+        enum: origin
+        doc: |
+          Goes with endpoints, and is admin if not given. A reply has it once
+          routes have been set, even without endpoints.
+      -
+        name: reducers
+        type: binary
+        doc: |
+          For each column, the rank that reduces it in an allreduce; the terms
+          say how many columns are used. It counts on rank 0's flow, which
+          brings all ranks to change at one message. A reply has the table in
+          force, but a dedicated reducer's has none.
+        checks:
+          exact-len: 256
   -
     name: job
     attributes:
@@ -228,6 +262,25 @@ attribute-sets:
         name: tenancy
         type: nest
         nested-attributes: tenancy
+      -
+        name: by-reducer
+        type: flag
+        doc: As for a flow.
+      -
+        name: origin
+        type: u32
+        enum: origin
+        doc: As for a flow.
+      -
+        name: reducers
+        type: binary
+        doc: As for a flow. A reply has the table that was given.
+        checks:
+          exact-len: 256
+      -
+        name: dedicated
+        type: u32
+        doc: The last so many ranks only reduce.
 
 operations:
   list:
@@ -244,7 +297,7 @@ operations:
           attributes: [ id, job, rank, size, uid, pid, state, info, layout,
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
-                        ifindex, tenancy ]
+                        ifindex, tenancy, by-reducer, origin, reducers ]
       dump:
         reply: *flow
     -
@@ -258,7 +311,7 @@ operations:
       do:
         request:
           attributes: [ id, memory, endpoints, route, capacities, no-fast-path,
-                        no-switch, tunable ]
+                        no-switch, tunable, by-reducer, origin, reducers ]
     -
       name: flow-new-ntf
       doc: |
@@ -279,12 +332,12 @@ operations:
       name: job-new
       doc: |
         Make a job that sockets of one user join without INA_JOB. Its number is
-        then refused to other users. All but mtu and tenancy are required.
+        then refused to other users. id, size, key, root and uid are required.
       attribute-set: job
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ id, size, key, root, uid, mtu, tenancy ]
+          attributes: [ id, size, key, root, uid, mtu, tenancy, dedicated ]
     -
       name: job-get
       doc: |
@@ -296,7 +349,8 @@ operations:
           attributes: [ id ]
         reply: &job
           attributes: [ id, size, root, uid, mtu, endpoints, route, capacities,
-                        tunable, tenancy ]
+                        tunable, tenancy, by-reducer, origin, reducers,
+                        dedicated ]
       dump:
         reply: *job
     -
@@ -311,7 +365,7 @@ operations:
       do:
         request:
           attributes: [ id, uid, endpoints, route, capacities, tunable,
-                        tenancy ]
+                        tenancy, by-reducer, origin, reducers ]
     -
       name: job-del
       doc: Forget a job made by job-new. Its flows carry on.

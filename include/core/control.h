@@ -11,7 +11,9 @@
 #ifndef INA_CORE_CONTROL_H
 #define INA_CORE_CONTROL_H
 
+#include <core/shares.h>
 #include <core/transfer.h>
+#include <core/watch.h>
 
 #define INA_CALL_GAP_MIN (2 * INA_MS)
 #define INA_CALL_GAP_MAX (100 * INA_MS)
@@ -167,12 +169,14 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 			control->unpadded[hdr->rank]++;
 	} else if (flow->state == INA_STATE_OPEN) {
 		ina_ranks_remove(&control->pending, hdr->rank);
+		if (sender)
+			ina_watch_take_ping(flow, hdr, now);
 		if (sender && !ina_before(flow->una, hdr->tag))
 			ina_ranks_add(&control->late, hdr->rank);
 	} else if (flow->state == INA_STATE_CLOSING) {
 		if (sender && ina_before(hdr->seq, flow->una))
 			flow->asked_at = now;
-		else if (answer)
+		else if (hdr->flags & INA_F_PARTED)
 			ina_ranks_remove(&control->pending, hdr->rank);
 	}
 }
@@ -230,6 +234,8 @@ INA_INLINE void ina_control_take(struct ina_flow *flow,
 		flow->count.malformed++;
 	else if (hdr->type == INA_PKT_PING)
 		ina_control_take_ping(flow, hdr, len, now);
+	else if (hdr->type == INA_PKT_SHARES)
+		ina_shares_take(flow, packet, len);
 	else
 		ina_control_take_abort(flow, packet, len, now);
 }
@@ -364,6 +370,25 @@ INA_INLINE u64 ina_control_linger(struct ina_flow *flow, u64 now)
 	return INA_NEVER;
 }
 
+/* A dedicated reducer stays for as long as any sender does. */
+INA_INLINE u64 ina_control_serve(struct ina_flow *flow, u64 now)
+{
+	struct ina_ranks left = flow->senders, watched = {};
+
+	ina_ranks_drop(&left, &flow->control.gone);
+	if (ina_ranks_empty(&left)) {
+		/* After an abort, the fault is to end it. */
+		if (flow->control.fault.cause == INA_CAUSE_CLOSED)
+			ina_flow_close(flow, now);
+		return INA_NEVER;
+	}
+	ina_ranks_add(&watched, ina_ranks_first(&left));
+	if (!ina_watch_sender(flow, &watched, now))
+		ina_flow_fail(flow, INA_CAUSE_SILENT, flow->tune.timeout_ms,
+			      &watched, now);
+	return flow->control.report_at;
+}
+
 /*
  * All that time brings about. Returns when to call again; an idle flow has no
  * such time. @overhead is ina_overhead(), for the MTU in a fault.
@@ -376,8 +401,13 @@ INA_INLINE u64 ina_flow_tick(struct ina_flow *flow, u32 overhead, u64 now)
 		next = ina_control_doom(flow, now);
 	if (flow->state == INA_STATE_CONNECTING)
 		next = ina_min(next, ina_control_meet(flow, overhead, now));
+	if (flow->state == INA_STATE_OPEN && ina_is_dedicated(flow, flow->rank))
+		next = ina_min(next, ina_control_serve(flow, now));
+	ina_shares_settle(flow);
 	if (ina_flow_busy(flow)) {
 		next = ina_min(next, ina_repair_tick(flow, now));
+		next = ina_min(next, ina_shares_tick(flow, now));
+		next = ina_min(next, ina_watch_stall(flow, now));
 		next = ina_min(next, ina_route_tick(flow, now));
 		next = ina_min(next, ina_control_deadline(flow, now));
 		/* The fast path sends on, and what it sends can be lost. */
@@ -407,7 +437,7 @@ INA_INLINE bool ina_control_probe(struct ina_flow *flow, struct ina_out *out)
 
 /*
  * The next control packet that is owed. An abort's payload is the flow's
- * fault; all other payload is zeros.
+ * fault, and that of shares their table; all other payload is zeros.
  */
 INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 {
@@ -427,6 +457,8 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 		ina_out_begin(out, flow, INA_PKT_PING, flow->una,
 			      ina_ranks_pop(owed[i].ranks));
 		out->hdr.flags = owed[i].answer ? INA_F_REPEAT : 0;
+		if (ina_ranks_has(&control->gone, out->rank))
+			out->hdr.flags |= INA_F_PARTED;
 		out->hdr.tag = flow->posted;
 		out->len = owed[i].padded ? flow->terms.payload : 0;
 		if (flow->state == INA_STATE_FAILED) {
@@ -436,10 +468,12 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 			out->hdr.flags |= INA_F_CLOSING;
 		} else if (flow->state < INA_STATE_OPEN && !owed[i].answer) {
 			out->hdr.flags |= INA_F_MEETING;
+		} else {
+			ina_watch_describe(flow, &out->hdr);
 		}
 		return true;
 	}
-	return ina_control_probe(flow, out);
+	return ina_shares_next(flow, out) || ina_control_probe(flow, out);
 }
 
 #endif /* INA_CORE_CONTROL_H */

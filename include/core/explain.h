@@ -64,6 +64,20 @@ INA_INLINE void ina_explain_ranks(const struct ina_handshake *hs,
 		ina_append(text, " and %u more", ina_ranks_count(&left));
 }
 
+INA_INLINE void ina_explain_kind(const struct ina_message *message, char *text)
+{
+	if (message->kind == INA_KIND_BROADCAST)
+		ina_append(text, " as a broadcast from rank %u", message->root);
+	else if (message->kind == INA_KIND_REDUCE)
+		ina_append(text, " as a reduce to rank %u", message->root);
+	else if (message->kind == INA_KIND_ALLGATHER)
+		ina_append(text, " as an allgather");
+	else if (message->kind == INA_KIND_REDUCE_SCATTER)
+		ina_append(text, " as a reduce-scatter");
+	else
+		ina_append(text, " as an allreduce");
+}
+
 INA_INLINE void ina_explain_mismatch(const struct ina_fault *fault, char *text)
 {
 	static const char *const ops[] = { "sum", "min", "max", "or" };
@@ -78,6 +92,8 @@ INA_INLINE void ina_explain_mismatch(const struct ina_fault *fault, char *text)
 			i ? " but" : ":", fault->rank[i], message->bytes,
 			ops[message->op & 3], 8 * message->width,
 			(unsigned long long)message->tag);
+		if (fault->message[0].kind || fault->message[1].kind)
+			ina_explain_kind(message, text);
 	}
 }
 

@@ -15,7 +15,7 @@
 #include <core/congestion.h>
 
 /* Raise the high byte with any change of layout or meaning that XDP sees. */
-#define INA_FLOW_LAYOUT (1U << 24 | (u32)sizeof(struct ina_flow))
+#define INA_FLOW_LAYOUT (2U << 24 | (u32)sizeof(struct ina_flow))
 
 #define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
 #define INA_STORE_BYTES (3 << 20)
@@ -24,12 +24,22 @@
 /* Way 0 is direct, way i + 1 is through endpoint i. */
 #define INA_WAYS 32
 
+/* What all ranks must say alike of a message. */
+struct ina_identity {
+	u64 tag;
+	u32 shape;
+	u32 root;
+};
+
 struct ina_posted {
 	u64 tag;
 	u32 shape;
 	u32 offset; /* in the ring */
 	u32 first, end; /* its fragments */
-	u32 priority;
+	u32 block_bytes;
+	u16 blocks; /* 1, or one for each rank that sends */
+	u8 root;
+	u8 priority;
 };
 
 #define INA_FRAG_SENT 0x001 /* contributed, and its result is missing */
@@ -69,7 +79,7 @@ struct ina_entry {
 	u64 tag;
 	u32 shape;
 	u32 seq;
-	u16 len;
+	u16 len; /* of a contribution; once complete, of the result */
 	u8 state;
 	u8 flags; /* for the result */
 };
@@ -116,8 +126,25 @@ struct ina_control {
 	u64 call_at, call_gap;
 	u64 roll_call_for; /* the progress_at that the roll call is about */
 	u64 doom_at;
+	u64 report_at; /* a stalled rank's or a dedicated reducer's next ping */
+	u32 unanswered; /* of a dedicated reducer's pings */
 	struct ina_fault fault; /* takes effect when una reaches doom_seq */
 	u8 unpadded[INA_RANKS_MAX]; /* meetings in which only small pings passed */
+};
+
+/* A change of the reducer table. */
+struct ina_shares {
+	u32 changing; /* messages that begin at @from or later use @next */
+	u32 from;
+	u32 holding; /* rank 0 contributes to nothing from @hold on */
+	u32 hold;
+	u32 wants; /* rank 0 has yet to announce @wanted */
+	u32 tries;
+	u64 serial; /* of @next */
+	u64 tell_at;
+	struct ina_ranks unconfirmed, owed;
+	u8 next[INA_COLUMNS_MAX];
+	u8 wanted[INA_COLUMNS_MAX];
 };
 
 struct ina_flow {
@@ -140,6 +167,7 @@ struct ina_flow {
 	u32 ring_bytes;
 	u8 rank;
 	u8 endpoints;
+	u8 by_reducer; /* @route has a way for each reducer, not each column */
 	struct ina_ranks others;
 	struct ina_ranks senders; /* the others, less dedicated reducers */
 	struct ina_ranks awaited;
@@ -148,6 +176,7 @@ struct ina_flow {
 	struct ina_counters count;
 	struct ina_tunables tune;
 	struct ina_terms terms;
+	struct ina_shares shares;
 	u8 route[INA_COLUMNS_MAX]; /* a way for each column */
 	struct ina_endpoint endpoint[INA_WAYS];
 	struct ina_control control;
@@ -189,7 +218,11 @@ enum ina_move_op {
 struct ina_move {
 	u32 op; /* what to do with the packet's payload, at @at */
 	u32 at;
-	u32 own_at; /* if not 0, then merge this into @at and copy @at back */
+	/*
+	 * If not 0, then merge this into @at and copy @at back; or, where
+	 * contributions are bare, only copy it to @at.
+	 */
+	u32 own_at;
 	u32 len;
 	u32 shape;
 };
@@ -207,41 +240,28 @@ INA_INLINE u32 ina_column(const struct ina_flow *flow, u32 seq)
 	return seq % flow->terms.columns;
 }
 
-INA_INLINE u8 ina_reducer_of(const struct ina_flow *flow, u32 seq)
-{
-	return *ina_wrap(flow->terms.reducer, ina_column(flow, seq));
-}
-
 INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
 {
 	return ina_wrap(flow->fragment, seq);
 }
 
-INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
-{
-	return ina_wrap(flow->message, *ina_wrap(flow->message_of, seq));
-}
-
-/* Where fragment @seq lies in the ring; @len gets its padded length. */
-INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
-{
-	struct ina_posted *message = ina_message_of(flow, seq);
-	u32 start = (seq - message->first) * flow->terms.payload;
-
-	*len = ina_pad(ina_min(INA_SHAPE_BYTES(message->shape) - start,
-			       flow->terms.payload));
-	return INA_RING_AT + message->offset + start;
-}
-
 /* How many fragments from una on this rank may contribute to. */
 INA_INLINE u32 ina_span(const struct ina_flow *flow)
 {
-	return ina_min(flow->posted - flow->una, flow->terms.window);
+	u32 bound = flow->shares.holding ? flow->shares.hold - flow->una :
+					   flow->terms.window;
+
+	return ina_min(flow->posted - flow->una, bound);
+}
+
+INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
+{
+	return flow->terms.size - flow->terms.dedicated;
 }
 
 INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)
 {
-	return rank >= flow->terms.size - flow->terms.dedicated;
+	return rank >= ina_sending_ranks(flow);
 }
 
 INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)

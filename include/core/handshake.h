@@ -24,7 +24,6 @@ struct ina_handshake {
 	/* Given by the owner. */
 	struct ina_job job;
 	u32 id, rank;
-	u32 dedicated; /* rank 0's word: the last so many ranks only reduce */
 	u32 payload; /* the most that this rank's routes carry */
 	u64 nonce, token; /* random; only rank 0's token is used */
 	u32 first_seq; /* random, so that a wrap is nothing rare */
@@ -251,7 +250,8 @@ INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
 
 INA_INLINE void ina_handshake_agree(struct ina_handshake *hs)
 {
-	ina_terms_make(&hs->terms, hs->job.size, hs->dedicated, hs->payload);
+	ina_terms_make(&hs->terms, hs->job.size, hs->job.dedicated,
+		       hs->payload);
 	hs->terms.token = hs->token;
 	hs->terms.first_seq = hs->first_seq;
 	hs->agreed = true;

@@ -80,10 +80,13 @@ INA_INLINE void ina_host_start(struct ina_host *host, struct ina_memory *memory,
 	host->tick_due = true;
 }
 
-/* For a started flow, at any time. @route holds a way for each column. */
+/*
+ * For a started flow, at any time. @route holds a way for each column, or with
+ * @by_reducer for each rank as reducer.
+ */
 INA_INLINE void ina_host_route(struct ina_host *host,
 			       const struct ina_addr *endpoint, u32 endpoints,
-			       const u8 route[INA_COLUMNS_MAX])
+			       const u8 route[INA_COLUMNS_MAX], bool by_reducer)
 {
 	u32 kept = 0;
 
@@ -95,6 +98,20 @@ INA_INLINE void ina_host_route(struct ina_host *host,
 		host->endpoint[i] = endpoint[i];
 	}
 	ina_route_set(&host->memory->flow, endpoints, kept, route);
+	host->memory->flow.by_reducer = by_reducer;
+	host->tick_due = true;
+}
+
+/*
+ * For a started flow, at any time: a rank for each column. Only rank 0's table
+ * counts (see shares.h), and only if it is ina_reducers_valid().
+ */
+INA_INLINE void ina_host_share(struct ina_host *host,
+			       const u8 reducer[INA_COLUMNS_MAX])
+{
+	if (!ina_reducers_valid(reducer, host->hs.job.size))
+		return;
+	ina_shares_want(&host->memory->flow, reducer);
 	host->tick_due = true;
 }
 
@@ -109,7 +126,7 @@ INA_INLINE void ina_host_tune(struct ina_host *host,
 	ina_windows_clamp(&host->memory->flow.windows, tune);
 }
 
-/* In INA_STATE_OPEN. Returns 0, -EAGAIN, or the errno of ina_message_flaw(). */
+/* In INA_STATE_OPEN. Returns 0, -EAGAIN, or ina_message_misfit()'s errno. */
 INA_INLINE int ina_host_post(struct ina_host *host,
 			     const struct ina_message *message, u64 now)
 {
@@ -157,6 +174,10 @@ INA_INLINE void ina_host_move_own(struct ina_memory *memory,
 
 	if (!move->own_at)
 		return;
+	if (ina_bare_contributions(move->shape)) {
+		memcpy(at, own, move->len);
+		return;
+	}
 	ina_payload_merge(own, own + move->len / 8, at, move->shape);
 	memcpy(own, at, move->len);
 }
@@ -287,26 +308,24 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 {
 	struct ina_flow *flow = &host->memory->flow;
 	struct ina_out out;
-	u32 digest;
 
 	if (ina_control_next(flow, &out)) {
 		memset(packet->payload, 0, out.len);
 		if (out.hdr.type == INA_PKT_ABORT)
 			packet->fault = flow->control.fault;
-		digest = ina_packet_digest(packet, out.len);
+		if (out.hdr.type == INA_PKT_SHARES)
+			memcpy(packet->reducer, flow->shares.next, out.len);
 	} else if (ina_transfer_peek(flow, &out, now)) {
 		ina_transfer_commit(flow, &out, false, now);
-		digest = ina_payload_load(packet->payload,
-					  packet->payload + out.len / 8,
-					  ina_memory_at(host->memory, out.at));
+		memcpy(packet->payload, ina_memory_at(host->memory, out.at),
+		       out.len);
 	} else {
 		flow->woken_at = 0;
 		return 0;
 	}
-	ina_hdr_seal(&out.hdr, out.len, digest);
 	packet->hdr = out.hdr;
 	*to = *ina_host_destination(host, &out);
-	return sizeof(out.hdr) + out.len;
+	return ina_packet_seal(packet, out.len);
 }
 
 /* The largest datagram that ina_host_output() may write now. */

@@ -17,6 +17,7 @@ struct ina_packet {
 		struct ina_terms terms;
 		struct ina_addr peers[INA_PEERS_PER_PART];
 		struct ina_fault fault;
+		u8 reducer[INA_COLUMNS_MAX];
 	};
 };
 
@@ -66,6 +67,7 @@ INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
 	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
 		return !len;
 	return ina_is_transfer(hdr->type) || ina_is_handshake(hdr->type) ||
+	       hdr->type == INA_PKT_SHARES ||
 	       (hdr->type >= INA_PKT_PROBE && hdr->type <= INA_PKT_ABORT);
 }
 
@@ -77,15 +79,13 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 {
 	u32 first = hdr->type | hdr->flags << 8 | hdr->reducer << 16 |
 		    (u32)hdr->rank << 24;
+	const u64 fields[] = { first | (u64)hdr->seq << 32, hdr->token,
+			       len | (u64)hdr->shape << 32, hdr->tag };
 	/* Unlike a payload's, so that the two cannot cancel. */
-	struct ina_digest digest = { .sum = 1 };
+	struct ina_digest digest = { .rows = 1 };
 
-	ina_digest_add(&digest, 0, first | (u64)hdr->seq << 32);
-	ina_digest_add(&digest, 1, hdr->token);
-	ina_digest_add(&digest, 2, len | (u64)hdr->shape << 32);
-	ina_digest_add(&digest, 3, hdr->tag);
-	ina_for_each_lane(k)
-		ina_digest_add(&digest, k, hdr->ranks.word[k]);
+	ina_digest_add(&digest, fields);
+	ina_digest_add(&digest, (const u64 *)hdr->ranks.word);
 	return ina_digest_end(&digest);
 }
 

@@ -29,6 +29,18 @@ INA_INLINE u32 ina_entry_state(const struct ina_entry *entry, u32 seq)
 	return entry->seq == seq ? entry->state : INA_ENTRY_FREE;
 }
 
+/*
+ * Frees fragment @seq's entry, which all ranks are past. This rank may not
+ * reduce in its place again before sequence numbers have wrapped.
+ */
+INA_INLINE void ina_reducer_forget(struct ina_flow *flow, u32 seq)
+{
+	struct ina_entry *entry = ina_entry(flow, seq);
+
+	if (ina_before(entry->seq, flow->una - flow->terms.window))
+		entry->state = INA_ENTRY_FREE;
+}
+
 /* A dedicated reducer gets no results. It trails the senders by a window. */
 INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
 {
@@ -42,14 +54,16 @@ INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
 	flow->posted = held;
 }
 
-/* Whether a packet about @seq is this reducer's and can still matter. */
-INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow, u32 seq)
+/* Whether a packet is for this reducer and can still matter. */
+INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow,
+				      const struct ina_hdr *hdr)
 {
-	struct ina_entry *entry = ina_entry(flow, seq);
+	struct ina_entry *entry = ina_entry(flow, hdr->seq);
+	u32 seq = hdr->seq;
 
 	if (ina_is_dedicated(flow, flow->rank))
 		ina_reducer_follow(flow, seq);
-	if (ina_reducer_of(flow, seq) != flow->rank ||
+	if (hdr->reducer != flow->rank ||
 	    !ina_before(seq, flow->una + 2 * flow->terms.window)) {
 		flow->count.malformed++;
 		return false;
@@ -65,27 +79,19 @@ INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow, u32 seq)
 /* Whether @rank's message is the entry's. If not, the flow is doomed. */
 INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
 				   const struct ina_entry *entry, u8 rank,
-				   u64 tag, u32 shape, u64 now)
+				   struct ina_identity its, u64 now)
 {
-	struct ina_fault *fault;
-
-	if (entry->tag == tag && entry->shape == shape)
-		return true;
-	fault = ina_flow_doom(flow, INA_CAUSE_MISMATCH, entry->seq, now);
-	if (fault) {
-		fault->rank[0] = ina_ranks_first(&entry->ranks);
-		fault->message[0] = ina_message_from(entry->tag, entry->shape);
-		fault->rank[1] = rank;
-		fault->message[1] = ina_message_from(tag, shape);
-	}
-	return false;
+	return ina_ranks_agree(flow, entry->seq, ina_ranks_first(&entry->ranks),
+			       ina_identity(entry->tag, entry->shape,
+					    flow->rank),
+			       rank, its, now);
 }
 
 /* Results go back the way the contributions came, where that still works. */
 INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 				     struct ina_entry *entry)
 {
-	u32 way = ina_route_planned(flow, entry->seq);
+	u32 way = ina_route_planned(flow, entry->seq, flow->rank);
 
 	entry->state = INA_ENTRY_COMPLETE;
 	if (way && ina_ranks_empty(&ina_endpoint(flow, way)->reach))
@@ -107,14 +113,16 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 	if (flow->state != INA_STATE_OPEN ||
 	    seq - flow->una >= ina_span(flow) ||
 	    ina_entry_state(entry, seq) != INA_ENTRY_PARTIAL ||
-	    !ina_reducer_agrees(flow, entry, flow->rank, message->tag,
-				message->shape, now) ||
+	    !ina_reducer_agrees(flow, entry, flow->rank,
+				ina_identity_of(message), now) ||
 	    !ina_ranks_within(&flow->senders, &entry->ranks))
 		return;
 	own_at = ina_ring_at(flow, seq, &len);
 	/* The same message, but out of step: an earlier one differs. */
-	if (len != entry->len)
+	if (len * !ina_bare_contributions(entry->shape) != entry->len ||
+	    ina_reducer_of(flow, seq) != flow->rank)
 		return;
+	entry->len = len * !ina_bare_results(entry->shape);
 	move->at = ina_store_at(flow, seq);
 	move->own_at = own_at;
 	move->len = len;
@@ -133,7 +141,8 @@ INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
 		return INA_MOVE_STORE;
 	if (state == INA_ENTRY_COMPLETE ||
 	    !ina_reducer_agrees(flow, entry, ina_ranks_first(&hdr->ranks),
-				hdr->tag, hdr->shape, now) ||
+				ina_identity(hdr->tag, hdr->shape, flow->rank),
+				now) ||
 	    len != entry->len)
 		return INA_MOVE_NONE;
 	if (!ina_ranks_overlap(&entry->ranks, &hdr->ranks))
@@ -155,7 +164,7 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 		flow->count.malformed++;
 		return;
 	}
-	if (!ina_reducer_concerned(flow, hdr->seq))
+	if (!ina_reducer_concerned(flow, hdr))
 		return;
 	move->op = ina_reducer_admit(flow, entry, hdr, len, now);
 	if (move->op == INA_MOVE_NONE) {
@@ -179,6 +188,7 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 		ina_ranks_join(&entry->via, &hdr->ranks);
 	else if (!(hdr->flags & INA_F_REPEAT))
 		entry->flags |= INA_F_REROUTED;
+	move->op *= !!len;
 	move->at = ina_store_at(flow, hdr->seq);
 	move->len = len;
 	move->shape = hdr->shape;
@@ -198,7 +208,7 @@ INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 	    ina_reducer_of(flow, seq) != flow->rank)
 		return false;
 	flow->next++;
-	if (flow->terms.size == 1) {
+	if (ina_sending_ranks(flow) == 1) {
 		ina_ring_at(flow, seq, &len);
 		ina_sender_done(flow, seq, len, 0, now);
 	} else {
@@ -214,7 +224,7 @@ INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 		flow->count.malformed++;
 		return;
 	}
-	if (!ina_reducer_concerned(flow, hdr->seq))
+	if (!ina_reducer_concerned(flow, hdr))
 		return;
 	flow->asked_at = now;
 	/* The other half of the queue is kept for results. */
@@ -265,7 +275,7 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 		out->rank = ina_ranks_first(&entry->ranks);
 	} else {
 		out->hdr.ranks = entry->via;
-		out->way = ina_route_planned(flow, reply->seq);
+		out->way = ina_route_planned(flow, reply->seq, flow->rank);
 	}
 }
 

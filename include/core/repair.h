@@ -152,8 +152,9 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
 
 	if (hdr->flags & INA_F_NO_WAY) {
-		ina_route_narrow(flow, ina_route_planned(flow, hdr->seq),
-				 &hdr->ranks);
+		ina_route_narrow(
+			flow, ina_route_planned(flow, hdr->seq, hdr->reducer),
+			&hdr->ranks);
 		ina_repair_doubt_all(flow, now);
 		return;
 	}

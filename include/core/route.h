@@ -28,9 +28,10 @@ INA_INLINE struct ina_path *ina_path(struct ina_flow *flow, u32 way, u8 reducer)
 	return ina_wrap(*ina_wrap(flow->path, way), reducer);
 }
 
-INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 seq)
+INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 seq, u8 reducer)
 {
-	return *ina_wrap(flow->route, ina_column(flow, seq));
+	return *ina_wrap(flow->route,
+			 flow->by_reducer ? reducer : ina_column(flow, seq));
 }
 
 /* @way if it leads to @reducer now, else direct. */
@@ -46,9 +47,8 @@ INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
 INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
 				       const struct ina_hdr *result)
 {
-	struct ina_ranks *shunning =
-		&ina_endpoint(flow, ina_route_planned(flow, result->seq))
-			 ->shunning;
+	u32 way = ina_route_planned(flow, result->seq, result->reducer);
+	struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
 
 	if (result->flags & INA_F_SHUNS)
 		ina_ranks_add(shunning, result->reducer);
@@ -93,13 +93,14 @@ INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 }
 
 /*
- * Fragment @seq's result came by the endpoint after all. It was held up, not
+ * @result came by the endpoint after all. It was held up, not
  * lost, so if the endpoint was given up for that it is tried again at once.
  */
-INA_INLINE void ina_route_was_late(struct ina_flow *flow, u32 seq)
+INA_INLINE void ina_route_was_late(struct ina_flow *flow,
+				   const struct ina_hdr *result)
 {
-	struct ina_endpoint *endpoint =
-		ina_endpoint(flow, ina_route_planned(flow, seq));
+	struct ina_endpoint *endpoint = ina_endpoint(
+		flow, ina_route_planned(flow, result->seq, result->reducer));
 
 	endpoint->strikes = 0;
 	if (endpoint->probing)

@@ -3,36 +3,8 @@
 #ifndef INA_CORE_SENDER_H
 #define INA_CORE_SENDER_H
 
+#include <core/message.h>
 #include <core/repair.h>
-
-INA_INLINE u32 ina_message_shape(const struct ina_message *message)
-{
-	return INA_SHAPE(message->bytes, message->op, message->width);
-}
-
-/* What is wrong with a message, in words, with its errno; NULL if nothing. */
-INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
-					u32 ring_bytes, int *err)
-{
-	*err = -EINVAL;
-	if (message->op > INA_WORD_OR)
-		return "unknown operation";
-	if (message->width != 2 && message->width != 4 && message->width != 8)
-		return "a word is 2, 4 or 8 bytes wide";
-	if (message->flags & ~INA_MESSAGE_IN_RING || message->reserved)
-		return "unknown flag or reserved field set";
-	if (message->bytes > ring_bytes) {
-		*err = -EMSGSIZE;
-		return "the message is larger than the ring";
-	}
-	if (message->bytes % message->width)
-		return "the message is not a whole number of words";
-	if (message->offset % INA_RING_ALIGN)
-		return "the offset is not a multiple of INA_RING_ALIGN";
-	if (message->offset > ring_bytes - message->bytes)
-		return "the message ends beyond the ring";
-	return NULL;
-}
 
 /*
  * A message without a priority gets one that falls by a step each time the
@@ -53,13 +25,13 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 			       const struct ina_message *message, u64 now)
 {
 	u32 payload = flow->terms.payload, fragments;
+	u32 blocks = ina_message_blocks(flow, message);
+	u32 block_bytes = message->bytes / blocks;
 	int err;
 
-	if (ina_message_flaw(message, flow->ring_bytes, &err))
+	if (ina_message_misfit(flow, message, &err))
 		return err;
-	if (ina_is_dedicated(flow, flow->rank))
-		return -EOPNOTSUPP;
-	fragments = ina_max((message->bytes + payload - 1) / payload, 1);
+	fragments = ina_max((block_bytes + payload - 1) / payload * blocks, 1);
 	if (flow->messages_posted - flow->messages_taken >= INA_MESSAGES_MAX ||
 	    flow->posted - flow->una + fragments > INA_POSTED_MAX)
 		return -EAGAIN;
@@ -73,6 +45,9 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 		.offset = message->offset,
 		.first = flow->posted,
 		.end = flow->posted + fragments,
+		.block_bytes = block_bytes,
+		.blocks = blocks,
+		.root = message->root,
 		.priority = message->priority ?:
 				    ina_default_priority(flow->attained),
 	};
@@ -84,16 +59,6 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 	return 0;
 }
 
-INA_INLINE struct ina_message ina_message_from(u64 tag, u32 shape)
-{
-	return (struct ina_message){
-		.tag = tag,
-		.bytes = INA_SHAPE_BYTES(shape),
-		.op = INA_SHAPE_OP(shape),
-		.width = INA_SHAPE_WIDTH(shape),
-	};
-}
-
 /* The oldest message, if it is complete. messages_taken++ gives it up. */
 INA_INLINE bool ina_sender_result(struct ina_flow *flow,
 				  struct ina_message *message)
@@ -103,7 +68,7 @@ INA_INLINE bool ina_sender_result(struct ina_flow *flow,
 
 	if (flow->messages_taken == flow->messages_done)
 		return false;
-	*message = ina_message_from(posted->tag, posted->shape);
+	*message = ina_message_from(ina_identity_of(posted));
 	message->offset = posted->offset;
 	message->priority = posted->priority;
 	return true;
@@ -131,13 +96,15 @@ INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
 	out->hdr.tag = message->tag;
 	ina_ranks_add(&out->hdr.ranks, flow->rank);
 	out->at = ina_ring_at(flow, seq, &out->len);
+	out->len *= !ina_bare_contributions(message->shape);
 }
 
 INA_INLINE void ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 {
 	ina_sender_cut(flow, flow->next, out);
-	out->way = ina_route_usable(flow, ina_route_planned(flow, flow->next),
-				    out->rank);
+	out->way = ina_route_usable(
+		flow, ina_route_planned(flow, flow->next, out->rank),
+		out->rank);
 	/* While collisions have not cut it, the link window is the one limit. */
 	if (out->way && flow->windows.aggregator < flow->windows.link &&
 	    flow->may_slot >= flow->windows.aggregator / INA_ONE)
@@ -228,17 +195,17 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 		ina_repair_answered(flow, hdr->ranks.word[0], now);
 	if (!fragment) {
 		if (hdr->flags & INA_F_VIA)
-			ina_route_was_late(flow, hdr->seq);
+			ina_route_was_late(flow, hdr);
 		flow->count.duplicates++;
 		return;
 	}
 	move->at = ina_ring_at(flow, hdr->seq, &move->len);
-	if (len != move->len || hdr->shape != message->shape ||
-	    hdr->tag != message->tag) {
+	if (len != move->len * !ina_bare_results(message->shape) ||
+	    hdr->shape != message->shape || hdr->tag != message->tag) {
 		flow->count.malformed++;
 		return;
 	}
-	move->op = INA_MOVE_STORE;
+	move->op = len ? INA_MOVE_STORE : INA_MOVE_NONE;
 	if (hdr->flags & INA_F_REPEAT) {
 		ina_repair_own_loss(flow, hdr->seq, now);
 	} else if (!fragment->resends) {
@@ -249,7 +216,7 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	ina_repair_suspect_before(flow, hdr->seq);
 	ina_fragment_leave_link(flow, fragment);
 	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
-	ina_sender_done(flow, hdr->seq, len, hdr->flags, now);
+	ina_sender_done(flow, hdr->seq, move->len, hdr->flags, now);
 	if (timed)
 		ina_sender_time(flow, fragment, now);
 	if (fragment->sent_at >= flow->windows.round_at)

@@ -35,9 +35,12 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 				    struct ina_move *move)
 {
 	*move = (struct ina_move){};
-	if (flow->state == INA_STATE_OPEN &&
-	    (ina_reducer_enter(flow, now, move) || ina_sender_retire(flow)))
+	if (flow->state == INA_STATE_OPEN && ina_reducer_enter(flow, now, move))
 		return true;
+	if (flow->state == INA_STATE_OPEN && ina_sender_retire(flow)) {
+		ina_reducer_forget(flow, flow->una - flow->terms.window - 1);
+		return true;
+	}
 	return ina_repair_skip(flow) || ina_reducer_skip(flow);
 }
 

@@ -6,7 +6,7 @@
 #include <core/types.h>
 
 /* name, default, least, most, meaning */
-#define INA_TUNABLES(X)                                                        \
+#define INA_FLOW_TUNABLES(X)                                                      \
 	X(window_init, 50, 1, 1024, "first value of both windows, in fragments") \
 	X(window_min, 8, 1, 1024, "least link window, in fragments")           \
 	X(window_max, 200, 1, 1024, "largest link window, in fragments")       \
@@ -19,7 +19,10 @@
 	X(rto_min_us, 2000, 10, 1000000, "least time before a query")          \
 	X(rto_max_us, 250000, 1000, 1000000, "most time between queries")      \
 	X(timeout_ms, 600000, 1, 2000000000, "longest wait for other ranks")   \
-	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")           \
+	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")
+
+/* What a flow has used up before it runs, or what is not one flow's. */
+#define INA_HOST_TUNABLES(X) \
 	X(port_min, 23000, 1024, 65535, "first UDP port")                      \
 	X(port_max, 23999, 1024, 65535, "last UDP port")                       \
 	X(ring_bytes, 4 << 20, INA_RING_MIN, INA_RING_MAX,                     \
@@ -27,10 +30,16 @@
 	X(user_memory_mib, 1024, 1, 1 << 20,                                   \
 	  "memory of one user's flows in the module")
 
+#define INA_TUNABLES(X) INA_FLOW_TUNABLES(X) INA_HOST_TUNABLES(X)
+
 #define INA_TUNABLE_FIELD(name, value, least, most, text) u32 name;
 struct ina_tunables {
 	INA_TUNABLES(INA_TUNABLE_FIELD)
 };
+
+/* The first so many can be set for one flow. */
+#define INA_FLOW_TUNABLE_COUNT \
+	(sizeof(struct { INA_FLOW_TUNABLES(INA_TUNABLE_FIELD) }) / sizeof(u32))
 
 #define INA_TUNABLE_DEFAULT(name, value, least, most, text) .name = (value),
 #define INA_TUNABLES_DEFAULT { INA_TUNABLES(INA_TUNABLE_DEFAULT) }

@@ -85,7 +85,7 @@ static void start_flow(struct ina_host *host, struct ina_memory *memory,
 	ina_terms_make(&host->hs.terms, 3, 0, PAYLOAD);
 	ina_host_start(host, memory, INA_RING_MAX, now);
 	memset(route, 1, sizeof(route));
-	ina_host_route(host, &endpoint, 1, route);
+	ina_host_route(host, &endpoint, 1, route, false);
 	memory->flow.endpoint[1].reach = memory->flow.others;
 	memory->flow.state = INA_STATE_OPEN;
 	for (u32 i = 0; i < FRAGMENTS * PAYLOAD / 4; i++)

@@ -72,6 +72,9 @@ struct sim_scenario mixed_faults(u64 seed)
 	scenario.most_bytes = 64 << pick(&state, 10);
 	scenario.jitter = pick(&state, 2) * (INA_US << pick(&state, 15));
 	pick_sharing(&scenario, &state);
+	scenario.kinds = pick(&state, 3) ? pick(&state, ALL_KINDS + 1) : 0;
+	scenario.share_gap =
+		pick(&state, 2) * (100 * INA_US << pick(&state, 8));
 	return scenario;
 }
 
@@ -79,6 +82,8 @@ static void add_up(struct totals *totals, const struct sim_outcome *outcome)
 {
 #define ADD(name, text) totals->count.name += outcome->info.counters.name;
 	INA_COUNTERS(ADD)
+	totals->payload_received =
+		ina_max(totals->payload_received, outcome->payload_received);
 	totals->payload_sent =
 		ina_max(totals->payload_sent, outcome->payload_sent);
 }

@@ -6,13 +6,14 @@
 #include <sim/sim.h>
 
 #define SECOND (1000 * INA_MS)
+#define ALL_KINDS ((2U << INA_KIND_REDUCE_SCATTER) - 1)
 
 /* What all hosts of a run did, added up. */
 struct totals {
 	struct ina_counters count;
 	struct ina_switch_counters switched;
 	u64 time; /* from the first host's start to the last one's last result */
-	u64 payload_sent; /* by the busiest host */
+	u64 payload_sent, payload_received; /* by the busiest host */
 	u64 uplink_bytes;
 };
 

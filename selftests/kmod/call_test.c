@@ -74,7 +74,7 @@ TEST(bad_options)
 	} bad[] = {
 		{ { .size = 0, .root = root }, "1 to 256" },
 		{ { .size = 257, .root = root }, "1 to 256" },
-		{ { .size = 2, .root = root, .reserved = 1 }, "reserved" },
+		{ { .size = 2, .root = root, .dedicated = 2 }, "dedicated" },
 		{ { .size = 2, .root = root, .mtu = 500 }, "MTU" },
 		{ { .size = 2 }, "one host" },
 		{ { .size = 2, .root = address("224.0.0.1", 1) }, "one host" },

@@ -70,6 +70,8 @@ static void make_tables(struct job *job)
 	memset(job->fast.hop, 0, sizeof(job->fast.hop));
 	job->fast.job.tenancy = job->tenancy;
 	job->fast.job.tenant = job->tenant;
+	for (u32 i = 1; i <= job->dedicated; i++)
+		ina_ranks_add(&job->fast.job.dedicated, job->size - i);
 	for (u32 i = 0; i < count; i++) {
 		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
 		job->fast.hop[i] = list[i].hop;

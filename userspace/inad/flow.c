@@ -88,6 +88,7 @@ void flow_route(struct flow *flow)
 		.token = flow->terms.token,
 		.addr = flow->local,
 		.size = flow->terms.size,
+		.dedicated = flow->terms.dedicated,
 		.uid = flow->uid,
 	};
 

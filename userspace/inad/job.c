@@ -178,7 +178,8 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 		return JOIN_REFUSED_ADDRESS;
 	if (join->height > JOIN_HEIGHT_MAX)
 		return JOIN_REFUSED_LOOP;
-	if (join->size > INA_RANKS_MAX || ina_ranks_empty(&join->ranks) ||
+	if (join->size > INA_RANKS_MAX || join->dedicated >= join->size ||
+	    ina_ranks_empty(&join->ranks) ||
 	    !ina_ranks_within(&join->ranks, &all) ||
 	    (job && job->size && job->size != join->size))
 		return JOIN_REFUSED_SIZE;
@@ -204,6 +205,7 @@ static struct job *admit(struct job *job, const struct join_message *join)
 	job->tenant = tenant;
 	job->number = join->job;
 	job->size = join->size;
+	job->dedicated = join->dedicated;
 	job->uid = join->uid;
 	job_changed(job);
 	return job;
@@ -272,6 +274,7 @@ static void join_parent(struct job *job, const struct tenancy *tenancy)
 		.job = job->number,
 		.token = job->fast.token,
 		.size = job->size,
+		.dedicated = job->dedicated,
 		.uid = job->uid,
 		.tenancy = *tenancy,
 	};

@@ -59,7 +59,7 @@ struct join_message {
 	u8 type;
 	u8 status; /* answer: enum join_status */
 	u8 height; /* 0 from a host; from a switch, one above its children */
-	u8 reserved;
+	u8 dedicated; /* the last so many ranks only reduce */
 	u32 job;
 	u64 token;
 	u64 session; /* the joiner's random number */

@@ -15,6 +15,7 @@ struct module_flow {
 	struct flow flow;
 	u32 id; /* the module's */
 	bool waiting, fast, open, listed;
+	bool by_admin; /* who has set its routes, as last read */
 };
 
 LIST_HEAD(module_flows, module_flow);
@@ -72,6 +73,9 @@ static int set_flow(struct flow *flow, void *memory)
 		mnl_attr_put(request, INA_A_FLOW_ENDPOINTS,
 			     routes->endpoints * sizeof(*routes->endpoint),
 			     routes->endpoint);
+		mnl_attr_put_u32(request, INA_A_FLOW_ORIGIN, INA_ORIGIN_DAEMON);
+		if (routes->endpoints && routes->by_reducer)
+			mnl_attr_put(request, INA_A_FLOW_BY_REDUCER, 0, "");
 		if (routes->endpoints)
 			mnl_attr_put(request, INA_A_FLOW_ROUTE,
 				     sizeof(routes->route), routes->route);
@@ -139,7 +143,11 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	new->id = netlink_number(attr[INA_A_FLOW_ID]);
 	new->waiting = attr[INA_A_FLOW_WAITING];
 	new->fast = attr[INA_A_FLOW_FAST_PATH];
+	new->by_admin = attr[INA_A_FLOW_ORIGIN] &&
+			netlink_number(attr[INA_A_FLOW_ORIGIN]) ==
+				INA_ORIGIN_ADMIN;
 	flow = &new->flow;
+	flow->routes.by_reducer = !!attr[INA_A_FLOW_BY_REDUCER];
 	flow->owner = &owner;
 	flow->site = home;
 	flow->uid = netlink_number(attr[INA_A_FLOW_UID]);
@@ -184,41 +192,13 @@ static bool offer_memory(struct flow *flow)
 	return false;
 }
 
-#define SHARERS_TRIED 32
-
-static bool same_routes(const struct ina_agent_routes *a,
-			const struct ina_agent_routes *b)
-{
-	return a->endpoints == b->endpoints &&
-	       !memcmp(a->endpoint, b->endpoint,
-		       a->endpoints * sizeof(*a->endpoint)) &&
-	       (!a->endpoints || !memcmp(a->route, b->route, sizeof(a->route)));
-}
-
-/* Routes that are not the config's are an administrator's, and stay. */
+/* An administrator's routes stay. */
 static void follow_routes(struct flow *flow,
 			  const struct ina_agent_routes *routes)
 {
-	if (same_routes(&flow->routes, routes))
-		return;
 	flow->own_routes = true;
 	flow->routes = *routes;
 	flow_route(flow);
-}
-
-/* Whether an earlier inad made @routes from the config, with more jobs about. */
-static bool planned_before(struct flow *flow,
-			   const struct ina_agent_routes *routes)
-{
-	bool same = false;
-
-	for (u32 jobs = SHARERS_TRIED; jobs && !same; jobs--) {
-		for (u32 i = 0; i < flow->routes.endpoints; i++)
-			flow->member[i].jobs = jobs;
-		flow_route(flow);
-		same = same_routes(&flow->routes, routes);
-	}
-	return same;
 }
 
 static void follow_tenancy(struct flow *flow, const struct tenancy *tenancy)
@@ -236,7 +216,7 @@ static void serve(struct module_flow *new)
 
 	LIST_INSERT_HEAD(&known, new, link);
 	new->open = flow_open(flow);
-	if (new->open && found.endpoints && !planned_before(flow, &found))
+	if (new->open &&new->by_admin)
 		follow_routes(flow, &found);
 	if (new->open &&new->fast)
 		fast_path_adopt(flow, -1);
@@ -274,10 +254,10 @@ static void read_flows(u32 id)
 			serve(each);
 			continue;
 		}
-		if (old->open) {
+		if (old->open && each->by_admin)
 			follow_routes(&old->flow, &each->flow.routes);
+		if (old->open)
 			follow_tenancy(&old->flow, &each->flow.own_tenancy);
-		}
 		free(each);
 	}
 }

@@ -5,7 +5,7 @@
  *
  *	engine: FLOW		once the ranks have agreed
  *	inad:   GRANT		at once
- *	inad:   ROUTES, TUNE, ASK	at any time after
+ *	inad:   ROUTES, SHARES, TUNE, ASK	at any time after
  *	engine: INFO		for each ASK
  *
  * If inad goes away, the engine carries on as it is, connects again when it can
@@ -29,6 +29,7 @@ enum ina_agent_type {
 	INA_AGENT_TUNE,
 	INA_AGENT_ASK,
 	INA_AGENT_INFO,
+	INA_AGENT_SHARES,
 	INA_AGENT_OPERATOR = 64,
 };
 
@@ -64,6 +65,13 @@ struct ina_agent_routes {
 	__u32 endpoints;
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	__u8 route[INA_COLUMNS_MAX]; /* 0: direct; i + 1: endpoint i */
+	__u32 by_reducer; /* @route is indexed by reducer, not by column */
+};
+
+/* Counts at rank 0, which tells the others. */
+struct ina_agent_shares {
+	__u32 type;
+	__u8 reducer[INA_COLUMNS_MAX]; /* a rank for each column */
 };
 
 struct ina_agent_tune {

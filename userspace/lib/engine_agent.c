@@ -17,6 +17,7 @@ union agent_message {
 	__u32 type;
 	struct ina_agent_grant grant;
 	struct ina_agent_routes routes;
+	struct ina_agent_shares shares;
 	struct ina_agent_tune tune;
 };
 
@@ -171,7 +172,15 @@ void ina_agent_take_routes(struct ina_engine *engine,
 		return;
 	ina_engine_lock_flow(engine);
 	ina_host_route(&engine->host, routes->endpoint, routes->endpoints,
-		       routes->route);
+		       routes->route, routes->by_reducer);
+	ina_engine_unlock_flow(engine);
+}
+
+static void take_shares(struct ina_engine *engine,
+			const struct ina_agent_shares *shares)
+{
+	ina_engine_lock_flow(engine);
+	ina_host_share(&engine->host, shares->reducer);
 	ina_engine_unlock_flow(engine);
 }
 
@@ -213,6 +222,8 @@ void ina_agent_serve(struct ina_engine *engine)
 			       !*body.grant.no_fast_path;
 	else if (body.type == INA_AGENT_ROUTES)
 		ina_agent_take_routes(engine, &body.routes);
+	else if (body.type == INA_AGENT_SHARES)
+		take_shares(engine, &body.shares);
 	else if (body.type == INA_AGENT_TUNE)
 		take_tunable(engine, &body.tune);
 	else if (body.type == INA_AGENT_ASK)

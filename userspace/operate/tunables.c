@@ -21,18 +21,9 @@ u32 tunable_value(const struct ina_tunables *tune, u32 index)
 	return *(const u32 *)((const char *)tune + tunables[index].offset);
 }
 
-/* A flow has used these up before it runs. */
 static bool of_host(u32 index)
 {
-	switch (tunables[index].offset) {
-	case offsetof(struct ina_tunables, port_min):
-	case offsetof(struct ina_tunables, port_max):
-	case offsetof(struct ina_tunables, ring_bytes):
-	case offsetof(struct ina_tunables, user_memory_mib):
-		return true;
-	default:
-		return false;
-	}
+	return index >= INA_FLOW_TUNABLE_COUNT;
 }
 
 static int find(const char *name, char error[INA_ERROR_BYTES])

@@ -31,6 +31,36 @@ static void arm(struct sim *sim, u32 node, u64 at)
 	sim_schedule(sim, at, take_timer, node, NULL);
 }
 
+void sim_share(struct sim *sim, u32 host, const u8 reducer[INA_COLUMNS_MAX])
+{
+	ina_host_share(&sim->node[host].host->host, reducer);
+	sim_host_run(sim, host);
+}
+
+static void reshare(struct sim *sim, u32 node, struct sim_packet *packet);
+
+static void reshare_later(struct sim *sim, u32 node)
+{
+	sim_schedule(sim,
+		     sim->now + sim_random(sim, 2 * sim->scenario.share_gap),
+		     reshare, node, NULL);
+}
+
+/* A random run of ranks gets all columns, in random shares. */
+static void reshare(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	u32 ranks = sim->scenario.ranks;
+	u32 first = sim_random(sim, ranks), count = 1 + sim_random(sim, ranks);
+	u8 reducer[INA_COLUMNS_MAX];
+
+	if (sim->node[node].host->dead)
+		return;
+	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
+		reducer[i] = (first + sim_random(sim, count)) % ranks;
+	sim_share(sim, node, reducer);
+	reshare_later(sim, node);
+}
+
 static void start_flow(struct sim *sim, u32 node)
 {
 	struct ina_host *host = &sim->node[node].host->host;
@@ -49,6 +79,8 @@ static void start_flow(struct sim *sim, u32 node)
 	ina_host_start(host, memory, ring_bytes, sim->now);
 	sim_policy_flow(sim, &host->memory->flow);
 	sim_join(sim, node);
+	if (sim->scenario.share_gap && !host->hs.rank)
+		reshare_later(sim, node);
 }
 
 void sim_host_run(struct sim *sim, u32 node)
@@ -160,7 +192,7 @@ void sim_host_new(struct sim *sim, u32 node)
 	hs->id = node / scenario->ranks;
 	hs->rank = node % scenario->ranks;
 	hs->job.size = scenario->ranks;
-	hs->dedicated = scenario->dedicated;
+	hs->job.dedicated = scenario->dedicated;
 	hs->job.root = sim_addr(node - hs->rank);
 	hs->payload = ina_payload_for_mtu(scenario->mtu, true);
 	hs->nonce = sim_random(sim, INA_NEVER);

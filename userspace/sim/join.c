@@ -99,5 +99,5 @@ void sim_join(struct sim *sim, u32 node)
 	count = sim_routes(sim, &host->memory->flow, route);
 	for (u32 i = 0; i < count; i++)
 		endpoint[i] = sim_addr(sim_way(sim, node, i + 1));
-	ina_host_route(host, endpoint, count, route);
+	ina_host_route(host, endpoint, count, route, false);
 }

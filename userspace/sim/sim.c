@@ -155,6 +155,7 @@ void sim_outcome(struct sim *sim, u32 host, struct sim_outcome *outcome)
 		.opened_at = state->opened_at,
 		.received_at = state->received_at,
 		.payload_sent = sim->node[host].up.payload_bytes,
+		.payload_received = sim->node[host].down.payload_bytes,
 		.most_slots = sim->job[sim->node[host].job].most_held,
 		.finished = state->closed && state->dead,
 	};

@@ -52,7 +52,9 @@ struct sim_scenario {
 	/* The work. Each message has an operation and a width of its own. */
 	u32 messages, in_flight;
 	u32 least_bytes, most_bytes;
+	u32 kinds; /* a bit for each enum ina_message_kind to draw from; 0: allreduce */
 	u64 jitter; /* a rank waits up to so long before each message */
+	u64 share_gap; /* mean time between new reducer tables; 0: never */
 
 	/* Optional. Sees each packet as it is sent; false loses it. */
 	bool (*filter)(void *context, u32 from, u32 to,
@@ -70,7 +72,7 @@ struct sim_outcome {
 	char error[INA_ERROR_BYTES];
 	u32 received, wrong; /* messages */
 	u64 opened_at, received_at;
-	u64 payload_sent; /* bytes that left the host */
+	u64 payload_sent, payload_received; /* bytes on the host's link */
 	u32 most_slots; /* that its job held at once in one endpoint */
 	bool finished;
 };
@@ -98,6 +100,8 @@ void sim_kill(struct sim *sim, u32 host);
 /* The application posts nothing for @span ns; its owner still answers. */
 void sim_stall(struct sim *sim, u32 host, u64 span);
 void sim_abort(struct sim *sim, u32 host);
+/* Gives a host whose flow has started a reducer table, as inad would. */
+void sim_share(struct sim *sim, u32 host, const u8 reducer[INA_COLUMNS_MAX]);
 /* All endpoints lose their state, and take no packet for @span ns. */
 void sim_restart_endpoints(struct sim *sim, u64 span);
 /* Hands a datagram to a host or an endpoint, as if @from had sent it. */

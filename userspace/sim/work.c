@@ -23,6 +23,27 @@ static u64 message_seed(const struct sim *sim, u32 node, u32 index)
 	return sim_mix(sim_mix(sim->scenario.seed) + (job << 32) + index);
 }
 
+static u32 senders(const struct sim_scenario *scenario)
+{
+	return scenario->ranks - scenario->dedicated;
+}
+
+static void pick_kind(const struct sim_scenario *scenario, u64 seed,
+		      struct ina_message *message)
+{
+	u32 kinds = scenario->kinds ?: 1;
+
+	for (u32 skip = seed % __builtin_popcount(kinds); skip; skip--)
+		kinds &= kinds - 1;
+	message->kind = __builtin_ctz(kinds);
+	if (message->kind == INA_KIND_BROADCAST ||
+	    message->kind == INA_KIND_REDUCE)
+		message->root = (seed >> 32) % senders(scenario);
+	else if (message->kind != INA_KIND_ALLREDUCE)
+		message->bytes -=
+			message->bytes % (senders(scenario) * INA_BLOCK_ALIGN);
+}
+
 static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 {
 	const struct sim_scenario *scenario = &sim->scenario;
@@ -39,6 +60,7 @@ static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 	};
 
 	message.bytes -= message.bytes % message.width;
+	pick_kind(scenario, sim_mix(seed), &message);
 	if (scenario->edit)
 		scenario->edit(scenario->context, node, index, &message);
 	return message;
@@ -62,6 +84,28 @@ static s64 combine(u32 op, s64 a, s64 b)
 	return (a < b) == (op == INA_WORD_MIN) ? a : b;
 }
 
+/* What word @i of @sent is to be when @rank receives it. */
+static s64 word_due(const struct ina_message *sent, u64 seed, u32 ranks,
+		    u32 rank, u32 i)
+{
+	u32 home = sent->root;
+	s64 word;
+
+	if (sent->kind == INA_KIND_ALLGATHER ||
+	    sent->kind == INA_KIND_REDUCE_SCATTER)
+		home = i * sent->width / (sent->bytes / ranks);
+	if (sent->kind == INA_KIND_BROADCAST ||
+	    sent->kind == INA_KIND_ALLGATHER)
+		return word_at(seed, home, i, sent->width);
+	if (sent->kind != INA_KIND_ALLREDUCE && rank != home)
+		return word_at(seed, rank, i, sent->width);
+	word = word_at(seed, 0, i, sent->width);
+	for (u32 other = 1; other < ranks; other++)
+		word = combine(sent->op, word,
+			       word_at(seed, other, i, sent->width));
+	return word;
+}
+
 static bool result_right(const struct sim *sim, u32 node, u32 index,
 			 const struct ina_message *got)
 {
@@ -69,16 +113,13 @@ static bool result_right(const struct sim *sim, u32 node, u32 index,
 	struct ina_message sent = message_at(sim, node, index);
 	u64 seed = message_seed(sim, node, index);
 
-	if (got->tag != sent.tag || got->bytes != sent.bytes)
+	if (got->tag != sent.tag || got->bytes != sent.bytes ||
+	    got->kind != sent.kind || got->root != sent.root)
 		return false;
 	for (u32 i = 0; i < sent.bytes / sent.width; i++) {
-		s64 word = word_at(seed, 0, i, sent.width);
+		s64 word = word_due(&sent, seed, senders(&sim->scenario),
+				    node % sim->scenario.ranks, i);
 
-		for (u32 rank = 1;
-		     rank < sim->scenario.ranks - sim->scenario.dedicated;
-		     rank++)
-			word = combine(sent.op, word,
-				       word_at(seed, rank, i, sent.width));
 		if (memcmp(data + (size_t)i * sent.width, &word, sent.width))
 			return false;
 	}
@@ -125,18 +166,10 @@ static bool post(struct sim *sim, u32 node)
 	return true;
 }
 
-/* A dedicated reducer stays until the senders have gone. */
-static bool serving(const struct ina_flow *flow)
-{
-	return ina_is_dedicated(flow, flow->rank) &&
-	       !ina_ranks_within(&flow->senders, &flow->control.gone);
-}
-
 u32 sim_messages(const struct sim_scenario *scenario, u32 host)
 {
-	return host % scenario->ranks < scenario->ranks - scenario->dedicated ?
-		       scenario->messages :
-		       0;
+	return host % scenario->ranks < senders(scenario) ? scenario->messages :
+							    0;
 }
 
 bool sim_work(struct sim *sim, u32 node)
@@ -150,7 +183,8 @@ bool sim_work(struct sim *sim, u32 node)
 		host->opened_at = sim->now;
 	if (receive(sim, node))
 		return true;
-	if (state == INA_STATE_OPEN && serving(&host->host.memory->flow))
+	if (state == INA_STATE_OPEN &&
+	    ina_is_dedicated(&host->host.memory->flow, host->host.hs.rank))
 		return false;
 	if (state == INA_STATE_OPEN &&
 	    host->received < sim_messages(&sim->scenario, node))

@@ -57,7 +57,7 @@ struct ina_job {
 	__u32 mtu; /* upper bound, or 0 for the route's */
 	__u8 key[INA_KEY_BYTES];
 	struct ina_addr root; /* rank 0 */
-	__u32 reserved;
+	__u32 dedicated; /* the last so many ranks only reduce; rank 0's counts */
 };
 
 /* Words are signed little-endian integers. Sums wrap. */
@@ -67,6 +67,22 @@ enum ina_word_op {
 	INA_WORD_MAX,
 	INA_WORD_OR,
 };
+
+/*
+ * Who reduces a message's fragments, and which direction carries payload.
+ * Every rank sends and receives all its bytes; those that the kind does not
+ * bring to a rank come back as they were sent. With n ranks that send, block r
+ * is the r-th n-th of the message, and a multiple of INA_BLOCK_ALIGN bytes.
+ */
+enum ina_message_kind {
+	INA_KIND_ALLREDUCE, /* all get all ranks' words, combined */
+	INA_KIND_BROADCAST, /* all get the root's bytes */
+	INA_KIND_REDUCE, /* the root gets all ranks' words, combined */
+	INA_KIND_ALLGATHER, /* all get block r from rank r */
+	INA_KIND_REDUCE_SCATTER, /* rank r gets all ranks' block r, combined */
+};
+
+#define INA_BLOCK_ALIGN 32
 
 /*
  * The control message of sendmsg() and recvmsg(), at level SOL_INA. A message
@@ -90,7 +106,9 @@ struct ina_message {
 	__u8 width; /* bytes in a word: 2, 4 or 8 */
 	__u8 priority; /* a higher one takes a slot from a lower; 0: default */
 	__u8 flags;
-	__u32 reserved;
+	__u8 kind; /* enum ina_message_kind */
+	__u8 reserved;
+	__u16 root; /* of a broadcast or a reduce; otherwise 0 */
 };
 
 enum ina_state {
@@ -122,7 +140,7 @@ struct ina_fault {
 	__u32 cause; /* enum ina_cause */
 	__u32 value;
 	struct ina_ranks ranks;
-	struct ina_message message[2]; /* tag, bytes, op and width */
+	struct ina_message message[2]; /* tag, bytes, op, width, kind, root */
 	__u16 rank[2];
 	__u32 reserved;
 };
@@ -148,7 +166,8 @@ struct ina_fault {
 	X(malformed, "packets dropped for their form or checksum")             \
 	X(foreign, "packets dropped for their token or key")                   \
 	X(wakeups, "times the fast path woke the owner")                       \
-	X(endpoint_failures, "times a switch endpoint was given up")
+	X(endpoint_failures, "times a switch endpoint was given up")           \
+	X(share_changes, "times the reducers' shares changed")
 
 #define INA_COUNTER_FIELD(name, text) __aligned_u64 name;
 struct ina_counters {

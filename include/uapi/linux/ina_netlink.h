@@ -10,6 +10,17 @@
 #define INA_FAMILY_NAME		"ina"
 #define INA_FAMILY_VERSION	1
 
+/**
+ * enum ina_origin - Who set a flow's routes.
+ * @INA_ORIGIN_ADMIN: An administrator, whose routes inad leaves alone.
+ * @INA_ORIGIN_DAEMON: inad, which may replace them, also after it has
+ *   restarted.
+ */
+enum ina_origin {
+	INA_ORIGIN_ADMIN,
+	INA_ORIGIN_DAEMON,
+};
+
 enum {
 	INA_A_TUNABLE_NAME = 1,
 	INA_A_TUNABLE_VALUE,
@@ -53,6 +64,9 @@ enum {
 	INA_A_FLOW_TUNABLE,
 	INA_A_FLOW_IFINDEX,
 	INA_A_FLOW_TENANCY,
+	INA_A_FLOW_BY_REDUCER,
+	INA_A_FLOW_ORIGIN,
+	INA_A_FLOW_REDUCERS,
 
 	__INA_A_FLOW_MAX,
 	INA_A_FLOW_MAX = (__INA_A_FLOW_MAX - 1)
@@ -70,6 +84,10 @@ enum {
 	INA_A_JOB_CAPACITIES,
 	INA_A_JOB_TUNABLE,
 	INA_A_JOB_TENANCY,
+	INA_A_JOB_BY_REDUCER,
+	INA_A_JOB_ORIGIN,
+	INA_A_JOB_REDUCERS,
+	INA_A_JOB_DEDICATED,
 
 	__INA_A_JOB_MAX,
 	INA_A_JOB_MAX = (__INA_A_JOB_MAX - 1)

@@ -27,6 +27,7 @@ enum ina_packet_type {
 	INA_PKT_WELCOME,
 	INA_PKT_REFUSE,
 	INA_PKT_WAKE, /* from the fast path to its owner; never on a link */
+	INA_PKT_SHARES,
 };
 
 #define INA_F_VIA 0x01 /* has been through a switch endpoint */
@@ -37,15 +38,18 @@ enum ina_packet_type {
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
 #define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
+#define INA_F_PARTED 0x20 /* ping: the sender knows that the other has left */
 #define INA_F_REROUTED 0x40 /* result: the ranks left out send direct */
 #define INA_F_NO_WAY 0x40 /* status: the endpoint reaches only these ranks */
 #define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
 
-/* A message's length, operation and word width, in one number. */
+/* A message's length, operation, word width and kind, in one number. */
 #define INA_SHAPE(bytes, op, width) ((bytes) | (op) << 24 | ((width) >> 2) << 26)
 #define INA_SHAPE_BYTES(shape) ((shape) & 0xffffff)
 #define INA_SHAPE_OP(shape) ((shape) >> 24 & 3)
 #define INA_SHAPE_WIDTH(shape) (2 << ((shape) >> 26 & 3))
+#define INA_SHAPE_KIND_SHIFT 28
+#define INA_SHAPE_KIND(shape) ((shape) >> INA_SHAPE_KIND_SHIFT & 7)
 
 struct ina_hdr {
 	__u8 type;
@@ -55,16 +59,22 @@ struct ina_hdr {
 		__u8 priority; /* contribution */
 		__u8 rank; /* status, answer to a probe: who asked; else the sender */
 	};
-	__u32 seq; /* ping, abort: first result not held; handshake: the job */
+	/*
+	 * Ping, abort: first result not held. Handshake: the job. Shares: they
+	 * hold for the messages that begin here or later.
+	 */
+	__u32 seq;
 	__u64 token; /* handshake: the joining rank's nonce */
 	__u32 check;
 	/* Query, status: the asker's stamp. Welcome: the part. Refuse: the cause. */
 	__u32 shape;
-	__u64 tag; /* ping: first fragment not posted; wait: the cookie */
+	/* Ping: first fragment not posted. Wait: the cookie. Shares: a serial. */
+	__u64 tag;
 	/*
 	 * Contribution: whose words it sums. Result: whom a switch copies it
-	 * to, or in an answer the query's stamp. Status: who is not awaited. Probe: whom the switch can reach.
-	 * Wait: who has joined.
+	 * to, or in an answer the query's stamp. Status: who is not awaited.
+	 * Probe: whom the switch can reach. Wait: who has joined. Ping: the tag
+	 * of the message at @seq, whose shape and root are @shape and @reducer.
 	 */
 	struct ina_ranks ranks;
 };

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A message as fragments: where each lies, who reduces it, and which direction
+ * carries its payload.
+ *
+ *	kind		reducer			contribution	result
+ *	allreduce	by its column		payload		payload
+ *	broadcast	the root		bare		payload
+ *	reduce		the root		payload		bare
+ *	allgather	whose block it is in	bare		payload
+ *	reduce-scatter	whose block it is in	payload		bare
+ *
+ * Blocks take turns fragment by fragment, so that all links work at once.
+ */
+#ifndef INA_CORE_MESSAGE_H
+#define INA_CORE_MESSAGE_H
+
+#include <core/flow.h>
+
+_Static_assert(INA_BLOCK_ALIGN == INA_GRANULE, "padding must stay in a block");
+
+INA_INLINE bool ina_kind_is(u32 kind, u32 one, u32 other)
+{
+	return (1U << one | 1U << other) >> (kind & 7) & 1;
+}
+
+INA_INLINE bool ina_kind_rooted(u32 kind)
+{
+	return ina_kind_is(kind, INA_KIND_BROADCAST, INA_KIND_REDUCE);
+}
+
+INA_INLINE bool ina_kind_in_blocks(u32 kind)
+{
+	return ina_kind_is(kind, INA_KIND_ALLGATHER, INA_KIND_REDUCE_SCATTER);
+}
+
+INA_INLINE bool ina_bare_contributions(u32 shape)
+{
+	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_BROADCAST,
+			   INA_KIND_ALLGATHER);
+}
+
+INA_INLINE bool ina_bare_results(u32 shape)
+{
+	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_REDUCE,
+			   INA_KIND_REDUCE_SCATTER);
+}
+
+/* What is wrong with a message, in words, with its errno; NULL if nothing. */
+INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
+					u32 ring_bytes, int *err)
+{
+	*err = -EINVAL;
+	if (message->op > INA_WORD_OR)
+		return "unknown operation";
+	if (message->kind > INA_KIND_REDUCE_SCATTER)
+		return "unknown kind of message";
+	if (message->root && !ina_kind_rooted(message->kind))
+		return "only a broadcast or a reduce has a root";
+	if (message->width != 2 && message->width != 4 && message->width != 8)
+		return "a word is 2, 4 or 8 bytes wide";
+	if (message->flags & ~INA_MESSAGE_IN_RING || message->reserved)
+		return "unknown flag or reserved field set";
+	if (message->bytes > ring_bytes) {
+		*err = -EMSGSIZE;
+		return "the message is larger than the ring";
+	}
+	if (message->bytes % message->width)
+		return "the message is not a whole number of words";
+	if (message->offset % INA_RING_ALIGN)
+		return "the offset is not a multiple of INA_RING_ALIGN";
+	if (message->offset > ring_bytes - message->bytes)
+		return "the message ends beyond the ring";
+	return NULL;
+}
+
+INA_INLINE u32 ina_message_blocks(const struct ina_flow *flow,
+				  const struct ina_message *message)
+{
+	return ina_kind_in_blocks(message->kind) ? ina_sending_ranks(flow) : 1;
+}
+
+/* The same, and what is wrong with it in this flow's job. */
+INA_INLINE const char *ina_message_misfit(const struct ina_flow *flow,
+					  const struct ina_message *message,
+					  int *err)
+{
+	const char *flaw = ina_message_flaw(message, flow->ring_bytes, err);
+
+	if (flaw)
+		return flaw;
+	if (message->root >= ina_sending_ranks(flow))
+		return "the root is not one of the ranks that send";
+	if (ina_kind_in_blocks(message->kind) &&
+	    message->bytes % (ina_sending_ranks(flow) * INA_BLOCK_ALIGN))
+		return "the message is not one block for each rank, each a multiple of INA_BLOCK_ALIGN";
+	*err = -EOPNOTSUPP;
+	if (ina_is_dedicated(flow, flow->rank))
+		return "a dedicated reducer sends no messages";
+	return NULL;
+}
+
+INA_INLINE u32 ina_message_shape(const struct ina_message *message)
+{
+	return INA_SHAPE(message->bytes, message->op, message->width) |
+	       message->kind << INA_SHAPE_KIND_SHIFT;
+}
+
+/* What ranks must agree on, from a packet for @reducer. */
+INA_INLINE struct ina_identity ina_identity(u64 tag, u32 shape, u8 reducer)
+{
+	u32 root = reducer * ina_kind_rooted(INA_SHAPE_KIND(shape));
+
+	return (struct ina_identity){ tag, shape, root };
+}
+
+INA_INLINE struct ina_message ina_message_from(struct ina_identity identity)
+{
+	return (struct ina_message){
+		.tag = identity.tag,
+		.bytes = INA_SHAPE_BYTES(identity.shape),
+		.op = INA_SHAPE_OP(identity.shape),
+		.width = INA_SHAPE_WIDTH(identity.shape),
+		.kind = INA_SHAPE_KIND(identity.shape),
+		.root = identity.root,
+	};
+}
+
+/* Whether two ranks sent the same message at @seq. If not, the flow is doomed. */
+INA_INLINE bool ina_ranks_agree(struct ina_flow *flow, u32 seq, u8 one,
+				struct ina_identity its, u8 other,
+				struct ina_identity others, u64 now)
+{
+	struct ina_fault *fault;
+
+	if (!((its.tag ^ others.tag) | (its.shape ^ others.shape) |
+	      (its.root ^ others.root)))
+		return true;
+	fault = ina_flow_doom(flow, INA_CAUSE_MISMATCH, seq, now);
+	if (fault) {
+		fault->rank[0] = one;
+		fault->message[0] = ina_message_from(its);
+		fault->rank[1] = other;
+		fault->message[1] = ina_message_from(others);
+	}
+	return false;
+}
+
+/* This and the rest are for a fragment from una up to posted. */
+INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
+{
+	return ina_wrap(flow->message, *ina_wrap(flow->message_of, seq));
+}
+
+INA_INLINE struct ina_identity ina_identity_of(const struct ina_posted *message)
+{
+	return ina_identity(message->tag, message->shape, message->root);
+}
+
+INA_INLINE bool ina_has_new_shares(const struct ina_flow *flow, u32 first)
+{
+	return flow->shares.changing && !ina_before(first, flow->shares.from);
+}
+
+INA_INLINE u8 ina_reducer_of(struct ina_flow *flow, u32 seq)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+
+	if (INA_SHAPE_KIND(message->shape) != INA_KIND_ALLREDUCE)
+		return message->root + (seq - message->first) % message->blocks;
+	if (ina_has_new_shares(flow, message->first))
+		return *ina_wrap(flow->shares.next, ina_column(flow, seq));
+	return *ina_wrap(flow->terms.reducer, ina_column(flow, seq));
+}
+
+/* Where fragment @seq lies in the ring; @len gets its padded length. */
+INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+	u32 index = seq - message->first;
+	u32 start = index / message->blocks * flow->terms.payload;
+
+	*len = ina_pad(
+		ina_min(message->block_bytes - start, flow->terms.payload));
+	return INA_RING_AT + message->offset +
+	       index % message->blocks * message->block_bytes + start;
+}
+
+#endif /* INA_CORE_MESSAGE_H */
