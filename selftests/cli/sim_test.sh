@@ -209,7 +209,7 @@ bad_files() {
 	refused 's.conf:2: version is "2"; this ina reads version 1'
 	echo 'version = 1' >"$TMP/s.conf"
 	refused 's.conf:1: nothing to run'
-	echo 'version = 1' | iconv -t UTF-16 >"$TMP/s.conf"
+	echo 'version = 1' | iconv -t UTF-32LE >"$TMP/s.conf"
 	refused 'save it as UTF-8'
 }
 

@@ -6,6 +6,7 @@
 #include "args.h"
 
 int bench_main(int argc, char **argv);
+int cluster_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int job_main(int argc, char **argv);
 int lab_main(int argc, char **argv);

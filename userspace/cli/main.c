@@ -6,6 +6,7 @@
 
 static const struct cli_command commands[] = {
 	{ "bench", "measure allreduce, as one rank of a job", bench_main },
+	{ "cluster", "show, convert or generate a cluster file", cluster_main },
 	{ "doctor", "find what is wrong on this host or switch", doctor_main },
 	{ "job", "list flows and jobs; make, change or delete a job",
 	  job_main },

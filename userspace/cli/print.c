@@ -14,6 +14,21 @@ void cli_print_json(json_t *document)
 	json_decref(document);
 }
 
+FILE *cli_create(const char *path)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file)
+		err(1, "cannot write %s", path);
+	return file;
+}
+
+void cli_close(FILE *file, const char *path)
+{
+	if (ferror(file) || fclose(file))
+		err(1, "cannot write %s", path);
+}
+
 json_t *cli_json_address(const struct ina_addr *address)
 {
 	char text[INET6_ADDRSTRLEN];

@@ -6,9 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <draw/text.h>
 #include <sim/front/report.h>
 #include <sim/front/scenario.h>
-#include <sim/front/value.h>
 
 #include "commands.h"
 #include "print.h"
@@ -164,13 +164,11 @@ int sim_main(int argc, char **argv)
 	struct request request = read_request(argc, argv);
 	struct study *study = load_study(&request);
 	/* Now, so that no long run is lost to a wrong path. */
-	FILE *svg = request.svg ? fopen(request.svg, "we") : NULL;
+	FILE *svg = request.svg ? cli_create(request.svg) : NULL;
 	struct report report = { "scenario", study, NULL };
 	struct study_result *result;
 
-	if (request.svg && !svg)
-		err(1, "cannot write %s", request.svg);
-	if (value_is_text(request.scenario))
+	if (draw_is_text(request.scenario))
 		report.scenario = request.scenario;
 	result = run_study(study);
 	report.result = result;
@@ -180,8 +178,7 @@ int sim_main(int argc, char **argv)
 		report_print(stdout, &report);
 	if (svg) {
 		report_draw(svg, &report);
-		if (ferror(svg) || fclose(svg))
-			err(1, "cannot write %s", request.svg);
+		cli_close(svg, request.svg);
 	}
 	free(result);
 	study_free(study);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 
 #include "lines.h"
@@ -8,6 +9,29 @@
 
 #define BOM "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
+
+/* As PowerShell saves output. Leaves anything else as it is. */
+static void decode_utf16(char **text, size_t *size)
+{
+	size_t left = *size, room = left * 2;
+	char *from = *text, *utf8, *to;
+	iconv_t decoder;
+
+	if (strncmp(from, "\xff\xfe", 2) && strncmp(from, "\xfe\xff", 2))
+		return;
+	decoder = iconv_open("UTF-8", "UTF-16");
+	if ((long)decoder == -1)
+		return;
+	to = utf8 = calloc(room + 1, 1);
+	if (utf8 && !iconv(decoder, &from, &left, &to, &room)) {
+		free(*text);
+		*text = utf8;
+		*size = to - utf8;
+	} else {
+		free(utf8);
+	}
+	iconv_close(decoder);
+}
 
 int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
 		   char error[INA_ERROR_BYTES])
@@ -26,6 +50,8 @@ int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
 	if (size > most)
 		return ina_explain(error, -EINVAL,
 				   "the file has more than %zu bytes", most);
+	decode_utf16(&lines->text, &size);
+	text = lines->text;
 	if (strlen(text) != size)
 		return ina_explain(error, -EINVAL,
 				   "the file has NUL bytes; save it as UTF-8");

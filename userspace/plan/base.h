@@ -5,6 +5,9 @@
 
 #include <core/types.h>
 #include <jansson.h>
+#include <stdarg.h>
+
+#include <lib/lines.h>
 
 #define PLAN_ERROR_BYTES 1024
 #define PLAN_FILE_MAX (128 << 20)
@@ -14,6 +17,8 @@ void *plan_alloc(size_t count, size_t size); /* zeroed */
 char *plan_strdup(const char *text);
 char *plan_format(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
+char *plan_vformat(const char *format, va_list args)
+	__attribute__((format(printf, 1, 0)));
 /* Makes room for a zeroed element after @count, in an array that only it grew. */
 void *plan_grow(void *array, size_t count, size_t size);
 /* Appends a zeroed element to @array, and is its address. */
@@ -24,6 +29,10 @@ void *plan_grow(void *array, size_t count, size_t size);
 /* Writes the reason to @error and returns @err. */
 int plan_explain(char error[PLAN_ERROR_BYTES], int err, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* As ina_lines_open(), with the planners' limit; the error names @path. */
+int plan_open(struct ina_lines *lines, const char *path,
+	      char error[PLAN_ERROR_BYTES]);
 
 /* Parses @text, which came from @path. NULL explains, with the line. */
 json_t *plan_parse_json(const char *path, const char *text,

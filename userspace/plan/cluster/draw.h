@@ -7,9 +7,13 @@
 
 #include "cluster.h"
 
+/* The edge of an unmarked node that can merge. */
+#define CLUSTER_MERGING "#009e73"
+
 struct cluster_mark {
 	const char *colour; /* for SVG; NULL: not marked, and drawn pale */
-	const char *label; /* optional: a few letters, or in the legend a phrase */
+	const char
+		*label; /* optional: a few letters, or in the legend a phrase */
 };
 
 /* Where hosts are many, a rack's unmarked ones are drawn as one box. */

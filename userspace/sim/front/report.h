@@ -9,7 +9,7 @@
 #include <sim/study.h>
 
 struct report {
-	const char *scenario; /* passes value_is_text() */
+	const char *scenario; /* passes draw_is_text() */
 	const struct study *study;
 	const struct study_result *result;
 };

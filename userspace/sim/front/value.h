@@ -23,7 +23,4 @@ int value_read(const char *name, const char *text,
 	       const struct value_range *range, void *field,
 	       char error[INA_ERROR_BYTES]);
 
-/* Whether a terminal, JSON and XML can all show @text as it is. */
-bool value_is_text(const char *text);
-
 #endif /* INA_SIM_VALUE_H */
