@@ -10,15 +10,30 @@
 #include <core/types.h>
 #include <linux/ina_wire.h>
 
-#define INA_LANES (INA_GRANULE / 8)
+/* The u64s of a granule, and of the four that a loop takes in one turn. */
+#define INA_QUADS (INA_GRANULE / 8)
+#define INA_TURN (4 * INA_QUADS)
 
-#define ina_for_each_granule(i, p, end)                       \
-	for (u64 i = 0; i < INA_PAYLOAD_MAX / 8 &&            \
-			(const void *)&(p)[i + INA_LANES] <= (end); \
-	     i += INA_LANES)
-#define ina_for_each_lane(k) \
-	_Pragma("GCC unroll 4") \
-	for (int k = 0; k < INA_LANES; k++)
+#define ina_unrolled _Pragma("GCC unroll 8")
+#define ina_for_each_quad(k) ina_unrolled for (int k = 0; k < INA_QUADS; k++)
+
+#define ina_payload_has(p, end, quads) \
+	((quads) <= INA_PAYLOAD_MAX / 8 && (const void *)&(p)[quads] <= (end))
+
+/* Does @step with @i at the first u64 of each granule. */
+#define ina_each_granule(i, p, end, step)                                     \
+	do {                                                                  \
+		u64 i = 0;                                                    \
+		while (ina_payload_has(p, end, i + INA_TURN)) {               \
+			ina_unrolled                                          \
+			for (int n_ = 0; n_ < 4; n_++, i += INA_QUADS)        \
+				step;                                         \
+		}                                                             \
+		for (int n_ = 0;                                              \
+		     n_ < 3 && ina_payload_has(p, end, i + INA_QUADS);        \
+		     n_++, i += INA_QUADS)                                    \
+			step;                                                 \
+	} while (0)
 
 /* One-to-one in each argument, so damage to one word always shows. */
 INA_INLINE u64 ina_stir(u64 state, u64 word)
@@ -38,27 +53,34 @@ INA_INLINE u32 ina_fold(u64 x)
 }
 
 /*
- * The lanes see where each word lies. But a word's top bits reach only the
- * bottom bits of its lane, where damage to the next word can undo them: the
- * plain sum sees that.
+ * Granules are the rows of a table. Damage that cancels in a column's sum lies
+ * in different rows, and the rows' sums are stirred in one after the other.
  */
 struct ina_digest {
-	u64 lane[INA_LANES];
-	u64 sum;
+	u64 column[INA_QUADS];
+	u64 rows;
 };
 
-INA_INLINE void ina_digest_add(struct ina_digest *digest, int lane, u64 word)
+INA_INLINE void ina_digest_add(struct ina_digest *digest, const u64 *granule)
 {
-	digest->lane[lane] = ina_stir(digest->lane[lane], word);
-	digest->sum += word;
+	u64 row = 0;
+
+	ina_for_each_quad(k) {
+		digest->column[k] += granule[k];
+		row += granule[k];
+		/* BPF has no registers for sums put off until later. */
+		ina_opaque(digest->column[k]);
+		ina_opaque(row);
+	}
+	digest->rows = ina_stir(digest->rows, row);
 }
 
 INA_INLINE u32 ina_digest_end(const struct ina_digest *digest)
 {
-	u64 state = digest->sum;
+	u64 state = ina_scramble(digest->rows);
 
-	ina_for_each_lane(k)
-		state = ina_scramble(state) + digest->lane[k];
+	ina_for_each_quad(k)
+		state = ina_stir(state, digest->column[k]) * 0x61c88647;
 	return ina_fold(state);
 }
 
@@ -66,45 +88,23 @@ INA_INLINE u32 ina_payload_digest(const u64 *p, const void *end)
 {
 	struct ina_digest digest = {};
 
-	ina_for_each_granule(i, p, end)
-		ina_for_each_lane(k)
-			ina_digest_add(&digest, k, p[i + k]);
+	ina_each_granule(i, p, end, ina_digest_add(&digest, p + i));
 	return ina_digest_end(&digest);
 }
 
-/* Fills a packet. The digest is of what was copied, even if @from changes. */
-INA_INLINE u32 ina_payload_load(u64 *p, const void *end, const u64 *from)
+INA_INLINE void ina_granule_swap(u64 *a, u64 *b)
 {
-	struct ina_digest digest = {};
+	ina_for_each_quad(k) {
+		u64 quad = a[k];
 
-	ina_for_each_granule(i, p, end) {
-		ina_for_each_lane(k) {
-			u64 word = from[i + k];
-
-			p[i + k] = word;
-			ina_digest_add(&digest, k, word);
-		}
+		a[k] = b[k];
+		b[k] = quad;
 	}
-	return ina_digest_end(&digest);
-}
-
-INA_INLINE void ina_payload_store(const u64 *p, const void *end, u64 *to)
-{
-	ina_for_each_granule(i, p, end)
-		ina_for_each_lane(k)
-			to[i + k] = p[i + k];
 }
 
 INA_INLINE void ina_payload_swap(u64 *p, const void *end, u64 *with)
 {
-	ina_for_each_granule(i, p, end) {
-		ina_for_each_lane(k) {
-			u64 word = with[i + k];
-
-			with[i + k] = p[i + k];
-			p[i + k] = word;
-		}
-	}
+	ina_each_granule(i, p, end, ina_granule_swap(p + i, with + i));
 }
 
 /* Adds the words packed in @a and @b; @signs marks each word's top bit. */
@@ -122,6 +122,39 @@ INA_INLINE u64 ina_words_less(u64 a, u64 b, u64 signs, u32 bits)
 	return less | (less - (less >> (bits - 1)));
 }
 
+/* Where there are vector instructions, the compiler uses them for these. */
+
+INA_INLINE void ina_granule_sum32(u32 *__restrict to, const u32 *__restrict p)
+{
+	ina_unrolled
+	for (int k = 0; k < 2 * INA_QUADS; k++)
+		to[k] += p[k];
+}
+
+INA_INLINE void ina_granule_sum(u64 *__restrict to, const u64 *__restrict p,
+				u64 signs)
+{
+	ina_for_each_quad(k)
+		to[k] = ina_words_sum(to[k], p[k], signs);
+}
+
+INA_INLINE void ina_granule_or(u64 *__restrict to, const u64 *__restrict p)
+{
+	ina_for_each_quad(k)
+		to[k] |= p[k];
+}
+
+/* Keeps the smaller words, or with all ones in @larger the larger ones. */
+INA_INLINE void ina_granule_pick(u64 *__restrict to, const u64 *__restrict p,
+				 u64 signs, u32 bits, u64 larger)
+{
+	ina_for_each_quad(k) {
+		u64 take = ina_words_less(p[k], to[k], signs, bits) ^ larger;
+
+		to[k] ^= (p[k] ^ to[k]) & take;
+	}
+}
+
 /* Combines a packet's words into @to, as the message's @shape says. */
 INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
 				  u32 shape)
@@ -132,25 +165,19 @@ INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
 				 0x8000000000000000ULL;
 	u64 larger = -(u64)(op == INA_WORD_MAX);
 
-	if (op == INA_WORD_SUM) {
-		ina_for_each_granule(i, p, end)
-			ina_for_each_lane(k)
-				to[i + k] = ina_words_sum(to[i + k], p[i + k],
-							  signs);
-	} else if (op == INA_WORD_OR) {
-		ina_for_each_granule(i, p, end)
-			ina_for_each_lane(k)
-				to[i + k] |= p[i + k];
-	} else {
-		ina_for_each_granule(i, p, end) {
-			ina_for_each_lane(k) {
-				u64 a = p[i + k], b = to[i + k];
-				u64 take = ina_words_less(a, b, signs, bits);
-
-				to[i + k] = b ^ ((a ^ b) & (take ^ larger));
-			}
-		}
-	}
+	if (op == INA_WORD_SUM && bits == 32)
+		ina_each_granule(i, p, end,
+				 ina_granule_sum32((u32 *)(to + i),
+						   (const u32 *)(p + i)));
+	else if (op == INA_WORD_SUM)
+		ina_each_granule(i, p, end,
+				 ina_granule_sum(to + i, p + i, signs));
+	else if (op == INA_WORD_OR)
+		ina_each_granule(i, p, end, ina_granule_or(to + i, p + i));
+	else
+		ina_each_granule(i, p, end,
+				 ina_granule_pick(to + i, p + i, signs, bits,
+						  larger));
 }
 
 #endif /* INA_CORE_PAYLOAD_H */
