@@ -147,6 +147,19 @@ share() {
 	qemu+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3-}")
 }
 
+# Before 8.1, QEMU's threads can go on running code that another has patched.
+# The kernel then dies on a stale int3, whenever a static key has changed.
+tcg_threads() {
+	local found
+
+	found=$(qemu-system-x86_64 --version | sed -nE '1s/.* version ([0-9.]+).*/\1/p')
+	if printf '8.1\n%s\n' "$found" | sort -VC; then
+		echo multi
+	else
+		echo single
+	fi
+}
+
 # Output goes to files, without ioeventfd: QEMU has then stored each write by
 # the time it returns in the guest, and a slow reader cannot lose the end.
 describe_machine() {
@@ -161,7 +174,7 @@ describe_machine() {
 	if grep -qwE 'vmx|svm' /proc/cpuinfo && (: <>/dev/kvm) 2>/dev/null; then
 		qemu+=(-accel kvm -cpu host)
 	else
-		qemu+=(-accel tcg -cpu "Nehalem,+rdrand")
+		qemu+=(-accel "tcg,thread=$(tcg_threads)" -cpu "Nehalem,+rdrand")
 	fi
 	for port in stdout stderr status; do
 		: >"$work/$port"

@@ -12,6 +12,8 @@ export INA_BUILD
 kernels=(6.1 6.12)
 # Suites run on this machine, unless listed here.
 declare -A places=([kmod]=guest [bpf]="host guest")
+# These only compute. Among others, they run in the time that those leave idle.
+declare -A patient=([core]=y [plan]=y [lint]=y)
 default_limit=300
 boot_limit=300
 
@@ -78,13 +80,13 @@ read_tap() {
 	}' "$1"
 }
 
-# report NAME PASSED FAILED SKIPPED FAULT. A fault is one more failure.
+# report NAME SECONDS PASSED FAILED SKIPPED FAULT. A fault is one more failure.
 report() {
-	local name=$1 good=$2 bad=$3 left=$4 fault=$5
+	local name=$1 seconds=$2 good=$3 bad=$4 left=$5 fault=$6
 
 	[[ -z $fault ]] || ((++bad))
 	((++number, passed += good, failed += bad, skipped += left))
-	echo "# $name took $((SECONDS - started)) s"
+	echo "# $name took $seconds s"
 	if ((bad)); then
 		echo "not ok $number $name${fault:+ # $fault}"
 		failures+=("$name")
@@ -95,55 +97,82 @@ report() {
 	fi
 }
 
-run_test() {
-	local name=$1 program limit status good bad left fault
+# Jobs in the background end what they have started.
+end_children() {
+	jobs -p | xargs -r kill 2>/dev/null
+	wait
+}
 
-	program=$(program_of "$name")
-	limit=$(limit_of "$name")
-	if [[ ! -x $program ]]; then
-		report "$name" 0 0 0 "$program is not built or not executable"
-		return
-	fi
+# run_test NAME LIMIT [PREFIX...] leaves its output and outcome in $logs.
+run_test() {
+	local log=$logs/${1//\//-} limit=$2 started=$SECONDS program child
+
+	program=$(program_of "$1")
+	[[ -x $program ]] || return
 	# timeout leads a process group, which takes in what the test leaves behind.
-	timeout -k 10 "$limit" "$program" >"$log" 2>&1 </dev/null &
+	timeout -k 10 "$limit" "${@:3}" "$program" >"$log" 2>&1 </dev/null &
 	child=$!
 	wait $child 2>/dev/null
-	status=$?
+	echo "$? $((SECONDS - started)) $limit" >"$log.outcome"
 	kill -KILL -- -$child 2>/dev/null
-	child=
+}
 
+run_patient_tests() {
+	local name
+
+	trap 'end_children; exit' TERM
+	for name in "${patient_tests[@]}"; do
+		run_test "$name" $(($(limit_of "$name") * 2)) nice -n 19
+	done
+}
+
+judge_test() {
+	local name=$1 log=$logs/${1//\//-} status seconds limit good bad left fault
+
+	if [[ ! -e $log.outcome ]]; then
+		report "$name" 0 0 0 0 "$(program_of "$name") is not built or not executable"
+		return
+	fi
+	read -r status seconds limit <"$log.outcome"
 	awk '{ print "  " $0 }' "$log"
 	read -r good bad left fault < <(read_tap "$log")
-	if ((status && SECONDS - started >= limit)); then
+	if ((status && seconds >= limit)); then
 		fault="timed out after $limit s"
 	elif ((status > 128)); then
 		fault="killed by signal $((status - 128))"
 	elif ((status && !bad && !(status == 4 && left && !good))); then
 		fault="exit status $status"
 	fi
-	report "$name" "$good" "$bad" "$left" "$fault"
+	report "$name" "$seconds" "$good" "$bad" "$left" "$fault"
 }
 
 # One boot runs every guest suite, through this same script.
 run_guest() {
-	local kernel=$1 limit=$boot_limit name status good bad left fault=
+	local log=$logs/guest-$1 limit=$boot_limit started=$SECONDS name
 
+	trap 'end_children; exit' TERM
 	for name in "${guest_tests[@]}"; do
 		((limit += $(limit_of "$name")))
 	done
-	"$top/scripts/guest.sh" --kernel "$kernel" --timeout $limit -- \
-		"$top/selftests/run.sh" "${guest_suites[@]}" 2>"$log.err" |
-		tee "$log" | sed -uE 's/^[0-9]+ passed, /# &/; s/^/  /'
-	status=${PIPESTATUS[0]}
-	awk '{ print "# " $0 }' "$log.err"
+	"$top/scripts/guest.sh" --kernel "$1" --timeout $limit -- \
+		"$top/selftests/run.sh" "${guest_suites[@]}" >"$log" 2>"$log.err" &
+	wait $!
+	echo "$? $((SECONDS - started))" >"$log.outcome"
+}
 
+judge_guest() {
+	local log=$logs/guest-$1 status seconds good bad left fault=
+
+	read -r status seconds <"$log.outcome"
+	sed -E 's/^[0-9]+ passed, /# &/; s/^/  /' "$log" | awk 1
+	awk '{ print "# " $0 }' "$log.err"
 	if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed,\ ([0-9]+)\ skipped$ ]]; then
 		read -r good bad left <<<"${BASH_REMATCH[*]:1}"
 		((!status || bad)) || fault="the guest failed"
 	else
 		good=0 bad=0 left=0 fault="the guest did not finish"
 	fi
-	report "guest-$kernel" "$good" "$bad" "$left" "$fault"
+	report "guest-$1" "$seconds" "$good" "$bad" "$left" "$fault"
 }
 
 add_suite() {
@@ -152,14 +181,17 @@ add_suite() {
 	mapfile -t found < <(tests_of "$1")
 	((${#found[@]})) || return 1
 	[[ -z ${INA_GUEST-} ]] || where=host
-	[[ $where != *host* ]] || tests+=("${found[@]}")
+	if [[ -n ${patient[$1]-} ]]; then
+		patient_tests+=("${found[@]}")
+	elif [[ $where == *host* ]]; then
+		tests+=("${found[@]}")
+	fi
 	[[ $where != *guest* ]] || guest_suites+=("$1") guest_tests+=("${found[@]}")
 }
 
 clean_up() {
-	[[ -z $child ]] || kill "$child"
-	wait
-	rm -f "$log" "$log.err"
+	end_children
+	rm -rf "$logs"
 }
 
 case ${1-}:${2-} in
@@ -169,7 +201,7 @@ case ${1-}:${2-} in
 -*) usage >&2; exit 2 ;;
 esac
 
-tests=() guest_suites=() guest_tests=() failures=()
+tests=() patient_tests=() guest_suites=() guest_tests=() failures=()
 for suite; do
 	add_suite "${suite%/}" || die "there are no tests in selftests/$suite"
 done
@@ -178,25 +210,35 @@ if (($# == 0)); then
 		add_suite "$(basename "$suite")"
 	done
 fi
+((${#tests[@]})) || tests=("${patient_tests[@]}") patient_tests=()
 ((${#guest_tests[@]})) || kernels=()
 ((${#tests[@]} + ${#kernels[@]})) || die "those suites run only in a guest"
 
-number=0 passed=0 failed=0 skipped=0 child=''
-log=$(mktemp) || exit 1
+number=0 passed=0 failed=0 skipped=0
+logs=$(mktemp -d) || exit 1
 trap clean_up EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM
 cd "$top" || exit 1
 
 echo "KTAP version 1"
-echo "1..$((${#tests[@]} + ${#kernels[@]}))"
+echo "1..$((${#tests[@]} + ${#patient_tests[@]} + ${#kernels[@]}))"
+run_patient_tests &
 for name in "${tests[@]}"; do
-	started=$SECONDS
-	run_test "$name"
+	run_test "$name" "$(limit_of "$name")"
+	judge_test "$name"
+done
+wait
+for name in "${patient_tests[@]}"; do
+	judge_test "$name"
 done
 for kernel in "${kernels[@]}"; do
-	started=$SECONDS
-	run_guest "$kernel"
+	run_guest "$kernel" &
+	(($(nproc) > 1)) || wait
+done
+wait
+for kernel in "${kernels[@]}"; do
+	judge_guest "$kernel"
 done
 ((!failed)) || echo "# failed: ${failures[*]}"
 echo "$passed passed, $failed failed, $skipped skipped"

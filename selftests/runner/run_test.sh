@@ -81,12 +81,19 @@ finds_suites() {
 	expect_match 'no tests in selftests/c' "$TMP/stderr"
 }
 
+computing_runs_beside_the_rest() {
+	script selftests/core/x_test.sh 'touch begun; echo 1..1; until [[ -e seen ]]; do sleep 0.1; done; echo ok 1'
+	script selftests/lab/y_test.sh 'echo 1..1; until [[ -e begun ]]; do sleep 0.1; done; touch seen; echo ok 1'
+	echo timeout=60 | tee "$TMP"/selftests/{core,lab}/settings
+	expect_totals 0 "2 0 0" core lab
+}
+
 guests_are_counted() {
 	script selftests/kmod/x_test.sh 'echo 1..1; [[ -n $INA_GUEST ]] && echo ok 1'
 	script selftests/bpf/y_test.sh 'printf "1..1\nok 1\n"'
 	script scripts/guest.sh 'echo $2 >>boots; INA_GUEST=$2 "${@:6}"'
 	expect_totals 0 "5 0 0" kmod bpf
-	[[ $(xargs <"$TMP/boots") == "6.1 6.12" ]]
+	[[ $(sort "$TMP/boots" | xargs) == "6.1 6.12" ]]
 
 	script scripts/guest.sh 'INA_GUEST=$2 "${@:6}"; exit 1'
 	expect_totals 1 "1 1 0" --kernel 6.1 kmod
@@ -110,5 +117,5 @@ expectations_can_fail() {
 }
 
 ktap_run counts_cases broken_reports_fail unbuilt_test_fails slow_test_is_ended \
-	leftovers_are_ended finds_suites guests_are_counted \
+	leftovers_are_ended finds_suites computing_runs_beside_the_rest guests_are_counted \
 	cases_stop_at_the_first_error expectations_can_fail
