@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Best fit, buddy cells and FGD. Each places a job piece by piece, the largest
+ * that some host takes first, and they differ in the host that gets a piece.
+ * All keep to one rack where they can, and order ranks as the others do.
+ */
+#include "internal.h"
+
+struct baseline {
+	struct attempt *attempt;
+	enum place_policy policy;
+	u32 *taken; /* GPUs, by site */
+	u64 *cells;
+};
+
+static u64 low_bits(u32 count)
+{
+	return count < 64 ? (1ULL << count) - 1 : ~0ULL;
+}
+
+/*
+ * The size of the smallest free cell that holds @gpus, or 0. Cells are aligned
+ * powers of two, cut off at the host's last GPU, and free buddies are merged.
+ */
+static u32 find_cell(u64 busy, u32 all, u32 first, u32 size, u32 gpus,
+		     u32 *start)
+{
+	u32 real = first < all ? ina_min(size, all - first) : 0;
+	u32 left, right, other;
+
+	if (real < gpus)
+		return 0;
+	if (!(busy >> first & low_bits(real))) {
+		*start = first;
+		return real;
+	}
+	left = find_cell(busy, all, first, size / 2, gpus, start);
+	right = find_cell(busy, all, first + size / 2, size / 2, gpus, &other);
+	if (!right || (left && left <= right))
+		return left;
+	*start = other;
+	return right;
+}
+
+static u32 cell_at(const struct baseline *baseline, u32 index, u32 gpus,
+		   u32 *start)
+{
+	const struct site *site = &baseline->attempt->placer->sites[index];
+
+	return find_cell(site->cells | baseline->cells[index], site->gpus, 0,
+			 PLACE_CELL_GPUS_MAX, gpus, start);
+}
+
+/* The free GPUs that tasks like those so far could not use, summed over them. */
+static double stranded(const struct placer *placer, u32 gpus, double cpus,
+		       double memory_mib)
+{
+	double tasks = 0;
+
+	for (u32 i = 0; i < placer->class_count; i++) {
+		const struct task_class *class = &placer->classes[i];
+
+		if (class->gpus > gpus || class->cpus > cpus * class->count ||
+		    class->memory_mib > memory_mib * class->count)
+			tasks += class->count;
+	}
+	return tasks * gpus;
+}
+
+/* Less is better. NAN if the piece does not fit. */
+static double score(const struct baseline *baseline, u32 index, u32 gpus)
+{
+	const struct place_job *job = baseline->attempt->job;
+	const struct placer *placer = baseline->attempt->placer;
+	const struct site *site = &placer->sites[index];
+	u32 start;
+
+	if (baseline->policy == PLACE_BUDDY)
+		return cell_at(baseline, index, gpus, &start) ?: NAN;
+	if (baseline->policy == PLACE_BEST_FIT)
+		return 0;
+	return stranded(placer, site->free - gpus,
+			site->cpus - gpus * job->cpus,
+			site->memory_mib - gpus * job->memory_mib) -
+	       stranded(placer, site->free, site->cpus, site->memory_mib);
+}
+
+/* Racks that hold part of the job first, then the tightest that holds all. */
+static u32 rack_rank(const struct domain *rack, u32 left)
+{
+	if (rack->cursor)
+		return 0;
+	return rack->tally >= left ? rack->tally : CLUSTER_NONE - rack->tally;
+}
+
+static bool is_open(const struct baseline *baseline, u32 index, u32 gpus)
+{
+	return baseline->attempt->room[index] - baseline->taken[index] >= gpus;
+}
+
+static void count_racks(const struct baseline *baseline, u32 gpus)
+{
+	const struct placer *placer = baseline->attempt->placer;
+
+	for (u32 i = placer->tier_start[1]; i < placer->tier_start[2]; i++) {
+		struct domain *rack = &placer->domains[i];
+
+		rack->tally = rack->cursor = 0;
+		for (u32 j = rack->first; j < rack->end; j++) {
+			rack->tally += is_open(baseline, j, gpus) * gpus;
+			rack->cursor += baseline->taken[j];
+		}
+	}
+}
+
+static bool is_like_last(const struct baseline *baseline, u32 index)
+{
+	const struct site *site = &baseline->attempt->placer->sites[index];
+
+	return site_is_idle(site) && site[-1].free == site->gpus &&
+	       site[-1].gpus == site->gpus && site[-1].cpus == site->cpus &&
+	       site[-1].memory_mib == site->memory_mib &&
+	       !baseline->taken[index - 1] && !baseline->taken[index];
+}
+
+static u32 pick_site(const struct baseline *baseline, const struct domain *scope,
+		     u32 gpus, u32 left)
+{
+	const struct placer *placer = baseline->attempt->placer;
+	bool spread = gpus < baseline->attempt->job->gpus;
+	u32 best = CLUSTER_NONE, scored = CLUSTER_NONE;
+	double least = 0, own = 0;
+	u64 tightest = 0;
+
+	if (spread)
+		count_racks(baseline, gpus);
+	for (u32 i = scope->first; i < scope->end; i++) {
+		const struct site *site = &placer->sites[i];
+		u64 fit = 2 * (site->free - baseline->taken[i]) +
+			  site_is_idle(site);
+
+		if (!is_open(baseline, i, gpus))
+			continue;
+		if (!i || scored != i - 1 || !is_like_last(baseline, i))
+			own = score(baseline, i, gpus);
+		scored = i;
+		fit <<= 32;
+		if (spread)
+			fit |= rack_rank(&placer->domains[site->domain[1]], left);
+		if (isnan(own) || (best != CLUSTER_NONE &&
+				   (own > least || (own == least && fit >= tightest))))
+			continue;
+		best = i;
+		least = own;
+		tightest = fit;
+	}
+	return best;
+}
+
+static bool take_pieces(struct baseline *baseline, const struct domain *scope)
+{
+	u32 left = baseline->attempt->job->gpus, start;
+	u32 gpus = baseline->attempt->placer->most_gpus;
+
+	while (left && gpus) {
+		u32 site;
+
+		gpus = ina_min(gpus, left);
+		site = pick_site(baseline, scope, gpus, left);
+		if (site == CLUSTER_NONE) {
+			gpus--;
+			continue;
+		}
+		if (baseline->policy == PLACE_BUDDY) {
+			cell_at(baseline, site, gpus, &start);
+			baseline->cells[site] |= low_bits(gpus) << start;
+		}
+		baseline->taken[site] += gpus;
+		left -= gpus;
+	}
+	return !left;
+}
+
+static void try_island(struct baseline *baseline, const struct domain *island)
+{
+	struct attempt *attempt = baseline->attempt;
+	struct share *shares = NULL;
+	u32 count = 0;
+
+	if (!take_pieces(baseline, island))
+		return;
+	for (u32 i = island->first; i < island->end; i++)
+		if (baseline->taken[i])
+			*plan_append(shares, count) =
+				(struct share){ i, baseline->taken[i] };
+	if (count <= attempt->max_hosts)
+		attempt->bandwidth_bound |=
+			!place_offer_shares(attempt, shares, count);
+	place_polish(attempt);
+	free(shares);
+}
+
+void place_baseline(struct attempt *attempt, enum place_policy policy,
+		    u64 **cells)
+{
+	const struct placer *placer = attempt->placer;
+	struct baseline baseline = {
+		.attempt = attempt,
+		.policy = policy,
+		.taken = plan_alloc(placer->site_count, sizeof(u32)),
+		.cells = plan_alloc(placer->site_count, sizeof(u64)),
+	};
+
+	for (u32 i = placer->tier_start[placer->tiers - 1];
+	     i < placer->tier_start[placer->tiers] && !attempt->found; i++)
+		try_island(&baseline, &placer->domains[i]);
+	free(baseline.taken);
+	*cells = baseline.cells;
+}
+
+void place_remember(struct placer *placer, const struct place_job *job)
+{
+	u32 gpus = ina_min(job->gpus, placer->most_gpus), i = 0;
+	double tasks = job->gpus / gpus;
+
+	while (i < placer->class_count && placer->classes[i].gpus != gpus)
+		i++;
+	if (i == placer->class_count)
+		plan_append(placer->classes, placer->class_count)->gpus = gpus;
+	placer->classes[i].count += tasks;
+	placer->classes[i].cpus += tasks * gpus * job->cpus;
+	placer->classes[i].memory_mib += tasks * gpus * job->memory_mib;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* What a placement costs, and which of two is better. */
+#include "internal.h"
+
+static void visit(struct placer *placer, u32 index, u32 hosts)
+{
+	struct domain *domain = &placer->domains[index];
+
+	if (domain->visit != placer->visit) {
+		domain->visit = placer->visit;
+		domain->hosts = 0;
+		domain->intake_gbps = domain->merged = domain->peak = 0;
+		placer->visited[placer->visited_count++] = index;
+	}
+	domain->hosts += hosts;
+}
+
+/* Lists the domains that hold ranks, tier by tier. */
+static void visit_domains(struct placer *placer, const u32 *sites, u32 ranks,
+			  struct place_cost *cost)
+{
+	if (!++placer->visit) {
+		for (u32 i = 0; i < placer->tier_start[placer->tiers]; i++)
+			placer->domains[i].visit = 0;
+		placer->visit = 1;
+	}
+	placer->visited_count = 0;
+	for (u32 i = 0; i < ranks; i++)
+		visit(placer, sites[i], 0);
+	cost->hosts = placer->visited_count;
+	for (u32 i = 0; i < cost->hosts; i++) {
+		const struct site *site = &placer->sites[placer->visited[i]];
+
+		cost->idle_opened += site_is_idle(site);
+		cost->gpus_left += site->free;
+	}
+	cost->gpus_left -= ranks;
+	for (u32 tier = 0; tier < placer->tiers; tier++)
+		for (u32 i = 0; i < cost->hosts; i++)
+			visit(placer,
+			      placer->sites[placer->visited[i]].domain[tier],
+			      1);
+}
+
+bool place_overloaded(const struct domain *domain, const struct place_job *job)
+{
+	double gbps = domain->peak * job->gbps;
+
+	return gbps > 0 && gbps > domain->spare_gbps + 1e-6;
+}
+
+bool place_measure(struct placer *placer, const struct place_job *job,
+		   const u32 *sites, struct place_cost *cost)
+{
+	u32 island = placer->sites[sites[0]].domain[placer->tiers - 1];
+
+	*cost = (struct place_cost){};
+	visit_domains(placer, sites, job->gpus, cost);
+	if (cost->hosts == 1)
+		return true;
+	if (placer->domains[island].hosts != cost->hosts)
+		return false;
+	place_run_phases(placer, job, sites, cost);
+	for (u32 i = 0; i < placer->visited_count; i++)
+		if (place_overloaded(&placer->domains[placer->visited[i]], job))
+			return false;
+	return true;
+}
+
+int place_compare_hosts(enum place_order order, const struct place_cost *a,
+			const struct place_cost *b)
+{
+	int idle = compare_numbers(a->idle_opened, b->idle_opened);
+	int hosts = compare_numbers(a->hosts, b->hosts);
+
+	return order == IDLE_FIRST ? idle ?: hosts : hosts ?: idle;
+}
+
+int place_compare(enum place_order order, const struct place_cost *a,
+		  const struct place_cost *b)
+{
+	int sign = place_compare_hosts(order, a, b);
+
+	for (u32 tier = 0; tier < PLACE_TIERS && !sign; tier++)
+		sign = compare_numbers(a->traffic[tier], b->traffic[tier]);
+	return sign ?: compare_numbers(b->merged, a->merged) ?:
+		       compare_numbers(a->gpus_left, b->gpus_left) ?:
+		       compare_numbers(b->merge_gbps, a->merge_gbps);
+}
+
+bool place_offer(struct attempt *attempt, const u32 *sites)
+{
+	const struct place_job *job = attempt->job;
+	struct place_cost cost;
+	bool carried = place_measure(attempt->placer, job, sites, &cost);
+
+	if (carried &&
+	    (!attempt->found ||
+	     place_compare(attempt->order, &cost, &attempt->cost) < 0)) {
+		memcpy(attempt->sites, sites, job->gpus * sizeof(*sites));
+		attempt->cost = cost;
+		attempt->found = true;
+	}
+	return carried;
+}

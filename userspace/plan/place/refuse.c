@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Says why a job does not fit. */
+#include <errno.h>
+
+#include "internal.h"
+
+/* Free GPUs, after each demand in turn. */
+struct sieve {
+	u32 all, free, open, typed, with_cpus, with_memory;
+	u32 of_type; /* free or not */
+};
+
+bool place_type_matches(const char *type, const char *wanted)
+{
+	while (wanted) {
+		size_t length = strcspn(wanted, "|");
+
+		if (strlen(type) == length && !strncasecmp(type, wanted, length))
+			return true;
+		wanted = wanted[length] ? wanted + length + 1 : NULL;
+	}
+	return false;
+}
+
+static struct sieve sift(const struct attempt *attempt)
+{
+	const struct placer *placer = attempt->placer;
+	const struct place_job *job = attempt->job;
+	struct sieve sieve = {};
+
+	for (u32 i = 0; i < placer->site_count; i++) {
+		const struct site *site = &placer->sites[i];
+
+		sieve.all += site->gpus;
+		sieve.free += site->free;
+		sieve.open += site->drained ? 0 : site->free;
+		if (job->gpu_types &&
+		    !place_type_matches(placer->types[site->type],
+					job->gpu_types))
+			continue;
+		sieve.of_type += site->gpus;
+		if (site->drained)
+			continue;
+		sieve.typed += site->free;
+		sieve.with_cpus +=
+			ranks_served(site->free, site->cpus, job->cpus);
+		sieve.with_memory += attempt->room[i];
+	}
+	return sieve;
+}
+
+static void name_types(const struct placer *placer, char *text, size_t size)
+{
+	size_t used = 0;
+
+	for (u32 i = 0; i < placer->type_count && used < size; i++)
+		used += snprintf(text + used, size - used, "%s%s", i ? ", " : "",
+				 *placer->types[i] ? placer->types[i] :
+						     "GPUs of no stated type");
+}
+
+static char *lack_of_gpus(const struct attempt *attempt)
+{
+	const struct place_job *job = attempt->job;
+	struct sieve sieve = sift(attempt);
+	char types[256] = "";
+
+	if (sieve.all < job->gpus)
+		return plan_format("the cluster has only %u", sieve.all);
+	if (!sieve.of_type) {
+		name_types(attempt->placer, types, sizeof(types));
+		return plan_format("no host has the type %.200s; there are %s",
+				   job->gpu_types, types);
+	}
+	if (sieve.free < job->gpus)
+		return plan_format("only %u of %u are free", sieve.free,
+				   sieve.all);
+	if (sieve.open < job->gpus)
+		return plan_format(
+			"only %u are free on hosts that take jobs, and %u more on drained or excluded ones",
+			sieve.open, sieve.free - sieve.open);
+	if (sieve.typed < job->gpus)
+		return plan_format("only %u of the type %.200s are free",
+				   sieve.typed, job->gpu_types);
+	if (sieve.with_cpus < job->gpus)
+		return plan_format("only %u free GPUs have %g free CPUs each",
+				   sieve.with_cpus, job->cpus);
+	if (sieve.with_memory < job->gpus)
+		return plan_format(
+			"only %u free GPUs have their CPUs and %g MiB of free memory each",
+			sieve.with_memory, job->memory_mib);
+	return NULL;
+}
+
+static u32 largest_island(const struct attempt *attempt)
+{
+	const struct placer *placer = attempt->placer;
+	u32 most = 0;
+
+	for (u32 i = placer->tier_start[placer->tiers - 1];
+	     i < placer->tier_start[placer->tiers]; i++) {
+		u32 total = 0;
+
+		for (u32 j = placer->domains[i].first;
+		     j < placer->domains[i].end; j++)
+			total += attempt->room[j];
+		most = ina_max(most, total);
+	}
+	return most;
+}
+
+static char *lack_of_network(const struct attempt *attempt)
+{
+	const struct place_job *job = attempt->job;
+	u32 island = largest_island(attempt);
+
+	if (island < job->gpus)
+		return plan_format(
+			"at most %u free ones are connected to each other",
+			island);
+	if (!attempt->bandwidth_bound)
+		return plan_format(
+			"the free ones are spread over more than %u host%s",
+			attempt->max_hosts, attempt->max_hosts > 1 ? "s" : "");
+	return plan_format(
+		"%s leaves the bandwidth for %s at %g Gbit/s; each host and rack that holds part of the job needs %g or more",
+		attempt->exhaustive ? "no placement" :
+				      "no placement that was tried",
+		place_collective_names[job->collective], job->gbps,
+		place_least_gbps(job));
+}
+
+int place_refuse(const struct attempt *attempt, char error[PLAN_ERROR_BYTES])
+{
+	char *reason = lack_of_gpus(attempt) ?: lack_of_network(attempt);
+	u32 gpus = attempt->job->gpus;
+
+	plan_explain(error, 0, "a job of %u GPU%s does not fit: %s", gpus,
+		     gpus > 1 ? "s" : "", reason);
+	free(reason);
+	return -ENOSPC;
+}

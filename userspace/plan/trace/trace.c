@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Finds a trace's header, and hands each row on by column. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "row.h"
+#include "table.h"
+
+#define SEPARATORS ",;\t| "
+#define TITLE_LINES_MAX 50
+
+/* Without case and punctuation. Of two for one column, the earlier serves. */
+static const struct {
+	const char *title;
+	enum trace_column column;
+} known[] = {
+	/* Microsoft */
+	{ "jobid", TRACE_NAME },
+	{ "submissiontime", TRACE_SUBMIT },
+	{ "duration", TRACE_DURATION },
+	{ "numgpu", TRACE_GPUS },
+	/* Alibaba */
+	{ "name", TRACE_NAME },
+	{ "creationtime", TRACE_SUBMIT },
+	{ "scheduledtime", TRACE_START },
+	{ "deletiontime", TRACE_END },
+	{ "gpumilli", TRACE_GPU_MILLI },
+	{ "gpuspec", TRACE_GPU_TYPES },
+	{ "cpumilli", TRACE_CPU_MILLI },
+	{ "memorymib", TRACE_MEMORY_MIB },
+	/* sacct */
+	{ "jobidraw", TRACE_NAME },
+	{ "submit", TRACE_SUBMIT },
+	{ "start", TRACE_START },
+	{ "end", TRACE_END },
+	{ "elapsedraw", TRACE_DURATION },
+	{ "elapsed", TRACE_DURATION },
+	{ "alloctres", TRACE_TRES },
+	{ "reqtres", TRACE_TRES },
+	{ "allocgres", TRACE_TRES },
+};
+
+struct reader {
+	struct ina_lines lines;
+	struct trace_row row;
+	char *header; /* holds the titles */
+	const char *header_line, *rule;
+	char separator;
+	u32 width, at[TRACE_COLUMNS];
+};
+
+static bool is_titled(const char *cell, const char *title)
+{
+	for (; *cell; cell++)
+		if (isalnum((u8)*cell) && tolower((u8)*cell) != *title++)
+			return false;
+	return !*title;
+}
+
+static bool read_header(struct reader *reader, const char *line, char separator)
+{
+	const char **titles = reader->row.titles;
+	struct table_row cells;
+
+	free(reader->header);
+	reader->header = plan_strdup(line);
+	memset(titles, 0, sizeof(reader->row.titles));
+	if (!table_split(reader->header, separator, &cells))
+		return false;
+	for (u32 i = 0; i < sizeof(known) / sizeof(*known); i++) {
+		for (u32 j = 0; j < cells.count; j++) {
+			if (titles[known[i].column] ||
+			    !is_titled(cells.cells[j], known[i].title))
+				continue;
+			titles[known[i].column] = cells.cells[j];
+			reader->at[known[i].column] = j;
+		}
+	}
+	if (titles[TRACE_TRES]) {
+		titles[TRACE_STEP] = titles[TRACE_NAME];
+		reader->at[TRACE_STEP] = reader->at[TRACE_NAME];
+	}
+	reader->header_line = line;
+	reader->separator = separator;
+	reader->width = cells.count;
+	return cells.count > 1 && (titles[TRACE_GPUS] || titles[TRACE_TRES]);
+}
+
+/* Unlike ina_lines_next() it keeps blanks, which may be columns. */
+static char *next_line(struct reader *reader)
+{
+	char *line = reader->lines.rest;
+	size_t length = strcspn(line, "\r\n");
+
+	if (!*line)
+		return NULL;
+	reader->lines.rest += length + !!line[length] +
+			      !strncmp(line + length, "\r\n", 2);
+	line[length] = '\0';
+	reader->row.line++;
+	return line;
+}
+
+static int find_header(struct reader *reader)
+{
+	const char *line;
+
+	while (reader->row.line < TITLE_LINES_MAX && (line = next_line(reader)))
+		for (const char *c = SEPARATORS; *c && *line != '#'; c++)
+			if (read_header(reader, line, *c))
+				return 0;
+	reader->row.line = 1;
+	return trace_fail(
+		&reader->row,
+		"no header names a column of GPUs; a trace has job_id,submission_time,duration,num_gpu, or Alibaba's columns, or comes from sacct -aXP -o JobID,Submit,Start,End,AllocTRES");
+}
+
+static int check_times(struct reader *reader, struct trace *trace, bool first)
+{
+	const char **titles = reader->row.titles;
+	bool begins = titles[TRACE_SUBMIT] || titles[TRACE_START];
+	bool ends = titles[TRACE_DURATION] || titles[TRACE_END];
+	bool timeless = !begins && !ends && titles[TRACE_GPU_MILLI];
+
+	if (!timeless && !begins)
+		return trace_fail(
+			&reader->row,
+			"the header lacks submission_time, creation_time or Submit");
+	if (!timeless && !ends)
+		return trace_fail(
+			&reader->row,
+			"the header lacks duration, deletion_time, End or Elapsed");
+	if (!first && timeless != trace->timeless)
+		return trace_fail(
+			&reader->row,
+			"traces with and without times cannot be laid over each other");
+	trace->timeless = timeless;
+	return 0;
+}
+
+static int read_row(struct reader *reader, struct trace *trace, char *line)
+{
+	struct trace_row *row = &reader->row;
+	struct table_row cells;
+
+	if (reader->rule)
+		table_cut(line, reader->rule, &cells);
+	else if (!table_split(line, reader->separator, &cells))
+		return trace_fail(
+			row, "a quote is not closed, or the cells exceed %d",
+			TABLE_CELLS_MAX);
+	if (cells.count == 1 && *line == '#')
+		return 0;
+	while (cells.count > reader->width && !*cells.cells[cells.count - 1])
+		cells.count--;
+	if (cells.count != reader->width)
+		return trace_fail(row, "the row has %u cell%s, and the header %u",
+				  cells.count, cells.count > 1 ? "s" : "",
+				  reader->width);
+	for (u32 i = 0; i < TRACE_COLUMNS; i++)
+		row->cells[i] = row->titles[i] ? cells.cells[reader->at[i]] :
+						 NULL;
+	return trace_add_row(trace, row);
+}
+
+static int read_file(struct trace *trace, const char *path, bool first,
+		     char error[PLAN_ERROR_BYTES])
+{
+	struct reader reader = { .row = { .path = path, .error = error } };
+	int err = plan_open(&reader.lines, path, error);
+	char *line;
+
+	err = err ?: find_header(&reader);
+	err = err ?: check_times(&reader, trace, first);
+	while (!err && (line = next_line(&reader))) {
+		if (reader.separator == ' ' && table_is_rule(line))
+			reader.rule = line;
+		else if (line[strspn(line, SEPARATORS "\"")] &&
+			 strcmp(line, reader.header_line) != 0)
+			err = read_row(&reader, trace, line);
+	}
+	free(reader.header);
+	ina_lines_close(&reader.lines);
+	return err;
+}
+
+/* Names break ties, so that the order of rows does not matter. */
+static int by_submission(const void *left, const void *right)
+{
+	const struct trace_job *a = left, *b = right;
+
+	if (a->submit != b->submit)
+		return a->submit < b->submit ? -1 : 1;
+	return strverscmp(a->name, b->name) ?: (int)(a->line - b->line);
+}
+
+int trace_read(struct trace *trace, const char *const *paths, u32 count,
+	       char error[PLAN_ERROR_BYTES])
+{
+	int err = 0;
+
+	*trace = (struct trace){};
+	for (u32 i = 0; !err && i < count; i++)
+		err = read_file(trace, paths[i], !i, error);
+	if (err)
+		return err;
+	if (!trace->count)
+		return plan_explain(
+			error, -EINVAL,
+			"%s: none of the %u rows is a job that ran on a GPU",
+			paths[0], trace->rows);
+	qsort(trace->jobs, trace->count, sizeof(*trace->jobs), by_submission);
+	return 0;
+}
+
+void trace_free(struct trace *trace)
+{
+	for (u32 i = 0; i < trace->count; i++) {
+		free(trace->jobs[i].name);
+		free(trace->jobs[i].gpu_types);
+	}
+	free(trace->jobs);
+}
