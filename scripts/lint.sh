@@ -11,9 +11,10 @@ usage() {
 	cat <<-EOF
 	usage: lint.sh [--format] [FILE...]
 
-	Checks the files, or the whole tree. --format rewrites C with clang-format.
+	Checks the files, or the whole tree. --format rewrites C and Python instead.
 	INA_CASE=REGEX picks among spdx, clang_format, checkpatch, shell, clang_tidy,
-	sparse_userspace and sparse_module. Generated headers come from \$INA_BUILD.
+	sparse_userspace, sparse_module, python_style and python_types. Generated
+	headers come from \$INA_BUILD.
 	EOF
 }
 
@@ -139,6 +140,34 @@ sparse_module() {
 	sparse_findings "$TMP/found"
 }
 
+# Debian 12 has no ruff, and what ruff asks for changes with its release.
+find_ruff() {
+	local release=0.16.9 home
+
+	home=${INA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ina}/ruff-$release
+	ruff=$home/bin/ruff
+	[[ ! -x $ruff ]] || return 0
+	if command -v micromamba >/dev/null; then
+		timeout 600 micromamba create -qy --no-deps -p "$home" -c conda-forge "ruff=$release" >&2
+	else
+		ruff=$(command -v ruff) || ruff=
+	fi
+}
+
+python_style() {
+	pick '\.py$'
+	find_ruff
+	[[ -n $ruff ]] || skip "needs ruff, or micromamba to fetch it"
+	"$ruff" check --no-cache --output-format concise "${picked[@]}"
+	"$ruff" format --no-cache --diff "${picked[@]}"
+}
+
+python_types() {
+	need_command mypy
+	pick '^(userspace|bench|examples)/.*\.py$'
+	mypy --cache-dir "$INA_BUILD/mypy" "${picked[@]}"
+}
+
 format=
 case ${1-} in
 -h | --help) usage; exit 0 ;;
@@ -160,7 +189,11 @@ if (($# == 0)); then
 fi
 
 if [[ -n $format ]]; then
-	printf '%s\n' "${files[@]}" | grep '\.[ch]$' | xargs -rd '\n' clang-format-19 -i
-	exit
+	printf '%s\n' "${files[@]}" | grep '\.[ch]$' | xargs -rd '\n' clang-format-19 -i || exit
+	mapfile -t picked < <(printf '%s\n' "${files[@]}" | grep '\.py$')
+	((${#picked[@]})) || exit 0
+	find_ruff || exit
+	exec "${ruff:-ruff}" format --no-cache -q "${picked[@]}"
 fi
-ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module
+ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module \
+	python_style python_types

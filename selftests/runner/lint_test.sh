@@ -10,7 +10,7 @@
 # objects LINTER FILE TEXT REGEX
 objects() {
 	(cd "$INA_SOURCE" && cp --parents -t "$TMP" Makefile Kbuild kmod/build.mk \
-		.clang-format .clang-tidy .checkpatch.conf selftests/lib.sh \
+		.clang-format .clang-tidy .checkpatch.conf .ruff.toml .mypy.ini selftests/lib.sh \
 		scripts/{check.mk,kernel.sh,lint.sh})
 	mkdir -p "$TMP/userspace/x" "$TMP/include"
 	echo 'TARGETS += $(call objects,userspace/x/x.c)' >"$TMP/userspace/x/build.mk"
@@ -53,4 +53,16 @@ sparse_module() {
 		'#include <linux/module.h>\nMODULE_LICENSE("GPL");\n__be16 port = 1;' 'base types'
 }
 
-ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module
+python_style() {
+	command -v ruff >/dev/null || need_command micromamba
+	objects python_style x.py 'import os' F401
+	objects python_style x.py 'x=1' 'x = 1'
+}
+
+python_types() {
+	need_command mypy
+	objects python_types userspace/x/x.py 'def f(x): pass' no-untyped-def
+}
+
+ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module \
+	python_style python_types
