@@ -23,8 +23,9 @@ local function numbered(first, list)
 end
 
 local types = numbered(0x10, { "Contribution", "Result", "Query", "Status", "Probe", "Ping",
-			       "Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake" })
+			       "Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake", "Shares" })
 local operations = numbered(0, { "sum", "min", "max", "or" })
+local kinds = numbered(0, { "allreduce", "broadcast", "reduce", "allgather", "reduce-scatter" })
 local causes = numbered(0, { "none", "absent", "silent", "late", "MTU", "mismatch", "closed",
 			     "aborted", "key", "size", "taken", "stalled" })
 local join_types = numbered(0x10, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
@@ -40,7 +41,10 @@ local flags = {
 		function(kind) return kind == "Result" end },
 	{ "meeting", 0x08, "Wants an answer of full size", function(kind) return kind == "Ping" end },
 	{ "repeat", 0x10, "Resent, or an answer" },
-	{ "merged", 0x20, "The reducer got one merged packet" },
+	{ "merged", 0x20, "The reducer got one merged packet",
+		function(kind) return kind == "Result" end },
+	{ "parted", 0x20, "The sender knows that the other has left",
+		function(kind) return kind ~= "Result" end },
 	{ "rerouted", 0x40, "The ranks left out send direct", function(kind) return kind ~= "Status" end },
 	{ "no_way", 0x40, "The endpoint reaches only these ranks",
 		function(kind) return kind == "Status" end },
@@ -71,6 +75,9 @@ field("uint32", "shape", "Shape", base.HEX)
 field("uint32", "bytes", "Message length")
 field("uint8", "op", "Operation", base.DEC, operations)
 field("uint8", "width", "Word width")
+field("uint8", "kind", "Kind", base.DEC, kinds)
+field("uint16", "root", "Root")
+field("uint64", "serial", "Serial of the table")
 field("uint32", "stamp", "Stamp of the query")
 field("uint32", "part", "Part")
 field("uint32", "cause", "Cause", base.DEC, causes)
@@ -89,7 +96,7 @@ field("uint32", "terms.first_seq", "First sequence number")
 field("uint16", "terms.window", "Window bound")
 field("uint16", "terms.columns", "Columns")
 field("uint16", "terms.dedicated", "Last ranks that only reduce")
-field("string", "terms.reducers", "Reducer of each column")
+field("string", "reducers", "Reducer of each column")
 field("string", "peer", "Peer")
 field("uint32", "fault.value", "Value")
 field("string", "fault.ranks", "Ranks at fault")
@@ -177,14 +184,28 @@ end
 
 local function add_shape(tree, range)
 	local shape, item = range:le_uint(), tree:add_le(f.shape, range)
-	local bytes, op = bits(shape, 0, 24), bits(shape, 24, 2)
+	local bytes, op, kind = bits(shape, 0, 24), bits(shape, 24, 2), bits(shape, 28, 3)
 	local width = math.floor(2 * 2 ^ bits(shape, 26, 2))
 
 	item:add(f.bytes, range, bytes)
 	item:add(f.op, range, op)
 	item:add(f.width, range, width)
-	item:append_text(string.format(" (%s of %d bytes in %d-bit words)", operations[op], bytes,
-				       8 * width))
+	item:add(f.kind, range, kind)
+	item:append_text(string.format(" (%s: %s of %d bytes in %d-bit words)",
+				       kinds[kind] or "unknown", operations[op], bytes, 8 * width))
+end
+
+local function add_reducers(tree, range, columns)
+	local reducers = {}
+
+	for column = 1, math.min(columns, 256) do
+		reducers[column] = range:range(column - 1, 1):uint()
+	end
+	tree:add(f.reducers, range, table.concat(reducers, " "))
+end
+
+local function add_shares(tree, body)
+	add_reducers(tree, body, 256)
 end
 
 local function add_words(tree, body)
@@ -200,8 +221,6 @@ local function add_hello(tree, body)
 end
 
 local function add_terms(tree, body)
-	local columns, reducers = math.min(body:range(18, 2):le_uint(), 256), {}
-
 	tree:add_le(f.token, body:range(0, 8))
 	tree:add_le(f["terms.first_seq"], body:range(8, 4))
 	tree:add_le(f.payload_max, body:range(12, 2))
@@ -209,10 +228,7 @@ local function add_terms(tree, body)
 	tree:add_le(f.size, body:range(16, 2))
 	tree:add_le(f["terms.columns"], body:range(18, 2))
 	tree:add_le(f["terms.dedicated"], body:range(20, 2))
-	for column = 1, columns do
-		reducers[column] = body:range(31 + column, 1):uint()
-	end
-	tree:add(f["terms.reducers"], body:range(32, 256), table.concat(reducers, " "))
+	add_reducers(tree, body:range(32, 256), body:range(18, 2):le_uint())
 end
 
 local function add_peers(tree, body, part)
@@ -240,6 +256,8 @@ local function add_fault(tree, body)
 		item:add_le(f.bytes, message:range(12, 4))
 		item:add(f.op, message:range(16, 1))
 		item:add(f.width, message:range(17, 1))
+		item:add(f.kind, message:range(20, 1))
+		item:add_le(f.root, message:range(22, 2))
 	end
 	return " cause=" .. (cause or "unknown")
 end
@@ -258,9 +276,11 @@ local layouts = {
 	Wait = { nil, nil, nil, "cookie", "joined", handshake = true, length = 0 },
 	Welcome = { nil, nil, "part", "cookie", handshake = true, length = 320, read = add_peers },
 	Refuse = { nil, nil, "cause", "tag", handshake = true, length = 0 },
+	Shares = { nil, "rank", nil, "serial", length = 256, read = add_shares },
 	Wake = { "reducer", "rank" },
 }
 local terms_layout = { length = 288, read = add_terms }
+local confirmation_layout = { length = 0 }
 
 -- Returns the summary.
 local function add_header(tree, tvb, kind, layout)
@@ -323,6 +343,9 @@ local function add_packet(tree, tvb)
 	local summary = add_header(tree, tvb, kind, layouts[kind])
 	local payload = kind == "Welcome" and part == 0 and terms_layout or layouts[kind]
 
+	if kind == "Shares" and tvb(3, 1):uint() ~= 0 then
+		payload = confirmation_layout
+	end
 	tree:add(f.payload_len, length):set_generated()
 	if length % GRANULE ~= 0 or length > PAYLOAD_MAX or length ~= (payload.length or length) then
 		return reject(tree, string.format("%s with a payload of %d bytes", kind, length))
@@ -345,6 +368,7 @@ local function add_join(tree, tvb)
 	tree:add(f["join.type"], tvb(0, 1))
 	tree:add(f["join.status"], tvb(1, 1))
 	tree:add(f["join.height"], tvb(2, 1))
+	tree:add(f["terms.dedicated"], tvb(3, 1))
 	tree:add_le(f.job, tvb(4, 4))
 	tree:add_le(f.token, tvb(8, 8))
 	for i, name in ipairs({ "session", "challenge", "counter", "serial" }) do

@@ -235,7 +235,7 @@ INA_INLINE void ina_control_take(struct ina_flow *flow,
 	else if (hdr->type == INA_PKT_PING)
 		ina_control_take_ping(flow, hdr, len, now);
 	else if (hdr->type == INA_PKT_SHARES)
-		ina_shares_take(flow, packet, len);
+		ina_shares_take(flow, packet, len, now);
 	else
 		ina_control_take_abort(flow, packet, len, now);
 }

@@ -84,22 +84,29 @@ INA_INLINE u64 ina_shares_tick(struct ina_flow *flow, u64 now)
 	return shares->tell_at;
 }
 
-INA_INLINE void ina_shares_take_confirmation(struct ina_shares *shares,
-					     const struct ina_hdr *hdr)
+INA_INLINE void ina_shares_take_confirmation(struct ina_flow *flow,
+					     const struct ina_hdr *hdr, u64 now)
 {
-	if (hdr->tag == shares->serial)
-		ina_ranks_remove(&shares->unconfirmed, hdr->rank);
+	struct ina_shares *shares = &flow->shares;
+
+	if (!shares->holding || hdr->tag != shares->serial)
+		return;
+	ina_ranks_remove(&shares->unconfirmed, hdr->rank);
 	shares->holding = !ina_ranks_empty(&shares->unconfirmed);
+	/* What was held back leaves now, and needs a timer. */
+	if (!shares->holding)
+		flow->progress_at = now;
 }
 
 INA_INLINE void ina_shares_take(struct ina_flow *flow,
-				const struct ina_packet *packet, u32 len)
+				const struct ina_packet *packet, u32 len,
+				u64 now)
 {
 	const struct ina_hdr *hdr = &packet->hdr;
 	struct ina_shares *shares = &flow->shares;
 
 	if (!flow->rank) {
-		ina_shares_take_confirmation(shares, hdr);
+		ina_shares_take_confirmation(flow, hdr, now);
 		return;
 	}
 	if (hdr->rank || len != sizeof(packet->reducer) ||

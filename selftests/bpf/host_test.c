@@ -183,6 +183,38 @@ TEST_F(xdp, contributions_become_the_result)
 	EXPECT_EQ(1, self->flow->count.merged);
 }
 
+/* Posts a second message, of one fragment, and lets the others' part come. */
+static void root_of(FIXTURE_DATA(xdp) * self, u8 kind, u32 len)
+{
+	struct ina_message message = { .bytes = PAYLOAD,
+				       .offset = FRAGMENTS * PAYLOAD,
+				       .width = 4,
+				       .kind = kind,
+				       .root = 2 };
+
+	for (u32 i = 0; i < PAYLOAD / 4; i++)
+		ring_words(&self->host, FRAGMENTS)[i] = 55;
+	ina_host_post(&self->host, &message, self->flow->progress_at);
+	arrives(self, INA_PKT_CONTRIBUTION, FRAGMENTS, 3);
+	self->frame.packet.hdr.reducer = message.root;
+	self->frame.packet.hdr.shape = ina_message_shape(&message);
+	fill_datagram(&self->frame, 7000, len);
+}
+
+TEST_F(xdp, bare_contributions_become_a_broadcasts_result)
+{
+	root_of(self, INA_KIND_BROADCAST, 0);
+	EXPECT_TRUE(answers(self, INA_PKT_RESULT, FRAGMENTS, 55));
+}
+
+TEST_F(xdp, a_reduce_keeps_its_sum_and_sends_a_bare_result)
+{
+	root_of(self, INA_KIND_REDUCE, PAYLOAD);
+	EXPECT_TRUE(answers(self, INA_PKT_RESULT, FRAGMENTS, 0));
+	EXPECT_TRUE(
+		payload_is(ring_words(&self->host, FRAGMENTS), 7055, PAYLOAD));
+}
+
 TEST_F(xdp, a_gap_is_queried_and_a_loss_repaired)
 {
 	arrives(self, INA_PKT_RESULT, 3, 0);

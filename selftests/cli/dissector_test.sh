@@ -131,7 +131,7 @@ flags_shapes_and_rank_sets_are_read() {
 		"12 00 02 01 $middle $(zeros 32)" "1b 00 00 00 $middle $(zeros 32)" \
 		"11 10 02 01 $middle 2a $(zeros 63)"
 	dissect -V >"$TMP/tree"
-	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, repeat, merged, no_way, closing\]' "$TMP/tree"
+	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, repeat, parted, no_way, closing\]' "$TMP/tree"
 	expect_match 'max of 64 bytes in 64-bit words' "$TMP/tree"
 	expect_match 'Ping rank=1 seq=7 \[meeting\]' "$TMP/tree"
 	expect_match 'Query reducer=2 rank=1 seq=7$' "$TMP/tree"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 KMOD_TESTS := $(addprefix $(O)/selftests/kmod/,sum_test call_test fault_test host_test owner_test)
-KMOD_NETLINK_TESTS := $(addprefix $(O)/selftests/kmod/,netlink_test offer_test tenancy_test)
+KMOD_NETLINK_TESTS := $(addprefix $(O)/selftests/kmod/,netlink_test offer_test tenancy_test kinds_test)
 
 TEST_TARGETS += $(KMOD_TESTS) $(KMOD_NETLINK_TESTS) $(O)/selftests/kmod/ina_netlink.h
 

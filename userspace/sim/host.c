@@ -39,11 +39,13 @@ void sim_share(struct sim *sim, u32 host, const u8 reducer[INA_COLUMNS_MAX])
 
 static void reshare(struct sim *sim, u32 node, struct sim_packet *packet);
 
+/* Ever less often, or a run that loss draws out would do little else. */
 static void reshare_later(struct sim *sim, u32 node)
 {
-	sim_schedule(sim,
-		     sim->now + sim_random(sim, 2 * sim->scenario.share_gap),
-		     reshare, node, NULL);
+	u64 gap = sim->scenario.share_gap + (sim->now - SIM_EPOCH) / 32;
+
+	sim_schedule(sim, sim->now + sim_random(sim, 2 * gap), reshare, node,
+		     NULL);
 }
 
 /* A random run of ranks gets all columns, in random shares. */

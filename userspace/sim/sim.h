@@ -54,7 +54,7 @@ struct sim_scenario {
 	u32 least_bytes, most_bytes;
 	u32 kinds; /* a bit for each enum ina_message_kind to draw from; 0: allreduce */
 	u64 jitter; /* a rank waits up to so long before each message */
-	u64 share_gap; /* mean time between new reducer tables; 0: never */
+	u64 share_gap; /* between new reducer tables, at first; 0: never */
 
 	/* Optional. Sees each packet as it is sent; false loses it. */
 	bool (*filter)(void *context, u32 from, u32 to,
