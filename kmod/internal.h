@@ -46,6 +46,7 @@ struct ina_routes {
 	u32 origin; /* enum ina_origin */
 	u32 capacity[INA_ENDPOINTS_MAX];
 	u8 route[INA_COLUMNS_MAX];
+	u8 back[INA_RANKS_MAX];
 };
 
 struct ina_reducers {

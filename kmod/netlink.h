@@ -10,6 +10,7 @@
 /* The types that an attribute set gives to the parts of struct ina_settings. */
 struct ina_settings_types {
 	u16 endpoints, route, capacities, by_reducer, origin, reducers, tunable;
+	u16 back; /* 0 for a job, whose ranks each have their own */
 };
 
 extern struct genl_family ina_genl;

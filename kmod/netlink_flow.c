@@ -12,6 +12,7 @@ static const struct ina_settings_types ina_flow_types = {
 	.by_reducer = INA_A_FLOW_BY_REDUCER,
 	.origin = INA_A_FLOW_ORIGIN,
 	.reducers = INA_A_FLOW_REDUCERS,
+	.back = INA_A_FLOW_BACK,
 	.tunable = INA_A_FLOW_TUNABLE,
 };
 

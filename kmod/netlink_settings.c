@@ -73,6 +73,7 @@ static int ina_parse_routes(struct ina_settings *settings,
 	struct nlattr *route = info->attrs[types->route];
 	struct nlattr *by_reducer = info->attrs[types->by_reducer];
 	struct nlattr *origin = info->attrs[types->origin];
+	struct nlattr *back = types->back ? info->attrs[types->back] : NULL;
 	struct ina_routes *routes = &settings->routes;
 	int err;
 
@@ -84,12 +85,16 @@ static int ina_parse_routes(struct ina_settings *settings,
 				  "route and capacities need endpoints");
 	if (!route && by_reducer)
 		return ina_refuse(info, by_reducer, "by-reducer needs route");
+	if (!route && back)
+		return ina_refuse(info, back, "back needs route");
 	if (!endpoints && origin)
 		return ina_refuse(info, origin, "origin needs endpoints");
 	if (!endpoints)
 		return 0;
 	routes->given = true;
 	routes->by_reducer = by_reducer;
+	if (back)
+		nla_memcpy(routes->back, back, sizeof(routes->back));
 	routes->origin = origin ? nla_get_u32(origin) : INA_ORIGIN_ADMIN;
 	err = ina_parse_endpoints(routes, endpoints, info);
 	if (err)
@@ -179,6 +184,8 @@ static int ina_put_routes(struct sk_buff *skb,
 		return 0;
 	if (nla_put(skb, types->endpoints, count * sizeof(struct ina_addr),
 		    routes->endpoint) ||
+	    (memchr_inv(routes->back, 0, sizeof(routes->back)) &&
+	     nla_put(skb, types->back, sizeof(routes->back), routes->back)) ||
 	    (routes->by_reducer && nla_put_flag(skb, types->by_reducer)))
 		return -EMSGSIZE;
 	if (routes->by_capacity)

@@ -160,6 +160,7 @@ static void ina_owner_route(struct ina_sock *isk)
 			   routes->endpoints, routes->route);
 	ina_host_route(&isk->host, routes->endpoint, routes->endpoints,
 		       routes->route, routes->by_reducer);
+	ina_route_set_back(&isk->host.memory->flow, routes->back);
 }
 
 static void ina_owner_share(struct ina_sock *isk)

@@ -201,6 +201,14 @@ attribute-sets:
           force, but a dedicated reducer's has none.
         checks:
           exact-len: 256
+      -
+        name: back
+        type: binary
+        doc: |
+          Goes with route, for a reducer that several endpoints send to. For
+          each rank, the endpoint that its results go by, numbered as in route.
+        checks:
+          exact-len: 256
   -
     name: job
     attributes:
@@ -297,7 +305,7 @@ operations:
           attributes: [ id, job, rank, size, uid, pid, state, info, layout,
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
-                        ifindex, tenancy, by-reducer, origin, reducers ]
+                        ifindex, tenancy, by-reducer, origin, reducers, back ]
       dump:
         reply: *flow
     -
@@ -311,7 +319,8 @@ operations:
       do:
         request:
           attributes: [ id, memory, endpoints, route, capacities, no-fast-path,
-                        no-switch, tunable, by-reducer, origin, reducers ]
+                        no-switch, tunable, by-reducer, origin, reducers,
+                        back ]
     -
       name: flow-new-ntf
       doc: |

@@ -93,6 +93,7 @@ struct ina_path {
 struct ina_endpoint {
 	struct ina_ranks reach; /* the ranks to use it for; empty while down */
 	struct ina_ranks shunning; /* reducers that say they do not use it */
+	struct ina_ranks copies; /* in a forked flow, whose results go by it */
 	u64 probe_at, probe_gap, hold;
 	u32 strikes;
 	u16 probing;
@@ -168,6 +169,8 @@ struct ina_flow {
 	u8 rank;
 	u8 endpoints;
 	u8 by_reducer; /* @route has a way for each reducer, not each column */
+	u8 forked; /* its results leave by several endpoints */
+	u8 back[INA_RANKS_MAX]; /* if so, the way to each rank */
 	struct ina_ranks others;
 	struct ina_ranks senders; /* the others, less dedicated reducers */
 	struct ina_ranks awaited;

@@ -96,7 +96,7 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 	entry->state = INA_ENTRY_COMPLETE;
 	if (way && ina_ranks_empty(&ina_endpoint(flow, way)->reach))
 		entry->flags |= INA_F_SHUNS;
-	ina_ranks_keep(&entry->via, &ina_endpoint(flow, way)->reach);
+	ina_route_keep_reached(flow, way, &entry->via);
 	ina_ranks_drop(&entry->ranks, &entry->via);
 	ina_queue_push(&flow->replies, entry->seq, INA_EVERYONE, 0);
 	flow->count.reduced++;
@@ -276,6 +276,8 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 	} else {
 		out->hdr.ranks = entry->via;
 		out->way = ina_route_planned(flow, reply->seq, flow->rank);
+		if (flow->forked)
+			ina_route_fork(flow, out);
 	}
 }
 
@@ -287,8 +289,9 @@ INA_INLINE void ina_reducer_commit(struct ina_flow *flow,
 	if (ina_queue_head(&flow->replies)->rank == INA_EVERYONE) {
 		if (ina_ranks_empty(&entry->via))
 			ina_ranks_remove(&entry->ranks, out->rank);
-		ina_ranks_clear(&entry->via);
-		if (!ina_ranks_empty(&entry->ranks))
+		ina_ranks_drop(&entry->via, &out->hdr.ranks);
+		if (!ina_ranks_empty(&entry->ranks) ||
+		    !ina_ranks_empty(&entry->via))
 			return;
 	}
 	flow->replies.head++;
@@ -303,7 +306,9 @@ INA_INLINE bool ina_reducer_backlog(struct ina_flow *flow)
 	if (ina_queue_len(&flow->replies) != 1)
 		return ina_queue_len(&flow->replies);
 	return reply->rank == INA_EVERYONE &&
-	       ina_ranks_count(&entry->ranks) + !ina_ranks_empty(&entry->via) >
+	       ina_ranks_count(&entry->ranks) +
+			       (1 + flow->forked) *
+				       !ina_ranks_empty(&entry->via) >
 		       1;
 }
 

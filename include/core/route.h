@@ -128,6 +128,7 @@ INA_INLINE void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
 			      const u8 route[INA_COLUMNS_MAX])
 {
 	flow->endpoints = endpoints;
+	flow->forked = false;
 	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
 		flow->route[i] = route[i] <= endpoints ? route[i] : 0;
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++) {
@@ -137,6 +138,51 @@ INA_INLINE void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
 				.hold = INA_HOLD_MIN,
 			};
 	}
+}
+
+/* After ina_route_set(), for a reducer whose tree has several last stops. */
+INA_INLINE void ina_route_set_back(struct ina_flow *flow,
+				   const u8 back[INA_RANKS_MAX])
+{
+	for (u32 way = 0; way <= INA_ENDPOINTS_MAX; way++)
+		ina_ranks_clear(&flow->endpoint[way].copies);
+	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
+		u8 way = back[rank] <= flow->endpoints ? back[rank] : 0;
+
+		flow->back[rank] = way;
+		flow->forked |= !!way;
+		if (way)
+			ina_ranks_add(&ina_endpoint(flow, way)->copies, rank);
+	}
+}
+
+/* Keeps those of @ranks that results can reach by an endpoint now. */
+INA_INLINE void ina_route_keep_reached(struct ina_flow *flow, u32 way,
+				       struct ina_ranks *ranks)
+{
+	if (!flow->forked || !way) {
+		ina_ranks_keep(ranks, &ina_endpoint(flow, way)->reach);
+		return;
+	}
+	ina_for_each_word(i) {
+		u64 reached = 0;
+
+		for (u32 each = 1; each <= INA_ENDPOINTS_MAX; each++)
+			reached |= flow->endpoint[each].copies.word[i] &
+				   flow->endpoint[each].reach.word[i];
+		ranks->word[i] &= reached;
+	}
+}
+
+/* Narrows a result to the ranks that share a way with its first. */
+INA_INLINE void ina_route_fork(struct ina_flow *flow, struct ina_out *out)
+{
+	u8 first = ina_ranks_first(&out->hdr.ranks);
+
+	out->rank = first;
+	out->way = flow->back[first];
+	ina_ranks_keep(&out->hdr.ranks, &ina_endpoint(flow, out->way)->copies);
+	ina_ranks_add(&out->hdr.ranks, first);
 }
 
 /* Probes the endpoints that do not reach all ranks. Returns the next time. */

@@ -71,10 +71,9 @@ INA_INLINE void ina_slot_awaited(const struct ina_place *at,
 				 const struct ina_hdr *hdr,
 				 struct ina_ranks *awaited)
 {
-	*awaited = at->job->members;
+	ina_switch_merges(at->job, hdr->reducer, awaited);
 	ina_ranks_drop(awaited, &at->job->absent);
 	ina_ranks_drop(awaited, &at->job->dedicated);
-	ina_ranks_drop(awaited, ina_switch_side(at->job, hdr->reducer));
 	if (ina_trace_is(at->trace, hdr))
 		ina_ranks_drop(awaited, &at->trace->ranks);
 	if (ina_slot_holds(at->slot, hdr))
@@ -97,6 +96,23 @@ INA_INLINE u32 ina_job_weight(const struct ina_switch_job *job)
 	return job->tenancy.weight ?: INA_WEIGHT_DEFAULT;
 }
 
+INA_INLINE void ina_slot_charge(const struct ina_place *at,
+				const struct ina_visit *visit)
+{
+	u64 cost = (u64)visit->len * at->job->ps_per_byte / 1000;
+
+	at->count->merged++;
+	if (cost)
+		at->tenants->busy_until =
+			ina_max(at->tenants->busy_until, visit->now) + cost;
+}
+
+/* Beyond its rate a switch opens no slot, but still fills those that it has. */
+INA_INLINE bool ina_slot_overloaded(const struct ina_place *at, u64 now)
+{
+	return at->tenants->busy_until > now + INA_MERGE_BURST;
+}
+
 INA_INLINE void ina_slot_take(const struct ina_place *at,
 			      const struct ina_visit *visit)
 {
@@ -107,7 +123,7 @@ INA_INLINE void ina_slot_take(const struct ina_place *at,
 	at->slot->tenant = at->job->tenant;
 	at->slot->weight = ina_job_weight(at->job);
 	__sync_fetch_and_add(ina_held(at, at->job->tenant), 1);
-	at->count->merged++;
+	ina_slot_charge(at, visit);
 }
 
 INA_INLINE u32 ina_slot_pass(const struct ina_place *at)
@@ -152,7 +168,7 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 	sum->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
 	at->slot->touched_at = visit->now;
 	at->slot->awaited = visit->awaited;
-	at->count->merged++;
+	ina_slot_charge(at, visit);
 	if (last || resent)
 		return ina_slot_flush(at, visit, INA_SLOT_MERGE_LOAD);
 	visit->op = INA_SLOT_MERGE;
@@ -250,6 +266,9 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
 	at->count->contributions++;
 	hdr->flags |= INA_F_VIA;
 	hdr->priority = ina_min(hdr->priority, job->tenancy.priority_max);
+	if (job->planned &&
+	    !ina_ranks_overlap(&job->branch[hdr->reducer].merged, &hdr->ranks))
+		return ina_slot_pass(at);
 	if (ina_ranks_overlap(&job->absent, &hdr->ranks))
 		ina_ranks_drop(&job->absent, &hdr->ranks);
 	if (!(hdr->flags & INA_F_REPEAT) && ina_trace_is(at->trace, hdr) &&
@@ -263,7 +282,8 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
 	last = !visit->awaited || ina_trace_lost(at->trace, hdr);
 	if (ina_slot_holds(at->slot, hdr))
 		verdict = ina_slot_join(at, visit, last);
-	else if (last || hdr->flags & (INA_F_BYPASS | INA_F_REPEAT))
+	else if (last || hdr->flags & (INA_F_BYPASS | INA_F_REPEAT) ||
+		 ina_slot_overloaded(at, visit->now))
 		verdict = ina_slot_pass(at);
 	else
 		verdict = ina_slot_claim(at, visit);

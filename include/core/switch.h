@@ -11,6 +11,8 @@
 
 /* A slot that nothing has joined for so long goes to whoever wants it. */
 #define INA_SLOT_AGE (50 * INA_MS)
+/* How far a switch may run ahead of the rate at which it may merge. */
+#define INA_MERGE_BURST (20 * INA_MS)
 #define INA_SLOTS_MAX (1 << 18)
 #define INA_TRACES_LEAST 16384
 
@@ -47,6 +49,13 @@ struct ina_tenants {
 		u32 held;
 		u32 gap[15];
 	} of[INA_TENANTS_MAX];
+	u64 busy_until; /* with merging, at its limited rate; needs no lock */
+};
+
+/* Under a plan each reducer has a tree of its own. This is one switch's part. */
+struct ina_branch {
+	struct ina_ranks merged; /* the ranks merged here; others are relayed */
+	struct ina_ranks copies; /* the neighbours that get its results */
 };
 
 /* One job at one switch. A neighbour is a rank or another switch. */
@@ -60,9 +69,14 @@ struct ina_switch_job {
 	/* A fixed partition, as in SwitchML; without one, all slots are shared. */
 	u32 first_slot, own_slots;
 	u32 plain; /* preempt by priority alone, as in DSA */
+	u32 ps_per_byte; /* what merging takes; 0: its rate has no limit */
+	u32 planned; /* @branch holds, and a rank may lie behind several */
 	u32 neighbours;
-	u8 toward[INA_RANKS_MAX]; /* the neighbour that a member lies behind */
+	/* The neighbour that leads to a member as reducer, and as sender. */
+	u8 toward[INA_RANKS_MAX], back[INA_RANKS_MAX];
 	struct ina_ranks behind[INA_RANKS_MAX]; /* for each neighbour */
+	struct ina_ranks unserved; /* members whose tree does not come here */
+	struct ina_branch branch[INA_RANKS_MAX]; /* for each reducer */
 };
 
 struct ina_slot {
@@ -142,8 +156,18 @@ INA_INLINE void ina_switch_add_neighbour(struct ina_switch_job *job,
 	ina_ranks_drop(&left, &job->members);
 	job->behind[neighbour] = left;
 	ina_ranks_join(&job->members, &left);
-	while (!ina_ranks_empty(&left))
-		job->toward[ina_ranks_pop(&left)] = neighbour;
+	while (!ina_ranks_empty(&left)) {
+		u8 rank = ina_ranks_pop(&left);
+
+		job->toward[rank] = neighbour;
+		job->back[rank] = neighbour;
+	}
+}
+
+INA_INLINE bool ina_switch_serves(const struct ina_switch_job *job, u8 reducer)
+{
+	return ina_ranks_has(&job->members, reducer) >
+	       ina_ranks_has(&job->unserved, reducer);
 }
 
 INA_INLINE const struct ina_ranks *
@@ -152,16 +176,30 @@ ina_switch_side(const struct ina_switch_job *job, u8 rank)
 	return &job->behind[job->toward[rank]];
 }
 
+/* The members whose contributions for @reducer are merged here. */
+INA_INLINE void ina_switch_merges(const struct ina_switch_job *job, u8 reducer,
+				  struct ina_ranks *ranks)
+{
+	*ranks = job->members;
+	if (job->planned)
+		ina_ranks_keep(ranks, &job->branch[reducer].merged);
+	else
+		ina_ranks_drop(ranks, ina_switch_side(job, reducer));
+}
+
 INA_INLINE u8 ina_switch_next_hop(const struct ina_switch_job *job,
 				  const struct ina_hdr *hdr)
 {
-	return job->toward[hdr->type == INA_PKT_STATUS ? hdr->rank :
-							 hdr->reducer];
+	return hdr->type == INA_PKT_STATUS ? job->back[hdr->rank] :
+					     job->toward[hdr->reducer];
 }
 
 INA_INLINE bool ina_switch_copies_to(const struct ina_switch_job *job,
 				     const struct ina_hdr *hdr, u8 neighbour)
 {
+	if (job->planned &&
+	    !ina_ranks_has(&job->branch[hdr->reducer].copies, neighbour))
+		return false;
 	return neighbour != job->toward[hdr->reducer] &&
 	       ina_ranks_overlap(&job->behind[neighbour], &hdr->ranks);
 }
@@ -183,7 +221,8 @@ INA_INLINE bool ina_switch_uses_slot(const struct ina_hdr *hdr)
 
 /*
  * Whether a packet has a way through this switch. None goes back to the side
- * that it came from, so switches that disagree for a moment make no loop.
+ * that it came from, so switches that disagree for a moment make no loop. Under
+ * a plan, inad gives a switch only neighbours that have the same one.
  */
 INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
 				    const struct ina_hdr *hdr)
@@ -195,6 +234,11 @@ INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
 	if (!ina_is_transfer(hdr->type) ||
 	    !ina_ranks_has(&job->members, hdr->reducer))
 		return false;
+	if (job->planned && hdr->type == INA_PKT_STATUS)
+		return ina_ranks_has(&job->members, hdr->rank);
+	if (job->planned)
+		return ina_switch_serves(job, hdr->reducer) &&
+		       ina_ranks_has(&job->members, ina_switch_sender(hdr));
 	if (hdr->type == INA_PKT_RESULT)
 		return true;
 	if (hdr->type == INA_PKT_CONTRIBUTION)
@@ -218,12 +262,13 @@ INA_INLINE u32 ina_switch_refuse(const struct ina_switch_job *job,
 	count->foreign++;
 	if (hdr->type != INA_PKT_CONTRIBUTION ||
 	    (ina_ranks_has(&job->members, sender) &&
-	     ina_ranks_has(&job->members, hdr->reducer)))
+	     ina_switch_serves(job, hdr->reducer)))
 		return INA_SWITCH_DROP;
 	hdr->type = INA_PKT_STATUS;
 	hdr->flags = INA_F_VIA | INA_F_NO_WAY;
 	hdr->rank = sender;
 	hdr->ranks = job->members;
+	ina_ranks_remove(&hdr->ranks, hdr->reducer);
 	visit->len = 0;
 	return INA_SWITCH_REPLY;
 }
@@ -243,10 +288,10 @@ INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 	}
 	count->results++;
 	if (hdr->flags & INA_F_REROUTED) {
-		struct ina_ranks absent = job->members;
+		struct ina_ranks absent;
 
+		ina_switch_merges(job, hdr->reducer, &absent);
 		ina_ranks_drop(&absent, &hdr->ranks);
-		ina_ranks_drop(&absent, ina_switch_side(job, hdr->reducer));
 		ina_ranks_join(&job->absent, &absent);
 	}
 	return INA_SWITCH_COPY;

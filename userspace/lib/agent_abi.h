@@ -66,6 +66,8 @@ struct ina_agent_routes {
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	__u8 route[INA_COLUMNS_MAX]; /* 0: direct; i + 1: endpoint i */
 	__u32 by_reducer; /* @route is indexed by reducer, not by column */
+	/* For each rank, the way of results to it; all 0: that of @route. */
+	__u8 back[INA_RANKS_MAX];
 };
 
 /* Counts at rank 0, which tells the others. */

@@ -173,6 +173,7 @@ void ina_agent_take_routes(struct ina_engine *engine,
 	ina_engine_lock_flow(engine);
 	ina_host_route(&engine->host, routes->endpoint, routes->endpoints,
 		       routes->route, routes->by_reducer);
+	ina_route_set_back(&engine->host.memory->flow, routes->back);
 	ina_engine_unlock_flow(engine);
 }
 
