@@ -18,7 +18,7 @@
 #define SILENCE_MS 100
 
 static char folder[PATH_MAX];
-static u8 key[CONFIG_KEY_BYTES];
+static u8 key[KEY_BYTES];
 
 struct joiner {
 	int fd;

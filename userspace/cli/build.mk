@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
-	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c netlink.c tenancy.c)
+	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c info.c key.c \
+	netlink.c parcel.c tenancy.c)
 CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
 CLI_SOURCES += $(PLAN_SOURCES)
-CLI_PACKAGES := jansson libmnl
+CLI_PACKAGES := jansson libmnl libsodium
 
 ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bin/ina
 else
-LEFT_OUT += "ina, for want of libjansson-dev and libmnl-dev"
+LEFT_OUT += "ina, for want of libjansson-dev, libmnl-dev or libsodium-dev"
 endif
 
 $(O)/bin/ina: $(call objects,$(CLI_SOURCES)) $(O)/lib/libina.a | $(O)/source

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sodium.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <core/spread.h>
 #include <core/switch.h>
@@ -17,8 +13,8 @@
 
 #define VERSION 1
 #define FILE_BYTES_MAX 65536
-#define KEY_FILE_MIN 16
-#define KEY_FILE_MAX 4096
+#define AGGREGATE_MIN 0.0001
+#define AGGREGATE_MAX 8000.0
 #define BLANKS " \t"
 
 struct config config;
@@ -90,44 +86,25 @@ static int parse_path(struct reader *reader, const struct key *key, char *value)
 	return 0;
 }
 
-static int hash_key(struct reader *reader, const char *path, int fd)
-{
-	u8 bytes[KEY_FILE_MAX + 1];
-	struct stat status;
-	ssize_t size;
-
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
-		return bad(reader, "key_file %s is not a regular file", path);
-	if (status.st_mode & 0027)
-		return bad(
-			reader,
-			"key_file %s is open to other users (mode %03o); run chmod 600 on it",
-			path, status.st_mode & 0777);
-	size = read(fd, bytes, sizeof(bytes));
-	if (size < KEY_FILE_MIN || size > KEY_FILE_MAX)
-		return bad(reader, "key_file %s has %lld bytes; give %d to %d",
-			   path, (long long)status.st_size, KEY_FILE_MIN,
-			   KEY_FILE_MAX);
-	crypto_generichash(reader->config->key, CONFIG_KEY_BYTES, bytes, size,
-			   NULL, 0);
-	sodium_memzero(bytes, sizeof(bytes));
-	return 0;
-}
-
 static int parse_key_file(struct reader *reader, const struct key *key,
 			  char *value)
 {
-	int fd, error = parse_path(reader, key, value);
+	return parse_path(reader, key, value) ?:
+		       cluster_key_read(key->name, value, reader->config->key,
+					reader->error);
+}
 
-	if (error)
-		return error;
-	fd = open(value, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (fd < 0)
-		return bad(reader, "cannot read key_file %.256s: %s", value,
-			   strerror(errno));
-	error = hash_key(reader, value, fd);
-	close(fd);
-	return error;
+static int parse_aggregate(struct reader *reader, const struct key *key,
+			   char *value)
+{
+	char *end;
+	double gbps = strtod(value, &end);
+
+	if (*end || !(gbps >= AGGREGATE_MIN && gbps <= AGGREGATE_MAX))
+		return bad(reader, "%s is \"%.64s\"; give Gbit/s from %g to %g",
+			   key->name, value, AGGREGATE_MIN, AGGREGATE_MAX);
+	reader->config->sw.ps_per_byte = 8000 / gbps;
+	return 0;
 }
 
 static int parse_ports(struct reader *reader, const struct key *key,
@@ -318,6 +295,8 @@ static const struct key keys[] = {
 	    0),
 	KEY(SWITCH, "slots", parse_number, sw.slots, FIXED, 1, INA_SLOTS_MAX),
 	KEY(SWITCH, "parent", parse_parent, sw.parent, RELOADS, 0, 0),
+	KEY(SWITCH, "aggregate_gbps", parse_aggregate, sw.ps_per_byte, RELOADS,
+	    0, 0),
 };
 
 static int read_rule_heading(struct reader *reader, const char *line)

@@ -9,13 +9,13 @@
 #include <core/tunables.h>
 
 #include "addr.h"
+#include "key.h"
 #include "rules.h"
 
 #define CONFIG_PATH "/etc/ina/inad.conf"
 #define CONFIG_ERROR_BYTES (PATH_MAX + INA_ERROR_BYTES + 16)
 #define CONFIG_INTERFACES_MAX 128
 #define CONFIG_SOCKET_BYTES 108
-#define CONFIG_KEY_BYTES 32
 
 enum switch_mode {
 	MODE_AUTO,
@@ -31,7 +31,7 @@ struct interface_names {
 
 struct config {
 	char key_file[PATH_MAX];
-	u8 key[CONFIG_KEY_BYTES]; /* the hash of that file */
+	u8 key[KEY_BYTES]; /* the hash of that file */
 	char socket[CONFIG_SOCKET_BYTES];
 	char state_dir[PATH_MAX];
 	struct port_range {
@@ -53,6 +53,7 @@ struct config {
 		bool on;
 		u32 mode; /* enum switch_mode */
 		u32 slots;
+		u32 ps_per_byte; /* from aggregate_gbps; 0: no limit */
 		struct ina_addr parent; /* with the switch port; 0: none */
 		struct interface_names interfaces;
 	} sw;

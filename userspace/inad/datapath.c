@@ -46,15 +46,12 @@ static u32 list_neighbours(const struct job *job, struct neighbour *list)
 	u32 count = 0;
 
 	TAILQ_FOREACH(lease, &job->leases, link) {
-		struct neighbour new = { { lease->join.addr, lease->via },
-					 lease->join.ranks };
+		struct neighbour new = { lease_hop(lease), lease->join.ranks };
 
 		ina_ranks_drop(&new.ranks, &taken);
-		if (ina_ranks_empty(&new.ranks))
+		if (lease->join.plan || ina_ranks_empty(&new.ranks))
 			continue;
 		ina_ranks_join(&taken, &new.ranks);
-		memcpy(&new.hop.link.local, lease->arrival.to.ip,
-		       sizeof(new.hop.link.local));
 		list[count++] = new;
 	}
 	qsort(list, count, sizeof(*list), by_device);
@@ -64,10 +61,13 @@ static u32 list_neighbours(const struct job *job, struct neighbour *list)
 static void make_tables(struct job *job)
 {
 	struct neighbour list[INA_RANKS_MAX];
-	u32 count = list_neighbours(job, list);
+	u32 count = job->plan ? 0 : list_neighbours(job, list);
 
 	memset(&job->fast.job, 0, sizeof(job->fast.job));
 	memset(job->fast.hop, 0, sizeof(job->fast.hop));
+	if (job->plan)
+		job_plan_tables(job);
+	job->fast.job.ps_per_byte = config.sw.ps_per_byte;
 	job->fast.job.tenancy = job->tenancy;
 	job->fast.job.tenant = job->tenant;
 	for (u32 i = 1; i <= job->dedicated; i++)
@@ -93,6 +93,12 @@ static const char *why_not_xdp(const struct ina_fast_job *fast)
 	return NULL;
 }
 
+/* Under a plan, a rank may come by one switch and go by another. */
+static u32 ports_needed(const struct job *job)
+{
+	return ina_min(2 * job->size + INA_ENDPOINTS_MAX, INA_RANKS_MAX);
+}
+
 static int fill_ports(const struct job *job)
 {
 	struct bpf_devmap_val port = { .bpf_prog.fd = xdp.copy };
@@ -103,7 +109,7 @@ static int fill_ports(const struct job *job)
 		if (bpf_map_update_elem(job->ports, &i, &port, BPF_ANY))
 			return -1;
 	}
-	while (i < job->size && !bpf_map_delete_elem(job->ports, &i))
+	while (i < ports_needed(job) && !bpf_map_delete_elem(job->ports, &i))
 		i++;
 	return 0;
 }
@@ -113,7 +119,7 @@ static int open_ports(struct job *job)
 {
 	job->ports = bpf_map_create(BPF_MAP_TYPE_DEVMAP, "ina_ports",
 				    sizeof(u32), sizeof(struct bpf_devmap_val),
-				    job->size, NULL);
+				    ports_needed(job), NULL);
 	if (job->ports < 0)
 		return -1;
 	xdp_keep(xdp.ports, &job->fast.token, sizeof(job->fast.token));

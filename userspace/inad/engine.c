@@ -28,7 +28,13 @@ static int tell(struct flow *flow, const void *message, size_t size)
 
 static void send_routes(struct flow *flow)
 {
+	struct ina_agent_shares shares = { .type = INA_AGENT_SHARES };
+
 	tell(flow, &flow->routes, sizeof(flow->routes));
+	if (flow->rank || !flow->shared)
+		return;
+	memcpy(shares.reducer, flow->reducer, sizeof(shares.reducer));
+	tell(flow, &shares, sizeof(shares));
 }
 
 static int tune(struct flow *flow, const char *name, u32 value)
@@ -198,7 +204,8 @@ static void take_flow(struct connection *connection,
 		explain_why(flow->no_fast_path, "the flow started without one");
 	send_grant(connection->watch.fd, flow->no_fast_path, flow->no_switch,
 		   memory);
-	if (flow->routes.endpoints || request->flags & INA_AGENT_RUNNING)
+	if (flow->routes.endpoints || flow->plan ||
+	    request->flags & INA_AGENT_RUNNING)
 		send_routes(flow);
 	if (memory >= 0)
 		close(memory);

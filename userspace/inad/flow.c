@@ -5,6 +5,7 @@
 
 /* An engine whose process is stopped never answers. */
 #define SURVEY_WAIT (250 * INA_MS)
+#define REVIEW_GAP (250 * INA_MS)
 
 struct flow_list flows;
 static LIST_HEAD(, survey) surveys;
@@ -13,16 +14,13 @@ static LIST_HEAD(, survey) surveys;
 static u32 capacity_share(const struct flow *flow,
 			  const struct config_endpoint *endpoint)
 {
-	if (endpoint->capacity == INA_CAPACITY_IN_PATH)
-		return endpoint->capacity;
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++) {
-		const struct member *member = &flow->member[i];
+	const struct member *member =
+		members_find(&flow->members, &endpoint->addr);
 
-		if (member->jobs &&
-		    ip_equal(&member->contact->addr, &endpoint->addr))
-			return endpoint->capacity / member->jobs;
-	}
-	return endpoint->capacity;
+	if (endpoint->capacity == INA_CAPACITY_IN_PATH || !member ||
+	    !member->jobs)
+		return endpoint->capacity;
+	return endpoint->capacity / member->jobs;
 }
 
 static void share_again(struct timer *unused)
@@ -40,7 +38,7 @@ static void take_answer(struct member *member,
 		timer_by(&timer, now());
 }
 
-static void plan_routes(struct flow *flow)
+static void spread_routes(struct flow *flow)
 {
 	struct ina_agent_routes *routes = &flow->routes;
 	u32 capacity[INA_ENDPOINTS_MAX];
@@ -65,6 +63,8 @@ static void explain_no_switch(struct flow *flow)
 		*flow->no_switch = '\0';
 	else if (flow->terms.size == 1)
 		explain_why(flow->no_switch, "the job has one rank");
+	else if (flow->plan)
+		explain_why(flow->no_switch, "its plan sends all direct");
 	else if (flow->own_routes)
 		explain_why(flow->no_switch,
 			    "an administrator set no endpoint");
@@ -74,15 +74,51 @@ static void explain_no_switch(struct flow *flow)
 			    ina_addr_is_v4(&flow->local) ? 4 : 6);
 }
 
-static bool routes_name(const struct ina_agent_routes *routes, u32 i,
-			const struct ina_addr *endpoint)
+/* Notices a plan's switches failing, and coming back. */
+static void review_plans(struct timer *timer)
 {
-	return i < routes->endpoints &&
-	       ip_equal(&routes->endpoint[i], endpoint);
+	struct ina_agent_routes routes;
+	const struct flow *flow;
+	bool changed = false;
+
+	LIST_FOREACH(flow, &flows, link) {
+		if (!flow->plan)
+			continue;
+		flow_plan_routes(plans_find(flow->plan), flow, &routes);
+		changed |= !!memcmp(&routes, &flow->routes, sizeof(routes));
+		timer_by(timer, now() + REVIEW_GAP);
+	}
+	if (changed)
+		flows_refresh();
+}
+
+static void follow_plan(struct flow *flow, const struct plan *plan,
+			struct join_message *claim)
+{
+	static struct timer timer = { .fire = review_plans };
+
+	claim->plan = plan->id;
+	members_join(&flow->members, flow->site, plan->addr + plan->hosts,
+		     plan->nodes - plan->hosts, claim);
+	flow_plan_routes(plan, flow, &flow->routes);
+	flow_plan_shares(plan, flow, flow->reducer);
+	flow->shared = true;
+	timer_by(&timer, now() + REVIEW_GAP);
+}
+
+static void follow_config(struct flow *flow, const struct join_message *claim)
+{
+	if (!flow->own_routes)
+		spread_routes(flow);
+	memcpy(flow->reducer, flow->terms.reducer, sizeof(flow->reducer));
+	members_join(&flow->members, flow->site, flow->routes.endpoint,
+		     flow->routes.endpoints, claim);
 }
 
 void flow_route(struct flow *flow)
 {
+	const struct plan *plan = flow->own_routes ? NULL :
+						     flow_find_plan(flow);
 	struct join_message claim = {
 		.job = flow->job,
 		.token = flow->terms.token,
@@ -95,21 +131,14 @@ void flow_route(struct flow *flow)
 	rules_apply(&claim.tenancy, flow->uid, flow->job);
 	tenancy_overlay(&claim.tenancy, &flow->own_tenancy);
 	flow->tenancy = claim.tenancy;
-	if (!flow->own_routes)
-		plan_routes(flow);
-	explain_no_switch(flow);
 	ina_ranks_add(&claim.ranks, flow->rank);
-	/* Leaves go first: an endpoint may only have moved in the list. */
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		if (flow->member[i].contact &&
-		    !routes_name(&flow->routes, i,
-				 &flow->member[i].contact->addr))
-			member_leave(&flow->member[i]);
-	for (u32 i = 0; i < flow->routes.endpoints; i++) {
-		flow->member[i].answered = take_answer;
-		member_join(&flow->member[i], flow->site,
-			    &flow->routes.endpoint[i], &claim);
-	}
+	flow->members.answered = take_answer;
+	flow->plan = plan ? plan->id : 0;
+	if (plan)
+		follow_plan(flow, plan, &claim);
+	else
+		follow_config(flow, &claim);
+	explain_no_switch(flow);
 	fast_path_update(flow);
 }
 
@@ -119,9 +148,11 @@ void flows_refresh(void)
 
 	LIST_FOREACH(flow, &flows, link) {
 		struct ina_agent_routes before = flow->routes;
+		u64 plan = flow->plan;
 
 		flow_route(flow);
-		if (memcmp(&before, &flow->routes, sizeof(before)))
+		if (plan != flow->plan ||
+		    memcmp(&before, &flow->routes, sizeof(before)))
 			flow->owner->send_routes(flow);
 	}
 }
@@ -183,8 +214,7 @@ static void check_surveys(void)
 void flow_close(struct flow *flow)
 {
 	say("flow %u has ended", flow->id);
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		member_leave(&flow->member[i]);
+	members_leave(&flow->members);
 	fast_path_release(flow);
 	LIST_REMOVE(flow, link);
 	site_put(flow->site);

@@ -6,11 +6,13 @@
 #include <lib/agent_abi.h>
 
 #include "member.h"
+#include "plan.h"
 
 struct flow;
 
 struct owner {
 	const char *name;
+	/* And, at rank 0, the shares. */
 	void (*send_routes)(struct flow *flow);
 	/* 0 or -errno. The name and the value are valid. */
 	int (*tune)(struct flow *flow, const char *name, u32 value);
@@ -36,7 +38,11 @@ struct flow {
 	struct tenancy tenancy; /* all that this host gives */
 	struct memory *memory; /* NULL without the fast path */
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
-	struct member member[INA_ENDPOINTS_MAX];
+	u64 plan; /* the one that it follows, or 0 */
+	/* A rank for each column. Until a plan has set it, it is not sent. */
+	u8 reducer[INA_COLUMNS_MAX];
+	bool shared;
+	struct members members; /* under @plan, at all of its switches */
 	struct ina_info info;
 	u64 informed_at;
 };
@@ -54,6 +60,22 @@ void flow_close(struct flow *flow);
 void flow_route(struct flow *flow);
 /* After a change of the config or the network. */
 void flows_refresh(void);
+
+static inline u32 flow_way(const struct flow *flow, u32 column)
+{
+	const struct ina_agent_routes *routes = &flow->routes;
+
+	return routes
+		->route[routes->by_reducer ? flow->reducer[column] : column];
+}
+
+/* flow_plan.c */
+const struct plan *flow_find_plan(const struct flow *flow);
+/* A reducer whose tree has a failing switch is reached direct. */
+void flow_plan_routes(const struct plan *plan, const struct flow *flow,
+		      struct ina_agent_routes *routes);
+void flow_plan_shares(const struct plan *plan, const struct flow *flow,
+		      u8 reducer[INA_COLUMNS_MAX]);
 
 static inline bool flow_visible(const struct flow *flow, u32 uid)
 {

@@ -156,6 +156,11 @@ const char *interface_serve_host(u32 index)
 }
 
 /* XDP on a bond runs on its slaves, and names them. */
+bool interface_is_bridge(u32 index)
+{
+	return interface_at(index) && interface_at(index)->bridge;
+}
+
 bool interface_merges(u32 index)
 {
 	const struct interface *interface = interface_at(index), *master;

@@ -37,6 +37,7 @@ struct interface *interface_named(const char *name);
 
 /* Attaches the fast path, unless it is there. Returns NULL, or why it is not. */
 const char *interface_serve_host(u32 index);
+bool interface_is_bridge(u32 index);
 /* Whether the switch can take and send frames there in XDP. */
 bool interface_merges(u32 index);
 

@@ -32,6 +32,14 @@ struct job *job_find(u64 token)
 	return found ? *found : NULL;
 }
 
+struct ina_hop lease_hop(const struct lease *lease)
+{
+	struct ina_hop hop = { lease->join.addr, lease->via };
+
+	memcpy(&hop.link.local, lease->arrival.to.ip, sizeof(hop.link.local));
+	return hop;
+}
+
 static void job_changed(struct job *job)
 {
 	job->changed = true;
@@ -85,6 +93,7 @@ static struct lease *renew_lease(struct job *job,
 		   sizeof(join->tenancy)) ||
 	    before.join.uid != join->uid || before.join.job != join->job ||
 	    before.join.height != join->height ||
+	    before.join.plan != join->plan ||
 	    !before.join.session != !join->session)
 		job_changed(job);
 	timer_by(&expiry_timer, lease->expires);
@@ -133,6 +142,7 @@ static void close_job(struct job *job)
 {
 	say("job %u has left", job->number);
 	member_leave(&job->upward);
+	members_leave(&job->peers);
 	datapath_remove(job);
 	tenant_put(job->tenant);
 	free(find_lease(job, NULL, true));
@@ -142,13 +152,13 @@ static void close_job(struct job *job)
 	job_count--;
 }
 
-static u32 count_children(const struct job *job)
+static u32 count_children(const struct job *job, bool unplanned)
 {
 	const struct lease *lease;
 	u32 count = 0;
 
 	TAILQ_FOREACH(lease, &job->leases, link)
-		count += !lease->parent;
+		count += !lease->parent && !(unplanned && lease->join.plan);
 	return count;
 }
 
@@ -161,6 +171,8 @@ static void answer(const struct job *job, struct lease *lease, bool asked)
 	message.ranks = job->fast.job.members;
 	ina_ranks_drop(&message.ranks, &lease->join.ranks);
 	message.jobs = job_count;
+	if (!job_holds_plan(message.plan))
+		message.plan = 0;
 	if (asked || lease->told_jobs != job_count ||
 	    memcmp(&lease->told, &message.ranks, sizeof(lease->told)))
 		session_answer(&message, &lease->arrival);
@@ -184,7 +196,8 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 	    (job && job->size && job->size != join->size))
 		return JOIN_REFUSED_SIZE;
 	if (job && !find_lease(job, &join->addr, false) &&
-	    count_children(job) >= INA_RANKS_MAX)
+	    count_children(job, false) >=
+		    INA_RANKS_MAX + (join->plan ? PLAN_SWITCHES_MAX : 0))
 		return JOIN_REFUSED_FULL;
 	return JOIN_ACCEPTED;
 }
@@ -254,7 +267,8 @@ static struct tenancy settle_tenancy(struct job *job)
 	TAILQ_FOREACH(lease, &job->leases, link) {
 		struct tenancy asked = lease->join.tenancy;
 
-		if (lease->parent)
+		/* A plan's switches would keep each other's word alive. */
+		if (lease->parent || (lease->join.plan && lease->join.height))
 			continue;
 		if (!lease->join.session) {
 			whole = false;
@@ -268,7 +282,7 @@ static struct tenancy settle_tenancy(struct job *job)
 	return tenancy;
 }
 
-static void join_parent(struct job *job, const struct tenancy *tenancy)
+static void join_neighbours(struct job *job, const struct tenancy *tenancy)
 {
 	struct join_message claim = {
 		.job = job->number,
@@ -281,7 +295,11 @@ static void join_parent(struct job *job, const struct tenancy *tenancy)
 	struct lease *lease;
 	struct route route;
 
-	if (!config.sw.parent.port || !job->size ||
+	if (job->plan)
+		member_leave(&job->upward);
+	job_join_peers(job, &claim);
+	if (job->plan || !config.sw.parent.port || !job->size ||
+	    !count_children(job, true) ||
 	    site_route(home, NULL, &config.sw.parent, &route)) {
 		member_leave(&job->upward);
 		return;
@@ -289,7 +307,7 @@ static void join_parent(struct job *job, const struct tenancy *tenancy)
 	claim.addr = route.source;
 	claim.addr.port = htons(config_port(INA_PORT_SWITCH));
 	TAILQ_FOREACH(lease, &job->leases, link) {
-		if (lease->parent)
+		if (lease->parent || lease->join.plan)
 			continue;
 		ina_ranks_join(&claim.ranks, &lease->join.ranks);
 		claim.height = ina_max(claim.height, lease->join.height + 1);
@@ -303,12 +321,13 @@ static void update_job(struct job *job)
 	struct lease *lease;
 
 	job->changed = false;
-	if (!count_children(job)) {
+	if (!count_children(job, false)) {
 		close_job(job);
 		return;
 	}
+	job_choose_plan(job);
 	datapath_update(job);
-	join_parent(job, &tenancy);
+	join_neighbours(job, &tenancy);
 	TAILQ_FOREACH(lease, &job->leases, link)
 		if (!lease->parent && lease->join.height)
 			answer(job, lease, false);
@@ -382,7 +401,10 @@ void job_adopt(const struct ina_fast_job *old)
 		return;
 	tenant_adopt(job->tenant);
 	job->tenancy = old->job.tenancy;
-	for (u32 i = 0; i < ina_min(old->job.neighbours, INA_RANKS_MAX); i++) {
+	/* A plan's tables do not tell the leases; the next renewals do. */
+	for (u32 i = 0; !old->job.planned &&
+			i < ina_min(old->job.neighbours, INA_RANKS_MAX);
+	     i++) {
 		const struct ina_hop *hop = &old->hop[i];
 		struct arrival arrival = { .from = hop->addr };
 		struct join_message join = {

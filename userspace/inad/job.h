@@ -6,6 +6,7 @@
 #include <fast/maps.h>
 
 #include "member.h"
+#include "plan.h"
 
 #define JOBS_MAX 4096
 
@@ -31,6 +32,8 @@ struct job {
 	u32 uid, tenant;
 	struct ina_tenancy tenancy; /* in force */
 	struct member upward;
+	u64 plan; /* 0: it has the tree of the configs */
+	struct members peers; /* its neighbours under @plan */
 	bool changed;
 	const char *no_xdp; /* why it runs in userspace, or NULL */
 	int ports; /* its devmap, or -1 */
@@ -49,5 +52,16 @@ void job_take_leave(const struct join_message *leave);
 void job_adopt(const struct ina_fast_job *old);
 /* After a change of the config or the network. */
 void jobs_refresh(void);
+
+struct ina_hop lease_hop(const struct lease *lease);
+
+/* job_plan.c */
+/* Whether the plan @id is held, and has this switch in it. */
+bool job_holds_plan(u64 id);
+void job_choose_plan(struct job *job);
+/* @common is what the job claims at any switch. */
+void job_join_peers(struct job *job, const struct join_message *common);
+/* Fills @job->fast, for a job with a plan. */
+void job_plan_tables(struct job *job);
 
 #endif /* INAD_JOB_H */

@@ -73,12 +73,13 @@ struct join_message {
 	u32 uid; /* whose job it is, as its host's kernel has it */
 	struct tenancy tenancy; /* what the operators below have given */
 	u32 jobs; /* answer: how many share the switch */
-	u64 spare; /* also keeps the length unlike that of any packet of a flow */
+	u64 plan; /* its id, or 0; an answer repeats it if the switch holds it */
 	u8 code[crypto_auth_BYTES];
 };
 
-_Static_assert(sizeof(struct join_message) == 168, "a join has no padding");
-_Static_assert(CONFIG_KEY_BYTES == crypto_auth_KEYBYTES, "the key must fit");
+_Static_assert(sizeof(struct join_message) == 168,
+	       "a join has no padding, and the length of no packet of a flow");
+_Static_assert(KEY_BYTES == crypto_auth_KEYBYTES, "the key must fit");
 
 static inline void join_seal(struct join_message *message, const u8 *key)
 {

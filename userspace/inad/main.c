@@ -11,6 +11,7 @@
 #include "connection.h"
 #include "datapath.h"
 #include "interface.h"
+#include "remote.h"
 #include "report.h"
 
 static const char help[] =
@@ -110,6 +111,8 @@ static void start(void)
 	connections_start();
 	xdp_start();
 	interfaces_start(refresh);
+	plans_start();
+	remote_start();
 	if (config.sw.on)
 		datapath_start();
 	if (config.host.on) {

@@ -160,6 +160,8 @@ void member_join(struct member *member, struct site *site,
 	} else if (!memcmp(&member->claim, claim, sizeof(*claim))) {
 		return;
 	}
+	if (member->claim.plan != claim->plan)
+		member->plan = claim->plan;
 	member->claim = *claim;
 	member->claimed_at = now();
 	member->first_counter = contact->counter + 1;
@@ -242,6 +244,7 @@ static void take_answer(struct contact *contact, struct member *member,
 	if (member->answered)
 		member->answered(member, answer, &contact->addr);
 	member->jobs = answer->jobs;
+	member->plan = answer->plan;
 }
 
 static void take_message(struct contact *contact,

@@ -33,6 +33,7 @@ struct member {
 	struct join_message claim;
 	u64 first_counter; /* of the messages that carry this @claim */
 	u32 jobs; /* at the switch, by its last answer; 0 before one */
+	u64 plan; /* likewise */
 	u64 due, gap, claimed_at, acknowledged_at;
 	/* May be NULL. Must not make any member leave. */
 	void (*answered)(struct member *member,
@@ -47,6 +48,21 @@ void member_join(struct member *member, struct site *site,
 void member_leave(struct member *member);
 bool member_holds_lease(const struct member *member);
 void member_input(struct site *site, const struct join_message *message);
+
+/* Leases at several switches. Its holder zeroes it and may set @answered. */
+struct members {
+	struct member **of; /* in the order of the last members_join() */
+	u32 count;
+	typeof(((struct member *)0)->answered) answered;
+};
+
+/* Joins exactly @endpoints, and keeps the leases that it has at them. */
+void members_join(struct members *set, struct site *site,
+		  const struct ina_addr *endpoints, u32 count,
+		  const struct join_message *claim);
+void members_leave(struct members *set);
+struct member *members_find(const struct members *set,
+			    const struct ina_addr *endpoint);
 
 /* Renews at once all leases at @endpoint, or with NULL everywhere. */
 void contacts_renew(const struct ina_addr *endpoint);

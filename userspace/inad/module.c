@@ -79,6 +79,12 @@ static int set_flow(struct flow *flow, void *memory)
 		if (routes->endpoints)
 			mnl_attr_put(request, INA_A_FLOW_ROUTE,
 				     sizeof(routes->route), routes->route);
+		if (routes->endpoints && routes->by_reducer)
+			mnl_attr_put(request, INA_A_FLOW_BACK,
+				     sizeof(routes->back), routes->back);
+		if (flow->shared && !flow->rank)
+			mnl_attr_put(request, INA_A_FLOW_REDUCERS,
+				     sizeof(flow->reducer), flow->reducer);
 	}
 	mnl_attr_put_strz(request, INA_A_FLOW_NO_FAST_PATH, flow->no_fast_path);
 	mnl_attr_put_strz(request, INA_A_FLOW_NO_SWITCH, flow->no_switch);

@@ -5,6 +5,7 @@
 
 #include "datapath.h"
 #include "flow.h"
+#include "info.h"
 #include "interface.h"
 #include "report.h"
 
@@ -33,16 +34,6 @@ json_t *report_text(const char *text)
 static json_t *ms_since(u64 time)
 {
 	return time ? json_integer((now() - time) / INA_MS) : json_null();
-}
-
-static json_t *rank_list(struct ina_ranks ranks)
-{
-	json_t *list = json_array();
-
-	while (!ina_ranks_empty(&ranks))
-		json_array_append_new(list,
-				      json_integer(ina_ranks_pop(&ranks)));
-	return list;
 }
 
 static json_t *name_list(const struct interface_names *names)
@@ -182,35 +173,10 @@ json_t *report_status(void)
 	put(report, "not_pinned", report_text(state_unpinned));
 	put(report, "interfaces", interface_list());
 	put(report, "endpoints", endpoint_list());
+	put(report, "plans", plans_report());
 	put(report, "parent",
 	    config.sw.parent.port ? contact_report(&config.sw.parent) :
 				    json_null());
-	return report;
-}
-
-static json_t *info_report(const struct ina_info *info)
-{
-	static const char *const states[] = {
-		"new", "connecting", "open", "closing", "closed", "failed"
-	};
-	json_t *report = json_object(), *counters = json_object();
-	struct ina_counters count = info->counters;
-
-#define PUT_FIELD(name) put(report, #name, json_integer(info->name))
-	put(report, "state",
-	    report_text(info->state < ARRAY_SIZE(states) ? states[info->state] :
-							   NULL));
-	PUT_FIELD(ring_bytes);
-	PUT_FIELD(payload_bytes);
-	PUT_FIELD(window_bound);
-	PUT_FIELD(link_window);
-	PUT_FIELD(aggregator_window);
-	PUT_FIELD(in_flight);
-	PUT_FIELD(rtt_us);
-	PUT_FIELD(rto_us);
-	put(report, "awaited", rank_list(info->awaited));
-	INA_COUNTERS(PUT_COUNTER)
-	put(report, "counters", counters);
 	return report;
 }
 
@@ -219,17 +185,19 @@ static json_t *way_list(const struct flow *flow)
 	json_t *list = json_array();
 
 	for (u32 i = 0; i < flow->routes.endpoints; i++) {
+		const struct member *member =
+			members_find(&flow->members, &flow->routes.endpoint[i]);
 		u32 columns = 0;
 
 		for (u32 column = 0; column < flow->terms.columns; column++)
-			columns += flow->routes.route[column] == i + 1;
+			columns += flow_way(flow, column) == i + 1;
 		json_array_append_new(
 			list,
 			json_pack("{ss sf sb sb}", "address",
 				  ip_text(&flow->routes.endpoint[i]), "share",
 				  (double)columns / flow->terms.columns,
 				  "joined",
-				  member_holds_lease(&flow->member[i]),
+				  member && member_holds_lease(member),
 				  "in_use", flow->info.endpoints_up >> i & 1));
 	}
 	return list;
@@ -248,10 +216,11 @@ static json_t *flow_report(const struct flow *flow)
 	put(report, "no_fast_path", report_text(flow->no_fast_path));
 	put(report, "no_switch", report_text(flow->no_switch));
 	put(report, "tenancy", tenancy_to_json(&flow->tenancy));
+	put(report, "plan", plan_id_json(flow->plan));
 	put(report, "endpoints", way_list(flow));
 	put(report, "info_ms_ago", ms_since(flow->informed_at));
 	put(report, "info",
-	    flow->informed_at ? info_report(&flow->info) : json_null());
+	    flow->informed_at ? info_to_json(&flow->info) : json_null());
 	return report;
 }
 
@@ -274,7 +243,7 @@ static json_t *lease_report(const struct lease *lease)
 	return json_pack("{ss ss so sI}", "address",
 			 addr_text(&lease->join.addr), "kind",
 			 lease->parent ? "parent" : kind, "ranks",
-			 rank_list(lease->join.ranks), "lease_ms",
+			 ranks_to_json(lease->join.ranks), "lease_ms",
 			 (json_int_t)(left / INA_MS));
 }
 
@@ -289,13 +258,14 @@ static json_t *job_report(const struct job *job, u32 held)
 			   (json_int_t)job->number, "size", job->size,
 			   "datapath", job->no_xdp ? "user" : "xdp", "no_xdp",
 			   report_text(job->no_xdp), "members",
-			   rank_list(job->fast.job.members), "neighbours",
+			   ranks_to_json(job->fast.job.members), "neighbours",
 			   neighbours);
 	put(report, "uid", job->size ? json_integer(job->uid) : json_null());
 	put(report, "tenancy",
 	    json_pack("{si si si}", "weight", job->tenancy.weight, "quota",
 		      job->tenancy.quota, "priority_max",
 		      job->tenancy.priority_max));
+	put(report, "plan", plan_id_json(job->plan));
 	put(report, "slots_held", json_integer(held));
 	return report;
 }

@@ -5,6 +5,8 @@
 #include <core/spread.h>
 #include <inad/netlink.h>
 
+#include <inad/info.h>
+
 #include "internal.h"
 
 static int module_open(struct netlink **netlink, char error[INA_ERROR_BYTES])
@@ -56,39 +58,6 @@ static json_t *tunables_of(const struct nlmsghdr *message, u16 type)
 	return values;
 }
 
-/* In the form in which inad reports an engine's. */
-static json_t *info_report(const struct ina_info *info)
-{
-	static const char *const states[] = {
-		"new", "connecting", "open", "closing", "closed", "failed"
-	};
-	json_t *report = json_object(), *counters = json_object();
-	json_t *awaited = json_array();
-
-#define PUT_FIELD(name) put(report, #name, json_integer(info->name))
-#define PUT_COUNTER(name, text) \
-	put(counters, #name, json_integer(info->counters.name & INT64_MAX));
-	put(report, "state",
-	    text_or_null(info->state < ARRAY_SIZE(states) ?
-				 states[info->state] :
-				 ""));
-	PUT_FIELD(ring_bytes);
-	PUT_FIELD(payload_bytes);
-	PUT_FIELD(window_bound);
-	PUT_FIELD(link_window);
-	PUT_FIELD(aggregator_window);
-	PUT_FIELD(in_flight);
-	PUT_FIELD(rtt_us);
-	PUT_FIELD(rto_us);
-	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++)
-		if (ina_ranks_has(&info->awaited, rank))
-			json_array_append_new(awaited, json_integer(rank));
-	put(report, "awaited", awaited);
-	INA_COUNTERS(PUT_COUNTER)
-	put(report, "counters", counters);
-	return report;
-}
-
 static json_t *flow_endpoints(const struct ina_info *info)
 {
 	json_t *list = json_array();
@@ -122,7 +91,7 @@ static void take_flow(const struct nlmsghdr *message, void *flows)
 	put(flow, "no_switch",
 	    text_or_null(netlink_string(attr[INA_A_FLOW_NO_SWITCH])));
 	put(flow, "endpoints", flow_endpoints(&info));
-	put(flow, "info", info_report(&info));
+	put(flow, "info", info_to_json(&info));
 	put(flow, "answers", json_true());
 	put(flow, "tunables", tunables_of(message, INA_A_FLOW_TUNABLE));
 	put(flow, "tenancy", tenancy_of(attr[INA_A_FLOW_TENANCY]));

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A flow's state as JSON, for inad and the operator's commands. */
+#ifndef INAD_INFO_H
+#define INAD_INFO_H
+
+#include <jansson.h>
+#include <linux/ina.h>
+
+json_t *info_to_json(const struct ina_info *info);
+json_t *ranks_to_json(struct ina_ranks ranks);
+
+#endif /* INAD_INFO_H */

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * A job's tables at a switch, under a plan. Every host joins every switch of
+ * the plan, which tells it their ranks. Switches that are adjacent in some tree
+ * join each other, and send only to one whose lease names the same plan; else
+ * they go round it, straight to the host. So two plans cannot make a loop.
+ */
+#include "job.h"
+
+struct wiring {
+	const struct plan *plan;
+	struct ina_fast_job *fast;
+	const struct lease *lease[INA_RANKS_MAX]; /* by rank */
+	u16 host[INA_RANKS_MAX]; /* likewise */
+	const struct lease *peer[INA_RANKS_MAX + PLAN_SWITCHES_MAX]; /* by node */
+	const struct lease *neighbour[INA_RANKS_MAX];
+	u32 neighbours;
+	bool overflows;
+};
+
+static bool is_host(const struct lease *lease)
+{
+	return !lease->parent && !lease->join.height;
+}
+
+bool job_holds_plan(u64 id)
+{
+	const struct plan *plan = plans_find(id);
+
+	return plan && plan->self != PLAN_NONE;
+}
+
+/* One host with a plan that is held here puts the job under it. */
+void job_choose_plan(struct job *job)
+{
+	const struct lease *lease;
+
+	job->plan = 0;
+	TAILQ_FOREACH(lease, &job->leases, link)
+		if (is_host(lease) && job_holds_plan(lease->join.plan))
+			job->plan = lease->join.plan;
+}
+
+static bool adjacent(const struct plan *plan, u32 node)
+{
+	for (u32 i = 0; i < plan->trees; i++)
+		if (plan->tree[i].next[node] == plan->self ||
+		    plan->tree[i].next[plan->self] == node)
+			return true;
+	return false;
+}
+
+void job_join_peers(struct job *job, const struct join_message *common)
+{
+	const struct plan *plan = plans_find(job->plan);
+	struct ina_addr peer[PLAN_SWITCHES_MAX];
+	struct join_message claim = *common;
+	u32 count = 0;
+
+	if (!plan) {
+		members_leave(&job->peers);
+		return;
+	}
+	for (u32 node = plan->hosts; node < plan->nodes; node++)
+		if (adjacent(plan, node))
+			peer[count++] = plan->addr[node];
+	claim.plan = plan->id;
+	claim.height = 1;
+	claim.addr = plan->addr[plan->self];
+	ina_ranks_fill(&claim.ranks, job->size);
+	members_join(&job->peers, home, peer, count, &claim);
+}
+
+static void place_lease(struct wiring *wiring, const struct lease *lease)
+{
+	u8 rank = ina_ranks_first(&lease->join.ranks);
+	u32 node;
+
+	if (!is_host(lease)) {
+		node = plan_switch(wiring->plan, &lease->join.addr);
+		if (node != PLAN_NONE)
+			wiring->peer[node] = lease;
+		return;
+	}
+	node = plan_host(wiring->plan, &lease->join.addr);
+	if (node == PLAN_NONE || wiring->lease[rank])
+		return;
+	wiring->lease[rank] = lease;
+	wiring->host[rank] = node;
+}
+
+/* The neighbour that stands for @node on the way to or from @rank. */
+static u8 neighbour_for(struct wiring *wiring, u32 node, u32 rank)
+{
+	const struct lease *lease = wiring->peer[node] ?: wiring->lease[rank];
+
+	for (u32 i = 0; i < wiring->neighbours; i++)
+		if (wiring->neighbour[i] == lease)
+			return i;
+	if (wiring->neighbours == INA_RANKS_MAX) {
+		wiring->overflows = true;
+		return 0;
+	}
+	wiring->neighbour[wiring->neighbours] = lease;
+	return wiring->neighbours++;
+}
+
+/* The node just below this switch on @host's way, if any. */
+static u32 child_toward(const struct plan *plan, const struct plan_tree *tree,
+			u32 host)
+{
+	for (u32 node = host; node != PLAN_NONE; node = tree->next[node])
+		if (tree->next[node] == plan->self)
+			return node;
+	return PLAN_NONE;
+}
+
+static void wire_tree(struct wiring *wiring, const struct plan_tree *tree)
+{
+	struct ina_switch_job *job = &wiring->fast->job;
+	const struct plan *plan = wiring->plan;
+	struct ina_branch branch = {};
+
+	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
+		u32 child = child_toward(plan, tree, wiring->host[rank]);
+
+		if (child == PLAN_NONE)
+			continue;
+		child = neighbour_for(wiring, child, rank);
+		ina_ranks_add(&branch.copies, child);
+		ina_ranks_add(&job->behind[child], rank);
+		/* Every switch takes the last tree, so that this way ends. */
+		job->back[rank] = child;
+		if (tree->merges)
+			ina_ranks_add(&branch.merged, rank);
+	}
+	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
+		if (wiring->host[rank] != tree->reducer)
+			continue;
+		job->toward[rank] =
+			neighbour_for(wiring, tree->next[plan->self], rank);
+		job->branch[rank] = branch;
+		ina_ranks_remove(&job->unserved, rank);
+	}
+}
+
+static void wire_trees(struct wiring *wiring)
+{
+	struct ina_switch_job *job = &wiring->fast->job;
+	const struct plan *plan = wiring->plan;
+
+	memset(job, 0, sizeof(*job));
+	job->planned = true;
+	/* To nobody, for a rank that does not come by here. */
+	memset(job->back, INA_RANKS_MAX - 1, sizeof(job->back));
+	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++)
+		if (wiring->lease[rank])
+			ina_ranks_add(&job->members, rank);
+	job->unserved = job->members;
+	for (u32 i = 0; i < plan->trees; i++)
+		if (plan->tree[i].next[plan->self] != PLAN_NONE)
+			wire_tree(wiring, &plan->tree[i]);
+}
+
+static int by_device(const void *a, const void *b)
+{
+	u32 x = (*(const struct lease *const *)a)->via.ifindex;
+	u32 y = (*(const struct lease *const *)b)->via.ifindex;
+
+	return (x > y) - (x < y);
+}
+
+void job_plan_tables(struct job *job)
+{
+	struct wiring wiring = { .plan = plans_find(job->plan),
+				 .fast = &job->fast };
+	const struct lease *lease;
+
+	memset(wiring.host, 0xff, sizeof(wiring.host));
+	TAILQ_FOREACH(lease, &job->leases, link)
+		if (lease->join.plan == job->plan)
+			place_lease(&wiring, lease);
+	/* The first pass finds the neighbours, which XDP needs in order. */
+	wire_trees(&wiring);
+	qsort(wiring.neighbour, wiring.neighbours, sizeof(*wiring.neighbour),
+	      by_device);
+	wire_trees(&wiring);
+	if (wiring.overflows)
+		ina_ranks_clear(&job->fast.job.members);
+	job->fast.job.neighbours = wiring.neighbours;
+	for (u32 i = 0; i < wiring.neighbours; i++)
+		job->fast.hop[i] = lease_hop(wiring.neighbour[i]);
+}

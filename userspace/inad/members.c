@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* One claim, kept at each of a changing list of switches. */
+#include "member.h"
+
+struct member *members_find(const struct members *set,
+			    const struct ina_addr *endpoint)
+{
+	for (u32 i = 0; i < set->count; i++)
+		if (set->of[i] &&
+		    ip_equal(&set->of[i]->contact->addr, endpoint))
+			return set->of[i];
+	return NULL;
+}
+
+static struct member *take_out(struct members *set,
+			       const struct ina_addr *endpoint)
+{
+	struct member *member = members_find(set, endpoint);
+
+	for (u32 i = 0; i < set->count; i++)
+		if (set->of[i] == member)
+			set->of[i] = NULL;
+	return member;
+}
+
+void members_leave(struct members *set)
+{
+	for (u32 i = 0; i < set->count; i++) {
+		if (set->of[i])
+			member_leave(set->of[i]);
+		free(set->of[i]);
+	}
+	free(set->of);
+	set->of = NULL;
+	set->count = 0;
+}
+
+void members_join(struct members *set, struct site *site,
+		  const struct ina_addr *endpoints, u32 count,
+		  const struct join_message *claim)
+{
+	struct member **of = allocate((count + 1) * sizeof(*of));
+
+	for (u32 i = 0; i < count; i++)
+		of[i] = take_out(set, &endpoints[i]) ?: allocate(sizeof(**of));
+	members_leave(set);
+	set->of = of;
+	set->count = count;
+	for (u32 i = 0; i < count; i++) {
+		of[i]->answered = set->answered;
+		member_join(of[i], site, &endpoints[i], claim);
+	}
+}
