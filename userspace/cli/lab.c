@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "commands.h"
-#include "lab_options.h"
+#include "lab_cluster.h"
 
 static const char run_help[] =
 	"Usage: ina lab run --ranks N [OPTION...] -- COMMAND...\n"
+	"       ina lab [run] --cluster FILE [OPTION...] -- COMMAND...\n"
 	"\n"
 	"Builds a private network of namespaces, runs COMMAND once for each rank and\n"
 	"removes everything. Succeeds only if every rank does. Needs root.\n"
@@ -33,13 +34,20 @@ static const char run_help[] =
 	"  --fast-path on|off  XDP on the hosts (on)\n"
 	"  --engine auto|module|user|mixed\n"
 	"                      the owner of flows (auto); mixed gives odd ranks the\n"
-	"                      module. Boots a guest if the module cannot be loaded\n";
+	"                      module. Boots a guest if the module cannot be loaded\n"
+	"\n"
+	"A cluster's network, in place of --rate, --racks and --one-armed:\n" CLI_CLUSTER_HELP
+	"  --workers LIST         the ranks' hosts (all that do not merge)\n"
+	"  --reducers LIST        those that are no workers run `ina reducer`\n"
+	"  --plan FILE            run the jobs of this plan, and apply it first\n"
+	"  --scale X              multiply all rates, so that links are the limit\n";
 
 static const char exec_help[] =
 	"Usage: ina lab exec NODE -- COMMAND...\n"
 	"\n"
 	"From inside a lab, runs COMMAND in the network namespace of NODE, with that\n"
-	"node's INA_AGENT. Nodes: host0.., switch0.., spine, endpoint0.., wire.\n";
+	"node's INA_AGENT. Nodes: host0.., switch0.., spine, endpoint0.., wire;\n"
+	"or those of the cluster.\n";
 
 static const char daemon_help[] =
 	"Usage: ina lab daemon NODE kill|stop|start\n"
@@ -56,13 +64,17 @@ static int run_main(int argc, char **argv)
 		{ "jobs", required_argument, NULL, LAB_OPTION_JOBS },
 		{ "straggler", required_argument, NULL, LAB_OPTION_STRAGGLER },
 		{ "ecn", required_argument, NULL, LAB_OPTION_ECN },
+		LAB_CLUSTER_OPTIONS,
 		CLI_LAST_OPTIONS
 	};
 	struct lab_config config = lab_defaults;
+	struct lab_cluster cluster = {};
 	int option;
 
 	while ((option = cli_option(argc, argv, "+:", options, run_help)) >= 0)
-		lab_option_read(&config, option, optarg);
+		if (!lab_cluster_option(&cluster, option))
+			lab_option_read(&config, option, optarg);
+	lab_cluster_read(&cluster, &config);
 	lab_options_check(&config);
 	if (optind == argc)
 		cli_usage_error("the command to run is missing");
@@ -76,7 +88,7 @@ static int run_main(int argc, char **argv)
 
 static void check_node(const char *node)
 {
-	if (!lab_has_node("host0"))
+	if (!lab_inside())
 		cli_usage_error("works only inside 'ina lab run'");
 	if (!lab_has_node(node))
 		cli_usage_error("this lab has no node '%s'; see ls " LAB_DIR,
@@ -132,5 +144,9 @@ int lab_main(int argc, char **argv)
 		{},
 	};
 
+	if (argc > 1 && !strncmp(argv[1], "--cluster", strlen("--cluster"))) {
+		argv[0] = "run";
+		return run_main(argc, argv);
+	}
 	return cli_dispatch(commands, argc, argv);
 }

@@ -7,7 +7,6 @@
 #include "lab_options.h"
 
 #define SLOWNESS_MAX 1000
-#define STRAGGLER_RATE_MIN 100000
 
 const struct lab_config lab_defaults = {
 	.jobs = 1,
@@ -109,7 +108,7 @@ static void check_stragglers(const struct lab_config *config)
 			cli_usage_error(
 				"--straggler names host%u, but the last is host%u",
 				host, lab_hosts(config) - 1);
-		if (config->rate / config->slowness[host] < STRAGGLER_RATE_MIN)
+		if (config->rate / config->slowness[host] < LAB_RATE_MIN)
 			cli_usage_error(
 				"--straggler needs a --rate that leaves host%u at least 100kbit",
 				host);

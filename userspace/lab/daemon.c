@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,18 +35,17 @@ static int open_file(const char *node, const char *name, int flags)
 
 static bool merges(const struct lab *lab, const struct node *node)
 {
-	const struct lab_config *config = lab->config;
-
-	return config->switch_mode != LAB_SWITCH_NONE &&
-	       node->role == (config->one_armed ? NODE_ENDPOINT : NODE_SWITCH);
+	return lab->config->switch_mode != LAB_SWITCH_NONE && node &&
+	       node->merges;
 }
 
-static bool needs_daemon(const struct lab *lab, const struct node *node)
+static bool is_agent(const struct lab *lab, const struct node *node)
 {
-	if (node->role != NODE_HOST)
-		return merges(lab, node);
-	return lab->config->fast_path ||
-	       lab->config->switch_mode != LAB_SWITCH_NONE;
+	const struct lab_config *config = lab->config;
+
+	return node < lab->node + lab_hosts(config) &&
+	       (config->fast_path || config->plan ||
+		config->switch_mode != LAB_SWITCH_NONE);
 }
 
 static void write_host(FILE *file, const struct lab *lab,
@@ -56,20 +56,43 @@ static void write_host(FILE *file, const struct lab *lab,
 	if (merges(lab, host->parent))
 		fprintf(file, "endpoint = %s\n", host->parent->address);
 	for_each_node(node, lab)
-		if (node->role == NODE_ENDPOINT && merges(lab, node))
-			fprintf(file, "endpoint = %s capacity=1\n",
-				node->address);
+		if (node->capacity && merges(lab, node))
+			fprintf(file, "endpoint = %s capacity=%.4g\n",
+				node->address, node->capacity);
+}
+
+static void write_interfaces(FILE *file, const struct lab *lab,
+			     const struct node *node)
+{
+	const char *before = "interfaces = ";
+
+	if (node->role == NODE_SWITCH && !lab->config->cluster) {
+		fputs("interfaces = " LAB_BRIDGE "\n", file);
+		return;
+	}
+	for_each_edge(edge, lab) {
+		if (edge->end[0] != node && edge->end[1] != node)
+			continue;
+		fprintf(file, "%s%s", before, edge->port[edge->end[1] == node]);
+		before = ", ";
+	}
+	fputc('\n', file);
 }
 
 static void write_switch(FILE *file, const struct lab *lab,
 			 const struct node *node)
 {
-	fprintf(file, "[switch]\ninterfaces = %s\nmode = %s\n",
-		node->role == NODE_SWITCH ? LAB_BRIDGE : LAB_HOST_INTERFACE,
+	fputs("[switch]\n", file);
+	write_interfaces(file, lab, node);
+	fprintf(file, "mode = %s\n",
 		lab_switch_names[lab->config->switch_mode]);
 	if (lab->config->slots)
 		fprintf(file, "slots = %u\n", lab->config->slots);
-	if (node->parent && merges(lab, node->parent))
+	if (node->aggregate_gbps)
+		fprintf(file, "aggregate_gbps = %g\n",
+			MIN(MAX(node->aggregate_gbps, LAB_RATE_MIN / 1e9),
+			    LAB_RATE_MAX / 1e9));
+	if (merges(lab, node->parent))
 		fprintf(file, "parent = %s\n", node->parent->address);
 }
 
@@ -84,9 +107,9 @@ static void write_config(const struct lab *lab, const struct node *node)
 		"state_dir = " LAB_DIR "/bpf/%s\n"
 		"ports = " LAB_PORTS "\n\n",
 		node->name, node->name);
-	if (node->role == NODE_HOST)
+	if (is_agent(lab, node))
 		write_host(file, lab, node);
-	else
+	if (merges(lab, node))
 		write_switch(file, lab, node);
 	directory_close(file);
 }
@@ -194,7 +217,7 @@ void daemons_start(struct lab *lab)
 {
 	write_key();
 	for_each_node(node, lab) {
-		if (!needs_daemon(lab, node))
+		if (!is_agent(lab, node) && !merges(lab, node))
 			continue;
 		write_config(lab, node);
 		node->daemon = spawn(node->name, SIGKILL);

@@ -130,6 +130,11 @@ void directory_add_node(const struct node *node)
 	free(held);
 }
 
+bool lab_inside(void)
+{
+	return !access(SYSFS, F_OK);
+}
+
 bool lab_has_node(const char *node)
 {
 	char *path = lab_format(LAB_DIR "/%s/net", node);

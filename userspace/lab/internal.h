@@ -23,9 +23,13 @@ enum node_role {
 };
 
 struct node {
-	char name[IF_NAMESIZE];
+	char name[LAB_NAME_BYTES];
 	enum node_role role;
-	struct node *parent; /* the switch that its uplink leads to */
+	struct node *parent; /* the switch above it in the default tree */
+	bool merges; /* unless the lab has no switch endpoints at all */
+	double aggregate_gbps; /* 0: no limit */
+	double capacity; /* in host links, if hosts use it one-armed */
+	uint32_t index, ports; /* in the cluster, if there is one */
 	uint16_t number; /* the low bits of its IP and Ethernet addresses */
 	char address[INET6_ADDRSTRLEN];
 	int netns;
@@ -34,15 +38,30 @@ struct node {
 	pid_t daemon;
 };
 
+/* A link between two nodes. In a tree, the first end is the lower. */
+struct edge {
+	char name[IF_NAMESIZE]; /* in the wire */
+	struct node *end[2];
+	char port[2][IF_NAMESIZE];
+	uint64_t rate[2]; /* toward that end, in bit/s; 0: not shaped */
+	struct link *link[2]; /* while the network is being built */
+};
+
 struct lab {
 	const struct lab_config *config;
 	struct node *node; /* hosts come first, by job and rank */
 	unsigned int nodes; /* those with an address */
 	struct node *wire; /* follows them, if links shape, lose or mark */
+	struct node **by_index;
+	struct edge *edge;
+	unsigned int edges;
 };
 
 #define for_each_node(n, lab) \
 	for (struct node *n = (lab)->node; n < (lab)->node + (lab)->nodes; n++)
+
+#define for_each_edge(e, lab) \
+	for (struct edge *e = (lab)->edge; e < (lab)->edge + (lab)->edges; e++)
 
 struct node_ip {
 	int family;
@@ -53,6 +72,14 @@ struct node_ip {
 /* topology.c */
 void topology_plan(struct lab *lab, const struct lab_config *config);
 struct node_ip node_ip(const struct lab *lab, const struct node *node);
+struct node *topology_add_node(struct lab *lab, enum node_role role,
+			       uint16_t number, const char *name);
+
+/* fabric.c: the same from a cluster, its routes, its file and its plan. */
+void fabric_plan(struct lab *lab);
+void fabric_route(const struct lab *lab);
+void fabric_describe(const struct lab *lab);
+void fabric_apply(const struct lab *lab);
 
 /* network.c */
 void network_build(struct lab *lab);
@@ -72,8 +99,10 @@ void link_add_veth(const struct link *a, const struct link *b,
 		   unsigned int mtu);
 void link_set_up(const struct link *link);
 void link_set_address(const struct link *link, struct node_ip ip);
-void link_add_neighbour(const struct node *node, const struct node *neighbour,
+void link_add_neighbour(const struct link *link, const struct node *neighbour,
 			struct node_ip ip);
+void link_add_route(const struct link *link, struct node_ip to,
+		    struct node_ip via);
 void link_enable_gro(const struct link *link);
 void link_forbid_aggregates(const struct link *link);
 void link_shape(const struct link *link, uint64_t rate, uint32_t burst,

@@ -23,6 +23,12 @@
 #define LAB_MTU_MIN_IPV6 1280
 #define LAB_MTU_MAX 9216
 #define LAB_LOSS_ALL 1000000
+#define LAB_RATE_MIN 100000
+#define LAB_RATE_MAX 400000000000
+/* For a lab made from a cluster. */
+#define LAB_NODES_MAX 512
+#define LAB_EDGES_MAX 2048
+#define LAB_NAME_BYTES 64
 
 enum lab_switch {
 	LAB_SWITCH_XDP,
@@ -57,6 +63,11 @@ struct lab_config {
 	enum lab_engine engine;
 	bool fast_path;
 	bool ipv6;
+	unsigned int dedicated; /* of each job's ranks, the last only reduce */
+	/* Optional: the network, in place of rates, racks and endpoints. */
+	const struct cluster *cluster;
+	const uint32_t *hosts; /* with it, each rank's node there */
+	char *plan; /* a file, to apply before the ranks start */
 };
 
 /* The ranks of job 1 come first, then those of job 2. */
@@ -64,6 +75,9 @@ static inline unsigned int lab_hosts(const struct lab_config *config)
 {
 	return config->jobs * config->ranks;
 }
+
+/* Whether a node can have this name. */
+bool lab_name_suits(const char *name);
 
 /* The value of INA_ENGINE for a rank. */
 const char *lab_rank_engine(const struct lab_config *config, unsigned int rank);
@@ -77,6 +91,7 @@ bool lab_module_usable(void);
 _Noreturn void lab_rerun_in_guest(char **argv);
 
 /* The rest is for processes inside a running lab. */
+bool lab_inside(void);
 bool lab_has_node(const char *node);
 _Noreturn void lab_exec(const char *node, char **command);
 bool lab_has_daemon(const char *node);

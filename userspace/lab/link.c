@@ -161,12 +161,12 @@ void link_set_address(const struct link *link, struct node_ip ip)
 						    "set an IPv4 address");
 }
 
-void link_add_neighbour(const struct node *node, const struct node *neighbour,
+void link_add_neighbour(const struct link *link, const struct node *neighbour,
 			struct node_ip ip)
 {
 	struct ndmsg header = {
 		.ndm_family = ip.family,
-		.ndm_ifindex = node->interface,
+		.ndm_ifindex = link->index,
 		.ndm_state = NUD_PERMANENT,
 	};
 	struct nlmsghdr *nlh = begin(RTM_NEWNEIGH, NLM_F_CREATE | NLM_F_REPLACE,
@@ -174,7 +174,26 @@ void link_add_neighbour(const struct node *node, const struct node *neighbour,
 
 	mnl_attr_put(nlh, NDA_DST, ip.size, ip.byte);
 	put_ethernet(nlh, NDA_LLADDR, neighbour);
-	request(node, "add a neighbour");
+	request(link->node, "add a neighbour");
+}
+
+void link_add_route(const struct link *link, struct node_ip to,
+		    struct node_ip via)
+{
+	struct rtmsg header = {
+		.rtm_family = to.family,
+		.rtm_dst_len = 8 * to.size,
+		.rtm_table = RT_TABLE_MAIN,
+		.rtm_protocol = RTPROT_STATIC,
+		.rtm_type = RTN_UNICAST,
+	};
+	struct nlmsghdr *nlh =
+		begin(RTM_NEWROUTE, CREATE, &header, sizeof(header));
+
+	mnl_attr_put(nlh, RTA_DST, to.size, to.byte);
+	mnl_attr_put(nlh, RTA_GATEWAY, via.size, via.byte);
+	mnl_attr_put_u32(nlh, RTA_OIF, link->index);
+	request(link->node, "add a route");
 }
 
 static void link_ioctl(const struct link *link, unsigned long command,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The words for a lab's settings, in its options, configs and environment. */
-#include <stddef.h>
+#include <string.h>
 
 #include "lab.h"
 
@@ -18,6 +18,21 @@ const char *const lab_engine_names[] = {
 	[LAB_ENGINE_MIXED] = "mixed",
 	NULL,
 };
+
+bool lab_name_suits(const char *name)
+{
+	static const char *const taken[] = {
+		".", "..", "bpf", "sys", "wire", "cluster.key", "cluster.json"
+	};
+
+	for (size_t i = 0; i < sizeof(taken) / sizeof(*taken); i++)
+		if (!strcmp(name, taken[i]))
+			return false;
+	/* It stands in paths, also in a config, where a blank and # end one. */
+	return strlen(name) < LAB_NAME_BYTES && *name != '-' &&
+	       !strchr(name, '/') && !strstr(name, " #") &&
+	       name[strlen(name) - 1] != ' ';
+}
 
 const char *lab_rank_engine(const struct lab_config *config, unsigned int rank)
 {

@@ -25,7 +25,7 @@
 #define UNMARKED_BURST_PACKETS 16
 /* All namespaces share one neighbour table, of 1024 learnt entries by default. */
 #define LEARNING_NODES_MAX 20
-#define LINKS_FOR_EACH_NODE 6
+#define LINKS_FOR_EACH_EDGE 5
 #define LOOPBACK 1
 
 struct network {
@@ -63,6 +63,10 @@ static void add_namespace(const struct lab *lab, struct node *node)
 	set_sysctl("bridge/bridge-nf-call-ip6tables", "0");
 	set_sysctl("ipv6/conf/default/disable_ipv6", ipv6 ? "0" : "1");
 	set_sysctl("ipv6/conf/default/addr_gen_mode", "1");
+	if (lab->config->cluster && node->role == NODE_SWITCH) {
+		set_sysctl("ipv4/ip_forward", "1");
+		set_sysctl("ipv6/conf/all/forwarding", "1");
+	}
 
 	link_open_netlink(node);
 	link_set_up(&(struct link){ .node = node, .index = LOOPBACK });
@@ -85,16 +89,6 @@ static struct link *new_link(struct network *net, struct node *node,
 	};
 	snprintf(link->name, sizeof(link->name), "%.10s%.5s", name, suffix);
 	return link;
-}
-
-/* Of the link above @node. */
-static uint64_t link_rate(const struct lab *lab, const struct node *node)
-{
-	const struct lab_config *config = lab->config;
-
-	if (node->role != NODE_HOST)
-		return config->rate;
-	return config->rate / MAX(config->slowness[node - lab->node], 1);
 }
 
 static void start_end(const struct lab *lab, const struct link *end,
@@ -121,19 +115,17 @@ static void join(const struct lab *lab, struct link *a, struct link *b,
 	start_end(lab, b, rate);
 }
 
-static void join_by_wire(struct network *net, struct link *lower,
-			 struct link *upper)
+static void join_by_wire(struct network *net, const struct edge *edge)
 {
+	static const char *const suffix[] = { "-down", "-up" };
 	struct node *wire = net->lab->wire;
-	uint64_t rate = link_rate(net->lab, lower->node);
-	const char *name = lower->node->name;
-	struct link *bridge = new_link(net, wire, name, "", 0);
+	struct link *bridge = new_link(net, wire, edge->name, "", 0);
 
 	link_add_bridge(bridge, false);
-	join(net->lab, lower, new_link(net, wire, name, "-down", bridge->index),
-	     rate);
-	join(net->lab, upper, new_link(net, wire, name, "-up", bridge->index),
-	     rate);
+	for (unsigned int i = 0; i < 2; i++)
+		join(net->lab, edge->link[i],
+		     new_link(net, wire, edge->name, suffix[i], bridge->index),
+		     edge->rate[i]);
 	link_set_up(bridge);
 }
 
@@ -145,22 +137,21 @@ static void add_bridge(struct network *net, struct node *node)
 	link_add_bridge(bridge, true);
 }
 
-static void add_uplink(struct network *net, struct node *node)
+static void add_edge(struct network *net, struct edge *edge)
 {
-	struct node *parent = node->parent;
-	struct link *lower, *upper;
+	for (unsigned int i = 0; i < 2; i++) {
+		struct node *node = edge->end[i];
+		bool bridged = node->role == NODE_SWITCH;
 
-	if (node->role == NODE_SWITCH) {
-		lower = new_link(net, node, parent->name, "", node->interface);
-	} else {
-		lower = new_link(net, node, LAB_HOST_INTERFACE, "", 0);
-		node->interface = lower->index;
+		edge->link[i] = new_link(net, node, edge->port[i], "",
+					 bridged ? node->interface : 0);
+		if (!bridged)
+			node->interface = edge->link[i]->index;
 	}
-	upper = new_link(net, parent, node->name, "", parent->interface);
 	if (net->lab->wire)
-		join_by_wire(net, lower, upper);
+		join_by_wire(net, edge);
 	else
-		join(net->lab, lower, upper, 0);
+		join(net->lab, edge->link[0], edge->link[1], 0);
 }
 
 static void add_address(const struct lab *lab, struct node *node)
@@ -173,7 +164,7 @@ static void add_address(const struct lab *lab, struct node *node)
 		return;
 	for_each_node(other, lab)
 		if (other != node)
-			link_add_neighbour(node, other, node_ip(lab, other));
+			link_add_neighbour(&link, other, node_ip(lab, other));
 }
 
 static void add_rules(const struct lab *lab, char *rules, const char *option,
@@ -218,15 +209,13 @@ static void add_marking(const struct lab *lab)
 		" %s ecn != not-ect counter %s ecn set ce",
 		config->mtu / 2, packets, UNMARKED_BURST_PACKETS, ip, ip);
 
-	for_each_node(node, lab) {
+	for_each_edge(edge, lab) {
 		char *before = rules;
 
-		if (!node->parent)
-			continue;
 		rules = lab_format(
 			"%s; add chain netdev lab %s { type filter hook ingress"
 			" devices = { \"%s-up\", \"%s-down\" } priority 0; jump marking; }",
-			before, node->name, node->name, node->name);
+			before, edge->name, edge->name, edge->name);
 		free(before);
 	}
 	add_rules(lab, rules, "--ecn", "netdev family and limit");
@@ -235,22 +224,25 @@ static void add_marking(const struct lab *lab)
 void network_build(struct lab *lab)
 {
 	struct network net = { .lab = lab };
+	bool routed = lab->config->cluster;
 
-	net.link =
-		lab_alloc(lab->nodes * LINKS_FOR_EACH_NODE, sizeof(*net.link));
+	net.link = lab_alloc(lab->nodes + lab->edges * LINKS_FOR_EACH_EDGE,
+			     sizeof(*net.link));
 	for_each_node(node, lab)
 		add_namespace(lab, node);
 	if (lab->wire)
 		add_namespace(lab, lab->wire);
 
 	for_each_node(node, lab)
-		if (node->role == NODE_SWITCH)
+		if (node->role == NODE_SWITCH && !routed)
 			add_bridge(&net, node);
-	for_each_node(node, lab)
-		if (node->parent)
-			add_uplink(&net, node);
-	for_each_node(node, lab)
-		add_address(lab, node);
+	for_each_edge(edge, lab)
+		add_edge(&net, edge);
+	if (routed)
+		fabric_route(lab);
+	else
+		for_each_node(node, lab)
+			add_address(lab, node);
 	if (lab->wire && lab->config->loss)
 		add_loss(lab);
 	if (lab->wire && lab->config->ecn_rate)

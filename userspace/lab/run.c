@@ -24,6 +24,10 @@ static _Noreturn void keep(const struct lab_config *config, char **command)
 	directory_mount();
 	network_build(&lab);
 	daemons_start(&lab);
+	if (config->cluster)
+		fabric_describe(&lab);
+	if (config->plan)
+		fabric_apply(&lab);
 	exit(ranks_run(&lab, command));
 }
 

@@ -11,6 +11,7 @@
  * With one rack there is no spine, and endpoints hang off switch0.
  */
 #include <arpa/inet.h>
+#include <sys/param.h>
 
 #include "internal.h"
 
@@ -30,8 +31,8 @@ struct node_ip node_ip(const struct lab *lab, const struct node *node)
 	return ip;
 }
 
-static struct node *add_node(struct lab *lab, enum node_role role,
-			     uint16_t number, const char *name)
+struct node *topology_add_node(struct lab *lab, enum node_role role,
+			       uint16_t number, const char *name)
 {
 	struct node *node = &lab->node[lab->nodes++];
 	struct node_ip ip;
@@ -52,22 +53,40 @@ static struct node *add_nodes(struct lab *lab, enum node_role role,
 
 	for (uint16_t i = 0; i < count; i++) {
 		snprintf(name, sizeof(name), "%s%u", stem, i);
-		add_node(lab, role, first + i, name);
+		topology_add_node(lab, role, first + i, name);
 	}
 	return nodes;
 }
 
-void topology_plan(struct lab *lab, const struct lab_config *config)
+static void add_uplink(struct lab *lab, struct node *node)
 {
+	const struct lab_config *config = lab->config;
+	struct edge *edge = &lab->edge[lab->edges++];
+	uint64_t rate = config->rate;
+
+	if (node->role == NODE_HOST)
+		rate /= MAX(config->slowness[node - lab->node], 1);
+	*edge = (struct edge){ .end = { node, node->parent },
+			       .rate = { rate, rate } };
+	snprintf(edge->name, IF_NAMESIZE, "%.15s", node->name);
+	snprintf(edge->port[0], IF_NAMESIZE, "%.15s",
+		 node->role == NODE_SWITCH ? node->parent->name :
+					     LAB_HOST_INTERFACE);
+	snprintf(edge->port[1], IF_NAMESIZE, "%.15s", node->name);
+}
+
+static void plan_racks(struct lab *lab)
+{
+	const struct lab_config *config = lab->config;
 	unsigned int ranks = lab_hosts(config), racks = config->racks;
 	struct node *hosts, *leaves, *endpoints, *top;
 
-	*lab = (struct lab){ .config = config };
 	lab->node = lab_alloc(ranks + racks + config->one_armed + 2,
 			      sizeof(*lab->node));
 	hosts = add_nodes(lab, NODE_HOST, FIRST_HOST, "host", ranks);
 	leaves = add_nodes(lab, NODE_SWITCH, FIRST_SWITCH, "switch", racks);
-	top = racks > 1 ? add_node(lab, NODE_SWITCH, SPINE, "spine") : leaves;
+	top = racks > 1 ? topology_add_node(lab, NODE_SWITCH, SPINE, "spine") :
+			  leaves;
 	endpoints = add_nodes(lab, NODE_ENDPOINT, FIRST_ENDPOINT, "endpoint",
 			      config->one_armed);
 
@@ -80,7 +99,29 @@ void topology_plan(struct lab *lab, const struct lab_config *config)
 	for (unsigned int i = 0; i < config->one_armed; i++)
 		endpoints[i].parent = top;
 
-	if (config->rate || config->loss || config->ecn_rate) {
+	lab->edge = lab_alloc(lab->nodes, sizeof(*lab->edge));
+	for_each_node(node, lab) {
+		node->merges =
+			node->role ==
+			(config->one_armed ? NODE_ENDPOINT : NODE_SWITCH);
+		node->capacity = node->role == NODE_ENDPOINT;
+		if (node->parent)
+			add_uplink(lab, node);
+	}
+}
+
+void topology_plan(struct lab *lab, const struct lab_config *config)
+{
+	bool shaped = false;
+
+	*lab = (struct lab){ .config = config };
+	if (config->cluster)
+		fabric_plan(lab);
+	else
+		plan_racks(lab);
+	for_each_edge(edge, lab)
+		shaped |= edge->rate[0] || edge->rate[1];
+	if (shaped || config->loss || config->ecn_rate) {
 		lab->wire = &lab->node[lab->nodes];
 		*lab->wire = (struct node){ .name = "wire", .role = NODE_WIRE };
 	}
