@@ -48,7 +48,7 @@ LEFT_OUT :=
 FIRST_PARTS := bpf/build.mk userspace/lib/build.mk userspace/plan/build.mk
 include $(wildcard $(FIRST_PARTS))
 include $(filter-out $(FIRST_PARTS),$(wildcard userspace/*/build.mk))
-include $(wildcard examples/build.mk bench/build.mk bench/*/build.mk kmod/build.mk selftests/*/build.mk)
+include $(wildcard examples/build.mk bench/*/build.mk kmod/build.mk selftests/*/build.mk)
 include $(wildcard scripts/*.mk)
 
 .PHONY: all tests clean

@@ -164,7 +164,7 @@ compare() {
 	else
 		echo "Both sum the same floats over the same links, emulated on this one machine."
 		echo "A ring sends each byte nearly twice. Through a switch, ina sends it once."
-		show 90 "$build/bench/compare" --quick
+		show 90 "$build/bench/compare" --quick --against mpi
 	fi
 }
 

@@ -47,13 +47,24 @@ unchecked_is_not_zero_wrong() {
 	holds '.results[0].wrong == null'
 }
 
-beside_mpi() {
+beside_the_peers() {
 	need_root
-	need_command mpirun mpi-bench
+	need_command mpirun mpi-bench gloo-bench
 	expect_status 0 timeout 120 compare --ranks 2 "${bare[@]}" --quick --size 256K --json
 	holds '.ina.owner == "user" and .switch == "none" and .size == 262144'
-	holds '.baseline | .algorithm == (.trials | min_by(.time_us).algorithm)'
+	holds '[.baselines[].library[:4]] == ["Open", "Gloo"]'
+	holds '.baselines | all(.algorithm == (.trials | min_by(.time_us).algorithm))'
+	holds '.baseline == (.baselines | min_by(.time_us))'
 	holds '.ratio - .baseline.time_us / .ina.time_us | fabs < 1e-6'
 }
 
-ktap_run table every_type_and_op unchecked_is_not_zero_wrong beside_mpi
+on_given_hosts() {
+	need_root
+	need_command mpirun mpi-bench gloo-bench
+	expect_status 0 timeout 120 unshare -n sh -c 'ip link set lo up && exec "$@"' - \
+		compare --hosts 127.0.0.1,127.0.0.1 --interface lo --quick --size 64K --json
+	holds '.links == "real" and .ranks == 2 and (.baselines | length) == 2'
+	holds '.ina.counters.fragments > 0'
+}
+
+ktap_run table every_type_and_op unchecked_is_not_zero_wrong beside_the_peers on_given_hosts

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Running the programs that are compared. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "compare.h"
+#include "command.h"
 
 char *format(const char *pattern, ...)
 {
@@ -37,6 +38,17 @@ void command_add(struct command *command, const char *word, ...)
 	va_end(words);
 }
 
+char *command_beside(const char *name)
+{
+	char *self = realpath("/proc/self/exe", NULL), *path;
+
+	if (!self)
+		err(1, "cannot find this program's file");
+	path = format("%s/%s", dirname(self), name);
+	free(self);
+	return path;
+}
+
 pid_t command_start(const struct command *command, FILE *output)
 {
 	posix_spawn_file_actions_t files;
@@ -55,12 +67,14 @@ pid_t command_start(const struct command *command, FILE *output)
 	return pid;
 }
 
-void command_wait(pid_t pid, const char *what)
+long command_wait(pid_t pid, const char *what)
 {
+	struct rusage usage;
 	int status;
 
-	if (waitpid(pid, &status, 0) != pid || status)
+	if (wait4(pid, &status, 0, &usage) != pid || status)
 		errx(1, "%s failed", what);
+	return usage.ru_maxrss;
 }
 
 void command_run(const struct command *command, FILE *output, const char *what)
@@ -83,16 +97,23 @@ void output_rewind(FILE *output)
 		err(1, "cannot read a command's output");
 }
 
-json_t *output_report(FILE *output, double *time_us)
+json_t *output_json(FILE *output)
 {
 	json_error_t error;
 	json_t *document;
 
 	output_rewind(output);
 	document = json_loadf(output, 0, &error);
-	if (!document || json_unpack_ex(document, &error, 0, "{s[{sF}]}",
-					"results", "time_us", time_us))
+	if (!document)
 		errx(1, "cannot read a benchmark's report: %s", error.text);
 	fclose(output);
 	return document;
+}
+
+json_t *command_json(const struct command *command, const char *what)
+{
+	FILE *output = output_open();
+
+	command_run(command, output, what);
+	return output_json(output);
 }

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* ina's turn on the network, and the daemons that the others do without. */
+#include <err.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "compare.h"
+
+/* In the range that a cluster's firewall opens for ina. */
+#define ROOT_PORT 23999
+
+static struct command on_node(const struct comparison *comparison,
+			      const char *node)
+{
+	struct command command = {};
+
+	command_add(&command, comparison->ina, "lab", "exec", node, "--", NULL);
+	return command;
+}
+
+static void check_no_xdp(const struct comparison *comparison, const char *node)
+{
+	struct command command = on_node(comparison, node);
+	FILE *output = output_open();
+	char line[1024];
+
+	command_add(&command, "ip", "link", NULL);
+	command_run(&command, output, "ip link");
+	output_rewind(output);
+	while (fgets(line, sizeof(line), output))
+		if (strstr(line, "xdp"))
+			errx(1,
+			     "%s still has an XDP program, which would slow the baseline",
+			     node);
+	fclose(output);
+}
+
+void set_daemons(const struct comparison *comparison, bool on_hosts,
+		 const char *action)
+{
+	glob_t configs = {};
+
+	if (comparison->hosts)
+		return;
+	glob(LAB_DIR "/*/inad.conf", 0, NULL, &configs);
+	for (size_t i = 0; i < configs.gl_pathc; i++) {
+		char *node = basename(dirname(configs.gl_pathv[i]));
+		struct command command = {};
+
+		if (on_hosts != !strncmp(node, "host", strlen("host")))
+			continue;
+		command_add(&command, comparison->ina, "lab", "daemon", node,
+			    action, NULL);
+		command_run(&command, NULL, "ina lab daemon");
+		if (!strcmp(action, "stop"))
+			check_no_xdp(comparison, node);
+	}
+	globfree(&configs);
+}
+
+static void add_bench(struct command *command,
+		      const struct comparison *comparison)
+{
+	command_add(command, comparison->ina, "bench", NULL);
+	add_bench_options(command, comparison, comparison->size);
+	if (comparison->narrow)
+		command_add(command, "-d", "bfloat16", NULL);
+	if (comparison->precision)
+		command_add(command, "--precision", comparison->precision,
+			    NULL);
+}
+
+static json_t *run_in_lab(const struct comparison *comparison)
+{
+	FILE *output = output_open();
+	pid_t pids[INA_RANKS_MAX];
+	long most_kib = 0;
+	json_t *report;
+
+	for (unsigned int rank = 0; rank < comparison->lab.ranks; rank++) {
+		struct command command =
+			on_node(comparison, format("host%u", rank));
+
+		command_add(&command, "env", format("INA_RANK=%u", rank),
+			    format("INA_ENGINE=%s",
+				   lab_rank_engine(&comparison->lab, rank)),
+			    NULL);
+		add_bench(&command, comparison);
+		pids[rank] = command_start(&command, rank ? NULL : output);
+	}
+	for (unsigned int rank = 0; rank < comparison->lab.ranks; rank++) {
+		long kib = command_wait(pids[rank], "ina bench");
+
+		most_kib = kib > most_kib ? kib : most_kib;
+	}
+	report = output_json(output);
+	/* Beyond the benchmark's two buffers. */
+	json_object_set_new(
+		report, "memory_mib",
+		json_real(((double)most_kib - (double)comparison->size / 512) /
+			  1024));
+	return report;
+}
+
+static json_t *run_on_hosts(const struct comparison *comparison)
+{
+	struct command command = mpirun_command(comparison);
+	const char *hosts = comparison->hosts;
+	unsigned long long key[2];
+
+	if (getrandom(key, sizeof(key), 0) != sizeof(key))
+		err(1, "cannot make the job's key");
+	setenv("INA_KEY", format("%llx%llx", key[0], key[1]), 1);
+	setenv("INA_ROOT",
+	       format("%.*s:%d", (int)strcspn(hosts, ","), hosts, ROOT_PORT),
+	       0);
+	/* The peers use TCP within a host too. */
+	command_add(&command, "-x", "INA_KEY", "-x", "INA_ROOT", "-x",
+		    "INA_SHM=off", NULL);
+	add_bench(&command, comparison);
+	return command_json(&command, "mpirun");
+}
+
+void measure_ina(const struct comparison *comparison, struct series *series)
+{
+	for (unsigned int i = 0; i < comparison->repeats; i++) {
+		json_decref(series->last);
+		series->last = comparison->hosts ? run_on_hosts(comparison) :
+						   run_in_lab(comparison);
+		series->time_us[i] = time_of(series->last);
+	}
+}

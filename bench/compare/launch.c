@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* What starting any side takes. */
+#include <err.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "compare.h"
+
+/* Calls are repeated until about this much is sent, to steady a short time. */
+#define TIMED_BYTES (2 << 20)
+#define ITERATIONS_MAX 400
+#define DEADLINE_SECONDS "600"
+
+void add_bench_options(struct command *command,
+		       const struct comparison *comparison, uint64_t size)
+{
+	uint64_t timed = comparison->lab.rate ? TIMED_BYTES : 16 * TIMED_BYTES;
+	unsigned int iterations = MIN(MAX(timed / size, 1), ITERATIONS_MAX);
+	char *bytes = format("%llu", (unsigned long long)size);
+
+	command_add(command, "--json", "-b", bytes, "-e", bytes, "-w",
+		    format("%u", 1 + iterations / 8), "-n",
+		    format("%u", iterations), NULL);
+}
+
+double time_of(const json_t *report)
+{
+	double time_us =
+		number_of(json_array_get(json_object_get(report, "results"), 0),
+			  "time_us");
+
+	if (!time_us)
+		errx(1, "a benchmark's report has no time");
+	return time_us;
+}
+
+struct command mpirun_command(const struct comparison *comparison)
+{
+	struct command command = {};
+
+	command_add(&command, "mpirun", "--allow-run-as-root",
+		    "--oversubscribe", "--bind-to", "none", "--timeout",
+		    DEADLINE_SECONDS, "-np",
+		    format("%u", comparison->lab.ranks), NULL);
+	if (comparison->hosts)
+		command_add(&command, "--host", comparison->hosts, NULL);
+	if (comparison->interface)
+		command_add(
+			&command, "--mca", "btl_tcp_if_include",
+			comparison->interface, "-x",
+			format("GLOO_SOCKET_IFNAME=%s", comparison->interface),
+			"-x", format("INA_IFNAME=%s", comparison->interface),
+			NULL);
+	return command;
+}
+
+/* A caller's own settings win, so that others can be tried. */
+void set_mpi_environment(const struct comparison *comparison)
+{
+	static const char *const in_lab[][2] = {
+		/* The ranks reach mpirun over the lab's network. */
+		{ "PMIX_MCA_ptl_tcp_remote_connections", "1" },
+		{ "PMIX_MCA_ptl_base_if_include", "eth0" },
+		{ "PMIX_MCA_gds", "hash" },
+		{ "OMPI_MCA_orte_tmpdir_base", LAB_DIR },
+		/* There are more ranks than cores. */
+		{ "OMPI_MCA_mpi_yield_when_idle", "1" },
+	};
+
+	setenv("OMPI_MCA_pml", "ob1", 0);
+	setenv("OMPI_MCA_btl", "tcp,self", 0);
+	setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", 0);
+	for (size_t i = 0;
+	     !comparison->hosts && i < sizeof(in_lab) / sizeof(*in_lab); i++)
+		setenv(in_lab[i][0], in_lab[i][1], 0);
+}

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+PEER_SOURCES := bench/peers/main.c $(wildcard userspace/bench/*.c) \
+	$(addprefix userspace/cli/,args.c print.c sweep.c)
+PEER_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)) -DOMPI_SKIP_MPICXX
+PEER_LIBS = $(shell pkg-config --libs jansson ompi-c) -lm
+
+ifeq ($(call have,jansson ompi-c),)
+LEFT_OUT += "the benchmark's peers, for want of libopenmpi-dev"
+else ifeq ($(and $(wildcard /usr/include/gloo/allreduce.h),$(shell command -v $(CXX))),)
+TARGETS += $(O)/bench/mpi-bench
+LEFT_OUT += "the benchmark's Gloo peer, for want of libgloo-dev and g++"
+else
+TARGETS += $(O)/bench/mpi-bench $(O)/bench/gloo-bench
+endif
+
+$(call objects,$(wildcard bench/peers/*.c)): INA_CPPFLAGS += $(PEER_CPPFLAGS)
+
+$(O)/bench/mpi-bench: $(call objects,$(PEER_SOURCES) bench/peers/mpi.c)
+	$(call link,$(PEER_LIBS))
+
+# Gloo's sums are templates, and get here the vectors that its own build has.
+$(O)/obj/bench/peers/gloo.o: bench/peers/gloo.cc
+	$(call say,CXX)
+	@mkdir -p $(@D)
+	$(Q)$(CXX) $(INA_CPPFLAGS) $(PEER_CPPFLAGS) $(CPPFLAGS) -std=gnu++14 -Wall \
+		$(if $(WERROR),-Werror) -O3 -MMD -MP -c -o $@ $<
+
+$(O)/bench/gloo-bench: $(call objects,$(PEER_SOURCES)) $(O)/obj/bench/peers/gloo.o
+	$(call link,$(PEER_LIBS) -lgloo -lstdc++)

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Gloo over TCP as a peer. BENCH_GLOO_ALGORITHM picks its allreduce, and
+ * GLOO_SOCKET_IFNAME its interface. MPI only passes the addresses around.
+ */
+#include <err.h>
+#include <gloo/allreduce.h>
+#include <gloo/allreduce_halving_doubling.h>
+#include <gloo/allreduce_ring_chunked.h>
+#include <gloo/math.h>
+#include <gloo/rendezvous/context.h>
+#include <gloo/transport/tcp/device.h>
+#include <map>
+#include <mpi.h>
+
+#include "peer.h"
+
+const unsigned int peer_types = 1 << INA_FLOAT16 | 1 << INA_FLOAT32;
+const unsigned int peer_ops = 1 << INA_SUM;
+
+namespace
+{
+
+using bytes = std::vector<char>;
+
+/* All ranks set their keys in step, so each set is a round of broadcasts. */
+struct mpi_store : gloo::rendezvous::Store {
+	std::map<std::string, bytes> values;
+
+	static bytes share(bytes data, int from)
+	{
+		int size = static_cast<int>(data.size());
+
+		MPI_Bcast(&size, 1, MPI_INT, from, MPI_COMM_WORLD);
+		data.resize(size);
+		MPI_Bcast(data.data(), size, MPI_CHAR, from, MPI_COMM_WORLD);
+		return data;
+	}
+
+	void set(const std::string &key, const bytes &data) override
+	{
+		int ranks;
+
+		MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+		for (int from = 0; from < ranks; from++) {
+			bytes name = share({ key.begin(), key.end() }, from);
+
+			values[{ name.begin(), name.end() }] =
+				share(data, from);
+		}
+	}
+
+	bytes get(const std::string &key) override
+	{
+		return values.at(key);
+	}
+
+	void wait(const std::vector<std::string> &keys) override
+	{
+	}
+};
+
+struct library {
+	std::shared_ptr<gloo::Context> context;
+	std::string algorithm;
+	/* Those that register their buffers once, by the number of values. */
+	std::map<size_t, std::unique_ptr<gloo::Algorithm>> prepared;
+};
+
+void sum_halves(void *to, const void *a, const void *b, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		static_cast<gloo::float16 *>(to)[i] =
+			static_cast<const gloo::float16 *>(a)[i] +
+			static_cast<const gloo::float16 *>(b)[i];
+}
+
+/* The calls that PyTorch makes. */
+template <typename T>
+void run_direct(library &gloo, const void *send, void *recv, size_t count,
+		void (*reduce)(void *, const void *, const void *, size_t))
+{
+	gloo::AllreduceOptions options(gloo.context);
+
+	options.setAlgorithm(gloo.algorithm == "bcube" ?
+				     gloo::AllreduceOptions::Algorithm::BCUBE :
+				     gloo::AllreduceOptions::Algorithm::RING);
+	options.setInput(static_cast<T *>(const_cast<void *>(send)), count);
+	options.setOutput(static_cast<T *>(recv), count);
+	options.setReduceFunction(reduce);
+	gloo::allreduce(options);
+}
+
+/* These sum in place, and the benchmark keeps one buffer for its results. */
+void run_prepared(library &gloo, const void *send, void *recv, size_t count)
+{
+	std::unique_ptr<gloo::Algorithm> &algorithm = gloo.prepared[count];
+	std::vector<float *> buffers = { static_cast<float *>(recv) };
+
+	if (!algorithm && gloo.algorithm == "halving-doubling")
+		algorithm.reset(new gloo::AllreduceHalvingDoubling<float>(
+			gloo.context, buffers, static_cast<int>(count)));
+	else if (!algorithm)
+		algorithm.reset(new gloo::AllreduceRingChunked<float>(
+			gloo.context, buffers, static_cast<int>(count)));
+	memcpy(recv, send, count * sizeof(float));
+	algorithm->run();
+}
+
+/* The 64-bit integers are the benchmark's own: its barriers and totals. */
+void allreduce(void *opened, const void *send, void *recv,
+	       const bench_case *what)
+try {
+	library &gloo = *static_cast<library *>(opened);
+
+	if (what->type == INA_INT64 && what->op == INA_MAX)
+		run_direct<int64_t>(gloo, send, recv, what->count,
+				    gloo::max<int64_t>);
+	else if (what->type == INA_INT64)
+		run_direct<int64_t>(gloo, send, recv, what->count,
+				    gloo::sum<int64_t>);
+	else if (what->type == INA_FLOAT16)
+		run_direct<gloo::float16>(gloo, send, recv, what->count,
+					  sum_halves);
+	else if (gloo.algorithm == "ring" || gloo.algorithm == "bcube")
+		run_direct<float>(gloo, send, recv, what->count,
+				  gloo::sum<float>);
+	else
+		run_prepared(gloo, send, recv, what->count);
+} catch (const std::exception &fault) {
+	errx(1, "%s", fault.what());
+}
+
+} // namespace
+
+const char *peer_open(bench_peer *peer)
+try {
+	auto context = std::make_shared<gloo::rendezvous::Context>(peer->rank,
+								   peer->size);
+	gloo::transport::tcp::attr where;
+	mpi_store store;
+
+	where.iface = getenv("GLOO_SOCKET_IFNAME") ?: "";
+	where.ai_family = AF_INET;
+	auto device = gloo::transport::tcp::CreateDevice(where);
+
+	context->setTimeout(std::chrono::minutes(5));
+	context->connectFullMesh(store, device);
+	peer->library = new library{ context,
+				     getenv("BENCH_GLOO_ALGORITHM") ?: "ring",
+				     {} };
+	peer->allreduce = allreduce;
+	return "Gloo";
+} catch (const std::exception &fault) {
+	errx(1, "%s", fault.what());
+}
+
+void peer_close(bench_peer *peer)
+{
+	delete static_cast<library *>(peer->library);
+}
