@@ -2,25 +2,46 @@
 #include "coding.h"
 #include "real.h"
 
-struct ina_coder ina_coder(enum ina_type type, enum ina_op op, u32 ranks,
+/* The thresholds go round the ranks, so that no rank always rounds down. */
+static void set_dither(struct ina_coder *coder, u32 rank)
+{
+	u32 half = 1 << (INA_DITHER_BITS - 1), ranks = coder->ranks;
+
+	for (u32 i = 0; i < INA_DITHER_PERIOD; i++) {
+		u32 place = (rank + i * ranks / INA_DITHER_PERIOD) % ranks;
+
+		coder->dither[i] = (2 * place + 1) * half / ranks;
+		coder->dither[i + INA_DITHER_PERIOD] = coder->dither[i];
+	}
+	/* The rank with the least dither stays below 2^digits, so a sum fits. */
+	coder->ceiling =
+		(1 << (coder->digits + INA_DITHER_BITS)) - half / ranks - 1;
+}
+
+struct ina_coder ina_coder(enum ina_type type, enum ina_op op, int word_bytes,
+			   u32 rank, u32 ranks,
 			   const struct ina_vector_ops *vector)
 {
-	const struct ina_format *f = &ina_formats[type];
-	int digits = 8 * f->word_bytes - 1 - ina_bit_length(ranks - 1);
-
+	struct ina_coder coder = {
+		.vector = vector,
+		.type = type,
+		.word_bytes = word_bytes,
+		.ranks = ranks,
+		.divisor = op == INA_AVG ? ranks : 1,
+		.digits = 8 * word_bytes - 1 - ina_bit_length(ranks - 1),
+	};
 	/*
 	 * With fewer digits than the float has, a value can round up to
 	 * 2^digits, and a power of two of those would overflow the word.
 	 */
-	if (digits <= f->fraction_bits && !(ranks & (ranks - 1)))
-		digits--;
-	return (struct ina_coder){
-		.vector = vector,
-		.type = type,
-		.ranks = ranks,
-		.divisor = op == INA_AVG ? ranks : 1,
-		.digits = digits,
-	};
+	bool tight = coder.digits <= ina_formats[type].fraction_bits &&
+		     !(ranks & (ranks - 1));
+
+	if (word_bytes == sizeof(s16))
+		set_dither(&coder, rank);
+	else
+		coder.digits -= tight;
+	return coder;
 }
 
 /* How many of a block's values go to the vector unit. */
@@ -87,50 +108,73 @@ INA_SPECIALIZE int block_quantum(const struct ina_format *f,
 	return exponent - coder->digits;
 }
 
+/* How many of @count values from index @first lie in its block. */
+static size_t in_block(size_t first, size_t count)
+{
+	return ina_min(count, INA_BLOCK_VALUES - first % INA_BLOCK_VALUES);
+}
+
+INA_SPECIALIZE s64 to_quanta(const struct ina_format *f, u64 bits, int quantum)
+{
+	bool finite = ina_magnitude(f, bits) < ina_infinity(f);
+	struct ina_real x = ina_unpack(f, finite ? bits : 0);
+	u64 sign = -(u64)x.negative;
+
+	return (ina_round(x, quantum) ^ sign) - sign;
+}
+
 INA_SPECIALIZE void encode_block(const struct ina_format *f,
 				 const struct ina_coder *coder, void *words,
-				 const void *values, size_t count, int exponent)
+				 const void *values, size_t first, size_t count,
+				 int exponent)
 {
-	int quantum = block_quantum(f, coder, exponent);
+	const s32 *dither = &coder->dither[first % INA_DITHER_PERIOD];
+	bool dithered = coder->word_bytes == sizeof(s16);
+	int quantum = block_quantum(f, coder, exponent) -
+		      (dithered ? INA_DITHER_BITS : 0);
 	size_t i = vector_share(coder, count);
 
 	if (i)
-		coder->vector->encode(coder->type, words, values, i, quantum);
+		coder->vector->encode(coder, words, values, i, quantum, dither);
 	for (; i < count; i++) {
-		u64 bits = ina_get(values, i, f->bytes);
-		bool finite = ina_magnitude(f, bits) < ina_infinity(f);
-		struct ina_real x = ina_unpack(f, finite ? bits : 0);
-		u64 word = ina_round(x, quantum), sign = -(u64)x.negative;
+		s64 word = to_quanta(f, ina_get(values, i, f->bytes), quantum);
 
-		ina_put(words, i, f->word_bytes, (word ^ sign) - sign);
+		if (dithered) {
+			word = ina_min(word, coder->ceiling);
+			word += dither[i % INA_DITHER_PERIOD];
+			word >>= INA_DITHER_BITS;
+		}
+		ina_put(words, i, coder->word_bytes, word);
 	}
 }
 
 void ina_encode(const struct ina_coder *coder, void *words, const void *values,
-		size_t count, const s16 *exponents)
+		size_t first, size_t count, const s16 *exponents)
 {
-	const struct ina_format *f = &ina_formats[coder->type];
-	u32 mode = coder->vector ? coder->vector->enter() : 0;
+	size_t bytes = ina_formats[coder->type].bytes, some;
+	u64 mode = coder->vector ? coder->vector->enter() : 0;
 
-	for (size_t i = 0; i < count; i += INA_BLOCK_VALUES)
+	for (size_t i = 0; i < count; i += some) {
+		some = in_block(first + i, count - i);
 		ina_for_float(coder->type, encode_block, coder,
-			      words + i * f->word_bytes, values + i * f->bytes,
-			      ina_min(count - i, INA_BLOCK_VALUES),
-			      *exponents++);
+			      words + i * coder->word_bytes, values + i * bytes,
+			      first + i, some, *exponents++);
+	}
 	if (coder->vector)
 		coder->vector->leave(mode);
 }
 
 /*
- * Each rank may have rounded up by half a quantum, which must not make an
- * infinity of a sum that fits. A mean always fits.
+ * Each rank may have rounded up by half a quantum, and the ceiling adds another
+ * half. That must not make an infinity of a sum that fits. A mean always fits.
  */
 static bool really_overflows(const struct ina_format *f,
 			     const struct ina_coder *coder, struct ina_real sum)
 {
 	u64 most = ina_round(ina_unpack(f, ina_infinity(f) - 1), sum.exponent);
+	u32 doubt = coder->ranks / 2 + (coder->word_bytes == sizeof(s16));
 
-	return coder->divisor == 1 && sum.digits > most + coder->ranks / 2;
+	return coder->divisor == 1 && sum.digits > most + doubt;
 }
 
 INA_SPECIALIZE u64 decode_word(const struct ina_format *f,
@@ -152,14 +196,18 @@ INA_SPECIALIZE void decode_block(const struct ina_format *f,
 				 const void *words, size_t count, int exponent)
 {
 	int quantum = block_quantum(f, coder, exponent);
-	bool fits = quantum + 8 * f->word_bytes <= ina_most_exponent(f);
+	bool fits = quantum + 8 * coder->word_bytes <= ina_most_exponent(f);
 	size_t i = fits ? vector_share(coder, count) : 0;
 
-	if (i && !coder->vector->decode(coder->type, values, words, i, quantum,
-					coder->divisor))
+	/* Blocks of zeros are common, and their quantum would be slow. */
+	if (exponent <= ina_least_exponent(f)) {
+		memset(values, 0, count * f->bytes);
+		return;
+	}
+	if (i && !coder->vector->decode(coder, values, words, i, quantum))
 		i = 0;
 	for (; i < count; i++) {
-		s64 word = ina_get_signed(words, i, f->word_bytes);
+		s64 word = ina_get_signed(words, i, coder->word_bytes);
 
 		ina_put(values, i, f->bytes,
 			decode_word(f, coder, word, quantum));
@@ -167,16 +215,17 @@ INA_SPECIALIZE void decode_block(const struct ina_format *f,
 }
 
 void ina_decode(const struct ina_coder *coder, void *values, const void *words,
-		size_t count, const s16 *exponents)
+		size_t first, size_t count, const s16 *exponents)
 {
-	const struct ina_format *f = &ina_formats[coder->type];
-	u32 mode = coder->vector ? coder->vector->enter() : 0;
+	size_t bytes = ina_formats[coder->type].bytes, some;
+	u64 mode = coder->vector ? coder->vector->enter() : 0;
 
-	for (size_t i = 0; i < count; i += INA_BLOCK_VALUES)
+	for (size_t i = 0; i < count; i += some) {
+		some = in_block(first + i, count - i);
 		ina_for_float(coder->type, decode_block, coder,
-			      values + i * f->bytes, words + i * f->word_bytes,
-			      ina_min(count - i, INA_BLOCK_VALUES),
-			      *exponents++);
+			      values + i * bytes, words + i * coder->word_bytes,
+			      some, *exponents++);
+	}
 	if (coder->vector)
 		coder->vector->leave(mode);
 }
@@ -208,69 +257,4 @@ void ina_restore_specials(enum ina_type type, void *values, const u8 *marks,
 			ina_put(values, i, f->bytes,
 				ina_special_bits(f, special));
 	}
-}
-
-/* Leaves one bit free for the carry of an addition. */
-static struct ina_real normalize(struct ina_real x)
-{
-	int room = 62 - ina_bit_length(x.digits);
-
-	x.digits = room < 0 ? x.digits >> 1 | (x.digits & 1) : x.digits << room;
-	x.exponent -= room;
-	return x;
-}
-
-/* With 62 digits, and an exponent that cannot overflow. */
-static struct ina_real add(struct ina_real a, struct ina_real b)
-{
-	struct ina_real large, small;
-	u64 aligned;
-	bool swap;
-	int shift;
-
-	if (!a.digits && !b.digits)
-		a.negative &= b.negative;
-	if (!a.digits || !b.digits)
-		return b.digits ? b : a;
-	a = normalize(a);
-	b = normalize(b);
-	swap = a.exponent == b.exponent ? a.digits < b.digits :
-					  a.exponent < b.exponent;
-	large = swap ? b : a;
-	small = swap ? a : b;
-	shift = ina_min(large.exponent - small.exponent, 63);
-	aligned = small.digits >> shift;
-	aligned |= aligned << shift != small.digits;
-	large.digits += large.negative == small.negative ? aligned : -aligned;
-	large.negative &= large.digits != 0;
-	return large;
-}
-
-static u64 add_column(const struct ina_coder *coder, const void *column,
-		      size_t stride)
-{
-	const struct ina_format *f = &ina_formats[coder->type];
-	struct ina_real sum = { .negative = true }; /* -0 changes no value */
-	enum ina_special special = INA_FINITE;
-
-	for (u32 rank = 0; rank < coder->ranks; rank++) {
-		u64 bits = ina_get(column, rank * stride, f->bytes);
-
-		special |= ina_classify(f, bits);
-		if (!special)
-			sum = add(sum, ina_unpack(f, bits));
-	}
-	if (special)
-		return ina_special_bits(f, special);
-	return ina_pack(f, ina_divide(sum, coder->divisor));
-}
-
-void ina_add_gathered(const struct ina_coder *coder, void *values,
-		      const void *gathered, size_t count)
-{
-	int bytes = ina_formats[coder->type].bytes;
-
-	for (size_t i = 0; i < count; i++)
-		ina_put(values, i, bytes,
-			add_column(coder, gathered + i * bytes, count));
 }

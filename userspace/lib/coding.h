@@ -3,43 +3,56 @@
  * Floats as words that can be summed. All ranks scale a block of values by one
  * exponent, the least e with every finite |value| < 2^e on any rank. A word
  * counts quanta of 2^(e - word bits + 1 + headroom).
+ *
+ * A 16-bit word is so coarse that rounding to nearest would erase a small value
+ * that all ranks agree on. So each rank rounds up from another threshold. The
+ * thresholds are evenly spaced around one half: the worst error is the same,
+ * but the roundings of like values cancel.
  */
 #ifndef INA_LIB_CODING_H
 #define INA_LIB_CODING_H
 
 #include "format.h"
 
-/* Part of the protocol: the bits of a result depend on it. */
+/* These three are part of the protocol: the bits of a result depend on them. */
 #define INA_BLOCK_VALUES 256
+#define INA_DITHER_BITS 16
+#define INA_DITHER_PERIOD 16
 /* What a struct ina_vector_ops takes at a time. */
 #define INA_VECTOR_VALUES 16
+
+struct ina_coder {
+	const struct ina_vector_ops *vector; /* or NULL */
+	enum ina_type type;
+	int word_bytes;
+	u32 ranks;
+	u32 divisor;
+	int digits; /* bits in a word below its sign and the headroom */
+	/* For 16-bit words, both with INA_DITHER_BITS below the quantum. */
+	s32 ceiling;
+	s32 dither[2 * INA_DITHER_PERIOD]; /* twice, to be read from any start */
+};
 
 /* Inner loops on a vector unit, which give the bits of the scalar ones. */
 struct ina_vector_ops {
 	/* Sets IEEE's default mode, and returns what leave() restores. */
-	u32 (*enter)(void);
-	void (*leave)(u32 mode);
+	u64 (*enter)(void);
+	void (*leave)(u64 mode);
 	u64 (*largest)(enum ina_type type, const void *values, size_t count);
-	void (*encode)(enum ina_type type, void *words, const void *values,
-		       size_t count, int quantum);
+	void (*encode)(const struct ina_coder *coder, void *words,
+		       const void *values, size_t count, int quantum,
+		       const s32 *dither);
 	/* The values cannot overflow. False leaves them to the scalar loop. */
-	bool (*decode)(enum ina_type type, void *values, const void *words,
-		       size_t count, int quantum, u32 divisor);
+	bool (*decode)(const struct ina_coder *coder, void *values,
+		       const void *words, size_t count, int quantum);
 };
 
 /* NULL if this processor has none that we use. */
 const struct ina_vector_ops *ina_vector_ops(void);
 
-struct ina_coder {
-	const struct ina_vector_ops *vector; /* or NULL */
-	enum ina_type type;
-	u32 ranks;
-	u32 divisor;
-	int digits; /* bits in a word below its sign and the headroom */
-};
-
-/* @op is INA_SUM or INA_AVG. */
-struct ina_coder ina_coder(enum ina_type type, enum ina_op op, u32 ranks,
+/* @op is INA_SUM or INA_AVG, and there are at least two @ranks. */
+struct ina_coder ina_coder(enum ina_type type, enum ina_op op, int word_bytes,
+			   u32 rank, u32 ranks,
 			   const struct ina_vector_ops *vector);
 
 static inline size_t ina_blocks(size_t count)
@@ -50,11 +63,16 @@ static inline size_t ina_blocks(size_t count)
 /* One exponent for each block. True if there is an Inf or a NaN. */
 bool ina_find_exponents(const struct ina_coder *coder, s16 *exponents,
 			const void *values, size_t count);
-/* Inf and NaN become 0. @exponents are at least this rank's own. */
+
+/*
+ * Both take the @count values that begin at index @first of their tensor, and
+ * the @exponents of the blocks that those touch, which are at least this rank's
+ * own. Inf and NaN become 0.
+ */
 void ina_encode(const struct ina_coder *coder, void *words, const void *values,
-		size_t count, const s16 *exponents);
+		size_t first, size_t count, const s16 *exponents);
 void ina_decode(const struct ina_coder *coder, void *values, const void *words,
-		size_t count, const s16 *exponents);
+		size_t first, size_t count, const s16 *exponents);
 
 /* Inf and NaN travel apart, as marks of two bits that are combined by OR. */
 static inline size_t ina_marks_bytes(size_t count)
@@ -67,8 +85,8 @@ void ina_mark_specials(enum ina_type type, u8 *marks, const void *values,
 void ina_restore_specials(enum ina_type type, void *values, const u8 *marks,
 			  size_t count);
 
-/* Sums @count values of each rank, which lie rank after rank in @gathered. */
+/* Sums @count values of each rank, which lie @stride values apart. */
 void ina_add_gathered(const struct ina_coder *coder, void *values,
-		      const void *gathered, size_t count);
+		      const void *gathered, size_t count, size_t stride);
 
 #endif /* INA_LIB_CODING_H */

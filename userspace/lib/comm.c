@@ -1,59 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * The public calls, and what threads, signals, fork() and exit() mean to them.
- *
- * One lock guards the list of communicators and the state of each. It is never
- * held while waiting for other ranks.
- */
+/* A communicator's life, and what fork() and exit() mean to it. */
 #include <errno.h>
-#include <pthread.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <sys/queue.h>
 #include <unistd.h>
 
 #include "comm.h"
-#include "log.h"
 #include "tag.h"
 #include "text.h"
-
-struct ina_comm {
-	LIST_ENTRY(ina_comm) link;
-	struct ina_channel channel;
-	pid_t pid;
-	bool logging;
-	struct ina_log log;
-
-	u8 priority;
-	bool busy; /* in a collective */
-	pthread_cond_t idle;
-	bool left; /* the owner is closed, or about to be */
-	int failure; /* what every later collective returns */
-	char failure_text[INA_ERROR_BYTES];
-	char error[INA_ERROR_BYTES];
-};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, ina_comm) comms;
 static __thread char thread_error[INA_ERROR_BYTES];
 
-static void take_lock(void)
+/* Each thread has its own, so that no other changes a text that it reads. */
+static __thread struct {
+	const struct ina_comm *comm;
+	int failure; /* of the job at that time */
+	char text[INA_ERROR_BYTES];
+} last_error;
+
+void ina_comm_lock(void)
 {
 	pthread_mutex_lock(&lock);
 }
 
-static void drop_lock(void)
+void ina_comm_unlock(void)
 {
 	pthread_mutex_unlock(&lock);
 }
 
-/* A child of fork() has neither the ring nor the engine's thread. */
+void ina_comm_sleep(pthread_cond_t *cond)
+{
+	pthread_cond_wait(cond, &lock);
+}
+
 static bool inherited(const struct ina_comm *comm)
 {
 	return comm->pid != getpid();
 }
 
-static int no_comm(const char *function)
+int ina_no_comm(const char *function)
 {
 	return ina_explain(thread_error, -EINVAL, "%s: comm is NULL", function);
 }
@@ -63,92 +49,84 @@ char *ina_thread_error(void)
 	return thread_error;
 }
 
+char *ina_comm_error(const struct ina_comm *comm)
+{
+	last_error.comm = comm;
+	last_error.failure = comm->failure;
+	return last_error.text;
+}
+
+const char *ina_last_error(const struct ina_comm *comm)
+{
+	const char *text;
+
+	if (!comm)
+		return thread_error;
+	ina_comm_lock();
+	if (last_error.comm == comm && last_error.failure == comm->failure)
+		text = last_error.text;
+	else
+		text = comm->failure ? comm->failure_text : "";
+	ina_comm_unlock();
+	return text;
+}
+
 int ina_comm_create(const struct ina_env *env,
 		    const struct ina_channel *channel, struct ina_comm **out)
 {
 	struct ina_comm *comm = calloc(1, sizeof(*comm));
 
-	if (!comm)
+	if (comm)
+		comm->pipeline = calloc(1, sizeof(*comm->pipeline));
+	if (!comm || !comm->pipeline) {
+		free(comm);
 		return ina_explain(thread_error, -ENOMEM, "out of memory");
-	comm->channel = *channel;
+	}
 	*thread_error = '\0';
+	comm->channel = *channel;
 	comm->pid = getpid();
-	pthread_cond_init(&comm->idle, NULL);
+	comm->timeout_ms = env->config.timeout_ms;
+	comm->precision = env->precision;
+	ina_requests_init(comm);
 	comm->logging = env->log && !env->config.rank;
 	if (comm->logging)
 		ina_log_start(&comm->log, comm->channel.owner);
 
-	take_lock();
+	ina_comm_lock();
 	LIST_INSERT_HEAD(&comms, comm, link);
-	drop_lock();
+	ina_comm_unlock();
 	*out = comm;
 	return 0;
 }
 
 int ina_rank(const struct ina_comm *comm)
 {
-	return comm ? (int)comm->channel.rank : no_comm(__func__);
+	return comm ? (int)comm->channel.rank : ina_no_comm(__func__);
 }
 
 int ina_size(const struct ina_comm *comm)
 {
-	return comm ? (int)comm->channel.size : no_comm(__func__);
+	return comm ? (int)comm->channel.size : ina_no_comm(__func__);
 }
 
-const char *ina_last_error(const struct ina_comm *comm)
-{
-	return comm ? comm->error : thread_error;
-}
-
-static int check_call(const struct ina_call *call, char *error)
-{
-	uintptr_t send = (uintptr_t)call->send, recv = (uintptr_t)call->recv;
-	size_t bytes;
-
-	if ((unsigned int)call->type >= INA_TYPES)
-		return ina_explain(error, -EINVAL,
-				   "ina_allreduce: type %d is no enum ina_type",
-				   call->type);
-	if ((unsigned int)call->op >= INA_OPS)
-		return ina_explain(
-			error, -EINVAL,
-			"ina_allreduce: operation %d is no enum ina_op",
-			call->op);
-	if (__builtin_mul_overflow(call->count, ina_formats[call->type].bytes,
-				   &bytes) ||
-	    (u64)call->count >> INA_COUNT_BITS)
-		return ina_explain(
-			error, -EINVAL,
-			"ina_allreduce: count %zu is too large; the limit is %llu",
-			call->count, INA_COUNT_MAX);
-	if (bytes && (!send || !recv))
-		return ina_explain(error, -EINVAL,
-				   "ina_allreduce: %s is NULL, with count %zu",
-				   send ? "recv" : "send", call->count);
-	if (send != recv && ina_max(send, recv) - ina_min(send, recv) < bytes)
-		return ina_explain(
-			error, -EINVAL,
-			"ina_allreduce: send and recv overlap; pass the same buffer or separate ones");
-	return 0;
-}
-
-static int check_process(struct ina_comm *comm)
+int ina_comm_check_process(const struct ina_comm *comm)
 {
 	if (!inherited(comm))
 		return 0;
 	return ina_explain(
-		comm->error, -EBADF,
+		ina_comm_error(comm), -EBADF,
 		"this rank is process %d; a child of fork() cannot use its job",
 		comm->pid);
 }
 
-static int repeat_failure(struct ina_comm *comm)
+int ina_comm_repeat_failure(const struct ina_comm *comm)
 {
-	strcpy(comm->error, comm->failure_text);
+	if (last_error.comm == comm)
+		last_error.comm = NULL;
 	return comm->failure;
 }
 
-/* With the lock held. The first failure is the one that stays. */
+/* With the lock held. */
 static void fail(struct ina_comm *comm, int err, const char *text)
 {
 	struct ina_owner *owner = comm->channel.owner;
@@ -160,8 +138,7 @@ static void fail(struct ina_comm *comm, int err, const char *text)
 		owner->ops->abort(owner);
 }
 
-/* With the lock held. */
-static void fail_as_owner(struct ina_comm *comm, int err)
+void ina_comm_fail_as_owner(struct ina_comm *comm, int err)
 {
 	struct ina_owner *owner = comm->channel.owner;
 	char text[INA_ERROR_BYTES] = "";
@@ -177,87 +154,46 @@ static void fail_as_owner(struct ina_comm *comm, int err)
 	fail(comm, err, *text ? text : strerror(-err));
 }
 
-static int begin_collective(struct ina_comm *comm, struct ina_call *call)
+static int set(const char *function, struct ina_comm *comm, u8 *setting,
+	       int value, int (*check)(const char *, int, char *))
 {
+	char text[INA_ERROR_BYTES];
 	int err;
 
-	take_lock();
-	err = check_process(comm) ?: check_call(call, comm->error);
-	if (!err && comm->failure)
-		err = repeat_failure(comm);
-	if (!err && comm->busy)
-		err = ina_explain(
-			comm->error, -EBUSY,
-			"another thread is in a collective of this job; ranks must agree on their order, so call one at a time");
+	ina_comm_lock();
+	err = ina_comm_check_process(comm);
+	if (!err && check(function, value, text))
+		err = ina_explain(ina_comm_error(comm), -EINVAL, "%s", text);
 	if (!err)
-		comm->busy = true;
-	call->priority = comm->priority;
-	drop_lock();
+		*setting = value;
+	ina_comm_unlock();
 	return err;
-}
-
-static int end_collective(struct ina_comm *comm, int err)
-{
-	take_lock();
-	if (err) {
-		fail_as_owner(comm, err);
-		err = repeat_failure(comm);
-	}
-	comm->busy = false;
-	pthread_cond_broadcast(&comm->idle);
-	drop_lock();
-	return err;
-}
-
-int ina_allreduce(struct ina_comm *comm, const void *send, void *recv,
-		  size_t count, enum ina_type type, enum ina_op op)
-{
-	struct ina_call call = { send, recv, count, type, op, 0 };
-	int err;
-
-	if (!comm)
-		return no_comm(__func__);
-	err = begin_collective(comm, &call);
-	if (err)
-		return err;
-	if (comm->channel.owner) {
-		err = ina_run_allreduce(&comm->channel, &call);
-		if (comm->logging)
-			ina_log_changes(&comm->log, comm->channel.owner);
-	} else if (count && send != recv) {
-		memcpy(recv, send, count * ina_formats[type].bytes);
-	}
-	return end_collective(comm, err);
 }
 
 int ina_set_priority(struct ina_comm *comm, int priority)
 {
-	int err;
-
 	if (!comm)
-		return no_comm(__func__);
-	take_lock();
-	err = check_process(comm);
-	if (!err && (priority < 0 || priority > UINT8_MAX))
-		err = ina_explain(
-			comm->error, -EINVAL,
-			"ina_set_priority: priority is %d; give 1 to 255, or 0 for the default",
-			priority);
-	if (!err)
-		comm->priority = priority;
-	drop_lock();
-	return err;
+		return ina_no_comm(__func__);
+	return set(__func__, comm, &comm->priority, priority,
+		   ina_check_priority);
+}
+
+int ina_set_precision(struct ina_comm *comm, int bits)
+{
+	if (!comm)
+		return ina_no_comm(__func__);
+	return set(__func__, comm, &comm->precision, bits, ina_check_precision);
 }
 
 /* With the lock held. */
-static int read_info(struct ina_comm *comm, struct ina_info *info)
+static int read_info(const struct ina_comm *comm, struct ina_info *info)
 {
 	struct ina_owner *owner = comm->channel.owner;
 
-	if (check_process(comm))
+	if (ina_comm_check_process(comm))
 		return -EBADF;
 	if (comm->left)
-		return repeat_failure(comm);
+		return ina_comm_repeat_failure(comm);
 	*info = (struct ina_info){
 		.state = comm->failure ? INA_STATE_FAILED : INA_STATE_OPEN,
 		.size = 1,
@@ -267,23 +203,21 @@ static int read_info(struct ina_comm *comm, struct ina_info *info)
 	return 0;
 }
 
-int ina_get_info(const struct ina_comm *handle, struct ina_info *info,
+int ina_get_info(const struct ina_comm *comm, struct ina_info *info,
 		 size_t size)
 {
-	/* Only the last error changes. */
-	struct ina_comm *comm = (struct ina_comm *)handle;
 	struct ina_info known;
 	int err;
 
 	if (!comm)
-		return no_comm(__func__);
-	if (!info)
-		return ina_explain(comm->error, -EINVAL,
-				   "ina_get_info: info is NULL");
-	take_lock();
+		return ina_no_comm(__func__);
+	ina_comm_lock();
 	err = read_info(comm, &known);
-	drop_lock();
-	if (err)
+	if (!info)
+		err = ina_explain(ina_comm_error(comm), -EINVAL,
+				  "ina_get_info: info is NULL");
+	ina_comm_unlock();
+	if (err || !info)
 		return err;
 	memset(info, 0, size);
 	memcpy(info, &known, ina_min(size, sizeof(known)));
@@ -294,9 +228,14 @@ void ina_abort(struct ina_comm *comm)
 {
 	if (!comm || inherited(comm))
 		return;
-	take_lock();
+	ina_comm_lock();
 	fail(comm, -ECONNABORTED, "this rank aborted the job with ina_abort()");
-	drop_lock();
+	ina_comm_unlock();
+}
+
+static bool is_busy(const struct ina_comm *comm)
+{
+	return !STAILQ_EMPTY(&comm->requests);
 }
 
 /* With the lock held, which it drops while it waits. */
@@ -306,20 +245,21 @@ static void leave(struct ina_comm *comm)
 
 	if (comm->left || inherited(comm))
 		return;
-	if (comm->busy)
+	if (ina_requests_pending(comm))
 		fail(comm, -ECONNABORTED,
-		     "another thread called ina_destroy(), so the job is aborted");
+		     "ina_destroy() came before the end of a collective, so the job is aborted");
 	comm->left = true;
 	fail(comm, -EPIPE, "this rank has left the job");
-	while (comm->busy)
-		pthread_cond_wait(&comm->idle, &lock);
+	ina_requests_stop(comm);
+	free(comm->pipeline);
+	comm->pipeline = NULL;
 	if (!owner)
 		return;
-	drop_lock();
+	ina_comm_unlock();
 	if (comm->logging)
 		ina_log_end(&comm->log, owner);
 	owner->ops->close(owner);
-	take_lock();
+	ina_comm_lock();
 }
 
 void ina_destroy(struct ina_comm *comm)
@@ -328,20 +268,28 @@ void ina_destroy(struct ina_comm *comm)
 
 	if (!comm)
 		return;
-	take_lock();
-	/* The interrupted thread will ask this handle what went wrong. */
-	keep = comm->busy || comm->left;
-	leave(comm);
+	ina_comm_lock();
+	/* An interrupted thread will ask this handle what went wrong. */
+	keep = comm->waiters || comm->left || (inherited(comm) && is_busy(comm));
+	if (ina_in_callback(comm)) {
+		fail(comm, -ECONNABORTED,
+		     "a done() callback called ina_destroy(), so the job is aborted");
+		keep = true;
+	} else {
+		leave(comm);
+	}
 	if (!keep) {
+		ina_comm_repeat_failure(comm);
 		LIST_REMOVE(comm, link);
+		free(comm->pipeline);
 		free(comm);
 	}
-	drop_lock();
+	ina_comm_unlock();
 }
 
 __attribute__((constructor)) static void guard_fork(void)
 {
-	pthread_atfork(take_lock, drop_lock, drop_lock);
+	pthread_atfork(ina_comm_lock, ina_comm_unlock, ina_comm_unlock);
 }
 
 /*
@@ -356,7 +304,7 @@ __attribute__((destructor)) static void leave_at_exit(void)
 	if (pthread_mutex_trylock(&lock))
 		return;
 	LIST_FOREACH(comm, &comms, link)
-		if (!comm->busy)
+		if (!is_busy(comm) && !comm->waiters)
 			leave(comm);
-	drop_lock();
+	ina_comm_unlock();
 }

@@ -1,20 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdio.h>
+
 #include "tag.h"
 #include "text.h"
+
+#define CALL_TEXT 128
 
 union tag {
 	u64 bits;
 	struct {
 		u64 count : INA_COUNT_BITS;
-		u64 type : 4;
+		u64 type : 3;
 		u64 op : 3;
-		u64 phase : 2;
-		u64 root : 8; /* 0 for an allreduce, which has none */
-		u64 collective : 3; /* 0 is left to plain sockets */
+		u64 precision : 3; /* in units of 16 bits */
+		u64 root : 8;
+		u64 collective : 3; /* the kind plus 1; 0 is left to plain sockets */
 	};
 };
-
-#define ALLREDUCE 1
 
 static const char *const op_names[INA_OPS] = {
 	[INA_SUM] = "sum",
@@ -23,31 +25,55 @@ static const char *const op_names[INA_OPS] = {
 	[INA_AVG] = "avg",
 };
 
-u64 ina_call_tag(size_t count, enum ina_type type, enum ina_op op,
-		 enum ina_phase phase)
+u64 ina_call_tag(const struct ina_call *call)
 {
-	union tag tag = { .count = count,
-			  .type = type,
-			  .op = op,
-			  .phase = phase,
-			  .collective = ALLREDUCE };
+	union tag tag = { .count = call->args.count,
+			  .type = call->args.type,
+			  .op = call->args.op,
+			  .precision = call->args.precision / 16,
+			  .root = call->args.root,
+			  .collective = call->args.kind + 1 };
 
 	return tag.bits;
 }
 
 static bool is_known(union tag tag)
 {
-	return tag.collective == ALLREDUCE && tag.type < INA_TYPES &&
-	       tag.op < INA_OPS;
+	return tag.collective && tag.collective <= INA_COLLECTIVES &&
+	       tag.type < INA_TYPES && tag.op < INA_OPS;
 }
 
 static const char *difference(union tag a, union tag b)
 {
+	if (a.collective != b.collective)
+		return "kind";
 	if (a.count != b.count)
 		return "count";
 	if (a.type != b.type)
 		return "type";
-	return a.op != b.op ? "operation" : NULL;
+	if (a.op != b.op)
+		return "operation";
+	return a.root != b.root ? "root" : "precision";
+}
+
+static const char *describe(union tag tag, char text[CALL_TEXT])
+{
+	const struct ina_collective_traits *traits =
+		&ina_collectives[tag.collective - 1];
+	char *at = text, *end = text + CALL_TEXT;
+
+	at += snprintf(at, end - at, "%s", traits->name);
+	if (traits != &ina_collectives[INA_BARRIER])
+		at += snprintf(at, end - at, " with count %llu", (u64)tag.count);
+	if (traits->rooted)
+		at += snprintf(at, end - at, ", root %u", (u32)tag.root);
+	if (tag.precision)
+		at += snprintf(at, end - at, ", %u-bit words",
+			       (u32)tag.precision * 16);
+	if (traits->reduces)
+		snprintf(at, end - at, ", %s, %s", ina_formats[tag.type].name,
+			 op_names[tag.op]);
+	return text;
 }
 
 void ina_explain_calls(const struct ina_fault *fault,
@@ -56,14 +82,14 @@ void ina_explain_calls(const struct ina_fault *fault,
 	int first = fault->rank[0] > fault->rank[1];
 	union tag a = { fault->message[first].tag };
 	union tag b = { fault->message[!first].tag };
+	char one[CALL_TEXT], other[CALL_TEXT];
 
 	if (fault->cause != INA_CAUSE_MISMATCH || !is_known(a) ||
-	    !is_known(b) || !difference(a, b))
+	    !is_known(b) || a.bits == b.bits)
 		return;
 	ina_explain(
 		error, 0,
-		"ranks differ in the %s of an allreduce: rank %u passed count %llu, %s, %s and rank %u passed count %llu, %s, %s; all ranks must make the same calls in the same order",
-		difference(a, b), fault->rank[first], (u64)a.count,
-		ina_formats[a.type].name, op_names[a.op], fault->rank[!first],
-		(u64)b.count, ina_formats[b.type].name, op_names[b.op]);
+		"ranks differ in the %s of a collective: rank %u called %s and rank %u called %s; all ranks must make the same calls in the same order",
+		difference(a, b), fault->rank[first], describe(a, one),
+		fault->rank[!first], describe(b, other));
 }
