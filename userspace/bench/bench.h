@@ -31,6 +31,7 @@ struct bench_peer {
 	void (*allreduce)(void *library, const void *send, void *recv,
 			  const struct bench_case *what);
 	void *library;
+	bool lossy; /* it sums floats in ina's 16-bit words */
 };
 
 struct bench_method {

@@ -35,11 +35,14 @@ static uint32_t scramble(size_t index, unsigned int round)
 	return ((x ^ x >> 29) * 0x9e3779b97f4a7c15ULL) >> 32;
 }
 
+static int bases(enum ina_type type)
+{
+	return bench_types[type].size == 2 ? NARROW_BASES : WIDE_BASES;
+}
+
 static int base(enum ina_type type, uint32_t random)
 {
-	int bases = bench_types[type].size == 2 ? NARROW_BASES : WIDE_BASES;
-
-	return (int)(random & (bases - 1)) - bases / 2;
+	return (int)(random & (bases(type) - 1)) - bases(type) / 2;
 }
 
 static double scale(enum ina_type type)
@@ -155,11 +158,24 @@ static double tolerance(const struct bench_case *what)
 		       0;
 }
 
+/* Absolute: the bound of 16-bit words. Wider ones hold these values exactly. */
+static double coding_error(const struct bench_peer *peer,
+			   const struct bench_case *what)
+{
+	double largest = bases(what->type) / 2.0 + OFFSETS;
+	double of_mean = ldexp(largest * peer->size, -14);
+
+	if (!peer->lossy || !bench_types[what->type].fraction_bits ||
+	    what->op == INA_MIN || what->op == INA_MAX)
+		return 0;
+	return what->op == INA_AVG ? of_mean : of_mean * peer->size;
+}
+
 uint64_t bench_count_wrong(const struct bench_peer *peer,
 			   const struct bench_case *what, unsigned int round,
 			   const void *recv)
 {
-	double allowed = tolerance(what);
+	double allowed = tolerance(what), lost = coding_error(peer, what);
 	unsigned int offsets = 0;
 	uint64_t right = 0;
 
@@ -171,7 +187,7 @@ uint64_t bench_count_wrong(const struct bench_peer *peer,
 				       peer->size, offsets);
 
 		right += fabs(load(recv, i, what->type) - want) <=
-			 allowed * fabs(want);
+			 lost + allowed * (fabs(want) + lost);
 	}
 	return what->count - right;
 }

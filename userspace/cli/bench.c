@@ -68,15 +68,19 @@ int bench_main(int argc, char **argv)
 	sweep_read_options(&sweep, argc, argv);
 	if (ina_init(&comm))
 		errx(1, "%s", ina_last_error(NULL));
-	if (ina_set_priority(comm, sweep.priority))
+	if (ina_set_priority(comm, sweep.priority) ||
+	    ina_set_precision(comm, sweep.precision))
 		errx(1, "%s", ina_last_error(comm));
 	peer.rank = ina_rank(comm);
 	peer.size = ina_size(comm);
 	peer.library = comm;
+	peer.lossy = sweep.precision == 16;
 
 	report = json_object();
 	status = sweep_run(&sweep, &peer, report);
 	if (sweep.json && !peer.rank) {
+		json_object_set_new(report, "precision",
+				    sweep.precision ? json_integer(sweep.precision) : json_null());
 		describe_flow(report, comm);
 		cli_print_json(report);
 	} else {

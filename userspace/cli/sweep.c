@@ -28,6 +28,8 @@ static const char help[] =
 	"                          also float16, float32, float64 (float)\n"
 	"  -o, --op OP             sum, min, max, avg or all (sum)\n"
 	"  -c, --check 0|1         check the last call's result (1)\n"
+	"      --precision BITS    of the words in a float sum: 16, 32 or 64; 16 is lossy,\n"
+	"                          and checked against its bound (INA_PRECISION)\n"
 	"      --priority N        for slots, from 1 to 255 (0: the default)\n"
 	"      --json              one JSON document instead of the table\n";
 
@@ -51,6 +53,13 @@ static unsigned int read_types(const char *text)
 		names[type] = bench_types[type].name;
 	}
 	return bit_or_all(cli_choice("-d", text, names), BENCH_TYPES);
+}
+
+static unsigned int read_precision(const char *name, const char *text)
+{
+	static const char *const bits[] = { "16", "32", "64", NULL };
+
+	return 16 << cli_choice(name, text, bits);
 }
 
 static void read_option(struct sweep *sweep, int option, const char *text)
@@ -84,6 +93,9 @@ static void read_option(struct sweep *sweep, int option, const char *text)
 	case 'c':
 		sweep->method.check = cli_number("-c", text, 0, 1);
 		break;
+	case 'P':
+		sweep->precision = read_precision("--precision", text);
+		break;
 	case 'p':
 		sweep->priority = cli_number("--priority", text, 0, UINT8_MAX);
 		break;
@@ -104,10 +116,12 @@ void sweep_read_options(struct sweep *sweep, int argc, char **argv)
 		{ "datatype", required_argument, NULL, 'd' },
 		{ "op", required_argument, NULL, 'o' },
 		{ "check", required_argument, NULL, 'c' },
+		{ "precision", required_argument, NULL, 'P' },
 		{ "priority", required_argument, NULL, 'p' },
 		{ "json", no_argument, NULL, 'j' },
 		CLI_LAST_OPTIONS,
 	};
+	const char *precision = getenv("INA_PRECISION");
 	int option;
 
 	*sweep = (struct sweep){
@@ -124,6 +138,8 @@ void sweep_read_options(struct sweep *sweep, int argc, char **argv)
 		read_option(sweep, option, optarg);
 	cli_no_operands(argc, argv);
 
+	if (!sweep->precision && precision && *precision)
+		sweep->precision = read_precision("INA_PRECISION", precision);
 	if (sweep->min_bytes == UNSET)
 		sweep->min_bytes = MIN(sweep->max_bytes, DEFAULT_BYTES);
 	if (sweep->max_bytes == UNSET)

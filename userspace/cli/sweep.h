@@ -14,6 +14,7 @@ struct sweep {
 	unsigned int types, ops; /* a bit for each */
 	struct bench_method method;
 	unsigned int priority;
+	unsigned int precision; /* 0: by the type */
 	bool json;
 };
 
