@@ -6,3 +6,12 @@ CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wi
 PLAN_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/*/*.c) $(wildcard userspace/draw/*.c)
 # For programs that do not link libina.a.
 PLAN_TEXT_SOURCES := userspace/lib/lines.c userspace/lib/text.c
+
+# The route planner loads CLP when it needs it, so only the header is used here.
+PLAN_LIBS += -ldl
+ifneq ($(call have,clp),)
+$(foreach kind,objects sanitized,$(call $(kind),userspace/plan/route/lp.c)): INA_CPPFLAGS += \
+	-DCLP_LIBRARY='"libClp.so.1"' $(patsubst -I%,-isystem %,$(shell pkg-config --cflags clp))
+else
+LEFT_OUT += "ina route's planner, for want of coinor-libclp-dev"
+endif

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* ATP's rule: merge at the first switch with room, on the network's route. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "methods.h"
+
+struct fitting {
+	struct editor *editor;
+	double *taken; /* by site */
+	bool again;
+};
+
+static u16 first_with_room(struct fitting *fitting, u32 tree, u16 from)
+{
+	struct model *model = fitting->editor->model;
+	const struct route_step *steps =
+		model_steps(model, model->trees[tree].reducer);
+	double rate = fitting->editor->weights[tree];
+	u32 node = model->sites[from].node;
+
+	while (steps[node].link != CLUSTER_NONE) {
+		u16 site;
+
+		node = cluster_other_end(&model->cluster->links[steps[node].link],
+					 node);
+		site = model->site_of[node];
+		if (model_may_stop(model, tree, site) &&
+		    fitting->taken[site] + rate <=
+			    model->capacities[model->sites[site].merging] *
+				    (1 + 1e-9))
+			return site;
+	}
+	return NO_SITE;
+}
+
+static void fit_flow(struct fitting *fitting, u32 tree, u16 from)
+{
+	struct editor *editor = fitting->editor;
+	bool first;
+
+	do {
+		u16 site = first_with_room(fitting, tree, from);
+
+		if (site == NO_SITE)
+			break;
+		fitting->taken[site] += editor->weights[tree];
+		first = !editor_tree(editor, tree)[site].flows;
+		if (first)
+			editor_place(editor, tree, site,
+				     editor->model->trees[tree].reducer, true);
+		editor_move(editor, tree, from, site);
+		from = site;
+	} while (first && fitting->again);
+	editor_keep(editor);
+}
+
+/*
+ * Workers send to all reducers at once, so under ATP they take the room in
+ * turn. Merging again pays more if whole trees do.
+ */
+static void fit_job(struct fitting *fitting, const struct model_job *job)
+{
+	for (u32 i = 0; i < job->worker_count * job->tree_count; i++) {
+		u32 worker = fitting->again ? i % job->worker_count :
+					      i / job->tree_count;
+		u32 tree = job->first_tree + (fitting->again ?
+						      i / job->worker_count :
+						      i % job->tree_count);
+
+		if (fitting->editor->forest->columns[tree])
+			fit_flow(fitting, tree, job->workers[worker]);
+	}
+}
+
+static void fit_at(struct editor *editor, struct forest *forest, bool again,
+		   double rate)
+{
+	struct model *model = editor->model;
+	struct fitting fitting = {
+		editor, plan_alloc(model->site_count, sizeof(double)), again
+	};
+
+	for (u32 job = 0; job < model->job_count; job++)
+		forest->rates[job] = rate;
+	editor_open(editor, forest, forest->rates);
+	for (u32 job = 0; job < model->job_count; job++)
+		fit_job(&fitting, &model->jobs[job]);
+	editor_rate(editor, forest);
+	free(fitting.taken);
+}
+
+/* How much room there is depends on the rate, so the best of many counts. */
+void first_fit(struct editor *editor, struct forest *forest, bool again,
+	       double bound)
+{
+	struct model *model = editor->model;
+	struct forest *direct = forest_new(model), *trial = forest_new(model);
+	u32 scans = ina_min(32, 2e4 / (model->flow_count + 1)), halvings = 7;
+	double least, low, high = bound;
+
+	editor_rate(editor, forest);
+	forest_copy(model, direct, forest);
+	low = least = fmax(forest_slowest(model, forest), bound / 1024);
+	for (u32 i = 0; model->endpoint_count && i < scans + halvings; i++) {
+		double rate = i < scans ?
+				      least * pow(bound / least, (i + 1.0) / scans) :
+				      sqrt(low * high);
+
+		forest_copy(model, trial, direct);
+		fit_at(editor, trial, again, rate);
+		if (forest_beats(model, trial, forest))
+			forest_copy(model, forest, trial);
+		if (forest_slowest(model, trial) >= rate * (1 - 1e-9))
+			low = fmax(low, rate);
+		else if (i >= scans)
+			high = rate;
+	}
+	forest_free(direct);
+	forest_free(trial);
+}

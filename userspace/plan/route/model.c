@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Picks a request's sites, and numbers its trees and limits. */
+#include <math.h>
+#include <stdlib.h>
+
+#include <linux/ina_wire.h>
+
+#include "model.h"
+
+#define ENDPOINTS_MAX 1024
+#define ENDPOINTS_LEAST 32
+/* Each endpoint needs every node's way to it. */
+#define STEPS_MAX (16 << 20)
+
+double model_link_capacity(const struct model *model, u32 index)
+{
+	const struct cluster_link *link = &model->cluster->links[index];
+
+	return fmax(fmin(cluster_spare_gbps(link, link->ends[0]),
+			 cluster_spare_gbps(link, link->ends[1])),
+		    0) /
+	       model->unit;
+}
+
+double model_node_capacity(const struct model *model, u32 index)
+{
+	const struct cluster_node *node = &model->cluster->nodes[index];
+	double sum = 0;
+
+	for (u32 i = 0; i < node->link_count; i++)
+		sum += model_link_capacity(model, node->links[i]);
+	return node->is_switch ? sum :
+				 fmin(sum, node->ingress_gbps / model->unit);
+}
+
+u32 model_new_limit(struct model *model, double capacity)
+{
+	model->capacities[model->limit_count] = capacity;
+	return model->limit_count++;
+}
+
+u32 model_link_limit(struct model *model, u32 link)
+{
+	const struct cluster *cluster = model->cluster;
+	double capacity;
+
+	if (model->limit_of[link])
+		return model->limit_of[link];
+	capacity = model_link_capacity(model, link);
+	for (u32 i = 0; i < 2; i++) {
+		u32 end = cluster->links[link].ends[i];
+
+		if (cluster->nodes[end].link_count == 1)
+			capacity =
+				fmin(capacity, model_node_capacity(model, end));
+	}
+	model->limit_of[link] = model_new_limit(model, capacity);
+	return model->limit_of[link];
+}
+
+static void widen(double range[2], double gbps)
+{
+	if (gbps > 0 && isfinite(gbps)) {
+		range[0] = fmin(range[0], gbps);
+		range[1] = fmax(range[1], gbps);
+	}
+}
+
+static void choose_unit(struct model *model)
+{
+	const struct cluster *cluster = model->cluster;
+	double range[2] = { INFINITY, 0 };
+
+	for (u32 i = 0; i < cluster->link_count; i++)
+		widen(range, cluster->links[i].gbps);
+	for (u32 i = 0; i < cluster->node_count; i++) {
+		widen(range, cluster->nodes[i].aggregate_gbps);
+		widen(range, cluster->nodes[i].ingress_gbps);
+	}
+	if (!range[1])
+		widen(range, 1);
+	/* A power of two, which rounds nothing. */
+	model->unit = ldexp(1, ilogb(range[0]));
+	model->ceiling = 1e4 * range[1] / model->unit;
+}
+
+static u16 add_site(struct model *model, u32 node)
+{
+	if (model->site_of[node] == NO_SITE) {
+		model->site_of[node] = model->site_count;
+		plan_append(model->sites, model->site_count)->node = node;
+	}
+	return model->site_of[node];
+}
+
+static void add_job(struct model *model, const struct route_demand *demand)
+{
+	struct model_job *job = plan_append(model->jobs, model->job_count);
+	const u32 *reducers = demand->reducer_count ? demand->reducers :
+						      demand->workers;
+	u32 dedicated = 0, turn;
+
+	job->worker_count = demand->worker_count;
+	job->workers = plan_alloc(job->worker_count, sizeof(*job->workers));
+	for (u32 i = 0; i < job->worker_count; i++)
+		job->workers[i] = add_site(model, demand->workers[i]);
+	job->first_tree = model->tree_count;
+	job->tree_count = demand->reducer_count ?: demand->worker_count;
+	for (u32 i = 0; i < job->tree_count; i++) {
+		struct model_tree *tree =
+			plan_append(model->trees, model->tree_count);
+
+		tree->job = model->job_count - 1;
+		tree->reducer = add_site(model, reducers[i]);
+		for (u32 rank = 0; rank < job->worker_count; rank++)
+			tree->reducer_works |=
+				job->workers[rank] == tree->reducer;
+		tree->senders = job->worker_count - tree->reducer_works;
+		dedicated += !tree->reducer_works;
+		model->flow_count += tree->senders;
+	}
+	/* As many as the handshake gives the job. */
+	turn = ina_min(dedicated ?: job->worker_count, INA_COLUMNS_MAX);
+	job->columns = INA_COLUMNS_MAX / turn * turn;
+}
+
+/* Those nearest to the ranks, if there are too many. */
+static void add_endpoints(struct model *model)
+{
+	const struct cluster *cluster = model->cluster;
+	u32 most = ina_min(ina_max(STEPS_MAX / cluster->node_count,
+				   ENDPOINTS_LEAST),
+			   ENDPOINTS_MAX);
+	u32 *queue = plan_alloc(cluster->node_count, sizeof(*queue));
+	bool *seen = plan_alloc(cluster->node_count, sizeof(*seen));
+	u32 queued = 0;
+
+	for (; queued < model->site_count; queued++) {
+		queue[queued] = model->sites[queued].node;
+		seen[queue[queued]] = true;
+	}
+	for (u32 i = 0; i < queued && model->endpoint_count < most; i++) {
+		const struct cluster_node *node = &cluster->nodes[queue[i]];
+
+		if (node->aggregate_gbps > 0)
+			*plan_append(model->endpoints, model->endpoint_count) =
+				add_site(model, queue[i]);
+		for (u32 k = 0; k < node->link_count; k++) {
+			u32 far = cluster_other_end(
+				&cluster->links[node->links[k]], queue[i]);
+
+			if (!seen[far])
+				queue[queued++] = far;
+			seen[far] = true;
+		}
+	}
+	free(queue);
+	free(seen);
+}
+
+static void number_ranks(struct model *model, struct model_job *job)
+{
+	job->ranks = plan_alloc(model->site_count, sizeof(*job->ranks));
+	memset(job->ranks, 0xff, model->site_count * sizeof(*job->ranks));
+	for (u32 i = 0; i < job->worker_count; i++)
+		job->ranks[job->workers[i]] = model->rank_count++;
+	for (u32 i = 0; i < job->tree_count; i++) {
+		struct model_tree *tree = &model->trees[job->first_tree + i];
+
+		if (!tree->reducer_works)
+			job->ranks[tree->reducer] = model->rank_count++;
+	}
+}
+
+static void start_limits(struct model *model)
+{
+	const struct cluster *cluster = model->cluster;
+
+	model->limit_max = 1 + cluster->link_count + 2 * model->site_count;
+	model->capacities = plan_alloc(model->limit_max, sizeof(double));
+	model->limit_of =
+		plan_alloc(cluster->link_count + cluster->hosts, sizeof(u32));
+	model->limit_count = NO_WAY + 1;
+	for (u32 i = 0; i < model->endpoint_count; i++) {
+		struct site *site = &model->sites[model->endpoints[i]];
+
+		site->is_endpoint = true;
+		site->merging = model_new_limit(
+			model,
+			cluster->nodes[site->node].aggregate_gbps / model->unit);
+	}
+}
+
+struct model *model_new(const struct cluster *cluster,
+			const struct route_request *request)
+{
+	struct model *model = plan_alloc(1, sizeof(*model));
+
+	model->cluster = cluster;
+	model->routing = request->routing;
+	model->random = (request->seed + 1ULL) * 0x9e3779b97f4a7c15;
+	model->site_of = plan_alloc(cluster->node_count, sizeof(u16));
+	memset(model->site_of, 0xff, cluster->node_count * sizeof(u16));
+	choose_unit(model);
+	for (u32 i = 0; i < request->job_count; i++)
+		add_job(model, &request->jobs[i]);
+	add_endpoints(model);
+	for (u32 i = 0; i < model->job_count; i++)
+		number_ranks(model, &model->jobs[i]);
+	start_limits(model);
+	model->tie_breaks = route_tie_breaks(cluster);
+	model->hops = plan_alloc(model->site_count * model->site_count,
+				 sizeof(*model->hops));
+	model->passing = plan_alloc(cluster->node_count, sizeof(double));
+	return model;
+}
+
+void model_free(struct model *model)
+{
+	for (u32 a = 0; a < model->site_count; a++) {
+		for (u32 b = 0; b <= a; b++) {
+			struct hop *hop = model->hops[a * model->site_count + b];
+
+			if (hop)
+				free(hop->between);
+			free(hop);
+		}
+		free(model->sites[a].steps);
+		free(model->sites[a].nearest);
+	}
+	for (u32 i = 0; i < model->job_count; i++) {
+		free(model->jobs[i].workers);
+		free(model->jobs[i].ranks);
+	}
+	free(model->sites);
+	free(model->site_of);
+	free(model->endpoints);
+	free(model->jobs);
+	free(model->trees);
+	free(model->capacities);
+	free(model->limit_of);
+	free(model->tie_breaks);
+	free(model->hops);
+	free(model->passing);
+	free(model);
+}

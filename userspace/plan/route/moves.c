@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The local search's random edits to one tree. */
+#include "methods.h"
+
+struct move {
+	struct editor *editor;
+	struct model *model;
+	const struct vertex *vertices;
+	u32 tree;
+	u16 root;
+	bool merging;
+};
+
+static bool one_in(const struct move *move, u32 count)
+{
+	return !model_below(move->model, count);
+}
+
+static u16 parent_of(const struct move *move, u16 site)
+{
+	return move->vertices[site].parent;
+}
+
+static bool in_tree(const struct move *move, u16 site)
+{
+	return site == move->root || move->vertices[site].flows;
+}
+
+/* Whether the way from @site to the reducer meets @other. */
+static bool passes(const struct move *move, u16 site, u16 other)
+{
+	while (site != NO_SITE && site != other)
+		site = parent_of(move, site);
+	return site == other;
+}
+
+static u16 any_sender(const struct move *move)
+{
+	const struct model_job *job = model_job_of(move->model, move->tree);
+	u16 site;
+
+	do
+		site = job->workers[model_below(move->model, job->worker_count)];
+	while (site == move->root);
+	return site;
+}
+
+/* @site, or one above it that is not the reducer. */
+static u16 climb(const struct move *move, u16 site)
+{
+	while (parent_of(move, site) != move->root && one_in(move, 2))
+		site = parent_of(move, site);
+	return site;
+}
+
+/* The reducer, or an endpoint of the tree. */
+static u16 any_parent(const struct move *move)
+{
+	u16 site = parent_of(move, any_sender(move));
+
+	while (site != move->root && one_in(move, 3))
+		site = parent_of(move, site);
+	return site;
+}
+
+/* An endpoint for the hop from @a to @b: on its way, near an end, or any. */
+static u16 any_endpoint(const struct move *move, u16 a, u16 b)
+{
+	struct model *model = move->model;
+	u32 kind = model_below(model, 4), among = model->endpoint_count;
+
+	if (kind < 2) {
+		const struct hop *hop = model_between(model, a, b);
+
+		if (hop->between_count)
+			return hop->between[model_below(model,
+							hop->between_count)];
+	}
+	if (kind == 3)
+		return model->endpoints[model_below(model, among)];
+	among = 1 + (among >> model_below(model, 32 - __builtin_clz(among))) / 2;
+	return model_nearest(model, one_in(move, 3) ? b : a)[model_below(model,
+									 among)];
+}
+
+static bool may_enter(const struct move *move, u16 site)
+{
+	return model_may_stop(move->model, move->tree, site) &&
+	       !in_tree(move, site);
+}
+
+static bool move_under(const struct move *move, u16 site, u16 parent)
+{
+	if (parent == parent_of(move, site) || passes(move, parent, site))
+		return false;
+	editor_move(move->editor, move->tree, site, parent);
+	return true;
+}
+
+static void move_children(const struct move *move, u16 from, u16 to)
+{
+	while (move->vertices[from].child != NO_SITE)
+		editor_move(move->editor, move->tree, move->vertices[from].child,
+			    to);
+}
+
+static bool reattach(const struct move *move, u16 site)
+{
+	u16 parent = parent_of(move, site);
+
+	if (parent != move->root && one_in(move, 4))
+		return move_under(move, site, parent_of(move, parent));
+	return move_under(move, site, any_parent(move));
+}
+
+/* By an endpoint, which enters the tree for it if need be. */
+static bool reroute(const struct move *move, u16 site)
+{
+	u16 parent = parent_of(move, site), stop;
+
+	if (parent != move->root && one_in(move, 2))
+		parent = parent_of(move, parent);
+	stop = any_endpoint(move, site, parent);
+	if (!model_may_stop(move->model, move->tree, stop))
+		return false;
+	if (!in_tree(move, stop))
+		editor_place(move->editor, move->tree, stop, parent,
+			     move->merging && !one_in(move, 8));
+	return move_under(move, site, stop);
+}
+
+/* Merges @site with some of its siblings, at an endpoint that is new. */
+static bool gather(const struct move *move, u16 site)
+{
+	u16 parent = parent_of(move, site), next = move->vertices[site].next;
+	u16 stop = any_endpoint(move, site, parent);
+	u32 count = one_in(move, 16) ? ROUTE_WORKERS_MAX :
+		    one_in(move, 4)  ? 1 + model_below(move->model, 8) :
+				       1;
+
+	if (!move->merging || !may_enter(move, stop))
+		return false;
+	editor_place(move->editor, move->tree, stop, parent, true);
+	editor_move(move->editor, move->tree, site, stop);
+	if (one_in(move, 2))
+		next = NO_SITE;
+	while (count--) {
+		site = next != NO_SITE ? next : move->vertices[stop].next;
+		if (site == NO_SITE)
+			break;
+		next = move->vertices[site].next;
+		editor_move(move->editor, move->tree, site, stop);
+	}
+	return true;
+}
+
+static bool swap(const struct move *move, u16 site)
+{
+	u16 other = climb(move, any_sender(move));
+	u16 parent = parent_of(move, site), to = parent_of(move, other);
+
+	return !passes(move, parent, other) && move_under(move, site, to) &&
+	       move_under(move, other, parent);
+}
+
+/* The next three are about the endpoint that @site sends to. */
+static bool relocate(const struct move *move, u16 site)
+{
+	u16 from = parent_of(move, site), to;
+
+	if (from == move->root)
+		return false;
+	to = any_endpoint(move, site, parent_of(move, from));
+	if (!may_enter(move, to))
+		return false;
+	editor_place(move->editor, move->tree, to, parent_of(move, from),
+		     move->vertices[from].merges);
+	move_children(move, from, to);
+	return true;
+}
+
+static bool dissolve(const struct move *move, u16 site)
+{
+	u16 from = parent_of(move, site);
+	u16 to = one_in(move, 2) ? parent_of(move, from) : any_parent(move);
+
+	if (from == move->root || passes(move, to, from))
+		return false;
+	move_children(move, from, to);
+	return true;
+}
+
+static bool toggle(const struct move *move, u16 site)
+{
+	if (!move->merging || parent_of(move, site) == move->root)
+		return false;
+	editor_toggle(move->editor, move->tree, parent_of(move, site));
+	return true;
+}
+
+bool move_at_random(struct editor *editor, u32 tree, bool merging)
+{
+	static bool (*const kinds[])(const struct move *move, u16 site) = {
+		reattach, reattach, reattach, reattach, reattach, reroute,
+		reroute,  reroute,  reroute,  gather,	gather,	  swap,
+		swap,	  relocate, dissolve, toggle,
+	};
+	struct model *model = editor->model;
+	struct move move = { editor, model, editor_tree(editor, tree), tree,
+			     model->trees[tree].reducer, merging };
+	u32 kind = model_below(model, sizeof(kinds) / sizeof(*kinds));
+
+	if (!model->endpoint_count || !model->trees[tree].senders)
+		return false;
+	return kinds[kind](&move, climb(&move, any_sender(&move)));
+}

@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Runs the bounds, the baselines and the search, and has the answer checked. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "check.h"
+#include "lp.h"
+#include "methods.h"
+
+#define ROUNDINGS_MAX 32
+/* The search's steps: so many for each flow, between a floor and a cap. */
+#define WORK_PER_FLOW 400000
+#define WORK_LEAST 20000000
+/* The cap rises with the flows beyond the first few thousand. */
+#define WORK_CAP 70000000
+#define WORK_CAP_PER_FLOW 20000
+#define WORK_MAX 1000000000
+
+const char *const route_method_names[] = { "ina", "lbmm", "atp", "inart", NULL };
+
+struct planner {
+	const struct route_request *request;
+	struct model *model;
+	struct editor *editor;
+	struct forest *forests[ROUTE_METHODS], *trial;
+	struct relaxation *relaxation;
+	double bound;
+	char *error;
+};
+
+static const char *name_of(const struct model *model, u16 site)
+{
+	return model->cluster->nodes[model->sites[site].node].name;
+}
+
+static int check_sizes(const struct route_request *request, char *error)
+{
+	u64 workers = 0, reducers = 0;
+
+	if (!request->job_count || request->job_count > ROUTE_JOBS_MAX)
+		return plan_explain(error, -EINVAL,
+				    "%u jobs; plan 1 to %u together",
+				    request->job_count, ROUTE_JOBS_MAX);
+	for (u32 i = 0; i < request->job_count; i++) {
+		const struct route_demand *job = &request->jobs[i];
+
+		if (!job->worker_count ||
+		    (job->worker_count == 1 &&
+		     (!job->reducer_count || job->reducers[0] == job->workers[0])))
+			return plan_explain(error, -EINVAL,
+					    "job '%s' has nothing to route; give two workers, or a reducer on another host",
+					    job->name);
+		workers += job->worker_count;
+		reducers += job->reducer_count ?: job->worker_count;
+	}
+	if (workers > ROUTE_WORKERS_MAX || reducers > ROUTE_REDUCERS_MAX)
+		return plan_explain(error, -EINVAL,
+				    "%llu workers and %llu reducers; the most are %u and %u",
+				    workers, reducers, ROUTE_WORKERS_MAX,
+				    ROUTE_REDUCERS_MAX);
+	return 0;
+}
+
+static u32 workers_apart(struct model *model, const struct model_job *job,
+			 u16 site, u16 *first)
+{
+	const struct route_step *steps = model_steps(model, site);
+	u32 count = 0;
+
+	for (u32 i = job->worker_count; i--;) {
+		if (steps[model->sites[job->workers[i]].node].distance !=
+		    CLUSTER_NONE)
+			continue;
+		*first = job->workers[i];
+		count++;
+	}
+	return count;
+}
+
+/* Of two that cannot meet, blames the one that reaches fewer workers. */
+static int check_ways(struct model *model, char *error)
+{
+	for (u32 tree = 0; tree < model->tree_count; tree++) {
+		const struct model_job *job = model_job_of(model, tree);
+		u16 reducer = model->trees[tree].reducer, worker = 0, other;
+		u32 apart = workers_apart(model, job, reducer, &worker);
+		bool blame_worker;
+
+		if (!apart)
+			continue;
+		blame_worker = apart <= workers_apart(model, job, worker, &other);
+		return plan_explain(
+			error, -EINVAL,
+			"%s '%s' is cut off: no path through switches joins it to '%s'; add its links to the cluster, or leave it out",
+			blame_worker || model->trees[tree].reducer_works ?
+				"worker" :
+				"reducer",
+			name_of(model, blame_worker ? worker : reducer),
+			name_of(model, blame_worker ? reducer : worker));
+	}
+	return 0;
+}
+
+static u64 work_for(const struct planner *planner)
+{
+	u64 flows = planner->model->flow_count;
+	u64 cap = ina_min(ina_max(WORK_CAP, flows * WORK_CAP_PER_FLOW), WORK_MAX);
+
+	return ina_min(ina_max(flows * WORK_PER_FLOW, WORK_LEAST), cap) *
+	       (planner->request->effort ?: 1);
+}
+
+static void run_baselines(struct planner *planner)
+{
+	struct forest **forests = planner->forests;
+	struct editor *editor = planner->editor;
+	struct search_goal balance = { .bound = planner->bound,
+				       .work = work_for(planner) / 12,
+				       .sharing = true };
+
+	editor_rate(editor, forests[ROUTE_LBMM]);
+	search(editor, forests[ROUTE_LBMM], &balance);
+	first_fit(editor, forests[ROUTE_ATP], false, planner->bound);
+	inart_share(planner->model, forests[ROUTE_INART]);
+	planner->relaxation = inart_relax(planner->model, forests[ROUTE_INART]);
+	if (planner->relaxation)
+		inart_round(editor, planner->relaxation, forests[ROUTE_INART]);
+}
+
+static void offer(struct planner *planner, const struct forest *forest)
+{
+	struct forest *best = planner->forests[ROUTE_INA];
+
+	if (forest->fits &&
+	    (!best->fits || forest_beats(planner->model, forest, best)))
+		forest_copy(planner->model, best, forest);
+}
+
+/* The search starts from the best of these, so it is never behind one. */
+static void offer_starts(struct planner *planner)
+{
+	struct model *model = planner->model;
+	u32 roundings = ina_min(ROUNDINGS_MAX, 10000 / model->flow_count);
+
+	for (u32 method = ROUTE_LBMM; method < ROUTE_METHODS; method++)
+		offer(planner, planner->forests[method]);
+	forest_reset(model, planner->trial);
+	first_fit(planner->editor, planner->trial, true, planner->bound);
+	offer(planner, planner->trial);
+	while (planner->relaxation && roundings--) {
+		inart_round(planner->editor, planner->relaxation, planner->trial);
+		offer(planner, planner->trial);
+	}
+}
+
+static void offer_direct(struct planner *planner, const struct forest *shares)
+{
+	struct model *model = planner->model;
+
+	forest_reset(model, planner->trial);
+	memcpy(planner->trial->columns, shares->columns,
+	       model->tree_count * sizeof(u16));
+	editor_rate(planner->editor, planner->trial);
+	offer(planner, planner->trial);
+	first_fit(planner->editor, planner->trial, true, planner->bound);
+	offer(planner, planner->trial);
+}
+
+static void run_search(struct planner *planner)
+{
+	const struct route_request *request = planner->request;
+	struct model *model = planner->model;
+	struct forest *best = planner->forests[ROUTE_INA];
+	struct forest *old = forest_new(model);
+	bool known = request->previous &&
+		     forest_from_plan(planner->editor, request->previous, old);
+	struct search_goal goal = { .bound = planner->bound,
+				    .work = work_for(planner),
+				    .merging = true,
+				    .sharing = !known || !request->keep_shares };
+
+	offer(planner, old);
+	if (goal.sharing) {
+		goal.relaxation = planner->relaxation;
+		offer_starts(planner);
+	} else {
+		offer_direct(planner, old);
+	}
+	search(planner->editor, best, &goal);
+	if (old->fits && !forest_beats(model, best, old))
+		forest_copy(model, best, old);
+	forest_free(old);
+}
+
+static int explain_zero(struct planner *planner, struct route_plan *plan)
+{
+	const struct cluster *cluster = planner->model->cluster;
+	struct route_loads loads;
+	char *name;
+
+	for (u32 i = 0; i < plan->job_count; i++)
+		plan->jobs[i].gbps = 1;
+	route_check(cluster, plan, &loads, planner->error);
+	if (!loads.count)
+		return -EINVAL;
+	name = route_limit_name(cluster, loads.limits);
+	plan_explain(planner->error, 0,
+		     "the rate is zero: the %s has no capacity left, and the job cannot go around it; check its rate and background load",
+		     name);
+	free(name);
+	free(loads.limits);
+	return -EINVAL;
+}
+
+/* A baseline's rate counts even if ina's hosts could not follow its plan. */
+static int check_plan(struct planner *planner, enum route_method method,
+		      struct route_plan *plan)
+{
+	const struct forest *forest = planner->forests[method];
+	bool chosen = method == planner->request->method;
+	struct model *model = planner->model;
+	char reason[PLAN_ERROR_BYTES];
+	int err;
+
+	if (!forest_slowest(model, forest))
+		return chosen ? explain_zero(planner, plan) : 0;
+	for (u32 i = 0; chosen && i < model->job_count; i++)
+		if (forest->rates[i] >= model->ceiling)
+			return plan_explain(planner->error, -EINVAL,
+					    "nothing limits the rate of job '%s'; give the links rates, in the cluster file or with --host-gbps",
+					    plan->jobs[i].name);
+	err = route_check(model->cluster, plan, NULL, reason);
+	if (!err || (err == -E2BIG && !chosen))
+		return 0;
+	return plan_explain(planner->error, -EPROTO,
+			    "the plan of %s fails its check: %s",
+			    route_method_names[method], reason);
+}
+
+static int check_plans(struct planner *planner, struct route_plan **chosen)
+{
+	int err = 0;
+
+	for (u32 method = 0; !err && method < ROUTE_METHODS; method++) {
+		struct route_plan *plan = forest_to_plan(
+			planner->model, planner->request, planner->forests[method]);
+
+		err = check_plan(planner, method, plan);
+		if (method == planner->request->method)
+			*chosen = plan;
+		else
+			route_plan_free(plan);
+	}
+	if (err) {
+		route_plan_free(*chosen);
+		*chosen = NULL;
+	}
+	return err;
+}
+
+static bool guesses(struct model *model, const struct route_plan *plan)
+{
+	for (u32 i = 0; plan->routing == ROUTE_FIXED && i < model->tree_count;
+	     i++) {
+		const struct route_tree *tree =
+			&plan->jobs[model->trees[i].job]
+				 .trees[i - model_job_of(model, i)->first_tree];
+
+		for (u32 k = 0; k < tree->hop_count; k++) {
+			u16 to = model->site_of[tree->hops[k].to];
+
+			if (model_steps(model, to)[tree->hops[k].from].paths > 1)
+				return true;
+		}
+	}
+	return false;
+}
+
+static int write_answer(struct planner *planner, struct route_answer *answer)
+{
+	enum route_method method = planner->request->method;
+	struct model *model = planner->model;
+	int err;
+
+	for (u32 i = 0; i < ROUTE_METHODS; i++)
+		answer->method_gbps[i] =
+			forest_slowest(model, planner->forests[i]) * model->unit;
+	if (!planner->relaxation)
+		answer->method_gbps[ROUTE_INART] = NAN;
+	answer->gbps = answer->method_gbps[method];
+	if (isnan(answer->gbps))
+		return plan_explain(planner->error, -EINVAL,
+				    "InArt's program is too large for these jobs; name fewer reducers");
+	answer->bound_gbps = planner->bound < model->ceiling * (1 - 1e-6) ?
+				     planner->bound * model->unit :
+				     INFINITY;
+	/* The solver's tolerance. */
+	if (fabs(answer->bound_gbps - answer->gbps) < 1e-6 * answer->gbps)
+		answer->bound_gbps = answer->gbps;
+	err = check_plans(planner, &answer->plan);
+	answer->guessed = !err && guesses(model, answer->plan);
+	return err;
+}
+
+static int run(struct planner *planner, struct route_answer *answer)
+{
+	struct model *model = planner->model;
+	int err;
+
+	planner->editor = editor_new(model);
+	planner->trial = forest_new(model);
+	for (u32 i = 0; i < ROUTE_METHODS; i++)
+		planner->forests[i] = forest_new(model);
+	planner->bound = bound_by_whole_flows(model, bound_by_flows(model));
+	if (planner->bound > 0) {
+		run_baselines(planner);
+		run_search(planner);
+	}
+	err = write_answer(planner, answer);
+	for (u32 i = 0; i < ROUTE_METHODS; i++)
+		forest_free(planner->forests[i]);
+	forest_free(planner->trial);
+	inart_free(planner->relaxation);
+	editor_free(planner->editor);
+	return err;
+}
+
+int route_solve(const struct cluster *cluster,
+		const struct route_request *request,
+		struct route_answer *answer, char error[PLAN_ERROR_BYTES])
+{
+	struct planner planner = { .request = request, .error = error };
+	int err = check_sizes(request, error) ?: lp_load(error);
+
+	*answer = (struct route_answer){};
+	if (err)
+		return err;
+	planner.model = model_new(cluster, request);
+	err = check_ways(planner.model, error) ?: run(&planner, answer);
+	model_free(planner.model);
+	return err;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A plan and its loads as text, JSON and a drawing. */
+#ifndef INA_PLAN_ROUTE_REPORT_H
+#define INA_PLAN_ROUTE_REPORT_H
+
+#include <stdio.h>
+
+#include "check.h"
+#include "planner.h"
+
+struct route_report {
+	const struct cluster *cluster;
+	const struct route_plan *plan;
+	struct route_loads loads;
+	/* Both NULL for a stored plan. */
+	const struct route_request *request;
+	const struct route_answer *answer;
+};
+
+/* With an answer, this is also the plan's file. */
+json_t *route_report_json(const struct route_report *report);
+void route_report_print(FILE *out, const struct route_report *report);
+void route_report_draw(FILE *out, const struct route_report *report);
+
+/* That of the slowest job. */
+double route_report_gbps(const struct route_report *report);
+/* What holds @job back; with CLUSTER_NONE, the slowest job. */
+const struct route_limit *route_report_bottleneck(const struct route_report *report,
+						  u32 job);
+
+#endif /* INA_PLAN_ROUTE_REPORT_H */
