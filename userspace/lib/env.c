@@ -2,7 +2,7 @@
 #include <arpa/inet.h>
 #include <stdint.h>
 
-#include "allreduce.h"
+#include "pipeline.h"
 #include "env.h"
 #include "host.h"
 #include "text.h"
@@ -42,6 +42,7 @@ static const char *const requirement_names[] = {
 };
 
 static const char *const log_names[] = { "off", "info", NULL };
+static const char *const shm_names[] = { "on", "off", NULL };
 
 /* One to one, and every bit of @x reaches every bit of the result. */
 static u64 stir(u64 x)
@@ -109,6 +110,10 @@ static int read_choices(struct ina_env *env, char *error)
 	if (i < 0)
 		return i;
 	env->log = i;
+	i = read_choice("INA_SHM", shm_names, error);
+	if (i < 0)
+		return i;
+	env->shm = !i;
 	i = read_choice("INA_ENGINE", owner_names, error);
 	if (i < 0)
 		return i;
@@ -240,20 +245,53 @@ static u32 launcher_job(const struct launcher *launcher)
 	return job;
 }
 
-static int read_rendezvous(struct ina_owner_config *config,
-			   const struct launcher *launcher,
-			   const struct ina_tunables *tune, char *error)
+static int read_rendezvous(struct ina_env *env, const struct launcher *launcher,
+			   char *error)
 {
+	struct ina_owner_config *config = &env->config;
 	struct ina_addr *root = &config->job.root;
 	int err = config->job.size > 1 ? read_root(&config->job, error) : 0;
 
 	if (err)
 		return err;
-	config->id = ntohs(root->port) ?: launcher_job(launcher);
-	err = read_number("INA_JOB", 0, UINT32_MAX, &config->id, error);
+	if (!env->numbered)
+		config->id = ntohs(root->port) ?: launcher_job(launcher);
 	if (!root->port)
-		root->port = htons(ina_root_port(tune, config->id));
-	return err;
+		root->port = htons(ina_root_port(&env->tune, config->id));
+	return 0;
+}
+
+int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
+			  char error[INA_ERROR_BYTES])
+{
+	struct ina_owner_config *config = &env->config;
+
+	memset(env, 0, sizeof(*env));
+	if (ina_tune_load(&env->tune, error))
+		return -EINVAL;
+	config->timeout_ms = ina_min(timeout_ms ?: env->tune.timeout_ms,
+				     TIMEOUT_MOST_S * 1000ULL);
+	config->ring_bytes = INA_PIPELINE_RING_BYTES;
+	env->numbered = ina_getenv("INA_JOB");
+	if (read_number("INA_JOB", 0, UINT32_MAX, &config->id, error) ||
+	    read_number("INA_MTU", MTU_LEAST, MTU_MOST, &config->job.mtu,
+			error) ||
+	    read_timeout(&config->timeout_ms, error) ||
+	    read_ifname(config->ifname, error) || read_choices(env, error))
+		return -EINVAL;
+	return ina_random(&env->seed, sizeof(env->seed), error);
+}
+
+static int read_reducers(struct ina_job *job, char *error)
+{
+	int err = read_number("INA_REDUCERS", 0, INA_RANKS_MAX - job->size,
+			      &job->dedicated, error);
+
+	if (err || !job->dedicated || job->size > 1)
+		return err;
+	return ina_explain(
+		error, -EINVAL,
+		"INA_REDUCERS is set, but one rank has nothing to reduce; unset it");
 }
 
 int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES])
@@ -261,21 +299,15 @@ int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES])
 	const struct launcher *launcher = find_launcher(error);
 	struct ina_owner_config *config = &env->config;
 	struct ina_job *job = &config->job;
-	struct ina_tunables tune;
+	int err = launcher ? ina_env_read_settings(env, 0, error) : -EINVAL;
 
-	if (!launcher || ina_tune_load(&tune, error))
-		return -EINVAL;
-	memset(env, 0, sizeof(*env));
-	config->timeout_ms = tune.timeout_ms;
-	config->ring_bytes = INA_PIPELINE_RING_BYTES;
+	if (err)
+		return err;
 	ina_fold_key(job->key, ina_getenv("INA_KEY") ?: "");
-
 	if (read_number(launcher->size, 1, INA_RANKS_MAX, &job->size, error) ||
 	    read_number(launcher->rank, 0, job->size - 1, &config->rank,
 			error) ||
-	    read_number("INA_MTU", MTU_LEAST, MTU_MOST, &job->mtu, error) ||
-	    read_timeout(&config->timeout_ms, error) ||
-	    read_ifname(config->ifname, error) || read_choices(env, error))
+	    read_reducers(job, error))
 		return -EINVAL;
-	return read_rendezvous(config, launcher, &tune, error);
+	return read_rendezvous(env, launcher, error);
 }
