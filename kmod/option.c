@@ -49,9 +49,36 @@ static int ina_option_set_tunable(struct ina_sock *isk, const char *name,
 	return 0;
 }
 
+static int ina_option_set_fault(struct ina_sock *isk, sockptr_t value,
+				unsigned int len)
+{
+	struct ina_fault fault;
+
+	if (len != sizeof(fault))
+		return ina_complain(isk, -EINVAL,
+				    "INA_FAULT takes a struct ina_fault");
+	if (copy_from_sockptr(&fault, value, sizeof(fault)))
+		return -EFAULT;
+	if (!fault.cause || fault.relayed)
+		return ina_complain(isk, -EINVAL,
+				    "a fault has a cause, and relayed is 0");
+	ina_owner_lock(isk);
+	if (!isk->opened) {
+		ina_owner_unlock(isk);
+		return ina_complain(isk, -ENOTCONN, "call connect() first");
+	}
+	if (ina_owner_running(isk))
+		ina_host_relay(&isk->host, &fault, ktime_get_ns());
+	ina_owner_run_unlock(isk);
+	isk->sk.sk_state_change(&isk->sk);
+	return 0;
+}
+
 static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 			  unsigned int len)
 {
+	if (name == INA_FAULT)
+		return ina_option_set_fault(isk, value, len);
 	if (name != INA_JOB && name != INA_RING && name != INA_TIMEOUT_MS)
 		return ina_complain(isk, -ENOPROTOOPT,
 				    "option %d cannot be set", name);

@@ -145,6 +145,25 @@ INA_INLINE void ina_host_abort(struct ina_host *host, u64 now)
 	}
 }
 
+/*
+ * Aborts an open flow for a reason of the application's, which all ranks then
+ * read in their fault. The core looks only at the cause, which stays its own.
+ */
+INA_INLINE void ina_host_relay(struct ina_host *host,
+			       const struct ina_fault *why, u64 now)
+{
+	struct ina_fault *fault = &host->memory->flow.control.fault;
+	bool first = ina_host_state(host) <= INA_STATE_OPEN &&
+		     (!fault->cause || fault->cause == INA_CAUSE_CLOSED);
+
+	ina_host_abort(host, now);
+	if (!first)
+		return;
+	*fault = *why;
+	fault->relayed = why->cause;
+	fault->cause = INA_CAUSE_ABORTED;
+}
+
 /* Aborts if a message is unfinished. */
 INA_INLINE void ina_host_close(struct ina_host *host, u64 now)
 {

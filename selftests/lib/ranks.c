@@ -80,6 +80,7 @@ bool describe_job(const char *root_ip, int ranks)
 	setenv("INA_KEY", "selftest", 1);
 	setenv("INA_TIMEOUT", "20", 1);
 	setenv("INA_ENGINE", "user", 1);
+	setenv("INA_SHM", "off", 1);
 	/* No socket can be here, so this host's own agent is left alone. */
 	setenv("INA_AGENT", "/dev/null/none", 1);
 	set_number("INA_WORLD_SIZE", ranks);
@@ -151,6 +152,7 @@ u64 reduce_and_judge(struct ina_comm *comm, struct tensor t, int offset,
 	t.ranks = ina_size(comm);
 	memset(output, GUARD, before + bytes + GUARD_BYTES);
 	tensor_fill(&t, ina_rank(comm), send);
+	CHECK(!ina_set_precision(comm, t.precision));
 	CHECK_ERROR(comm,
 		    ina_allreduce(comm, send, recv, t.count, t.type, t.op), 0,
 		    "");

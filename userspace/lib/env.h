@@ -3,7 +3,7 @@
 #ifndef INA_LIB_ENV_H
 #define INA_LIB_ENV_H
 
-#include <core/types.h>
+#include <core/tunables.h>
 
 #include "owner.h"
 
@@ -25,9 +25,16 @@ struct ina_env {
 	u32 required; /* a bit for each enum ina_requirement */
 	int precision; /* as ina_init_with() got it */
 	bool log;
+	bool shm; /* ranks that share a host may share memory */
+	bool numbered; /* INA_JOB is set */
+	struct ina_tunables tune;
+	u64 seed; /* random */
 };
 
 int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES]);
+/* All but who the ranks are. A @timeout_ms of 0 is the tunable's. */
+int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
+			  char error[INA_ERROR_BYTES]);
 
 /* A text of up to INA_KEY_BYTES is the key itself, padded with zeros. */
 void ina_fold_key(u8 key[INA_KEY_BYTES], const char *text);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <arpa/inet.h>
+#include <core/handshake.h>
 #include <errno.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <netdb.h>
 
 #include "host.h"
@@ -122,6 +125,74 @@ int ina_host_resolve(const char *name, const char *text, struct ina_addr *addr,
 	if (!err)
 		addr->port = htons(port);
 	return err;
+}
+
+socklen_t ina_host_sockaddr(const struct ina_addr *addr,
+			    union ina_sockaddr *name)
+{
+	if (is_ipv4(addr)) {
+		name->v4 = (struct sockaddr_in){ .sin_family = AF_INET,
+						 .sin_port = addr->port,
+						 .sin_addr = { addr->ip[3] } };
+		return sizeof(name->v4);
+	}
+	name->v6 = (struct sockaddr_in6){ .sin6_family = AF_INET6,
+					  .sin6_port = addr->port };
+	memcpy(&name->v6.sin6_addr, addr->ip, sizeof(addr->ip));
+	return sizeof(name->v6);
+}
+
+#define MERIT_LINK_LOCAL 1
+#define MERIT_NAMED 6
+#define MERIT_NEARBY 7
+
+/* The address by which the launcher or the user knows rank 0, else zeros. */
+static struct ina_addr named_root(void)
+{
+	const char *text = ina_getenv("INA_ROOT") ?: ina_getenv("MASTER_ADDR");
+	char error[INA_ERROR_BYTES];
+	struct ina_addr addr;
+
+	if (text && !ina_host_resolve("", text, &addr, error))
+		return addr;
+	return (struct ina_addr){};
+}
+
+static int merit_as_root(const struct ifaddrs *each, const char *ifname,
+			 bool nearby, const struct ina_addr *named)
+{
+	const struct sockaddr *sa = each->ifa_addr;
+	size_t length = strcspn(each->ifa_name, ":");
+	struct ina_addr addr;
+
+	if (!sa || (sa->sa_family != AF_INET && sa->sa_family != AF_INET6) ||
+	    !(each->ifa_flags & IFF_UP))
+		return 0;
+	if (*ifname && (strncmp(each->ifa_name, ifname, length) || ifname[length]))
+		return 0;
+	addr = from_sockaddr(sa);
+	if (ina_addr_is_loopback(&addr))
+		return nearby ? MERIT_NEARBY + is_ipv4(&addr) : 0;
+	if (!memcmp(addr.ip, named->ip, sizeof(addr.ip)))
+		return MERIT_NAMED;
+	return merit(&addr);
+}
+
+u32 ina_host_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
+		       u32 most)
+{
+	struct ina_addr named = nearby ? (struct ina_addr){} : named_root();
+	struct ifaddrs *list, *each;
+	u32 count = 0;
+
+	if (getifaddrs(&list))
+		return 0;
+	for (int want = MERIT_NEARBY + 1; want > MERIT_LINK_LOCAL; want--)
+		for (each = list; each && count < most; each = each->ifa_next)
+			if (merit_as_root(each, ifname, nearby, &named) == want)
+				addrs[count++] = from_sockaddr(each->ifa_addr);
+	freeifaddrs(list);
+	return count;
 }
 
 bool ina_host_first(const char *list, char host[INA_HOST_BYTES])

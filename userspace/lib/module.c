@@ -88,6 +88,13 @@ static void module_abort(struct ina_owner *owner)
 	shutdown(module_of(owner)->fd, SHUT_RDWR);
 }
 
+static void module_relay(struct ina_owner *owner, const struct ina_fault *why)
+{
+	if (setsockopt(module_of(owner)->fd, SOL_INA, INA_FAULT, why,
+		       sizeof(*why)))
+		module_abort(owner);
+}
+
 static void module_info(struct ina_owner *owner, struct ina_info *info)
 {
 	get_option(module_of(owner)->fd, INA_INFO, info, sizeof(*info));
@@ -123,10 +130,18 @@ static const struct ina_owner_ops module_ops = {
 	.post = module_post,
 	.wait = module_wait,
 	.abort = module_abort,
+	.relay = module_relay,
 	.info = module_info,
 	.fault = module_fault,
 	.close = module_close,
 };
+
+bool ina_module_usable(void)
+{
+	int fd = socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+
+	return fd >= 0 && !close(fd);
+}
 
 static int open_socket(struct module *module, char *error)
 {

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * A connected flow as the collectives see it, whoever owns it: the module
- * (module.c) or libina's engine (engine.c).
+ * (module.c) or libina's engine (engine.c). Ranks that share a host put an owner
+ * of their own in front (local.h). It has no relay(), and needs all of them to
+ * post a message at the same offset.
  */
 #ifndef INA_LIB_OWNER_H
 #define INA_LIB_OWNER_H
@@ -23,8 +25,8 @@ struct ina_owner_config {
 struct ina_owner;
 
 /*
- * post() and wait() belong to one thread at a time. abort(), info() and
- * fault() may be called from any thread until close() begins.
+ * post() and wait() belong to one thread at a time. The others may be called
+ * from any thread until close() begins.
  */
 struct ina_owner_ops {
 	const char *name; /* "module" or "user" */
@@ -41,6 +43,8 @@ struct ina_owner_ops {
 	int (*wait)(struct ina_owner *owner);
 	/* Fails the flow on all ranks with ECONNABORTED, and ends a wait(). */
 	void (*abort)(struct ina_owner *owner);
+	/* The same, and all ranks get @why as a fault that is relayed. */
+	void (*relay)(struct ina_owner *owner, const struct ina_fault *why);
 	void (*info)(struct ina_owner *owner, struct ina_info *info);
 	/* Why the flow failed, as data and in words. */
 	void (*fault)(struct ina_owner *owner, struct ina_fault *fault,
@@ -53,6 +57,7 @@ struct ina_owner {
 	const struct ina_owner_ops *ops;
 	void *ring; /* page-aligned; not inherited across fork() */
 	size_t ring_bytes;
+	__u32 hosts; /* if any ranks share memory; else 0 */
 	/* Why there is no fast path, and no switch endpoint; else empty. */
 	char no_fast_path[128];
 	char no_switch[128];
@@ -67,5 +72,7 @@ int ina_engine_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES]);
 int ina_module_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES]);
+
+bool ina_module_usable(void);
 
 #endif /* INA_LIB_OWNER_H */

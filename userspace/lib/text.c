@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "text.h"
 
@@ -49,4 +52,20 @@ bool ina_next_item(const char **list, char *item, size_t size)
 	snprintf(item, size, "%.*s", (int)ina_min(length, size), start);
 	*list = start + length;
 	return length;
+}
+
+int ina_random(void *to, size_t bytes, char error[INA_ERROR_BYTES])
+{
+	if (!getentropy(to, bytes))
+		return 0;
+	return ina_explain(error, -errno, "no random numbers: %s",
+			   strerror(errno));
+}
+
+u64 ina_now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000ULL + now.tv_nsec / INA_MS;
 }

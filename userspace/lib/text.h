@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reading settings and wording errors. */
+/* Reading settings, wording errors, and small needs of all parts. */
 #ifndef INA_LIB_TEXT_H
 #define INA_LIB_TEXT_H
 
@@ -8,6 +8,11 @@
 /* Writes the reason to @error and returns @err. */
 int ina_explain(char error[INA_ERROR_BYTES], int err, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+int ina_random(void *to, size_t bytes, char error[INA_ERROR_BYTES]);
+
+/* On the monotonic clock. */
+u64 ina_now_ms(void);
 
 /* NULL if the variable is unset or empty. */
 const char *ina_getenv(const char *name);

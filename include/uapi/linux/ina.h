@@ -42,12 +42,12 @@ struct ina_ranks {
 	__aligned_u64 word[INA_RANKS_MAX / 64];
 };
 
-/* Options at level SOL_INA. All that can be set are set before connect(). */
+/* Options at level SOL_INA. The first three are set before connect(). */
 #define INA_JOB 1 /* struct ina_job */
 #define INA_RING 2 /* __u32: bytes of ring */
 #define INA_TIMEOUT_MS 3 /* __u32: longest wait for other ranks */
 #define INA_INFO 4 /* struct ina_info; read only */
-#define INA_FAULT 5 /* struct ina_fault; read only */
+#define INA_FAULT 5 /* struct ina_fault; set it to abort with that reason */
 #define INA_ERROR 6 /* char[INA_ERROR_BYTES]: the last error in words */
 #define INA_NO_FAST_PATH 7 /* char[INA_REASON_BYTES]: why none, else empty */
 #define INA_NO_SWITCH 8 /* char[INA_REASON_BYTES]: why none, else empty */
@@ -142,7 +142,7 @@ struct ina_fault {
 	struct ina_ranks ranks;
 	struct ina_message message[2]; /* tag, bytes, op, width, kind, root */
 	__u16 rank[2];
-	__u32 reserved;
+	__u32 relayed; /* the cause that an aborting rank set with INA_FAULT */
 };
 
 /* A flow's counters. New ones are added at the end. */
