@@ -158,6 +158,15 @@ static void engine_abort(struct ina_owner *owner)
 	leave(engine);
 }
 
+static void engine_relay(struct ina_owner *owner, const struct ina_fault *why)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	ina_host_relay(&engine->host, why, ina_engine_now());
+	leave(engine);
+}
+
 static void engine_info(struct ina_owner *owner, struct ina_info *info)
 {
 	struct ina_engine *engine = engine_of(owner);
@@ -209,6 +218,7 @@ static const struct ina_owner_ops engine_ops = {
 	.post = engine_post,
 	.wait = engine_wait,
 	.abort = engine_abort,
+	.relay = engine_relay,
 	.info = engine_info,
 	.fault = engine_fault,
 	.close = engine_close,
