@@ -53,10 +53,5 @@ bool flow_same(const json_t *a, const json_t *b);
 bool file_line(const char *path, char *line, size_t size);
 /* Whether a line of the file has @text. */
 bool file_has(const char *path, const char *text);
-/*
- * Runs a program for a bounded time, and returns what it wrote to the
- * descriptor @fd; the caller frees that. NULL if it could not be run to its end.
- */
-char *program_output(char *const *argv, int fd, int *status);
 
 #endif /* INA_OPERATE_INTERNAL_H */

@@ -88,4 +88,10 @@ void meter_end(struct meter *meter);
 /* @config is inad's config file, or NULL to find it. */
 json_t *doctor_report(const char *config);
 
+/*
+ * Runs a program for a bounded time, and returns what it wrote to the
+ * descriptor @fd; the caller frees that. NULL if it could not be run to its end.
+ */
+char *program_output(char *const *argv, int fd, int *status);
+
 #endif /* INA_OPERATE_H */

@@ -6,6 +6,9 @@
  */
 #include "internal.h"
 
+#define SMALL_HOST_GPUS 4
+#define HALVES_GAP 1 /* GPUs that halves may leave free on their hosts */
+
 /* Solves on each type of GPU alone, with at most @most ranks on a host. */
 static void solve_by_type(struct attempt *attempt, u32 most, bool idle)
 {
@@ -37,18 +40,30 @@ static void solve_by_type(struct attempt *attempt, u32 most, bool idle)
 	free(room);
 }
 
+/*
+ * Halves tie two hosts to the job for its life. That pays only where they plug
+ * the gaps, and not for a job that would fill a large host by itself.
+ */
 static bool try_halves(struct attempt *attempt)
 {
+	u32 gpus = attempt->job->gpus;
 	struct attempt halves = *attempt;
 
+	if (gpus == 1 || attempt->max_hosts == 1 ||
+	    (!attempt->cost.gpus_left && gpus > SMALL_HOST_GPUS))
+		return false;
 	halves.found = false;
 	halves.max_hosts = 2;
-	solve_by_type(&halves, (attempt->job->gpus + 1) / 2, false);
+	halves.sites = plan_alloc(gpus, sizeof(*halves.sites));
+	solve_by_type(&halves, (gpus + 1) / 2, false);
 	attempt->bandwidth_bound = halves.bandwidth_bound;
+	halves.found &= halves.cost.gpus_left <= HALVES_GAP;
 	if (halves.found) {
+		memcpy(attempt->sites, halves.sites, gpus * sizeof(u32));
 		attempt->cost = halves.cost;
 		attempt->exhaustive = halves.exhaustive;
 	}
+	free(halves.sites);
 	return halves.found;
 }
 
@@ -65,8 +80,7 @@ const char *place_by_default(struct attempt *attempt)
 		return "No host holds the job, so it takes the fewest hosts, then the fewest idle ones, then the least traffic.";
 	if (!cost->idle_opened)
 		return "A host in use holds the job, and this one fits it most tightly.";
-	if (attempt->job->gpus > 1 && attempt->max_hosts > 1 &&
-	    try_halves(attempt))
-		return "No host in use holds the job, but two hold its halves, and that spares an idle host.";
-	return "No host in use holds the job, nor do two hold its halves, so it opens the smallest idle host that does.";
+	if (try_halves(attempt))
+		return "No host in use holds the job, but its halves fill the gaps on two, and that spares an idle host.";
+	return "No host in use holds the job, and halving it would not pay, so it opens the smallest idle host that does.";
 }

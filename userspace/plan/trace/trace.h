@@ -19,11 +19,11 @@ struct trace_job {
 
 /* Every row is a job, or is counted in one of the first three. */
 #define TRACE_NOTES(X)                                                       \
-	X(steps, "steps of jobs, left out")                                  \
-	X(without_gpus, "jobs without a GPU, left out")                      \
-	X(never_started, "jobs that never started, left out")                \
-	X(shared_gpus, "jobs that share a GPU, rounded up to whole ones")    \
-	X(unfinished, "jobs that had not ended, run until the trace's end")
+	X(steps, "Steps of jobs, left out")                                  \
+	X(without_gpus, "Jobs without a GPU, left out")                      \
+	X(never_started, "Jobs that never started, left out")                \
+	X(shared_gpus, "Jobs that share a GPU, rounded up to whole ones")    \
+	X(unfinished, "Jobs that had not ended, run until the trace's end")
 
 struct trace {
 	struct trace_job *jobs;

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdlib.h>
+
+#include <plan/cluster/slurm.h>
+
+#include "running.h"
+
+struct job_reader {
+	struct cluster_reader base; /* for its errors */
+	const struct cluster *cluster;
+	struct running_jobs *running;
+	json_t *index; /* of the jobs, by name */
+	u32 *taken; /* GPUs, by host */
+};
+
+static struct running_job *find_job(struct job_reader *reader, const char *name)
+{
+	struct running_jobs *running = reader->running;
+	json_t *index = json_object_get(reader->index, name);
+
+	if (index)
+		return &running->jobs[json_integer_value(index)];
+	json_object_set_new_nocheck(reader->index, name,
+				    json_integer(running->count));
+	plan_append(running->jobs, running->count)->name = plan_strdup(name);
+	return &running->jobs[running->count - 1];
+}
+
+static int add_part(struct job_reader *reader, const char *name,
+		    const char *host, struct running_part part)
+{
+	const struct cluster *cluster = reader->cluster;
+	struct running_job *job;
+
+	part.host = cluster_find(cluster, host);
+	if (part.host >= cluster->hosts)
+		return reader_fail(&reader->base,
+				   "the job %s runs on %s, an unknown host",
+				   name, host);
+	reader->taken[part.host] += part.gpus;
+	if (reader->taken[part.host] > cluster->nodes[part.host].gpus)
+		return reader_fail(
+			&reader->base,
+			"with %s, jobs hold %u GPUs of %s, which has %u", name,
+			reader->taken[part.host], host,
+			cluster->nodes[part.host].gpus);
+	job = find_job(reader, name);
+	*plan_append(job->parts, job->count) = part;
+	return 0;
+}
+
+static bool is_text(const char *name)
+{
+	for (const char *c = name; *c; c++)
+		if ((u8)*c < ' ' || *c == 0x7f)
+			return false;
+	return *name;
+}
+
+static int read_native_job(struct job_reader *reader, json_t *entry, u32 number)
+{
+	double cpus = 0, memory_mib = 0;
+	const char *name, *host;
+	json_t *hosts, *count;
+	json_error_t fault;
+	int pinned = 0;
+
+	if (json_unpack_ex(entry, &fault, JSON_STRICT, "{s:s,s:o,s?F,s?F,s?b}",
+			   "name", &name, "hosts", &hosts, "cpus_per_gpu", &cpus,
+			   "memory_mib_per_gpu", &memory_mib, "pinned", &pinned))
+		return reader_fail(&reader->base, "job %u: %s", number,
+				   fault.text);
+	if (!is_text(name) || json_object_get(reader->index, name))
+		return reader_fail(&reader->base,
+				   "job %u needs a printable name of its own",
+				   number);
+	if (!json_object_size(hosts) || cpus < 0 || memory_mib < 0)
+		return reader_fail(
+			&reader->base,
+			"the job %s needs \"hosts\": {\"NAME\": GPUS}, and no amount below 0",
+			name);
+	json_object_foreach(hosts, host, count) {
+		double gpus = json_number_value(count);
+		int err;
+
+		if (gpus < 1 || gpus > CLUSTER_GPUS_MAX || gpus != (u32)gpus)
+			return reader_fail(
+				&reader->base,
+				"the job %s needs a whole number of GPUs on %s, from 1 to %d",
+				name, host, CLUSTER_GPUS_MAX);
+		err = add_part(reader, name, host,
+			       (struct running_part){ 0, gpus, gpus * cpus,
+						      gpus * memory_mib });
+		if (err)
+			return err;
+	}
+	find_job(reader, name)->pinned = pinned;
+	return 0;
+}
+
+static int read_native(struct job_reader *reader, const char *text)
+{
+	struct cluster_reader *base = &reader->base;
+	json_t *document = plan_parse_json(base->path, text, base->error);
+	json_t *jobs = json_object_get(document, "jobs");
+	int err = document ? plan_check_version(base->path, document, 1,
+						base->error) :
+			     -EINVAL;
+
+	if (!err && !json_is_array(jobs))
+		err = reader_fail(base, "it has no list of \"jobs\" that run");
+	for (u32 i = 0; !err && i < json_array_size(jobs); i++)
+		err = read_native_job(reader, json_array_get(jobs, i), i + 1);
+	json_decref(document);
+	return err;
+}
+
+/* "0-3,8" is five. */
+static double count_ids(const char *ids)
+{
+	double count = 0;
+
+	for (char *end; ids; ids = *end == ',' ? end + 1 : NULL) {
+		unsigned long first = strtoul(ids, &end, 10), last = first;
+
+		if (*end == '-')
+			last = strtoul(end + 1, &end, 10);
+		count += last >= first ? last - first + 1 : 0;
+	}
+	return count;
+}
+
+/* @pairs are Nodes, CPU_IDs, Mem and GRES. */
+static int read_allocation(struct job_reader *reader, const char *name,
+			   const struct slurm_pair *pairs)
+{
+	struct running_part part = { .cpus = count_ids(pairs[1].value) };
+	struct cluster_reader *base = &reader->base;
+	struct hostlist hosts = {};
+	int err;
+
+	err = reader_number(base, "Mem", pairs[2].value, 1e12, &part.memory_mib);
+	err = err ?: slurm_count_gpus(base, pairs[3].value, &part.gpus, NULL);
+	err = err ?: reader_expand(base, pairs[0].value, &hosts);
+	for (u32 i = 0; !err && part.gpus && i < hosts.count; i++)
+		err = add_part(reader, name, hosts.names[i], part);
+	hostlist_free(&hosts);
+	return err;
+}
+
+static bool is_allocation(const struct slurm_record *record, u32 at)
+{
+	static const char *const keys[] = { "Nodes", "CPU_IDs", "Mem", "GRES" };
+
+	for (u32 i = 0; i < 4; i++)
+		if (at + i >= record->count ||
+		    strcmp(record->pairs[at + i].key, keys[i]) != 0)
+			return false;
+	return true;
+}
+
+/* The components of a heterogeneous job move as one. */
+static int read_record(struct job_reader *reader,
+		       const struct slurm_record *record)
+{
+	const char *state = slurm_get(record, "JobState");
+	const char *name = slurm_get(record, "HetJobId") ?:
+				   slurm_get(record, "JobId");
+	bool detailed = false;
+	int err = 0;
+
+	if (!record->count)
+		return 0;
+	if (!state || !*name || name[strspn(name, "0123456789")])
+		return reader_fail(&reader->base,
+				   "a job lacks its number or its JobState");
+	if (strcmp(state, "RUNNING") != 0)
+		return 0;
+	for (u32 i = 0; !err && i < record->count; i++) {
+		if (!is_allocation(record, i))
+			continue;
+		err = read_allocation(reader, name, &record->pairs[i]);
+		detailed = true;
+	}
+	if (!detailed)
+		return reader_fail(
+			&reader->base,
+			"the job %s does not say what it holds on each node; run scontrol -d show job",
+			name);
+	return err;
+}
+
+static int read_scontrol(struct job_reader *reader, struct ina_lines *lines)
+{
+	struct slurm_record record = {};
+	char *line;
+	int err = 0;
+
+	while (!err && (line = ina_lines_next(lines))) {
+		if (!strncmp(line, "JobId=", 6)) {
+			err = read_record(reader, &record);
+			record.count = 0;
+		} else if (!record.count && *line &&
+			   strcmp(line, "No jobs in the system") != 0) {
+			reader->base.line = lines->line;
+			err = reader_fail(
+				&reader->base,
+				"this is neither ina's JSON nor the output of scontrol -d show job");
+		} else if (!record.count) {
+			continue;
+		}
+		if (!record.count)
+			reader->base.line = lines->line;
+		slurm_split(&record, line, true);
+	}
+	err = err ?: read_record(reader, &record);
+	free(record.pairs);
+	return err;
+}
+
+int running_read(const struct cluster *cluster,
+		 const struct cluster_source *source,
+		 struct running_jobs *running, char error[PLAN_ERROR_BYTES])
+{
+	struct job_reader reader = {
+		.base = { .path = source->path, .error = error },
+		.cluster = cluster,
+		.running = running,
+		.index = json_object(),
+		.taken = plan_alloc(cluster->hosts, sizeof(u32)),
+	};
+	struct ina_lines lines = {};
+	int err = 0;
+
+	*running = (struct running_jobs){};
+	if (source->text)
+		lines.text = lines.rest = plan_strdup(source->text);
+	else
+		err = plan_open(&lines, source->path, error);
+	if (!err && lines.rest[strspn(lines.rest, " \t\r\n")] == '{')
+		err = read_native(&reader, lines.rest);
+	else if (!err)
+		err = read_scontrol(&reader, &lines);
+	ina_lines_close(&lines);
+	json_decref(reader.index);
+	free(reader.taken);
+	return err;
+}
+
+void running_free(struct running_jobs *running)
+{
+	for (u32 i = 0; i < running->count; i++) {
+		free(running->jobs[i].name);
+		free(running->jobs[i].parts);
+	}
+	free(running->jobs);
+}
