@@ -25,7 +25,9 @@ static const char help[] =
 	"\n" CLI_CLUSTER_HELP CLI_ROUTE_HELP
 	"  --output FILE          write the plan\n" OUTPUT_HELP "\n"
 	"Commands, each with its own --help:\n"
-	"  check     verify a stored plan against a cluster\n";
+	"  check     verify a stored plan against a cluster\n"
+	"  apply     hand a plan to the inads, and keep it up to date\n"
+	"  withdraw  make them forget it\n";
 
 static const char check_help[] =
 	"Usage: ina route check PLAN --cluster FILE [OPTION...]\n"
@@ -207,6 +209,8 @@ int route_main(int argc, char **argv)
 {
 	static const struct cli_command commands[] = {
 		{ "check", "verify a stored plan against a cluster", check_main },
+		{ "apply", "hand a plan to the inads", route_apply_main },
+		{ "withdraw", "make them forget it", route_withdraw_main },
 		{},
 	};
 

@@ -215,7 +215,7 @@ void fabric_describe(const struct lab *lab)
 void fabric_apply(const struct lab *lab)
 {
 	char *script = "exec \"$0\" lab exec \"$1\" -- \"$0\" route apply"
-		       " --cluster " LAB_DIR "/cluster.json \"$2\" >/dev/null";
+		       " --cluster " LAB_DIR "/cluster.json --plan \"$2\" >/dev/null";
 	char *program = realpath("/proc/self/exe", NULL);
 
 	setenv("INA_LAB", LAB_DIR, 1);
