@@ -140,7 +140,8 @@ INA_SPECIALIZE void encode_block(const struct ina_format *f,
 		s64 word = to_quanta(f, ina_get(values, i, f->bytes), quantum);
 
 		if (dithered) {
-			word = ina_min(word, coder->ceiling);
+			if (word > coder->ceiling)
+				word = coder->ceiling;
 			word += dither[i % INA_DITHER_PERIOD];
 			word >>= INA_DITHER_BITS;
 		}

@@ -75,7 +75,8 @@ void ina_vote(const struct ina_call *call, struct ina_votes *votes,
 				exponents[i] != of_zeros;
 		else
 			votes[i].far_below = exponents[i] != of_zeros;
-		exponents[i] = ina_max(exponents[i], predicted[i]);
+		if (off < 0)
+			exponents[i] = predicted[i];
 	}
 }
 
