@@ -1,0 +1,172 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+"""Collectives on tensors: which go to ina and which to Gloo, and how."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from ._buffer import TYPES, WIDENED, Buffer
+from ._comm import Comm
+from ._libina import Collective, Error, Kind, Op
+from ._store import Gatherer, fresh_store
+from ._work import Work
+
+
+def _ina_op(op: Any) -> Op | None:
+    return next((each for each in Op if op == getattr(dist.ReduceOp, each.name)), None)
+
+
+def _real(tensor: Tensor) -> Tensor:
+    return torch.view_as_real(tensor) if tensor.is_complex() else tensor
+
+
+def _check_parts(whole: Sequence[Tensor], part: Tensor, size: int) -> None:
+    """`whole` is one tensor or one for each rank, and holds `size` times `part`."""
+    if any(tensor.dtype != part.dtype for tensor in whole):
+        raise ValueError(f"ina: all tensors of a collective must be {part.dtype}")
+    counts = [tensor.numel() for tensor in whole]
+    if counts not in ([part.numel() * size], [part.numel()] * size):
+        raise ValueError(
+            f"ina: expected {part.numel()} elements for each of {size} ranks, not {counts}"
+        )
+
+
+def _join_gloo(store: Any, rank: int, size: int, timeout: timedelta, address: str | None) -> Any:
+    gloo: Any = dist.ProcessGroupGloo
+    if address is None or os.environ.get("GLOO_SOCKET_IFNAME"):
+        return gloo(store, rank, size, timeout)
+    # Gloo would go by the host's name, which often resolves to loopback.
+    options = gloo._Options()
+    options._devices = [gloo.create_device(hostname=address)]
+    options._timeout = timeout
+    return gloo(store, rank, size, options)
+
+
+class Collectives:
+    """The choice of Gloo rests on operation and type alone, so all ranks make the same."""
+
+    def __init__(
+        self, name: str, store: Any, rank: int, size: int, timeout: timedelta, precision: int
+    ) -> None:
+        self._rank = rank
+        self._size = size
+        self.comm = Comm(name)
+        store = fresh_store(store, rank, size, timeout)
+        self.comm.join(rank, size, Gatherer(store, rank, size, timeout), timeout, precision)
+        # Now or never: a send would not bring all ranks together to make it.
+        try:
+            self._gloo = _join_gloo(
+                dist.PrefixStore("gloo", store), rank, size, timeout, self.comm.address()
+            )
+        except BaseException:
+            self.comm.close()
+            raise
+
+    @property
+    def gloo(self) -> Any:
+        if self._gloo is None:
+            raise Error("ina: the group has been destroyed")
+        return self._gloo
+
+    def close(self) -> None:
+        gloo, self._gloo = self._gloo, None
+        if self.comm.inherited():
+            # Gloo's destructor would close the parent's connections.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(gloo))
+            return
+        # Gloo holds the store, which ends with rank 0's last reference. The others
+        # wait in libina for that, and so do not find it when they make a new group.
+        del gloo
+        self.comm.close()
+
+    def _check_root(self, root: int) -> None:
+        if not 0 <= root < self._size:
+            raise ValueError(f"ina: root {root} is not among the group's {self._size} ranks")
+
+    def _start(self, call: Collective, send: Buffer, recv: Buffer, work: Work, store: bool) -> Work:
+        def finish(_keep: Buffer = send) -> None:
+            if store:
+                recv.store()
+
+        call.send, call.recv = send.address, recv.address
+        return self.comm.start(call, work, finish)
+
+    def barrier(self) -> Work:
+        return self.comm.start(Collective(kind=Kind.BARRIER), Work([]), lambda: None)
+
+    def broadcast(self, tensor: Tensor, root: int) -> Work:
+        self._check_root(root)
+        buffer = Buffer([tensor], tensor.dtype)
+        mine = root == self._rank
+        if mine:
+            buffer.load()
+        call = Collective(kind=Kind.BROADCAST, root=root, count=buffer.size)
+        return self._start(call, buffer, buffer.await_device(), Work([tensor]), not mine)
+
+    def allgather(self, outputs: Sequence[Tensor], tensor: Tensor) -> Work:
+        _check_parts(outputs, tensor, self._size)
+        recv = Buffer(outputs, tensor.dtype).await_device()
+        send = Buffer([tensor], tensor.dtype).load()
+        send.separate_from(recv, -self._rank * send.size)
+        call = Collective(kind=Kind.ALLGATHER, count=send.size)
+        return self._start(call, send, recv, Work(list(outputs)), True)
+
+    def allreduce(self, tensor: Tensor, op: Any, priority: int) -> Any:
+        if tensor.is_sparse:
+            options = dist.AllreduceOptions()
+            options.reduceOp = op
+            return self.gloo.allreduce([tensor], options)
+        return self._reduce(
+            Collective(kind=Kind.ALLREDUCE, priority=priority), op, [tensor], tensor
+        )
+
+    def reduce(self, tensor: Tensor, op: Any, root: int) -> Work:
+        self._check_root(root)
+        return self._reduce(Collective(kind=Kind.REDUCE, root=root), op, [tensor], tensor)
+
+    def reduce_scatter(self, output: Tensor, inputs: Sequence[Tensor], op: Any) -> Work:
+        _check_parts(inputs, output, self._size)
+        return self._reduce(Collective(kind=Kind.REDUCE_SCATTER), op, inputs, output)
+
+    def _reduce(self, call: Collective, op: Any, inputs: Sequence[Tensor], output: Tensor) -> Work:
+        real = _real(output)
+        dtype = WIDENED.get(real.dtype, real.dtype)
+        ina_op = _ina_op(op)
+        if ina_op == Op.AVG and real.dtype == torch.bool:
+            raise ValueError("ina: bool tensors have no mean; convert them first")
+        send = recv = Buffer([_real(tensor) for tensor in inputs], dtype).load()
+        if call.kind == Kind.REDUCE_SCATTER:
+            recv = Buffer([real], dtype).await_device()
+            send.separate_from(recv, self._rank * recv.size)
+        store = call.kind != Kind.REDUCE or call.root == self._rank
+        if ina_op is None or dtype not in TYPES:
+            return self._reduce_by_gloo(op, send, recv, Work([output]), store)
+        call.type, call.op, call.count = TYPES[dtype], ina_op, recv.flat.numel()
+        return self._start(call, send, recv, Work([output]), store)
+
+    def _reduce_by_gloo(self, op: Any, send: Buffer, recv: Buffer, work: Work, store: bool) -> Work:
+        """Gloo's allreduce stands in for all three kinds, which not every release has."""
+        total = send.flat.clone()
+        options = dist.AllreduceOptions()
+        options.reduceOp = op
+        running = self.gloo.allreduce([total], options)
+        mine = total if recv is send else total.view(self._size, recv.flat.numel())[self._rank]
+
+        def finish() -> None:
+            if store:
+                with torch.inference_mode():
+                    recv.flat.copy_(mine)
+                recv.store()
+
+        return self.comm.follow(work, running.wait, finish)
+
+    def all_of(self, works: Sequence[Any], outputs: Sequence[Tensor]) -> Work:
+        return self.comm.follow(Work(list(outputs)), *(work.wait for work in works))

@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+"""A libina communicator, and the thread that sees its collectives to their end."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import functools
+import ipaddress
+import os
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from datetime import timedelta
+
+from . import _libina
+from ._libina import Collective, Error
+from ._work import Work
+
+Step = Callable[[], object]
+
+_TIMEOUT_MS_MAX = 2**31 - 1
+
+
+class Comm:
+    """Holds no reference to its process group, whose end closes it."""
+
+    def __init__(self, name: str) -> None:
+        self._library = _libina.load()
+        self._name = name
+        self._pid = os.getpid()
+        self._handle = ctypes.c_void_p()
+        self._closing = False
+        self._lock = threading.RLock()
+        self._queue: queue.SimpleQueue[tuple[Work, tuple[Step, ...]] | None] = queue.SimpleQueue()
+        self._joined: Future[None] = Future()
+        self._gather: Callable[[bytes], bytes] | None = None
+        self._thread: threading.Thread | None = None
+
+    def join(
+        self,
+        rank: int,
+        size: int,
+        gather: Callable[[bytes], bytes],
+        timeout: timedelta,
+        precision: int,
+    ) -> None:
+        self._gather = gather
+        options = _libina.InitOptions(
+            rank=rank,
+            size=size,
+            timeout_ms=max(1, min(timeout // timedelta(milliseconds=1), _TIMEOUT_MS_MAX)),
+            precision=precision,
+        )
+        self._thread = threading.Thread(target=self._run, args=(options,), name="ina", daemon=True)
+        self._thread.start()
+        self._joined.result()
+
+    def _error(self, result: int) -> Error:
+        text = self._library.ina_last_error(self._handle).decode(errors="replace")
+        return Error(f"{self._name}: {text}", -result)
+
+    def _init(self, options: _libina.InitOptions) -> None:
+        failures = []
+
+        def exchange(_: int, mine: int, everyone: int, size: int) -> int:
+            assert self._gather is not None
+            try:
+                gathered = self._gather(ctypes.string_at(mine, size))
+                if len(gathered) != size * options.size:
+                    raise Error(f"{self._name}: the ranks run different versions of libina")
+            except Exception as failure:
+                failures.append(failure)
+                return -errno.EIO
+            ctypes.memmove(everyone, gathered, len(gathered))
+            return 0
+
+        options.exchange = _libina.Exchange(exchange)
+        result = self._library.ina_init_with(self._handle, options, ctypes.sizeof(options))
+        # Rank 0's store must be able to end with its group.
+        self._gather = None
+        if result:
+            raise failures[0] if failures else self._error(result)
+
+    def _run(self, options: _libina.InitOptions) -> None:
+        # Python's handlers lack SA_RESTART, so one that ran here would abort the job.
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        try:
+            self._init(options)
+        except Exception as failure:
+            self._joined.set_exception(failure)
+            return
+        self._joined.set_result(None)
+        while self._end_next():
+            pass
+        with self._lock:
+            handle, self._handle = self._handle, ctypes.c_void_p()
+        self._library.ina_destroy(handle)
+
+    def _end_next(self) -> bool:
+        entry = self._queue.get()
+        if entry is None:
+            return False
+        work, steps = entry
+        try:
+            for step in steps:
+                step()
+        except Exception as failure:
+            work.end(failure)
+        else:
+            work.end(None)
+        return True
+
+    def _check_open(self) -> None:
+        if self.inherited():
+            raise Error(
+                f"{self._name}: a child of fork() cannot use its parent's group", errno.EBADF
+            )
+        if self._closing:
+            raise Error(f"{self._name}: the group has been destroyed", errno.EBADF)
+
+    def _wait(self, request: ctypes.c_void_p) -> None:
+        result = self._library.ina_wait(request)
+        if result:
+            raise self._error(result)
+
+    def inherited(self) -> bool:
+        return os.getpid() != self._pid
+
+    def start(self, collective: Collective, work: Work, finish: Step) -> Work:
+        """Begins the collective. `finish` must keep its buffers alive."""
+        request = ctypes.c_void_p()
+        self._check_open()  # A child of fork() may have inherited the lock taken.
+        with self._lock:
+            self._check_open()
+            result = self._library.ina_start(
+                self._handle, collective, ctypes.sizeof(collective), request
+            )
+            if result:
+                raise self._error(result)
+            return self.follow(work, functools.partial(self._wait, request), finish)
+
+    def follow(self, work: Work, *steps: Step) -> Work:
+        """Ends the work after all earlier ones, and after these steps."""
+        with self._lock:
+            self._check_open()
+            self._queue.put((work, steps))
+        return work
+
+    def _info(self) -> _libina.Info:
+        info = _libina.Info()
+        with self._lock:
+            self._check_open()
+            result = self._library.ina_get_info(self._handle, info, ctypes.sizeof(info))
+            if result:
+                raise self._error(result)
+        return info
+
+    def counters(self) -> dict[str, int]:
+        return dict(zip(_libina.COUNTERS, self._info().counters))
+
+    def address(self) -> str | None:
+        """Where the other ranks reach this one, if they do so over a network."""
+        ip6 = ipaddress.IPv6Address(bytes(self._info().local.ip))
+        ip = ip6.ipv4_mapped or ip6
+        return None if ip.is_unspecified else str(ip)
+
+    def abort(self) -> None:
+        with self._lock:
+            self._library.ina_abort(self._handle)
+
+    def close(self) -> None:
+        """Leaves the job once its collectives have ended."""
+        assert self._thread is not None
+        if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):
+            self.abort()  # The program is dying of an exception.
+        with self._lock:
+            self._closing = True
+            self._queue.put(None)
+        # The garbage collector may call from any thread.
+        if self._thread is not threading.current_thread():
+            try:
+                self._thread.join()
+            finally:
+                self.abort()

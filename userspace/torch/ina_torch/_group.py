@@ -1,0 +1,163 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+"""The backend "ina": PyTorch's ProcessGroup, in the forms of its releases since 1.13."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from ._collectives import Collectives
+from ._priority import BucketOrder
+from ._work import Work
+
+BACKEND = "ina"
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    """For `pg_options` of init_process_group() and new_group()."""
+
+    precision: int = 0
+    """Bits of the words in which float sums travel. With 0, INA_PRECISION serves."""
+
+    def __post_init__(self) -> None:
+        if self.precision not in (0, 16, 32, 64):
+            raise ValueError(f"ina: precision is {self.precision!r}; give 16, 32, 64 or 0")
+
+
+def _single(tensors: Any) -> Any:
+    """PyTorch passes lists with an entry for each of a rank's devices."""
+    if isinstance(tensors, Tensor):
+        return tensors
+    if len(tensors) != 1:
+        raise ValueError(f"ina: a rank gives one tensor, not {len(tensors)}; use a rank per device")
+    return tensors[0]
+
+
+def _op(opts: Any) -> Any:
+    return dist.ReduceOp.SUM if opts is None else getattr(opts, "reduceOp", opts)
+
+
+def _root(opts: Any) -> int:
+    return int(getattr(opts, "rootRank", opts))
+
+
+def _by_gloo(name: str) -> Callable[..., Any]:
+    def method(self: ProcessGroup, *args: Any, **kwargs: Any) -> Any:
+        return getattr(self.collectives.gloo, name)(*args, **kwargs)
+
+    return method
+
+
+class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
+    """A Python class, so that no compiler or C++ ABI of PyTorch is involved."""
+
+    def __init__(self, setup: Any, options: Options | None) -> None:
+        super().__init__(setup.group_rank, setup.group_size)
+        if not isinstance(options, (Options, type(None))):
+            raise TypeError(f"ina: pg_options must be an ina_torch.Options, not {options!r}")
+        members = setup.global_ranks_in_group
+        self.collectives = Collectives(
+            f"ina, in the group whose ranks 0 and up are {members}" if members else "ina",
+            setup.store,
+            setup.group_rank,
+            setup.group_size,
+            setup.timeout,
+            options.precision if options else 0,
+        )
+        self._buckets = BucketOrder()
+        # PyTorch 1 destroys a group by dropping it, and programs exit without doing so.
+        self._close = weakref.finalize(self, self.collectives.close)
+        if hasattr(self, "_register_backend"):
+            # PyTorch 2 keeps a group's name and devices in its backends.
+            kind = self.BackendType.GLOO
+            self._register_backend(torch.device("cpu"), kind, self.collectives.gloo)
+            if hasattr(self, "_set_default_backend"):
+                self._set_default_backend(kind)
+
+    def getBackendName(self) -> str:  # noqa: N802
+        return BACKEND
+
+    def shutdown(self) -> None:
+        self._close()
+
+    def abort(self) -> None:
+        self.collectives.comm.abort()
+
+    def barrier(self, opts: Any = None) -> Work:
+        return self.collectives.barrier()
+
+    def broadcast(self, tensors: Any, opts: Any = 0) -> Work:
+        return self.collectives.broadcast(_single(tensors), _root(opts))
+
+    def allreduce(self, tensors: Any, opts: Any = None) -> Any:
+        priority = self._buckets.next_priority()
+        return self.collectives.allreduce(_single(tensors), _op(opts), priority)
+
+    def reduce(self, tensors: Any, opts: Any) -> Work:
+        op = getattr(opts, "reduceOp", dist.ReduceOp.SUM)
+        return self.collectives.reduce(_single(tensors), op, _root(opts))
+
+    def allgather(self, outputs: Any, tensors: Any, opts: Any = None) -> Work:
+        if not isinstance(tensors, Tensor):
+            outputs = _single(outputs)
+        return self.collectives.allgather(outputs, _single(tensors))
+
+    def reduce_scatter(self, outputs: Any, tensors: Any, opts: Any = None) -> Work:
+        if not isinstance(outputs, Tensor):
+            tensors = _single(tensors)
+        return self.collectives.reduce_scatter(_single(outputs), tensors, _op(opts))
+
+    def _allgather_base(self, output: Tensor, tensor: Tensor, opts: Any = None) -> Work:
+        return self.collectives.allgather([output], tensor)
+
+    def _reduce_scatter_base(self, output: Tensor, tensor: Tensor, opts: Any = None) -> Work:
+        return self.collectives.reduce_scatter(output, [tensor], _op(opts))
+
+    def allreduce_coalesced(self, tensors: Sequence[Tensor], opts: Any = None) -> Work:
+        works = [self.collectives.allreduce(tensor, _op(opts), 0) for tensor in tensors]
+        return self.collectives.all_of(works, tensors)
+
+    def allgather_into_tensor_coalesced(
+        self, outputs: Sequence[Tensor], tensors: Sequence[Tensor], opts: Any = None
+    ) -> Work:
+        works = [self._allgather_base(*pair) for pair in zip(outputs, tensors)]
+        return self.collectives.all_of(works, outputs)
+
+    def reduce_scatter_tensor_coalesced(
+        self, outputs: Sequence[Tensor], tensors: Sequence[Tensor], opts: Any = None
+    ) -> Work:
+        works = [self._reduce_scatter_base(*pair, opts) for pair in zip(outputs, tensors)]
+        return self.collectives.all_of(works, outputs)
+
+    allgather_coalesced = _by_gloo("allgather_coalesced")
+    alltoall = _by_gloo("alltoall")
+    alltoall_base = _by_gloo("alltoall_base")
+    gather = _by_gloo("gather")
+    monitored_barrier = _by_gloo("monitored_barrier")
+    recv = _by_gloo("recv")
+    recv_anysource = _by_gloo("recv_anysource")
+    scatter = _by_gloo("scatter")
+    send = _by_gloo("send")
+
+
+def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
+    """This rank's counters in a group of the backend "ina", or in the default group."""
+    chosen = dist.group.WORLD if group is None else group
+    if not isinstance(chosen, ProcessGroup):
+        raise ValueError('ina: counters() needs a group of the backend "ina"')
+    return chosen.collectives.comm.counters()
+
+
+def register_backend() -> None:
+    register: Any = dist.Backend.register_backend
+    takes_devices = "devices" in inspect.signature(register).parameters
+    devices = {"devices": ["cpu", "cuda"]} if takes_devices else {}
+    register(BACKEND, ProcessGroup, extended_api=True, **devices)

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+"""A collective in flight, as PyTorch's Python and C++ see it."""
+
+from __future__ import annotations
+
+import threading
+from datetime import timedelta
+
+import torch
+from torch._C._distributed_c10d import Work as BaseWork
+
+from ._libina import Error
+
+
+def failing_with(source: torch.futures.Future[object]) -> torch.futures.Future[object]:
+    """C++ takes set_exception() for a value. Only a callback that raises fails a future."""
+    return source.then(lambda done: done.value())
+
+
+class _Keeper:
+    """Holds works that C++ may still use.
+
+    C++ does not own a work's Python half, and waits for ever once that is gone.
+    It uses a work soon or never, and at most twice in a row.
+    """
+
+    _LIMIT = 64
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._unused: dict[Work, None] = {}
+        self._last_used: Work | None = None
+
+    def keep(self, work: Work) -> None:
+        with self._lock:
+            self._unused[work] = None
+            if len(self._unused) > self._LIMIT:
+                del self._unused[next(iter(self._unused))]
+
+    def use(self, work: Work) -> None:
+        with self._lock:
+            self._last_used = work
+            self._unused.pop(work, None)
+
+
+_keeper = _Keeper()
+
+
+class Work(BaseWork):  # type: ignore[misc]
+    def __init__(self, outputs: list[torch.Tensor]) -> None:
+        super().__init__()
+        self._outputs = outputs
+        self._failure: Exception | None = None
+        self._ended = threading.Event()
+        self._lock = threading.Lock()
+        self._source: torch.futures.Future[object] | None = None
+        self._future: torch.futures.Future[object] | None = None
+        _keeper.keep(self)
+
+    def end(self, failure: Exception | None) -> None:
+        with self._lock:
+            self._failure = failure
+            self._ended.set()
+            if self._source is None:
+                return
+        # A future's callbacks may wait for a later collective, as PowerSGD's do.
+        try:
+            threading.Thread(target=self._resolve, name="ina-future", daemon=False).start()
+        except RuntimeError:
+            self._resolve()  # Python is exiting, and starts no more threads.
+
+    def _resolve(self) -> None:
+        assert self._source is not None
+        if self._failure is None:
+            self._source.set_result(self._outputs)
+        else:
+            self._source.set_exception(self._failure)
+
+    def get_future(self) -> torch.futures.Future[object]:
+        _keeper.use(self)
+        with self._lock:
+            if self._future is None:
+                self._source = torch.futures.Future()
+                self._future = failing_with(self._source)
+                if self._ended.is_set():
+                    self._resolve()
+            return self._future
+
+    def wait(self, timeout: timedelta | None = None) -> bool:
+        _keeper.use(self)
+        seconds = timeout.total_seconds() if timeout else None
+        if not self._ended.wait(seconds):
+            raise Error(f"ina: the collective is still running after {seconds:g} s")
+        if self._failure is not None:
+            raise self._failure
+        return True
+
+    def is_completed(self) -> bool:
+        _keeper.use(self)
+        return self._ended.is_set()
+
+    def is_success(self) -> bool:
+        return self._failure is None
+
+    def exception(self) -> Exception | None:
+        return self._failure
+
+    def result(self) -> list[torch.Tensor]:
+        self.wait()
+        return self._outputs
