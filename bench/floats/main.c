@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <cli/args.h>
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "floats.h"
+
+bool wants_json(int argc, char **argv, const char *help)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		CLI_LAST_OPTIONS,
+	};
+	bool json = false;
+
+	while (cli_option(argc, argv, ":", options, help) >= 0)
+		json = true;
+	cli_no_operands(argc, argv);
+	return json;
+}
+
+void *allocate(size_t bytes)
+{
+	void *memory;
+
+	if (posix_memalign(&memory, 4096, bytes))
+		errx(1, "no memory for %zu bytes", bytes);
+	return memset(memory, 0, bytes);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct cli_command commands[] = {
+		{ "error", "the error of each precision, beside rings",
+		  error_main },
+		{ "speed", "the rate of float coding, beside memcpy",
+		  speed_main },
+		{},
+	};
+
+	return cli_finish(cli_dispatch(commands, argc, argv));
+}
