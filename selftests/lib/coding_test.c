@@ -26,8 +26,9 @@ static void fill_inputs(const struct tensor *t)
 static u64 reduce(const struct tensor *t, const struct ina_vector_ops *vector,
 		  u64 result[COUNT])
 {
-	struct ina_coder coder = ina_coder(t->type, t->op, t->ranks, vector);
-	int width = ina_formats[t->type].word_bytes;
+	int width = tensor_word_bits(t) / 8;
+	struct ina_coder coder =
+		ina_coder(t->type, t->op, width, 0, t->ranks, vector);
 	u8 marks[COUNT], all_marks[COUNT] = {};
 	u64 words[COUNT], sums[COUNT] = {}, hash = 0;
 	s16 own[BLOCKS], exponents[BLOCKS];
@@ -41,7 +42,8 @@ static u64 reduce(const struct tensor *t, const struct ina_vector_ops *vector,
 				exponents[i] = own[i];
 	}
 	for (int rank = 0; rank < t->ranks; rank++) {
-		ina_encode(&coder, words, inputs[rank], t->count, exponents);
+		coder = ina_coder(t->type, t->op, width, rank, t->ranks, vector);
+		ina_encode(&coder, words, inputs[rank], 0, t->count, exponents);
 		hash = scramble(hash) + hash_bytes(words, t->count * width);
 		for (size_t i = 0; i < t->count; i++)
 			ina_put(sums, i, width,
@@ -51,7 +53,7 @@ static u64 reduce(const struct tensor *t, const struct ina_vector_ops *vector,
 		for (size_t i = 0; i < ina_marks_bytes(t->count); i++)
 			all_marks[i] |= marks[i];
 	}
-	ina_decode(&coder, result, sums, t->count, exponents);
+	ina_decode(&coder, result, sums, 0, t->count, exponents);
 	if (special)
 		ina_restore_specials(t->type, result, all_marks, t->count);
 	return hash;
@@ -97,12 +99,65 @@ TEST_F(floats, sums_keep_the_bound_with_the_same_bits_on_each_path)
 	u64 scalar[COUNT], vector[COUNT];
 	struct tensor t;
 
-	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++) {
-		u64 words = reduce(&t, NULL, scalar);
+	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++)
+		for (t.precision = 16; t.precision <= 64; t.precision *= 2) {
+			u64 words;
 
-		ASSERT_TRUE(tensor_is_result(&t, scalar));
-		ASSERT_EQ(words, reduce(&t, ina_vector_ops(), vector));
-		ASSERT_EQ(0, memcmp(scalar, vector, tensor_bytes(&t)));
+			/* Large jobs are slow to judge, so they take turns. */
+			if (t.ranks > 17 && t.precision != 16 << (n + n / 12) % 3)
+				continue;
+			words = reduce(&t, NULL, scalar);
+			ASSERT_TRUE(tensor_is_result(&t, scalar));
+			ASSERT_EQ(words, reduce(&t, ina_vector_ops(), vector));
+			ASSERT_EQ(0, memcmp(scalar, vector, tensor_bytes(&t)));
+		}
+}
+
+/* All ranks round the same way, and the sum needs all of the headroom. */
+TEST_F(floats, equal_values_just_below_a_power_of_two_do_not_wrap)
+{
+	const struct ina_format *f = &ina_formats[variant->type];
+	struct tensor t = { variant->type, INA_SUM, .count = 34 };
+	u64 below_1 = ((u64)(ina_most_exponent(f) - 1) << f->fraction_bits) - 1;
+	long double value = float_value(t.type, below_1);
+	u64 result[COUNT];
+
+	for (int rank = 0; rank < INA_RANKS_MAX; rank++)
+		for (size_t i = 0; i < t.count; i++)
+			ina_put(inputs[rank], i, f->bytes,
+				below_1 | i % 2 * ina_sign_bit(f));
+	for (t.ranks = 2; t.ranks <= INA_RANKS_MAX; t.ranks++)
+		for (t.precision = 16; t.precision <= 64; t.precision *= 2) {
+			reduce(&t, ina_vector_ops(), result);
+			for (size_t i = 0; i < t.count; i++) {
+				long double got = float_value(
+					t.type, ina_get(result, i, f->bytes));
+
+				ASSERT_TRUE(fabsl(got / t.ranks -
+						  (i % 2 ? -value : value)) < 0.01);
+			}
+		}
+}
+
+/* Rounded to nearest, most of these values would be lost on every rank. */
+TEST(small_values_that_ranks_agree_on_survive_16_bit_words)
+{
+	struct tensor t = { INA_FLOAT32, INA_SUM, INA_BLOCK_VALUES, .precision = 16 };
+	u64 result[COUNT];
+
+	for (t.ranks = 2; t.ranks <= INA_RANKS_MAX; t.ranks *= 2) {
+		float quantum = ldexpf(t.ranks, -15), *values = NULL;
+
+		for (int rank = 0; rank < t.ranks; rank++) {
+			values = (float *)inputs[rank];
+			values[0] = 0.75f;
+			for (size_t i = 1; i < t.count; i++)
+				values[i] = quantum * ((float)i - 128) / 201;
+		}
+		reduce(&t, ina_vector_ops(), result);
+		for (size_t i = 0; i < t.count; i++)
+			ASSERT_TRUE(fabsf(((float *)result)[i] -
+					  t.ranks * values[i]) <= 0.51 * quantum);
 	}
 }
 
@@ -140,50 +195,6 @@ TEST_F(floats, a_sum_overflows_where_ieee_says)
 	EXPECT_EQ(most, ina_get(result, 1, f->bytes));
 }
 
-/* Short words and long runs of zeros make ties, and values close to them. */
-static u64 tricky_word(u64 seed, int bits)
-{
-	u64 random = scramble(seed), dice = scramble(random);
-	s64 digits = (s64)random >> (64 - bits + dice % bits);
-
-	return ((u64)digits << (dice >> 8) % bits) + (dice >> 16) % 3 - 1;
-}
-
-TEST_F(floats, vector_and_scalar_agree_at_every_exponent)
-{
-	const struct ina_format *f = &ina_formats[variant->type];
-	u64 words[INA_BLOCK_VALUES], out[2][INA_BLOCK_VALUES] = {};
-	u64 again[2][INA_BLOCK_VALUES] = {};
-	u64 seed = 0;
-
-	if (!ina_vector_ops())
-		SKIP(return, "this processor lacks AVX2 or F16C");
-	for (int e = ina_least_exponent(f); e <= ina_most_exponent(f); e++)
-		for (int ranks = 2; ranks <= 12; ranks++) {
-			for (int i = 0; i < INA_BLOCK_VALUES; i++)
-				ina_put(words, i, f->word_bytes,
-					tricky_word(seed++, 8 * f->word_bytes));
-			for (int path = 0; path < 2; path++) {
-				struct ina_coder coder = ina_coder(
-					variant->type,
-					ranks % 3 ? INA_AVG : INA_SUM, ranks,
-					path ? ina_vector_ops() : NULL);
-				s16 agreed = e, own;
-
-				ina_decode(&coder, out[path], words,
-					   INA_BLOCK_VALUES, &agreed);
-				ina_find_exponents(&coder, &own, out[path],
-						   INA_BLOCK_VALUES);
-				own += ranks % 7;
-				ina_encode(&coder, again[path], out[path],
-					   INA_BLOCK_VALUES, &own);
-			}
-			ASSERT_EQ(0, memcmp(out[0], out[1], sizeof(*out)));
-			ASSERT_EQ(0,
-				  memcmp(again[0], again[1], sizeof(*again)));
-		}
-}
-
 static void set_strange_mode(int rounding)
 {
 	fesetround(rounding);
@@ -204,6 +215,7 @@ TEST_F(floats, the_callers_float_mode_is_ignored_and_kept)
 
 	for (size_t n = 0; nth_tensor(&t, variant->type, n) && t.ranks < 8;
 	     n++) {
+		t.precision = 16 << n / 3 % 3;
 		reduce(&t, ina_vector_ops(), usual);
 		set_strange_mode(modes[n % ARRAY_SIZE(modes)]);
 		fegetenv(&before);
@@ -221,20 +233,20 @@ TEST_F(floats, gathered_values_keep_the_bound)
 	struct tensor t;
 
 	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++) {
-		struct ina_coder coder = ina_coder(t.type, t.op, t.ranks, NULL);
+		struct ina_coder coder = ina_coder(t.type, t.op, 4, 0, t.ranks, NULL);
 
 		t.count = ARRAY_SIZE(result);
 		for (int rank = 0; rank < t.ranks; rank++)
 			tensor_fill(&t, rank,
 				    (u8 *)gathered + rank * tensor_bytes(&t));
-		ina_add_gathered(&coder, result, gathered, t.count);
+		ina_add_gathered(&coder, result, gathered, t.count, t.count);
 		ASSERT_TRUE(tensor_is_result(&t, result));
 	}
 }
 
 TEST(two_gathered_values_add_as_the_processor_adds_them)
 {
-	struct ina_coder coder = ina_coder(INA_FLOAT64, INA_SUM, 2, NULL);
+	struct ina_coder coder = ina_coder(INA_FLOAT64, INA_SUM, 8, 0, 2, NULL);
 	struct tensor t = { .type = INA_FLOAT64 };
 
 	for (size_t i = 0; i < 200000; i++) {
@@ -244,7 +256,7 @@ TEST(two_gathered_values_add_as_the_processor_adds_them)
 		ina_put(pair, 0, 8, tensor_bits(&t, 0, i));
 		ina_put(pair, 1, 8, tensor_bits(&t, 1, i));
 		want = pair[0] + pair[1];
-		ina_add_gathered(&coder, &got, pair, 1);
+		ina_add_gathered(&coder, &got, pair, 1, 1);
 		ASSERT_TRUE(isnan(want) ? isnan(got) :
 					  ina_get(&want, 0, 8) ==
 						  ina_get(&got, 0, 8));

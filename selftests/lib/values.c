@@ -104,6 +104,11 @@ u64 tensor_bits(const struct tensor *t, int rank, size_t i)
 	return dice % 2 * sign | magnitude;
 }
 
+int tensor_word_bits(const struct tensor *t)
+{
+	return t->precision ?: t->type == INA_FLOAT64 ? 64 : 32;
+}
+
 size_t tensor_bytes(const struct tensor *t)
 {
 	return t->count * ina_formats[t->type].bytes;
@@ -170,8 +175,8 @@ static bool float_is_right(const struct tensor *t, u64 bits, long double want,
 {
 	long double most = largest_value(t->type);
 	long double got = float_value(t->type, bits);
-	long double bound = largest * t->ranks * t->ranks *
-			    (t->type == INA_FLOAT64 ? 0x1p-62L : 0x1p-30L);
+	long double bound = ldexpl(largest * t->ranks * t->ranks,
+				   2 - tensor_word_bits(t));
 	const struct ina_format *f = &ina_formats[t->type];
 
 	if (isnan(want))

@@ -23,6 +23,7 @@ struct tensor {
 	enum flavor flavor;
 	int ranks;
 	u64 seed;
+	int precision; /* 0: by the type */
 };
 
 u64 scramble(u64 x);
@@ -30,6 +31,7 @@ u64 hash_bytes(const void *data, size_t bytes);
 long double float_value(enum ina_type type, u64 bits);
 
 u64 tensor_bits(const struct tensor *t, int rank, size_t i);
+int tensor_word_bits(const struct tensor *t);
 size_t tensor_bytes(const struct tensor *t);
 void tensor_fill(const struct tensor *t, int rank, void *values);
 /* Prints the first wrong value. */

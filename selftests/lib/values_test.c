@@ -8,6 +8,7 @@ static void every_combination(int rank)
 {
 	/* Few enough to be gathered, and several blocks. */
 	static const size_t counts[] = { 0, 1, 13, 1031 };
+	static const int precisions[] = { 0, 16, 32, 64 };
 	struct ina_comm *comm = join();
 	struct tensor t = {};
 
@@ -18,6 +19,7 @@ static void every_combination(int rank)
 				t.flavor = i % FLAVORS;
 				t.count = counts[i / FLAVORS];
 				t.seed++;
+				t.precision = precisions[scramble(t.seed) % 4];
 				reduce_and_judge(comm, t, t.seed % 7,
 						 t.seed % 5 < 2);
 			}
