@@ -14,9 +14,13 @@ static const char run_help[] =
 	"Builds a private network of namespaces, runs COMMAND once for each rank and\n"
 	"removes everything. Succeeds only if every rank does. Needs root.\n"
 	"\n"
-	"  --ranks N           hosts, with one rank each (1 to 256)\n"
-	"  --jobs J            so many jobs, each on N hosts of its own and with its\n"
-	"                      INA_JOB, from 1; up to 256 hosts in all (1)\n"
+	"  --ranks N           1 to 256\n"
+	"  --per-host K        ranks on each host (1)\n"
+	"  --launcher auto|none|mpirun|torchrun\n"
+	"                      COMMAND starts the ranks itself: mpirun runs once,\n"
+	"                      torchrun on each host (auto: if COMMAND names one)\n"
+	"  --jobs J            so many jobs, each on hosts of its own and with its\n"
+	"                      INA_JOB, from 1; up to 256 ranks in all (1)\n"
 	"  --rate RATE         of every link, each way, such as 100mbit (none)\n"
 	"  --straggler HOST:FACTOR\n"
 	"                      that host's link is so many times slower, such as\n"
@@ -32,6 +36,9 @@ static const char run_help[] =
 	"                      how the switch endpoints run (xdp)\n"
 	"  --slots S           in each switch endpoint (inad's default)\n"
 	"  --fast-path on|off  XDP on the hosts (on)\n"
+	"  --napi softirq|threads\n"
+	"                      where links take frames in: on the sender's core, or\n"
+	"                      in threads spread over the cores (softirq)\n"
 	"  --engine auto|module|user|mixed\n"
 	"                      the owner of flows (auto); mixed gives odd ranks the\n"
 	"                      module. Boots a guest if the module cannot be loaded\n"
@@ -62,6 +69,8 @@ static int run_main(int argc, char **argv)
 	static const struct option options[] = {
 		LAB_OPTIONS,
 		{ "jobs", required_argument, NULL, LAB_OPTION_JOBS },
+		{ "per-host", required_argument, NULL, LAB_OPTION_PER_HOST },
+		{ "launcher", required_argument, NULL, LAB_OPTION_LAUNCHER },
 		{ "straggler", required_argument, NULL, LAB_OPTION_STRAGGLER },
 		{ "ecn", required_argument, NULL, LAB_OPTION_ECN },
 		LAB_CLUSTER_OPTIONS,
@@ -71,13 +80,20 @@ static int run_main(int argc, char **argv)
 	struct lab_cluster cluster = {};
 	int option;
 
+	config.launcher = LAB_LAUNCHER_AUTO;
 	while ((option = cli_option(argc, argv, "+:", options, run_help)) >= 0)
 		if (!lab_cluster_option(&cluster, option))
 			lab_option_read(&config, option, optarg);
+	if (config.ranks % config.per_host)
+		cli_usage_error("--ranks %u is no multiple of --per-host %u",
+				config.ranks, config.per_host);
+	config.ranks /= config.per_host;
 	lab_cluster_read(&cluster, &config);
 	lab_options_check(&config);
 	if (optind == argc)
 		cli_usage_error("the command to run is missing");
+	if (config.launcher == LAB_LAUNCHER_AUTO)
+		config.launcher = lab_launcher_of(argv + optind);
 
 	if ((config.engine == LAB_ENGINE_MODULE ||
 	     config.engine == LAB_ENGINE_MIXED) &&

@@ -10,6 +10,7 @@
 
 const struct lab_config lab_defaults = {
 	.jobs = 1,
+	.per_host = 1,
 	.racks = 1,
 	.mtu = 1500,
 	.switch_mode = LAB_SWITCH_XDP,
@@ -47,6 +48,7 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		     const char *text)
 {
 	static const char *const off_on[] = { "off", "on", NULL };
+	static const char *const napi[] = { "softirq", "threads", NULL };
 
 	switch (option) {
 	case LAB_OPTION_RANKS:
@@ -80,6 +82,9 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 	case LAB_OPTION_FAST_PATH:
 		config->fast_path = cli_choice("--fast-path", text, off_on);
 		break;
+	case LAB_OPTION_NAPI:
+		config->napi_threads = cli_choice("--napi", text, napi);
+		break;
 	case LAB_OPTION_ENGINE:
 		config->engine = cli_choice("--engine", text, lab_engine_names);
 		break;
@@ -88,6 +93,14 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		break;
 	case LAB_OPTION_JOBS:
 		config->jobs = cli_number("--jobs", text, 1, INA_RANKS_MAX);
+		break;
+	case LAB_OPTION_PER_HOST:
+		config->per_host =
+			cli_number("--per-host", text, 1, INA_RANKS_MAX);
+		break;
+	case LAB_OPTION_LAUNCHER:
+		config->launcher =
+			cli_choice("--launcher", text, lab_launcher_names);
 		break;
 	case LAB_OPTION_STRAGGLER:
 		read_straggler(config, text);
@@ -119,10 +132,10 @@ void lab_options_check(const struct lab_config *config)
 {
 	if (!config->ranks)
 		cli_usage_error("--ranks is missing");
-	if (lab_hosts(config) > INA_RANKS_MAX)
+	if (lab_hosts(config) * config->per_host > INA_RANKS_MAX)
 		cli_usage_error(
 			"--jobs times --ranks must be at most %d, not %u",
-			INA_RANKS_MAX, lab_hosts(config));
+			INA_RANKS_MAX, lab_hosts(config) * config->per_host);
 	check_stragglers(config);
 	if (config->racks > config->ranks)
 		cli_usage_error(

@@ -18,10 +18,13 @@ enum lab_option {
 	LAB_OPTION_SWITCH,
 	LAB_OPTION_ONE_ARMED,
 	LAB_OPTION_FAST_PATH,
+	LAB_OPTION_NAPI,
 	LAB_OPTION_ENGINE,
 	LAB_OPTION_IPV6,
 	/* These are for `ina lab run` alone. */
 	LAB_OPTION_JOBS,
+	LAB_OPTION_PER_HOST,
+	LAB_OPTION_LAUNCHER,
 	LAB_OPTION_STRAGGLER,
 	LAB_OPTION_ECN,
 };
@@ -37,6 +40,7 @@ enum lab_option {
 	{ "switch", required_argument, NULL, LAB_OPTION_SWITCH },	\
 	{ "one-armed", required_argument, NULL, LAB_OPTION_ONE_ARMED },	\
 	{ "fast-path", required_argument, NULL, LAB_OPTION_FAST_PATH },	\
+	{ "napi", required_argument, NULL, LAB_OPTION_NAPI },		\
 	{ "engine", required_argument, NULL, LAB_OPTION_ENGINE },	\
 	{ "ipv6", no_argument, NULL, LAB_OPTION_IPV6 }
 /* clang-format on */

@@ -171,6 +171,7 @@ void node_enter(const char *node)
 		err(1, "cannot enter %s, which needs root", node);
 	close(fd);
 	show_own_interfaces();
+	launcher_name_host(node);
 	/* Also where there is no daemon, lest ranks find the machine's own. */
 	setenv("INA_AGENT", agent, 1);
 	free(net);

@@ -109,6 +109,9 @@ void link_shape(const struct link *link, uint64_t rate, uint32_t burst,
 		uint32_t queue);
 void link_wait_running(const struct link *link);
 
+/* napi.c: gives @link a thread on one core. Leaves the caller in its node. */
+void napi_place(const struct link *link, unsigned int turn);
+
 /* directory.c */
 void directory_mount(void);
 void directory_add_node(const struct node *node);
@@ -119,6 +122,12 @@ void node_enter(const char *node);
 /* daemon.c */
 void daemons_start(struct lab *lab);
 void daemon_note_exit(struct lab *lab, pid_t pid, int status);
+
+/* launcher.c */
+void launcher_prepare(const struct lab *lab);
+/* Does nothing in a lab without a launcher. */
+void launcher_name_host(const char *node);
+void launcher_set_environment(const struct lab *lab, unsigned int host);
 
 /* ranks.c */
 int ranks_run(struct lab *lab, char **command);

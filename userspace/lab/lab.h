@@ -19,6 +19,7 @@
 #include <stdint.h>
 
 #define LAB_DIR "/run/ina-lab"
+#define LAB_LAUNCHER "launcher" /* a folder there */
 #define LAB_MTU_MIN 576
 #define LAB_MTU_MIN_IPV6 1280
 #define LAB_MTU_MAX 9216
@@ -43,12 +44,22 @@ enum lab_engine {
 	LAB_ENGINE_MIXED,
 };
 
+enum lab_launcher {
+	LAB_LAUNCHER_NONE, /* the command is a rank */
+	LAB_LAUNCHER_MPIRUN, /* it runs on a job's first host */
+	LAB_LAUNCHER_TORCHRUN, /* it runs on each host */
+	LAB_LAUNCHER_AUTO,
+};
+
 /* Each ends with NULL. */
+extern const char *const lab_launcher_names[];
 extern const char *const lab_switch_names[];
 extern const char *const lab_engine_names[];
 
 struct lab_config {
-	unsigned int ranks; /* of each job */
+	unsigned int ranks; /* of each job's flow: its hosts */
+	unsigned int per_host; /* ranks of the command */
+	enum lab_launcher launcher;
 	unsigned int jobs;
 	unsigned int racks;
 	unsigned int one_armed;
@@ -62,6 +73,7 @@ struct lab_config {
 	enum lab_switch switch_mode;
 	enum lab_engine engine;
 	bool fast_path;
+	bool napi_threads;
 	bool ipv6;
 	unsigned int dedicated; /* of each job's ranks, the last only reduce */
 	/* Optional: the network, in place of rates, racks and endpoints. */
@@ -75,6 +87,15 @@ static inline unsigned int lab_hosts(const struct lab_config *config)
 {
 	return config->jobs * config->ranks;
 }
+
+/* A job's hosts that run the command. */
+static inline unsigned int lab_workers(const struct lab_config *config)
+{
+	return config->ranks - config->dedicated;
+}
+
+/* The launcher that a word of @command names, as in "env A=1 mpirun". */
+enum lab_launcher lab_launcher_of(char *const *command);
 
 /* Whether a node can have this name. */
 bool lab_name_suits(const char *name);

@@ -11,6 +11,14 @@ const char *const lab_switch_names[] = {
 	NULL,
 };
 
+const char *const lab_launcher_names[] = {
+	[LAB_LAUNCHER_NONE] = "none",
+	[LAB_LAUNCHER_MPIRUN] = "mpirun",
+	[LAB_LAUNCHER_TORCHRUN] = "torchrun",
+	[LAB_LAUNCHER_AUTO] = "auto",
+	NULL,
+};
+
 const char *const lab_engine_names[] = {
 	[LAB_ENGINE_AUTO] = "auto",
 	[LAB_ENGINE_MODULE] = "module",
@@ -22,7 +30,7 @@ const char *const lab_engine_names[] = {
 bool lab_name_suits(const char *name)
 {
 	static const char *const taken[] = {
-		".", "..", "bpf", "sys", "wire", "cluster.key", "cluster.json"
+		".", "..", "bpf", "sys", "wire", LAB_LAUNCHER, "cluster.key", "cluster.json"
 	};
 
 	for (size_t i = 0; i < sizeof(taken) / sizeof(*taken); i++)

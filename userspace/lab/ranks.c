@@ -22,6 +22,7 @@ struct ranks {
 	bool failed;
 	int exits; /* a signalfd for SIGCHLD */
 	pid_t pid[INA_RANKS_MAX];
+	unsigned int host[INA_RANKS_MAX], rank[INA_RANKS_MAX];
 	struct relay relay[2 * INA_RANKS_MAX]; /* stdout, stderr, stdout ... */
 };
 
@@ -29,6 +30,18 @@ static void set_variable(const char *name, char *value)
 {
 	setenv(name, value, 1);
 	free(value);
+}
+
+/* How many processes the lab starts on a host. */
+static unsigned int processes(const struct lab_config *config, unsigned int host)
+{
+	unsigned int index = host % config->ranks;
+
+	if (index >= lab_workers(config))
+		return 1;
+	if (config->launcher == LAB_LAUNCHER_MPIRUN)
+		return !index;
+	return config->launcher ? 1 : config->per_host;
 }
 
 static void set_job_environment(const struct lab *lab, unsigned int job)
@@ -41,53 +54,80 @@ static void set_job_environment(const struct lab *lab, unsigned int job)
 	if (lab->config->jobs > 1)
 		set_variable("INA_JOB", lab_format("%u", job + 1));
 	setenv("INA_LAB", LAB_DIR, 1);
-	set_variable("INA_WORLD_SIZE", lab_format("%u", lab->config->ranks));
+	set_variable("INA_WORLD_SIZE", lab_format("%u", lab_workers(lab->config) * lab->config->per_host));
+	if (lab->config->dedicated)
+		set_variable("INA_REDUCERS",
+			     lab_format("%u", lab->config->dedicated));
 	set_variable("INA_ROOT",
 		     lab_format(lab->config->ipv6 ? "[%s]:%d" : "%s:%d", root,
 				LAB_ROOT_PORT));
 }
 
-static void start_rank(struct ranks *ranks, unsigned int host, char **command)
+/* It serves one job after another, until the lab ends. */
+static _Noreturn void become_reducer(const struct node *node, unsigned int index)
 {
-	unsigned int rank = host % ranks->lab->config->ranks;
-	int out = relay_open(&ranks->relay[2 * host], STDOUT_FILENO);
-	int errors = relay_open(&ranks->relay[2 * host + 1], STDERR_FILENO);
+	char *script = "while \"$0\" reducer --index \"$1\"; do :; done";
+
+	lab_exec(node->name,
+		 (char *[]){ "sh", "-c", script, realpath("/proc/self/exe", NULL),
+			     lab_format("%u", index), NULL });
+}
+
+static void start_rank(struct ranks *ranks, unsigned int host, unsigned int seat,
+		       char **command)
+{
+	const struct lab_config *config = ranks->lab->config;
+	unsigned int index = host % config->ranks, i = ranks->count++;
+	bool works = index < lab_workers(config);
+	int out = relay_open(&ranks->relay[2 * i], STDOUT_FILENO);
+	int errors = relay_open(&ranks->relay[2 * i + 1], STDERR_FILENO);
 	pid_t pid = process_fork(SIGKILL);
 
+	ranks->host[i] = host;
+	ranks->rank[i] = index * config->per_host + seat;
 	/* By both sides, so that the group is there whichever runs first. */
 	setpgid(pid, pid);
 	if (pid) {
-		ranks->pid[host] = pid;
-		ranks->running++;
+		ranks->pid[i] = works ? pid : 0;
+		ranks->running += works;
 		close(out);
 		close(errors);
 		return;
 	}
-	if (host)
+	if (i)
 		process_redirect(open("/dev/null", O_RDONLY), STDIN_FILENO);
 	process_redirect(out, STDOUT_FILENO);
 	process_redirect(errors, STDERR_FILENO);
-	set_variable("INA_RANK", lab_format("%u", rank));
-	setenv("INA_ENGINE", lab_rank_engine(ranks->lab->config, rank), 1);
+	setenv("INA_ENGINE", lab_rank_engine(config, index), 1);
+	if (!works)
+		become_reducer(&ranks->lab->node[host],
+			       index - lab_workers(config));
+	set_variable("INA_RANK", lab_format("%u", ranks->rank[i]));
+	if (config->launcher)
+		launcher_set_environment(ranks->lab, host);
 	lab_exec(ranks->lab->node[host].name, command);
 }
 
-static void note_exit(struct ranks *ranks, unsigned int host, int status)
+static void note_exit(struct ranks *ranks, unsigned int i, int status)
 {
 	const struct lab_config *config = ranks->lab->config;
 	char *who;
 
-	ranks->pid[host] = 0;
+	ranks->pid[i] = 0;
 	ranks->running--;
 	if (!status || process_stop_signal())
 		return;
 	ranks->failed = true;
-	relay_pump(&ranks->relay[2 * host + 1]);
-	if (config->jobs > 1)
-		who = lab_format("rank %u of job %u", host % config->ranks,
-				 host / config->ranks + 1);
+	relay_pump(&ranks->relay[2 * i + 1]);
+	if (config->launcher)
+		who = lab_format("%s on host%u",
+				 lab_launcher_names[config->launcher],
+				 ranks->host[i]);
+	else if (config->jobs > 1)
+		who = lab_format("rank %u of job %u", ranks->rank[i],
+				 ranks->host[i] / config->ranks + 1);
 	else
-		who = lab_format("rank %u", host);
+		who = lab_format("rank %u", ranks->rank[i]);
 	process_report(who, status);
 	free(who);
 }
@@ -102,9 +142,9 @@ static void reap(struct ranks *ranks)
 		return;
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
 		daemon_note_exit(ranks->lab, pid, status);
-		for (unsigned int host = 0; host < ranks->count; host++)
-			if (ranks->pid[host] == pid)
-				note_exit(ranks, host, status);
+		for (unsigned int i = 0; i < ranks->count; i++)
+			if (ranks->pid[i] == pid)
+				note_exit(ranks, i, status);
 	}
 }
 
@@ -134,9 +174,9 @@ static void finish(struct ranks *ranks)
 {
 	uint64_t deadline = lab_now() + (ranks->running ? GRACE : LINGER);
 
-	for (unsigned int host = 0; host < ranks->count; host++)
-		if (ranks->pid[host])
-			kill(-ranks->pid[host], process_stop_signal());
+	for (unsigned int i = 0; i < ranks->count; i++)
+		if (ranks->pid[i])
+			kill(-ranks->pid[i], process_stop_signal());
 	while (lab_now() < deadline && serve(ranks, 10))
 		;
 	process_kill_children(0);
@@ -159,14 +199,14 @@ int ranks_run(struct lab *lab, char **command)
 	process_catch_stop_signals();
 
 	ranks.lab = lab;
-	ranks.count = lab_hosts(lab->config);
 	ranks.exits = signalfd(-1, &exits, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (ranks.exits < 0)
 		err(1, "cannot watch the ranks");
-	for (unsigned int host = 0; host < ranks.count; host++) {
+	for (unsigned int host = 0; host < lab_hosts(lab->config); host++) {
 		if (host % lab->config->ranks == 0)
 			set_job_environment(lab, host / lab->config->ranks);
-		start_rank(&ranks, host, command);
+		for (unsigned int i = 0; i < processes(lab->config, host); i++)
+			start_rank(&ranks, host, i, command);
 	}
 	while (ranks.running && !process_stop_signal())
 		serve(&ranks, -1);

@@ -28,6 +28,8 @@ static _Noreturn void keep(const struct lab_config *config, char **command)
 		fabric_describe(&lab);
 	if (config->plan)
 		fabric_apply(&lab);
+	if (config->launcher)
+		launcher_prepare(&lab);
 	exit(ranks_run(&lab, command));
 }
 
