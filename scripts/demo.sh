@@ -112,6 +112,7 @@ on_loopback() {
 
 	for ((rank = 0; rank < ranks; rank++)); do
 		INA_RANK=$rank INA_WORLD_SIZE=$ranks INA_ROOT=127.0.0.1:$((first_port + 2)) \
+			INA_SHM=off \
 			INA_KEY=$key INA_AGENT=$work/inad.sock INA_TIMEOUT=20 \
 			INA_TUNE=port_min=$first_port,port_max=$last_port \
 			timeout --foreground -k 5 60 "$1" &

@@ -12,7 +12,8 @@ key=a-key-that-must-stay-hidden
 
 # rank RANK PORT COUNT
 rank() {
-	INA_RANK=$1 INA_ROOT=127.0.0.1:$2 timeout 60 "$INA_BUILD/selftests/lib/sum_rank" --count "$3"
+	INA_SHM=off INA_RANK=$1 INA_ROOT=127.0.0.1:$2 \
+		timeout 60 "$INA_BUILD/selftests/lib/sum_rank" --count "$3"
 }
 
 # Sends a datagram to the discard port, and tells if one was captured.

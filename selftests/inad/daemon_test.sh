@@ -54,7 +54,7 @@ stop() {
 ranks() {
 	pids=()
 	for rank in 0 1 2; do
-		INA_RANK=$rank INA_WORLD_SIZE=3 INA_ROOT=127.0.0.1:24310 INA_JOB=7 \
+		INA_SHM=off INA_RANK=$rank INA_WORLD_SIZE=3 INA_ROOT=127.0.0.1:24310 INA_JOB=7 \
 			INA_ENGINE=user INA_TIMEOUT=20 INA_TUNE=port_min=24300,port_max=24399 \
 			"${as[@]}" ./sum_rank "$@" >"rank$rank" &
 		pids+=($!)

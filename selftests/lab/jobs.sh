@@ -202,7 +202,7 @@ expect_same_bits() {
 	if [[ ! -e $kept ]]; then
 		for ((r = 0; r < INA_WORLD_SIZE; r++)); do
 			host=host0 start_rank $r env INA_ENGINE=user INA_AGENT="$TMP/none" \
-				INA_ROOT=127.0.0.1:23100 "$sum_rank" "$@"
+				INA_SHM=off INA_ROOT=127.0.0.1:23100 "$sum_rank" "$@"
 		done
 		end_job
 		result 0 hash
