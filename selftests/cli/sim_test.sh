@@ -152,7 +152,7 @@ progress_on_a_terminal() {
 	need_command script
 	scenario 'layer = 16G' 'iterations = 1000000'
 	expect_status 124 script -qec "timeout 3 ina sim $TMP/s.conf" /dev/null
-	expect_match '0%: simulated [0-9.]+ ms' "$TMP/stdout"
+	expect_match '0% simulated [0-9.]+ ms' "$TMP/stdout"
 }
 
 bad_scenarios() {

@@ -53,6 +53,9 @@ int cli_dispatch(const struct cli_command *commands, int argc, char **argv)
 	for (; commands->name; commands++) {
 		if (strcmp(argv[1], commands->name))
 			continue;
+		if (!commands->main)
+			errx(1, "this build has no %s command; see make deps",
+			     commands->name);
 		if (asprintf(&program_invocation_short_name, "%s %s",
 			     program_invocation_short_name, commands->name) < 0)
 			abort();

@@ -4,7 +4,7 @@ CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.
 	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c info.c key.c \
 	netlink.c parcel.c tenancy.c)
 CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
-CLI_SOURCES += $(PLAN_SOURCES)
+CLI_SOURCES := $(filter-out $(PATH_LEFT_OUT),$(CLI_SOURCES)) $(PLAN_SOURCES)
 CLI_PACKAGES := jansson libmnl libsodium
 
 ifneq ($(call have,$(CLI_PACKAGES)),)

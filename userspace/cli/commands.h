@@ -20,4 +20,7 @@ int switch_main(int argc, char **argv);
 int top_main(int argc, char **argv);
 int tune_main(int argc, char **argv);
 
+/* NULL in a build without the libraries that they need. */
+int path_main(int argc, char **argv) __attribute__((weak));
+
 #endif /* INA_CLI_COMMANDS_H */

@@ -12,6 +12,7 @@ static const struct cli_command commands[] = {
 	  job_main },
 	{ "lab", "run a job on a private test network", lab_main },
 	{ "reducer", "serve a job as a dedicated reducer", reducer_main },
+	{ "path", "find the best rings through a PCIe host's GPUs", path_main },
 	{ "place", "pick GPUs for a job, and keep whole hosts free", place_main },
 	{ "route", "plan where a job is merged, and by which paths", route_main },
 	{ "sim", "simulate jobs that share a switch, to size it", sim_main },

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <draw/text.h>
@@ -12,8 +11,7 @@
 
 #include "commands.h"
 #include "print.h"
-
-#define CLEAR_LINE "\r\033[K"
+#include "progress.h"
 
 static const char help[] =
 	"Usage: ina sim SCENARIO [OPTION...]\n"
@@ -117,43 +115,22 @@ static struct study *load_study(const struct request *request)
 	return study;
 }
 
-struct meter {
-	double start, next;
-	bool shown;
-};
-
-static double seconds(void)
+static bool show_progress(void *bar, double simulated_s, double done)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec + now.tv_nsec / 1e9;
-}
-
-static bool show_progress(void *context, double simulated_s, double done)
-{
-	struct meter *meter = context;
-	double now = seconds();
-
-	if (now < meter->next)
-		return true;
-	meter->next = now + 0.25;
-	meter->shown = true;
-	fprintf(stderr, CLEAR_LINE "%3.0f%%: simulated %.3f ms in %.0f s",
-		done * 100, simulated_s * 1e3, now - meter->start);
+	if (cli_progress_due(bar))
+		cli_progress_show(bar, done, "simulated %.3f ms",
+				  simulated_s * 1e3);
 	return true;
 }
 
 static struct study_result *run_study(const struct study *study)
 {
-	struct meter meter = { .start = seconds(), .next = seconds() + 1 };
+	struct cli_progress bar = {};
 	char error[STUDY_ERROR_BYTES];
 	struct study_result *result;
 
-	result = study_run(study, isatty(STDERR_FILENO) ? show_progress : NULL,
-			   &meter, error);
-	if (meter.shown)
-		fputs(CLEAR_LINE, stderr);
+	result = study_run(study, show_progress, &bar, error);
+	cli_progress_end(&bar);
 	if (!result)
 		errx(1, "%s", error);
 	return result;

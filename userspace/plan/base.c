@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include <lib/lines.h>
 
@@ -50,6 +51,14 @@ void *plan_grow(void *array, size_t count, size_t size)
 		array = must(reallocarray(array, count * 2 ?: 1, size));
 	memset((char *)array + count * size, 0, size);
 	return array;
+}
+
+double plan_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 int plan_explain(char error[PLAN_ERROR_BYTES], int err, const char *format, ...)

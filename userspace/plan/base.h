@@ -26,6 +26,9 @@ void *plan_grow(void *array, size_t count, size_t size);
 	((array) = plan_grow(array, count, sizeof(*(array))), \
 	 &(array)[(count)++])
 
+/* A clock that only goes forward. */
+double plan_seconds(void);
+
 /* Writes the reason to @error and returns @err. */
 int plan_explain(char error[PLAN_ERROR_BYTES], int err, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The planners. All but route/ need only jansson.
+# The planners. All but route/ and path/ need only jansson.
 
 CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/draw/*.c)
-PLAN_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/*/*.c) $(wildcard userspace/draw/*.c)
+PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
+	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/draw/*.c))
 # For programs that do not link libina.a.
 PLAN_TEXT_SOURCES := userspace/lib/lines.c userspace/lib/text.c
 
@@ -14,4 +15,11 @@ $(foreach kind,objects sanitized,$(call $(kind),userspace/plan/route/lp.c)): INA
 	-DCLP_LIBRARY='"libClp.so.1"' $(patsubst -I%,-isystem %,$(shell pkg-config --cflags clp))
 else
 LEFT_OUT += "ina route's planner, for want of coinor-libclp-dev"
+endif
+
+ifneq ($(call have,hwloc expat),)
+PLAN_LIBS += $(shell pkg-config --libs hwloc expat)
+else
+PATH_LEFT_OUT := userspace/plan/path/% userspace/cli/path%
+LEFT_OUT += "ina path, for want of libhwloc-dev or libexpat1-dev"
 endif

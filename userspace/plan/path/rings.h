@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Rings for a whole job: within one host, or through several. */
+#ifndef INA_PATH_RINGS_H
+#define INA_PATH_RINGS_H
+
+#include "search.h"
+
+/* One of the job's hosts. The caller sets the first three. */
+struct path_member {
+	const struct path_host *host;
+	struct path_meter *meter;
+	u64 gpus; /* a bit for each place in host->of[PATH_GPU] */
+
+	struct path_ring rings[PATH_RINGS_MAX];
+};
+
+struct path_job {
+	struct path_member *members; /* in the rings' order */
+	u32 count;
+	u32 most_rings; /* 0: one within a host, else one for each NIC */
+	bool rails; /* a NIC reaches only those at its own place in other hosts */
+	struct path_budget *budget;
+
+	/* A lone GPU has no ring. Rings run at once, and carry equal parts. */
+	u32 ring_count;
+	double ring_gbps; /* of each */
+	double single_gbps,
+		bound; /* the best ring alone, and what none can beat */
+	double baseline_gbps[PATH_BASELINES]; /* one ring of each */
+	u32 slowest; /* the member that sets the rate */
+};
+
+/* Explains with -EINVAL if the job is impossible, or with the meter's error. */
+int path_plan(struct path_job *job, char error[PLAN_ERROR_BYTES]);
+
+/*
+ * Chooses the rail by which the ring enters each of @count hosts, for the best
+ * slowest host, and returns that rate. @rates[h][in * rails + out] is host h's.
+ */
+double path_choose_rails(const double *const *rates, u32 count, u32 rails,
+			 u32 *entries);
+
+#endif /* INA_PATH_RINGS_H */

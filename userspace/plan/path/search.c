@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Best first over partial rings, as in TCCL. A ring's rate only falls as hops
+ * are added, so a partial ring's rate bounds all that grow from it. One is
+ * measured only when it comes to the top, and has its parent's rate until then.
+ *
+ * Best first finds no whole ring until it finds the best. So on a large host the
+ * search goes depth first for its first ring, and again in the second half of
+ * its budget.
+ */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "moves.h"
+
+/* Up to so many GPUs, bounds and dives cost more measurements than they save. */
+#define FEW_GPUS 4
+
+struct partial {
+	struct path_hop hop; /* its last */
+	u32 parent;
+	u16 length;
+	bool measured;
+	double gbps;
+};
+
+struct search {
+	const struct path_problem *problem;
+	struct path_budget *budget;
+	struct path_moves moves;
+	struct partial *all;
+	u32 *heap;
+	u32 count, open; /* of those two */
+	u32 length; /* of a whole ring */
+	bool deep;
+	struct path_ring *best;
+	double ceiling;
+	char *error;
+};
+
+int path_measure(const struct path_problem *problem, struct path_budget *budget,
+		 struct path_ring *ring, char error[PLAN_ERROR_BYTES])
+{
+	struct path_hop hops[PATH_RINGS_MAX * PATH_HOPS_MAX];
+	u32 before = problem->background_count;
+	int err;
+
+	if (before)
+		memcpy(hops, problem->background, before * sizeof(*hops));
+	memcpy(hops + before, ring->hops, ring->count * sizeof(*hops));
+	err = problem->meter->measure(problem->meter, hops,
+				      before + ring->count, &ring->gbps, error);
+	budget->measured += !err;
+	return err;
+}
+
+static int measure(struct search *search, struct path_ring *ring)
+{
+	struct path_budget *budget = search->budget;
+
+	if (plan_seconds() >= budget->deadline ||
+	    (budget->progress &&
+	     !budget->progress(budget, search->best->gbps, search->ceiling)))
+		return -EINTR;
+	return path_measure(search->problem, budget, ring, search->error);
+}
+
+static bool before(const struct search *search, u32 left, u32 right)
+{
+	const struct partial *a = &search->all[left], *b = &search->all[right];
+
+	if (a->gbps != b->gbps && (!search->deep || a->length == b->length))
+		return a->gbps > b->gbps;
+	return a->length != b->length ? a->length > b->length : left < right;
+}
+
+static void sift_up(struct search *search, u32 at, u32 index)
+{
+	for (; at && before(search, index, search->heap[(at - 1) / 2]);
+	     at = (at - 1) / 2)
+		search->heap[at] = search->heap[(at - 1) / 2];
+	search->heap[at] = index;
+}
+
+static void push(struct search *search, u32 index)
+{
+	sift_up(search, search->open++, index);
+}
+
+static void pop(struct search *search)
+{
+	u32 *heap = search->heap, last = heap[--search->open], at = 0;
+
+	for (u32 child; (child = 2 * at + 1) < search->open; at = child) {
+		child += child + 1 < search->open &&
+			 before(search, heap[child + 1], heap[child]);
+		if (!before(search, heap[child], last))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = last;
+}
+
+static void set_order(struct search *search, bool deep)
+{
+	if (search->deep == deep)
+		return;
+	search->deep = deep;
+	for (u32 i = 0; i < search->open; i++)
+		sift_up(search, i, search->heap[i]);
+}
+
+static void trace(const struct search *search, u32 index,
+		  struct path_ring *ring)
+{
+	ring->count = search->all[index].length;
+	for (u32 i = ring->count; i--; index = search->all[index].parent)
+		ring->hops[i] = search->all[index].hop;
+}
+
+/* No ring is faster than the best single hop into a group of GPUs, or out of it. */
+static int lower_ceiling(struct search *search)
+{
+	struct path_moves *moves = &search->moves;
+	struct path_ring single = { .count = 1 };
+
+	for (u32 i = 2 * search->problem->host->part_count;
+	     i-- && search->ceiling > search->best->gbps;) {
+		double most = 0;
+
+		path_moves_across(moves, i / 2, i % 2);
+		for (u32 m = 0; m < moves->count && most < search->ceiling;
+		     m++) {
+			int err;
+
+			single.hops[0] = moves->hops[m];
+			err = measure(search, &single);
+			if (err)
+				return err;
+			most = fmax(most, single.gbps);
+		}
+		if (moves->count)
+			search->ceiling = fmin(search->ceiling, most);
+	}
+	return 0;
+}
+
+/* Measures or extends the top one. Returns 1 if that is a whole ring, or an error. */
+static int step(struct search *search)
+{
+	u32 index = search->heap[0];
+	struct partial *top = &search->all[index];
+	struct path_ring ring;
+	int err;
+
+	trace(search, index, &ring);
+	if (top->measured) {
+		path_moves_after(&search->moves, &ring);
+		if (search->count + search->moves.count >
+		    search->problem->effort)
+			return -E2BIG;
+		pop(search);
+		for (u32 i = 0; i < search->moves.count; i++) {
+			search->all[search->count] =
+				(struct partial){ search->moves.hops[i], index,
+						  top->length + 1, false,
+						  top->gbps };
+			push(search, search->count++);
+		}
+		return 0;
+	}
+	err = measure(search, &ring);
+	if (err)
+		return err;
+	pop(search);
+	top->measured = true;
+	top->gbps = ring.gbps = fmin(top->gbps, ring.gbps);
+	if (ring.gbps > search->best->gbps && ring.count == search->length)
+		*search->best = ring;
+	else if (ring.gbps > search->best->gbps)
+		push(search, index);
+	return ring.count == search->length;
+}
+
+static int explore(struct search *search, bool dive)
+{
+	double halfway = (plan_seconds() + search->budget->deadline) / 2;
+	/* A dive that has met no whole ring by then is stuck among dead ends. */
+	u32 dive_until = search->problem->effort / 16;
+
+	while (search->open && search->best->gbps < search->ceiling) {
+		int result;
+
+		set_order(search,
+			  (dive && search->count < dive_until) ||
+				  search->count > search->problem->effort / 2 ||
+				  plan_seconds() > halfway);
+		if (!search->deep)
+			search->ceiling = search->all[search->heap[0]].gbps;
+		if (search->all[search->heap[0]].gbps <= search->best->gbps) {
+			pop(search);
+			continue;
+		}
+		result = step(search);
+		if (result < 0)
+			return result;
+		dive &= !result;
+	}
+	return 0;
+}
+
+int path_search(const struct path_problem *problem, struct path_budget *budget,
+		struct path_ring *ring, double *bound,
+		char error[PLAN_ERROR_BYTES])
+{
+	u32 gpus = __builtin_popcountll(problem->gpus);
+	struct search search = {
+		.problem = problem,
+		.budget = budget,
+		.all = plan_alloc(problem->effort, sizeof(*search.all)),
+		.heap = plan_alloc(problem->effort, sizeof(*search.heap)),
+		.count = 1,
+		.open = 1,
+		.length = gpus + problem->open,
+		.best = ring,
+		.ceiling = INFINITY,
+		.error = error,
+	};
+	int err = 0;
+
+	path_moves_open(&search.moves, problem);
+	if (gpus > FEW_GPUS)
+		err = lower_ceiling(&search);
+	search.all[0] =
+		(struct partial){ .measured = true, .gbps = search.ceiling };
+	err = err ?: explore(&search, gpus > FEW_GPUS);
+
+	*bound = ring->gbps;
+	for (u32 i = 0; i < search.open; i++)
+		*bound = fmax(*bound, search.all[search.heap[i]].gbps);
+	path_moves_close(&search.moves);
+	free(search.heap);
+	free(search.all);
+	budget->spent |= err == -EINTR || err == -ENODATA;
+	return err == -EINTR || err == -ENODATA || err == -E2BIG ? 0 : err;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Reading XML within limits, and building a host from its elements. */
+#include <errno.h>
+#include <expat.h>
+#include <hwloc.h>
+#include <stdlib.h>
+
+#include <draw/text.h>
+
+#include "xml.h"
+
+#define MASK_BYTES_MAX 4096
+#define NVIDIA 0x10de
+#define AMD 0x1002
+
+const char *path_attribute(const char **attributes, const char *name)
+{
+	for (; *attributes; attributes += 2)
+		if (!strcmp(attributes[0], name))
+			return *attributes[1] ? attributes[1] : NULL;
+	return NULL;
+}
+
+static int add_part(struct path_reader *reader, struct path_part part)
+{
+	struct path_host *host = reader->host;
+
+	if (host->part_count == PATH_PARTS_MAX)
+		return plan_explain(reader->error, -EINVAL,
+				    "more than the limit of %d devices",
+				    PATH_PARTS_MAX);
+	reader->open[reader->depth] = host->part_count;
+	*plan_append(host->parts, host->part_count) = part;
+	return 0;
+}
+
+/* hwloc and Linux both write a mask as 32-bit words, parted by commas. */
+static char *list_of_mask(const char *mask)
+{
+	hwloc_bitmap_t set = hwloc_bitmap_alloc();
+	char *list = NULL;
+
+	if (set && mask && strlen(mask) < MASK_BYTES_MAX &&
+	    !hwloc_bitmap_sscanf(set, mask) && hwloc_bitmap_weight(set) > 0)
+		hwloc_bitmap_list_asprintf(&list, set);
+	hwloc_bitmap_free(set);
+	return list;
+}
+
+int path_enter_numa(struct path_reader *reader, long number,
+		    const char *cpu_mask)
+{
+	struct path_host *host = reader->host;
+	u32 at = 0;
+	int err = 0;
+
+	/* Linux says -1 on a machine without NUMA. */
+	number = number < 0 ? 0 : number;
+	if (number >= PATH_NONE)
+		return plan_explain(reader->error, -EINVAL,
+				    "there is no NUMA node %ld", number);
+	while (at < host->part_count && (host->parts[at].kind != PATH_NUMA ||
+					 host->parts[at].number != number))
+		at++;
+	if (at == host->part_count)
+		err = add_part(reader, (struct path_part){ PATH_NUMA, PATH_NONE,
+							   .number = number });
+	if (err)
+		return err;
+	reader->open[reader->depth] = at;
+	if (!host->parts[at].cpus)
+		host->parts[at].cpus = list_of_mask(cpu_mask);
+	return 0;
+}
+
+int path_enter_device(struct path_reader *reader, const char *bus, double gbps)
+{
+	struct path_part part = { PATH_BRIDGE, reader->open[reader->depth],
+				  .number = -1,
+				  .gbps = gbps > 0 && gbps < 1e6 ? gbps : 0 };
+
+	if (part.parent == PATH_NONE)
+		return plan_explain(reader->error, -EINVAL,
+				    "a device lies under no CPU or NUMA node");
+	bus = bus ?: "";
+	if (strlen(bus) >= sizeof(part.bus) ||
+	    bus[strspn(bus, "0123456789abcdefABCDEF:.")])
+		return plan_explain(reader->error, -EINVAL,
+				    "'%.40s' is not a PCI bus id", bus);
+	snprintf(part.bus, sizeof(part.bus), "%s", bus);
+	return add_part(reader, part);
+}
+
+/* A VGA controller is more often a server's console than a GPU. */
+void path_classify(struct path_part *part, u32 class, u32 vendor, u32 device)
+{
+	if (class == 0x0302 || class == 0x0380 ||
+	    (class == 0x0300 && vendor == NVIDIA) ||
+	    (class == 0x1200 && vendor == AMD))
+		part->kind = PATH_GPU;
+	else if (class >> 8 == 0x02 || class == 0x0c06)
+		part->kind = PATH_NIC;
+	if (vendor)
+		snprintf(part->id, sizeof(part->id), "%04x:%04x",
+			 vendor & 0xffff, device & 0xffff);
+}
+
+void path_set_interface(struct path_part *part, const char *name)
+{
+	if (!*part->interface && name &&
+	    strlen(name) < sizeof(part->interface) && draw_is_text(name))
+		snprintf(part->interface, sizeof(part->interface), "%s", name);
+}
+
+struct path_part *path_open_device(struct path_reader *reader)
+{
+	u16 at = reader->open[reader->depth];
+
+	if (at == PATH_NONE || reader->host->parts[at].kind == PATH_NUMA)
+		return NULL;
+	return &reader->host->parts[at];
+}
+
+struct parse {
+	struct path_reader reader;
+	XML_Parser parser;
+	int (*element)(struct path_reader *reader, const char *name,
+		       const char **attributes);
+	int err;
+};
+
+static int choose_format(struct parse *parse, const char *name,
+			 const char **attributes)
+{
+	const char *version = path_attribute(attributes, "version") ?: "1";
+	bool hwloc = !strcmp(name, "topology");
+	long major = strtol(version, NULL, 10);
+	char *error = parse->reader.error;
+
+	if (!strcmp(name, "graphs"))
+		return plan_explain(
+			error, -EINVAL,
+			"this is an NCCL graph of channels, not a topology");
+	if (!hwloc && strcmp(name, "system"))
+		return plan_explain(
+			error, -EINVAL,
+			"<%.40s> begins neither hwloc's <topology> nor NCCL's <system>",
+			name);
+	if (major != 2 && major != (hwloc ? 3 : 1))
+		return plan_explain(
+			error, -EINVAL,
+			"version %.20s is unknown; this ina reads %s", version,
+			hwloc ? "hwloc's 2 and 3" :
+				"NCCL's and RCCL's 1 and 2");
+	parse->element = hwloc ? path_hwloc_element : path_nccl_element;
+	parse->reader.skeleton = !hwloc;
+	return 0;
+}
+
+static void begin_element(void *context, const char *name,
+			  const char **attributes)
+{
+	struct parse *parse = context;
+	struct path_reader *reader = &parse->reader;
+
+	if (reader->depth == PATH_XML_DEPTH_MAX) {
+		parse->err =
+			plan_explain(reader->error, -EINVAL,
+				     "elements are nested past the limit of %d",
+				     PATH_XML_DEPTH_MAX);
+	} else {
+		reader->open[reader->depth + 1] = reader->open[reader->depth];
+		parse->err = reader->depth++ ?
+				     parse->element(reader, name, attributes) :
+				     choose_format(parse, name, attributes);
+	}
+	if (parse->err)
+		XML_StopParser(parse->parser, XML_FALSE);
+}
+
+static void end_element(void *context, const char *name)
+{
+	((struct parse *)context)->reader.depth--;
+}
+
+static void refuse_entity(void *context, const char *name, int is_parameter,
+			  const char *value, int length, const char *base,
+			  const char *system, const char *public,
+			  const char *notation)
+{
+	struct parse *parse = context;
+
+	parse->err =
+		plan_explain(parse->reader.error, -EINVAL,
+			     "it declares an entity, which no topology needs");
+	XML_StopParser(parse->parser, XML_FALSE);
+}
+
+static int parse_text(struct parse *parse, const char *path, const char *text)
+{
+	char *error = parse->reader.error;
+	unsigned long blank_lines = 0;
+	enum XML_Error code;
+	bool cut;
+
+	/* XML allows nothing before its prolog. */
+	for (; *text && strchr(" \t\r\n", *text); text++)
+		blank_lines += *text == '\n';
+	XML_SetUserData(parse->parser, parse);
+	XML_SetElementHandler(parse->parser, begin_element, end_element);
+	XML_SetEntityDeclHandler(parse->parser, refuse_entity);
+	if (XML_Parse(parse->parser, text, strlen(text), XML_TRUE) ==
+	    XML_STATUS_OK)
+		return 0;
+	code = XML_GetErrorCode(parse->parser);
+	cut = code == XML_ERROR_NO_ELEMENTS ||
+	      code == XML_ERROR_UNCLOSED_TOKEN ||
+	      code == XML_ERROR_PARTIAL_CHAR;
+	if (!parse->err)
+		plan_explain(error, 0, "%s (%s)",
+			     !*text ? "the file is empty" :
+			     cut    ? "the XML is cut short" :
+				      "not valid XML",
+			     XML_ErrorString(code));
+	return plan_explain(
+		error, -EINVAL, "%s:%lu: %s", path,
+		blank_lines + XML_GetCurrentLineNumber(parse->parser), error);
+}
+
+struct path_host *path_host_parse(const char *path, const char *text,
+				  char error[PLAN_ERROR_BYTES])
+{
+	struct path_host *host = plan_alloc(1, sizeof(*host));
+	struct parse parse = {
+		.reader = { host, { PATH_NONE }, .error = error },
+		.parser = XML_ParserCreate("UTF-8"),
+	};
+	int err;
+
+	if (!parse.parser)
+		abort();
+	err = parse_text(&parse, path, text);
+	XML_ParserFree(parse.parser);
+	if (!err && path_host_finish(&parse.reader))
+		err = plan_explain(error, -EINVAL, "%s: %s", path, error);
+	if (!err)
+		return host;
+	path_host_free(host);
+	return NULL;
+}
+
+struct path_host *path_host_read(const char *path, char error[PLAN_ERROR_BYTES])
+{
+	struct path_host *host = NULL;
+	struct ina_lines lines;
+
+	if (!plan_open(&lines, path, error))
+		host = path_host_parse(path, lines.rest, error);
+	ina_lines_close(&lines);
+	return host;
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * hwloc's XML, read here because hwloc 2 refuses version 3. This machine is
+ * read through the same XML.
+ */
+#include <hwloc.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "xml.h"
+
+/* hwloc gives a link's raw GB/s. NCCL counts on 12 of the 15.75 of PCIe 3 x16. */
+#define GBPS_OF_RAW (8 * 12 / 15.753846)
+
+static bool begins(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+static int enter_first_node(struct path_reader *reader, const char *nodeset)
+{
+	hwloc_bitmap_t set = hwloc_bitmap_alloc();
+	int first = -1;
+
+	if (set && strlen(nodeset) < PATH_PARTS_MAX &&
+	    !hwloc_bitmap_sscanf(set, nodeset))
+		first = hwloc_bitmap_first(set);
+	hwloc_bitmap_free(set);
+	return first < 0 ? 0 : path_enter_numa(reader, first, NULL);
+}
+
+static int enter_pci(struct path_reader *reader, const char **attributes,
+		     bool bridge)
+{
+	const char *speed = path_attribute(attributes, "pci_link_speed");
+	const char *type = path_attribute(attributes, "pci_type") ?: "";
+	int err = path_enter_device(
+		reader, path_attribute(attributes, "pci_busid"),
+		round(strtod(speed ?: "0", NULL) * GBPS_OF_RAW * 10) / 10);
+	char *rest;
+	u32 class = strtoul(type, &rest, 16), vendor;
+
+	if (err)
+		return err;
+	vendor = strtoul(rest + strspn(rest, " ["), &rest, 16);
+	path_classify(path_open_device(reader), class, vendor,
+		      strtoul(rest + (*rest == ':'), NULL, 16));
+	/* Those inside a chip have no speed. */
+	if (bridge && !path_open_device(reader)->gbps)
+		path_open_device(reader)->gbps = INFINITY;
+	return 0;
+}
+
+static void take_os_device(struct path_part *device, const char **attributes)
+{
+	const char *name = path_attribute(attributes, "name") ?: "";
+	const char *type = path_attribute(attributes, "osdev_type") ?: "";
+
+	if (begins(name, "cuda") || begins(name, "nvml") ||
+	    begins(name, "rsmi"))
+		device->kind = PATH_GPU;
+	/* A network interface, in versions 2 and 3. */
+	else if (device->kind == PATH_NIC &&
+		 (!strcmp(type, "2") || !strcmp(type, "16")))
+		path_set_interface(device, name);
+}
+
+int path_hwloc_element(struct path_reader *reader, const char *name,
+		       const char **attributes)
+{
+	const char *type = path_attribute(attributes, "type") ?: "";
+	const char *nodeset = path_attribute(attributes, "nodeset");
+	const char *title = path_attribute(attributes, "name") ?: "";
+
+	if (begins(name, "distances") && !strcmp(title, "NVLinkBandwidth"))
+		reader->host->fabric = "NVLink";
+	if (begins(name, "distances") && !strcmp(title, "XGMIBandwidth"))
+		reader->host->fabric = "xGMI";
+	if (strcmp(name, "object"))
+		return 0;
+	/* One with a subtype is a device's or special memory. */
+	if (!strcmp(type, "NUMANode") && !path_attribute(attributes, "subtype"))
+		return path_enter_numa(
+			reader,
+			strtol(path_attribute(attributes, "os_index") ?: "0",
+			       NULL, 10),
+			path_attribute(attributes, "cpuset"));
+	if (path_attribute(attributes, "pci_busid"))
+		return enter_pci(reader, attributes, !strcmp(type, "Bridge"));
+	if (!strcmp(type, "OSDev") && path_open_device(reader))
+		take_os_device(path_open_device(reader), attributes);
+	return nodeset && strcmp(type, "NUMANode") ?
+		       enter_first_node(reader, nodeset) :
+		       0;
+}
+
+struct path_host *path_host_discover(char error[PLAN_ERROR_BYTES])
+{
+	struct path_host *host = NULL;
+	hwloc_topology_t topology;
+	char *xml;
+	int size;
+
+	if (hwloc_topology_init(&topology))
+		abort();
+	hwloc_topology_set_io_types_filter(topology,
+					   HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+	if (hwloc_topology_load(topology) ||
+	    hwloc_topology_export_xmlbuffer(topology, &xml, &size, 0)) {
+		plan_explain(error, 0, "hwloc cannot read this machine: %m");
+	} else {
+		host = path_host_parse("this machine", xml, error);
+		hwloc_free_xmlbuffer(topology, xml);
+	}
+	hwloc_topology_destroy(topology);
+	return host;
+}
