@@ -15,7 +15,8 @@ $(KSELFTEST)/kselftest_harness.h:
 	$(Q)scripts/kernel.sh tools >/dev/null
 
 SELFTEST_SOURCES := $(wildcard selftests/*.c selftests/*/*.c selftests/*/*/*.c)
-SELFTEST_OBJECTS := $(call objects,$(SELFTEST_SOURCES)) $(call sanitized,$(SELFTEST_SOURCES))
+SELFTEST_OBJECTS := $(SELFTEST_SOURCES:%.c=$(O)/tsan/%.o) \
+	$(call objects,$(SELFTEST_SOURCES)) $(call sanitized,$(SELFTEST_SOURCES))
 $(SELFTEST_OBJECTS): INA_CPPFLAGS += -isystem $(KSELFTEST)
 # The harness defines its fixtures' functions without declaring them.
 $(SELFTEST_OBJECTS): INA_CFLAGS += -Wno-missing-prototypes

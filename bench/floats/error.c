@@ -82,7 +82,8 @@ static void read_shard(struct job *job, const char *step, u32 rank)
 		     path, COUNT_MOST);
 	for (size_t i = 0; i < count; i++)
 		if (!isfinite(job->input[rank][i]))
-			errx(EXIT_USAGE, "%s: value %zu is not finite", path, i);
+			errx(EXIT_USAGE, "%s: value %zu is not finite", path,
+			     i);
 	job->count = count;
 }
 
@@ -164,7 +165,8 @@ static void by_ring(struct job *job, int bits)
 	memset(job->result, 0, job->count * sizeof(float));
 	for (u32 hop = 0; hop < job->ranks; hop++)
 		for (size_t i = 0; i < job->count; i++) {
-			u32 rank = (i * job->ranks / job->count + hop) % job->ranks;
+			u32 rank = (i * job->ranks / job->count + hop) %
+				   job->ranks;
 			float term = narrow(job->input[rank][i], bits);
 
 			job->result[i] = narrow(job->result[i] + term, bits);
@@ -261,8 +263,8 @@ int error_main(int argc, char **argv)
 		if (data_sets[i].make == make_real && !real)
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(sizes); j++)
-			json_array_append_new(
-				rows, measure(&job, &data_sets[i], sizes[j]));
+			json_array_append_new(rows, measure(&job, &data_sets[i],
+							    sizes[j]));
 	}
 	if (json)
 		cli_print_json(json_pack("{sO}", "results", rows));

@@ -43,7 +43,8 @@ struct run {
 typedef void step_fn(const struct run *run, void *span, size_t first,
 		     size_t count);
 
-static void copy_in(const struct run *run, void *span, size_t first, size_t count)
+static void copy_in(const struct run *run, void *span, size_t first,
+		    size_t count)
 {
 	memcpy(span, run->send + first * run->value_bytes,
 	       count * run->value_bytes);
@@ -59,13 +60,15 @@ static void copy_out(const struct run *run, void *span, size_t first,
 static void scan(const struct run *run, size_t first, size_t most)
 {
 	if (first < run->count)
-		ina_find_exponents(&run->coder, &run->exponents[ina_blocks(first)],
+		ina_find_exponents(&run->coder,
+				   &run->exponents[ina_blocks(first)],
 				   run->send + first * run->value_bytes,
 				   ina_min(run->count - first, most));
 }
 
 /* Exponents are found a batch ahead, so the values come from the cache or not. */
-static void encode(const struct run *run, void *span, size_t first, size_t count)
+static void encode(const struct run *run, void *span, size_t first,
+		   size_t count)
 {
 	size_t batch = INA_BATCH_CHUNKS * run->chunk;
 
@@ -73,14 +76,15 @@ static void encode(const struct run *run, void *span, size_t first, size_t count
 		scan(run, 0, batch);
 	if (first % batch == 0)
 		scan(run, first + batch, batch);
-	ina_encode(&run->coder, span, run->send + first * run->value_bytes, first,
-		   count, &run->exponents[ina_blocks(first)]);
+	ina_encode(&run->coder, span, run->send + first * run->value_bytes,
+		   first, count, &run->exponents[ina_blocks(first)]);
 }
 
-static void decode(const struct run *run, void *span, size_t first, size_t count)
+static void decode(const struct run *run, void *span, size_t first,
+		   size_t count)
 {
-	ina_decode(&run->coder, run->recv + first * run->value_bytes, span, first,
-		   count, &run->exponents[ina_blocks(first)]);
+	ina_decode(&run->coder, run->recv + first * run->value_bytes, span,
+		   first, count, &run->exponents[ina_blocks(first)]);
 }
 
 static double now(void)
@@ -100,7 +104,8 @@ static double rate(const struct run *run, step_fn *step)
 	for (size_t done = 0; done < LARGE_BYTES; done += bytes)
 		for (size_t i = 0; i < run->count; i += run->chunk)
 			step(run,
-			     run->ring + i / run->chunk % INA_SPANS * INA_SPAN_BYTES,
+			     run->ring + i / run->chunk % INA_SPANS *
+						 INA_SPAN_BYTES,
 			     i, ina_min(run->count - i, run->chunk));
 	return LARGE_BYTES / (now() - start) / 1e9;
 }
@@ -114,7 +119,8 @@ static void fill(const struct run *run)
 
 	for (size_t i = 0; i < run->count; i++)
 		ina_put(run->send, i, f->bytes,
-			least + (i * 0x9e3779b97f4a7c15ULL >> (64 - 8 * f->bytes) &
+			least + (i * 0x9e3779b97f4a7c15ULL >>
+					 (64 - 8 * f->bytes) &
 				 mask));
 }
 
@@ -154,16 +160,18 @@ static void measure(struct run *run, const struct setting *s, size_t bytes,
 	if (!rows) {
 		printf("%-9s %4d %4s %5u %6zuK %9.1f %9.2f %9.1f %9.2f\n", type,
 		       s->bits, op, s->ranks, bytes >> 10, encoded,
-		       encoded / median(in[0]), decoded, decoded / median(out[0]));
+		       encoded / median(in[0]), decoded,
+		       decoded / median(out[0]));
 		return;
 	}
 	json_array_append_new(
-		rows, json_pack("{ss si ss si sI sf sf sf sf}", "type", type,
-				"precision", s->bits, "op", op, "ranks", s->ranks,
-				"size", (json_int_t)bytes, "encode_gbps",
-				8 * encoded, "encode_of_memcpy",
-				encoded / median(in[0]), "decode_gbps", 8 * decoded,
-				"decode_of_memcpy", decoded / median(out[0])));
+		rows,
+		json_pack("{ss si ss si sI sf sf sf sf}", "type", type,
+			  "precision", s->bits, "op", op, "ranks", s->ranks,
+			  "size", (json_int_t)bytes, "encode_gbps", 8 * encoded,
+			  "encode_of_memcpy", encoded / median(in[0]),
+			  "decode_gbps", 8 * decoded, "decode_of_memcpy",
+			  decoded / median(out[0])));
 }
 
 int speed_main(int argc, char **argv)
@@ -183,8 +191,8 @@ int speed_main(int argc, char **argv)
 		measure(&run, &settings[i], LARGE_BYTES, rows);
 	}
 	if (rows)
-		cli_print_json(json_pack("{sb so}", "vector", !!ina_vector_ops(),
-					 "results", rows));
+		cli_print_json(json_pack("{sb so}", "vector",
+					 !!ina_vector_ops(), "results", rows));
 	free(run.send);
 	free(run.recv);
 	free(run.ring);

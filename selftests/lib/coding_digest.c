@@ -25,7 +25,8 @@ static u64 tricky_word(u64 seed, int bits, u32 divisor)
 	u64 random = scramble(seed), dice = scramble(random);
 	s64 digits = (s64)random >> (64 - bits + dice % bits);
 
-	return ((u64)digits << (dice >> 8) % bits) * (dice >> 63 ? divisor : 1) +
+	return ((u64)digits << (dice >> 8) % bits) *
+		       (dice >> 63 ? divisor : 1) +
 	       (dice >> 16) % 3 - 1;
 }
 
@@ -54,6 +55,10 @@ static u64 run(const struct trial *t, const struct ina_vector_ops *vector)
 	hash += ina_find_exponents(&coder, &exponent, values, COUNT);
 	exponent += (dice >> 48) % 3;
 	ina_encode(&coder, words, values, first, COUNT, &exponent);
+	for (int i = 0; i < COUNT; i++)
+		if (ina_magnitude(f, ina_get(values, i, f->bytes)) >=
+		    ina_infinity(f))
+			ina_put(words, i, t->word_bytes, 0);
 	return scramble(hash + exponent) +
 	       hash_bytes(words, COUNT * t->word_bytes);
 }
@@ -94,5 +99,6 @@ int main(void)
 	for (t.type = INA_FLOAT16; t.type <= INA_FLOAT64; t.type++)
 		for (t.word_bytes = 2; t.word_bytes <= 8; t.word_bytes *= 2)
 			same &= digest(t, vector);
-	return !same || fegetround() != FE_UPWARD || fetestexcept(FE_ALL_EXCEPT);
+	return !same || fegetround() != FE_UPWARD ||
+	       fetestexcept(FE_ALL_EXCEPT);
 }

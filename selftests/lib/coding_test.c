@@ -22,7 +22,7 @@ static void fill_inputs(const struct tensor *t)
 		tensor_fill(t, rank, inputs[rank]);
 }
 
-/* Reduces @inputs, and returns a hash of every word that was sent. */
+/* Reduces @inputs, and returns a hash of the words sent, if all are finite. */
 static u64 reduce(const struct tensor *t, const struct ina_vector_ops *vector,
 		  u64 result[COUNT])
 {
@@ -42,9 +42,12 @@ static u64 reduce(const struct tensor *t, const struct ina_vector_ops *vector,
 				exponents[i] = own[i];
 	}
 	for (int rank = 0; rank < t->ranks; rank++) {
-		coder = ina_coder(t->type, t->op, width, rank, t->ranks, vector);
+		coder = ina_coder(t->type, t->op, width, rank, t->ranks,
+				  vector);
 		ina_encode(&coder, words, inputs[rank], 0, t->count, exponents);
-		hash = scramble(hash) + hash_bytes(words, t->count * width);
+		if (!special)
+			hash = scramble(hash) +
+			       hash_bytes(words, t->count * width);
 		for (size_t i = 0; i < t->count; i++)
 			ina_put(sums, i, width,
 				ina_get(sums, i, width) +
@@ -104,7 +107,8 @@ TEST_F(floats, sums_keep_the_bound_with_the_same_bits_on_each_path)
 			u64 words;
 
 			/* Large jobs are slow to judge, so they take turns. */
-			if (t.ranks > 17 && t.precision != 16 << (n + n / 12) % 3)
+			if (t.ranks > 17 &&
+			    t.precision != 16 << (n + n / 12) % 3)
 				continue;
 			words = reduce(&t, NULL, scalar);
 			ASSERT_TRUE(tensor_is_result(&t, scalar));
@@ -134,7 +138,8 @@ TEST_F(floats, equal_values_just_below_a_power_of_two_do_not_wrap)
 					t.type, ina_get(result, i, f->bytes));
 
 				ASSERT_TRUE(fabsl(got / t.ranks -
-						  (i % 2 ? -value : value)) < 0.01);
+						  (i % 2 ? -value : value)) <
+					    0.01);
 			}
 		}
 }
@@ -142,7 +147,8 @@ TEST_F(floats, equal_values_just_below_a_power_of_two_do_not_wrap)
 /* Rounded to nearest, most of these values would be lost on every rank. */
 TEST(small_values_that_ranks_agree_on_survive_16_bit_words)
 {
-	struct tensor t = { INA_FLOAT32, INA_SUM, INA_BLOCK_VALUES, .precision = 16 };
+	struct tensor t = { INA_FLOAT32, INA_SUM, INA_BLOCK_VALUES,
+			    .precision = 16 };
 	u64 result[COUNT];
 
 	for (t.ranks = 2; t.ranks <= INA_RANKS_MAX; t.ranks *= 2) {
@@ -157,7 +163,8 @@ TEST(small_values_that_ranks_agree_on_survive_16_bit_words)
 		reduce(&t, ina_vector_ops(), result);
 		for (size_t i = 0; i < t.count; i++)
 			ASSERT_TRUE(fabsf(((float *)result)[i] -
-					  t.ranks * values[i]) <= 0.51 * quantum);
+					  t.ranks * values[i]) <=
+				    0.51 * quantum);
 	}
 }
 
@@ -233,7 +240,8 @@ TEST_F(floats, gathered_values_keep_the_bound)
 	struct tensor t;
 
 	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++) {
-		struct ina_coder coder = ina_coder(t.type, t.op, 4, 0, t.ranks, NULL);
+		struct ina_coder coder =
+			ina_coder(t.type, t.op, 4, 0, t.ranks, NULL);
 
 		t.count = ARRAY_SIZE(result);
 		for (int rank = 0; rank < t.ranks; rank++)

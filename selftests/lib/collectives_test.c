@@ -7,12 +7,13 @@
 #include "ranks.h"
 
 #define RANKS 3
+#define MORE_RANKS 5
 #define GUARD 0xa5
 #define MOST_BYTES 1500001
 #define OK(comm, call) CHECK_ERROR(comm, call, 0, "")
 
 static const size_t sizes[] = { 0, 1, 33, 1409, 90001, MOST_BYTES };
-static u8 mine[RANKS * MOST_BYTES + 8], all[RANKS * MOST_BYTES + 8];
+static u8 mine[MORE_RANKS * MOST_BYTES], all[MORE_RANKS * MOST_BYTES + 2];
 
 static void fill(u8 *bytes, size_t count, int rank)
 {
@@ -192,12 +193,14 @@ static void pass_bad_arguments(int rank)
 	REFUSED(ina_allgather(comm, mine, all, -1), "too large");
 	REFUSED(ina_reduce_scatter(comm, all, all + 4 * !rank, 1, 0, 0),
 		"overlap");
-	REFUSED(ina_set_precision(comm, 8), "precision is 8; give 16, 32 or 64");
+	REFUSED(ina_set_precision(comm, 8),
+		"precision is 8; give 16, 32 or 64");
 	REFUSED(ina_split(comm, 0, 0, NULL), "group is NULL");
 	REFUSED(ina_run(comm, NULL, sizeof(*calls)), "collective is NULL");
 	REFUSED(ina_run(comm, calls, sizeof(*calls)), "kind 6");
 	*calls = (struct ina_collective){ .priority = 256 };
-	REFUSED(ina_start(comm, calls, sizeof(*calls), NULL), "priority is 256");
+	REFUSED(ina_start(comm, calls, sizeof(*calls), NULL),
+		"priority is 256");
 	calls[0].priority = 0;
 	REFUSED(ina_run(comm, calls, 8), "size is 8");
 	REFUSED(ina_run(comm, calls, sizeof(calls)), "does not know");
@@ -250,7 +253,8 @@ TEST(a_call_overrides_its_communicator_and_that_the_environment)
 /* Groups of three, one and none, and then the first again from within itself. */
 static void split(int rank)
 {
-	static const int colors[] = { 7, 0, 7, -1, 7 }, keys[] = { 5, 0, 5, 0, -1 };
+	static const int colors[] = { 7, 0, 7, -1, 7 },
+			 keys[] = { 5, 0, 5, 0, -1 };
 	struct ina_comm *comm = join(), *group, *again;
 	s32 members[3];
 
@@ -274,7 +278,18 @@ static void split(int rank)
 
 TEST(groups_are_ordered_by_key_and_outlive_their_parent)
 {
-	EXPECT_TRUE(run_job(5, split));
+	EXPECT_TRUE(run_job(MORE_RANKS, split));
+}
+
+TEST(the_same_through_shared_memory)
+{
+	void (*bodies[])(int rank) = { move, reduce, split };
+
+	for (size_t i = 0; i < ARRAY_SIZE(bodies); i++) {
+		ASSERT_TRUE(describe_job("127.0.0.1", MORE_RANKS));
+		unsetenv("INA_SHM");
+		EXPECT_TRUE(run_ranks(MORE_RANKS, bodies[i]));
+	}
 }
 
 TEST_HARNESS_MAIN

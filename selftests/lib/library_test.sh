@@ -55,9 +55,10 @@ run_ranks() {
 the_short_example_sums_and_rank_0_logs() {
 	run_ranks 3 "$INA_BUILD/examples/allreduce"
 	expect_match '^ina: .*owner user' "$TMP/0"
+	expect_match '^ina: .* shared memory; hosts: 1$' "$TMP/0"
 	expect_match '^ina: fast path off: .' "$TMP/0"
 	expect_match '^ina: no switch endpoint: .' "$TMP/0"
-	expect_match '^ina: 0.0% of 1 fragments merged' "$TMP/0"
+	expect_match '^ina: 0.0% of 0 fragments merged' "$TMP/0"
 	[ "$(cat "$TMP/2")" = 'rank 2: the sum of 1 to 3 is 6' ]
 }
 
@@ -66,6 +67,30 @@ training_lowers_the_loss() {
 	expect_match '^step +0 +loss 1\.' "$TMP/0"
 	expect_match '^step 300 +loss 0\.[01]' "$TMP/0"
 	expect_match 'merged in the switch' "$TMP/0"
+}
+
+the_overlap_example_averages_in_each_pair() {
+	run_ranks 4 "$INA_BUILD/examples/overlap"
+	expect_match '^rank 1: layer 3 has 3\.5$' "$TMP/1"
+	expect_match '^rank 2: layer 0 has 2\.5$' "$TMP/2"
+}
+
+# Without the bound, the check of ina bench would call lossy sums wrong.
+ina_bench_checks_each_precision() {
+	local bits
+
+	for bits in 16 64; do
+		run_ranks 3 "$INA_BUILD/bin/ina" bench --precision $bits -b 8K -e 8K -n 2 -w 0 \
+			-d all -o all --json >/dev/null
+		expect_match "\"precision\": $bits" "$TMP/0"
+	done
+	expect_status 2 "$INA_BUILD/bin/ina" bench --precision 24
+}
+
+the_error_of_16_bit_words_is_below_a_bfloat16_rings_at_8_ranks() {
+	"$INA_BUILD/bench/floats" error >"$TMP/table"
+	awk '$2 == 8 { rows++; if (!($4 < 1e-7 && $6 > 1e-5 && $6 < $8)) bad = 1 }
+		END { exit bad || rows < 2 }' "$TMP/table" || fail "$(cat "$TMP/table")"
 }
 
 seeded_gradients_sum_closely_on_8_ranks() {
@@ -79,4 +104,7 @@ ktap_run \
 	it_needs_only_libc \
 	the_short_example_sums_and_rank_0_logs \
 	training_lowers_the_loss \
+	the_overlap_example_averages_in_each_pair \
+	ina_bench_checks_each_precision \
+	the_error_of_16_bit_words_is_below_a_bfloat16_rings_at_8_ranks \
 	seeded_gradients_sum_closely_on_8_ranks

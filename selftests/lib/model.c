@@ -3,7 +3,8 @@
 
 struct model_rank model[MODEL_RANKS];
 
-static u8 rings[MODEL_RANKS][INA_PIPELINE_RING_BYTES] __attribute__((aligned(64)));
+static u8 rings[MODEL_RANKS][INA_PIPELINE_RING_BYTES]
+	__attribute__((aligned(64)));
 static pthread_barrier_t barrier;
 
 static struct ina_message *queued(struct model_rank *rank, size_t n)

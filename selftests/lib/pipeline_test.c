@@ -178,7 +178,8 @@ static u64 sum_scaled(struct tensor *t, int exponent, float odd_one)
 		float *one = (float *)values[r];
 
 		for (size_t i = 0; i < t->count; i++)
-			one[i] = ldexpf(r == 2 && i % 256 == 0 ? 1 : one[i] / 256,
+			one[i] = ldexpf(r == 2 && i % 256 == 0 ? 1 :
+								 one[i] / 256,
 					exponent);
 		one[1] = r ? one[1] : odd_one;
 	}
@@ -192,11 +193,12 @@ TEST(a_prediction_saves_a_round_and_changes_no_bit)
 		float odd_one;
 		size_t rounds;
 	} steps[] = {
-		{ 0, 0, 2 },   { 0, 0, 1 },	   { 0, 0, 1 },	  { 2, 0, 2 },
-		{ 2, 0, 2 },   { 2, 0, 1 },	   { 1, 0, 2 },	  { 1, 0, 2 },
-		{ 1, NAN, 2 }, { 1, INFINITY, 2 }, { 1, 0, 1 },	  { 9, 0, 3 },
-		{ 9, 0, 2 },   { -20, 0, 3 },	   { -20, 0, 2 }, { -999, 0, 1 },
-		{ -20, 0, 1 },
+		{ 0, 0, 2 },	    { 0, 0, 1 },   { 0, 0, 1 },
+		{ 2, 0, 2 },	    { 2, 0, 2 },   { 2, 0, 1 },
+		{ 1, 0, 2 },	    { 1, 0, 2 },   { 1, NAN, 2 },
+		{ 1, INFINITY, 2 }, { 1, 0, 1 },   { 9, 0, 3 },
+		{ 9, 0, 2 },	    { -20, 0, 3 }, { -20, 0, 2 },
+		{ -999, 0, 1 },	    { -20, 0, 1 },
 	};
 	struct tensor t = sum_of(INA_FLOAT32, 1001, GRADIENTS);
 	u64 fresh[ARRAY_SIZE(steps)];

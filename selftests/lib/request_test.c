@@ -267,7 +267,8 @@ static void share(int rank)
 	CHECK(!pthread_create(&threads[2], NULL, use_group, group));
 	for (int i = 0; i < IN_FLIGHT; i++) {
 		start_sum(i, &request);
-		CHECK(!pthread_create(&threads[3 + i], NULL, wait_for, request));
+		CHECK(!pthread_create(&threads[3 + i], NULL, wait_for,
+				      request));
 		for (int j = 0; j < i % 3; j++)
 			OK(comm, ina_barrier(comm));
 	}
@@ -282,6 +283,9 @@ static void share(int rank)
 TEST(threads_share_a_communicator_and_each_has_its_own_errors)
 {
 	EXPECT_TRUE(run_gated(share));
+	ASSERT_TRUE(describe_job("127.0.0.1", 2));
+	unsetenv("INA_SHM");
+	EXPECT_TRUE(run_ranks(2, share));
 }
 
 static struct ina_request *inherited;

@@ -175,8 +175,8 @@ static bool float_is_right(const struct tensor *t, u64 bits, long double want,
 {
 	long double most = largest_value(t->type);
 	long double got = float_value(t->type, bits);
-	long double bound = ldexpl(largest * t->ranks * t->ranks,
-				   2 - tensor_word_bits(t));
+	long double bound =
+		ldexpl(largest * t->ranks * t->ranks, 2 - tensor_word_bits(t));
 	const struct ina_format *f = &ina_formats[t->type];
 
 	if (isnan(want))

@@ -80,7 +80,9 @@ int bench_main(int argc, char **argv)
 	status = sweep_run(&sweep, &peer, report);
 	if (sweep.json && !peer.rank) {
 		json_object_set_new(report, "precision",
-				    sweep.precision ? json_integer(sweep.precision) : json_null());
+				    sweep.precision ?
+					    json_integer(sweep.precision) :
+					    json_null());
 		describe_flow(report, comm);
 		cli_print_json(report);
 	} else {

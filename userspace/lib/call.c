@@ -55,9 +55,9 @@ int ina_choose_precision(int *bits, char error[INA_ERROR_BYTES])
 		return ina_check_precision("ina_init_with", *bits, error);
 	if (ina_parse_number("INA_PRECISION", text, 16, 64, &number, error) ||
 	    !is_precision(number))
-		return ina_explain(error, -EINVAL,
-				   "INA_PRECISION is \"%.40s\"; give 16, 32 or 64",
-				   text);
+		return ina_explain(
+			error, -EINVAL,
+			"INA_PRECISION is \"%.40s\"; give 16, 32 or 64", text);
 	*bits = number;
 	return 0;
 }
@@ -176,8 +176,7 @@ int ina_call_prepare(struct ina_call *call, const struct ina_collective *args,
 
 	if ((unsigned int)args->kind >= INA_COLLECTIVES)
 		return ina_explain(error, -EINVAL,
-				   "kind %d is no enum ina_kind",
-				   args->kind);
+				   "kind %d is no enum ina_kind", args->kind);
 	*call = (struct ina_call){ .args = *args };
 	clear_unused(&call->args, rank);
 	err = check_choices(&call->args, ranks, error);

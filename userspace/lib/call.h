@@ -14,7 +14,8 @@ struct ina_collective_traits {
 	enum ina_message_kind kind; /* of the messages with its values */
 	bool reduces; /* has a type and an operation; else counts bytes */
 	bool rooted;
-	bool sends_parts, receives_parts; /* that buffer has one for each rank */
+	bool sends_parts,
+		receives_parts; /* that buffer has one for each rank */
 };
 
 extern const struct ina_collective_traits ina_collectives[INA_COLLECTIVES];

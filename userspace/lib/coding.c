@@ -134,8 +134,14 @@ INA_SPECIALIZE void encode_block(const struct ina_format *f,
 		      (dithered ? INA_DITHER_BITS : 0);
 	size_t i = vector_share(coder, count);
 
-	if (i)
-		coder->vector->encode(coder, words, values, i, quantum, dither);
+	/* Blocks of zeros are common, and their quantum would be slow. */
+	if (exponent <= ina_least_exponent(f)) {
+		memset(words, 0, count * coder->word_bytes);
+		return;
+	}
+	if (i &&
+	    !coder->vector->encode(coder, words, values, i, quantum, dither))
+		i = 0;
 	for (; i < count; i++) {
 		s64 word = to_quanta(f, ina_get(values, i, f->bytes), quantum);
 
@@ -200,7 +206,6 @@ INA_SPECIALIZE void decode_block(const struct ina_format *f,
 	bool fits = quantum + 8 * coder->word_bytes <= ina_most_exponent(f);
 	size_t i = fits ? vector_share(coder, count) : 0;
 
-	/* Blocks of zeros are common, and their quantum would be slow. */
 	if (exponent <= ina_least_exponent(f)) {
 		memset(values, 0, count * f->bytes);
 		return;

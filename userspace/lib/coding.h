@@ -39,10 +39,11 @@ struct ina_vector_ops {
 	u64 (*enter)(void);
 	void (*leave)(u64 mode);
 	u64 (*largest)(enum ina_type type, const void *values, size_t count);
-	void (*encode)(const struct ina_coder *coder, void *words,
+	/* With both of these, false leaves the values to the scalar loop. */
+	bool (*encode)(const struct ina_coder *coder, void *words,
 		       const void *values, size_t count, int quantum,
 		       const s32 *dither);
-	/* The values cannot overflow. False leaves them to the scalar loop. */
+	/* The values cannot overflow. */
 	bool (*decode)(const struct ina_coder *coder, void *values,
 		       const void *words, size_t count, int quantum);
 };
@@ -67,7 +68,7 @@ bool ina_find_exponents(const struct ina_coder *coder, s16 *exponents,
 /*
  * Both take the @count values that begin at index @first of their tensor, and
  * the @exponents of the blocks that those touch, which are at least this rank's
- * own. Inf and NaN become 0.
+ * own. The word of an Inf or a NaN may be anything: its mark replaces the sum.
  */
 void ina_encode(const struct ina_coder *coder, void *words, const void *values,
 		size_t first, size_t count, const s16 *exponents);

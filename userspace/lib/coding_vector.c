@@ -78,41 +78,28 @@ SIMD static u64 largest(enum ina_type type, const void *values, size_t count)
 	return ina_for_float(type, largest_of, values, count);
 }
 
-/* Inf and NaN as 0. A float holds every value of the narrower types. */
+/* A float holds every value of the narrower types. */
 SIMD_INLINE f32v load_floats(const struct ina_format *f, const void *from)
 {
-	s32v bits;
-
 	if (is(f, INA_FLOAT16))
-		bits = (s32v)load_halves(from);
-	else if (is(f, INA_BFLOAT16))
-		bits = (s32v)((u32v)load_shorts(from) << 16);
-	else
-		bits = load_vector(from);
-	return (f32v)(bits & ~((bits & 0x7f800000) == 0x7f800000));
+		return load_halves(from);
+	if (is(f, INA_BFLOAT16))
+		return (f32v)((u32v)load_shorts(from) << 16);
+	return (f32v)load_vector(from);
 }
 
-SIMD_INLINE f64v load_finite(const void *from)
-{
-	s64v bits = (s64v)load_vector(from);
-
-	return (f64v)(bits & ~((bits & 0x7ffLL << 52) == 0x7ffLL << 52));
-}
-
-/* The scale of a block of tiny values is too large for one factor. */
 SIMD_INLINE struct doubles load_scaled(const struct ina_format *f,
 				       const void *from, int quantum)
 {
-	f64v one = double_power(-quantum / 2);
-	f64v two = double_power(-quantum - -quantum / 2);
+	f64v scale = double_power(-quantum);
 	struct doubles d;
 
 	if (is(f, INA_FLOAT64))
-		d = (struct doubles){ load_finite(from),
-				      load_finite(from + SIMD_BYTES) };
+		d = (struct doubles){ (f64v)load_vector(from),
+				      (f64v)load_vector(from + SIMD_BYTES) };
 	else
 		d = floats_to_doubles(load_floats(f, from));
-	return (struct doubles){ d.first * one * two, d.second * one * two };
+	return (struct doubles){ d.first * scale, d.second * scale };
 }
 
 SIMD_INLINE s32v load_quanta(const struct ina_format *f, const void *from,
@@ -120,8 +107,7 @@ SIMD_INLINE s32v load_quanta(const struct ina_format *f, const void *from,
 {
 	if (is(f, INA_FLOAT64))
 		return doubles_to_ints(load_scaled(f, from, quantum));
-	return floats_to_ints(load_floats(f, from) * float_power(-quantum / 2) *
-			      float_power(-quantum - -quantum / 2));
+	return floats_to_ints(load_floats(f, from) * float_power(-quantum));
 }
 
 SIMD_INLINE void encode_wide(const struct ina_format *f, int width, void *words,
@@ -148,6 +134,7 @@ SIMD_INLINE void encode_as(const struct ina_format *f, int width, void *words,
 			   const void *values, size_t count, int quantum,
 			   s32v ceiling, const s32 *dither)
 {
+#pragma GCC unroll 2
 	for (size_t i = 0; i < count; i += 2 * LANES) {
 		const void *first = values + i * f->bytes;
 		const void *second = first + LANES * f->bytes;
@@ -168,12 +155,17 @@ SIMD_INLINE void encode_as(const struct ina_format *f, int width, void *words,
 	}
 }
 
-SIMD static void encode(const struct ina_coder *coder, void *words,
+SIMD static bool encode(const struct ina_coder *coder, void *words,
 			const void *values, size_t count, int quantum,
 			const s32 *dither)
 {
+	/* The scale of a block of tiny values is too large for a float. */
+	if (-quantum >=
+	    (coder->type == INA_FLOAT64 ? DBL_MAX_EXP : FLT_MAX_EXP))
+		return false;
 	for_coder(coder, encode_as, words, values, count, quantum,
 		  (s32v){} + coder->ceiling, dither);
+	return true;
 }
 
 /*

@@ -16,17 +16,17 @@ int ina_barrier(struct ina_comm *comm)
 
 int ina_broadcast(struct ina_comm *comm, void *buffer, size_t bytes, int root)
 {
-	return run(comm, (struct ina_collective){ INA_BROADCAST, .root = root,
-						  .recv = buffer,
-						  .count = bytes });
+	return run(comm,
+		   (struct ina_collective){ INA_BROADCAST, .root = root,
+					    .recv = buffer, .count = bytes });
 }
 
 int ina_allgather(struct ina_comm *comm, const void *send, void *recv,
 		  size_t bytes)
 {
-	return run(comm, (struct ina_collective){ INA_ALLGATHER, .send = send,
-						  .recv = recv,
-						  .count = bytes });
+	return run(comm,
+		   (struct ina_collective){ INA_ALLGATHER, .send = send,
+					    .recv = recv, .count = bytes });
 }
 
 int ina_allreduce(struct ina_comm *comm, const void *send, void *recv,
@@ -46,7 +46,7 @@ int ina_reduce(struct ina_comm *comm, const void *send, void *recv,
 int ina_reduce_scatter(struct ina_comm *comm, const void *send, void *recv,
 		       size_t count, enum ina_type type, enum ina_op op)
 {
-	return run(comm, (struct ina_collective){ INA_REDUCE_SCATTER, type, op,
-						  0, send, recv,
-						  .count = count });
+	return run(comm,
+		   (struct ina_collective){ INA_REDUCE_SCATTER, type, op, 0,
+					    send, recv, .count = count });
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "comm.h"
+#include "progress.h"
 #include "tag.h"
 #include "text.h"
 
@@ -270,7 +270,8 @@ void ina_destroy(struct ina_comm *comm)
 		return;
 	ina_comm_lock();
 	/* An interrupted thread will ask this handle what went wrong. */
-	keep = comm->waiters || comm->left || (inherited(comm) && is_busy(comm));
+	keep = comm->waiters || comm->left ||
+	       (inherited(comm) && is_busy(comm));
 	if (ina_in_callback(comm)) {
 		fail(comm, -ECONNABORTED,
 		     "a done() callback called ina_destroy(), so the job is aborted");

@@ -64,13 +64,4 @@ int ina_comm_repeat_failure(const struct ina_comm *comm);
 /* Ends the job for the error @err of its owner. The first failure stays. */
 void ina_comm_fail_as_owner(struct ina_comm *comm, int err);
 
-/* In request.c. */
-void ina_requests_init(struct ina_comm *comm);
-/* Whether a collective has yet to get its result. */
-bool ina_requests_pending(const struct ina_comm *comm);
-/* Whether this thread is in a done() of @comm, and so cannot wait for it. */
-bool ina_in_callback(const struct ina_comm *comm);
-/* Waits until no thread uses the pipeline of @comm, which has left its job. */
-void ina_requests_stop(struct ina_comm *comm);
-
 #endif /* INA_LIB_COMM_H */

@@ -150,8 +150,9 @@ static int post_all(struct ina_pipeline *p, struct ina_call *call)
 	if (err)
 		return err;
 	call->wire_bytes = wire_bytes(&call->args);
-	call->chunk = chunk_bytes(p->channel.payload_bytes, ina_parts(p, call)) /
-		      call->wire_bytes;
+	call->chunk =
+		chunk_bytes(p->channel.payload_bytes, ina_parts(p, call)) /
+		call->wire_bytes;
 	return ina_collectives[call->args.kind].reduces ?
 		       ina_post_reduction(p, call) :
 		       ina_post_move(p, call);

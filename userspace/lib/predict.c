@@ -8,7 +8,8 @@ static bool is_predictable(const struct ina_call *call)
 	       ina_blocks(call->args.count) <= INA_PREDICTED_BLOCKS;
 }
 
-static bool fits(const struct ina_prediction *entry, const struct ina_call *call)
+static bool fits(const struct ina_prediction *entry,
+		 const struct ina_call *call)
 {
 	return entry->count == call->args.count &&
 	       entry->type == call->args.type;
@@ -71,8 +72,8 @@ void ina_vote(const struct ina_call *call, struct ina_votes *votes,
 		if (off > INA_VOTE_REACH)
 			votes[i].far_above = 1;
 		else if (off >= -INA_VOTE_REACH)
-			votes[i].near[off + INA_VOTE_REACH] =
-				exponents[i] != of_zeros;
+			votes[i].near[off + INA_VOTE_REACH] = exponents[i] !=
+							      of_zeros;
 		else
 			votes[i].far_below = exponents[i] != of_zeros;
 		if (off < 0)

@@ -46,7 +46,8 @@ enum ina_verdict {
 };
 
 /* The exponents to try for @call, or NULL. */
-const s16 *ina_predict(struct ina_predictions *all, const struct ina_call *call);
+const s16 *ina_predict(struct ina_predictions *all,
+		       const struct ina_call *call);
 /* Does nothing for a call that is never predicted. */
 void ina_learn(struct ina_predictions *all, const struct ina_call *call,
 	       const s16 *agreed);

@@ -68,8 +68,8 @@ static int go_round(struct split *s, const void *mine, size_t bytes)
 {
 	u64 want = mine ? bytes + 1 : 0;
 	int err = s->parent_error ?:
-			  ina_allgather(s->parent, &want, s->wanted,
-					sizeof(want));
+				    ina_allgather(s->parent, &want, s->wanted,
+						  sizeof(want));
 
 	s->stride = 0;
 	for (int rank = 0; !err && rank < ina_size(s->parent); rank++)
@@ -129,7 +129,8 @@ int ina_split(struct ina_comm *comm, int color, int key,
 		return ina_no_comm(__func__);
 	if (!group) {
 		ina_comm_lock();
-		ina_explain(ina_comm_error(comm), 0, "ina_split: group is NULL");
+		ina_explain(ina_comm_error(comm), 0,
+			    "ina_split: group is NULL");
 		ina_comm_unlock();
 		return -EINVAL;
 	}

@@ -64,7 +64,8 @@ static const char *describe(union tag tag, char text[CALL_TEXT])
 
 	at += snprintf(at, end - at, "%s", traits->name);
 	if (traits != &ina_collectives[INA_BARRIER])
-		at += snprintf(at, end - at, " with count %llu", (u64)tag.count);
+		at += snprintf(at, end - at, " with count %llu",
+			       (u64)tag.count);
 	if (traits->rooted)
 		at += snprintf(at, end - at, ", root %u", (u32)tag.root);
 	if (tag.precision)

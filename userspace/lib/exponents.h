@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A float sum first needs its exponents. They travel in one message for a batch
+ * of chunks, a batch ahead, so that waiting for them never drains the pipeline:
+ *
+ *	E0  E1  chunks of 0  E2  chunks of 1  E3  chunks of 2 ...
+ *
+ * Results come back in that order too, so two tables of exponents are enough.
+ */
+#ifndef INA_LIB_EXPONENTS_H
+#define INA_LIB_EXPONENTS_H
+
+#include "pipeline.h"
+
+/* Where in the whole tensor @piece's stretch of @part begins. */
+static inline size_t ina_index_of(const struct ina_piece *piece, u32 part)
+{
+	return part * piece->call->args.count + piece->first;
+}
+
+static inline const void *ina_input(const struct ina_call *call, size_t index)
+{
+	return call->args.send + index * call->value_bytes;
+}
+
+/*
+ * Finds this rank's exponents for the whole blocks that the @count values from
+ * @index touch. True if those hold an Inf or a NaN.
+ */
+bool ina_scan(const struct ina_call *call, s16 *exponents, size_t index,
+	      size_t count);
+
+/* Asks for the next batch's exponents, and waits for those from @first on. */
+int ina_begin_batch(struct ina_pipeline *p, struct ina_call *call,
+		    size_t first);
+
+/* The table of the batch that holds the value @first of each part. */
+struct ina_exponents *ina_batch_of(struct ina_pipeline *p,
+				   const struct ina_call *call, size_t first);
+const s16 *ina_exponents_of(struct ina_pipeline *p,
+			    const struct ina_piece *piece, u32 part);
+
+#endif /* INA_LIB_EXPONENTS_H */
