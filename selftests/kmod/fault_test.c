@@ -105,6 +105,24 @@ TEST_F(three, a_rank_closes_in_a_message)
 	EXPECT_EQ(1 << 1, fault_of(fd[0]).ranks.word[0]);
 }
 
+TEST_F(three, a_rank_aborts_with_a_reason)
+{
+	struct ina_fault why = { .value = 7, .ranks.word[3] = 1 }, got;
+	int *fd = self->job.fd;
+
+	job_open(&self->job);
+	EXPECT_ERRNO(EINVAL,
+		     setsockopt(fd[1], SOL_INA, INA_FAULT, &why, sizeof(why)));
+	why.cause = INA_CAUSE_LATE;
+	ASSERT_EQ(4, send(fd[0], words, 4, 0));
+	ASSERT_EQ(0, setsockopt(fd[1], SOL_INA, INA_FAULT, &why, sizeof(why)));
+	EXPECT_ERRNO(ECONNABORTED, recv(fd[0], NULL, 0, 0));
+	got = fault_of(fd[0]);
+	why.relayed = why.cause;
+	why.cause = INA_CAUSE_ABORTED;
+	EXPECT_EQ(0, memcmp(&why, &got, sizeof(why)));
+}
+
 TEST_F(three, a_rank_has_left)
 {
 	int *fd = self->job.fd;
