@@ -221,6 +221,17 @@ static void add_marking(const struct lab *lab)
 	add_rules(lab, rules, "--ecn", "netdev family and limit");
 }
 
+/* Both ends of a link share a core, so a frame sent back stays in its cache. */
+static void spread_links(const struct lab *lab)
+{
+	unsigned int turn = 0;
+
+	for_each_edge(edge, lab) {
+		napi_place(edge->link[0], turn);
+		napi_place(edge->link[1], turn++);
+	}
+}
+
 void network_build(struct lab *lab)
 {
 	struct network net = { .lab = lab };
@@ -249,6 +260,8 @@ void network_build(struct lab *lab)
 		add_marking(lab);
 	for (unsigned int i = 0; i < net.links; i++)
 		link_wait_running(&net.link[i]);
+	if (lab->config->napi_threads)
+		spread_links(lab);
 
 	for_each_node(node, lab)
 		link_close_netlink(node);
