@@ -76,7 +76,7 @@ INA_INLINE void ina_switch_input(struct ina_switch *sw,
 	struct ina_visit visit = { .len = size - sizeof(packet->hdr),
 				   .now = now };
 	struct ina_switch_job *job;
-	u32 verdict;
+	u32 verdict, digest;
 
 	if (!ina_packet_intact(packet, size)) {
 		sw->count.malformed++;
@@ -98,9 +98,14 @@ INA_INLINE void ina_switch_input(struct ina_switch *sw,
 		verdict = ina_switch_transit(job, &visit.hdr, &sw->count);
 	if (verdict == INA_SWITCH_DROP)
 		return;
+	if (visit.op == INA_SLOT_KEEP && size == sizeof(visit.hdr) + visit.len)
+		digest = packet->hdr.check ^
+			 ina_hdr_digest(&packet->hdr, visit.len);
+	else
+		digest = ina_packet_digest(packet, visit.len);
 	packet->hdr = visit.hdr;
-	ina_switch_output(sw, verdict, packet,
-			  ina_packet_seal(packet, visit.len));
+	ina_hdr_seal(&packet->hdr, visit.len, digest);
+	ina_switch_output(sw, verdict, packet, sizeof(visit.hdr) + visit.len);
 }
 
 #endif /* INA_CORE_ENDPOINT_H */

@@ -160,9 +160,6 @@ struct arrival udp_arrival(struct msghdr *msg)
 		else if (cmsg_is(cmsg, SOL_IP, IP_PKTINFO))
 			ip_set(&arrival.to, AF_INET,
 			       data + offsetof(struct in_pktinfo, ipi_addr));
-		else if (cmsg_is(cmsg, SOL_IP, IP_TOS) ||
-			 cmsg_is(cmsg, SOL_IPV6, IPV6_TCLASS))
-			arrival.ce = IPTOS_ECN(*data) == IPTOS_ECN_CE;
 	}
 	return arrival;
 }

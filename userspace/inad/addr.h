@@ -58,7 +58,6 @@ struct envelope {
 
 struct arrival {
 	struct ina_addr from, to; /* @to has no port */
-	bool ce;
 };
 
 /*

@@ -8,33 +8,18 @@
 #include <core/endpoint.h>
 
 #include "datapath.h"
+#include "lib/train.h"
 
-#define IN_BATCH 64
-#define OUT_BATCH 256
 #define BUFFER_BYTES (16 << 20)
 
 static struct {
 	struct ina_switch core;
 	struct watch watch;
 	int family;
-	struct arrival arrival; /* of the packet in hand */
-	struct ina_packet packet[IN_BATCH];
-	struct mmsghdr in[IN_BATCH], out[OUT_BATCH];
-	struct envelope in_envelope[IN_BATCH], out_envelope[OUT_BATCH];
-	u32 queued;
+	const struct ina_train *train; /* of the packet in hand */
+	struct ina_inbox in;
+	struct ina_outbox out;
 } sw;
-
-/* A datagram that cannot be sent is lost, as on a full link. */
-static void flush(void)
-{
-	for (u32 done = 0; done < sw.queued;) {
-		int sent = sendmmsg(sw.watch.fd, sw.out + done,
-				    sw.queued - done, 0);
-
-		done += sent > 0 ? sent : 1;
-	}
-	sw.queued = 0;
-}
 
 static struct ina_switch_job *find(struct ina_switch *core, u64 token)
 {
@@ -43,11 +28,11 @@ static struct ina_switch_job *find(struct ina_switch *core, u64 token)
 	return job ? &job->fast.job : NULL;
 }
 
-/* @packet stays in its receive buffer, which is not reused before a flush. */
+/* @packet stays in its receive buffer, which is not reused until it is sent. */
 static void queue(struct ina_switch *core, struct ina_switch_job *job,
 		  int neighbour, const struct ina_packet *packet, u32 size)
 {
-	struct ina_addr from = sw.arrival.to, to = sw.arrival.from;
+	struct ina_addr from = sw.train->local, to = sw.train->remote;
 
 	if (neighbour != INA_SENDER) {
 		const struct ina_hop *hop =
@@ -57,31 +42,25 @@ static void queue(struct ina_switch *core, struct ina_switch_job *job,
 		memcpy(from.ip, &hop->link.local, sizeof(from.ip));
 		to = hop->addr;
 	}
-	udp_prepare_send(&sw.out[sw.queued].msg_hdr,
-			 &sw.out_envelope[sw.queued], sw.family, &from, &to,
-			 packet, size);
-	if (++sw.queued == OUT_BATCH)
-		flush();
-}
-
-static void prepare(u32 i)
-{
-	udp_prepare_receive(&sw.in[i].msg_hdr, &sw.in_envelope[i],
-			    &sw.packet[i], sizeof(sw.packet[i]));
+	ina_outbox_add(&sw.out, packet, size, &from, &to);
 }
 
 static void receive(struct watch *watch)
 {
-	int count = recvmmsg(watch->fd, sw.in, IN_BATCH, MSG_TRUNC, NULL);
+	unsigned int count = ina_inbox_fill(&sw.in, watch->fd);
+	struct ina_packet *packet;
 	u64 time = now();
+	u32 size;
 
-	for (int i = 0; i < count; i++) {
-		sw.arrival = udp_arrival(&sw.in[i].msg_hdr);
-		ina_switch_input(&sw.core, &sw.packet[i], sw.in[i].msg_len,
-				 sw.arrival.ce, time);
-		prepare(i);
+	for (unsigned int i = 0; i < count; i++) {
+		struct ina_arrived *arrived = &sw.in.arrived[i];
+
+		sw.train = &arrived->train;
+		while ((packet = ina_arrived_next(arrived, &size)))
+			ina_switch_input(&sw.core, packet, size, arrived->ce,
+					 time);
 	}
-	flush();
+	ina_outbox_send(&sw.out);
 }
 
 static void set_options(int fd)
@@ -117,8 +96,7 @@ const struct ina_switch *user_switch_start(void)
 		.find = find,
 		.send = queue,
 	};
-	for (u32 i = 0; i < IN_BATCH; i++)
-		prepare(i);
+	ina_trains_start(sw.watch.fd, &sw.in, &sw.out);
 	sw.watch.ready = receive;
 	watch_for(&sw.watch, EPOLLIN);
 	return &sw.core;

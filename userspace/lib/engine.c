@@ -136,6 +136,7 @@ static int engine_wait(struct ina_owner *owner)
 	int err;
 
 	pthread_mutex_lock(&engine->mutex);
+	ina_engine_attend(engine);
 	do {
 		ina_engine_lock_flow(engine);
 		done = ina_sender_result(flow, &message);

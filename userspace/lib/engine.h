@@ -3,7 +3,8 @@
  * libina's engine: the owner of a flow where there is no module.
  *
  * A thread of its own takes packets and keeps the timers, so a rank answers
- * between calls. The caller's thread sends what a post allows at once.
+ * between calls. The caller's thread sends what a post allows at once, and
+ * stands in for the thread while a short wait lasts.
  *
  * Locking: @mutex covers the whole engine and orders its sends. Inside it, the
  * flow's lock keeps the fast path out; that one is never held across a system
@@ -17,7 +18,9 @@
 
 #include "agent_abi.h"
 #include "owner.h"
-#include "udp.h"
+#include "train.h"
+
+#define INA_ENGINE_OUT_BYTES (256 << 10)
 
 struct ina_engine {
 	struct ina_owner owner;
@@ -37,8 +40,13 @@ struct ina_engine {
 	u64 armed_at;
 	u32 stage; /* a digest of all that a waiter waits for; a futex */
 	u32 waiters;
+	bool attended; /* a caller is about to look at the flow again */
+	u64 crowded_until; /* no caller attends before then */
 	struct ina_host host;
-	struct ina_batch in, out;
+	struct ina_inbox in;
+	struct ina_outbox out;
+	u32 out_bytes;
+	u64 out_data[INA_ENGINE_OUT_BYTES / 8];
 };
 
 /* engine_loop.c; all but the first two are called with the mutex held. */
@@ -54,6 +62,9 @@ int ina_engine_sleep(struct ina_engine *engine);
 void ina_engine_info(struct ina_engine *engine, struct ina_info *info);
 /* Lowers the payload to what the route to @to carries; returns as the route. */
 int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to);
+
+/* engine_attend.c; with the mutex. Waits a moment for a result that is near. */
+void ina_engine_attend(struct ina_engine *engine);
 
 /* engine_setup.c; without the mutex. */
 int ina_engine_prepare(struct ina_engine *engine,

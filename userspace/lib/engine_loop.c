@@ -65,27 +65,73 @@ static u32 stage_of(const struct ina_host *host)
 	       ina_host_finished(host) << 1 | host->hs.agreed;
 }
 
-/*
- * Moves what the core has to send into the batch, and sends full batches. The
- * flow's lock is held on entry and on return.
- */
+/* Whether XDP has the flow's memory too. */
+static bool shared(const struct ina_engine *engine)
+{
+	return engine->memory_fd >= 0;
+}
+
+/* The fast path sends no wake-up while it knows that the owner will look. */
+static void promise_to_look(struct ina_engine *engine, u64 now)
+{
+	if (engine->host.memory)
+		engine->host.memory->flow.woken_at = now;
+}
+
+static void send_collected(struct ina_engine *engine)
+{
+	ina_outbox_send(&engine->out);
+	engine->out_bytes = 0;
+}
+
+/* Whether the fast path may send now, and so overtake what is collected. */
+static bool racing(const struct ina_engine *engine)
+{
+	return shared(engine) && engine->host.memory->flow.on_link;
+}
+
+/* Moves what the core has to send into the outbox. False if there may be more. */
+static bool collect_some(struct ina_engine *engine, u64 now)
+{
+	bool alone = racing(engine);
+	struct ina_addr to;
+
+	while (engine->out_bytes + sizeof(struct ina_packet) <=
+	       sizeof(engine->out_data)) {
+		struct ina_packet *packet =
+			(void *)engine->out_data + engine->out_bytes;
+		u32 size = ina_host_output(&engine->host, packet, &to, now);
+
+		if (!size)
+			return !shared(engine) || !engine->out_bytes;
+		engine->out_bytes += size;
+		/* A box that is full would send by itself, under the lock. */
+		if (!ina_outbox_add(&engine->out, packet, size, NULL, &to) ||
+		    alone || engine->out.count == INA_OUTBOX_TRAINS)
+			break;
+		if (!shared(engine))
+			continue;
+		/* XDP gives up on a lock that is held for long. */
+		ina_engine_unlock_flow(engine);
+		ina_engine_lock_flow(engine);
+		now = ina_engine_now();
+	}
+	return false;
+}
+
+/* The flow's lock is held on entry and on return. */
 static void collect(struct ina_engine *engine)
 {
-	/* The fast path would overtake what waits in a batch. */
-	unsigned int most = engine->fast ? 1 : INA_BATCH;
-	struct ina_batch *out = &engine->out;
-	struct ina_addr to;
-	u32 size;
+	u64 now;
 
-	while ((size = ina_host_output(&engine->host, &out->packet[out->count],
-				       &to, ina_engine_now()))) {
-		ina_batch_add(out, size, &to);
-		if (out->count < most)
-			continue;
+	while (!collect_some(engine, now = ina_engine_now())) {
+		promise_to_look(engine, now);
 		ina_engine_unlock_flow(engine);
-		ina_udp_send(engine->udp, out);
+		send_collected(engine);
 		ina_engine_lock_flow(engine);
 	}
+	if (engine->attended)
+		promise_to_look(engine, now);
 }
 
 void ina_engine_pump(struct ina_engine *engine)
@@ -96,7 +142,7 @@ void ina_engine_pump(struct ina_engine *engine)
 	collect(engine);
 	stage = stage_of(&engine->host);
 	ina_engine_unlock_flow(engine);
-	ina_udp_send(engine->udp, &engine->out);
+	send_collected(engine);
 	arm(engine, engine->host.timer_at);
 	if (stage == engine->stage)
 		return;
@@ -148,23 +194,35 @@ int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to)
 	return mtu;
 }
 
-static void take_packets(struct ina_engine *engine)
+static void take_train(struct ina_engine *engine, struct ina_arrived *arrived)
 {
-	struct ina_batch *in = &engine->in;
+	const struct ina_addr *from = &arrived->train.remote;
+	u64 now = ina_engine_now();
+	struct ina_packet *packet;
+	u32 size;
 
-	for (unsigned int i = 0; i < in->count; i++) {
-		struct ina_addr from;
-		bool ce;
-		u32 size = ina_batch_get(in, i, &from, &ce);
-
+	while ((packet = ina_arrived_next(arrived, &size))) {
 		ina_engine_lock_flow(engine);
+		/* The fast path's times must not be later than the owner's. */
+		if (shared(engine))
+			now = ina_engine_now();
 		/* Ranks are admitted before there is a flow to lock. */
-		if (ina_host_input(&engine->host, &in->packet[i], size, &from,
-				   ce, ina_engine_now()))
-			ina_engine_fit_route(engine, &from);
-		collect(engine);
+		if (ina_host_input(&engine->host, packet, size, from,
+				   arrived->ce, now))
+			ina_engine_fit_route(engine, from);
+		if (shared(engine) || engine->host.reply_due ||
+		    arrived->taken >= arrived->train.bytes)
+			collect(engine);
 		ina_engine_unlock_flow(engine);
 	}
+}
+
+static void take_packets(struct ina_engine *engine)
+{
+	unsigned int count = ina_inbox_fill(&engine->in, engine->udp);
+
+	for (unsigned int i = 0; i < count; i++)
+		take_train(engine, &engine->in.arrived[i]);
 }
 
 static void take_timer(struct ina_engine *engine)
@@ -192,11 +250,9 @@ void *ina_engine_thread(void *arg)
 			arm(engine, engine->agent_retry_at);
 		pthread_mutex_unlock(&engine->mutex);
 		poll(fds, sizeof(fds) / sizeof(*fds), -1);
-		engine->in.count = 0;
-		if (fds[0].revents)
-			ina_udp_receive(engine->udp, &engine->in);
 		pthread_mutex_lock(&engine->mutex);
-		take_packets(engine);
+		if (fds[0].revents)
+			take_packets(engine);
 		if (fds[1].revents)
 			take_timer(engine);
 		if (fds[2].revents)

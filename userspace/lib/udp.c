@@ -9,8 +9,7 @@
 
 #define BUFFER_BYTES (4 << 20)
 
-static socklen_t to_sockaddr(const struct ina_addr *addr,
-			     union ina_sockaddr *name)
+socklen_t ina_udp_name(const struct ina_addr *addr, union ina_sockaddr *name)
 {
 	memset(name, 0, sizeof(*name));
 	if (ina_addr_is_v4(addr)) {
@@ -25,7 +24,7 @@ static socklen_t to_sockaddr(const struct ina_addr *addr,
 	return sizeof(name->v6);
 }
 
-static struct ina_addr from_sockaddr(const union ina_sockaddr *name)
+struct ina_addr ina_udp_addr(const union ina_sockaddr *name)
 {
 	struct ina_addr addr = { .port = name->v4.sin_port };
 
@@ -96,7 +95,7 @@ int ina_udp_bind(int fd, bool v4, u16 port)
 	struct ina_addr any = { .ip[2] = v4 ? htonl(0xffff) : 0,
 				.port = htons(port) };
 	union ina_sockaddr name;
-	socklen_t size = to_sockaddr(&any, &name);
+	socklen_t size = ina_udp_name(&any, &name);
 
 	return bind(fd, &name.any, size) ? -errno : 0;
 }
@@ -108,7 +107,7 @@ int ina_udp_route(const struct ina_addr *to, const char *ifname,
 	int fd = open_on(v4, ifname), mtu;
 	socklen_t mtu_size = sizeof(mtu);
 	union ina_sockaddr name;
-	socklen_t size = to_sockaddr(to, &name);
+	socklen_t size = ina_udp_name(to, &name);
 
 	if (fd < 0)
 		return fd;
@@ -117,7 +116,7 @@ int ina_udp_route(const struct ina_addr *to, const char *ifname,
 		       v4 ? IP_MTU : IPV6_MTU, &mtu, &mtu_size))
 		return close_with_errno(fd);
 	close(fd);
-	*source = from_sockaddr(&name);
+	*source = ina_udp_addr(&name);
 	return mtu;
 }
 
@@ -129,69 +128,4 @@ unsigned int ina_udp_capacity(int fd, unsigned int size)
 	getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &bytes, &length);
 	/* The kernel charges for whole buffers and their bookkeeping. */
 	return bytes / (size < 1600 ? 2304 : 4352);
-}
-
-static struct msghdr *batch_message(struct ina_batch *batch, unsigned int i,
-				    size_t size)
-{
-	batch->iov[i] = (struct iovec){ &batch->packet[i], size };
-	batch->message[i].msg_hdr = (struct msghdr){
-		.msg_name = &batch->name[i],
-		.msg_namelen = sizeof(batch->name[i]),
-		.msg_iov = &batch->iov[i],
-		.msg_iovlen = 1,
-	};
-	return &batch->message[i].msg_hdr;
-}
-
-void ina_udp_receive(int fd, struct ina_batch *batch)
-{
-	int count;
-
-	for (unsigned int i = 0; i < INA_BATCH; i++) {
-		struct msghdr *message =
-			batch_message(batch, i, sizeof(batch->packet[i]));
-
-		message->msg_control = batch->control[i];
-		message->msg_controllen = sizeof(batch->control[i]);
-	}
-	count = recvmmsg(fd, batch->message, INA_BATCH, MSG_DONTWAIT, NULL);
-	batch->count = count < 0 ? 0 : count;
-}
-
-u32 ina_batch_get(struct ina_batch *batch, unsigned int i,
-		  struct ina_addr *from, bool *ce)
-{
-	struct msghdr *message = &batch->message[i].msg_hdr;
-	struct cmsghdr *class = CMSG_FIRSTHDR(message);
-
-	*from = from_sockaddr(&batch->name[i]);
-	/* A byte for IPv4 and an int for IPv6: alike, on a little-endian CPU. */
-	*ce = class && IPTOS_ECN(*CMSG_DATA(class)) == IPTOS_ECN_CE;
-	return message->msg_flags & MSG_TRUNC ? 0 : batch->message[i].msg_len;
-}
-
-void ina_batch_add(struct ina_batch *batch, u32 size, const struct ina_addr *to)
-{
-	unsigned int i = batch->count++;
-
-	batch_message(batch, i, size)->msg_namelen =
-		to_sockaddr(to, &batch->name[i]);
-}
-
-void ina_udp_send(int fd, struct ina_batch *batch)
-{
-	int flags = 0;
-
-	for (unsigned int i = 0; i < batch->count;) {
-		int sent = sendmmsg(fd, &batch->message[i], batch->count - i,
-				    flags);
-
-		if (sent < 0 && errno == EINTR)
-			continue;
-		if (sent < 0 && errno == EAGAIN)
-			flags = MSG_DONTWAIT;
-		i += sent > 0 ? sent : 1;
-	}
-	batch->count = 0;
 }
