@@ -14,13 +14,17 @@ BPF_SKELETON :=
 LEFT_OUT += 'the XDP programs, which need clang, bpftool and libbpf'
 endif
 
+define compile_bpf
+$(call say,BPF)
+@mkdir -p $(@D)
+$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
 $(O)/bpf/ina.bpf.o: bpf/ina.bpf.c
-	$(call say,BPF)
-	@mkdir -p $(@D)
-	$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+	$(compile_bpf)
 
 # Linking leaves the DWARF out.
-$(O)/bpf/ina_bpf.skel.h: $(O)/bpf/ina.bpf.o
+$(O)/bpf/%_bpf.skel.h: $(O)/bpf/%.bpf.o
 	$(call say,SKEL)
-	$(Q)$(BPFTOOL) gen object $(@D)/ina_bpf.o $<
-	$(Q)$(BPFTOOL) gen skeleton $(@D)/ina_bpf.o name ina_bpf >$@
+	$(Q)$(BPFTOOL) gen object $(@D)/$*_bpf.o $<
+	$(Q)$(BPFTOOL) gen skeleton $(@D)/$*_bpf.o name $*_bpf >$@

@@ -8,7 +8,7 @@
 
 #include "ina_bpf.skel.h"
 
-#define TEST_SLOTS 1024
+#define TEST_SLOTS 2048 /* as inad has by default */
 #define SWITCH_NODE 250
 #define SWITCH_PORT 23000
 #define JOIN_PORT 23001

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+ifneq ($(and $(BPF_SKELETON),$(call have,jansson)),)
+SWITCH_BENCH := $(O)/bench/switch
+SWITCH_BENCH_OBJECTS := $(call objects,bench/switch/main.c bench/switch/paths.c)
+TARGETS += $(SWITCH_BENCH)
+
+$(O)/bpf/load.bpf.o: bench/switch/load.bpf.c
+	$(compile_bpf)
+
+$(SWITCH_BENCH_OBJECTS): $(BPF_SKELETON) $(O)/bpf/load_bpf.skel.h
+$(SWITCH_BENCH_OBJECTS): INA_CPPFLAGS += -isystem $(O)/bpf
+
+$(SWITCH_BENCH): $(SWITCH_BENCH_OBJECTS) \
+		$(call objects,selftests/bpf/frames.c userspace/cli/args.c userspace/cli/print.c)
+	$(call link,$(shell pkg-config --libs libbpf jansson) -lm)
+
+.PHONY: bench-switch
+bench-switch: $(SWITCH_BENCH)
+	$(SWITCH_BENCH) $(SWITCH_FLAGS)
+endif
