@@ -1,38 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * InArt's second phase: each flow goes direct or is merged at one endpoint, by
- * one of a few paths. The relaxation minimises the time 1/f. Workers of one
- * rack have the same choices, and so share their variables.
+ * one of a few paths. Workers of one rack have the same choices, and so share
+ * their variables.
  */
-#include <math.h>
 #include <stdlib.h>
 
-#include "lp.h"
-#include "methods.h"
+#include "inart.h"
 
 #define BUNDLES_MAX 10000
-#define OPTIONS_BUDGET 6000
+#define OPTIONS_BUDGET 4000
 #define OPTIONS_LEAST 6
 #define DETOURS 3 /* of a direct flow */
-
-struct option {
-	u16 relay, merger; /* either may be NO_SITE */
-};
-
-/* The flows from one rack to one reducer. */
-struct bundle {
-	u32 tree, first_option, option_count;
-	u16 *workers;
-	u32 worker_count;
-};
-
-struct relaxation {
-	struct bundle *bundles;
-	struct option *options;
-	u32 bundle_count, option_count;
-	u16 *columns;
-	double *chances; /* by option */
-};
 
 void inart_free(struct relaxation *relaxation)
 {
@@ -45,15 +24,6 @@ void inart_free(struct relaxation *relaxation)
 	free(relaxation->columns);
 	free(relaxation->chances);
 	free(relaxation);
-}
-
-/* A host's only link, or CLUSTER_NONE. */
-static u32 access_link(const struct model *model, u16 site)
-{
-	const struct cluster_node *node =
-		&model->cluster->nodes[model->sites[site].node];
-
-	return node->link_count == 1 ? node->links[0] : CLUSTER_NONE;
 }
 
 static u32 rack_of(const struct model *model, u16 site)
@@ -151,119 +121,6 @@ static void add_options(struct model *model, struct relaxation *relaxation,
 			   any_between(model, bundle->tree, from, to), NO_SITE);
 }
 
-struct program {
-	struct model *model;
-	struct lp lp;
-	u32 *rows; /* by limit, plus one */
-};
-
-static void add_load(struct program *program, u32 limit, double load)
-{
-	double capacity = program->model->capacities[limit];
-
-	if (isinf(capacity))
-		return;
-	if (!program->rows[limit])
-		program->rows[limit] = lp_row(&program->lp, -INFINITY, 0) + 1;
-	lp_add(&program->lp, program->rows[limit] - 1,
-	       load / fmax(capacity, 1e-6));
-}
-
-static void add_hop(struct program *program, u16 a, u16 b, double load, u32 but)
-{
-	const struct hop *hop = model_hop(program->model, a, b);
-
-	for (u32 i = 0; i < hop->use_count; i++)
-		if (hop->uses[i].limit != but || but == NO_WAY)
-			add_load(program, hop->uses[i].limit,
-				 load * hop->uses[i].flows);
-}
-
-static double share_of(const struct model *model,
-		       const struct relaxation *relaxation, u32 tree)
-{
-	return (double)relaxation->columns[tree] /
-	       model_job_of(model, tree)->columns;
-}
-
-static void add_column(struct program *program, const struct bundle *bundle,
-		       const struct option *option, double load)
-{
-	struct model *model = program->model;
-	const struct model_tree *tree = &model->trees[bundle->tree];
-	u16 stops[] = { option->relay, option->merger, tree->reducer };
-	u16 from = bundle->workers[0];
-	u32 link = access_link(model, from);
-	u32 own = link == CLUSTER_NONE ? NO_WAY : model_link_limit(model, link);
-
-	for (u32 i = 0; i < 3; i++) {
-		if (stops[i] == NO_SITE)
-			continue;
-		add_hop(program, from, stops[i], load, own);
-		from = stops[i];
-		if (from != option->merger)
-			continue;
-		add_load(program, model->sites[from].merging, load);
-		/* Relaxed, each flow pays its part of the sum that leaves. */
-		load /= tree->senders;
-	}
-}
-
-/* The workers' own links carry the same whatever is chosen. */
-static void add_access(struct program *program,
-		       const struct relaxation *relaxation)
-{
-	struct model *model = program->model;
-
-	lp_column(&program->lp, 0, 1);
-	lp_add(&program->lp, lp_row(&program->lp, 1, 1), 1);
-	for (u32 i = 0; i < relaxation->bundle_count; i++) {
-		const struct bundle *bundle = &relaxation->bundles[i];
-
-		for (u32 k = 0; k < bundle->worker_count; k++) {
-			u32 link = access_link(model, bundle->workers[k]);
-
-			if (link != CLUSTER_NONE)
-				add_load(program, model_link_limit(model, link),
-					 share_of(model, relaxation,
-						  bundle->tree));
-		}
-	}
-}
-
-static bool solve(struct model *model, struct relaxation *relaxation)
-{
-	struct program program = { model, {},
-				   plan_alloc(model->limit_max, sizeof(u32)) };
-	struct lp *lp = &program.lp;
-	bool solved;
-
-	for (u32 i = 0; i < relaxation->bundle_count; i++) {
-		const struct bundle *bundle = &relaxation->bundles[i];
-		double load = bundle->worker_count *
-			      share_of(model, relaxation, bundle->tree);
-		u32 row = lp_row(lp, 1, 1);
-
-		for (u32 k = 0; k < bundle->option_count; k++) {
-			lp_column(lp, 0, INFINITY);
-			lp_add(lp, row, 1);
-			add_column(&program, bundle,
-				   &relaxation->options[bundle->first_option + k],
-				   load);
-		}
-	}
-	add_access(&program, relaxation);
-	lp_column(lp, 1, INFINITY);
-	for (u32 limit = 0; limit < model->limit_count; limit++)
-		lp_add(lp, program.rows[limit] - 1, -1);
-	solved = lp_solve(lp);
-	relaxation->chances = lp->values;
-	lp->values = NULL;
-	lp_free(lp);
-	free(program.rows);
-	return solved;
-}
-
 struct relaxation *inart_relax(struct model *model, const struct forest *forest)
 {
 	struct relaxation *relaxation = plan_alloc(1, sizeof(*relaxation));
@@ -280,18 +137,22 @@ struct relaxation *inart_relax(struct model *model, const struct forest *forest)
 				    ina_max(OPTIONS_BUDGET /
 						    relaxation->bundle_count,
 					    OPTIONS_LEAST));
-		if (solve(model, relaxation))
+		if (inart_solve(model, relaxation, forest->rates[0]))
 			return relaxation;
 	}
 	inart_free(relaxation);
 	return NULL;
 }
 
+/*
+ * Each worker has a slice of the bundle's chances, so that few are fractional,
+ * as in a basic solution with variables for each worker.
+ */
 static struct option draw(struct model *model,
 			  const struct relaxation *relaxation,
-			  const struct bundle *bundle)
+			  const struct bundle *bundle, u32 worker)
 {
-	double left = model_chance(model);
+	double left = (worker + model_chance(model)) / bundle->worker_count;
 	u32 option = bundle->first_option;
 
 	for (u32 i = 1; i < bundle->option_count; i++, option++) {
@@ -329,7 +190,7 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 		const struct bundle *bundle = &relaxation->bundles[i];
 
 		for (u32 k = 0; k < bundle->worker_count; k++) {
-			struct option option = draw(model, relaxation, bundle);
+			struct option option = draw(model, relaxation, bundle, k);
 
 			relays[flow++] = option.relay;
 			if (option.merger == NO_SITE)

@@ -95,5 +95,7 @@ void inart_share(struct model *model, struct forest *forest)
 	add_rate(model, &lp, job_rows);
 	if (lp_solve(&lp))
 		shares_round(model, lp.values, forest);
+	for (u32 job = 0; job < model->job_count; job++)
+		forest->rates[job] = lp.values[lp.column_count - 1];
 	lp_free(&lp);
 }

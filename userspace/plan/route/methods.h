@@ -5,6 +5,10 @@
 
 #include "forest.h"
 
+/* Each explains with -EINVAL. */
+int refuse_sizes(const struct route_request *request, char *error);
+int refuse_cut_off(struct model *model, char *error);
+
 /* For the slowest job. At the model's ceiling, there is none. */
 double bound_by_flows(struct model *model);
 /* Lowers @bound, by counting whole flows in each endpoint. */
@@ -27,7 +31,7 @@ bool shares_optimise(struct editor *editor, struct forest *forest,
 void first_fit(struct editor *editor, struct forest *forest, bool again,
 	       double bound);
 
-/* Phase 1 sets @forest's shares. */
+/* Phase 1 sets @forest's shares, and the rates that it expects of them. */
 void inart_share(struct model *model, struct forest *forest);
 /* Phase 2's relaxation, in those shares. NULL if it would be too large. */
 struct relaxation *inart_relax(struct model *model, const struct forest *forest);

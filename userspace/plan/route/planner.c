@@ -10,12 +10,12 @@
 
 #define ROUNDINGS_MAX 32
 /* The search's steps: so many for each flow, between a floor and a cap. */
-#define WORK_PER_FLOW 400000
-#define WORK_LEAST 20000000
-/* The cap rises with the flows beyond the first few thousand. */
-#define WORK_CAP 70000000
-#define WORK_CAP_PER_FLOW 20000
-#define WORK_MAX 1000000000
+#define WORK_PER_FLOW 300000
+#define WORK_LEAST 12000000
+/* Past 64 ranks the cap rises, as a job so large is worth some seconds. */
+#define WORK_CAP 28000000
+#define WORK_PER_RANK 1500000
+#define WORK_MAX 400000000
 
 const char *const route_method_names[] = { "ina", "lbmm", "atp", "inart", NULL };
 
@@ -29,83 +29,10 @@ struct planner {
 	char *error;
 };
 
-static const char *name_of(const struct model *model, u16 site)
-{
-	return model->cluster->nodes[model->sites[site].node].name;
-}
-
-static int check_sizes(const struct route_request *request, char *error)
-{
-	u64 workers = 0, reducers = 0;
-
-	if (!request->job_count || request->job_count > ROUTE_JOBS_MAX)
-		return plan_explain(error, -EINVAL,
-				    "%u jobs; plan 1 to %u together",
-				    request->job_count, ROUTE_JOBS_MAX);
-	for (u32 i = 0; i < request->job_count; i++) {
-		const struct route_demand *job = &request->jobs[i];
-
-		if (!job->worker_count ||
-		    (job->worker_count == 1 &&
-		     (!job->reducer_count || job->reducers[0] == job->workers[0])))
-			return plan_explain(error, -EINVAL,
-					    "job '%s' has nothing to route; give two workers, or a reducer on another host",
-					    job->name);
-		workers += job->worker_count;
-		reducers += job->reducer_count ?: job->worker_count;
-	}
-	if (workers > ROUTE_WORKERS_MAX || reducers > ROUTE_REDUCERS_MAX)
-		return plan_explain(error, -EINVAL,
-				    "%llu workers and %llu reducers; the most are %u and %u",
-				    workers, reducers, ROUTE_WORKERS_MAX,
-				    ROUTE_REDUCERS_MAX);
-	return 0;
-}
-
-static u32 workers_apart(struct model *model, const struct model_job *job,
-			 u16 site, u16 *first)
-{
-	const struct route_step *steps = model_steps(model, site);
-	u32 count = 0;
-
-	for (u32 i = job->worker_count; i--;) {
-		if (steps[model->sites[job->workers[i]].node].distance !=
-		    CLUSTER_NONE)
-			continue;
-		*first = job->workers[i];
-		count++;
-	}
-	return count;
-}
-
-/* Of two that cannot meet, blames the one that reaches fewer workers. */
-static int check_ways(struct model *model, char *error)
-{
-	for (u32 tree = 0; tree < model->tree_count; tree++) {
-		const struct model_job *job = model_job_of(model, tree);
-		u16 reducer = model->trees[tree].reducer, worker = 0, other;
-		u32 apart = workers_apart(model, job, reducer, &worker);
-		bool blame_worker;
-
-		if (!apart)
-			continue;
-		blame_worker = apart <= workers_apart(model, job, worker, &other);
-		return plan_explain(
-			error, -EINVAL,
-			"%s '%s' is cut off: no path through switches joins it to '%s'; add its links to the cluster, or leave it out",
-			blame_worker || model->trees[tree].reducer_works ?
-				"worker" :
-				"reducer",
-			name_of(model, blame_worker ? worker : reducer),
-			name_of(model, blame_worker ? reducer : worker));
-	}
-	return 0;
-}
-
 static u64 work_for(const struct planner *planner)
 {
 	u64 flows = planner->model->flow_count;
-	u64 cap = ina_min(ina_max(WORK_CAP, flows * WORK_CAP_PER_FLOW), WORK_MAX);
+	u64 cap = ina_min(WORK_CAP + WORK_PER_RANK * (ina_max(planner->model->rank_count, 64) - 64), WORK_MAX);
 
 	return ina_min(ina_max(flows * WORK_PER_FLOW, WORK_LEAST), cap) *
 	       (planner->request->effort ?: 1);
@@ -126,6 +53,8 @@ static void run_baselines(struct planner *planner)
 	planner->relaxation = inart_relax(planner->model, forests[ROUTE_INART]);
 	if (planner->relaxation)
 		inart_round(editor, planner->relaxation, forests[ROUTE_INART]);
+	else
+		forest_reset(planner->model, forests[ROUTE_INART]);
 }
 
 static void offer(struct planner *planner, const struct forest *forest)
@@ -331,13 +260,13 @@ int route_solve(const struct cluster *cluster,
 		struct route_answer *answer, char error[PLAN_ERROR_BYTES])
 {
 	struct planner planner = { .request = request, .error = error };
-	int err = check_sizes(request, error) ?: lp_load(error);
+	int err = refuse_sizes(request, error) ?: lp_load(error);
 
 	*answer = (struct route_answer){};
 	if (err)
 		return err;
 	planner.model = model_new(cluster, request);
-	err = check_ways(planner.model, error) ?: run(&planner, answer);
+	err = refuse_cut_off(planner.model, error) ?: run(&planner, answer);
 	model_free(planner.model);
 	return err;
 }

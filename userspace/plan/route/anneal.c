@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* One round of the search: anneals away the load that does not fit. */
+#include <math.h>
+
+#include "search.h"
+
+/* Costs are in flows. Besides the load too much, each overloaded limit costs: */
+#define OVERLOAD_COST 0.2
+#define LOAD_COST 0.01 /* any load, so that paths stay short */
+#define ENDPOINT_COST 2 /* each that a host has too many */
+#define BLAME_STEP 0.2
+#define HOT 0.2
+#define COLD 0.02
+
+#define STAGES 32 /* of a round, each cooler than the last */
+
+static inline double overload(const struct search *search, u32 limit, double load)
+{
+	return load - search->model->capacities[limit] * (1 + 1e-10) -
+	       search->flow * 1e-10;
+}
+
+static inline double penalty(const struct search *search, u32 limit, double load)
+{
+	double over = overload(search, limit, load);
+
+	return over > 0 ? (1 + search->blame[limit]) *
+				  (over + OVERLOAD_COST * search->flow) :
+			  0;
+}
+
+static double cost_of_changes(const struct search *search)
+{
+	const struct editor *editor = search->editor;
+	double cost = 0;
+
+	for (u32 i = 0; i < editor->changed_count; i++) {
+		u32 limit = editor->changed[i];
+		double load = search->loads[limit];
+
+		cost += penalty(search, limit, load + editor->changes[limit]) -
+			penalty(search, limit, load) +
+			LOAD_COST * editor->changes[limit];
+	}
+	return cost / search->flow;
+}
+
+static void keep_changes(struct search *search)
+{
+	struct editor *editor = search->editor;
+
+	for (u32 i = 0; i < editor->changed_count; i++) {
+		u32 limit = editor->changed[i];
+		double *load = &search->loads[limit];
+
+		search->overloaded -= overload(search, limit, *load) > 0;
+		*load += editor->changes[limit];
+		search->overloaded += overload(search, limit, *load) > 0;
+	}
+	editor_keep(editor);
+}
+
+static void start_round(struct search *search)
+{
+	struct model *model = search->model;
+	double squares = 0, sum = 0;
+
+	editor_open(search->editor, search->now, search->targets);
+	for (u32 tree = 0; tree < model->tree_count; tree++) {
+		sum += search->editor->weights[tree];
+		squares += pow(search->editor->weights[tree], 2);
+	}
+	search->flow = squares / sum;
+	search->overloaded = 0;
+	memset(search->loads, 0, model->limit_count * sizeof(double));
+	keep_changes(search);
+}
+
+static double column_weight(const struct search *search, u32 tree)
+{
+	return search->targets[search->model->trees[tree].job] /
+	       model_job_of(search->model, tree)->columns;
+}
+
+/* Returns the tree that takes some of @tree's columns, which may be itself. */
+static u32 move_share(struct search *search, u32 tree)
+{
+	struct model *model = search->model;
+	const struct model_job *job = model_job_of(model, tree);
+	u32 other = job->first_tree + model_below(model, job->tree_count);
+	int columns = ceil(pow(2 * search->now->columns[tree],
+			       model_chance(model)) /
+			   2);
+
+	if (other != tree) {
+		editor_give(search->editor, tree, -columns,
+			    column_weight(search, tree));
+		editor_give(search->editor, other, columns,
+			    column_weight(search, tree));
+	}
+	return other;
+}
+
+static void note_share(struct search *search, u32 tree)
+{
+	search->editor->weights[tree] =
+		column_weight(search, tree) * search->now->columns[tree];
+}
+
+/* A @temperature of zero takes only what overloads nothing. */
+static void step(struct search *search, double temperature)
+{
+	struct editor *editor = search->editor;
+	struct model *model = search->model;
+	u32 tree = model_below(model, model->tree_count), other = tree;
+	int excess = editor->excess;
+	bool moved;
+	double cost;
+
+	model->work += 8;
+	if (!search->now->columns[tree])
+		return;
+	if (search->goal->sharing && temperature &&
+	    !model_below(model, 4 + model->trees[tree].senders)) {
+		other = move_share(search, tree);
+		moved = other != tree;
+	} else {
+		moved = move_at_random(editor, tree, search->goal->merging);
+	}
+	cost = moved ? cost_of_changes(search) + ENDPOINT_COST * (editor->excess - excess) :
+		       INFINITY;
+	if (cost > 12 * temperature - 1e-9 ||
+	    (cost > 0 && cost > -temperature * log(model_chance(model)))) {
+		editor_undo(editor);
+		return;
+	}
+	keep_changes(search);
+	note_share(search, tree);
+	note_share(search, other);
+}
+
+/* Limits that stay overloaded cost ever more, until others give way. */
+static void assign_blame(struct search *search)
+{
+	for (u32 limit = 0; limit < search->model->limit_count; limit++)
+		search->blame[limit] =
+			overload(search, limit, search->loads[limit]) > 0 ?
+				search->blame[limit] + BLAME_STEP :
+				search->blame[limit] * 0.9;
+	search->model->work += search->model->limit_count;
+}
+
+bool anneal(struct search *search, u64 work)
+{
+	struct model *model = search->model;
+	double hot = HOT * pow(0.25, model_chance(model));
+
+	start_round(search);
+	memset(search->blame, 0, model->limit_count * sizeof(double));
+	for (u32 stage = 0; stage < STAGES && model->work < search->end; stage++) {
+		double temperature = hot * pow(COLD / hot, stage / (STAGES - 1.0));
+		u64 end = model->work + work / STAGES + 1;
+
+		while (model->work < end) {
+			if (!search->overloaded && !search->editor->excess)
+				return true;
+			step(search, temperature);
+		}
+		assign_blame(search);
+	}
+	return false;
+}
+
+void descend(struct search *search, u64 work)
+{
+	struct model *model = search->model;
+	u64 end = model->work + work;
+
+	start_round(search);
+	for (u32 limit = 0; limit < model->limit_max; limit++)
+		search->blame[limit] = 1e6;
+	while (model->work < end)
+		step(search, 0);
+}
