@@ -9,6 +9,7 @@
 struct baseline {
 	struct attempt *attempt;
 	enum place_policy policy;
+	double least_gbps; /* for a host that holds part of the job */
 	u32 *taken; /* GPUs, by site */
 	u64 *cells;
 };
@@ -95,7 +96,11 @@ static u32 rack_rank(const struct domain *rack, u32 left)
 
 static bool is_open(const struct baseline *baseline, u32 index, u32 gpus)
 {
-	return baseline->attempt->room[index] - baseline->taken[index] >= gpus;
+	const struct attempt *attempt = baseline->attempt;
+
+	return attempt->room[index] - baseline->taken[index] >= gpus &&
+	       (gpus == attempt->job->gpus || !baseline->least_gbps ||
+		attempt->placer->domains[index].spare_gbps + 1e-6 >= baseline->least_gbps);
 }
 
 static void count_racks(const struct baseline *baseline, u32 gpus)
@@ -187,8 +192,10 @@ static void try_island(struct baseline *baseline, const struct domain *island)
 	struct share *shares = NULL;
 	u32 count = 0;
 
-	if (!take_pieces(baseline, island))
+	if (!take_pieces(baseline, island)) {
+		attempt->bandwidth_bound |= baseline->least_gbps > 0;
 		return;
+	}
 	for (u32 i = island->first; i < island->end; i++)
 		if (baseline->taken[i])
 			*plan_append(shares, count) =
@@ -207,6 +214,7 @@ void place_baseline(struct attempt *attempt, enum place_policy policy,
 	struct baseline baseline = {
 		.attempt = attempt,
 		.policy = policy,
+		.least_gbps = place_least_gbps(attempt->job),
 		.taken = plan_alloc(placer->site_count, sizeof(u32)),
 		.cells = plan_alloc(placer->site_count, sizeof(u64)),
 	};

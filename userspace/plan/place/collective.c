@@ -229,10 +229,13 @@ double place_least_traffic(const struct place_job *job, u32 hosts, u32 most)
 		return job->gpus - most;
 	if (job->collective == PLACE_INA)
 		return hosts / 2.0;
-	/* Among s corners, each has on average at most log2(s) neighbours. */
+	/*
+	 * Among s corners, each has on average at most log2(s) neighbours. And
+	 * in one phase and its return, any host sends half of the model.
+	 */
 	for (u32 step = cube / 2; step; step /= 2) {
 		traffic += step * (1 - fmin(inner, 1));
 		inner = fmax(inner - 1, 0);
 	}
-	return traffic;
+	return fmax(traffic, hosts / 2.0);
 }

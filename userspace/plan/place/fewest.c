@@ -129,6 +129,5 @@ void place_solve(struct attempt *attempt)
 	place_spread(attempt);
 	place_polish(attempt);
 	attempt->exhaustive = search_all(attempt, &floor);
-	if (has_reached(attempt, &floor) && !attempt->job->gbps)
-		attempt->bandwidth_bound = false;
+	attempt->bandwidth_bound |= attempt->job->gbps && !has_reached(attempt, &floor);
 }

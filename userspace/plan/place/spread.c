@@ -231,7 +231,7 @@ void place_spread(struct attempt *attempt)
 		struct domain *domain = &placer->domains[i];
 
 		domain->blocked = least > 0 && least > domain->spare_gbps + 1e-6;
-		attempt->bandwidth_bound |= domain->blocked;
+		attempt->bandwidth_bound |= domain->blocked && i < sites && attempt->room[i];
 	}
 	for (u32 round = 0; round < ROUNDS && run_round(&spread, round); round++)
 		;

@@ -83,6 +83,8 @@ static bool read_header(struct reader *reader, const char *line, char separator)
 	}
 	reader->header_line = line;
 	reader->separator = separator;
+	while (cells.count && !*cells.cells[cells.count - 1])
+		cells.count--;
 	reader->width = cells.count;
 	return cells.count > 1 && (titles[TRACE_GPUS] || titles[TRACE_TRES]);
 }

@@ -1,0 +1,134 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# ina place and ina place defrag, on files.
+# shellcheck disable=SC2317 # ktap_run calls them by name
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/plan/place.sh
+. "$INA_SOURCE/selftests/plan/place.sh"
+
+titans_example() {
+	local policy
+
+	hosts '{"gpus": 4, "free_gpus": '{4,3,2,1}'}'
+	for policy in default titan; do
+		gives '.hosts == {h2: 2, h3: 2} and .idle_hosts_opened == 0 and
+		       .bound.idle_hosts_opened == 0 and .traffic == 1 and .bound.traffic == 1 and
+		       .ranks[0] == .ranks[2] and .ranks[1] == .ranks[3]' --gpus 4 --policy $policy
+	done
+	expect_status 0 ina place --gpus 4 --cluster "$TMP/cluster.json"
+	expect_match '^h2 +2 +3 of 4 +(0 2|1 3)$' "$TMP/stdout"
+	expect_match '^idle hosts opened +0 +0$' "$TMP/stdout"
+	expect_match 'spares an idle host' "$TMP/stdout"
+	expect_match 'goes stale' "$TMP/stdout"
+}
+
+the_default_keeps_a_job_together() {
+	hosts '{"gpus": 8, "free_gpus": '{4,4,1,8,8}'}'
+	gives '.hosts == {h4: 8}' --gpus 8
+	gives '.hosts == {h1: 4, h2: 4}' --gpus 8 --policy titan
+	gives '.hosts == {h4: 8}' --gpus 8 --policy titan --max-hosts 1
+	gives '.hosts == {h3: 1, h4: 8}' --gpus 9
+	gives '.hosts == {h1: 1}' --gpus 1 --hosts 'h[1,4]'
+}
+
+types_cpus_memory_and_drained_hosts() {
+	hosts '{"gpus": 8, "gpu_type": "a100", "drained": true}' \
+		'{"gpus": 8, "gpu_type": "a100", "cpus": 8, "memory_mib": 65536}' \
+		'{"gpus": 4, "gpu_type": "v100", "cpus": 32, "memory_mib": 4096}' \
+		'{"gpus": 4, "gpu_type": "v100", "cpus": 32, "memory_mib": 4096}' \
+		'{"gpus": 2, "gpu_type": "v100", "cpus": 32, "memory_mib": 4096}'
+	gives '.hosts == {h5: 2}' --gpus 2
+	gives '.hosts == {h2: 2}' --gpus 2 --gpu-type 'h100|A100'
+	gives '.hosts == {h3: 4, h4: 4}' --gpus 8 --cpus-per-gpu 2
+	gives '.hosts == {h2: 3}' --gpus 3 --mem-per-gpu 2G
+	gives '.hosts == {h3: 4, h4: 4, h5: 2}' --gpus 10
+	gives '.hosts_used == 2 and (.why | any(test("mixes types")))' --gpus 12
+	refuses 1 'has only 26$' --gpus 27
+	refuses 1 'only 18 are free .* 8 more on drained' --gpus 19
+	refuses 1 'no host has the type t4; there are a100, v100' --gpus 1 --gpu-type t4
+	refuses 1 'only 8 of the type a100' --gpus 9 --gpu-type a100
+	refuses 1 'only 6 free GPUs have 16 free CPUs' --gpus 7 --cpus-per-gpu 16
+	refuses 1 'only 2 free GPUs .* 32768 MiB' --gpus 3 --mem-per-gpu 32G
+	refuses 1 'more than 1 host$' --gpus 9 --max-hosts 1
+}
+
+the_network_counts() {
+	printf 'SwitchName=r%s Nodes=n[%s]\n' 1 1-4 2 5-8 >"$TMP/cluster.json"
+	refuses 1 'at most 16 free ones are connected' --gpus 17 --gpus-per-host 4
+	echo 'SwitchName=top Switches=r[1-2]' >>"$TMP/cluster.json"
+	set -- --gpus-per-host 4 --host-gbps 100 --uplink-gbps 10
+	gives '.rack_traffic == 0 and .traffic == 3' --gpus 16 "$@" --gbps 200
+	refuses 1 'bandwidth for halving-doubling at 201 Gbit/s' --gpus 16 "$@" --gbps 201
+	gives '.hosts_used == 8 and .rack_traffic == 1' --gpus 32 "$@" --gbps 20
+	refuses 1 bandwidth --gpus 32 "$@" --gbps 21
+	gives '.collective == "ina" and .merged_share == 1 and .traffic == 2 and
+	       (.hosts | keys) == ["n5", "n6", "n7", "n8"]' --gpus 16 "$@" --aggregate r2=400
+	gives '.merged_share == 0 and .traffic == 3' --gpus 16 "$@" --collective ina
+	# Only merging makes this fit the uplinks.
+	gives '.rack_traffic == 1' --gpus 32 "$@" --gbps 10 --aggregate 'r[1-2]=40'
+	refuses 1 bandwidth --gpus 32 "$@" --gbps 10 --collective ina
+}
+
+names_stay_text() {
+	local name command
+
+	sbatch() { printf '%s\n' "$@" >"$TMP/arguments"; }
+	cd "$TMP"
+	# shellcheck disable=SC2016
+	for name in '$(touch made)' "a';touch made;'" '`touch made`' '-x*' 'ö>made'; do
+		hosts "$(jq -n --arg name "$name" '{name: $name, gpus: 1}')"
+		expect_status 0 ina place --gpus 1 --cluster cluster.json
+		command=$(grep '^sbatch ' stdout)
+		eval "$command"
+		[[ $(head -n 1 arguments) == "--nodelist=$name" && ! -e made ]]
+	done
+}
+
+wrong_usage() {
+	local command
+
+	hosts '{"gpus": 4}'
+	refuses 2 '--gpus is missing'
+	refuses 2 '--gpus must be a number' --gpus 0
+	refuses 2 '--policy must be one of' --gpus 1 --policy worst
+	refuses 2 'nowhere' --gpus 1 --hosts nowhere
+	refuses 2 "unknown command 'walk'" walk
+	refuses 2 '--free is missing' defrag
+	refuses 2 '--trace is missing' replay
+	for command in defrag replay; do
+		expect_status 0 ina place $command --help
+		expect_match "^Usage: ina place $command" "$TMP/stdout"
+	done
+	expect_status 1 env PATH=/nowhere "$INA_BUILD/bin/ina" place --slurm --gpus 1
+	expect_match 'scontrol is not in PATH' "$TMP/stderr"
+}
+
+defrag_advises() {
+	hosts '{"gpus": 4}'{,,,}
+	refuses 2 'no list of "jobs"' defrag --free 1
+	cat >"$TMP/jobs" <<-EOF
+	{"version": 1, "jobs": [
+	 {"name": "a", "hosts": {"h1": 1}}, {"name": "b", "hosts": {"h1": 1}},
+	 {"name": "c", "hosts": {"h2": 3}, "pinned": true}, {"name": "d", "hosts": {"h3": 2}}]}
+	EOF
+	set -- defrag --jobs "$TMP/jobs" --free
+	gives '.moves == [] and .idle_hosts_before == 1' "$@" 1
+	gives '.moves == [{job: "d", from: {h3: 2}, to: {h1: 2}}] and .bound == 1 and
+	       .freed_hosts == ["h3"] and .idle_hosts_after == 2' "$@" 2
+	expect_status 0 ina place "$@" 2 --cluster "$TMP/cluster.json"
+	expect_match '^move d: 2 GPUs from h3 to h1$' "$TMP/stdout"
+	refuses 1 'free GPUs together make only 2' "$@" 3
+	refuses 1 'only 3 could be.*pinned' "$@" 4
+	sed -i 's/"h3": 2/"h2": 2/' "$TMP/jobs"
+	refuses 2 'with d, jobs hold 5 GPUs of h2' "$@" 1
+	sed -i 's/"h2": 2/"h9": 2/' "$TMP/jobs"
+	refuses 2 'd runs on h9, an unknown host' "$@" 1
+	printf 'JobId=7 JobName=x\n   JobState=RUNNING\n' >"$TMP/jobs"
+	refuses 2 'jobs:1: the job 7 .* scontrol -d' "$@" 1
+}
+
+ktap_run titans_example the_default_keeps_a_job_together types_cpus_memory_and_drained_hosts \
+	the_network_counts names_stay_text wrong_usage defrag_advises
