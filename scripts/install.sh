@@ -64,6 +64,7 @@ list_userspace() {
 		$1 program "$build/bin/$file" "$BINDIR/$file"
 	done
 	$1 data "$build/lib/libina.so.1" "$LIBDIR/libina.so.1"
+	$1 optional "$build/lib/libina-mpi.so" "$LIBDIR/libina-mpi.so"
 	$1 link libina.so.1 "$LIBDIR/libina.so"
 	$1 template packaging/ina.pc.in "$LIBDIR/pkgconfig/ina.pc"
 	for file in include/ina/*.h include/uapi/linux/*.h; do
@@ -91,7 +92,7 @@ list_dkms() {
 put() {
 	local to=$DESTDIR$3
 
-	if [[ $1 == program && ! -e $2 ]]; then
+	if [[ ($1 == program || $1 == optional) && ! -e $2 ]]; then
 		echo "not installed: ${2##*/}, which was left out of the build" >&2
 		return
 	elif [[ $1 == config && (-e $to || -L $to) ]]; then
@@ -106,7 +107,7 @@ put() {
 	rm -f -- "$to"
 	case $1 in
 	program) install -m 755 -- "$2" "$to" ;;
-	data) install -m 644 -- "$2" "$to" ;;
+	data | optional) install -m 644 -- "$2" "$to" ;;
 	link) ln -s -- "$2" "$to" ;;
 	template | config) fill_in "$2" >"$to" ;;
 	esac

@@ -55,7 +55,7 @@ operate() {
 	expect_match '^rank 2: the sum of 1 to 3 is 6$' "$TMP/ranks"
 	touch "$shared/summed"
 
-	dpkg --purge ina ina-dkms ina-tools libina-dev libina1
+	dpkg --purge ina ina-dkms ina-tools libina-dev libina-mpi libina1
 	find /run/overlay/{etc,usr}/upper -path '*[/b]ina[-./d]*' \( -type f -o -type l \) |
 		diff /dev/null -
 	touch "$shared/purged"
@@ -76,11 +76,11 @@ expect_step() {
 	[[ -e $shared/$1 ]] || fail "$(cat "$shared/operate.log")"
 }
 
-make_deb_leaves_five_packages_and_clean_sources() {
+make_deb_leaves_its_packages_and_clean_sources() {
 	local name
 
 	need_packages
-	for name in ina ina-dkms ina-tools libina1 libina-dev; do
+	for name in ina ina-dkms ina-tools libina1 libina-dev libina-mpi; do
 		dpkg-deb --info "$shared/$name"_*.deb >/dev/null
 	done
 	[[ ! -e $INA_SOURCE/debian/files && ! -e $INA_SOURCE/debian/tmp ]]
@@ -141,7 +141,7 @@ if [[ ${1-} == --operate ]]; then
 	exit
 fi
 share_folder
-ktap_run make_deb_leaves_five_packages_and_clean_sources lintian_finds_no_error_or_warning \
+ktap_run make_deb_leaves_its_packages_and_clean_sources lintian_finds_no_error_or_warning \
 	dpkg_installs_them_and_dkms_builds_the_module an_outside_program_builds_and_sums \
 	purging_leaves_no_file the_dkms_module_sums_with_the_fast_path \
 	inad_does_its_work_under_systemd

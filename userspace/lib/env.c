@@ -75,29 +75,10 @@ static int read_number(const char *name, u32 least, u32 most, u32 *number,
 		      0;
 }
 
-/* Returns the index of @text in @words, or -EINVAL. */
-static int choose(const char *name, const char *text, const char *const *words,
-		  char *error)
-{
-	int i;
-
-	for (i = 0; words[i]; i++)
-		if (!strcmp(text, words[i]))
-			return i;
-	ina_explain(error, 0, "%s has \"%.64s\"; choose from", name, text);
-	for (i = 0; words[i]; i++) {
-		size_t used = strlen(error);
-
-		snprintf(error + used, INA_ERROR_BYTES - used, "%s %s",
-			 i ? "," : "", words[i]);
-	}
-	return -EINVAL;
-}
-
 /* The first word is the default. */
 static int read_choice(const char *name, const char *const *words, char *error)
 {
-	return choose(name, ina_getenv(name) ?: words[0], words, error);
+	return ina_choose(name, ina_getenv(name) ?: words[0], words, error);
 }
 
 static int read_choices(struct ina_env *env, char *error)
@@ -119,7 +100,7 @@ static int read_choices(struct ina_env *env, char *error)
 		return i;
 	env->owner = i;
 	while (ina_next_item(&list, item, sizeof(item))) {
-		i = choose("INA_REQUIRE", item, requirement_names, error);
+		i = ina_choose("INA_REQUIRE", item, requirement_names, error);
 		if (i < 0)
 			return i;
 		env->required |= 1 << i;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "comm.h"
+#include "init.h"
 #include "text.h"
 
 static int create(const struct ina_env *env, struct ina_exchange *ex, int err,
@@ -97,8 +98,8 @@ static int check_options(const struct ina_options *options, char *error)
 	return 0;
 }
 
-int ina_init_with(struct ina_comm **comm, const struct ina_options *given,
-		  size_t size)
+static int init_with(struct ina_comm **comm, const struct ina_options *given,
+		     size_t size, bool logs)
 {
 	struct ina_options options = {};
 	char *error = ina_thread_error();
@@ -114,9 +115,21 @@ int ina_init_with(struct ina_comm **comm, const struct ina_options *given,
 		return err;
 	err = check_options(&options, error) ?:
 		      ina_env_read_settings(&env, options.timeout_ms, error);
+	env.log &= logs;
 	env.config.rank = options.rank;
 	env.config.job.size = options.size;
 	env.precision = options.precision;
 	err = err ?: ina_choose_precision(&env.precision, error);
 	return join(&env, &options, err, comm);
+}
+
+int ina_init_with(struct ina_comm **comm, const struct ina_options *options,
+		  size_t size)
+{
+	return init_with(comm, options, size, true);
+}
+
+int ina_init_unlogged(struct ina_comm **comm, const struct ina_options *options)
+{
+	return init_with(comm, options, sizeof(*options), false);
 }

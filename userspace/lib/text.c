@@ -69,3 +69,21 @@ u64 ina_now_ms(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000ULL + now.tv_nsec / INA_MS;
 }
+
+int ina_choose(const char *name, const char *text, const char *const *words,
+		  char error[INA_ERROR_BYTES])
+{
+	int i;
+
+	for (i = 0; words[i]; i++)
+		if (!strcmp(text, words[i]))
+			return i;
+	ina_explain(error, 0, "%s has \"%.64s\"; choose from", name, text);
+	for (i = 0; words[i]; i++) {
+		size_t used = strlen(error);
+
+		snprintf(error + used, INA_ERROR_BYTES - used, "%s %s",
+			 i ? "," : "", words[i]);
+	}
+	return -EINVAL;
+}

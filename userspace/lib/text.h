@@ -21,6 +21,10 @@ const char *ina_getenv(const char *name);
 int ina_parse_number(const char *name, const char *text, u32 least, u32 most,
 		     u32 *number, char error[INA_ERROR_BYTES]);
 
+/* The index of @text in @words, which end with NULL, or explains with -EINVAL. */
+int ina_choose(const char *name, const char *text, const char *const *words,
+	       char error[INA_ERROR_BYTES]);
+
 /*
  * Moves the next item of a list, which commas or blanks separate, from @list
  * to @item, cutting it to @size. False at the end.

@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# Unmodified MPI programs under mpirun in a lab, with and without the shim.
+
+# shellcheck source=selftests/lab/jobs.sh
+. "$(dirname "$0")/../lab/jobs.sh"
+
+program=$INA_BUILD/selftests/mpi/program
+shim=(-x "LD_PRELOAD=$INA_BUILD/lib/libina-mpi.so")
+
+mpi_lab() {
+	need_command mpirun
+	[[ -e $program ]] || skip "needs libopenmpi-dev"
+	lab --launcher mpirun "$@"
+}
+
+# run NAME MPIRUN-ARGUMENT...: leaves the ranks' lines in $TMP/NAME.
+run() {
+	expect_status 0 mpirun "${@:2}"
+	sort "$TMP/stdout" >"$TMP/$1"
+	expect_match '^rank 2: ' "$TMP/$1"
+}
+
+the_same_results_through_the_switch() {
+	mpi_lab --ranks 4
+	serve_metrics switch0
+	run plain "$program"
+	expect_metrics switch0 'switch_merged == 0'
+	run shimmed "${shim[@]}" -x EXPECT_INA=1 "$program"
+	cmp "$TMP/plain" "$TMP/shimmed"
+	expect_metrics switch0 'switch_merged > 0'
+	# The world and two duplicates, and the part.
+	[[ $(grep -c 'on 4 ranks: by ina' "$TMP/stderr") == 3 ]]
+	expect_match 'on 3 ranks: by ina' "$TMP/stderr"
+}
+
+mpi4py_on_hosts_of_two_ranks() {
+	local python=(/usr/bin/python3 "$INA_SOURCE/selftests/mpi/program.py")
+
+	[[ -d /usr/lib/python3/dist-packages/mpi4py ]] || skip "needs python3-mpi4py"
+	mpi_lab --ranks 6 --per-host 2
+	serve_metrics switch0
+	run shimmed "${shim[@]}" -np 5 "${python[@]}"
+	expect_match 'shared memory; hosts: 3$' "$TMP/stderr"
+	expect_metrics switch0 'switch_merged > 0'
+}
+
+what_would_not_gain_is_left_to_mpi() {
+	mpi_lab --ranks 6 --per-host 2 --switch none --fast-path off
+	run out "${shim[@]}" -np 3 "$program" 5000
+	expect_match 'left to MPI: they are on fewer than 3 hosts' "$TMP/stderr"
+	shim+=(--map-by node -np 3)
+	run no-switch "${shim[@]}" "$program" 5000
+	expect_match 'left to MPI: a host has no switch endpoint' "$TMP/stderr"
+	cmp "$TMP/out" "$TMP/no-switch"
+	run always "${shim[@]}" -x INA_MPI=always "$program" 5000
+	expect_match 'by ina' "$TMP/stderr"
+	cmp "$TMP/out" "$TMP/always"
+}
+
+# with_last_rank SETTING: the others are to use ina always.
+with_last_rank() {
+	INA_MPI=always run out "${shim[@]}" -np 2 "$program" 5000 : \
+		"${shim[@]}" -np 1 -x "$1" "$program" 5000
+	! grep 'by ina' "$TMP/stderr" || fail "with $1 the call went to ina"
+}
+
+ranks_that_differ_choose_alike() {
+	mpi_lab --ranks 3 --switch none --fast-path off
+	with_last_rank INA_MPI_MIN_BYTES=20001
+	with_last_rank INA_IFNAME=absent0
+	expect_match 'left to MPI: rank 2 could not join: .* absent0' "$TMP/stderr"
+	INA_MPI=always INA_REQUIRE=switch expect_status 16 mpirun "${shim[@]}" "$program" 5000
+	expect_match 'MPI_Allreduce failed .* INA_REQUIRE has switch' "$TMP/stderr"
+}
+
+lab_run the_same_results_through_the_switch mpi4py_on_hosts_of_two_ranks \
+	what_would_not_gain_is_left_to_mpi ranks_that_differ_choose_alike
