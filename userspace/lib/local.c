@@ -301,8 +301,10 @@ static void local_info(struct ina_owner *owner, struct ina_info *info)
 	info->size = local->roster.size;
 	if (local->roster.hosts == 1) {
 		info->state = INA_STATE_OPEN;
-		info->counters.messages = my_seat(local)->taken;
-		info->counters.bytes = local->bytes;
+		info->counters = (struct ina_counters){
+			.messages = my_seat(local)->taken,
+			.bytes = local->bytes,
+		};
 	}
 	if (failure(local))
 		info->state = INA_STATE_FAILED;
