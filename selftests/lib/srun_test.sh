@@ -10,7 +10,7 @@
 
 srun_forms_a_job() {
 	need_command srun
-	slurm_start 'n07 CPUs=2' 'n08 CPUs=2'
+	slurm_start 'n07 CPUs=2 RealMemory=100' 'n08 CPUs=2 RealMemory=100'
 	# Rank 0's host is found by its name in Slurm's list, n[07-08].
 	{ cat /etc/hosts; echo 127.0.0.1 n07 n08; } >"$TMP/hosts"
 	slurm mount --bind "$TMP/hosts" /etc/hosts

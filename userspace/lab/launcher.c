@@ -152,10 +152,10 @@ static void set_for_torchrun(const struct lab *lab, unsigned int host)
 	suggest("PET_MASTER_ADDR", lab_format("host%u", host - index));
 	/*
 	 * Version 1.13 cannot read its own default for these under Python 3.11.
-	 * A rank that no host has means the same.
+	 * These only mark the output of a host's tenth rank.
 	 */
-	setenv("PET_REDIRECTS", "9999:1", 0);
-	setenv("PET_TEE", "9999:1", 0);
+	setenv("PET_REDIRECTS", "9:1", 0);
+	setenv("PET_TEE", "9:1", 0);
 }
 
 void launcher_set_environment(const struct lab *lab, unsigned int host)
