@@ -44,7 +44,8 @@ static void example(u32 seeds)
 	puts("| lbmm | atp | inart | ina | exhaustive | bound |\n|---|---|---|---|---|---|");
 	for (u32 i = 1; i <= ROUTE_METHODS; i++)
 		printf("| %.3f ", answer.method_gbps[i % ROUTE_METHODS]);
-	printf("| %.3f | %.3f |\n", route_exhaustive(problem), answer.bound_gbps);
+	printf("| %.3f | %.3f |\n", route_exhaustive(problem),
+	       answer.bound_gbps);
 	route_case_free(problem);
 }
 
@@ -127,16 +128,16 @@ static void scale_row(const char *network, struct route_case *problem)
 	answer = solve(problem);
 	clock_gettime(CLOCK_MONOTONIC, &end);
 	getrusage(RUSAGE_SELF, &usage);
-	printf("| %s | %u | %u | %u | %.2f | %ld | %.2f | %.2f | %.2f |\n", network,
-	       problem->cluster->hosts, problem->job.worker_count,
+	printf("| %s | %u | %u | %u | %.2f | %ld | %.2f | %.2f | %.2f |\n",
+	       network, problem->cluster->hosts, problem->job.worker_count,
 	       problem->job.reducer_count ?: problem->job.worker_count,
 	       end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9,
-	       usage.ru_maxrss >> 10, answer.method_gbps[ROUTE_ATP], answer.gbps,
-	       answer.bound_gbps);
+	       usage.ru_maxrss >> 10, answer.method_gbps[ROUTE_ATP],
+	       answer.gbps, answer.bound_gbps);
 	route_case_free(problem);
 }
 
-static struct route_case *leaf_spine(u32 reducers)
+static struct route_case *leaf_spine(void)
 {
 	struct cluster_parts parts = { .host_gbps = 100,
 				       .uplink_gbps = 100,
@@ -144,7 +145,15 @@ static struct route_case *leaf_spine(u32 reducers)
 	char error[PLAN_ERROR_BYTES];
 
 	return route_case_drawn(cluster_leaf_spine(128, 16, 32, &parts, error),
-				256, reducers, 0);
+				256, 0, 0);
+}
+
+/* Few racks, each full of workers, load the solver most. */
+static struct route_case *packed(struct route_case *problem)
+{
+	for (u32 i = 0; i < problem->cluster->hosts; i++)
+		problem->hosts[i] = i;
+	return problem;
 }
 
 static void scale(u32 seeds)
@@ -153,10 +162,10 @@ static void scale(u32 seeds)
 	     "|---|---|---|---|---|---|---|---|---|");
 	scale_row("fat tree", route_case_fat_tree(6, 50, 4, false, 0));
 	scale_row("fat tree", route_case_fat_tree(6, 50, 0, false, 0));
-	scale_row("leaf-spine", leaf_spine(8));
 	scale_row("fat tree", route_case_fat_tree(26, 256, 8, false, 0));
-	scale_row("leaf-spine", leaf_spine(0));
-	scale_row("fat tree", route_case_fat_tree(26, 256, 0, false, 0));
+	scale_row("leaf-spine", leaf_spine());
+	scale_row("fat tree, packed",
+		  packed(route_case_fat_tree(26, 256, 0, false, 0)));
 }
 
 int main(int argc, char **argv)

@@ -54,7 +54,12 @@ static void add_nodes(struct cluster *cluster, char letter, u32 count)
 
 struct route_case *route_case_paper(void)
 {
-	enum { S1 = 6, S2, V1, V2 };
+	enum {
+		S1 = 6,
+		S2,
+		V1,
+		V2
+	};
 	static const u32 above[] = { V1, V1, V1, V1, V2, V2, V1, V2, V2 };
 	struct cluster *cluster = cluster_new();
 
@@ -74,7 +79,8 @@ struct route_case *route_case_paper(void)
 struct route_case *route_case_drawn(struct cluster *cluster, u32 workers,
 				    u32 reducers, u32 seed)
 {
-	struct route_case *problem = make_case(cluster, workers, reducers, seed);
+	struct route_case *problem =
+		make_case(cluster, workers, reducers, seed);
 	unsigned short random[3];
 
 	seed_with(random, seed);
@@ -135,7 +141,8 @@ struct route_case *route_case_small(u32 seed)
 	add_nodes(cluster, 'h', hosts);
 	add_nodes(cluster, 'v', switches);
 	for (u32 i = 0; i < hosts; i++) {
-		link_at_random(cluster, i, hosts + between(random, 0, switches - 1),
+		link_at_random(cluster, i,
+			       hosts + between(random, 0, switches - 1),
 			       random);
 		if (i >= workers && between(random, 0, 2))
 			cluster->nodes[i].ingress_gbps = between(random, 2, 10);
@@ -143,12 +150,14 @@ struct route_case *route_case_small(u32 seed)
 	for (u32 i = 1; i < switches; i++)
 		for (u32 links = between(random, 1, 2); links; links--)
 			link_at_random(cluster, hosts + i,
-				       hosts + between(random, 0, i - 1), random);
+				       hosts + between(random, 0, i - 1),
+				       random);
 	for (u32 i = 0; i < ina_min(endpoints, armed + switches); i++)
 		cluster->nodes[hosts - armed + i].aggregate_gbps =
 			between(random, 2, 16);
 	cluster_finish(cluster);
 	problem = make_case(cluster, workers, reducers, seed);
-	problem->request.routing = between(random, 0, 3) ? ROUTE_FIXED : ROUTE_ECMP;
+	problem->request.routing = between(random, 0, 3) ? ROUTE_FIXED :
+							   ROUTE_ECMP;
 	return problem;
 }

@@ -37,7 +37,8 @@ static bool within(const struct profile *a, const struct profile *b)
 }
 
 /* A tree that loads everything at least as much as another is never needed. */
-static void keep(struct listing *listing, u32 tree, const struct profile *profile)
+static void keep(struct listing *listing, u32 tree,
+		 const struct profile *profile)
 {
 	struct profile *all = listing->profiles[tree];
 	u32 kept = 0;
@@ -56,9 +57,9 @@ static void keep(struct listing *listing, u32 tree, const struct profile *profil
 static void weigh(struct listing *listing, u32 index, struct route_tree *tree)
 {
 	const struct route_case *problem = listing->problem;
-	struct route_job job = { "job", problem->hosts, problem->job.worker_count,
-				 tree,	1,		1,
-				 1 };
+	struct route_job job = {
+		"job", problem->hosts, problem->job.worker_count, tree, 1, 1, 1
+	};
 	struct route_plan plan = { problem->request.routing, &job, 1 };
 	char error[PLAN_ERROR_BYTES];
 	struct profile profile = {};
@@ -68,7 +69,8 @@ static void weigh(struct listing *listing, u32 index, struct route_tree *tree)
 		return;
 	for (u32 i = 0; i < loads.count; i++) {
 		const struct route_limit *limit = &loads.limits[i];
-		u32 *place = &listing->places[limit->kind][limit->node][limit->to];
+		u32 *place =
+			&listing->places[limit->kind][limit->node][limit->to];
 
 		*place = *place ?: ++listing->limit_count;
 		profile.full[*place - 1] = limit->gbps / limit->limit_gbps;
@@ -88,8 +90,8 @@ static void add_hop(const struct listing *listing, struct route_tree *tree,
 	hop->merges = merges;
 	hop->path[0] = from;
 	for (hop->length = 1; from != hop->to; hop->length++) {
-		from = cluster_other_end(&links[listing->next_links[hop->to][from]],
-					 from);
+		from = cluster_other_end(
+			&links[listing->next_links[hop->to][from]], from);
 		hop->path[hop->length] = from;
 	}
 }
@@ -98,7 +100,8 @@ static void add_hop(const struct listing *listing, struct route_tree *tree,
  * Tries the tree whose choices are the digits of @number, and returns false
  * past the last. An endpoint that chooses itself stays out.
  */
-static bool try_tree(struct listing *listing, u32 index, u32 reducer, u64 number)
+static bool try_tree(struct listing *listing, u32 index, u32 reducer,
+		     u64 number)
 {
 	const struct route_demand *job = &listing->problem->job;
 	u32 choices = listing->endpoint_count + 1, paths[NODES_MAX][NODES_MAX];
@@ -111,7 +114,8 @@ static bool try_tree(struct listing *listing, u32 index, u32 reducer, u64 number
 	for (u32 i = 0; i < job->worker_count; i++) {
 		if (job->workers[i] == reducer)
 			continue;
-		add_hop(listing, &tree, job->workers[i], number % choices, false);
+		add_hop(listing, &tree, job->workers[i], number % choices,
+			false);
 		number /= choices;
 	}
 	for (u32 i = 0; i < listing->endpoint_count; i++) {
@@ -159,7 +163,8 @@ static double least_time(const struct listing *listing,
 	least = time_with(listing, chosen, count, base, left, inner);
 	for (u32 i = 0; i < SECTIONS; i++) {
 		double probe = inner + golden * (far - inner);
-		double time = time_with(listing, chosen, count, base, left, probe);
+		double time =
+			time_with(listing, chosen, count, base, left, probe);
 
 		if (time < least) {
 			near = inner;
@@ -195,7 +200,7 @@ double route_exhaustive(const struct route_case *problem)
 	const u32 *reducers = job->reducer_count ? job->reducers : job->workers;
 	struct listing listing = { .problem = problem,
 				   .trees = job->reducer_count ?:
-							       job->worker_count };
+						    job->worker_count };
 	const struct profile *chosen[TREES_MAX];
 	double best;
 

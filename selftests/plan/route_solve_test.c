@@ -46,8 +46,8 @@ static int solve(const struct route_case *problem, struct route_answer *answer)
 	return err;
 }
 
-static bool same_plans(const struct cluster *cluster, const struct route_plan *a,
-		       const struct route_plan *b)
+static bool same_plans(const struct cluster *cluster,
+		       const struct route_plan *a, const struct route_plan *b)
 {
 	json_t *left = route_plan_to_json(cluster, a);
 	json_t *right = route_plan_to_json(cluster, b);

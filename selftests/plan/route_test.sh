@@ -134,8 +134,8 @@ jobs_are_max_min_fair() {
 
 faults_are_named() {
 	paper_network
-	refused "'w7'" --workers 'w[1-7]'
-	refused "'s3'" --workers 'w[1-6]' --reducers s3
+	refused 'w7 is an unknown host' --workers 'w[1-7]'
+	refused 's3 is an unknown host' --workers 'w[1-6]' --reducers s3
 	refused 'workers is missing'
 	refused 'nothing to route' --workers w1
 	refused "two jobs are named 'x'" --job x --workers w1,w2 --job x --workers w3,w4

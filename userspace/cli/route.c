@@ -189,14 +189,16 @@ static int check_main(int argc, char **argv)
 
 	read_options(argc, argv, known, check_help, &options);
 	if (optind == argc)
-		cli_usage_error("the plan is missing; 'ina route --output FILE' makes one");
+		cli_usage_error(
+			"the plan is missing; 'ina route --output FILE' makes one");
 	path = argv[optind++];
 	cli_no_operands(argc, argv);
 	report.cluster = cli_cluster_read(&options.cluster);
 	report.plan = route_plan_read(report.cluster, path, error);
 	if (!report.plan)
 		errx(EXIT_USAGE, "%s", error);
-	failure = route_check(report.cluster, report.plan, &report.loads, error);
+	failure =
+		route_check(report.cluster, report.plan, &report.loads, error);
 	if (report.loads.count)
 		save(options.svg, &report, route_report_draw);
 	print_verdict(&report, failure ? error : NULL, options.json);
@@ -208,7 +210,8 @@ static int check_main(int argc, char **argv)
 int route_main(int argc, char **argv)
 {
 	static const struct cli_command commands[] = {
-		{ "check", "verify a stored plan against a cluster", check_main },
+		{ "check", "verify a stored plan against a cluster",
+		  check_main },
 		{ "apply", "hand a plan to the inads", route_apply_main },
 		{ "withdraw", "make them forget it", route_withdraw_main },
 		{},

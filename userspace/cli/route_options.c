@@ -37,7 +37,8 @@ bool cli_route_option(struct cli_route *options, int option)
 {
 	struct route_request *request = &options->request;
 
-	if (option == CLI_JOB || option == CLI_WORKERS || option == CLI_REDUCERS)
+	if (option == CLI_JOB || option == CLI_WORKERS ||
+	    option == CLI_REDUCERS)
 		take_job_option(options, option);
 	else if (option == CLI_ROUTING)
 		request->routing =
@@ -67,8 +68,8 @@ static u32 *find_hosts(const struct cluster *cluster, const char *what,
 	return hosts;
 }
 
-static void make_demand(struct cli_route *options, const struct cluster *cluster,
-			u32 index)
+static void make_demand(struct cli_route *options,
+			const struct cluster *cluster, u32 index)
 {
 	typeof(*options->jobs) *job = &options->jobs[index];
 	struct route_demand *demand = &options->demands[index];
@@ -76,14 +77,17 @@ static void make_demand(struct cli_route *options, const struct cluster *cluster
 	demand->name = job->name ?: plan_format("job%u", index + 1);
 	if (!job->workers)
 		cli_usage_error("--workers is missing%s%s",
-				job->name ? " after --job " : "", job->name ?: "");
+				job->name ? " after --job " : "",
+				job->name ?: "");
 	for (u32 i = 0; i < index; i++)
 		if (!strcmp(options->demands[i].name, demand->name))
-			cli_usage_error("two jobs are named '%s'", demand->name);
+			cli_usage_error("two jobs are named '%s'",
+					demand->name);
 	demand->workers = find_hosts(cluster, "--workers", job->workers,
 				     &demand->worker_count);
 	if (job->reducers)
-		demand->reducers = find_hosts(cluster, "--reducers", job->reducers,
+		demand->reducers = find_hosts(cluster, "--reducers",
+					      job->reducers,
 					      &demand->reducer_count);
 }
 

@@ -14,13 +14,15 @@
 
 #define STAGES 32 /* of a round, each cooler than the last */
 
-static inline double overload(const struct search *search, u32 limit, double load)
+static inline double overload(const struct search *search, u32 limit,
+			      double load)
 {
 	return load - search->model->capacities[limit] * (1 + 1e-10) -
 	       search->flow * 1e-10;
 }
 
-static inline double penalty(const struct search *search, u32 limit, double load)
+static inline double penalty(const struct search *search, u32 limit,
+			     double load)
 {
 	double over = overload(search, limit, load);
 
@@ -88,9 +90,8 @@ static u32 move_share(struct search *search, u32 tree)
 	struct model *model = search->model;
 	const struct model_job *job = model_job_of(model, tree);
 	u32 other = job->first_tree + model_below(model, job->tree_count);
-	int columns = ceil(pow(2 * search->now->columns[tree],
-			       model_chance(model)) /
-			   2);
+	int columns = ceil(
+		pow(2 * search->now->columns[tree], model_chance(model)) / 2);
 
 	if (other != tree) {
 		editor_give(search->editor, tree, -columns,
@@ -127,7 +128,8 @@ static void step(struct search *search, double temperature)
 	} else {
 		moved = move_at_random(editor, tree, search->goal->merging);
 	}
-	cost = moved ? cost_of_changes(search) + ENDPOINT_COST * (editor->excess - excess) :
+	cost = moved ? cost_of_changes(search) +
+			       ENDPOINT_COST * (editor->excess - excess) :
 		       INFINITY;
 	if (cost > 12 * temperature - 1e-9 ||
 	    (cost > 0 && cost > -temperature * log(model_chance(model)))) {
@@ -157,8 +159,10 @@ bool anneal(struct search *search, u64 work)
 
 	start_round(search);
 	memset(search->blame, 0, model->limit_count * sizeof(double));
-	for (u32 stage = 0; stage < STAGES && model->work < search->end; stage++) {
-		double temperature = hot * pow(COLD / hot, stage / (STAGES - 1.0));
+	for (u32 stage = 0; stage < STAGES && model->work < search->end;
+	     stage++) {
+		double temperature =
+			hot * pow(COLD / hot, stage / (STAGES - 1.0));
 		u64 end = model->work + work / STAGES + 1;
 
 		while (model->work < end) {
@@ -171,6 +175,23 @@ bool anneal(struct search *search, u64 work)
 	return false;
 }
 
+/* A relay on the network's own route changes no load, so no step removes it. */
+static void drop_relay(struct search *search, u32 tree, u16 site)
+{
+	struct editor *editor = search->editor;
+	const struct vertex *vertex = &editor_tree(editor, tree)[site];
+
+	if (!model_may_stop(search->model, tree, site) || !vertex->flows ||
+	    (vertex->merges && vertex->flows > 1))
+		return;
+	while (vertex->child != NO_SITE)
+		editor_move(editor, tree, vertex->child, vertex->parent);
+	if (editor->excess || cost_of_changes(search) > 1e-6)
+		editor_undo(editor);
+	else
+		keep_changes(search);
+}
+
 void descend(struct search *search, u64 work)
 {
 	struct model *model = search->model;
@@ -181,4 +202,9 @@ void descend(struct search *search, u64 work)
 		search->blame[limit] = 1e6;
 	while (model->work < end)
 		step(search, 0);
+	for (u32 tree = 0; tree < model->tree_count; tree++)
+		for (u32 i = 0;
+		     search->now->columns[tree] && i < model->endpoint_count;
+		     i++)
+			drop_relay(search, tree, model->endpoints[i]);
 }

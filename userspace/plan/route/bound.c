@@ -68,8 +68,8 @@ static void add_limits(struct program *program)
 	program->one_switch = arcs * model->job_count > ARCS_BY_JOB;
 	for (u32 i = 0; i < cluster->link_count; i++)
 		if (is_arc(program, i))
-			program->link_rows[i] =
-				limit_row(program, model_link_capacity(model, i));
+			program->link_rows[i] = limit_row(
+				program, model_link_capacity(model, i));
 	for (u32 i = 0; i < cluster->node_count; i++) {
 		const struct cluster_node *node = &cluster->nodes[i];
 
@@ -77,8 +77,9 @@ static void add_limits(struct program *program)
 			program, node->is_switch || !matters(program, i) ?
 					 INFINITY :
 					 node->ingress_gbps / model->unit);
-		program->merging_rows[i] = limit_row(
-			program, node->aggregate_gbps / model->unit ?: INFINITY);
+		program->merging_rows[i] =
+			limit_row(program, node->aggregate_gbps / model->unit ?:
+						   INFINITY);
 	}
 }
 
@@ -140,7 +141,8 @@ static void add_cuts(struct program *program, u32 level)
 	free(capacities);
 }
 
-static bool crosses(const struct program *program, const struct cut *cut, u32 tree)
+static bool crosses(const struct program *program, const struct cut *cut,
+		    u32 tree)
 {
 	const struct model *model = program->model;
 	const struct model_job *job = model_job_of(model, tree);
@@ -164,7 +166,8 @@ static void add_nodes(struct program *program, u32 tree)
 
 	for (u32 i = 0; i < cluster->node_count; i++) {
 		u16 site = model->site_of[i];
-		bool rank = site != NO_SITE && model_has_rank(model, tree, site);
+		bool rank = site != NO_SITE &&
+			    model_has_rank(model, tree, site);
 		bool merges = !rank && cluster->nodes[i].aggregate_gbps;
 
 		program->in[i] = program->out[i] = CLUSTER_NONE;
@@ -183,7 +186,8 @@ static void add_arc(struct program *program, u32 link, u32 from, u32 to)
 {
 	struct lp *lp = &program->lp;
 
-	if (program->out[from] == CLUSTER_NONE || program->in[to] == CLUSTER_NONE)
+	if (program->out[from] == CLUSTER_NONE ||
+	    program->in[to] == CLUSTER_NONE)
 		return;
 	lp_column(lp, 0, INFINITY);
 	lp_add(lp, program->out[from], -1);
@@ -268,8 +272,9 @@ static double solve(struct program *program)
 	for (u32 level = 0; level < CUT_LEVELS; level++)
 		add_cuts(program, level);
 	for (u32 tree = 0, count; tree < model->tree_count; tree += count) {
-		count = program->by_tree ? 1 :
-					   model_job_of(model, tree)->tree_count;
+		count = program->by_tree ?
+				1 :
+				model_job_of(model, tree)->tree_count;
 		add_fluid(program, tree, count);
 	}
 	rate = lp_column(lp, -1, model->ceiling);

@@ -113,7 +113,8 @@ static bool within_reach(struct knapsack *sack, double job_rate)
 {
 	const struct model_job *job = sack->job;
 	double *fewest = plan_alloc(job->worker_count + 1, sizeof(*fewest));
-	double(*needed)[PARTS + 1] = plan_alloc(job->tree_count, sizeof(*needed));
+	double(*needed)[PARTS + 1] =
+		plan_alloc(job->tree_count, sizeof(*needed));
 	double *least = needed[0], merging;
 
 	for (u32 parts = 1; parts <= PARTS; parts++) {
@@ -121,10 +122,10 @@ static bool within_reach(struct knapsack *sack, double job_rate)
 
 		count_endpoints(sack, rate, fewest);
 		for (u32 i = 0; i < job->tree_count; i++)
-			needed[i][parts] = fmax(
-				needed[i][parts - 1],
-				merging_needed(sack, job->first_tree + i,
-					       job_rate, rate, fewest));
+			needed[i][parts] =
+				fmax(needed[i][parts - 1],
+				     merging_needed(sack, job->first_tree + i,
+						    job_rate, rate, fewest));
 	}
 	for (u32 i = 1; i < job->tree_count; i++)
 		add_tree(least, needed[i]);

@@ -48,7 +48,8 @@ static void list_node(const struct checker *checker, u32 index,
 					(link->ends[0] == index)];
 
 		limit.node = cluster_other_end(link, index);
-		limit.limit_gbps = fmax(cluster_spare_gbps(link, limit.node), 0);
+		limit.limit_gbps =
+			fmax(cluster_spare_gbps(link, limit.node), 0);
 		add_limit(loads, limit, tally);
 		tally_add(&ingress, tally->gbps, tally->jobs);
 	}
@@ -71,9 +72,9 @@ static int fullest_first(const void *a, const void *b)
 
 	if (more > 0 || more < 0)
 		return more > 0 ? 1 : -1;
-	return (int)right->kind - (int)left->kind ?:
-	       (int)left->node - (int)right->node ?:
-						    (int)left->to - (int)right->to;
+	return (int)right->kind - (int)left->kind	  ?:
+		       (int)left->node - (int)right->node ?:
+		       (int)left->to - (int)right->to;
 }
 
 static int check_limits(struct checker *checker, struct route_loads *loads)
@@ -86,14 +87,15 @@ static int check_limits(struct checker *checker, struct route_loads *loads)
 	if (!loads->count)
 		return plan_explain(checker->error, -EINVAL,
 				    "the plan sends nothing");
-	qsort(loads->limits, loads->count, sizeof(*loads->limits), fullest_first);
+	qsort(loads->limits, loads->count, sizeof(*loads->limits),
+	      fullest_first);
 	fullest = loads->limits;
 	if (fullest->gbps <= fullest->limit_gbps * (1 + TOLERANCE))
 		return 0;
 	name = route_limit_name(checker->cluster, fullest);
 	plan_explain(checker->error, 0,
-		     "the %s would carry %.7g Gbit/s, and has room for %.7g", name,
-		     fullest->gbps, fullest->limit_gbps);
+		     "the %s would carry %.7g Gbit/s, and has room for %.7g",
+		     name, fullest->gbps, fullest->limit_gbps);
 	free(name);
 	return -ERANGE;
 }
@@ -104,8 +106,10 @@ int route_check(const struct cluster *cluster, const struct route_plan *plan,
 	struct checker checker = {
 		.cluster = cluster,
 		.plan = plan,
-		.links = plan_alloc(2 * cluster->link_count, sizeof(struct tally)),
-		.merging = plan_alloc(cluster->node_count, sizeof(struct tally)),
+		.links = plan_alloc(2 * cluster->link_count,
+				    sizeof(struct tally)),
+		.merging =
+			plan_alloc(cluster->node_count, sizeof(struct tally)),
 		.error = error,
 	};
 	struct route_loads found = {};

@@ -5,7 +5,11 @@
 
 #include "plan.h"
 
-enum route_limit_kind { ROUTE_LINK, ROUTE_INGRESS, ROUTE_MERGING };
+enum route_limit_kind {
+	ROUTE_LINK,
+	ROUTE_INGRESS,
+	ROUTE_MERGING
+};
 
 struct route_limit {
 	enum route_limit_kind kind;

@@ -54,9 +54,9 @@ static void visit(struct survey *survey, u32 index)
 
 		if (inward(survey, index, i) != CLUSTER_NONE) {
 			place->ways += there->ways;
-			place->tie_break =
-				ina_min(place->tie_break,
-					there->tie_break + survey->tie_breaks[link]);
+			place->tie_break = ina_min(
+				place->tie_break,
+				there->tie_break + survey->tie_breaks[link]);
 		} else if (!there->ring && forwards(survey, index)) {
 			*there = (struct place){ .ring = place->ring + 1,
 						 .tie_break = ~0ULL };
@@ -108,13 +108,15 @@ static int check_hop(struct survey *survey, const struct loaded_hop *loaded)
 		if (link == CLUSTER_NONE)
 			return refuse_hop(checker, hop, "has no link to", next);
 		if (!forwards(survey, next))
-			return refuse_hop(checker, hop, "crosses the host", next);
+			return refuse_hop(checker, hop, "crosses the host",
+					  next);
 		if (places[here].ring != hop->length - i ||
-		    (fixed && places[here].tie_break !=
-				      places[next].tie_break +
-					      survey->tie_breaks[link]))
+		    (fixed &&
+		     places[here].tie_break !=
+			     places[next].tie_break + survey->tie_breaks[link]))
 			return refuse_hop(checker, hop,
-					  "leaves the network's route at", here);
+					  "leaves the network's route at",
+					  here);
 		if (fixed)
 			cross(checker, link, loaded->load.gbps,
 			      loaded->load.jobs);
@@ -134,7 +136,8 @@ static void spread(struct survey *survey)
 			&survey->checker->cluster->nodes[index];
 		const struct place *place = &survey->places[index];
 
-		for (u32 i = 0; place->passing.jobs && i < node->link_count; i++) {
+		for (u32 i = 0; place->passing.jobs && i < node->link_count;
+		     i++) {
 			u32 next = inward(survey, index, i);
 			double gbps;
 
@@ -155,7 +158,8 @@ static int by_destination(const void *a, const void *b)
 	const struct route_hop *left = ((const struct loaded_hop *)a)->hop;
 	const struct route_hop *right = ((const struct loaded_hop *)b)->hop;
 
-	return (int)left->to - (int)right->to ?: (int)left->from - (int)right->from;
+	return (int)left->to - (int)right->to ?:
+		       (int)left->from - (int)right->from;
 }
 
 int check_paths(struct checker *checker)

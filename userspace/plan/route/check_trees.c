@@ -8,7 +8,10 @@
 
 #include "checker.h"
 
-enum { WORKS = 1, REDUCES = 2 };
+enum {
+	WORKS = 1,
+	REDUCES = 2
+};
 
 struct walk {
 	struct checker *checker;
@@ -19,8 +22,8 @@ struct walk {
 	u32 *reaching; /* by hop: the flows that reach its start */
 };
 
-static int __attribute__((format(printf, 2, 3)))
-refuse(const struct walk *walk, const char *format, ...)
+static int __attribute__((format(printf, 2, 3))) refuse(const struct walk *walk,
+							const char *format, ...)
 {
 	char why[PLAN_ERROR_BYTES];
 	va_list args;
@@ -85,9 +88,10 @@ static int check_ends(struct walk *walk, u32 index)
 		return refuse(walk, "'%s' has a hop too many", from);
 	walk->leaving[hop->from] = index + 1;
 	if (hop->to != walk->tree->reducer && !is_endpoint(walk, hop->to))
-		return refuse(walk,
-			      "'%s' sends to '%s', which is neither the reducer nor an endpoint",
-			      from, checker_name(walk->checker, hop->to));
+		return refuse(
+			walk,
+			"'%s' sends to '%s', which is neither the reducer nor an endpoint",
+			from, checker_name(walk->checker, hop->to));
 	if (hop->merges && !is_endpoint(walk, hop->from))
 		return refuse(walk, "'%s' merges, but is no endpoint", from);
 	return 0;
@@ -121,7 +125,8 @@ static int load_hop(struct walk *walk, u32 index)
 {
 	const struct route_hop *hop = &walk->tree->hops[index];
 	struct checker *checker = walk->checker;
-	double gbps = walk->job->gbps * walk->tree->columns / walk->job->columns;
+	double gbps =
+		walk->job->gbps * walk->tree->columns / walk->job->columns;
 	u64 job = 1ULL << (walk->job - checker->plan->jobs);
 	u32 flows = walk->reaching[index];
 
@@ -144,7 +149,8 @@ static int check_tree(struct walk *walk)
 	walk->reaching = plan_alloc(tree->hop_count, sizeof(u32));
 	for (u32 i = 0; !err && i < tree->hop_count; i++)
 		err = check_ends(walk, i);
-	for (u32 i = 0; !err && tree->columns && i < walk->job->worker_count; i++)
+	for (u32 i = 0; !err && tree->columns && i < walk->job->worker_count;
+	     i++)
 		err = follow(walk, walk->job->workers[i]);
 	for (u32 i = 0; !err && i < tree->hop_count; i++)
 		err = load_hop(walk, i);
@@ -234,7 +240,8 @@ int check_endpoint_counts(struct checker *checker)
 	}
 	if (host == CLUSTER_NONE)
 		return 0;
-	return plan_explain(checker->error, -E2BIG,
-			    "'%s' has more endpoints than the %u that a flow can use",
-			    checker_name(checker, host), INA_ENDPOINTS_MAX);
+	return plan_explain(
+		checker->error, -E2BIG,
+		"'%s' has more endpoints than the %u that a flow can use",
+		checker_name(checker, host), INA_ENDPOINTS_MAX);
 }

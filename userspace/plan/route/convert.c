@@ -18,8 +18,8 @@ static void write_hop(struct model *model, const struct vertex *vertex,
 	hop->path = plan_alloc(hop->length, sizeof(*hop->path));
 	hop->path[0] = node;
 	for (u32 i = 1; i < hop->length; i++) {
-		node = cluster_other_end(&model->cluster->links[steps[node].link],
-					 node);
+		node = cluster_other_end(
+			&model->cluster->links[steps[node].link], node);
 		hop->path[i] = node;
 	}
 }
@@ -55,7 +55,8 @@ struct route_plan *forest_to_plan(struct model *model,
 
 	plan->routing = model->routing;
 	for (u32 j = 0; j < model->job_count; j++) {
-		struct route_job *job = plan_append(plan->jobs, plan->job_count);
+		struct route_job *job =
+			plan_append(plan->jobs, plan->job_count);
 
 		job->name = plan_strdup(request->jobs[j].name);
 		job->gbps = forest->rates[j] * model->unit;
@@ -76,7 +77,8 @@ static void read_way(struct editor *editor, u32 index,
 {
 	struct model *model = editor->model;
 	const struct vertex *vertices = editor_tree(editor, index);
-	const struct route_hop *hop = route_hop_from(tree, model->sites[site].node);
+	const struct route_hop *hop =
+		route_hop_from(tree, model->sites[site].node);
 
 	for (u32 i = 0; hop && i < tree->hop_count; i++) {
 		u16 next = model->site_of[hop->to];
@@ -146,7 +148,8 @@ bool forest_from_plan(struct editor *editor, const struct route_plan *plan,
 		for (u32 i = 0; forest->columns[tree] && i < job->worker_count;
 		     i++)
 			if (job->workers[i] != model->trees[tree].reducer)
-				read_way(editor, tree, tree_in(model, plan, tree),
+				read_way(editor, tree,
+					 tree_in(model, plan, tree),
 					 job->workers[i]);
 	}
 	editor_rate(editor, forest);

@@ -10,7 +10,16 @@
 /* Beyond so many loaded links, their labels would hide each other. */
 #define LABELLED_LINKS_MAX 40
 
-enum { WORKER, REDUCER, MERGER, RELAY, LOADED, BUSY, FULL, MARKS };
+enum {
+	WORKER,
+	REDUCER,
+	MERGER,
+	RELAY,
+	LOADED,
+	BUSY,
+	FULL,
+	MARKS
+};
 
 static const struct cluster_mark legend[MARKS] = {
 	[WORKER] = { "#4477aa", "worker" },
@@ -36,9 +45,11 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 		const struct route_tree *tree = &job->trees[i];
 
 		mark(&nodes[tree->reducer], REDUCER,
-		     plan_format("%.2g%%", 100.0 * tree->columns / job->columns));
+		     plan_format("%.2g%%",
+				 100.0 * tree->columns / job->columns));
 		if (tree->columns == job->columns)
-			mark(&nodes[tree->reducer], REDUCER, plan_strdup("100%"));
+			mark(&nodes[tree->reducer], REDUCER,
+			     plan_strdup("100%"));
 		for (u32 k = 0; k < tree->hop_count; k++)
 			if (!nodes[tree->hops[k].to].colour)
 				mark(&nodes[tree->hops[k].to], RELAY, NULL);
@@ -74,11 +85,14 @@ static void mark_loads(const struct route_report *report,
 		u32 link = node->links[0];
 
 		if (limit->kind == ROUTE_MERGING) {
-			mark(&nodes[limit->node], MERGER, load_label(limit));
+			mark(&nodes[limit->node],
+			     route_limit_full(limit) ? FULL : MERGER,
+			     load_label(limit));
 			continue;
 		}
 		if (limit->kind == ROUTE_LINK)
-			link = cluster_find_link(cluster, limit->node, limit->to);
+			link = cluster_find_link(cluster, limit->node,
+						 limit->to);
 		else if (node->link_count > 1)
 			continue;
 		mark(&links[link], fullness(limit),

@@ -22,8 +22,8 @@ static u16 first_with_room(struct fitting *fitting, u32 tree, u16 from)
 	while (steps[node].link != CLUSTER_NONE) {
 		u16 site;
 
-		node = cluster_other_end(&model->cluster->links[steps[node].link],
-					 node);
+		node = cluster_other_end(
+			&model->cluster->links[steps[node].link], node);
 		site = model->site_of[node];
 		if (model_may_stop(model, tree, site) &&
 		    fitting->taken[site] + rate <=
@@ -101,11 +101,11 @@ void first_fit(struct editor *editor, struct forest *forest, bool again,
 
 	editor_rate(editor, forest);
 	forest_copy(model, direct, forest);
-	low = least = fmax(forest_slowest(model, forest), bound / 1024);
+	low = least = forest_slowest(model, forest) ?: bound / 1024;
 	for (u32 i = 0; model->endpoint_count && i < scans + halvings; i++) {
-		double rate = i < scans ?
-				      least * pow(bound / least, (i + 1.0) / scans) :
-				      sqrt(low * high);
+		double rate = i < scans ? least * pow(bound / least,
+						      (i + 1.0) / scans) :
+					  sqrt(low * high);
 
 		forest_copy(model, trial, direct);
 		fit_at(editor, trial, again, rate);

@@ -25,8 +25,8 @@ static void reset_tree(struct model *model, struct forest *forest, u32 tree)
 	u16 root = model->trees[tree].reducer;
 
 	for (u32 site = 0; site < model->site_count; site++)
-		vertices[site] = (struct vertex){ .parent = NO_SITE,
-						  .child = NO_SITE };
+		vertices[site] =
+			(struct vertex){ .parent = NO_SITE, .child = NO_SITE };
 	for (u32 i = job->worker_count; i--;) {
 		u16 site = job->workers[i], next = vertices[root].child;
 
@@ -127,7 +127,8 @@ static struct demand take_demand(struct editor *editor)
 	return demand;
 }
 
-static struct demand weigh_job(struct editor *editor, const struct model_job *job)
+static struct demand weigh_job(struct editor *editor,
+			       const struct model_job *job)
 {
 	for (u32 i = 0; i < job->tree_count; i++) {
 		u32 tree = job->first_tree + i;
@@ -147,9 +148,9 @@ static double level_of(const struct demand *demand, const double *left,
 	for (u32 i = 0; i < demand->count; i++) {
 		u32 limit = demand->limits[i];
 
-		level = fmin(level, fmax(left[limit], 0) /
-					    fmax(rising[limit],
-						 demand->loads[i]));
+		level = fmin(level,
+			     fmax(left[limit], 0) /
+				     fmax(rising[limit], demand->loads[i]));
 	}
 	return level;
 }

@@ -34,7 +34,6 @@ struct editor {
 	u16 excess; /* those past INA_ENDPOINTS_MAX, of all ranks */
 };
 
-
 struct forest *forest_new(struct model *model);
 /* All flows direct, in equal shares, as in a new one. */
 void forest_reset(struct model *model, struct forest *forest);

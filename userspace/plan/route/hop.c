@@ -66,7 +66,8 @@ static void use_all_paths(struct model *model, struct uses *uses,
 		for (u32 i = 0; steps[here].distance && i < node->link_count;
 		     i++) {
 			u32 link = node->links[i];
-			u32 next = cluster_other_end(&cluster->links[link], here);
+			u32 next =
+				cluster_other_end(&cluster->links[link], here);
 
 			if (steps[next].distance != steps[here].distance - 1 ||
 			    (steps[next].distance && next < cluster->hosts))

@@ -34,6 +34,7 @@ static inline u32 access_link(const struct model *model, u16 site)
 }
 
 /* Sets the chances. @rate is what phase 1 expects. */
-bool inart_solve(struct model *model, struct relaxation *relaxation, double rate);
+bool inart_solve(struct model *model, struct relaxation *relaxation,
+		 double rate);
 
 #endif /* INA_PLAN_ROUTE_INART_H */

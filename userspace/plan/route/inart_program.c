@@ -70,9 +70,10 @@ static void add_column(struct program *program, const struct bundle *bundle,
 			continue;
 		add_load(program, model->sites[from].merging, load);
 		/* Each flow pays for the sum as if as many joined it as fit. */
-		load /= fmin(tree->senders,
-			     fmax(2, model->capacities[model->sites[from].merging] /
-					     flow_rate));
+		load /= fmin(
+			tree->senders,
+			fmax(2, model->capacities[model->sites[from].merging] /
+					flow_rate));
 	}
 }
 
@@ -84,8 +85,8 @@ static void settle_access(struct program *program, const struct bundle *bundle,
 		u32 link = access_link(program->model, bundle->workers[i]);
 
 		if (link != CLUSTER_NONE)
-			program->settled[model_link_limit(program->model, link)] +=
-				share;
+			program->settled[model_link_limit(program->model,
+							  link)] += share;
 	}
 }
 
@@ -102,9 +103,10 @@ static void pose(struct program *program, const struct relaxation *relaxation,
 		for (u32 i = 0; i < bundle->option_count; i++) {
 			lp_column(lp, 0, INFINITY);
 			lp_add(lp, row, 1);
-			add_column(program, bundle,
-				   &relaxation->options[bundle->first_option + i],
-				   share, 1);
+			add_column(
+				program, bundle,
+				&relaxation->options[bundle->first_option + i],
+				share, 1);
 		}
 		settle_access(program, bundle, share);
 	}
@@ -128,7 +130,8 @@ static void settle(struct program *program, struct relaxation *relaxation,
 			u32 option = bundle->first_option + i;
 
 			relaxation->chances[option] = *value;
-			add_column(program, bundle, &relaxation->options[option],
+			add_column(program, bundle,
+				   &relaxation->options[option],
 				   share_of(program->model, relaxation,
 					    bundle->tree),
 				   *value);
@@ -137,7 +140,8 @@ static void settle(struct program *program, struct relaxation *relaxation,
 	program->settling = false;
 }
 
-bool inart_solve(struct model *model, struct relaxation *relaxation, double rate)
+bool inart_solve(struct model *model, struct relaxation *relaxation,
+		 double rate)
 {
 	struct program program = {
 		.model = model,
@@ -147,7 +151,8 @@ bool inart_solve(struct model *model, struct relaxation *relaxation, double rate
 	u32 count = relaxation->bundle_count;
 	bool solved = true;
 
-	relaxation->chances = plan_alloc(relaxation->option_count, sizeof(double));
+	relaxation->chances =
+		plan_alloc(relaxation->option_count, sizeof(double));
 	for (u32 i = 0; solved && i < count; i += BUNDLES_AT_ONCE) {
 		const struct bundle *first = &relaxation->bundles[i];
 		const struct bundle *end =

@@ -48,7 +48,8 @@ static void add_bundles(struct model *model, struct relaxation *relaxation,
 		if (job->workers[i] == model->trees[tree].reducer)
 			continue;
 		if (!*index) {
-			plan_append(relaxation->bundles, relaxation->bundle_count)
+			plan_append(relaxation->bundles,
+				    relaxation->bundle_count)
 				->tree = tree;
 			*index = relaxation->bundle_count;
 		}
@@ -70,9 +71,10 @@ static void add_option(struct relaxation *relaxation, struct bundle *bundle,
 static u16 any_between(struct model *model, u32 tree, u16 a, u16 b)
 {
 	const struct hop *hop = model_between(model, a, b);
-	u16 site = hop->between_count ?
-			   hop->between[model_below(model, hop->between_count)] :
-			   NO_SITE;
+	u16 site =
+		hop->between_count ?
+			hop->between[model_below(model, hop->between_count)] :
+			NO_SITE;
 
 	return model_may_stop(model, tree, site) ? site : NO_SITE;
 }
@@ -83,7 +85,8 @@ static bool has_choice_of_path(struct model *model, u16 a, u16 b)
 }
 
 /* Where not all fit: the nearest, and then by turns one on the way and any. */
-static u16 pick_merger(struct model *model, const struct bundle *bundle, u32 turn)
+static u16 pick_merger(struct model *model, const struct bundle *bundle,
+		       u32 turn)
 {
 	u16 from = bundle->workers[0];
 
@@ -190,7 +193,8 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 		const struct bundle *bundle = &relaxation->bundles[i];
 
 		for (u32 k = 0; k < bundle->worker_count; k++) {
-			struct option option = draw(model, relaxation, bundle, k);
+			struct option option =
+				draw(model, relaxation, bundle, k);
 
 			relays[flow++] = option.relay;
 			if (option.merger == NO_SITE)

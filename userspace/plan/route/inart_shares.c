@@ -11,7 +11,12 @@
 /* Among equally fast shares, those in proportion to ingress round best. */
 #define EVENNESS 1e-3
 
-enum { INGRESS, MERGEABLE, EVEN, TREE_ROWS };
+enum {
+	INGRESS,
+	MERGEABLE,
+	EVEN,
+	TREE_ROWS
+};
 
 static double ingress_of(const struct model *model, u32 tree)
 {
@@ -24,7 +29,8 @@ static double all_merging(const struct model *model)
 	double sum = 0;
 
 	for (u32 i = 0; i < model->endpoint_count; i++)
-		sum += model->capacities[model->sites[model->endpoints[i]].merging];
+		sum += model->capacities[model->sites[model->endpoints[i]]
+						 .merging];
 	return sum;
 }
 
@@ -33,7 +39,8 @@ static void add_evenness(struct model *model, struct lp *lp)
 	double most = 1e-9;
 
 	for (u32 tree = 0; tree < model->tree_count; tree++)
-		most = fmax(most, fmin(ingress_of(model, tree), model->ceiling));
+		most = fmax(most,
+			    fmin(ingress_of(model, tree), model->ceiling));
 	lp_column(lp, EVENNESS, INFINITY);
 	for (u32 tree = 0; tree < model->tree_count; tree++)
 		lp_add(lp, tree * TREE_ROWS + EVEN,
@@ -49,9 +56,11 @@ static void add_rate(struct model *model, struct lp *lp, u32 job_rows)
 
 		for (u32 i = 0; job->worker_count > 1 && i < job->worker_count;
 		     i++)
-			most = fmin(most, model_node_capacity(
-						  model,
-						  model->sites[job->workers[i]].node));
+			most = fmin(
+				most,
+				model_node_capacity(
+					model,
+					model->sites[job->workers[i]].node));
 	}
 	lp_column(lp, -1, most);
 	for (u32 job = 0; job < model->job_count; job++)

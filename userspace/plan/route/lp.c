@@ -27,7 +27,8 @@ struct lp_entry {
 u32 lp_row(struct lp *lp, double least, double most)
 {
 	*plan_append(lp->rows, lp->row_count) =
-		(struct lp_row){ fmax(least, -DBL_MAX), fmin(most, DBL_MAX), 0 };
+		(struct lp_row){ fmax(least, -DBL_MAX), fmin(most, DBL_MAX),
+				 0 };
 	return lp->row_count - 1;
 }
 
@@ -69,14 +70,10 @@ void lp_free(struct lp *lp)
 	X(setLogLevel)     \
 	X(loadProblem)     \
 	X(primal)          \
-	X(initialSolve)    \
 	X(isProvenOptimal) \
 	X(getColSolution)
 #define CLP_POINTER(name) typeof(Clp_##name) *name;
 #define CLP_FIND(name) found &= !!(clp.name = dlsym(library, "Clp_" #name));
-
-/* Below this, presolving takes longer than solving. */
-#define PRESOLVE_COLUMNS 500
 
 static struct {
 	CLP_CALLS(CLP_POINTER)
@@ -93,9 +90,10 @@ int lp_load(char error[PLAN_ERROR_BYTES])
 	}
 	if (found)
 		return 0;
-	return plan_explain(error, -ENOPKG,
-			    "cannot load the LP solver (%s); install coinor-libclp1",
-			    dlerror());
+	return plan_explain(
+		error, -ENOPKG,
+		"cannot load the LP solver (%s); install coinor-libclp1",
+		dlerror());
 }
 
 /* One @field of each of the @count in @array, with room for one more. */
@@ -138,10 +136,7 @@ bool lp_solve(struct lp *lp)
 
 	clp.setLogLevel(model, 0);
 	hand_over(lp, model);
-	if (lp->column_count < PRESOLVE_COLUMNS)
-		clp.primal(model, 0);
-	else
-		clp.initialSolve(model);
+	clp.primal(model, 0);
 	solved = clp.isProvenOptimal(model);
 	lp->values = plan_alloc(lp->column_count, sizeof(*lp->values));
 	for (u32 i = 0; solved && i < lp->column_count; i++)
@@ -152,8 +147,9 @@ bool lp_solve(struct lp *lp)
 #else
 int lp_load(char error[PLAN_ERROR_BYTES])
 {
-	return plan_explain(error, -ENOPKG,
-			    "ina was built without an LP solver; install coinor-libclp-dev and build it again");
+	return plan_explain(
+		error, -ENOPKG,
+		"ina was built without an LP solver; install coinor-libclp-dev and build it again");
 }
 
 bool lp_solve(struct lp *lp)

@@ -34,7 +34,8 @@ void first_fit(struct editor *editor, struct forest *forest, bool again,
 /* Phase 1 sets @forest's shares, and the rates that it expects of them. */
 void inart_share(struct model *model, struct forest *forest);
 /* Phase 2's relaxation, in those shares. NULL if it would be too large. */
-struct relaxation *inart_relax(struct model *model, const struct forest *forest);
+struct relaxation *inart_relax(struct model *model,
+			       const struct forest *forest);
 /* Draws a forest from it, and rates that. */
 void inart_round(struct editor *editor, const struct relaxation *relaxation,
 		 struct forest *forest);

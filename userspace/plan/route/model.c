@@ -58,30 +58,36 @@ u32 model_link_limit(struct model *model, u32 link)
 	return model->limit_of[link];
 }
 
-static void widen(double range[2], double gbps)
+struct scale {
+	double most, exponents;
+	u32 count;
+};
+
+static void note_rate(struct scale *scale, double gbps)
 {
 	if (gbps > 0 && isfinite(gbps)) {
-		range[0] = fmin(range[0], gbps);
-		range[1] = fmax(range[1], gbps);
+		scale->most = fmax(scale->most, gbps);
+		scale->exponents += ilogb(gbps);
+		scale->count++;
 	}
 }
 
 static void choose_unit(struct model *model)
 {
 	const struct cluster *cluster = model->cluster;
-	double range[2] = { INFINITY, 0 };
+	struct scale scale = {};
 
 	for (u32 i = 0; i < cluster->link_count; i++)
-		widen(range, cluster->links[i].gbps);
+		note_rate(&scale, cluster->links[i].gbps);
 	for (u32 i = 0; i < cluster->node_count; i++) {
-		widen(range, cluster->nodes[i].aggregate_gbps);
-		widen(range, cluster->nodes[i].ingress_gbps);
+		note_rate(&scale, cluster->nodes[i].aggregate_gbps);
+		note_rate(&scale, cluster->nodes[i].ingress_gbps);
 	}
-	if (!range[1])
-		widen(range, 1);
-	/* A power of two, which rounds nothing. */
-	model->unit = ldexp(1, ilogb(range[0]));
-	model->ceiling = 1e4 * range[1] / model->unit;
+	if (!scale.count)
+		note_rate(&scale, 1);
+	/* A power of two, which rounds nothing, somewhat under a usual rate. */
+	model->unit = ldexp(1, lround(scale.exponents / scale.count) - 1);
+	model->ceiling = 1e4 * scale.most / model->unit;
 }
 
 static u16 add_site(struct model *model, u32 node)
@@ -113,8 +119,8 @@ static void add_job(struct model *model, const struct route_demand *demand)
 		tree->job = model->job_count - 1;
 		tree->reducer = add_site(model, reducers[i]);
 		for (u32 rank = 0; rank < job->worker_count; rank++)
-			tree->reducer_works |=
-				job->workers[rank] == tree->reducer;
+			tree->reducer_works |= job->workers[rank] ==
+					       tree->reducer;
 		tree->senders = job->worker_count - tree->reducer_works;
 		dedicated += !tree->reducer_works;
 		model->flow_count += tree->senders;
@@ -186,8 +192,8 @@ static void start_limits(struct model *model)
 
 		site->is_endpoint = true;
 		site->merging = model_new_limit(
-			model,
-			cluster->nodes[site->node].aggregate_gbps / model->unit);
+			model, cluster->nodes[site->node].aggregate_gbps /
+				       model->unit);
 	}
 }
 
@@ -219,7 +225,8 @@ void model_free(struct model *model)
 {
 	for (u32 a = 0; a < model->site_count; a++) {
 		for (u32 b = 0; b <= a; b++) {
-			struct hop *hop = model->hops[a * model->site_count + b];
+			struct hop *hop =
+				model->hops[a * model->site_count + b];
 
 			if (hop)
 				free(hop->between);

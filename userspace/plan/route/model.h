@@ -95,7 +95,8 @@ static inline struct hop *model_hop(struct model *model, u16 a, u16 b)
 		       model_make_hop(model, a, b);
 }
 
-static inline struct model_job *model_job_of(const struct model *model, u32 tree)
+static inline struct model_job *model_job_of(const struct model *model,
+					     u32 tree)
 {
 	return &model->jobs[model->trees[tree].job];
 }
@@ -113,8 +114,8 @@ static inline bool model_may_stop(const struct model *model, u32 tree, u16 site)
 
 static inline u32 model_below(struct model *model, u32 limit)
 {
-	model->random = model->random * 6364136223846793005ULL +
-			1442695040888963407ULL;
+	model->random =
+		model->random * 6364136223846793005ULL + 1442695040888963407ULL;
 	return (model->random >> 32) * limit >> 32;
 }
 

@@ -78,9 +78,10 @@ static u16 any_endpoint(const struct move *move, u16 a, u16 b)
 	}
 	if (kind == 3)
 		return model->endpoints[model_below(model, among)];
-	among = 1 + (among >> model_below(model, 32 - __builtin_clz(among))) / 2;
-	return model_nearest(model, one_in(move, 3) ? b : a)[model_below(model,
-									 among)];
+	among = 1 +
+		(among >> model_below(model, 32 - __builtin_clz(among))) / 2;
+	return model_nearest(
+		model, one_in(move, 3) ? b : a)[model_below(model, among)];
 }
 
 static bool may_enter(const struct move *move, u16 site)
@@ -100,8 +101,8 @@ static bool move_under(const struct move *move, u16 site, u16 parent)
 static void move_children(const struct move *move, u16 from, u16 to)
 {
 	while (move->vertices[from].child != NO_SITE)
-		editor_move(move->editor, move->tree, move->vertices[from].child,
-			    to);
+		editor_move(move->editor, move->tree,
+			    move->vertices[from].child, to);
 }
 
 static bool reattach(const struct move *move, u16 site)
@@ -206,8 +207,12 @@ bool move_at_random(struct editor *editor, u32 tree, bool merging)
 		swap,	  relocate, dissolve, toggle,
 	};
 	struct model *model = editor->model;
-	struct move move = { editor, model, editor_tree(editor, tree), tree,
-			     model->trees[tree].reducer, merging };
+	struct move move = { editor,
+			     model,
+			     editor_tree(editor, tree),
+			     tree,
+			     model->trees[tree].reducer,
+			     merging };
 	u32 kind = model_below(model, sizeof(kinds) / sizeof(*kinds));
 
 	if (!model->endpoint_count || !model->trees[tree].senders)

@@ -51,7 +51,8 @@ struct route_step *route_steps(const struct cluster *cluster,
 			continue;
 		for (u32 i = 0; i < node->link_count; i++) {
 			u32 link = node->links[i];
-			u32 far = cluster_other_end(&cluster->links[link], near);
+			u32 far =
+				cluster_other_end(&cluster->links[link], near);
 			u64 sum = sums[near] + tie_breaks[link];
 
 			if (steps[far].distance == CLUSTER_NONE) {
@@ -76,7 +77,8 @@ struct route_step *route_steps(const struct cluster *cluster,
 u32 *route_next_links(const struct cluster *cluster, u32 destination)
 {
 	u64 *tie_breaks = route_tie_breaks(cluster);
-	struct route_step *steps = route_steps(cluster, tie_breaks, destination);
+	struct route_step *steps =
+		route_steps(cluster, tie_breaks, destination);
 	u32 *links = plan_alloc(cluster->node_count, sizeof(*links));
 
 	for (u32 node = 0; node < cluster->node_count; node++)

@@ -10,12 +10,13 @@
 
 #include "plan.h"
 
-#define HOPS_MAX (4 * ROUTE_WORKERS_MAX) /* in one tree */
+#define HOPS_MAX (2 * ROUTE_WORKERS_MAX) /* in one tree */
 
 struct reader {
 	const struct cluster *cluster;
 	const char *path;
 	char where[64];
+	u32 workers, reducers; /* so far */
 	char *error;
 };
 
@@ -28,7 +29,8 @@ static int refuse(struct reader *reader, const char *key, const char *why)
 static void locate(struct reader *reader, u32 job, u32 tree)
 {
 	if (tree == CLUSTER_NONE)
-		snprintf(reader->where, sizeof(reader->where), "jobs[%u].", job);
+		snprintf(reader->where, sizeof(reader->where), "jobs[%u].",
+			 job);
 	else
 		snprintf(reader->where, sizeof(reader->where),
 			 "jobs[%u].reducers[%u].", job, tree);
@@ -87,7 +89,8 @@ static int read_hop(struct reader *reader, const json_t *object,
 		       &hop->length))
 		return -EINVAL;
 	if (merged && !json_is_boolean(merged))
-		return refuse(reader, "hops", "has a \"merged\" that is not true or false");
+		return refuse(reader, "hops",
+			      "has a \"merged\" that is not true or false");
 	hop->from = hop->path[0];
 	hop->to = hop->path[hop->length - 1];
 	hop->merges = json_is_true(merged);
@@ -129,11 +132,15 @@ static int read_job(struct reader *reader, const json_t *object, u32 index,
 	job->gbps = json_number_value(json_object_get(object, "rate"));
 	if (job->gbps <= 0)
 		return refuse(reader, "rate", "must be a number above zero");
-	if (read_nodes(reader, object, "workers", 1, ROUTE_WORKERS_MAX,
-		       &job->workers, &job->worker_count))
+	if (read_nodes(reader, object, "workers", 1,
+		       ROUTE_WORKERS_MAX - reader->workers, &job->workers,
+		       &job->worker_count))
 		return -EINVAL;
-	trees = get_list(reader, object, "reducers", 1, ROUTE_REDUCERS_MAX);
+	trees = get_list(reader, object, "reducers", 1,
+			 ROUTE_REDUCERS_MAX - reader->reducers);
 	job->tree_count = json_array_size(trees);
+	reader->workers += job->worker_count;
+	reader->reducers += job->tree_count;
 	job->trees = plan_alloc(job->tree_count, sizeof(*job->trees));
 	for (u32 i = 0; i < job->tree_count; i++) {
 		locate(reader, index, i);
@@ -169,15 +176,17 @@ static int compare_tree(struct reader *reader, const json_t *given,
 	if (share &&
 	    fabs(json_number_value(share) -
 		 json_number_value(json_object_get(derived, "share"))) > 1e-3)
-		return refuse(reader, "share",
-			      "disagrees with the columns; correct or remove it");
+		return refuse(
+			reader, "share",
+			"disagrees with the columns; correct or remove it");
 	for (u32 i = 0; i < 2; i++) {
 		json_t *value = json_object_get(given, keys[i]);
 
 		if (value &&
 		    !json_equal(value, json_object_get(derived, keys[i])))
-			return refuse(reader, keys[i],
-				      "disagrees with the hops; correct or remove it");
+			return refuse(
+				reader, keys[i],
+				"disagrees with the hops; correct or remove it");
 	}
 	return 0;
 }
@@ -221,7 +230,8 @@ static int read_plan(struct reader *reader, const json_t *document,
 	plan->job_count = json_array_size(jobs);
 	plan->jobs = plan_alloc(plan->job_count, sizeof(*plan->jobs));
 	for (u32 i = 0; i < plan->job_count; i++)
-		if (read_job(reader, json_array_get(jobs, i), i, &plan->jobs[i]))
+		if (read_job(reader, json_array_get(jobs, i), i,
+			     &plan->jobs[i]))
 			return -EINVAL;
 	return compare_trees(reader, document, plan);
 }
@@ -231,7 +241,9 @@ struct route_plan *route_plan_from_json(const struct cluster *cluster,
 					const json_t *document,
 					char error[PLAN_ERROR_BYTES])
 {
-	struct reader reader = { cluster, path, "", error };
+	struct reader reader = { .cluster = cluster,
+				 .path = path,
+				 .error = error };
 	struct route_plan *plan = plan_alloc(1, sizeof(*plan));
 
 	if (!read_plan(&reader, document, plan))

@@ -13,11 +13,12 @@
 #define WORK_PER_FLOW 300000
 #define WORK_LEAST 12000000
 /* Past 64 ranks the cap rises, as a job so large is worth some seconds. */
-#define WORK_CAP 28000000
-#define WORK_PER_RANK 1500000
-#define WORK_MAX 400000000
+#define WORK_CAP 24000000
+#define WORK_PER_RANK 1000000
+#define WORK_MAX 300000000
 
-const char *const route_method_names[] = { "ina", "lbmm", "atp", "inart", NULL };
+const char *const route_method_names[] = { "ina", "lbmm", "atp", "inart",
+					   NULL };
 
 struct planner {
 	const struct route_request *request;
@@ -32,7 +33,11 @@ struct planner {
 static u64 work_for(const struct planner *planner)
 {
 	u64 flows = planner->model->flow_count;
-	u64 cap = ina_min(WORK_CAP + WORK_PER_RANK * (ina_max(planner->model->rank_count, 64) - 64), WORK_MAX);
+	u64 cap = ina_min(
+		WORK_CAP +
+			WORK_PER_RANK *
+				(ina_max(planner->model->rank_count, 64) - 64),
+		WORK_MAX);
 
 	return ina_min(ina_max(flows * WORK_PER_FLOW, WORK_LEAST), cap) *
 	       (planner->request->effort ?: 1);
@@ -78,7 +83,8 @@ static void offer_starts(struct planner *planner)
 	first_fit(planner->editor, planner->trial, true, planner->bound);
 	offer(planner, planner->trial);
 	while (planner->relaxation && roundings--) {
-		inart_round(planner->editor, planner->relaxation, planner->trial);
+		inart_round(planner->editor, planner->relaxation,
+			    planner->trial);
 		offer(planner, planner->trial);
 	}
 }
@@ -107,7 +113,8 @@ static void run_search(struct planner *planner)
 	struct search_goal goal = { .bound = planner->bound,
 				    .work = work_for(planner),
 				    .merging = true,
-				    .sharing = !known || !request->keep_shares };
+				    .sharing = !known ||
+					       !request->keep_shares };
 
 	offer(planner, old);
 	if (goal.sharing) {
@@ -134,9 +141,10 @@ static int explain_zero(struct planner *planner, struct route_plan *plan)
 	if (!loads.count)
 		return -EINVAL;
 	name = route_limit_name(cluster, loads.limits);
-	plan_explain(planner->error, 0,
-		     "the rate is zero: the %s has no capacity left, and the job cannot go around it; check its rate and background load",
-		     name);
+	plan_explain(
+		planner->error, 0,
+		"the rate is zero: the %s has no capacity left, and the job cannot go around it; check its rate and background load",
+		name);
 	free(name);
 	free(loads.limits);
 	return -EINVAL;
@@ -156,9 +164,10 @@ static int check_plan(struct planner *planner, enum route_method method,
 		return chosen ? explain_zero(planner, plan) : 0;
 	for (u32 i = 0; chosen && i < model->job_count; i++)
 		if (forest->rates[i] >= model->ceiling)
-			return plan_explain(planner->error, -EINVAL,
-					    "nothing limits the rate of job '%s'; give the links rates, in the cluster file or with --host-gbps",
-					    plan->jobs[i].name);
+			return plan_explain(
+				planner->error, -EINVAL,
+				"nothing limits the rate of job '%s'; give the links rates, in the cluster file or with --host-gbps",
+				plan->jobs[i].name);
 	err = route_check(model->cluster, plan, NULL, reason);
 	if (!err || (err == -E2BIG && !chosen))
 		return 0;
@@ -172,8 +181,9 @@ static int check_plans(struct planner *planner, struct route_plan **chosen)
 	int err = 0;
 
 	for (u32 method = 0; !err && method < ROUTE_METHODS; method++) {
-		struct route_plan *plan = forest_to_plan(
-			planner->model, planner->request, planner->forests[method]);
+		struct route_plan *plan =
+			forest_to_plan(planner->model, planner->request,
+				       planner->forests[method]);
 
 		err = check_plan(planner, method, plan);
 		if (method == planner->request->method)
@@ -199,7 +209,8 @@ static bool guesses(struct model *model, const struct route_plan *plan)
 		for (u32 k = 0; k < tree->hop_count; k++) {
 			u16 to = model->site_of[tree->hops[k].to];
 
-			if (model_steps(model, to)[tree->hops[k].from].paths > 1)
+			if (model_steps(model, to)[tree->hops[k].from].paths >
+			    1)
 				return true;
 		}
 	}
@@ -214,13 +225,15 @@ static int write_answer(struct planner *planner, struct route_answer *answer)
 
 	for (u32 i = 0; i < ROUTE_METHODS; i++)
 		answer->method_gbps[i] =
-			forest_slowest(model, planner->forests[i]) * model->unit;
+			forest_slowest(model, planner->forests[i]) *
+			model->unit;
 	if (!planner->relaxation)
 		answer->method_gbps[ROUTE_INART] = NAN;
 	answer->gbps = answer->method_gbps[method];
 	if (isnan(answer->gbps))
-		return plan_explain(planner->error, -EINVAL,
-				    "InArt's program is too large for these jobs; name fewer reducers");
+		return plan_explain(
+			planner->error, -EINVAL,
+			"InArt's program is too large for these jobs; name fewer reducers");
 	answer->bound_gbps = planner->bound < model->ceiling * (1 - 1e-6) ?
 				     planner->bound * model->unit :
 				     INFINITY;

@@ -30,19 +30,20 @@ int refuse_sizes(const struct route_request *request, char *error)
 		const struct route_demand *job = &request->jobs[i];
 
 		if (!job->worker_count ||
-		    (job->worker_count == 1 &&
-		     works_alone(job)))
-			return plan_explain(error, -EINVAL,
-					    "job '%s' has nothing to route; give two workers, or a reducer on another host",
-					    job->name);
+		    (job->worker_count == 1 && works_alone(job)))
+			return plan_explain(
+				error, -EINVAL,
+				"job '%s' has nothing to route; give two workers, or a reducer on another host",
+				job->name);
 		workers += job->worker_count;
 		reducers += job->reducer_count ?: job->worker_count;
 	}
 	if (workers > ROUTE_WORKERS_MAX || reducers > ROUTE_REDUCERS_MAX)
-		return plan_explain(error, -EINVAL,
-				    "%llu workers and %llu reducers; the most are %u and %u",
-				    workers, reducers, ROUTE_WORKERS_MAX,
-				    ROUTE_REDUCERS_MAX);
+		return plan_explain(
+			error, -EINVAL,
+			"%llu workers and %llu reducers; the most are %u and %u",
+			workers, reducers, ROUTE_WORKERS_MAX,
+			ROUTE_REDUCERS_MAX);
 	return 0;
 }
 
@@ -73,7 +74,8 @@ int refuse_cut_off(struct model *model, char *error)
 
 		if (!apart)
 			continue;
-		blame_worker = apart <= workers_apart(model, job, worker, &other);
+		blame_worker = apart <=
+			       workers_apart(model, job, worker, &other);
 		return plan_explain(
 			error, -EINVAL,
 			"%s '%s' is cut off: no path through switches joins it to '%s'; add its links to the cluster, or leave it out",

@@ -43,8 +43,8 @@ static bool is_fastest_at(const struct route_plan *plan, u32 job,
 }
 
 /* A full limit where a faster job could give way is not what holds one back. */
-const struct route_limit *route_report_bottleneck(const struct route_report *report,
-						  u32 job)
+const struct route_limit *
+route_report_bottleneck(const struct route_report *report, u32 job)
 {
 	const struct route_limit *fullest = NULL;
 
@@ -87,10 +87,11 @@ static json_t *loads_json(const struct route_report *report)
 
 		if (isfinite(limit->limit_gbps))
 			json_array_append_new(
-				list, json_pack("{so so sf}", "name",
-						name_json(report, limit), "gbps",
-						real_or_null(limit->gbps),
-						"limit_gbps", limit->limit_gbps));
+				list,
+				json_pack("{so so sf}", "name",
+					  name_json(report, limit), "gbps",
+					  real_or_null(limit->gbps),
+					  "limit_gbps", limit->limit_gbps));
 	}
 	return list;
 }
@@ -106,15 +107,15 @@ static void add_answer(const struct route_report *report, json_t *document)
 		json_object_set_new(baselines, route_method_names[i],
 				    real_or_null(answer->method_gbps[i]));
 	json_array_foreach(json_object_get(plan, "jobs"), index, job)
-		json_object_set_new(
-			job, "bottleneck",
-			name_json(report, route_report_bottleneck(report, index)));
+		json_object_set_new(job, "bottleneck",
+				    name_json(report, route_report_bottleneck(
+							      report, index)));
 	json_object_update_new(
-		document,
-		json_pack("{so so ss sI}", "bound",
-			  real_or_null(answer->bound_gbps), "baselines", baselines,
-			  "method", route_method_names[report->request->method],
-			  "seed", (json_int_t)report->request->seed));
+		document, json_pack("{so so ss sI}", "bound",
+				    real_or_null(answer->bound_gbps),
+				    "baselines", baselines, "method",
+				    route_method_names[report->request->method],
+				    "seed", (json_int_t)report->request->seed));
 	json_object_update_new(document, plan);
 }
 
@@ -122,7 +123,8 @@ json_t *route_report_json(const struct route_report *report)
 {
 	json_t *document = json_pack(
 		"{sf so}", "rate", route_report_gbps(report), "bottleneck",
-		name_json(report, route_report_bottleneck(report, CLUSTER_NONE)));
+		name_json(report,
+			  route_report_bottleneck(report, CLUSTER_NONE)));
 
 	if (report->answer)
 		add_answer(report, document);
@@ -182,7 +184,8 @@ static void print_stop(FILE *out, const struct cluster *cluster,
 
 	for (u32 i = 0; i < tree->hop_count; i++)
 		if (tree->hops[i].to == stop)
-			names[count++] = cluster->nodes[tree->hops[i].from].name;
+			names[count++] =
+				cluster->nodes[tree->hops[i].from].name;
 	list = hostlist_fold(names, count);
 	if (onward)
 		fprintf(out, "    %s %s %s and sends to %s\n",
@@ -197,7 +200,8 @@ static void print_stop(FILE *out, const struct cluster *cluster,
 }
 
 static void print_tree(FILE *out, const struct cluster *cluster,
-		       const struct route_job *job, const struct route_tree *tree)
+		       const struct route_job *job,
+		       const struct route_tree *tree)
 {
 	u32 first = job->worker_count;
 
@@ -208,7 +212,8 @@ static void print_tree(FILE *out, const struct cluster *cluster,
 		return;
 	for (u32 i = 0; i < job->worker_count; i++)
 		first -= job->workers[i] == tree->reducer;
-	for (u32 i = first; i < ina_min(tree->hop_count, first + STOPS_SHOWN); i++)
+	for (u32 i = first; i < ina_min(tree->hop_count, first + STOPS_SHOWN);
+	     i++)
 		print_stop(out, cluster, tree, tree->hops[i].from);
 	if (tree->hop_count > first + STOPS_SHOWN)
 		fprintf(out, "    and %u more endpoints\n",
@@ -241,11 +246,13 @@ void route_report_print(FILE *out, const struct route_report *report)
 		route_report_gbps(report),
 		report->plan->job_count > 1 ? " of the slowest job" : "");
 	if (answer && isfinite(answer->bound_gbps))
-		fprintf(out, "%-11s %.4g Gbit/s; the plan reaches %.1f%% of it\n",
+		fprintf(out,
+			"%-11s %.4g Gbit/s; the plan reaches %.1f%% of it\n",
 			"bound", answer->bound_gbps,
 			100 * answer->gbps / answer->bound_gbps);
 	else if (answer)
-		fprintf(out, "%-11s none, as some ways have no limit\n", "bound");
+		fprintf(out, "%-11s none, as some ways have no limit\n",
+			"bound");
 	print_limits(out, report);
 	if (!answer)
 		return;

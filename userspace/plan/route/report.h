@@ -25,7 +25,7 @@ void route_report_draw(FILE *out, const struct route_report *report);
 /* That of the slowest job. */
 double route_report_gbps(const struct route_report *report);
 /* What holds @job back; with CLUSTER_NONE, the slowest job. */
-const struct route_limit *route_report_bottleneck(const struct route_report *report,
-						  u32 job);
+const struct route_limit *
+route_report_bottleneck(const struct route_report *report, u32 job);
 
 #endif /* INA_PLAN_ROUTE_REPORT_H */

@@ -96,7 +96,8 @@ static void tidy(struct search *search, u64 work)
 	memcpy(search->targets, search->best->rates, sizeof(search->targets));
 	descend(search, work);
 	editor_rate(search->editor, search->now);
-	if (search->now->fits && !forest_beats(model, search->best, search->now))
+	if (search->now->fits &&
+	    !forest_beats(model, search->best, search->now))
 		forest_copy(model, search->best, search->now);
 }
 
@@ -107,9 +108,10 @@ static void run_rounds(struct search *search, u64 round)
 	u32 failures = 0;
 
 	while (model->work < search->end) {
-		bool late = model->job_count > 1 &&
-			    (at_bound(search) ||
-			     search->end - model->work < search->goal->work / 2);
+		bool late =
+			model->job_count > 1 &&
+			(at_bound(search) ||
+			 search->end - model->work < search->goal->work / 2);
 		bool fitted;
 
 		if (at_bound(search) && !late)
