@@ -9,9 +9,6 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
-int error_main(int argc, char **argv);
-int speed_main(int argc, char **argv);
-
 /* Reads a command line whose one option is --json. */
 bool wants_json(int argc, char **argv, const char *help);
 /* Zeroed, aligned to a page. Exits if there is no memory. */

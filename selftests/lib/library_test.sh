@@ -88,7 +88,7 @@ ina_bench_checks_each_precision() {
 }
 
 the_error_of_16_bit_words_is_below_a_bfloat16_rings_at_8_ranks() {
-	"$INA_BUILD/bench/floats" error >"$TMP/table"
+	"$INA_BUILD/bench/precision" >"$TMP/table"
 	awk '$2 == 8 { rows++; if (!($4 < 1e-7 && $6 > 1e-5 && $6 < $8)) bad = 1 }
 		END { exit bad || rows < 2 }' "$TMP/table" || fail "$(cat "$TMP/table")"
 }

@@ -28,16 +28,3 @@ void *allocate(size_t bytes)
 		errx(1, "no memory for %zu bytes", bytes);
 	return memset(memory, 0, bytes);
 }
-
-int main(int argc, char **argv)
-{
-	static const struct cli_command commands[] = {
-		{ "error", "the error of each precision, beside rings",
-		  error_main },
-		{ "speed", "the rate of float coding, beside memcpy",
-		  speed_main },
-		{},
-	};
-
-	return cli_finish(cli_dispatch(commands, argc, argv));
-}

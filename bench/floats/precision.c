@@ -16,7 +16,7 @@
 #define SHARDS 8
 
 static const char help[] =
-	"Usage: floats error [--json]\n"
+	"Usage: precision [--json]\n"
 	"\n"
 	"Prints the relative L2 error of a float32 sum over 8, 128 and 256 ranks, in\n"
 	"each of libina's precisions and by rings. One process codes for all ranks.\n"
@@ -245,7 +245,7 @@ static void print_table(json_t *rows)
 	putchar('\n');
 }
 
-int error_main(int argc, char **argv)
+int main(int argc, char **argv)
 {
 	static const u32 sizes[] = { 8, 128, 256 };
 	static float inputs[INA_RANKS_MAX][COUNT_MOST], result[COUNT_MOST];
@@ -271,5 +271,5 @@ int error_main(int argc, char **argv)
 	else
 		print_table(rows);
 	json_decref(rows);
-	return 0;
+	return cli_finish(0);
 }

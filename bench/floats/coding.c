@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A tensor goes into the spans of a ring and out of them, as in a collective. */
+#include <cli/args.h>
 #include <cli/print.h>
 #include <lib/pipeline.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 #define REPEATS 5
 
 static const char help[] =
-	"Usage: floats speed [--json]\n"
+	"Usage: coding [--json]\n"
 	"\n"
 	"Prints how fast one core codes a tensor into the ring, exponents included,\n"
 	"and out of it, and that as a share of memcpy's rate on the same buffers.\n"
@@ -174,7 +175,7 @@ static void measure(struct run *run, const struct setting *s, size_t bytes,
 			  decoded / median(out[0])));
 }
 
-int speed_main(int argc, char **argv)
+int main(int argc, char **argv)
 {
 	json_t *rows = wants_json(argc, argv, help) ? json_array() : NULL;
 	struct run run = {
@@ -197,5 +198,5 @@ int speed_main(int argc, char **argv)
 	free(run.recv);
 	free(run.ring);
 	free(run.exponents);
-	return 0;
+	return cli_finish(0);
 }
