@@ -153,7 +153,7 @@ void ina_flows_retire(struct work_struct *work)
 	hrtimer_cancel(&isk->timer);
 	cancel_work_sync(&isk->drain_work);
 	flush_work(&isk->announce_work);
-	consume_skb(isk->spare);
+	ina_batch_free(&isk->batches);
 	/* Before the port can be taken again, for those who go by addresses. */
 	if (isk->announced)
 		ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_DEL_NTF, isk->id);
@@ -167,8 +167,6 @@ void ina_flows_retire(struct work_struct *work)
 		ina_flows_bequeath_port(isk);
 	mutex_unlock(&ina_mutex);
 
-	/* Another CPU may still be in ina_udp_receive(). */
-	synchronize_net();
 	ina_pages_put(isk);
 	sock_put(&isk->sk);
 }

@@ -19,6 +19,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/ina_netlink.h>
+#include <linux/interrupt.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 #include <net/sock.h>
@@ -82,6 +83,19 @@ struct ina_pages {
 	unsigned long count;
 };
 
+struct ina_batch {
+	struct sk_buff *skb; /* a fragment of it for each datagram */
+	struct ina_addr to;
+};
+
+/* What is on its way out. */
+struct ina_batches {
+	struct page_frag room;
+	struct ina_addr from;
+	u32 count;
+	struct ina_batch open[16];
+};
+
 struct ina_sock {
 	struct sock sk;
 
@@ -124,9 +138,10 @@ struct ina_sock {
 	char no_fast_path[INA_REASON_BYTES];
 	char no_switch[INA_REASON_BYTES];
 
-	struct sk_buff *spare; /* belongs to whoever is draining */
+	struct ina_batches batches; /* belong to whoever is draining */
 	refcount_t pages_users; /* the file and the list of flows */
 	struct hrtimer timer;
+	struct tasklet_struct receiver;
 	struct work_struct drain_work, announce_work, retire_work;
 };
 
@@ -197,11 +212,21 @@ int ina_udp_open(struct ina_sock *isk, __be16 port);
 void ina_udp_close(struct ina_sock *isk);
 int ina_udp_route(struct ina_sock *isk, const struct ina_addr *to,
 		  struct ina_addr *from, u32 *mtu);
-struct sk_buff *ina_udp_alloc(u32 size);
+struct sk_buff *ina_udp_alloc(void);
 void ina_udp_send(struct ina_sock *isk, struct sk_buff *skb,
 		  const struct ina_addr *from, const struct ina_addr *to);
+bool ina_udp_addresses(const struct sk_buff *skb, struct ina_addr *from,
+		       struct ina_addr *to);
 void ina_addr_print(const struct ina_addr *addr, char text[INA_ADDR_TEXT]);
 bool ina_addr_is_host(const struct ina_addr *addr);
+
+/* batch.c */
+struct ina_packet *ina_batch_room(struct ina_batches *batches, u32 most);
+void ina_batch_add(struct ina_sock *isk, u32 size, const struct ina_addr *to,
+		   bool alone);
+void ina_batch_flush(struct ina_sock *isk);
+void ina_batch_free(struct ina_batches *batches);
+void ina_batch_receive(struct tasklet_struct *tasklet);
 
 /* pages.c */
 int ina_pages_get(struct ina_sock *isk);

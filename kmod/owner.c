@@ -12,7 +12,7 @@
 #define INA_OFFER_WAIT (5000 * INA_MS)
 #define INA_TIMER_GAP_MIN (20 * INA_US)
 /* Packets sent at a stretch with BHs off. A worker sends the rest. */
-#define INA_BUDGET 64
+#define INA_BUDGET 256
 
 /*
  * XDP holds a flow's lock for one frame, but a hypervisor can stop its CPU
@@ -260,36 +260,51 @@ static bool ina_owner_advance(struct ina_sock *isk, u64 now)
 }
 
 /*
+ * A probe or a meeting tests what size gets through, which a batch could hide.
+ * And the fast path would overtake a batch that waits, which looks like loss.
+ */
+static bool ina_owner_sends_alone(const struct ina_sock *isk,
+				  const struct ina_packet *packet)
+{
+	return !ina_is_transfer(packet->hdr.type) || isk->pages.pinned;
+}
+
+/*
  * Returns false if there is nothing to do. The lock is dropped to send, so
  * that input need not wait for the stack, nor XDP for the allocator.
  */
 static bool ina_owner_send_one(struct ina_sock *isk) __must_hold(&isk->lock)
 {
 	u32 size, most = ina_host_output_max(&isk->host);
-	struct ina_addr to, from = isk->local;
-	struct sk_buff *skb = isk->spare;
+	struct ina_packet *packet = ina_batch_room(&isk->batches, most);
 	u64 now = ktime_get_ns();
-	bool advanced;
-	void *packet;
+	bool advanced, alone;
+	struct ina_addr to;
 
-	if (!skb || skb_tailroom(skb) < most) {
-		consume_skb(skb);
-		skb = ina_udp_alloc(most);
-		isk->spare = skb;
-	}
 	/* Without memory the packet is lost, and time still passes. */
-	packet = skb ? (void *)skb->data : &isk->scratch;
-	size = ina_host_output(&isk->host, packet, &to, now);
+	size = ina_host_output(&isk->host, packet ?: &isk->scratch, &to, now);
 	ina_owner_report(isk);
 	advanced = ina_owner_advance(isk, now);
-	if (!size || !skb)
+	if (!size || !packet)
 		return size || advanced;
+	isk->batches.from = isk->local;
+	alone = ina_owner_sends_alone(isk, packet);
 
 	__ina_owner_unlock(isk);
-	trace_ina_packet_out(isk, packet, size, &to);
-	skb_put(skb, size);
-	ina_udp_send(isk, skb, &from, &to);
-	isk->spare = ina_udp_alloc(most);
+	trace_ina_packet_out(isk, &packet->hdr, size, &to);
+	ina_batch_add(isk, size, &to, alone);
+	ina_batch_room(&isk->batches, most);
+	__ina_owner_lock(isk);
+	return true;
+}
+
+/* Returns true if it has dropped the lock, so that there may be new work. */
+static bool ina_owner_flush(struct ina_sock *isk) __must_hold(&isk->lock)
+{
+	if (!isk->batches.count)
+		return false;
+	__ina_owner_unlock(isk);
+	ina_batch_flush(isk);
 	__ina_owner_lock(isk);
 	return true;
 }
@@ -313,8 +328,10 @@ static void ina_owner_drain(struct ina_sock *isk) __must_hold(&isk->lock)
 	int budget = INA_BUDGET;
 
 	isk->draining = true;
-	while (budget && !isk->broken && ina_owner_send_one(isk))
-		budget--;
+	do {
+		while (budget && !isk->broken && ina_owner_send_one(isk))
+			budget--;
+	} while (ina_owner_flush(isk));
 	isk->draining = false;
 	if (!budget) {
 		queue_work(ina_workqueue, &isk->drain_work);
@@ -398,6 +415,7 @@ void ina_owner_init(struct ina_sock *isk)
 	isk->armed_at = INA_NEVER;
 	hrtimer_setup(&isk->timer, ina_owner_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_SOFT);
+	tasklet_setup(&isk->receiver, ina_batch_receive);
 	INIT_WORK(&isk->drain_work, ina_owner_drain_work);
 	INIT_WORK(&isk->announce_work, ina_owner_announce_work);
 	INIT_WORK(&isk->retire_work, ina_flows_retire);

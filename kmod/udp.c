@@ -10,6 +10,8 @@
 
 #define INA_HEADROOM \
 	ALIGN(LL_MAX_HEADER + sizeof(struct ipv6hdr) + sizeof(struct udphdr), 8)
+/* For one round of softirqs on every CPU: the socket is emptied after each. */
+#define INA_RECEIVE_BYTES SZ_4M
 
 static struct in6_addr *ina_in6(const struct ina_addr *addr)
 {
@@ -36,68 +38,57 @@ bool ina_addr_is_host(const struct ina_addr *addr)
 	       !ipv6_addr_is_multicast(ina_in6(addr));
 }
 
-/* Returns the IP header's ECN field. */
-static u8 ina_udp_addresses(const struct sk_buff *skb, struct ina_addr *from,
-			    struct ina_addr *to)
+/* Returns whether the IP header has a congestion mark. */
+bool ina_udp_addresses(const struct sk_buff *skb, struct ina_addr *from,
+		       struct ina_addr *to)
 {
 	from->port = udp_hdr(skb)->source;
 	to->port = udp_hdr(skb)->dest;
 	if (ip_hdr(skb)->version == 4) {
 		ipv6_addr_set_v4mapped(ip_hdr(skb)->saddr, ina_in6(from));
 		ipv6_addr_set_v4mapped(ip_hdr(skb)->daddr, ina_in6(to));
-		return ipv4_get_dsfield(ip_hdr(skb));
+		return INET_ECN_is_ce(ipv4_get_dsfield(ip_hdr(skb)));
 	}
 	*ina_in6(from) = ipv6_hdr(skb)->saddr;
 	*ina_in6(to) = ipv6_hdr(skb)->daddr;
-	return ipv6_get_dsfield(ipv6_hdr(skb));
+	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
 }
 
-/* The core reads 64-bit words in place, and none of a datagram too long. */
-static const struct ina_packet *
-ina_udp_packet(struct ina_sock *isk, const struct sk_buff *skb, u32 size)
+static void ina_udp_data_ready(struct sock *sk)
 {
-	const void *data = skb->data + sizeof(struct udphdr);
+	struct ina_sock *isk;
 
-	if (!skb_is_nonlinear(skb) &&
-	    (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS) ||
-	     IS_ALIGNED((unsigned long)data, sizeof(u64))))
-		return data;
-	if (skb_copy_bits(skb, sizeof(struct udphdr), &isk->scratch,
-			  min_t(u32, size, sizeof(isk->scratch))))
-		return NULL;
-	return &isk->scratch;
+	rcu_read_lock();
+	isk = rcu_dereference_sk_user_data(sk);
+	if (isk)
+		tasklet_schedule(&isk->receiver);
+	rcu_read_unlock();
 }
 
-static int ina_udp_receive(struct sock *sk, struct sk_buff *skb)
+/*
+ * Not a tunnel's encap_rcv(): the stack cuts up again for that what GRO has
+ * put together.
+ */
+static void ina_udp_listen(struct ina_sock *isk)
 {
-	struct ina_sock *isk = rcu_dereference_sk_user_data(sk);
-	u32 size = skb->len - sizeof(struct udphdr);
-	struct ina_addr from = {}, to = {};
-	const struct ina_packet *packet;
-	bool ce;
+	struct sock *sk = isk->udp->sk;
+	int on = 1;
 
-	if (!isk) {
-		kfree_skb(skb);
-		return 0;
-	}
-	ce = INET_ECN_is_ce(ina_udp_addresses(skb, &from, &to));
-	ina_owner_lock(isk);
-	packet = ina_udp_packet(isk, skb, size);
-	if (packet)
-		ina_owner_input(isk, packet, size, &from, &to, ce);
-	ina_owner_run_unlock(isk);
-	consume_skb(skb);
-	return 0;
+	/* Without it, datagrams only come one by one. */
+	isk->udp->ops->setsockopt(isk->udp, SOL_UDP, UDP_GRO,
+				  KERNEL_SOCKPTR(&on), sizeof(on));
+	sock_set_rcvbuf(sk, INA_RECEIVE_BYTES);
+#ifdef CONFIG_NET_RX_BUSY_POLL
+	WRITE_ONCE(sk->sk_ll_usec, 0);
+#endif
+	sk->sk_allocation = GFP_ATOMIC;
+	rcu_assign_sk_user_data(sk, isk);
+	WRITE_ONCE(sk->sk_data_ready, ina_udp_data_ready);
 }
 
 /* Binds the wildcard address, and takes zero checksums as XDP sends them. */
 int ina_udp_open(struct ina_sock *isk, __be16 port)
 {
-	struct udp_tunnel_sock_cfg tunnel = {
-		.sk_user_data = isk,
-		.encap_type = 1,
-		.encap_rcv = ina_udp_receive,
-	};
 	struct udp_port_cfg config = {
 		.family = isk->v4 ? AF_INET : AF_INET6,
 		.local_udp_port = port,
@@ -118,14 +109,18 @@ int ina_udp_open(struct ina_sock *isk, __be16 port)
 	isk->udp = udp;
 	isk->local.port = port;
 	spin_unlock_bh(&isk->lock);
-	setup_udp_tunnel_sock(ina_net(isk), udp, &tunnel);
+	ina_udp_listen(isk);
 	return 0;
 }
 
 void ina_udp_close(struct ina_sock *isk)
 {
-	if (isk->udp)
-		udp_tunnel_sock_release(isk->udp);
+	if (!isk->udp)
+		return;
+	rcu_assign_sk_user_data(isk->udp->sk, NULL);
+	synchronize_net();
+	tasklet_kill(&isk->receiver);
+	sock_release(isk->udp);
 }
 
 static struct dst_entry *ina_udp_lookup4(struct ina_sock *isk,
@@ -212,10 +207,10 @@ int ina_udp_route(struct ina_sock *isk, const struct ina_addr *to,
 	return 0;
 }
 
-struct sk_buff *ina_udp_alloc(u32 size)
+struct sk_buff *ina_udp_alloc(void)
 {
 	struct sk_buff *skb =
-		alloc_skb(INA_HEADROOM + size, GFP_ATOMIC | __GFP_NOWARN);
+		alloc_skb(INA_HEADROOM, GFP_ATOMIC | __GFP_NOWARN);
 
 	if (skb)
 		skb_reserve(skb, INA_HEADROOM);

@@ -106,6 +106,39 @@ TEST_F(family, sizes_around_a_fragment_and_the_ring)
 			    sizeof(info.local.ip)));
 }
 
+static u64 loopback_packets(void)
+{
+	FILE *file = fopen("/proc/self/net/dev", "r");
+	char line[256];
+	u64 packets = 0;
+
+	must(file);
+	while (!packets && fgets(line, sizeof(line), file))
+		sscanf(line, " lo: %*u %llu", &packets);
+	fclose(file);
+	return packets;
+}
+
+TEST_F(family, fragments_pass_the_stack_in_batches)
+{
+	struct job *job = &self->job;
+	u64 before, sent = 0;
+
+	set_loopback_mtu(1500);
+	job->ring = 1 << 20;
+	job_open(job);
+	before = loopback_packets();
+	ASSERT_TRUE(job_sums(job, 40000));
+	for (u32 rank = 0; rank < 3; rank++) {
+		struct ina_counters count = info_of(job->fd[rank]).counters;
+
+		EXPECT_EQ(0, count.malformed);
+		/* A query has an answer. */
+		sent += count.sent + 2 * count.queries;
+	}
+	EXPECT_LT(loopback_packets() - before, sent - 50);
+}
+
 TEST_F(family, one_ranks_mtu_bounds_all)
 {
 	job_begin(&self->job, 0);
