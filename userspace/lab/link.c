@@ -180,18 +180,21 @@ void link_add_neighbour(const struct link *link, const struct node *neighbour,
 void link_add_route(const struct link *link, struct node_ip to,
 		    struct node_ip via)
 {
+	bool adjacent = !memcmp(to.byte, via.byte, to.size);
 	struct rtmsg header = {
 		.rtm_family = to.family,
 		.rtm_dst_len = 8 * to.size,
 		.rtm_table = RT_TABLE_MAIN,
 		.rtm_protocol = RTPROT_STATIC,
+		.rtm_scope = adjacent ? RT_SCOPE_LINK : RT_SCOPE_UNIVERSE,
 		.rtm_type = RTN_UNICAST,
 	};
 	struct nlmsghdr *nlh =
 		begin(RTM_NEWROUTE, CREATE, &header, sizeof(header));
 
 	mnl_attr_put(nlh, RTA_DST, to.size, to.byte);
-	mnl_attr_put(nlh, RTA_GATEWAY, via.size, via.byte);
+	if (!adjacent)
+		mnl_attr_put(nlh, RTA_GATEWAY, via.size, via.byte);
 	mnl_attr_put_u32(nlh, RTA_OIF, link->index);
 	request(link->node, "add a route");
 }
