@@ -40,6 +40,8 @@ static void print_job(const json_t *job)
 		  strcmp(text_at(job, "datapath"), "xdp") ? "userspace" : "XDP",
 		  *reason ? ": " : "", reason);
 	print_tenancy(job);
+	if (*text_at(job, "plan"))
+		show_line("  follows plan %s", text_at(job, "plan"));
 	json_array_foreach(json_object_get(job, "neighbours"), i, each)
 		show_line("  %-6s %-21s lease %.1f s, ranks %s",
 			  text_at(each, "kind"), text_at(each, "address"),
@@ -99,6 +101,10 @@ static void print_report(json_t *report)
 		print_contact("endpoint", each);
 	if (json_is_object(parent))
 		print_contact("parent", parent);
+	json_array_foreach(json_object_get(report, "plans"), i, each)
+		show_line("plan %s: for jobs on its %zu hosts",
+			  text_at(each, "id"),
+			  json_array_size(json_object_get(each, "hosts")));
 	if (json_is_object(merging))
 		print_switch(merging);
 	else if (!json_array_size(endpoints))

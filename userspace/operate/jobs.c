@@ -39,6 +39,8 @@ static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 		    same_at(each, new, "owner") &&
 		    same_at(each, new, "address")) {
 			take_joins(each, new);
+			json_object_set(each, "plan",
+					json_object_get(new, "plan"));
 			json_object_update_missing(
 				json_object_get(each, "tenancy"),
 				json_object_get(new, "tenancy"));

@@ -95,6 +95,7 @@ static void take_flow(const struct nlmsghdr *message, void *flows)
 	put(flow, "answers", json_true());
 	put(flow, "tunables", tunables_of(message, INA_A_FLOW_TUNABLE));
 	put(flow, "tenancy", tenancy_of(attr[INA_A_FLOW_TENANCY]));
+	put(flow, "plan", json_null());
 	json_array_append_new(flows, flow);
 }
 

@@ -68,7 +68,8 @@ json_t *switch_report(char error[INA_ERROR_BYTES])
 	merging = has_role(status, "switch") ? ask_inad("switch", error) :
 					       json_null();
 	if (merging)
-		report = json_pack("{so sO? sO? sO?}", "switch", merging,
+		report = json_pack("{so sO? sO? sO? sO?}", "switch", merging,
+				   "plans", json_object_get(status, "plans"),
 				   "parent", json_object_get(status, "parent"),
 				   "endpoints",
 				   json_object_get(status, "endpoints"),
