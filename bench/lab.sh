@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # the benchmark sets $usage and $setting
 #
 # For benchmarks that watch endless jobs in a lab. Each gives main, and trial,
-# which runs on host0 beside the ranks and prints one line of numbers.
+# which runs on the first host beside the ranks and prints one line of numbers.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -60,10 +60,10 @@ repeat() {
 	done
 }
 
-# The lab ends the ranks once host0's command has returned.
+# The lab ends the ranks once the first one's command has returned.
 in_lab() {
 	ina bench -d int32 -b 32M -e 32M -n 1000000 -w 0 -c 0 >/dev/null 2>&1 &
-	[[ $INA_AGENT != */host0/* ]] || trial "$BENCH_TRIAL"
+	[[ $INA_RANK/${INA_JOB:-1} != 0/1 ]] || trial "$BENCH_TRIAL"
 }
 
 row() {
