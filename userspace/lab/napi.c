@@ -2,7 +2,7 @@
 /*
  * A NIC's interrupts are steered to a core. A veth has none: it is polled where
  * its peer sent from, so all that XDP sends back and forth ends up on one core.
- * Threaded NAPI gives each end a thread, which can be placed.
+ * Threaded NAPI gives an end a thread, which can be placed.
  */
 #include <err.h>
 #include <errno.h>

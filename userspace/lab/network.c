@@ -221,15 +221,15 @@ static void add_marking(const struct lab *lab)
 	add_rules(lab, rules, "--ecn", "netdev family and limit");
 }
 
-/* Both ends of a link share a core, so a frame sent back stays in its cache. */
-static void spread_links(const struct lab *lab)
+/* A switch's port needs no thread: it is polled on the core of its host. */
+static void spread_hosts(const struct lab *lab)
 {
 	unsigned int turn = 0;
 
-	for_each_edge(edge, lab) {
-		napi_place(edge->link[0], turn);
-		napi_place(edge->link[1], turn++);
-	}
+	for_each_edge(edge, lab)
+		for (unsigned int i = 0; i < 2; i++)
+			if (edge->end[i]->role != NODE_SWITCH)
+				napi_place(edge->link[i], turn++);
 }
 
 void network_build(struct lab *lab)
@@ -261,7 +261,7 @@ void network_build(struct lab *lab)
 	for (unsigned int i = 0; i < net.links; i++)
 		link_wait_running(&net.link[i]);
 	if (lab->config->napi_threads)
-		spread_links(lab);
+		spread_hosts(lab);
 
 	for_each_node(node, lab)
 		link_close_netlink(node);
