@@ -7,7 +7,7 @@
 #include "lp.h"
 
 /* The solver's time grows steeply, so more are solved in turns. */
-#define BUNDLES_AT_ONCE 200
+#define BUNDLES_AT_ONCE 100
 
 struct program {
 	struct model *model;

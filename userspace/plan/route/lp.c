@@ -69,26 +69,34 @@ void lp_free(struct lp *lp)
 	X(deleteModel)     \
 	X(setLogLevel)     \
 	X(loadProblem)     \
+	X(initialSolve) \
 	X(primal)          \
 	X(isProvenOptimal) \
 	X(getColSolution)
 #define CLP_POINTER(name) typeof(Clp_##name) *name;
 #define CLP_FIND(name) found &= !!(clp.name = dlsym(library, "Clp_" #name));
 
+/* Below this, presolving takes longer than solving. */
+#define PRESOLVE_ROWS 500
+
 static struct {
 	CLP_CALLS(CLP_POINTER)
 } clp;
+
+static bool find_calls(void *library)
+{
+	bool found = true;
+
+	CLP_CALLS(CLP_FIND);
+	return found;
+}
 
 /* CLP brings libstdc++ and LAPACK, which no other command should wait for. */
 int lp_load(char error[PLAN_ERROR_BYTES])
 {
 	void *library = dlopen(CLP_LIBRARY, RTLD_LAZY);
-	bool found = library;
 
-	if (library) {
-		CLP_CALLS(CLP_FIND)
-	}
-	if (found)
+	if (library && find_calls(library))
 		return 0;
 	return plan_explain(
 		error, -ENOPKG,
@@ -136,7 +144,10 @@ bool lp_solve(struct lp *lp)
 
 	clp.setLogLevel(model, 0);
 	hand_over(lp, model);
-	clp.primal(model, 0);
+	if (lp->row_count < PRESOLVE_ROWS)
+		clp.primal(model, 0);
+	else
+		clp.initialSolve(model);
 	solved = clp.isProvenOptimal(model);
 	lp->values = plan_alloc(lp->column_count, sizeof(*lp->values));
 	for (u32 i = 0; solved && i < lp->column_count; i++)

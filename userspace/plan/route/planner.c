@@ -14,8 +14,8 @@
 #define WORK_LEAST 12000000
 /* Past 64 ranks the cap rises, as a job so large is worth some seconds. */
 #define WORK_CAP 24000000
-#define WORK_PER_RANK 1000000
-#define WORK_MAX 300000000
+#define WORK_PER_RANK 400000
+#define WORK_MAX 200000000
 
 const char *const route_method_names[] = { "ina", "lbmm", "atp", "inart",
 					   NULL };
@@ -223,10 +223,12 @@ static int write_answer(struct planner *planner, struct route_answer *answer)
 	struct model *model = planner->model;
 	int err;
 
-	for (u32 i = 0; i < ROUTE_METHODS; i++)
+	for (u32 i = 0; i < ROUTE_METHODS; i++) {
 		answer->method_gbps[i] =
 			forest_slowest(model, planner->forests[i]) *
 			model->unit;
+		answer->runnable[i] = planner->forests[i]->fits;
+	}
 	if (!planner->relaxation)
 		answer->method_gbps[ROUTE_INART] = NAN;
 	answer->gbps = answer->method_gbps[method];

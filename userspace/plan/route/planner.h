@@ -42,6 +42,7 @@ struct route_answer {
 	double bound_gbps; /* that no plan can pass */
 	/* Each method's rate; NAN where the problem is too large for it. */
 	double method_gbps[ROUTE_METHODS];
+	bool runnable[ROUTE_METHODS]; /* no host has too many endpoints */
 	bool guessed; /* a hop of ROUTE_FIXED has other paths as short */
 };
 

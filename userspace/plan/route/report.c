@@ -170,7 +170,10 @@ static void print_baselines(FILE *out, const struct route_answer *answer)
 		if (isnan(answer->method_gbps[i]))
 			fputs("not run: its program is too large\n", out);
 		else
-			fprintf(out, "%8.4g Gbit/s\n", answer->method_gbps[i]);
+			fprintf(out, "%8.4g Gbit/s%s\n", answer->method_gbps[i],
+				answer->runnable[i] || !answer->method_gbps[i] ?
+					"" :
+					" (too many endpoints to run)");
 	}
 }
 
