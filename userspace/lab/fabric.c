@@ -30,7 +30,7 @@ static void add_cluster_node(struct lab *lab, u32 index)
 	node = topology_add_node(lab, from->is_switch ? NODE_SWITCH : NODE_HOST,
 				 lab->nodes + 1, from->name);
 	node->index = index;
-	node->merges = from->aggregate_gbps > 0;
+	node->merges = from->aggregate_gbps && from->link_count;
 	if (isfinite(from->aggregate_gbps))
 		node->aggregate_gbps = from->aggregate_gbps;
 	lab->by_index[index] = node;
@@ -215,7 +215,8 @@ void fabric_describe(const struct lab *lab)
 void fabric_apply(const struct lab *lab)
 {
 	char *script = "exec \"$0\" lab exec \"$1\" -- \"$0\" route apply"
-		       " --cluster " LAB_DIR "/cluster.json --plan \"$2\" >/dev/null";
+		       " --cluster " LAB_DIR
+		       "/cluster.json --plan \"$2\" >/dev/null";
 	char *program = realpath("/proc/self/exe", NULL);
 
 	setenv("INA_LAB", LAB_DIR, 1);

@@ -29,9 +29,10 @@ const char *const lab_engine_names[] = {
 
 bool lab_name_suits(const char *name)
 {
-	static const char *const taken[] = {
-		".", "..", "bpf", "sys", "wire", LAB_LAUNCHER, "cluster.key", "cluster.json"
-	};
+	static const char *const taken[] = { ".",	    "..",
+					     "bpf",	    "sys",
+					     "wire",	    LAB_LAUNCHER,
+					     "cluster.key", "cluster.json" };
 
 	for (size_t i = 0; i < sizeof(taken) / sizeof(*taken); i++)
 		if (!strcmp(name, taken[i]))
