@@ -62,7 +62,8 @@ static void slip_on_rank_1(int rank)
 	for (const struct slip *slip = slips; slip->name; slip++) {
 		if (rank == 1)
 			setenv(slip->name, slip->value, 1);
-		CHECK_ERROR(NULL, try_to_join(options), slip->err, slip->reason);
+		CHECK_ERROR(NULL, try_to_join(options), slip->err,
+			    slip->reason);
 		CHECK(rank == 1 ||
 		      matches(ina_last_error(NULL), "^rank 1 could not join"));
 		unsetenv(slip->name);
@@ -103,7 +104,8 @@ TEST(bad_options_and_a_broken_exchange)
 	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "exchange is NULL");
 	options.exchange = broken_exchange;
 	options.exchange_arg = &calls;
-	CHECK_ERROR(NULL, try_to_join(options), -ECONNRESET, "exchange.*failed");
+	CHECK_ERROR(NULL, try_to_join(options), -ECONNRESET,
+		    "exchange.*failed");
 	ASSERT_EQ(1, calls);
 	options.size = 257;
 	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "1 to 256 ranks");

@@ -71,16 +71,16 @@ static void run_all_kinds(int rank)
 					       .op = i / 6,
 					       .root = i / 6 % ina_size(comm) };
 
-		hash = scramble(hash) + run_and_hash(comm, call,
-						     i / 6 % 2 ? 3 + i : 5003);
+		hash = scramble(hash) +
+		       run_and_hash(comm, call, i / 6 % 2 ? 3 + i : 5003);
 	}
 	/* More messages than have slots, and more bytes than the ring. */
 	for (int i = 0; i < INA_MESSAGES_MAX; i++)
 		CHECK(!ina_barrier(comm));
 	if (shared)
-		reduce_and_judge(comm,
-				 (struct tensor){ INA_INT64, .count = 2 * LARGE },
-				 0, true);
+		reduce_and_judge(
+			comm, (struct tensor){ INA_INT64, .count = 2 * LARGE },
+			0, true);
 	hashes[2 * rank + shared] = hash;
 	ina_destroy(comm);
 }

@@ -105,8 +105,8 @@ static uint64_t with_a_pending_send(void)
 	if (world_rank == 1)
 		MPI_Recv(large, sizeof(large), MPI_CHAR, 0, 0, MPI_COMM_WORLD,
 			 MPI_STATUS_IGNORE);
-	MPI_Isend(large, sizeof(large), MPI_CHAR, world_rank ? MPI_PROC_NULL : 1,
-		  0, MPI_COMM_WORLD, &request);
+	MPI_Isend(large, sizeof(large), MPI_CHAR,
+		  world_rank ? MPI_PROC_NULL : 1, 0, MPI_COMM_WORLD, &request);
 	hash = reduce(MPI_COMM_WORLD, MPI_INT, MPI_SUM, COUNT, 0);
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 	return hash;
@@ -139,7 +139,8 @@ static void *work(void *arg)
 	struct thread *thread = arg;
 
 	for (int i = 0; i < 3; i++)
-		thread->hash += reduce(thread->comm, MPI_INT, MPI_SUM, COUNT, 0);
+		thread->hash +=
+			reduce(thread->comm, MPI_INT, MPI_SUM, COUNT, 0);
 	return NULL;
 }
 
@@ -172,7 +173,8 @@ int main(int argc, char **argv)
 	MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &world_size);
 	if (argc > 1) {
-		hash = reduce(MPI_COMM_WORLD, MPI_INT, MPI_SUM, atoi(argv[1]), 0);
+		hash = reduce(MPI_COMM_WORLD, MPI_INT, MPI_SUM, atoi(argv[1]),
+			      0);
 	} else {
 		hash = all_types(MPI_COMM_WORLD);
 		check_float_sums();

@@ -58,7 +58,8 @@ enum lab_launcher lab_launcher_of(char *const *command)
 	};
 
 	for (; *command; command++)
-		for (size_t i = 0; i < sizeof(programs) / sizeof(*programs); i++)
+		for (size_t i = 0; i < sizeof(programs) / sizeof(*programs);
+		     i++)
 			if (!strcmp(basename(*command), programs[i].name))
 				return programs[i].launcher;
 	return LAB_LAUNCHER_NONE;
@@ -75,7 +76,8 @@ static void write_hosts(const struct lab *lab)
 		FILE *file = directory_create(LAB_LAUNCHER, name, 0644);
 
 		fprintf(file, "%s\n%s\n", lab->node[host].name,
-			lab_rank_engine(lab->config, host % lab->config->ranks));
+			lab_rank_engine(lab->config,
+					host % lab->config->ranks));
 		directory_close(file);
 		file = directory_create(lab->node[host].name, "hostname", 0644);
 		fprintf(file, "%s\n", name);

@@ -76,8 +76,8 @@ int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 	return 0;
 }
 
-int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex, int err,
-		     struct ina_channel *channel)
+int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
+		     int err, struct ina_channel *channel)
 {
 	struct ina_info info;
 

@@ -8,8 +8,8 @@
 #include "exchange.h"
 
 /* As ina_meet(). One rank alone gets no owner. */
-int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex, int err,
-		     struct ina_channel *channel);
+int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
+		     int err, struct ina_channel *channel);
 
 /* Finds what would fail ina_wire_open(), while the others can still be told. */
 int ina_wire_possible(const struct ina_env *env, char error[INA_ERROR_BYTES]);

@@ -168,7 +168,8 @@ static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 	if (!sa || (sa->sa_family != AF_INET && sa->sa_family != AF_INET6) ||
 	    !(each->ifa_flags & IFF_UP))
 		return 0;
-	if (*ifname && (strncmp(each->ifa_name, ifname, length) || ifname[length]))
+	if (*ifname &&
+	    (strncmp(each->ifa_name, ifname, length) || ifname[length]))
 		return 0;
 	addr = from_sockaddr(sa);
 	if (ina_addr_is_loopback(&addr))

@@ -31,7 +31,8 @@ static int join(const struct ina_env *env, const struct ina_options *options,
 	struct ina_exchange *ex = calloc(1, sizeof(*ex));
 
 	if (!ex)
-		return ina_explain(ina_thread_error(), -ENOMEM, "out of memory");
+		return ina_explain(ina_thread_error(), -ENOMEM,
+				   "out of memory");
 	ex->rank = env->config.rank;
 	ex->size = env->config.job.size;
 	ex->gather = options->exchange;
@@ -60,7 +61,7 @@ int ina_init(struct ina_comm **comm)
 	if (!comm)
 		return ina_explain(error, -EINVAL, "ina_init: comm is NULL");
 	*comm = NULL;
-	return ina_env_read(&env, error) ?:
+	return ina_env_read(&env, error)			   ?:
 		       ina_choose_precision(&env.precision, error) ?:
 		       join(&env, &(struct ina_options){}, 0, comm);
 }

@@ -5,6 +5,7 @@
 #include <ina/ina.h>
 
 /* ina_init_with() for a job that is only a trial, and that INA_LOG leaves out. */
-int ina_init_unlogged(struct ina_comm **comm, const struct ina_options *options);
+int ina_init_unlogged(struct ina_comm **comm,
+		      const struct ina_options *options);
 
 #endif /* INA_LIB_INIT_H */

@@ -18,6 +18,13 @@ const struct ina_verdict *ina_local_verdict(const struct ina_local *local)
 	return failed ? &local->board->seat[failed - 1].verdict : NULL;
 }
 
+int ina_local_failure(const struct ina_local *local)
+{
+	const struct ina_verdict *verdict = ina_local_verdict(local);
+
+	return verdict ? verdict->err : 0;
+}
+
 static int pronounce(struct ina_local *local, const struct ina_verdict *verdict)
 {
 	struct ina_board *board = local->board;

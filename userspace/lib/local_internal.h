@@ -98,6 +98,21 @@ static inline u8 *ina_local_ring(const struct ina_local *local, u32 seat)
 	       seat * (size_t)local->config.ring_bytes;
 }
 
+static inline struct ina_local *ina_local_of(struct ina_owner *owner)
+{
+	return (struct ina_local *)owner;
+}
+
+static inline struct ina_seat *ina_local_seat(const struct ina_local *local)
+{
+	return &local->board->seat[local->seat];
+}
+
+/* local_steps.c */
+int ina_local_post(struct ina_owner *owner, const struct ina_message *message);
+int ina_local_wait(struct ina_owner *owner);
+void ina_local_publish_info(struct ina_local *local);
+
 /* local_words.c */
 void ina_local_add(struct ina_local *local, u32 seat,
 		   const struct ina_message *message);
@@ -121,6 +136,7 @@ void ina_local_unwatch(struct ina_local *local);
 
 /* local_fault.c. Those that return an int give the verdict's error. */
 const struct ina_verdict *ina_local_verdict(const struct ina_local *local);
+int ina_local_failure(const struct ina_local *local); /* 0 if none */
 int ina_local_fail(struct ina_local *local, const struct ina_fault *fault);
 int ina_local_blame(struct ina_local *local, u32 seat, u32 cause, u32 value);
 int ina_local_fail_to_open(struct ina_local *local, int err, const char *text);

@@ -36,9 +36,10 @@ static void take_seat(struct ina_local *local)
 	for (u32 host = 0; host < roster->hosts; host++)
 		local->even &= ina_roster_count(roster, host) == local->seats;
 
-	local->board_bytes = (sizeof(struct ina_board) +
-			      local->seats * sizeof(struct ina_seat) + page - 1) /
-			     page * page;
+	local->board_bytes =
+		(sizeof(struct ina_board) +
+		 local->seats * sizeof(struct ina_seat) + page - 1) /
+		page * page;
 	local->memory_bytes =
 		local->board_bytes +
 		(local->seats + 2) * (size_t)local->config.ring_bytes;

@@ -135,7 +135,7 @@ void ina_local_deliver(struct ina_local *local,
 
 	if (message->kind == INA_KIND_REDUCE_SCATTER)
 		copy_block(local, message, ring, rank, from, rank);
-	else if (message->kind == INA_KIND_REDUCE ? rank == message->root :
+	else if (message->kind == INA_KIND_REDUCE    ? rank == message->root :
 		 message->kind == INA_KIND_BROADCAST ? rank != message->root :
 						       true)
 		copy_all(ring, from, message);

@@ -75,13 +75,16 @@ static bool shares(const struct meeting *m)
 static int share_memory(struct meeting *m)
 {
 	struct ina_exchange *ex = m->ex;
-	int err = ina_local_new(&m->roster, &m->env->config, &m->local,
-				ex->error) ?:
-			  ina_local_invite(m->local, m->cards, ex->error);
+	int err;
 
-	err = ina_exchange(ex, err, NULL, 0) ?:
-		      ina_local_enter(m->local, m->door, &m->cards[ex->rank],
-				      ex->error);
+	err = ina_local_new(&m->roster, &m->env->config, &m->local, ex->error);
+	if (!err)
+		err = ina_local_invite(m->local, m->cards, ex->error);
+	err = ina_exchange(ex, err, NULL, 0);
+	if (err)
+		return err;
+	err = ina_local_enter(m->local, m->door, &m->cards[ex->rank],
+			      ex->error);
 	return ina_exchange(ex, err, NULL, 0);
 }
 

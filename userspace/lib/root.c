@@ -113,8 +113,8 @@ static int make_offer(struct search *s, bool nearby,
 	if (port < 0)
 		return port;
 	offer->nonce = s->env->seed;
-	offer->rounds = ina_min(s->env->config.timeout_ms / ROUND_MS + 2,
-				ROUNDS_MAX);
+	offer->rounds =
+		ina_min(s->env->config.timeout_ms / ROUND_MS + 2, ROUNDS_MAX);
 	offer->addr[0] = *known;
 	offer->count = 1;
 	if (!known->port)

@@ -71,7 +71,7 @@ u64 ina_now_ms(void)
 }
 
 int ina_choose(const char *name, const char *text, const char *const *words,
-		  char error[INA_ERROR_BYTES])
+	       char error[INA_ERROR_BYTES])
 {
 	int i;
 

@@ -59,7 +59,8 @@ static bool translate(struct call *call, int count, MPI_Datatype datatype,
 	int size, parts;
 
 	if (!type || count <= 0 || (op != MPI_SUM && !ordered) ||
-	    (ordered && (type->number == UNSIGNED || type->number == COMPLEX)) ||
+	    (ordered &&
+	     (type->number == UNSIGNED || type->number == COMPLEX)) ||
 	    PMPI_Type_size(datatype, &size))
 		return false;
 	floats = type->number >= REAL;
@@ -70,7 +71,9 @@ static bool translate(struct call *call, int count, MPI_Datatype datatype,
 		call->ina.type = floats ? INA_FLOAT64 : INA_INT64;
 	else
 		return false;
-	call->ina.op = op == MPI_MIN ? INA_MIN : op == MPI_MAX ? INA_MAX : INA_SUM;
+	call->ina.op = op == MPI_MIN ? INA_MIN :
+		       op == MPI_MAX ? INA_MAX :
+				       INA_SUM;
 	call->ina.count = (size_t)count * parts;
 	call->bytes = (size_t)count * size;
 	call->rounds = floats && !ordered;
@@ -125,8 +128,8 @@ static int run(const struct shim_comm *comm, struct ina_collective *collective)
 	return err ? shim_fail(comm, ina_last_error(comm->ina)) : MPI_SUCCESS;
 }
 
-int MPI_Allreduce(const void *send, void *recv, int count, MPI_Datatype datatype,
-		  MPI_Op op, MPI_Comm mpi)
+int MPI_Allreduce(const void *send, void *recv, int count,
+		  MPI_Datatype datatype, MPI_Op op, MPI_Comm mpi)
 {
 	struct call call = { .ina.send = send == MPI_IN_PLACE ? recv : send,
 			     .ina.recv = recv };

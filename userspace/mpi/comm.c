@@ -57,10 +57,10 @@ int shim_fail(const struct shim_comm *comm, const char *reason)
 
 static int describe(struct shim_comm *comm)
 {
-	int inter, err = PMPI_Comm_test_inter(comm->mpi, &inter) ?:
-				 PMPI_Comm_rank(comm->mpi, &comm->rank) ?:
-				 PMPI_Comm_size(comm->mpi, &comm->size);
+	int inter, err = PMPI_Comm_test_inter(comm->mpi, &inter);
 
+	PMPI_Comm_rank(comm->mpi, &comm->rank);
+	PMPI_Comm_size(comm->mpi, &comm->size);
 	comm->settings.mode = SHIM_OFF;
 	if (err || inter || comm->size == 1)
 		return err;
@@ -159,7 +159,8 @@ int shim_join(struct shim_comm *comm)
 	struct ina_comm *trial;
 
 	if (choosy && count_hosts(comm) < HOSTS_LEAST)
-		return leave_to_mpi(comm, false, "they are on fewer than 3 hosts");
+		return leave_to_mpi(comm, false,
+				    "they are on fewer than 3 hosts");
 	if (ina_init_unlogged(&trial, &options))
 		return cannot_join(comm);
 	helps = !choosy || all_have_a_switch(comm, trial);

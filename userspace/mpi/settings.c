@@ -34,7 +34,8 @@ static int read_settings(char *error)
 	own.min_bytes = min_bytes;
 	own.required = !!ina_getenv("INA_REQUIRE");
 	/* libina judges it when the ranks join. */
-	own.precision = (u16)strtol(ina_getenv("INA_PRECISION") ?: "", NULL, 10);
+	own.precision =
+		(u16)strtol(ina_getenv("INA_PRECISION") ?: "", NULL, 10);
 	own.minus_precision = -own.precision;
 	return 0;
 }
@@ -61,8 +62,9 @@ int shim_agree_on_settings(struct shim_comm *comm)
 			     MPI_MAX, comm->mpi);
 	if (err || all->precision == -all->minus_precision)
 		return err;
-	shim_say(comm, true,
-		 "ranks differ in INA_PRECISION, so float sums are left to MPI");
+	shim_say(
+		comm, true,
+		"ranks differ in INA_PRECISION, so float sums are left to MPI");
 	all->exact_only = true;
 	return MPI_SUCCESS;
 }
