@@ -52,6 +52,13 @@ expect_match() {
 	fail "no line of $2 matches: $1"
 }
 
+# holds JQ-EXPRESSION, of the one JSON document that expect_status last saw.
+holds() {
+	need_command jq
+	jq -es "length == 1 and (.[0] | $1)" "$TMP/stdout" >/dev/null ||
+		fail "not true: $1 of $(head -c 4000 "$TMP/stdout")"
+}
+
 # wait_until SECONDS COMMAND...: fails the case if COMMAND never succeeds.
 wait_until() {
 	local ktap_limit=$1 ktap_end=$((SECONDS + $1))

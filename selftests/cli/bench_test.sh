@@ -16,13 +16,6 @@ bench() {
 		ina bench -n 2 -w 1 "$@"
 }
 
-# holds JQ-EXPRESSION, of the one document on stdout.
-holds() {
-	need_command jq
-	jq -es "length == 1 and (.[0] | $1)" "$TMP/stdout" ||
-		fail "not true: $1 of $(<"$TMP/stdout")"
-}
-
 table() {
 	bench -b 1K -e 16K -f 4
 	expect_match '^# +size +count +type +redop +time +algbw +busbw +#wrong' "$TMP/stdout"

@@ -7,11 +7,6 @@
 
 ina=$INA_BUILD/bin/ina
 
-# holds JQ-EXPRESSION, of the last command's output
-holds() {
-	jq -e "$1" "$TMP/stdout" >/dev/null || fail "not $1: $(head -c 2000 "$TMP/stdout")"
-}
-
 show() {
 	expect_status 0 "$ina" cluster show --json "$@"
 }

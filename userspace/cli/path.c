@@ -191,11 +191,6 @@ static struct path_member open_member(struct source *source, enum method method)
 	return member;
 }
 
-static bool is_model(const struct path_member *member)
-{
-	return !strcmp(member->meter->name, "model");
-}
-
 static void interrupt(int signal)
 {
 	interrupted = true;
@@ -227,16 +222,17 @@ static void search(const struct request *request, struct path_job *job)
 	sigaction(SIGTERM, &action, NULL);
 	watch.start = plan_seconds();
 	watch.budget.deadline =
-		watch.start + (request->seconds >= 0  ? request->seconds :
-			       is_model(job->members) ? MODEL_SECONDS :
-							MEASURE_SECONDS);
+		watch.start + (request->seconds >= 0 ? request->seconds :
+			       path_is_model(job->members->meter) ?
+						       MODEL_SECONDS :
+						       MEASURE_SECONDS);
 	job->budget = &watch.budget;
 	err = path_plan(job, error);
 	cli_progress_end(&watch.bar);
 	if (err)
 		warnx("%s", error);
 	for (u32 i = 0; i < request->count; i++)
-		if (!is_model(&job->members[i]) &&
+		if (!path_is_model(job->members[i].meter) &&
 		    path_profile_save(job->members[i].meter, error))
 			errx(1, "%s", error);
 	if (err)

@@ -31,6 +31,11 @@ struct path_meter {
 	void (*close)(struct path_meter *meter);
 };
 
+static inline bool path_is_model(const struct path_meter *meter)
+{
+	return !strcmp(meter->name, "model");
+}
+
 /* A model of the bus: each link is shared equally by the transfers that cross it. */
 struct path_model {
 	struct path_meter meter;

@@ -31,7 +31,7 @@ u32 path_ranks(const struct path_job *job, const struct path_member *member,
 
 const char *path_method(const struct path_member *member)
 {
-	if (!strcmp(member->meter->name, "model"))
+	if (path_is_model(member->meter))
 		return "modelled";
 	return strcmp(member->meter->name, "cuda") ?
 		       "measured by memory copies, without PCIe" :
@@ -133,13 +133,13 @@ json_t *path_job_json(const struct path_job *job)
 		json_object_set_new(baselines, baseline_keys[b],
 				    json_real(job->baseline_gbps[b]));
 	json_object_update_new(
-		document,
-		json_pack("{sf sf so sb so sI}", "gbps",
-			  job->ring_gbps * job->ring_count, "single_ring_gbps",
-			  job->single_gbps, "bound", finite_or_null(job->bound),
-			  "optimal", job->single_gbps >= job->bound,
-			  "baselines", baselines, "measured_sets",
-			  (json_int_t)job->budget->measured));
+		document, json_pack("{sf so s{sf so} so sI}", "gbps",
+				    job->ring_gbps * job->ring_count, "bound",
+				    finite_or_null(job->bound), "single_ring",
+				    "gbps", job->single_gbps, "bound",
+				    finite_or_null(job->single_bound),
+				    "baselines", baselines, "measured_sets",
+				    (json_int_t)job->budget->measured));
 	if (job->count == 1)
 		return document;
 	hosts = json_array();
@@ -198,14 +198,11 @@ void path_print(FILE *out, const struct path_job *job)
 		job->ring_gbps * job->ring_count, job->ring_count,
 		job->ring_count > 1 ? "s" : "", path_method(job->members),
 		job->budget->measured);
-	if (job->single_gbps >= job->bound)
-		fprintf(out, "No single ring beats %.4g Gbit/s.\n", job->bound);
-	else if (isfinite(job->bound))
-		fprintf(out,
-			"The search was cut short: its best single ring has %.4g Gbit/s, and the bound is %.4g.\n",
-			job->single_gbps, job->bound);
-	else
-		fputs("The search was cut short before it had a bound.\n", out);
+	if (isfinite(job->bound))
+		fprintf(out, "Bound: %.4g Gbit/s\n", job->bound);
+	if (job->single_gbps < job->single_bound)
+		fputs("The search was cut short, so a better ring may exist.\n",
+		      out);
 	for (u32 b = 0; b < PATH_BASELINES; b++) {
 		fprintf(out, "One ring by %s: %.4g Gbit/s", baseline_names[b],
 			job->baseline_gbps[b]);

@@ -139,7 +139,8 @@ static void note_first_ring(struct path_job *job, const struct table *tables,
 			job->baseline_gbps[b] = fmin(job->baseline_gbps[b],
 						     table->baselines[b]);
 	}
-	job->bound = path_choose_rails(bounds, job->count, rails, entries);
+	job->single_bound =
+		path_choose_rails(bounds, job->count, rails, entries);
 	free(entries);
 	free(bounds);
 }
@@ -202,6 +203,25 @@ static int add_ring(struct path_job *job, u32 rails,
 	return result;
 }
 
+/* In the model, every ring takes a share of every GPU's link. */
+static double bound_total(const struct path_job *job, u32 rings)
+{
+	double bound = rings * job->single_bound;
+
+	for (u32 h = 0; h < job->count; h++) {
+		const struct path_member *member = &job->members[h];
+		const struct path_host *host = member->host;
+
+		for (u32 i = 0; i < host->count[PATH_GPU]; i++)
+			if (path_is_model(member->meter) &&
+			    member->gpus >> i & 1)
+				bound = fmin(
+					bound,
+					host->parts[host->of[PATH_GPU][i]].gbps);
+	}
+	return bound;
+}
+
 int path_plan(struct path_job *job, char error[PLAN_ERROR_BYTES])
 {
 	u32 nics = PATH_EACH_MAX, most;
@@ -226,6 +246,7 @@ int path_plan(struct path_job *job, char error[PLAN_ERROR_BYTES])
 	while (result > 0 && job->ring_count < most &&
 	       !(job->ring_count && job->budget->spent))
 		result = add_ring(job, job->rails ? nics : 1, error);
+	job->bound = bound_total(job, most);
 	if (result == -ENODATA && job->ring_count)
 		job->budget->spent = true;
 	else if (result < 0)

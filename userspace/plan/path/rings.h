@@ -24,8 +24,8 @@ struct path_job {
 	/* A lone GPU has no ring. Rings run at once, and carry equal parts. */
 	u32 ring_count;
 	double ring_gbps; /* of each */
-	double single_gbps,
-		bound; /* the best ring alone, and what none can beat */
+	double bound; /* of the total of as many rings as were allowed */
+	double single_gbps, single_bound; /* of one ring alone */
 	double baseline_gbps[PATH_BASELINES]; /* one ring of each */
 	u32 slowest; /* the member that sets the rate */
 };

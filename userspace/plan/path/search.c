@@ -12,16 +12,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "moves.h"
+#include "bounds.h"
 
-/* Up to so many GPUs, bounds and dives cost more measurements than they save. */
+/* Up to so many GPUs, every order of them is bounded, and dives do not pay. */
 #define FEW_GPUS 4
 
 struct partial {
 	struct path_hop hop; /* its last */
 	u32 parent;
 	u16 length;
-	bool measured;
+	enum {
+		GUESSED,
+		BOUNDED,
+		MEASURED
+	} known : 16;
 	double gbps;
 };
 
@@ -29,11 +33,12 @@ struct search {
 	const struct path_problem *problem;
 	struct path_budget *budget;
 	struct path_moves moves;
+	struct path_bounds bounds;
 	struct partial *all;
 	u32 *heap;
 	u32 count, open; /* of those two */
 	u32 length; /* of a whole ring */
-	bool deep;
+	bool few, deep;
 	struct path_ring *best;
 	double ceiling;
 	char *error;
@@ -55,8 +60,9 @@ int path_measure(const struct path_problem *problem, struct path_budget *budget,
 	return err;
 }
 
-static int measure(struct search *search, struct path_ring *ring)
+static int measure(void *context, struct path_ring *ring)
 {
+	struct search *search = context;
 	struct path_budget *budget = search->budget;
 
 	if (plan_seconds() >= budget->deadline ||
@@ -119,68 +125,55 @@ static void trace(const struct search *search, u32 index,
 		ring->hops[i] = search->all[index].hop;
 }
 
-/* No ring is faster than the best single hop into a group of GPUs, or out of it. */
-static int lower_ceiling(struct search *search)
+static int extend(struct search *search, u32 index,
+		  const struct path_ring *ring)
 {
-	struct path_moves *moves = &search->moves;
-	struct path_ring single = { .count = 1 };
+	const struct path_moves *moves = &search->moves;
 
-	for (u32 i = 2 * search->problem->host->part_count;
-	     i-- && search->ceiling > search->best->gbps;) {
-		double most = 0;
-
-		path_moves_across(moves, i / 2, i % 2);
-		for (u32 m = 0; m < moves->count && most < search->ceiling;
-		     m++) {
-			int err;
-
-			single.hops[0] = moves->hops[m];
-			err = measure(search, &single);
-			if (err)
-				return err;
-			most = fmax(most, single.gbps);
-		}
-		if (moves->count)
-			search->ceiling = fmin(search->ceiling, most);
+	path_moves_after(&search->moves, ring);
+	if (search->count + moves->count > search->problem->effort)
+		return -E2BIG;
+	pop(search);
+	for (u32 i = 0; i < moves->count; i++) {
+		search->all[search->count] = (struct partial){
+			moves->hops[i], index, ring->count + 1,
+			search->few ? GUESSED : BOUNDED, search->all[index].gbps
+		};
+		push(search, search->count++);
 	}
 	return 0;
 }
 
-/* Measures or extends the top one. Returns 1 if that is a whole ring, or an error. */
+/* Takes the top one a stage on. Returns 1 if that gave a whole ring, or an error. */
 static int step(struct search *search)
 {
 	u32 index = search->heap[0];
 	struct partial *top = &search->all[index];
-	struct path_ring ring;
+	double gbps = top->gbps;
+	struct path_ring ring = {};
+	bool whole;
 	int err;
 
 	trace(search, index, &ring);
-	if (top->measured) {
-		path_moves_after(&search->moves, &ring);
-		if (search->count + search->moves.count >
-		    search->problem->effort)
-			return -E2BIG;
-		pop(search);
-		for (u32 i = 0; i < search->moves.count; i++) {
-			search->all[search->count] =
-				(struct partial){ search->moves.hops[i], index,
-						  top->length + 1, false,
-						  top->gbps };
-			push(search, search->count++);
-		}
-		return 0;
+	if (top->known == MEASURED)
+		return extend(search, index, &ring);
+	if (top->known == GUESSED) {
+		err = path_bound_by_orders(&search->bounds, &ring,
+					   search->length, &gbps);
+	} else {
+		err = measure(search, &ring);
+		gbps = ring.gbps;
 	}
-	err = measure(search, &ring);
 	if (err)
 		return err;
 	pop(search);
-	top->measured = true;
-	top->gbps = ring.gbps = fmin(top->gbps, ring.gbps);
-	if (ring.gbps > search->best->gbps && ring.count == search->length)
+	top->gbps = ring.gbps = fmin(top->gbps, gbps);
+	whole = ++top->known == MEASURED && ring.count == search->length;
+	if (ring.gbps > search->best->gbps && whole)
 		*search->best = ring;
 	else if (ring.gbps > search->best->gbps)
 		push(search, index);
-	return ring.count == search->length;
+	return whole;
 }
 
 static int explore(struct search *search, bool dive)
@@ -223,6 +216,8 @@ int path_search(const struct path_problem *problem, struct path_budget *budget,
 		.count = 1,
 		.open = 1,
 		.length = gpus + problem->open,
+		.bounds = { &search.moves, measure, .context = &search },
+		.few = gpus <= FEW_GPUS,
 		.best = ring,
 		.ceiling = INFINITY,
 		.error = error,
@@ -230,16 +225,18 @@ int path_search(const struct path_problem *problem, struct path_budget *budget,
 	int err = 0;
 
 	path_moves_open(&search.moves, problem);
-	if (gpus > FEW_GPUS)
-		err = lower_ceiling(&search);
+	if (!search.few)
+		err = path_bound_by_groups(&search.bounds, ring->gbps,
+					   &search.ceiling);
 	search.all[0] =
-		(struct partial){ .measured = true, .gbps = search.ceiling };
-	err = err ?: explore(&search, gpus > FEW_GPUS);
+		(struct partial){ .known = MEASURED, .gbps = search.ceiling };
+	err = err ?: explore(&search, !search.few);
 
 	*bound = ring->gbps;
 	for (u32 i = 0; i < search.open; i++)
 		*bound = fmax(*bound, search.all[search.heap[i]].gbps);
 	path_moves_close(&search.moves);
+	free(search.bounds.singles);
 	free(search.heap);
 	free(search.all);
 	budget->spent |= err == -EINTR || err == -ENODATA;
