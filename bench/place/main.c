@@ -28,7 +28,8 @@ static char *data_path(const char *name)
 	const char *data = getenv("INA_DATA");
 
 	if (!data || !*data)
-		errx(EXIT_USAGE, "set INA_DATA to the folder that holds traces/");
+		errx(EXIT_USAGE,
+		     "set INA_DATA to the folder that holds traces/");
 	return plan_format("%s/traces/%s", data, name);
 }
 
@@ -111,7 +112,8 @@ static void packing(void)
 		for (u32 i = 0; i < PLACE_POLICIES; i++) {
 			printf(" %.2f |", results[i].mean[REPLAY_HOSTS]);
 			if (i != PLACE_DEFAULT)
-				best = fmin(best, results[i].mean[REPLAY_HOSTS]);
+				best = fmin(best,
+					    results[i].mean[REPLAY_HOSTS]);
 		}
 		printf(" %+.2f%% | %.2f | %.2f | %.3f | %.3f |\n",
 		       100 * (results->mean[REPLAY_HOSTS] / best - 1),
@@ -168,7 +170,8 @@ static void queue(void)
 		hosts = cut_hosts(&trace);
 		cluster = make_cluster(hosts);
 		replay(cluster, &trace, compact, results, PLACE_POLICIES);
-		printf("| %u | %s |", hosts, compact ? "not scatter" : "scatter");
+		printf("| %u | %s |", hosts,
+		       compact ? "not scatter" : "scatter");
 		for (u32 i = 0; i < PLACE_POLICIES; i++)
 			printf(" %.0f |", results[i].large_waits.mean);
 		putchar('\n');

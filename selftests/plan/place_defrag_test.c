@@ -45,7 +45,8 @@ static void try_all(struct world *world, u32 index, u32 moves)
 
 	if (index == world->running.count) {
 		for (u32 idle = idle_hosts(world); idle; idle--)
-			world->fewest[idle] = ina_min(world->fewest[idle], moves);
+			world->fewest[idle] =
+				ina_min(world->fewest[idle], moves);
 		return;
 	}
 	for (u32 i = 0; i < (job->count > 1 ? HOSTS * HOSTS : HOSTS); i++) {
@@ -63,7 +64,8 @@ static void make_world(struct world *world)
 {
 	struct cluster *cluster = cluster_new();
 
-	*world = (struct world){ .cluster = cluster, .running.jobs = world->jobs };
+	*world = (struct world){ .cluster = cluster,
+				 .running.jobs = world->jobs };
 	memset(world->fewest, 0xff, sizeof(world->fewest));
 	for (u32 i = 0; i < HOSTS; i++) {
 		cluster_add_node(cluster, (char[]){ 'a' + i, 0 }, false);
@@ -71,7 +73,8 @@ static void make_world(struct world *world)
 		cluster->nodes[i].free_gpus = cluster->nodes[i].gpus;
 	}
 	cluster_finish(cluster);
-	for (u32 tries = 0; tries < JOBS + 1 && world->running.count < JOBS; tries++) {
+	for (u32 tries = 0; tries < JOBS + 1 && world->running.count < JOBS;
+	     tries++) {
 		struct running_part *parts = world->parts[world->running.count];
 		u32 count = lrand48() % 6 ? 1 : 2, host = lrand48() % HOSTS;
 		bool fits = true;
@@ -79,14 +82,16 @@ static void make_world(struct world *world)
 		for (u32 i = 0; i < count; i++) {
 			parts[i].host = (host + i) % HOSTS;
 			parts[i].gpus = 1 + lrand48() % 5;
-			fits &= parts[i].gpus <= cluster->nodes[parts[i].host].free_gpus;
+			fits &= parts[i].gpus <=
+				cluster->nodes[parts[i].host].free_gpus;
 		}
 		for (u32 i = 0; fits && i < count; i++)
-			cluster->nodes[parts[i].host].free_gpus -= parts[i].gpus;
+			cluster->nodes[parts[i].host].free_gpus -=
+				parts[i].gpus;
 		if (fits)
-			world->jobs[world->running.count++] = (struct running_job){
-				"job", parts, count, lrand48() % 12 == 0
-			};
+			world->jobs[world->running.count++] =
+				(struct running_job){ "job", parts, count,
+						      lrand48() % 12 == 0 };
 	}
 }
 
@@ -97,10 +102,12 @@ static int carry_out(struct world *world, const struct defrag_plan *plan)
 	int idle;
 
 	for (u32 i = 0, next = 0; i < world->running.count; i++) {
-		const u32 stay[2] = { world->parts[i][0].host, world->parts[i][1].host };
+		const u32 stay[2] = { world->parts[i][0].host,
+				      world->parts[i][1].host };
 		bool moves = next < plan->count && plan->moves[next].job == i;
 
-		fits &= add_load(world, i, moves ? plan->moves[next++].to : stay, 1);
+		fits &= add_load(world, i,
+				 moves ? plan->moves[next++].to : stay, 1);
 		fits &= !(moves && world->jobs[i].pinned);
 	}
 	idle = idle_hosts(world);
@@ -108,10 +115,12 @@ static int carry_out(struct world *world, const struct defrag_plan *plan)
 	return fits ? idle : -1;
 }
 
-static bool makes_room(const struct world *world, const struct defrag_plan *plan)
+static bool makes_room(const struct world *world,
+		       const struct defrag_plan *plan)
 {
 	for (u32 i = 0; i < plan->count; i++) {
-		const struct running_job *job = &world->jobs[plan->moves[i].job];
+		const struct running_job *job =
+			&world->jobs[plan->moves[i].job];
 
 		if (plan->freed_count == 1 && job->count == 1 &&
 		    job->parts->host != *plan->freed)
@@ -133,13 +142,15 @@ TEST(the_moves_are_the_fewest)
 		try_all(&world, 0, 0);
 		for (u32 wanted = 1; wanted <= HOSTS; wanted++) {
 			struct defrag_plan plan;
-			int err = defrag(world.cluster, &world.running, wanted, &plan, error);
+			int err = defrag(world.cluster, &world.running, wanted,
+					 &plan, error);
 
 			ASSERT_EQ(world.fewest[wanted], err ? ~0U : plan.count)
-				TH_LOG("seed %u, %u hosts", seed, wanted);
+			TH_LOG("seed %u, %u hosts", seed, wanted);
 			if (!err) {
 				ASSERT_EQ(plan.count, plan.bound);
-				ASSERT_EQ((int)plan.idle_after, carry_out(&world, &plan));
+				ASSERT_EQ((int)plan.idle_after,
+					  carry_out(&world, &plan));
 				ASSERT_LE(wanted, plan.idle_after);
 			}
 			several += plan.count > 1;

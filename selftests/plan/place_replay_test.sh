@@ -133,7 +133,7 @@ a_terminal_gets_a_bar() {
 	sample
 	script -qec "ina place replay --cluster $TMP/cluster.json --trace $TMP/trace" \
 		/dev/null >"$TMP/screen"
-	expect_match '\[#+ +\] +40% default' "$TMP/screen"
+	expect_match '\[ +\] +0% default' "$TMP/screen"
 }
 
 microsofts_traces() {

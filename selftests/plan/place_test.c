@@ -73,7 +73,8 @@ static bool judge(struct oracle *o)
 	memset(o->in, 0, sizeof(o->in));
 	memset(o->key, 0, sizeof(o->key));
 	for (u32 i = 0; i < n; i++) {
-		const struct cluster_node *node = &o->cluster->nodes[o->ranks[i]];
+		const struct cluster_node *node =
+			&o->cluster->nodes[o->ranks[i]];
 
 		if (!(used >> o->ranks[i] & 1)) {
 			o->key[0] += node->free_gpus == node->gpus;
@@ -142,7 +143,8 @@ static struct cluster *random_case(struct oracle *o)
 		node->cpus = node->free_cpus = 2 + roll(8);
 		node->drained = !roll(10);
 		o->room[i] = node->drained ? 0 :
-			fmin(node->free_gpus, node->cpus / o->job.cpus);
+					     fmin(node->free_gpus,
+						  node->cpus / o->job.cpus);
 		o->rack[i] = roll(2);
 		o->spare[i] = 4 + roll(30);
 		cluster_add_link(cluster, i, hosts + o->rack[i], o->spare[i]);
@@ -194,22 +196,22 @@ TEST(titan_equals_exhaustive_search_and_every_policy_is_true)
 		try_all(&o, 0);
 		for (u32 policy = 0; policy < PLACE_POLICIES; policy++) {
 			struct placement placement;
-			int err = place(placer, policy, &o.job, &placement, error);
+			int err = place(placer, policy, &o.job, &placement,
+					error);
 
 			if (policy <= PLACE_TITAN || !o.job.gbps)
 				ASSERT_EQ(isinf(o.best[0]) ? -ENOSPC : 0, err)
-					TH_LOG("seed %u, policy %u", seed, policy);
+			TH_LOG("seed %u, policy %u", seed, policy);
 			refused += policy == PLACE_TITAN && err;
 			if (err)
 				continue;
 			ASSERT_TRUE(is_true(&o, &placement))
-				TH_LOG("seed %u, policy %u", seed, policy);
+			TH_LOG("seed %u, policy %u", seed, policy);
 			if (policy == PLACE_TITAN) {
 				ASSERT_EQ(0, compare_keys(o.key, o.best))
-					TH_LOG("seed %u", seed);
+				TH_LOG("seed %u", seed);
 				spread += o.key[1] > 1;
-				bound_by_bandwidth +=
-					placement.bandwidth_bound;
+				bound_by_bandwidth += placement.bandwidth_bound;
 			}
 			placement_free(&placement);
 		}
@@ -221,7 +223,8 @@ TEST(titan_equals_exhaustive_search_and_every_policy_is_true)
 	EXPECT_LT(100, refused);
 }
 
-static struct cluster *racks_of(u32 racks, u32 hosts, struct cluster_parts parts)
+static struct cluster *racks_of(u32 racks, u32 hosts,
+				struct cluster_parts parts)
 {
 	char error[PLAN_ERROR_BYTES];
 
@@ -230,12 +233,14 @@ static struct cluster *racks_of(u32 racks, u32 hosts, struct cluster_parts parts
 
 TEST(titan_opens_as_many_idle_hosts_as_the_formula_says)
 {
-	struct cluster *cluster = racks_of(8, 8, (struct cluster_parts){ .gpus = 8 });
+	struct cluster *cluster =
+		racks_of(8, 8, (struct cluster_parts){ .gpus = 8 });
 	char error[PLAN_ERROR_BYTES];
 
 	srand48(1);
 	for (u32 run = 0; run < 400; run++) {
-		struct place_job job = { .collective = run % PLACE_COLLECTIVES };
+		struct place_job job = { .collective =
+						 run % PLACE_COLLECTIVES };
 		u32 all = 0, gaps = 0, idle = roll(20), opened;
 		struct placement placement;
 		struct placer *placer;
@@ -250,7 +255,8 @@ TEST(titan_opens_as_many_idle_hosts_as_the_formula_says)
 		job.gpus = 1 + roll(all);
 		opened = ceil(fmax(0, (double)job.gpus - gaps) / 8);
 		placer = placer_new(cluster, false);
-		ASSERT_EQ(0, place(placer, PLACE_TITAN, &job, &placement, error));
+		ASSERT_EQ(0,
+			  place(placer, PLACE_TITAN, &job, &placement, error));
 		ASSERT_EQ(opened, placement.cost.idle_opened);
 		ASSERT_EQ(opened, placement.bound.idle_opened);
 		placement_free(&placement);
@@ -278,7 +284,9 @@ TEST(running_jobs_use_up_endpoints_and_uplinks)
 {
 	struct cluster *cluster = racks_of(
 		3, 8, (struct cluster_parts){ .gpus = 8, .uplink_gbps = 15 });
-	struct place_job job = { .gpus = 32, .collective = PLACE_INA, .gbps = 10 };
+	struct place_job job = { .gpus = 32,
+				 .collective = PLACE_INA,
+				 .gbps = 10 };
 	struct placer *placer;
 	u32 host;
 
@@ -293,7 +301,9 @@ TEST(running_jobs_use_up_endpoints_and_uplinks)
 	EXPECT_TRUE(start(placer, PLACE_DEFAULT, job, &host).traffic[0] == 3);
 
 	/* Each rack has four hosts left, and this takes 10 of two uplinks. */
-	job = (struct place_job){ .gpus = 40, .collective = PLACE_RING, .gbps = 5 };
+	job = (struct place_job){ .gpus = 40,
+				  .collective = PLACE_RING,
+				  .gbps = 5 };
 	EXPECT_EQ(5, start(placer, PLACE_DEFAULT, job, &host).hosts);
 	EXPECT_EQ(0, start(placer, PLACE_DEFAULT, job, &host).hosts);
 	job.gbps = 2;
@@ -304,8 +314,11 @@ TEST(running_jobs_use_up_endpoints_and_uplinks)
 
 TEST(the_baselines_differ_as_published)
 {
-	struct cluster *cluster = racks_of(1, 3, (struct cluster_parts){ .gpus = 8 });
-	const u32 wanted[] = { [PLACE_BEST_FIT] = 0, [PLACE_BUDDY] = 1, [PLACE_FGD] = 1 };
+	struct cluster *cluster =
+		racks_of(1, 3, (struct cluster_parts){ .gpus = 8 });
+	const u32 wanted[] = {
+		[PLACE_BEST_FIT] = 0, [PLACE_BUDDY] = 1, [PLACE_FGD] = 1
+	};
 
 	for (u32 policy = PLACE_BEST_FIT; policy < PLACE_POLICIES; policy++) {
 		struct placer *placer;
@@ -315,9 +328,11 @@ TEST(the_baselines_differ_as_published)
 		cluster->nodes[0].free_gpus = 4;
 		cluster->nodes[1].free_gpus = 5;
 		cluster->nodes[2].free_gpus = 4;
-		cluster->nodes[2].gpu_type = cluster->nodes[2].gpu_type ?: plan_strdup("x");
+		cluster->nodes[2].gpu_type = cluster->nodes[2].gpu_type ?:
+						     plan_strdup("x");
 		placer = placer_new(cluster, false);
-		start(placer, policy, (struct place_job){ .gpus = 4, .gpu_types = "x" }, &host);
+		start(placer, policy,
+		      (struct place_job){ .gpus = 4, .gpu_types = "x" }, &host);
 		start(placer, policy, (struct place_job){ .gpus = 1 }, &host);
 		EXPECT_EQ(wanted[policy], host);
 		placer_free(placer);

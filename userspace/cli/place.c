@@ -106,7 +106,8 @@ static void keep_only(struct cluster *cluster, const char *list)
 	for (u32 i = 0; i < count; i++)
 		listed[hosts[i]] = true;
 	for (u32 i = 0; i < cluster->hosts; i++)
-		cluster->nodes[i].drained |= !listed[i] && cluster->nodes[i].gpus;
+		cluster->nodes[i].drained |= !listed[i] &&
+					     cluster->nodes[i].gpus;
 	free(hosts);
 	free(listed);
 }

@@ -104,11 +104,12 @@ static json_t *answer_json(const struct answer *answer)
 	for (u32 i = 0; i < plan->freed_count; i++)
 		json_array_append_new(
 			freed,
-			json_string(answer->cluster->nodes[plan->freed[i]].name));
+			json_string(
+				answer->cluster->nodes[plan->freed[i]].name));
 	return json_pack("{s:o,s:i,s:o,s:i,s:i,s:s}", "moves", moves, "bound",
 			 plan->bound, "freed_hosts", freed, "idle_hosts_before",
-			 plan->idle_before, "idle_hosts_after", plan->idle_after,
-			 "warning", PLACE_STALE);
+			 plan->idle_before, "idle_hosts_after",
+			 plan->idle_after, "warning", PLACE_STALE);
 }
 
 static void print_move(const struct answer *answer,
@@ -139,7 +140,8 @@ static void print_answer(const struct answer *answer)
 	char *list;
 
 	if (!plan->count) {
-		printf("Nothing need move. Idle hosts: %u.\n", plan->idle_before);
+		printf("Nothing need move. Idle hosts: %u.\n",
+		       plan->idle_before);
 		return;
 	}
 	names = plan_alloc(plan->freed_count, sizeof(*names));
@@ -172,7 +174,8 @@ int place_defrag_main(int argc, char **argv)
 			(struct cluster_source){ "scontrol -d show job", live };
 	if (running_read(cluster, &request.jobs, &answer.running, error))
 		cli_usage_error("%s", error);
-	if (defrag(cluster, &answer.running, request.wanted, &answer.plan, error))
+	if (defrag(cluster, &answer.running, request.wanted, &answer.plan,
+		   error))
 		errx(1, "%s", error);
 	if (request.json)
 		cli_print_json(answer_json(&answer));

@@ -22,20 +22,24 @@ static json_t *reasons(const struct place_answer *answer)
 	if (placement->bandwidth_bound)
 		json_array_append_new(
 			why,
-			json_string("Hosts or racks with too little bandwidth left were passed over."));
+			json_string(
+				"Hosts or racks with too little bandwidth left were passed over."));
 	if (placement->mixed_types)
 		json_array_append_new(
 			why,
-			json_string("It mixes types of GPU; --gpu-type keeps to one."));
+			json_string(
+				"It mixes types of GPU; --gpu-type keeps to one."));
 	if (answer->job.collective == PLACE_INA && cost->hosts > 1)
 		json_array_append_new(
 			why,
-			json_sprintf("Switch endpoints above its hosts have %g Gbit/s left, and merge %.0f%% of its traffic.",
-				     cost->merge_gbps, 100 * cost->merged));
+			json_sprintf(
+				"Switch endpoints above its hosts have %g Gbit/s left, and merge %.0f%% of its traffic.",
+				cost->merge_gbps, 100 * cost->merged));
 	if (placement->exhaustive && cost->hosts > 1)
 		json_array_append_new(
 			why,
-			json_string("An exhaustive search found nothing better by this rule."));
+			json_string(
+				"An exhaustive search found nothing better by this rule."));
 	return why;
 }
 
@@ -49,7 +53,8 @@ static json_t *slurm_json(const struct sbatch_advice *advice, u32 tasks)
 		json_array_append_new(arguments,
 				      json_string(advice->arguments[i]));
 	for (u32 i = 0; i < tasks; i++)
-		json_array_append_new(ranks, json_integer(advice->task_ranks[i]));
+		json_array_append_new(ranks,
+				      json_integer(advice->task_ranks[i]));
 	slurm = json_pack("{s:o,s:s,s:s,s:i,s:o,s:s}", "arguments", arguments,
 			  "sbatch", sbatch, "srun", srun, "components",
 			  advice->components, "task_ranks", ranks, "warning",

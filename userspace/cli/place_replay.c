@@ -6,9 +6,9 @@
 
 #include "place.h"
 #include "place_replay.h"
+#include "print.h"
+#include "progress.h"
 
-#define BAR "########################################"
-#define CLEAR_LINE "\r\033[K"
 #define NAMED_REFUSALS 10
 
 static const char help[] =
@@ -104,24 +104,18 @@ static struct request read_request(int argc, char **argv)
 
 struct watcher {
 	const struct replay_report *report;
-	bool terminal;
+	struct cli_progress bar;
 	u32 refusals;
 };
 
-static void clear_bar(const struct watcher *watcher)
-{
-	if (watcher->terminal)
-		fputs(CLEAR_LINE, stderr);
-}
-
 static void show_progress(void *context, double done)
 {
-	const struct watcher *watcher = context;
-	int width = strlen(BAR);
+	struct watcher *watcher = context;
 
-	fprintf(stderr, CLEAR_LINE "[%-*.*s] %3.0f%% %s", width,
-		(int)(done * width), BAR, done * 100,
-		place_policy_names[watcher->report->options.policy]);
+	if (cli_progress_due(&watcher->bar) || (!done && isatty(STDERR_FILENO)))
+		cli_progress_show(
+			&watcher->bar, done, "%s",
+			place_policy_names[watcher->report->options.policy]);
 }
 
 /* In a trace without times, to be turned away is what is measured. */
@@ -133,7 +127,7 @@ static void name_refusal(void *context, const struct trace_job *job,
 	if (watcher->report->trace.timeless || watcher->report->count ||
 	    watcher->refusals++ > NAMED_REFUSALS)
 		return;
-	clear_bar(watcher);
+	cli_progress_end(&watcher->bar);
 	if (watcher->refusals > NAMED_REFUSALS)
 		warnx("further jobs that never fit are only counted");
 	else
@@ -144,11 +138,11 @@ static void name_refusal(void *context, const struct trace_job *job,
 static void run_policies(const struct cluster *cluster,
 			 struct replay_report *report, bool all)
 {
-	struct watcher watcher = { report, isatty(STDERR_FILENO), 0 };
+	struct watcher watcher = { .report = report };
 	struct replay_options *options = &report->options;
 	char error[PLAN_ERROR_BYTES];
 
-	options->progress = watcher.terminal ? show_progress : NULL;
+	options->progress = show_progress;
 	options->refused = name_refusal;
 	options->context = &watcher;
 	do {
@@ -156,7 +150,7 @@ static void run_policies(const struct cluster *cluster,
 		int err = replay_run(cluster, &report->trace, options, result,
 				     error);
 
-		clear_bar(&watcher);
+		cli_progress_end(&watcher.bar);
 		if (err)
 			errx(EXIT_USAGE, "%s", error);
 		if (!result->waits.jobs)
@@ -166,17 +160,17 @@ static void run_policies(const struct cluster *cluster,
 	options->context = NULL;
 }
 
-static void draw(FILE *svg, const char *path, const struct replay_report *report)
+static void draw(FILE *svg, const char *path,
+		 const struct replay_report *report)
 {
-	char *subtitle = plan_format(
-		"%u jobs with %s; a large one has %u GPUs or more",
-		report->trace.count,
-		place_collective_names[report->options.collective],
-		report->results->large_gpus);
+	char *subtitle =
+		plan_format("%u jobs with %s; a large one has %u GPUs or more",
+			    report->trace.count,
+			    place_collective_names[report->options.collective],
+			    report->results->large_gpus);
 
 	replay_draw(svg, subtitle, report->results, report->count);
-	if (ferror(svg) || fclose(svg))
-		err(1, "cannot write %s", path);
+	cli_close(svg, path);
 	free(subtitle);
 }
 
@@ -189,11 +183,10 @@ int place_replay_main(int argc, char **argv)
 	char error[PLAN_ERROR_BYTES];
 	FILE *svg;
 
-	if (trace_read(&report->trace, request.traces, request.trace_count, error))
+	if (trace_read(&report->trace, request.traces, request.trace_count,
+		       error))
 		errx(EXIT_USAGE, "%s", error);
-	svg = request.svg ? fopen(request.svg, "we") : NULL;
-	if (request.svg && !svg)
-		err(1, "cannot write %s", request.svg);
+	svg = request.svg ? cli_create(request.svg) : NULL;
 	report->options = request.options;
 	run_policies(cluster, report, request.all);
 	if (svg)

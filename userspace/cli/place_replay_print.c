@@ -41,19 +41,22 @@ static json_t *assumptions(const struct replay_report *report)
 #undef X
 	json_array_append_new(
 		list,
-		json_sprintf("Traces give no model sizes, so every job runs %s on a model of one size, the unit of traffic.",
-			     place_collective_names[options->collective]));
+		json_sprintf(
+			"Traces give no model sizes, so every job runs %s on a model of one size, the unit of traffic.",
+			place_collective_names[options->collective]));
 	json_array_append_new(
 		list,
-		json_string(trace->timeless ?
-				    "The trace has no times: jobs come a second apart and never end, and one that does not fit is turned away." :
-				    "Jobs start in the order of submission, and run as long as they did, wherever they are placed."));
+		json_string(
+			trace->timeless ?
+				"The trace has no times: jobs come a second apart and never end, and one that does not fit is turned away." :
+				"Jobs start in the order of submission, and run as long as they did, wherever they are placed."));
 	json_array_append_new(
-		list, json_sprintf("A job of %u GPUs or more is large, and %s.",
-				   report->results->large_gpus,
-				   options->compact ?
-					   "waits until it need not be scattered" :
-					   "is scattered if need be (see --compact)"));
+		list,
+		json_sprintf("A job of %u GPUs or more is large, and %s.",
+			     report->results->large_gpus,
+			     options->compact ?
+				     "waits until it need not be scattered" :
+				     "is scattered if need be (see --compact)"));
 	return list;
 }
 
@@ -85,7 +88,8 @@ static json_t *report_json(const struct replay_report *report)
 #undef X
 	document = json_pack("{s:i,s:o}", "jobs", trace->count, "rows", rows);
 	for (u32 i = 0; i < report->count; i++)
-		json_array_append_new(policies, result_json(&report->results[i]));
+		json_array_append_new(policies,
+				      result_json(&report->results[i]));
 	if (report->count == 1)
 		json_object_update(document, json_array_get(policies, 0));
 	else

@@ -31,7 +31,8 @@ struct cluster *place_read_cluster(struct cli_cluster *options, bool live)
 	struct cluster *cluster;
 
 	if (!live && !options->count)
-		cli_usage_error("the cluster is missing; give --cluster or --slurm");
+		cli_usage_error(
+			"the cluster is missing; give --cluster or --slurm");
 	if (live)
 		cli_cluster_add(options, "scontrol -d show nodes", nodes);
 	/* Without a topology plugin it prints nothing, or a sentence. */

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <plan/table.h>
+
 #include "reader.h"
 
 #define SEPARATORS ",;\t"
-#define COLUMNS_MAX 256
 #define TITLE_LINES_MAX 10
 
 enum column {
@@ -22,39 +23,20 @@ static const char *const titles[COLUMNS] = { "sn", "gpu", "cpu_milli",
 
 struct table {
 	int at[COLUMNS]; /* or -1 */
-	char separator[2];
+	char separator;
 };
-
-static u32 split(char *line, const char *separator, char *cells[COLUMNS_MAX])
-{
-	u32 count = 0;
-
-	while (line && count < COLUMNS_MAX) {
-		char *cell = line + strspn(line, " "), *end;
-
-		end = *cell == '"' ? strchr(cell + 1, '"') : NULL;
-		if (end) {
-			*end = '\0';
-			line = end + 1;
-			strsep(&line, separator);
-		}
-		cells[count++] =
-			ina_trim(end ? cell + 1 : strsep(&line, separator));
-	}
-	return count;
-}
 
 static bool read_header(char *line, struct table *table)
 {
-	char *cells[COLUMNS_MAX];
-	u32 count;
+	struct table_row row;
 
-	*table->separator = line[strcspn(line, SEPARATORS)];
-	count = split(line, table->separator, cells);
+	table->separator = line[strcspn(line, SEPARATORS)];
+	if (!table_split(line, table->separator, &row))
+		return false;
 	for (u32 c = 0; c < COLUMNS; c++) {
 		table->at[c] = -1;
-		for (u32 i = 0; i < count; i++)
-			if (!strcasecmp(cells[i], titles[c]))
+		for (u32 i = 0; i < row.count; i++)
+			if (!strcasecmp(row.cells[i], titles[c]))
 				table->at[c] = i;
 	}
 	return table->at[NAME] >= 0 && table->at[GPUS] >= 0;
@@ -124,17 +106,20 @@ int node_table_read(struct cluster_reader *reader, struct ina_lines *lines)
 				   "no row names the columns sn and gpu");
 	while (!err && (line = ina_lines_next(lines))) {
 		const char *cell[COLUMNS];
-		char *cells[COLUMNS_MAX];
-		int count;
+		struct table_row row;
 
 		if (!line[strspn(line, SEPARATORS "\" ")])
 			continue;
-		count = split(line, table.separator, cells);
-		for (u32 c = 0; c < COLUMNS; c++)
-			cell[c] = table.at[c] >= 0 && table.at[c] < count ?
-					  cells[table.at[c]] :
-					  "";
 		reader->line = lines->line;
+		if (!table_split(line, table.separator, &row))
+			return reader_fail(
+				reader,
+				"a quote is not closed, or the cells exceed %d",
+				TABLE_CELLS_MAX);
+		for (u32 c = 0; c < COLUMNS; c++)
+			cell[c] = (u32)table.at[c] < row.count ?
+					  row.cells[table.at[c]] :
+					  "";
 		err = read_row(reader, cell);
 	}
 	return err;

@@ -100,7 +100,8 @@ static bool is_open(const struct baseline *baseline, u32 index, u32 gpus)
 
 	return attempt->room[index] - baseline->taken[index] >= gpus &&
 	       (gpus == attempt->job->gpus || !baseline->least_gbps ||
-		attempt->placer->domains[index].spare_gbps + 1e-6 >= baseline->least_gbps);
+		attempt->placer->domains[index].spare_gbps + 1e-6 >=
+			baseline->least_gbps);
 }
 
 static void count_racks(const struct baseline *baseline, u32 gpus)
@@ -128,8 +129,8 @@ static bool is_like_last(const struct baseline *baseline, u32 index)
 	       !baseline->taken[index - 1] && !baseline->taken[index];
 }
 
-static u32 pick_site(const struct baseline *baseline, const struct domain *scope,
-		     u32 gpus, u32 left)
+static u32 pick_site(const struct baseline *baseline,
+		     const struct domain *scope, u32 gpus, u32 left)
 {
 	const struct placer *placer = baseline->attempt->placer;
 	bool spread = gpus < baseline->attempt->job->gpus;
@@ -151,9 +152,11 @@ static u32 pick_site(const struct baseline *baseline, const struct domain *scope
 		scored = i;
 		fit <<= 32;
 		if (spread)
-			fit |= rack_rank(&placer->domains[site->domain[1]], left);
-		if (isnan(own) || (best != CLUSTER_NONE &&
-				   (own > least || (own == least && fit >= tightest))))
+			fit |= rack_rank(&placer->domains[site->domain[1]],
+					 left);
+		if (isnan(own) ||
+		    (best != CLUSTER_NONE &&
+		     (own > least || (own == least && fit >= tightest))))
 			continue;
 		best = i;
 		least = own;

@@ -4,6 +4,7 @@
 
 struct choice {
 	const struct placer *placer;
+	bool fast_first; /* tight choices have overloaded links */
 	bool merges; /* the job uses endpoints */
 	u32 *sites; /* with room enough so far; the chosen ones first */
 	u32 taken;
@@ -17,8 +18,9 @@ static int compare_domains(const struct choice *choice, u32 left, u32 right)
 	double merge_b = choice->merges ? b->merge_gbps : 0;
 
 	return (merge_b > PLACE_EPSILON) - (merge_a > PLACE_EPSILON) ?:
+		       (choice->fast_first ? compare_numbers(b->spare_gbps, a->spare_gbps) : 0) ?:
 		       compare_numbers(b->tally, a->tally) ?:
-		       compare_numbers(merge_b, merge_a) ?:
+		       compare_numbers(merge_b, merge_a)   ?:
 		       compare_numbers(left, right);
 }
 
@@ -34,7 +36,30 @@ static int compare_sites(const void *left, const void *right, void *context)
 		if (a->domain[tier] != b->domain[tier])
 			return compare_domains(choice, a->domain[tier],
 					       b->domain[tier]);
+	if (choice->fast_first && a->link_gbps != b->link_gbps)
+		return a->link_gbps > b->link_gbps ? -1 : 1;
 	return compare_numbers(a->free, b->free) ?: a < b ? -1 : 1;
+}
+
+/* Puts the @wanted best of @sites first, without sorting all that are worse. */
+static void pick_best(struct choice *choice, u32 *sites, u32 count, u32 wanted)
+{
+	u32 kept = wanted;
+
+	qsort_r(sites, kept, sizeof(*sites), compare_sites, choice);
+	for (u32 i = wanted; i < count; i++) {
+		u32 site = sites[i];
+
+		if (compare_sites(&site, &sites[wanted - 1], choice) > 0)
+			continue;
+		sites[i] = sites[kept];
+		sites[kept++] = site;
+		if (kept < 2 * wanted)
+			continue;
+		qsort_r(sites, kept, sizeof(*sites), compare_sites, choice);
+		kept = wanted;
+	}
+	qsort_r(sites, kept, sizeof(*sites), compare_sites, choice);
 }
 
 static u32 *tally_of(const struct choice *choice, u32 index, u32 tier)
@@ -65,6 +90,7 @@ void place_choose_sites(const struct attempt *attempt, const u32 *room,
 {
 	struct choice choice = {
 		.placer = attempt->placer,
+		.fast_first = attempt->fast_first,
 		.merges = attempt->job->collective == PLACE_INA,
 		.sites = plan_alloc(site_count, sizeof(*sites)),
 	};
@@ -78,12 +104,11 @@ void place_choose_sites(const struct attempt *attempt, const u32 *room,
 		for (; end < site_count && room[sites[end]] >= size; end++)
 			choice.sites[end] = sites[end];
 		weigh_domains(&choice, end, wanted);
-		qsort_r(choice.sites + first, end - first, sizeof(*sites),
-			compare_sites, &choice);
+		pick_best(&choice, choice.sites + first, end - first, wanted);
 		for (; wanted--; choice.taken++)
-			shares[choice.taken] = (struct share){
-				choice.sites[choice.taken], size
-			};
+			shares[choice.taken] =
+				(struct share){ choice.sites[choice.taken],
+						size };
 	}
 	free(choice.sites);
 }

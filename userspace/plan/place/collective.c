@@ -42,9 +42,9 @@ u32 place_partners(u32 ranks, u32 rank, struct partner *partners)
 			return count;
 	}
 	for (u32 step = cube / 2; step; step /= 2)
-		partners[count++] = (struct partner){
-			rank_at(corner ^ step, extra), 2.0 * step / cube
-		};
+		partners[count++] =
+			(struct partner){ rank_at(corner ^ step, extra),
+					  2.0 * step / cube };
 	return count;
 }
 
@@ -144,9 +144,9 @@ static double find_merged(struct placer *placer, const struct site *site)
 		struct domain *domain = &placer->domains[site->domain[t]];
 
 		if (domain->merge_gbps > PLACE_EPSILON)
-			domain->merged = domain->merge_gbps /
-					 fmax(domain->merge_gbps,
-					      domain->intake_gbps);
+			domain->merged =
+				domain->merge_gbps /
+				fmax(domain->merge_gbps, domain->intake_gbps);
 		plain *= 1 - domain->merged;
 	}
 	return plain;

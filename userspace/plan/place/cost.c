@@ -83,7 +83,8 @@ int place_compare(enum place_order order, const struct place_cost *a,
 
 	for (u32 tier = 0; tier < PLACE_TIERS && !sign; tier++)
 		sign = compare_numbers(a->traffic[tier], b->traffic[tier]);
-	return sign ?: compare_numbers(b->merged, a->merged) ?:
+	return sign						   ?:
+		       compare_numbers(b->merged, a->merged)	   ?:
 		       compare_numbers(a->gpus_left, b->gpus_left) ?:
 		       compare_numbers(b->merge_gbps, a->merge_gbps);
 }
@@ -94,9 +95,8 @@ bool place_offer(struct attempt *attempt, const u32 *sites)
 	struct place_cost cost;
 	bool carried = place_measure(attempt->placer, job, sites, &cost);
 
-	if (carried &&
-	    (!attempt->found ||
-	     place_compare(attempt->order, &cost, &attempt->cost) < 0)) {
+	if (carried && (!attempt->found || place_compare(attempt->order, &cost,
+							 &attempt->cost) < 0)) {
 		memcpy(attempt->sites, sites, job->gpus * sizeof(*sites));
 		attempt->cost = cost;
 		attempt->found = true;

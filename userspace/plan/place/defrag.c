@@ -172,7 +172,8 @@ static int lightest_first(const void *left, const void *right, void *context)
 
 	if (repack->bins[a].weight != repack->bins[b].weight)
 		return repack->bins[a].weight < repack->bins[b].weight ? -1 : 1;
-	return (int)(busy_gpus(repack, a) - busy_gpus(repack, b)) ?: (int)(a - b);
+	return (int)(busy_gpus(repack, a) - busy_gpus(repack, b)) ?:
+								    (int)(a - b);
 }
 
 static void list_hosts(struct state *state)
@@ -189,7 +190,7 @@ static void list_hosts(struct state *state)
 		repack);
 	for (u32 i = 0; i < state->count; i++)
 		state->weights[i + 1] = state->weights[i] +
-					 repack->bins[state->hosts[i]].weight;
+					repack->bins[state->hosts[i]].weight;
 }
 
 /* As many of the smallest hosts as the free GPUs add up to. */
@@ -220,7 +221,8 @@ static void count_idle(struct state *state)
 
 	for (u32 i = 0; i < plan->count; i++) {
 		const struct defrag_move *move = &plan->moves[i];
-		const struct running_job *job = &repack->running->jobs[move->job];
+		const struct running_job *job =
+			&repack->running->jobs[move->job];
 
 		repack_lift(repack, move->job, 1);
 		for (u32 j = 0; j < job->count; j++)
@@ -250,7 +252,8 @@ static int find_plan(struct state *state, char error[PLAN_ERROR_BYTES])
 			state->count);
 	if (most < wanted)
 		return plan_explain(error, -ENOSPC,
-				    "all free GPUs together make only %u", most);
+				    "all free GPUs together make only %u",
+				    most);
 	ended = search(state);
 	if (!state->found)
 		return plan_explain(

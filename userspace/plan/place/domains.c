@@ -54,7 +54,7 @@ static u32 link_tier(const struct folding *folding,
 
 	if (a == CLUSTER_NONE || b == CLUSTER_NONE)
 		return NO_TIER;
-	return fmin(fmin(a, b) + 1, PLACE_TIERS - 1);
+	return ina_min(ina_min(a, b) + 1, PLACE_TIERS - 1);
 }
 
 static u32 find_leader(u32 *leader, u32 node)
@@ -151,10 +151,13 @@ static void add_uplinks(struct placer *placer, const struct folding *folding,
 	for (u32 i = 0; i < 2 * cluster->link_count; i++) {
 		const struct cluster_link *link = &cluster->links[i / 2];
 		u32 from = link->ends[i % 2], to = link->ends[!(i % 2)];
-		struct domain *domain = domain_of(placer, folding, from, tier);
+		struct domain *domain;
 
-		if (!domain || link_tier(folding, link) == NO_TIER ||
-		    domain == domain_of(placer, folding, to, tier))
+		if (folding->leader[tier][from] == folding->leader[tier][to] ||
+		    link_tier(folding, link) == NO_TIER)
+			continue;
+		domain = domain_of(placer, folding, from, tier);
+		if (!domain)
 			continue;
 		domain->sent += cluster_spare_gbps(link, from);
 		domain->received += cluster_spare_gbps(link, to);

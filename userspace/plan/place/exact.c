@@ -82,12 +82,13 @@ static void find_earlier(struct search *search)
 static bool may_win(const struct search *search, u32 left, double traffic)
 {
 	const struct attempt *attempt = search->attempt;
-	struct place_cost least = { .idle_opened = search->idle, .hosts = search->hosts };
+	struct place_cost least = { .idle_opened = search->idle,
+				    .hosts = search->hosts };
 	int sign;
 
 	if (left > search->open_room)
-		least.hosts += (left - search->open_room - 1) /
-				       search->most_room + 1;
+		least.hosts +=
+			(left - search->open_room - 1) / search->most_room + 1;
 	if (least.hosts > attempt->max_hosts)
 		return false;
 	if (!attempt->found)
@@ -199,7 +200,8 @@ void place_polish(struct attempt *attempt)
 		while (i < count && shares[i].site != attempt->sites[rank])
 			i++;
 		if (i == count)
-			shares[count++] = (struct share){ attempt->sites[rank], 0 };
+			shares[count++] =
+				(struct share){ attempt->sites[rank], 0 };
 		shares[i].gpus++;
 	}
 	place_search(attempt, shares, count, &floor);

@@ -129,5 +129,6 @@ void place_solve(struct attempt *attempt)
 	place_spread(attempt);
 	place_polish(attempt);
 	attempt->exhaustive = search_all(attempt, &floor);
-	attempt->bandwidth_bound |= attempt->job->gbps && !has_reached(attempt, &floor);
+	attempt->bandwidth_bound |= attempt->job->gbps &&
+				    !has_reached(attempt, &floor);
 }

@@ -67,7 +67,10 @@ struct placer {
 	u32 *room;
 };
 
-enum place_order { IDLE_FIRST, HOSTS_FIRST };
+enum place_order {
+	IDLE_FIRST,
+	HOSTS_FIRST
+};
 
 struct share {
 	u32 site, gpus;
@@ -80,6 +83,7 @@ struct attempt {
 	enum place_order order;
 	u32 max_hosts;
 	const u32 *room; /* the ranks that each site can take */
+	bool fast_first; /* prefer the links with most left to tight fits */
 	u32 *chain; /* the ranks, so that neighbours exchange most */
 
 	u32 *sites; /* of each rank */

@@ -82,15 +82,17 @@ void meter_finish(struct meter *meter)
 	result->waits = sum_up(meter->waits[0], meter->wait_count[0]);
 	result->large_waits = sum_up(meter->waits[1], meter->wait_count[1]);
 	result->traffic_per_job /= result->waits.jobs ?: 1;
-	result->points = result->step ? ceil(result->seconds / result->step) : 0;
+	result->points = result->step ? ceil(result->seconds / result->step) :
+					0;
 	for (u32 g = 0; g < REPLAY_GAUGES; g++) {
 		double whole = g == REPLAY_FRAGMENTATION ? meter->busy_seconds :
 							   result->seconds;
 
 		for (u32 i = 0; i < result->points; i++) {
 			result->mean[g] += result->series[g][i] / (whole ?: 1);
-			result->series[g][i] /= fmin(
-				result->step, result->seconds - i * result->step);
+			result->series[g][i] /=
+				fmin(result->step,
+				     result->seconds - i * result->step);
 		}
 	}
 }

@@ -18,7 +18,8 @@ static int by_alignment(const void *left, const void *right)
 	const struct share *a = left, *b = right;
 
 	return __builtin_ctz(b->gpus) - __builtin_ctz(a->gpus) ?:
-		       compare_numbers(b->gpus, a->gpus) ?: by_site(a, b);
+		       compare_numbers(b->gpus, a->gpus)       ?:
+								 by_site(a, b);
 }
 
 static void lay_whole(const u32 *chain, const struct share *shares, u32 count,
@@ -58,7 +59,8 @@ static void put_server_first(const struct attempt *attempt,
 
 		if ((compare_numbers(shares[i].gpus, first.gpus) ?:
 			     compare_numbers(links[shares[i].site].spare_gbps,
-					     links[first.site].spare_gbps)) > 0) {
+					     links[first.site].spare_gbps)) >
+		    0) {
 			shares[0] = shares[i];
 			shares[i] = first;
 		}

@@ -29,11 +29,13 @@ static u32 find_room(struct placer *placer, const struct place_job *job)
 	u32 total = 0;
 
 	for (u32 i = 0; i < placer->type_count; i++)
-		matches[i] = !job->gpu_types ||
-			     place_type_matches(placer->types[i], job->gpu_types);
+		matches[i] =
+			!job->gpu_types ||
+			place_type_matches(placer->types[i], job->gpu_types);
 	for (u32 i = 0; i < placer->site_count; i++) {
 		const struct site *site = &placer->sites[i];
-		u32 room = !site->drained && matches[site->type] ? site->free : 0;
+		u32 room = !site->drained && matches[site->type] ? site->free :
+								   0;
 
 		if (needs) {
 			room = ranks_served(room, site->cpus, job->cpus);
@@ -91,8 +93,8 @@ static void claim_network(const struct attempt *attempt,
 		};
 
 		if (claim.gbps || claim.merge_gbps)
-			*plan_append(placement->claims, placement->claim_count) =
-				claim;
+			*plan_append(placement->claims,
+				     placement->claim_count) = claim;
 	}
 }
 
@@ -114,7 +116,8 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 		placer->domains[site].cursor = i;
 		placement->parts[i].host = placer->sites[site].host;
 		placement->parts[i].cells = cells ? cells[site] : 0;
-		placement->mixed_types |= placer->sites[site].type != first->type;
+		placement->mixed_types |= placer->sites[site].type !=
+					  first->type;
 	}
 	for (u32 i = 0; i < job->gpus; i++) {
 		u32 site = attempt->sites[i];
@@ -129,7 +132,7 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 }
 
 static bool run_policy(struct attempt *attempt, enum place_policy policy,
-		      struct placement *placement)
+		       struct placement *placement)
 {
 	u64 *cells = NULL;
 

@@ -79,7 +79,8 @@ struct place_usage placer_usage(const struct placer *placer)
 	struct place_usage usage = { placer->hosts_used, placer->gpus_used, 0 };
 
 	if (usage.hosts)
-		usage.fragmentation = fmax(placer->free_shares, 0) / usage.hosts;
+		usage.fragmentation =
+			fmax(placer->free_shares, 0) / usage.hosts;
 	return usage;
 }
 

@@ -15,7 +15,8 @@ bool place_type_matches(const char *type, const char *wanted)
 	while (wanted) {
 		size_t length = strcspn(wanted, "|");
 
-		if (strlen(type) == length && !strncasecmp(type, wanted, length))
+		if (strlen(type) == length &&
+		    !strncasecmp(type, wanted, length))
 			return true;
 		wanted = wanted[length] ? wanted + length + 1 : NULL;
 	}
@@ -54,7 +55,8 @@ static void name_types(const struct placer *placer, char *text, size_t size)
 	size_t used = 0;
 
 	for (u32 i = 0; i < placer->type_count && used < size; i++)
-		used += snprintf(text + used, size - used, "%s%s", i ? ", " : "",
+		used += snprintf(text + used, size - used, "%s%s",
+				 i ? ", " : "",
 				 *placer->types[i] ? placer->types[i] :
 						     "GPUs of no stated type");
 }

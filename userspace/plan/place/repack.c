@@ -14,15 +14,16 @@ static void give(struct bin *bin, const struct running_part *part, int sign)
 static u32 number_type(json_t *types, const char *type)
 {
 	if (!json_object_get(types, type))
-		json_object_set_new_nocheck(types, type,
-					    json_integer(json_object_size(types)));
+		json_object_set_new_nocheck(
+			types, type, json_integer(json_object_size(types)));
 	return json_integer_value(json_object_get(types, type));
 }
 
 /* The cluster may count the jobs as running, or not know of them. */
 static void settle_bin(struct bin *bin, const struct cluster_node *node)
 {
-	bin->fixed |= node->drained || !node->gpus || node->free_gpus < bin->gpus;
+	bin->fixed |= node->drained || !node->gpus ||
+		      node->free_gpus < bin->gpus;
 	bin->closed = node->drained;
 	bin->gpus = ina_min(bin->gpus, node->free_gpus);
 	bin->cpus = fmin(bin->cpus, node->free_cpus);
@@ -96,7 +97,8 @@ void repack_lift(struct repack *repack, u32 index, int change)
 	repack->lifted[index] += change;
 }
 
-static bool holds(const struct repack *repack, u32 host, const struct item *item)
+static bool holds(const struct repack *repack, u32 host,
+		  const struct item *item)
 {
 	const struct cluster_node *nodes = repack->cluster->nodes;
 	const struct bin *bin = &repack->bins[host];
@@ -160,7 +162,8 @@ static int largest_first(const void *left, const void *right)
 	const struct item *a = left, *b = right;
 
 	return (int)(b->needs->gpus - a->needs->gpus) ?:
-		       (int)(a->job - b->job) ?: (int)(a->part - b->part);
+		       (int)(a->job - b->job)	      ?:
+							(int)(a->part - b->part);
 }
 
 static void list_items(struct repack *repack)

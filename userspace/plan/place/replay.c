@@ -65,7 +65,8 @@ static void update_gauges(struct replay *replay, const struct running *job,
 	gauges[REPLAY_FRAGMENTATION] = usage.fragmentation;
 	for (u32 tier = 0; tier < 2; tier++)
 		gauges[REPLAY_TRAFFIC + tier] = fmax(
-			gauges[REPLAY_TRAFFIC + tier] + sign * traffic[tier], 0);
+			gauges[REPLAY_TRAFFIC + tier] + sign * traffic[tier],
+			0);
 }
 
 static void advance(struct replay *replay, double time)
@@ -105,13 +106,15 @@ static int could_fit(struct replay *replay, const struct place_job *job,
 static int wait_for_room(struct replay *replay, struct running *job, bool large)
 {
 	bool checked = large && replay->options->compact;
-	int err = checked ? could_fit(replay, &job->job, &job->job.max_hosts) : 0;
+	int err = checked ? could_fit(replay, &job->job, &job->job.max_hosts) :
+			    0;
 	u32 hosts;
 
 	while (!err) {
 		err = place(replay->placer, replay->options->policy, &job->job,
 			    &job->placement, replay->error);
-		if (err != -ENOSPC || replay->trace->timeless || !replay->running)
+		if (err != -ENOSPC || replay->trace->timeless ||
+		    !replay->running)
 			break;
 		err = checked ? 0 : could_fit(replay, &job->job, &hosts);
 		checked = true;

@@ -72,10 +72,9 @@ void replay_draw(FILE *out, const char *subtitle,
 				   results[r].points, plots[p].scale)
 				->name = place_policy_names[results[r].policy];
 	}
-	bound = add_series(drawing, 0, 0, results->series[REPLAY_GPUS],
-			   results->points,
-			   results->hosts_bound /
-				   (results->mean[REPLAY_GPUS] ?: 1));
+	bound = add_series(
+		drawing, 0, 0, results->series[REPLAY_GPUS], results->points,
+		results->hosts_bound / (results->mean[REPLAY_GPUS] ?: 1));
 	bound->name = "bound";
 	bound->guide = true;
 	svg_write(out, &plot);

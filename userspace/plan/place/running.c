@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
+#include <draw/text.h>
 #include <plan/cluster/slurm.h>
 
 #include "running.h"
@@ -49,14 +50,6 @@ static int add_part(struct job_reader *reader, const char *name,
 	return 0;
 }
 
-static bool is_text(const char *name)
-{
-	for (const char *c = name; *c; c++)
-		if ((u8)*c < ' ' || *c == 0x7f)
-			return false;
-	return *name;
-}
-
 static int read_native_job(struct job_reader *reader, json_t *entry, u32 number)
 {
 	double cpus = 0, memory_mib = 0;
@@ -66,11 +59,13 @@ static int read_native_job(struct job_reader *reader, json_t *entry, u32 number)
 	int pinned = 0;
 
 	if (json_unpack_ex(entry, &fault, JSON_STRICT, "{s:s,s:o,s?F,s?F,s?b}",
-			   "name", &name, "hosts", &hosts, "cpus_per_gpu", &cpus,
-			   "memory_mib_per_gpu", &memory_mib, "pinned", &pinned))
+			   "name", &name, "hosts", &hosts, "cpus_per_gpu",
+			   &cpus, "memory_mib_per_gpu", &memory_mib, "pinned",
+			   &pinned))
 		return reader_fail(&reader->base, "job %u: %s", number,
 				   fault.text);
-	if (!is_text(name) || json_object_get(reader->index, name))
+	if (!*name || !draw_is_text(name) ||
+	    json_object_get(reader->index, name))
 		return reader_fail(&reader->base,
 				   "job %u needs a printable name of its own",
 				   number);
@@ -139,7 +134,8 @@ static int read_allocation(struct job_reader *reader, const char *name,
 	struct hostlist hosts = {};
 	int err;
 
-	err = reader_number(base, "Mem", pairs[2].value, 1e12, &part.memory_mib);
+	err = reader_number(base, "Mem", pairs[2].value, 1e12,
+			    &part.memory_mib);
 	err = err ?: slurm_count_gpus(base, pairs[3].value, &part.gpus, NULL);
 	err = err ?: reader_expand(base, pairs[0].value, &hosts);
 	for (u32 i = 0; !err && part.gpus && i < hosts.count; i++)

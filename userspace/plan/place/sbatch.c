@@ -33,7 +33,8 @@ static void add_component(struct sbatch_advice *advice,
 	add(advice, plan_format("--ntasks-per-node=%u", gpus));
 	add(advice, plan_format("--gres=gpu:%u", gpus));
 	if (job->cpus)
-		add(advice, plan_format("--cpus-per-task=%.0f", ceil(job->cpus)));
+		add(advice,
+		    plan_format("--cpus-per-task=%.0f", ceil(job->cpus)));
 	if (job->memory_mib)
 		add(advice,
 		    plan_format("--mem=%.0fM", ceil(gpus * job->memory_mib)));

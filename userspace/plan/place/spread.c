@@ -5,7 +5,10 @@
  */
 #include "internal.h"
 
+/* Each backs off from the links that the last one overloaded. */
 #define ROUNDS 12
+#define ROUNDS_LARGE 4
+#define LARGE_CLUSTER 2048
 /* In sites and ranks looked at. A scope's first shape is tried in any case. */
 #define TIER_WORK 60000
 
@@ -49,7 +52,7 @@ static void group_sites(struct spread *spread, u32 tier)
 			spread->grouped[scope->cursor++] = spread->sorted[i];
 	}
 	spread->tier = tier;
-	spread->work = TIER_WORK;
+	spread->work = spread->attempt->fast_first ? TIER_WORK / 16 : TIER_WORK;
 }
 
 static bool fewest_in(const struct spread *spread, const struct domain *scope,
@@ -183,7 +186,7 @@ static bool back_off(struct spread *spread, u32 round)
 	for (u32 i = 0; i < spread->failed_count; i++) {
 		u32 index = spread->failed[i];
 
-		if (index < placer->site_count && round < ROUNDS / 2)
+		if (index < placer->site_count && round < 2)
 			spread->room[index] /= 2;
 		else
 			placer->domains[index].blocked = true;
@@ -196,6 +199,7 @@ static bool run_round(struct spread *spread, u32 round)
 	struct attempt *attempt = spread->attempt;
 	const struct place_cost *best = &attempt->cost;
 
+	attempt->fast_first = round;
 	free(spread->sorted);
 	spread->sorted =
 		place_sort_sites(attempt->placer, spread->room, &spread->count);
@@ -218,6 +222,7 @@ void place_spread(struct attempt *attempt)
 	struct placer *placer = attempt->placer;
 	double least = place_least_gbps(attempt->job);
 	u32 sites = placer->site_count;
+	u32 rounds = sites < LARGE_CLUSTER ? ROUNDS : ROUNDS_LARGE;
 	struct spread spread = {
 		.attempt = attempt,
 		.room = plan_alloc(sites, sizeof(u32)),
@@ -230,10 +235,13 @@ void place_spread(struct attempt *attempt)
 	for (u32 i = 0; i < placer->tier_start[placer->tiers]; i++) {
 		struct domain *domain = &placer->domains[i];
 
-		domain->blocked = least > 0 && least > domain->spare_gbps + 1e-6;
-		attempt->bandwidth_bound |= domain->blocked && i < sites && attempt->room[i];
+		domain->blocked = least > 0 &&
+				  least > domain->spare_gbps + 1e-6;
+		attempt->bandwidth_bound |= domain->blocked && i < sites &&
+					    attempt->room[i];
 	}
-	for (u32 round = 0; round < ROUNDS && run_round(&spread, round); round++)
+	for (u32 round = 0; round < rounds && run_round(&spread, round);
+	     round++)
 		;
 	free(spread.failed);
 	free(spread.sorted);

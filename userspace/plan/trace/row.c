@@ -95,7 +95,8 @@ static int read_duration(const struct trace_row *row, double *seconds)
 	}
 	for (*seconds = 0; fields < 3; text += length + 1) {
 		length = strspn(text, DIGITS);
-		if (!length || length > 6 || (text[length] && text[length] != ':'))
+		if (!length || length > 6 ||
+		    (text[length] && text[length] != ':'))
 			break;
 		*seconds = *seconds * 60 + strtod(text, NULL);
 		if (++fields > 1 && !text[length]) {
@@ -131,8 +132,8 @@ static int read_times(const struct trace_row *row, struct trace_job *job)
 	if (err)
 		return err;
 	if (end < start)
-		return trace_fail(row, "%s is before %s", row->titles[TRACE_END],
-				  row->titles[began]);
+		return trace_fail(row, "%s is before %s",
+				  row->titles[TRACE_END], row->titles[began]);
 	job->duration = end - start;
 	return 0;
 }
@@ -190,8 +191,9 @@ static int read_tres(const struct trace_row *row, struct demand *demand)
 	demand->type = good && demand->type ? plan_strdup(demand->type) : NULL;
 	free(copy);
 	return good ? 0 :
-		      bad_cell(row, TRACE_TRES,
-			       "a whole list such as cpu=8,gres/gpu=2; run sacct with -P");
+		      bad_cell(
+			      row, TRACE_TRES,
+			      "a whole list such as cpu=8,gres/gpu=2; run sacct with -P");
 }
 
 static int read_columns(const struct trace_row *row, struct demand *demand)

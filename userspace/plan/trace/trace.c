@@ -4,8 +4,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include <plan/table.h>
+
 #include "row.h"
-#include "table.h"
 
 #define SEPARATORS ",;\t| "
 #define TITLE_LINES_MAX 50
@@ -97,8 +98,8 @@ static char *next_line(struct reader *reader)
 
 	if (!*line)
 		return NULL;
-	reader->lines.rest += length + !!line[length] +
-			      !strncmp(line + length, "\r\n", 2);
+	reader->lines.rest +=
+		length + !!line[length] + !strncmp(line + length, "\r\n", 2);
 	line[length] = '\0';
 	reader->row.line++;
 	return line;
@@ -157,7 +158,8 @@ static int read_row(struct reader *reader, struct trace *trace, char *line)
 	while (cells.count > reader->width && !*cells.cells[cells.count - 1])
 		cells.count--;
 	if (cells.count != reader->width)
-		return trace_fail(row, "the row has %u cell%s, and the header %u",
+		return trace_fail(row,
+				  "the row has %u cell%s, and the header %u",
 				  cells.count, cells.count > 1 ? "s" : "",
 				  reader->width);
 	for (u32 i = 0; i < TRACE_COLUMNS; i++)

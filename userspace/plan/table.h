@@ -3,7 +3,7 @@
 #ifndef INA_PLAN_TABLE_H
 #define INA_PLAN_TABLE_H
 
-#include <plan/base.h>
+#include "base.h"
 
 #define TABLE_CELLS_MAX 256
 
