@@ -107,8 +107,8 @@ a_watch_follows_failure_and_load() {
 	wait_until "$patience" told 'switch0 is back'
 	flood spine0 &
 	wait_until "$patience" told 'switch0 -> spine0 carries'
-	kill $watch
-	wait $watch
+	kill "$watch"
+	wait "$watch"
 	: >"$TMP/ebb"
 	reported 'any(.events[]; (.causes | index("switch0 does not answer")) and
 		(.applied | .failed == 0 and all(.nodes[]; .name != "switch0")))'

@@ -53,7 +53,9 @@ void member_input(struct site *site, const struct join_message *message);
 struct members {
 	struct member **of; /* in the order of the last members_join() */
 	u32 count;
-	typeof(((struct member *)0)->answered) answered;
+	void (*answered)(struct member *member,
+			 const struct join_message *answer,
+			 const struct ina_addr *from);
 };
 
 /* Joins exactly @endpoints, and keeps the leases that it has at them. */
