@@ -33,7 +33,8 @@ static void set_variable(const char *name, char *value)
 }
 
 /* How many processes the lab starts on a host. */
-static unsigned int processes(const struct lab_config *config, unsigned int host)
+static unsigned int processes(const struct lab_config *config,
+			      unsigned int host)
 {
 	unsigned int index = host % config->ranks;
 
@@ -54,7 +55,9 @@ static void set_job_environment(const struct lab *lab, unsigned int job)
 	if (lab->config->jobs > 1)
 		set_variable("INA_JOB", lab_format("%u", job + 1));
 	setenv("INA_LAB", LAB_DIR, 1);
-	set_variable("INA_WORLD_SIZE", lab_format("%u", lab_workers(lab->config) * lab->config->per_host));
+	set_variable("INA_WORLD_SIZE",
+		     lab_format("%u", lab_workers(lab->config) *
+					      lab->config->per_host));
 	if (lab->config->dedicated)
 		set_variable("INA_REDUCERS",
 			     lab_format("%u", lab->config->dedicated));
@@ -64,17 +67,18 @@ static void set_job_environment(const struct lab *lab, unsigned int job)
 }
 
 /* It serves one job after another, until the lab ends. */
-static _Noreturn void become_reducer(const struct node *node, unsigned int index)
+static _Noreturn void become_reducer(const struct node *node,
+				     unsigned int index)
 {
 	char *script = "while \"$0\" reducer --index \"$1\"; do :; done";
 
-	lab_exec(node->name,
-		 (char *[]){ "sh", "-c", script, realpath("/proc/self/exe", NULL),
-			     lab_format("%u", index), NULL });
+	lab_exec(node->name, (char *[]){ "sh", "-c", script,
+					 realpath("/proc/self/exe", NULL),
+					 lab_format("%u", index), NULL });
 }
 
-static void start_rank(struct ranks *ranks, unsigned int host, unsigned int seat,
-		       char **command)
+static void start_rank(struct ranks *ranks, unsigned int host,
+		       unsigned int seat, char **command)
 {
 	const struct lab_config *config = ranks->lab->config;
 	unsigned int index = host % config->ranks, i = ranks->count++;
