@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # ina route and ina route check, on networks whose best rates are known.
+# shellcheck disable=SC2317 # ktap_run calls them by name
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <dlfcn.h>
 #include <errno.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include <plan/cluster/cluster.h>
 
 #include "lp.h"
+
+/* CLP takes anything above 1e27 for infinity. */
+#define UNBOUNDED 1e30
 
 struct lp_row {
 	double least, most;
@@ -27,7 +29,7 @@ struct lp_entry {
 u32 lp_row(struct lp *lp, double least, double most)
 {
 	*plan_append(lp->rows, lp->row_count) =
-		(struct lp_row){ fmax(least, -DBL_MAX), fmin(most, DBL_MAX),
+		(struct lp_row){ fmax(least, -UNBOUNDED), fmin(most, UNBOUNDED),
 				 0 };
 	return lp->row_count - 1;
 }
@@ -35,7 +37,7 @@ u32 lp_row(struct lp *lp, double least, double most)
 u32 lp_column(struct lp *lp, double cost, double most)
 {
 	*plan_append(lp->columns, lp->column_count) =
-		(struct lp_column){ cost, fmin(most, DBL_MAX),
+		(struct lp_column){ cost, fmin(most, UNBOUNDED),
 				    lp->entry_count };
 	return lp->column_count - 1;
 }

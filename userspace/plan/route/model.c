@@ -126,7 +126,7 @@ static void add_job(struct model *model, const struct route_demand *demand)
 		model->flow_count += tree->senders;
 	}
 	/* As many as the handshake gives the job. */
-	turn = ina_min(dedicated ?: job->worker_count, INA_COLUMNS_MAX);
+	turn = ina_min(dedicated ?: job->worker_count, INA_COLUMNS_MAX) ?: 1;
 	job->columns = INA_COLUMNS_MAX / turn * turn;
 }
 
