@@ -81,9 +81,9 @@ int courier_resolve(const struct cluster_node *node, struct ina_addr *addr,
 			"%s has no address: %s; give it an \"address\" in the cluster's file",
 			node->name, gai_strerror(failure));
 	/* Where names have both, all nodes must come out in one family. */
-	for (best = found; best && best->ai_family != AF_INET;)
+	for (best = found; best->ai_next && best->ai_family != AF_INET;)
 		best = best->ai_next;
-	*addr = addr_from_socket((void *)(best ?: found)->ai_addr);
+	*addr = addr_from_socket((void *)best->ai_addr);
 	freeaddrinfo(found);
 	return 0;
 }
