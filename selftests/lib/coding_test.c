@@ -123,7 +123,6 @@ TEST_F(floats, equal_values_just_below_a_power_of_two_do_not_wrap)
 	const struct ina_format *f = &ina_formats[variant->type];
 	struct tensor t = { variant->type, INA_SUM, .count = 34 };
 	u64 below_1 = ((u64)(ina_most_exponent(f) - 1) << f->fraction_bits) - 1;
-	long double value = float_value(t.type, below_1);
 	u64 result[COUNT];
 
 	for (int rank = 0; rank < INA_RANKS_MAX; rank++)
@@ -134,12 +133,11 @@ TEST_F(floats, equal_values_just_below_a_power_of_two_do_not_wrap)
 		for (t.precision = 16; t.precision <= 64; t.precision *= 2) {
 			reduce(&t, ina_vector_ops(), result);
 			for (size_t i = 0; i < t.count; i++) {
-				long double got = float_value(
-					t.type, ina_get(result, i, f->bytes));
+				u64 bits = ina_get(result, i, f->bytes);
+				double got = float_value(t.type, bits);
 
-				ASSERT_TRUE(fabsl(got / t.ranks -
-						  (i % 2 ? -value : value)) <
-					    0.01);
+				ASSERT_TRUE(fabs(got / t.ranks -
+						 (i % 2 ? -1 : 1)) < 0.01);
 			}
 		}
 }

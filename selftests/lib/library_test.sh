@@ -80,7 +80,7 @@ ina_bench_checks_each_precision() {
 	local bits
 
 	for bits in 16 64; do
-		run_ranks 3 "$INA_BUILD/bin/ina" bench --precision $bits -b 8K -e 8K -n 2 -w 0 \
+		run_ranks 3 "$INA_BUILD/bin/ina" bench --precision "$bits" -b 8K -e 8K -n 2 -w 0 \
 			-d all -o all --json >/dev/null
 		expect_match "\"precision\": $bits" "$TMP/0"
 	done

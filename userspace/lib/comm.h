@@ -28,6 +28,7 @@ struct ina_comm {
 	char failure_text[INA_ERROR_BYTES]; /* written once */
 
 	struct ina_pipeline *pipeline;
+
 	STAILQ_HEAD(, ina_request) requests; /* not ended, oldest first */
 	struct ina_request *unposted; /* the first that the pipeline lacks */
 	bool driving;

@@ -28,8 +28,8 @@ typedef s32 s32v __attribute__((vector_size(SIMD_BYTES)));
 typedef u32 u32v __attribute__((vector_size(SIMD_BYTES)));
 typedef s64 s64v __attribute__((vector_size(SIMD_BYTES)));
 typedef u64 u64v __attribute__((vector_size(SIMD_BYTES)));
-typedef float f32v __attribute__((vector_size(SIMD_BYTES)));
-typedef double f64v __attribute__((vector_size(SIMD_BYTES)));
+typedef float f32v __attribute__((vector_size(LANES * sizeof(u32))));
+typedef double f64v __attribute__((vector_size(LANES / 2 * sizeof(u64))));
 typedef s32 loose_vector __attribute__((vector_size(SIMD_BYTES), aligned(1)));
 
 /* LANES of them. */
