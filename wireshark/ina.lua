@@ -392,14 +392,41 @@ local function add_join(tree, tvb)
 	return string.format("%s job=%d ranks=%s", kind, tvb(4, 4):le_uint(), ranks)
 end
 
-function ina.dissector(tvb, pinfo, root)
+-- A capture on a host shows a train (GSO or GRO) as one datagram. Its packets
+-- have one token and one size, but for a shorter last one.
+local function packet_size(tvb)
+	for size = HEADER, math.min(HEADER + PAYLOAD_MAX, tvb:len() - HEADER), GRANULE do
+		if types[tvb(size, 1):uint()] and tvb(size + 8, 8):bytes() == tvb(8, 8):bytes() then
+			return size
+		end
+	end
+end
+
+local function add_one(root, tvb)
 	local tree = root:add(ina, tvb())
 	local summary = (tvb:reported_len() == JOIN and add_join or add_packet)(tree, tvb)
 
+	tree:append_text(", " .. summary)
+	return summary
+end
+
+function ina.dissector(tvb, pinfo, root)
+	local size, length = packet_size(tvb), tvb:len()
+	local summary = add_one(root, size and tvb(0, size):tvb() or tvb)
+
+	if size then
+		for at = size, length - 1, size do
+			local cut = length < tvb:reported_len() and length - at < size
+
+			if not cut then
+				add_one(root, tvb(at, math.min(size, length - at)):tvb())
+			end
+		end
+		summary = string.format("%s, first of %d", summary, math.ceil(tvb:reported_len() / size))
+	end
 	pinfo.cols.protocol = "INA"
 	pinfo.cols.info = summary
-	tree:append_text(", " .. summary)
-	return tvb:len()
+	return length
 end
 
 local udp_ports, ports = DissectorTable.get("udp.port"), DEFAULT_PORTS

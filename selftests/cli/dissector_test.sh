@@ -27,7 +27,8 @@ run_jobs() {
 	export INA_ENGINE=user INA_AGENT=$PWD/inad.sock INA_KEY=$key INA_MTU=1500 INA_TIMEOUT=20
 	export INA_WORLD_SIZE=3
 
-	ip link set lo up
+	# Trains are cut up before the capture, so that a line is one packet.
+	ip link set lo up gso_max_segs 1
 	(umask 077; head -c 32 /dev/urandom >key)
 	printf '%s\n' "version = 1" "key_file = key" "socket = $INA_AGENT" "[host]" \
 		"endpoint = 127.0.0.1" "fast_path = off" "[switch]" "mode = user" >inad.conf
@@ -157,6 +158,15 @@ bad_packets_are_marked() {
 	dissect -Y 'ina.malformed && !_ws.lua.error' -T fields -e frame.number | diff <(seq 8) -
 }
 
+a_train_is_taken_apart() {
+	local rest
+
+	rest="000000 00000000 0123456789abcdef $(zeros 48)"
+	craft 23000 "10 $rest $(zeros 64) 11 $rest $(zeros 64) 12 $rest"
+	fields type payload_len malformed
+	diff <(echo 0x10,0x11,0x12 64,64,0) "$TMP/fields"
+}
+
 the_ports_can_be_set() {
 	craft 31001 "15 $(zeros 63)"
 	dissect -Y ina | diff /dev/null -
@@ -177,4 +187,5 @@ shared=$(mktemp -d)
 trap 'rm -rf "$shared"' EXIT
 ktap_run every_packet_of_real_jobs_is_understood the_handshake_and_the_data_agree \
 	the_key_is_never_shown flags_shapes_and_rank_sets_are_read \
-	the_types_are_those_of_the_header bad_packets_are_marked the_ports_can_be_set
+	the_types_are_those_of_the_header bad_packets_are_marked a_train_is_taken_apart \
+	the_ports_can_be_set
