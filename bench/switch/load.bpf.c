@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The ranks of the switch's benchmark, and the programs that it is held against. */
 #include "../../bpf/payload.h"
 #include "load.h"
@@ -88,10 +88,11 @@ int send_clone(struct xdp_md *ctx)
 	return XDP_PASS;
 }
 
-/* As many frames go back as from the switch. */
+/* The same frames go back as from the switch: the last rank's. */
 INA_INLINE int verdict(void)
 {
-	return ++load.taken % LOAD_SENDERS ? XDP_DROP : XDP_TX;
+	return load.taken++ % LOAD_ROUND < LOAD_ROUND - LOAD_RUN ? XDP_DROP :
+								   XDP_TX;
 }
 
 SEC("xdp.frags")

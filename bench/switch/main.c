@@ -100,8 +100,8 @@ int main(int argc, char **argv)
 			len = cli_number("--payload", optarg, INA_PAYLOAD_MIN,
 					 INA_PAYLOAD_MAX);
 		else if (option == 'r')
-			repeats = cli_number("--repeats", optarg, 1,
-					     REPEATS_MAX);
+			repeats =
+				cli_number("--repeats", optarg, 1, REPEATS_MAX);
 		else
 			json = true;
 	}

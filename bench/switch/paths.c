@@ -144,7 +144,8 @@ static double by_veth(int program)
 			err(1, "cannot send the first frames");
 	for (int polls = 0; !load->ended_at; polls++) {
 		if (polls == POLLS_MAX)
-			errx(1, "frames were lost on the veth, after %u came back",
+			errx(1,
+			     "frames were lost on the veth, after %u came back",
 			     load->returned);
 		usleep(POLL_US);
 	}

@@ -223,9 +223,9 @@ void ina_outbox_send(struct ina_outbox *out)
 	for (unsigned int i = 0; i < out->count; i++) {
 		struct ina_leaving *leaving = &out->leaving[i];
 
-		out->message[i].msg_hdr =
-			address(&leaving->train, leaving->part, leaving->parts,
-				is_several(&leaving->train));
+		out->message[i].msg_hdr = address(&leaving->train,
+						  leaving->part, leaving->parts,
+						  is_several(&leaving->train));
 	}
 	for (unsigned int i = 0; i < out->count;) {
 		int sent = sendmmsg(out->fd, &out->message[i], out->count - i,

@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#
+# What speed is measured with works. No rate is checked here.
+# shellcheck disable=SC2317 # ktap_run calls the cases by name
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+PATH=$INA_BUILD/bin:$PATH
+
+# It counts the right sums itself, and fails if one is missing.
+the_switch_benchmark_gets_every_sum() {
+	need_root
+	need_command ip
+	[[ -x $INA_BUILD/bench/switch ]] || skip "needs the XDP programs"
+	expect_status 2 "$INA_BUILD/bench/switch" --payload 1400
+	expect_match 'multiple of 32' "$TMP/stderr"
+	expect_status 0 "$INA_BUILD/bench/switch" --repeats 1 --payload 480 --json
+	holds '[.results[] | select(.program == "switch") | .path] == ["test-run", "veth"]'
+}
+
+sums_are_right_with_napi_threads() {
+	local lab=(ina lab run --ranks 4 --engine user --napi threads --)
+
+	need_root
+	need_command inad
+	if ! "${lab[@]}" true 2>"$TMP/why"; then
+		expect_match 'napi threads (needs|cannot write)' "$TMP/why"
+		skip "$(head -n 1 "$TMP/why")"
+	fi
+	expect_status 0 timeout 200 "${lab[@]}" sh -c '
+		unshare -m sh -c "mount -t sysfs sysfs /sys && grep -qx 1 /sys/class/net/eth0/threaded" &&
+		exec ina bench -b 1K -e 1M -f 32 -n 2 -w 0 --json'
+	holds '.fast_path and .counters.sent_xdp > 0 and all(.results[]; .wrong == 0)'
+}
+
+ktap_run the_switch_benchmark_gets_every_sum sums_are_right_with_napi_threads
