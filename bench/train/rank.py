@@ -19,7 +19,8 @@ from torch.nn.parallel import DistributedDataParallel
 
 import ina_torch
 
-BATCH = 16
+# Small, so that the links are the limit although all ranks share a few cores.
+BATCH = 2
 # DistributedDataParallel settles its buckets in the second step.
 WARM_UP = 2
 # Of the largest gradient, for each rank.
