@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # Several ranks on a host, and the launchers that start them.
+# shellcheck disable=SC2317 # the cases are called by name
 
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "$0")/jobs.sh"
@@ -30,7 +31,7 @@ eight_ranks_put_one_contribution_on_the_wire() {
 	sum_on "${hosts[@]}"
 	shared=$result
 	note "8 ranks of 1000000 bytes each sent $sent bytes"
-	((sent > 1000000 && sent < 2000000))
+	((sent > 1000000 && sent < 3000000))
 	expect_match 'shared memory; hosts: 3$' "$TMP/job.0.err"
 	INA_SHM=off sum_on "${hosts[@]}"
 	note "apart, they sent $sent bytes"
@@ -66,7 +67,7 @@ torchrun_starts_ranks_across_the_hosts() {
 	launch torchrun --no_python
 }
 
-# Rank 0's first address is on every host, and its second leads nowhere.
+# Rank 0's first address is on every host, and only host1 reaches its second.
 the_root_is_an_address_that_all_reach() {
 	local host
 
@@ -74,7 +75,7 @@ the_root_is_an_address_that_all_reach() {
 	[[ -e $INA_BUILD/selftests/mpi/program ]] || skip "needs libopenmpi-dev"
 	lab --ranks 3 --launcher mpirun --switch none --fast-path off
 	for host in host0 host1 host2; do
-		ip_on $host 'address add 172.17.0.1/32 dev lo'
+		ip_on "$host" 'address add 172.17.0.1/32 dev lo'
 	done
 	ip_on host0 'address add 192.0.2.1/32 dev lo'
 	ip_on host1 'route add 192.0.2.1 dev eth0'

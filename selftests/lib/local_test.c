@@ -33,12 +33,6 @@ static bool prepare(const char *hosts, bool environment)
 	return !strchr(hosts, 'b') || can_make_hosts();
 }
 
-#define PREPARE(hosts, environment)                           \
-	do {                                                  \
-		if (!prepare(hosts, environment))             \
-			SKIP(return, "needs user namespaces"); \
-	} while (0)
-
 static u64 run_and_hash(struct ina_comm *comm, struct ina_collective call,
 			size_t count)
 {
@@ -102,19 +96,21 @@ static bool same_bits_as_apart(void)
 
 TEST(one_host_has_the_bits_of_ranks_apart)
 {
-	PREPARE("aaa", false);
+	prepare("aaa", false);
 	ASSERT_TRUE(same_bits_as_apart());
 }
 
 TEST(so_have_hosts_whose_ranks_are_not_adjacent)
 {
-	PREPARE("abba", false);
+	if (!prepare("abba", false))
+		SKIP(return, "needs user namespaces");
 	ASSERT_TRUE(same_bits_as_apart());
 }
 
 TEST(so_have_uneven_hosts)
 {
-	PREPARE("abcbb", true);
+	if (!prepare("abcbb", true))
+		SKIP(return, "needs user namespaces");
 	ASSERT_TRUE(same_bits_as_apart());
 }
 
@@ -202,21 +198,36 @@ static bool all_learn(const struct mishap *which)
 	return ok;
 }
 
-#define MISHAP(name, index)                              \
-	TEST(all_hosts_learn_of_##name)                  \
-	{                                                \
-		PREPARE("abab", false);                  \
-		ASSERT_TRUE(all_learn(&mishaps[index])); \
-	}
+FIXTURE(all_hosts){};
 
-MISHAP(a_killed_follower, 0)
-MISHAP(a_stopped_follower, 1)
-MISHAP(a_killed_leader, 2)
-MISHAP(a_stopped_leader, 3)
-MISHAP(a_followers_abort, 4)
-MISHAP(a_leaders_abort, 5)
-MISHAP(a_follower_that_left, 6)
-MISHAP(a_mismatch_within_one, 7)
+FIXTURE_VARIANT(all_hosts)
+{
+	int mishap;
+};
+
+FIXTURE_VARIANT_ADD(all_hosts, a_killed_follower){ 0 };
+FIXTURE_VARIANT_ADD(all_hosts, a_stopped_follower){ 1 };
+FIXTURE_VARIANT_ADD(all_hosts, a_killed_leader){ 2 };
+FIXTURE_VARIANT_ADD(all_hosts, a_stopped_leader){ 3 };
+FIXTURE_VARIANT_ADD(all_hosts, a_followers_abort){ 4 };
+FIXTURE_VARIANT_ADD(all_hosts, a_leaders_abort){ 5 };
+FIXTURE_VARIANT_ADD(all_hosts, a_follower_that_left){ 6 };
+FIXTURE_VARIANT_ADD(all_hosts, a_mismatch_within_one){ 7 };
+
+FIXTURE_SETUP(all_hosts)
+{
+}
+
+FIXTURE_TEARDOWN(all_hosts)
+{
+}
+
+TEST_F(all_hosts, learn_of_it)
+{
+	if (!prepare("abab", false))
+		SKIP(return, "needs user namespaces");
+	ASSERT_TRUE(all_learn(&mishaps[variant->mishap]));
+}
 
 static long context_switches(void)
 {
@@ -245,7 +256,7 @@ static void rest(int rank)
 
 TEST(an_idle_job_never_wakes)
 {
-	PREPARE("aaa", true);
+	prepare("aaa", true);
 	ASSERT_TRUE(run_ranks(3, rest));
 }
 
@@ -281,7 +292,7 @@ static void wait_under_signals(int rank)
 
 TEST(only_a_handler_without_sa_restart_ends_a_wait)
 {
-	PREPARE("aa", false);
+	prepare("aa", false);
 	ASSERT_TRUE(run_ranks(2, wait_under_signals));
 }
 

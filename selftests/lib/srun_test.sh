@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # A libina program under a real srun, with nothing but Slurm's own variables.
+# shellcheck disable=SC2317 # the cases are called by name
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # Unmodified MPI programs under mpirun in a lab, with and without the shim.
+# shellcheck disable=SC2317 # the cases are called by name
 
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "$0")/../lab/jobs.sh"

@@ -17,7 +17,7 @@ static size_t entry_bytes(size_t bytes)
 
 const void *ina_exchanged(const struct ina_exchange *ex, u32 rank, size_t bytes)
 {
-	return ex->all + rank * entry_bytes(bytes) +
+	return (u8 *)ex->all + rank * entry_bytes(bytes) +
 	       offsetof(struct entry, body);
 }
 
@@ -68,7 +68,8 @@ static int gather(struct ina_exchange *ex, int own, const void *mine,
 static const struct entry *entry_of(struct ina_exchange *ex, u32 rank,
 				    size_t bytes)
 {
-	return (const struct entry *)(ex->all + rank * entry_bytes(bytes));
+	return (const struct entry *)((u8 *)ex->all +
+				      rank * entry_bytes(bytes));
 }
 
 /* The reasons are long, so they travel only when there is one. */

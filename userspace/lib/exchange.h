@@ -20,7 +20,7 @@ struct ina_exchange {
 
 	bool ended; /* by a failure that all ranks know of */
 	char error[INA_ERROR_BYTES];
-	_Alignas(u64) u8 all[INA_RANKS_MAX * (sizeof(u64) + INA_EXCHANGE_BYTES)];
+	u64 all[INA_RANKS_MAX * (1 + INA_EXCHANGE_BYTES / sizeof(u64))];
 };
 
 /*

@@ -41,12 +41,17 @@ static int pronounce(struct ina_local *local, const struct ina_verdict *verdict)
 	return ina_local_verdict(local)->err;
 }
 
+static void print_nothing(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
+{
+	*text = '\0';
+}
+
 static void append_ranks(const struct ina_ranks *ranks, char *text)
 {
 	/* It knows no addresses. */
 	static struct ina_handshake nobody;
 
-	ina_explain_ranks(&nobody, ranks, NULL, text);
+	ina_explain_ranks(&nobody, ranks, print_nothing, text);
 }
 
 static struct ina_verdict verdict_of(const struct ina_fault *fault)

@@ -19,7 +19,7 @@ struct invitation {
 	u8 secret[INA_KEY_BYTES];
 	struct iovec iov;
 	struct msghdr message;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+	size_t control[CMSG_SPACE(sizeof(int)) / sizeof(size_t)];
 };
 
 static void take_seat(struct ina_local *local)
