@@ -32,6 +32,7 @@ struct comparison {
 /* The repeats of one side. */
 struct series {
 	double time_us[REPEATS_MAX];
+	unsigned int count;
 	json_t *last; /* the last repeat's report */
 };
 
@@ -43,7 +44,7 @@ void add_bench_options(struct command *command,
 /* From the report of `ina bench --json`, or of a peer. */
 double time_of(const json_t *report);
 
-/* ina.c */
+/* ina.c. Each measure_ function adds one repeat. */
 void measure_ina(const struct comparison *comparison, struct series *series);
 /* Does @action to the lab's daemons on its hosts, or else to all the others. */
 void set_daemons(const struct comparison *comparison, bool on_hosts,

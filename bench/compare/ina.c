@@ -21,11 +21,17 @@ static struct command on_node(const struct comparison *comparison,
 	return command;
 }
 
-static void check_no_xdp(const struct comparison *comparison, const char *node)
+/* A stopped daemon leaves its programs attached, for the jobs that it served. */
+static void remove_xdp(const struct comparison *comparison, const char *node)
 {
 	struct command command = on_node(comparison, node);
 	FILE *output = output_open();
 	char line[1024];
+
+	command_add(&command, command_beside("../bin/inad"), "--detach",
+		    "--config", format(LAB_DIR "/%s/inad.conf", node), NULL);
+	command_run(&command, NULL, "inad --detach");
+	command = on_node(comparison, node);
 
 	command_add(&command, "ip", "link", NULL);
 	command_run(&command, output, "ip link");
@@ -56,7 +62,7 @@ void set_daemons(const struct comparison *comparison, bool on_hosts,
 			    action, NULL);
 		command_run(&command, NULL, "ina lab daemon");
 		if (!strcmp(action, "stop"))
-			check_no_xdp(comparison, node);
+			remove_xdp(comparison, node);
 	}
 	globfree(&configs);
 }
@@ -126,10 +132,8 @@ static json_t *run_on_hosts(const struct comparison *comparison)
 
 void measure_ina(const struct comparison *comparison, struct series *series)
 {
-	for (unsigned int i = 0; i < comparison->repeats; i++) {
-		json_decref(series->last);
-		series->last = comparison->hosts ? run_on_hosts(comparison) :
-						   run_in_lab(comparison);
-		series->time_us[i] = time_of(series->last);
-	}
+	json_decref(series->last);
+	series->last = comparison->hosts ? run_on_hosts(comparison) :
+					   run_in_lab(comparison);
+	series->time_us[series->count++] = time_of(series->last);
 }

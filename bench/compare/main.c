@@ -150,22 +150,36 @@ static bool read_options(struct comparison *comparison, struct command *lab,
 	return inside;
 }
 
-/* The peers go first: a daemon that has had no flow leaves no XDP behind. */
+static void run_each_side(const struct comparison *comparison,
+			  struct series all[SIDES])
+{
+	const bool *runs = comparison->runs;
+	bool peers = runs[SIDE_MPI] || runs[SIDE_GLOO];
+
+	if (peers || runs[SIDE_NO_SWITCH])
+		set_daemons(comparison, false, "stop");
+	if (peers)
+		set_daemons(comparison, true, "stop");
+	for (enum side side = SIDE_MPI; side <= SIDE_GLOO; side++)
+		if (runs[side])
+			measure_peer(comparison, side, &all[side]);
+	if (peers)
+		set_daemons(comparison, true, "start");
+	if (runs[SIDE_NO_SWITCH])
+		measure_ina(comparison, &all[SIDE_NO_SWITCH]);
+	if (peers || runs[SIDE_NO_SWITCH])
+		set_daemons(comparison, false, "start");
+	measure_ina(comparison, &all[SIDE_INA]);
+}
+
+/* The sides alternate, so that a machine whose speed drifts favours none. */
 static void take_turns(const struct comparison *comparison)
 {
 	static struct series all[SIDES];
 
 	set_mpi_environment(comparison);
-	set_daemons(comparison, false, "stop");
-	set_daemons(comparison, true, "stop");
-	for (enum side side = SIDE_MPI; side <= SIDE_GLOO; side++)
-		if (comparison->runs[side])
-			measure_peer(comparison, side, &all[side]);
-	set_daemons(comparison, true, "start");
-	if (comparison->runs[SIDE_NO_SWITCH])
-		measure_ina(comparison, &all[SIDE_NO_SWITCH]);
-	set_daemons(comparison, false, "start");
-	measure_ina(comparison, &all[SIDE_INA]);
+	for (unsigned int i = 0; i < comparison->repeats; i++)
+		run_each_side(comparison, all);
 	report(comparison, all);
 }
 

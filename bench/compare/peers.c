@@ -182,14 +182,17 @@ static void find_best(struct turn *turn)
 void measure_peer(const struct comparison *comparison, enum side side,
 		  struct series *series)
 {
-	struct turn turn = { comparison, side, .trials = json_array() };
+	static struct turn turns[SIDES];
+	struct turn *turn = &turns[side];
 
-	find_best(&turn);
-	for (unsigned int i = 0; i < comparison->repeats; i++) {
-		json_decref(series->last);
-		series->last = run(&turn, &turn.best, comparison->size);
-		series->time_us[i] = time_of(series->last);
+	if (!series->count) {
+		*turn = (struct turn){ comparison, side,
+				       .trials = json_array() };
+		find_best(turn);
 	}
-	json_object_update_new(series->last, describe(&turn, &turn.best));
-	json_object_set_new(series->last, "trials", turn.trials);
+	json_decref(series->last);
+	series->last = run(turn, &turn->best, comparison->size);
+	series->time_us[series->count++] = time_of(series->last);
+	json_object_update_new(series->last, describe(turn, &turn->best));
+	json_object_set(series->last, "trials", turn->trials);
 }

@@ -2,8 +2,8 @@
 /* Unless a case says otherwise: 8 ranks, 100 Mbit/s, 8 MiB of float32. */
 #include "suite.h"
 
-#define UNSHAPED "--rate none "
-#define GUEST UNSHAPED "--ranks 4 --size 1M --against none --engine module "
+#define UNSHAPED "--rate none --napi threads "
+#define GUEST "--rate none --ranks 4 --size 1M --against none --engine module "
 #define SIZE(size) { "sizes", size, UNSHAPED "--size " size, { .ratio = 1 / 1.05 } }
 #define RATE(rate) { "rates", rate, .options = "--rate " rate }
 #define ONE_ARMED(count) \
@@ -31,6 +31,8 @@ const struct suite_case suite_cases[] = {
 	  "32 MiB, MTU 3000",
 	  UNSHAPED "--size 32M --mtu 3000",
 	  { .ratio = 1.6 } },
+	{ "unshaped", "32 MiB, without XDP",
+	  .options = UNSHAPED "--size 32M --switch user --fast-path off" },
 	{ "unshaped", "1 KiB", UNSHAPED "--size 1K", { .ratio = 1 } },
 
 	SIZE("4"),

@@ -20,13 +20,7 @@ static const char help[] =
 	"  --json          print it, and the text on standard error\n";
 
 /* Benchmarks of their own, with no peer on a network. */
-static const struct {
-	const char *group, *program, *options;
-} others[] = {
-	{ "idle", "idle", "" },
-	{ "switch", "switch", "" },
-	{ "coding", "coding", "" },
-};
+static const char *const others[] = { "idle", "switch", "coding" };
 
 #define OTHERS (sizeof(others) / sizeof(*others))
 
@@ -52,7 +46,7 @@ static void check_group(const char *name)
 		if (!strcmp(next->group, name))
 			return;
 	for (size_t i = 0; i < OTHERS; i++)
-		if (!strcmp(others[i].group, name))
+		if (!strcmp(others[i], name))
 			return;
 	cli_usage_error("unknown group '%s'", name);
 }
@@ -174,15 +168,14 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < OTHERS; i++) {
 		json_t *result;
 
-		if (!chosen(&suite, others[i].group))
+		if (!chosen(&suite, others[i]))
 			continue;
-		result =
-			run(others[i].program, format("%s", others[i].options));
-		fprintf(suite.text, "%s: ", others[i].group);
+		result = run(others[i], NULL);
+		fprintf(suite.text, "%s: ", others[i]);
 		json_dumpf(result, suite.text,
 			   JSON_INDENT(2) | JSON_REAL_PRECISION(3));
 		fputc('\n', suite.text);
-		json_object_set_new(document, others[i].group, result);
+		json_object_set_new(document, others[i], result);
 	}
 	if (suite.plots)
 		draw_plots(suite.plots, suite.results);
