@@ -31,6 +31,9 @@ bool shares_optimise(struct editor *editor, struct forest *forest,
 void first_fit(struct editor *editor, struct forest *forest, bool again,
 	       double bound);
 
+/* Leaves each rank one endpoint where it can, and rates the forest. */
+void funnel(struct editor *editor, struct forest *forest);
+
 /* Phase 1 sets @forest's shares, and the rates that it expects of them. */
 void inart_share(struct model *model, struct forest *forest);
 /* Phase 2's relaxation, in those shares. NULL if it would be too large. */

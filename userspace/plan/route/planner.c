@@ -66,6 +66,12 @@ static void offer(struct planner *planner, const struct forest *forest)
 {
 	struct forest *best = planner->forests[ROUTE_INA];
 
+	if (!forest->fits && forest_beats(planner->model, forest, best)) {
+		if (forest != planner->trial)
+			forest_copy(planner->model, planner->trial, forest);
+		funnel(planner->editor, planner->trial);
+		forest = planner->trial;
+	}
 	if (forest->fits &&
 	    (!best->fits || forest_beats(planner->model, forest, best)))
 		forest_copy(planner->model, best, forest);
