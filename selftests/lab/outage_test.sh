@@ -58,13 +58,16 @@ lost() {
 	expect_no_stall
 }
 
+# A rank that hears first that all others have given it up never does so itself.
 said_once() {
+	grep -q 'endpoint_failures=[1-9]' "$TMP"/job.*.out || fail "no rank gave it up"
+	grep -q 'endpoint_failures=[1-9]' "$TMP/job.0.out" || return 0
 	[[ $(grep -c 'given up' "$TMP/job.0.err") == 1 ]] || fail "$(<"$TMP/job.0.err")"
 	expect_match 'switch endpoint 10.23.2.1.* is in use again' "$TMP/job.0.err"
 }
 
 the_switch_is_lost() {
-	lost switch0 'merged == 0 && endpoints_up == 0'
+	lost switch0 'merged == 0 && resent == 0'
 	said_once
 }
 
