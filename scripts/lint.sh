@@ -59,7 +59,7 @@ compile_flags() {
 spdx() {
 	local file want status=0
 
-	pick '\.(c|h|sh|mk|py|lua|yaml|map|[1-8])$|(^|/)(Makefile|Kbuild)$|^\.ci/'
+	pick '\.(c|cc|h|sh|mk|py|lua|yaml|map|[1-8])$|(^|/)(Makefile|Kbuild)$|^\.ci/'
 	for file in "${picked[@]}"; do
 		case $file in
 		kmod/* | bpf/* | Kbuild) want='GPL-2\.0' ;;
@@ -74,7 +74,7 @@ spdx() {
 
 clang_format() {
 	need_command clang-format-19
-	pick '\.[ch]$'
+	pick '\.([ch]|cc)$'
 	in_parallel 20 clang-format-19 --dry-run -Werror --ferror-limit=3
 }
 
@@ -95,7 +95,7 @@ shell() {
 
 clang_tidy() {
 	need_command clang-tidy-19
-	pick '\.c$'
+	pick '\.cc?$'
 	compile_flags
 	# The harness's macros jump and fork in ways that the analyzer cannot follow.
 	sed -E 's|^selftests/[^ ]*|& --checks=-clang-analyzer-*|;
@@ -189,7 +189,7 @@ if (($# == 0)); then
 fi
 
 if [[ -n $format ]]; then
-	printf '%s\n' "${files[@]}" | grep '\.[ch]$' | xargs -rd '\n' clang-format-19 -i || exit
+	printf '%s\n' "${files[@]}" | grep -E '\.([ch]|cc)$' | xargs -rd '\n' clang-format-19 -i || exit
 	mapfile -t picked < <(printf '%s\n' "${files[@]}" | grep '\.py$')
 	((${#picked[@]})) || exit 0
 	find_ruff || exit
