@@ -69,12 +69,13 @@ struct cluster *make_cluster(u32 hosts)
 static void replay(const struct cluster *cluster, const struct trace *trace,
 		   bool compact, struct replay_result *results, u32 policies)
 {
-	for (u32 i = 0; i < policies; i++)
-		if (replay_run(cluster, trace,
-			       &(struct replay_options){ .policy = i,
-							 .compact = compact },
-			       &results[i], error))
+	for (u32 i = 0; i < policies; i++) {
+		struct replay_options options = { .policy = i,
+						  .compact = compact };
+
+		if (replay_run(cluster, trace, &options, &results[i], error))
 			errx(1, "%s", error);
+	}
 }
 
 static void print_header(const char *first, const char *last)

@@ -16,7 +16,7 @@ titans_example() {
 	for policy in default titan; do
 		gives '.hosts == {h2: 2, h3: 2} and .idle_hosts_opened == 0 and
 		       .bound.idle_hosts_opened == 0 and .traffic == 1 and .bound.traffic == 1 and
-		       .ranks[0] == .ranks[2] and .ranks[1] == .ranks[3]' --gpus 4 --policy $policy
+		       .ranks[0] == .ranks[2] and .ranks[1] == .ranks[3]' --gpus 4 --policy "$policy"
 	done
 	expect_status 0 ina place --gpus 4 --cluster "$TMP/cluster.json"
 	expect_match '^h2 +2 +3 of 4 +(0 2|1 3)$' "$TMP/stdout"
@@ -99,7 +99,7 @@ wrong_usage() {
 	refuses 2 '--free is missing' defrag
 	refuses 2 '--trace is missing' replay
 	for command in defrag replay; do
-		expect_status 0 ina place $command --help
+		expect_status 0 ina place "$command" --help
 		expect_match "^Usage: ina place $command" "$TMP/stdout"
 	done
 	expect_status 1 env PATH=/nowhere "$INA_BUILD/bin/ina" place --slurm --gpus 1

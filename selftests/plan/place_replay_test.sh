@@ -72,6 +72,7 @@ bad_rows_are_named() {
 	x,soon,2,1|submission_time is "soon"
 	x,1,-2,1|duration is "-2"
 	x,1,,1|duration is empty
+	Total,1,2,1|a row of totals
 	x,1,2,nan|num_gpu is "nan"
 	x,1,2,9999999|a job has at most
 	"x,1,2,1|a quote is not closed
@@ -80,6 +81,8 @@ bad_rows_are_named() {
 	echo 'huge,1,1,9' >>"$TMP/trace"
 	gives '.jobs_refused == 1 and .mean_hosts_used == 1.5' replay --trace "$TMP/trace"
 	expect_match 'trace:7: left out.*has only 8' "$TMP/stderr"
+	sed 's/,/;/g; s/;400;/;1.400;/' "$TMP/trace" >"$TMP/export"
+	refuses 2 'export:4: duration .* may group thousands' replay --trace "$TMP/export"
 	sed -i 's/duration/length/' "$TMP/trace"
 	refuses 2 'trace:1: the header lacks duration' replay --trace "$TMP/trace"
 	: >"$TMP/trace"

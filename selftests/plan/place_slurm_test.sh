@@ -19,7 +19,7 @@ start_cluster() {
 	slurm_start n{1..5}' CPUs=16 RealMemory=1000 Gres=gpu:a100:4'
 	slurm scontrol update nodename=n5 state=drain reason=test
 	for node in 2 3 4; do
-		slurm salloc --no-shell --nodelist=n$node --gres=gpu:$((node - 1))
+		slurm salloc --no-shell --nodelist="n$node" --gres=gpu:$((node - 1))
 	done
 }
 

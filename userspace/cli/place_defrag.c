@@ -173,7 +173,7 @@ int place_defrag_main(int argc, char **argv)
 		request.jobs =
 			(struct cluster_source){ "scontrol -d show job", live };
 	if (running_read(cluster, &request.jobs, &answer.running, error))
-		cli_usage_error("%s", error);
+		errx(EXIT_USAGE, "%s", error);
 	if (defrag(cluster, &answer.running, request.wanted, &answer.plan,
 		   error))
 		errx(1, "%s", error);

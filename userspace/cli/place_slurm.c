@@ -10,7 +10,7 @@
 
 char *place_ask_slurm(char *what)
 {
-	char *argv[] = { "scontrol", "-d", "show", what, NULL };
+	char *const argv[] = { "scontrol", "-d", "show", what, NULL };
 	int status;
 	char *text = program_output(argv, STDOUT_FILENO, &status);
 

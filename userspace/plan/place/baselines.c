@@ -167,7 +167,7 @@ static u32 pick_site(const struct baseline *baseline,
 
 static bool take_pieces(struct baseline *baseline, const struct domain *scope)
 {
-	u32 left = baseline->attempt->job->gpus, start;
+	u32 left = baseline->attempt->job->gpus, start = 0;
 	u32 gpus = baseline->attempt->placer->most_gpus;
 
 	while (left && gpus) {
@@ -232,7 +232,7 @@ void place_baseline(struct attempt *attempt, enum place_policy policy,
 void place_remember(struct placer *placer, const struct place_job *job)
 {
 	u32 gpus = ina_min(job->gpus, placer->most_gpus), i = 0;
-	double tasks = job->gpus / gpus;
+	double tasks = floor((double)job->gpus / gpus);
 
 	while (i < placer->class_count && placer->classes[i].gpus != gpus)
 		i++;

@@ -103,7 +103,7 @@ static int read_native(struct job_reader *reader, const char *text)
 			     -EINVAL;
 
 	if (!err && !json_is_array(jobs))
-		err = reader_fail(base, "it has no list of \"jobs\" that run");
+		err = reader_fail(base, "it has no list of \"jobs\" that run; see --jobs");
 	for (u32 i = 0; !err && i < json_array_size(jobs); i++)
 		err = read_native_job(reader, json_array_get(jobs, i), i + 1);
 	json_decref(document);
@@ -233,6 +233,8 @@ int running_read(const struct cluster *cluster,
 		lines.text = lines.rest = plan_strdup(source->text);
 	else
 		err = plan_open(&lines, source->path, error);
+	if (!err && !source->text && !*lines.rest)
+		err = reader_fail(&reader.base, "the file is empty");
 	if (!err && lines.rest[strspn(lines.rest, " \t\r\n")] == '{')
 		err = read_native(&reader, lines.rest);
 	else if (!err)

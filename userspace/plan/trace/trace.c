@@ -2,6 +2,7 @@
 /* Finds a trace's header, and hands each row on by column. */
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include <plan/table.h>
@@ -142,6 +143,29 @@ static int check_times(struct reader *reader, struct trace *trace, bool first)
 	return 0;
 }
 
+/* What a spreadsheet adds that would pass for a job or a number. */
+static int check_spreadsheet(const struct reader *reader)
+{
+	const struct trace_row *row = &reader->row;
+
+	if (row->cells[TRACE_NAME] &&
+	    is_titled(row->cells[TRACE_NAME], "total"))
+		return trace_fail(row, "a row of totals is no job; delete it");
+	for (u32 i = TRACE_SUBMIT; i < TRACE_COLUMNS; i++) {
+		const char *cell = row->cells[i];
+
+		if (reader->separator == ';' && cell &&
+		    !fnmatch("?([0-9])?([0-9])[0-9].[0-9][0-9][0-9]", cell,
+			     FNM_EXTMATCH) &&
+		    *cell != '0')
+			return trace_fail(
+				row,
+				"%s is \"%s\", where the point may group thousands; export it without, or with commas between cells",
+				row->titles[i], cell);
+	}
+	return 0;
+}
+
 static int read_row(struct reader *reader, struct trace *trace, char *line)
 {
 	struct trace_row *row = &reader->row;
@@ -165,7 +189,7 @@ static int read_row(struct reader *reader, struct trace *trace, char *line)
 	for (u32 i = 0; i < TRACE_COLUMNS; i++)
 		row->cells[i] = row->titles[i] ? cells.cells[reader->at[i]] :
 						 NULL;
-	return trace_add_row(trace, row);
+	return check_spreadsheet(reader) ?: trace_add_row(trace, row);
 }
 
 static int read_file(struct trace *trace, const char *path, bool first,
