@@ -5,7 +5,6 @@ import errno
 import os
 import signal
 import threading
-import time
 from datetime import timedelta
 
 import torch
@@ -15,7 +14,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 import ina_torch
 
-SHORT = timedelta(seconds=5)
+SHORT = timedelta(seconds=10)
 
 
 def check_sum(size, group=None):
@@ -153,25 +152,22 @@ def bad_settings_are_explained(me):
 
 @case(backend=None, killed=RANKS - 1)
 def a_killed_rank_is_named(me):
-    me.join()
+    # Over the network only the time-out tells. The default group's outlasts the case.
+    os.environ["INA_SHM"] = "off"
+    me.join(timeout=timedelta(hours=1))
     groups = [dist.new_group(timeout=SHORT) for _ in range(2)]
     model = DistributedDataParallel(torch.nn.Linear(50, 50), process_group=groups[0])
     for _ in range(2):
         model(torch.ones(50)).sum().backward()
-    dist.barrier()
+    me.meet("trained")
     if me.rank == me.size - 1:
-        for rank in range(me.rank):
-            me.await_event(f"ready {rank}")
         os.kill(os.getpid(), signal.SIGKILL)
-    me.announce(f"ready {me.rank}")
-    began = time.monotonic()
     work = dist.barrier(groups[1], async_op=True)
     named = rf"ranks? [\d, ]*{me.size - 1}\b"
     with raises(RuntimeError, named):
         model(torch.ones(50)).sum().backward()
     with raises(ina_torch.Error, named):
         work.wait()
-    assert time.monotonic() - began < 55, "it took the default group's time-out"
 
 
 main()

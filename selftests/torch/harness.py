@@ -49,6 +49,12 @@ class Rank:
             assert time.monotonic() < deadline, f"no rank announced {event}"
             time.sleep(0.01)
 
+    def meet(self, event, ranks=None):
+        """A barrier that needs no group, so that a rank may die right after it."""
+        self.announce(f"{event} {self.rank}")
+        for rank in range(ranks or self.size):
+            self.await_event(f"{event} {rank}")
+
 
 @dataclasses.dataclass
 class Case:

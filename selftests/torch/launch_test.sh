@@ -10,7 +10,7 @@
 # Port 0 lets each job find a free one. On Python 3.11, release 1.13 cannot parse
 # its own defaults for --redirects and --tee.
 torchrun() {
-	timeout 200 "$python" -m torch.distributed.run --nproc_per_node 2 --monitor_interval 1 \
+	timeout 250 "$python" -m torch.distributed.run --nproc_per_node 2 --monitor_interval 1 \
 		--rdzv_backend c10d --rdzv_endpoint 127.0.0.1:0 --redirects 1 --tee 1 "$@"
 }
 

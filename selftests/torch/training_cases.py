@@ -5,7 +5,6 @@ import copy
 import math
 import os
 import signal
-from datetime import timedelta
 
 import torch
 import torch.distributed as dist
@@ -61,7 +60,7 @@ def check_steps(me, model, device="cpu", tolerance=1e-6, width=WIDTH):
 
 
 def record_sums():
-    """Returns a list that gets the priority and count of each float sum given to libina."""
+    """Returns a list that gets the priority and count of each allreduce given to libina."""
     sums, start = [], Comm.start
 
     def recording(comm, collective, *rest):
@@ -291,13 +290,14 @@ def hook_on_one_host(me):
 
 @case(backend="gloo", killed=RANKS - 1)
 def hook_names_a_killed_leader(me):
-    model = hooked(me, timeout=timedelta(seconds=8))
+    model = hooked(me)
     check_steps(me, model)
-    dist.barrier()
+    me.meet("trained")
     if me.rank == me.size - 1:
         os.kill(os.getpid(), signal.SIGKILL)
     with raises(RuntimeError, rf"are \[0, {me.size - 1}\].*rank 1\b"):
         model(batch(me.rank, 0)).sum().backward()
+    me.meet("failed", me.size - 1)
     os._exit(0)
 
 
