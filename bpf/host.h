@@ -212,7 +212,10 @@ INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 	if (!route || !work_read(ctx, work) ||
 	    work->visit.hdr.token != route->token || !work_intact(ctx, work))
 		return XDP_PASS;
-	frame_learn(&work->frame);
+	/* An endpoint's sums and answers teach enough, and are far fewer. */
+	if (work->visit.hdr.type != INA_PKT_RESULT ||
+	    !(work->visit.hdr.flags & INA_F_VIA))
+		frame_learn(&work->frame);
 	memory = host_memory(&work->frame);
 	if (!memory || !ina_is_transfer(work->visit.hdr.type) ||
 	    memory->flow.state != INA_STATE_OPEN ||

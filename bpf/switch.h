@@ -139,7 +139,8 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 		return INA_SWITCH_FORWARD;
 	}
 	work->visit.op = INA_SLOT_KEEP;
-	work->visit.now = bpf_ktime_get_ns();
+	/* A switch times nothing shorter than a tick. */
+	work->visit.now = bpf_ktime_get_coarse_ns();
 	verdict = slot_decide(job, slot, trace, &work->visit, count);
 	slot_move(ctx, job, (struct buffer *)slot->payload, work);
 	unlock(&slot->lock);

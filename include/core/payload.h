@@ -126,9 +126,10 @@ INA_INLINE u64 ina_words_less(u64 a, u64 b, u64 signs, u32 bits)
 
 INA_INLINE void ina_granule_sum32(u32 *__restrict to, const u32 *__restrict p)
 {
-	ina_unrolled
-	for (int k = 0; k < 2 * INA_QUADS; k++)
-		to[k] += p[k];
+	ina_for_each_quad(k) {
+		to[2 * k] += p[2 * k];
+		to[2 * k + 1] += p[2 * k + 1];
+	}
 }
 
 INA_INLINE void ina_granule_sum(u64 *__restrict to, const u64 *__restrict p,
@@ -169,6 +170,8 @@ INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
 		ina_each_granule(i, p, end,
 				 ina_granule_sum32((u32 *)(to + i),
 						   (const u32 *)(p + i)));
+	else if (op == INA_WORD_SUM && bits == 64)
+		ina_each_granule(i, p, end, ina_granule_sum(to + i, p + i, 0));
 	else if (op == INA_WORD_SUM)
 		ina_each_granule(i, p, end,
 				 ina_granule_sum(to + i, p + i, signs));

@@ -95,15 +95,14 @@ INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
 /* The lowest rank of a set that is not empty. */
 INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 {
-	u32 first = 0, looking = ~0U;
+	u64 word = 0, first = 0, looking = ~0ULL;
 
 	ina_for_each_word(i) {
-		u32 zeros = ina_count_bits(~set->word[i] & (set->word[i] - 1));
-
-		first += zeros & looking;
-		looking &= -(zeros / 64);
+		word |= set->word[i] & looking;
+		looking = (s64)(~word & (word - 1)) >> 63;
+		first += 64 & looking;
 	}
-	return first;
+	return first + (ina_count_bits(~word & (word - 1)) & 63);
 }
 
 INA_INLINE u8 ina_ranks_pop(struct ina_ranks *set)
