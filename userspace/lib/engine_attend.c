@@ -15,12 +15,19 @@
 #define CROWDED_YIELD (2 * INA_MS)
 #define CROWDED_FOR (20 * INA_MS)
 
-/* Read without the flow's lock, so a hint. */
+/* These two are hints: a caller that kept taking the lock would shut XDP out. */
+
 static bool result_awaited(const struct ina_flow *flow)
 {
 	return __atomic_load_n(&flow->messages_done, __ATOMIC_RELAXED) ==
 		       flow->messages_taken &&
 	       flow->state == INA_STATE_OPEN;
+}
+
+static bool work_due(const struct ina_flow *flow)
+{
+	return flow->news || ina_queue_len(&flow->replies) ||
+	       ina_queue_len(&flow->repairs) || ina_sender_room(flow);
 }
 
 /* Lets any other thread have the CPU. False if one kept it. */
@@ -48,7 +55,8 @@ void ina_engine_attend(struct ina_engine *engine)
 		return;
 	engine->attended = true;
 	for (int look = 0; look < LOOKS && result_awaited(flow); look++) {
-		ina_engine_pump(engine);
+		if (!look || work_due(flow))
+			ina_engine_pump(engine);
 		if (!give_way(engine))
 			break;
 	}
