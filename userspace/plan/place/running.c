@@ -103,7 +103,9 @@ static int read_native(struct job_reader *reader, const char *text)
 			     -EINVAL;
 
 	if (!err && !json_is_array(jobs))
-		err = reader_fail(base, "it has no list of \"jobs\" that run; see --jobs");
+		err = reader_fail(
+			base,
+			"it has no list of \"jobs\" that run; see --jobs");
 	for (u32 i = 0; !err && i < json_array_size(jobs); i++)
 		err = read_native_job(reader, json_array_get(jobs, i), i + 1);
 	json_decref(document);
