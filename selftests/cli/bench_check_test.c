@@ -60,7 +60,7 @@ static void tiring(void *calls_left, const void *send, void *recv,
 TEST(a_result_left_from_the_warm_up_is_wrong)
 {
 	int calls_left = 3;
-	struct bench_peer peer = { 0, 1, tiring, &calls_left };
+	struct bench_peer peer = { 0, 1, tiring, .library = &calls_left };
 	float send[COUNT], recv[COUNT];
 
 	EXPECT_EQ(0,
