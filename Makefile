@@ -64,6 +64,6 @@ $(O)/obj/%.o: %.c
 	$(call compile)
 
 $(O)/san/%.o: %.c
-	$(call compile,$(SANITIZE))
+	$(call compile,$(SANITIZE) -O1 -g1)
 
 -include $(shell find $(O)/obj $(O)/san $(O)/bpf -name '*.d' 2>/dev/null)

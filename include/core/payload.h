@@ -14,7 +14,6 @@
 #define INA_QUADS (INA_GRANULE / 8)
 #define INA_TURN (4 * INA_QUADS)
 
-#define ina_unrolled _Pragma("GCC unroll 8")
 #define ina_for_each_quad(k) ina_unrolled for (int k = 0; k < INA_QUADS; k++)
 
 #define ina_payload_has(p, end, quads) \

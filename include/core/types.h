@@ -36,6 +36,13 @@ typedef __s64 s64;
 #endif
 #endif
 
+/* With a sanitizer's checks, unrolled payload loops take long to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define ina_unrolled
+#else
+#define ina_unrolled _Pragma("GCC unroll 8")
+#endif
+
 #include <linux/ina.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,

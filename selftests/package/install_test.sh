@@ -17,7 +17,7 @@ a_clone_installs_and_works_without_its_sources() {
 	need_command git pkg-config
 	[[ -e $INA_SOURCE/.git ]] || skip "this is not a git checkout"
 	git clone -q "file://$INA_SOURCE" "$TMP/clone"
-	fresh_make -C "$TMP/clone" install PREFIX="$prefix"
+	fresh_make -C "$TMP/clone" install PREFIX="$prefix" CFLAGS=-O0
 	[[ -z $(git -C "$TMP/clone" status --porcelain) ]] || fail "the build changed the clone"
 	rm -rf "$TMP/clone"
 	cd "$TMP"
