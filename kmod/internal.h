@@ -107,6 +107,7 @@ struct ina_sock {
 	struct pid *pid;
 	u32 id;
 	int ifindex;
+	int numa_node; /* of the memory that connect() made */
 	bool v4;
 
 	/* Under ina_mutex. */

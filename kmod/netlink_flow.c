@@ -50,6 +50,7 @@ static bool ina_flow_put_identity(struct sk_buff *skb, struct ina_sock *isk)
 			   from_kuid_munged(current_user_ns(), isk->uid)) ||
 	       nla_put_u32(skb, INA_A_FLOW_PID, pid_vnr(isk->pid)) ||
 	       nla_put_u32(skb, INA_A_FLOW_LAYOUT, INA_FLOW_LAYOUT) ||
+	       nla_put_u32(skb, INA_A_FLOW_NUMA_NODE, isk->numa_node) ||
 	       (isk->ifindex &&
 		nla_put_u32(skb, INA_A_FLOW_IFINDEX, isk->ifindex));
 }

@@ -55,6 +55,7 @@ int ina_pages_get(struct ina_sock *isk)
 		ina_pages_charge(isk, -count);
 		return ina_complain(isk, -ENOMEM, "no memory for the ring");
 	}
+	isk->numa_node = page_to_nid(vmalloc_to_page(pages->memory));
 	refcount_set(&isk->pages_users, 1);
 	return 0;
 }

@@ -209,6 +209,12 @@ attribute-sets:
           each rank, the endpoint that its results go by, numbered as in route.
         checks:
           exact-len: 256
+      -
+        name: numa-node
+        type: u32
+        doc: |
+          Where connect() put the ring, by its caller's memory policy. Offer
+          memory from the same node.
   -
     name: job
     attributes:
@@ -305,7 +311,8 @@ operations:
           attributes: [ id, job, rank, size, uid, pid, state, info, layout,
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
-                        ifindex, tenancy, by-reducer, origin, reducers, back ]
+                        ifindex, tenancy, by-reducer, origin, reducers, back,
+                        numa-node ]
       dump:
         reply: *flow
     -

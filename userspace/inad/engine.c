@@ -186,6 +186,7 @@ static void take_flow(struct connection *connection,
 	flow->owner = &owner;
 	flow->uid = connection->uid;
 	flow->pid = connection->pid;
+	flow->node = request->node;
 	/* It tries again when its connection has reached the deadline. */
 	if (!admit(flow, request, fds[0])) {
 		engine_refuse(connection->watch.fd, flow->no_switch);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <fast/maps.h>
+#include <lib/affinity.h>
 
 #include "flow.h"
 #include "interface.h"
@@ -156,12 +157,27 @@ static int decline(struct flow *flow, const char *reason)
 	return -1;
 }
 
-static int make_memory(struct flow *flow)
+/* Not by BPF_F_NUMA_NODE: an inner map must have the flags of its template. */
+static int create_map(u32 node)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options,
 		    .map_flags = INA_MEMORY_FLAGS);
-	int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "ina_memory", sizeof(u32),
-				sizeof(struct ina_memory), 1, &options);
+	struct ina_affinity affinity = {
+		.node = node <= INA_NUMA_NODES_MAX ? node : 0,
+	};
+	struct ina_memory_policy policy;
+	int fd;
+
+	ina_affinity_enter(&affinity, &policy);
+	fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "ina_memory", sizeof(u32),
+			    sizeof(struct ina_memory), 1, &options);
+	ina_affinity_leave(&policy);
+	return fd;
+}
+
+static int make_memory(struct flow *flow)
+{
+	int fd = create_map(flow->node);
 	int error;
 
 	if (fd < 0)

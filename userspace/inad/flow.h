@@ -27,6 +27,7 @@ struct flow {
 	const struct owner *owner;
 	struct site *site;
 	u32 uid, pid, job, rank, layout;
+	u32 node; /* 1 + the NUMA node for its memory; 0: any */
 	struct ina_terms terms;
 	struct ina_addr local, peer[INA_RANKS_MAX];
 	bool own_routes; /* an administrator's, in place of the config's */

@@ -158,6 +158,8 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	flow->site = home;
 	flow->uid = netlink_number(attr[INA_A_FLOW_UID]);
 	flow->pid = netlink_number(attr[INA_A_FLOW_PID]);
+	if (attr[INA_A_FLOW_NUMA_NODE])
+		flow->node = netlink_number(attr[INA_A_FLOW_NUMA_NODE]) + 1;
 	flow->job = netlink_number(attr[INA_A_FLOW_JOB]);
 	flow->rank = netlink_number(attr[INA_A_FLOW_RANK]);
 	flow->layout = netlink_number(attr[INA_A_FLOW_LAYOUT]);

@@ -46,7 +46,7 @@ struct ina_agent_flow {
 	__u32 layout; /* INA_FLOW_LAYOUT */
 	__u32 job;
 	__u32 rank;
-	__u32 reserved;
+	__u32 node; /* 1 + the NUMA node for its memory; 0: any */
 	struct ina_terms terms;
 	struct ina_addr local;
 	struct ina_addr peer[INA_RANKS_MAX];

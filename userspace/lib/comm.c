@@ -86,6 +86,7 @@ int ina_comm_create(const struct ina_env *env,
 	comm->channel = *channel;
 	comm->pid = getpid();
 	comm->timeout_ms = env->config.timeout_ms;
+	comm->affinity = env->config.affinity;
 	comm->precision = env->precision;
 	ina_requests_init(comm);
 	comm->logging = env->log && !env->config.rank;

@@ -18,6 +18,7 @@ struct ina_comm {
 	struct ina_channel channel;
 	pid_t pid;
 	u32 timeout_ms;
+	struct ina_affinity affinity;
 	bool logging;
 	struct ina_log log;
 

@@ -5,7 +5,6 @@
 
 #include <core/explain.h>
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
@@ -225,10 +224,8 @@ static const struct ina_owner_ops engine_ops = {
 	.close = engine_close,
 };
 
-/* Signals are the application's: the thread starts with all of them blocked. */
 static int start_thread(struct ina_engine *engine, char *error)
 {
-	sigset_t all, before;
 	int err;
 
 	engine->timer =
@@ -236,14 +233,11 @@ static int start_thread(struct ina_engine *engine, char *error)
 	if (engine->timer < 0)
 		return ina_explain(error, -errno, "cannot make a timer: %s",
 				   strerror(errno));
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(&engine->thread, NULL, ina_engine_thread, engine);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	err = ina_thread_start(&engine->thread, "ina", &engine->affinity,
+			       ina_engine_thread, engine);
 	if (err)
 		return ina_explain(error, -err, "cannot start a thread: %s",
 				   strerror(err));
-	pthread_setname_np(engine->thread, "ina");
 	return 0;
 }
 

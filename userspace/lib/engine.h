@@ -26,6 +26,7 @@ struct ina_engine {
 	struct ina_owner owner;
 	struct ina_engine *next; /* of this process */
 	char ifname[IF_NAMESIZE];
+	struct ina_affinity affinity;
 	char agent_path[128];
 	struct ina_addr local;
 	size_t memory_bytes;

@@ -35,6 +35,7 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 		.layout = INA_FLOW_LAYOUT,
 		.job = hs->id,
 		.rank = hs->rank,
+		.node = engine->affinity.node,
 		.terms = hs->terms,
 		.local = engine->local,
 	};

@@ -108,6 +108,7 @@ int ina_engine_prepare(struct ina_engine *engine,
 		return ina_explain(error, -errno, "no random numbers: %s",
 				   strerror(errno));
 	memcpy(engine->ifname, config->ifname, sizeof(engine->ifname));
+	engine->affinity = config->affinity;
 	hs->job = config->job;
 	hs->id = config->id;
 	hs->rank = config->rank;
@@ -146,6 +147,9 @@ static void *map_memory(struct ina_engine *engine, int fd, u32 ring_bytes)
 	if (memory == MAP_FAILED)
 		return NULL;
 	madvise(memory, engine->memory_bytes, MADV_DONTFORK);
+	if (fd < 0)
+		ina_affinity_bind(&engine->affinity, memory,
+				  engine->memory_bytes);
 	return memory;
 }
 

@@ -258,7 +258,10 @@ int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 	    read_number("INA_MTU", MTU_LEAST, MTU_MOST, &config->job.mtu,
 			error) ||
 	    read_timeout(&config->timeout_ms, error) ||
-	    read_ifname(config->ifname, error) || read_choices(env, error))
+	    read_ifname(config->ifname, error) || read_choices(env, error) ||
+	    read_number("INA_ORDER", 0, INA_RANKS_MAX - 1, &env->order,
+			error) ||
+	    ina_affinity_read(&config->affinity, env->log, error))
 		return -EINVAL;
 	return ina_random(&env->seed, sizeof(env->seed), error);
 }
@@ -275,6 +278,16 @@ static int read_reducers(struct ina_job *job, char *error)
 		"INA_REDUCERS is set, but one rank has nothing to reduce; unset it");
 }
 
+int ina_env_read_rank(u32 *rank, u32 *size, char error[INA_ERROR_BYTES])
+{
+	const struct launcher *launcher = find_launcher(error);
+
+	if (!launcher ||
+	    read_number(launcher->size, 1, INA_RANKS_MAX, size, error))
+		return -EINVAL;
+	return read_number(launcher->rank, 0, *size - 1, rank, error);
+}
+
 int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES])
 {
 	const struct launcher *launcher = find_launcher(error);
@@ -285,9 +298,7 @@ int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES])
 	if (err)
 		return err;
 	ina_fold_key(job->key, ina_getenv("INA_KEY") ?: "");
-	if (read_number(launcher->size, 1, INA_RANKS_MAX, &job->size, error) ||
-	    read_number(launcher->rank, 0, job->size - 1, &config->rank,
-			error) ||
+	if (ina_env_read_rank(&config->rank, &job->size, error) ||
 	    read_reducers(job, error))
 		return -EINVAL;
 	return read_rendezvous(env, launcher, error);

@@ -24,6 +24,7 @@ struct ina_env {
 	enum ina_owner_choice owner;
 	u32 required; /* a bit for each enum ina_requirement */
 	int precision; /* as ina_init_with() got it */
+	u32 order; /* INA_ORDER */
 	bool log;
 	bool shm; /* ranks that share a host may share memory */
 	bool numbered; /* INA_JOB is set */
@@ -32,6 +33,8 @@ struct ina_env {
 };
 
 int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES]);
+/* Only what the launcher says of this process. */
+int ina_env_read_rank(u32 *rank, u32 *size, char error[INA_ERROR_BYTES]);
 /* All but who the ranks are. A @timeout_ms of 0 is the tunable's. */
 int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 			  char error[INA_ERROR_BYTES]);

@@ -46,7 +46,7 @@ static void local_info(struct ina_owner *owner, struct ina_info *info)
 static void local_fault(struct ina_owner *owner, struct ina_fault *fault,
 			char text[INA_ERROR_BYTES])
 {
-	const struct ina_verdict *verdict =
+	const struct ina_local_verdict *verdict =
 		ina_local_verdict(ina_local_of(owner));
 
 	if (!verdict)

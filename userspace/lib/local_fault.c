@@ -11,7 +11,7 @@
 #include "local_internal.h"
 #include "text.h"
 
-const struct ina_verdict *ina_local_verdict(const struct ina_local *local)
+const struct ina_local_verdict *ina_local_verdict(const struct ina_local *local)
 {
 	u32 failed = local->board->failed;
 
@@ -20,12 +20,13 @@ const struct ina_verdict *ina_local_verdict(const struct ina_local *local)
 
 int ina_local_failure(const struct ina_local *local)
 {
-	const struct ina_verdict *verdict = ina_local_verdict(local);
+	const struct ina_local_verdict *verdict = ina_local_verdict(local);
 
 	return verdict ? verdict->err : 0;
 }
 
-static int pronounce(struct ina_local *local, const struct ina_verdict *verdict)
+static int pronounce(struct ina_local *local,
+		     const struct ina_local_verdict *verdict)
 {
 	struct ina_board *board = local->board;
 	u32 none = 0;
@@ -54,9 +55,10 @@ static void append_ranks(const struct ina_ranks *ranks, char *text)
 	ina_explain_ranks(&nobody, ranks, print_nothing, text);
 }
 
-static struct ina_verdict verdict_of(const struct ina_fault *fault)
+static struct ina_local_verdict verdict_of(const struct ina_fault *fault)
 {
-	struct ina_verdict verdict = { ina_fault_errno(fault), *fault, "" };
+	struct ina_local_verdict verdict = { ina_fault_errno(fault), *fault,
+					     "" };
 	char *text = verdict.text;
 
 	if (fault->cause == INA_CAUSE_MISMATCH) {
@@ -76,7 +78,7 @@ static struct ina_verdict verdict_of(const struct ina_fault *fault)
 
 int ina_local_fail(struct ina_local *local, const struct ina_fault *fault)
 {
-	struct ina_verdict verdict = verdict_of(fault);
+	struct ina_local_verdict verdict = verdict_of(fault);
 	int err = pronounce(local, &verdict);
 
 	ina_local_nudge(local);
@@ -133,14 +135,15 @@ static void renumber(const struct ina_local *local, const char *from, char *to)
 
 int ina_local_fail_to_open(struct ina_local *local, int err, const char *text)
 {
-	struct ina_verdict verdict = { .err = err };
+	struct ina_local_verdict verdict = { .err = err };
 
 	renumber(local, text, verdict.text);
 	return pronounce(local, &verdict);
 }
 
 /* A leader that answers but sends nothing may be waiting for any of its ranks. */
-static void widen_blame(struct ina_local *local, struct ina_verdict *verdict,
+static void widen_blame(struct ina_local *local,
+			struct ina_local_verdict *verdict,
 			const struct ina_ranks *hosts)
 {
 	struct ina_ranks others = *hosts;
@@ -158,7 +161,7 @@ int ina_local_fail_as_flow(struct ina_local *local, int err)
 {
 	struct ina_owner *flow = local->flow;
 	char text[INA_ERROR_BYTES] = "";
-	struct ina_verdict verdict = {};
+	struct ina_local_verdict verdict = {};
 	struct ina_fault fault = {};
 
 	flow->ops->fault(flow, &fault, text);
@@ -181,7 +184,7 @@ int ina_local_fail_as_flow(struct ina_local *local, int err)
 
 void ina_local_pass_fault(struct ina_local *local)
 {
-	const struct ina_verdict *verdict = ina_local_verdict(local);
+	const struct ina_local_verdict *verdict = ina_local_verdict(local);
 	struct ina_owner *flow = local->flow;
 	struct ina_info info;
 

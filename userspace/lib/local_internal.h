@@ -35,7 +35,7 @@ enum ina_presence {
 	INA_DIED,
 };
 
-struct ina_verdict {
+struct ina_local_verdict {
 	int err;
 	struct ina_fault fault; /* in the job's ranks */
 	char text[INA_ERROR_BYTES];
@@ -47,7 +47,7 @@ struct ina_seat {
 	_Atomic u32 presence;
 	_Atomic u64 posted, taken; /* messages */
 	struct ina_message message[INA_MESSAGES_MAX];
-	struct ina_verdict verdict;
+	struct ina_local_verdict verdict;
 };
 
 struct ina_board {
@@ -135,7 +135,8 @@ int ina_local_watch(struct ina_local *local, char error[INA_ERROR_BYTES]);
 void ina_local_unwatch(struct ina_local *local);
 
 /* local_fault.c. Those that return an int give the verdict's error. */
-const struct ina_verdict *ina_local_verdict(const struct ina_local *local);
+const struct ina_local_verdict *
+ina_local_verdict(const struct ina_local *local);
 int ina_local_failure(const struct ina_local *local); /* 0 if none */
 int ina_local_fail(struct ina_local *local, const struct ina_fault *fault);
 int ina_local_blame(struct ina_local *local, u32 seat, u32 cause, u32 value);

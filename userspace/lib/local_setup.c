@@ -76,6 +76,18 @@ void ina_local_free(struct ina_local *local)
 	free(local);
 }
 
+/* Each rank has its own ring near it, and the leader what all share. */
+static void bind_memory(struct ina_local *local)
+{
+	const struct ina_affinity *affinity = &local->config.affinity;
+	bool leads = ina_local_leads(local);
+
+	ina_affinity_bind(affinity, local->owner.ring,
+			  (leads ? 3 : 1) * local->owner.ring_bytes);
+	if (leads)
+		ina_affinity_bind(affinity, local->board, local->board_bytes);
+}
+
 static int map_memory(struct ina_local *local, int fd)
 {
 	void *memory = mmap(NULL, local->memory_bytes, PROT_READ | PROT_WRITE,
@@ -89,6 +101,7 @@ static int map_memory(struct ina_local *local, int fd)
 	local->results = ina_local_ring(local, local->seats + 1);
 	local->owner.ring = ina_local_ring(local, local->seat);
 	local->owner.ring_bytes = local->config.ring_bytes;
+	bind_memory(local);
 	return 0;
 }
 

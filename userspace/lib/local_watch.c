@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
@@ -123,23 +122,18 @@ static void *watch(void *arg)
 
 int ina_local_watch(struct ina_local *local, char error[INA_ERROR_BYTES])
 {
-	sigset_t all, before;
 	int err;
 
 	local->timer = ina_fd_keep(
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
 	err = errno;
-	if (local->timer >= 0) {
-		sigfillset(&all);
-		pthread_sigmask(SIG_SETMASK, &all, &before);
-		err = pthread_create(&local->watcher, NULL, watch, local);
-		pthread_sigmask(SIG_SETMASK, &before, NULL);
-	}
+	if (local->timer >= 0)
+		err = ina_thread_start(&local->watcher, "ina-local",
+				       &local->config.affinity, watch, local);
 	if (err)
 		return ina_explain(error, -err,
 				   "cannot watch this host's other ranks: %s",
 				   strerror(err));
-	pthread_setname_np(local->watcher, "ina-local");
 	local->watching = true;
 	return 0;
 }

@@ -37,6 +37,7 @@ static int write_card(struct meeting *m, struct ina_card *card)
 	card->version = VERSION;
 	card->uid = geteuid();
 	card->needs_flow = m->env->required;
+	card->order = m->env->order;
 	ina_place_find(&card->place);
 	if (m->env->shm && card->place.namespace) {
 		m->door = ina_fd_listen("rank", m->env->seed);

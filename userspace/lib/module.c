@@ -222,14 +222,18 @@ int ina_module_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES])
 {
 	struct module *module = calloc(1, sizeof(*module));
+	struct ina_memory_policy policy;
 	int err;
 
 	if (!module)
 		return ina_explain(error, -ENOMEM, "out of memory");
 	module->owner.ops = &module_ops;
 	err = open_socket(module, error);
-	if (module->fd >= 0)
+	if (module->fd >= 0) {
+		ina_affinity_enter(&config->affinity, &policy);
 		err = join(module->fd, config, error);
+		ina_affinity_leave(&policy);
+	}
 	if (!err)
 		err = map_ring(module, config->ring_bytes, error);
 	if (err) {

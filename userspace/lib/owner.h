@@ -13,6 +13,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "affinity.h"
+
 struct ina_owner_config {
 	struct ina_job job;
 	__u32 id; /* the job's number; ranks must agree on it */
@@ -20,6 +22,7 @@ struct ina_owner_config {
 	__u32 timeout_ms;
 	__u32 ring_bytes;
 	char ifname[IF_NAMESIZE]; /* empty: as routing chooses */
+	struct ina_affinity affinity;
 };
 
 struct ina_owner;

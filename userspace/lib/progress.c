@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "progress.h"
@@ -116,22 +115,17 @@ static void *make_progress(void *context)
 	return NULL;
 }
 
-/* Signals are the application's: the thread starts with all of them blocked. */
 int ina_need_thread(struct ina_comm *comm)
 {
-	sigset_t all, before;
 	int err;
 
 	if (comm->has_thread)
 		return 0;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(&comm->thread, NULL, make_progress, comm);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	err = ina_thread_start(&comm->thread, "ina-progress", &comm->affinity,
+			       make_progress, comm);
 	if (err)
 		return ina_explain(ina_comm_error(comm), -ENOMEM,
 				   "cannot start a thread: %s", strerror(err));
-	pthread_setname_np(comm->thread, "ina-progress");
 	comm->has_thread = true;
 	return 0;
 }

@@ -45,14 +45,26 @@ static void find_hosts(struct ina_roster *roster, const struct ina_card *cards,
 }
 
 /*
- * The one place that chooses the order, and with it the leader: the highest
- * rank first, so that the lowest leads. No result depends on the choice.
+ * The one place that chooses the order: by INA_ORDER, and of equals the highest
+ * rank first. The lowest leads, so it is last. No result depends on the choice.
  */
-static void order_host(const struct ina_roster *roster, u32 host, u8 *order)
+static void order_host(const struct ina_roster *roster,
+		       const struct ina_card *cards, u32 host, u8 *order)
 {
-	for (u32 rank = roster->size; rank--;)
-		if (roster->host_of[rank] == host)
-			*order++ = rank;
+	u32 others = ina_roster_count(roster, host) - 1, count = 0;
+
+	for (u32 rank = roster->size; rank--;) {
+		u32 at = count;
+
+		if (roster->host_of[rank] != host)
+			continue;
+		for (; at && count < others &&
+		       cards[order[at - 1]].order > cards[rank].order;
+		     at--)
+			order[at] = order[at - 1];
+		order[at] = rank;
+		count++;
+	}
 }
 
 void ina_roster_make(struct ina_roster *roster, const struct ina_card *cards,
@@ -71,6 +83,7 @@ void ina_roster_make(struct ina_roster *roster, const struct ina_card *cards,
 		roster->first[roster->host_of[rank] + 1]++;
 	for (u32 host = 0; host < roster->hosts; host++) {
 		roster->first[host + 1] += roster->first[host];
-		order_host(roster, host, &roster->order[roster->first[host]]);
+		order_host(roster, cards, host,
+			   &roster->order[roster->first[host]]);
 	}
 }

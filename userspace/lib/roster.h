@@ -22,7 +22,7 @@ struct ina_card {
 	u64 door; /* the name of its Unix socket; 0: it shares no memory */
 	u8 secret[INA_KEY_BYTES]; /* rank 0's is the key, if a job has none */
 	u32 needs_flow; /* INA_REQUIRE asks for something that only a flow has */
-	u32 reserved;
+	u32 order; /* INA_ORDER */
 };
 
 /*
