@@ -5,7 +5,7 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
-version=6.12 cpus=2 limit=3600 with_module=y
+version=6.12 cpus=2 nodes=1 limit=3600 with_module=y
 # Lines of the kernel's log that fail a run, whatever the command returned.
 trouble='^\[[ 0-9.]+\] (WARNING:|(kernel |watchdog: )?BUG|Oops|UBSAN|Kernel panic'
 trouble+='|general protection|unregister_netdevice: waiting)'
@@ -20,6 +20,7 @@ usage() {
 
 	  --kernel 6.1|6.12  Debian's kernel to boot ($version)
 	  --cpus N           1 to 64 ($cpus)
+	  --nodes N          NUMA nodes: 1, 2, 4 or 8, which take the CPUs in turn ($nodes)
 	  --timeout SECONDS  when to give up ($limit)
 	  --no-module        do not load ina.ko
 
@@ -35,11 +36,12 @@ die() {
 parse_options() {
 	while (($#)); do
 		case $1 in
-		--kernel | --cpus | --timeout)
+		--kernel | --cpus | --nodes | --timeout)
 			(($# > 1)) || die "$1 needs a value" 2
 			case $1 in
 			--kernel) version=$2 ;;
 			--cpus) cpus=$2 ;;
+			--nodes) nodes=$2 ;;
 			--timeout) limit=$2 ;;
 			esac
 			shift
@@ -54,6 +56,8 @@ parse_options() {
 	done
 	[[ $version =~ ^6\.12?$ ]] || die "--kernel is 6.1 or 6.12, not '$version'" 2
 	[[ $cpus =~ ^([1-9]|[1-5][0-9]|6[0-4])$ ]] || die "--cpus is 1 to 64, not '$cpus'" 2
+	[[ $nodes == [1248] && $nodes -le $cpus ]] ||
+		die "--nodes is 1, 2, 4 or 8, and at most --cpus, not '$nodes'" 2
 	[[ $limit =~ ^[1-9][0-9]{0,6}$ ]] || die "--timeout is 1 to 9999999 seconds, not '$limit'" 2
 	(($#)) || die "no command to run; see --help" 2
 	command=("$@")
@@ -160,17 +164,36 @@ tcg_threads() {
 	fi
 }
 
+# Each CPU is a socket: Linux warns if CPUs of different nodes share a cache.
+describe_nodes() {
+	local i
+
+	qemu+=(-smp "$cpus,sockets=$cpus,cores=1,threads=1")
+	for ((i = 0; i < nodes; i++)); do
+		qemu+=(-object "memory-backend-ram,id=ram$i,size=$((2048 / nodes))M"
+		       -numa "node,nodeid=$i,memdev=ram$i")
+	done
+	for ((i = 0; i < cpus; i++)); do
+		qemu+=(-numa "cpu,node-id=$((i % nodes)),socket-id=$i")
+	done
+}
+
 # Output goes to files, without ioeventfd: QEMU has then stored each write by
 # the time it returns in the guest, and a slow reader cannot lose the end.
 describe_machine() {
 	local port
 
 	qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none
-	      -M "q35,sata=off,smbus=off,smm=off" -m 2G -smp "$cpus"
+	      -M "q35,sata=off,smbus=off,smm=off" -m 2G
 	      -no-reboot -kernel "$linux/kernel"
 	      -initrd "$work/initramfs.cpio" -serial "file:$work/console"
 	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t ${fast_boot[*]}"
 	      -device "virtio-serial-pci,ioeventfd=off,max_ports=4")
+	if ((nodes > 1)); then
+		describe_nodes
+	else
+		qemu+=(-smp "$cpus")
+	fi
 	if grep -qwE 'vmx|svm' /proc/cpuinfo && (: <>/dev/kvm) 2>/dev/null; then
 		qemu+=(-accel kvm -cpu host)
 	else

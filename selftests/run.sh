@@ -154,7 +154,7 @@ run_guest() {
 	for name in "${guest_tests[@]}"; do
 		((limit += $(limit_of "$name")))
 	done
-	"$top/scripts/guest.sh" --kernel "$1" --timeout $limit -- \
+	"$top/scripts/guest.sh" --kernel "$1" --nodes 2 --timeout $limit -- \
 		"$top/selftests/run.sh" "${guest_suites[@]}" >"$log" 2>"$log.err" &
 	wait $!
 	echo "$? $((SECONDS - started))" >"$log.outcome"
