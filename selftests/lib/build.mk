@@ -5,7 +5,7 @@ LIB_TEST_HELPERS := $(addprefix selftests/lib/,values.c ranks.c meeting.c)
 # Sanitizers would spoil its measure of memory.
 LIB_PLAIN_TESTS := $(O)/selftests/lib/large_test
 
-TEST_TARGETS += $(LIB_TESTS) $(O)/selftests/lib/sum_rank
+TEST_TARGETS += $(LIB_TESTS) $(O)/selftests/lib/sum_rank $(O)/selftests/lib/placed_rank
 
 $(filter-out $(LIB_PLAIN_TESTS),$(LIB_TESTS)): $(O)/%: $(O)/san/%.o \
 		$(call sanitized,$(LIB_TEST_HELPERS)) $(O)/san/libina.a
@@ -16,6 +16,9 @@ $(LIB_PLAIN_TESTS): $(O)/%: $(O)/obj/%.o $(call objects,$(LIB_TEST_HELPERS)) $(O
 
 $(O)/selftests/lib/sum_rank: $(call objects,selftests/lib/sum_rank.c selftests/lib/values.c) \
 		$(O)/lib/libina.a
+	$(call link,-lm)
+
+$(O)/selftests/lib/placed_rank: $(call objects,selftests/lib/placed_rank.c) $(O)/lib/libina.a
 	$(call link,-lm)
 
 TEST_TARGETS += $(O)/selftests/lib/coding_digest $(O)/tsan/request_test

@@ -22,5 +22,7 @@ int tune_main(int argc, char **argv);
 
 /* NULL in a build without the libraries that they need. */
 int path_main(int argc, char **argv) __attribute__((weak));
+int plan_main(int argc, char **argv) __attribute__((weak));
+int plan_exec_main(int argc, char **argv);
 
 #endif /* INA_CLI_COMMANDS_H */

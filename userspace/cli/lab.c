@@ -46,7 +46,8 @@ static const char run_help[] =
 	"A cluster's network, in place of --rate, --racks and --one-armed:\n" CLI_CLUSTER_HELP
 	"  --workers LIST         the ranks' hosts (all that do not merge)\n"
 	"  --reducers LIST        those that are no workers run `ina reducer`\n"
-	"  --plan FILE            run the jobs of this plan, and apply it first\n"
+	"  --plan FILE            run the jobs of this plan, and apply it first;\n"
+	"                         one of ina plan also places the ranks\n"
 	"  --scale X              multiply all rates, so that links are the limit\n";
 
 static const char exec_help[] =

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <plan/route/plan.h>
 
+#include "follow.h"
 #include "lab_cluster.h"
 
 /* The hosts that get a rank, job by job. */
@@ -103,6 +105,36 @@ static void enrol_job(struct roster *roster, const struct route_job *job)
 			enrol(roster, job->trees[i].reducer);
 }
 
+static void place_ranks(const struct roster *roster, const char *path,
+			struct lab_config *config)
+{
+	char error[PLAN_ERROR_BYTES];
+	static struct launch launch;
+	int err = launch_read(&launch, path, error);
+	bool same;
+
+	if (err == -ENODATA)
+		return;
+	if (err)
+		cli_usage_error("%s", error);
+	if (config->per_host > 1)
+		cli_usage_error("%s places the ranks; leave out --per-host",
+				path);
+	same = config->jobs == 1 && launch.hosts == roster->count;
+	for (u32 i = 0; same && i < launch.hosts; i++)
+		same = !strcmp(launch.ranks[launch.first[i]].host,
+			       roster->cluster->nodes[roster->hosts[i]].name);
+	if (!same)
+		cli_usage_error(
+			"%s: its ranks are not on its job's workers; make it again with ina plan",
+			path);
+	/* A lab has addresses of its own. */
+	for (u32 i = 0; i < launch.count; i++)
+		launch.ranks[i].address = NULL;
+	config->launch = &launch;
+	config->follow = launch_follow;
+}
+
 static void enrol_plan(struct roster *roster, const char *path,
 		       struct lab_config *config)
 {
@@ -124,6 +156,7 @@ static void enrol_plan(struct roster *roster, const char *path,
 	}
 	config->dedicated = config->ranks - plan->jobs->worker_count;
 	route_plan_free(plan);
+	place_ranks(roster, path, config);
 }
 
 /* Without a list: the hosts that are neither endpoints nor reducers. */

@@ -9,11 +9,11 @@
 #include <plan/path/report.h>
 
 #include "commands.h"
+#include "path_options.h"
 #include "print.h"
 #include "progress.h"
 
 #define HOSTS_MAX 256
-#define MODEL_SECONDS 8
 #define MEASURE_SECONDS 600
 
 static const char help[] =
@@ -40,22 +40,10 @@ static const char help[] =
 	"\n"
 	"With several topologies, the second host's files are FILE.2, and so on.\n";
 
-enum method {
-	MODEL,
-	MEMORY,
-	CUDA,
-	UNCHOSEN
-};
-
-struct source {
-	const char *topology, *gpus, *profile;
-	struct path_host *host;
-};
-
 struct request {
-	struct source sources[HOSTS_MAX];
+	struct path_source sources[HOSTS_MAX];
 	u32 count, hosts;
-	enum method method;
+	enum path_method method;
 	double seconds; /* negative: the default */
 	const char *graph, *svg;
 	bool json;
@@ -71,7 +59,7 @@ static volatile sig_atomic_t interrupted;
 
 static void read_source_option(struct request *request, int option)
 {
-	struct source *last = &request->sources[request->count - 1];
+	struct path_source *last = &request->sources[request->count - 1];
 
 	if (option == 't' && last->topology && request->count == HOSTS_MAX)
 		cli_usage_error("more than %d topologies", HOSTS_MAX);
@@ -80,18 +68,6 @@ static void read_source_option(struct request *request, int option)
 	*(option == 't' ? &last->topology :
 	  option == 'g' ? &last->gpus :
 			  &last->profile) = optarg;
-}
-
-static double read_seconds(const char *text)
-{
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (end == text || *end || !(seconds >= 0 && seconds <= 1e7))
-		cli_usage_error(
-			"--budget must be seconds, such as 0.5 or 600, not '%s'",
-			text);
-	return seconds;
 }
 
 static void read_request(struct request *request, struct path_job *job,
@@ -128,7 +104,7 @@ static void read_request(struct request *request, struct path_job *job,
 			job->most_rings = cli_number("--rings", optarg, 1,
 						     PATH_RINGS_MAX);
 		else if (option == 'b')
-			request->seconds = read_seconds(optarg);
+			request->seconds = path_read_budget(optarg);
 		else if (option == 'G')
 			request->graph = optarg;
 		else if (option == 's')
@@ -140,55 +116,10 @@ static void read_request(struct request *request, struct path_job *job,
 	if (request->count > 1 && request->hosts)
 		cli_usage_error(
 			"--hosts repeats one topology; give it or several, not both");
-	if (request->count > 1 &&
-	    (request->method == MEMORY || request->method == CUDA))
+	if (request->count > 1 && (request->method == METHOD_MEMORY ||
+				   request->method == METHOD_CUDA))
 		cli_usage_error(
 			"only this machine can be measured; measure on each host, and give each topology its --profile");
-}
-
-static struct path_meter *open_meter(const struct source *source,
-				     enum method method)
-{
-	struct path_meter *meter = NULL;
-	char error[PLAN_ERROR_BYTES];
-
-	if (method == MEMORY)
-		meter = path_memory_open(source->host, PATH_TRANSFER_BYTES,
-					 error);
-	else if (method == CUDA || (method == UNCHOSEN && !source->topology))
-		meter = path_cuda_open(source->host, PATH_TRANSFER_BYTES,
-				       error);
-	if (!meter && (method == MEMORY || method == CUDA))
-		errx(1, "%s", error);
-	if (!meter && method == UNCHOSEN && !source->topology)
-		warnx("nothing is measured: %s", error);
-	if (method == MODEL && source->profile)
-		cli_usage_error(
-			"a profile holds measurements, and the model makes none");
-	if (!meter && !source->profile)
-		return &path_model_open(source->host)->meter;
-	meter = path_profile_open(source->host, meter, source->profile, error);
-	if (!meter)
-		errx(EXIT_USAGE, "%s", error);
-	return meter;
-}
-
-static struct path_member open_member(struct source *source, enum method method)
-{
-	char error[PLAN_ERROR_BYTES];
-	struct path_member member = {};
-
-	source->host = source->topology ?
-			       path_host_read(source->topology, error) :
-			       path_host_discover(error);
-	if (!source->host ||
-	    path_choose_gpus(source->host, source->gpus, &member.gpus, error))
-		errx(EXIT_USAGE, "%s", error);
-	for (u32 i = 0; i < source->host->assumption_count; i++)
-		warnx("assumed: %s", source->host->assumptions[i]);
-	member.host = source->host;
-	member.meter = open_meter(source, method);
-	return member;
 }
 
 static void interrupt(int signal)
@@ -268,7 +199,7 @@ static void write_files(const struct request *request,
 int path_main(int argc, char **argv)
 {
 	static struct request request = { .count = 1,
-					  .method = UNCHOSEN,
+					  .method = METHOD_UNCHOSEN,
 					  .seconds = -1 };
 	struct path_job job = {};
 
@@ -277,8 +208,8 @@ int path_main(int argc, char **argv)
 	job.members = plan_alloc(job.count, sizeof(*job.members));
 	for (u32 i = 0; i < job.count; i++)
 		job.members[i] = i < request.count ?
-					 open_member(&request.sources[i],
-						     request.method) :
+					 path_open_member(&request.sources[i],
+							  request.method) :
 					 job.members[0];
 	search(&request, &job);
 	if (request.json)

@@ -64,8 +64,8 @@ static json_t *slurm_json(const struct sbatch_advice *advice, u32 tasks)
 	return slurm;
 }
 
-static json_t *answer_json(const struct place_answer *answer,
-			   const struct sbatch_advice *advice)
+json_t *place_json(const struct place_answer *answer,
+		   const struct sbatch_advice *advice)
 {
 	const struct placement *placement = &answer->placement;
 	const struct place_bound *bound = &placement->bound;
@@ -163,7 +163,7 @@ void place_print(const struct place_answer *answer, bool json)
 		warnx("Slurm would not read \"%s\" as the name of one node",
 		      advice.odd_name);
 	if (json) {
-		cli_print_json(answer_json(answer, &advice));
+		cli_print_json(place_json(answer, &advice));
 	} else {
 		print_hosts(answer, &advice);
 		print_costs(answer);

@@ -29,6 +29,16 @@ void cli_close(FILE *file, const char *path)
 		err(1, "cannot write %s", path);
 }
 
+void cli_save_json(const char *path, json_t *document)
+{
+	FILE *file = cli_create(path);
+
+	json_dumpf(document, file, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+	fputc('\n', file);
+	cli_close(file, path);
+	json_decref(document);
+}
+
 json_t *cli_json_address(const struct ina_addr *address)
 {
 	char text[INET6_ADDRSTRLEN];

@@ -12,6 +12,8 @@ void cli_print_json(json_t *document);
 /* For a drawing or another file of output. These exit with status 1. */
 FILE *cli_create(const char *path);
 void cli_close(FILE *file, const char *path);
+/* Writes @document to a file, and frees it. */
+void cli_save_json(const char *path, json_t *document);
 
 /* "10.0.0.1:23000" or "[fd00::1]:23000" */
 json_t *cli_json_address(const struct ina_addr *address);

@@ -60,27 +60,15 @@ static void read_options(int argc, char **argv, const struct option *known,
 	}
 }
 
-static void write_plan(FILE *out, const struct route_report *report)
-{
-	json_t *document = route_report_json(report);
-
-	json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
-	fputc('\n', out);
-	json_decref(document);
-}
-
-static void save(const char *path, const struct route_report *report,
-		 void (*writer)(FILE *out, const struct route_report *report))
+static void draw(const char *path, const struct route_report *report)
 {
 	FILE *out;
 
 	if (!path)
 		return;
-	out = fopen(path, "we");
-	if (out)
-		writer(out, report);
-	if (!out || ferror(out) || fclose(out))
-		err(1, "cannot write %s", path);
+	out = cli_create(path);
+	route_report_draw(out, report);
+	cli_close(out, path);
 }
 
 static void note_host(const struct cluster *cluster, u32 host)
@@ -115,10 +103,10 @@ static void print_notes(const struct route_report *report)
 	for (u32 i = 0; i < report->plan->job_count; i++)
 		note_job(report->cluster, &report->plan->jobs[i]);
 	if (report->answer->guessed)
-		warnx("assumed: of equally short paths the network takes the one in the plan, as the lab does; if it spreads traffic over them, give --routing ecmp");
+		warnx(CLI_ROUTE_GUESSED);
 }
 
-static int plan_main(int argc, char **argv)
+static int solve_main(int argc, char **argv)
 {
 	static const struct option known[] = {
 		CLI_CLUSTER_OPTIONS,
@@ -145,8 +133,9 @@ static int plan_main(int argc, char **argv)
 	if (route_check(report.cluster, report.plan, &report.loads, error))
 		errx(1, "%s", error);
 	print_notes(&report);
-	save(options.output, &report, write_plan);
-	save(options.svg, &report, route_report_draw);
+	if (options.output)
+		cli_save_json(options.output, route_report_json(&report));
+	draw(options.svg, &report);
 	if (options.json)
 		cli_print_json(route_report_json(&report));
 	else
@@ -200,7 +189,7 @@ static int check_main(int argc, char **argv)
 	failure =
 		route_check(report.cluster, report.plan, &report.loads, error);
 	if (report.loads.count)
-		save(options.svg, &report, route_report_draw);
+		draw(options.svg, &report);
 	print_verdict(&report, failure ? error : NULL, options.json);
 	if (failure)
 		errx(1, "%s: %s", path, error);
@@ -219,5 +208,5 @@ int route_main(int argc, char **argv)
 
 	if (argc > 1 && argv[1][0] != '-')
 		return cli_dispatch(commands, argc, argv);
-	return plan_main(argc, argv);
+	return solve_main(argc, argv);
 }

@@ -38,6 +38,9 @@ enum {
 	"  --effort N             search N times as long\n"
 /* clang-format on */
 
+#define CLI_ROUTE_GUESSED \
+	"assumed: of equally short paths the network takes the one in the plan, as the lab does; if it spreads traffic over them, give --routing ecmp"
+
 struct cli_route {
 	struct {
 		const char *name, *workers, *reducers;

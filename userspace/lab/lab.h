@@ -80,6 +80,9 @@ struct lab_config {
 	const struct cluster *cluster;
 	const uint32_t *hosts; /* with it, each rank's node there */
 	char *plan; /* a file, to apply before the ranks start */
+	/* If that places ranks: each one's part, in place of @per_host. */
+	const struct launch *launch;
+	void (*follow)(const struct launch *launch, uint32_t rank);
 };
 
 /* The ranks of job 1 come first, then those of job 2. */
@@ -92,6 +95,17 @@ static inline unsigned int lab_hosts(const struct lab_config *config)
 static inline unsigned int lab_workers(const struct lab_config *config)
 {
 	return config->ranks - config->dedicated;
+}
+
+/* How many ranks of the command a job has on its hosts before host @index. */
+unsigned int lab_ranks_before(const struct lab_config *config,
+			      unsigned int index);
+
+static inline unsigned int lab_ranks_on(const struct lab_config *config,
+					unsigned int index)
+{
+	return lab_ranks_before(config, index + 1) -
+	       lab_ranks_before(config, index);
 }
 
 /* The launcher that a word of @command names, as in "env A=1 mpirun". */

@@ -134,7 +134,8 @@ static void set_for_mpirun(const struct lab_config *config, unsigned int first)
 	FILE *file = directory_create(LAB_LAUNCHER, name, 0644);
 
 	for (unsigned int i = 0; i < lab_workers(config); i++)
-		fprintf(file, "host%u slots=%u\n", first + i, config->per_host);
+		fprintf(file, "host%u slots=%u\n", first + i,
+			lab_ranks_on(config, i));
 	directory_close(file);
 	suggest("OMPI_MCA_orte_default_hostfile",
 		lab_format(FOLDER "/%s", name));
@@ -150,7 +151,8 @@ static void set_for_torchrun(const struct lab *lab, unsigned int host)
 
 	suggest("PET_NNODES", lab_format("%u", lab_workers(lab->config)));
 	suggest("PET_NODE_RANK", lab_format("%u", index));
-	suggest("PET_NPROC_PER_NODE", lab_format("%u", lab->config->per_host));
+	suggest("PET_NPROC_PER_NODE",
+		lab_format("%u", lab_ranks_on(lab->config, index)));
 	suggest("PET_MASTER_ADDR", lab_format("host%u", host - index));
 	/*
 	 * Version 1.13 cannot read its own default for these under Python 3.11.

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <plan/launch.h>
+
 #include "internal.h"
 
 /* How long ranks have to end after a signal. */
@@ -32,6 +34,13 @@ static void set_variable(const char *name, char *value)
 	free(value);
 }
 
+unsigned int lab_ranks_before(const struct lab_config *config,
+			      unsigned int index)
+{
+	return config->launch ? config->launch->first[index] :
+				index * config->per_host;
+}
+
 /* How many processes the lab starts on a host. */
 static unsigned int processes(const struct lab_config *config,
 			      unsigned int host)
@@ -42,7 +51,7 @@ static unsigned int processes(const struct lab_config *config,
 		return 1;
 	if (config->launcher == LAB_LAUNCHER_MPIRUN)
 		return !index;
-	return config->launcher ? 1 : config->per_host;
+	return config->launcher ? 1 : lab_ranks_on(config, index);
 }
 
 static void set_job_environment(const struct lab *lab, unsigned int job)
@@ -56,8 +65,9 @@ static void set_job_environment(const struct lab *lab, unsigned int job)
 		set_variable("INA_JOB", lab_format("%u", job + 1));
 	setenv("INA_LAB", LAB_DIR, 1);
 	set_variable("INA_WORLD_SIZE",
-		     lab_format("%u", lab_workers(lab->config) *
-					      lab->config->per_host));
+		     lab_format("%u",
+				lab_ranks_before(lab->config,
+						 lab_workers(lab->config))));
 	if (lab->config->dedicated)
 		set_variable("INA_REDUCERS",
 			     lab_format("%u", lab->config->dedicated));
@@ -88,7 +98,7 @@ static void start_rank(struct ranks *ranks, unsigned int host,
 	pid_t pid = process_fork(SIGKILL);
 
 	ranks->host[i] = host;
-	ranks->rank[i] = index * config->per_host + seat;
+	ranks->rank[i] = lab_ranks_before(config, index) + seat;
 	/* By both sides, so that the group is there whichever runs first. */
 	setpgid(pid, pid);
 	if (pid) {
@@ -109,7 +119,10 @@ static void start_rank(struct ranks *ranks, unsigned int host,
 	set_variable("INA_RANK", lab_format("%u", ranks->rank[i]));
 	if (config->launcher)
 		launcher_set_environment(ranks->lab, host);
-	lab_exec(ranks->lab->node[host].name, command);
+	node_enter(ranks->lab->node[host].name);
+	if (config->launch && !config->launcher)
+		config->follow(config->launch, ranks->rank[i]);
+	process_exec(command);
 }
 
 static void note_exit(struct ranks *ranks, unsigned int i, int status)

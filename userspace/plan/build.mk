@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The planners. All but route/ and path/ need only jansson.
+# The planners. All but route/, path/ and whole/ need only jansson.
 
 CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/draw/*.c)
 PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
@@ -20,6 +20,6 @@ endif
 ifneq ($(call have,hwloc expat),)
 PLAN_LIBS += $(shell pkg-config --libs hwloc expat)
 else
-PATH_LEFT_OUT := userspace/plan/path/% userspace/cli/path%
-LEFT_OUT += "ina path, for want of libhwloc-dev or libexpat1-dev"
+PATH_LEFT_OUT := userspace/plan/path/% userspace/plan/whole/% userspace/cli/path% userspace/cli/plan%
+LEFT_OUT += "ina path and ina plan, for want of libhwloc-dev or libexpat1-dev"
 endif

@@ -14,7 +14,7 @@
 #define PLAIN \
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-=:,.+"
 
-static void add(struct sbatch_advice *advice, char *argument)
+void sbatch_add(struct sbatch_advice *advice, char *argument)
 {
 	*plan_append(advice->arguments, advice->count) = argument;
 }
@@ -27,17 +27,17 @@ static void add_component(struct sbatch_advice *advice,
 	char *list = hostlist_fold(names, hosts);
 
 	if (advice->components++)
-		add(advice, plan_strdup(":"));
-	add(advice, plan_format("--nodelist=%s", list));
-	add(advice, plan_format("--nodes=%u", hosts));
-	add(advice, plan_format("--ntasks-per-node=%u", gpus));
-	add(advice, plan_format("--gres=gpu:%u", gpus));
+		sbatch_add(advice, plan_strdup(":"));
+	sbatch_add(advice, plan_format("--nodelist=%s", list));
+	sbatch_add(advice, plan_format("--nodes=%u", hosts));
+	sbatch_add(advice, plan_format("--ntasks-per-node=%u", gpus));
+	sbatch_add(advice, plan_format("--gres=gpu:%u", gpus));
 	if (job->cpus)
-		add(advice,
-		    plan_format("--cpus-per-task=%.0f", ceil(job->cpus)));
+		sbatch_add(advice, plan_format("--cpus-per-task=%.0f",
+					       ceil(job->cpus)));
 	if (job->memory_mib)
-		add(advice,
-		    plan_format("--mem=%.0fM", ceil(gpus * job->memory_mib)));
+		sbatch_add(advice, plan_format("--mem=%.0fM",
+					       ceil(gpus * job->memory_mib)));
 	free(list);
 }
 

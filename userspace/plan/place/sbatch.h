@@ -16,6 +16,8 @@ struct sbatch_advice {
 void sbatch_advise(const struct cluster *cluster, const struct place_job *job,
 		   const struct placement *placement,
 		   struct sbatch_advice *advice);
+/* Appends @argument, and takes it over. */
+void sbatch_add(struct sbatch_advice *advice, char *argument);
 /* @program and the arguments, quoted for a shell. The caller frees it. */
 char *sbatch_command(const char *program, const struct sbatch_advice *advice);
 void sbatch_free(struct sbatch_advice *advice);

@@ -84,9 +84,9 @@ static int check_limits(struct checker *checker, struct route_loads *loads)
 
 	for (u32 node = 0; node < checker->cluster->node_count; node++)
 		list_node(checker, node, loads);
+	/* As a job on one host does, it sends nothing. */
 	if (!loads->count)
-		return plan_explain(checker->error, -EINVAL,
-				    "the plan sends nothing");
+		return 0;
 	qsort(loads->limits, loads->count, sizeof(*loads->limits),
 	      fullest_first);
 	fullest = loads->limits;

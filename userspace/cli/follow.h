@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Gives a process the environment of one of a plan's ranks. */
+#ifndef INA_CLI_FOLLOW_H
+#define INA_CLI_FOLLOW_H
+
+#include <plan/launch.h>
+
+/* Sets this process's variables and CPUs. An INA_ variable that is set stays. */
+void launch_follow(const struct launch *launch, u32 index);
+
+#endif /* INA_CLI_FOLLOW_H */
