@@ -43,11 +43,7 @@ static void read_cmsg(struct ina_arrived *arrived, const struct cmsghdr *cmsg)
 	const void *data = CMSG_DATA(cmsg);
 
 	if (cmsg_is(cmsg, SOL_UDP, UDP_GRO)) {
-		u32 segment = *(const int *)data;
-
-		/* Otherwise they are not packets, and would be misaligned. */
-		if (segment && segment % INA_GRANULE == 0)
-			train->segment = segment;
+		train->segment = *(const int *)data ?: train->segment;
 	} else if (cmsg_is(cmsg, SOL_IP, IP_TOS) ||
 		   cmsg_is(cmsg, SOL_IPV6, IPV6_TCLASS)) {
 		/* A byte and an int: alike, on a little-endian CPU. */
@@ -95,8 +91,10 @@ struct ina_packet *ina_arrived_next(struct ina_arrived *arrived, u32 *size)
 	if (at && at >= train->bytes)
 		return NULL;
 	arrived->taken += train->segment;
-	*size = ina_min(train->bytes - at, train->segment);
-	return (void *)arrived->data + at;
+	/* One that follows junk may be misaligned, and counts as junk too. */
+	*size = at % INA_GRANULE ? 0 :
+				   ina_min(train->bytes - at, train->segment);
+	return (void *)arrived->data + at - at % INA_GRANULE;
 }
 
 static bool has_room(const struct ina_outbox *out,
