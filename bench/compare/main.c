@@ -205,6 +205,6 @@ int main(int argc, char **argv)
 	command_add(&lab, "--", command_beside("compare"), "--inside", NULL);
 	for (int i = 1; i < argc; i++)
 		command_add(&lab, argv[i], NULL);
-	execv(comparison.ina, lab.argv);
-	err(1, "cannot run %s", comparison.ina);
+	execv(*lab.argv, lab.argv);
+	err(1, "cannot run %s", *lab.argv);
 }

@@ -20,11 +20,11 @@ $(O)/bench/mpi-bench: $(call objects,$(PEER_SOURCES) bench/peers/mpi.c)
 	$(call link,$(PEER_LIBS))
 
 # Gloo's sums are templates, and get here the vectors that its own build has.
+GLOO_FLAGS = -std=gnu++14 -Wall $(if $(WERROR),-Werror) -O3
 $(O)/obj/bench/peers/gloo.o: bench/peers/gloo.cc
 	$(call say,CXX)
 	@mkdir -p $(@D)
-	$(Q)$(CXX) $(INA_CPPFLAGS) $(PEER_CPPFLAGS) $(CPPFLAGS) -std=gnu++14 -Wall \
-		$(if $(WERROR),-Werror) -O3 -MMD -MP -c -o $@ $<
+	$(Q)$(CXX) $(INA_CPPFLAGS) $(PEER_CPPFLAGS) $(CPPFLAGS) $(GLOO_FLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/bench/gloo-bench: $(call objects,$(PEER_SOURCES)) $(O)/obj/bench/peers/gloo.o
 	$(call link,$(PEER_LIBS) -lgloo -lstdc++)

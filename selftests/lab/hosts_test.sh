@@ -76,7 +76,7 @@ cut_trains() {
 	local host
 
 	for host in 0 1 2 3; do
-		on host$host ip link set eth0 gso_max_segs 1
+		on "host$host" ip link set eth0 gso_max_segs 1
 	done
 }
 

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # ina path: topologies, profiles, the real back ends, and NCCL's graph.
+# shellcheck disable=SC2317 # ktap_run calls them by name
+
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -35,7 +37,7 @@ two_sockets() {
 
 	echo '<system version="1">'
 	for node in 0 1; do
-		below=$(nic $((100 + node)) $node)
+		below=$(nic $((100 + node)) "$node")
 		for ((gpu = node; gpu < ${1-4}; gpu += 2)); do
 			below+=$(pci $((gpu + 1)) 0302 "<gpu dev=\"$gpu\"/>")
 		done
@@ -216,6 +218,7 @@ published_files() {
 
 	[[ -d ${INA_DATA-}/hosts ]] || skip "INA_DATA does not name a folder with hosts/"
 	while read -r file counts; do
+		# shellcheck disable=SC2231 # the name is a pattern
 		for file in "$INA_DATA"/hosts/$file.xml; do
 			rings "$file"
 			holds "[.gpus, .nics, .numa_nodes, .fabric] == $counts"

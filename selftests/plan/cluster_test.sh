@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # ina cluster: every format, as people write it, and what is wrong with it.
+# shellcheck disable=SC2317 # ktap_run calls them by name
+
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

@@ -12,8 +12,7 @@
 
 struct cluster_mark {
 	const char *colour; /* for SVG; NULL: not marked, and drawn pale */
-	const char
-		*label; /* optional: a few letters, or in the legend a phrase */
+	const char *label; /* optional; short, unless in the legend */
 };
 
 /* Where hosts are many, a rack's unmarked ones are drawn as one box. */
