@@ -63,7 +63,7 @@ the_short_example_sums_and_rank_0_logs() {
 }
 
 training_lowers_the_loss() {
-	INA_SHM=off run_ranks 4 "$INA_BUILD/examples/train"
+	run_ranks 4 env INA_SHM=off "$INA_BUILD/examples/train"
 	expect_match '^step +0 +loss 1\.' "$TMP/0"
 	expect_match '^step 300 +loss 0\.[01]' "$TMP/0"
 	expect_match 'merged in the switch' "$TMP/0"
