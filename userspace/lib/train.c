@@ -43,7 +43,7 @@ static void read_cmsg(struct ina_arrived *arrived, const struct cmsghdr *cmsg)
 	const void *data = CMSG_DATA(cmsg);
 
 	if (cmsg_is(cmsg, SOL_UDP, UDP_GRO)) {
-		train->segment = *(const int *)data ?: train->segment;
+		train->segment = *(const u32 *)data ?: train->segment;
 	} else if (cmsg_is(cmsg, SOL_IP, IP_TOS) ||
 		   cmsg_is(cmsg, SOL_IPV6, IPV6_TCLASS)) {
 		/* A byte and an int: alike, on a little-endian CPU. */
