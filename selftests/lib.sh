@@ -113,7 +113,11 @@ ktap_run() {
 	echo "KTAP version 1"
 	echo "1..${#ktap_names[@]}"
 	for ktap_name in "${ktap_names[@]}"; do
-		ktap_case $((++ktap_number)) "$ktap_name"
+		if ((++ktap_number % 2 == ${INA_TURN:-ktap_number} % 2)); then
+			ktap_case $ktap_number "$ktap_name"
+		else
+			echo "ok $ktap_number $ktap_name # SKIP it is the other guest's turn"
+		fi
 	done
 	exit $ktap_failed
 }

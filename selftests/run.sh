@@ -22,7 +22,8 @@ usage() {
 	usage: run.sh [--kernel 6.1|6.12|none] [SUITE...]
 
 	Runs the named suites, or all. A suite is a folder of selftests/, or lint.
-	--kernel picks one guest, or none, instead of both. The build is taken
+	--kernel picks one guest, or none, instead of both. Both share out the cases
+	of shell tests, and one alone runs them all. The build is taken
 	from \$INA_BUILD ($INA_BUILD).
 	EOF
 }
@@ -225,6 +226,7 @@ echo "KTAP version 1"
 echo "1..$((${#tests[@]} + ${#patient_tests[@]} + ${#kernels[@]}))"
 run_patient_tests &
 for name in "${tests[@]}"; do
+	[[ -z ${INA_TURN-} ]] || ((++INA_TURN))
 	run_test "$name" "$(limit_of "$name")"
 	judge_test "$name"
 done
@@ -232,8 +234,10 @@ wait
 for name in "${patient_tests[@]}"; do
 	judge_test "$name"
 done
-for kernel in "${kernels[@]}"; do
-	run_guest "$kernel" &
+# Emulated, the shell tests take minutes, so two guests take their cases in turn.
+for turn in "${!kernels[@]}"; do
+	((${#kernels[@]} == 1)) || export INA_TURN=$turn
+	run_guest "${kernels[turn]}" &
 	(($(nproc) > 1)) || wait
 done
 wait

@@ -101,6 +101,15 @@ guests_are_counted() {
 	expect_totals 1 "0 2 0" kmod
 }
 
+guests_share_out_shell_cases() {
+	script selftests/kmod/x_test.sh '. selftests/lib.sh
+		a() { echo a >>ran; }; b() { echo b >>ran; }; c() { echo c >>ran; }; ktap_run a b c'
+	script scripts/guest.sh 'while [[ $1 != -- ]]; do shift; done; INA_GUEST=y "${@:2}"'
+	expect_totals 0 "3 0 3" kmod
+	[[ $(sort "$TMP/ran" | xargs) == "a b c" ]]
+	expect_totals 0 "3 0 0" --kernel 6.1 kmod
+}
+
 cases_stop_at_the_first_error() {
 	judge_case 'echo context; false; true' 1 "0 1 0"
 	expect_match '# context' "$TMP/stdout"
@@ -118,4 +127,5 @@ expectations_can_fail() {
 
 ktap_run counts_cases broken_reports_fail unbuilt_test_fails slow_test_is_ended \
 	leftovers_are_ended finds_suites computing_runs_beside_the_rest guests_are_counted \
+	guests_share_out_shell_cases \
 	cases_stop_at_the_first_error expectations_can_fail
