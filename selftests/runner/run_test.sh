@@ -91,11 +91,11 @@ computing_runs_beside_the_rest() {
 guests_are_counted() {
 	script selftests/kmod/x_test.sh 'echo 1..1; [[ -n $INA_GUEST ]] && echo ok 1'
 	script selftests/bpf/y_test.sh 'printf "1..1\nok 1\n"'
-	script scripts/guest.sh 'echo $2 >>boots; INA_GUEST=$2 "${@:6}"'
+	script scripts/guest.sh 'echo $2 >>boots; INA_GUEST=$2 "${@:8}"'
 	expect_totals 0 "5 0 0" kmod bpf
 	[[ $(sort "$TMP/boots" | xargs) == "6.1 6.12" ]]
 
-	script scripts/guest.sh 'INA_GUEST=$2 "${@:6}"; exit 1'
+	script scripts/guest.sh 'INA_GUEST=$2 "${@:8}"; exit 1'
 	expect_totals 1 "1 1 0" --kernel 6.1 kmod
 	script scripts/guest.sh 'exit 0'
 	expect_totals 1 "0 2 0" kmod
@@ -104,7 +104,7 @@ guests_are_counted() {
 guests_share_out_shell_cases() {
 	script selftests/kmod/x_test.sh '. selftests/lib.sh
 		a() { echo a >>ran; }; b() { echo b >>ran; }; c() { echo c >>ran; }; ktap_run a b c'
-	script scripts/guest.sh 'while [[ $1 != -- ]]; do shift; done; INA_GUEST=y "${@:2}"'
+	script scripts/guest.sh 'INA_GUEST=$2 "${@:8}"'
 	expect_totals 0 "3 0 3" kmod
 	[[ $(sort "$TMP/ran" | xargs) == "a b c" ]]
 	expect_totals 0 "3 0 0" --kernel 6.1 kmod
