@@ -91,30 +91,44 @@ flood() {
 	done' "$(<"$INA_LAB/$1/address")" "$TMP/ebb"
 }
 
-a_watch_follows_failure_and_load() {
-	local watch
-
-	need_planner
-	fabric_lab "${light[@]}"
-	start_stream
+start_watch() {
 	ina route apply --cluster "$fabric" --workers 'host[0-3]' --timeout "$patience" \
 		--watch --interval 0.3 --json >"$TMP/stdout" 2>"$TMP/watch.out" &
 	watch=$!
 	wait_until "$patience" told '^plan '
+}
+
+a_watch_plans_round_a_failure_under_a_job() {
+	need_planner
+	fabric_lab "${light[@]}"
+	start_stream
+	start_watch
 	ina lab daemon switch0 kill
 	wait_until "$patience" told 'switch0 does not answer'
+	# The others do as well without it, so its return need bring no new plan.
 	ina lab daemon switch0 start
-	wait_until "$patience" told 'switch0 is back'
+	wait_until "$patience" grep -q 'switch0 is back' "$TMP/watch.out"
+	kill "$watch"
+	wait "$watch"
+	reported 'any(.events[]; (.causes | index("switch0 does not answer")) and
+		(.applied | .failed == 0 and all(.nodes[]; .name != "switch0")))'
+	mark
+	await 'fragments > 0'
+	end_stream
+	expect_ranks 'wrong == 0'
+}
+
+# With no job, whose own traffic passes for load while it changes its ways.
+a_watch_follows_load() {
+	need_planner
+	fabric_lab "${light[@]}"
+	start_watch
 	flood spine0 &
 	wait_until "$patience" told 'switch0 -> spine0 carries'
 	kill "$watch"
 	wait "$watch"
 	: >"$TMP/ebb"
-	reported 'any(.events[]; (.causes | index("switch0 does not answer")) and
-		(.applied | .failed == 0 and all(.nodes[]; .name != "switch0")))'
 	reported 'any(.events[]; .rate_before > 0 and .applied.plans[0].rate > 1.1 * .rate_before)'
-	end_stream
-	expect_ranks 'wrong == 0'
 }
 
 # shaped PORT RATE: of a port in the wire.
@@ -160,4 +174,5 @@ bad_labs_are_refused() {
 }
 
 lab_run plans_change_under_a_job a_plan_outlasts_a_dead_switch the_report_says_who_took_it \
-	a_watch_follows_failure_and_load the_lab_has_the_clusters_limits bad_labs_are_refused
+	a_watch_plans_round_a_failure_under_a_job a_watch_follows_load \
+	the_lab_has_the_clusters_limits bad_labs_are_refused
