@@ -36,11 +36,8 @@ const struct suite_case suite_cases[] = {
 	{ "unshaped", "1 KiB", UNSHAPED "--size 1K", { .ratio = 1 } },
 
 	SIZE("4"),
-	SIZE("16"),
 	SIZE("64"),
-	SIZE("256"),
 	SIZE("1K"),
-	SIZE("4K"),
 	SIZE("16K"),
 	SIZE("64K"),
 	SIZE("256K"),
