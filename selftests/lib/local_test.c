@@ -296,4 +296,27 @@ TEST(only_a_handler_without_sa_restart_ends_a_wait)
 	ASSERT_TRUE(run_ranks(2, wait_under_signals));
 }
 
+static _Atomic bool *leader_leaves;
+
+static void leave_before_the_leader(int rank)
+{
+	struct ina_comm *comm = join_host(rank);
+
+	await_ranks();
+	if (!rank) {
+		usleep(20000);
+		*leader_leaves = true;
+	}
+	ina_destroy(comm);
+	CHECK(*leader_leaves);
+}
+
+TEST(a_close_waits_for_the_leaders)
+{
+	leader_leaves = mmap(NULL, 1, PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	prepare("aa", false);
+	ASSERT_TRUE(run_ranks(2, leave_before_the_leader));
+}
+
 TEST_HARNESS_MAIN

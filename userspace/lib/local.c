@@ -7,6 +7,7 @@
 
 /* On a single host, where no fragment is ever cut. */
 #define NOMINAL_PAYLOAD 2048
+#define CLOSE_WAIT_MS 1000
 
 struct ina_owner *ina_local_owner(struct ina_local *local)
 {
@@ -55,6 +56,25 @@ static void local_fault(struct ina_owner *owner, struct ina_fault *fault,
 	memcpy(text, verdict->text, INA_ERROR_BYTES);
 }
 
+/*
+ * As on the wire, a rank's close ends after rank 0's has begun, if that is soon.
+ * PyTorch needs it: a rank that makes a group again must not find the old store.
+ */
+static void await_leader(struct ina_local *local)
+{
+	u64 deadline = ina_now_ms() + CLOSE_WAIT_MS;
+
+	for (;;) {
+		u32 bell = ina_local_seat(local)->bell;
+
+		if (local->board->closed || !local->board->started ||
+		    local->board->seat[local->seats - 1].presence == INA_DIED ||
+		    ina_local_failure(local) || ina_now_ms() >= deadline)
+			return;
+		ina_local_sleep(local, bell);
+	}
+}
+
 static void local_close(struct ina_owner *owner)
 {
 	struct ina_local *local = ina_local_of(owner);
@@ -65,10 +85,16 @@ static void local_close(struct ina_owner *owner)
 		local_abort(owner);
 	seat->presence = INA_LEFT;
 	ina_local_wake_all(local);
+	if (!ina_local_leads(local) && local->watching)
+		await_leader(local);
 	ina_local_unwatch(local);
 	ina_local_pass_fault(local);
 	if (flow)
 		flow->ops->close(flow);
+	if (ina_local_leads(local)) {
+		local->board->closed = true;
+		ina_local_wake_all(local);
+	}
 	ina_local_free(local);
 }
 

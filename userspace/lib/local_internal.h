@@ -51,7 +51,7 @@ struct ina_seat {
 };
 
 struct ina_board {
-	_Atomic u32 started;
+	_Atomic u32 started, closed; /* by the leader */
 	_Atomic u32 failed; /* 1 + the seat whose verdict holds */
 	_Atomic u32 pulse; /* goes on while the leader waits for the flow */
 	struct ina_info info; /* the flow's, when the leader last ran dry */
