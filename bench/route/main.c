@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include <cli/args.h>
 #include <plan/cluster/generate.h>
@@ -120,18 +119,16 @@ static void small(u32 seeds)
 
 static void scale_row(const char *network, struct route_case *problem)
 {
-	struct timespec start, end;
+	double start = plan_seconds(), seconds;
 	struct route_answer answer;
 	struct rusage usage;
 
-	clock_gettime(CLOCK_MONOTONIC, &start);
 	answer = solve(problem);
-	clock_gettime(CLOCK_MONOTONIC, &end);
+	seconds = plan_seconds() - start;
 	getrusage(RUSAGE_SELF, &usage);
 	printf("| %s | %u | %u | %u | %.2f | %ld | %.2f | %.2f | %.2f |\n",
 	       network, problem->cluster->hosts, problem->job.worker_count,
-	       problem->job.reducer_count ?: problem->job.worker_count,
-	       end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9,
+	       problem->job.reducer_count ?: problem->job.worker_count, seconds,
 	       usage.ru_maxrss >> 10, answer.method_gbps[ROUTE_ATP],
 	       answer.gbps, answer.bound_gbps);
 	route_case_free(problem);

@@ -111,15 +111,15 @@ metrics() {
 	on "$1" bash -c 'exec 3<>/dev/tcp/127.0.0.1/9423
 		printf "GET /metrics HTTP/1.0\r\n\r\n" >&3; cat <&3' |
 		sed -nE 's/_total / /; s/^ina_(\w+) /\1=/p' >"$TMP/metrics-$1.out"
-	holds "$(<"$TMP/metrics-$1.out")" "$2"
+	satisfies "$(<"$TMP/metrics-$1.out")" "$2"
 }
 
 expect_metrics() {
 	metrics "$@" || fail "not true of $1: $2: $(<"$TMP/metrics-$1.out")"
 }
 
-# holds "NAME=VALUE..." CONDITION. An unknown name ends the case.
-holds() {
+# satisfies "NAME=VALUE..." CONDITION. An unknown name ends the case.
+satisfies() {
 	[[ $1 == *=* ]] || return 1
 	# shellcheck disable=SC2086
 	local - $1
@@ -178,7 +178,7 @@ expect_ranks() {
 
 	for ((r = 0; r < INA_WORLD_SIZE; r++)); do
 		result $r
-		holds "$result" "$1" || fail "not true of rank $r: $1: $result"
+		satisfies "$result" "$1" || fail "not true of rank $r: $1: $result"
 	done
 }
 
@@ -257,8 +257,8 @@ all_ranks_summed() {
 		mapfile -t -s "${seen[r]:-0}" lines <"$TMP/$job.$r.out"
 		for line in "${lines[@]}"; do
 			[[ $line == *endpoint_failures=?* ]] || return 1
-			if holds "$line" "began > mark && ($1)"; then
-				holds "$line" 'took = ended - mark > took ? ended - mark : took'
+			if satisfies "$line" "began > mark && ($1)"; then
+				satisfies "$line" 'took = ended - mark > took ? ended - mark : took'
 				continue 2
 			fi
 			seen[r]=$((${seen[r]:-0} + 1))

@@ -9,11 +9,6 @@
 
 light=(--switch user --fast-path off)
 
-# reported FILTER: is true of the last command's JSON.
-reported() {
-	jq -e "$1" "$TMP/stdout" >/dev/null || fail "not true: $1: $(<"$TMP/stdout")"
-}
-
 need_planner() {
 	ina route --cluster "$fabric" --workers 'host[0-1]' >/dev/null 2>&1 ||
 		skip "ina route has no LP solver"
@@ -46,29 +41,29 @@ the_report_says_who_took_it() {
 	fabric_lab "${light[@]}"
 	install -m 600 <(echo 'another key, long enough') "$TMP/key"
 	expect_status 1 route apply "$TMP/left.json" --key-file "$TMP/key" --json
-	reported '.done == 0 and .failed == 7 and all(.nodes[]; .reason == "the cluster keys differ")'
+	holds '.done == 0 and .failed == 7 and all(.nodes[]; .reason == "the cluster keys differ")'
 	on host0 ina switch --json >"$TMP/stdout"
-	reported '.plans == []'
+	holds '.plans == []'
 
 	ina lab daemon host2 stop
 	configure spine0 's/^\[switch\]/[host]\nfast_path = off/; /^interfaces/,$d'
 	filter "ip daddr $(<"$INA_LAB/host3/address") meta l4proto tcp drop"
 	expect_status 1 route apply "$TMP/left.json" --timeout 2 --json
-	reported '[.nodes[] | select(.name | test("host[23]|spine0")).done] == [false, false, false]'
+	holds '[.nodes[] | select(.name | test("host[23]|spine0")).done] == [false, false, false]'
 	expect_match 'host2 .*is inad running there' "$TMP/stderr"
 	expect_match 'host3 .*timed out' "$TMP/stderr"
 
 	filter
 	ina lab daemon host2 start
 	expect_status 1 route apply "$TMP/left.json" --json
-	reported '.done == 6 and (.nodes[] | select(.name == "spine0").reason | test("no .switch. section"))'
+	holds '.done == 6 and (.nodes[] | select(.name == "spine0").reason | test("no .switch. section"))'
 	expect_status 0 route apply "$TMP/right.json" --json
 	id=$(jq '.plans[0].id' "$TMP/stdout")
 	on spine1 ina switch --json >"$TMP/stdout"
-	reported "[.plans[].id] == [$id]"
+	holds "[.plans[].id] == [$id]"
 	expect_status 0 route withdraw "$TMP/right.json"
 	on spine1 ina switch --json >"$TMP/stdout"
-	reported '.plans == []'
+	holds '.plans == []'
 
 	tree host0 256 'host1 switch0 host0' | plan partial
 	expect_status 2 route apply "$TMP/partial.json"
@@ -110,7 +105,7 @@ a_watch_plans_round_a_failure_under_a_job() {
 	wait_until "$patience" grep -q 'switch0 is back' "$TMP/watch.out"
 	kill "$watch"
 	wait "$watch"
-	reported 'any(.events[]; (.causes | index("switch0 does not answer")) and
+	holds 'any(.events[]; (.causes | index("switch0 does not answer")) and
 		(.applied | .failed == 0 and all(.nodes[]; .name != "switch0")))'
 	mark
 	await 'fragments > 0'
@@ -128,7 +123,7 @@ a_watch_follows_load() {
 	kill "$watch"
 	wait "$watch"
 	: >"$TMP/ebb"
-	reported 'any(.events[]; .rate_before > 0 and .applied.plans[0].rate > 1.1 * .rate_before)'
+	holds 'any(.events[]; .rate_before > 0 and .applied.plans[0].rate > 1.1 * .rate_before)'
 }
 
 # shaped PORT RATE: of a port in the wire.

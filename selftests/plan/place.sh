@@ -11,11 +11,6 @@ hosts() {
 		[to_entries[] | {name: "h\(.key + 1)"} + .value]}' >"$TMP/cluster.json"
 }
 
-# holds FILTER: on the last command's JSON.
-holds() {
-	jq -e "$1" "$TMP/stdout" >/dev/null || fail "not $1 in $(jq -c . "$TMP/stdout")"
-}
-
 # gives FILTER ARGUMENT...: of ina place on $TMP/cluster.json.
 gives() {
 	expect_status 0 ina place "${@:2}" --cluster "$TMP/cluster.json" --json

@@ -53,6 +53,13 @@ void *plan_grow(void *array, size_t count, size_t size)
 	return array;
 }
 
+int plan_ascending(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
 double plan_seconds(void)
 {
 	struct timespec now;

@@ -26,6 +26,9 @@ void *plan_grow(void *array, size_t count, size_t size);
 	((array) = plan_grow(array, count, sizeof(*(array))), \
 	 &(array)[(count)++])
 
+/* For qsort(), of doubles. */
+int plan_ascending(const void *left, const void *right);
+
 /* A clock that only goes forward. */
 double plan_seconds(void);
 

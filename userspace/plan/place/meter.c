@@ -53,20 +53,13 @@ void meter_add_wait(struct meter *meter, double seconds, bool large)
 		*mean += (seconds - *mean) / meter->wait_count[1];
 }
 
-static int ascending(const void *left, const void *right)
-{
-	const double *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
 static struct replay_waits sum_up(double *seconds, u32 count)
 {
 	struct replay_waits waits = { .jobs = count };
 
 	if (!count)
 		return waits;
-	qsort(seconds, count, sizeof(*seconds), ascending);
+	qsort(seconds, count, sizeof(*seconds), plan_ascending);
 	for (u32 i = 0; i < count; i++)
 		waits.mean += seconds[i] / count;
 	waits.p95 = seconds[(count * 95ULL + 99) / 100 - 1];

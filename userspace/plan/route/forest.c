@@ -89,19 +89,13 @@ double forest_slowest(const struct model *model, const struct forest *forest)
 	return rate;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 bool forest_beats(const struct model *model, const struct forest *a,
 		  const struct forest *b)
 {
 	struct forest left = *a, right = *b;
 
-	qsort(left.rates, model->job_count, sizeof(double), ascending);
-	qsort(right.rates, model->job_count, sizeof(double), ascending);
+	qsort(left.rates, model->job_count, sizeof(double), plan_ascending);
+	qsort(right.rates, model->job_count, sizeof(double), plan_ascending);
 	for (u32 i = 0; i < model->job_count; i++) {
 		if (left.rates[i] > right.rates[i] * (1 + TIE))
 			return true;
