@@ -41,18 +41,31 @@ struct job {
 
 LIST_HEAD(job_list, job);
 extern struct job_list jobs;
+extern u32 job_count;
 
 int compare_u64(const void *a, const void *b);
 struct job *job_find(u64 token);
-
-void job_take_join(const struct join_message *join,
-		   const struct arrival *arrival);
-void job_take_leave(const struct join_message *leave);
+/* For a job's first join, or an adopted job's. NULL if there is no room. */
+struct job *job_admit(struct job *job, const struct join_message *join);
+/* Has its tables and its own joins brought up to date soon. */
+void job_changed(struct job *job);
 /* Takes over an entry that an earlier inad left in XDP, for a lease's time. */
 void job_adopt(const struct ina_fast_job *old);
 /* After a change of the config or the network. */
 void jobs_refresh(void);
 
+/* lease.c */
+void job_take_join(const struct join_message *join,
+		   const struct arrival *arrival);
+void job_take_leave(const struct join_message *leave);
+u32 job_children(const struct job *job, bool unplanned);
+struct lease *lease_find(struct job *job, const struct ina_addr *addr,
+			 bool parent);
+struct lease *lease_renew(struct job *job, const struct join_message *join,
+			  const struct arrival *arrival, bool parent);
+void lease_drop(struct job *job, struct lease *lease);
+/* Unless @asked, only if there is news for it. */
+void lease_answer(const struct job *job, struct lease *lease, bool asked);
 struct ina_hop lease_hop(const struct lease *lease);
 
 /* job_plan.c */
