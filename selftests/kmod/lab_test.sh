@@ -28,6 +28,9 @@ owners_agree() {
 		expect_same_bits "${count[@]}"
 		expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
 	done
+	lose 0
+	INA_LANES=2 run_job "${count[@]}"
+	expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
 }
 
 the_module_without_a_fast_path() {
@@ -129,6 +132,8 @@ a_bond_and_a_vlan() {
 	done
 	expect_same_bits "${count[@]}"
 	expect_ranks 'merged > 0'
+	# The switch's ports see the frames without their tags.
+	expect_match 'merged in userspace' "$INA_LAB/switch0/inad.log"
 }
 
 lab_run owners_agree the_module_without_a_fast_path real_gradients \

@@ -30,6 +30,12 @@ ipv6() { same_bits "$fast && $merging && payload_bytes == 1376" --ipv6; }
 racks() { same_bits "$fast && $merging" --racks 3; }
 one_armed() { same_bits "$fast && $merging && endpoints_up == 4" --one-armed 4; }
 
+lanes() {
+	export INA_LANES=4
+	same_bits "$fast && $merging && lost > 0" --loss 1%
+	expect_match '^ina: 4 lanes' "$TMP/job.0.err"
+}
+
 loss_1() {
 	same_bits "$fast && $merging && lost > 0" --loss 1%
 	expect_total resent_xdp
@@ -117,7 +123,7 @@ two_jobs_share_hosts_and_switch() {
 	job=two end_stream
 }
 
-lab_run {xdp,user,no}_switch{,_no_fast_path} few_slots ipv6 racks one_armed \
+lab_run {xdp,user,no}_switch{,_no_fast_path} few_slots ipv6 racks one_armed lanes \
 	loss_1{,_racks_ipv6,_one_armed} loss_10{,_no_fast_path,_user_switch,_no_switch} \
 	real_gradients a_steady_transfer_is_in_xdp_and_merged uplinks_carry_the_message_once \
 	three_levels two_jobs_share_hosts_and_switch

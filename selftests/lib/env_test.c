@@ -13,6 +13,9 @@
 #define SRUN "SLURM_PROCID=3 SLURM_NTASKS=4 SLURM_JOB_ID=7 "
 #define MPIRUN "OMPI_COMM_WORLD_RANK=2 OMPI_COMM_WORLD_SIZE=5 PMIX_NAMESPACE=9 "
 #define TORCHRUN "RANK=4 WORLD_SIZE=6 MASTER_ADDR=127.0.0.4 MASTER_PORT=29500 "
+#define PARTS \
+	SRUN "SLURM_JOB_NODELIST_HET_GROUP_0=127.0.0.[7,8-9],127.0.1.1 " \
+	     "SLURM_JOB_NODELIST_PACK_GROUP_1=127.0.0.[1-3] "
 
 static char error[INA_ERROR_BYTES];
 
@@ -54,6 +57,17 @@ TEST(launchers_and_roots)
 		  "3 of 4, job 218 at 127.0.0.5:23220" },
 		{ SRUN MPIRUN "SLURM_NODELIST=127.0.0.8",
 		  "2 of 5.* at 127.0.0.8:23281" },
+		{ SRUN MPIRUN "SLURM_STEP_NODELIST=127.0.0.[2-3] "
+			      "SLURM_JOB_NODELIST=127.0.0.[1-3]",
+		  "2 of 5.* at 127.0.0.1:23281" },
+		{ PARTS "SLURM_STEP_NODELIST=127.0.0.[1-3,7-9],127.0.1.1",
+		  "at 127.0.0.7:[0-9]+" },
+		{ PARTS "SLURM_STEP_NODELIST=127.0.0.[2,9]",
+		  "at 127.0.0.9:[0-9]+" },
+		{ PARTS "SLURM_STEP_NODELIST=127.0.0.3,127.0.1.1",
+		  "at 127.0.1.1:[0-9]+" },
+		{ PARTS "SLURM_STEP_NODELIST=127.0.0.[2-3]",
+		  "at 127.0.0.2:[0-9]+" },
 		{ SRUN MPIRUN TORCHRUN, "4 of 6.* at 127.0.0.4:23061" },
 		{ SRUN MPIRUN TORCHRUN JOB, "1 of 2.* at 127.0.0.1:5000" },
 		{ SRUN "RANK=9 INA_RANK= INA_ROOT=::1", "^3 of 4.*" },
@@ -100,6 +114,8 @@ TEST(bad_settings_are_named)
 		{ JOB "INA_TIMEOUT=5m", "INA_TIMEOUT.*seconds" },
 		{ JOB "INA_TIMEOUT=99999999999999999999", "INA_TIMEOUT" },
 		{ JOB "INA_MTU=100", "INA_MTU" },
+		{ JOB "INA_LANES=3", "INA_LANES.*1, 2, 4" },
+		{ JOB "INA_LANES=2 INA_REDUCERS=1", "serves one lane" },
 		{ JOB "INA_JOB=4294967296", "INA_JOB" },
 		{ JOB "INA_IFNAME=sixteen-letters!", "INA_IFNAME.* 15" },
 		{ JOB "INA_ENGINE=fast", "INA_ENGINE.*auto, module, user" },

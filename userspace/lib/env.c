@@ -5,6 +5,7 @@
 #include "pipeline.h"
 #include "env.h"
 #include "host.h"
+#include "slurm.h"
 #include "text.h"
 #include "tune.h"
 
@@ -43,6 +44,7 @@ static const char *const requirement_names[] = {
 
 static const char *const log_names[] = { "off", "info", NULL };
 static const char *const shm_names[] = { "on", "off", NULL };
+static const char *const lane_counts[] = { "1", "2", "4", NULL };
 
 /* One to one, and every bit of @x reaches every bit of the result. */
 static u64 stir(u64 x)
@@ -95,6 +97,10 @@ static int read_choices(struct ina_env *env, char *error)
 	if (i < 0)
 		return i;
 	env->shm = !i;
+	i = read_choice("INA_LANES", lane_counts, error);
+	if (i < 0)
+		return i;
+	env->lanes = 1 << i;
 	i = read_choice("INA_ENGINE", owner_names, error);
 	if (i < 0)
 		return i;
@@ -180,9 +186,6 @@ static bool all_on_this_host(u32 size)
 static int read_root(struct ina_job *job, char *error)
 {
 	static const char *const hosts[] = { "INA_ROOT", "MASTER_ADDR", NULL };
-	static const char *const lists[] = { "SLURM_STEP_NODELIST",
-					     "SLURM_JOB_NODELIST",
-					     "SLURM_NODELIST", NULL };
 	const char *const *name, *text;
 	char host[INA_HOST_BYTES];
 
@@ -194,17 +197,13 @@ static int read_root(struct ina_job *job, char *error)
 	if (all_on_this_host(job->size))
 		return ina_host_resolve("mpirun", "127.0.0.1", &job->root,
 					error);
-	for (name = lists; *name; name++) {
-		text = ina_getenv(*name);
-		if (!text)
-			continue;
-		if (ina_host_first(text, host))
-			return ina_host_resolve(*name, host, &job->root, error);
+	if (ina_slurm_root(host, &text))
+		return ina_host_resolve(text, host, &job->root, error);
+	if (text)
 		return ina_explain(
 			error, -EINVAL,
 			"%s is \"%.64s\", which is no list of hosts; set INA_ROOT",
-			*name, text);
-	}
+			text, ina_getenv(text));
 	return ina_explain(
 		error, -EINVAL,
 		"INA_ROOT is not set; give every rank the HOST or HOST:PORT of rank 0 (with mpirun: -x INA_ROOT=HOST)");
@@ -266,13 +265,20 @@ int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 	return ina_random(&env->seed, sizeof(env->seed), error);
 }
 
-static int read_reducers(struct ina_job *job, char *error)
+static int read_reducers(struct ina_env *env, char *error)
 {
+	struct ina_job *job = &env->config.job;
 	int err = read_number("INA_REDUCERS", 0, INA_RANKS_MAX - job->size,
 			      &job->dedicated, error);
 
-	if (err || !job->dedicated || job->size > 1)
+	if (err || !job->dedicated)
 		return err;
+	if (env->lanes > 1)
+		return ina_explain(
+			error, -EINVAL,
+			"a dedicated reducer serves one lane; unset INA_LANES or INA_REDUCERS");
+	if (job->size > 1)
+		return 0;
 	return ina_explain(
 		error, -EINVAL,
 		"INA_REDUCERS is set, but one rank has nothing to reduce; unset it");
@@ -299,7 +305,7 @@ int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES])
 		return err;
 	ina_fold_key(job->key, ina_getenv("INA_KEY") ?: "");
 	if (ina_env_read_rank(&config->rank, &job->size, error) ||
-	    read_reducers(job, error))
+	    read_reducers(env, error))
 		return -EINVAL;
 	return read_rendezvous(env, launcher, error);
 }

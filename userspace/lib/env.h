@@ -25,6 +25,7 @@ struct ina_env {
 	u32 required; /* a bit for each enum ina_requirement */
 	int precision; /* as ina_init_with() got it */
 	u32 order; /* INA_ORDER */
+	u32 lanes; /* INA_LANES */
 	bool log;
 	bool shm; /* ranks that share a host may share memory */
 	bool numbered; /* INA_JOB is set */

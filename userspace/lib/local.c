@@ -178,6 +178,7 @@ int ina_local_start(struct ina_local *local, int err, struct ina_owner *flow,
 				  "of another rank";
 	owner->ops = &local->ops;
 	owner->hosts = local->roster.hosts;
+	owner->lanes = flow ? flow->lanes : 0;
 	strcpy(owner->no_fast_path, local->board->no_fast_path);
 	strcpy(owner->no_switch, local->board->no_switch);
 	return 0;

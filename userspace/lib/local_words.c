@@ -64,11 +64,17 @@ void ina_local_add(struct ina_local *local, u32 seat,
 	}
 }
 
+static u8 *flow_ring(const struct ina_local *local,
+		     const struct ina_message *message)
+{
+	return ina_owner_ring(local->flow, message->offset);
+}
+
 static void pack_blocks(struct ina_local *local, struct ina_message *message)
 {
 	const struct ina_roster *roster = &local->roster;
 	bool gathers = message->kind == INA_KIND_ALLGATHER;
-	u8 *ring = local->flow->ring;
+	u8 *ring = flow_ring(local, message);
 
 	if (gathers && !local->even)
 		memset(ring + message->offset, 0, message->bytes);
@@ -100,7 +106,7 @@ struct ina_message ina_local_pack(struct ina_local *local,
 		pack_blocks(local, &packed);
 	else if (message->kind != INA_KIND_BROADCAST ||
 		 root_is_here(local, message))
-		copy_all(local->flow->ring, local->sums, message);
+		copy_all(flow_ring(local, message), local->sums, message);
 	return packed;
 }
 
@@ -108,7 +114,7 @@ void ina_local_unpack(struct ina_local *local,
 		      const struct ina_message *message)
 {
 	const struct ina_roster *roster = &local->roster;
-	const u8 *ring = local->flow->ring;
+	const u8 *ring = flow_ring(local, message);
 
 	if (!ina_kind_in_blocks(message->kind)) {
 		if (message->kind != INA_KIND_REDUCE ||

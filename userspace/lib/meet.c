@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "channel.h"
+#include "lanes.h"
 #include "local.h"
 #include "meet.h"
 #include "private_fd.h"
@@ -35,6 +36,7 @@ struct meeting {
 static int write_card(struct meeting *m, struct ina_card *card)
 {
 	card->version = VERSION;
+	card->more_lanes = m->env->lanes - 1;
 	card->uid = geteuid();
 	card->needs_flow = m->env->required;
 	card->order = m->env->order;
@@ -63,6 +65,12 @@ static int show_cards(struct meeting *m, int err)
 				ex->error, -EPROTO,
 				"rank %u runs another version of libina; install the same on all hosts",
 				rank);
+		if (m->cards[rank].more_lanes != m->cards[0].more_lanes)
+			return ina_explain(
+				ex->error, -EINVAL,
+				"INA_LANES is %u on rank 0 and %u on rank %u; give all ranks the same",
+				m->cards[0].more_lanes + 1,
+				m->cards[rank].more_lanes + 1, rank);
 	}
 	ina_roster_make(&m->roster, m->cards, ex->size);
 	return 0;
@@ -102,7 +110,6 @@ static int describe_flow(struct meeting *m)
 	struct ina_owner_config *config = &m->config;
 	int err;
 
-	*config = m->env->config;
 	config->rank = m->roster.host_of[m->ex->rank];
 	config->job.size = m->roster.hosts;
 	if (shares(m))
@@ -136,7 +143,10 @@ static int open_flow(struct meeting *m)
 		return 0;
 	if (!ex->flow)
 		err = ina_wire_open(m->env, &m->config, &ex->flow, ex->error);
-	return err ?: ina_wire_check(m->env, ex->flow, ex->error);
+	err = err ?: ina_wire_check(m->env, ex->flow, ex->error);
+	if (err || m->env->lanes == 1)
+		return err;
+	return ina_lanes_open(m->env, &m->config, &ex->flow, ex->error);
 }
 
 static int meet(struct meeting *m, int err, struct ina_owner **owner)
@@ -192,6 +202,7 @@ int ina_meet(const struct ina_env *env, struct ina_exchange *ex, int err,
 	if (m) {
 		m->env = env;
 		m->ex = ex;
+		m->config = env->config;
 		m->door = -1;
 		m->claim = -1;
 		err = meet(m, err, owner);

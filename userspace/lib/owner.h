@@ -54,6 +54,8 @@ struct ina_owner_ops {
 		      char text[INA_ERROR_BYTES]);
 	/* Says goodbye, waits a bounded time for the others, and frees. */
 	void (*close)(struct ina_owner *owner);
+	/* Only where there are several rings: see ina_owner_ring(). */
+	void *(*ring)(struct ina_owner *owner, size_t offset);
 };
 
 struct ina_owner {
@@ -61,10 +63,17 @@ struct ina_owner {
 	void *ring; /* page-aligned; not inherited across fork() */
 	size_t ring_bytes;
 	__u32 hosts; /* if any ranks share memory; else 0 */
+	__u32 lanes; /* if there are several; else 0 */
 	/* Why there is no fast path, and no switch endpoint; else empty. */
 	char no_fast_path[128];
 	char no_switch[128];
 };
+
+/* The ring that holds the message at @offset. */
+static inline void *ina_owner_ring(struct ina_owner *owner, size_t offset)
+{
+	return owner->ops->ring ? owner->ops->ring(owner, offset) : owner->ring;
+}
 
 /*
  * Each connects to the other ranks, or returns a negative errno with the

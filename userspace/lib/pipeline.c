@@ -11,9 +11,15 @@ static size_t round_up(size_t value, size_t unit)
 	return (value + unit - 1) / unit * unit;
 }
 
+static size_t offset_of(size_t message)
+{
+	return message % INA_SPANS * INA_SPAN_BYTES;
+}
+
 static void *span_of(const struct ina_pipeline *p, size_t message)
 {
-	return p->channel.owner->ring + message % INA_SPANS * INA_SPAN_BYTES;
+	return ina_owner_ring(p->channel.owner, offset_of(message)) +
+	       offset_of(message);
 }
 
 int ina_pipeline_retire(struct ina_pipeline *p)
@@ -55,7 +61,7 @@ int ina_post(struct ina_pipeline *p, struct ina_call *call,
 				     ina_min(call->args.count - first, most) };
 	message = phase->put(p, piece, span);
 	message.tag = ina_call_tag(call);
-	message.offset = span - owner->ring;
+	message.offset = offset_of(p->posted);
 	message.priority = call->args.priority;
 	message.flags = INA_MESSAGE_IN_RING;
 	err = owner->ops->post(owner, &message);

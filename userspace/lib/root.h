@@ -15,5 +15,12 @@
 int ina_root_choose(const struct ina_env *env, struct ina_exchange *ex,
 		    const struct ina_roster *roster, bool nearby,
 		    struct ina_addr *root, int *claim);
+/* The same for a @root that has served another flow, and needs a new port. */
+static inline int ina_root_choose_port(const struct ina_env *env,
+				       struct ina_exchange *ex,
+				       struct ina_addr *root, int *claim)
+{
+	return ina_root_choose(env, ex, NULL, false, root, claim);
+}
 
 #endif /* INA_LIB_ROOT_H */

@@ -16,7 +16,8 @@ bool ina_place_same(const struct ina_place *a, const struct ina_place *b);
 
 /* What a rank tells the others of itself. */
 struct ina_card {
-	u32 version;
+	u16 version;
+	u16 more_lanes; /* beyond the first */
 	u32 uid;
 	struct ina_place place;
 	u64 door; /* the name of its Unix socket; 0: it shares no memory */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * An owner that spreads messages over several flows. Each lane has its own UDP
+ * port, lock and windows, so a NIC's RSS gives the lanes to different cores.
+ * A message's place in the ring picks its lane, and is the same on all ranks.
+ */
+#ifndef INA_LIB_LANES_H
+#define INA_LIB_LANES_H
+
+#include "env.h"
+
+/* More would each have less than two of the pipeline's messages in flight. */
+#define INA_LANES_MAX 4
+
+/*
+ * Opens env->lanes - 1 further flows like @flow, which was made from @config,
+ * and puts the whole in its place. After an error @flow is as it was.
+ */
+int ina_lanes_open(const struct ina_env *env,
+		   const struct ina_owner_config *config,
+		   struct ina_owner **flow, char error[INA_ERROR_BYTES]);
+
+#endif /* INA_LIB_LANES_H */
