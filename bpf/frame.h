@@ -107,7 +107,8 @@ INA_INLINE struct udphdr *parse_v6(struct ipv6hdr *ip, void *end,
 
 /*
  * Whether the frame is a plain UDP datagram, whole in one buffer. A tagged one
- * is not: it is met again on its VLAN's device.
+ * is not: it is met again on its VLAN's device. But most NICs take the tag out
+ * before XDP, so inad keeps a VLAN's flows and jobs from the devices below it.
  */
 INA_INLINE bool frame_parse(const struct xdp_md *ctx, struct frame *frame)
 {

@@ -135,6 +135,10 @@ INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
 	work->hop.addr = work->out.way ?
 				 *ina_wrap(route->endpoint, work->out.way - 1) :
 				 *ina_wrap(route->peer, work->out.rank);
+	/* A hash map may give a replaced entry to another flow at once. */
+	barrier();
+	if (route->token != work->visit.hdr.token)
+		return false;
 	work->hop.link = work->frame.link;
 	if (ip_equal(work->hop.addr.ip, work->frame.from.ip))
 		return true;
@@ -166,7 +170,7 @@ INA_INLINE int host_send(struct xdp_md *ctx, struct ina_memory *memory,
 	flow_commit(&memory->flow, work);
 	work->digest = payload_load(ctx, work->frame.v4,
 				    buffer_at(memory, work->out.at));
-	hdr->token = route->token;
+	hdr->token = work->visit.hdr.token;
 	if (hdr->type == INA_PKT_CONTRIBUTION)
 		hdr->priority = ina_min(hdr->priority, route->priority_max);
 	return XDP_TX;
@@ -208,9 +212,11 @@ INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 	int verdict;
 
 	route = bpf_map_lookup_elem(&flows, &work->frame.to);
+	if (!route || (route->vlan && route->vlan != work->frame.link.ifindex))
+		return XDP_PASS;
 	/* The owner counts what is foreign or damaged. */
-	if (!route || !work_read(ctx, work) ||
-	    work->visit.hdr.token != route->token || !work_intact(ctx, work))
+	if (!work_read(ctx, work) || work->visit.hdr.token != route->token ||
+	    !work_intact(ctx, work))
 		return XDP_PASS;
 	/* An endpoint's sums and answers teach enough, and are far fewer. */
 	if (work->visit.hdr.type != INA_PKT_RESULT ||

@@ -2,6 +2,7 @@
 /* The XDP fast path: packets in, packets out. The test is the flow's owner. */
 
 #include <core/host.h>
+#include <net/if.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -267,6 +268,27 @@ TEST_F(xdp, what_it_cannot_take_passes_untouched)
 	self->flow->lock = 0;
 	self->frame.to.port++;
 	EXPECT_TRUE(passes_untouched(self));
+}
+
+static void move_to_vlan(FIXTURE_DATA(xdp) * self, u32 ifindex)
+{
+	int flows = bpf_map__fd(programs->maps.flows);
+	struct ina_fast_flow route;
+
+	bpf_map_lookup_elem(flows, &self->local, &route);
+	route.vlan = ifindex;
+	bpf_map_update_elem(flows, &self->local, &route, BPF_EXIST);
+}
+
+/* A test run's frames come by loopback. */
+TEST_F(xdp, a_vlans_flow_is_not_answered_from_below)
+{
+	move_to_vlan(self, if_nametoindex("lo") + 1);
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(passes_untouched(self));
+
+	move_to_vlan(self, if_nametoindex("lo"));
+	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
 }
 
 TEST_F(xdp, token_and_priority_are_roots_to_set)

@@ -7,6 +7,7 @@
 
 #include "datapath.h"
 #include "interface.h"
+#include "site.h"
 #include "xdp.h"
 
 /* Reading a slot from XDP copies its payload, so larger tables are sampled. */
@@ -23,10 +24,16 @@ struct neighbour {
 void datapath_learn(const struct ina_addr *addr, struct ina_link *link)
 {
 	struct ina_link learned;
+	struct route route;
 
-	if (xdp.merges &&
-	    !bpf_map_lookup_elem(xdp.neighbours, addr->ip, &learned))
-		*link = learned;
+	if (!xdp.merges ||
+	    bpf_map_lookup_elem(xdp.neighbours, addr->ip, &learned))
+		return;
+	/* XDP has seen the frame below its VLAN, and without the tag. */
+	if (!site_route(home, NULL, addr, &route) &&
+	    interface_is_tagged(route.ifindex))
+		learned.ifindex = route.ifindex;
+	*link = learned;
 }
 
 static int by_device(const void *a, const void *b)

@@ -123,12 +123,25 @@ static const char *attach(const struct flow *flow)
 	return reason;
 }
 
+/* The flow's first interface that is on a VLAN, or 0. */
+static u32 vlan_of(const struct flow *flow)
+{
+	for (u32 i = 0; i < flow->terms.size; i++) {
+		u32 index = interface_to(flow, &flow->peer[i]);
+
+		if (interface_is_tagged(index))
+			return index;
+	}
+	return 0;
+}
+
 static int write_entry(const struct flow *flow)
 {
 	struct ina_fast_flow entry = {
 		.token = flow->terms.token,
 		.priority_max = tenancy_in_force(&flow->tenancy).priority_max,
 		.payload = flow->terms.payload,
+		.vlan = vlan_of(flow),
 	};
 
 	memcpy(entry.endpoint, flow->routes.endpoint, sizeof(entry.endpoint));

@@ -155,12 +155,24 @@ const char *interface_serve_host(u32 index)
 	return interface->attachment ? NULL : interface->reason;
 }
 
-/* XDP on a bond runs on its slaves, and names them. */
 bool interface_is_bridge(u32 index)
 {
 	return interface_at(index) && interface_at(index)->bridge;
 }
 
+bool interface_is_tagged(u32 index)
+{
+	const struct interface *upper = interface_at(index), *each;
+
+	LIST_FOREACH(each, &interfaces, link)
+		if (upper && each->vlan &&
+		    (each == upper || each->master == index ||
+		     each->index == upper->lower))
+			return true;
+	return false;
+}
+
+/* XDP on a bond runs on its slaves, and names them. */
 bool interface_merges(u32 index)
 {
 	const struct interface *interface = interface_at(index), *master;
@@ -177,7 +189,7 @@ static void take_link(const struct nlmsghdr *message, void *unused)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
 	struct interface *interface = interface_at(header->ifi_index);
-	const struct nlattr *attr[IFLA_LINKINFO + 1];
+	const struct nlattr *attr[IFLA_LINK_NETNSID + 1];
 	const struct nlattr *info[IFLA_INFO_KIND + 1] = {};
 
 	if (!interface) {
@@ -191,11 +203,14 @@ static void take_link(const struct nlmsghdr *message, void *unused)
 	snprintf(interface->name, sizeof(interface->name), "%s",
 		 netlink_string(attr[IFLA_IFNAME]));
 	interface->master = netlink_number(attr[IFLA_MASTER]);
+	interface->lower =
+		attr[IFLA_LINK_NETNSID] ? 0 : netlink_number(attr[IFLA_LINK]);
 	interface->mtu = netlink_number(attr[IFLA_MTU]);
 	interface->flags = header->ifi_flags;
 	interface->bridge =
 		!strcmp(netlink_string(info[IFLA_INFO_KIND]), "bridge");
 	interface->bond = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "bond");
+	interface->vlan = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "vlan");
 	interface->listed = true;
 }
 

@@ -15,9 +15,9 @@ extern const char *const attachment_names[];
 
 struct interface {
 	LIST_ENTRY(interface) link;
-	u32 index, master, flags, mtu;
+	u32 index, master, lower, flags, mtu;
 	char name[IF_NAMESIZE];
-	bool bridge, bond;
+	bool bridge, bond, vlan;
 	bool listed; /* in the kernel's last dump */
 	bool for_host, for_switch;
 	bool routed; /* some flow's peers were reached by it */
@@ -38,6 +38,8 @@ struct interface *interface_named(const char *name);
 /* Attaches the fast path, unless it is there. Returns NULL, or why it is not. */
 const char *interface_serve_host(u32 index);
 bool interface_is_bridge(u32 index);
+/* Whether its frames carry a tag on the wire, which XDP's below it would lack. */
+bool interface_is_tagged(u32 index);
 /* Whether the switch can take and send frames there in XDP. */
 bool interface_merges(u32 index);
 
