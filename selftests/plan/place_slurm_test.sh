@@ -86,4 +86,24 @@ uneven_placement_in_a_tree() {
 	submit
 }
 
-ktap_run even_placement_and_defrag uneven_placement_in_a_tree
+# The file has the nodes in another order than Slurm, which puts rank 0 on n2.
+a_plans_launch_line_runs() {
+	# shellcheck disable=SC2016
+	local task='echo "$SLURM_PROCID $SLURMD_NODENAME $INA_ROOT" >&2; exec ina bench -b 4K -e 4K -n 1 --json'
+
+	cd "$TMP"
+	slurm_start 'n1 CPUs=2 RealMemory=100 Gres=gpu:1' n{2,3}' CPUs=2 RealMemory=100 Gres=gpu:2'
+	hosts '{"name": "n3", "gpus": 2, "address": "127.0.0.13"}' \
+		'{"name": "n2", "gpus": 2, "address": "127.0.0.12"}' \
+		'{"name": "n1", "gpus": 1, "address": "127.0.0.11"}'
+	expect_status 0 ina plan --cluster cluster.json --gpus 5 --output plan.json -- sh -c "$task"
+	expect_status 0 slurm env INA_AGENT=/dev/null/none INA_TIMEOUT=60 bash -c "$(jq -r .launch plan.json)"
+	holds '.results[0].wrong == 0'
+	expect_match '^0 n2 127.0.0.12$' stderr
+	[[ $(grep -c ' 127.0.0.12$' stderr) == 5 ]]
+
+	expect_status 2 ina plan --cluster cluster.json --gpus 5 -- echo : x
+	expect_match "srun takes a lone ':'" stderr
+}
+
+ktap_run even_placement_and_defrag uneven_placement_in_a_tree a_plans_launch_line_runs

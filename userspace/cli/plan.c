@@ -187,8 +187,12 @@ static char *launch_line(const struct request *request,
 		add_word(&line, advice->arguments[i]);
 	for (u32 i = 0; wrapper[i]; i++)
 		add_word(&line, wrapper[i]);
-	for (char **word = request->command; *word; word++)
+	for (char **word = request->command; *word; word++) {
+		if (!strcmp(*word, ":"))
+			cli_usage_error(
+				"srun takes a lone ':' for the end of the command; put the command in a script");
 		add_word(&line, *word);
+	}
 	if (!*request->command)
 		add_word(&line, "COMMAND");
 	text = sbatch_command("srun", &line);

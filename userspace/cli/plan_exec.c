@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <lib/env.h>
+#include <lib/slurm.h>
 #include <lib/text.h>
 
 #include "commands.h"
@@ -15,31 +16,52 @@ static const char help[] =
 	"Under a launcher, runs COMMAND with the GPU, CPUs, NUMA node, NIC and place in\n"
 	"its host's order that PLAN gives this rank. PLAN comes from ina plan --output.\n";
 
+/* Slurm may have started only another launcher. */
+static bool under_srun(void)
+{
+	return ina_getenv("SLURMD_NODENAME") && ina_getenv("SLURM_LOCALID") &&
+	       !ina_getenv("INA_RANK") && !ina_getenv("RANK") &&
+	       !ina_getenv("OMPI_COMM_WORLD_RANK");
+}
+
+/* The host's entry in launch->first. */
+static const u32 *find_host(const struct launch *launch, const char *node)
+{
+	for (u32 host = 0; host < launch->hosts; host++)
+		if (!strcmp(launch->ranks[launch->first[host]].host, node))
+			return &launch->first[host];
+	errx(EXIT_USAGE, "the plan has no rank on %s; use its launch line",
+	     node);
+}
+
 /* Slurm orders a job's nodes in its own way, so there the node's name decides. */
-static u32 find_rank(const struct launch *launch, u32 rank)
+static u32 find_rank(const struct launch *launch)
 {
 	const char *node = ina_getenv("SLURMD_NODENAME");
-	const char *task = ina_getenv("SLURM_LOCALID");
+	const u32 *first = find_host(launch, node);
 	char error[INA_ERROR_BYTES];
 	u32 seat;
 
-	/* Slurm may have started only another launcher. */
-	if (!node || !task || ina_getenv("INA_RANK") || ina_getenv("RANK") ||
-	    ina_getenv("OMPI_COMM_WORLD_RANK"))
-		return rank;
-	for (const u32 *first = launch->first;
-	     first < launch->first + launch->hosts; first++) {
-		if (strcmp(launch->ranks[*first].host, node))
-			continue;
-		if (ina_parse_number("SLURM_LOCALID", task, 0,
-				     first[1] - first[0] - 1, &seat, error))
-			errx(EXIT_USAGE,
-			     "%s has more tasks than the plan's %u; use its launch line",
-			     node, first[1] - first[0]);
-		return *first + seat;
-	}
-	errx(EXIT_USAGE, "the plan has no rank on %s; use its launch line",
-	     node);
+	if (ina_parse_number("SLURM_LOCALID", ina_getenv("SLURM_LOCALID"), 0,
+			     first[1] - first[0] - 1, &seat, error))
+		errx(EXIT_USAGE,
+		     "%s has more tasks than the plan's %u; use its launch line",
+		     node, first[1] - first[0]);
+	return *first + seat;
+}
+
+/* So Slurm's rank 0 need not be on the plan's first host. */
+static void find_root(const struct launch *launch)
+{
+	char node[INA_HOST_BYTES];
+	const char *variable, *address;
+
+	if (launch->hosts == 1 || ina_getenv("INA_ROOT") ||
+	    !ina_slurm_root(node, &variable))
+		return;
+	address = launch->ranks[*find_host(launch, node)].address;
+	if (address || launch->ranks->address)
+		setenv("INA_ROOT", address ?: node, true);
 }
 
 int plan_exec_main(int argc, char **argv)
@@ -64,7 +86,11 @@ int plan_exec_main(int argc, char **argv)
 		errx(EXIT_USAGE,
 		     "the launcher has started %u ranks, but %s is for %u",
 		     size, path, launch.count);
-	launch_follow(&launch, find_rank(&launch, rank));
+	if (under_srun()) {
+		rank = find_rank(&launch);
+		find_root(&launch);
+	}
+	launch_follow(&launch, rank);
 	execvp(argv[optind], argv + optind);
 	err(1, "cannot run %s", argv[optind]);
 }
