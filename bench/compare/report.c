@@ -4,14 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../median.h"
 #include "compare.h"
-
-static int by_value(const void *a, const void *b)
-{
-	const double *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
 
 static json_t *summarize(const struct comparison *comparison,
 			 struct series *series)
@@ -23,8 +17,7 @@ static json_t *summarize(const struct comparison *comparison,
 
 	for (unsigned int i = 0; i < n; i++)
 		json_array_append_new(times, json_real(time[i]));
-	qsort(time, n, sizeof(*time), by_value);
-	median = (time[(n - 1) / 2] + time[n / 2]) / 2;
+	median = sort_for_median(time, n);
 	side = json_pack("{sf sf sf sf so}", "time_us", median, "algbw_gbps",
 			 bits / median / 1e3, "algbw_gbps_min",
 			 bits / time[n - 1] / 1e3, "algbw_gbps_max",

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "../median.h"
 #include "floats.h"
 
 #define SMALL_BYTES (256 << 10)
@@ -125,18 +126,6 @@ static void fill(const struct run *run)
 				 mask));
 }
 
-static int compare(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
-static double median(double rates[REPEATS])
-{
-	qsort(rates, REPEATS, sizeof(*rates), compare);
-	return rates[REPEATS / 2];
-}
-
 static void measure(struct run *run, const struct setting *s, size_t bytes,
 		    json_t *rows)
 {
@@ -156,23 +145,23 @@ static void measure(struct run *run, const struct setting *s, size_t bytes,
 		out[1][i] = rate(run, decode);
 		out[0][i] = rate(run, copy_out);
 	}
-	encoded = median(in[1]);
-	decoded = median(out[1]);
+	encoded = sort_for_median(in[1], REPEATS);
+	decoded = sort_for_median(out[1], REPEATS);
 	if (!rows) {
 		printf("%-9s %4d %4s %5u %6zuK %9.1f %9.2f %9.1f %9.2f\n", type,
 		       s->bits, op, s->ranks, bytes >> 10, encoded,
-		       encoded / median(in[0]), decoded,
-		       decoded / median(out[0]));
+		       encoded / sort_for_median(in[0], REPEATS), decoded,
+		       decoded / sort_for_median(out[0], REPEATS));
 		return;
 	}
 	json_array_append_new(
-		rows,
-		json_pack("{ss si ss si sI sf sf sf sf}", "type", type,
-			  "precision", s->bits, "op", op, "ranks", s->ranks,
-			  "size", (json_int_t)bytes, "encode_gbps", 8 * encoded,
-			  "encode_of_memcpy", encoded / median(in[0]),
-			  "decode_gbps", 8 * decoded, "decode_of_memcpy",
-			  decoded / median(out[0])));
+		rows, json_pack("{ss si ss si sI sf sf sf sf}", "type", type,
+				"precision", s->bits, "op", op, "ranks",
+				s->ranks, "size", (json_int_t)bytes,
+				"encode_gbps", 8 * encoded, "encode_of_memcpy",
+				encoded / sort_for_median(in[0], REPEATS),
+				"decode_gbps", 8 * decoded, "decode_of_memcpy",
+				decoded / sort_for_median(out[0], REPEATS)));
 }
 
 int main(int argc, char **argv)

@@ -3,14 +3,11 @@
 SUITE_SHARED := bench/compare/command.c userspace/cli/args.c userspace/cli/print.c
 
 ifneq ($(call have,$(CLI_PACKAGES)),)
-TARGETS += $(O)/bench/suite $(O)/bench/idle
+TARGETS += $(O)/bench/suite
 endif
 
 $(O)/bench/suite: $(call objects,$(addprefix bench/suite/,main.c cases.c plots.c) \
 		$(SUITE_SHARED) userspace/draw/svg.c)
-	$(call link,$(shell pkg-config --libs jansson) -lm)
-
-$(O)/bench/idle: $(call objects,bench/suite/idle.c $(SUITE_SHARED)) $(O)/lib/libina.a
 	$(call link,$(shell pkg-config --libs jansson) -lm)
 
 # BENCH_FLAGS may name groups, and give --json or --repeats N.

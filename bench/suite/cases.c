@@ -62,12 +62,6 @@ const struct suite_case suite_cases[] = {
 	ONE_ARMED("4"),
 	ONE_ARMED("8"),
 
-	{ "growth", "32 MiB", .options = UNSHAPED "--against none --size 32M" },
-	{ "growth", "100 MiB",
-	  .options = UNSHAPED "--against none --size 100M" },
-	{ "growth", "320 MiB",
-	  .options = UNSHAPED "--against none --size 320M" },
-
 	{ "guest", "module, emulated CPU", .options = GUEST "--fast-path on" },
 	{ "guest", "the same, no fast path",
 	  .options = GUEST "--fast-path off" },

@@ -11,8 +11,8 @@ static const char help[] =
 	"\n"
 	"Runs ina, Open MPI and Gloo in turn on each case's lab network, and holds the\n"
 	"medians against their targets. Needs root and a quiet machine. The groups are\n"
-	"links, ranks, unshaped, sizes, rates, narrow, networks, growth and guest, and\n"
-	"without peers idle, switch and coding. The default is all.\n"
+	"links, ranks, unshaped, sizes, rates, narrow, networks and guest, and without\n"
+	"peers idle, growth, lanes, switch and coding. The default is all.\n"
 	"\n"
 	"  --repeats N     of each side (3)\n"
 	"  --plots FOLDER  draw the docs' plots there\n"
@@ -20,7 +20,13 @@ static const char help[] =
 	"  --json          print it, and the text on standard error\n";
 
 /* Benchmarks of their own, with no peer on a network. */
-static const char *const others[] = { "idle", "switch", "coding" };
+static const struct {
+	const char *group, *program, *operand;
+} others[] = {
+	{ "idle", "alone", "idle" },   { "growth", "alone", "growth" },
+	{ "lanes", "alone", "lanes" }, { "switch", "switch", "" },
+	{ "coding", "coding", "" },
+};
 
 #define OTHERS (sizeof(others) / sizeof(*others))
 
@@ -46,7 +52,7 @@ static void check_group(const char *name)
 		if (!strcmp(next->group, name))
 			return;
 	for (size_t i = 0; i < OTHERS; i++)
-		if (!strcmp(others[i], name))
+		if (!strcmp(others[i].group, name))
 			return;
 	cli_usage_error("unknown group '%s'", name);
 }
@@ -168,14 +174,15 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < OTHERS; i++) {
 		json_t *result;
 
-		if (!chosen(&suite, others[i]))
+		if (!chosen(&suite, others[i].group))
 			continue;
-		result = run(others[i], NULL);
-		fprintf(suite.text, "%s: ", others[i]);
+		result =
+			run(others[i].program, format("%s", others[i].operand));
+		fprintf(suite.text, "%s: ", others[i].group);
 		json_dumpf(result, suite.text,
 			   JSON_INDENT(2) | JSON_REAL_PRECISION(3));
 		fputc('\n', suite.text);
-		json_object_set_new(document, others[i], result);
+		json_object_set_new(document, others[i].group, result);
 	}
 	if (suite.plots)
 		draw_plots(suite.plots, suite.results);

@@ -5,6 +5,7 @@
 #include <cli/args.h>
 #include <cli/print.h>
 
+#include "../median.h"
 #include "switch.h"
 
 #define REPEATS_MAX 99
@@ -22,13 +23,6 @@ static const char *const path_names[PATHS] = { "test-run", "veth" };
 static const char *const program_names[PROGRAMS] = { "count", "read",
 						     "switch" };
 
-static int ascending(const void *a, const void *b)
-{
-	double x = *(const double *)a, y = *(const double *)b;
-
-	return (x > y) - (x < y);
-}
-
 static double ns[PATHS][PROGRAMS][REPEATS_MAX];
 
 static void measure_all(u32 repeats)
@@ -39,8 +33,7 @@ static void measure_all(u32 repeats)
 				ns[path][program][i] =
 					path_measure(path, program);
 		for (int program = 0; program < PROGRAMS; program++)
-			qsort(ns[path][program], repeats, sizeof(double),
-			      ascending);
+			sort_for_median(ns[path][program], repeats);
 	}
 }
 

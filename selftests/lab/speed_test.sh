@@ -35,4 +35,16 @@ sums_are_right_with_napi_threads() {
 	holds '.fast_path and .counters.sent_xdp > 0 and all(.results[]; .wrong == 0)'
 }
 
-ktap_run the_switch_benchmark_gets_every_sum sums_are_right_with_napi_threads
+# The lab's hosts stand in for a user's.
+the_comparison_runs_on_given_hosts() {
+	need_root
+	need_command inad mpirun
+	[[ -x $INA_BUILD/bench/mpi-bench ]] || skip "needs Open MPI"
+	expect_status 0 timeout 200 ina lab run --ranks 3 --engine user --launcher mpirun -- \
+		"$INA_BUILD/bench/compare" --hosts host0,host1,host2 --against mpi \
+		--quick --size 4M --json
+	holds '.ratio > 0 and .ina.counters.merged > 0 and (.baselines | length) == 1'
+}
+
+ktap_run the_switch_benchmark_gets_every_sum sums_are_right_with_napi_threads \
+	the_comparison_runs_on_given_hosts

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+ifneq ($(call have,$(CLI_PACKAGES)),)
+TARGETS += $(O)/bench/alone
+endif
+
+$(O)/bench/alone: $(call objects,$(wildcard bench/alone/*.c userspace/bench/*.c) \
+		bench/compare/command.c userspace/cli/args.c userspace/cli/print.c) \
+		$(O)/lib/libina.a
+	$(call link,$(shell pkg-config --libs jansson) -lm)
