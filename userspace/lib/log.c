@@ -38,7 +38,7 @@ void ina_log_start(struct ina_log *log, struct ina_owner *owner)
 	else
 		fprintf(stderr, "ina: fast path off: %s\n",
 			owner->no_fast_path);
-	if (!info.endpoints)
+	if (!info.endpoints || (!info.endpoints_up && *owner->no_switch))
 		fprintf(stderr, "ina: no switch endpoint: %s\n",
 			owner->no_switch);
 	for (u32 i = 0; i < endpoints(&info); i++)
