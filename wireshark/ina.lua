@@ -29,7 +29,8 @@ local kinds = numbered(0, { "allreduce", "broadcast", "reduce", "allgather", "re
 local causes = numbered(0, { "none", "absent", "silent", "late", "MTU", "mismatch", "closed",
 			     "aborted", "key", "size", "taken", "stalled" })
 local join_types = numbered(0x10, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
-local join_statuses = numbered(0, { "accepted", "key", "full", "size", "address", "loop" })
+local join_statuses = numbered(0, { "accepted", "key", "full", "size", "address", "loop",
+	"peer", "user", "sessions" })
 
 -- name, mask, label, and whether a type's bit has this meaning
 local flags = {

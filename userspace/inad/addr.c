@@ -4,6 +4,8 @@
 #include <netinet/ip.h>
 #include <unistd.h>
 
+#include <lib/cmsg.h>
+
 #include "addr.h"
 
 struct addr_text addr_format(const struct ina_addr *addr, bool with_port)
@@ -100,6 +102,15 @@ int socket_get(int fd, int level, int name)
 	return getsockopt(fd, level, name, &value, &length) ? -1 : value;
 }
 
+bool socket_is_udp(int fd)
+{
+	int family = socket_get(fd, SOL_SOCKET, SO_DOMAIN);
+
+	return (family == AF_INET || family == AF_INET6) &&
+	       socket_get(fd, SOL_SOCKET, SO_TYPE) == SOCK_DGRAM &&
+	       socket_get(fd, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_UDP;
+}
+
 int udp_open(u16 port, int *family)
 {
 	int type = SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
@@ -142,53 +153,22 @@ void udp_prepare_receive(struct msghdr *msg, struct envelope *envelope,
 	};
 }
 
-static bool cmsg_is(const struct cmsghdr *cmsg, int level, int type)
-{
-	return cmsg->cmsg_level == level && cmsg->cmsg_type == type;
-}
-
 struct arrival udp_arrival(struct msghdr *msg)
 {
 	struct arrival arrival = { .from = addr_from_socket(msg->msg_name) };
 	struct cmsghdr *cmsg;
 
-	for (cmsg = CMSG_FIRSTHDR(msg); cmsg; cmsg = CMSG_NXTHDR(msg, cmsg)) {
-		const u8 *data = CMSG_DATA(cmsg);
-
-		if (cmsg_is(cmsg, SOL_IPV6, IPV6_PKTINFO))
-			ip_set(&arrival.to, AF_INET6, data);
-		else if (cmsg_is(cmsg, SOL_IP, IP_PKTINFO))
-			ip_set(&arrival.to, AF_INET,
-			       data + offsetof(struct in_pktinfo, ipi_addr));
-	}
+	for (cmsg = CMSG_FIRSTHDR(msg); cmsg; cmsg = CMSG_NXTHDR(msg, cmsg))
+		ina_cmsg_read_local(cmsg, &arrival.to);
 	return arrival;
-}
-
-static void put_cmsg(struct msghdr *msg, int level, int type, const void *data,
-		     size_t size)
-{
-	struct cmsghdr *cmsg = msg->msg_control;
-
-	memset(cmsg, 0, CMSG_SPACE(size));
-	cmsg->cmsg_level = level;
-	cmsg->cmsg_type = type;
-	cmsg->cmsg_len = CMSG_LEN(size);
-	memcpy(CMSG_DATA(cmsg), data, size);
-	msg->msg_controllen = CMSG_SPACE(size);
 }
 
 void udp_prepare_send(struct msghdr *msg, struct envelope *envelope, int family,
 		      const struct ina_addr *from, const struct ina_addr *to,
 		      const void *data, size_t size)
 {
-	struct in_pktinfo v4 = { .ipi_spec_dst.s_addr = from->ip[3] };
-	struct in6_pktinfo v6 = {};
-
 	udp_prepare_receive(msg, envelope, (void *)data, size);
 	msg->msg_namelen = addr_to_socket(to, family, &envelope->name);
-	memcpy(&v6.ipi6_addr, from->ip, sizeof(from->ip));
-	if (ina_addr_is_v4(to))
-		put_cmsg(msg, SOL_IP, IP_PKTINFO, &v4, sizeof(v4));
-	else
-		put_cmsg(msg, SOL_IPV6, IPV6_PKTINFO, &v6, sizeof(v6));
+	msg->msg_controllen = 0;
+	ina_cmsg_put_source(msg, from);
 }

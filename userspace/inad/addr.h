@@ -75,5 +75,6 @@ void udp_prepare_send(struct msghdr *msg, struct envelope *envelope, int family,
 int socket_set(int fd, int level, int name, int value);
 /* Returns the value, or -1. */
 int socket_get(int fd, int level, int name);
+bool socket_is_udp(int fd);
 
 #endif /* INAD_ADDR_H */

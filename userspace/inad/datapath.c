@@ -21,13 +21,15 @@ struct neighbour {
 	struct ina_ranks ranks;
 };
 
-void datapath_learn(const struct ina_addr *addr, struct ina_link *link)
+void datapath_learn(const struct ina_addr *addr, const struct ina_addr *to,
+		    struct ina_link *link)
 {
 	struct ina_link learned;
 	struct route route;
 
 	if (!xdp.merges ||
-	    bpf_map_lookup_elem(xdp.neighbours, addr->ip, &learned))
+	    bpf_map_lookup_elem(xdp.neighbours, addr->ip, &learned) ||
+	    (to && memcmp(&learned.local, to->ip, sizeof(to->ip))))
 		return;
 	/* XDP has seen the frame below its VLAN, and without the tag. */
 	if (!site_route(home, NULL, addr, &route) &&
@@ -161,9 +163,9 @@ void datapath_update(struct job *job)
 	if (job->no_xdp && xdp.merges)
 		bpf_map_delete_elem(xdp.jobs, &job->fast.token);
 	if (job->size && (first || before != job->no_xdp))
-		say("job %u of %u ranks is merged in %s%s", job->number,
-		    job->size, job->no_xdp ? "userspace: " : "XDP",
-		    job->no_xdp ?: "");
+		say_of_job("job %u of %u ranks is merged in %s%s", job->number,
+			   job->size, job->no_xdp ? "userspace: " : "XDP",
+			   job->no_xdp ?: "");
 }
 
 void datapath_remove(struct job *job)

@@ -10,8 +10,12 @@ void datapath_start(void);
 /* Makes @job's tables from its leases. */
 void datapath_update(struct job *job);
 void datapath_remove(struct job *job);
-/* Sets @link if XDP has seen a frame from @addr. */
-void datapath_learn(const struct ina_addr *addr, struct ina_link *link);
+/*
+ * Sets @link if XDP has seen a frame from @addr. A bridge's port also sees those
+ * for other machines, so the last must have been for @to, unless that is NULL.
+ */
+void datapath_learn(const struct ina_addr *addr, const struct ina_addr *to,
+		    struct ina_link *link);
 
 /* Of XDP and userspace together. */
 struct ina_switch_counters datapath_counters(void);

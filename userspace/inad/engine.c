@@ -4,13 +4,14 @@
 #include <unistd.h>
 
 #include <core/handshake.h>
+#include <lib/cmsg.h>
 
 #include "connection.h"
 
 struct engine_flow {
 	struct flow flow;
 	struct connection *connection;
-	bool asked;
+	bool asked, told_refused;
 };
 
 static struct engine_flow *engine_of(struct flow *flow)
@@ -26,10 +27,39 @@ static int tell(struct flow *flow, const void *message, size_t size)
 	return send(fd, message, size, MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
+static void send_grant(int fd, const char *no_fast_path, const char *no_switch,
+		       int memory)
+{
+	struct ina_agent_grant grant = { .type = INA_AGENT_GRANT };
+	u64 control[CMSG_SPACE(sizeof(memory)) / sizeof(u64)] = {};
+	struct iovec iov = { &grant, sizeof(grant) };
+	struct msghdr msg = { .msg_iov = &iov,
+			      .msg_iovlen = 1,
+			      .msg_control = control };
+
+	explain_why(grant.no_fast_path, "%s", no_fast_path);
+	explain_why(grant.no_switch, "%s", no_switch);
+	if (memory >= 0)
+		ina_cmsg_put(&msg, SOL_SOCKET, SCM_RIGHTS, &memory,
+			     sizeof(memory));
+	sendmsg(fd, &msg, MSG_NOSIGNAL);
+}
+
+static void grant(struct flow *flow, int memory)
+{
+	struct engine_flow *engine = engine_of(flow);
+
+	send_grant(engine->connection->watch.fd, flow->no_fast_path,
+		   flow->no_switch, memory);
+	engine->told_refused = flow->refused;
+}
+
 static void send_routes(struct flow *flow)
 {
 	struct ina_agent_shares shares = { .type = INA_AGENT_SHARES };
 
+	if (flow->refused != engine_of(flow)->told_refused)
+		grant(flow, -1);
 	tell(flow, &flow->routes, sizeof(flow->routes));
 	if (flow->rank || !flow->shared)
 		return;
@@ -61,28 +91,6 @@ static void evict(struct flow *flow)
 
 static const struct owner owner = { "engine", send_routes, tune, ask, evict };
 
-static void send_grant(int fd, const char *no_fast_path, const char *no_switch,
-		       int memory)
-{
-	struct ina_agent_grant grant = { .type = INA_AGENT_GRANT };
-	u64 control[CMSG_SPACE(sizeof(memory)) / sizeof(u64)] = {};
-	struct iovec iov = { &grant, sizeof(grant) };
-	struct msghdr msg = { .msg_iov = &iov, .msg_iovlen = 1 };
-	struct cmsghdr *rights = (void *)control;
-
-	explain_why(grant.no_fast_path, "%s", no_fast_path);
-	explain_why(grant.no_switch, "%s", no_switch);
-	if (memory >= 0) {
-		rights->cmsg_level = SOL_SOCKET;
-		rights->cmsg_type = SCM_RIGHTS;
-		rights->cmsg_len = CMSG_LEN(sizeof(memory));
-		memcpy(CMSG_DATA(rights), &memory, sizeof(memory));
-		msg.msg_control = control;
-		msg.msg_controllen = sizeof(control);
-	}
-	sendmsg(fd, &msg, MSG_NOSIGNAL);
-}
-
 void engine_refuse(int fd, const char *reason)
 {
 	send_grant(fd, reason, reason, -1);
@@ -92,14 +100,10 @@ void engine_refuse(int fd, const char *reason)
 static bool holds_port(int fd, const struct ina_addr *local)
 {
 	socklen_t length = sizeof(union sockaddr_any);
-	int family = socket_get(fd, SOL_SOCKET, SO_DOMAIN);
 	union sockaddr_any name;
 	struct ina_addr bound;
 
-	if ((family != AF_INET && family != AF_INET6) ||
-	    socket_get(fd, SOL_SOCKET, SO_TYPE) != SOCK_DGRAM ||
-	    socket_get(fd, SOL_SOCKET, SO_PROTOCOL) != IPPROTO_UDP ||
-	    getsockname(fd, &name.any, &length))
+	if (!socket_is_udp(fd) || getsockname(fd, &name.any, &length))
 		return false;
 	bound = addr_from_socket(&name);
 	if (!bound.port || bound.port != local->port)
@@ -159,6 +163,7 @@ static bool admit(struct flow *flow, const struct ina_agent_flow *request,
 	flow->terms = request->terms;
 	flow->local = request->local;
 	flow->local.reserved = 0;
+	flow->device = socket_get(udp, SOL_SOCKET, SO_BINDTOIFINDEX);
 	memcpy(flow->peer, request->peer, sizeof(flow->peer));
 	if (reason)
 		flow_refuse(flow, reason);
@@ -203,8 +208,7 @@ static void take_flow(struct connection *connection,
 		fast_path_adopt(flow, fds[1]);
 	else
 		explain_why(flow->no_fast_path, "the flow started without one");
-	send_grant(connection->watch.fd, flow->no_fast_path, flow->no_switch,
-		   memory);
+	grant(flow, memory);
 	if (flow->routes.endpoints || flow->plan ||
 	    request->flags & INA_AGENT_RUNNING)
 		send_routes(flow);

@@ -31,8 +31,7 @@ void fast_path_start(void)
 	}
 }
 
-/* 0 unless @fd is a flow's memory. */
-static u32 memory_id(int fd)
+u32 fast_path_memory_id(int fd)
 {
 	struct bpf_map_info info = {};
 	u32 size = sizeof(info);
@@ -44,13 +43,14 @@ static u32 memory_id(int fd)
 	return info.id;
 }
 
+/* Without CAP_SYS_ADMIN there is no telling, and it must not count for ever. */
 static bool memory_exists(u32 id)
 {
 	int fd = bpf_map_get_fd_by_id(id);
 
 	if (fd >= 0)
 		close(fd);
-	return fd >= 0;
+	return fd != -ENOENT && fd != -EPERM;
 }
 
 static u64 bytes_held_by(u32 uid)
@@ -165,8 +165,8 @@ static int decline(struct flow *flow, const char *reason)
 	if (reason)
 		explain_why(flow->no_fast_path, "%s", reason);
 	if (xdp.fast_path)
-		say("flow %u has no fast path: %s", flow->id,
-		    flow->no_fast_path);
+		say_of_job("flow %u has no fast path: %s", flow->id,
+			   flow->no_fast_path);
 	return -1;
 }
 
@@ -199,7 +199,7 @@ static int make_memory(struct flow *flow)
 	bpf_map_delete_elem(xdp.flows, &flow->local);
 	error = bpf_map_update_elem(xdp.memories, &flow->local, &fd, BPF_ANY);
 	if (!error) {
-		charge(flow, memory_id(fd));
+		charge(flow, fast_path_memory_id(fd));
 		error = write_entry(flow);
 	}
 	if (!error)
@@ -242,7 +242,7 @@ void fast_path_adopt(struct flow *flow, int memory)
 	if (!reason && (bpf_map_lookup_elem(xdp.flows, &flow->local, &entry) ||
 			entry.token != flow->terms.token ||
 			bpf_map_lookup_elem(xdp.memories, &flow->local, &id) ||
-			(memory >= 0 && memory_id(memory) != id)))
+			(memory >= 0 && fast_path_memory_id(memory) != id)))
 		reason = "inad does not know the running flow's memory";
 	if (reason) {
 		decline(flow, reason);

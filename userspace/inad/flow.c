@@ -3,12 +3,9 @@
 
 #include "flow.h"
 
-/* An engine whose process is stopped never answers. */
-#define SURVEY_WAIT (250 * INA_MS)
 #define REVIEW_GAP (250 * INA_MS)
 
 struct flow_list flows;
-static LIST_HEAD(, survey) surveys;
 
 /* Jobs share a one-armed endpoint's link equally, whether busy or idle. */
 static u32 capacity_share(const struct flow *flow,
@@ -23,7 +20,15 @@ static u32 capacity_share(const struct flow *flow,
 	return endpoint->capacity / member->jobs;
 }
 
-static void share_again(struct timer *unused)
+static bool has_one_armed_endpoint(void)
+{
+	for (u32 i = 0; i < config.host.endpoints; i++)
+		if (config.host.endpoint[i].capacity != INA_CAPACITY_IN_PATH)
+			return true;
+	return false;
+}
+
+static void route_again(struct timer *unused)
 {
 	flows_refresh();
 }
@@ -32,9 +37,11 @@ static void take_answer(struct member *member,
 			const struct join_message *answer,
 			const struct ina_addr *from)
 {
-	static struct timer timer = { .fire = share_again };
+	static struct timer timer = { .fire = route_again };
 
-	if (answer->jobs != (member->jobs ?: 1))
+	if (!answer->status != !member->refusal ||
+	    (!answer->status && answer->jobs != (member->jobs ?: 1) &&
+	     has_one_armed_endpoint()))
 		timer_by(&timer, now());
 }
 
@@ -57,9 +64,29 @@ static void spread_routes(struct flow *flow)
 		   routes->endpoints, routes->route);
 }
 
+/* One of the flow's joins, if each of its endpoints refuses it. */
+static const struct member *refused_by_all(const struct flow *flow)
+{
+	const struct member *member = NULL;
+
+	for (u32 i = 0; i < flow->routes.endpoints; i++) {
+		member =
+			members_find(&flow->members, &flow->routes.endpoint[i]);
+		if (!member || !member->refusal)
+			return NULL;
+	}
+	return member;
+}
+
 static void explain_no_switch(struct flow *flow)
 {
-	if (flow->routes.endpoints)
+	const struct member *refused = refused_by_all(flow);
+
+	flow->refused = refused;
+	if (refused)
+		explain_why(flow->no_switch, "switch %s refuses the job: %s",
+			    ip_text(&refused->contact->addr), refused->refusal);
+	else if (flow->routes.endpoints)
 		*flow->no_switch = '\0';
 	else if (flow->terms.size == 1)
 		explain_why(flow->no_switch, "the job has one rank");
@@ -148,10 +175,11 @@ void flows_refresh(void)
 
 	LIST_FOREACH(flow, &flows, link) {
 		struct ina_agent_routes before = flow->routes;
+		bool refused = flow->refused;
 		u64 plan = flow->plan;
 
 		flow_route(flow);
-		if (plan != flow->plan ||
+		if (plan != flow->plan || refused != flow->refused ||
 		    memcmp(&before, &flow->routes, sizeof(before)))
 			flow->owner->send_routes(flow);
 	}
@@ -159,9 +187,16 @@ void flows_refresh(void)
 
 void flow_refuse(struct flow *flow, const char *reason)
 {
-	say("refused a flow of uid %u: %s", flow->uid, reason);
+	complain("refused a flow of uid %u: %s", flow->uid, reason);
 	explain_why(flow->no_switch, "inad refused the flow: %.100s", reason);
 	strcpy(flow->no_fast_path, flow->no_switch);
+}
+
+/* A socket proves that its port has a new holder, unless both can have it. */
+static bool takes_port_of(const struct flow *flow, const struct flow *other)
+{
+	return flow->uid == other->uid || flow->device <= 0 || !other->device ||
+	       flow->device == other->device;
 }
 
 bool flow_open(struct flow *flow)
@@ -172,9 +207,13 @@ bool flow_open(struct flow *flow)
 	u32 count = 0;
 
 	list_for_each_entry_safe(other, next, &flows) {
-		if (other->site == flow->site &&
-		    addr_equal(&other->local, &flow->local))
+		bool same_port = other->site == flow->site &&
+				 addr_equal(&other->local, &flow->local);
+
+		if (same_port && takes_port_of(flow, other))
 			other->owner->evict(other);
+		else if (same_port)
+			explain_why(reason, "its port is another user's");
 		else if (other->uid == flow->uid)
 			count++;
 		else if (other->terms.token == flow->terms.token)
@@ -190,75 +229,18 @@ bool flow_open(struct flow *flow)
 	flow->id = ++last_id;
 	site_get(flow->site);
 	LIST_INSERT_HEAD(&flows, flow, link);
-	say("flow %u: rank %u of job %u at %s, uid %u", flow->id, flow->rank,
-	    flow->job, addr_text(&flow->local), flow->uid);
+	say_of_job("flow %u: rank %u of job %u at %s, uid %u", flow->id,
+		   flow->rank, flow->job, addr_text(&flow->local), flow->uid);
 	flow_route(flow);
 	return true;
 }
 
-static void check_surveys(void)
-{
-	struct survey *survey;
-	struct flow *flow;
-
-	LIST_FOREACH(survey, &surveys, link) {
-		LIST_FOREACH(flow, &flows, link)
-			if (flow_visible(flow, survey->uid) &&
-			    flow->informed_at < survey->started_at)
-				break;
-		if (!flow)
-			timer_by(&survey->timer, now());
-	}
-}
-
 void flow_close(struct flow *flow)
 {
-	say("flow %u has ended", flow->id);
+	say_of_job("flow %u has ended", flow->id);
 	members_leave(&flow->members);
 	fast_path_release(flow);
 	LIST_REMOVE(flow, link);
 	site_put(flow->site);
-	check_surveys();
-}
-
-void flow_informed(struct flow *flow, const struct ina_info *info)
-{
-	flow->info = *info;
-	flow->informed_at = now();
-	check_surveys();
-}
-
-void survey_stop(struct survey *survey)
-{
-	if (!survey->started_at)
-		return;
-	timer_stop(&survey->timer);
-	LIST_REMOVE(survey, link);
-	survey->started_at = 0;
-}
-
-static void finish_survey(struct timer *timer)
-{
-	struct survey *survey = container_of(timer, struct survey, timer);
-
-	survey_stop(survey);
-	survey->done(survey);
-}
-
-void survey_start(struct survey *survey, u32 uid,
-		  void (*done)(struct survey *survey))
-{
-	u64 start = now();
-	struct flow *flow;
-
-	LIST_FOREACH(flow, &flows, link)
-		if (flow_visible(flow, uid))
-			flow->owner->ask(flow);
-	*survey = (struct survey){ .timer.fire = finish_survey,
-				   .uid = uid,
-				   .started_at = start,
-				   .done = done };
-	LIST_INSERT_HEAD(&surveys, survey, link);
-	timer_by(&survey->timer, start + SURVEY_WAIT);
-	check_surveys();
+	surveys_check();
 }

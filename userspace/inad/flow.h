@@ -12,7 +12,7 @@ struct flow;
 
 struct owner {
 	const char *name;
-	/* And, at rank 0, the shares. */
+	/* And why there is no switch and, at rank 0, the shares. */
 	void (*send_routes)(struct flow *flow);
 	/* 0 or -errno. The name and the value are valid. */
 	int (*tune)(struct flow *flow, const char *name, u32 value);
@@ -30,6 +30,7 @@ struct flow {
 	u32 node; /* 1 + the NUMA node for its memory; 0: any */
 	struct ina_terms terms;
 	struct ina_addr local, peer[INA_RANKS_MAX];
+	int device; /* that its socket is bound to; 0: none; -1: not known */
 	bool own_routes; /* an administrator's, in place of the config's */
 	struct ina_agent_routes routes;
 	struct tenancy own_tenancy; /* likewise */
@@ -39,6 +40,7 @@ struct flow {
 	struct tenancy tenancy; /* all that this host gives */
 	struct memory *memory; /* NULL without the fast path */
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
+	bool refused; /* by all its endpoints; @no_switch has a reason */
 	u64 plan; /* the one that it follows, or 0 */
 	/* A rank for each column. Until a plan has set it, it is not sent. */
 	u8 reducer[INA_COLUMNS_MAX];
@@ -95,6 +97,8 @@ struct survey {
 void survey_start(struct survey *survey, u32 uid,
 		  void (*done)(struct survey *survey));
 void survey_stop(struct survey *survey);
+/* Ends those that wait for nobody any more. */
+void surveys_check(void);
 void flow_informed(struct flow *flow, const struct ina_info *info);
 
 /* Gives a lease's time to the flows that an earlier inad left in XDP. */
@@ -106,6 +110,8 @@ void fast_path_adopt(struct flow *flow, int memory);
 /* Follows a change of routes or interfaces. */
 void fast_path_update(struct flow *flow);
 void fast_path_release(struct flow *flow);
+/* 0 unless @fd is a flow's memory. */
+u32 fast_path_memory_id(int fd);
 
 /* The owners. */
 struct connection;

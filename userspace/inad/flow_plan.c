@@ -41,7 +41,7 @@ const struct plan *flow_find_plan(const struct flow *flow)
 /* One that has yet to answer is given the benefit of the doubt. */
 static bool switch_fails(const struct member *member)
 {
-	return member->contact->state >= CONTACT_REFUSED ||
+	return member->refusal || member->contact->state >= CONTACT_REFUSED ||
 	       (member->acknowledged_at && member->plan != member->claim.plan);
 }
 

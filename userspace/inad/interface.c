@@ -11,6 +11,7 @@
 
 /* Changes come in bursts. */
 #define SETTLE (20 * INA_MS)
+#define DUMP_TRIES 8
 
 const char *const attachment_names[] = { "none", "native", "generic" };
 struct interface_list interfaces;
@@ -224,17 +225,27 @@ static bool link_is_on(int link, u32 index)
 	       info.type == BPF_LINK_TYPE_XDP && info.xdp.ifindex == index;
 }
 
-static void read_interfaces(void)
+static int dump_links(void)
 {
 	struct nlmsghdr *request =
 		netlink_begin(home->routes, RTM_GETLINK, NLM_F_DUMP);
-	struct interface *interface, *next;
+	struct interface *interface;
 
 	LIST_FOREACH(interface, &interfaces, link)
 		interface->listed = false;
 	mnl_nlmsg_put_extra_header(request, sizeof(struct ifinfomsg));
 	mnl_attr_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
-	if (netlink_call(home->routes, take_link, NULL)) {
+	return netlink_call(home->routes, take_link, NULL);
+}
+
+static void read_interfaces(void)
+{
+	struct interface *interface, *next;
+	int error = -EINTR;
+
+	for (u32 i = 0; i < DUMP_TRIES && error == -EINTR; i++)
+		error = dump_links();
+	if (error) {
 		say("cannot list the interfaces: %s", home->routes->error);
 		timer_by(&settle_timer, now() + SECOND);
 		return;

@@ -6,10 +6,14 @@
 
 /* A job's first entry in XDP waits for RCU; joins must not wait for many. */
 #define UPDATE_BUDGET (5 * INA_MS)
+/* Every lease hears of a new count, and one user can change it all the time. */
+#define COUNT_GAP (20 * INA_MS)
 
 static void update_jobs(struct timer *unused);
+static void tell_job_count(struct timer *unused);
 
 static struct timer update_timer = { .fire = update_jobs };
+static struct timer count_timer = { .fire = tell_job_count };
 struct job_list jobs;
 u32 job_count;
 static void *tree;
@@ -46,6 +50,8 @@ static void take_parents_answer(struct member *member,
 	};
 	struct ina_ranks all;
 
+	if (answer->status)
+		return;
 	ina_ranks_fill(&all, job->size);
 	ina_ranks_keep(&beyond.ranks, &all);
 	lease_renew(job, &beyond, &arrival, true);
@@ -74,7 +80,7 @@ static struct job *open_job(u64 token, u32 tenant)
 
 static void close_job(struct job *job)
 {
-	say("job %u has left", job->number);
+	say_of_job("job %u has left", job->number);
 	member_leave(&job->upward);
 	members_leave(&job->peers);
 	datapath_remove(job);
@@ -187,14 +193,20 @@ static void update_job(struct job *job)
 }
 
 /* A job's hosts divide an endpoint's capacity by this, and must do so at once. */
-static void tell_job_count(void)
+static void tell_job_count(struct timer *unused)
 {
+	static u64 next_at;
 	static u32 told;
 	struct lease *lease;
 	struct job *job;
 
 	if (told == job_count)
 		return;
+	if (now() < next_at) {
+		timer_by(&count_timer, next_at);
+		return;
+	}
+	next_at = now() + COUNT_GAP;
 	told = job_count;
 	LIST_FOREACH(job, &jobs, link)
 		TAILQ_FOREACH(lease, &job->leases, link)
@@ -216,7 +228,7 @@ static void update_jobs(struct timer *unused)
 		}
 		update_job(job);
 	}
-	tell_job_count();
+	tell_job_count(NULL);
 }
 
 void job_adopt(const struct ina_fast_job *old)

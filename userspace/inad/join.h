@@ -30,13 +30,19 @@ enum join_type {
 	X(FULL, "its table of jobs is full")                                  \
 	X(SIZE, "the ranks disagree on the job's size")                       \
 	X(ADDRESS, "the join came from another address than the data will")   \
-	X(LOOP, "the switches' parents form a loop")
+	X(LOOP, "the switches' parents form a loop") \
+	X(PEER, "this machine has as many leases there as peer_leases allows") \
+	X(USER, "its user has as many jobs there as user_jobs allows") \
+	X(SESSIONS, "this machine has too many sessions there")
 
 #define JOIN_REFUSAL_NAME(name, text) JOIN_REFUSED_##name,
 enum join_status {
 	JOIN_ACCEPTED,
 	JOIN_REFUSALS(JOIN_REFUSAL_NAME)
 };
+
+/* For any status but JOIN_ACCEPTED. */
+const char *refusal_text(u32 status);
 
 #define JOIN_COUNTERS(X)                                                      \
 	X(accepted, "joins and renewals accepted")                            \

@@ -2,12 +2,14 @@
 /* A job's leases: which joins get one, and how it is renewed and ends. */
 #include "datapath.h"
 #include "session.h"
+#include "tally.h"
 
 #define EXPIRY_GAP (250 * INA_MS)
 
 static void expire_leases(struct timer *unused);
 
 static struct timer expiry_timer = { .fire = expire_leases };
+static struct tally children; /* their leases, over all jobs */
 
 struct ina_hop lease_hop(const struct lease *lease)
 {
@@ -31,6 +33,8 @@ struct lease *lease_find(struct job *job, const struct ina_addr *addr,
 
 void lease_drop(struct job *job, struct lease *lease)
 {
+	if (!lease->parent)
+		tally_add(&children, &lease->join.addr, -1);
 	TAILQ_REMOVE(&job->leases, lease, link);
 	free(lease);
 	job_changed(job);
@@ -46,6 +50,8 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 		last = lease_find(job, NULL, true);
 		lease = allocate(sizeof(*lease));
 		lease->parent = parent;
+		if (!parent)
+			tally_add(&children, &join->addr, 1);
 		if (last)
 			TAILQ_INSERT_BEFORE(last, lease, link);
 		else
@@ -55,7 +61,7 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 	lease->join = *join;
 	lease->arrival = *arrival;
 	lease->expires = now() + JOIN_LEASE;
-	datapath_learn(&join->addr, &lease->via);
+	datapath_learn(&join->addr, &arrival->to, &lease->via);
 	if (memcmp(&before.join.ranks, &join->ranks, sizeof(join->ranks)) ||
 	    memcmp(&before.via, &lease->via, sizeof(lease->via)) ||
 	    !ip_equal(&before.arrival.to, &arrival->to) ||
@@ -98,6 +104,30 @@ void lease_answer(const struct job *job, struct lease *lease, bool asked)
 	lease->told_jobs = job_count;
 }
 
+static u32 jobs_of(u32 uid)
+{
+	const struct job *job;
+	u32 count = 0;
+
+	LIST_FOREACH(job, &jobs, link)
+		count += job->size && job->uid == uid;
+	return count;
+}
+
+/* For a new lease. Those that are held stay, also if a limit is lowered. */
+static enum join_status judge_room(const struct job *job,
+				   const struct join_message *join)
+{
+	if (tally_of(&children, &join->addr) >= config.sw.peer_leases)
+		return JOIN_REFUSED_PEER;
+	if (!job && jobs_of(join->uid) >= config.sw.user_jobs)
+		return JOIN_REFUSED_USER;
+	if (job && job_children(job, false) >=
+			   INA_RANKS_MAX + (join->plan ? PLAN_SWITCHES_MAX : 0))
+		return JOIN_REFUSED_FULL;
+	return JOIN_ACCEPTED;
+}
+
 static enum join_status judge(struct job *job, const struct join_message *join,
 			      const struct arrival *arrival)
 {
@@ -113,10 +143,8 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 	    !ina_ranks_within(&join->ranks, &all) ||
 	    (job && job->size && job->size != join->size))
 		return JOIN_REFUSED_SIZE;
-	if (job && !lease_find(job, &join->addr, false) &&
-	    job_children(job, false) >=
-		    INA_RANKS_MAX + (join->plan ? PLAN_SWITCHES_MAX : 0))
-		return JOIN_REFUSED_FULL;
+	if (!job || !lease_find(job, &join->addr, false))
+		return judge_room(job, join);
 	return JOIN_ACCEPTED;
 }
 
@@ -132,6 +160,9 @@ void job_take_join(const struct join_message *join,
 	if (refusal.status || !job) {
 		refusal.status = refusal.status ?: JOIN_REFUSED_FULL;
 		join_count.refused++;
+		complain("refused job %u of uid %u from %s, and told it: %s",
+			 join->job, join->uid, ip_text(&arrival->from),
+			 refusal_text(refusal.status));
 		session_answer(&refusal, arrival);
 		return;
 	}
@@ -161,8 +192,8 @@ static void expire_job(struct job *job, u64 time)
 				 ina_max(lease->expires, time + EXPIRY_GAP));
 			continue;
 		}
-		say("job %u: the lease of %s ran out", job->number,
-		    addr_text(&lease->join.addr));
+		say_of_job("job %u: the lease of %s ran out", job->number,
+			   addr_text(&lease->join.addr));
 		join_count.expired++;
 		lease_drop(job, lease);
 	}

@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
-#include <errno.h>
-#include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "loop.h"
-
-/* Any user can cause lines, so there is a limit to them. */
-#define LOG_LINES 300
-#define LOG_PERIOD (10 * SECOND)
 
 static LIST_HEAD(, timer) timers;
 static int epoll_fd;
@@ -22,13 +16,46 @@ u64 now(void)
 	return time.tv_sec * SECOND + time.tv_nsec;
 }
 
-void watch_for(struct watch *watch, u32 events)
+void group_watch(struct group *group, struct watch *watch, u32 events)
 {
 	struct epoll_event event = { .events = events, .data.ptr = watch };
+	int set = group ? group->watch.fd : epoll_fd;
 
-	if (epoll_ctl(epoll_fd, EPOLL_CTL_MOD, watch->fd, &event) &&
-	    epoll_ctl(epoll_fd, EPOLL_CTL_ADD, watch->fd, &event))
+	if (epoll_ctl(set, EPOLL_CTL_MOD, watch->fd, &event) &&
+	    epoll_ctl(set, EPOLL_CTL_ADD, watch->fd, &event))
 		err(1, "cannot wait for a socket");
+}
+
+void watch_for(struct watch *watch, u32 events)
+{
+	group_watch(NULL, watch, events);
+}
+
+/* One event at a time, so that a handler may free any other watch. */
+static void handle_event(int set, int wait_ms)
+{
+	struct epoll_event event;
+	struct watch *watch;
+
+	if (epoll_wait(set, &event, 1, wait_ms) != 1)
+		return;
+	watch = event.data.ptr;
+	watch->ready(watch);
+}
+
+static void take_turn(struct watch *group)
+{
+	handle_event(group->fd, 0);
+}
+
+int group_open(struct group *group)
+{
+	group->watch =
+		(struct watch){ epoll_create1(EPOLL_CLOEXEC), take_turn };
+	if (group->watch.fd < 0)
+		return -1;
+	watch_for(&group->watch, EPOLLIN);
+	return 0;
 }
 
 void watch_close(struct watch *watch)
@@ -74,12 +101,9 @@ void loop_open(void)
 		err(1, "cannot make an event loop");
 }
 
-/* One event at a time, so that a handler may free any other watch. */
 void loop_turn(void)
 {
-	struct epoll_event event;
 	struct timer *timer;
-	struct watch *watch;
 	u64 start = now();
 	int wait_ms = -1;
 
@@ -92,31 +116,7 @@ void loop_turn(void)
 
 		wait_ms = (left + INA_MS - 1) / INA_MS;
 	}
-	if (epoll_wait(epoll_fd, &event, 1, wait_ms) != 1)
-		return;
-	watch = event.data.ptr;
-	watch->ready(watch);
-}
-
-void say(const char *format, ...)
-{
-	static u64 period_end;
-	static u32 lines;
-	char line[1024];
-	va_list args;
-
-	if (now() > period_end) {
-		period_end = now() + LOG_PERIOD;
-		lines = 0;
-	}
-	if (++lines == LOG_LINES)
-		fputs("inad: too many messages; dropping some\n", stderr);
-	if (lines >= LOG_LINES)
-		return;
-	va_start(args, format);
-	vsnprintf(line, sizeof(line), format, args);
-	va_end(args);
-	fprintf(stderr, "inad: %s\n", line);
+	handle_event(epoll_fd, wait_ms);
 }
 
 void *allocate(size_t bytes)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The event loop, its clock and the log. */
+/* The event loop and its clock. */
 #ifndef INAD_LOOP_H
 #define INAD_LOOP_H
 
@@ -7,7 +7,7 @@
 #include <sys/epoll.h>
 #include <sys/queue.h>
 
-#include <core/types.h>
+#include "log.h"
 
 #define SECOND (1000 * INA_MS)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
@@ -24,6 +24,11 @@ struct watch {
 	void (*ready)(struct watch *watch);
 };
 
+/* Watches that together get one turn of the loop. Closing takes one out. */
+struct group {
+	struct watch watch;
+};
+
 struct timer {
 	LIST_ENTRY(timer) link;
 	u64 at;
@@ -37,6 +42,11 @@ u64 now(void);
 void watch_for(struct watch *watch, u32 events);
 void watch_close(struct watch *watch);
 
+/* 0, or -1 and errno. */
+int group_open(struct group *group);
+/* As watch_for(), which it is with a NULL @group. */
+void group_watch(struct group *group, struct watch *watch, u32 events);
+
 /* Makes @timer fire once, at @at or at an earlier time that it already has. */
 void timer_by(struct timer *timer, u64 at);
 void timer_stop(struct timer *timer);
@@ -45,7 +55,6 @@ void loop_open(void);
 /* Fires the timers that are due, then waits for and handles one event. */
 void loop_turn(void);
 
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Zeroed memory. Exits if there is none. */
 void *allocate(size_t bytes);
 

@@ -11,6 +11,7 @@
 #include "connection.h"
 #include "datapath.h"
 #include "interface.h"
+#include "passed.h"
 #include "remote.h"
 #include "report.h"
 
@@ -124,17 +125,19 @@ static void start(void)
 	    config.sw.on ? "switch" : "");
 }
 
-/* No leaves are sent: the leases must last until the next inad renews them. */
+/* The leases are renewed, not left: they must last until the next inad. */
 static int serve(void)
 {
 	start();
 	while (!stopping)
 		loop_turn();
-	connections_stop();
+	local_stop();
+	contacts_renew(NULL);
 	if (LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !xdp_awaits_flows())
 		state_clear();
 	else if (!*state_unpinned)
 		say("XDP stays for the running jobs; inad --detach removes it");
+	passed_stop();
 	return 0;
 }
 

@@ -22,12 +22,12 @@ static void set_state(struct contact *contact, enum contact_state state,
 		return;
 	contact->state = state;
 	if (state == CONTACT_ACKNOWLEDGED)
-		say("switch %s takes joins", ip_text(&contact->addr));
+		say_of_job("switch %s takes joins", ip_text(&contact->addr));
 	else
-		say("switch %s %s: %s", ip_text(&contact->addr),
-		    state == CONTACT_REFUSED ? "refuses joins" :
-					       "does not answer joins",
-		    reason);
+		say_of_job("switch %s %s: %s", ip_text(&contact->addr),
+			   state == CONTACT_REFUSED ? "refuses joins" :
+						      "does not answer joins",
+			   reason);
 }
 
 static int send_claim(struct member *member, enum join_type type)
@@ -178,6 +178,7 @@ void member_leave(struct member *member)
 	member->contact = NULL;
 	member->acknowledged_at = 0;
 	member->jobs = 0;
+	member->refusal = NULL;
 }
 
 bool member_holds_lease(const struct member *member)
@@ -199,14 +200,30 @@ static void take_challenge(struct contact *contact,
 	renew_all(contact);
 }
 
+const char *refusal_text(u32 status)
+{
+	return status < ARRAY_SIZE(refusals) ?
+		       refusals[status] :
+		       "a reason that this inad is too old to know";
+}
+
+static bool holds_a_lease(const struct contact *contact)
+{
+	const struct member *member;
+
+	LIST_FOREACH(member, &contact->members, link)
+		if (member_holds_lease(member))
+			return true;
+	return false;
+}
+
+/* A switch that refuses one user's job has not failed for the others. */
 static void take_refusal(struct contact *contact, u32 status)
 {
 	contact->unanswered_since = 0;
 	contact->refused_at = now();
-	set_state(contact, CONTACT_REFUSED,
-		  status < ARRAY_SIZE(refusals) ?
-			  refusals[status] :
-			  "a reason that this inad is too old to know");
+	if (status == JOIN_REFUSED_KEY || !holds_a_lease(contact))
+		set_state(contact, CONTACT_REFUSED, refusal_text(status));
 }
 
 /* A switch keeps asking while a new job lacks ranks, as a push may be lost. */
@@ -226,6 +243,10 @@ static void take_answer(struct contact *contact, struct member *member,
 	bool outdated = answer->counter < member->first_counter;
 
 	if (answer->status) {
+		if (member->answered)
+			member->answered(member, answer, &contact->addr);
+		member->refusal = refusal_text(answer->status);
+		member->acknowledged_at = 0;
 		take_refusal(contact, answer->status);
 		member->due = now() + JOIN_RENEW;
 		return;
@@ -243,6 +264,7 @@ static void take_answer(struct contact *contact, struct member *member,
 	}
 	if (member->answered)
 		member->answered(member, answer, &contact->addr);
+	member->refusal = NULL;
 	member->jobs = answer->jobs;
 	member->plan = answer->plan;
 }

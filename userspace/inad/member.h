@@ -34,8 +34,9 @@ struct member {
 	u64 first_counter; /* of the messages that carry this @claim */
 	u32 jobs; /* at the switch, by its last answer; 0 before one */
 	u64 plan; /* likewise */
+	const char *refusal; /* likewise; NULL if it was accepted */
 	u64 due, gap, claimed_at, acknowledged_at;
-	/* May be NULL. Must not make any member leave. */
+	/* May be NULL. Gets refusals too. Must not make any member leave. */
 	void (*answered)(struct member *member,
 			 const struct join_message *answer,
 			 const struct ina_addr *from);

@@ -1,19 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Prometheus' text format over HTTP. Labels hold only numbers and addresses. */
-#include <errno.h>
-
+/* Prometheus' text format. Labels hold only numbers and addresses. */
 #include "connection.h"
 #include "datapath.h"
-
-#define REQUEST_BYTES 8192
-#define HEAD(status)                                                   \
-	"HTTP/1.1 " status "\r\nConnection: close\r\n"                  \
-	"Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n\r\n"
-
-struct request {
-	size_t size;
-	char text[REQUEST_BYTES];
-};
 
 static void describe(FILE *out, const char *name, const char *help)
 {
@@ -133,56 +121,12 @@ static void put_switch(FILE *out)
 	JOIN_COUNTERS(PUT_JOIN_COUNTER)
 }
 
-static void send_metrics(struct survey *survey)
+void metrics_write(FILE *out)
 {
-	char *text = NULL;
-	size_t size = 0;
-	FILE *out = open_memstream(&text, &size);
-
-	if (out) {
-		fputs(HEAD("200 OK"), out);
-		describe(out, "ina_build_info", "inad's version");
-		fputs("ina_build_info{version=\"" INA_VERSION "\"} 1\n", out);
-		if (config.host.on)
-			put_host(out);
-		if (config.sw.on)
-			put_switch(out);
-		fclose(out);
-	}
-	connection_reply(container_of(survey, struct connection, survey), text,
-			 size);
-}
-
-static void answer(struct connection *connection, const char *request)
-{
-	static const char wanted[] = "GET /metrics";
-	char *text;
-
-	connection_hold(connection);
-	if (!strncmp(request, wanted, strlen(wanted)) &&
-	    strchr(" ?", request[strlen(wanted)])) {
-		survey_start(&connection->survey, 0, send_metrics);
-		return;
-	}
-	text = strdup(HEAD("404 Not Found") "inad serves GET /metrics\n");
-	connection_reply(connection, text, text ? strlen(text) : 0);
-}
-
-void metrics_serve(struct watch *watch)
-{
-	struct connection *from = container_of(watch, struct connection, watch);
-	struct request *request = from->service ?: allocate(sizeof(*request));
-	ssize_t size = recv(watch->fd, request->text + request->size,
-			    REQUEST_BYTES - 1 - request->size, 0);
-
-	from->service = request;
-	from->end_service = free;
-	if (size < 0 && errno == EAGAIN)
-		return;
-	if (size > 0)
-		request->size += size;
-	if (strstr(request->text, "\n\r\n") || strstr(request->text, "\n\n"))
-		answer(from, request->text);
-	else if (size <= 0 || request->size == REQUEST_BYTES - 1)
-		connection_close(from);
+	describe(out, "ina_build_info", "inad's version");
+	fputs("ina_build_info{version=\"" INA_VERSION "\"} 1\n", out);
+	if (config.host.on)
+		put_host(out);
+	if (config.sw.on)
+		put_switch(out);
 }

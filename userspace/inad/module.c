@@ -96,8 +96,8 @@ static void send_routes(struct flow *flow)
 	int error = set_flow(flow, NULL);
 
 	if (error && error != -ENOENT)
-		say("flow %u: the module refuses its routes: %s", flow->id,
-		    requests->error);
+		say_of_job("flow %u: the module refuses its routes: %s",
+			   flow->id, requests->error);
 }
 
 static int tune(struct flow *flow, const char *name, u32 value)
@@ -156,6 +156,7 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	flow->routes.by_reducer = !!attr[INA_A_FLOW_BY_REDUCER];
 	flow->owner = &owner;
 	flow->site = home;
+	flow->device = -1;
 	flow->uid = netlink_number(attr[INA_A_FLOW_UID]);
 	flow->pid = netlink_number(attr[INA_A_FLOW_PID]);
 	if (attr[INA_A_FLOW_NUMA_NODE])
@@ -195,7 +196,8 @@ static bool offer_memory(struct flow *flow)
 		return true;
 	explain_why(flow->no_fast_path, "the module took no memory: %.96s",
 		    memory == MAP_FAILED ? strerror(-error) : requests->error);
-	say("flow %u has no fast path: %s", flow->id, flow->no_fast_path);
+	say_of_job("flow %u has no fast path: %s", flow->id,
+		   flow->no_fast_path);
 	fast_path_release(flow);
 	return false;
 }
@@ -235,17 +237,24 @@ static void serve(struct module_flow *new)
 	send_routes(flow);
 }
 
+static void read_again(struct timer *unused);
+static struct timer retry = { .fire = read_again };
+
 /* Reads the flow @id, or with 0 all of them. */
 static void read_flows(u32 id)
 {
 	struct module_flow *each, *next, *old;
 	struct module_flows found = {};
+	int error;
 
 	if (id)
 		begin(INA_CMD_FLOW_GET, id);
 	else
 		netlink_command(requests, INA_CMD_FLOW_GET, NLM_F_DUMP);
-	if (!netlink_call(requests, take_flow, &found) && !id) {
+	error = netlink_call(requests, take_flow, &found);
+	if (error && error != -ENOENT)
+		timer_by(&retry, now() + SECOND);
+	if (!error && !id) {
 		LIST_FOREACH(each, &found, link)
 			if (find(each->id))
 				find(each->id)->listed = true;
@@ -268,6 +277,12 @@ static void read_flows(u32 id)
 			follow_tenancy(&old->flow, &each->flow.own_tenancy);
 		free(each);
 	}
+}
+
+static void read_again(struct timer *unused)
+{
+	if (events)
+		read_flows(0);
 }
 
 static void take_event(const struct nlmsghdr *message, void *unused)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include "netlink.h"
 
@@ -9,6 +10,18 @@
 #define LISTEN_BATCH 64
 
 typedef void (*each_t)(const struct nlmsghdr *message, void *data);
+
+/*
+ * Whoever has CAP_NET_ADMIN in a namespace can send to its netlink sockets, but
+ * not to one that is connected. Any user has that in a namespace of their own.
+ */
+static int connect_to_kernel(struct mnl_socket *socket)
+{
+	const struct sockaddr_nl kernel = { .nl_family = AF_NETLINK };
+
+	return connect(mnl_socket_get_fd(socket), (const void *)&kernel,
+		       sizeof(kernel));
+}
 
 struct netlink *netlink_open(int bus)
 {
@@ -19,8 +32,7 @@ struct netlink *netlink_open(int bus)
 	if (!netlink)
 		return NULL;
 	netlink->socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
-	if (!netlink->socket ||
-	    mnl_socket_bind(netlink->socket, 0, MNL_SOCKET_AUTOPID)) {
+	if (!netlink->socket || connect_to_kernel(netlink->socket)) {
 		error = errno;
 		netlink_close(netlink);
 		errno = error;
@@ -132,14 +144,17 @@ static int failed(struct netlink *netlink, int error, const char *words)
 }
 
 /* An acknowledgement and a dump's end both begin with the error. */
-static int take_end(struct netlink *netlink, const struct nlmsghdr *message)
+static int take_end(struct netlink *netlink, const struct nlmsghdr *message,
+		    bool torn)
 {
 	const struct nlattr *attr[NLMSGERR_ATTR_MSG + 1] = {};
 	int error = *(const int *)mnl_nlmsg_get_payload(message);
 	bool done = message->nlmsg_type == NLMSG_DONE;
 
 	if (error >= 0)
-		return 0;
+		return torn ? failed(netlink, -EINTR,
+				     "the list changed while it was read") :
+			      0;
 	if (message->nlmsg_flags & NLM_F_ACK_TLVS)
 		netlink_parse(message,
 			      done ? sizeof(error) : sizeof(struct nlmsgerr),
@@ -151,40 +166,50 @@ int netlink_call(struct netlink *netlink, each_t each, void *data)
 {
 	const struct nlmsghdr *message = (void *)netlink->request;
 	u64 buffer[NETLINK_BUFFER_BYTES / sizeof(u64)];
+	bool torn = false;
 	int left;
 
 	if (mnl_socket_sendto(netlink->socket, message, message->nlmsg_len) < 0)
 		return failed(netlink, -errno, "");
 	for (;;) {
-		left = mnl_socket_recvfrom(netlink->socket, buffer,
-					   sizeof(buffer));
+		left = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(
+			netlink->socket, buffer, sizeof(buffer)));
 		if (left < 0)
 			return failed(netlink, -errno, "");
 		for (message = (void *)buffer; mnl_nlmsg_ok(message, left);
 		     message = mnl_nlmsg_next(message, &left)) {
 			if (message->nlmsg_seq != netlink->sequence)
 				continue;
+			torn |= message->nlmsg_flags & NLM_F_DUMP_INTR;
 			if (message->nlmsg_type == NLMSG_ERROR ||
 			    message->nlmsg_type == NLMSG_DONE)
-				return take_end(netlink, message);
+				return take_end(netlink, message, torn);
 			if (each)
 				each(message, data);
 		}
 	}
 }
 
+/*
+ * After an overrun the kernel drops notifications, without saying so again, until
+ * the queue is empty. So it is emptied before the caller catches up.
+ */
 int netlink_listen(struct netlink *netlink, each_t each, void *data)
 {
 	u64 buffer[NETLINK_BUFFER_BYTES / sizeof(u64)];
 	const struct nlmsghdr *message;
+	int lost = 0;
 
-	for (u32 i = 0; i < LISTEN_BATCH; i++) {
+	for (u32 i = 0; lost || i < LISTEN_BATCH; i++) {
 		int left = recv(mnl_socket_get_fd(netlink->socket), buffer,
-				sizeof(buffer), MSG_DONTWAIT);
+				sizeof(buffer), MSG_DONTWAIT | MSG_TRUNC);
 
-		if (left < 0)
-			return errno == EAGAIN ? 0 : -errno;
-		for (message = (void *)buffer; mnl_nlmsg_ok(message, left);
+		if (left < 0 && errno != ENOBUFS)
+			return errno == EAGAIN ? lost : -errno;
+		if (left < 0 || left > (int)sizeof(buffer))
+			lost = -ENOBUFS;
+		for (message = (void *)buffer;
+		     !lost && mnl_nlmsg_ok(message, left);
 		     message = mnl_nlmsg_next(message, &left))
 			each(message, data);
 	}

@@ -37,6 +37,7 @@ struct nlmsghdr *netlink_command(struct netlink *netlink, u8 command,
 /*
  * Sends the request and calls @each, if not NULL, for each answer; it must not
  * use @netlink. Returns 0, or -errno with the kernel's words in @netlink->error.
+ * -EINTR: a dump has ended, but may have missed or repeated entries.
  */
 int netlink_call(struct netlink *netlink,
 		 void (*each)(const struct nlmsghdr *message, void *data),

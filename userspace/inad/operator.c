@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Operators' requests. See docs/inad.md. */
 #include <stdarg.h>
-#include <unistd.h>
 
 #include <lib/tune.h>
 
@@ -31,10 +30,9 @@ refuse(struct connection *connection, const char *format, ...)
 		       json_pack("{so}", "error", report_text(reason)));
 }
 
-/* Whoever runs inad without privilege is its administrator. */
 static u32 standing(const struct connection *connection)
 {
-	return connection->uid == geteuid() ? 0 : connection->uid;
+	return user_is_administrator(connection->uid) ? 0 : connection->uid;
 }
 
 static void show_status(struct connection *connection, json_t *request)
@@ -211,13 +209,18 @@ void operator_serve(struct connection *connection, const char *text,
 	json_t *request = json_loadb(text, size, 0, NULL);
 	const char *name =
 		json_string_value(json_object_get(request, "command"));
+	const struct user *user = connection->user;
 	u32 i = 0;
 
 	connection_hold(connection);
 	while (name && i < ARRAY_SIZE(commands) &&
 	       strcmp(name, commands[i].name))
 		i++;
-	if (!name)
+	if (user && user->reply_bytes >= USER_REPLY_MIB << 20)
+		refuse(connection,
+		       "uid %u has %d MiB of replies that it has not read",
+		       user->uid, USER_REPLY_MIB);
+	else if (!name)
 		refuse(connection, "a request is a JSON object with a command");
 	else if (i == ARRAY_SIZE(commands))
 		refuse(connection,

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The plans that this inad holds. A file beside its socket outlives a restart. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <lib/text.h>
@@ -45,6 +47,25 @@ json_t *plans_report(void)
 	return list;
 }
 
+/* The folder may be open to all, so it follows no link that is there. */
+static int write_new(const char *name, const json_t *document)
+{
+	FILE *file;
+	int fd, error;
+
+	unlink(name);
+	fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return -1;
+	file = fdopen(fd, "w");
+	if (!file) {
+		close(fd);
+		return -1;
+	}
+	error = json_dumpf(document, file, JSON_COMPACT);
+	return fclose(file) ?: error;
+}
+
 static void save(void)
 {
 	json_t *list = json_array(), *file;
@@ -57,8 +78,7 @@ static void save(void)
 	snprintf(fresh, sizeof(fresh), "%s.new", path);
 	if (!plan_count)
 		unlink(path);
-	else if (json_dump_file(file, fresh, JSON_COMPACT) ||
-		 rename(fresh, path))
+	else if (write_new(fresh, file) || rename(fresh, path))
 		say("cannot keep the plans in %s: %s; a restart loses them",
 		    path, strerror(errno));
 	json_decref(file);
@@ -141,11 +161,19 @@ u32 plans_withdraw(json_t *hosts)
 void plans_start(void)
 {
 	char error[INA_ERROR_BYTES] = "it is not a file of this version";
+	struct stat status;
 	json_t *file;
 
 	snprintf(path, sizeof(path), "%s.plans", config.socket);
-	if (access(path, F_OK))
+	if (lstat(path, &status))
 		return;
+	/* Plans need the cluster key, and one in another user's file had none. */
+	if (!S_ISREG(status.st_mode) || status.st_mode & S_IWOTH ||
+	    (status.st_uid && status.st_uid != geteuid())) {
+		say("ignored the plans in %s: it is not a file of inad's own",
+		    path);
+		return;
+	}
 	file = json_load_file(path, 0, NULL);
 	if (json_integer_value(json_object_get(file, "version")) !=
 		    FILE_VERSION ||

@@ -42,6 +42,8 @@ static const char *why_not(const struct probe *probe)
 
 	if (probe->full)
 		return NULL;
+	if (probe->member.refusal)
+		return probe->member.refusal;
 	if (contact && !member_holds_lease(&probe->member))
 		return contact->state >= CONTACT_REFUSED ?
 			       contact->reason :
@@ -151,7 +153,9 @@ static int open_socket(struct probe *probe, struct ina_addr *local)
 
 void probe_start(struct connection *connection, const struct ina_addr *endpoint)
 {
-	struct join_message claim = { .token = join_random(), .size = 1 };
+	struct join_message claim = { .token = join_random(),
+				      .size = 1,
+				      .uid = connection->uid };
 	struct probe *probe = allocate(sizeof(*probe));
 
 	probe->connection = connection;

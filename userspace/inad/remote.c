@@ -1,28 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* inad's end of parcel.h. Until it shows the key, a caller is a stranger. */
 #include <errno.h>
-#include <unistd.h>
 
 #include "config.h"
-#include "loop.h"
+#include "listener.h"
 #include "parcel.h"
 #include "remote.h"
 
 #define CALLS_MAX 16
 #define LIFETIME (30 * SECOND)
-#define ACCEPT_PAUSE (100 * INA_MS)
 
 struct call {
-	TAILQ_ENTRY(call) link;
+	struct seat seat;
 	struct watch watch;
 	struct timer deadline;
 	struct parcel parcel;
-	struct ina_addr from;
 };
 
-static TAILQ_HEAD(, call) calls = TAILQ_HEAD_INITIALIZER(calls);
-static struct watch listener;
-static u32 call_count;
+static void evict(struct seat *seat);
+
+static struct room room = ROOM(room, CALLS_MAX, evict);
 
 static struct call *call_of(struct watch *watch)
 {
@@ -34,9 +31,13 @@ static void hang_up(struct call *call)
 	timer_stop(&call->deadline);
 	watch_close(&call->watch);
 	parcel_clear(&call->parcel);
-	TAILQ_REMOVE(&calls, call, link);
-	call_count--;
+	room_leave(&room, &call->seat);
 	free(call);
+}
+
+static void evict(struct seat *seat)
+{
+	hang_up(container_of(seat, struct call, seat));
 }
 
 static void timed_out(struct timer *timer)
@@ -64,6 +65,7 @@ static void send_parcel(struct watch *watch)
 		hang_up(call);
 	if (err)
 		return;
+	call->seat.served = false;
 	watch->ready = call->parcel.head.type == PARCEL_GREETING ?
 			       take_request :
 			       drain;
@@ -86,11 +88,13 @@ static void take_request(struct watch *watch)
 	int err = parcel_receive(&call->parcel, watch->fd, PARCEL_REQUEST,
 				 config.key, &request);
 
+	/* There is a body only after a head under the key. */
+	call->seat.served = !err || call->parcel.body;
 	if (!err) {
 		answer(call, PARCEL_REPLY, remote_serve(request));
 	} else if (err == -EKEYREJECTED) {
-		say("refused a request from %s: the cluster keys differ",
-		    ip_text(&call->from));
+		complain("refused a request from %s: the cluster keys differ",
+			 ip_text(&call->seat.from));
 		answer(call, PARCEL_WRONG_KEY, NULL);
 	} else if (err != -EAGAIN) {
 		hang_up(call);
@@ -98,78 +102,26 @@ static void take_request(struct watch *watch)
 	json_decref(request);
 }
 
-/* The oldest stranger goes, so that idle ones cannot keep a plan out. */
-static void make_room(void)
+static void take_call(int fd, const struct ina_addr *from)
 {
-	struct call *call;
+	struct call *call = allocate(sizeof(*call));
 
-	TAILQ_FOREACH(call, &calls, link)
-		if (!call->parcel.body)
-			break;
-	hang_up(call ?: TAILQ_FIRST(&calls));
-}
-
-static void resume(struct timer *unused)
-{
-	watch_for(&listener, EPOLLIN);
-}
-
-static void accept_call(struct watch *unused)
-{
-	static struct timer pause = { .fire = resume };
-	socklen_t length = sizeof(union sockaddr_any);
-	union sockaddr_any name;
-	struct call *call;
-	int fd = accept4(listener.fd, &name.any, &length,
-			 SOCK_NONBLOCK | SOCK_CLOEXEC);
-
-	if (fd < 0) {
-		watch_for(&listener, 0);
-		timer_by(&pause, now() + ACCEPT_PAUSE);
-		return;
-	}
-	if (call_count == CALLS_MAX)
-		make_room();
-	call = allocate(sizeof(*call));
-	call->from = addr_from_socket(&name);
+	room_enter(&room, &call->seat, from);
 	call->watch.fd = fd;
 	call->deadline.fire = timed_out;
 	timer_by(&call->deadline, now() + LIFETIME);
-	TAILQ_INSERT_TAIL(&calls, call, link);
-	call_count++;
 	answer(call, PARCEL_GREETING, NULL);
-}
-
-static int listen_on(int family)
-{
-	int fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	struct ina_addr any = { .port = htons(config_port(INA_PORT_JOIN)) };
-	union sockaddr_any name;
-	int error;
-
-	if (fd < 0)
-		return -errno;
-	socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-	socket_set(fd, SOL_IPV6, IPV6_V6ONLY, 0);
-	if (!bind(fd, &name.any, addr_to_socket(&any, family, &name)) &&
-	    !listen(fd, SOMAXCONN))
-		return fd;
-	error = -errno;
-	close(fd);
-	return error;
 }
 
 void remote_start(void)
 {
-	int fd = listen_on(AF_INET6);
+	static struct listener listener = { .take = take_call };
+	struct ina_addr any = { .port = htons(config_port(INA_PORT_JOIN)) };
+	int error = listener_start_tcp(&listener, AF_INET6, &any);
 
-	if (fd == -EAFNOSUPPORT)
-		fd = listen_on(AF_INET);
-	if (fd < 0) {
+	if (error == -EAFNOSUPPORT)
+		error = listener_start_tcp(&listener, AF_INET, &any);
+	if (error)
 		say("takes no plans: cannot listen on TCP port %u: %s",
-		    config_port(INA_PORT_JOIN), strerror(-fd));
-		return;
-	}
-	listener = (struct watch){ fd, accept_call };
-	resume(NULL);
+		    config_port(INA_PORT_JOIN), strerror(-error));
 }

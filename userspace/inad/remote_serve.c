@@ -85,7 +85,7 @@ static json_t *interface_toward(const char *text)
 		return report;
 	link.ifindex = route.ifindex;
 	if (interface_is_bridge(route.ifindex))
-		datapath_learn(&addr, &link);
+		datapath_learn(&addr, NULL, &link);
 	header = mnl_nlmsg_put_extra_header(
 		netlink_begin(home->routes, RTM_GETLINK, 0), sizeof(*header));
 	header->ifi_index = link.ifindex;

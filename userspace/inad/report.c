@@ -165,6 +165,11 @@ json_t *report_status(void)
 				   role_list(config.host.on, config.sw.on),
 				   "config", config_report());
 
+	put(report, "switch_limits",
+	    config.sw.on ?
+		    json_pack("{si si}", "peer_leases", config.sw.peer_leases,
+			      "user_jobs", config.sw.user_jobs) :
+		    json_null());
 	put(report, "module", json_boolean(module_loaded()));
 	put(report, "no_fast_path",
 	    report_text(config.host.on ? xdp.no_fast_path : NULL));
@@ -193,12 +198,13 @@ static json_t *way_list(const struct flow *flow)
 			columns += flow_way(flow, column) == i + 1;
 		json_array_append_new(
 			list,
-			json_pack("{ss sf sb sb}", "address",
-				  ip_text(&flow->routes.endpoint[i]), "share",
-				  (double)columns / flow->terms.columns,
-				  "joined",
-				  member && member_holds_lease(member),
-				  "in_use", flow->info.endpoints_up >> i & 1));
+			json_pack(
+				"{ss sf sb so sb}", "address",
+				ip_text(&flow->routes.endpoint[i]), "share",
+				(double)columns / flow->terms.columns, "joined",
+				member && member_holds_lease(member), "refusal",
+				report_text(member ? member->refusal : NULL),
+				"in_use", flow->info.endpoints_up >> i & 1));
 	}
 	return list;
 }

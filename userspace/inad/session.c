@@ -8,10 +8,11 @@
 
 #include "job.h"
 #include "session.h"
+#include "tally.h"
 
 #define SESSIONS_MAX 65536
+#define PEER_SESSIONS_MAX 1024
 #define SESSION_IDLE (2 * JOIN_LEASE)
-#define COMPLAINT_GAP (60 * SECOND)
 
 struct session {
 	u64 id; /* first, as the tree's key */
@@ -19,6 +20,7 @@ struct session {
 	LIST_ENTRY(session) link;
 	u64 challenge, counter, serial;
 	u64 used_at;
+	struct ina_addr from;
 };
 
 static void expire_sessions(struct timer *unused);
@@ -26,6 +28,7 @@ static void expire_sessions(struct timer *unused);
 static struct timer timer = { .fire = expire_sessions };
 static LIST_HEAD(, session) sessions;
 static u32 session_count;
+static struct tally by_peer;
 static void *tree;
 
 static struct session *find_session(u64 id)
@@ -45,6 +48,7 @@ static void expire_sessions(struct timer *unused)
 			continue;
 		tdelete(session, &tree, compare_u64);
 		LIST_REMOVE(session, link);
+		tally_add(&by_peer, &session->from, -1);
 		free(session);
 		session_count--;
 	}
@@ -52,11 +56,12 @@ static void expire_sessions(struct timer *unused)
 		timer_by(&timer, time + SESSION_IDLE);
 }
 
-static struct session *open_session(u64 id)
+static struct session *open_session(u64 id, const struct ina_addr *from)
 {
 	struct session *session;
 
-	if (session_count == SESSIONS_MAX)
+	if (session_count == SESSIONS_MAX ||
+	    tally_of(&by_peer, from) == PEER_SESSIONS_MAX)
 		return NULL;
 	session = allocate(sizeof(*session));
 	session->id = id;
@@ -67,6 +72,8 @@ static struct session *open_session(u64 id)
 		return NULL;
 	}
 	LIST_INSERT_HEAD(&sessions, session, link);
+	session->from = *from;
+	tally_add(&by_peer, from, 1);
 	session_count++;
 	timer_by(&timer, now() + SESSION_IDLE);
 	return session;
@@ -87,14 +94,23 @@ void session_answer(const struct join_message *join,
 
 void session_wrong_key(struct join_message *join, const struct arrival *arrival)
 {
-	static u64 quiet_until;
-
-	if (now() >= quiet_until) {
-		say("refused a join from %s: the cluster keys differ",
-		    ip_text(&arrival->from));
-		quiet_until = now() + COMPLAINT_GAP;
-	}
+	complain("refused a join from %s: the cluster keys differ",
+		 ip_text(&arrival->from));
 	join->type = JOIN_WRONG_KEY;
+	site_send(home, join, &arrival->to, &arrival->from);
+}
+
+/* With the least serial: a joiner that has had any answer ignores it. */
+static void refuse_session(struct join_message *join,
+			   const struct arrival *arrival)
+{
+	join_count.refused++;
+	complain("refused a join from %s: too many sessions",
+		 ip_text(&arrival->from));
+	join->type = JOIN_ANSWER;
+	join->status = session_count == SESSIONS_MAX ? JOIN_REFUSED_FULL :
+						       JOIN_REFUSED_SESSIONS;
+	join->serial = 1;
 	site_send(home, join, &arrival->to, &arrival->from);
 }
 
@@ -107,9 +123,11 @@ static void challenge(struct session *session, struct join_message *message,
 		join_count.challenged++;
 	if (message->type != JOIN_JOIN)
 		return;
-	session = session ?: open_session(message->session);
-	if (!session)
+	session = session ?: open_session(message->session, &arrival->from);
+	if (!session) {
+		refuse_session(message, arrival);
 		return;
+	}
 	message->type = JOIN_CHALLENGE;
 	message->challenge = session->challenge;
 	site_send(home, message, &arrival->to, &arrival->from);

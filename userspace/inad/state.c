@@ -45,6 +45,9 @@ int state_open(bool create)
 		return give_up(-ENOENT, "not on a bpffs");
 	}
 	/* A bpffs is usually open to all, like /tmp. */
+	if (lstat(config.state_dir, &status) ||
+	    (status.st_uid && status.st_uid != geteuid()))
+		return give_up(-EACCES, "it is another user's");
 	if (fstat(folder, &status) || status.st_uid != geteuid() ||
 	    status.st_mode & 0022)
 		return give_up(-EACCES, "other users can write there");

@@ -4,7 +4,7 @@
  * connection for each flow, for as long as the flow lives.
  *
  *	engine: FLOW		once the ranks have agreed
- *	inad:   GRANT		at once
+ *	inad:   GRANT		at once, and again when switches refuse or relent
  *	inad:   ROUTES, SHARES, TUNE, ASK	at any time after
  *	engine: INFO		for each ASK
  *

@@ -143,6 +143,18 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 	return 0;
 }
 
+/* All users share inad's backlog, so it may be full for a moment. */
+static int announce_new(struct ina_engine *engine)
+{
+	u64 deadline = ina_engine_now() + ANSWER_WITHIN;
+	int agent;
+
+	while ((agent = announce(engine, 0)) == -EAGAIN &&
+	       ina_engine_now() < deadline)
+		poll(NULL, 0, 1);
+	return agent;
+}
+
 void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 {
 	struct ina_owner *owner = &engine->owner;
@@ -151,7 +163,7 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 	*offer = (struct ina_agent_offer){ .agent = -1, .memory_fd = -1 };
 	snprintf(engine->agent_path, sizeof(engine->agent_path), "%s",
 		 ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
-	err = announce(engine, 0);
+	err = announce_new(engine);
 	if (err >= 0) {
 		offer->agent = err;
 		err = await_offer(engine, offer);
@@ -176,6 +188,15 @@ void ina_agent_take_routes(struct ina_engine *engine,
 		       routes->route, routes->by_reducer);
 	ina_route_set_back(&engine->host.memory->flow, routes->back);
 	ina_engine_unlock_flow(engine);
+}
+
+static void take_grant(struct ina_engine *engine,
+		       const struct ina_agent_grant *grant)
+{
+	engine->fast = engine->memory_fd >= 0 && !*grant->no_fast_path;
+	/* Once the flow is open, its user reads the reason without a lock. */
+	if (ina_host_state(&engine->host) < INA_STATE_OPEN)
+		copy_reason(engine->owner.no_switch, grant->no_switch);
 }
 
 static void take_shares(struct ina_engine *engine,
@@ -220,8 +241,7 @@ void ina_agent_serve(struct ina_engine *engine)
 	if (err)
 		return;
 	if (body.type == INA_AGENT_GRANT)
-		engine->fast = engine->memory_fd >= 0 &&
-			       !*body.grant.no_fast_path;
+		take_grant(engine, &body.grant);
 	else if (body.type == INA_AGENT_ROUTES)
 		ina_agent_take_routes(engine, &body.routes);
 	else if (body.type == INA_AGENT_SHARES)

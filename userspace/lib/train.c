@@ -6,6 +6,8 @@
 #include <netinet/ip.h>
 #include <netinet/udp.h>
 
+#include "cmsg.h"
+
 static void prepare_receive(struct ina_inbox *in, unsigned int i)
 {
 	struct ina_arrived *arrived = &in->arrived[i];
@@ -32,28 +34,19 @@ void ina_trains_start(int fd, struct ina_inbox *in, struct ina_outbox *out)
 		prepare_receive(in, i);
 }
 
-static bool cmsg_is(const struct cmsghdr *cmsg, int level, int type)
-{
-	return cmsg->cmsg_level == level && cmsg->cmsg_type == type;
-}
-
 static void read_cmsg(struct ina_arrived *arrived, const struct cmsghdr *cmsg)
 {
 	struct ina_train *train = &arrived->train;
 	const void *data = CMSG_DATA(cmsg);
 
-	if (cmsg_is(cmsg, SOL_UDP, UDP_GRO)) {
+	if (ina_cmsg_is(cmsg, SOL_UDP, UDP_GRO)) {
 		train->segment = *(const u32 *)data ?: train->segment;
-	} else if (cmsg_is(cmsg, SOL_IP, IP_TOS) ||
-		   cmsg_is(cmsg, SOL_IPV6, IPV6_TCLASS)) {
+	} else if (ina_cmsg_is(cmsg, SOL_IP, IP_TOS) ||
+		   ina_cmsg_is(cmsg, SOL_IPV6, IPV6_TCLASS)) {
 		/* A byte and an int: alike, on a little-endian CPU. */
 		arrived->ce = IPTOS_ECN(*(const u8 *)data) == IPTOS_ECN_CE;
-	} else if (cmsg_is(cmsg, SOL_IPV6, IPV6_PKTINFO)) {
-		memcpy(train->local.ip, data, sizeof(train->local.ip));
-	} else if (cmsg_is(cmsg, SOL_IP, IP_PKTINFO)) {
-		train->local.ip[2] = htonl(0xffff);
-		train->local.ip[3] =
-			((const struct in_pktinfo *)data)->ipi_addr.s_addr;
+	} else {
+		ina_cmsg_read_local(cmsg, &train->local);
 	}
 }
 
@@ -151,28 +144,6 @@ bool ina_outbox_add(struct ina_outbox *out, const struct ina_packet *packet,
 	return out->singly || leaving->train.bytes + size <= INA_TRAIN_BYTES;
 }
 
-static void put_cmsg(struct msghdr *message, int level, int type,
-		     const void *data, size_t size)
-{
-	struct cmsghdr *cmsg = message->msg_control + message->msg_controllen;
-
-	*cmsg = (struct cmsghdr){ CMSG_LEN(size), level, type };
-	memcpy(CMSG_DATA(cmsg), data, size);
-	message->msg_controllen += CMSG_SPACE(size);
-}
-
-static void put_source(struct msghdr *message, const struct ina_addr *from)
-{
-	struct in_pktinfo v4 = { .ipi_spec_dst.s_addr = from->ip[3] };
-	struct in6_pktinfo v6 = {};
-
-	memcpy(&v6.ipi6_addr, from->ip, sizeof(from->ip));
-	if (ina_addr_is_v4(from))
-		put_cmsg(message, SOL_IP, IP_PKTINFO, &v4, sizeof(v4));
-	else if (memcmp(from, &any, sizeof(any)))
-		put_cmsg(message, SOL_IPV6, IPV6_PKTINFO, &v6, sizeof(v6));
-}
-
 static struct msghdr address(struct ina_train *train, struct iovec *part,
 			     u32 parts, bool several)
 {
@@ -185,10 +156,10 @@ static struct msghdr address(struct ina_train *train, struct iovec *part,
 	};
 	u16 segment = train->segment;
 
-	put_source(&message, &train->local);
+	ina_cmsg_put_source(&message, &train->local);
 	if (several)
-		put_cmsg(&message, SOL_UDP, UDP_SEGMENT, &segment,
-			 sizeof(segment));
+		ina_cmsg_put(&message, SOL_UDP, UDP_SEGMENT, &segment,
+			     sizeof(segment));
 	return message;
 }
 

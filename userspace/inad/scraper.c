@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The metrics over HTTP, for anyone who reaches the port. */
+#include <err.h>
+#include <errno.h>
+
+#include "connection.h"
+#include "listener.h"
+
+#define SCRAPERS_MAX 16
+#define REQUEST_BYTES 8192
+#define HEAD(status)                                   \
+	"HTTP/1.1 " status "\r\nConnection: close\r\n" \
+	"Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n\r\n"
+
+struct scraper {
+	struct seat seat;
+	struct connection *connection;
+	size_t size;
+	char request[REQUEST_BYTES];
+};
+
+static void evict(struct seat *seat);
+
+static struct room room = ROOM(room, SCRAPERS_MAX, evict);
+
+static void reply_with(struct connection *connection, const char *constant)
+{
+	char *text = strdup(constant);
+
+	connection_reply(connection, text, text ? strlen(text) : 0);
+}
+
+static void send_metrics(struct survey *survey)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+
+	if (out) {
+		fputs(HEAD("200 OK"), out);
+		metrics_write(out);
+		fclose(out);
+	}
+	connection_reply(container_of(survey, struct connection, survey), text,
+			 size);
+}
+
+/* One that waits for the flows' figures gets those that there are. */
+static void evict(struct seat *seat)
+{
+	struct connection *connection =
+		container_of(seat, struct scraper, seat)->connection;
+
+	if (connection->survey.started_at)
+		send_metrics(&connection->survey);
+	else if (!connection->reply)
+		reply_with(
+			connection,
+			HEAD("503 Service Unavailable") "inad has too many connections, and this one sent no request\n");
+	connection_cut_short(connection);
+}
+
+static void answer(struct scraper *scraper)
+{
+	static const char wanted[] = "GET /metrics";
+	struct connection *connection = scraper->connection;
+
+	connection_hold(connection);
+	scraper->seat.served = true;
+	if (!strncmp(scraper->request, wanted, strlen(wanted)) &&
+	    strchr(" ?", scraper->request[strlen(wanted)]))
+		survey_start(&connection->survey, 0, send_metrics);
+	else
+		reply_with(connection,
+			   HEAD("404 Not Found") "inad serves GET /metrics\n");
+}
+
+static void read_request(struct watch *watch)
+{
+	struct connection *from = container_of(watch, struct connection, watch);
+	struct scraper *scraper = from->service;
+	char *request = scraper->request;
+	ssize_t size = recv(watch->fd, request + scraper->size,
+			    REQUEST_BYTES - 1 - scraper->size, 0);
+
+	if (size < 0 && errno == EAGAIN)
+		return;
+	if (size > 0)
+		scraper->size += size;
+	if (strstr(request, "\n\r\n") || strstr(request, "\n\n"))
+		answer(scraper);
+	else if (size <= 0)
+		connection_close(from);
+	else if (scraper->size == REQUEST_BYTES - 1)
+		reply_with(from, HEAD("431 Request Header Fields Too Large"));
+}
+
+static void end_scraper(void *service)
+{
+	struct scraper *scraper = service;
+
+	room_leave(&room, &scraper->seat);
+	free(scraper);
+}
+
+static void take_scraper(int fd, const struct ina_addr *from)
+{
+	struct scraper *scraper = allocate(sizeof(*scraper));
+
+	room_enter(&room, &scraper->seat, from);
+	scraper->connection = connection_open(fd, NULL, read_request);
+	scraper->connection->service = scraper;
+	scraper->connection->end_service = end_scraper;
+}
+
+void scrapers_start(void)
+{
+	static struct listener listener = { .take = take_scraper };
+	int error = listener_start_tcp(&listener, addr_family(&config.metrics),
+				       &config.metrics);
+
+	if (error)
+		errx(1, "cannot serve metrics on %s: %s",
+		     addr_text(&config.metrics), strerror(-error));
+}
