@@ -60,6 +60,43 @@ slurm_files_read_as_in_slurm() {
 	expect_match 'assumed: 14 of 14 links have no rate' "$TMP/stderr"
 }
 
+# Each line is as Slurm's own parser takes it.
+slurm_conf_in_its_corners() {
+	mkdir "$TMP/nodes"
+	cat >"$TMP/slurm.conf" <<-'EOF'
+	ClusterName=Lab
+	DownNodes=b
+	Include nodes/%c.conf
+	SwitchName=s Nodes=a,b,c
+	SwitchName=later
+	EOF
+	cat >"$TMP/nodes/lab.conf" <<-'EOF'
+	NodeName=a Gres=gpu:2 RealMemory=2k Gres=gpu:4 Topology=tree:s
+	Include nodes/more.conf
+	EOF
+	cat >"$TMP/nodes/more.conf" <<-'EOF'
+	NodeName=b Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 CoreSpecCount=1
+	NodeName=c CPUs=16 CpuSpecList=0-2,8
+	EOF
+	echo 'NodeName=a Name=gpu File=/dev/nvidia[0-3]' >"$TMP/gres.conf"
+	exported "$TMP"/*.conf
+	holds '.hosts == [{name: "a", gpus: 4, memory_mib: 2048}, {name: "b", cpus: 14, drained: true},
+			  {name: "c", cpus: 12}]'
+	expect_match 'gres.conf, which are not read' "$TMP/stderr"
+	expect_match 'a Topology, which is not read' "$TMP/stderr"
+	expect_match 'slurm.conf:5: the switch later .* is left empty' "$TMP/stderr"
+}
+
+scontrol_of_newer_releases() {
+	exported <(printf 'NodeName=%s CPUTot=8 Gres=gpu:4,shard:16 %s\n' \
+		a 'State=MIXED GresUsed=gpu:(null):1(IDX:3),shard:(null):3(2/4,0/4,1/4,0/4)' \
+		b 'State=MIXED GresUsed=gpu:0,shard:2,mps:0' \
+		c 'State=IDLE+DYNAMIC_FUTURE GresUsed=gpu:a100:0(IDX:N/A),shard:a100:0(0/4,0/4,0/4,0/4)' \
+		d 'State=IDLE+CLOUD+POWER_DOWN+POWERED_DOWN' e State=IDLE+BLOCKED)
+	holds '[.hosts[] | .free_gpus // .gpus] == [1, 3, 4, 4, 4]'
+	holds '[.hosts[] | select(.drained).name] == ["e"]'
+}
+
 write_scontrol() {
 	cat >"$TMP/nodes" <<-'EOF'
 	NodeName=g1 Arch=x86_64 CoresPerSocket=4
@@ -230,7 +267,8 @@ published_files() {
 	EOF
 }
 
-ktap_run slurm_files_read_as_in_slurm scontrol_gives_what_is_free \
+ktap_run slurm_files_read_as_in_slurm slurm_conf_in_its_corners \
+	scontrol_gives_what_is_free scontrol_of_newer_releases \
 	missing_networks_are_assumed_aloud overlays_and_flags_supply_the_rest \
 	tables_of_nodes saved_files_read_like_clean_ones bad_slurm_files_are_named \
 	bad_native_files_are_named generators_have_the_textbook_counts \

@@ -128,6 +128,10 @@ defrag_advises() {
 	refuses 2 'd runs on h9, an unknown host' "$@" 1
 	printf 'JobId=7 JobName=x\n   JobState=RUNNING\n' >"$TMP/jobs"
 	refuses 2 'jobs:1: the job 7 .* scontrol -d' "$@" 1
+	# The last of a large job's lines counts too.
+	printf '   Nodes=h1 CPU_IDs=%d Mem=0 GRES=\n' {1..100} >>"$TMP/jobs"
+	echo '   Nodes=h1 CPU_IDs=0 Mem=0 GRES=gpu:5(IDX:0-4)' >>"$TMP/jobs"
+	refuses 2 'with 7, jobs hold 5 GPUs of h1' "$@" 1
 }
 
 ktap_run titans_example the_default_keeps_a_job_together types_cpus_memory_and_drained_hosts \

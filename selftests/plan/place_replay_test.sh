@@ -113,6 +113,12 @@ sacct_history() {
 	refuses 2 'wide:6: AllocTRES .* run sacct with -P' replay --trace "$TMP/wide"
 	printf 'Submit|Elapsed|ReqTRES|\n2024-01-01T00:00:00|1-01:00:05|gres/gpu=1|\n' >"$TMP/trace"
 	gives '.duration_s == 90005' replay --trace "$TMP/trace"
+	# Summer time ends while it runs, and nothing measured its energy.
+	printf 'Start|End|AllocTRES\n2024-10-27T02:50:00|2024-10-27T02:10:00|%s\n' \
+		energy=18446744073709551614,gres/gpu=1 >"$TMP/trace"
+	gives '.duration_s == 1200' replay --trace "$TMP/trace"
+	sed -i s/T02/T14/g "$TMP/trace"
+	refuses 2 'trace:2: End is before Start' replay --trace "$TMP/trace"
 }
 
 alibaba_pods() {

@@ -5,6 +5,9 @@
 
 #include "reader.h"
 
+#define SLURM_BLANKS " \t"
+#define SLURM_PAIRS_MAX 256
+
 struct slurm_pair {
 	const char *key, *value;
 };
@@ -12,6 +15,7 @@ struct slurm_pair {
 struct slurm_record {
 	struct slurm_pair *pairs;
 	u32 count;
+	bool unbounded; /* it may have more than SLURM_PAIRS_MAX */
 };
 
 /*
@@ -21,16 +25,25 @@ struct slurm_record {
 const char *slurm_split(struct slurm_record *record, char *line, bool live);
 /* The first value of @key in any case; NULL if it has none. */
 const char *slurm_get(const struct slurm_record *record, const char *key);
+/* Whether its first key is @kind. */
+bool slurm_is_kind(const struct slurm_record *record, const char *kind);
+bool slurm_is_switch(const struct slurm_record *record);
 
+int slurm_read_conf(struct cluster_reader *reader, struct ina_lines *lines);
+
+/* How many numbers a list such as "0-3,8" has. */
+double slurm_count_ids(const char *ids);
 /* The GPUs of a list such as "gpu:a100:4(S:0-1),mps:100". @type may be NULL. */
 int slurm_count_gpus(struct cluster_reader *reader, const char *gres, u32 *gpus,
 		     char **type);
+/* The GPUs of which a node's GresUsed shows a shard or an MPS share taken. */
+u32 slurm_count_shared_gpus(const char *gres_used);
 
 /* @unsure is set for live nodes that do not say which GPUs are in use. */
 int slurm_read_nodes(struct cluster_reader *reader,
 		     const struct slurm_record *record, bool *unsure);
-int slurm_read_down(struct cluster_reader *reader,
-		    const struct slurm_record *record);
+int slurm_read_down(struct cluster_reader *reader, const char *nodes,
+		    const char *state);
 int slurm_keep_switch(struct cluster_reader *reader,
 		      const struct slurm_record *record);
 

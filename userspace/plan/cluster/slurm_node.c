@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What Slurm says of a node: its GPUs, CPUs, memory and state. */
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -9,96 +8,38 @@
 
 #define AMOUNT_MAX 1e12
 
-static void add_type(char **types, const char *type)
-{
-	char *known = plan_format("+%s+", *types ?: "");
-	char *wanted = plan_format("+%s+", type);
-
-	if (!strstr(known, wanted)) {
-		free(*types);
-		*types = plan_format("%s%s", known[2] ? known + 1 : "", type);
-	}
-	free(wanted);
-	free(known);
-}
-
-/* What follows "gpu": [:type][:no_consume][:count] */
-static int read_gpu(struct cluster_reader *reader, char *fields, double *gpus,
-		    char **types)
-{
-	const char *type = NULL;
-	double count = 1;
-	int err = 0;
-
-	while (fields) {
-		const char *field = strsep(&fields, ":");
-
-		/* A type may begin with a digit, as 1g.5gb and 2080ti do. */
-		if (!fields && (type || !field[strspn(field, "0123456789-")]) &&
-		    strcmp(field, "no_consume") != 0)
-			err = reader_number(reader, "the GPU count in Gres",
-					    field, CLUSTER_GPUS_MAX, &count);
-		else if (strcmp(field, "no_consume") != 0)
-			type = field;
-	}
-	*gpus += count;
-	if (types && type && *type && count)
-		add_type(types, type);
-	return err;
-}
-
-/* Takes out "(S:0-1)" and "(IDX:0,2)", whose commas part nothing. */
-static void cut_parentheses(char *text)
-{
-	char *to = text;
-	int depth = 0;
-
-	for (char *c = text; *c; c++) {
-		depth += *c == '(';
-		if (!depth)
-			*to++ = *c;
-		depth -= depth && *c == ')';
-	}
-	*to = '\0';
-}
-
-int slurm_count_gpus(struct cluster_reader *reader, const char *gres, u32 *gpus,
-		     char **type)
-{
-	char *copy = plan_strdup(gres), *rest = copy, *types = NULL;
-	double count = 0;
-	int err = 0;
-
-	cut_parentheses(copy);
-	while (!err && rest && count <= CLUSTER_GPUS_MAX) {
-		char *item = strsep(&rest, ",");
-
-		if (!strcasecmp(strsep(&item, ":"), "gpu"))
-			err = read_gpu(reader, item, &count, &types);
-	}
-	if (!err && count > CLUSTER_GPUS_MAX)
-		err = reader_fail(reader, "a node has more than %d GPUs",
-				  CLUSTER_GPUS_MAX);
-	*gpus = count;
-	if (!err && type)
-		err = reader_set_text(reader, "the GPU type", type, types);
-	free(types);
-	free(copy);
-	return err;
-}
-
 /* Leaves @number if the record has neither key. */
 static int get_number(struct cluster_reader *reader,
 		      const struct slurm_record *record, const char *key,
 		      const char *alias, double *number)
 {
 	const char *text = slurm_get(record, key);
+	bool kilo;
+	char *digits;
+	int err;
 
 	if (!text && alias)
 		text = slurm_get(record, alias);
 	if (!text || !strcmp(text, "N/A"))
 		return 0;
-	return reader_number(reader, key, text, AMOUNT_MAX, number);
+	kilo = strlen(text) > 1 && strchr("kK", text[strlen(text) - 1]);
+	digits = plan_format("%.*s", (int)strlen(text) - kilo, text);
+	err = reader_number(reader, key, digits, AMOUNT_MAX, number);
+	*number *= kilo ? 1024 : 1;
+	free(digits);
+	return err;
+}
+
+/* Those that Slurm keeps from jobs: a list of them, or @kept of @cores. */
+static double cpus_kept(const struct slurm_record *record, double cpus,
+			double kept, double cores)
+{
+	const char *list = slurm_get(record, "CPUSpecList");
+	double count = kept * (cores ? floor(cpus / cores) : 1);
+
+	if (list && *list)
+		count = slurm_count_ids(list);
+	return count < cpus ? count : 0;
 }
 
 static int read_cpus(struct cluster_reader *reader,
@@ -106,6 +47,7 @@ static int read_cpus(struct cluster_reader *reader,
 		     struct cluster_node *node)
 {
 	double boards = 1, sockets = 0, cores = 0, threads = 0, used = 0;
+	double kept = 0;
 	int err;
 
 	err = get_number(reader, record, "Boards", NULL, &boards) ?:
@@ -121,9 +63,10 @@ static int read_cpus(struct cluster_reader *reader,
 		node->cpus =
 			fmax(sockets, 1) * fmax(cores, 1) * fmax(threads, 1);
 	err = err ?: get_number(reader, record, "CPUs", "Procs", &node->cpus);
-	err = err   ?:
-		      get_number(reader, record, "CPUEfctv", "CPUTot",
-				 &node->cpus);
+	err = err ?: get_number(reader, record, "CPUTot", NULL, &node->cpus);
+	err = err ?: get_number(reader, record, "CoreSpecCount", NULL, &kept);
+	node->cpus -= cpus_kept(record, node->cpus, kept, sockets * cores);
+	err = err ?: get_number(reader, record, "CPUEfctv", NULL, &node->cpus);
 	err = err ?: get_number(reader, record, "CPUAlloc", NULL, &used);
 	node->free_cpus = fmax(node->cpus - used, 0);
 	return err;
@@ -143,23 +86,22 @@ static int read_memory(struct cluster_reader *reader,
 	return err;
 }
 
+/* @state is flags joined by "+". Slurm wakes a node that is POWERED_DOWN. */
 static bool takes_no_job(const char *state)
 {
-	static const char *const words[] = {
-		"DRAIN",  "DRNG",  "DOWN",   "FAIL", "FUTURE",	       "MAINT",
-		"RESERV", "INVAL", "REBOOT", "*",    "NOT_RESPONDING",
+	static const char *const starts[] = {
+		"DRAIN",  "DRNG",   "DOWN",    "FAIL",
+		"FUTURE", "MAINT",  "ERROR",   "RESERV",
+		"INVAL",  "REBOOT", "BLOCKED", "NOT_RESPONDING",
 	};
-	const char *asleep = strcasestr(state, "POWER");
-	char *awake = plan_strdup(state);
-	bool found = false;
 
-	/* Slurm wakes a node that is POWERED_DOWN. */
-	if (asleep)
-		memset(awake + (asleep - state), '+', strcspn(asleep, "+"));
-	for (u32 i = 0; i < sizeof(words) / sizeof(*words); i++)
-		found |= !!strcasestr(awake, words[i]);
-	free(awake);
-	return found;
+	for (const char *flag = state; flag; flag = strchr(flag, '+')) {
+		flag += *flag == '+';
+		for (u32 i = 0; i < sizeof(starts) / sizeof(*starts); i++)
+			if (!strncasecmp(flag, starts[i], strlen(starts[i])))
+				return true;
+	}
+	return strchr(state, '*');
 }
 
 static const char *gpus_in_tres(const char *tres)
@@ -182,6 +124,7 @@ static int read_gpus(struct cluster_reader *reader,
 
 	if (!err && detail) {
 		err = slurm_count_gpus(reader, detail, &used, NULL);
+		used += slurm_count_shared_gpus(detail);
 	} else if (allocated) {
 		used = ina_min(strtoul(allocated, NULL, 10), node->gpus);
 	} else if (node->gpus && node->free_cpus < node->cpus &&
@@ -246,11 +189,12 @@ int slurm_read_nodes(struct cluster_reader *reader,
 	return err;
 }
 
-int slurm_read_down(struct cluster_reader *reader,
-		    const struct slurm_record *record)
+int slurm_read_down(struct cluster_reader *reader, const char *nodes,
+		    const char *state)
 {
 	struct hostlist names;
-	int err = reader_expand(reader, record->pairs->value, &names);
+	bool drained = takes_no_job(state);
+	int err = reader_expand(reader, nodes, &names);
 
 	for (u32 i = 0; !err && i < names.count; i++) {
 		u32 node = cluster_find(reader->cluster, names.names[i]);
@@ -260,8 +204,7 @@ int slurm_read_down(struct cluster_reader *reader,
 					  "DownNodes has %s, an unknown node",
 					  names.names[i]);
 		else
-			reader->cluster->nodes[node].drained = takes_no_job(
-				slurm_get(record, "State") ?: "DOWN");
+			reader->cluster->nodes[node].drained = drained;
 	}
 	hostlist_free(&names);
 	return err;

@@ -25,10 +25,12 @@ int slurm_keep_switch(struct cluster_reader *reader,
 			reader,
 			"the switch %s has both Nodes and Switches; Slurm takes one",
 			name);
+	/* Nodes may join it while Slurm runs. */
 	if (!switches && !nodes && !live && !block)
-		return reader_fail(
-			reader, "the switch %s has neither Nodes nor Switches",
-			name);
+		cluster_assume(
+			reader->cluster,
+			"%s:%u: the switch %s has neither Nodes nor Switches, and is left empty",
+			reader->path, reader->line, name);
 	if (reader->switch_count == CLUSTER_NODES_MAX)
 		return reader_fail(reader, "more than the limit of %d switches",
 				   CLUSTER_NODES_MAX);

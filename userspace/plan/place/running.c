@@ -112,26 +112,11 @@ static int read_native(struct job_reader *reader, const char *text)
 	return err;
 }
 
-/* "0-3,8" is five. */
-static double count_ids(const char *ids)
-{
-	double count = 0;
-
-	for (char *end; ids; ids = *end == ',' ? end + 1 : NULL) {
-		unsigned long first = strtoul(ids, &end, 10), last = first;
-
-		if (*end == '-')
-			last = strtoul(end + 1, &end, 10);
-		count += last >= first ? last - first + 1 : 0;
-	}
-	return count;
-}
-
 /* @pairs are Nodes, CPU_IDs, Mem and GRES. */
 static int read_allocation(struct job_reader *reader, const char *name,
 			   const struct slurm_pair *pairs)
 {
-	struct running_part part = { .cpus = count_ids(pairs[1].value) };
+	struct running_part part = { .cpus = slurm_count_ids(pairs[1].value) };
 	struct cluster_reader *base = &reader->base;
 	struct hostlist hosts = {};
 	int err;
@@ -169,7 +154,7 @@ static int read_record(struct job_reader *reader,
 
 	if (!record->count)
 		return 0;
-	if (!state || !*name || name[strspn(name, "0123456789")])
+	if (!state || !name || !*name || name[strspn(name, "0123456789")])
 		return reader_fail(&reader->base,
 				   "a job lacks its number or its JobState");
 	if (strcmp(state, "RUNNING") != 0)
@@ -190,7 +175,8 @@ static int read_record(struct job_reader *reader,
 
 static int read_scontrol(struct job_reader *reader, struct ina_lines *lines)
 {
-	struct slurm_record record = {};
+	/* Each node of a large job may have a line of its own. */
+	struct slurm_record record = { .unbounded = true };
 	char *line;
 	int err = 0;
 

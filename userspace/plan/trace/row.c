@@ -8,6 +8,7 @@
 
 #define DIGITS "0123456789"
 #define NUMBER_MAX 1e13
+#define HOUR 3600.0
 
 int trace_fail(const struct trace_row *row, const char *format, ...)
 {
@@ -110,6 +111,15 @@ static int read_duration(const struct trace_row *row, double *seconds)
 			"a time in plain seconds, or as 1-02:03:04");
 }
 
+/* sacct prints local times, and summer time ends in the small hours. */
+static bool clocks_went_back(const struct trace_row *row, double start,
+			     double end)
+{
+	return row->cells[TRACE_TRES] && strchr(row->cells[TRACE_END], 'T') &&
+	       floor(start / HOUR) == floor(end / HOUR) &&
+	       fmod(start, 24 * HOUR) < 4 * HOUR;
+}
+
 static int read_times(const struct trace_row *row, struct trace_job *job)
 {
 	enum trace_column first = row->cells[TRACE_SUBMIT] ? TRACE_SUBMIT :
@@ -131,6 +141,8 @@ static int read_times(const struct trace_row *row, struct trace_job *job)
 	err = read_time(row, began, &start) ?: read_time(row, TRACE_END, &end);
 	if (err)
 		return err;
+	if (end < start && clocks_went_back(row, start, end))
+		end += HOUR;
 	if (end < start)
 		return trace_fail(row, "%s is before %s",
 				  row->titles[TRACE_END], row->titles[began]);
@@ -155,6 +167,9 @@ static bool read_tres_item(char *item, struct demand *demand)
 	if (!value || !value[1])
 		return false;
 	*value++ = '\0';
+	/* Where nothing measured it, this is Slurm's NO_VAL64. */
+	if (!strcmp(item, "energy"))
+		return !value[strspn(value, DIGITS ".KMGTP")];
 	last = value + strlen(value) - 1;
 	unit = strchr(units, *last);
 	if (unit) {
