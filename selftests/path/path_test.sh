@@ -90,7 +90,7 @@ hwloc_of_both_versions() {
 		<?xml version="1.0" encoding="UTF-8"?>
 		<!DOCTYPE topology SYSTEM "hwloc2.dtd">
 		<topology version="$version.0"><object type="Machine" nodeset="0x6">
-		<object type="Package" nodeset="0x4"><object type="NUMANode" os_index="2" cpuset="0x1,,0x30"/>
+		<object type="Package" nodeset="0x4"><object type="NUMANode" os_index="2" subtype="DRAM" cpuset="0x1,,0x30"/>
 		<object type="Bridge"><object type="Bridge" pci_busid="0000:00:01.0" pci_type="0604 [8086:1]" pci_link_speed="7.876923">
 		 <object type="PCIDev" pci_busid="0000:09:00.0" pci_type="0302 [10de:20b0]" pci_link_speed="15.753846"/></object>
 		 <object type="PCIDev" pci_busid="0000:03:00.0" pci_type="0300 [10de:2204]" pci_link_speed="15.753846"/>
@@ -133,6 +133,24 @@ bad_files_are_named() {
 }
 
 # The rules of NCCL's own parser, which is stricter than XML.
+# As NCCL 2.30 dumps two hosts that NVLink joins.
+a_dump_of_several_hosts() {
+	local hash gpu
+
+	for hash in 0x1a 0x2b; do
+		echo "<cpu host_hash=\"$hash\" numaid=\"0\">"
+		for gpu in 0 1; do
+			echo "<pci busid=\"0000:0$gpu:00.0\" link_speed=\"16.0 GT/s PCIe\" link_width=\"0\">"
+			echo "<gpu dev=\"$gpu\"/></pci>"
+		done
+		echo '<nic><net name="gin" dev="7" net="0" gin="1"/><net name="eth3" dev="3"/></nic></cpu>'
+	done | sed '1i<system version="1">
+		$a</system>' >"$TMP/host.xml"
+	rings "$TMP/host.xml"
+	holds '[.gpus, .nics, .gbps, .ranks[0].nic, .ranks[0].interface] == [2, 1, 192, 3, "eth3"]'
+	expect_match 'several hosts, and its first is read' "$TMP/stderr"
+}
+
 nccl_can_read_the_graph() {
 	local key
 
@@ -243,6 +261,7 @@ published_files() {
 }
 
 ktap_run beats_bus_order each_nic_gets_a_ring hwloc_of_both_versions \
-	only_real_links_are_nvlink bad_files_are_named nccl_can_read_the_graph \
+	only_real_links_are_nvlink bad_files_are_named a_dump_of_several_hosts \
+	nccl_can_read_the_graph \
 	memory_is_measured_and_kept a_killed_profile_resumes cuda_without_peers_bounces \
 	this_machine published_files

@@ -190,6 +190,9 @@ int path_host_finish(struct path_reader *reader)
 			reader->unknown);
 	if (!host->count[PATH_GPU])
 		return plan_explain(reader->error, -EINVAL, "it has no GPU");
+	if (reader->hosts > 1)
+		assume(host,
+		       "the file has several hosts, and its first is read");
 	if (reader->skeleton)
 		assume(host,
 		       "the file is a skeleton, and would not show direct links between GPUs");

@@ -34,14 +34,29 @@ static int add_part(struct path_reader *reader, struct path_part part)
 	return 0;
 }
 
-/* hwloc and Linux both write a mask as 32-bit words, parted by commas. */
+/*
+ * hwloc and Linux both write a mask as 32-bit words, parted by commas. hwloc
+ * aborts on an empty first word, and leaves an empty last one unset.
+ */
+hwloc_bitmap_t path_read_mask(const char *mask)
+{
+	size_t length = mask ? strlen(mask) : 0;
+	hwloc_bitmap_t set = hwloc_bitmap_alloc();
+
+	if (!set)
+		abort();
+	if (!length || length >= MASK_BYTES_MAX || *mask == ',' ||
+	    mask[length - 1] == ',' || hwloc_bitmap_sscanf(set, mask))
+		hwloc_bitmap_zero(set);
+	return set;
+}
+
 static char *list_of_mask(const char *mask)
 {
-	hwloc_bitmap_t set = hwloc_bitmap_alloc();
+	hwloc_bitmap_t set = path_read_mask(mask);
 	char *list = NULL;
 
-	if (set && mask && strlen(mask) < MASK_BYTES_MAX &&
-	    !hwloc_bitmap_sscanf(set, mask) && hwloc_bitmap_weight(set) > 0)
+	if (hwloc_bitmap_weight(set) > 0)
 		hwloc_bitmap_list_asprintf(&list, set);
 	hwloc_bitmap_free(set);
 	return list;

@@ -3,6 +3,8 @@
 #ifndef INA_PATH_XML_H
 #define INA_PATH_XML_H
 
+#include <hwloc.h>
+
 #include "host.h"
 
 /* Devices that are neither GPU nor NIC are bridges until the tree is pruned. */
@@ -13,11 +15,16 @@ struct path_reader {
 	u32 depth;
 	u32 unknown; /* PCI devices without a class */
 	bool skeleton;
+	u64 host_hash; /* of NCCL's first <cpu> */
+	u32 hosts; /* 2 stands for more */
+	bool elsewhere; /* the open <cpu> is another host's */
 	char *error; /* without the file and line */
 };
 
 /* NULL if it is missing or empty. */
 const char *path_attribute(const char **attributes, const char *name);
+/* Empty if @mask is NULL or no mask. The caller frees it. */
+hwloc_bitmap_t path_read_mask(const char *mask);
 
 /* These make the part that of the open element. They explain with -EINVAL. */
 int path_enter_numa(struct path_reader *reader, long number,

@@ -19,12 +19,9 @@ static bool begins(const char *text, const char *start)
 
 static int enter_first_node(struct path_reader *reader, const char *nodeset)
 {
-	hwloc_bitmap_t set = hwloc_bitmap_alloc();
-	int first = -1;
+	hwloc_bitmap_t set = path_read_mask(nodeset);
+	int first = hwloc_bitmap_first(set);
 
-	if (set && strlen(nodeset) < PATH_PARTS_MAX &&
-	    !hwloc_bitmap_sscanf(set, nodeset))
-		first = hwloc_bitmap_first(set);
 	hwloc_bitmap_free(set);
 	return first < 0 ? 0 : path_enter_numa(reader, first, NULL);
 }
@@ -78,8 +75,9 @@ int path_hwloc_element(struct path_reader *reader, const char *name,
 		reader->host->fabric = "xGMI";
 	if (strcmp(name, "object"))
 		return 0;
-	/* One with a subtype is a device's or special memory. */
-	if (!strcmp(type, "NUMANode") && !path_attribute(attributes, "subtype"))
+	/* One of another subtype is a device's or special memory. */
+	if (!strcmp(type, "NUMANode") &&
+	    !strcmp(path_attribute(attributes, "subtype") ?: "DRAM", "DRAM"))
 		return path_enter_numa(
 			reader,
 			strtol(path_attribute(attributes, "os_index") ?: "0",

@@ -13,16 +13,21 @@ static long number_in(const char **attributes, const char *name, long otherwise)
 	return text ? strtol(text, NULL, 0) : otherwise;
 }
 
-/* As NCCL has it: 0.75 GB/s a lane at 8 GT/s, halved or doubled by generation. */
+/*
+ * As NCCL has it: 0.75 Gbit/s a lane for each GT/s, less before PCIe 3, and
+ * 8 GT/s or 16 lanes where only the other is known.
+ */
 static double link_gbps(const char **attributes)
 {
 	double transfers =
 		strtod(path_attribute(attributes, "link_speed") ?: "0", NULL);
+	double lanes = (double)number_in(attributes, "link_width", 0);
 
+	if (!transfers && !lanes)
+		return 0;
 	if (transfers < 8)
 		transfers *= 0.8;
-	return 0.75 * transfers *
-	       (double)number_in(attributes, "link_width", 0);
+	return 0.75 * (transfers ?: 8) * (lanes ?: 16);
 }
 
 static int enter_pci(struct path_reader *reader, const char **attributes)
@@ -56,7 +61,8 @@ static void take_net(struct path_part *nic, const char **attributes)
 {
 	double gbps = (double)number_in(attributes, "speed", 0) / 1000;
 
-	if (nic->number >= 0)
+	/* With net="0" it is the port again, as another kind of plugin counts it. */
+	if (nic->number >= 0 || !number_in(attributes, "net", 1))
 		return;
 	nic->number = number_in(attributes, "dev", -1) % PATH_NONE;
 	path_set_interface(nic, path_attribute(attributes, "name"));
@@ -64,11 +70,27 @@ static void take_net(struct path_part *nic, const char **attributes)
 		nic->gbps = fmin(nic->gbps ?: INFINITY, gbps);
 }
 
+/* A dump has all the hosts that NVLink joins. */
+static void note_host(struct path_reader *reader, const char **attributes)
+{
+	u64 hash = strtoull(path_attribute(attributes, "host_hash") ?: "0",
+			    NULL, 16);
+
+	if (!reader->hosts)
+		reader->host_hash = hash;
+	reader->elsewhere = hash != reader->host_hash;
+	reader->hosts = ina_max(reader->hosts, 1U + reader->elsewhere);
+}
+
 int path_nccl_element(struct path_reader *reader, const char *name,
 		      const char **attributes)
 {
 	struct path_part *device = path_open_device(reader);
 
+	if (!strcmp(name, "cpu"))
+		note_host(reader, attributes);
+	if (reader->elsewhere)
+		return 0;
 	if (!strcmp(name, "cpu"))
 		return path_enter_numa(reader,
 				       number_in(attributes, "numaid", 0),
