@@ -104,7 +104,7 @@ try_rulesets() {
 			chain in { type filter hook input priority 0; policy $policy; $rules; }
 		}"
 		ina doctor --json >"$TMP/stdout" || true
-		expect_json "[.findings[] | select(.check == \"firewall\").level] == [\"$level\"]"
+		expect_json "[.findings[] | select(.check == \"firewall\" and (.text | test(\"UDP\"))).level] == [\"$level\"]"
 		[[ $level == note ]] ||
 			expect_json "[.findings[] | select(.check == \"endpoint\").level] == [\"$level\"]"
 	done <<-EOF
@@ -116,9 +116,25 @@ try_rulesets() {
 	broken drop iif lo accept; ip protocol icmp accept; udp dport 23000-23001 accept
 	broken accept jump shut; jump open
 	broken accept udp dport != 53 counter drop
+	ok accept ip6 nexthdr udp drop
+	broken drop ip6 saddr fd23::/16 udp dport 23000-23999 accept
+	note drop ct state vmap { established : accept, new : jump open }
 	note drop iifname eth0 accept
 	note accept ip saddr 10.99.0.1 udp dport 23456 drop
 	EOF
+
+	nft flush ruleset
+	nft 'table inet t { chain in { type filter hook input priority 0; policy drop;
+		udp dport 23000-23999 accept; tcp dport 22 accept; }; }'
+	finds 0 host0 note firewall "policy .* drops TCP port 23001" "tcp dport 23001 accept"
+	nft insert rule inet t in tcp dport 23001 accept
+	expect_status 0 ina doctor --json
+	expect_json '[.findings[] | select(.check == "firewall").level] == ["ok"]'
+
+	nft flush chain inet t in
+	nft 'add table inet t { flags dormant; }'
+	expect_status 0 ina doctor --json
+	expect_json 'all(.findings[]; .text | test("drops TCP|XDP will stop") | not)'
 }
 
 rulesets() {

@@ -38,7 +38,14 @@ void check_firewall(struct doctor *doctor);
 void check_endpoints(struct doctor *doctor);
 void check_flows(struct doctor *doctor);
 
-/* What nftables would do with a new UDP packet. */
+/* The first packet of a flow, to a port from @first to @last. */
+struct probe {
+	int protocol; /* IPPROTO_UDP or IPPROTO_TCP */
+	const char *family; /* "ip", "ip6", or NULL if that is unknown */
+	u32 first, last;
+};
+
+/* What nftables would do with it. */
 struct verdict {
 	enum {
 		PASSES,
@@ -50,10 +57,10 @@ struct verdict {
 };
 
 /*
- * The worst fate of a port from @first to @last in @chain, one of the objects of
+ * The worst fate of @probe's ports in @chain, one of the objects of
  * @ruleset, which is the array that "nft --json list ruleset" prints.
  */
-struct verdict nft_judge(json_t *ruleset, const json_t *chain, u32 first,
-			 u32 last);
+struct verdict nft_judge(json_t *ruleset, const json_t *chain,
+			 const struct probe *probe);
 
 #endif /* INA_OPERATE_DOCTOR_H */

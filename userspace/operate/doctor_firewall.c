@@ -3,68 +3,119 @@
 
 #include "doctor.h"
 
-static bool uses_ipv6(const struct doctor *doctor)
+/* As nftables names it. NULL where inad has no peer to tell by. */
+static const char *family_in_use(const struct doctor *doctor)
 {
 	json_t *status = doctor->status;
 	json_t *peer = json_array_get(json_object_get(status, "endpoints"), 0);
+	const char *address =
+		text_at(peer ?: json_object_get(status, "parent"), "address");
 
-	return strchr(text_at(peer ?: json_object_get(status, "parent"),
-			      "address"),
-		      ':');
+	if (!*address)
+		return NULL;
+	return strchr(address, ':') ? "ip6" : "ip";
 }
 
 /* Whether ina's packets are sure to meet the chain. */
-static bool on_the_way(const struct doctor *doctor, const json_t *chain)
+static bool on_the_way(const struct probe *probe, const json_t *chain)
 {
 	const char *family = text_at(chain, "family");
 
 	return strcmp(text_at(chain, "hook"), "forward") &&
 	       (!strcmp(family, "inet") ||
-		!strcmp(family, uses_ipv6(doctor) ? "ip6" : "ip"));
+		!strcmp(family, probe->family ?: "ip"));
 }
 
-static bool matters(const struct doctor *doctor, const json_t *chain)
+/* From the plain listing: nft 1.0.6 garbles a table's flags in JSON. */
+static bool is_dormant(const json_t *chain)
 {
-	return !strcmp(text_at(chain, "type"), "filter") &&
-	       strcmp(text_at(chain, "family"), "arp") &&
-	       (doctor->merging || strcmp(text_at(chain, "hook"), "forward"));
+	char *argv[] = { "nft",
+			 "--terse",
+			 "list",
+			 "table",
+			 (char *)text_at(chain, "family"),
+			 (char *)text_at(chain, "table"),
+			 NULL };
+	int status;
+	char *text = program_output(argv, STDOUT_FILENO, &status);
+	bool dormant = text && strstr(text, "\n\tflags dormant");
+
+	free(text);
+	return dormant;
+}
+
+static bool matters(const struct doctor *doctor, const struct probe *probe,
+		    const json_t *chain)
+{
+	const char *hook = text_at(chain, "hook");
+
+	if (strcmp(text_at(chain, "type"), "filter") ||
+	    !strcmp(text_at(chain, "family"), "arp"))
+		return false;
+	if (probe->protocol == IPPROTO_TCP)
+		return !strcmp(hook, "input") || !strcmp(hook, "prerouting") ||
+		       !strcmp(hook, "ingress");
+	return doctor->merging || strcmp(hook, "forward");
 }
 
 static void check_chain(struct doctor *doctor, json_t *ruleset,
-			const json_t *chain)
+			const json_t *chain, const struct probe *probe)
 {
-	struct verdict verdict = nft_judge(ruleset, chain, doctor->first_port,
-					   doctor->last_port);
-	bool sure = verdict.fate == DROPS && on_the_way(doctor, chain);
+	struct verdict verdict = nft_judge(ruleset, chain, probe);
+	bool sure = verdict.fate == DROPS && on_the_way(probe, chain);
+	bool udp = probe->protocol == IPPROTO_UDP;
 	char culprit[48] = "the policy";
 
-	if (verdict.fate == PASSES)
+	if (verdict.fate == PASSES || is_dormant(chain))
 		return;
 	if (verdict.rule)
 		snprintf(culprit, sizeof(culprit), "the rule with handle %lld",
 			 number_at(verdict.rule, "handle"));
-	found(doctor, sure ? BROKEN : NOTE,
-	      "%s of the nftables chain %s %s %s %s UDP port %u", culprit,
+	/* Jobs need no plan. */
+	found(doctor, sure && udp ? BROKEN : NOTE,
+	      "%s of the nftables chain %s %s %s %s %s port %u", culprit,
 	      text_at(chain, "family"), text_at(chain, "table"),
 	      verdict.rule ? text_at(verdict.rule, "chain") :
 			     text_at(chain, "name"),
-	      sure ? "drops" : "may drop", verdict.port);
-	cure(doctor, "put \"udp dport %u-%u accept\" first in the chain %s",
-	     doctor->first_port, doctor->last_port, text_at(chain, "name"));
+	      sure ? "drops" : "may drop", udp ? "UDP" : "TCP", verdict.port);
+	if (udp)
+		cure(doctor,
+		     "put \"udp dport %u-%u accept\" first in the chain %s",
+		     probe->first, probe->last, text_at(chain, "name"));
+	else
+		cure(doctor,
+		     "for ina route apply to reach inad, put \"tcp dport %u accept\" first in the chain %s",
+		     probe->first, text_at(chain, "name"));
 }
 
-static void check_ruleset(struct doctor *doctor, json_t *ruleset)
+/* Whether all chains let @probe by. */
+static bool check_chains(struct doctor *doctor, json_t *ruleset,
+			 const struct probe *probe)
 {
 	size_t before = json_array_size(doctor->findings), i;
 	json_t *object;
 
-	json_array_foreach(ruleset, i, object)
-		if (matters(doctor, json_object_get(object, "chain")))
-			check_chain(doctor, ruleset,
-				    json_object_get(object, "chain"));
-	if (json_array_size(doctor->findings) == before)
+	json_array_foreach(ruleset, i, object) {
+		json_t *chain = json_object_get(object, "chain");
+
+		if (matters(doctor, probe, chain))
+			check_chain(doctor, ruleset, chain, probe);
+	}
+	return json_array_size(doctor->findings) == before;
+}
+
+static void check_ruleset(struct doctor *doctor, json_t *ruleset)
+{
+	u32 plans = doctor->first_port + INA_PORT_JOIN;
+	struct probe udp = { IPPROTO_UDP, family_in_use(doctor),
+			     doctor->first_port, doctor->last_port };
+	struct probe tcp = { IPPROTO_TCP, udp.family, plans, plans };
+
+	if (check_chains(doctor, ruleset, &udp))
 		found(doctor, OK, "no nftables rule drops the UDP ports %u-%u",
-		      doctor->first_port, doctor->last_port);
+		      udp.first, udp.last);
+	if (doctor->status)
+		check_chains(doctor, ruleset, &tcp);
 }
 
 void check_firewall(struct doctor *doctor)

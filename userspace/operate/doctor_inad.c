@@ -108,6 +108,12 @@ static void check_program(struct doctor *doctor, const char *reason,
 		     "to use XDP, change that in inad's config and restart inad");
 }
 
+static bool uses_xdp(const struct doctor *doctor)
+{
+	return (doctor->host && !*text_at(doctor->status, "no_fast_path")) ||
+	       (doctor->merging && !*text_at(doctor->status, "no_xdp_switch"));
+}
+
 void check_xdp(struct doctor *doctor)
 {
 	const char *unpinned = text_at(doctor->status, "not_pinned");
@@ -120,7 +126,7 @@ void check_xdp(struct doctor *doctor)
 		      json_array_size(ports) &&
 			      strcmp(text_at(doctor->merging, "mode"), "user"),
 		      "the switch runs in userspace");
-	if (!*unpinned)
+	if (!*unpinned || !uses_xdp(doctor))
 		return;
 	found(doctor, NOTE, "XDP will stop whenever inad does: %s", unpinned);
 	cure(doctor,

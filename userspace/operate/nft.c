@@ -17,6 +17,7 @@ enum match {
 };
 
 struct walk {
+	const struct probe *probe;
 	json_t *rules; /* of the table, by chain */
 	json_t *sets; /* their elements, by name */
 	u32 steps;
@@ -72,7 +73,16 @@ static enum match compare(const struct walk *walk, const json_t *match,
 	return equal != is(op, "!=") ? YES : NO;
 }
 
-/* Sets @named if the match singles out UDP or its ports. */
+/* A match on an IP header also asks for that version of IP. */
+static bool of_other_family(const struct walk *walk, const char *header)
+{
+	const char *family = walk->probe->family;
+
+	return family && (is(header, "ip") || is(header, "ip6")) &&
+	       !is(header, family);
+}
+
+/* Sets @named if the match singles out the protocol or its ports. */
 static enum match judge_match(const struct walk *walk, const json_t *match,
 			      bool *named)
 {
@@ -81,17 +91,22 @@ static enum match judge_match(const struct walk *walk, const json_t *match,
 	const char *meta = text_at(json_object_get(left, "meta"), "key");
 	const char *protocol = text_at(payload, "protocol");
 	const char *field = text_at(payload, "field");
-	bool udp = is(protocol, "udp") || is(protocol, "th");
+	bool udp = walk->probe->protocol == IPPROTO_UDP;
+	const char *name = udp ? "udp" : "tcp";
+	bool own = is(protocol, name) || is(protocol, "th");
 
+	if (of_other_family(walk, protocol))
+		return NO;
 	if (is(meta, "l4proto") || is(field, "protocol") ||
 	    is(field, "nexthdr")) {
 		*named = true;
-		return compare(walk, match, IPPROTO_UDP, "udp");
+		return compare(walk, match, walk->probe->protocol, name);
 	}
-	*named |= udp;
-	if (udp && (is(field, "dport") || is(field, "sport")))
+	*named |= own;
+	/* Datagrams come from the same range, and a connection from any port. */
+	if (own && (is(field, "dport") || (udp && is(field, "sport"))))
 		return compare(walk, match, walk->verdict.port, "");
-	if (*protocol && !udp && strncmp(protocol, "ip", 2) &&
+	if (*protocol && !own && strncmp(protocol, "ip", 2) &&
 	    !is(protocol, "ether") && !is(protocol, "vlan"))
 		return NO;
 	if (is(text_at(json_object_get(left, "ct"), "key"), "state"))
@@ -107,12 +122,14 @@ static bool has(const json_t *statement, const char *key)
 	return json_object_get(statement, key);
 }
 
-/* A map of verdicts by connection state is the usual kind, and passes it on. */
-static bool may_decide(const json_t *statement)
+/* The usual map of verdicts is by connection state, and has none for "new". */
+static bool may_decide(const struct walk *walk, const json_t *statement)
 {
 	const json_t *map = json_object_get(statement, "vmap");
+	const json_t *ct = json_object_get(json_object_get(map, "key"), "ct");
 
-	return map && !has(json_object_get(map, "key"), "ct");
+	return map && (!is(text_at(ct, "key"), "state") ||
+		       holds(walk, json_object_get(map, "data"), ~0U, "new"));
 }
 
 enum step {
@@ -161,7 +178,7 @@ static enum step walk_rule(struct walk *walk, const json_t *rule,
 			return RETURN;
 		walk->doubt |= has(statement, "accept") ||
 			       has(statement, "return") ||
-			       may_decide(statement);
+			       may_decide(walk, statement);
 		jump = json_object_get(statement, "jump") ?:
 			       json_object_get(statement, "goto");
 		if (!jump)
@@ -238,10 +255,13 @@ static void mark_edges(json_t *value, bool edge[UINT16_MAX + 2])
 			mark_edges(each, edge);
 }
 
-struct verdict nft_judge(json_t *ruleset, const json_t *chain, u32 first,
-			 u32 last)
+struct verdict nft_judge(json_t *ruleset, const json_t *chain,
+			 const struct probe *probe)
 {
-	struct walk table = { .rules = json_object(), .sets = json_object() };
+	struct walk table = { .probe = probe,
+			      .rules = json_object(),
+			      .sets = json_object() };
+	u32 first = probe->first, last = probe->last;
 	bool edge[UINT16_MAX + 2] = {};
 	struct verdict worst = {};
 
