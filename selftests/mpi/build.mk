@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 ifneq ($(call have,ompi-c),)
-TEST_TARGETS += $(O)/selftests/mpi/program
+MPI_PROGRAMS := $(patsubst %.c,$(O)/%,$(wildcard selftests/mpi/*.c))
 
-$(call objects,selftests/mpi/program.c): INA_CPPFLAGS += $(MPI_CPPFLAGS)
+TEST_TARGETS += $(MPI_PROGRAMS)
 
-$(O)/selftests/mpi/program: $(call objects,selftests/mpi/program.c)
+$(call objects,$(wildcard selftests/mpi/*.c)): INA_CPPFLAGS += $(MPI_CPPFLAGS)
+
+$(MPI_PROGRAMS): $(O)/%: $(O)/obj/%.o
 	$(call link,$(MPI_LIBS) -lm)
 endif

@@ -60,6 +60,12 @@ what_would_not_gain_is_left_to_mpi() {
 	cmp "$TMP/out" "$TMP/always"
 }
 
+buffers_on_a_device_are_staged() {
+	mpi_lab --ranks 3 --switch none --fast-path off
+	run out "${shim[@]}" -x INA_MPI=always "${program%/*}/device"
+	expect_match 'by ina' "$TMP/stderr"
+}
+
 # with_last_rank SETTING: the others are to use ina always.
 with_last_rank() {
 	INA_MPI=always run out "${shim[@]}" -np 2 "$program" 5000 : \
@@ -77,4 +83,5 @@ ranks_that_differ_choose_alike() {
 }
 
 lab_run the_same_results_through_the_switch mpi4py_on_hosts_of_two_ranks \
-	what_would_not_gain_is_left_to_mpi ranks_that_differ_choose_alike
+	what_would_not_gain_is_left_to_mpi buffers_on_a_device_are_staged \
+	ranks_that_differ_choose_alike

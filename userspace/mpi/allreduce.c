@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <semaphore.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "shim.h"
@@ -121,11 +122,27 @@ static int run(const struct shim_comm *comm, struct ina_collective *collective)
 	err = ina_start(comm->ina, collective, sizeof(*collective), &request);
 	if (!err) {
 		while (!ends_soon(&ended))
-			shim_progress();
+			shim_progress(comm);
 		err = ina_wait(request);
 	}
 	sem_destroy(&ended);
 	return err ? shim_fail(comm, ina_last_error(comm->ina)) : MPI_SUCCESS;
+}
+
+static int run_staged(const struct shim_comm *comm, struct call *call,
+		      int count, MPI_Datatype datatype)
+{
+	void *recv = call->ina.recv, *staged = malloc(call->bytes);
+	int err;
+
+	if (!staged)
+		return shim_fail(comm, "out of memory");
+	err = shim_copy(comm, staged, call->ina.send, count, datatype);
+	call->ina.send = call->ina.recv = staged;
+	err = err ?: run(comm, &call->ina);
+	err = err ?: shim_copy(comm, recv, staged, count, datatype);
+	free(staged);
+	return err;
 }
 
 int MPI_Allreduce(const void *send, void *recv, int count,
@@ -144,7 +161,9 @@ int MPI_Allreduce(const void *send, void *recv, int count,
 		err = shim_join(comm);
 	if (err)
 		return err;
-	if (is_worth_it(&comm->settings, &call))
+	if (!is_worth_it(&comm->settings, &call))
+		return PMPI_Allreduce(send, recv, count, datatype, op, mpi);
+	if (shim_in_reach(call.ina.send) && shim_in_reach(recv))
 		return run(comm, &call.ina);
-	return PMPI_Allreduce(send, recv, count, datatype, op, mpi);
+	return run_staged(comm, &call, count, datatype);
 }

@@ -17,12 +17,13 @@
 #define TRIAL_MS 30000
 
 static int keyval;
-static MPI_Comm silent; /* no message ever comes on it */
 
 static int forget(MPI_Comm mpi, int key, void *value, void *unused)
 {
 	struct shim_comm *comm = value;
 
+	if (comm->ina)
+		PMPI_Comm_free(&comm->alone);
 	ina_destroy(comm->ina);
 	free(comm);
 	return MPI_SUCCESS;
@@ -30,20 +31,15 @@ static int forget(MPI_Comm mpi, int key, void *value, void *unused)
 
 static void prepare(void)
 {
-	MPI_Group self;
-
 	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
-	/* Unlike a duplicate, this runs no callback of the program's. */
-	PMPI_Comm_group(MPI_COMM_SELF, &self);
-	PMPI_Comm_create_group(MPI_COMM_SELF, self, 0, &silent);
-	PMPI_Group_free(&self);
 }
 
-void shim_progress(void)
+/* A probe that finds a message does no more, and none waits on comm->alone. */
+void shim_progress(const struct shim_comm *comm)
 {
 	int found;
 
-	PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, silent, &found,
+	PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm->alone, &found,
 		    MPI_STATUS_IGNORE);
 }
 
@@ -145,6 +141,22 @@ static int cannot_join(struct shim_comm *comm)
 }
 
 /*
+ * A program that uses sessions has no MPI_COMM_SELF. And unlike a duplicate, a
+ * split runs no callback of the program's.
+ */
+static int split_alone(struct shim_comm *comm)
+{
+	int err = PMPI_Comm_split(comm->mpi, comm->rank, 0, &comm->alone);
+
+	if (!err)
+		return PMPI_Comm_set_errhandler(comm->alone, MPI_ERRORS_RETURN);
+	ina_destroy(comm->ina);
+	comm->ina = NULL;
+	comm->settings.mode = SHIM_OFF;
+	return err;
+}
+
+/*
  * MPI waits for a late rank for ever, and so must the job. But a job has one
  * time-out, so a trial with a short one first shows that it can be formed.
  */
@@ -174,5 +186,5 @@ int shim_join(struct shim_comm *comm)
 		return cannot_join(comm);
 	shim_say(comm, false, "by ina, from %ld bytes on",
 		 comm->settings.min_bytes);
-	return MPI_SUCCESS;
+	return split_alone(comm);
 }

@@ -32,6 +32,7 @@ struct shim_comm {
 	int rank, size;
 	struct shim_settings settings;
 	struct ina_comm *ina; /* NULL until a call is worth it */
+	MPI_Comm alone; /* with @ina: this rank, for the shim's own use */
 };
 
 /* settings.c */
@@ -46,6 +47,11 @@ int shim_comm_of(MPI_Comm mpi, struct shim_comm **comm);
 int shim_join(struct shim_comm *comm);
 int shim_fail(const struct shim_comm *comm, const char *reason);
 /* Lets MPI move the program's own messages on. */
-void shim_progress(void);
+void shim_progress(const struct shim_comm *comm);
+
+/* staging.c */
+bool shim_in_reach(const void *buffer);
+int shim_copy(const struct shim_comm *comm, void *to, const void *from,
+	      int count, MPI_Datatype type);
 
 #endif /* INA_MPI_SHIM_H */
