@@ -137,6 +137,22 @@ def tensor_forms_of_fsdp(me):
 
 
 @case()
+def names_of_later_releases(me):
+    group, mine = dist.group.WORLD, torch.full((2,), float(me.rank))
+    everyone = torch.arange(float(me.size)).repeat_interleave(2)
+    whole, part = torch.empty(2 * me.size), torch.empty(2)
+    group.all_gather_single(whole, mine).wait()
+    same(whole, everyone)
+    group.reduce_scatter_single(part, whole).wait()
+    same(part, mine * me.size)
+    group.all_gather_single_coalesced([whole], [part]).wait()
+    group.reduce_scatter_single_coalesced([part], [whole]).wait()
+    same(part, mine * me.size**2)
+    group.all_to_all_single(whole, mine.repeat(me.size), [], [], dist.AllToAllOptions()).wait()
+    same(whole, everyone)
+
+
+@case()
 def infinity_and_nan_reach_all(me):
     tensor = torch.ones(5000)
     if me.rank == 1:
@@ -254,6 +270,9 @@ def bad_arguments_leave_the_group_usable(me):
         dist.group.WORLD.broadcast(tensor, 99)
     with raises(ValueError, "no mean"):
         dist.all_reduce(tensor.bool(), ReduceOp.AVG)
+    for op in (ReduceOp.PRODUCT, ReduceOp.MAX):
+        with raises(ValueError, "complex"):
+            dist.reduce(tensor.cfloat(), 0, op)
     with raises(ValueError, "precision is 8"):
         ina_torch.Options(precision=8)
     dist.group.WORLD.allreduce(tensor).wait()

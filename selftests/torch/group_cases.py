@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import torch
 import torch.distributed as dist
-from harness import RANKS, case, main, raises, same
+from harness import RANKS, RELEASE, case, main, raises, same
 from torch.nn.parallel import DistributedDataParallel
 
 import ina_torch
@@ -47,6 +47,15 @@ def beside_another_backend(me):
     check_sum(me.size, dist.new_group(backend="ina"))
     with raises(ValueError, "needs a group of the backend"):
         ina_torch.counters()
+
+
+@case(skip="needs the device_id of PyTorch 2.6" if RELEASE < (2, 6) else None)
+def bound_to_a_device(me):
+    group = dist.new_group(device_id=torch.device("cuda", 0))
+    check_sum(me.size, group)
+    objects = [me.rank]
+    dist.broadcast_object_list(objects, group=group)
+    assert objects == [0]
 
 
 @case(backend=None)

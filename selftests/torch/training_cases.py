@@ -288,6 +288,18 @@ def hook_on_one_host(me):
     check_steps(me, model)
 
 
+@case(backend="gloo", skip="needs the device_id of PyTorch 2.6" if RELEASE < (2, 6) else None)
+def hook_in_a_job_bound_to_a_device(me):
+    device = dist.group.WORLD.bound_device_id = torch.device("cuda", 0)
+    model = in_buckets(network())
+    # As NCCL's would, this must meet every rank or none.
+    dist.distributed_c10d._get_split_source = lambda group: os._exit(1)
+    ina_torch.register_hook(model, host=str(me.rank))
+    assert dist.group.WORLD.bound_device_id == device
+    dist.group.WORLD.bound_device_id = None
+    check_steps(me, model)
+
+
 @case(backend="gloo", killed=RANKS - 1)
 def hook_names_a_killed_leader(me):
     model = hooked(me)

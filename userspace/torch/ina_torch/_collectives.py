@@ -142,6 +142,8 @@ class Collectives:
         ina_op = _ina_op(op)
         if ina_op == Op.AVG and real.dtype == torch.bool:
             raise ValueError("ina: bool tensors have no mean; convert them first")
+        if output.is_complex() and ina_op not in (Op.SUM, Op.AVG):
+            raise ValueError("ina: complex tensors have only SUM and AVG; reduce their parts")
         send = recv = Buffer([_real(tensor) for tensor in inputs], dtype).load()
         if call.kind == Kind.REDUCE_SCATTER:
             recv = Buffer([real], dtype).await_device()

@@ -18,6 +18,7 @@ from ._priority import BucketOrder
 from ._work import Work
 
 BACKEND = "ina"
+DEVICES = ("cpu", "cuda")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,9 +50,11 @@ def _root(opts: Any) -> int:
     return int(getattr(opts, "rootRank", opts))
 
 
-def _by_gloo(name: str) -> Callable[..., Any]:
+def _by_gloo(*names: str) -> Callable[..., Any]:
     def method(self: ProcessGroup, *args: Any, **kwargs: Any) -> Any:
-        return getattr(self.collectives.gloo, name)(*args, **kwargs)
+        gloo = self.collectives.gloo
+        name = next((name for name in names if hasattr(gloo, name)), names[0])
+        return getattr(gloo, name)(*args, **kwargs)
 
     return method
 
@@ -78,7 +81,9 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
         if hasattr(self, "_register_backend"):
             # PyTorch 2 keeps a group's name and devices in its backends.
             kind = self.BackendType.GLOO
-            self._register_backend(torch.device("cpu"), kind, self.collectives.gloo)
+            # It asks for that of the device, if the job is bound to one.
+            for device in DEVICES:
+                self._register_backend(torch.device(device), kind, self.collectives.gloo)
             if hasattr(self, "_set_default_backend"):
                 self._set_default_backend(kind)
 
@@ -139,13 +144,20 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
 
     allgather_coalesced = _by_gloo("allgather_coalesced")
     alltoall = _by_gloo("alltoall")
-    alltoall_base = _by_gloo("alltoall_base")
     gather = _by_gloo("gather")
     monitored_barrier = _by_gloo("monitored_barrier")
     recv = _by_gloo("recv")
     recv_anysource = _by_gloo("recv_anysource")
     scatter = _by_gloo("scatter")
     send = _by_gloo("send")
+
+    # Their names after PyTorch 2.10.
+    all_gather_single = _allgather_base
+    all_gather_single_coalesced = allgather_into_tensor_coalesced
+    all_to_all_single = _by_gloo("all_to_all_single", "alltoall_base")
+    alltoall_base = all_to_all_single
+    reduce_scatter_single = _reduce_scatter_base
+    reduce_scatter_single_coalesced = reduce_scatter_tensor_coalesced
 
 
 def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
@@ -159,5 +171,5 @@ def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
 def register_backend() -> None:
     register: Any = dist.Backend.register_backend
     takes_devices = "devices" in inspect.signature(register).parameters
-    devices = {"devices": ["cpu", "cuda"]} if takes_devices else {}
+    devices = {"devices": list(DEVICES)} if takes_devices else {}
     register(BACKEND, ProcessGroup, extended_api=True, **devices)

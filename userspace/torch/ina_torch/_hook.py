@@ -14,6 +14,7 @@ last reduce. Only the hook's thread waits, and only for a stream of its own.
 import contextlib
 import dataclasses
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
@@ -35,6 +36,25 @@ def _this_host() -> str:
     """As for libina, another network namespace is another host."""
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     return f"{boot} {os.readlink('/proc/self/ns/net')}"
+
+
+@contextlib.contextmanager
+def _unbound() -> Iterator[None]:
+    """Hides the job's device_id from new_group().
+
+    With one, ranks outside a new group enter NCCL's split, whatever the group's
+    backend, and those inside a group of another backend never meet them there.
+    """
+    world: Any = dist.group.WORLD
+    device = getattr(world, "bound_device_id", None)
+    if device is None:
+        yield
+        return
+    world.bound_device_id = None
+    try:
+        yield
+    finally:
+        world.bound_device_id = device
 
 
 @dataclasses.dataclass
@@ -175,5 +195,6 @@ def register_hook(
         raise TypeError(f"ina: register_hook() needs a DistributedDataParallel, not {type(model)}")
     if dist.get_world_size(model.process_group) != dist.get_world_size():
         raise ValueError("ina: register_hook() needs a model whose group holds all ranks")
-    hook = _Hook(_this_host() if host is None else host, Options(precision), timeout)
+    with _unbound():
+        hook = _Hook(_this_host() if host is None else host, Options(precision), timeout)
     model.register_comm_hook(hook, _Hook.take)
