@@ -20,6 +20,12 @@ srun_forms_a_job() {
 		INA_TIMEOUT=60 "$sum_rank" --count 10000
 	expect_match '^0: ina: job [0-9]+, 4 ranks' "$TMP/stderr"
 	[[ $(grep -c '^[0-3]: .* same=1' "$TMP/stdout") == 4 ]] || fail "$(<"$TMP/stdout")"
+
+	# A heterogeneous step has the same list, but here rank 0 is on n08.
+	{ cat /etc/hosts; echo 127.0.0.1 n08; } >"$TMP/hosts"
+	expect_status 0 slurm srun --label -w n08 -n2 : -w n07 -n1 env INA_AGENT=/dev/null/none \
+		INA_TIMEOUT=60 "$sum_rank" --count 10000
+	[[ $(grep -c '^[0-2]: .* same=1' "$TMP/stdout") == 3 ]] || fail "$(<"$TMP/stdout")"
 }
 
 sum_rank=$INA_BUILD/selftests/lib/sum_rank
