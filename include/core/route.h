@@ -185,6 +185,28 @@ INA_INLINE void ina_route_fork(struct ina_flow *flow, struct ina_out *out)
 	ina_ranks_add(&out->hdr.ranks, first);
 }
 
+/* Whether there are reducers to be reached by @way, and all of them shun it. */
+INA_INLINE bool ina_route_shunned(struct ina_flow *flow, u32 way)
+{
+	const struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
+	u32 columns = ina_min(flow->terms.columns, INA_COLUMNS_MAX);
+	bool any = false;
+
+	if (ina_ranks_empty(shunning))
+		return false;
+	for (u32 column = 0; column < columns; column++) {
+		u8 reducer = flow->terms.reducer[column];
+
+		if (reducer == flow->rank ||
+		    ina_route_planned(flow, column, reducer) != way)
+			continue;
+		if (!ina_ranks_has(shunning, reducer))
+			return false;
+		any = true;
+	}
+	return any;
+}
+
 /* Probes the endpoints that do not reach all ranks. Returns the next time. */
 INA_INLINE u64 ina_route_tick(struct ina_flow *flow, u64 now)
 {
@@ -193,6 +215,8 @@ INA_INLINE u64 ina_route_tick(struct ina_flow *flow, u64 now)
 	for (u32 way = 1; way <= flow->endpoints; way++) {
 		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
 
+		if (!endpoint->on_trial)
+			endpoint->on_trial = ina_route_shunned(flow, way);
 		if (ina_ranks_within(&flow->others, &endpoint->reach))
 			continue;
 		if (now >= endpoint->probe_at) {

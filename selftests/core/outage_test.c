@@ -97,6 +97,33 @@ TEST(a_switch_that_was_only_late_is_taken_back_at_once)
 	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
 }
 
+static bool drop_others_probes(void *context, u32 from, u32 to,
+			       const struct ina_packet *packet, u32 size)
+{
+	return !*(bool *)context || !from || to != SWITCH ||
+	       packet->hdr.type != INA_PKT_PROBE;
+}
+
+TEST(an_endpoint_that_all_reducers_shun_is_not_in_use)
+{
+	struct sim_scenario scenario = long_transfer();
+	struct totals totals;
+	bool dropping = true;
+	struct sim *sim;
+
+	scenario.messages *= 3;
+	scenario.filter = drop_others_probes;
+	scenario.context = &dropping;
+	sim = sim_new(&scenario);
+	sim_run(sim, 800 * INA_MS);
+	EXPECT_LT(0, info_of(sim, 0).counters.messages);
+	EXPECT_EQ(0, info_of(sim, 0).endpoints_up);
+	dropping = false;
+	sim_run(sim, SECOND);
+	EXPECT_EQ(1, info_of(sim, 0).endpoints_up);
+	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
+}
+
 static bool drop_data(void *context, u32 from, u32 to,
 		      const struct ina_packet *packet, u32 size)
 {
