@@ -20,7 +20,7 @@ static const char *const lane_counts[COUNTS] = { "1", "2", "4" };
 
 static void read_line(const char *task, const char *name, char line[64])
 {
-	char *path = format("%s/%s", task, name);
+	char *path = must_format("%s/%s", task, name);
 	FILE *file = fopen(path, "re");
 
 	if (!file || !fgets(line, 64, file))

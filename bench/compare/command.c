@@ -13,18 +13,6 @@
 
 #include "command.h"
 
-char *format(const char *pattern, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, pattern);
-	if (vasprintf(&text, pattern, args) < 0)
-		errx(1, "out of memory");
-	va_end(args);
-	return text;
-}
-
 void command_add(struct command *command, const char *word, ...)
 {
 	va_list words;
@@ -44,7 +32,7 @@ char *command_beside(const char *name)
 
 	if (!self)
 		err(1, "cannot find this program's file");
-	path = format("%s/%s", dirname(self), name);
+	path = must_format("%s/%s", dirname(self), name);
 	free(self);
 	return path;
 }

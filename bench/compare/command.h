@@ -6,6 +6,8 @@
 #include <jansson.h>
 #include <sys/types.h>
 
+#include <common/must.h>
+
 struct command {
 	char *argv[128];
 	unsigned int count;
@@ -13,7 +15,6 @@ struct command {
 
 void command_add(struct command *command, const char *word, ...)
 	__attribute__((sentinel));
-char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 /* The path of @name, from the folder that this program is in. */
 char *command_beside(const char *name);
 

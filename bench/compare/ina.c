@@ -29,7 +29,8 @@ static void remove_xdp(const struct comparison *comparison, const char *node)
 	char line[1024];
 
 	command_add(&command, command_beside("../bin/inad"), "--detach",
-		    "--config", format(LAB_DIR "/%s/inad.conf", node), NULL);
+		    "--config", must_format(LAB_DIR "/%s/inad.conf", node),
+		    NULL);
 	command_run(&command, NULL, "inad --detach");
 	command = on_node(comparison, node);
 
@@ -88,12 +89,13 @@ static json_t *run_in_lab(const struct comparison *comparison)
 
 	for (unsigned int rank = 0; rank < comparison->lab.ranks; rank++) {
 		struct command command =
-			on_node(comparison, format("host%u", rank));
+			on_node(comparison, must_format("host%u", rank));
 
-		command_add(&command, "env", format("INA_RANK=%u", rank),
-			    format("INA_ENGINE=%s",
-				   lab_rank_engine(&comparison->lab, rank)),
-			    NULL);
+		command_add(
+			&command, "env", must_format("INA_RANK=%u", rank),
+			must_format("INA_ENGINE=%s",
+				    lab_rank_engine(&comparison->lab, rank)),
+			NULL);
 		add_bench(&command, comparison);
 		pids[rank] = command_start(&command, rank ? NULL : output);
 	}
@@ -119,9 +121,10 @@ static json_t *run_on_hosts(const struct comparison *comparison)
 
 	if (getrandom(key, sizeof(key), 0) != sizeof(key))
 		err(1, "cannot make the job's key");
-	setenv("INA_KEY", format("%llx%llx", key[0], key[1]), 1);
+	setenv("INA_KEY", must_format("%llx%llx", key[0], key[1]), 1);
 	setenv("INA_ROOT",
-	       format("%.*s:%d", (int)strcspn(hosts, ","), hosts, ROOT_PORT),
+	       must_format("%.*s:%d", (int)strcspn(hosts, ","), hosts,
+			   ROOT_PORT),
 	       0);
 	/* The peers use TCP within a host too. */
 	command_add(&command, "-x", "INA_KEY", "-x", "INA_ROOT", "-x",

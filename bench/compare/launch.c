@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include <common/macros.h>
+
 #include "compare.h"
 
 /* Calls are repeated until about this much is sent, to steady a short time. */
@@ -16,11 +18,11 @@ void add_bench_options(struct command *command,
 {
 	uint64_t timed = comparison->lab.rate ? TIMED_BYTES : 16 * TIMED_BYTES;
 	unsigned int iterations = MIN(MAX(timed / size, 1), ITERATIONS_MAX);
-	char *bytes = format("%llu", (unsigned long long)size);
+	char *bytes = must_format("%llu", (unsigned long long)size);
 
 	command_add(command, "--json", "-b", bytes, "-e", bytes, "-w",
-		    format("%u", 1 + iterations / 8), "-n",
-		    format("%u", iterations), NULL);
+		    must_format("%u", 1 + iterations / 8), "-n",
+		    must_format("%u", iterations), NULL);
 }
 
 double time_of(const json_t *report)
@@ -41,16 +43,17 @@ struct command mpirun_command(const struct comparison *comparison)
 	command_add(&command, "mpirun", "--allow-run-as-root",
 		    "--oversubscribe", "--bind-to", "none", "--timeout",
 		    DEADLINE_SECONDS, "-np",
-		    format("%u", comparison->lab.ranks), NULL);
+		    must_format("%u", comparison->lab.ranks), NULL);
 	if (comparison->hosts)
 		command_add(&command, "--host", comparison->hosts, NULL);
 	if (comparison->interface)
-		command_add(
-			&command, "--mca", "btl_tcp_if_include",
-			comparison->interface, "-x",
-			format("GLOO_SOCKET_IFNAME=%s", comparison->interface),
-			"-x", format("INA_IFNAME=%s", comparison->interface),
-			NULL);
+		command_add(&command, "--mca", "btl_tcp_if_include",
+			    comparison->interface, "-x",
+			    must_format("GLOO_SOCKET_IFNAME=%s",
+					comparison->interface),
+			    "-x",
+			    must_format("INA_IFNAME=%s", comparison->interface),
+			    NULL);
 	return command;
 }
 
@@ -70,7 +73,6 @@ void set_mpi_environment(const struct comparison *comparison)
 	setenv("OMPI_MCA_pml", "ob1", 0);
 	setenv("OMPI_MCA_btl", "tcp,self", 0);
 	setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", 0);
-	for (size_t i = 0;
-	     !comparison->hosts && i < sizeof(in_lab) / sizeof(*in_lab); i++)
+	for (size_t i = 0; !comparison->hosts && i < ARRAY_SIZE(in_lab); i++)
 		setenv(in_lab[i][0], in_lab[i][1], 0);
 }

@@ -40,7 +40,7 @@ static const char *const side_names[] = { "mpi", "gloo", "no-switch", "none",
 
 static void read_baselines(struct comparison *comparison, const char *text)
 {
-	char *list = format("%s", text), *rest = list;
+	char *list = must_format("%s", text), *rest = list;
 
 	memset(comparison->runs, 0, sizeof(comparison->runs));
 	while (rest)

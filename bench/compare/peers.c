@@ -67,7 +67,7 @@ char *peer_program(enum side side)
 static void add_eager_limits(struct command *command, uint64_t size)
 {
 	unsigned int limit = MIN(size, EAGER_BYTES_MAX) + SMALL_BYTES;
-	char *bytes = format("%u", limit);
+	char *bytes = must_format("%u", limit);
 
 	command_add(command, "--mca", "btl_tcp_eager_limit", bytes, "--mca",
 		    "btl_tcp_rndv_eager_limit", bytes, "--mca",
@@ -90,8 +90,8 @@ static json_t *run(const struct turn *turn, const struct tuning *tuning,
 			    tuning->algorithm->number, NULL);
 	else
 		command_add(&command, "-x",
-			    format("BENCH_GLOO_ALGORITHM=%s",
-				   tuning->algorithm->name),
+			    must_format("BENCH_GLOO_ALGORITHM=%s",
+					tuning->algorithm->name),
 			    NULL);
 	if (tuning->eager)
 		add_eager_limits(&command, size);
@@ -107,14 +107,14 @@ static json_t *run(const struct turn *turn, const struct tuning *tuning,
 
 static char *read_tcp_setting(const char *name)
 {
-	char *path = format("/proc/sys/net/ipv4/%s", name), line[256];
+	char *path = must_format("/proc/sys/net/ipv4/%s", name), line[256];
 	FILE *file = fopen(path, "re");
 
 	if (!file || !fgets(line, sizeof(line), file))
 		err(1, "cannot read %s", path);
 	fclose(file);
 	free(path);
-	return format("%.*s", (int)strcspn(line, "\n"), line);
+	return must_format("%.*s", (int)strcspn(line, "\n"), line);
 }
 
 static json_t *describe(const struct turn *turn, const struct tuning *tuning)

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#include <common/macros.h>
 
 /* Reads a command line whose one option is --json. */
 bool wants_json(int argc, char **argv, const char *help);

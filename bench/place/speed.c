@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include <common/macros.h>
+
 #include "place.h"
 
 #define LINK_GBPS 100
@@ -42,7 +44,7 @@ static void time_jobs(const struct cluster *cluster, enum place_policy policy,
 	static const u32 sizes[] = { 1, 4, 7, 8, 13, 16, 64, 100, 1024 };
 	char error[PLAN_ERROR_BYTES];
 
-	for (u32 i = 0; i < sizeof(sizes) / sizeof(*sizes); i++) {
+	for (u32 i = 0; i < ARRAY_SIZE(sizes); i++) {
 		for (u32 kind = 0; kind < 2 * PLACE_COLLECTIVES; kind++) {
 			struct place_job job = { .gpus = sizes[i],
 						 .collective = kind / 2,

@@ -91,20 +91,21 @@ static void cell(const struct options *options, struct study *study,
 static void row(const struct options *options, u32 index,
 		struct summary summary[2])
 {
-	static struct spread none[COUNT(job_counts) * STRAGGLINGS][2];
-	u32 slots = slot_counts[index % COUNT(slot_counts)];
-	u32 rest = index / COUNT(slot_counts), how = rest % STRAGGLINGS;
-	u32 jobs = job_counts[rest / STRAGGLINGS % COUNT(job_counts)];
+	static struct spread none[ARRAY_SIZE(job_counts) * STRAGGLINGS][2];
+	u32 slots = slot_counts[index % ARRAY_SIZE(slot_counts)];
+	u32 rest = index / ARRAY_SIZE(slot_counts), how = rest % STRAGGLINGS;
+	u32 jobs = job_counts[rest / STRAGGLINGS % ARRAY_SIZE(job_counts)];
 	struct study *study = equal_jobs(jobs, slots);
 
-	study->network.one_armed = rest / STRAGGLINGS / COUNT(job_counts);
+	study->network.one_armed = rest / STRAGGLINGS / ARRAY_SIZE(job_counts);
 	straggle(study, how);
 	printf("| %s | %u | %s | %u |",
 	       study->network.one_armed ? "one-armed" : "in path", jobs,
 	       straggling_names[how], slots);
 	for (u32 i = 0; i < 2; i++) {
 		set_reducers(study, !i);
-		cell(options, study, &none[rest % COUNT(none)][i], &summary[i]);
+		cell(options, study, &none[rest % ARRAY_SIZE(none)][i],
+		     &summary[i]);
 	}
 	putchar('\n');
 	study_free(study);
@@ -112,7 +113,8 @@ static void row(const struct options *options, u32 index,
 
 void grid(const struct options *options)
 {
-	u32 rows = 2 * COUNT(job_counts) * STRAGGLINGS * COUNT(slot_counts);
+	u32 rows = 2 * ARRAY_SIZE(job_counts) * STRAGGLINGS *
+		   ARRAY_SIZE(slot_counts);
 	struct summary summary[2] = {};
 
 	puts("| endpoint | jobs | straggling | slots | dedicated: Gbit/s | / best | / none | ranks: Gbit/s | / best | / none |\n"
@@ -134,7 +136,7 @@ void overload(const struct options *options)
 {
 	puts("| reducers | jobs | default, Gbit/s | / best | / none |\n"
 	     "|---|---|---|---|---|");
-	for (u32 i = 0; i < 2 * COUNT(job_counts); i++) {
+	for (u32 i = 0; i < 2 * ARRAY_SIZE(job_counts); i++) {
 		struct study *study = equal_jobs(job_counts[i / 2], 512);
 
 		study->network.one_armed = 1;

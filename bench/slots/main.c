@@ -83,7 +83,7 @@ static int usage(FILE *out, int status)
 	      "Simulates jobs that share a switch, over 1 to 1000 seeds (default 10).\n"
 	      "Experiments (default: all):",
 	      out);
-	for (u32 i = 0; i < COUNT(experiments); i++)
+	for (u32 i = 0; i < ARRAY_SIZE(experiments); i++)
 		fprintf(out, " %s", experiments[i].name);
 	fputc('\n', out);
 	return status;
@@ -91,7 +91,7 @@ static int usage(FILE *out, int status)
 
 static u32 experiment_named(const char *name)
 {
-	for (u32 i = 0; i < COUNT(experiments); i++)
+	for (u32 i = 0; i < ARRAY_SIZE(experiments); i++)
 		if (!strcmp(experiments[i].name, name))
 			return 1 << i;
 	fprintf(stderr, "slots: there is no experiment \"%s\"\n", name);
@@ -132,7 +132,7 @@ int main(int argc, char **argv)
 	while (optind < argc)
 		chosen |= experiment_named(argv[optind++]);
 	setlinebuf(stdout);
-	for (u32 i = 0; i < COUNT(experiments); i++) {
+	for (u32 i = 0; i < ARRAY_SIZE(experiments); i++) {
 		if (chosen && !(chosen >> i & 1))
 			continue;
 		printf("### %s\n\n", experiments[i].name);

@@ -11,7 +11,7 @@ static const enum study_policy policies[] = {
 	STUDY_DSA, STUDY_PARTITION, STUDY_NONE,
 };
 
-#define POLICIES COUNT(policies)
+#define POLICIES ARRAY_SIZE(policies)
 
 static void straggler_rows(const struct options *options, struct study *study,
 			   const char *reducers)
@@ -79,7 +79,7 @@ static void straggler_plot(const struct options *options, struct study *study)
 	save_plot(options, "straggler",
 		  &(struct svg_plot){ "A straggler beside a healthy job",
 				      "simulated, seed 1", panels,
-				      COUNT(panels) });
+				      ARRAY_SIZE(panels) });
 }
 
 void straggler(const struct options *options)
@@ -97,8 +97,9 @@ void straggler(const struct options *options)
 static const double sweep[] = { 220, 440, 890, 1775, 3550 };
 
 struct curves {
-	double mean[POLICIES][COUNT(sweep)];
-	double low[POLICIES][COUNT(sweep)], high[POLICIES][COUNT(sweep)];
+	double mean[POLICIES][ARRAY_SIZE(sweep)];
+	double low[POLICIES][ARRAY_SIZE(sweep)],
+		high[POLICIES][ARRAY_SIZE(sweep)];
 };
 
 /* "none", the last policy, has no use for slots. */
@@ -144,7 +145,7 @@ static void preemption_plot(const struct options *options,
 				curves[i].mean[p],
 				curves[i].low[p],
 				curves[i].high[p],
-				COUNT(sweep),
+				ARRAY_SIZE(sweep),
 				.marked = true
 			};
 		panels[i] = (struct svg_panel){ i ? "Ranks as reducers" :
@@ -160,7 +161,7 @@ static void preemption_plot(const struct options *options,
 		options, "preemption",
 		&(struct svg_plot){ "Mean completion time of 8 jobs of 8",
 				    "simulated; mean and range over the seeds",
-				    panels, COUNT(panels) });
+				    panels, ARRAY_SIZE(panels) });
 }
 
 void preemption(const struct options *options)
@@ -173,7 +174,7 @@ void preemption(const struct options *options)
 		printf(" %s |", study_policies[policies[p]].name);
 	puts("\n|---|---|---|---|---|---|---|");
 	for (u32 i = 0; i < 2; i++) {
-		for (u32 point = 0; point < COUNT(sweep); point++) {
+		for (u32 point = 0; point < ARRAY_SIZE(sweep); point++) {
 			printf("| %s |", set_reducers(study, !i));
 			preemption_row(options, study, point, &curves[i]);
 		}

@@ -3,10 +3,10 @@
 #ifndef INA_BENCH_SLOTS_H
 #define INA_BENCH_SLOTS_H
 
+#include <common/macros.h>
 #include <draw/svg.h>
 #include <sim/study.h>
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define MB 1000000
 
 struct options {

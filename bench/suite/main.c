@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <cli/args.h>
 #include <cli/print.h>
+#include <common/macros.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +29,7 @@ static const struct {
 	{ "coding", "coding", "" },
 };
 
-#define OTHERS (sizeof(others) / sizeof(*others))
+#define OTHERS ARRAY_SIZE(others)
 
 struct suite {
 	char **groups; /* ends with NULL; empty: all */
@@ -96,8 +97,9 @@ static void print_side(FILE *out, const json_t *side)
 
 static void run_case(struct suite *suite, const struct suite_case *what)
 {
-	json_t *result = run("compare", format("--repeats %s %s",
-					       suite->repeats, what->options));
+	json_t *result =
+		run("compare", must_format("--repeats %s %s", suite->repeats,
+					   what->options));
 	const json_t *baselines = json_object_get(result, "baselines");
 	const json_t *ina = json_object_get(result, "ina");
 	double gbps = number_of(ina, "algbw_gbps");
@@ -140,9 +142,9 @@ static void read_options(struct suite *suite, int argc, char **argv)
 
 	while ((option = cli_option(argc, argv, ":", options, help)) >= 0) {
 		if (option == 'r')
-			suite->repeats =
-				format("%d", (int)cli_number("--repeats",
-							     optarg, 1, 99));
+			suite->repeats = must_format(
+				"%d",
+				(int)cli_number("--repeats", optarg, 1, 99));
 		else if (option == 'p')
 			suite->plots = optarg;
 		else if (option == 's')
@@ -176,8 +178,8 @@ int main(int argc, char **argv)
 
 		if (!chosen(&suite, others[i].group))
 			continue;
-		result =
-			run(others[i].program, format("%s", others[i].operand));
+		result = run(others[i].program,
+			     must_format("%s", others[i].operand));
 		fprintf(suite.text, "%s: ", others[i].group);
 		json_dumpf(result, suite.text,
 			   JSON_INDENT(2) | JSON_REAL_PRECISION(3));

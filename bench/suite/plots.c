@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <common/macros.h>
 #include <draw/svg.h>
 #include <err.h>
 #include <errno.h>
@@ -40,7 +41,7 @@ static void draw(const char *folder, const struct plot *plot,
 {
 	struct svg_series series[LIBRARIES] = {};
 	struct curve curves[LIBRARIES];
-	char *path = format("%s/%s", folder, plot->file);
+	char *path = must_format("%s/%s", folder, plot->file);
 	double x[POINTS_MAX];
 	size_t count = 0;
 
@@ -98,6 +99,6 @@ static void draw(const char *folder, const struct plot *plot,
 
 void draw_plots(const char *folder, const json_t *results)
 {
-	for (size_t i = 0; i < sizeof(plots) / sizeof(*plots); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(plots); i++)
 		draw(folder, &plots[i], results);
 }

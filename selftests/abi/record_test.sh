@@ -97,8 +97,7 @@ commands() {
 		for command in $(ina --help | awk '/^  [a-z]/ { print $1 }'); do
 			options ina "$command"
 			[[ $command != sim ]] || continue
-			for inner in $(ina "$command" --help |
-				sed -nE "s/^(  ([a-z]+)  .*|       ina $command ([a-z]+) .*)/\2\3/p"); do
+			for inner in $(ina "$command" --help | awk '/^  [a-z]/ { print $1 }'); do
 				options ina "$command" "$inner"
 			done
 		done

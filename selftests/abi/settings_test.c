@@ -4,7 +4,6 @@
 #include <kselftest_harness.h>
 #include <sodium.h>
 
-#undef ARRAY_SIZE
 #include <core/spread.h>
 #include <inad/config.h>
 #include <sim/front/scenario.h>

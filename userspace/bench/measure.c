@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <string.h>
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "bench.h"
 
@@ -11,14 +12,6 @@ enum round {
 
 /* In every type, a value that no case has as its result. */
 #define POISON 0x7f
-
-static int64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
 
 static int64_t combine(const struct bench_peer *peer, int64_t mine,
 		       enum ina_op op)
@@ -46,12 +39,12 @@ struct bench_result bench_measure(const struct bench_peer *peer,
 	bench_fill(peer, what, TIMED, send);
 	memset(recv, POISON, what->count * bench_types[what->type].size);
 	combine(peer, 0, INA_SUM); /* a barrier */
-	start = now();
+	start = now_ns();
 	for (unsigned int i = 0; i < method->iterations; i++)
 		peer->allreduce(peer->library, send, recv, what);
 
 	/* Before checking, which would take the CPU from ranks still being timed. */
-	slowest = combine(peer, now() - start, INA_MAX);
+	slowest = combine(peer, now_ns() - start, INA_MAX);
 	result.time_us = (double)slowest / 1e3 / method->iterations;
 	if (method->check)
 		result.wrong = combine(

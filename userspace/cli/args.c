@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <common/must.h>
+
 #include "args.h"
 
 #define RATE_MIN 100e3
@@ -19,6 +21,9 @@ struct unit {
 	const char *suffix;
 	double scale;
 };
+
+/* Those of a command that also does something itself. */
+static const struct cli_command *inner;
 
 void cli_usage_error(const char *format, ...)
 {
@@ -56,12 +61,20 @@ int cli_dispatch(const struct cli_command *commands, int argc, char **argv)
 		if (!commands->main)
 			errx(1, "this build has no %s command; see make deps",
 			     commands->name);
-		if (asprintf(&program_invocation_short_name, "%s %s",
-			     program_invocation_short_name, commands->name) < 0)
-			abort();
+		program_invocation_short_name = must_format(
+			"%s %s", program_invocation_short_name, commands->name);
 		return commands->main(argc - 1, argv + 1);
 	}
 	cli_usage_error("unknown command '%s'", argv[1]);
+}
+
+int cli_dispatch_or(const struct cli_command *commands,
+		    int (*own)(int argc, char **argv), int argc, char **argv)
+{
+	if (argc > 1 && *argv[1] != '-')
+		return cli_dispatch(commands, argc, argv);
+	inner = commands;
+	return own(argc, argv);
 }
 
 int cli_option(int argc, char **argv, const char *letters,
@@ -72,6 +85,10 @@ int cli_option(int argc, char **argv, const char *letters,
 
 	if (option == 'h' || (option == '?' && optopt == 'h')) {
 		fputs(help, stdout);
+		if (inner) {
+			putchar('\n');
+			list_commands(stdout, inner);
+		}
 		exit(cli_finish(0));
 	}
 	if (option == ':')

@@ -20,6 +20,9 @@ struct cli_command {
  * Its name joins the prefix of warn() and err(): "ina lab run: ...".
  */
 int cli_dispatch(const struct cli_command *commands, int argc, char **argv);
+/* Runs @own if argv[1] is an option; its help then lists the @commands. */
+int cli_dispatch_or(const struct cli_command *commands,
+		    int (*own)(int argc, char **argv), int argc, char **argv);
 
 _Noreturn void cli_usage_error(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));

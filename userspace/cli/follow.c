@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 
+#include <common/must.h>
 #include <lib/affinity.h>
 #include <lib/host.h>
 #include <lib/text.h>
@@ -110,10 +111,8 @@ static void choose_gpu(const char *name, const struct mates *mates, u32 seat)
 	bool all = ina_getenv("LOCAL_RANK");
 	char *text = NULL;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = must(open_memstream(&text, &size));
 
-	if (!out)
-		abort();
 	for (u32 i = 0; i < mates->count; i++) {
 		if (all && i)
 			fputc(',', out);

@@ -5,8 +5,6 @@
 
 static const char help[] =
 	"Usage: ina place --gpus N (--cluster FILE | --slurm) [OPTION...]\n"
-	"       ina place defrag ...   the fewest moves that free whole hosts\n"
-	"       ina place replay ...   compare policies on a trace of jobs\n"
 	"\n"
 	"Picks GPUs for a job so that whole hosts stay free and its traffic fits the\n"
 	"network, and prints the arguments for sbatch or srun. It only advises.\n"
@@ -25,20 +23,13 @@ static const struct option options[] = {
 	CLI_LAST_OPTIONS,
 };
 
-int place_main(int argc, char **argv)
+static int advise_main(int argc, char **argv)
 {
-	static const struct cli_command commands[] = {
-		{ "defrag", "", place_defrag_main },
-		{ "replay", "", place_replay_main },
-		{},
-	};
 	struct place_request request = { .job.collective = PLACE_COLLECTIVES };
 	struct place_answer answer;
 	struct cluster *cluster;
 	int option;
 
-	if (argc > 1 && *argv[1] != '-')
-		return cli_dispatch(commands, argc, argv);
 	while ((option = cli_option(argc, argv, ":", options, help)) != -1)
 		place_read_option(&request, option);
 	cli_no_operands(argc, argv);
@@ -50,4 +41,17 @@ int place_main(int argc, char **argv)
 	placement_free(&answer.placement);
 	cluster_free(cluster);
 	return 0;
+}
+
+int place_main(int argc, char **argv)
+{
+	static const struct cli_command commands[] = {
+		{ "defrag", "find the fewest moves that free whole hosts",
+		  place_defrag_main },
+		{ "replay", "compare policies on a trace of jobs",
+		  place_replay_main },
+		{},
+	};
+
+	return cli_dispatch_or(commands, advise_main, argc, argv);
 }

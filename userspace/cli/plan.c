@@ -15,7 +15,6 @@
 
 static const char help[] =
 	"Usage: ina plan --gpus N (--cluster FILE | --slurm) [OPTION...] [-- COMMAND...]\n"
-	"       ina plan exec PLAN -- COMMAND...   run one rank as PLAN says\n"
 	"\n"
 	"Picks GPUs for a job, plans its routes and each host's ring, and prints the\n"
 	"bottleneck and the line that launches COMMAND. It starts nothing. The exit\n"
@@ -243,12 +242,8 @@ static void report(const struct request *request, const struct whole *whole,
 	free(line);
 }
 
-int plan_main(int argc, char **argv)
+static int make_main(int argc, char **argv)
 {
-	static const struct cli_command commands[] = {
-		{ "exec", "run one rank as a plan says", plan_exec_main },
-		{},
-	};
 	static struct request request = { .place.job.collective = PLACE_INA,
 					  .seconds = MODEL_SECONDS };
 	static struct sbatch_advice advice;
@@ -257,8 +252,6 @@ int plan_main(int argc, char **argv)
 	static struct whole whole;
 	int err;
 
-	if (argc > 1 && *argv[1] != '-')
-		return cli_dispatch(commands, argc, argv);
 	read_request(&request, argc, argv);
 	whole.cluster =
 		place_read_cluster(&request.place.cluster, request.place.live);
@@ -278,4 +271,14 @@ int plan_main(int argc, char **argv)
 	report(&request, &whole, place_json(&placed, &advice));
 	whole_free(&whole);
 	return 0;
+}
+
+int plan_main(int argc, char **argv)
+{
+	static const struct cli_command commands[] = {
+		{ "exec", "run one rank as a plan says", plan_exec_main },
+		{},
+	};
+
+	return cli_dispatch_or(commands, make_main, argc, argv);
 }

@@ -17,17 +17,12 @@
 
 static const char help[] =
 	"Usage: ina route --cluster FILE --workers LIST [OPTION...]\n"
-	"       ina route COMMAND ...\n"
 	"\n"
 	"Finds the reducers' shares, merge points and paths that let the workers send\n"
 	"fastest, and prints the rate beside an upper bound and three baselines.\n"
 	"Several jobs are planned together, max-min fair.\n"
 	"\n" CLI_CLUSTER_HELP CLI_ROUTE_HELP
-	"  --output FILE          write the plan\n" OUTPUT_HELP "\n"
-	"Commands, each with its own --help:\n"
-	"  check     verify a stored plan against a cluster\n"
-	"  apply     hand a plan to the inads, and keep it up to date\n"
-	"  withdraw  make them forget it\n";
+	"  --output FILE          write the plan\n" OUTPUT_HELP;
 
 static const char check_help[] =
 	"Usage: ina route check PLAN --cluster FILE [OPTION...]\n"
@@ -201,12 +196,11 @@ int route_main(int argc, char **argv)
 	static const struct cli_command commands[] = {
 		{ "check", "verify a stored plan against a cluster",
 		  check_main },
-		{ "apply", "hand a plan to the inads", route_apply_main },
+		{ "apply", "hand a plan to the inads, and keep it up to date",
+		  route_apply_main },
 		{ "withdraw", "make them forget it", route_withdraw_main },
 		{},
 	};
 
-	if (argc > 1 && argv[1][0] != '-')
-		return cli_dispatch(commands, argc, argv);
-	return solve_main(argc, argv);
+	return cli_dispatch_or(commands, solve_main, argc, argv);
 }

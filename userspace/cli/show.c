@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include <common/must.h>
+
 #include "args.h"
 #include "show.h"
 
@@ -37,8 +39,7 @@ void show_line(const char *format, ...)
 		return;
 	rows_left -= rows_left != UINT_MAX;
 	va_start(args, format);
-	if (vasprintf(&line, format, args) < 0)
-		errx(1, "out of memory");
+	line = must_vformat(format, args);
 	va_end(args);
 	put_text(stdout, line, columns_max);
 	free(line);

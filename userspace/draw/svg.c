@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include <common/macros.h>
+
 #include "svg.h"
 
 /* In pixels. */
@@ -24,8 +26,8 @@ static const char *const colours[] = { "#0072b2", "#d55e00", "#009e73",
 				       "#cc79a7", "#e69f00", "#56b4e9",
 				       "#000000" };
 static const char *const dashes[] = { "none", "7 3", "2 2", "9 3 2 3", "4 6" };
-#define COLOURS (sizeof(colours) / sizeof(*colours))
-#define DASHES (sizeof(dashes) / sizeof(*dashes))
+#define COLOURS ARRAY_SIZE(colours)
+#define DASHES ARRAY_SIZE(dashes)
 
 struct axis {
 	double least, most, step; /* as powers of two if @log */

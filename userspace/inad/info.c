@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdint.h>
 
+#include <common/macros.h>
 #include <core/ranks.h>
 
 #include "info.h"
@@ -28,7 +29,7 @@ json_t *info_to_json(const struct ina_info *info)
 
 #define PUT_FIELD(name) put(report, #name, json_integer(info->name))
 	put(report, "state",
-	    info->state < sizeof(states) / sizeof(*states) ?
+	    info->state < ARRAY_SIZE(states) ?
 		    json_string(states[info->state]) :
 		    json_null());
 	PUT_FIELD(ring_bytes);

@@ -7,12 +7,11 @@
 #include <sys/epoll.h>
 #include <sys/queue.h>
 
+#include <common/macros.h>
+
 #include "log.h"
 
 #define SECOND (1000 * INA_MS)
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
-#define container_of(pointer, type, member) \
-	((type *)((char *)(pointer) - offsetof(type, member)))
 
 /* Like LIST_FOREACH, but @item may be freed. Items are chained by "link". */
 #define list_for_each_entry_safe(item, next, head)                         \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <err.h>
 #include <search.h>
+
+#include <common/must.h>
 
 #include "loop.h"
 #include "tally.h"
@@ -38,8 +39,7 @@ void tally_add(struct tally *tally, const struct ina_addr *addr, int change)
 	if (!mark) {
 		mark = allocate(sizeof(*mark));
 		mark->addr = *addr;
-		if (!tsearch(mark, &tally->tree, by_ip))
-			errx(1, "out of memory");
+		must(tsearch(mark, &tally->tree, by_ip));
 	}
 	mark->count += change;
 	if (mark->count)

@@ -24,7 +24,7 @@
 
 static int open_file(const char *node, const char *name, int flags)
 {
-	char *path = lab_format(LAB_DIR "/%s/%s", node, name);
+	char *path = must_format(LAB_DIR "/%s/%s", node, name);
 	int fd = open(path, flags | O_CREAT, 0644);
 
 	if (fd < 0)
@@ -142,7 +142,7 @@ static pid_t spawn(const char *node, int orphan_signal)
 	node_enter(node);
 
 	program = lab_beside_program("inad");
-	config = lab_format(LAB_DIR "/%s/inad.conf", node);
+	config = must_format(LAB_DIR "/%s/inad.conf", node);
 	process_exec((char *[]){ access(program, X_OK) ? "inad" : program,
 				 "--config", config, NULL });
 }
@@ -185,7 +185,7 @@ static bool said_ready(const char *node, off_t from)
 
 static void report_exit(const char *node, off_t from, int status)
 {
-	char *who = lab_format("inad on %s", node);
+	char *who = must_format("inad on %s", node);
 
 	process_report(who, status);
 	show_log(node, from);
@@ -194,7 +194,7 @@ static void report_exit(const char *node, off_t from, int status)
 
 static void wait_ready(const char *node, pid_t pid, off_t from)
 {
-	uint64_t deadline = lab_now() + READY_SECONDS * 1000 * LAB_MS;
+	uint64_t deadline = now_ns() + READY_SECONDS * 1000 * LAB_MS;
 	int status;
 
 	while (!said_ready(node, from)) {
@@ -202,7 +202,7 @@ static void wait_ready(const char *node, pid_t pid, off_t from)
 			report_exit(node, from, status);
 			exit(1);
 		}
-		if (lab_now() > deadline) {
+		if (now_ns() > deadline) {
 			warnx("inad on %s is not ready after %d s", node,
 			      READY_SECONDS);
 			show_log(node, from);
@@ -244,7 +244,7 @@ void daemon_note_exit(struct lab *lab, pid_t pid, int status)
 
 bool lab_has_daemon(const char *node)
 {
-	char *path = lab_format(LAB_DIR "/%s/inad.conf", node);
+	char *path = must_format(LAB_DIR "/%s/inad.conf", node);
 	bool found = !access(path, F_OK);
 
 	free(path);

@@ -63,9 +63,9 @@ static void replace_run(void)
 		err(1, "cannot read /run");
 	mount_new("tmpfs", "/run", "mode=755");
 	while ((entry = readdir(old))) {
-		char *from = lab_format("/proc/self/fd/%d/%s", dirfd(old),
-					entry->d_name);
-		char *to = lab_format("/run/%s", entry->d_name);
+		char *from = must_format("/proc/self/fd/%d/%s", dirfd(old),
+					 entry->d_name);
+		char *to = must_format("/run/%s", entry->d_name);
 
 		if (access(to, F_OK) && strcmp(to, LAB_DIR) &&
 		    show_again(from, to) && errno != ENOENT)
@@ -92,7 +92,7 @@ void directory_mount(void)
 
 FILE *directory_create(const char *node, const char *name, mode_t mode)
 {
-	char *path = lab_format(LAB_DIR "/%s/%s", node, name);
+	char *path = must_format(LAB_DIR "/%s/%s", node, name);
 	FILE *file = fopen(path, "we");
 
 	if (!file || fchmod(fileno(file), mode))
@@ -109,10 +109,10 @@ void directory_close(FILE *file)
 
 void directory_add_node(const struct node *node)
 {
-	char *directory = lab_format(LAB_DIR "/%s", node->name);
-	char *state = lab_format(LAB_DIR "/bpf/%s", node->name);
-	char *net = lab_format("%s/net", directory);
-	char *held = lab_format("/proc/%d/fd/%d", getpid(), node->netns);
+	char *directory = must_format(LAB_DIR "/%s", node->name);
+	char *state = must_format(LAB_DIR "/bpf/%s", node->name);
+	char *net = must_format("%s/net", directory);
+	char *held = must_format("/proc/%d/fd/%d", getpid(), node->netns);
 
 	make_directory(directory);
 	if (symlink(held, net))
@@ -137,7 +137,7 @@ bool lab_inside(void)
 
 bool lab_has_node(const char *node)
 {
-	char *path = lab_format(LAB_DIR "/%s/net", node);
+	char *path = must_format(LAB_DIR "/%s/net", node);
 	struct stat status;
 	bool found = !strchr(node, '/') && !lstat(path, &status);
 
@@ -163,8 +163,8 @@ static void show_own_interfaces(void)
 
 void node_enter(const char *node)
 {
-	char *net = lab_format(LAB_DIR "/%s/net", node);
-	char *agent = lab_format(LAB_DIR "/%s/inad.sock", node);
+	char *net = must_format(LAB_DIR "/%s/net", node);
+	char *agent = must_format(LAB_DIR "/%s/inad.sock", node);
 	int fd = open(net, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0 || setns(fd, CLONE_NEWNET))

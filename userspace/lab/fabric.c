@@ -156,9 +156,9 @@ void fabric_plan(struct lab *lab)
 	const struct lab_config *config = lab->config;
 	const struct cluster *cluster = config->cluster;
 
-	lab->node = lab_alloc(cluster->node_count + 1, sizeof(*lab->node));
-	lab->by_index = lab_alloc(cluster->node_count, sizeof(*lab->by_index));
-	lab->edge = lab_alloc(cluster->link_count + 1, sizeof(*lab->edge));
+	lab->node = must_alloc(cluster->node_count + 1, sizeof(*lab->node));
+	lab->by_index = must_alloc(cluster->node_count, sizeof(*lab->by_index));
+	lab->edge = must_alloc(cluster->link_count + 1, sizeof(*lab->edge));
 	for (u32 i = 0; i < lab_hosts(config); i++)
 		add_cluster_node(lab, config->hosts[i]);
 	for (u32 i = 0; i < cluster->node_count; i++)

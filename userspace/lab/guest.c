@@ -41,7 +41,7 @@ void lab_rerun_in_guest(char **argv)
 
 	while (argv[count])
 		count++;
-	command = lab_alloc(count + 5, sizeof(*command));
+	command = must_alloc(count + 5, sizeof(*command));
 	command[0] = script;
 	command[1] = "--";
 	command[2] = realpath("/proc/self/exe", NULL);

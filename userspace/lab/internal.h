@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include <common/clock.h>
+#include <common/must.h>
+
 #include "lab.h"
 
 #define LAB_PORTS "23000-23999"
@@ -147,9 +150,6 @@ bool relay_pump(struct relay *relay);
 void relay_close(struct relay *relay);
 
 /* process.c */
-uint64_t lab_now(void);
-char *lab_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void *lab_alloc(size_t count, size_t size);
 /* Fills @text with hexadecimal digits and a final NUL. */
 void lab_random(char *text, size_t size);
 char *lab_beside_program(const char *name);

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <common/macros.h>
+
 #include "internal.h"
 
 #define FOLDER LAB_DIR "/" LAB_LAUNCHER
@@ -58,8 +60,7 @@ enum lab_launcher lab_launcher_of(char *const *command)
 	};
 
 	for (; *command; command++)
-		for (size_t i = 0; i < sizeof(programs) / sizeof(*programs);
-		     i++)
+		for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
 			if (!strcmp(basename(*command), programs[i].name))
 				return programs[i].launcher;
 	return LAB_LAUNCHER_NONE;
@@ -72,7 +73,7 @@ static void write_hosts(const struct lab *lab)
 	int c;
 
 	for (unsigned int host = 0; host < lab_hosts(lab->config); host++) {
-		char *name = lab_format("host%u", host);
+		char *name = must_format("host%u", host);
 		FILE *file = directory_create(LAB_LAUNCHER, name, 0644);
 
 		fprintf(file, "%s\n%s\n", lab->node[host].name,
@@ -110,7 +111,7 @@ void launcher_prepare(const struct lab *lab)
 
 void launcher_name_host(const char *node)
 {
-	char *path = lab_format(LAB_DIR "/%s/hostname", node), name[16];
+	char *path = must_format(LAB_DIR "/%s/hostname", node), name[16];
 	FILE *file = fopen(path, "re");
 
 	free(path);
@@ -130,7 +131,7 @@ static void suggest(const char *name, char *value)
 
 static void set_for_mpirun(const struct lab_config *config, unsigned int first)
 {
-	char *name = lab_format("hostfile%u", first / config->ranks + 1);
+	char *name = must_format("hostfile%u", first / config->ranks + 1);
 	FILE *file = directory_create(LAB_LAUNCHER, name, 0644);
 
 	for (unsigned int i = 0; i < lab_workers(config); i++)
@@ -138,7 +139,7 @@ static void set_for_mpirun(const struct lab_config *config, unsigned int first)
 			lab_ranks_on(config, i));
 	directory_close(file);
 	suggest("OMPI_MCA_orte_default_hostfile",
-		lab_format(FOLDER "/%s", name));
+		must_format(FOLDER "/%s", name));
 	free(name);
 	for (size_t i = 0; mpirun_settings[i][0]; i++)
 		setenv(mpirun_settings[i][0], mpirun_settings[i][1], 0);
@@ -149,11 +150,11 @@ static void set_for_torchrun(const struct lab *lab, unsigned int host)
 {
 	unsigned int index = host % lab->config->ranks;
 
-	suggest("PET_NNODES", lab_format("%u", lab_workers(lab->config)));
-	suggest("PET_NODE_RANK", lab_format("%u", index));
+	suggest("PET_NNODES", must_format("%u", lab_workers(lab->config)));
+	suggest("PET_NODE_RANK", must_format("%u", index));
 	suggest("PET_NPROC_PER_NODE",
-		lab_format("%u", lab_ranks_on(lab->config, index)));
-	suggest("PET_MASTER_ADDR", lab_format("host%u", host - index));
+		must_format("%u", lab_ranks_on(lab->config, index)));
+	suggest("PET_MASTER_ADDR", must_format("host%u", host - index));
 	/*
 	 * Version 1.13 cannot read its own default for these under Python 3.11.
 	 * These only mark the output of a host's tenth rank.

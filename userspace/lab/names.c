@@ -2,6 +2,8 @@
 /* The words for a lab's settings, in its options, configs and environment. */
 #include <string.h>
 
+#include <common/macros.h>
+
 #include "lab.h"
 
 const char *const lab_switch_names[] = {
@@ -34,7 +36,7 @@ bool lab_name_suits(const char *name)
 					     "wire",	    LAB_LAUNCHER,
 					     "cluster.key", "cluster.json" };
 
-	for (size_t i = 0; i < sizeof(taken) / sizeof(*taken); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
 		if (!strcmp(name, taken[i]))
 			return false;
 	/* It stands in paths, also in a config, where a blank and # end one. */

@@ -25,7 +25,7 @@
 /* A sysfs shows the interfaces of the namespace that it was mounted from. */
 static void start_thread(const struct link *link)
 {
-	char *path = lab_format("class/net/%s/threaded", link->name);
+	char *path = must_format("class/net/%s/threaded", link->name);
 	int context = fsopen("sysfs", FSOPEN_CLOEXEC), sysfs = -1, file = -1;
 
 	if (context >= 0 &&
@@ -54,7 +54,7 @@ static void take_pid(const struct nlmsghdr *message, void *pid)
 /* The kernel's number for it is another process's in a pid namespace. */
 static bool is_napi_thread(pid_t pid)
 {
-	char *path = lab_format("/proc/%d/comm", pid), name[8] = "";
+	char *path = must_format("/proc/%d/comm", pid), name[8] = "";
 	FILE *file = fopen(path, "re");
 	bool named = file && fgets(name, sizeof(name), file);
 

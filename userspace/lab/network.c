@@ -37,7 +37,7 @@ struct network {
 /* A kernel without IPv6 or bridge netfilter needs none of their settings. */
 static void set_sysctl(const char *name, const char *value)
 {
-	char *path = lab_format("/proc/sys/net/%s", name);
+	char *path = must_format("/proc/sys/net/%s", name);
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
 
 	if (fd < 0 ? errno != ENOENT : write(fd, value, strlen(value)) < 0)
@@ -181,7 +181,7 @@ static void add_rules(const struct lab *lab, char *rules, const char *option,
 
 static void add_loss(const struct lab *lab)
 {
-	char *rules = lab_format(
+	char *rules = must_format(
 		"add table bridge lab;"
 		"add chain bridge lab loss { type filter hook forward priority 0; };"
 		"add rule bridge lab loss numgen random mod %u <= %u counter drop",
@@ -201,7 +201,7 @@ static void add_marking(const struct lab *lab)
 	const char *ip = config->ipv6 ? "ip6" : "ip";
 	unsigned long long packets =
 		MAX(config->ecn_rate / 8 / (config->mtu + ETH_HLEN), 1);
-	char *rules = lab_format(
+	char *rules = must_format(
 		"add table netdev lab; add chain netdev lab marking;"
 		"add set netdev lab ports { type iface_index; flags dynamic; size 4096; };"
 		"add rule netdev lab marking meta length >= %u"
@@ -212,7 +212,7 @@ static void add_marking(const struct lab *lab)
 	for_each_edge(edge, lab) {
 		char *before = rules;
 
-		rules = lab_format(
+		rules = must_format(
 			"%s; add chain netdev lab %s { type filter hook ingress"
 			" devices = { \"%s-up\", \"%s-down\" } priority 0; jump marking; }",
 			before, edge->name, edge->name, edge->name);
@@ -237,8 +237,8 @@ void network_build(struct lab *lab)
 	struct network net = { .lab = lab };
 	bool routed = lab->config->cluster;
 
-	net.link = lab_alloc(lab->nodes + lab->edges * LINKS_FOR_EACH_EDGE,
-			     sizeof(*net.link));
+	net.link = must_alloc(lab->nodes + lab->edges * LINKS_FOR_EACH_EDGE,
+			      sizeof(*net.link));
 	for_each_node(node, lab)
 		add_namespace(lab, node);
 	if (lab->wire)

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <libgen.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,7 +12,6 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -22,35 +20,6 @@
 
 static struct rlimit callers_files;
 static volatile sig_atomic_t stop_signal;
-
-uint64_t lab_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * LAB_MS + now.tv_nsec;
-}
-
-char *lab_format(const char *format, ...)
-{
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		errx(1, "out of memory");
-	va_end(args);
-	return text;
-}
-
-void *lab_alloc(size_t count, size_t size)
-{
-	void *memory = calloc(count, size);
-
-	if (!memory)
-		errx(1, "out of memory");
-	return memory;
-}
 
 void lab_random(char *text, size_t size)
 {
@@ -67,7 +36,7 @@ char *lab_beside_program(const char *name)
 
 	if (!program)
 		err(1, "cannot find this program's file");
-	path = lab_format("%s/%s", dirname(program), name);
+	path = must_format("%s/%s", dirname(program), name);
 	free(program);
 	return path;
 }
@@ -129,8 +98,8 @@ bool process_succeeds(char *const *command)
 
 	if (!pid) {
 		setenv("PATH",
-		       lab_format("%s:/usr/sbin:/sbin",
-				  getenv("PATH") ?: "/usr/bin"),
+		       must_format("%s:/usr/sbin:/sbin",
+				   getenv("PATH") ?: "/usr/bin"),
 		       1);
 		process_exec(command);
 	}
@@ -139,7 +108,7 @@ bool process_succeeds(char *const *command)
 
 static bool is_child(pid_t pid, pid_t spared_session)
 {
-	char *path = lab_format("/proc/%d/stat", pid), line[256] = "", *rest;
+	char *path = must_format("/proc/%d/stat", pid), line[256] = "", *rest;
 	FILE *file = fopen(path, "re");
 	int parent, session;
 

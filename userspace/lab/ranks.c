@@ -62,18 +62,18 @@ static void set_job_environment(const struct lab *lab, unsigned int job)
 	lab_random(key, sizeof(key));
 	setenv("INA_KEY", key, 1);
 	if (lab->config->jobs > 1)
-		set_variable("INA_JOB", lab_format("%u", job + 1));
+		set_variable("INA_JOB", must_format("%u", job + 1));
 	setenv("INA_LAB", LAB_DIR, 1);
 	set_variable("INA_WORLD_SIZE",
-		     lab_format("%u",
-				lab_ranks_before(lab->config,
-						 lab_workers(lab->config))));
+		     must_format("%u",
+				 lab_ranks_before(lab->config,
+						  lab_workers(lab->config))));
 	if (lab->config->dedicated)
 		set_variable("INA_REDUCERS",
-			     lab_format("%u", lab->config->dedicated));
+			     must_format("%u", lab->config->dedicated));
 	set_variable("INA_ROOT",
-		     lab_format(lab->config->ipv6 ? "[%s]:%d" : "%s:%d", root,
-				LAB_ROOT_PORT));
+		     must_format(lab->config->ipv6 ? "[%s]:%d" : "%s:%d", root,
+				 LAB_ROOT_PORT));
 }
 
 /* It serves one job after another, until the lab ends. */
@@ -84,7 +84,7 @@ static _Noreturn void become_reducer(const struct node *node,
 
 	lab_exec(node->name, (char *[]){ "sh", "-c", script,
 					 realpath("/proc/self/exe", NULL),
-					 lab_format("%u", index), NULL });
+					 must_format("%u", index), NULL });
 }
 
 static void start_rank(struct ranks *ranks, unsigned int host,
@@ -116,7 +116,7 @@ static void start_rank(struct ranks *ranks, unsigned int host,
 	if (!works)
 		become_reducer(&ranks->lab->node[host],
 			       index - lab_workers(config));
-	set_variable("INA_RANK", lab_format("%u", ranks->rank[i]));
+	set_variable("INA_RANK", must_format("%u", ranks->rank[i]));
 	if (config->launcher)
 		launcher_set_environment(ranks->lab, host);
 	node_enter(ranks->lab->node[host].name);
@@ -137,14 +137,14 @@ static void note_exit(struct ranks *ranks, unsigned int i, int status)
 	ranks->failed = true;
 	relay_pump(&ranks->relay[2 * i + 1]);
 	if (config->launcher)
-		who = lab_format("%s on host%u",
-				 lab_launcher_names[config->launcher],
-				 ranks->host[i]);
+		who = must_format("%s on host%u",
+				  lab_launcher_names[config->launcher],
+				  ranks->host[i]);
 	else if (config->jobs > 1)
-		who = lab_format("rank %u of job %u", ranks->rank[i],
-				 ranks->host[i] / config->ranks + 1);
+		who = must_format("rank %u of job %u", ranks->rank[i],
+				  ranks->host[i] / config->ranks + 1);
 	else
-		who = lab_format("rank %u", ranks->rank[i]);
+		who = must_format("rank %u", ranks->rank[i]);
 	process_report(who, status);
 	free(who);
 }
@@ -189,12 +189,12 @@ static bool serve(struct ranks *ranks, int timeout_ms)
 
 static void finish(struct ranks *ranks)
 {
-	uint64_t deadline = lab_now() + (ranks->running ? GRACE : LINGER);
+	uint64_t deadline = now_ns() + (ranks->running ? GRACE : LINGER);
 
 	for (unsigned int i = 0; i < ranks->count; i++)
 		if (ranks->pid[i])
 			kill(-ranks->pid[i], process_stop_signal());
-	while (lab_now() < deadline && serve(ranks, 10))
+	while (now_ns() < deadline && serve(ranks, 10))
 		;
 	process_kill_children(0);
 	for (unsigned int i = 0; i < 2 * ranks->count; i++) {

@@ -75,15 +75,10 @@ void relay_close(struct relay *relay)
 
 static void make_room(struct relay *relay)
 {
-	char *line;
-
 	if (relay->size - relay->used >= READ_BYTES)
 		return;
 	relay->size = 2 * relay->used + READ_BYTES;
-	line = realloc(relay->line, relay->size);
-	if (!line)
-		errx(1, "out of memory");
-	relay->line = line;
+	relay->line = must(realloc(relay->line, relay->size));
 }
 
 bool relay_pump(struct relay *relay)

@@ -81,8 +81,8 @@ static void plan_racks(struct lab *lab)
 	unsigned int ranks = lab_hosts(config), racks = config->racks;
 	struct node *hosts, *leaves, *endpoints, *top;
 
-	lab->node = lab_alloc(ranks + racks + config->one_armed + 2,
-			      sizeof(*lab->node));
+	lab->node = must_alloc(ranks + racks + config->one_armed + 2,
+			       sizeof(*lab->node));
 	hosts = add_nodes(lab, NODE_HOST, FIRST_HOST, "host", ranks);
 	leaves = add_nodes(lab, NODE_SWITCH, FIRST_SWITCH, "switch", racks);
 	top = racks > 1 ? topology_add_node(lab, NODE_SWITCH, SPINE, "spine") :
@@ -99,7 +99,7 @@ static void plan_racks(struct lab *lab)
 	for (unsigned int i = 0; i < config->one_armed; i++)
 		endpoints[i].parent = top;
 
-	lab->edge = lab_alloc(lab->nodes, sizeof(*lab->edge));
+	lab->edge = must_alloc(lab->nodes, sizeof(*lab->edge));
 	for_each_node(node, lab) {
 		node->merges =
 			node->role ==

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include <common/macros.h>
+
 #include "shim.h"
 
 #define PROGRESS_NS 500000
@@ -45,7 +47,7 @@ struct call {
 
 static const struct type *find_type(MPI_Datatype mpi)
 {
-	for (size_t i = 0; i < sizeof(types) / sizeof(*types); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		if (types[i].mpi == mpi)
 			return &types[i];
 	return NULL;

@@ -138,7 +138,7 @@ static void set_out(const struct courier *courier, struct trip *trip,
 	*errand->reason = '\0';
 	*trip = (struct trip){
 		.errand = errand,
-		.deadline = operate_now() + courier->timeout_ms * INA_MS,
+		.deadline = now_ns() + courier->timeout_ms * INA_MS,
 	};
 	poller->events = POLLIN;
 	poller->fd =
@@ -180,11 +180,11 @@ static int advance(const struct courier *courier, struct trip *trip,
 static void serve_trips(const struct courier *courier, struct trip *trips,
 			struct pollfd *pollers, u64 deadline)
 {
-	u64 now = operate_now();
+	u64 now = now_ns();
 
 	poll(pollers, AT_ONCE,
 	     (deadline - ina_min(deadline, now)) / INA_MS + 1);
-	now = operate_now();
+	now = now_ns();
 	for (u32 i = 0; i < AT_ONCE; i++) {
 		int err = -EAGAIN;
 

@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include <common/macros.h>
 #include <inad/addr.h>
 #include <lib/text.h>
 
 #include "operate.h"
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define put(object, key, value) json_object_set_new(object, key, value)
 
 #define MODULE_SYSFS "/sys/kernel/ina"

@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 
+#include <common/clock.h>
 #include <core/tunables.h>
 #include <inad/tenancy.h>
 
@@ -16,8 +17,6 @@
 const char *text_at(const json_t *object, const char *key);
 json_int_t number_at(const json_t *object, const char *key);
 bool flag_at(const json_t *object, const char *key);
-
-u64 operate_now(void);
 
 /* Changes to a job, or to the default tunables. */
 struct settings {

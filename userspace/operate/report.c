@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Reading and making reports. */
-#include <time.h>
 
 #include <inad/client.h>
 
@@ -34,14 +33,6 @@ json_t *text_or_null(const char *text)
 	string = json_string(plain);
 	free(plain);
 	return string;
-}
-
-u64 operate_now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000 * INA_MS + time.tv_nsec;
 }
 
 json_t *ask_inad(const char *command, char error[INA_ERROR_BYTES])

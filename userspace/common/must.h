@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Memory for programs, which end if there is none. Not for libina. */
+#ifndef INA_COMMON_MUST_H
+#define INA_COMMON_MUST_H
+
+#include <err.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static inline void *must(void *memory)
+{
+	if (!memory)
+		errx(1, "out of memory");
+	return memory;
+}
+
+/* Zeroed. */
+static inline void *must_alloc(size_t count, size_t size)
+{
+	return must(calloc(count ?: 1, size ?: 1));
+}
+
+__attribute__((format(printf, 1, 0))) static inline char *
+must_vformat(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+__attribute__((format(printf, 1, 2))) static inline char *
+must_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = must_vformat(format, args);
+	va_end(args);
+	return text;
+}
+
+#endif /* INA_COMMON_MUST_H */
