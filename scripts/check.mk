@@ -24,6 +24,8 @@ $(SELFTEST_OBJECTS): | $(KSELFTEST)/kselftest_harness.h
 
 export INA_BUILD := $(abspath $(O))
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# After sudo make, the checkout's owner must still be able to build.
+hand_back = trap '[ -z "$$SUDO_UID" ] || [ ! -d build ] || chown -Rh --reference=. build' EXIT;
 
 .PHONY: deps check quick lint format
 deps:
@@ -33,8 +35,8 @@ deps:
 # found when make starts. It remakes everything, so that no warning goes unseen.
 check:
 	@scripts/deps.sh --try check
-	@$(MAKE) --no-print-directory $(JOBS) -B WERROR=1 tests guest-modules
-	@selftests/run.sh $(SUITES)
+	@$(hand_back) $(MAKE) --no-print-directory $(JOBS) -B WERROR=1 tests guest-modules
+	@$(hand_back) selftests/run.sh $(SUITES)
 
 quick:
 	@$(MAKE) --no-print-directory $(JOBS) $(filter $(O)/selftests/core/%,$(TEST_TARGETS))

@@ -5,4 +5,4 @@
 .PHONY: demo
 demo:
 	@scripts/deps.sh --try demo
-	@scripts/demo.sh $(MAKE) --no-print-directory $(JOBS)
+	@$(hand_back) scripts/demo.sh $(MAKE) --no-print-directory $(JOBS)

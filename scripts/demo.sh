@@ -230,6 +230,8 @@ trap clean_up EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM
 
+read -r compiler _ <<<"${CC:-cc}"
+command -v "$compiler" >/dev/null || die "there is no C compiler; install gcc and libc6-dev"
 echo "Building ina in ${build#"$PWD/"} ..."
 quietly "${make[@]}" all
 try_lab

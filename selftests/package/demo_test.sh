@@ -66,5 +66,18 @@ root_without_namespaces_falls_back() {
 	expect_a_trained_model
 }
 
+after_sudo_the_build_is_still_its_owners() {
+	need_root
+	cd "$TMP"
+	mkdir scripts
+	cp "$INA_SOURCE/Makefile" .
+	cp "$INA_SOURCE"/scripts/{check,demo}.mk scripts
+	ln -s "$(type -P true)" scripts/deps.sh
+	printf '#!/bin/sh\nmkdir -p build/bin\nexit 1\n' | install /dev/stdin scripts/demo.sh
+	chown 65534 .
+	expect_status 2 env -i PATH="$PATH" HOME="$TMP" SUDO_UID=65534 make demo
+	[[ $(stat -c %u build/bin) == 65534 ]]
+}
+
 ktap_run a_compiler_and_make_are_enough without_root_the_userspace_switch_merges \
-	root_without_namespaces_falls_back
+	root_without_namespaces_falls_back after_sudo_the_build_is_still_its_owners
