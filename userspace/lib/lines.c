@@ -7,6 +7,7 @@
 #include "lines.h"
 #include "text.h"
 
+#define FIRST_BYTES 4096
 #define BOM "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -33,18 +34,39 @@ static void decode_utf16(char **text, size_t *size)
 	iconv_close(decoder);
 }
 
+/* Stops once it has more than @most bytes. NULL without memory. */
+static char *read_text(FILE *file, size_t most, size_t *size)
+{
+	char *text = NULL, *more;
+
+	for (size_t room = FIRST_BYTES;; room = ina_min(2 * room, most + 1)) {
+		more = realloc(text, room + 1);
+		if (!more) {
+			free(text);
+			return NULL;
+		}
+		text = more;
+		*size += fread(text + *size, 1, room - *size, file);
+		if (*size < room || *size > most)
+			break;
+	}
+	text[*size] = '\0';
+	more = realloc(text, *size + 1);
+	return more ?: text;
+}
+
 int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
 		   char error[INA_ERROR_BYTES])
 {
-	char *text = calloc(most + 2, 1);
-	FILE *file = text ? fopen(path, "re") : NULL;
-	size_t size = file ? fread(text, 1, most + 1, file) : 0;
-	int cause = !file || ferror(file) ? errno : 0;
+	FILE *file = fopen(path, "re");
+	size_t size = 0;
+	char *text = file ? read_text(file, most, &size) : NULL;
+	int cause = !text || ferror(file) ? errno : 0;
 
 	*lines = (struct ina_lines){ .text = text };
 	if (file)
 		fclose(file);
-	if (!file || cause)
+	if (!text || cause)
 		return ina_explain(error, -EIO, "cannot read %.400s: %s", path,
 				   strerror(cause));
 	if (size > most)
@@ -61,7 +83,7 @@ int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
 	return 0;
 }
 
-char *ina_lines_next(struct ina_lines *lines)
+char *ina_lines_next_whole(struct ina_lines *lines)
 {
 	char *line = lines->rest, *end;
 
@@ -71,7 +93,14 @@ char *ina_lines_next(struct ina_lines *lines)
 	lines->rest = end + (strncmp(end, "\r\n", 2) ? !!*end : 2);
 	lines->line++;
 	*end = '\0';
-	return ina_trim(line);
+	return line;
+}
+
+char *ina_lines_next(struct ina_lines *lines)
+{
+	char *line = ina_lines_next_whole(lines);
+
+	return line ? ina_trim(line) : NULL;
 }
 
 void ina_lines_close(struct ina_lines *lines)

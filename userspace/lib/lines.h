@@ -18,6 +18,8 @@ int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
 		   char error[INA_ERROR_BYTES]);
 /* Without blanks at its ends; NULL after the last. Valid until the close. */
 char *ina_lines_next(struct ina_lines *lines);
+/* The same with its blanks. */
+char *ina_lines_next_whole(struct ina_lines *lines);
 void ina_lines_close(struct ina_lines *lines);
 
 char *ina_trim(char *text);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdlib.h>
+
 #include "table.h"
+
+#define TITLE_LINES_MAX 50
 
 /* Unquotes the cell at *@line in place, and moves past its closing quote. */
 static bool unquote(char **line)
@@ -16,7 +20,7 @@ static bool unquote(char **line)
 	return true;
 }
 
-bool table_split(char *line, char separator, struct table_row *row)
+static bool split(char *line, char separator, struct table_row *row)
 {
 	const char separators[] = { separator, '\0' };
 
@@ -34,20 +38,82 @@ bool table_split(char *line, char separator, struct table_row *row)
 	return true;
 }
 
-bool table_is_rule(const char *line)
+bool table_find_header(struct table *table,
+		       bool (*is_header)(const struct table *table, void *data),
+		       void *data)
 {
-	return *line == '-' && !line[strspn(line, "- ")];
+	while (table->lines->line < TITLE_LINES_MAX &&
+	       (table->header = ina_lines_next_whole(table->lines))) {
+		for (const char *c = table->separators; *c; c++) {
+			free(table->copy);
+			table->copy = plan_strdup(table->header);
+			table->separator = *c;
+			if (split(table->copy, *c, &table->titles) &&
+			    is_header(table, data))
+				return true;
+		}
+	}
+	return false;
 }
 
-void table_cut(char *line, const char *rule, struct table_row *row)
+static void measure_rule(struct table *table, const char *rule)
 {
-	size_t length = strlen(line), at = 0;
+	size_t at = 0;
 
-	for (row->count = 0; rule[at] && row->count < TABLE_CELLS_MAX;) {
+	table->span_count = 0;
+	while (rule[at] && table->span_count < TABLE_CELLS_MAX) {
 		size_t end = at + strspn(rule + at, "-");
 
-		line[ina_min(end, length)] = '\0';
-		row->cells[row->count++] = ina_trim(line + ina_min(at, length));
+		table->spans[table->span_count++] =
+			(struct table_span){ at, end };
 		at = end + strspn(rule + end, " ");
 	}
+}
+
+static bool is_empty(const struct table *table, const char *line)
+{
+	while (*line &&
+	       (strchr("\" ", *line) || strchr(table->separators, *line)))
+		line++;
+	return !*line;
+}
+
+char *table_next(struct table *table)
+{
+	char *line;
+
+	while ((line = ina_lines_next_whole(table->lines))) {
+		if (table->separator == ' ' && *line == '-' &&
+		    !line[strspn(line, "- ")])
+			measure_rule(table, line);
+		else if (!is_empty(table, line) &&
+			 strcmp(line, table->header) != 0)
+			break;
+	}
+	return line;
+}
+
+const char *table_cut(const struct table *table, char *line,
+		      struct table_row *row)
+{
+	size_t length = strlen(line);
+
+	_Static_assert(TABLE_CELLS_MAX == 256, "the message has the limit");
+	if (!table->span_count)
+		return split(line, table->separator, row) ?
+			       NULL :
+			       "a quote is not closed, or the cells exceed 256";
+	for (row->count = 0; row->count < table->span_count; row->count++) {
+		struct table_span span = table->spans[row->count];
+
+		line[ina_min(span.end, length)] = '\0';
+		row->cells[row->count] =
+			ina_trim(line + ina_min(span.start, length));
+	}
+	return NULL;
+}
+
+void table_close(struct table *table)
+{
+	free(table->copy);
 }

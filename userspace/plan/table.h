@@ -12,14 +12,31 @@ struct table_row {
 	u32 count;
 };
 
-/*
- * Cuts @line at @separator, where a blank stands for any run of them. False if
- * a quote is not closed or the cells are too many.
- */
-bool table_split(char *line, char separator, struct table_row *row);
-/* Whether @line is dashes that underline the titles of columns. */
-bool table_is_rule(const char *line);
-/* Cuts @line where @rule has blanks. */
-void table_cut(char *line, const char *rule, struct table_row *row);
+struct table {
+	struct ina_lines *lines;
+	/* Those to try. A blank stands for any run of them. */
+	const char *separators;
+
+	char separator;
+	const char *header; /* its line */
+	struct table_row titles;
+	char *copy; /* holds the titles */
+	/* Where dashes underline the titles, the places of the columns. */
+	struct table_span {
+		size_t start, end;
+	} spans[TABLE_CELLS_MAX];
+	u32 span_count;
+};
+
+/* Passes any title lines, up to one that @is_header. Close @table either way. */
+bool table_find_header(struct table *table,
+		       bool (*is_header)(const struct table *table, void *data),
+		       void *data);
+/* Passes empty rows and repeats of the header. NULL after the last. */
+char *table_next(struct table *table);
+/* Cuts up such a @line. Returns NULL, or what is wrong with it. */
+const char *table_cut(const struct table *table, char *line,
+		      struct table_row *row);
+void table_close(struct table *table);
 
 #endif /* INA_PLAN_TABLE_H */

@@ -8,7 +8,6 @@
 #include "reader.h"
 
 #define SEPARATORS ",;\t"
-#define TITLE_LINES_MAX 10
 
 enum column {
 	NAME,
@@ -21,50 +20,38 @@ enum column {
 static const char *const titles[COLUMNS] = { "sn", "gpu", "cpu_milli",
 					     "memory_mib", "model" };
 
-struct table {
-	int at[COLUMNS]; /* or -1 */
-	char separator;
-};
-
-static bool read_header(char *line, struct table *table)
+/* Gives each column's place in @data, or -1. */
+static bool is_header(const struct table *table, void *data)
 {
-	struct table_row row;
+	int *at = data;
 
-	table->separator = line[strcspn(line, SEPARATORS)];
-	if (!table_split(line, table->separator, &row))
-		return false;
 	for (u32 c = 0; c < COLUMNS; c++) {
-		table->at[c] = -1;
-		for (u32 i = 0; i < row.count; i++)
-			if (!strcasecmp(row.cells[i], titles[c]))
-				table->at[c] = i;
+		at[c] = -1;
+		for (u32 i = 0; i < table->titles.count; i++)
+			if (!strcasecmp(table->titles.cells[i], titles[c]))
+				at[c] = i;
 	}
-	return table->at[NAME] >= 0 && table->at[GPUS] >= 0;
-}
-
-static bool find_header(struct ina_lines *lines, struct table *table)
-{
-	char *line;
-
-	while (lines->line < TITLE_LINES_MAX && (line = ina_lines_next(lines)))
-		if (read_header(line, table))
-			return true;
-	return false;
+	return at[NAME] >= 0 && at[GPUS] >= 0;
 }
 
 bool node_table_begins(const char *text)
 {
 	char start[4096];
 	struct ina_lines lines = { .rest = start };
+	struct table table = { &lines, .separators = SEPARATORS };
+	int at[COLUMNS];
+	bool found;
 
 	snprintf(start, sizeof(start), "%.*s", (int)sizeof(start) - 1, text);
-	return find_header(&lines, &(struct table){});
+	found = table_find_header(&table, is_header, at);
+	table_close(&table);
+	return found;
 }
 
 static int read_row(struct cluster_reader *reader, const char *const *cell)
 {
 	struct cluster_node *node;
-	double gpus, milli;
+	double gpus, milli = 0;
 	u32 index;
 	int err;
 
@@ -97,30 +84,25 @@ static int read_row(struct cluster_reader *reader, const char *const *cell)
 
 int node_table_read(struct cluster_reader *reader, struct ina_lines *lines)
 {
-	struct table table = {};
+	struct table table = { lines, .separators = SEPARATORS };
+	int at[COLUMNS], err = 0;
 	char *line;
-	int err = 0;
 
-	if (!find_header(lines, &table))
-		return reader_fail(reader,
-				   "no row names the columns sn and gpu");
-	while (!err && (line = ina_lines_next(lines))) {
-		const char *cell[COLUMNS];
+	if (!table_find_header(&table, is_header, at))
+		err = reader_fail(reader,
+				  "no row names the columns sn and gpu");
+	while (!err && (line = table_next(&table))) {
 		struct table_row row;
+		const char *cell[COLUMNS],
+			*fault = table_cut(&table, line, &row);
 
-		if (!line[strspn(line, SEPARATORS "\" ")])
-			continue;
 		reader->line = lines->line;
-		if (!table_split(line, table.separator, &row))
-			return reader_fail(
-				reader,
-				"a quote is not closed, or the cells exceed %d",
-				TABLE_CELLS_MAX);
 		for (u32 c = 0; c < COLUMNS; c++)
-			cell[c] = (u32)table.at[c] < row.count ?
-					  row.cells[table.at[c]] :
-					  "";
-		err = read_row(reader, cell);
+			cell[c] = (u32)at[c] < row.count ? row.cells[at[c]] :
+							   "";
+		err = fault ? reader_fail(reader, "%s", fault) :
+			      read_row(reader, cell);
 	}
+	table_close(&table);
 	return err;
 }

@@ -10,7 +10,6 @@
 #include "row.h"
 
 #define SEPARATORS ",;\t| "
-#define TITLE_LINES_MAX 50
 
 /* Without case and punctuation. Of two for one column, the earlier serves. */
 static const struct {
@@ -45,10 +44,8 @@ static const struct {
 
 struct reader {
 	struct ina_lines lines;
+	struct table table;
 	struct trace_row row;
-	char *header; /* holds the titles */
-	const char *header_line, *rule;
-	char separator;
 	u32 width, at[TRACE_COLUMNS];
 };
 
@@ -60,16 +57,15 @@ static bool is_titled(const char *cell, const char *title)
 	return !*title;
 }
 
-static bool read_header(struct reader *reader, const char *line, char separator)
+static bool is_header(const struct table *table, void *data)
 {
+	struct reader *reader = data;
 	const char **titles = reader->row.titles;
-	struct table_row cells;
+	struct table_row cells = table->titles;
 
-	free(reader->header);
-	reader->header = plan_strdup(line);
-	memset(titles, 0, sizeof(reader->row.titles));
-	if (!table_split(reader->header, separator, &cells))
+	if (*table->header == '#')
 		return false;
+	memset(titles, 0, sizeof(reader->row.titles));
 	for (u32 i = 0; i < sizeof(known) / sizeof(*known); i++) {
 		for (u32 j = 0; j < cells.count; j++) {
 			if (titles[known[i].column] ||
@@ -83,37 +79,19 @@ static bool read_header(struct reader *reader, const char *line, char separator)
 		titles[TRACE_STEP] = titles[TRACE_NAME];
 		reader->at[TRACE_STEP] = reader->at[TRACE_NAME];
 	}
-	reader->header_line = line;
-	reader->separator = separator;
 	while (cells.count && !*cells.cells[cells.count - 1])
 		cells.count--;
 	reader->width = cells.count;
 	return cells.count > 1 && (titles[TRACE_GPUS] || titles[TRACE_TRES]);
 }
 
-/* Unlike ina_lines_next() it keeps blanks, which may be columns. */
-static char *next_line(struct reader *reader)
-{
-	char *line = reader->lines.rest;
-	size_t length = strcspn(line, "\r\n");
-
-	if (!*line)
-		return NULL;
-	reader->lines.rest +=
-		length + !!line[length] + !strncmp(line + length, "\r\n", 2);
-	line[length] = '\0';
-	reader->row.line++;
-	return line;
-}
-
 static int find_header(struct reader *reader)
 {
-	const char *line;
+	bool found = table_find_header(&reader->table, is_header, reader);
 
-	while (reader->row.line < TITLE_LINES_MAX && (line = next_line(reader)))
-		for (const char *c = SEPARATORS; *c && *line != '#'; c++)
-			if (read_header(reader, line, *c))
-				return 0;
+	reader->row.line = reader->lines.line;
+	if (found)
+		return 0;
 	reader->row.line = 1;
 	return trace_fail(
 		&reader->row,
@@ -154,7 +132,7 @@ static int check_spreadsheet(const struct reader *reader)
 	for (u32 i = TRACE_SUBMIT; i < TRACE_COLUMNS; i++) {
 		const char *cell = row->cells[i];
 
-		if (reader->separator == ';' && cell &&
+		if (reader->table.separator == ';' && cell &&
 		    !fnmatch("?([0-9])?([0-9])[0-9].[0-9][0-9][0-9]", cell,
 			     FNM_EXTMATCH) &&
 		    *cell != '0')
@@ -170,13 +148,11 @@ static int read_row(struct reader *reader, struct trace *trace, char *line)
 {
 	struct trace_row *row = &reader->row;
 	struct table_row cells;
+	const char *fault = table_cut(&reader->table, line, &cells);
 
-	if (reader->rule)
-		table_cut(line, reader->rule, &cells);
-	else if (!table_split(line, reader->separator, &cells))
-		return trace_fail(
-			row, "a quote is not closed, or the cells exceed %d",
-			TABLE_CELLS_MAX);
+	row->line = reader->lines.line;
+	if (fault)
+		return trace_fail(row, "%s", fault);
 	if (cells.count == 1 && *line == '#')
 		return 0;
 	while (cells.count > reader->width && !*cells.cells[cells.count - 1])
@@ -195,20 +171,18 @@ static int read_row(struct reader *reader, struct trace *trace, char *line)
 static int read_file(struct trace *trace, const char *path, bool first,
 		     char error[PLAN_ERROR_BYTES])
 {
-	struct reader reader = { .row = { .path = path, .error = error } };
+	struct reader reader = {
+		.table = { &reader.lines, .separators = SEPARATORS },
+		.row = { .path = path, .error = error },
+	};
 	int err = plan_open(&reader.lines, path, error);
 	char *line;
 
 	err = err ?: find_header(&reader);
 	err = err ?: check_times(&reader, trace, first);
-	while (!err && (line = next_line(&reader))) {
-		if (reader.separator == ' ' && table_is_rule(line))
-			reader.rule = line;
-		else if (line[strspn(line, SEPARATORS "\"")] &&
-			 strcmp(line, reader.header_line) != 0)
-			err = read_row(&reader, trace, line);
-	}
-	free(reader.header);
+	while (!err && (line = table_next(&reader.table)))
+		err = read_row(&reader, trace, line);
+	table_close(&reader.table);
 	ina_lines_close(&reader.lines);
 	return err;
 }
