@@ -108,6 +108,9 @@ hwloc_of_both_versions() {
 	mv "$TMP/stdout" "$TMP/clean"
 	rings <(printf '\xef\xbb\xbf\r\n'; sed 's/$/\r/' "$TMP/host.xml")
 	cmp "$TMP/stdout" "$TMP/clean"
+	# A mask with an empty word at an end says nothing.
+	rings <(sed 's/nodeset="0x6"/nodeset=",0x2,0x4"/; s/0x1,,0x30/0x1,/' "$TMP/host.xml")
+	holds '.ranks[0] | .numa == 2 and .cpus == null'
 }
 
 only_real_links_are_nvlink() {

@@ -177,6 +177,11 @@ overlays_and_flags_supply_the_rest() {
 tables_of_nodes() {
 	exported <(printf 'Our nodes\nmodel;"gpu";note;sn;cpu_milli\nT4;2;"a;b";n1;1500\n;;;;\n;0;;n2;\n')
 	holds '.hosts == [{name: "n1", gpus: 2, gpu_type: "T4", cpus: 1.5}, {name: "n2"}]'
+	# A small file needs little memory, whatever the largest may be.
+	(ulimit -v 100000 && exported <(printf 'sn,gpu\nn1,1\n'))
+	# As pandas writes it, with an index that has no title.
+	exported <(printf '\tsn\tgpu\n0\tn1\t2\n\tsn\tgpu\n1\tn2\t4\n')
+	holds '.hosts == [{name: "n1", gpus: 2}, {name: "n2", gpus: 4}]'
 	refused "bad:3: gpu is 'many'" 'sn,gpu\nn1,1\nn2,many\n'
 }
 
@@ -208,6 +213,11 @@ bad_slurm_files_are_named() {
 	refused "bad:1: 'n2' is not of the form" 'SwitchName=a Nodes=n1, n2\n'
 	refused 'bad:1: the GPU count in Gres' 'NodeName=n Gres=gpu:a100:many\n'
 	refused 'bad:1: .*limit of 131072 names' 'NodeName=n[0-99999999999]x[1-999999]\n'
+	refused 'bad:1: the GPU count in Gres is 0.5, not a whole' 'NodeName=n Gres=gpu:a100:0.5\n'
+	refused 'bad:1: n has more than 1000000000000 CPUs' 'NodeName=n Sockets=99999999999 CoresPerSocket=99999999999\n'
+	refused 'bad:1: .*limit of 512 MiB' "NodeName=n[1-99999] Gres=$(printf 'mps:1,%.0s' {1..9999})"
+	refused 'bad:[0-9]+: .*limit of 512 MiB' "NodeName=DEFAULT Feature=$(printf '%0999999d' 0)\n$(seq -f NodeName=n%g 999)"
+	refused 'bad:1: .*more than 255 blanks' "SwitchName=s Nodes=\"n[1-99999][$(printf '%9999d' 1)]\""
 	refused 'included files' 'Include bad\n'
 	refused 'names no host' ''
 	refused 'bad: .*NUL bytes' 'Node\0Name'
@@ -222,6 +232,8 @@ bad_native_files_are_named() {
 	refused 'a and t: t is an unknown host' "$start"', "links": [{"ends": ["a", "t"]}]}'
 	refused 'between a and s has a rate of zero' "$start"', "links": [{"ends": ["a", "s"], "gbps": 0}]}'
 	refused 'a and s has a background of 3' "$start"', "links": [{"ends": ["a", "s"], "gbps": 2, "background_gbps": 3}]}'
+	refused 's and a: its parallel links add up to more' \
+		"$start"', "links": [{"ends": ["a", "s"], "gbps": 1e9}, {"ends": ["s", "a"], "gbps": 1}]}'
 	refused 'a has a rate of zero in ingress' '{"version": 1, "hosts": [{"name": "a", "ingress_gbps": 0}]}'
 	refused 'a: free_gpus is more than' '{"version": 1, "hosts": [{"name": "a", "gpus": 1, "free_gpus": 2}]}'
 	refused 'a: gpus must be a whole number' '{"version": 1, "hosts": [{"name": "a", "gpus": "4"}]}'

@@ -128,6 +128,12 @@ defrag_advises() {
 	refuses 2 'd runs on h9, an unknown host' "$@" 1
 	printf 'JobId=7 JobName=x\n   JobState=RUNNING\n' >"$TMP/jobs"
 	refuses 2 'jobs:1: the job 7 .* scontrol -d' "$@" 1
+	mv "$TMP/jobs" "$TMP/kept"
+	echo 'JobId=(null) JobState=RUNNING' >"$TMP/jobs"
+	refuses 2 'jobs:1: a job lacks its number' "$@" 1
+	echo '{"version": 1, "jobs": [{"name": "a", "hosts": {"h1": 2}, "cpus_per_gpu": 1e308}]}' >"$TMP/jobs"
+	refuses 2 'no amount below 0 or above' "$@" 1
+	mv "$TMP/kept" "$TMP/jobs"
 	# The last of a large job's lines counts too.
 	printf '   Nodes=h1 CPU_IDs=%d Mem=0 GRES=\n' {1..100} >>"$TMP/jobs"
 	echo '   Nodes=h1 CPU_IDs=0 Mem=0 GRES=gpu:5(IDX:0-4)' >>"$TMP/jobs"

@@ -168,6 +168,9 @@ checker_catches_spoiled_plans() {
 	spoiled 1 'link .* would carry 18 ' 'setpath($t + ["hops", 3, "merged"]; false)'
 	spoiled 1 "flow of 'w2' ends at 'w2'" 'delpaths([$t + ["hops", 1]])'
 	spoiled 1 "'w1' has a hop too many" 'setpath($t + ["hops", 4]; getpath($t + ["hops", 0]))'
+	# Following this for each worker would take hours, and 2 GB for each.
+	spoiled 1 "'w1'" '.jobs[0].workers = [range(1000) | "w1"] | setpath($t + ["hops"];
+		[{path: [range(100000) | "w1"]}, (range(2000) | {path: ["w2", "IN"]})])'
 	spoiled 1 "'w1' merges, but is no endpoint" 'setpath($t + ["hops", 0, "merged"]; true)'
 	spoiled 1 'neither the reducer nor an endpoint' 'setpath($t + ["hops", 0, "path"]; ["w1", "IN", "FAR"])'
 	spoiled 1 "no link to 's1'" 'setpath($t + ["hops", 3, "path"]; ["IN", "s1"])'

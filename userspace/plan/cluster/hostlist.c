@@ -17,9 +17,13 @@ struct range {
 /* Reads "7" or "007-010" and the comma or bracket after it. */
 static const char *read_range(const char **text, struct range *range)
 {
-	const char *c = *text + strspn(*text, " ");
+	size_t blanks = strspn(*text, " ");
+	const char *c = *text + blanks;
 	size_t digits = strspn(c, DIGITS);
 
+	/* An inner range is read again for each name. */
+	if (blanks > HOSTLIST_NAME_MAX)
+		return "a range begins with more than 255 blanks";
 	if (!digits || digits > DIGITS_MAX)
 		return "a range needs numbers, of at most 18 digits";
 	range->width = digits;

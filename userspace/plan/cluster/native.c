@@ -216,6 +216,13 @@ static int read_rates(struct native *file, const json_t *object,
 				  &gbps);
 		*load = again ? *load + gbps : gbps;
 	}
+	if (!err && ((isfinite(link->gbps) && link->gbps > RATE_MAX) ||
+		     fmax(link->background_gbps[0], link->background_gbps[1]) >
+			     AMOUNT_MAX))
+		return reader_fail(
+			file->reader,
+			"%s: its parallel links add up to more than %.0f Gbit/s",
+			what, RATE_MAX);
 	return err;
 }
 

@@ -23,6 +23,7 @@ struct cluster_reader {
 	struct slurm_switch *switches;
 	u32 switch_count;
 	u64 expanded; /* names, in all host lists */
+	u64 node_bytes; /* of Slurm's records, written out for each node */
 };
 
 /* Explains, after the file and line. */

@@ -39,6 +39,9 @@ int slurm_count_gpus(struct cluster_reader *reader, const char *gres, u32 *gpus,
 /* The GPUs of which a node's GresUsed shows a shard or an MPS share taken. */
 u32 slurm_count_shared_gpus(const char *gres_used);
 
+/* Counts @record as read for so many @nodes, up to a limit for all records. */
+int slurm_charge(struct cluster_reader *reader,
+		 const struct slurm_record *record, u32 nodes);
 /* @unsure is set for live nodes that do not say which GPUs are in use. */
 int slurm_read_nodes(struct cluster_reader *reader,
 		     const struct slurm_record *record, bool *unsure);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The lines of slurm.conf and topology.conf, and of the files they include. */
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
@@ -59,7 +60,7 @@ static int add_defaults(struct cluster_reader *reader,
 	for (u32 i = 1; i < record->count && i < SLURM_PAIRS_MAX; i++)
 		*plan_append(defaults->pairs, defaults->count) =
 			record->pairs[i];
-	return 0;
+	return slurm_charge(reader, record, 1);
 }
 
 /* DownNodes may come before the nodes that it names. */
@@ -89,7 +90,8 @@ static char *expand_name(const struct conf *conf, const char *name)
 	const char *mark = strstr(name, "%c");
 	char *text, *c;
 
-	if (!mark || !conf->cluster_name)
+	if (!mark || !conf->cluster_name ||
+	    strnlen(conf->cluster_name, NAME_MAX + 1) > NAME_MAX)
 		return plan_strdup(name);
 	text = plan_format("%.*s%s%s", (int)(mark - name), name,
 			   conf->cluster_name, mark + 2);

@@ -37,10 +37,19 @@ static int read_gpu(struct cluster_reader *reader, char *fields, double *gpus,
 		else if (strcmp(field, "no_consume") != 0)
 			type = field;
 	}
+	if (!err && count != (u32)count)
+		err = reader_fail(
+			reader,
+			"the GPU count in Gres is %g, not a whole number",
+			count);
+	if (err)
+		return err;
 	*gpus += count;
-	if (types && type && *type && count)
+	/* Types that are too long already will be refused. */
+	if (type && *type && count &&
+	    strnlen(*types ?: "", HOSTLIST_NAME_MAX + 1) <= HOSTLIST_NAME_MAX)
 		add_type(types, type);
-	return err;
+	return 0;
 }
 
 /* Takes out "(S:0-1)" and "(IDX:0,2)", whose commas part nothing. */

@@ -7,6 +7,9 @@
 #include "slurm.h"
 
 #define AMOUNT_MAX 1e12
+/* Host lists and defaults have one line read many times. This bounds the time. */
+#define NODE_MIB_MAX 512
+#define PAIR_BYTES 32
 
 /* Leaves @number if the record has neither key. */
 static int get_number(struct cluster_reader *reader,
@@ -95,13 +98,15 @@ static bool takes_no_job(const char *state)
 		"INVAL",  "REBOOT", "BLOCKED", "NOT_RESPONDING",
 	};
 
+	if (strchr(state, '*'))
+		return true;
 	for (const char *flag = state; flag; flag = strchr(flag, '+')) {
 		flag += *flag == '+';
 		for (u32 i = 0; i < sizeof(starts) / sizeof(*starts); i++)
 			if (!strncasecmp(flag, starts[i], strlen(starts[i])))
 				return true;
 	}
-	return strchr(state, '*');
+	return false;
 }
 
 static const char *gpus_in_tres(const char *tres)
@@ -136,6 +141,11 @@ static int read_gpus(struct cluster_reader *reader,
 	return err;
 }
 
+static bool is_absurd(double amount)
+{
+	return isfinite(amount) && amount > AMOUNT_MAX;
+}
+
 static int read_node(struct cluster_reader *reader,
 		     const struct slurm_record *record, const char *name,
 		     const char *address, bool *unsure)
@@ -161,7 +171,32 @@ static int read_node(struct cluster_reader *reader,
 	err = err ?: read_gpus(reader, record, node, &guessed);
 	if (unsure)
 		unsure[index] = guessed;
+	if (!err && (is_absurd(node->cpus) || is_absurd(node->memory_mib)))
+		return reader_fail(
+			reader, "%s has more than %.0f CPUs or MiB of memory",
+			name, AMOUNT_MAX);
 	return err;
+}
+
+int slurm_charge(struct cluster_reader *reader,
+		 const struct slurm_record *record, u32 nodes)
+{
+	for (u32 i = 1; i < record->count; i++) {
+		const struct slurm_pair *pair = &record->pairs[i];
+		/* Such a list has a name for each node, and is read once. */
+		bool list = !strcasecmp(pair->key, "NodeAddr") ||
+			    !strcasecmp(pair->key, "NodeHostname");
+
+		reader->node_bytes +=
+			(list ? 1 : nodes) *
+			(PAIR_BYTES + strlen(pair->key) + strlen(pair->value));
+	}
+	if (reader->node_bytes <= (u64)NODE_MIB_MAX << 20)
+		return 0;
+	return reader_fail(
+		reader,
+		"written out for each node, the settings pass the limit of %d MiB",
+		NODE_MIB_MAX);
 }
 
 int slurm_read_nodes(struct cluster_reader *reader,
@@ -173,6 +208,7 @@ int slurm_read_nodes(struct cluster_reader *reader,
 	int err = reader_expand(reader, record->pairs->value, &names);
 
 	err = err ?: reader_expand(reader, at, &addresses);
+	err = err ?: slurm_charge(reader, record, names.count);
 	if (!err && !names.count)
 		err = reader_fail(reader, "NodeName is empty");
 	if (!err && addresses.count > 1 && addresses.count < names.count)

@@ -6,6 +6,8 @@
 
 #include "running.h"
 
+#define AMOUNT_MAX 1e12
+
 struct job_reader {
 	struct cluster_reader base; /* for its errors */
 	const struct cluster *cluster;
@@ -69,10 +71,11 @@ static int read_native_job(struct job_reader *reader, json_t *entry, u32 number)
 		return reader_fail(&reader->base,
 				   "job %u needs a printable name of its own",
 				   number);
-	if (!json_object_size(hosts) || cpus < 0 || memory_mib < 0)
+	if (!json_object_size(hosts) || cpus < 0 || memory_mib < 0 ||
+	    cpus > AMOUNT_MAX || memory_mib > AMOUNT_MAX)
 		return reader_fail(
 			&reader->base,
-			"the job %s needs \"hosts\": {\"NAME\": GPUS}, and no amount below 0",
+			"the job %s needs \"hosts\": {\"NAME\": GPUS}, and no amount below 0 or above 1e12",
 			name);
 	json_object_foreach(hosts, host, count) {
 		double gpus = json_number_value(count);
@@ -121,7 +124,7 @@ static int read_allocation(struct job_reader *reader, const char *name,
 	struct hostlist hosts = {};
 	int err;
 
-	err = reader_number(base, "Mem", pairs[2].value, 1e12,
+	err = reader_number(base, "Mem", pairs[2].value, AMOUNT_MAX,
 			    &part.memory_mib);
 	err = err ?: slurm_count_gpus(base, pairs[3].value, &part.gpus, NULL);
 	err = err ?: reader_expand(base, pairs[0].value, &hosts);

@@ -102,10 +102,10 @@ static int end_job(struct reader *reader)
 	for (u32 i = 0; i < job->layers; i++) {
 		struct study_layer *layer = &job->layer[i];
 
-		layer->forward = llround(fmin(
-			layer->forward * draft->compute_scale, LLONG_MAX / 2));
-		layer->backward = llround(fmin(
-			layer->backward * draft->compute_scale, LLONG_MAX / 2));
+		layer->forward = llround(
+			fmin(layer->forward * draft->compute_scale, 0x1p62));
+		layer->backward = llround(
+			fmin(layer->backward * draft->compute_scale, 0x1p62));
 	}
 	return draft->copies > 1 ? copy_job(reader, job) : 0;
 }
