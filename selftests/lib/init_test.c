@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina_init_with() on loopback. */
+#include <arpa/inet.h>
 #include <errno.h>
+#include <limits.h>
 #include <linux/ina.h>
 
 #include "kselftest_harness.h"
@@ -87,6 +89,63 @@ static int broken_exchange(void *calls, const void *mine, void *all,
 {
 	++*(int *)calls;
 	return -ECONNRESET;
+}
+
+static __be16 silent_port;
+
+/* Rank 0's entry in each step is this rank's own, as @poke changes it. */
+static int poked_exchange(void *poke, const void *mine, void *all, size_t bytes)
+{
+	memcpy(all, mine, bytes);
+	memcpy(all + bytes, mine, bytes);
+	((__u16 *)all)[2] = 0;
+	((void (*)(void *, size_t))poke)(all, bytes);
+	return 0;
+}
+
+static void offer_nothing(void *entry, size_t bytes)
+{
+}
+
+/* A step of the size of an offer gets one address, and no step a root. */
+static void offer_in_vain(void *entry, size_t bytes)
+{
+	struct ina_addr addr = { { 0, 0, htonl(0xffff),
+				   htonl(INADDR_LOOPBACK) },
+				 .port = silent_port };
+
+	if (bytes != 24 + 16 * sizeof(addr))
+		return;
+	((__u32 *)entry)[4] = 1;
+	memcpy(entry + 24, &addr, sizeof(addr));
+}
+
+static void fail_absurdly(void *entry, size_t bytes)
+{
+	*(int *)entry = INT_MIN;
+}
+
+TEST(an_exchange_that_brings_nonsense)
+{
+	struct ina_options options = { .rank = 1,
+				       .size = 2,
+				       .exchange = poked_exchange };
+	struct sockaddr_in name = { AF_INET,
+				    .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	socklen_t size = sizeof(name);
+
+	ASSERT_EQ(0, bind(fd, (void *)&name, size));
+	ASSERT_EQ(0, getsockname(fd, (void *)&name, &size));
+	silent_port = name.sin_port;
+	prepare_exchange(1);
+	setenv("INA_SHM", "off", 1);
+	options.exchange_arg = offer_nothing;
+	CHECK_ERROR(NULL, try_to_join(options), -EPROTO, "offers no address");
+	options.exchange_arg = offer_in_vain;
+	CHECK_ERROR(NULL, try_to_join(options), -EPROTO, "names no address");
+	options.exchange_arg = fail_absurdly;
+	CHECK_ERROR(NULL, try_to_join(options), -EPROTO, "rank 0 could not");
 }
 
 TEST(bad_options_and_a_broken_exchange)

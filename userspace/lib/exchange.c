@@ -4,6 +4,8 @@
 #include "exchange.h"
 #include "text.h"
 
+#define ERRNO_MAX 4095
+
 struct entry {
 	s32 err;
 	u16 rank, size;
@@ -90,7 +92,8 @@ static int check_entries(struct ina_exchange *ex, int own, size_t bytes)
 		int err = entry_of(ex, rank, bytes)->err;
 
 		if (err < 0)
-			return learn_reason(ex, own, rank, err);
+			return learn_reason(ex, own, rank,
+					    err < -ERRNO_MAX ? -EPROTO : err);
 	}
 	for (u32 rank = 0; rank < ex->size; rank++) {
 		const struct entry *entry = entry_of(ex, rank, bytes);

@@ -210,6 +210,10 @@ static int find_address(struct search *s, const struct ina_roster *roster,
 	for (u32 round = 0; !err && !root->port; round++) {
 		if (!ex->rank)
 			err = judge(s, round, root);
+		else if (round == ROUNDS_MAX)
+			err = ina_explain(
+				ex->error, -EPROTO,
+				"rank 0 names no address; does the exchange carry all bytes?");
 		else if (ina_ranks_has(s->unheard, ex->rank))
 			knock_at_all(s);
 		/* The leader of this host may be another process. */
@@ -242,8 +246,12 @@ static int share_offer(struct search *s, const struct ina_roster *roster,
 		return err;
 	memcpy(&s->offer, ina_exchanged(ex, 0, sizeof(s->offer)),
 	       sizeof(s->offer));
-	s->offer.count = ina_min(s->offer.count, OFFERS_MAX);
-	return 0;
+	if (s->offer.count && s->offer.count <= OFFERS_MAX &&
+	    s->offer.addr[0].port)
+		return 0;
+	return ina_explain(
+		ex->error, -EPROTO,
+		"rank 0 offers no address; does the exchange carry all bytes?");
 }
 
 int ina_root_choose(const struct ina_env *env, struct ina_exchange *ex,
