@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Datagrams in batches. All that one round of softirqs has received goes into
- * the flow before anything is sent, and what then goes to one address passes
- * the stack as one skb, for UDP GSO to cut.
- */
+/* What goes to one address passes the stack as one skb, for UDP GSO to cut. */
 #include <net/udp.h>
 
 #include "internal.h"
 
 /* The fewest fragments that an skb has on any architecture. */
 #define INA_BATCH_SEGMENTS 16
-/* Datagrams taken at a stretch, about as many as one NAPI poll gives. */
-#define INA_RECEIVE_BUDGET 64
 
 /* Where the next datagram is to be written; NULL without memory. */
 struct ina_packet *ina_batch_room(struct ina_batches *batches, u32 most)
@@ -109,66 +103,4 @@ void ina_batch_free(struct ina_batches *batches)
 {
 	if (batches->room.page)
 		put_page(batches->room.page);
-}
-
-/* The core reads 64-bit words in place, and none of a datagram too long. */
-static const struct ina_packet *ina_batch_packet(struct ina_sock *isk,
-						 const struct sk_buff *skb,
-						 u32 offset, u32 size)
-{
-	const void *data = skb->data + offset;
-
-	if (offset + size <= skb_headlen(skb) &&
-	    (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS) ||
-	     IS_ALIGNED((unsigned long)data, sizeof(u64))))
-		return data;
-	if (skb_copy_bits(skb, offset, &isk->scratch,
-			  min_t(u32, size, sizeof(isk->scratch))))
-		return NULL;
-	return &isk->scratch;
-}
-
-/* Returns how many datagrams GRO had put into @skb. */
-static int ina_batch_take(struct ina_sock *isk, const struct sk_buff *skb)
-{
-	u32 segment = skb_shinfo(skb)->gso_size ?: skb->len, offset = 0;
-	struct ina_addr from = {}, to = {};
-	bool ce = ina_udp_addresses(skb, &from, &to);
-	int count = 0;
-
-	do {
-		u32 size = min(segment, skb->len - offset);
-		const struct ina_packet *packet;
-
-		ina_owner_lock(isk);
-		packet = ina_batch_packet(isk, skb, offset, size);
-		if (packet)
-			ina_owner_input(isk, packet, size, &from, &to, ce);
-		/* The core keeps only one answer to a hello. */
-		if (isk->host.reply_due)
-			ina_owner_run_unlock(isk);
-		else
-			ina_owner_unlock(isk);
-		offset += size;
-		count++;
-	} while (offset < skb->len);
-	return count;
-}
-
-/* A tasklet runs once the softirq that receives has done its round. */
-void ina_batch_receive(struct tasklet_struct *tasklet)
-{
-	struct ina_sock *isk = container_of(tasklet, struct ina_sock, receiver);
-	int budget = INA_RECEIVE_BUDGET, err;
-	struct sock *sk = isk->udp->sk;
-	struct sk_buff *skb;
-
-	while (budget > 0 && (skb = skb_recv_udp(sk, MSG_DONTWAIT, &err))) {
-		budget -= ina_batch_take(isk, skb);
-		consume_skb(skb);
-	}
-	ina_owner_lock(isk);
-	if (budget <= 0 && !isk->ended)
-		tasklet_schedule(tasklet);
-	ina_owner_run_unlock(isk);
 }

@@ -78,6 +78,10 @@ static int ina_connect_to_root(struct ina_sock *isk, u32 *mtu)
 
 	ina_addr_print(&isk->job.root, root);
 	err = ina_udp_route(isk, &isk->job.root, &source, &route_mtu);
+	if (err == -EAFNOSUPPORT)
+		return ina_complain(
+			isk, err, "rank 0 is at %s, and this host has no IPv6",
+			root);
 	if (err)
 		return ina_complain(isk, err, "no route to rank 0 at %s%s",
 				    root,

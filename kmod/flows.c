@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The list of flows, from connect() until they end, and their UDP ports. */
+/* The list of flows, from connect() until they end. */
 #include <linux/ina_netlink.h>
-#include <linux/random.h>
 
 #include "internal.h"
 
@@ -36,82 +35,48 @@ u64 ina_flows_total(unsigned int counter)
 	return total;
 }
 
-static bool ina_same_port(const struct ina_sock *a, const struct ina_sock *b)
-{
-	return net_eq(ina_net(a), ina_net(b)) && a->v4 == b->v4 &&
-	       a->local.port == b->local.port;
-}
-
-static bool ina_flows_port_ending(const struct ina_sock *heir)
+/* Whether the flow's user has another flow of its job in the list. */
+static bool ina_flows_have_job(const struct ina_sock *flow)
 {
 	struct ina_sock *isk;
 	unsigned long id;
-	bool ending;
 
-	xa_for_each(&ina_flows, id, isk) {
-		if (!isk->udp || !ina_same_port(isk, heir))
-			continue;
-		ina_owner_lock(isk);
-		ending = ina_owner_state(isk) > INA_STATE_OPEN;
-		ina_owner_unlock(isk);
-		if (ending)
+	xa_for_each(&ina_flows, id, isk)
+		if (isk->user == flow->user &&
+		    net_eq(ina_net(isk), ina_net(flow)) &&
+		    isk->host.hs.id == flow->host.hs.id &&
+		    !memcmp(&isk->job.root, &flow->job.root,
+			    sizeof(isk->job.root)))
 			return true;
-	}
 	return false;
 }
 
-/* A job's last run keeps the port while its ranks may still lack results. */
-static int ina_flows_take_root_port(struct ina_sock *isk)
+static int ina_flows_reserve(struct ina_sock *isk)
 {
-	int err = ina_udp_open(isk, isk->job.root.port);
+	int err = xa_alloc_cyclic(&ina_flows, &isk->id, NULL, xa_limit_31b,
+				  &ina_next_id, GFP_KERNEL);
 
-	isk->awaits_port = err == -EADDRINUSE && ina_flows_port_ending(isk);
-	if (!err || isk->awaits_port)
-		return 0;
-	return ina_complain(
-		isk, err, "rank 0 cannot bind UDP port %u%s",
-		ntohs(isk->job.root.port),
-		err == -EADDRINUSE ?
-			"; has another process taken rank 0, or another job that port?" :
-			"");
-}
-
-static int ina_flows_take_any_port(struct ina_sock *isk)
-{
-	u32 first = ina_first_rank_port(&isk->tune);
-	u32 count = isk->tune.port_max + 1 - first;
-	u32 start = get_random_u32() % count;
-	int err = -EADDRINUSE;
-
-	for (u32 i = 0; i < count && err == -EADDRINUSE; i++) {
-		err = ina_udp_open(isk, htons(first + (start + i) % count));
-		cond_resched();
-	}
-	if (err == -EADDRINUSE)
-		return ina_complain(
-			isk, -EADDRNOTAVAIL,
-			"UDP ports %u to %u are all taken; raise port_max in /sys/kernel/ina/tunables",
-			first, isk->tune.port_max);
-	return err ? ina_complain(isk, err, "cannot open a UDP socket") : 0;
+	if (err < 0)
+		return ina_complain(isk, -ENOMEM, "no memory to list the flow");
+	err = ina_port_take(isk);
+	if (err)
+		xa_erase(&ina_flows, isk->id);
+	return err;
 }
 
 int ina_flows_add(struct ina_sock *isk)
 {
+	u32 jobs = !ina_flows_have_job(isk);
 	int err;
 
-	lockdep_assert_held(&ina_mutex);
-	err = xa_alloc_cyclic(&ina_flows, &isk->id, NULL, xa_limit_31b,
-			      &ina_next_id, GFP_KERNEL);
-	if (err < 0)
-		return ina_complain(isk, -ENOMEM, "no memory to list the flow");
-	if (isk->job.size == 1)
-		err = 0;
-	else if (isk->host.hs.rank)
-		err = ina_flows_take_any_port(isk);
-	else
-		err = ina_flows_take_root_port(isk);
+	if (!ina_user_take(isk->user, INA_LIMIT_JOBS, jobs))
+		return ina_complain(
+			isk, -ENOBUFS,
+			"this user would have more than %u jobs; end some, or raise user_jobs in /sys/kernel/ina/limits",
+			ina_limits[INA_LIMIT_JOBS]);
+	err = ina_flows_reserve(isk);
 	if (err) {
-		xa_erase(&ina_flows, isk->id);
+		ina_user_give(isk->user, INA_LIMIT_JOBS, jobs);
 		return err;
 	}
 	sock_hold(&isk->sk);
@@ -119,27 +84,6 @@ int ina_flows_add(struct ina_sock *isk)
 	isk->pid = get_pid(task_tgid(current));
 	xa_store(&ina_flows, isk->id, isk, GFP_KERNEL);
 	return 0;
-}
-
-static void ina_flows_bequeath_port(const struct ina_sock *ended)
-{
-	struct ina_sock *isk;
-	unsigned long id;
-	int err;
-
-	xa_for_each(&ina_flows, id, isk) {
-		if (!isk->awaits_port || !ina_same_port(isk, ended))
-			continue;
-		isk->awaits_port = false;
-		err = ina_udp_open(isk, isk->job.root.port);
-		if (!err)
-			continue;
-		ina_owner_lock(isk);
-		ina_owner_break(
-			isk, -err,
-			"rank 0 cannot bind the root's UDP port; has another process taken rank 0?");
-		ina_owner_unlock(isk);
-	}
 }
 
 void ina_flows_retire(struct work_struct *work)
@@ -161,10 +105,11 @@ void ina_flows_retire(struct work_struct *work)
 
 	mutex_lock(&ina_mutex);
 	xa_erase(&ina_flows, isk->id);
+	ina_user_give(isk->user, INA_LIMIT_JOBS, !ina_flows_have_job(isk));
 	for (u32 i = 0; i < ARRAY_SIZE(ina_ended_totals); i++)
 		ina_ended_totals[i] += ina_flows_count(isk, i);
 	if (isk->udp)
-		ina_flows_bequeath_port(isk);
+		ina_port_bequeath(isk);
 	mutex_unlock(&ina_mutex);
 
 	ina_pages_put(isk);

@@ -7,8 +7,8 @@
  *
  *	lock_sock()	orders calls; held while user memory is copied. So
  *			mmap(), poll() and shutdown() do without it.
- *	ina_mutex	the list of flows, the jobs, the defaults and the users'
- *			memory. A listed socket cannot go away while it is held.
+ *	ina_mutex	the list of flows, the jobs, the defaults and what users
+ *			hold. A listed socket cannot go away while it is held.
  *	isk->lock	the protocol's state, with BHs off.
  *	flow->lock	the same against XDP, in memory that is shared with it.
  *
@@ -19,7 +19,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/ina_netlink.h>
-#include <linux/interrupt.h>
+#include <linux/netdevice.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 #include <net/sock.h>
@@ -36,6 +36,13 @@ enum {
 struct ina_tunable {
 	const char *name;
 	u32 least, most;
+};
+
+enum ina_limit {
+	INA_LIMIT_SOCKETS,
+	INA_LIMIT_JOBS,
+	INA_LIMIT_PAGES,
+	INA_LIMIT_COUNT
 };
 
 struct ina_routes {
@@ -111,6 +118,7 @@ struct ina_sock {
 	bool v4;
 
 	/* Under ina_mutex. */
+	struct ina_user *user; /* while it has a file, a flow or memory */
 	struct socket *udp;
 	bool awaits_port;
 
@@ -142,7 +150,7 @@ struct ina_sock {
 	struct ina_batches batches; /* belong to whoever is draining */
 	refcount_t pages_users; /* the file and the list of flows */
 	struct hrtimer timer;
-	struct tasklet_struct receiver;
+	struct napi_struct napi;
 	struct work_struct drain_work, announce_work, retire_work;
 };
 
@@ -154,6 +162,11 @@ static inline struct ina_sock *ina_sk(const struct sock *sk)
 static inline struct net *ina_net(const struct ina_sock *isk)
 {
 	return sock_net(&isk->sk);
+}
+
+static inline struct in6_addr *ina_in6(const struct ina_addr *addr)
+{
+	return (struct in6_addr *)addr->ip;
 }
 
 /* socket.c */
@@ -182,11 +195,21 @@ int ina_sendmsg(struct socket *sock, struct msghdr *msg, size_t len);
 int ina_recvmsg(struct socket *sock, struct msghdr *msg, size_t len, int flags);
 __poll_t ina_message_poll(struct ina_sock *isk);
 
-/* owner.c. All but the first two are called under ina_owner_lock(). */
+/* lock.c. Those with underscores leave BHs alone. */
+void ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock);
+void ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock);
+void __ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock);
+void __ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock);
+void ina_owner_lock_flow(struct ina_sock *isk);
+
+/* output.c */
+void ina_output_init(struct ina_sock *isk);
+void ina_owner_run_unlock(struct ina_sock *isk) __releases(&isk->lock);
+
+/* owner.c. All but the first are called under ina_owner_lock(). */
 void ina_owner_init(struct ina_sock *isk);
-void ina_owner_lock(struct ina_sock *isk);
-void ina_owner_unlock(struct ina_sock *isk);
-void ina_owner_run_unlock(struct ina_sock *isk);
+void ina_owner_report(struct ina_sock *isk);
+bool ina_owner_advance(struct ina_sock *isk, u64 now);
 bool ina_owner_running(const struct ina_sock *isk);
 bool ina_owner_waiting(const struct ina_sock *isk);
 u32 ina_owner_state(const struct ina_sock *isk);
@@ -208,6 +231,10 @@ int ina_flows_add(struct ina_sock *isk);
 void ina_flows_retire(struct work_struct *work);
 u64 ina_flows_total(unsigned int counter);
 
+/* ports.c */
+int ina_port_take(struct ina_sock *isk);
+void ina_port_bequeath(const struct ina_sock *ended);
+
 /* udp.c */
 int ina_udp_open(struct ina_sock *isk, __be16 port);
 void ina_udp_close(struct ina_sock *isk);
@@ -216,8 +243,6 @@ int ina_udp_route(struct ina_sock *isk, const struct ina_addr *to,
 struct sk_buff *ina_udp_alloc(void);
 void ina_udp_send(struct ina_sock *isk, struct sk_buff *skb,
 		  const struct ina_addr *from, const struct ina_addr *to);
-bool ina_udp_addresses(const struct sk_buff *skb, struct ina_addr *from,
-		       struct ina_addr *to);
 void ina_addr_print(const struct ina_addr *addr, char text[INA_ADDR_TEXT]);
 bool ina_addr_is_host(const struct ina_addr *addr);
 
@@ -227,7 +252,21 @@ void ina_batch_add(struct ina_sock *isk, u32 size, const struct ina_addr *to,
 		   bool alone);
 void ina_batch_flush(struct ina_sock *isk);
 void ina_batch_free(struct ina_batches *batches);
-void ina_batch_receive(struct tasklet_struct *tasklet);
+
+/* receive.c */
+int ina_receive_init(void);
+void ina_receive_exit(void);
+void ina_receive_start(struct ina_sock *isk);
+void ina_receive_stop(struct ina_sock *isk);
+
+/* users.c */
+extern u32 ina_limits[INA_LIMIT_PAGES];
+
+struct ina_user *ina_user_take_socket(void);
+bool ina_user_take(struct ina_user *user, enum ina_limit what,
+		   unsigned long amount);
+void ina_user_give(struct ina_user *user, enum ina_limit what,
+		   unsigned long amount);
 
 /* pages.c */
 int ina_pages_get(struct ina_sock *isk);
@@ -256,9 +295,10 @@ void ina_netlink_exit(void);
 bool ina_netlink_listened(struct net *net);
 void ina_netlink_notify(struct net *net, u8 command, u32 id);
 
-/* netlink_job.c */
+/* jobs.c */
 int ina_jobs_init(void);
 void ina_jobs_exit(void);
+struct xarray *ina_jobs(struct net *net);
 struct ina_admin_job *ina_jobs_find(struct net *net, u32 id);
 
 /* tenancy.c */

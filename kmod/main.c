@@ -14,6 +14,9 @@ static int __init ina_init(void)
 	ina_workqueue = alloc_workqueue("ina", 0, 0);
 	if (!ina_workqueue)
 		return -ENOMEM;
+	err = ina_receive_init();
+	if (err)
+		goto no_receive;
 	err = ina_jobs_init();
 	if (err)
 		goto no_jobs;
@@ -33,6 +36,8 @@ no_sysfs:
 no_netlink:
 	ina_jobs_exit();
 no_jobs:
+	ina_receive_exit();
+no_receive:
 	destroy_workqueue(ina_workqueue);
 	return err;
 }
@@ -45,6 +50,7 @@ static void __exit ina_exit(void)
 	ina_sysfs_exit();
 	ina_netlink_exit();
 	ina_jobs_exit();
+	ina_receive_exit();
 }
 
 module_init(ina_init);

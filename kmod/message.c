@@ -207,6 +207,9 @@ int ina_sendmsg(struct socket *sock, struct msghdr *msg, size_t len)
 	lock_sock(sock->sk);
 	err = ina_send_describe(isk, msg, len, &call.message) ?:
 		      ina_sock_wait(isk, timeo, ina_send_attempt, &call);
+	/* For SIGIO. Only recv() makes room, and that waits for this lock. */
+	if (err == -EAGAIN)
+		sk_set_bit(SOCKWQ_ASYNC_NOSPACE, sock->sk);
 	release_sock(sock->sk);
 	if (err == -EPIPE)
 		return ina_complain(isk, err, "the socket has been shut down");

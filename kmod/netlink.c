@@ -133,10 +133,23 @@ bool ina_netlink_admin(const struct sk_buff *request)
 	return netlink_net_capable(request, CAP_NET_ADMIN);
 }
 
+/*
+ * As in netlink_capable(): a bare write() may be that of a set-uid program to
+ * a socket that somebody else has opened, and will read.
+ */
+static bool ina_netlink_is_from(const struct sk_buff *request, kuid_t uid)
+{
+	const struct netlink_skb_parms *parms = &NETLINK_CB(request);
+
+	return uid_eq(uid, current_euid()) &&
+	       (parms->flags & NETLINK_SKB_DST ||
+		uid_eq(uid, parms->sk->sk_socket->file->f_cred->euid));
+}
+
 /* Whether the sender of @request may see what belongs to @uid. */
 bool ina_netlink_shows(const struct sk_buff *request, kuid_t uid)
 {
-	return uid_eq(uid, current_euid()) || ina_netlink_admin(request);
+	return ina_netlink_is_from(request, uid) || ina_netlink_admin(request);
 }
 
 bool ina_netlink_listened(struct net *net)

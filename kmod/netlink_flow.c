@@ -222,6 +222,15 @@ int ina_flow_set_doit(struct sk_buff *request, struct genl_info *info)
 	struct ina_pages offer = {};
 	int err;
 
+	/* Whoever can write a flow's state can make the module write anywhere. */
+	if (info->attrs[INA_A_FLOW_MEMORY] &&
+	    !netlink_capable(request, CAP_BPF) &&
+	    !netlink_capable(request, CAP_SYS_ADMIN)) {
+		NL_SET_ERR_MSG_ATTR(info->extack,
+				    info->attrs[INA_A_FLOW_MEMORY],
+				    "giving memory needs CAP_BPF");
+		return -EPERM;
+	}
 	err = ina_settings_parse(&settings, &ina_flow_types, info);
 	if (err)
 		return err;

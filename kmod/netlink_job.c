@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The jobs that an administrator makes, and changes to all flows of a job. */
-#include <net/netns/generic.h>
-
+/* job-new, job-get, job-set and job-del. */
 #include "netlink.h"
 
 static const struct ina_settings_types ina_job_types = {
@@ -13,19 +11,6 @@ static const struct ina_settings_types ina_job_types = {
 	.reducers = INA_A_JOB_REDUCERS,
 	.tunable = INA_A_JOB_TUNABLE,
 };
-
-static unsigned int ina_net_id __read_mostly;
-
-static struct xarray *ina_jobs(struct net *net)
-{
-	return net_generic(net, ina_net_id);
-}
-
-struct ina_admin_job *ina_jobs_find(struct net *net, u32 id)
-{
-	lockdep_assert_held(&ina_mutex);
-	return xa_load(ina_jobs(net), id);
-}
 
 static u32 ina_job_id(const struct genl_info *info)
 {
@@ -309,38 +294,4 @@ int ina_job_set_doit(struct sk_buff *request, struct genl_info *info)
 		ina_job_change(info, uid, admin, &settings);
 	mutex_unlock(&ina_mutex);
 	return err;
-}
-
-static int __net_init ina_jobs_net_init(struct net *net)
-{
-	xa_init(ina_jobs(net));
-	return 0;
-}
-
-/* No flow is left: each holds its namespace and the module. */
-static void __net_exit ina_jobs_net_exit(struct net *net)
-{
-	struct ina_admin_job *admin;
-	unsigned long id;
-
-	xa_for_each(ina_jobs(net), id, admin)
-		kfree_sensitive(admin);
-	xa_destroy(ina_jobs(net));
-}
-
-static struct pernet_operations ina_jobs_net_ops = {
-	.init = ina_jobs_net_init,
-	.exit = ina_jobs_net_exit,
-	.id = &ina_net_id,
-	.size = sizeof(struct xarray),
-};
-
-int __init ina_jobs_init(void)
-{
-	return register_pernet_subsys(&ina_jobs_net_ops);
-}
-
-void ina_jobs_exit(void)
-{
-	unregister_pernet_subsys(&ina_jobs_net_ops);
 }

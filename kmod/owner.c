@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Drives the protocol core: packets and time go in, packets and wake-ups out. */
-#include <linux/delay.h>
+/* Takes a flow through its states, and tells those who wait for them. */
 #include <linux/ina_netlink.h>
 
 #include <core/spread.h>
@@ -10,68 +9,6 @@
 
 /* inad may have to attach XDP first, for which some drivers take seconds. */
 #define INA_OFFER_WAIT (5000 * INA_MS)
-#define INA_TIMER_GAP_MIN (20 * INA_US)
-/* Packets sent at a stretch with BHs off. A worker sends the rest. */
-#define INA_BUDGET 256
-
-/*
- * XDP holds a flow's lock for one frame, but a hypervisor can stop its CPU
- * meanwhile. Tries are counted, since time also passes while this one is
- * stopped.
- */
-#define INA_QUICK_TRIES 1000
-#define INA_SLOW_TRIES 100000
-#define INA_SLOW_TRY_US 10
-
-static void ina_owner_lock_flow(struct ina_sock *isk)
-{
-	u32 *lock;
-
-	if (!isk->pages.pinned || isk->broken)
-		return;
-	lock = &isk->pages.memory->flow.lock;
-	for (u32 i = 0; i < INA_QUICK_TRIES + INA_SLOW_TRIES; i++) {
-		if (!READ_ONCE(*lock) && !cmpxchg_acquire(lock, 0, 1)) {
-			isk->holds_flow_lock = true;
-			return;
-		}
-		if (i < INA_QUICK_TRIES)
-			cpu_relax();
-		else
-			udelay(INA_SLOW_TRY_US);
-	}
-	ina_owner_break(
-		isk, EIO,
-		"the fast path kept the flow's lock; turn fast_path off in inad.conf");
-}
-
-static void __ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
-{
-	spin_lock(&isk->lock);
-	ina_owner_lock_flow(isk);
-}
-
-static void __ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
-{
-	if (isk->holds_flow_lock) {
-		isk->holds_flow_lock = false;
-		/* Pairs with the compare-and-swap here and in XDP. */
-		smp_store_release(&isk->pages.memory->flow.lock, 0);
-	}
-	spin_unlock(&isk->lock);
-}
-
-void ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
-{
-	local_bh_disable();
-	__ina_owner_lock(isk);
-}
-
-void ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
-{
-	__ina_owner_unlock(isk);
-	local_bh_enable();
-}
 
 /* Whether the core may be called to change anything. */
 bool ina_owner_running(const struct ina_sock *isk)
@@ -116,7 +53,7 @@ static void ina_owner_report_fault(struct ina_sock *isk)
 }
 
 /* Tells waiters what has changed since the last time. */
-static void ina_owner_report(struct ina_sock *isk)
+void ina_owner_report(struct ina_sock *isk)
 {
 	struct ina_memory *memory = isk->host.memory;
 	u32 state = ina_owner_state(isk);
@@ -243,7 +180,7 @@ static void ina_owner_await_offer(struct ina_sock *isk, u64 now)
 }
 
 /* Takes the steps that are the owner's. True if the core has new work. */
-static bool ina_owner_advance(struct ina_sock *isk, u64 now)
+bool ina_owner_advance(struct ina_sock *isk, u64 now)
 {
 	struct ina_host *host = &isk->host;
 
@@ -257,101 +194,6 @@ static bool ina_owner_advance(struct ina_sock *isk, u64 now)
 		return false;
 	ina_host_close(host, now);
 	return true;
-}
-
-/*
- * A probe or a meeting tests what size gets through, which a batch could hide.
- * And the fast path would overtake a batch that waits, which looks like loss.
- */
-static bool ina_owner_sends_alone(const struct ina_sock *isk,
-				  const struct ina_packet *packet)
-{
-	return !ina_is_transfer(packet->hdr.type) || isk->pages.pinned;
-}
-
-/*
- * Returns false if there is nothing to do. The lock is dropped to send, so
- * that input need not wait for the stack, nor XDP for the allocator.
- */
-static bool ina_owner_send_one(struct ina_sock *isk) __must_hold(&isk->lock)
-{
-	u32 size, most = ina_host_output_max(&isk->host);
-	struct ina_packet *packet = ina_batch_room(&isk->batches, most);
-	u64 now = ktime_get_ns();
-	bool advanced, alone;
-	struct ina_addr to;
-
-	/* Without memory the packet is lost, and time still passes. */
-	size = ina_host_output(&isk->host, packet ?: &isk->scratch, &to, now);
-	ina_owner_report(isk);
-	advanced = ina_owner_advance(isk, now);
-	if (!size || !packet)
-		return size || advanced;
-	isk->batches.from = isk->local;
-	alone = ina_owner_sends_alone(isk, packet);
-
-	__ina_owner_unlock(isk);
-	trace_ina_packet_out(isk, &packet->hdr, size, &to);
-	ina_batch_add(isk, size, &to, alone);
-	ina_batch_room(&isk->batches, most);
-	__ina_owner_lock(isk);
-	return true;
-}
-
-/* Returns true if it has dropped the lock, so that there may be new work. */
-static bool ina_owner_flush(struct ina_sock *isk) __must_hold(&isk->lock)
-{
-	if (!isk->batches.count)
-		return false;
-	__ina_owner_unlock(isk);
-	ina_batch_flush(isk);
-	__ina_owner_lock(isk);
-	return true;
-}
-
-/* A timer that is early is left alone: moving it costs more than it does. */
-static void ina_owner_arm(struct ina_sock *isk)
-{
-	u64 at = isk->host.timer_at;
-
-	if (ina_owner_waiting(isk))
-		at = min(at, isk->offer_until);
-	if (at >= isk->armed_at)
-		return;
-	isk->armed_at = at;
-	at = ina_max(at, ktime_get_ns() + INA_TIMER_GAP_MIN);
-	hrtimer_start(&isk->timer, ns_to_ktime(at), HRTIMER_MODE_ABS_SOFT);
-}
-
-static void ina_owner_drain(struct ina_sock *isk) __must_hold(&isk->lock)
-{
-	int budget = INA_BUDGET;
-
-	isk->draining = true;
-	do {
-		while (budget && !isk->broken && ina_owner_send_one(isk))
-			budget--;
-	} while (ina_owner_flush(isk));
-	isk->draining = false;
-	if (!budget) {
-		queue_work(ina_workqueue, &isk->drain_work);
-	} else if (isk->broken || ina_host_finished(&isk->host)) {
-		WRITE_ONCE(isk->ended, true);
-		queue_work(ina_workqueue, &isk->retire_work);
-	} else {
-		ina_owner_arm(isk);
-	}
-}
-
-/* Follows any change to the flow. One CPU at a time sends, to keep order. */
-void ina_owner_run_unlock(struct ina_sock *isk) __releases(&isk->lock)
-{
-	if (isk->connected && !isk->ended) {
-		ina_owner_report(isk);
-		if (!isk->draining)
-			ina_owner_drain(isk);
-	}
-	ina_owner_unlock(isk);
 }
 
 /* Rank 0 learns its own address, and its route's MTU, from those who join. */
@@ -383,24 +225,6 @@ void ina_owner_input(struct ina_sock *isk, const struct ina_packet *packet,
 		ina_owner_admit(isk, from, to);
 }
 
-static enum hrtimer_restart ina_owner_timer(struct hrtimer *timer)
-{
-	struct ina_sock *isk = container_of(timer, struct ina_sock, timer);
-
-	ina_owner_lock(isk);
-	isk->armed_at = INA_NEVER;
-	ina_owner_run_unlock(isk);
-	return HRTIMER_NORESTART;
-}
-
-static void ina_owner_drain_work(struct work_struct *work)
-{
-	struct ina_sock *isk = container_of(work, struct ina_sock, drain_work);
-
-	ina_owner_lock(isk);
-	ina_owner_run_unlock(isk);
-}
-
 static void ina_owner_announce_work(struct work_struct *work)
 {
 	struct ina_sock *isk =
@@ -412,11 +236,7 @@ static void ina_owner_announce_work(struct work_struct *work)
 void ina_owner_init(struct ina_sock *isk)
 {
 	spin_lock_init(&isk->lock);
-	isk->armed_at = INA_NEVER;
-	hrtimer_setup(&isk->timer, ina_owner_timer, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_ABS_SOFT);
-	tasklet_setup(&isk->receiver, ina_batch_receive);
-	INIT_WORK(&isk->drain_work, ina_owner_drain_work);
+	ina_output_init(isk);
 	INIT_WORK(&isk->announce_work, ina_owner_announce_work);
 	INIT_WORK(&isk->retire_work, ina_flows_retire);
 }

@@ -1,38 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A flow's memory: the module's own or a BPF map's, and each user's share. */
+/* A flow's memory: the module's own or a BPF map's. */
 #include <linux/mm.h>
 #include <linux/vmalloc.h>
 
 #include "internal.h"
-
-/* For each user, the pages in use. Under ina_mutex. */
-static DEFINE_XARRAY(ina_users);
 
 static unsigned long ina_pages_for(u32 ring_bytes)
 {
 	return DIV_ROUND_UP(ina_memory_bytes(ring_bytes), PAGE_SIZE);
 }
 
-static int ina_pages_charge(struct ina_sock *isk, long count)
+static int ina_pages_charge(struct ina_sock *isk, unsigned long count)
 {
-	unsigned long uid = __kuid_val(isk->uid), used;
-	u32 limit_mib;
-	int err;
+	int err = 0;
 
 	mutex_lock(&ina_mutex);
-	limit_mib = ina_defaults.user_memory_mib;
-	used = xa_to_value(xa_load(&ina_users, uid)) + count;
-	if (count > 0 && (u64)used * PAGE_SIZE > (u64)limit_mib * SZ_1M)
+	if (!ina_user_take(isk->user, INA_LIMIT_PAGES, count))
 		err = ina_complain(
 			isk, -ENOBUFS,
 			"this user's flows would take more than %u MiB; close some, set a smaller ring, or raise user_memory_mib in /sys/kernel/ina/tunables",
-			limit_mib);
-	else
-		err = xa_err(xa_store(&ina_users, uid,
-				      used ? xa_mk_value(used) : NULL,
-				      GFP_KERNEL));
+			ina_defaults.user_memory_mib);
 	mutex_unlock(&ina_mutex);
 	return err;
+}
+
+static void ina_pages_uncharge(struct ina_sock *isk, unsigned long count)
+{
+	mutex_lock(&ina_mutex);
+	ina_user_give(isk->user, INA_LIMIT_PAGES, count);
+	mutex_unlock(&ina_mutex);
 }
 
 /*
@@ -42,17 +38,18 @@ static int ina_pages_charge(struct ina_sock *isk, long count)
 int ina_pages_get(struct ina_sock *isk)
 {
 	struct ina_pages *pages = &isk->pages;
-	long count = ina_pages_for(isk->tune.ring_bytes);
+	unsigned long count = ina_pages_for(isk->tune.ring_bytes);
 	int err = ina_pages_charge(isk, count);
 
 	if (err)
 		return err;
 	pages->count = count;
-	pages->memory =
-		__vmalloc(count * PAGE_SIZE,
-			  GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	/* At a cgroup's limit this is to fail, not to have a process killed. */
+	pages->memory = __vmalloc(count * PAGE_SIZE,
+				  GFP_KERNEL_ACCOUNT | __GFP_ZERO |
+					  __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
 	if (!pages->memory) {
-		ina_pages_charge(isk, -count);
+		ina_pages_uncharge(isk, count);
 		return ina_complain(isk, -ENOMEM, "no memory for the ring");
 	}
 	isk->numa_node = page_to_nid(vmalloc_to_page(pages->memory));
@@ -62,10 +59,12 @@ int ina_pages_get(struct ina_sock *isk)
 
 void ina_pages_put(struct ina_sock *isk)
 {
+	unsigned long count = ina_pages_for(isk->tune.ring_bytes);
+
 	if (!refcount_dec_and_test(&isk->pages_users))
 		return;
-	ina_pages_charge(isk, -isk->pages.count);
 	ina_pages_free(&isk->pages);
+	ina_pages_uncharge(isk, count);
 }
 
 void ina_pages_free(struct ina_pages *pages)

@@ -118,6 +118,13 @@ static int ina_shutdown(struct socket *sock, int how)
 	return 0;
 }
 
+static void ina_uncount(struct ina_user *user)
+{
+	mutex_lock(&ina_mutex);
+	ina_user_give(user, INA_LIMIT_SOCKETS, 1);
+	mutex_unlock(&ina_mutex);
+}
+
 static int ina_release(struct socket *sock)
 {
 	struct sock *sk = sock->sk;
@@ -134,13 +141,18 @@ static int ina_release(struct socket *sock)
 		ina_owner_run_unlock(isk);
 		ina_pages_put(isk);
 	}
+	ina_uncount(isk->user);
 	sock_put(sk);
 	return 0;
 }
 
 static void ina_destruct(struct sock *sk)
 {
-	put_pid(ina_sk(sk)->pid);
+	struct ina_sock *isk = ina_sk(sk);
+
+	memzero_explicit(&isk->job, sizeof(isk->job));
+	memzero_explicit(&isk->host.hs.job, sizeof(isk->host.hs.job));
+	put_pid(isk->pid);
 }
 
 static const struct proto_ops ina_ops = {
@@ -172,6 +184,8 @@ static struct proto ina_proto = {
 static int ina_create(struct net *net, struct socket *sock, int protocol,
 		      int kern)
 {
+	struct ina_tunables tune;
+	struct ina_user *user;
 	struct ina_sock *isk;
 	struct sock *sk;
 
@@ -182,9 +196,17 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 	/* A kernel socket would not hold its namespace while it lingers. */
 	if (kern)
 		return -EOPNOTSUPP;
+	mutex_lock(&ina_mutex);
+	user = ina_user_take_socket();
+	tune = ina_defaults;
+	mutex_unlock(&ina_mutex);
+	if (IS_ERR(user))
+		return PTR_ERR(user);
 	sk = sk_alloc(net, PF_INA, GFP_KERNEL, &ina_proto, false);
-	if (!sk)
+	if (!sk) {
+		ina_uncount(user);
 		return -ENOMEM;
+	}
 	sock->ops = &ina_ops;
 	sock->state = SS_UNCONNECTED;
 	sock_init_data(sock, sk);
@@ -192,11 +214,10 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 
 	isk = ina_sk(sk);
 	isk->uid = current_euid();
+	isk->user = user;
+	isk->tune = tune;
+	isk->tune.ring_bytes = PAGE_ALIGN(tune.ring_bytes);
 	ina_owner_init(isk);
-	mutex_lock(&ina_mutex);
-	isk->tune = ina_defaults;
-	mutex_unlock(&ina_mutex);
-	isk->tune.ring_bytes = PAGE_ALIGN(isk->tune.ring_bytes);
 	return 0;
 }
 

@@ -10,6 +10,11 @@ static ssize_t ina_tunable_show(struct kobject *kobj,
 static ssize_t ina_tunable_store(struct kobject *kobj,
 				 struct kobj_attribute *file, const char *text,
 				 size_t len);
+static ssize_t ina_limit_show(struct kobject *kobj, struct kobj_attribute *file,
+			      char *text);
+static ssize_t ina_limit_store(struct kobject *kobj,
+			       struct kobj_attribute *file, const char *text,
+			       size_t len);
 static ssize_t ina_counter_show(struct kobject *kobj,
 				struct kobj_attribute *file, char *text);
 
@@ -19,6 +24,13 @@ static ssize_t ina_counter_show(struct kobject *kobj,
 
 static struct kobj_attribute ina_tunable_files[] = { INA_TUNABLES(
 	INA_TUNABLE_FILE) };
+
+static struct kobj_attribute ina_limit_files[] = {
+	[INA_LIMIT_SOCKETS] =
+		__ATTR(user_sockets, 0644, ina_limit_show, ina_limit_store),
+	[INA_LIMIT_JOBS] =
+		__ATTR(user_jobs, 0644, ina_limit_show, ina_limit_store),
+};
 
 static struct kobj_attribute ina_counter_files[] = { INA_COUNTERS(
 	INA_COUNTER_FILE) };
@@ -55,12 +67,39 @@ static ssize_t ina_tunable_store(struct kobject *kobj,
 	return agree ? len : -EINVAL;
 }
 
+static ssize_t ina_limit_show(struct kobject *kobj, struct kobj_attribute *file,
+			      char *text)
+{
+	return sysfs_emit(text, "%u\n",
+			  READ_ONCE(ina_limits[file - ina_limit_files]));
+}
+
+static ssize_t ina_limit_store(struct kobject *kobj,
+			       struct kobj_attribute *file, const char *text,
+			       size_t len)
+{
+	u32 value;
+
+	if (kstrtou32(text, 10, &value) || !value)
+		return -EINVAL;
+	mutex_lock(&ina_mutex);
+	WRITE_ONCE(ina_limits[file - ina_limit_files], value);
+	mutex_unlock(&ina_mutex);
+	return len;
+}
+
 static ssize_t ina_counter_show(struct kobject *kobj,
 				struct kobj_attribute *file, char *text)
 {
 	return sysfs_emit(text, "%llu\n",
 			  ina_flows_total(file - ina_counter_files));
 }
+
+static struct attribute *ina_limit_list[] = {
+	&ina_limit_files[INA_LIMIT_SOCKETS].attr,
+	&ina_limit_files[INA_LIMIT_JOBS].attr,
+	NULL,
+};
 
 static struct attribute *ina_tunable_list[ARRAY_SIZE(ina_tunable_files) + 1];
 static struct attribute *ina_counter_list[ARRAY_SIZE(ina_counter_files) + 1];
@@ -70,6 +109,11 @@ static const struct attribute_group ina_tunable_group = {
 	.attrs = ina_tunable_list,
 };
 
+static const struct attribute_group ina_limit_group = {
+	.name = "limits",
+	.attrs = ina_limit_list,
+};
+
 static const struct attribute_group ina_counter_group = {
 	.name = "counters",
 	.attrs = ina_counter_list,
@@ -77,6 +121,7 @@ static const struct attribute_group ina_counter_group = {
 
 static const struct attribute_group *ina_groups[] = {
 	&ina_tunable_group,
+	&ina_limit_group,
 	&ina_counter_group,
 	NULL,
 };

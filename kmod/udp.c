@@ -10,13 +10,6 @@
 
 #define INA_HEADROOM \
 	ALIGN(LL_MAX_HEADER + sizeof(struct ipv6hdr) + sizeof(struct udphdr), 8)
-/* For one round of softirqs on every CPU: the socket is emptied after each. */
-#define INA_RECEIVE_BYTES SZ_4M
-
-static struct in6_addr *ina_in6(const struct ina_addr *addr)
-{
-	return (struct in6_addr *)addr->ip;
-}
 
 void ina_addr_print(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
 {
@@ -36,54 +29,6 @@ bool ina_addr_is_host(const struct ina_addr *addr)
 		return v4 && !ipv4_is_multicast(v4) && !ipv4_is_lbcast(v4);
 	return !ipv6_addr_any(ina_in6(addr)) &&
 	       !ipv6_addr_is_multicast(ina_in6(addr));
-}
-
-/* Returns whether the IP header has a congestion mark. */
-bool ina_udp_addresses(const struct sk_buff *skb, struct ina_addr *from,
-		       struct ina_addr *to)
-{
-	from->port = udp_hdr(skb)->source;
-	to->port = udp_hdr(skb)->dest;
-	if (ip_hdr(skb)->version == 4) {
-		ipv6_addr_set_v4mapped(ip_hdr(skb)->saddr, ina_in6(from));
-		ipv6_addr_set_v4mapped(ip_hdr(skb)->daddr, ina_in6(to));
-		return INET_ECN_is_ce(ipv4_get_dsfield(ip_hdr(skb)));
-	}
-	*ina_in6(from) = ipv6_hdr(skb)->saddr;
-	*ina_in6(to) = ipv6_hdr(skb)->daddr;
-	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
-}
-
-static void ina_udp_data_ready(struct sock *sk)
-{
-	struct ina_sock *isk;
-
-	rcu_read_lock();
-	isk = rcu_dereference_sk_user_data(sk);
-	if (isk)
-		tasklet_schedule(&isk->receiver);
-	rcu_read_unlock();
-}
-
-/*
- * Not a tunnel's encap_rcv(): the stack cuts up again for that what GRO has
- * put together.
- */
-static void ina_udp_listen(struct ina_sock *isk)
-{
-	struct sock *sk = isk->udp->sk;
-	int on = 1;
-
-	/* Without it, datagrams only come one by one. */
-	isk->udp->ops->setsockopt(isk->udp, SOL_UDP, UDP_GRO,
-				  KERNEL_SOCKPTR(&on), sizeof(on));
-	sock_set_rcvbuf(sk, INA_RECEIVE_BYTES);
-#ifdef CONFIG_NET_RX_BUSY_POLL
-	WRITE_ONCE(sk->sk_ll_usec, 0);
-#endif
-	sk->sk_allocation = GFP_ATOMIC;
-	rcu_assign_sk_user_data(sk, isk);
-	WRITE_ONCE(sk->sk_data_ready, ina_udp_data_ready);
 }
 
 /* Binds the wildcard address, and takes zero checksums as XDP sends them. */
@@ -109,7 +54,7 @@ int ina_udp_open(struct ina_sock *isk, __be16 port)
 	isk->udp = udp;
 	isk->local.port = port;
 	spin_unlock_bh(&isk->lock);
-	ina_udp_listen(isk);
+	ina_receive_start(isk);
 	return 0;
 }
 
@@ -117,9 +62,7 @@ void ina_udp_close(struct ina_sock *isk)
 {
 	if (!isk->udp)
 		return;
-	rcu_assign_sk_user_data(isk->udp->sk, NULL);
-	synchronize_net();
-	tasklet_kill(&isk->receiver);
+	ina_receive_stop(isk);
 	sock_release(isk->udp);
 }
 
@@ -171,7 +114,8 @@ static struct dst_entry *ina_udp_lookup6(struct ina_sock *isk,
 	};
 	struct dst_entry *dst;
 
-	if (!IS_ENABLED(CONFIG_IPV6))
+	/* With ipv6.disable=1 the functions are there, but not their tables. */
+	if (!IS_ENABLED(CONFIG_IPV6) || !ipv6_mod_enabled())
 		return ERR_PTR(-EAFNOSUPPORT);
 	/* Unlike IPv4's, this lookup would take a source that is not ours. */
 	if (!ina_addr_is_loopback(from) &&

@@ -140,7 +140,7 @@ bool ina_module_usable(void)
 {
 	int fd = socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
-	return fd >= 0 && !close(fd);
+	return fd >= 0 ? !close(fd) : errno == ENOBUFS;
 }
 
 static int open_socket(struct module *module, char *error)
@@ -158,6 +158,10 @@ static int open_socket(struct module *module, char *error)
 	unlock_modules();
 	if (module->fd >= 0)
 		return 0;
+	if (err == ENOBUFS)
+		return ina_explain(
+			error, -err,
+			"this user has too many AF_INA sockets; close some, or raise user_sockets in /sys/kernel/ina/limits");
 	/* A sandbox that forbids the family is a host without the module. */
 	return ina_explain(error,
 			   err == EPERM || err == EACCES ? -EAFNOSUPPORT : -err,

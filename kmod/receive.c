@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Takes datagrams from a flow's UDP socket, in a NAPI instance of the flow's
+ * own. That is polled after the device's, so all that one round has received
+ * goes into the flow before anything is sent.
+ */
+#include <net/inet_ecn.h>
+#include <net/udp.h>
+
+#include "internal.h"
+
+/* For one round of softirqs on every CPU: the socket is emptied after each. */
+#define INA_RECEIVE_BYTES SZ_4M
+
+/* NAPI wants a device. Its list of instances is under ina_mutex. */
+static struct net_device *ina_napi_device;
+
+/* Returns whether the IP header has a congestion mark. */
+static bool ina_receive_addresses(const struct sk_buff *skb,
+				  struct ina_addr *from, struct ina_addr *to)
+{
+	from->port = udp_hdr(skb)->source;
+	to->port = udp_hdr(skb)->dest;
+	if (ip_hdr(skb)->version == 4) {
+		ipv6_addr_set_v4mapped(ip_hdr(skb)->saddr, ina_in6(from));
+		ipv6_addr_set_v4mapped(ip_hdr(skb)->daddr, ina_in6(to));
+		return INET_ECN_is_ce(ipv4_get_dsfield(ip_hdr(skb)));
+	}
+	*ina_in6(from) = ipv6_hdr(skb)->saddr;
+	*ina_in6(to) = ipv6_hdr(skb)->daddr;
+	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
+}
+
+/* The core reads 64-bit words in place, and none of a datagram too long. */
+static const struct ina_packet *ina_receive_packet(struct ina_sock *isk,
+						   const struct sk_buff *skb,
+						   u32 offset, u32 size)
+{
+	const void *data = skb->data + offset;
+
+	if (offset + size <= skb_headlen(skb) &&
+	    (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS) ||
+	     IS_ALIGNED((unsigned long)data, sizeof(u64))))
+		return data;
+	if (skb_copy_bits(skb, offset, &isk->scratch,
+			  min_t(u32, size, sizeof(isk->scratch))))
+		return NULL;
+	return &isk->scratch;
+}
+
+/* Returns how many datagrams GRO had put into @skb. */
+static int ina_receive_take(struct ina_sock *isk, const struct sk_buff *skb)
+{
+	u32 segment = skb_shinfo(skb)->gso_size ?: skb->len, offset = 0;
+	struct ina_addr from = {}, to = {};
+	bool ce = ina_receive_addresses(skb, &from, &to);
+	int count = 0;
+
+	do {
+		u32 size = min(segment, skb->len - offset);
+		const struct ina_packet *packet;
+
+		ina_owner_lock(isk);
+		packet = ina_receive_packet(isk, skb, offset, size);
+		if (packet)
+			ina_owner_input(isk, packet, size, &from, &to, ce);
+		/* The core keeps only one answer to a hello. */
+		if (isk->host.reply_due)
+			ina_owner_run_unlock(isk);
+		else
+			ina_owner_unlock(isk);
+		offset += size;
+		count++;
+	} while (offset < skb->len);
+	return count;
+}
+
+static int ina_receive_skb(struct ina_sock *isk, struct sk_buff *skb)
+{
+	int count = 1;
+
+	/* UDP leaves this to the reader. ina's own check omits the addresses. */
+	if (udp_lib_checksum_complete(skb)) {
+		ina_owner_lock(isk);
+		if (ina_owner_running(isk))
+			ina_host_counters(&isk->host)->malformed++;
+		ina_owner_unlock(isk);
+		kfree_skb_reason(skb, SKB_DROP_REASON_UDP_CSUM);
+	} else {
+		count = ina_receive_take(isk, skb);
+		consume_skb(skb);
+	}
+	return count;
+}
+
+static int ina_receive_poll(struct napi_struct *napi, int budget)
+{
+	struct ina_sock *isk = container_of(napi, struct ina_sock, napi);
+	struct sock *sk = isk->udp->sk;
+	struct sk_buff *skb;
+	int done = 0, err;
+
+	while (done < budget && (skb = skb_recv_udp(sk, MSG_DONTWAIT, &err)))
+		done += ina_receive_skb(isk, skb);
+	ina_owner_lock(isk);
+	ina_owner_run_unlock(isk);
+	if (done >= budget)
+		return budget;
+	napi_complete_done(napi, done);
+	return done;
+}
+
+static void ina_receive_ready(struct sock *sk)
+{
+	struct ina_sock *isk;
+
+	rcu_read_lock();
+	isk = rcu_dereference_sk_user_data(sk);
+	if (isk)
+		napi_schedule(&isk->napi);
+	rcu_read_unlock();
+}
+
+/*
+ * Not a tunnel's encap_rcv(): the stack cuts up again for that what GRO has
+ * put together.
+ */
+void ina_receive_start(struct ina_sock *isk)
+{
+	struct sock *sk = isk->udp->sk;
+	int on = 1;
+
+	lockdep_assert_held(&ina_mutex);
+	/* Without it, datagrams only come one by one. */
+	isk->udp->ops->setsockopt(isk->udp, SOL_UDP, UDP_GRO,
+				  KERNEL_SOCKPTR(&on), sizeof(on));
+	sock_set_rcvbuf(sk, INA_RECEIVE_BYTES);
+#ifdef CONFIG_NET_RX_BUSY_POLL
+	WRITE_ONCE(sk->sk_ll_usec, 0);
+#endif
+	sk->sk_allocation = GFP_ATOMIC;
+	set_bit(NAPI_STATE_NO_BUSY_POLL, &isk->napi.state);
+	netif_napi_add(ina_napi_device, &isk->napi, ina_receive_poll);
+	napi_enable(&isk->napi);
+	rcu_assign_sk_user_data(sk, isk);
+	WRITE_ONCE(sk->sk_data_ready, ina_receive_ready);
+}
+
+void ina_receive_stop(struct ina_sock *isk)
+{
+	rcu_assign_sk_user_data(isk->udp->sk, NULL);
+	napi_disable(&isk->napi);
+	mutex_lock(&ina_mutex);
+	__netif_napi_del(&isk->napi);
+	mutex_unlock(&ina_mutex);
+	/* For ina_receive_ready(), and for the end of the last poll. */
+	synchronize_net();
+}
+
+int __init ina_receive_init(void)
+{
+	ina_napi_device = alloc_netdev_dummy(0);
+	return ina_napi_device ? 0 : -ENOMEM;
+}
+
+void ina_receive_exit(void)
+{
+	ina_free_netdev_dummy(ina_napi_device);
+}
