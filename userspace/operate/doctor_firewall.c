@@ -29,13 +29,11 @@ static bool on_the_way(const struct probe *probe, const json_t *chain)
 /* From the plain listing: nft 1.0.6 garbles a table's flags in JSON. */
 static bool is_dormant(const json_t *chain)
 {
-	char *argv[] = { "nft",
-			 "--terse",
-			 "list",
-			 "table",
-			 (char *)text_at(chain, "family"),
-			 (char *)text_at(chain, "table"),
-			 NULL };
+	char *family = (char *)text_at(chain, "family");
+	char *table = (char *)text_at(chain, "table");
+	char *const argv[] = {
+		"nft", "-t", "list", "table", family, table, NULL
+	};
 	int status;
 	char *text = program_output(argv, STDOUT_FILENO, &status);
 	bool dormant = text && strstr(text, "\n\tflags dormant");
