@@ -2,18 +2,25 @@
 
 ifeq ($(INAD_MISSING),)
 INAD_TESTS := $(O)/selftests/inad
-TEST_TARGETS += $(addprefix $(INAD_TESTS)/,inad protocol_test parcel_test request)
+INAD_PEER_TESTS := $(patsubst %,$(INAD_TESTS)/%_test,protocol users peers)
+TEST_TARGETS += $(addprefix $(INAD_TESTS)/,inad parcel_test request) $(INAD_PEER_TESTS) \
+	$(INAD_TESTS)/netlink_test
 
 # The daemon itself, under the sanitizers.
 $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(O)/san/libina.a
 	$(call link,$(SANITIZE) $(INAD_LIBS))
 
-$(INAD_TESTS)/protocol_test: $(call objects,selftests/inad/protocol_test.c \
+$(INAD_PEER_TESTS): $(INAD_TESTS)/%: $(call objects,selftests/inad/%.c \
 		userspace/inad/client.c userspace/inad/addr.c) | $(INAD_TESTS)/inad
 	$(call link,$(INAD_LIBS))
 
 $(INAD_TESTS)/parcel_test: $(call objects,selftests/inad/parcel_test.c \
-		userspace/inad/client.c userspace/inad/parcel.c) | $(INAD_TESTS)/inad
+		userspace/inad/client.c userspace/inad/addr.c userspace/inad/parcel.c) | $(INAD_TESTS)/inad
+	$(call link,$(INAD_LIBS))
+
+$(INAD_TESTS)/users_test: $(call objects,selftests/inad/hung_file.c)
+
+$(INAD_TESTS)/netlink_test: $(call objects,selftests/inad/netlink_test.c userspace/inad/netlink.c)
 	$(call link,$(INAD_LIBS))
 
 $(INAD_TESTS)/request: $(call objects,selftests/inad/request.c userspace/inad/client.c)

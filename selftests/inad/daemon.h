@@ -6,20 +6,30 @@
 #include <fcntl.h>
 #include <kselftest_harness.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
-#undef ARRAY_SIZE
 #include <inad/client.h>
 #include <inad/join.h>
 
 #define KEY "a key for this test alone"
-#define PORT 24200
+#define PORTS 8
+#ifndef LIMITS
+#define LIMITS "user_connections = 5\n[host]\nuser_flows = 2\n"
+#endif
+#ifndef SWITCH_LIMITS
+#define SWITCH_LIMITS ""
+#endif
 
 static char folder[PATH_MAX];
 static u8 key[KEY_BYTES];
+static u16 first_port, metrics_port;
+/* For inad's descriptors; 0: the test's own. */
+static rlim_t file_limit;
 
 static void write_file(const char *name, const char *text)
 {
-	int fd = open(name, O_WRONLY | O_CREAT, 0600);
+	int fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
 
 	dprintf(fd, "%s", text);
 	close(fd);
@@ -53,6 +63,18 @@ static bool comes_to(const char *command, const char *list, long length)
 	return false;
 }
 
+static inline int lines_with(const char *words)
+{
+	FILE *log = fopen("log", "r");
+	char line[1024];
+	int count = 0;
+
+	while (fgets(line, sizeof(line), log))
+		count += !!strstr(line, words);
+	fclose(log);
+	return count;
+}
+
 static pid_t start_inad(void)
 {
 	pid_t pid = fork();
@@ -63,7 +85,9 @@ static pid_t start_inad(void)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	snprintf(path, sizeof(path), "%s/selftests/inad/inad",
 		 getenv("INA_BUILD"));
-	dup2(open("log", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+	dup2(open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
+	if (file_limit)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ file_limit, file_limit });
 	execl(path, "inad", "--config", "conf", NULL);
 	_exit(1);
 }
@@ -76,6 +100,48 @@ static bool stop_inad(pid_t pid)
 	       waitpid(pid, &status, 0) == pid && !status;
 }
 
+static bool port_is_free(int type, u16 port)
+{
+	struct sockaddr_in name = { .sin_family = AF_INET,
+				    .sin_port = htons(port) };
+	int fd = socket(AF_INET, type, 0);
+	bool is_free = !bind(fd, (void *)&name, sizeof(name));
+
+	close(fd);
+	return is_free;
+}
+
+static bool ports_are_free(void)
+{
+	return port_is_free(SOCK_DGRAM, first_port + INA_PORT_SWITCH) &&
+	       port_is_free(SOCK_DGRAM, first_port + INA_PORT_JOIN) &&
+	       port_is_free(SOCK_STREAM, first_port + INA_PORT_JOIN) &&
+	       port_is_free(SOCK_STREAM, metrics_port);
+}
+
+/* Below those that the kernel hands out, and above ina's own. */
+static void choose_ports(void)
+{
+	do {
+		first_port = 26000 + randombytes_uniform(6000);
+		metrics_port = first_port + PORTS;
+	} while (!ports_are_free());
+}
+
+static void write_config(void)
+{
+	char text[512];
+
+	choose_ports();
+	snprintf(text, sizeof(text),
+		 "version = 1\nkey_file = key\nsocket = sock\n"
+		 "ports = %u-%u\nmetrics = 127.0.0.1:%u\n" LIMITS
+		 "endpoint = 127.0.0.1\nfast_path = off\n"
+		 "[switch]\nmode = user\n" SWITCH_LIMITS,
+		 first_port, first_port + PORTS - 1, metrics_port);
+	write_file("conf", text);
+}
+
 FIXTURE(inad)
 {
 	pid_t pid;
@@ -85,14 +151,12 @@ FIXTURE_SETUP(inad)
 {
 	strcpy(folder, "/tmp/inad-test-XXXXXX");
 	ASSERT_NE(NULL, mkdtemp(folder));
+	ASSERT_EQ(0, chmod(folder, 0711));
 	ASSERT_EQ(0, chdir(folder));
 	ASSERT_LE(0, sodium_init());
 	crypto_generichash(key, sizeof(key), (u8 *)KEY, strlen(KEY), NULL, 0);
 	write_file("key", KEY);
-	write_file("conf", "version = 1\nkey_file = key\nsocket = sock\n"
-			   "ports = 24200-24299\nuser_connections = 5\n"
-			   "[host]\nendpoint = 127.0.0.1\nfast_path = off\n"
-			   "user_flows = 2\n[switch]\nmode = user\n");
+	write_config();
 	self->pid = start_inad();
 	ASSERT_LT(0, self->pid);
 }

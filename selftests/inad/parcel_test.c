@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Plans, good and bad, at an inad of the test's own on loopback. */
-#include "daemon.h"
+#include "peers.h"
 
 #include <inad/parcel.h>
-
-#define WAIT_SECONDS 20
 
 /* Nodes 0 and 1 are hosts; 2, which is this inad, and 3 are switches. */
 #define PLAN(next)                                                        \
@@ -16,16 +14,10 @@
 
 static int call(struct parcel *parcel)
 {
-	struct sockaddr_in to = { .sin_family = AF_INET,
-				  .sin_port = htons(PORT + INA_PORT_JOIN),
-				  .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-	struct timeval limit = { .tv_sec = WAIT_SECONDS };
-	int fd = socket(AF_INET, SOCK_STREAM, 0);
+	int fd = call_port(first_port + INA_PORT_JOIN);
 
 	*parcel = (struct parcel){};
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
-	if (connect(fd, (void *)&to, sizeof(to)) ||
-	    parcel_receive(parcel, fd, PARCEL_GREETING, NULL, NULL))
+	if (fd < 0 || parcel_receive(parcel, fd, PARCEL_GREETING, NULL, NULL))
 		return -1;
 	return fd;
 }
@@ -113,6 +105,84 @@ TEST_F(inad, idle_callers_keep_no_request_out)
 	EXPECT_EQ(
 		0,
 		request("{\"command\": \"measure\", \"toward\": [\"127.0.0.1\", 7]}"));
+}
+
+TEST_F(inad, a_crowd_from_one_address_does_not_push_out_a_slow_caller)
+{
+	struct parcel slow, other;
+	int fd = call(&slow), first;
+
+	source++;
+	first = call(&other);
+	for (u32 i = 0; i < 40; i++)
+		ASSERT_LE(0, call(&other));
+	EXPECT_EQ(0, recv(first, &other, 1, 0));
+	parcel_pack(&slow, PARCEL_REQUEST, key, strdup(GOOD));
+	EXPECT_EQ(0, finish(&slow, fd));
+	unlink("sock.plans");
+}
+
+TEST_F(inad, plans_are_kept_only_in_a_file_of_its_own)
+{
+	struct stat status;
+
+	write_file("other", "");
+	ASSERT_EQ(0, symlink("other", "sock.plans.new"));
+	EXPECT_EQ(0, request(GOOD));
+	ASSERT_EQ(0, stat("other", &status));
+	EXPECT_EQ(0, status.st_size);
+	unlink("other");
+
+	EXPECT_TRUE(stop_inad(self->pid));
+	ASSERT_EQ(0, chmod("sock.plans", 0666));
+	self->pid = start_inad();
+	EXPECT_EQ(0, plans_held());
+	unlink("sock.plans");
+}
+
+/* Their hosts make a status of more than 2 MiB. */
+static char *many_plans(void)
+{
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	fputs("{\"command\": \"apply\", \"plans\": [", out);
+	for (u32 plan = 0; plan < 256; plan++) {
+		fprintf(out,
+			"%s{\"id\": \"1%x\", \"workers\": 1, \"switches\": [], \"hosts\": [",
+			plan ? "," : "", plan);
+		for (u32 host = 0; host < 200; host++)
+			fprintf(out,
+				"%s\"2001:0db8:0000:0000:0000:0000:%04x:%04x\"",
+				host ? "," : "", plan, host);
+		fputs("], \"trees\": [{\"reducer\": 0, \"weight\": 1, \"next\": [0",
+		      out);
+		for (u32 host = 1; host < 200; host++)
+			fputs(",0", out);
+		fputs("]}]}", out);
+	}
+	fputs("]}", out);
+	fclose(out);
+	return text;
+}
+
+TEST_F(inad, replies_that_a_user_leaves_unread_are_limited)
+{
+	char part[INAD_PART_BYTES] = "";
+	int fds[3];
+
+	ASSERT_EQ(0, request(many_plans()));
+	unlink("sock.plans");
+	for (u32 i = 0; i < ARRAY_SIZE(fds); i++) {
+		fds[i] = call_inad();
+		send_request(fds[i], "status");
+		memset(part, 0, sizeof(part));
+		ASSERT_LT(0, recv(fds[i], part, sizeof(part) - 1, 0));
+	}
+	EXPECT_NE(NULL, strstr(part + sizeof(u32), "4 MiB of replies"));
+	close(fds[0]);
+	EXPECT_TRUE(comes_to("flows", "flows", 0));
 }
 
 TEST_HARNESS_MAIN

@@ -209,3 +209,13 @@ void config_keep_fixed(struct config *fresh, void (*differs)(const char *name))
 	if (fresh->sw.parent.port)
 		fresh->sw.parent.port = htons(config_port(INA_PORT_SWITCH));
 }
+
+const struct ina_addr *config_switch_at(const struct ina_addr *ip)
+{
+	for (u32 i = 0; i < config.host.endpoints; i++)
+		if (ip_equal(ip, &config.host.endpoint[i].addr))
+			return &config.host.endpoint[i].addr;
+	if (config.sw.parent.port && ip_equal(ip, &config.sw.parent))
+		return &config.sw.parent;
+	return NULL;
+}

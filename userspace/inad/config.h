@@ -74,6 +74,9 @@ int config_read(const char *path, struct config *out,
  */
 void config_keep_fixed(struct config *fresh, void (*differs)(const char *name));
 
+/* The endpoint or parent that has this address, or NULL. */
+const struct ina_addr *config_switch_at(const struct ina_addr *ip);
+
 static inline u16 config_port(u32 which)
 {
 	return config.ports.first + which;

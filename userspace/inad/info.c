@@ -8,7 +8,7 @@
 
 #define put(object, key, value) json_object_set_new(object, key, value)
 #define PUT_COUNTER(name, text) \
-	put(counters, #name, json_integer(info->counters.name & INT64_MAX));
+	put(object, #name, json_integer(counters->name & INT64_MAX));
 
 json_t *ranks_to_json(struct ina_ranks ranks)
 {
@@ -20,12 +20,20 @@ json_t *ranks_to_json(struct ina_ranks ranks)
 	return list;
 }
 
+json_t *counters_to_json(const struct ina_counters *counters)
+{
+	json_t *object = json_object();
+
+	INA_COUNTERS(PUT_COUNTER)
+	return object;
+}
+
 json_t *info_to_json(const struct ina_info *info)
 {
 	static const char *const states[] = {
 		"new", "connecting", "open", "closing", "closed", "failed"
 	};
-	json_t *report = json_object(), *counters = json_object();
+	json_t *report = json_object();
 
 #define PUT_FIELD(name) put(report, #name, json_integer(info->name))
 	put(report, "state",
@@ -41,7 +49,6 @@ json_t *info_to_json(const struct ina_info *info)
 	PUT_FIELD(rtt_us);
 	PUT_FIELD(rto_us);
 	put(report, "awaited", ranks_to_json(info->awaited));
-	INA_COUNTERS(PUT_COUNTER)
-	put(report, "counters", counters);
+	put(report, "counters", counters_to_json(&info->counters));
 	return report;
 }

@@ -7,6 +7,7 @@
 #include <linux/ina.h>
 
 json_t *info_to_json(const struct ina_info *info);
+json_t *counters_to_json(const struct ina_counters *counters);
 json_t *ranks_to_json(struct ina_ranks ranks);
 
 #endif /* INAD_INFO_H */

@@ -22,7 +22,7 @@ int listener_start_tcp(struct listener *listener, int family,
 struct seat {
 	TAILQ_ENTRY(seat) link;
 	struct ina_addr from;
-	bool served; /* it has asked, and has yet to get the answer */
+	bool served; /* it has shown the key, and has yet to get its answer */
 };
 
 struct room {

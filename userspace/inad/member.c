@@ -127,6 +127,20 @@ const struct contact *contact_find(const struct ina_addr *endpoint)
 	return best;
 }
 
+/* Plans can name any number of switches, and only the config's are reported. */
+static void drop_unused_contacts(void)
+{
+	struct contact *contact, *next;
+
+	list_for_each_entry_safe(contact, next, &contacts) {
+		if (!LIST_EMPTY(&contact->members) ||
+		    config_switch_at(&contact->addr))
+			continue;
+		LIST_REMOVE(contact, link);
+		free(contact);
+	}
+}
+
 static struct contact *contact_for(struct site *site,
 				   const struct ina_addr *endpoint)
 {
@@ -135,6 +149,7 @@ static struct contact *contact_for(struct site *site,
 	LIST_FOREACH(contact, &contacts, link)
 		if (contact->site == site && ip_equal(&contact->addr, endpoint))
 			return contact;
+	drop_unused_contacts();
 	contact = allocate(sizeof(*contact));
 	contact->site = site;
 	contact->addr = *endpoint;

@@ -172,14 +172,7 @@ static const struct ina_addr *configured(const char *text)
 {
 	struct ina_addr addr;
 
-	if (!text || !ip_parse(text, &addr))
-		return NULL;
-	for (u32 i = 0; i < config.host.endpoints; i++)
-		if (ip_equal(&addr, &config.host.endpoint[i].addr))
-			return &config.host.endpoint[i].addr;
-	if (config.sw.parent.port && ip_equal(&addr, &config.sw.parent))
-		return &config.sw.parent;
-	return NULL;
+	return text && ip_parse(text, &addr) ? config_switch_at(&addr) : NULL;
 }
 
 static void probe_endpoint(struct connection *connection, json_t *request)

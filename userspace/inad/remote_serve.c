@@ -9,6 +9,9 @@
 #include "remote.h"
 #include "report.h"
 
+/* Each takes two calls to the kernel. */
+#define TOWARD_MAX 4096
+
 static json_t *refusal(const char *reason)
 {
 	return json_pack("{so}", "error", report_text(reason));
@@ -96,10 +99,15 @@ static json_t *interface_toward(const char *text)
 
 static json_t *measure(json_t *request)
 {
-	json_t *reply = standing(), *list = json_array(), *address;
+	json_t *toward = json_object_get(request, "toward");
+	json_t *reply, *list, *address;
 	size_t i;
 
-	json_array_foreach(json_object_get(request, "toward"), i, address)
+	if (json_array_size(toward) > TOWARD_MAX)
+		return refusal("it asks about too many neighbours");
+	reply = standing();
+	list = json_array();
+	json_array_foreach(toward, i, address)
 		json_array_append_new(
 			list, interface_toward(json_string_value(address)));
 	json_object_set_new(reply, "interfaces", list);

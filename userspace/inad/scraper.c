@@ -66,7 +66,6 @@ static void answer(struct scraper *scraper)
 	struct connection *connection = scraper->connection;
 
 	connection_hold(connection);
-	scraper->seat.served = true;
 	if (!strncmp(scraper->request, wanted, strlen(wanted)) &&
 	    strchr(" ?", scraper->request[strlen(wanted)]))
 		survey_start(&connection->survey, 0, send_metrics);

@@ -26,10 +26,12 @@ static bool gives(const struct tenancy *tenancy, u32 key)
 	return tenancy->given >> key & 1;
 }
 
+/* What a join carries has passed no reader here. */
 static void give(struct tenancy *tenancy, u32 key, u32 value)
 {
 	tenancy->given |= 1 << key;
-	tenancy->value[key] = value;
+	tenancy->value[key] =
+		ina_min(ina_max(value, keys[key].least), keys[key].most);
 }
 
 static u32 key_named(const char *name)
