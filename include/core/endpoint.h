@@ -8,8 +8,9 @@
 struct ina_switch {
 	/* The driver allocates both as zeros. */
 	struct ina_slot *slot; /* @slots of them */
-	struct ina_trace *trace; /* ina_traces_per_slot() times as many */
+	struct ina_trace *trace; /* @traces_per_slot times as many */
 	u32 slots;
+	u32 traces_per_slot; /* 0 means ina_traces_per_slot() */
 	struct ina_tenants tenants;
 	struct ina_switch_counters count;
 	/* The job with this token, or NULL. */
@@ -25,7 +26,7 @@ INA_INLINE u32 ina_switch_visit_slot(struct ina_switch *sw,
 				     struct ina_switch_job *job,
 				     struct ina_visit *visit, u64 *payload)
 {
-	u32 per_slot = ina_traces_per_slot(sw->slots);
+	u32 per_slot = sw->traces_per_slot ?: ina_traces_per_slot(sw->slots);
 	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
 	struct ina_slot *slot = &sw->slot[index / per_slot];
 	u64 *end = payload + visit->len / 8;

@@ -15,10 +15,11 @@
 #ifndef INA_CORE_HANDSHAKE_H
 #define INA_CORE_HANDSHAKE_H
 
-#include <core/flow.h>
+#include <core/terms.h>
 
 #define INA_HELLO_GAP_MIN (2 * INA_MS)
 #define INA_HELLO_GAP_MAX (100 * INA_MS)
+#define INA_ROOT_SILENCE_MIN (5000 * INA_MS)
 
 struct ina_handshake {
 	/* Given by the owner. */
@@ -44,6 +45,7 @@ struct ina_handshake {
 	/* The other ranks only. */
 	u64 cookie;
 	u64 hello_at, hello_gap;
+	u64 unanswered; /* ns of hellos since the last answer */
 	u32 parts; /* bit i: part i of the welcome has come */
 	bool hello_due;
 };
@@ -67,45 +69,6 @@ INA_INLINE void ina_handshake_start(struct ina_handshake *hs, u32 timeout_ms,
 	hs->hello_gap = INA_HELLO_GAP_MIN;
 	if (!hs->rank)
 		ina_ranks_add(&hs->present, 0);
-}
-
-/* The dedicated reducers take turns, or else all ranks. */
-INA_INLINE void ina_terms_make(struct ina_terms *terms, u32 size, u32 dedicated,
-			       u32 payload)
-{
-	u32 reducers = dedicated ?: size;
-
-	terms->size = size;
-	terms->dedicated = dedicated;
-	terms->payload = payload;
-	terms->window = INA_WINDOW_MAX;
-	while (2 * terms->window * payload > INA_STORE_BYTES)
-		terms->window /= 2;
-	terms->columns = INA_COLUMNS_MAX / reducers * reducers;
-	for (u32 i = 0; i < terms->columns; i++)
-		terms->reducer[i] = size - reducers + i % reducers;
-}
-
-INA_INLINE bool ina_payload_valid(u32 payload)
-{
-	return payload >= INA_PAYLOAD_MIN && payload <= INA_PAYLOAD_MAX &&
-	       !(payload % INA_GRANULE);
-}
-
-/* Every index and offset in the core rests on this. */
-INA_INLINE bool ina_terms_valid(const struct ina_terms *terms, u32 size)
-{
-	if (terms->size != size || terms->dedicated >= size ||
-	    !ina_payload_valid(terms->payload) ||
-	    ina_count_bits(terms->window) != 1 ||
-	    terms->window > INA_WINDOW_MAX ||
-	    2 * terms->window * terms->payload > INA_STORE_BYTES ||
-	    !terms->columns || terms->columns > INA_COLUMNS_MAX)
-		return false;
-	for (u32 i = 0; i < terms->columns; i++)
-		if (terms->reducer[i] >= size)
-			return false;
-	return true;
 }
 
 INA_INLINE bool ina_addr_is_loopback(const struct ina_addr *addr)
@@ -245,6 +208,7 @@ INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
 		hs->hello_due = true;
 	}
 	hs->present = hdr->ranks;
+	hs->unanswered = 0;
 	return true;
 }
 
@@ -261,6 +225,17 @@ INA_INLINE void ina_handshake_agree(struct ina_handshake *hs)
 		hs->owed_parts[rank] = ina_peer_parts(hs);
 }
 
+/*
+ * Rank 0 may have started a little earlier, and so given up a little earlier.
+ * After a longer silence, its last word on who has joined is out of date.
+ */
+INA_INLINE bool ina_handshake_root_silent(const struct ina_handshake *hs)
+{
+	return ina_ranks_empty(&hs->present) ||
+	       hs->unanswered > ina_max(hs->timeout_ms * INA_MS / 2,
+					INA_ROOT_SILENCE_MIN);
+}
+
 INA_INLINE void ina_handshake_time_out(struct ina_handshake *hs)
 {
 	struct ina_fault *fault = &hs->fault;
@@ -270,7 +245,7 @@ INA_INLINE void ina_handshake_time_out(struct ina_handshake *hs)
 	ina_ranks_fill(&fault->ranks, hs->job.size);
 	ina_ranks_drop(&fault->ranks, &hs->present);
 	ina_ranks_remove(&fault->ranks, hs->rank);
-	if (ina_ranks_empty(&hs->present) || ina_ranks_empty(&fault->ranks)) {
+	if (ina_handshake_root_silent(hs) || ina_ranks_empty(&fault->ranks)) {
 		fault->cause = INA_CAUSE_SILENT;
 		ina_ranks_fill(&fault->ranks, 1);
 	}
@@ -293,6 +268,7 @@ INA_INLINE u64 ina_handshake_tick(struct ina_handshake *hs, u64 now)
 	if (now >= hs->hello_at) {
 		hs->hello_due = true;
 		hs->hello_at = now + hs->hello_gap;
+		hs->unanswered += hs->hello_gap;
 		hs->hello_gap = ina_min(2 * hs->hello_gap,
 					ina_max(INA_HELLO_GAP_MAX,
 						hs->job.size * 2 * INA_MS));

@@ -146,6 +146,9 @@ INA_INLINE void ina_repair_held_by_slot(struct ina_flow *flow, u32 seq,
 	fragment->flags |= INA_FRAG_IN_SLOT;
 }
 
+/* After so many time-outs, another's loss no longer explains who is awaited. */
+#define INA_LONG_WAIT 6
+
 INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u64 now)
 {
@@ -173,7 +176,8 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		return;
 	}
 	ina_fragment_leave_link(flow, fragment);
-	if (!ina_before(hdr->seq, flow->frontier)) {
+	if (!ina_before(hdr->seq, flow->frontier) ||
+	    fragment->backoff >= INA_LONG_WAIT) {
 		flow->awaited = flow->senders;
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}
