@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CORE_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/core/*_test.c))
-CORE_TEST_HELPERS := selftests/core/runs.c $(SIM_SOURCES)
+CORE_TEST_HELPERS := $(addprefix selftests/core/,fate.c mishap.c mixed.c runs.c tally.c trial.c) \
+	$(SIM_SOURCES)
 
 TEST_TARGETS += $(CORE_TESTS) $(O)/selftests/core/seeds
 
@@ -10,3 +11,10 @@ $(CORE_TESTS): $(O)/%: $(O)/san/%.o $(call sanitized,$(CORE_TEST_HELPERS))
 
 $(O)/selftests/core/seeds: $(call objects,selftests/core/seeds.c $(CORE_TEST_HELPERS))
 	$(call link,-lm)
+
+FIRST_SEED ?= 0
+SEEDS ?= 1000000
+
+.PHONY: check-seeds
+check-seeds: $(O)/selftests/core/seeds
+	@$< $(FIRST_SEED) $(SEEDS) $$(nproc)

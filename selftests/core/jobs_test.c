@@ -6,39 +6,6 @@
 #include "kselftest_harness.h"
 #include "runs.h"
 
-static struct sim_scenario small_job(u64 seed)
-{
-	struct sim_scenario scenario = sim_default(seed);
-
-	scenario.ranks = 4;
-	scenario.gbps = 0.1;
-	scenario.tune.timeout_ms = 3000;
-	return scenario;
-}
-
-/* Whether all hosts but @spared ended with @cause, and say @words. */
-static bool all_fail(struct sim *sim, u32 spared, u32 cause, const char *words)
-{
-	bool as_expected = sim_run(sim, 6 * SECOND);
-
-	for (u32 host = 0; host < 4; host++) {
-		struct sim_outcome outcome;
-
-		sim_outcome(sim, host, &outcome);
-		if (host == spared ||
-		    (outcome.fault.cause == cause && !outcome.wrong &&
-		     strstr(outcome.error, words)))
-			continue;
-		printf("# host %u: cause %u: %s\n", host, outcome.fault.cause,
-		       outcome.error);
-		as_expected = false;
-	}
-	sim_free(sim);
-	return as_expected;
-}
-
-#define NOBODY 99
-
 TEST(a_rank_never_starts)
 {
 	struct sim_scenario scenario = small_job(1);

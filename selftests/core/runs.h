@@ -17,6 +17,8 @@ struct totals {
 	u64 uplink_bytes;
 };
 
+/* One of @choices numbers. Each call moves @state on. */
+u32 pick(u64 *state, u32 choices);
 /* A scenario with every kind of fault, in amounts that the seed chooses. */
 struct sim_scenario mixed_faults(u64 seed);
 
@@ -27,5 +29,14 @@ struct sim_scenario mixed_faults(u64 seed);
 bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
 		  struct totals *totals);
 bool run_exact(const struct sim_scenario *scenario, struct totals *totals);
+
+/* Four ranks on slow links, with a time-out of 3 s. */
+struct sim_scenario small_job(u64 seed);
+/*
+ * Runs a small job to its end and frees it. True if all hosts but @spared ended
+ * with @cause, and say @words.
+ */
+bool all_fail(struct sim *sim, u32 spared, u32 cause, const char *words);
+#define NOBODY 99
 
 #endif /* INA_SELFTESTS_RUNS_H */

@@ -27,30 +27,6 @@ static double share(u64 part, u64 whole)
 	return (double)part / whole;
 }
 
-TEST(exact_with_all_faults_mixed)
-{
-	struct ina_counters sum = {};
-	u64 evictions = 0, over_quota = 0;
-	u32 policies = 0;
-
-	for (u64 seed = 0; seed < 120; seed++) {
-		struct sim_scenario scenario = mixed_faults(seed);
-		struct totals totals;
-
-		ASSERT_TRUE(run_exact(&scenario, &totals));
-#define ADD(name, text) sum.name += totals.count.name;
-		INA_COUNTERS(ADD)
-		evictions += totals.switched.evictions;
-		over_quota += totals.switched.over_quota;
-		policies |= 1 << scenario.policy;
-	}
-	/* The faults did happen. */
-	EXPECT_TRUE(sum.resent && sum.duplicates && sum.malformed);
-	EXPECT_TRUE(sum.ecn && sum.collided && sum.bypassed && evictions);
-	EXPECT_GT(over_quota, 0);
-	EXPECT_EQ((1 << STUDY_POLICIES) - 1, policies);
-}
-
 TEST(a_seed_repeats_exactly)
 {
 	struct sim_scenario scenario = sim_default(7);

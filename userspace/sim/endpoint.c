@@ -35,16 +35,35 @@ static size_t slot_bytes(const struct sim *sim)
 			    sizeof(struct ina_slot);
 }
 
+/* A slot's payload counts for nothing while the slot is free. */
 static void forget(struct sim_endpoint *endpoint)
 {
 	struct ina_switch *sw = &endpoint->sw;
 
-	free(sw->slot);
-	free(sw->trace);
-	memset(&sw->tenants, 0, sizeof(sw->tenants));
-	sw->slot = sim_alloc(sw->slots, slot_bytes(endpoint->sim));
-	sw->trace = sim_alloc((size_t)sw->slots * endpoint->traces_per_slot,
+	for (u32 i = 0; i < sw->slots; i++)
+		memset(&sw->slot[i], 0, offsetof(struct ina_slot, payload));
+	memset(sw->trace, 0,
+	       (size_t)sw->slots * sw->traces_per_slot * sizeof(*sw->trace));
+	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++)
+		sw->tenants.of[job].held = 0;
+}
+
+static void equip(struct sim_endpoint *endpoint)
+{
+	const struct sim *sim = endpoint->sim;
+	struct ina_switch *sw = &endpoint->sw;
+
+	sw->slots = sim->scenario.slots;
+	sw->traces_per_slot = sim->scenario.traces_per_slot ?:
+				      ina_traces_per_slot(sw->slots);
+	sw->trace = sim_alloc((size_t)sw->slots * sw->traces_per_slot,
 			      sizeof(*sw->trace));
+	if (sim->study) {
+		sw->slot = sim_alloc(sw->slots, slot_bytes(sim));
+		return;
+	}
+	sw->slot = sim_resize(NULL, sw->slots, slot_bytes(sim));
+	forget(endpoint);
 }
 
 static void restart(struct sim *sim, u32 node, u64 span)
@@ -53,6 +72,7 @@ static void restart(struct sim *sim, u32 node, u64 span)
 
 	forget(endpoint);
 	endpoint->down_until = sim->now + span;
+	sim->restarts++;
 }
 
 void sim_restart_endpoints(struct sim *sim, u64 span)
@@ -65,7 +85,8 @@ void sim_restart_endpoints(struct sim *sim, u64 span)
 static void restart_by_chance(struct sim *sim, u32 node,
 			      struct sim_packet *packet)
 {
-	u64 gap = sim->scenario.restart_gap;
+	/* Ever less often, or a run that waits long would do little else. */
+	u64 gap = sim->scenario.restart_gap + (sim->now - SIM_EPOCH) / 32;
 
 	restart(sim, node, sim_random(sim, gap >> sim_random(sim, 8)));
 	sim_schedule(sim, sim->now + 1 + sim_random(sim, 2 * gap),
@@ -77,15 +98,13 @@ void sim_endpoint_new(struct sim *sim, u32 node)
 	struct sim_endpoint *endpoint = sim_alloc(1, sizeof(*endpoint));
 	u64 gap = sim->scenario.restart_gap;
 
-	endpoint->sw.slots = sim->scenario.slots;
 	endpoint->sw.find = find;
 	endpoint->sw.send = transmit;
-	endpoint->traces_per_slot = ina_traces_per_slot(endpoint->sw.slots);
 	endpoint->sim = sim;
 	endpoint->node = node;
 	endpoint->table =
 		sim_alloc(sim->scenario.jobs, sizeof(*endpoint->table));
-	forget(endpoint);
+	equip(endpoint);
 	sim->node[node].endpoint = endpoint;
 	if (gap)
 		sim_schedule(sim, sim->now + sim_random(sim, gap),
@@ -132,7 +151,7 @@ static u32 visit_bare_slot(struct sim_endpoint *endpoint,
 			   struct ina_switch_job *job, struct ina_visit *visit)
 {
 	struct ina_switch *sw = &endpoint->sw;
-	u32 per_slot = endpoint->traces_per_slot;
+	u32 per_slot = sw->traces_per_slot;
 	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
 	struct ina_slot *slot =
 		(void *)sw->slot + index / per_slot * slot_bytes(endpoint->sim);
@@ -187,6 +206,7 @@ static void take_header(struct sim_endpoint *endpoint,
 static void take_packet(struct sim_endpoint *endpoint,
 			struct sim_packet *packet)
 {
+	sim_watch(endpoint->sim, endpoint->node, packet);
 	endpoint->sender = packet->from;
 	ina_switch_input(&endpoint->sw, &packet->data, packet->size, packet->ce,
 			 endpoint->sim->now);

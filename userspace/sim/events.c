@@ -6,6 +6,9 @@
 
 #include "world.h"
 
+/* A heap of so few events is quicker than the wheel, which is large. */
+#define SMALL_HEAP 64
+
 static void *must(void *memory)
 {
 	if (!memory) {
@@ -147,7 +150,8 @@ void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
 	agenda->free = agenda->event[event].next;
 	agenda->event[event] = (struct sim_event){ handler, packet, node, 0 };
 	at = ina_max(at, sim->now);
-	if (at - sim->now < SIM_WHEEL)
+	if (at - sim->now < SIM_WHEEL &&
+	    (agenda->on_wheel || agenda->in_heap >= SMALL_HEAP))
 		wheel_push(agenda, at % SIM_WHEEL, event);
 	else
 		heap_push(agenda, at, event);
@@ -212,4 +216,5 @@ void sim_agenda_free(struct sim_agenda *agenda)
 		free(agenda->event[i].packet);
 	free(agenda->event);
 	free(agenda->heap);
+	free(agenda->wheel);
 }

@@ -2,7 +2,6 @@
 /* A host: an owner, and maybe a fast path that takes the steps of bpf/host.h. */
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "world.h"
 
@@ -66,19 +65,11 @@ static void reshare(struct sim *sim, u32 node, struct sim_packet *packet)
 static void start_flow(struct sim *sim, u32 node)
 {
 	struct ina_host *host = &sim->node[node].host->host;
-	u32 ring_bytes = sim_ring_bytes(&sim->scenario);
-	/* Mapped, so that only what a run touches costs anything. */
-	void *memory = mmap(NULL, ina_memory_bytes(ring_bytes),
-			    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			    -1, 0);
 
-	if (memory == MAP_FAILED) {
-		perror("the simulator cannot map a flow");
-		exit(1);
-	}
 	host->hs.terms.window =
 		ina_min(host->hs.terms.window, sim->scenario.window);
-	ina_host_start(host, memory, ring_bytes, sim->now);
+	ina_host_start(host, sim_memory_get(node),
+		       sim_ring_bytes(&sim->scenario), sim->now);
 	sim_policy_flow(sim, &host->memory->flow);
 	sim_join(sim, node);
 	if (sim->scenario.share_gap && !host->hs.rank)
@@ -118,6 +109,7 @@ static void owner_take(struct sim *sim, u32 node, struct sim_packet *packet)
 	struct ina_addr from = sim_addr(packet->from);
 
 	if (!host->dead) {
+		sim_watch(sim, node, packet);
 		ina_host_input(&host->host, &packet->data, packet->size, &from,
 			       packet->ce, sim->now);
 		sim_host_run(sim, node);
@@ -128,15 +120,16 @@ static void owner_take(struct sim *sim, u32 node, struct sim_packet *packet)
 static void fast_send(struct sim *sim, u32 node, struct ina_out *out)
 {
 	struct ina_host *host = &sim->node[node].host->host;
-	struct ina_packet packet = { .hdr = out->hdr };
+	struct ina_packet packet;
 
+	packet.hdr = out->hdr;
 	ina_transfer_commit(&host->memory->flow, out, true, sim->now);
 	memcpy(packet.payload, ina_memory_at(host->memory, out->at), out->len);
 	sim_send(sim, node, node_of(ina_host_destination(host, out)), &packet,
 		 ina_packet_seal(&packet, out->len));
 }
 
-/* Returns whether the frame goes up as a wake-up. As on veth, it cannot grow. */
+/* Returns whether the frame goes up as a wake-up. */
 static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
 {
 	struct ina_memory *memory = sim->node[node].host->host.memory;
@@ -145,6 +138,7 @@ static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
 	struct ina_move move;
 	struct ina_out out;
 
+	sim_watch(sim, node, packet);
 	packet->data.hdr.flags |= packet->ce ? INA_F_ECN : 0;
 	ina_transfer_take(flow, &packet->data.hdr, len, sim->now, &move);
 	ina_host_move(memory, &move, packet->data.payload);
@@ -155,7 +149,7 @@ static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
 		return true;
 	if (!ina_transfer_peek(flow, &out, sim->now))
 		return false;
-	if (out.len > len)
+	if (out.len > len && !sim->scenario.fast_grows)
 		return !ina_transfer_can_wait(flow, &out) &&
 		       ina_transfer_wake(flow, sim->now);
 	fast_send(sim, node, &out);
@@ -172,9 +166,17 @@ static bool fast_wants(const struct sim_host *host,
 	       packet->data.hdr.token == host->host.hs.terms.token;
 }
 
+static bool fast_misses(struct sim *sim)
+{
+	bool misses = sim_chance(sim, sim->scenario.fast_misses);
+
+	sim->fast_misses += misses;
+	return misses;
+}
+
 void sim_host_take(struct sim *sim, u32 node, struct sim_packet *packet)
 {
-	if (fast_wants(sim->node[node].host, packet)) {
+	if (fast_wants(sim->node[node].host, packet) && !fast_misses(sim)) {
 		if (!fast_take(sim, node, packet)) {
 			free(packet);
 			return;
@@ -209,11 +211,10 @@ void sim_host_new(struct sim *sim, u32 node)
 	arm(sim, node, sim->now + sim_random(sim, scenario->jitter));
 }
 
-void sim_host_free(struct sim *sim, struct sim_host *host)
+void sim_host_free(struct sim_host *host)
 {
 	if (host->host.memory)
-		munmap(host->host.memory,
-		       ina_memory_bytes(sim_ring_bytes(&sim->scenario)));
+		sim_memory_put(host->host.memory);
 	free(host);
 }
 

@@ -15,7 +15,22 @@ static u32 neighbour_toward(const struct sim *sim, u32 node, u32 host)
 	return node == sim->root ? rack : sim->root;
 }
 
-static void fill_table(struct sim *sim, u32 node, u32 index)
+static struct ina_ranks ranks_behind(const struct sim *sim, u32 node,
+				     const struct sim_job *job, u32 neighbour)
+{
+	struct ina_ranks behind = {};
+
+	if (neighbour < sim->hosts) {
+		ina_ranks_add(&behind, neighbour - job->first);
+		return behind;
+	}
+	for (u32 rank = 0; rank < job->ranks; rank++)
+		if (neighbour_toward(sim, node, job->first + rank) == neighbour)
+			ina_ranks_add(&behind, rank);
+	return behind;
+}
+
+void sim_table(struct sim *sim, u32 node, u32 index)
 {
 	struct sim_table *table = &sim->node[node].endpoint->table[index];
 	const struct sim_job *job = &sim->job[index];
@@ -29,12 +44,9 @@ static void fill_table(struct sim *sim, u32 node, u32 index)
 	while (!ina_ranks_empty(&left)) {
 		u32 neighbour = neighbour_toward(
 			sim, node, job->first + ina_ranks_first(&left));
-		struct ina_ranks behind = {};
+		struct ina_ranks behind =
+			ranks_behind(sim, node, job, neighbour);
 
-		for (u32 rank = 0; rank < job->ranks; rank++)
-			if (neighbour_toward(sim, node, job->first + rank) ==
-			    neighbour)
-				ina_ranks_add(&behind, rank);
 		ina_ranks_keep(&behind, &left);
 		ina_ranks_drop(&left, &behind);
 		table->node[table->job.neighbours] = neighbour;
@@ -46,7 +58,7 @@ void sim_tables(struct sim *sim, u32 job)
 {
 	for (u32 node = sim->hosts; node < sim->nodes; node++)
 		if (sim->node[node].endpoint)
-			fill_table(sim, node, job);
+			sim_table(sim, node, job);
 }
 
 u32 sim_way(const struct sim *sim, u32 node, u32 way)

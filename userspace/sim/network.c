@@ -16,11 +16,13 @@ struct ina_addr sim_addr(u32 node)
 struct sim_packet *sim_packet(u32 from, u32 to, const void *data, u32 size)
 {
 	struct sim_packet *packet =
-		sim_alloc(1, offsetof(struct sim_packet, data) + size);
+		sim_resize(NULL, 1, offsetof(struct sim_packet, data) + size);
 
 	packet->from = from;
 	packet->to = to;
 	packet->size = size;
+	packet->ce = false;
+	packet->damaged = false;
 	memcpy(&packet->data, data, size);
 	return packet;
 }
@@ -57,6 +59,8 @@ static void corrupt(struct sim *sim, struct sim_packet *packet)
 
 	if (!packet->size)
 		return;
+	sim->corrupted++;
+	packet->damaged = true;
 	if (sim_chance(sim, 0.1)) {
 		packet->size = sim_random(sim, packet->size);
 		return;
@@ -77,17 +81,24 @@ static void deliver_with_faults(struct sim *sim, u64 at, u32 next,
 	const struct sim_faults *faults = &sim->scenario.faults;
 
 	if (sim_chance(sim, faults->loss)) {
+		sim->lost++;
 		free(packet);
 		return;
 	}
-	if (sim_chance(sim, faults->duplication))
-		sim_schedule(sim, at + detour(sim), sim_arrive, next,
-			     sim_packet(packet->from, packet->to, &packet->data,
-					packet->size));
+	if (sim_chance(sim, faults->duplication)) {
+		struct sim_packet *copy = sim_packet(
+			packet->from, packet->to, &packet->data, packet->size);
+
+		copy->damaged = packet->damaged;
+		sim->duplicated++;
+		sim_schedule(sim, at + detour(sim), sim_arrive, next, copy);
+	}
 	if (sim_chance(sim, faults->corruption))
 		corrupt(sim, packet);
-	if (sim_chance(sim, faults->reordering))
+	if (sim_chance(sim, faults->reordering)) {
+		sim->reordered++;
 		at += detour(sim);
+	}
 	sim_schedule(sim, at, sim_arrive, next, packet);
 }
 
@@ -137,6 +148,14 @@ void sim_arrive(struct sim *sim, u32 node, struct sim_packet *packet)
 		sim_host_take(sim, node, packet);
 	else
 		sim_endpoint_take(sim, node, packet);
+}
+
+void sim_watch(const struct sim *sim, u32 node, const struct sim_packet *packet)
+{
+	const struct sim_scenario *scenario = &sim->scenario;
+
+	if (scenario->watch && !packet->damaged)
+		scenario->watch(scenario->context, node, &packet->data.hdr);
 }
 
 void sim_send(struct sim *sim, u32 from, u32 to, const struct ina_packet *data,

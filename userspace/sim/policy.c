@@ -21,16 +21,6 @@ const struct study_settings study_policies[STUDY_POLICIES] = {
 			.dsa_priorities = true },
 };
 
-enum study_policy study_policy_named(const char *name)
-{
-	enum study_policy policy = 0;
-
-	while (policy < STUDY_POLICIES &&
-	       strcmp(study_policies[policy].name, name))
-		policy++;
-	return policy;
-}
-
 static u32 partition_slots(const struct sim *sim)
 {
 	return ina_max(sim->scenario.slots / sim->scenario.jobs, 1);

@@ -42,6 +42,8 @@ struct sim *sim_begin(const struct sim_scenario *scenario)
 		sim->scenario.slots = 0;
 	sim->random = sim_mix(scenario->seed);
 	sim->now = SIM_EPOCH;
+	sim->agenda.wheel =
+		sim_resize(NULL, SIM_WHEEL, sizeof(*sim->agenda.wheel));
 	sim->job = sim_alloc(scenario->jobs, sizeof(*sim->job));
 	for (u32 i = 0; i < scenario->jobs; i++) {
 		sim->job[i].ranks = scenario->ranks;
@@ -114,11 +116,13 @@ void sim_free(struct sim *sim)
 	}
 	for (u32 node = 0; node < sim->nodes; node++) {
 		if (sim->node[node].host)
-			sim_host_free(sim, sim->node[node].host);
+			sim_host_free(sim->node[node].host);
 		if (sim->node[node].endpoint)
 			sim_endpoint_free(sim->node[node].endpoint);
 		free(sim->node[node].rank);
 	}
+	for (u32 job = 0; job < sim->scenario.jobs; job++)
+		free(sim->job[job].due);
 	free(sim->node);
 	free(sim->job);
 	free(sim);
@@ -133,11 +137,6 @@ bool sim_run(struct sim *sim, u64 span)
 	if (sim->running)
 		sim->now = until;
 	return !sim->running;
-}
-
-u64 sim_now(const struct sim *sim)
-{
-	return sim->now;
 }
 
 static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])

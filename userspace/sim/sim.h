@@ -30,6 +30,7 @@ struct sim_scenario {
 	/* The network: one switch, or @racks of them under a spine. */
 	u32 racks;
 	u32 slots; /* in each endpoint; 0: there are none */
+	u32 traces_per_slot; /* 0: as many as inad has */
 	u32 one_armed; /* so many spare hosts merge, and the switch does not */
 	double gbps;
 	u64 delay; /* of a link */
@@ -44,6 +45,8 @@ struct sim_scenario {
 
 	/* The hosts. */
 	double fast_share; /* that have the fast path */
+	double fast_misses; /* chance that it finds the flow's lock busy */
+	bool fast_grows; /* it can make a frame longer, which veth cannot */
 	u64 wake_delay; /* from a packet's arrival until the owner has it */
 	struct ina_tunables tune;
 	u32 window; /* W at most, a power of two; a small one reuses entries */
@@ -59,6 +62,8 @@ struct sim_scenario {
 	/* Optional. Sees each packet as it is sent; false loses it. */
 	bool (*filter)(void *context, u32 from, u32 to,
 		       const struct ina_packet *packet, u32 size);
+	/* Optional. Sees each undamaged packet just before @node takes it. */
+	void (*watch)(void *context, u32 node, const struct ina_hdr *hdr);
 	/* Optional. May change what a host posts. */
 	void (*edit)(void *context, u32 host, u32 index,
 		     struct ina_message *message);
@@ -88,7 +93,6 @@ struct sim *sim_new(const struct sim_scenario *scenario);
 void sim_free(struct sim *sim);
 /* Runs for @span ns at most. Returns true if every live host has finished. */
 bool sim_run(struct sim *sim, u64 span);
-u64 sim_now(const struct sim *sim);
 
 void sim_outcome(struct sim *sim, u32 host, struct sim_outcome *outcome);
 struct ina_switch_counters sim_switch_counters(const struct sim *sim);

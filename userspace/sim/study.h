@@ -173,8 +173,6 @@ void study_free(struct study *study);
 struct study_job *study_add_job(struct study *study, const char *name);
 /* False if the job has STUDY_LAYERS_MAX already. */
 bool study_add_layer(struct study_job *job, struct study_layer layer);
-/* STUDY_POLICIES if there is none of that name. */
-enum study_policy study_policy_named(const char *name);
 
 /* Whether the study can run. If not, @error says why. */
 bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES]);

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * The application: it posts seeded messages and checks every result, by plain
- * arithmetic that shares nothing with the core's payload loops.
- */
+/* The application: it posts seeded messages and checks every result. */
 
 #include "world.h"
 
@@ -66,63 +63,75 @@ static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 	return message;
 }
 
-/* Word @i of @rank's message, sign-extended. */
-static s64 word_at(u64 seed, u32 rank, u32 i, u32 width)
-{
-	u64 word = (seed + ((u64)rank << 32) + i) * 0x9e3779b97f4a7c15;
+/* What all ranks of a job make of a message together. */
+struct sim_due {
+	u32 index; /* from 1; 0 before the first */
+	u64 words[];
+};
 
-	return (s64)((word ^ word >> 31) * 0xd6e8feb86659fd93) >>
-	       (64 - 8 * width);
+static bool same(const struct ina_message *a, const struct ina_message *b)
+{
+	return a->tag == b->tag && a->bytes == b->bytes && a->op == b->op &&
+	       a->width == b->width && a->kind == b->kind && a->root == b->root;
 }
 
-static s64 combine(u32 op, s64 a, s64 b)
+/* Worked out by the first rank that receives the message. */
+static struct sim_due *due_at(struct sim *sim, u32 node, u32 index,
+			      const struct ina_message *sent)
 {
-	if (op == INA_WORD_SUM)
-		return (u64)a + (u64)b;
-	if (op == INA_WORD_OR)
-		return a | b;
-	return (a < b) == (op == INA_WORD_MIN) ? a : b;
+	const struct sim_scenario *scenario = &sim->scenario;
+	size_t bytes = sizeof(struct sim_due) + span_bytes(scenario);
+	struct sim_job *job = &sim->job[sim->node[node].job];
+	u64 seed = message_seed(sim, node, index);
+	struct sim_due *due;
+
+	if (!job->due)
+		job->due = sim_alloc(scenario->in_flight, bytes);
+	due = (void *)job->due + index % scenario->in_flight * bytes;
+	if (due->index == index + 1)
+		return due;
+	due->index = index + 1;
+	sim_words(due->words, sent->bytes, seed, 0);
+	for (u32 rank = 1; rank < senders(scenario); rank++)
+		sim_words_combine(due->words, sent, seed, rank);
+	return due;
 }
 
-/* What word @i of @sent is to be when @rank receives it. */
-static s64 word_due(const struct ina_message *sent, u64 seed, u32 ranks,
-		    u32 rank, u32 i)
+/* Whether the block that @home is root or owner of is right at @node. */
+static bool block_right(struct sim *sim, u32 node, u32 index,
+			const struct ina_message *sent, u32 home, u32 from,
+			u32 bytes)
 {
-	u32 home = sent->root;
-	s64 word;
+	const u8 *got = sim->node[node].host->host.memory->ring + sent->offset;
+	u32 rank = node % sim->scenario.ranks;
+	u64 seed = message_seed(sim, node, index);
+	struct sim_due *due;
 
-	if (sent->kind == INA_KIND_ALLGATHER ||
-	    sent->kind == INA_KIND_REDUCE_SCATTER)
-		home = i * sent->width / (sent->bytes / ranks);
 	if (sent->kind == INA_KIND_BROADCAST ||
 	    sent->kind == INA_KIND_ALLGATHER)
-		return word_at(seed, home, i, sent->width);
+		return sim_words_are(got, from, bytes, seed, home);
 	if (sent->kind != INA_KIND_ALLREDUCE && rank != home)
-		return word_at(seed, rank, i, sent->width);
-	word = word_at(seed, 0, i, sent->width);
-	for (u32 other = 1; other < ranks; other++)
-		word = combine(sent->op, word,
-			       word_at(seed, other, i, sent->width));
-	return word;
+		return sim_words_are(got, from, bytes, seed, rank);
+	due = due_at(sim, node, index, sent);
+	return !memcmp(got + from, (u8 *)due->words + from, bytes);
 }
 
-static bool result_right(const struct sim *sim, u32 node, u32 index,
+static bool result_right(struct sim *sim, u32 node, u32 index,
 			 const struct ina_message *got)
 {
-	const u8 *data = sim->node[node].host->host.memory->ring + got->offset;
 	struct ina_message sent = message_at(sim, node, index);
-	u64 seed = message_seed(sim, node, index);
+	u32 blocks = senders(&sim->scenario), bytes = sent.bytes / blocks;
 
-	if (got->tag != sent.tag || got->bytes != sent.bytes ||
-	    got->kind != sent.kind || got->root != sent.root)
+	if (!same(got, &sent) || got->offset != sent.offset)
 		return false;
-	for (u32 i = 0; i < sent.bytes / sent.width; i++) {
-		s64 word = word_due(&sent, seed, senders(&sim->scenario),
-				    node % sim->scenario.ranks, i);
-
-		if (memcmp(data + (size_t)i * sent.width, &word, sent.width))
+	if (sent.kind != INA_KIND_ALLGATHER &&
+	    sent.kind != INA_KIND_REDUCE_SCATTER)
+		return block_right(sim, node, index, &sent, sent.root, 0,
+				   sent.bytes);
+	for (u32 home = 0; home < blocks; home++)
+		if (!block_right(sim, node, index, &sent, home, home * bytes,
+				 bytes))
 			return false;
-	}
 	return true;
 }
 
@@ -144,21 +153,15 @@ static bool post(struct sim *sim, u32 node)
 {
 	struct sim_host *host = sim->node[node].host;
 	struct ina_message message;
-	u64 seed;
-	u8 *data;
 
 	if (host->posted == sim->scenario.messages ||
 	    sim->now < host->post_at ||
 	    host->posted - host->received == sim->scenario.in_flight)
 		return false;
 	message = message_at(sim, node, host->posted);
-	seed = message_seed(sim, node, host->posted);
-	data = host->host.memory->ring + message.offset;
-	for (u32 i = 0; i < message.bytes / message.width; i++) {
-		s64 word = word_at(seed, host->host.hs.rank, i, message.width);
-
-		memcpy(data + (size_t)i * message.width, &word, message.width);
-	}
+	sim_words((u64 *)(host->host.memory->ring + message.offset),
+		  message.bytes, message_seed(sim, node, host->posted),
+		  host->host.hs.rank);
 	if (ina_host_post(&host->host, &message, sim->now))
 		return false;
 	host->posted++;

@@ -10,7 +10,7 @@
 struct sim_packet {
 	u32 from, to; /* nodes */
 	u32 size;
-	bool ce;
+	bool ce, damaged;
 	struct sim_packet *next; /* among the spare ones */
 	/* Only @size bytes are allocated; in a study, only the header. */
 	struct ina_packet data;
@@ -55,6 +55,7 @@ struct sim_job {
 	struct ina_tenancy tenancy;
 	u64 token; /* 0 until a rank has joined */
 	struct ina_ranks joined;
+	struct sim_due *due; /* one for each message in flight */
 	/* Slots: held now in all endpoints, and times nanoseconds so far. */
 	u32 held, most_held;
 	u64 held_since;
@@ -77,7 +78,7 @@ struct sim_table {
 struct sim_endpoint {
 	struct ina_switch sw;
 	struct sim *sim;
-	u32 node, sender, traces_per_slot;
+	u32 node, sender;
 	u64 down_until;
 	struct sim_table *table; /* for each job */
 };
@@ -108,7 +109,7 @@ struct sim_agenda {
 	u32 room, free, on_wheel;
 	struct {
 		u32 first, last;
-	} wheel[SIM_WHEEL];
+	} *wheel; /* SIM_WHEEL of them, which count only where @busy says so */
 	u64 busy[SIM_WHEEL / 64], busy_words[SIM_WHEEL / 64 / 64];
 	struct sim_later {
 		u64 at, order;
@@ -123,6 +124,8 @@ struct sim {
 	const struct study *study; /* if set, packets have no payload */
 	u64 now, random;
 	u64 events, drops;
+	/* The faults that did happen. */
+	u64 lost, duplicated, reordered, corrupted, restarts, fast_misses;
 	struct sim_packet *spare;
 	struct sim_node *node;
 	u32 nodes, hosts, root;
@@ -165,6 +168,8 @@ void sim_packet_free(struct sim *sim, struct sim_packet *packet);
 u32 sim_wire_bytes(u32 size);
 void sim_link_init(const struct sim *sim, struct sim_link *link, double gbps);
 void sim_arrive(struct sim *sim, u32 node, struct sim_packet *packet);
+void sim_watch(const struct sim *sim, u32 node,
+	       const struct sim_packet *packet);
 
 /* endpoint.c */
 void sim_endpoint_new(struct sim *sim, u32 node);
@@ -175,6 +180,7 @@ double sim_held_time(const struct sim *sim, const struct sim_job *job);
 
 /* join.c */
 /* What inad does for a job whose ranks have joined: it fills the tables. */
+void sim_table(struct sim *sim, u32 node, u32 job);
 void sim_tables(struct sim *sim, u32 job);
 /* The routes that inad would give @flow; returns how many endpoints they use. */
 u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
@@ -204,9 +210,23 @@ bool sim_train(struct sim *sim, u32 node);
 
 /* host.c */
 void sim_host_new(struct sim *sim, u32 node);
-void sim_host_free(struct sim *sim, struct sim_host *host);
+void sim_host_free(struct sim_host *host);
 void sim_host_take(struct sim *sim, u32 node, struct sim_packet *packet);
 void sim_host_run(struct sim *sim, u32 node);
+
+/* memory.c */
+/* Memory whose flow is all zeros. */
+struct ina_memory *sim_memory_get(u32 node);
+void sim_memory_put(struct ina_memory *memory);
+
+/* words.c */
+/* Writes @rank's part of the message that has @seed, in whole u64s. */
+void sim_words(u64 *to, u32 bytes, u64 seed, u32 rank);
+/* Whether @bytes of @data, from @from on, are those of that part. */
+bool sim_words_are(const u8 *data, u32 from, u32 bytes, u64 seed, u32 rank);
+/* Combines @rank's part into @to, as @message says. */
+void sim_words_combine(u64 *to, const struct ina_message *message, u64 seed,
+		       u32 rank);
 
 /* work.c */
 u32 sim_ring_bytes(const struct sim_scenario *scenario);

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* How often each fault, and each way to recover, was seen to happen. */
+#ifndef INA_SELFTESTS_TALLY_H
+#define INA_SELFTESTS_TALLY_H
+
+#include <sim/world.h>
+
+#define TALLY_SIZES(X)                          \
+	X(tiny, "1 to 8 ranks")                 \
+	X(small, "9 to 32 ranks")               \
+	X(medium, "33 to 64 ranks")             \
+	X(large, "65 to 255 ranks")             \
+	X(largest, "256 ranks")
+
+#define TALLY_FAULTS(X)                                               \
+	X(lost, "packet lost")                                        \
+	X(overflowed, "packet dropped by a full queue")               \
+	X(duplicated, "packet repeated")                              \
+	X(reordered, "packet delayed")                                \
+	X(corrupted, "packet damaged or cut short")                   \
+	X(stale, "packet of a dead run")                              \
+	X(link_down, "packet lost to a link that is down")            \
+	X(black_hole, "packet lost to a half-working endpoint")       \
+	X(restarted, "endpoint restarted")                            \
+	X(lapsed, "lease run out")                                    \
+	X(rerouted, "routes replaced")                                \
+	X(retuned, "windows retuned")                                 \
+	X(lock_busy, "fast path met a busy lock")                     \
+	X(straggled, "rank straggled")                                \
+	X(wrapped, "sequence numbers wrapped")
+
+#define TALLY_RECOVERIES(X)                                           \
+	X(welcome_again, "welcome asked for again")                   \
+	X(gap_query, "query after a gap")                             \
+	X(timed_query, "query after a time-out")                      \
+	X(slot_status, "query answered by a slot")                    \
+	X(reducer_status, "query answered by the reducer")            \
+	X(kept_result, "query answered with the kept result")         \
+	X(parting_result, "the same, by a rank that has closed")      \
+	X(resent_via, "resent by an endpoint")                        \
+	X(resent_direct, "resent direct")                             \
+	X(resent_fast, "resent by the fast path")                     \
+	X(woken, "owner woken by the fast path")                      \
+	X(slot_flushed, "slot emptied by a resend")                   \
+	X(slot_overlap, "overlapping set refused by a slot")          \
+	X(entry_overlap, "overlapping set refused by the reducer")    \
+	X(superset, "partial sum replaced by a superset")             \
+	X(entry_reused, "entry taken over")                           \
+	X(too_old, "contribution older than what is kept")            \
+	X(collided, "collision at a slot")                            \
+	X(aged, "slot evicted for its age")                           \
+	X(preempted, "slot preempted")                                \
+	X(over_quota, "slot refused by a quota")                      \
+	X(bypassed, "sent beyond the aggregator window")              \
+	X(trace_lost, "fragment whose trace was displaced")           \
+	X(marked, "result with an ECN mark")                          \
+	X(no_way, "sender told that a lease has run out")             \
+	X(went_direct, "endpoint told that ranks send direct")        \
+	X(shunned, "reducer said that it shuns its endpoint")         \
+	X(given_up, "endpoint given up")                              \
+	X(taken_back, "endpoint taken back")                          \
+	X(forked, "result sent by one of several endpoints")          \
+	X(reshared, "reducer table changed")                          \
+	X(malformed, "packet dropped for its checksum or form")       \
+	X(foreign, "packet dropped for its token")
+
+/* Ranks that ended with each error, as the run's fatal fault called for. */
+#define TALLY_ERRORS(X)                                  \
+	X(ABSENT, "a rank never joined")                 \
+	X(SILENT, "a rank fell silent")                  \
+	X(LATE, "a rank's application stopped")          \
+	X(MTU, "a path was too narrow from the start")   \
+	X(STALLED, "a path became too narrow")           \
+	X(MISMATCH, "ranks disagreed on a message")      \
+	X(CLOSED, "a rank left early")                   \
+	X(ABORTED, "a rank aborted")
+
+#define TALLY(X) \
+	TALLY_SIZES(X) TALLY_FAULTS(X) TALLY_RECOVERIES(X) TALLY_ERRORS(X)
+
+struct tally {
+	u64 runs, failed, results;
+	TALLY(INA_COUNTER_FIELD)
+	/* What the packet of this step met. */
+	u8 arrived;
+	const struct ina_slot *slot;
+	struct ina_hdr occupant;
+	u64 *if_freed; /* to be counted if the occupant has left */
+};
+
+void tally_add(struct tally *sum, const struct tally *part);
+/* @node is about to take @hdr. */
+void tally_arrival(struct tally *tally, struct sim *sim, u32 node,
+		   const struct ina_hdr *hdr);
+/* @from sends @hdr to @to. */
+void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
+		     const struct ina_hdr *hdr);
+/* After each of the simulator's steps. */
+void tally_step(struct tally *tally);
+void tally_error(struct tally *tally, u32 cause);
+/* Adds what a run's own counters say, at its end. */
+void tally_run(struct tally *tally, struct sim *sim);
+/* Returns how many things never happened, sizes apart. */
+u32 tally_print(const struct tally *tally);
+
+#endif /* INA_SELFTESTS_TALLY_H */
