@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# shellcheck shell=bash
+#
+# Breaks of the invariants in docs/architecture.md, for mutate.sh:
+#
+#	mutant NAME TEST FILE OLD NEW
+#
+# NAME begins with the invariant's number. OLD must occur once in FILE.
+
+mutant 1-reducer-merges-overlaps core/seeds_test include/core/reducer.h \
+	'!ina_ranks_overlap(&entry->ranks, &hdr->ranks)' 'true'
+mutant 1-slot-merges-overlaps core/seeds_test include/core/slot.h \
+	'ina_ranks_overlap(&hdr->ranks, &sum->ranks)' 'false'
+
+mutant 2-half-the-entries core/seeds_test include/core/reducer.h \
+	'seq & (2 * flow->terms.window - 1)' 'seq & (flow->terms.window - 1)'
+mutant 2-close-does-not-wait core/jobs_test include/core/tick.h \
+	'flow->tune.linger_ms * INA_MS' '0'
+
+mutant 3-repairs-never-go-direct core/seeds_test include/core/repair.h \
+	'fragment->resends || fragment->flags & INA_FRAG_ASKED ||' 'false &&'
+
+mutant 4-tags-are-not-compared core/jobs_test include/core/message.h \
+	'(its.tag ^ others.tag)' '0'
+mutant 4-slot-merges-other-shapes core/jobs_test include/core/slot.h \
+	'hdr->shape != sum->shape' 'false'
+
+mutant 5-no-deadline core/jobs_test include/core/tick.h \
+	'ina_min(next, ina_control_deadline(flow, now))' 'next'
+mutant 5-all-ranks-are-named core/jobs_test include/core/tick.h \
+	'named = control->pending' 'named = flow->others'
+
+mutant 6-fixed-time-out core/transfer_test include/core/rtt.h \
+	'rtt->smooth ? rto : INA_RTO_FIRST' 'INA_RTO_FIRST'
+mutant 6-loss-keeps-the-window core/transfer_test include/core/congestion.h \
+	'ina_scale(w->link, INA_LOSS_KEEPS)' 'w->link'
+mutant 6-straggler-is-loss core/jobs_test include/core/repair.h \
+	'flow->count.timeouts++;' \
+	'flow->count.timeouts++; ina_windows_loss(&flow->windows, &flow->tune, fragment->sent_at, now);'
+
+mutant 7-owner-takes-any-checksum core/jobs_test include/core/packet.h \
+	'hdr->check == (ina_hdr_digest(hdr, len) ^ payload_digest)' 'true'
+mutant 7-fast-path-takes-any-checksum bpf/host_test bpf/host.h \
+	'!work_intact(ctx, work)' 'false'
+mutant 7-switch-takes-any-checksum bpf/switch_test bpf/switch.h \
+	'!work_intact(ctx, work)' 'false'
+
+mutant 8-owner-takes-any-token core/jobs_test include/core/host.h \
+	'hdr.token != host->hs.terms.token' 'false'
+mutant 8-slot-takes-any-token core/seeds_test include/core/slot.h \
+	'slot->hdr.token == hdr->token' 'true'
+mutant 8-fast-path-takes-any-token bpf/host_test bpf/host.h \
+	'work->visit.hdr.token != route->token' 'false'
+
+mutant 9-application-sets-the-token bpf/host_test bpf/host.h \
+	'hdr->token = work->visit.hdr.token;' ''
+mutant 9-application-sets-the-priority bpf/host_test bpf/host.h \
+	'ina_min(hdr->priority, route->priority_max)' 'hdr->priority'
+mutant 9-application-maps-the-flow kmod/sum_test kmod/pages.c \
+	'memory->ring + (vma->vm_pgoff + i)' '(u8 *)memory + (vma->vm_pgoff + i)'
