@@ -30,7 +30,7 @@ static char *data_path(const char *name)
 	if (!data || !*data)
 		errx(EXIT_USAGE,
 		     "set INA_DATA to the folder that holds traces/");
-	return plan_format("%s/traces/%s", data, name);
+	return must_format("%s/traces/%s", data, name);
 }
 
 /* Number TRACES is all of them overlaid. Prints the start of its row. */

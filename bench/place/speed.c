@@ -88,7 +88,7 @@ static void time_replay(u32 jobs)
 	double start;
 
 	srand48(1);
-	trace.jobs = plan_alloc(jobs, sizeof(*trace.jobs));
+	trace.jobs = must_alloc(jobs, sizeof(*trace.jobs));
 	for (u32 i = 0; i < jobs; i++)
 		trace.jobs[i] = (struct trace_job){
 			.gpus = 1 << (u32)(7 * pow(drand48(), 4)),

@@ -5,8 +5,6 @@
 
 #include <kselftest_harness.h>
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
-
 static char error[PLAN_ERROR_BYTES];
 
 TEST(host_lists_expand)
@@ -18,7 +16,7 @@ TEST(host_lists_expand)
 		{ " x,,y z ", "x y z " },
 	};
 
-	for (u32 c = 0; c < COUNT(cases); c++) {
+	for (u32 c = 0; c < ARRAY_SIZE(cases); c++) {
 		struct hostlist list;
 		char all[128] = "";
 
@@ -45,7 +43,7 @@ TEST(bad_host_lists_are_refused)
 					     "n[1-99999999999999999999]" };
 	struct hostlist list;
 
-	for (u32 c = 0; c < COUNT(cases); c++) {
+	for (u32 c = 0; c < ARRAY_SIZE(cases); c++) {
 		EXPECT_EQ(-EINVAL, hostlist_expand(cases[c], &list, error));
 		EXPECT_EQ(0, list.count);
 	}
@@ -56,7 +54,7 @@ TEST(folding_keeps_names_and_order)
 	static const char *const stems[] = { "n", "n0", "gpu-", "a1b", "" };
 	static const char *const run[] = { "n08", "n09", "n10", "n3", "m" };
 	unsigned int seed = 1;
-	char *text = hostlist_fold(run, COUNT(run));
+	char *text = hostlist_fold(run, ARRAY_SIZE(run));
 
 	EXPECT_STREQ("n[08-10,3],m", text);
 	free(text);
@@ -65,18 +63,20 @@ TEST(folding_keeps_names_and_order)
 		struct hostlist list;
 		char *names[12];
 
-		for (u32 i = 0; i < COUNT(names); i++) {
-			stem = rand_r(&seed) % 4 ? stem :
-						   rand_r(&seed) % COUNT(stems);
+		for (u32 i = 0; i < ARRAY_SIZE(names); i++) {
+			stem = rand_r(&seed) % 4 ?
+				       stem :
+				       rand_r(&seed) % ARRAY_SIZE(stems);
 			number += rand_r(&seed) % 4 ? 1 : rand_r(&seed) % 3;
-			names[i] = plan_format("%s%0*u", stems[stem],
+			names[i] = must_format("%s%0*u", stems[stem],
 					       rand_r(&seed) % 8 ? 1 : 3,
 					       number);
 		}
-		text = hostlist_fold((const char *const *)names, COUNT(names));
+		text = hostlist_fold((const char *const *)names,
+				     ARRAY_SIZE(names));
 		ASSERT_EQ(0, hostlist_expand(text, &list, error));
-		ASSERT_EQ(COUNT(names), list.count);
-		for (u32 i = 0; i < COUNT(names); i++) {
+		ASSERT_EQ(ARRAY_SIZE(names), list.count);
+		for (u32 i = 0; i < ARRAY_SIZE(names); i++) {
 			ASSERT_STREQ(names[i], list.names[i]);
 			free(names[i]);
 		}
@@ -102,12 +102,12 @@ TEST(damaged_files_fail_or_read_whole)
 	unsigned int seed = 1;
 
 	for (u32 round = 0; round < 4000; round++) {
-		char *text = plan_strdup(samples[round % COUNT(samples)]);
+		char *text = plan_strdup(samples[round % ARRAY_SIZE(samples)]);
 		struct cluster_source source = { "sample", text };
 		struct cluster *cluster, *again;
 		json_t *first, *second;
 
-		for (u32 i = 0; i < round / COUNT(samples) % 4; i++)
+		for (u32 i = 0; i < round / ARRAY_SIZE(samples) % 4; i++)
 			text[rand_r(&seed) % strlen(text)] =
 				letters[rand_r(&seed) % strlen(letters)];
 		cluster = cluster_read(&source, 1, NULL, error);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The search for rings, against exhaustive search. */
 #include <math.h>
+#include <common/macros.h>
 #include <plan/path/rings.h>
 
 #include <kselftest_harness.h>
@@ -270,7 +271,7 @@ TEST(folding_keeps_the_optimum)
 					       "N(gn)(gn)(gn)",	 "NgggNggg" };
 	u64 folded = 0, plain = 0;
 
-	for (u32 i = 0; i < 2 * sizeof(layouts) / sizeof(*layouts); i++) {
+	for (u32 i = 0; i < 2 * ARRAY_SIZE(layouts); i++) {
 		struct path_host *host = make_host(layouts[i / 2]);
 		struct path_model *model = path_model_open(host);
 		struct path_problem problem = problem_of(host, &model->meter);

@@ -20,10 +20,10 @@ static u32 between(unsigned short random[3], u32 least, u32 most)
 static struct route_case *make_case(struct cluster *cluster, u32 workers,
 				    u32 reducers, u32 seed)
 {
-	struct route_case *problem = plan_alloc(1, sizeof(*problem));
+	struct route_case *problem = must_alloc(1, sizeof(*problem));
 
 	problem->cluster = cluster;
-	problem->hosts = plan_alloc(cluster->hosts, sizeof(u32));
+	problem->hosts = must_alloc(cluster->hosts, sizeof(u32));
 	for (u32 i = 0; i < cluster->hosts; i++)
 		problem->hosts[i] = i;
 	problem->job = (struct route_demand){ "job", problem->hosts,
@@ -45,7 +45,7 @@ void route_case_free(struct route_case *problem)
 static void add_nodes(struct cluster *cluster, char letter, u32 count)
 {
 	for (u32 i = 1; i <= count; i++) {
-		char *name = plan_format("%c%u", letter, i);
+		char *name = must_format("%c%u", letter, i);
 
 		cluster_add_node(cluster, name, letter == 'v');
 		free(name);

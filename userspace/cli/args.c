@@ -175,6 +175,17 @@ uint64_t cli_rate(const char *name, const char *text)
 	return llround(rate);
 }
 
+double cli_seconds(const char *name, const char *text, double min, double max)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (end == text || *end || !(seconds >= min && seconds <= max))
+		cli_usage_error("%s must be seconds from %g to %.0f, not '%s'",
+				name, min, max, text);
+	return seconds;
+}
+
 /* A bare 0.01 could mean 1% or 0.01%, so only 0 may go without the sign. */
 double cli_share(const char *name, const char *text)
 {

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
+#include <inad/addr.h>
+#include <inad/info.h>
+
 #include "commands.h"
 #include "print.h"
 #include "sweep.h"
@@ -47,14 +50,14 @@ static void describe_flow(json_t *report, const struct ina_comm *comm)
 		json_array_append_new(
 			endpoints,
 			json_pack("{so sb}", "address",
-				  cli_json_address(&info.endpoint[i]), "up",
-				  info.endpoints_up >> i & 1));
+				  json_string(addr_text(&info.endpoint[i])),
+				  "up", info.endpoints_up >> i & 1));
 	json_object_set_new(report, "owner", json_string(owner()));
 	json_object_set_new(report, "fast_path",
 			    json_boolean(info.flags & INA_INFO_FAST_PATH));
 	json_object_set_new(report, "endpoints", endpoints);
 	json_object_set_new(report, "counters",
-			    cli_json_counters(&info.counters));
+			    counters_to_json(&info.counters));
 }
 
 int bench_main(int argc, char **argv)

@@ -26,7 +26,7 @@ static void suggest(const char *name, const char *text)
 
 static void suggest_number(const char *name, int number)
 {
-	char *text = number < 0 ? NULL : plan_format("%d", number);
+	char *text = number < 0 ? NULL : must_format("%d", number);
 
 	suggest(name, text);
 	free(text);
@@ -53,7 +53,7 @@ static bool try_interface(const char *name, const char *address)
 /* NCCL's topologies name a NIC's RDMA device, or nothing, but give its bus. */
 static bool try_bus(const char *bus, const char *address)
 {
-	char *path = plan_format("/sys/bus/pci/devices/%s/net", bus ?: "");
+	char *path = must_format("/sys/bus/pci/devices/%s/net", bus ?: "");
 	DIR *folder = opendir(path);
 	struct dirent *entry;
 	bool found = false;

@@ -183,7 +183,7 @@ static void write_files(const struct request *request,
 		if (graph && !job->ring_count)
 			errx(EXIT_USAGE,
 			     "one GPU has no ring, so NCCL needs no graph");
-		path = place ? plan_format("%s.%u", stem, place + 1) :
+		path = place ? must_format("%s.%u", stem, place + 1) :
 			       plan_strdup(stem);
 		out = cli_create(path);
 		if (graph)
@@ -205,7 +205,7 @@ int path_main(int argc, char **argv)
 
 	read_request(&request, &job, argc, argv);
 	job.count = request.hosts ?: request.count;
-	job.members = plan_alloc(job.count, sizeof(*job.members));
+	job.members = must_alloc(job.count, sizeof(*job.members));
 	for (u32 i = 0; i < job.count; i++)
 		job.members[i] = i < request.count ?
 					 path_open_member(&request.sources[i],

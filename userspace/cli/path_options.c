@@ -9,14 +9,7 @@
 
 double path_read_budget(const char *text)
 {
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (end == text || *end || !(seconds >= 0 && seconds <= 1e7))
-		cli_usage_error(
-			"--budget must be seconds, such as 0.5 or 600, not '%s'",
-			text);
-	return seconds;
+	return cli_seconds("--budget", text, 0, 1e7);
 }
 
 static struct path_meter *open_meter(const struct path_source *source,

@@ -144,7 +144,7 @@ static void print_answer(const struct answer *answer)
 		       plan->idle_before);
 		return;
 	}
-	names = plan_alloc(plan->freed_count, sizeof(*names));
+	names = must_alloc(plan->freed_count, sizeof(*names));
 	for (u32 i = 0; i < plan->freed_count; i++)
 		names[i] = answer->cluster->nodes[plan->freed[i]].name;
 	list = hostlist_fold(names, plan->freed_count);

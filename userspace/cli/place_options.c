@@ -49,7 +49,7 @@ void place_read_option(struct place_request *request, int option)
 
 static void keep_only(struct cluster *cluster, const char *list)
 {
-	bool *listed = plan_alloc(cluster->hosts, sizeof(*listed));
+	bool *listed = must_alloc(cluster->hosts, sizeof(*listed));
 	char error[PLAN_ERROR_BYTES];
 	u32 *hosts, count;
 

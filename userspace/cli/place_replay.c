@@ -164,7 +164,7 @@ static void draw(FILE *svg, const char *path,
 		 const struct replay_report *report)
 {
 	char *subtitle =
-		plan_format("%u jobs with %s; a large one has %u GPUs or more",
+		must_format("%u jobs with %s; a large one has %u GPUs or more",
 			    report->trace.count,
 			    place_collective_names[report->options.collective],
 			    report->results->large_gpus);
@@ -179,7 +179,7 @@ int place_replay_main(int argc, char **argv)
 	struct request request = read_request(argc, argv);
 	struct cluster *cluster =
 		place_read_cluster(&request.cluster, request.live);
-	struct replay_report *report = plan_alloc(1, sizeof(*report));
+	struct replay_report *report = must_alloc(1, sizeof(*report));
 	char error[PLAN_ERROR_BYTES];
 	FILE *svg;
 

@@ -144,7 +144,7 @@ static const struct path_member **open_insides(struct request *request,
 {
 	const struct path_member **by_node, *usual = NULL;
 
-	by_node = plan_alloc(cluster->hosts, sizeof(void *));
+	by_node = must_alloc(cluster->hosts, sizeof(void *));
 	for (u32 i = 0; i < request->count; i++) {
 		struct inside *inside = &request->insides[i];
 
@@ -176,7 +176,7 @@ static char *launch_line(const struct request *request,
 			 const struct sbatch_advice *advice)
 {
 	const char *plan = request->output ?: "PLAN";
-	char *path = plan_format("%s%s", *plan == '-' ? "./" : "", plan), *text;
+	char *path = must_format("%s%s", *plan == '-' ? "./" : "", plan), *text;
 	const char *const wrapper[] = {
 		"ina", "plan", "exec", path, "--", NULL
 	};

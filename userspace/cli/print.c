@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <arpa/inet.h>
 #include <err.h>
-#include <string.h>
 
 #include "print.h"
 
@@ -37,30 +35,4 @@ void cli_save_json(const char *path, json_t *document)
 	fputc('\n', file);
 	cli_close(file, path);
 	json_decref(document);
-}
-
-json_t *cli_json_address(const struct ina_addr *address)
-{
-	char text[INET6_ADDRSTRLEN];
-	struct in6_addr ip;
-
-	memcpy(&ip, address->ip, sizeof(ip));
-	if (IN6_IS_ADDR_V4MAPPED(&ip))
-		return json_sprintf("%s:%u",
-				    inet_ntop(AF_INET, &address->ip[3], text,
-					      sizeof(text)),
-				    ntohs(address->port));
-	return json_sprintf("[%s]:%u",
-			    inet_ntop(AF_INET6, &ip, text, sizeof(text)),
-			    ntohs(address->port));
-}
-
-json_t *cli_json_counters(const struct ina_counters *counters)
-{
-	json_t *object = json_object();
-
-#define ADD_COUNTER(name, text) \
-	json_object_set_new(object, #name, json_integer(counters->name));
-	INA_COUNTERS(ADD_COUNTER)
-	return object;
 }

@@ -4,7 +4,6 @@
 #define INA_CLI_PRINT_H
 
 #include <jansson.h>
-#include <linux/ina.h>
 
 /* Prints a command's one JSON document, and frees it. */
 void cli_print_json(json_t *document);
@@ -14,9 +13,5 @@ FILE *cli_create(const char *path);
 void cli_close(FILE *file, const char *path);
 /* Writes @document to a file, and frees it. */
 void cli_save_json(const char *path, json_t *document);
-
-/* "10.0.0.1:23000" or "[fd00::1]:23000" */
-json_t *cli_json_address(const struct ina_addr *address);
-json_t *cli_json_counters(const struct ina_counters *counters);
 
 #endif /* INA_CLI_PRINT_H */

@@ -10,6 +10,7 @@
 
 #include "commands.h"
 #include "print.h"
+#include "rollout_print.h"
 #include "route_options.h"
 
 #define EVENTS_KEPT 1000
@@ -78,13 +79,7 @@ struct options {
 
 static u32 read_ms(const char *name, const char *text)
 {
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (*end || !(seconds >= 0.1 && seconds <= 86400))
-		cli_usage_error("%s takes seconds from 0.1 to 86400, not '%s'",
-				name, text);
-	return seconds * 1000;
+	return cli_seconds(name, text, 0.1, 86400) * 1000;
 }
 
 static void read_options(struct options *o, int argc, char **argv,
@@ -148,45 +143,6 @@ static struct route_plan *solve(struct options *o,
 	return answer.plan;
 }
 
-static void print_report(FILE *out, const json_t *report, const char *verb)
-{
-	json_int_t done = number_at(report, "done");
-	const json_t *each;
-	size_t i;
-
-	json_array_foreach(json_object_get(report, "plans"), i, each)
-		fprintf(out, "plan %s: job %s at %.4g Gbit/s\n",
-			text_at(each, "id"), text_at(each, "job"),
-			json_number_value(json_object_get(each, "rate")));
-	if (*text_at(report, "overload"))
-		fprintf(out, "the network will not give that rate: %s\n",
-			text_at(report, "overload"));
-	json_array_foreach(json_object_get(report, "nodes"), i, each) {
-		fprintf(out, "  %-16s %-16s %s", text_at(each, "name"),
-			text_at(each, "address"),
-			flag_at(each, "done") ? "done" : "FAILED");
-		if (number_at(each, "flows"))
-			fprintf(out, ", running flows under a plan: %lld",
-				number_at(each, "flows"));
-		fputc('\n', out);
-	}
-	fprintf(out, "%lld of %lld inads %s\n", done,
-		done + number_at(report, "failed"), verb);
-	fflush(out);
-}
-
-static void warn_of_failures(const json_t *report)
-{
-	const json_t *node;
-	size_t i;
-
-	json_array_foreach(json_object_get(report, "nodes"), i, node)
-		if (!flag_at(node, "done"))
-			warnx("%s (%s): %s", text_at(node, "name"),
-			      text_at(node, "address"),
-			      text_at(node, "reason"));
-}
-
 static int conclude(const struct options *o, json_t *report, const char *verb)
 {
 	int status = !!number_at(report, "failed");
@@ -194,26 +150,8 @@ static int conclude(const struct options *o, json_t *report, const char *verb)
 	if (o->json)
 		cli_print_json(report);
 	else
-		print_report(stdout, report, verb);
+		rollout_print(stdout, report, verb);
 	return status;
-}
-
-static void print_event(FILE *out, const json_t *event)
-{
-	const json_t *applied = json_object_get(event, "applied"), *cause;
-	size_t i;
-
-	json_array_foreach(json_object_get(event, "causes"), i, cause)
-		fprintf(out, "%s\n", json_string_value(cause));
-	if (*text_at(event, "error"))
-		fprintf(out, "cannot plan again: %s\n",
-			text_at(event, "error"));
-	if (json_is_object(applied))
-		print_report(out, applied, "took the plan");
-	else
-		fputs("the plan stays\n", out);
-	fflush(out);
-	warn_of_failures(applied);
 }
 
 /* Returns false when it is time to end. */
@@ -231,12 +169,12 @@ static int keep_watch(const struct options *o, struct watch *watch,
 	FILE *out = o->json ? stderr : stdout;
 	json_t *events = json_array(), *event;
 
-	print_report(out, watch->report, "took the plan");
+	rollout_print(out, watch->report, "took the plan");
 	do {
 		event = watch_round(watch);
 		if (!event)
 			continue;
-		print_event(out, event);
+		rollout_print_event(out, event);
 		json_object_set_new(event, "time", json_integer(time(NULL)));
 		json_array_append_new(events, event);
 		if (json_array_size(events) > EVENTS_KEPT)
@@ -287,7 +225,7 @@ int route_apply_main(int argc, char **argv)
 	report = rollout_apply(&rollout, plan, error);
 	if (!report)
 		errx(EXIT_USAGE, "%s", error);
-	warn_of_failures(report);
+	rollout_warn(report);
 	if (!o.watch)
 		return conclude(&o, report, "took the plan");
 	block_stop_signals(&signals);
@@ -308,6 +246,6 @@ int route_withdraw_main(int argc, char **argv)
 	report = rollout_withdraw(&rollout, prepare(&o, &rollout), error);
 	if (!report)
 		errx(EXIT_USAGE, "%s", error);
-	warn_of_failures(report);
+	rollout_warn(report);
 	return conclude(&o, report, "withdrew");
 }

@@ -74,7 +74,7 @@ static void make_demand(struct cli_route *options,
 	typeof(*options->jobs) *job = &options->jobs[index];
 	struct route_demand *demand = &options->demands[index];
 
-	demand->name = job->name ?: plan_format("job%u", index + 1);
+	demand->name = job->name ?: must_format("job%u", index + 1);
 	if (!job->workers)
 		cli_usage_error("--workers is missing%s%s",
 				job->name ? " after --job " : "",

@@ -18,6 +18,8 @@ struct sweep {
 	bool json;
 };
 
+extern const char *const sweep_op_names[];
+
 void sweep_read_options(struct sweep *sweep, int argc, char **argv);
 
 /*

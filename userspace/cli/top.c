@@ -137,13 +137,7 @@ static int run(u64 interval, u64 count, bool json)
 
 static u64 read_interval(const char *text)
 {
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (*end || text[strspn(text, "0123456789.")] || seconds < 0.1 ||
-	    seconds > 3600)
-		cli_usage_error("--interval must be seconds from 0.1 to 3600");
-	return seconds * 1000 * INA_MS;
+	return cli_seconds("--interval", text, 0.1, 3600) * 1000 * INA_MS;
 }
 
 int top_main(int argc, char **argv)

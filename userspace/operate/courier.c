@@ -52,7 +52,7 @@ int courier_open(struct courier *courier, const char *key_file, u32 port,
 static bool resolve_in_lab(const char *lab, const char *name,
 			   struct ina_addr *addr)
 {
-	char *path = plan_format("%s/%s/address", lab, name);
+	char *path = must_format("%s/%s/address", lab, name);
 	char line[INET6_ADDRSTRLEN];
 	bool found = file_line(path, line, sizeof(line)) &&
 		     ip_parse(line, addr);

@@ -24,7 +24,7 @@ static void prepare_node(struct gauge *gauge, u32 index)
 {
 	const struct cluster *cluster = gauge->rollout->cluster;
 	u32 *next = route_next_links(cluster, gauge->errands[index].node);
-	u32 *least = plan_alloc(gauge->count, sizeof(*least));
+	u32 *least = must_alloc(gauge->count, sizeof(*least));
 	struct gauged_node *node = &gauge->nodes[index];
 	json_t *toward = json_array(), *request;
 
@@ -72,8 +72,8 @@ int gauge_open(struct gauge *gauge, struct rollout *rollout,
 			err = -EINVAL;
 	}
 	free(roles);
-	gauge->nodes = plan_alloc(gauge->count, sizeof(*gauge->nodes));
-	gauge->gbps = plan_alloc(cluster->link_count, sizeof(*gauge->gbps));
+	gauge->nodes = must_alloc(gauge->count, sizeof(*gauge->nodes));
+	gauge->gbps = must_alloc(cluster->link_count, sizeof(*gauge->gbps));
 	for (u32 i = 0; i < gauge->count && !err; i++)
 		prepare_node(gauge, i);
 	return err;

@@ -12,7 +12,7 @@ const struct ina_addr *rollout_address(struct rollout *rollout, u32 node,
 	struct ina_addr *addr;
 
 	if (!rollout->addr)
-		rollout->addr = plan_alloc(cluster->node_count, sizeof(*addr));
+		rollout->addr = must_alloc(cluster->node_count, sizeof(*addr));
 	addr = &rollout->addr[node];
 	if (ip_is_any(addr) &&
 	    courier_resolve(&cluster->nodes[node], addr, error))
@@ -165,7 +165,7 @@ json_t *rollout_apply(struct rollout *rollout, const struct route_plan *plan,
 
 static u8 *all_roles(const struct cluster *cluster)
 {
-	u8 *roles = plan_alloc(cluster->node_count, sizeof(*roles));
+	u8 *roles = must_alloc(cluster->node_count, sizeof(*roles));
 
 	for (u32 i = 0; i < cluster->node_count; i++)
 		roles[i] =

@@ -23,7 +23,7 @@ static struct numbering number_nodes(const struct cluster *cluster,
 				     const struct route_job *job)
 {
 	struct numbering nodes = {
-		.number = plan_alloc(cluster->node_count, sizeof(u32)),
+		.number = must_alloc(cluster->node_count, sizeof(u32)),
 	};
 
 	for (u32 i = 0; i < job->worker_count; i++)
@@ -45,7 +45,7 @@ static void free_numbering(struct numbering *nodes)
 
 u8 *rollout_roles(const struct cluster *cluster, const struct route_plan *plan)
 {
-	u8 *roles = plan_alloc(cluster->node_count, sizeof(*roles));
+	u8 *roles = must_alloc(cluster->node_count, sizeof(*roles));
 
 	for (u32 job = 0; job < plan->job_count; job++) {
 		struct numbering nodes =

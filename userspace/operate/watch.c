@@ -30,8 +30,8 @@ int watch_open(struct watch *watch, struct rollout *rollout,
 
 	*watch = (struct watch){ .request = *request, .plan = plan };
 	err = gauge_open(gauge, rollout, plan, error);
-	watch->aggregate_gbps = plan_alloc(gauge->count, sizeof(double));
-	watch->way = plan_alloc(cluster->link_count, sizeof(*watch->way));
+	watch->aggregate_gbps = must_alloc(gauge->count, sizeof(double));
+	watch->way = must_alloc(cluster->link_count, sizeof(*watch->way));
 	for (u32 i = 0; i < gauge->count; i++)
 		watch->aggregate_gbps[i] =
 			cluster->nodes[gauge->errands[i].node].aggregate_gbps;
@@ -172,7 +172,7 @@ static int solve(const struct watch *watch, bool from_present,
 {
 	struct route_demand demands[ROUTE_JOBS_MAX];
 	struct route_request request = watch->request;
-	u32 *reducers = plan_alloc(watch->plan->job_count,
+	u32 *reducers = must_alloc(watch->plan->job_count,
 				   ROUTE_REDUCERS_MAX * sizeof(u32));
 	u32 used = 0;
 	int err;

@@ -3,6 +3,7 @@
 
 #include <draw/text.h>
 
+#include "file.h"
 #include "launch.h"
 #include "route/plan.h"
 

@@ -11,7 +11,7 @@
 
 struct cluster *cluster_new(void)
 {
-	struct cluster *cluster = plan_alloc(1, sizeof(*cluster));
+	struct cluster *cluster = must_alloc(1, sizeof(*cluster));
 
 	cluster->node_index = json_object();
 	cluster->link_index = json_object();
@@ -103,15 +103,15 @@ void cluster_assume(struct cluster *cluster, const char *format, ...)
 
 	va_start(args, format);
 	*plan_append(cluster->assumptions, cluster->assumption_count) =
-		plan_vformat(format, args);
+		must_vformat(format, args);
 	va_end(args);
 }
 
 static void put_hosts_first(struct cluster *cluster)
 {
 	u32 count = cluster->node_count, next[2] = { 0, cluster->hosts };
-	struct cluster_node *old = plan_alloc(count, sizeof(*old));
-	u32 *moved = plan_alloc(count, sizeof(*moved));
+	struct cluster_node *old = must_alloc(count, sizeof(*old));
+	u32 *moved = must_alloc(count, sizeof(*moved));
 	char key[LINK_KEY_BYTES];
 
 	for (u32 i = 0; i < count; i++)
@@ -178,7 +178,7 @@ static void spread(struct cluster *cluster, u32 *queue, u32 count, bool level)
 
 void cluster_finish(struct cluster *cluster)
 {
-	u32 *queue = plan_alloc(cluster->node_count, sizeof(*queue));
+	u32 *queue = must_alloc(cluster->node_count, sizeof(*queue));
 
 	put_hosts_first(cluster);
 	list_links(cluster);
@@ -206,13 +206,13 @@ int cluster_find_hosts(const struct cluster *cluster, const char *what,
 		       const char *list, u32 **hosts, u32 *count,
 		       char error[PLAN_ERROR_BYTES])
 {
-	bool *seen = plan_alloc(cluster->node_count, sizeof(*seen));
+	bool *seen = must_alloc(cluster->node_count, sizeof(*seen));
 	struct hostlist names;
 	int err = hostlist_expand(list, &names, error);
 
 	if (!err && !names.count)
 		err = plan_explain(error, -EINVAL, "the list is empty");
-	*hosts = plan_alloc(names.count, sizeof(**hosts));
+	*hosts = must_alloc(names.count, sizeof(**hosts));
 	*count = names.count;
 	for (u32 i = 0; !err && i < names.count; i++) {
 		u32 host = cluster_find(cluster, names.names[i]);

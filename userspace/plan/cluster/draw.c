@@ -44,7 +44,7 @@ static const struct cluster_mark *mark_of(const struct cluster_mark *marks,
 static void choose_boxes(struct picture *picture)
 {
 	const struct cluster *cluster = picture->cluster;
-	u32 *box = plan_alloc(cluster->node_count + 1, sizeof(*box));
+	u32 *box = must_alloc(cluster->node_count + 1, sizeof(*box));
 
 	for (u32 i = 0; i < cluster->node_count; i++) {
 		const struct cluster_node *node = &cluster->nodes[i];
@@ -115,7 +115,7 @@ static void place_row(struct picture *picture, struct spot *row, u32 count)
 static void place_all(struct picture *picture)
 {
 	u32 nodes = picture->cluster->node_count, count = 0, run = 0;
-	struct spot *drawn = plan_alloc(nodes, sizeof(*drawn));
+	struct spot *drawn = must_alloc(nodes, sizeof(*drawn));
 
 	for (u32 i = 0; i < nodes; i++)
 		if (picture->spots[i].hosts)
@@ -264,7 +264,7 @@ void cluster_draw(FILE *out, const struct cluster *cluster,
 	struct picture picture = { out, cluster, .drawing = drawing };
 	double height;
 
-	picture.spots = plan_alloc(cluster->node_count, sizeof(*picture.spots));
+	picture.spots = must_alloc(cluster->node_count, sizeof(*picture.spots));
 	choose_boxes(&picture);
 	place_all(&picture);
 	height = y_of(&picture, &(struct spot){}) + UNDER;

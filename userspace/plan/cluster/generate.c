@@ -10,7 +10,7 @@ static u32 add_row(struct cluster *cluster, const char *stem, u32 count,
 	u32 first = cluster->node_count;
 
 	for (u32 i = 0; i < count; i++) {
-		char *name = plan_format("%s%u", stem, i + 1);
+		char *name = must_format("%s%u", stem, i + 1);
 		u32 index = cluster_add_node(cluster, name, switches);
 		struct cluster_node *node = &cluster->nodes[index];
 

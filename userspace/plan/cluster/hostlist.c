@@ -190,10 +190,8 @@ char *hostlist_fold(const char *const *names, u32 count)
 {
 	char *text = NULL;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = must(open_memstream(&text, &size));
 
-	if (!out)
-		abort();
 	for (u32 i = 0, end; i < count; i = end) {
 		for (end = i + 1; end < count; end++)
 			if (!same_stem(names[i], names[end]))

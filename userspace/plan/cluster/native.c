@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include <draw/text.h>
+#include <plan/file.h>
 
 #include "native.h"
 #include "reader.h"
@@ -240,7 +241,7 @@ static int read_link(struct native *file, json_t *object, size_t place)
 			file->reader,
 			"link number %zu needs two names in \"ends\"", place);
 	note_unknown(file, object, known, NULL, false);
-	what = plan_format("the link between %s and %s", names[0], names[1]);
+	what = must_format("the link between %s and %s", names[0], names[1]);
 	for (u32 i = 0; !err && i < 2; i++) {
 		ends[i] = cluster_find(file->reader->cluster, names[i]);
 		if (ends[i] == CLUSTER_NONE)

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <plan/file.h>
+
 #include "reader.h"
 
 /* In the order in which they are read, so that the later override. */
@@ -172,8 +174,8 @@ static int check_backgrounds(struct cluster_reader *reader)
 static void note_islands(struct cluster_reader *reader)
 {
 	struct cluster *cluster = reader->cluster;
-	bool *alone = plan_alloc(cluster->node_count, sizeof(*alone));
-	bool *linked = plan_alloc(cluster->islands, sizeof(*linked));
+	bool *alone = must_alloc(cluster->node_count, sizeof(*alone));
+	bool *linked = must_alloc(cluster->islands, sizeof(*linked));
 	u32 parts = 0;
 
 	for (u32 i = 0; i < cluster->hosts; i++) {
@@ -224,7 +226,7 @@ struct cluster *cluster_read(const struct cluster_source *sources, u32 count,
 			     char error[PLAN_ERROR_BYTES])
 {
 	struct cluster_reader reader = { cluster_new(), .error = error };
-	struct input *inputs = plan_alloc(count, sizeof(*inputs));
+	struct input *inputs = must_alloc(count, sizeof(*inputs));
 	int err = 0;
 
 	for (u32 i = 0; !err && i < count; i++)

@@ -17,7 +17,7 @@ int reader_fail(struct cluster_reader *reader, const char *format, ...)
 	char *cause;
 
 	va_start(args, format);
-	cause = plan_vformat(format, args);
+	cause = must_vformat(format, args);
 	va_end(args);
 	plan_explain(reader->error, 0, "%s%s%.0u: %s", reader->path,
 		     reader->line ? ":" : "", reader->line, cause);
@@ -111,7 +111,7 @@ void reader_assume_of(struct cluster_reader *reader, const char *text,
 		      const bool *chosen)
 {
 	struct cluster *cluster = reader->cluster;
-	const char **names = plan_alloc(cluster->node_count, sizeof(*names));
+	const char **names = must_alloc(cluster->node_count, sizeof(*names));
 	u32 count = 0;
 	size_t shown;
 	char *list;

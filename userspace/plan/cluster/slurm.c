@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <common/macros.h>
+
 #include "slurm.h"
 
 /* In a file, a key that is given again replaces its value. */
@@ -86,7 +88,7 @@ static bool begins_record(const char *line)
 		"AggregatedBlock="
 	};
 
-	for (u32 i = 0; i < sizeof(kinds) / sizeof(*kinds); i++)
+	for (u32 i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (!strncasecmp(line, kinds[i], strlen(kinds[i])))
 			return true;
 	return false;
@@ -95,7 +97,7 @@ static bool begins_record(const char *line)
 /* A record runs over several lines, up to the start of the next. */
 static int read_live(struct cluster_reader *reader, struct ina_lines *lines)
 {
-	bool *unsure = plan_alloc(CLUSTER_NODES_MAX, sizeof(*unsure));
+	bool *unsure = must_alloc(CLUSTER_NODES_MAX, sizeof(*unsure));
 	struct slurm_record record = {};
 	char *line;
 	int err = 0;

@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include <plan/file.h>
+
 #include "slurm.h"
 
 #define INCLUDES_MAX 64
@@ -93,7 +95,7 @@ static char *expand_name(const struct conf *conf, const char *name)
 	if (!mark || !conf->cluster_name ||
 	    strnlen(conf->cluster_name, NAME_MAX + 1) > NAME_MAX)
 		return plan_strdup(name);
-	text = plan_format("%.*s%s%s", (int)(mark - name), name,
+	text = must_format("%.*s%s%s", (int)(mark - name), name,
 			   conf->cluster_name, mark + 2);
 	c = text + (mark - name);
 	for (size_t left = strlen(conf->cluster_name); left--; c++)
@@ -105,7 +107,7 @@ static char *expand_name(const struct conf *conf, const char *name)
 static char *find_beside(const char *neighbour, const char *name)
 {
 	const char *slash = strrchr(neighbour, '/');
-	char *path = plan_format("%.*s%s",
+	char *path = must_format("%.*s%s",
 				 slash ? (int)(slash + 1 - neighbour) : 0,
 				 neighbour, name);
 

@@ -7,12 +7,12 @@
 
 static void add_type(char **types, const char *type)
 {
-	char *known = plan_format("+%s+", *types ?: "");
-	char *wanted = plan_format("+%s+", type);
+	char *known = must_format("+%s+", *types ?: "");
+	char *wanted = must_format("+%s+", type);
 
 	if (!strstr(known, wanted)) {
 		free(*types);
-		*types = plan_format("%s%s", known[2] ? known + 1 : "", type);
+		*types = must_format("%s%s", known[2] ? known + 1 : "", type);
 	}
 	free(wanted);
 	free(known);
@@ -47,7 +47,8 @@ static int read_gpu(struct cluster_reader *reader, char *fields, double *gpus,
 	*gpus += count;
 	/* Types that are too long already will be refused. */
 	if (type && *type && count &&
-	    strnlen(*types ?: "", HOSTLIST_NAME_MAX + 1) <= HOSTLIST_NAME_MAX)
+	    (!*types ||
+	     strnlen(*types, HOSTLIST_NAME_MAX + 1) <= HOSTLIST_NAME_MAX))
 		add_type(types, type);
 	return 0;
 }

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <common/macros.h>
+
 #include "slurm.h"
 
 #define AMOUNT_MAX 1e12
@@ -26,7 +28,7 @@ static int get_number(struct cluster_reader *reader,
 	if (!text || !strcmp(text, "N/A"))
 		return 0;
 	kilo = strlen(text) > 1 && strchr("kK", text[strlen(text) - 1]);
-	digits = plan_format("%.*s", (int)strlen(text) - kilo, text);
+	digits = must_format("%.*s", (int)strlen(text) - kilo, text);
 	err = reader_number(reader, key, digits, AMOUNT_MAX, number);
 	*number *= kilo ? 1024 : 1;
 	free(digits);
@@ -102,7 +104,7 @@ static bool takes_no_job(const char *state)
 		return true;
 	for (const char *flag = state; flag; flag = strchr(flag, '+')) {
 		flag += *flag == '+';
-		for (u32 i = 0; i < sizeof(starts) / sizeof(*starts); i++)
+		for (u32 i = 0; i < ARRAY_SIZE(starts); i++)
 			if (!strncasecmp(flag, starts[i], strlen(starts[i])))
 				return true;
 	}

@@ -39,7 +39,7 @@ int slurm_keep_switch(struct cluster_reader *reader,
 		.name = plan_strdup(name),
 		.nodes = copy_of(switches ? NULL : nodes),
 		.switches = copy_of(switches),
-		.where = plan_format("%s:%u", reader->path, reader->line),
+		.where = must_format("%s:%u", reader->path, reader->line),
 		.block = block,
 	};
 	return 0;
@@ -136,7 +136,7 @@ static int add_children(struct cluster_reader *reader, u32 place,
 static int refuse_loops(struct cluster_reader *reader, struct family *families)
 {
 	u32 count = reader->switch_count, end = 0, at = 0;
-	u32 *queue = plan_alloc(count, sizeof(*queue)), *parent = queue;
+	u32 *queue = must_alloc(count, sizeof(*queue)), *parent = queue;
 
 	for (u32 i = 0; i < count; i++)
 		if (!families[i].parents)
@@ -187,7 +187,7 @@ static int join_blocks(struct cluster_reader *reader)
 int slurm_connect(struct cluster_reader *reader)
 {
 	u32 count = reader->switch_count;
-	struct family *families = plan_alloc(count, sizeof(*families));
+	struct family *families = must_alloc(count, sizeof(*families));
 	bool defined = reader->cluster->hosts;
 	int err = 0;
 

@@ -86,7 +86,7 @@ json_t *cluster_summary_json(const struct cluster *cluster)
 static void print_rack(FILE *out, const struct cluster *cluster, u32 index)
 {
 	const struct cluster_node *rack = &cluster->nodes[index];
-	const char **names = plan_alloc(rack->link_count, sizeof(*names));
+	const char **names = must_alloc(rack->link_count, sizeof(*names));
 	u32 hosts = 0, gpus = 0, free_gpus = 0;
 	char *list;
 
@@ -111,7 +111,7 @@ static void print_rack(FILE *out, const struct cluster *cluster, u32 index)
 static char *headline(const struct cluster *cluster,
 		      const struct totals *totals)
 {
-	return plan_format(
+	return must_format(
 		"hosts %u (drained %u), GPUs %u (free %u), switches %u, links %u, switch endpoints %u",
 		cluster->hosts, totals->drained, totals->gpus,
 		totals->free_gpus, totals->switches, totals->links,
@@ -147,7 +147,7 @@ void cluster_summary_draw(FILE *out, const struct cluster *cluster)
 		{ RATED, "link, in Gbit/s" },
 	};
 	struct cluster_mark *links =
-		plan_alloc(cluster->link_count, sizeof(*links));
+		must_alloc(cluster->link_count, sizeof(*links));
 	struct totals totals = count_all(cluster);
 	char *line = headline(cluster, &totals);
 	bool few = cluster->link_count <= RATES_DRAWN;

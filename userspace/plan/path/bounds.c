@@ -58,7 +58,7 @@ static int bound_the_rest(struct path_bounds *bounds, struct path_ring *ring,
 		return 0;
 	path_moves_after(bounds->moves, ring);
 	count = bounds->moves->count;
-	hops = memcpy(plan_alloc(count, sizeof(*hops)), bounds->moves->hops,
+	hops = memcpy(must_alloc(count, sizeof(*hops)), bounds->moves->hops,
 		      count * sizeof(*hops));
 	for (u32 i = 0; !err && i < count && best < *gbps; i = end) {
 		double most = 0;

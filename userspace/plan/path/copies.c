@@ -140,7 +140,7 @@ static int measure(struct path_meter *meter, const struct path_hop *hops,
 		   u32 count, double *gbps, char error[PLAN_ERROR_BYTES])
 {
 	struct runner *runners =
-		plan_alloc(2 * (size_t)count, sizeof(*runners));
+		must_alloc(2 * (size_t)count, sizeof(*runners));
 	struct race race = { .copier = (struct path_copier *)meter };
 	u32 running = 0;
 	int err = 0;

@@ -216,7 +216,7 @@ static void close_cuda(struct path_meter *meter)
 struct path_meter *path_cuda_open(const struct path_host *host, size_t bytes,
 				  char error[PLAN_ERROR_BYTES])
 {
-	struct cuda *cuda = plan_alloc(1, sizeof(*cuda));
+	struct cuda *cuda = must_alloc(1, sizeof(*cuda));
 
 	cuda->copier = (struct path_copier){
 		.meter = { "cuda", .close = close_cuda },
@@ -225,7 +225,7 @@ struct path_meter *path_cuda_open(const struct path_host *host, size_t bytes,
 		.copy = copy,
 		.release = release,
 	};
-	cuda->gpus = plan_alloc(host->part_count, sizeof(*cuda->gpus));
+	cuda->gpus = must_alloc(host->part_count, sizeof(*cuda->gpus));
 	if (!load_driver(cuda, error) &&
 	    !path_copier_open(&cuda->copier, host, bytes, error) &&
 	    !open_gpus(cuda, host, error))

@@ -29,8 +29,8 @@ struct picture {
 static u32 lay_out(struct picture *picture)
 {
 	const struct path_host *host = picture->host;
-	u32 *width = plan_alloc(host->part_count, sizeof(*width));
-	u32 *next = plan_alloc(host->part_count, sizeof(*next)), columns = 0;
+	u32 *width = must_alloc(host->part_count, sizeof(*width));
+	u32 *next = must_alloc(host->part_count, sizeof(*next)), columns = 0;
 
 	for (u32 i = host->part_count; i--;) {
 		width[i] = width[i] ?: 1;
@@ -125,7 +125,7 @@ void path_draw(FILE *out, const struct path_job *job,
 	       const struct path_member *member, const char *title)
 {
 	struct picture picture = { out, member->host,
-				   .x = plan_alloc(member->host->part_count,
+				   .x = must_alloc(member->host->part_count,
 						   sizeof(double)) };
 	u32 width = ina_max(2 * MARGIN + COLUMN * lay_out(&picture), WIDTH_MIN);
 	u32 bands = HEADING + ROW * (picture.rows - 1) + BOX,

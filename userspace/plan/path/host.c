@@ -84,9 +84,9 @@ static void assume(struct path_host *host, const char *text)
 /* Drops what leads to no GPU or NIC, and folds a bridge into its only child. */
 static void prune(struct path_host *host)
 {
-	u32 *children = plan_alloc(host->part_count, sizeof(*children));
-	u16 *moved = plan_alloc(host->part_count, sizeof(*moved));
-	double *above = plan_alloc(host->part_count, sizeof(*above));
+	u32 *children = must_alloc(host->part_count, sizeof(*children));
+	u16 *moved = must_alloc(host->part_count, sizeof(*moved));
+	double *above = must_alloc(host->part_count, sizeof(*above));
 	u32 kept = 0;
 
 	for (u32 i = host->part_count; i--;)
@@ -202,7 +202,7 @@ int path_host_finish(struct path_reader *reader)
 int path_choose_gpus(const struct path_host *host, const char *list, u64 *gpus,
 		     char error[PLAN_ERROR_BYTES])
 {
-	char *ranges = plan_format("[%s]", list ?: "0");
+	char *ranges = must_format("[%s]", list ?: "0");
 	u32 count = host->count[PATH_GPU];
 	struct hostlist numbers;
 	int err = 0;

@@ -38,7 +38,7 @@ static void close_copier(struct path_meter *meter)
 struct path_meter *path_memory_open(const struct path_host *host, size_t bytes,
 				    char error[PLAN_ERROR_BYTES])
 {
-	struct path_copier *copier = plan_alloc(1, sizeof(*copier));
+	struct path_copier *copier = must_alloc(1, sizeof(*copier));
 
 	*copier = (struct path_copier){
 		.meter = { "memory", .close = close_copier },

@@ -107,14 +107,14 @@ static void close_model(struct path_meter *meter)
 
 struct path_model *path_model_open(const struct path_host *host)
 {
-	struct path_model *model = plan_alloc(1, sizeof(*model));
+	struct path_model *model = must_alloc(1, sizeof(*model));
 	u32 nodes = host->count[PATH_NUMA];
 
 	model->meter = (struct path_meter){ "model", measure, close_model };
 	model->host = host;
 	model->link_count = host->part_count * LINKS + nodes * nodes;
-	model->capacity = plan_alloc(model->link_count, sizeof(double));
-	model->load = plan_alloc(model->link_count, sizeof(u32));
+	model->capacity = must_alloc(model->link_count, sizeof(double));
+	model->load = must_alloc(model->link_count, sizeof(u32));
 	for (u32 i = 0; i < model->link_count; i++)
 		model->capacity[i] = SOCKET_GBPS;
 	for (size_t i = 0; i < host->part_count; i++) {

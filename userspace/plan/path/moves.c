@@ -24,7 +24,7 @@ static void find_twins(struct path_moves *moves)
 {
 	const struct path_host *host = moves->problem->host;
 	const struct path_part *parts = host->parts;
-	u64 *shape = plan_alloc(host->part_count, sizeof(*shape));
+	u64 *shape = must_alloc(host->part_count, sizeof(*shape));
 
 	for (u32 i = host->part_count; i--;) {
 		shape[i] =
@@ -52,9 +52,9 @@ void path_moves_open(struct path_moves *moves,
 
 	*moves = (struct path_moves){
 		.problem = problem,
-		.chosen = plan_alloc(host->part_count, sizeof(bool)),
-		.touched = plan_alloc(host->part_count, sizeof(bool)),
-		.twin = plan_alloc(host->part_count, sizeof(u16)),
+		.chosen = must_alloc(host->part_count, sizeof(bool)),
+		.touched = must_alloc(host->part_count, sizeof(bool)),
+		.twin = must_alloc(host->part_count, sizeof(u16)),
 	};
 	for (u32 i = 0; i < host->count[PATH_GPU]; i++)
 		moves->chosen[host->of[PATH_GPU][i]] = problem->gpus >> i & 1;

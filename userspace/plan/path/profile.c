@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <plan/file.h>
+
 #include "profile.h"
 
 #define VERSION 1
@@ -28,8 +30,8 @@ static int by_text(const void *a, const void *b)
 static char *key_of(const struct path_host *host, const struct path_hop *hops,
 		    u32 count)
 {
-	char(*words)[3 * PATH_NAME_BYTES] = plan_alloc(count, sizeof(*words));
-	char *key = plan_alloc(count + 1, sizeof(*words)), *end = key;
+	char(*words)[3 * PATH_NAME_BYTES] = must_alloc(count, sizeof(*words));
+	char *key = must_alloc(count + 1, sizeof(*words)), *end = key;
 	char names[3][PATH_NAME_BYTES];
 
 	for (u32 i = 0; i < count; i++)
@@ -55,7 +57,7 @@ int path_profile_save(struct path_meter *meter, char error[PLAN_ERROR_BYTES])
 
 	if (!profile->path || !profile->changed)
 		return 0;
-	draft = plan_format("%s.%d~", profile->path, getpid());
+	draft = must_format("%s.%d~", profile->path, getpid());
 	file = fopen(draft, "wxe");
 	failed = !file ||
 		 json_dumpf(profile->document, file,
@@ -231,7 +233,7 @@ struct path_meter *path_profile_open(const struct path_host *host,
 				     const char *path,
 				     char error[PLAN_ERROR_BYTES])
 {
-	struct profile *profile = plan_alloc(1, sizeof(*profile));
+	struct profile *profile = must_alloc(1, sizeof(*profile));
 
 	*profile = (struct profile){
 		{ NULL, measure, close_profile }, host, source, .path = path

@@ -22,7 +22,7 @@ struct table {
 double path_choose_rails(const double *const *rates, u32 count, u32 rails,
 			 u32 *entries)
 {
-	u8(*from)[PATH_EACH_MAX] = plan_alloc(count, sizeof(*from));
+	u8(*from)[PATH_EACH_MAX] = must_alloc(count, sizeof(*from));
 	double best = -1;
 
 	for (u32 start = 0; start < rails; start++) {
@@ -101,9 +101,9 @@ static int fill_table(const struct path_job *job,
 		for (u32 i = 0; i < member->rings[r].count; i++)
 			background[problem.background_count++] =
 				member->rings[r].hops[i];
-	table->rings = plan_alloc(pairs, sizeof(*table->rings));
-	table->rates = plan_alloc(pairs, sizeof(double));
-	table->bounds = plan_alloc(pairs, sizeof(double));
+	table->rings = must_alloc(pairs, sizeof(*table->rings));
+	table->rates = must_alloc(pairs, sizeof(double));
+	table->bounds = must_alloc(pairs, sizeof(double));
 	for (u32 pair = 0; !err && pair < pairs; pair++) {
 		problem.nics[0] = job->rails ? nics[pair / rails] : PATH_NONE;
 		problem.nics[1] = job->rails ? nics[pair % rails] : PATH_NONE;
@@ -125,8 +125,8 @@ static bool alike(const struct path_job *job, const struct path_member *a,
 static void note_first_ring(struct path_job *job, const struct table *tables,
 			    u32 rails)
 {
-	const double **bounds = plan_alloc(job->count, sizeof(*bounds));
-	u32 *entries = plan_alloc(job->count, sizeof(*entries));
+	const double **bounds = must_alloc(job->count, sizeof(*bounds));
+	u32 *entries = must_alloc(job->count, sizeof(*entries));
 
 	job->single_gbps = job->ring_gbps;
 	for (u32 b = 0; b < PATH_BASELINES; b++)
@@ -149,8 +149,8 @@ static void note_first_ring(struct path_job *job, const struct table *tables,
 static bool join_hosts(struct path_job *job, const struct table *tables,
 		       u32 rails)
 {
-	const double **rates = plan_alloc(job->count, sizeof(*rates));
-	u32 *entries = plan_alloc(job->count, sizeof(*entries));
+	const double **rates = must_alloc(job->count, sizeof(*rates));
+	u32 *entries = must_alloc(job->count, sizeof(*entries));
 	u32 ring = job->ring_count;
 	double gbps;
 	bool keep;
@@ -181,7 +181,7 @@ static bool join_hosts(struct path_job *job, const struct table *tables,
 static int add_ring(struct path_job *job, u32 rails,
 		    char error[PLAN_ERROR_BYTES])
 {
-	struct table *tables = plan_alloc(job->count, sizeof(*tables));
+	struct table *tables = must_alloc(job->count, sizeof(*tables));
 	int result = 0;
 
 	for (u32 h = 0; !result && h < job->count; h++) {

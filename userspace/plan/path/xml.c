@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include <draw/text.h>
+#include <plan/file.h>
 
 #include "xml.h"
 
@@ -245,7 +246,7 @@ static int parse_text(struct parse *parse, const char *path, const char *text)
 struct path_host *path_host_parse(const char *path, const char *text,
 				  char error[PLAN_ERROR_BYTES])
 {
-	struct path_host *host = plan_alloc(1, sizeof(*host));
+	struct path_host *host = must_alloc(1, sizeof(*host));
 	struct parse parse = {
 		.reader = { host, { PATH_NONE }, .error = error },
 		.parser = XML_ParserCreate("UTF-8"),

@@ -218,8 +218,8 @@ void place_baseline(struct attempt *attempt, enum place_policy policy,
 		.attempt = attempt,
 		.policy = policy,
 		.least_gbps = place_least_gbps(attempt->job),
-		.taken = plan_alloc(placer->site_count, sizeof(u32)),
-		.cells = plan_alloc(placer->site_count, sizeof(u64)),
+		.taken = must_alloc(placer->site_count, sizeof(u32)),
+		.cells = must_alloc(placer->site_count, sizeof(u64)),
 	};
 
 	for (u32 i = placer->tier_start[placer->tiers - 1];

@@ -92,7 +92,7 @@ void place_choose_sites(const struct attempt *attempt, const u32 *room,
 		.placer = attempt->placer,
 		.fast_first = attempt->fast_first,
 		.merges = attempt->job->collective == PLACE_INA,
-		.sites = plan_alloc(site_count, sizeof(*sites)),
+		.sites = must_alloc(site_count, sizeof(*sites)),
 	};
 	u32 end = 0;
 

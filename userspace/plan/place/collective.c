@@ -50,7 +50,7 @@ u32 place_partners(u32 ranks, u32 rank, struct partner *partners)
 
 u32 *place_chain(const struct place_job *job)
 {
-	u32 *chain = plan_alloc(job->gpus, sizeof(*chain));
+	u32 *chain = must_alloc(job->gpus, sizeof(*chain));
 	u32 cube = cube_size(job->gpus), extra = job->gpus - cube, corner = 0;
 
 	for (u32 i = 0; i < job->gpus; i++) {

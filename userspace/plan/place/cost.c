@@ -76,8 +76,8 @@ int place_compare_hosts(enum place_order order, const struct place_cost *a,
 	return order == IDLE_FIRST ? idle ?: hosts : hosts ?: idle;
 }
 
-int place_compare(enum place_order order, const struct place_cost *a,
-		  const struct place_cost *b)
+static int place_compare(enum place_order order, const struct place_cost *a,
+			 const struct place_cost *b)
 {
 	int sign = place_compare_hosts(order, a, b);
 

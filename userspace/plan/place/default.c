@@ -13,8 +13,8 @@
 static void solve_by_type(struct attempt *attempt, u32 most, bool idle)
 {
 	const struct placer *placer = attempt->placer;
-	u32 *room = plan_alloc(placer->site_count, sizeof(*room));
-	u32 *totals = plan_alloc(placer->type_count, sizeof(*totals));
+	u32 *room = must_alloc(placer->site_count, sizeof(*room));
+	u32 *totals = must_alloc(placer->type_count, sizeof(*totals));
 	const u32 *all = attempt->room;
 	bool exhaustive = true;
 
@@ -54,7 +54,7 @@ static bool try_halves(struct attempt *attempt)
 		return false;
 	halves.found = false;
 	halves.max_hosts = 2;
-	halves.sites = plan_alloc(gpus, sizeof(*halves.sites));
+	halves.sites = must_alloc(gpus, sizeof(*halves.sites));
 	solve_by_type(&halves, (gpus + 1) / 2, false);
 	attempt->bandwidth_bound = halves.bandwidth_bound;
 	halves.found &= halves.cost.gpus_left <= HALVES_GAP;

@@ -43,7 +43,7 @@ static void keep_plan(struct state *state)
 
 		if (!repack->lifted[i])
 			continue;
-		to = memcpy(plan_alloc(parts, sizeof(*to)), repack->to[i],
+		to = memcpy(must_alloc(parts, sizeof(*to)), repack->to[i],
 			    parts * sizeof(*to));
 		*plan_append(plan->moves, plan->count) =
 			(struct defrag_move){ i, to };
@@ -181,8 +181,8 @@ static void list_hosts(struct state *state)
 	struct repack *repack = &state->repack;
 	u32 hosts = repack->cluster->hosts;
 
-	state->hosts = plan_alloc(hosts, sizeof(*state->hosts));
-	state->weights = plan_alloc(hosts + 1, sizeof(*state->weights));
+	state->hosts = must_alloc(hosts, sizeof(*state->hosts));
+	state->weights = must_alloc(hosts + 1, sizeof(*state->weights));
 	for (u32 i = 0; i < hosts; i++)
 		if (!repack->bins[i].fixed)
 			state->hosts[state->count++] = i;

@@ -21,7 +21,7 @@ static bool is_bystander(const struct cluster_node *node)
 static void find_levels(struct folding *folding)
 {
 	const struct cluster *cluster = folding->cluster;
-	u32 *queue = plan_alloc(cluster->node_count, sizeof(*queue));
+	u32 *queue = must_alloc(cluster->node_count, sizeof(*queue));
 	u32 *level = folding->level, end = 0;
 
 	for (u32 i = 0; i < cluster->node_count; i++) {
@@ -75,7 +75,7 @@ static void join(u32 *leader, u32 a, u32 b)
 static bool fold_tier(struct folding *folding, u32 tier)
 {
 	const struct cluster *cluster = folding->cluster;
-	u32 *leader = plan_alloc(cluster->node_count, sizeof(*leader));
+	u32 *leader = must_alloc(cluster->node_count, sizeof(*leader));
 	u32 unlinked = CLUSTER_NONE;
 	bool more = !tier;
 
@@ -222,12 +222,12 @@ void place_find_domains(struct placer *placer)
 	const struct cluster *cluster = placer->cluster;
 	struct folding folding = { .cluster = cluster };
 
-	folding.level = plan_alloc(cluster->node_count, sizeof(u32));
+	folding.level = must_alloc(cluster->node_count, sizeof(u32));
 	find_levels(&folding);
 	while (fold_tier(&folding, placer->tiers++))
 		;
 	arrange_sites(placer, &folding);
-	placer->domains = plan_alloc((size_t)placer->tiers * placer->site_count,
+	placer->domains = must_alloc((size_t)placer->tiers * placer->site_count,
 				     sizeof(*placer->domains));
 	for (u32 tier = 0; tier < placer->tiers; tier++) {
 		number_domains(placer, tier);

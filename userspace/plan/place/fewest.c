@@ -6,8 +6,8 @@
 
 u32 *place_sort_sites(const struct placer *placer, const u32 *room, u32 *count)
 {
-	u32 *sorted = plan_alloc(placer->site_count, sizeof(*sorted));
-	u32 *start = plan_alloc(placer->most_gpus + 1, sizeof(*start));
+	u32 *sorted = must_alloc(placer->site_count, sizeof(*sorted));
+	u32 *start = must_alloc(placer->most_gpus + 1, sizeof(*start));
 
 	for (u32 i = 0; i < placer->site_count; i++)
 		start[room[i]]++;

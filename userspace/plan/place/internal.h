@@ -134,8 +134,6 @@ bool place_measure(struct placer *placer, const struct place_job *job,
 bool place_overloaded(const struct domain *domain, const struct place_job *job);
 int place_compare_hosts(enum place_order order, const struct place_cost *a,
 			const struct place_cost *b);
-int place_compare(enum place_order order, const struct place_cost *a,
-		  const struct place_cost *b);
 /* Keeps @sites if they are the best so far. Returns place_measure(). */
 bool place_offer(struct attempt *attempt, const u32 *sites);
 

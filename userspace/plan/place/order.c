@@ -71,7 +71,7 @@ bool place_offer_shares(struct attempt *attempt, struct share *shares,
 			u32 count)
 {
 	enum place_collective collective = attempt->job->collective;
-	u32 *sites = plan_alloc(attempt->job->gpus, sizeof(*sites));
+	u32 *sites = must_alloc(attempt->job->gpus, sizeof(*sites));
 	bool cube = collective == PLACE_HALVING_DOUBLING, carried = false;
 
 	qsort(shares, count, sizeof(*shares), cube ? by_alignment : by_site);
@@ -102,9 +102,9 @@ static double cube_traffic(u32 ranks, const u32 *sites)
 static double cube_shape_traffic(const struct attempt *attempt,
 				 const u32 *sizes, u32 count)
 {
-	struct share *shares = plan_alloc(count, sizeof(*shares));
+	struct share *shares = must_alloc(count, sizeof(*shares));
 	u32 ranks = attempt->job->gpus;
-	u32 *sites = plan_alloc(ranks, sizeof(*sites));
+	u32 *sites = must_alloc(ranks, sizeof(*sites));
 	double traffic;
 
 	for (u32 i = 0; i < count; i++)

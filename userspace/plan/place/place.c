@@ -24,7 +24,7 @@ static const char *const rules[] = {
 /* Returns the room in all. */
 static u32 find_room(struct placer *placer, const struct place_job *job)
 {
-	bool *matches = plan_alloc(placer->type_count, sizeof(*matches));
+	bool *matches = must_alloc(placer->type_count, sizeof(*matches));
 	bool needs = job->cpus || job->memory_mib;
 	u32 total = 0;
 
@@ -108,8 +108,8 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 
 	place_measure(placer, job, attempt->sites, &placement->cost);
 	claim_network(attempt, placement);
-	placement->parts = plan_alloc(hosts, sizeof(*placement->parts));
-	placement->ranks = plan_alloc(job->gpus, sizeof(*placement->ranks));
+	placement->parts = must_alloc(hosts, sizeof(*placement->parts));
+	placement->ranks = must_alloc(job->gpus, sizeof(*placement->ranks));
 	for (u32 i = 0; i < hosts; i++) {
 		u32 site = placer->visited[i];
 
@@ -137,7 +137,7 @@ static bool run_policy(struct attempt *attempt, enum place_policy policy,
 	u64 *cells = NULL;
 
 	attempt->chain = place_chain(attempt->job);
-	attempt->sites = plan_alloc(attempt->job->gpus, sizeof(u32));
+	attempt->sites = must_alloc(attempt->job->gpus, sizeof(u32));
 	placement->rule = rules[policy];
 	if (policy == PLACE_DEFAULT)
 		placement->rule = place_by_default(attempt);

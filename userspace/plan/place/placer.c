@@ -46,14 +46,14 @@ static void add_site(struct placer *placer, json_t *types, u32 host, bool empty)
 
 struct placer *placer_new(const struct cluster *cluster, bool empty)
 {
-	struct placer *placer = plan_alloc(1, sizeof(*placer));
+	struct placer *placer = must_alloc(1, sizeof(*placer));
 	json_t *types = json_object();
 
 	placer->cluster = cluster;
-	placer->sites = plan_alloc(cluster->hosts, sizeof(*placer->sites));
-	placer->site_of_host = plan_alloc(cluster->hosts, sizeof(u32));
-	placer->room = plan_alloc(cluster->hosts, sizeof(u32));
-	placer->visited = plan_alloc(cluster->hosts, PLACE_TIERS * sizeof(u32));
+	placer->sites = must_alloc(cluster->hosts, sizeof(*placer->sites));
+	placer->site_of_host = must_alloc(cluster->hosts, sizeof(u32));
+	placer->room = must_alloc(cluster->hosts, sizeof(u32));
+	placer->visited = must_alloc(cluster->hosts, PLACE_TIERS * sizeof(u32));
 	for (u32 i = 0; i < cluster->hosts; i++)
 		if (cluster->nodes[i].gpus)
 			add_site(placer, types, i, empty);

@@ -68,27 +68,27 @@ static char *lack_of_gpus(const struct attempt *attempt)
 	char types[256] = "";
 
 	if (sieve.all < job->gpus)
-		return plan_format("the cluster has only %u", sieve.all);
+		return must_format("the cluster has only %u", sieve.all);
 	if (!sieve.of_type) {
 		name_types(attempt->placer, types, sizeof(types));
-		return plan_format("no host has the type %.200s; there are %s",
+		return must_format("no host has the type %.200s; there are %s",
 				   job->gpu_types, types);
 	}
 	if (sieve.free < job->gpus)
-		return plan_format("only %u of %u are free", sieve.free,
+		return must_format("only %u of %u are free", sieve.free,
 				   sieve.all);
 	if (sieve.open < job->gpus)
-		return plan_format(
+		return must_format(
 			"only %u are free on hosts that take jobs, and %u more on drained or excluded ones",
 			sieve.open, sieve.free - sieve.open);
 	if (sieve.typed < job->gpus)
-		return plan_format("only %u of the type %.200s are free",
+		return must_format("only %u of the type %.200s are free",
 				   sieve.typed, job->gpu_types);
 	if (sieve.with_cpus < job->gpus)
-		return plan_format("only %u free GPUs have %g free CPUs each",
+		return must_format("only %u free GPUs have %g free CPUs each",
 				   sieve.with_cpus, job->cpus);
 	if (sieve.with_memory < job->gpus)
-		return plan_format(
+		return must_format(
 			"only %u free GPUs have their CPUs and %g MiB of free memory each",
 			sieve.with_memory, job->memory_mib);
 	return NULL;
@@ -117,14 +117,14 @@ static char *lack_of_network(const struct attempt *attempt)
 	u32 island = largest_island(attempt);
 
 	if (island < job->gpus)
-		return plan_format(
+		return must_format(
 			"at most %u free ones are connected to each other",
 			island);
 	if (!attempt->bandwidth_bound)
-		return plan_format(
+		return must_format(
 			"the free ones are spread over more than %u host%s",
 			attempt->max_hosts, attempt->max_hosts > 1 ? "s" : "");
-	return plan_format(
+	return must_format(
 		"%s leaves the bandwidth for %s at %g Gbit/s; each host and rack that holds part of the job needs %g or more",
 		attempt->exhaustive ? "no placement" :
 				      "no placement that was tried",

@@ -33,7 +33,7 @@ static void settle_bin(struct bin *bin, const struct cluster_node *node)
 void repack_init(struct repack *repack, const struct cluster *cluster,
 		 const struct running_jobs *running)
 {
-	struct bin *bins = plan_alloc(cluster->hosts, sizeof(*bins));
+	struct bin *bins = must_alloc(cluster->hosts, sizeof(*bins));
 	json_t *types = json_object();
 	size_t parts = 0;
 
@@ -41,8 +41,8 @@ void repack_init(struct repack *repack, const struct cluster *cluster,
 		.cluster = cluster,
 		.running = running,
 		.bins = bins,
-		.lifted = plan_alloc(running->count, sizeof(u32)),
-		.to = plan_alloc(running->count, sizeof(u32 *)),
+		.lifted = must_alloc(running->count, sizeof(u32)),
+		.to = must_alloc(running->count, sizeof(u32 *)),
 	};
 	for (u32 i = 0; i < cluster->hosts; i++) {
 		const struct cluster_node *node = &cluster->nodes[i];
@@ -55,7 +55,7 @@ void repack_init(struct repack *repack, const struct cluster *cluster,
 	for (u32 i = 0; i < running->count; i++) {
 		const struct running_job *job = &running->jobs[i];
 
-		repack->to[i] = plan_alloc(job->count, sizeof(u32));
+		repack->to[i] = must_alloc(job->count, sizeof(u32));
 		parts += job->count;
 		for (u32 j = 0; j < job->count; j++) {
 			struct bin *bin = &bins[job->parts[j].host];
@@ -68,7 +68,7 @@ void repack_init(struct repack *repack, const struct cluster *cluster,
 	}
 	for (u32 i = 0; i < cluster->hosts; i++)
 		settle_bin(&bins[i], &cluster->nodes[i]);
-	repack->items = plan_alloc(parts, sizeof(*repack->items));
+	repack->items = must_alloc(parts, sizeof(*repack->items));
 	json_decref(types);
 }
 

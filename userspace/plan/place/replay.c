@@ -128,7 +128,7 @@ static int start_job(struct replay *replay, const struct trace_job *row)
 {
 	const struct replay_options *options = replay->options;
 	struct replay_result *result = replay->meter.result;
-	struct running *job = plan_alloc(1, sizeof(*job));
+	struct running *job = must_alloc(1, sizeof(*job));
 	bool large = row->gpus >= result->large_gpus;
 	int err;
 
@@ -203,7 +203,7 @@ int replay_run(const struct cluster *cluster, const struct trace *trace,
 		.meter.result = result,
 		.now = trace->jobs[0].submit,
 		.last = last_time(trace),
-		.heap = plan_alloc(trace->count, sizeof(struct running *)),
+		.heap = must_alloc(trace->count, sizeof(struct running *)),
 		.error = error,
 	};
 	u32 most = 1;

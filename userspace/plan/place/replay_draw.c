@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The plots of a replay. */
+#include <common/macros.h>
 #include <draw/svg.h>
 #include <stdlib.h>
 
@@ -21,7 +22,7 @@ static const struct {
 	{ REPLAY_TRAFFIC, "Traffic between hosts", "models for each step", 1 },
 };
 
-#define PLOTS (sizeof(plots) / sizeof(*plots))
+#define PLOTS ARRAY_SIZE(plots)
 
 struct drawing {
 	double x[PLACE_POLICIES][REPLAY_POINTS];
@@ -49,7 +50,7 @@ static struct svg_series *add_series(struct drawing *drawing, u32 plot, u32 x,
 void replay_draw(FILE *out, const char *subtitle,
 		 const struct replay_result *results, u32 count)
 {
-	struct drawing *drawing = plan_alloc(1, sizeof(*drawing));
+	struct drawing *drawing = must_alloc(1, sizeof(*drawing));
 	struct svg_plot plot = { "Placement over a replayed trace", subtitle,
 				 drawing->panels, PLOTS };
 	bool days = results->seconds > 3 * DAY;

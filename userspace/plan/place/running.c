@@ -3,6 +3,7 @@
 
 #include <draw/text.h>
 #include <plan/cluster/slurm.h>
+#include <plan/file.h>
 
 #include "running.h"
 
@@ -214,7 +215,7 @@ int running_read(const struct cluster *cluster,
 		.cluster = cluster,
 		.running = running,
 		.index = json_object(),
-		.taken = plan_alloc(cluster->hosts, sizeof(u32)),
+		.taken = must_alloc(cluster->hosts, sizeof(u32)),
 	};
 	struct ina_lines lines = {};
 	int err = 0;

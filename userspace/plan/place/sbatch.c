@@ -28,15 +28,15 @@ static void add_component(struct sbatch_advice *advice,
 
 	if (advice->components++)
 		sbatch_add(advice, plan_strdup(":"));
-	sbatch_add(advice, plan_format("--nodelist=%s", list));
-	sbatch_add(advice, plan_format("--nodes=%u", hosts));
-	sbatch_add(advice, plan_format("--ntasks-per-node=%u", gpus));
-	sbatch_add(advice, plan_format("--gres=gpu:%u", gpus));
+	sbatch_add(advice, must_format("--nodelist=%s", list));
+	sbatch_add(advice, must_format("--nodes=%u", hosts));
+	sbatch_add(advice, must_format("--ntasks-per-node=%u", gpus));
+	sbatch_add(advice, must_format("--gres=gpu:%u", gpus));
 	if (job->cpus)
-		sbatch_add(advice, plan_format("--cpus-per-task=%.0f",
+		sbatch_add(advice, must_format("--cpus-per-task=%.0f",
 					       ceil(job->cpus)));
 	if (job->memory_mib)
-		sbatch_add(advice, plan_format("--mem=%.0fM",
+		sbatch_add(advice, must_format("--mem=%.0fM",
 					       ceil(gpus * job->memory_mib)));
 	free(list);
 }
@@ -45,12 +45,12 @@ void sbatch_advise(const struct cluster *cluster, const struct place_job *job,
 		   const struct placement *placement,
 		   struct sbatch_advice *advice)
 {
-	const char **names = plan_alloc(placement->cost.hosts, sizeof(*names));
-	u32 *next_task = plan_alloc(cluster->hosts, sizeof(*next_task));
+	const char **names = must_alloc(placement->cost.hosts, sizeof(*names));
+	u32 *next_task = must_alloc(cluster->hosts, sizeof(*next_task));
 	u32 tasks = 0;
 
 	*advice = (struct sbatch_advice){
-		.task_ranks = plan_alloc(job->gpus, sizeof(u32)),
+		.task_ranks = must_alloc(job->gpus, sizeof(u32)),
 	};
 	for (u32 gpus = CLUSTER_GPUS_MAX; tasks < job->gpus; gpus--) {
 		u32 hosts = 0;
@@ -95,10 +95,8 @@ char *sbatch_command(const char *program, const struct sbatch_advice *advice)
 {
 	char *text = NULL;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = must(open_memstream(&text, &size));
 
-	if (!out)
-		abort();
 	fputs(program, out);
 	for (u32 i = 0; i < advice->count; i++) {
 		fputc(' ', out);

@@ -225,10 +225,10 @@ void place_spread(struct attempt *attempt)
 	u32 rounds = sites < LARGE_CLUSTER ? ROUNDS : ROUNDS_LARGE;
 	struct spread spread = {
 		.attempt = attempt,
-		.room = plan_alloc(sites, sizeof(u32)),
-		.grouped = plan_alloc(sites, sizeof(u32)),
-		.sizes = plan_alloc(sites, sizeof(u32)),
-		.shares = plan_alloc(sites, sizeof(struct share)),
+		.room = must_alloc(sites, sizeof(u32)),
+		.grouped = must_alloc(sites, sizeof(u32)),
+		.sizes = must_alloc(sites, sizeof(u32)),
+		.shares = must_alloc(sites, sizeof(struct share)),
 	};
 
 	memcpy(spread.room, attempt->room, sites * sizeof(u32));

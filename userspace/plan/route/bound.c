@@ -92,7 +92,7 @@ static u32 find_part(u32 *parts, u32 node)
 
 static u32 *make_parts(const struct cluster *cluster, u32 level)
 {
-	u32 *parts = plan_alloc(cluster->node_count, sizeof(*parts));
+	u32 *parts = must_alloc(cluster->node_count, sizeof(*parts));
 
 	for (u32 i = 0; i < cluster->node_count; i++)
 		parts[i] = i;
@@ -115,7 +115,7 @@ static void add_cuts(struct program *program, u32 level)
 {
 	const struct cluster *cluster = program->cluster;
 	struct model *model = program->model;
-	double *capacities = plan_alloc(cluster->node_count, sizeof(double));
+	double *capacities = must_alloc(cluster->node_count, sizeof(double));
 	u32 *parts = make_parts(cluster, level + 1);
 
 	program->parts[level] = parts;
@@ -286,7 +286,7 @@ static double solve(struct program *program)
 double bound_by_flows(struct model *model)
 {
 	u32 nodes = model->cluster->node_count;
-	u32 *rows = plan_alloc(5 * nodes + model->cluster->link_count,
+	u32 *rows = must_alloc(5 * nodes + model->cluster->link_count,
 			       sizeof(*rows));
 	struct program program = {
 		.model = model,

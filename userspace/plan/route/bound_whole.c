@@ -112,9 +112,9 @@ static void add_tree(double *least, const double *needed)
 static bool within_reach(struct knapsack *sack, double job_rate)
 {
 	const struct model_job *job = sack->job;
-	double *fewest = plan_alloc(job->worker_count + 1, sizeof(*fewest));
+	double *fewest = must_alloc(job->worker_count + 1, sizeof(*fewest));
 	double(*needed)[PARTS + 1] =
-		plan_alloc(job->tree_count, sizeof(*needed));
+		must_alloc(job->tree_count, sizeof(*needed));
 	double *least = needed[0], merging;
 
 	for (u32 parts = 1; parts <= PARTS; parts++) {
@@ -143,7 +143,7 @@ static double bound_job(struct model *model, const struct model_job *job,
 	u32 halvings = job->tree_count == 1 ? 40 : 14;
 	double low = 0;
 
-	sack.savers = plan_alloc(job->worker_count + 1, sizeof(*sack.savers));
+	sack.savers = must_alloc(job->worker_count + 1, sizeof(*sack.savers));
 	find_mergers(&sack);
 	if (within_reach(&sack, high))
 		halvings = 0;

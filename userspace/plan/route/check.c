@@ -15,9 +15,9 @@ char *route_limit_name(const struct cluster *cluster,
 	const char *name = cluster->nodes[limit->node].name;
 
 	if (limit->kind == ROUTE_LINK)
-		return plan_format("link %s -> %s", name,
+		return must_format("link %s -> %s", name,
 				   cluster->nodes[limit->to].name);
-	return plan_format("%s %s",
+	return must_format("%s %s",
 			   limit->kind == ROUTE_INGRESS ? "ingress of" :
 							  "merging at",
 			   name);
@@ -106,10 +106,10 @@ int route_check(const struct cluster *cluster, const struct route_plan *plan,
 	struct checker checker = {
 		.cluster = cluster,
 		.plan = plan,
-		.links = plan_alloc(2 * cluster->link_count,
+		.links = must_alloc(2 * cluster->link_count,
 				    sizeof(struct tally)),
 		.merging =
-			plan_alloc(cluster->node_count, sizeof(struct tally)),
+			must_alloc(cluster->node_count, sizeof(struct tally)),
 		.error = error,
 	};
 	struct route_loads found = {};

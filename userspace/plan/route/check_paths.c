@@ -167,8 +167,8 @@ int check_paths(struct checker *checker)
 	u32 nodes = checker->cluster->node_count;
 	u64 *tie_breaks = route_tie_breaks(checker->cluster);
 	struct survey survey = { checker, tie_breaks,
-				 plan_alloc(nodes, sizeof(struct place)),
-				 plan_alloc(nodes, sizeof(u32)), 0 };
+				 must_alloc(nodes, sizeof(struct place)),
+				 must_alloc(nodes, sizeof(u32)), 0 };
 	int err = 0;
 
 	if (checker->hop_count)

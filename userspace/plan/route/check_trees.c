@@ -146,7 +146,7 @@ static int check_tree(struct walk *walk)
 	const struct route_tree *tree = walk->tree;
 	int err = 0;
 
-	walk->reaching = plan_alloc(tree->hop_count, sizeof(u32));
+	walk->reaching = must_alloc(tree->hop_count, sizeof(u32));
 	for (u32 i = 0; !err && i < tree->hop_count; i++)
 		err = check_ends(walk, i);
 	for (u32 i = 0; !err && tree->columns && i < walk->job->worker_count;
@@ -165,8 +165,8 @@ static int check_job(struct checker *checker, const struct route_job *job)
 	u32 nodes = checker->cluster->node_count;
 	struct walk walk = { .checker = checker,
 			     .job = job,
-			     .roles = plan_alloc(nodes, sizeof(u8)),
-			     .leaving = plan_alloc(nodes, sizeof(u32)) };
+			     .roles = must_alloc(nodes, sizeof(u8)),
+			     .leaving = must_alloc(nodes, sizeof(u32)) };
 	int err = check_ranks(&walk);
 
 	for (u32 i = 0; !err && i < job->tree_count; i++) {
@@ -231,8 +231,8 @@ int check_endpoint_counts(struct checker *checker)
 	for (u32 i = 0; host == CLUSTER_NONE && i < checker->plan->job_count;
 	     i++) {
 		struct address_book *books =
-			plan_alloc(cluster->hosts, sizeof(*books));
-		bool *works = plan_alloc(cluster->node_count, sizeof(*works));
+			must_alloc(cluster->hosts, sizeof(*books));
+		bool *works = must_alloc(cluster->node_count, sizeof(*works));
 
 		host = fill_books(&checker->plan->jobs[i], books, works);
 		free(books);

@@ -15,7 +15,7 @@ static void write_hop(struct model *model, const struct vertex *vertex,
 	hop->merges = vertex->merges && vertex->flows > 1;
 	/* Without a way there is only its start, which the checker refuses. */
 	hop->length = steps[node].distance + 1 ?: 1;
-	hop->path = plan_alloc(hop->length, sizeof(*hop->path));
+	hop->path = must_alloc(hop->length, sizeof(*hop->path));
 	hop->path[0] = node;
 	for (u32 i = 1; i < hop->length; i++) {
 		node = cluster_other_end(
@@ -51,7 +51,7 @@ struct route_plan *forest_to_plan(struct model *model,
 				  const struct route_request *request,
 				  const struct forest *forest)
 {
-	struct route_plan *plan = plan_alloc(1, sizeof(*plan));
+	struct route_plan *plan = must_alloc(1, sizeof(*plan));
 
 	plan->routing = model->routing;
 	for (u32 j = 0; j < model->job_count; j++) {
@@ -135,7 +135,7 @@ bool forest_from_plan(struct editor *editor, const struct route_plan *plan,
 
 	if (!same_reducers(model, plan))
 		return false;
-	shares = plan_alloc(model->tree_count, sizeof(*shares));
+	shares = must_alloc(model->tree_count, sizeof(*shares));
 	for (u32 tree = 0; tree < model->tree_count; tree++)
 		shares[tree] = tree_in(model, plan, tree)->columns;
 	forest_reset(model, forest);

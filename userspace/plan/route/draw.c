@@ -45,7 +45,7 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 		const struct route_tree *tree = &job->trees[i];
 
 		mark(&nodes[tree->reducer], REDUCER,
-		     plan_format("%.2g%%",
+		     must_format("%.2g%%",
 				 100.0 * tree->columns / job->columns));
 		if (tree->columns == job->columns)
 			mark(&nodes[tree->reducer], REDUCER,
@@ -59,8 +59,8 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 static char *load_label(const struct route_limit *limit)
 {
 	if (isinf(limit->limit_gbps))
-		return plan_format("%.3g", limit->gbps);
-	return plan_format("%.3g/%.3g", limit->gbps, limit->limit_gbps);
+		return must_format("%.3g", limit->gbps);
+	return must_format("%.3g/%.3g", limit->gbps, limit->limit_gbps);
 }
 
 static u32 fullness(const struct route_limit *limit)
@@ -105,16 +105,16 @@ void route_report_draw(FILE *out, const struct route_report *report)
 {
 	const struct cluster *cluster = report->cluster;
 	u32 count = cluster->node_count + cluster->link_count;
-	struct cluster_mark *marks = plan_alloc(count, sizeof(*marks));
+	struct cluster_mark *marks = must_alloc(count, sizeof(*marks));
 	char *name = route_limit_name(
 		cluster, route_report_bottleneck(report, CLUSTER_NONE));
 	double bound = report->answer ? report->answer->bound_gbps : INFINITY;
-	char *title = plan_format("%.4g Gbit/s from each worker",
+	char *title = must_format("%.4g Gbit/s from each worker",
 				  route_report_gbps(report));
 	char *subtitle =
 		isfinite(bound) ?
-			plan_format("bound %.4g; bottleneck: %s", bound, name) :
-			plan_format("bottleneck: %s", name);
+			must_format("bound %.4g; bottleneck: %s", bound, name) :
+			must_format("bottleneck: %s", name);
 	struct cluster_drawing drawing = { .title = title,
 					   .subtitle = subtitle,
 					   .nodes = marks,

@@ -10,16 +10,16 @@ struct undo {
 
 struct editor *editor_new(struct model *model)
 {
-	struct editor *editor = plan_alloc(1, sizeof(*editor));
+	struct editor *editor = must_alloc(1, sizeof(*editor));
 
 	editor->model = model;
-	editor->weights = plan_alloc(model->tree_count, sizeof(double));
-	editor->changes = plan_alloc(model->limit_max, sizeof(double));
-	editor->changed = plan_alloc(model->limit_max + 1, sizeof(u32));
-	editor->listed = plan_alloc(model->limit_max, sizeof(bool));
+	editor->weights = must_alloc(model->tree_count, sizeof(double));
+	editor->changes = must_alloc(model->limit_max, sizeof(double));
+	editor->changed = must_alloc(model->limit_max + 1, sizeof(u32));
+	editor->listed = must_alloc(model->limit_max, sizeof(bool));
 	editor->contacts =
-		plan_alloc(model->rank_count * model->site_count, sizeof(u16));
-	editor->known = plan_alloc(model->rank_count, sizeof(u16));
+		must_alloc(model->rank_count * model->site_count, sizeof(u16));
+	editor->known = must_alloc(model->rank_count, sizeof(u16));
 	return editor;
 }
 

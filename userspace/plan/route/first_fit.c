@@ -78,7 +78,7 @@ static void fit_at(struct editor *editor, struct forest *forest, bool again,
 {
 	struct model *model = editor->model;
 	struct fitting fitting = {
-		editor, plan_alloc(model->site_count, sizeof(double)), again
+		editor, must_alloc(model->site_count, sizeof(double)), again
 	};
 
 	for (u32 job = 0; job < model->job_count; job++)

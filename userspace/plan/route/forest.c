@@ -53,11 +53,11 @@ void forest_reset(struct model *model, struct forest *forest)
 
 struct forest *forest_new(struct model *model)
 {
-	struct forest *forest = plan_alloc(1, sizeof(*forest));
+	struct forest *forest = must_alloc(1, sizeof(*forest));
 
 	forest->vertices =
-		plan_alloc(vertex_count(model), sizeof(*forest->vertices));
-	forest->columns = plan_alloc(model->tree_count, sizeof(u16));
+		must_alloc(vertex_count(model), sizeof(*forest->vertices));
+	forest->columns = must_alloc(model->tree_count, sizeof(u16));
 	forest_reset(model, forest);
 	return forest;
 }
@@ -108,9 +108,9 @@ bool forest_beats(const struct model *model, const struct forest *a,
 static struct demand take_demand(struct editor *editor)
 {
 	struct demand demand = {
-		plan_alloc(editor->changed_count, sizeof(u32)),
+		must_alloc(editor->changed_count, sizeof(u32)),
 		editor->changed_count,
-		plan_alloc(editor->changed_count, sizeof(double)),
+		must_alloc(editor->changed_count, sizeof(double)),
 	};
 
 	for (u32 i = 0; i < demand.count; i++) {
@@ -153,7 +153,7 @@ static double level_of(const struct demand *demand, const double *left,
 static void fill(struct model *model, const struct demand *demands,
 		 double *rising, double *rates)
 {
-	double *left = plan_alloc(model->limit_count, sizeof(*left));
+	double *left = must_alloc(model->limit_count, sizeof(*left));
 	bool stopped[ROUTE_JOBS_MAX] = {};
 
 	memcpy(left, model->capacities, model->limit_count * sizeof(*left));
@@ -190,7 +190,7 @@ void editor_rate(struct editor *editor, struct forest *forest)
 		forest->rates[job] = 1;
 	editor_open(editor, forest, forest->rates);
 	forest->fits = !editor->excess;
-	rising = plan_alloc(model->limit_count, sizeof(*rising));
+	rising = must_alloc(model->limit_count, sizeof(*rising));
 	memcpy(rising, editor->changes, model->limit_count * sizeof(*rising));
 	if (model->job_count > 1)
 		editor_keep(editor);

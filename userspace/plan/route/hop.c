@@ -97,7 +97,7 @@ struct hop *model_make_hop(struct model *model, u16 a, u16 b)
 		use_fixed_path(model, &uses, steps, start);
 	else
 		use_all_paths(model, &uses, steps, start);
-	hop = plan_alloc(1, sizeof(*hop) + uses.count * sizeof(struct use));
+	hop = must_alloc(1, sizeof(*hop) + uses.count * sizeof(struct use));
 	for (; hop->use_count < uses.count; hop->use_count++)
 		hop->uses[hop->use_count] = uses.list[hop->use_count];
 	free(uses.list);
@@ -126,7 +126,7 @@ const struct hop *model_between(struct model *model, u16 a, u16 b)
 		    (u64)to_a[node].distance + to_b[node].distance == length)
 			*plan_append(hop->between, hop->between_count) = site;
 	}
-	hop->between = hop->between ?: plan_alloc(1, sizeof(u16));
+	hop->between = hop->between ?: must_alloc(1, sizeof(u16));
 	model->work += model->endpoint_count / 2;
 	return hop;
 }
@@ -150,8 +150,8 @@ const u16 *model_nearest(struct model *model, u16 index)
 	if (site->nearest)
 		return site->nearest;
 	steps = model_steps(model, index);
-	distances = plan_alloc(model->site_count, sizeof(*distances));
-	site->nearest = plan_alloc(model->endpoint_count, sizeof(u16));
+	distances = must_alloc(model->site_count, sizeof(*distances));
+	site->nearest = must_alloc(model->endpoint_count, sizeof(u16));
 	for (u32 i = 0; i < model->endpoint_count; i++) {
 		u16 other = model->endpoints[i];
 

@@ -146,19 +146,19 @@ bool inart_solve(struct model *model, struct relaxation *relaxation,
 	struct program program = {
 		.model = model,
 		.rate = rate,
-		.settled = plan_alloc(model->limit_max, sizeof(double)),
+		.settled = must_alloc(model->limit_max, sizeof(double)),
 	};
 	u32 count = relaxation->bundle_count;
 	bool solved = true;
 
 	relaxation->chances =
-		plan_alloc(relaxation->option_count, sizeof(double));
+		must_alloc(relaxation->option_count, sizeof(double));
 	for (u32 i = 0; solved && i < count; i += BUNDLES_AT_ONCE) {
 		const struct bundle *first = &relaxation->bundles[i];
 		const struct bundle *end =
 			first + ina_min(BUNDLES_AT_ONCE, count - i);
 
-		program.rows = plan_alloc(model->limit_max, sizeof(u32));
+		program.rows = must_alloc(model->limit_max, sizeof(u32));
 		pose(&program, relaxation, first, end);
 		solved = lp_solve(&program.lp);
 		settle(&program, relaxation, first, end);

@@ -39,7 +39,7 @@ static void add_bundles(struct model *model, struct relaxation *relaxation,
 			u32 tree)
 {
 	const struct model_job *job = model_job_of(model, tree);
-	u32 *bundles = plan_alloc(model->cluster->node_count, sizeof(*bundles));
+	u32 *bundles = must_alloc(model->cluster->node_count, sizeof(*bundles));
 
 	for (u32 i = 0; i < job->worker_count; i++) {
 		u32 *index = &bundles[rack_of(model, job->workers[i])];
@@ -126,9 +126,9 @@ static void add_options(struct model *model, struct relaxation *relaxation,
 
 struct relaxation *inart_relax(struct model *model, const struct forest *forest)
 {
-	struct relaxation *relaxation = plan_alloc(1, sizeof(*relaxation));
+	struct relaxation *relaxation = must_alloc(1, sizeof(*relaxation));
 
-	relaxation->columns = plan_alloc(model->tree_count, sizeof(u16));
+	relaxation->columns = must_alloc(model->tree_count, sizeof(u16));
 	memcpy(relaxation->columns, forest->columns,
 	       model->tree_count * sizeof(u16));
 	for (u32 tree = 0; tree < model->tree_count; tree++)
@@ -182,7 +182,7 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 		 struct forest *forest)
 {
 	struct model *model = editor->model;
-	u16 *relays = plan_alloc(model->flow_count, sizeof(*relays));
+	u16 *relays = must_alloc(model->flow_count, sizeof(*relays));
 	u32 flow = 0;
 
 	forest_reset(model, forest);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <common/macros.h>
 #include <plan/cluster/cluster.h>
 
 #include "lp.h"
@@ -109,7 +110,7 @@ int lp_load(char error[PLAN_ERROR_BYTES])
 /* One @field of each of the @count in @array, with room for one more. */
 #define gather(type, array, count, field)                          \
 	({                                                         \
-		type *all = plan_alloc((count) + 1, sizeof(type)); \
+		type *all = must_alloc((count) + 1, sizeof(type)); \
 								   \
 		for (u32 i = 0; i < (count); i++)                  \
 			all[i] = (array)[i].field;                 \
@@ -133,7 +134,7 @@ static void hand_over(const struct lp *lp, Clp_Simplex *model)
 	clp.loadProblem(model, lp->column_count, lp->row_count, starts, rows,
 			numbers[0], NULL, numbers[1], numbers[2], numbers[3],
 			numbers[4]);
-	for (u32 i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
+	for (u32 i = 0; i < ARRAY_SIZE(numbers); i++)
 		free(numbers[i]);
 	free(starts);
 	free(rows);
@@ -151,7 +152,7 @@ bool lp_solve(struct lp *lp)
 	else
 		clp.initialSolve(model);
 	solved = clp.isProvenOptimal(model);
-	lp->values = plan_alloc(lp->column_count, sizeof(*lp->values));
+	lp->values = must_alloc(lp->column_count, sizeof(*lp->values));
 	for (u32 i = 0; solved && i < lp->column_count; i++)
 		lp->values[i] = fmax(clp.getColSolution(model)[i], 0);
 	clp.deleteModel(model);

@@ -107,7 +107,7 @@ static void add_job(struct model *model, const struct route_demand *demand)
 	u32 dedicated = 0, turn;
 
 	job->worker_count = demand->worker_count;
-	job->workers = plan_alloc(job->worker_count, sizeof(*job->workers));
+	job->workers = must_alloc(job->worker_count, sizeof(*job->workers));
 	for (u32 i = 0; i < job->worker_count; i++)
 		job->workers[i] = add_site(model, demand->workers[i]);
 	job->first_tree = model->tree_count;
@@ -137,8 +137,8 @@ static void add_endpoints(struct model *model)
 	u32 most = ina_min(ina_max(STEPS_MAX / cluster->node_count,
 				   ENDPOINTS_LEAST),
 			   ENDPOINTS_MAX);
-	u32 *queue = plan_alloc(cluster->node_count, sizeof(*queue));
-	bool *seen = plan_alloc(cluster->node_count, sizeof(*seen));
+	u32 *queue = must_alloc(cluster->node_count, sizeof(*queue));
+	bool *seen = must_alloc(cluster->node_count, sizeof(*seen));
 	u32 queued = 0;
 
 	for (; queued < model->site_count; queued++) {
@@ -166,7 +166,7 @@ static void add_endpoints(struct model *model)
 
 static void number_ranks(struct model *model, struct model_job *job)
 {
-	job->ranks = plan_alloc(model->site_count, sizeof(*job->ranks));
+	job->ranks = must_alloc(model->site_count, sizeof(*job->ranks));
 	memset(job->ranks, 0xff, model->site_count * sizeof(*job->ranks));
 	for (u32 i = 0; i < job->worker_count; i++)
 		job->ranks[job->workers[i]] = model->rank_count++;
@@ -183,9 +183,9 @@ static void start_limits(struct model *model)
 	const struct cluster *cluster = model->cluster;
 
 	model->limit_max = 1 + cluster->link_count + 2 * model->site_count;
-	model->capacities = plan_alloc(model->limit_max, sizeof(double));
+	model->capacities = must_alloc(model->limit_max, sizeof(double));
 	model->limit_of =
-		plan_alloc(cluster->link_count + cluster->hosts, sizeof(u32));
+		must_alloc(cluster->link_count + cluster->hosts, sizeof(u32));
 	model->limit_count = NO_WAY + 1;
 	for (u32 i = 0; i < model->endpoint_count; i++) {
 		struct site *site = &model->sites[model->endpoints[i]];
@@ -200,12 +200,12 @@ static void start_limits(struct model *model)
 struct model *model_new(const struct cluster *cluster,
 			const struct route_request *request)
 {
-	struct model *model = plan_alloc(1, sizeof(*model));
+	struct model *model = must_alloc(1, sizeof(*model));
 
 	model->cluster = cluster;
 	model->routing = request->routing;
 	model->random = (request->seed + 1ULL) * 0x9e3779b97f4a7c15;
-	model->site_of = plan_alloc(cluster->node_count, sizeof(u16));
+	model->site_of = must_alloc(cluster->node_count, sizeof(u16));
 	memset(model->site_of, 0xff, cluster->node_count * sizeof(u16));
 	choose_unit(model);
 	for (u32 i = 0; i < request->job_count; i++)
@@ -215,9 +215,9 @@ struct model *model_new(const struct cluster *cluster,
 		number_ranks(model, &model->jobs[i]);
 	start_limits(model);
 	model->tie_breaks = route_tie_breaks(cluster);
-	model->hops = plan_alloc(model->site_count * model->site_count,
+	model->hops = must_alloc(model->site_count * model->site_count,
 				 sizeof(*model->hops));
-	model->passing = plan_alloc(cluster->node_count, sizeof(double));
+	model->passing = must_alloc(cluster->node_count, sizeof(double));
 	return model;
 }
 

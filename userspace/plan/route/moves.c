@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The local search's random edits to one tree. */
+#include <common/macros.h>
+
 #include "methods.h"
 
 struct move {
@@ -213,7 +215,7 @@ bool move_at_random(struct editor *editor, u32 tree, bool merging)
 			     tree,
 			     model->trees[tree].reducer,
 			     merging };
-	u32 kind = model_below(model, sizeof(kinds) / sizeof(*kinds));
+	u32 kind = model_below(model, ARRAY_SIZE(kinds));
 
 	if (!model->endpoint_count || !model->trees[tree].senders)
 		return false;

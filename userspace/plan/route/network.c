@@ -23,7 +23,7 @@ u64 route_tie_break(const struct cluster *cluster, u32 link)
 
 u64 *route_tie_breaks(const struct cluster *cluster)
 {
-	u64 *all = plan_alloc(cluster->link_count, sizeof(*all));
+	u64 *all = must_alloc(cluster->link_count, sizeof(*all));
 
 	for (u32 link = 0; link < cluster->link_count; link++)
 		all[link] = route_tie_break(cluster, link);
@@ -34,9 +34,9 @@ struct route_step *route_steps(const struct cluster *cluster,
 			       const u64 *tie_breaks, u32 destination)
 {
 	struct route_step *steps =
-		plan_alloc(cluster->node_count, sizeof(*steps));
-	u32 *queue = plan_alloc(cluster->node_count, sizeof(*queue));
-	u64 *sums = plan_alloc(cluster->node_count, sizeof(*sums));
+		must_alloc(cluster->node_count, sizeof(*steps));
+	u32 *queue = must_alloc(cluster->node_count, sizeof(*queue));
+	u64 *sums = must_alloc(cluster->node_count, sizeof(*sums));
 	u32 queued = 0;
 
 	for (u32 node = 0; node < cluster->node_count; node++)
@@ -79,7 +79,7 @@ u32 *route_next_links(const struct cluster *cluster, u32 destination)
 	u64 *tie_breaks = route_tie_breaks(cluster);
 	struct route_step *steps =
 		route_steps(cluster, tie_breaks, destination);
-	u32 *links = plan_alloc(cluster->node_count, sizeof(*links));
+	u32 *links = must_alloc(cluster->node_count, sizeof(*links));
 
 	for (u32 node = 0; node < cluster->node_count; node++)
 		links[node] = steps[node].link;

@@ -8,6 +8,8 @@
 
 #include <linux/ina_wire.h>
 
+#include <plan/file.h>
+
 #include "check.h"
 
 #define HOPS_MAX (2 * ROUTE_WORKERS_MAX) /* in one tree */
@@ -73,7 +75,7 @@ static int read_nodes(struct reader *reader, const json_t *object,
 	int err = list ? 0 : -EINVAL;
 
 	*count = json_array_size(list);
-	*nodes = plan_alloc(*count, sizeof(**nodes));
+	*nodes = must_alloc(*count, sizeof(**nodes));
 	for (u32 i = 0; !err && i < *count; i++)
 		err = read_node(reader, key, json_array_get(list, i),
 				&(*nodes)[i]);
@@ -111,7 +113,7 @@ static int read_tree(struct reader *reader, const json_t *object,
 		return refuse(reader, "columns", "must be from 0 to 256");
 	tree->columns = json_integer_value(columns);
 	tree->hop_count = json_array_size(hops);
-	tree->hops = plan_alloc(tree->hop_count, sizeof(*tree->hops));
+	tree->hops = must_alloc(tree->hop_count, sizeof(*tree->hops));
 	err = read_node(reader, "name", json_object_get(object, "name"),
 			&tree->reducer);
 	for (u32 i = 0; !err && i < tree->hop_count; i++)
@@ -141,7 +143,7 @@ static int read_job(struct reader *reader, const json_t *object, u32 index,
 	job->tree_count = json_array_size(trees);
 	reader->workers += job->worker_count;
 	reader->reducers += job->tree_count;
-	job->trees = plan_alloc(job->tree_count, sizeof(*job->trees));
+	job->trees = must_alloc(job->tree_count, sizeof(*job->trees));
 	for (u32 i = 0; i < job->tree_count; i++) {
 		locate(reader, index, i);
 		if (read_tree(reader, json_array_get(trees, i), &job->trees[i]))
@@ -228,7 +230,7 @@ static int read_plan(struct reader *reader, const json_t *document,
 	if (!jobs)
 		return -EINVAL;
 	plan->job_count = json_array_size(jobs);
-	plan->jobs = plan_alloc(plan->job_count, sizeof(*plan->jobs));
+	plan->jobs = must_alloc(plan->job_count, sizeof(*plan->jobs));
 	for (u32 i = 0; i < plan->job_count; i++)
 		if (read_job(reader, json_array_get(jobs, i), i,
 			     &plan->jobs[i]))
@@ -247,7 +249,7 @@ struct route_plan *route_plan_from_json(const struct cluster *cluster,
 	struct reader reader = { .cluster = cluster,
 				 .path = path,
 				 .error = error };
-	struct route_plan *plan = plan_alloc(1, sizeof(*plan));
+	struct route_plan *plan = must_alloc(1, sizeof(*plan));
 
 	if (!read_plan(&reader, document, plan))
 		return plan;

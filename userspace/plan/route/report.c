@@ -181,7 +181,7 @@ static void print_stop(FILE *out, const struct cluster *cluster,
 		       const struct route_tree *tree, u32 stop)
 {
 	const struct route_hop *onward = route_hop_from(tree, stop);
-	const char **names = plan_alloc(tree->hop_count, sizeof(*names));
+	const char **names = must_alloc(tree->hop_count, sizeof(*names));
 	u32 count = 0;
 	char *list;
 

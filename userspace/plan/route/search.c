@@ -73,7 +73,7 @@ static void aim(struct search *search, double gain, bool late)
 static void restart(struct search *search)
 {
 	struct model *model = search->model;
-	double *rates = plan_alloc(model->tree_count, sizeof(*rates));
+	double *rates = must_alloc(model->tree_count, sizeof(*rates));
 
 	if (search->goal->relaxation)
 		inart_round(search->editor, search->goal->relaxation,
@@ -141,8 +141,8 @@ void search(struct editor *editor, struct forest *best,
 		.best = best,
 		.now = forest_new(model),
 		.spare = forest_new(model),
-		.loads = plan_alloc(model->limit_max, sizeof(double)),
-		.blame = plan_alloc(model->limit_max, sizeof(double)),
+		.loads = must_alloc(model->limit_max, sizeof(double)),
+		.blame = must_alloc(model->limit_max, sizeof(double)),
 		.end = model->work + goal->work,
 	};
 	u64 round = ina_min((u64)ROUND_WORK_PER_FLOW * model->flow_count,

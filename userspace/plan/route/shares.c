@@ -54,7 +54,7 @@ static struct table make_table(struct editor *editor, double most)
 	for (u32 tree = 0; tree < model->tree_count; tree++)
 		editor_weigh(editor, tree, 1);
 	limits = editor->changed_count;
-	rows = plan_alloc(model->limit_count, sizeof(*rows));
+	rows = must_alloc(model->limit_count, sizeof(*rows));
 	for (u32 i = 0; i < limits; i++) {
 		u32 limit = editor->changed[i];
 
@@ -62,7 +62,7 @@ static struct table make_table(struct editor *editor, double most)
 			rows[limit] = ++table.rows;
 	}
 	table.fullness =
-		plan_alloc(model->tree_count * table.rows, sizeof(double));
+		must_alloc(model->tree_count * table.rows, sizeof(double));
 	for (u32 tree = 0; tree < model->tree_count; tree++) {
 		editor_keep(editor);
 		editor_weigh(editor, tree, 1);
@@ -135,7 +135,7 @@ static u32 roomiest(const struct model_job *job, const struct table *table,
 static void round_within(struct model *model, const struct table *table,
 			 const double *rates, struct forest *forest)
 {
-	double *full = plan_alloc(table->rows, sizeof(*full));
+	double *full = must_alloc(table->rows, sizeof(*full));
 	double column[ROUTE_JOBS_MAX];
 	u32 given[ROUTE_JOBS_MAX] = {};
 

@@ -16,7 +16,7 @@ int trace_fail(const struct trace_row *row, const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	text = plan_vformat(format, args);
+	text = must_vformat(format, args);
 	va_end(args);
 	plan_explain(row->error, 0, "%s:%u: %s", row->path, row->line, text);
 	free(text);

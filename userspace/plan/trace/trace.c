@@ -5,6 +5,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include <common/macros.h>
+#include <plan/file.h>
 #include <plan/table.h>
 
 #include "row.h"
@@ -66,7 +68,7 @@ static bool is_header(const struct table *table, void *data)
 	if (*table->header == '#')
 		return false;
 	memset(titles, 0, sizeof(reader->row.titles));
-	for (u32 i = 0; i < sizeof(known) / sizeof(*known); i++) {
+	for (u32 i = 0; i < ARRAY_SIZE(known); i++) {
 		for (u32 j = 0; j < cells.count; j++) {
 			if (titles[known[i].column] ||
 			    !is_titled(cells.cells[j], known[i].title))

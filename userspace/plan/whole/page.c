@@ -38,7 +38,7 @@ static void put_limit(FILE *out, const char *tag, const char *lead,
 		      struct whole_limit limit, const char *otherwise)
 {
 	put(out, tag,
-	    limit.part ? plan_format("%s the %s, at %.4g Gbit/s (%s): %s.",
+	    limit.part ? must_format("%s the %s, at %.4g Gbit/s (%s): %s.",
 				     lead, limit.part, limit.gbps, limit.method,
 				     limit.name) :
 			 plan_strdup(otherwise));
@@ -50,7 +50,7 @@ static void draw_placement(FILE *out, const struct whole *whole)
 	static const struct cluster_mark legend = { CHOSEN,
 						    "chosen, and its GPUs" };
 	struct cluster_mark *marks =
-		plan_alloc(whole->cluster->node_count, sizeof(*marks));
+		must_alloc(whole->cluster->node_count, sizeof(*marks));
 	struct cluster_drawing drawing = { .title = "The job's hosts",
 					   .nodes = marks,
 					   .legend = &legend,
@@ -58,7 +58,7 @@ static void draw_placement(FILE *out, const struct whole *whole)
 
 	for (u32 h = 0; h < whole->launch.hosts; h++)
 		marks[whole->workers[h]] = (struct cluster_mark){
-			CHOSEN, plan_format("%u", whole->hosts[h].gpus)
+			CHOSEN, must_format("%u", whole->hosts[h].gpus)
 		};
 	fputs("<figure>\n", out);
 	cluster_draw(out, whole->cluster, &drawing);
@@ -101,9 +101,7 @@ static void put_tree(FILE *out, const struct whole *whole)
 	route_report_draw(out, &whole->routes);
 	fputs("</figure>\n<details><summary>Each reducer's tree, and the baselines</summary>\n<pre>",
 	      out);
-	report = open_memstream(&text, &size);
-	if (!report)
-		abort();
+	report = must(open_memstream(&text, &size));
 	route_report_print(report, &whole->routes);
 	fclose(report);
 	for (char *rest = text; rest;) {

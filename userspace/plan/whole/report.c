@@ -62,7 +62,7 @@ struct whole_limit whole_bus_limit(const struct whole *whole)
 		return (struct whole_limit){};
 	hosts = whole_bus_hosts(whole, slowest);
 	limit = (struct whole_limit){ "bus", slowest->job.ring_gbps,
-				      plan_format("ring through %s", hosts),
+				      must_format("ring through %s", hosts),
 				      path_method(slowest->members) };
 	free(hosts);
 	return limit;
@@ -150,7 +150,7 @@ json_t *whole_json(const struct whole *whole, json_t *placement,
 
 static char *number_cell(int number)
 {
-	return number < 0 ? plan_strdup("-") : plan_format("%d", number);
+	return number < 0 ? plan_strdup("-") : must_format("%d", number);
 }
 
 void whole_cells(const struct whole *whole, u32 index,
@@ -158,7 +158,7 @@ void whole_cells(const struct whole *whole, u32 index,
 {
 	const struct launch_rank *rank = &whole->launch.ranks[index];
 
-	*cells++ = plan_format("%u", index);
+	*cells++ = must_format("%u", index);
 	*cells++ = plan_strdup(rank->host);
 	*cells++ = number_cell(rank->gpu);
 	*cells++ = number_cell(rank->numa);
@@ -170,7 +170,7 @@ void whole_cells(const struct whole *whole, u32 index,
 static void print_ranks(FILE *out, const struct whole *whole)
 {
 	u32 rows = whole->launch.count + 1;
-	char *(*cells)[WHOLE_COLUMNS] = plan_alloc(rows, sizeof(*cells));
+	char *(*cells)[WHOLE_COLUMNS] = must_alloc(rows, sizeof(*cells));
 	int widths[WHOLE_COLUMNS] = {};
 
 	for (u32 c = 0; c < WHOLE_COLUMNS; c++)

@@ -105,7 +105,7 @@ static int plan_bus(struct whole *whole, struct whole_host *host, char *error)
 		    host->bus->gpus == host->gpus)
 			return 0;
 	}
-	host->bus = plan_alloc(1, sizeof(*host->bus));
+	host->bus = must_alloc(1, sizeof(*host->bus));
 	host->bus->source = source;
 	host->bus->gpus = host->gpus;
 	whole->buses[whole->bus_count++] = host->bus;
