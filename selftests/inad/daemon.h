@@ -87,7 +87,8 @@ static pid_t start_inad(void)
 		 getenv("INA_BUILD"));
 	dup2(open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
 	if (file_limit)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ file_limit, file_limit });
+		setrlimit(RLIMIT_NOFILE,
+			  &(struct rlimit){ file_limit, file_limit });
 	execl(path, "inad", "--config", "conf", NULL);
 	_exit(1);
 }

@@ -162,7 +162,8 @@ static void send_burst(u32 burst)
 		for (u32 i = 0; i < ARRAY_SIZE(sizes); i++)
 			send_datagrams(i, burst * BURST_ROUNDS + round);
 	if (burst % 4 == 0)
-		call(&targets[burst / 4 % target_count], burst / 4 / target_count);
+		call(&targets[burst / 4 % target_count],
+		     burst / 4 / target_count);
 	usleep(BURST_GAP_US);
 	take_replies();
 }

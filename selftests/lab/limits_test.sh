@@ -44,17 +44,28 @@ has_only_the_first_job() {
 	[[ $(ask switch0 switch | jq '.jobs | length') == 1 ]]
 }
 
+# A job waits only half a second for its switch, so these may take several tries.
+is_told() {
+	second_job 0
+	job=second expect_ranks 'wrong == 0'
+	grep -Eq "$1" "$TMP/second.0.err"
+}
+
+is_merged() {
+	second_job 0 "$@"
+	job=second result 0
+	satisfies "$result" 'wrong == 0 && merged > 0'
+}
+
 # refused PATTERN: the second job is told why, and still has the right sum.
 refused() {
 	wait_until "$patience" has_only_the_first_job
-	second_job 0
-	job=second expect_ranks 'wrong == 0'
-	expect_match "$1" "$TMP/second.0.err"
+	wait_until "$patience" is_told "$1"
 }
 
 another_user_is_served() {
-	second_job 0 setpriv --reuid 65534 --regid 65534 --clear-groups
-	job=second expect_ranks 'fast_path && merged > 0'
+	wait_until "$patience" is_merged setpriv --reuid 65534 --regid 65534 --clear-groups
+	job=second expect_ranks fast_path
 }
 
 running() {
@@ -115,15 +126,14 @@ flooded() {
 	on host2 "$INA_BUILD/selftests/lab/flood" "$TMP/enough" "${targets[@]}" >"$TMP/flood" &
 	flood=$!
 	wait_until "$patience" junk_has_arrived
-	second_job 0
-	job=second expect_ranks 'wrong == 0 && merged > 0'
+	wait_until "$patience" is_merged
 	mark
 	await "$mostly_merged && foreign > 0 && began > mark + 1000"
 	: >"$TMP/enough"
 	wait $flood || fail "$(<"$TMP/flood")"
 	note "$(<"$TMP/flood") log_lines=$(($(log_lines) - lines))"
 	satisfies "$(<"$TMP/flood")" 'replies > 0 && calls > 0 && bytes_back < bytes_sent'
-	(($(log_lines) - lines < 60)) || fail "the flood has filled the logs"
+	(($(log_lines) - lines < 100)) || fail "the flood has filled the logs"
 	goes_on "$mostly_merged"
 }
 

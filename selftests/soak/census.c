@@ -66,10 +66,11 @@ static void expect_growth(const struct node *host, const char *counter)
 {
 	json_int_t before = counter_of(host, counter);
 
-	eventually(counter_of(host, counter) > before ?
-			   NULL :
-			   text_of("the steady job's counter %s stands still on %s",
-				   counter, host->name));
+	eventually(
+		counter_of(host, counter) > before ?
+			NULL :
+			text_of("the steady job's counter %s stands still on %s",
+				counter, host->name));
 }
 
 static long count_files(const char *pattern)

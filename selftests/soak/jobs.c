@@ -57,9 +57,9 @@ static const char *judge(int status, bool harmed, bool killed)
 static void finish(const struct job *job, int victim)
 {
 	for (u32 rank = 0; rank < job->ranks; rank++) {
-		const char *fault = judge(await_end(job->pid[rank],
-						    2 * PATIENCE_MS),
-					  victim >= 0, victim == (int)rank);
+		const char *fault =
+			judge(await_end(job->pid[rank], 2 * PATIENCE_MS),
+			      victim >= 0, victim == (int)rank);
 
 		if (!fault)
 			continue;

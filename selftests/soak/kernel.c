@@ -96,8 +96,9 @@ const char *kernel_entries_differ(const struct node *node, u32 count)
 		int found = walk(node, name, i);
 
 		if (found != (int)count)
-			return text_of("the map %s of %s has %d entries, not %u",
-				       name, node->name, found, count);
+			return text_of(
+				"the map %s of %s has %d entries, not %u", name,
+				node->name, found, count);
 	}
 	return NULL;
 }
@@ -121,20 +122,23 @@ const char *kernel_slots_differ(const struct node *node)
 	for (u32 i = 0; i < SLOTS; i++) {
 		read_entry(node, "slots", i, &slot);
 		if (slot.lock)
-			return text_of("slot %u of %s is locked", i, node->name);
+			return text_of("slot %u of %s is locked", i,
+				       node->name);
 		if (slot.hdr.type)
 			tenants.of[slot.tenant % INA_TENANTS_MAX].held--;
 	}
 	for (u32 i = 0; i < INA_TENANTS_MAX; i++)
 		if (tenants.of[i].held)
-			return text_of("%s counts %d slots too many for tenant %u",
-				       node->name, tenants.of[i].held, i);
+			return text_of(
+				"%s counts %d slots too many for tenant %u",
+				node->name, tenants.of[i].held, i);
 	return NULL;
 }
 
 const char *kernel_leftover(void)
 {
-	for (struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
+	for (struct kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds);
+	     kind++) {
 		for (u32 i = 0; i < kind->count; i++) {
 			int fd = kind->open(kind->id[i]);
 

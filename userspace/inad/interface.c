@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <bpf/bpf.h>
 #include <err.h>
 #include <errno.h>
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
-#include <unistd.h>
 
 #include "interface.h"
 #include "member.h"
@@ -13,7 +11,6 @@
 #define SETTLE (20 * INA_MS)
 #define DUMP_TRIES 8
 
-const char *const attachment_names[] = { "none", "native", "generic" };
 struct interface_list interfaces;
 
 static struct netlink *monitor;
@@ -21,7 +18,7 @@ static struct watch monitor_watch;
 static struct timer settle_timer;
 static void (*after_change)(void);
 
-static struct interface *interface_at(u32 index)
+struct interface *interface_at(u32 index)
 {
 	struct interface *interface;
 
@@ -39,77 +36,6 @@ struct interface *interface_named(const char *name)
 		if (!strcmp(interface->name, name))
 			return interface;
 	return NULL;
-}
-
-static const char *pin_of(const struct interface *interface)
-{
-	return state_path("link_%s_%u", attachment_names[interface->attachment],
-			  interface->index);
-}
-
-static int attach_as(struct interface *interface, enum attachment attachment)
-{
-	LIBBPF_OPTS(bpf_link_create_opts, options,
-		    .flags = attachment == XDP_NATIVE ? XDP_FLAGS_DRV_MODE :
-							XDP_FLAGS_SKB_MODE);
-	int link = bpf_link_create(xdp.program, interface->index, BPF_XDP,
-				   &options);
-
-	if (link < 0)
-		return link;
-	interface->xdp_link = link;
-	interface->attachment = attachment;
-	if (pin_of(interface) && bpf_obj_pin(link, pin_of(interface)))
-		say("cannot pin XDP on %s: %s", interface->name,
-		    strerror(errno));
-	return 0;
-}
-
-static bool occupied(int error)
-{
-	return error == -EBUSY || error == -EEXIST;
-}
-
-/* The switch has no use for generic XDP, whose copies share their data. */
-static void attach(struct interface *interface)
-{
-	char reason[INA_REASON_BYTES];
-	int error = -EOPNOTSUPP;
-
-	if (interface->attachment)
-		return;
-	if (!(interface->flags & IFF_LOOPBACK)) {
-		error = attach_as(interface, XDP_NATIVE);
-		if (error && !occupied(error) && interface->for_host)
-			error = attach_as(interface, XDP_GENERIC);
-	}
-	if (!error) {
-		*interface->reason = '\0';
-		say("XDP is on %s (%s)", interface->name,
-		    attachment_names[interface->attachment]);
-		return;
-	}
-	snprintf(reason, sizeof(reason), "XDP cannot attach to %s: %s",
-		 interface->name,
-		 occupied(error)      ? "another XDP program is there" :
-		 error == -EOPNOTSUPP ? "its driver has no XDP" :
-					strerror(-error));
-	if (strcmp(reason, interface->reason))
-		say("%s", reason);
-	strcpy(interface->reason, reason);
-}
-
-static void detach(struct interface *interface)
-{
-	*interface->reason = '\0';
-	if (!interface->attachment)
-		return;
-	if (pin_of(interface))
-		unlink(pin_of(interface));
-	bpf_link_detach(interface->xdp_link);
-	close(interface->xdp_link);
-	interface->attachment = XDP_NONE;
-	say("XDP is off %s", interface->name);
 }
 
 static bool named_in(const struct interface_names *names,
@@ -136,9 +62,9 @@ static void assign(struct interface *interface)
 			 named_in(&config.host.interfaces, interface) :
 			 interface->routed);
 	if (interface->for_host || interface->for_switch)
-		attach(interface);
+		interface_attach(interface);
 	else
-		detach(interface);
+		interface_detach(interface);
 }
 
 const char *interface_serve_host(u32 index)
@@ -215,16 +141,6 @@ static void take_link(const struct nlmsghdr *message, void *unused)
 	interface->listed = true;
 }
 
-/* A link is severed when its device is deleted or leaves the namespace. */
-static bool link_is_on(int link, u32 index)
-{
-	struct bpf_link_info info = {};
-	u32 size = sizeof(info);
-
-	return !bpf_obj_get_info_by_fd(link, &info, &size) &&
-	       info.type == BPF_LINK_TYPE_XDP && info.xdp.ifindex == index;
-}
-
 static int dump_links(void)
 {
 	struct nlmsghdr *request =
@@ -251,9 +167,7 @@ static void read_interfaces(void)
 		return;
 	}
 	list_for_each_entry_safe(interface, next, &interfaces) {
-		if (interface->attachment &&
-		    !link_is_on(interface->xdp_link, interface->index))
-			detach(interface);
+		interface_check_link(interface);
 		if (interface->listed || interface->attachment)
 			continue;
 		LIST_REMOVE(interface, link);
@@ -269,31 +183,6 @@ void interfaces_refresh(void)
 	LIST_FOREACH(interface, &interfaces, link)
 		/* NOLINTNEXTLINE(*unix.Malloc): it cannot follow LIST_REMOVE */
 		assign(interface);
-}
-
-/* The new program takes the old one's place between two frames. */
-static void adopt_link(const char *name)
-{
-	const char *number = strchr(name, '_');
-	struct interface *interface =
-		interface_at(number ? strtoul(number + 1, NULL, 10) : 0);
-	const char *path = state_path("link_%s", name);
-	int link = bpf_obj_get(path);
-
-	if (link >= 0 && interface && link_is_on(link, interface->index) &&
-	    !bpf_link_update(link, xdp.program, NULL)) {
-		interface->xdp_link = link;
-		interface->attachment = *name == *attachment_names[XDP_NATIVE] ?
-						XDP_NATIVE :
-						XDP_GENERIC;
-		interface->routed = xdp.fast_path;
-		return;
-	}
-	unlink(path);
-	if (link < 0)
-		return;
-	bpf_link_detach(link);
-	close(link);
 }
 
 static void settled(struct timer *unused)
@@ -373,7 +262,7 @@ void interfaces_start(void (*changed)(void))
 	after_change = changed;
 
 	read_interfaces();
-	state_each("link_", adopt_link);
+	state_each("link_", interface_adopt_link);
 	interfaces_refresh();
 	check_switch();
 }

@@ -33,6 +33,7 @@ extern struct interface_list interfaces;
 void interfaces_start(void (*changed)(void));
 /* Reads the interfaces again, and attaches and detaches as the config says. */
 void interfaces_refresh(void);
+struct interface *interface_at(u32 index);
 struct interface *interface_named(const char *name);
 
 /* Attaches the fast path, unless it is there. Returns NULL, or why it is not. */
@@ -42,5 +43,14 @@ bool interface_is_bridge(u32 index);
 bool interface_is_tagged(u32 index);
 /* Whether the switch can take and send frames there in XDP. */
 bool interface_merges(u32 index);
+
+/* attach.c */
+/* A failure leaves its reason in @interface. */
+void interface_attach(struct interface *interface);
+void interface_detach(struct interface *interface);
+/* Notices that the kernel has severed its link. */
+void interface_check_link(struct interface *interface);
+/* Takes over the pin link_@name of an earlier inad, or removes it. */
+void interface_adopt_link(const char *name);
 
 #endif /* INAD_INTERFACE_H */

@@ -62,7 +62,8 @@ int listener_start_tcp(struct listener *listener, int family,
 	if (fd < 0)
 		return -errno;
 	socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-	socket_set(fd, SOL_IPV6, IPV6_V6ONLY, 0);
+	if (listener->both_families)
+		socket_set(fd, SOL_IPV6, IPV6_V6ONLY, 0);
 	if (!bind(fd, &name.any, addr_to_socket(addr, family, &name)) &&
 	    !listen(fd, SOMAXCONN)) {
 		listener_start(listener, fd);

@@ -9,6 +9,7 @@
 struct listener {
 	/* Gets a new non-blocking socket. @from counts only for TCP. */
 	void (*take)(int fd, const struct ina_addr *from);
+	bool both_families; /* whatever the system's default for IPv6 is */
 	struct watch watch;
 	struct timer pause;
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Flows that ina.ko owns, in inad's network namespace. */
-#include <err.h>
 #include <errno.h>
 #include <linux/ina_netlink.h>
 #include <sys/mman.h>
@@ -8,7 +7,7 @@
 
 #include <core/flow.h>
 
-#include "flow.h"
+#include "module.h"
 
 struct module_flow {
 	LIST_ENTRY(module_flow) link;
@@ -21,19 +20,11 @@ struct module_flow {
 LIST_HEAD(module_flows, module_flow);
 
 static struct module_flows known;
-/* Listening makes flows wait for an offer, so @events is NULL if none can come. */
-static struct netlink *requests, *events, *families;
-static struct watch events_watch, families_watch;
 static const struct owner owner;
 
 static struct module_flow *module_of(struct flow *flow)
 {
 	return container_of(flow, struct module_flow, flow);
-}
-
-bool module_loaded(void)
-{
-	return requests && requests->family;
 }
 
 static struct module_flow *find(u32 id)
@@ -56,7 +47,7 @@ static void forget(struct module_flow *gone)
 
 static struct nlmsghdr *begin(u8 command, u32 id)
 {
-	struct nlmsghdr *request = netlink_command(requests, command, 0);
+	struct nlmsghdr *request = netlink_command(module_link, command, 0);
 
 	mnl_attr_put_u32(request, INA_A_FLOW_ID, id);
 	return request;
@@ -88,7 +79,7 @@ static int set_flow(struct flow *flow, void *memory)
 	}
 	mnl_attr_put_strz(request, INA_A_FLOW_NO_FAST_PATH, flow->no_fast_path);
 	mnl_attr_put_strz(request, INA_A_FLOW_NO_SWITCH, flow->no_switch);
-	return netlink_call(requests, NULL, NULL);
+	return netlink_call(module_link, NULL, NULL);
 }
 
 static void send_routes(struct flow *flow)
@@ -97,7 +88,7 @@ static void send_routes(struct flow *flow)
 
 	if (error && error != -ENOENT)
 		say_of_job("flow %u: the module refuses its routes: %s",
-			   flow->id, requests->error);
+			   flow->id, module_link->error);
 }
 
 static int tune(struct flow *flow, const char *name, u32 value)
@@ -108,7 +99,7 @@ static int tune(struct flow *flow, const char *name, u32 value)
 	mnl_attr_put_strz(request, INA_A_TUNABLE_NAME, name);
 	mnl_attr_put_u32(request, INA_A_TUNABLE_VALUE, value);
 	mnl_attr_nest_end(request, nest);
-	return netlink_call(requests, NULL, NULL);
+	return netlink_call(module_link, NULL, NULL);
 }
 
 static void take_info(const struct nlmsghdr *message, void *flow)
@@ -124,7 +115,7 @@ static void take_info(const struct nlmsghdr *message, void *flow)
 static void ask(struct flow *flow)
 {
 	begin(INA_CMD_FLOW_GET, module_of(flow)->id);
-	netlink_call(requests, take_info, flow);
+	netlink_call(module_link, take_info, flow);
 }
 
 static void evict(struct flow *flow)
@@ -195,7 +186,8 @@ static bool offer_memory(struct flow *flow)
 	if (!error)
 		return true;
 	explain_why(flow->no_fast_path, "the module took no memory: %.96s",
-		    memory == MAP_FAILED ? strerror(-error) : requests->error);
+		    memory == MAP_FAILED ? strerror(-error) :
+					   module_link->error);
 	say_of_job("flow %u has no fast path: %s", flow->id,
 		   flow->no_fast_path);
 	fast_path_release(flow);
@@ -237,11 +229,7 @@ static void serve(struct module_flow *new)
 	send_routes(flow);
 }
 
-static void read_again(struct timer *unused);
-static struct timer retry = { .fire = read_again };
-
-/* Reads the flow @id, or with 0 all of them. */
-static void read_flows(u32 id)
+int module_read_flows(u32 id)
 {
 	struct module_flow *each, *next, *old;
 	struct module_flows found = {};
@@ -250,10 +238,8 @@ static void read_flows(u32 id)
 	if (id)
 		begin(INA_CMD_FLOW_GET, id);
 	else
-		netlink_command(requests, INA_CMD_FLOW_GET, NLM_F_DUMP);
-	error = netlink_call(requests, take_flow, &found);
-	if (error && error != -ENOENT)
-		timer_by(&retry, now() + SECOND);
+		netlink_command(module_link, INA_CMD_FLOW_GET, NLM_F_DUMP);
+	error = netlink_call(module_link, take_flow, &found);
 	if (!error && !id) {
 		LIST_FOREACH(each, &found, link)
 			if (find(each->id))
@@ -277,108 +263,21 @@ static void read_flows(u32 id)
 			follow_tenancy(&old->flow, &each->flow.own_tenancy);
 		free(each);
 	}
+	return error;
 }
 
-static void read_again(struct timer *unused)
-{
-	if (events)
-		read_flows(0);
-}
-
-static void take_event(const struct nlmsghdr *message, void *unused)
-{
-	const struct genlmsghdr *header = mnl_nlmsg_get_payload(message);
-	const struct nlattr *attr[INA_A_FLOW_ID + 1];
-	u32 id;
-
-	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
-	id = netlink_number(attr[INA_A_FLOW_ID]);
-	if (header->cmd == INA_CMD_FLOW_NEW_NTF)
-		read_flows(id);
-	else if (header->cmd == INA_CMD_FLOW_DEL_NTF && find(id))
-		forget(find(id));
-	else if (header->cmd == INA_CMD_JOB_NEW_NTF)
-		read_flows(0);
-}
-
-static void take_events(struct watch *unused)
-{
-	if (netlink_listen(events, take_event, NULL))
-		read_flows(0);
-}
-
-/* flow-set checks privilege before it looks for the flow. */
-static bool may_set_flows(void)
-{
-	begin(INA_CMD_FLOW_SET, 0);
-	return netlink_call(requests, NULL, NULL) != -EPERM;
-}
-
-static void drop_module(void)
+void module_forget(u32 id)
 {
 	struct module_flow *each, *next;
 
 	list_for_each_entry_safe(each, next, &known)
-		forget(each);
-	/* Closing takes it out of the loop. */
-	netlink_close(events);
-	events = NULL;
+		if (!id || each->id == id)
+			forget(each);
 }
 
-static void find_module(void)
+/* flow-set checks privilege before it looks for the flow. */
+bool module_may_set_flows(void)
 {
-	u16 before = requests->family;
-	u32 flow_group, job_group;
-
-	netlink_find_family(requests, INA_FAMILY_NAME, INA_MCGRP_FLOWS,
-			    &flow_group);
-	netlink_find_family(requests, INA_FAMILY_NAME, INA_MCGRP_JOBS,
-			    &job_group);
-	if (requests->family == before)
-		return;
-	drop_module();
-	say("the module is %s", module_loaded() ? "loaded" : "unloaded");
-	if (!module_loaded())
-		return;
-	if (!may_set_flows()) {
-		say("cannot serve the module's flows without CAP_NET_ADMIN");
-		return;
-	}
-	events = netlink_open(NETLINK_GENERIC);
-	if (!events || netlink_subscribe(events, flow_group) ||
-	    netlink_subscribe(events, job_group)) {
-		say("cannot listen to the module: %s", strerror(errno));
-		drop_module();
-		return;
-	}
-	events_watch = (struct watch){ mnl_socket_get_fd(events->socket),
-				       take_events };
-	watch_for(&events_watch, EPOLLIN);
-	read_flows(0);
-}
-
-static void ignore(const struct nlmsghdr *message, void *unused)
-{
-}
-
-static void take_families(struct watch *unused)
-{
-	netlink_listen(families, ignore, NULL);
-	find_module();
-}
-
-void module_start(void)
-{
-	u32 group;
-
-	requests = netlink_open(NETLINK_GENERIC);
-	families = netlink_open(NETLINK_GENERIC);
-	if (!requests || !families ||
-	    netlink_find_family(families, "nlctrl", "notify", &group) ||
-	    netlink_subscribe(families, group))
-		err(1, "cannot watch for the module");
-	families_watch = (struct watch){ mnl_socket_get_fd(families->socket),
-					 take_families };
-	watch_for(&families_watch, EPOLLIN);
-	find_module();
+	begin(INA_CMD_FLOW_SET, 0);
+	return netlink_call(module_link, NULL, NULL) != -EPERM;
 }

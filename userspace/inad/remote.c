@@ -115,7 +115,8 @@ static void take_call(int fd, const struct ina_addr *from)
 
 void remote_start(void)
 {
-	static struct listener listener = { .take = take_call };
+	static struct listener listener = { .take = take_call,
+					    .both_families = true };
 	struct ina_addr any = { .port = htons(config_port(INA_PORT_JOIN)) };
 	int error = listener_start_tcp(&listener, AF_INET6, &any);
 

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The XDP link of one interface, and its pin. */
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/if_link.h>
+#include <unistd.h>
+
+#include "interface.h"
+
+const char *const attachment_names[] = { "none", "native", "generic" };
+
+static const char *pin_of(const struct interface *interface)
+{
+	return state_path("link_%s_%u", attachment_names[interface->attachment],
+			  interface->index);
+}
+
+static int attach_as(struct interface *interface, enum attachment attachment)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, options,
+		    .flags = attachment == XDP_NATIVE ? XDP_FLAGS_DRV_MODE :
+							XDP_FLAGS_SKB_MODE);
+	int link = bpf_link_create(xdp.program, interface->index, BPF_XDP,
+				   &options);
+
+	if (link < 0)
+		return link;
+	interface->xdp_link = link;
+	interface->attachment = attachment;
+	if (pin_of(interface) && bpf_obj_pin(link, pin_of(interface)))
+		say("cannot pin XDP on %s: %s", interface->name,
+		    strerror(errno));
+	return 0;
+}
+
+static bool occupied(int error)
+{
+	return error == -EBUSY || error == -EEXIST;
+}
+
+/* The switch has no use for generic XDP, whose copies share their data. */
+void interface_attach(struct interface *interface)
+{
+	char reason[INA_REASON_BYTES];
+	int error = -EOPNOTSUPP;
+
+	if (interface->attachment)
+		return;
+	if (!(interface->flags & IFF_LOOPBACK)) {
+		error = attach_as(interface, XDP_NATIVE);
+		if (error && !occupied(error) && interface->for_host)
+			error = attach_as(interface, XDP_GENERIC);
+	}
+	if (!error) {
+		*interface->reason = '\0';
+		say("XDP is on %s (%s)", interface->name,
+		    attachment_names[interface->attachment]);
+		return;
+	}
+	snprintf(reason, sizeof(reason), "XDP cannot attach to %s: %s",
+		 interface->name,
+		 occupied(error)      ? "another XDP program is there" :
+		 error == -EOPNOTSUPP ? "its driver has no XDP" :
+					strerror(-error));
+	if (strcmp(reason, interface->reason))
+		say("%s", reason);
+	strcpy(interface->reason, reason);
+}
+
+void interface_detach(struct interface *interface)
+{
+	*interface->reason = '\0';
+	if (!interface->attachment)
+		return;
+	if (pin_of(interface))
+		unlink(pin_of(interface));
+	bpf_link_detach(interface->xdp_link);
+	close(interface->xdp_link);
+	interface->attachment = XDP_NONE;
+	say("XDP is off %s", interface->name);
+}
+
+/* A link is severed when its device is deleted or leaves the namespace. */
+static bool link_is_on(int link, u32 index)
+{
+	struct bpf_link_info info = {};
+	u32 size = sizeof(info);
+
+	return !bpf_obj_get_info_by_fd(link, &info, &size) &&
+	       info.type == BPF_LINK_TYPE_XDP && info.xdp.ifindex == index;
+}
+
+/* The new program takes the old one's place between two frames. */
+void interface_adopt_link(const char *name)
+{
+	const char *number = strchr(name, '_');
+	struct interface *interface =
+		interface_at(number ? strtoul(number + 1, NULL, 10) : 0);
+	const char *path = state_path("link_%s", name);
+	int link = bpf_obj_get(path);
+
+	if (link >= 0 && interface && link_is_on(link, interface->index) &&
+	    !bpf_link_update(link, xdp.program, NULL)) {
+		interface->xdp_link = link;
+		interface->attachment = *name == *attachment_names[XDP_NATIVE] ?
+						XDP_NATIVE :
+						XDP_GENERIC;
+		interface->routed = xdp.fast_path;
+		return;
+	}
+	unlink(path);
+	if (link < 0)
+		return;
+	bpf_link_detach(link);
+	close(link);
+}
+
+void interface_check_link(struct interface *interface)
+{
+	if (interface->attachment &&
+	    !link_is_on(interface->xdp_link, interface->index))
+		interface_detach(interface);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Between the watch on the module and its flows. An @id of 0 means all flows. */
+#ifndef INAD_MODULE_H
+#define INAD_MODULE_H
+
+#include "flow.h"
+
+/* For requests. Its family is 0 while the module is not loaded. */
+extern struct netlink *module_link;
+
+/* Serves those that are new, and follows changes to the others. 0 or -errno. */
+int module_read_flows(u32 id);
+void module_forget(u32 id);
+bool module_may_set_flows(void);
+
+#endif /* INAD_MODULE_H */
