@@ -179,7 +179,7 @@ prepare_guest() {
 
 	no_guest=
 	[[ $(uname -m) == x86_64 ]] || no_guest="a guest needs an x86-64 machine"
-	for tool in qemu-system-x86_64 busybox cpio modprobe xz; do
+	for tool in qemu-system-x86_64 busybox cpio modprobe pahole xz; do
 		command -v $tool >/dev/null || no_guest="a guest needs $tool; see make deps"
 	done
 	[[ -z $no_guest ]] || return 0
