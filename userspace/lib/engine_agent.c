@@ -93,12 +93,12 @@ static int receive(int agent, union agent_message *body, int *fd)
 	}
 	memset(body, 0, sizeof(*body));
 	size = recvmsg(agent, &message, MSG_CMSG_CLOEXEC);
-	if (size <= 0)
-		return size ? -errno : -ECONNRESET;
+	if (size < 0)
+		return -errno;
 	rights = CMSG_FIRSTHDR(&message);
 	if (fd && rights && rights->cmsg_type == SCM_RIGHTS)
 		memcpy(fd, CMSG_DATA(rights), sizeof(*fd));
-	return 0;
+	return size ? 0 : -ECONNRESET;
 }
 
 static int await(int agent, u32 type, union agent_message *body, int *fd,
