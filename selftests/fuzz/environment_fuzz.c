@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* libina's environment variables, a line of NAME=value for each. */
+#include <core/packet.h>
+#include <lib/env.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "files.h"
+
+#define VARIABLES_MAX 32
+
+int __real_getaddrinfo(const char *host, const char *service,
+		       const struct addrinfo *hints, struct addrinfo **list);
+
+/* No name server hears of the input. */
+int __wrap_getaddrinfo(const char *host, const char *service,
+		       const struct addrinfo *hints, struct addrinfo **list)
+{
+	struct addrinfo numeric = *hints;
+
+	numeric.ai_flags |= AI_NUMERICHOST;
+	return __real_getaddrinfo(host, service, &numeric, list);
+}
+
+static void read_environment(void)
+{
+	char error[INA_ERROR_BYTES] = "";
+	struct ina_env env;
+	const struct ina_job *job = &env.config.job;
+
+	if (ina_env_read(&env, error)) {
+		MUST_EXPLAIN(error);
+		return;
+	}
+	MUST(env.config.rank < job->size && env.config.timeout_ms);
+	MUST(job->size + job->dedicated <= INA_RANKS_MAX);
+	MUST(job->root.port && ina_ports_valid(&env.tune));
+}
+
+bool fuzz(struct input *input)
+{
+	char *text = strndup((const char *)input->data, input->size);
+	char *variables[VARIABLES_MAX + 1] = {}, *rest = text;
+	char **own = environ;
+
+	for (u32 i = 0; rest && i < VARIABLES_MAX; i++)
+		variables[i] = strsep(&rest, "\n");
+	files_mount(input);
+	environ = variables;
+	read_environment();
+	environ = own;
+	files_unmount();
+	free(text);
+	return true;
+}

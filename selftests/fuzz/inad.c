@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/handshake.h>
+#include <inad/connection.h>
+#include <inad/datapath.h>
+#include <inad/remote.h>
+#include <errno.h>
+
+#include "files.h"
+#include "inad.h"
+
+#define STEPS_MAX 40
+/* More events than this, with nothing coming in, are a loop. */
+#define TURNS_MAX 2000
+
+const char *config_path = "0";
+static struct call calls[INAD_CALLS];
+
+static const char settings[] = "version = 1\n"
+			       "key_file = key\n"
+			       "socket = /dev/null/inad\n"
+			       "metrics = 10.0.0.1:9623\n"
+			       "user_connections = 3\n"
+			       "[host]\n"
+			       "endpoint = 10.0.0.1\n"
+			       "endpoint = 10.0.0.2 capacity=2\n"
+			       "endpoint = fd00::2\n"
+			       "user_flows = 2\n"
+			       "[switch]\n"
+			       "slots = 2\n"
+			       "parent = 10.0.0.9\n"
+			       "[user 1]\n"
+			       "quota = 1\n";
+
+int __wrap_cluster_key_read(const char *what, const char *path, u8 *key,
+			    char *error)
+{
+	memset(key, 'k', KEY_BYTES);
+	return 0;
+}
+
+struct netlink *__wrap_netlink_open(int bus)
+{
+	return allocate(sizeof(struct netlink));
+}
+
+int __wrap_netlink_call(struct netlink *netlink, void *each, void *data)
+{
+	return -ENODEV;
+}
+
+int __wrap_site_route(struct site *site, const struct ina_addr *from,
+		      const struct ina_addr *to, struct route *route)
+{
+	*route = (struct route){
+		.ifindex = 2,
+		.source = inad_addr(ina_addr_is_v4(to) ? 1 : 129, 0),
+	};
+	route->local = ip_equal(to, &route->source);
+	return to->ip[3] >> 24 == 7 ? -ENETUNREACH : 0;
+}
+
+/* User 0 is the administrator, whoever runs this. */
+uid_t __wrap_geteuid(void)
+{
+	return 0;
+}
+
+void mock_wait(int fd)
+{
+}
+
+void mock_sent(int fd, const struct letter *letter)
+{
+	if (fd == home->joins.fd)
+		inad_hear_join(letter);
+	for (struct call *call = calls; call < calls + INAD_CALLS; call++) {
+		size_t size =
+			ina_min(letter->size, sizeof(call->heard) - call->size);
+
+		if (call->fd != fd)
+			continue;
+		memcpy(call->heard + call->size, letter->data, size);
+		call->size += size;
+	}
+}
+
+struct ina_addr inad_addr(u8 number, u16 port)
+{
+	struct ina_addr addr = { { 0xfd, 0, 0, (u32)(number % 128) << 24 },
+				 .port = htons(port) };
+
+	if (number < 128) {
+		addr.ip[0] = 0;
+		addr.ip[2] = htonl(0xffff);
+		addr.ip[3] |= 10;
+	}
+	return addr;
+}
+
+void inad_settle(void)
+{
+	for (u32 turns = 0, idle = 0; idle < 2; turns++) {
+		MUST(turns < TURNS_MAX);
+		loop_turn();
+		idle = mock_idle ? idle + 1 : 0;
+	}
+	for (u32 i = 0; i < INAD_CALLS; i++)
+		if (!mock_is_open(calls[i].fd))
+			calls[i].fd = -1;
+}
+
+void inad_tell(int fd, const struct letter *letter)
+{
+	mock_write(fd, letter);
+	inad_settle();
+}
+
+static void hang_up(struct call *call)
+{
+	mock_hang_up(call->fd);
+	inad_settle();
+	MUST(call->fd < 0);
+}
+
+void inad_call(struct call *call, int listener, u32 uid)
+{
+	hang_up(call);
+	call->fd = mock_call(listener, uid);
+	call->uid = uid;
+	call->size = 0;
+	inad_settle();
+}
+
+struct call *inad_take_call(struct input *input)
+{
+	return &calls[take(input, 1) % INAD_CALLS];
+}
+
+void inad_hang_up(struct input *input)
+{
+	hang_up(inad_take_call(input));
+}
+
+void inad_pass_time(struct input *input)
+{
+	mock_now += INA_MS << take(input, 1) % 14;
+	inad_settle();
+}
+
+/* Rank r is at the r-th address, but the first and this one change places. */
+void inad_open_flow(struct input *input)
+{
+	struct call *call = inad_take_call(input);
+	u32 how = take(input, 1), size = 1 + take(input, 1) % 4;
+	struct ina_agent_flow flow = { .type = INA_AGENT_FLOW,
+				       .layout = INA_FLOW_LAYOUT };
+	struct letter letter = { .data = &flow, .size = sizeof(flow) };
+
+	flow.job = flow.terms.token = how % 4;
+	flow.rank = how / 4 % 4 % size;
+	ina_terms_make(&flow.terms, size, how / 16 % 2, INA_PAYLOAD_MIN);
+	for (u32 rank = 0; rank < size; rank++)
+		flow.peer[rank] =
+			inad_addr(how / 128 * 128 + 1 + rank, 23500 + how % 16);
+	flow.local = flow.peer[0];
+	flow.peer[0] = flow.peer[flow.rank];
+	flow.peer[flow.rank] = flow.local;
+	take_patch(input, &flow, offsetof(struct ina_agent_flow, peer[4]));
+	inad_call(call, mock_bound(SOCK_SEQPACKET, 0), how / 32 % 3);
+	letter.passed = ina_max(mock_udp(&flow.local) + 1, 1) - 1;
+	inad_tell(call->fd, &letter);
+}
+
+static void start(void)
+{
+	char error[CONFIG_ERROR_BYTES];
+
+	files_mount(&(struct input){ (const u8 *)settings, strlen(settings) });
+	MUST(sodium_init() >= 0 && !config_read("0", &config, error));
+	files_unmount();
+	loop_open();
+	site_start();
+	connections_start();
+	plans_start();
+	remote_start();
+	datapath_start();
+}
+
+static void withdraw_plans(void)
+{
+	while (!TAILQ_EMPTY(&plans)) {
+		json_t *hosts =
+			json_pack("[s]", ip_text(TAILQ_FIRST(&plans)->addr));
+
+		MUST(plans_withdraw(hosts));
+		json_decref(hosts);
+	}
+	jobs_refresh();
+}
+
+void inad_run(struct input *input, const struct step *steps)
+{
+	FILE *log = stderr;
+	u32 sockets;
+
+	stderr = nowhere;
+	if (!home)
+		start();
+	sockets = mock_open_count();
+	take_steps(input, steps, STEPS_MAX);
+	for (u32 i = 0; i < INAD_CALLS; i++)
+		hang_up(&calls[i]);
+	withdraw_plans();
+	for (u32 i = 0; i < 2; i++) {
+		mock_now += 10 * SECOND;
+		inad_settle();
+	}
+	MUST(LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !job_count);
+	MUST(mock_open_count() == sockets);
+	contacts_drop(home);
+	inad_forget_joins();
+	stderr = log;
+}

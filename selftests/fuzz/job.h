@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A job of real hosts and a switch endpoint, whose datagrams wait in one queue.
+ * It checks every result, until a packet has been forged with the token.
+ */
+#ifndef INA_FUZZ_JOB_H
+#define INA_FUZZ_JOB_H
+
+#include <core/explain.h>
+
+#include "fuzz.h"
+
+#define JOB_HOSTS_MAX 3
+#define JOB_SWITCH INA_RANKS_MAX /* its node; a host's is its rank */
+#define JOB_STRANGER (JOB_SWITCH + 1)
+#define JOB_RING_BYTES (32 << 10)
+#define JOB_QUEUE 128
+
+struct datagram {
+	u32 from, to, size;
+	struct ina_packet packet;
+};
+
+extern struct fuzzed_job {
+	u32 size, hosts; /* ranks from @hosts on exist only as forgeries */
+	bool forged;
+	u64 now;
+	struct ina_host host[JOB_HOSTS_MAX];
+	u32 head, tail; /* those before @head stay, to be repeated */
+	struct datagram queue[JOB_QUEUE];
+} job;
+
+void job_start(struct input *input);
+struct ina_addr job_addr(u32 node);
+/* Lets a host do all that it can. */
+void job_run(u32 rank);
+/* @datagram may be in the queue. */
+void job_deliver(const struct datagram *datagram, bool ce);
+/* Each host posts it as soon as it can. */
+void job_post(const struct ina_message *message);
+
+#endif /* INA_FUZZ_JOB_H */

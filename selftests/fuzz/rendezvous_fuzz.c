@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * All that libina hears outside a flow: the other ranks' cards, offers, knocks
+ * and reasons, its leader's invitation, their faults, and inad's messages.
+ * Another rank's entry in an exchange is this rank's own, changed by the input.
+ */
+#include <errno.h>
+#include <lib/local_internal.h>
+#include <lib/meet.h>
+#include <lib/tag.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "agent.h"
+
+/* Finding the root takes 40 at most. */
+#define EXCHANGES_MAX 64
+#define RING_BYTES 4096
+#define ROOT_PORT 23002
+#define SEED 7
+
+/* As in exchange.c. */
+struct entry {
+	s32 err;
+	u16 rank, size;
+	u8 body[];
+};
+
+struct place {
+	struct ina_owner owner;
+	u32 rank, size;
+};
+
+static struct input *script;
+static struct ina_exchange ex;
+static struct ina_card own_card;
+static u32 exchanges;
+static bool asks_inad;
+static int door;
+
+static void invite(void)
+{
+	struct letter letter = { own_card.secret, .size = INA_KEY_BYTES };
+	u32 how = take(script, 1);
+
+	take_patch(script, own_card.secret, INA_KEY_BYTES);
+	letter.size -= how / 8;
+	if (!(how & 1))
+		letter.passed = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+	letter.passed = letter.passed < 0 ? 0 : letter.passed;
+	mock_write(mock_call(door, own_card.uid + (how & 2)), &letter);
+}
+
+static int gather(void *arg, const void *mine, void *all, size_t bytes)
+{
+	const struct place *place = arg;
+	const struct entry *own = mine;
+	u32 how = take(script, 1);
+
+	MUST(++exchanges <= EXCHANGES_MAX);
+	if (exchanges == 1 && !own->err) {
+		memcpy(&own_card, own->body, sizeof(own_card));
+		door = mock_bound(SOCK_SEQPACKET, 0);
+	}
+	for (u32 i = how % 4; exchanges == 2 && i; i--)
+		invite();
+	for (u32 rank = 0; rank < place->size; rank++) {
+		struct entry *entry = memcpy(all + rank * bytes, mine, bytes);
+
+		if (rank == place->rank)
+			continue;
+		entry->rank = rank;
+		if (exchanges == 1)
+			((struct ina_card *)entry->body)->place.namespace +=
+				rank % (1 + how % 8);
+		if (rank < 4)
+			take_patch(script, entry, bytes);
+	}
+	return how == 255 ? -EIO : 0;
+}
+
+void mock_sent(int fd, const struct letter *letter)
+{
+}
+
+void mock_wait(int fd)
+{
+	struct {
+		u64 nonce;
+		u32 rank, index;
+	} knock[2] = { { .nonce = SEED } };
+	u32 how;
+
+	if (asks_inad) {
+		agent_say(script, fd);
+		return;
+	}
+	how = take(script, 1);
+	if (!how)
+		return;
+	knock->rank = how % 8;
+	knock->index = how / 8 % 4;
+	if (how & 32)
+		take_patch(script, knock, sizeof(knock));
+	mock_write(fd, &(struct letter){ knock, .size = sizeof(*knock) - 2 +
+							(how / 64 + 2) % 4 });
+}
+
+u32 __wrap_ina_host_addresses(const char *ifname, bool nearby,
+			      struct ina_addr *addrs, u32 most)
+{
+	u32 count = ina_min(take(script, 1), most);
+
+	for (u32 i = 0; i < count; i++)
+		addrs[i] =
+			(struct ina_addr){ .ip = { i % 2, 0, 0xffff0000, i } };
+	return count;
+}
+
+void __wrap_ina_place_find(struct ina_place *place)
+{
+	*place = (struct ina_place){ "boot", 1 };
+}
+
+static int post(struct ina_owner *flow, const struct ina_message *message)
+{
+	const struct place *place = (struct place *)flow;
+	size_t bytes = message->bytes / place->size;
+	u64 mine[1 + INA_EXCHANGE_BYTES / sizeof(u64)];
+
+	memcpy(mine, flow->ring + place->rank * bytes, bytes);
+	return gather(flow, mine, flow->ring, bytes);
+}
+
+static int wait_for_ranks(struct ina_owner *flow)
+{
+	return 0;
+}
+
+static void get_fault(struct ina_owner *flow, struct ina_fault *fault,
+		      char text[INA_ERROR_BYTES])
+{
+	*fault = (struct ina_fault){ .cause = INA_CAUSE_MISMATCH };
+	fault->message[0].tag = take(script, 8);
+	fault->message[1].tag = take(script, 8);
+	take_patch(script, fault, sizeof(*fault));
+	strcpy(text, "the flow failed");
+	ina_explain_calls(fault, text);
+}
+
+static void close_flow(struct ina_owner *flow)
+{
+	free(flow);
+}
+
+int __wrap_ina_wire_open(const struct ina_env *env,
+			 const struct ina_owner_config *config,
+			 struct ina_owner **owner, char *error)
+{
+	static const struct ina_owner_ops ops = { .post = post,
+						  .wait = wait_for_ranks,
+						  .fault = get_fault,
+						  .close = close_flow };
+	static u64 ring[sizeof(ex.all) / sizeof(u64)];
+	struct place *flow = malloc(sizeof(*flow));
+
+	MUST(config->rank < config->job.size && config->job.root.port);
+	*flow = (struct place){ { .ops = &ops, .ring = ring },
+				config->rank,
+				config->job.size };
+	*owner = &flow->owner;
+	return 0;
+}
+
+int __wrap_ina_wire_possible(const struct ina_env *env, char *error)
+{
+	return 0;
+}
+
+int __wrap_ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
+			  char *error)
+{
+	return 0;
+}
+
+/* The memory is shared with nobody, and no thread watches it. */
+void *__real_mmap(void *at, size_t size, int access, int flags, int fd,
+		  off_t offset);
+
+void *__wrap_mmap(void *at, size_t size, int access, int flags, int fd,
+		  off_t offset)
+{
+	return __real_mmap(at, size, access,
+			   flags | (mock_is_open(fd) ? MAP_ANONYMOUS : 0), fd,
+			   offset);
+}
+
+int __wrap_ina_local_watch(struct ina_local *local, char *error)
+{
+	return 0;
+}
+
+int __wrap_ina_local_start(struct ina_local *local, int err,
+			   struct ina_owner *flow, char *error)
+{
+	const struct ina_roster *roster = &local->roster;
+	struct ina_ranks seen = {};
+
+	for (u32 host = 0; host < roster->hosts; host++)
+		for (u32 i = roster->first[host]; i < roster->first[host + 1];
+		     i++) {
+			MUST(roster->host_of[roster->order[i]] == host);
+			ina_ranks_add(&seen, roster->order[i]);
+		}
+	MUST(ina_ranks_count(&seen) == ex.size);
+	strcpy(error, "this is far enough");
+	return -ECANCELED;
+}
+
+static void meet(u32 how)
+{
+	static const u32 sizes[] = { 2, 3, 4, 5, 8, 9, 33, INA_RANKS_MAX };
+	struct ina_env env = { .tune = INA_TUNABLES_DEFAULT,
+			       .seed = SEED,
+			       .lanes = how & 4 ? 3 : 1,
+			       .shm = how & 2,
+			       .required = how & 8,
+			       .config.timeout_ms = how & 8 ? 600000 : 500,
+			       .config.ring_bytes = RING_BYTES };
+	struct ina_owner *owner = NULL;
+	int err;
+
+	memset(&ex, 0, offsetof(struct ina_exchange, all));
+	ex.size = env.config.job.size = sizes[how / 32];
+	ex.rank = env.config.rank = take(script, 1) % ex.size;
+	if (how & 16)
+		env.config.job.root.port = htons(ROOT_PORT);
+	else
+		ex.gather = gather;
+	ex.arg = &(struct place){ .rank = ex.rank, .size = ex.size };
+	exchanges = 0;
+	err = ina_meet(&env, &ex, 0, &owner);
+	MUST(err <= 0 && err > -4096);
+	if (err)
+		MUST_EXPLAIN(ex.error);
+	else
+		owner->ops->close(owner);
+}
+
+bool fuzz(struct input *input)
+{
+	u32 how = take(input, 1);
+
+	script = input;
+	asks_inad = how & 1;
+	if (asks_inad)
+		agent_run(input);
+	else
+		meet(how);
+	MUST(!mock_open_count());
+	return true;
+}
