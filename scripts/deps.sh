@@ -6,7 +6,7 @@ set -euo pipefail
 
 usage() {
 	cat <<-EOF
-	usage: deps.sh [--list | --try] [build|demo|check]
+	usage: deps.sh [--list | --try] [build|demo|check|debug]
 
 	Installs the Debian packages that the set (check, unless named) still needs.
 	Where it cannot, it names them and exits with 1.
@@ -19,11 +19,11 @@ usage() {
 # Each set takes in those before it.
 packages_of() {
 	awk -v want="$1" '
-	BEGIN { order["build"] = 1; order["demo"] = 2; order["check"] = 3 }
+	BEGIN { order["build"] = 1; order["demo"] = 2; order["check"] = 3; order["debug"] = 4 }
 	{ sub(/#.*/, ""); sub(/\r$/, "") }
 	!NF { next }
 	NF != 2 || !($2 in order) {
-		print FILENAME ":" NR ": expected a package, then build, demo or check" >"/dev/stderr"
+		print FILENAME ":" NR ": expected a package, then build, demo, check or debug" >"/dev/stderr"
 		exit 2
 	}
 	order[$2] <= order[want] && !seen[$1]++ { print $1 }' "$(dirname "$0")/packages.txt"
@@ -55,7 +55,7 @@ mode='' set=check
 for argument; do
 	case $argument in
 	--list | --try) mode=$argument ;;
-	build | demo | check) set=$argument ;;
+	build | demo | check | debug) set=$argument ;;
 	-h | --help) usage; exit 0 ;;
 	*) usage >&2; exit 2 ;;
 	esac

@@ -65,6 +65,43 @@ relay() {
 	cat "/run/guest/$1" >"$port" &
 }
 
+# guest.sh looks for these in the console's log.
+warn() {
+	echo "<4>WARNING: $*" >/dev/kmsg
+}
+
+# kmemleak reports what is five seconds old, and the same in two scans.
+find_leaks() {
+	sleep 5
+	echo scan >"$kmemleak"
+	echo scan >"$kmemleak"
+	leaks=$(head -n 150 "$kmemleak")
+	[ -n "$leaks" ] || return 0
+	echo "$leaks" >/dev/console
+	warn "kmemleak has found leaks"
+	echo clear >"$kmemleak"
+}
+
+unload() {
+	for _ in $(seq 120); do
+		[ -e /sys/module/ina ] || return 0
+		rmmod ina 2>/dev/null || sleep 1
+	done
+	warn "ina.ko is still in use after two minutes"
+}
+
+# While the module is loaded, stacks have its names. Once it has gone, what
+# only it pointed to shows too. kmemleak does not follow pinned pages.
+check_memory() {
+	find_leaks
+	if [ -e /sys/module/ina ]; then
+		unload
+		find_leaks
+	fi
+	awk '/^nr_foll_pin_acquired/ { left += $2 } /^nr_foll_pin_released/ { left -= $2 }
+	     END { exit left != 0 }' /proc/vmstat || warn "pages are still pinned"
+}
+
 run() {
 	hostname "$host_name"
 	ip link set lo up
@@ -80,12 +117,13 @@ run() {
 	# What the command left running would hold the pipes open.
 	echo 1 >/sys/fs/cgroup/command/cgroup.kill
 	wait
+	[ ! -e "$kmemleak" ] || check_memory
 	sync
 	echo "$status" >"$(find_port status)"
 	reboot -f
 }
 
-shared_folder='' host_name=''
+shared_folder='' host_name='' kmemleak=/sys/kernel/debug/kmemleak
 if [ $# = 0 ]; then
 	# busybox finds its other commands through /proc/self/exe.
 	/bin/busybox mount -t proc proc /proc

@@ -5,10 +5,10 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
-version=6.12 cpus=2 nodes=1 limit=3600 with_module=y
+version=6.12 cpus=2 nodes=1 limit=3600 with_module=y append=''
 # Lines of the kernel's log that fail a run, whatever the command returned.
 trouble='^\[[ 0-9.]+\] (WARNING:|(kernel |watchdog: )?BUG|Oops|UBSAN|Kernel panic'
-trouble+='|general protection|unregister_netdevice: waiting)'
+trouble+='|general protection|unregister_netdevice: waiting|INFO: (task|trying))'
 
 usage() {
 	cat <<-EOF
@@ -18,7 +18,8 @@ usage() {
 	status, or with 1 if the guest's kernel died or warned. The guest can write
 	to the working directory and /tmp, and read the rest.
 
-	  --kernel 6.1|6.12  Debian's kernel to boot ($version)
+	  --kernel NAME      Debian's 6.1 or 6.12, or debug: see kernel.sh ($version)
+	  --append TEXT      more for the kernel's command line
 	  --cpus N           1 to 64 ($cpus)
 	  --nodes N          NUMA nodes: 1, 2, 4 or 8, which take the CPUs in turn ($nodes)
 	  --timeout SECONDS  when to give up ($limit)
@@ -36,10 +37,11 @@ die() {
 parse_options() {
 	while (($#)); do
 		case $1 in
-		--kernel | --cpus | --nodes | --timeout)
+		--kernel | --append | --cpus | --nodes | --timeout)
 			(($# > 1)) || die "$1 needs a value" 2
 			case $1 in
 			--kernel) version=$2 ;;
+			--append) append=$2 ;;
 			--cpus) cpus=$2 ;;
 			--nodes) nodes=$2 ;;
 			--timeout) limit=$2 ;;
@@ -54,7 +56,7 @@ parse_options() {
 		esac
 		shift
 	done
-	[[ $version =~ ^6\.12?$ ]] || die "--kernel is 6.1 or 6.12, not '$version'" 2
+	[[ $version =~ ^(6\.12?|debug)$ ]] || die "--kernel is 6.1, 6.12 or debug, not '$version'" 2
 	[[ $cpus =~ ^([1-9]|[1-5][0-9]|6[0-4])$ ]] || die "--cpus is 1 to 64, not '$cpus'" 2
 	[[ $nodes == [1248] && $nodes -le $cpus ]] ||
 		die "--nodes is 1, 2, 4 or 8, and at most --cpus, not '$nodes'" 2
@@ -170,7 +172,7 @@ describe_nodes() {
 
 	qemu+=(-smp "$cpus,sockets=$cpus,cores=1,threads=1")
 	for ((i = 0; i < nodes; i++)); do
-		qemu+=(-object "memory-backend-ram,id=ram$i,size=$((2048 / nodes))M"
+		qemu+=(-object "memory-backend-ram,id=ram$i,size=$((memory / nodes))M"
 		       -numa "node,nodeid=$i,memdev=ram$i")
 	done
 	for ((i = 0; i < cpus; i++)); do
@@ -184,10 +186,10 @@ describe_machine() {
 	local port
 
 	qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none
-	      -M "q35,sata=off,smbus=off,smm=off" -m 2G
+	      -M "q35,sata=off,smbus=off,smm=off" -m "$memory"
 	      -no-reboot -kernel "$linux/kernel"
 	      -initrd "$work/initramfs.cpio" -serial "file:$work/console"
-	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t ${fast_boot[*]}"
+	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t ${fast_boot[*]} $append"
 	      -device "virtio-serial-pci,ioeventfd=off,max_ports=4")
 	if ((nodes > 1)); then
 		describe_nodes
@@ -248,6 +250,9 @@ fast_boot=(mitigations=off cryptomgr.notests no_timer_check tsc=reliable nowatch
 parse_options "$@"
 PATH=$PATH:/usr/sbin:/sbin
 check_tools
+# In MiB. KASAN and kmemleak take much of it.
+memory=2048
+[[ $version != debug ]] || memory=4096
 linux=$("$here/kernel.sh" "$version")
 release=$(<"$linux/release")
 

@@ -1,19 +1,23 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Unpacks parts of Debian's kernel packages into the cache. Installs nothing.
+# Unpacks parts of Debian's kernel packages into the cache, or builds a debug
+# kernel there from Debian's source. Installs nothing.
 set -euo pipefail
 
+here=$(dirname "$(realpath "$0")")
+source=linux-source-6.12
 cache=${INA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ina}
 
 usage() {
 	cat <<-EOF
-	usage: kernel.sh 6.1|6.12|tools
+	usage: kernel.sh 6.1|6.12|debug|tools
 
 	Prints a folder of the cache ($cache), filling it first if need be.
 	Remove the folder to get a newer release.
 
 	  6.1, 6.12  kernel (to boot), release, lib/modules/, build/ (headers)
+	  debug      the same of 6.12 with scripts/debug.config, which it compiles
 	  tools      the kselftest harness, checkpatch and the netlink spec tools
 	EOF
 }
@@ -38,8 +42,17 @@ download() {
 		die "cannot download $*; check the network and run apt-get update"
 }
 
+# unpack_source FOLDER [PATH...]
+unpack_source() {
+	local paths=("${@:2}")
+
+	download "$source"
+	dpkg-deb --fsys-tarfile "$source"_*.deb | tar -xO "./usr/src/$source.tar.xz" |
+		xz -dT0 | tar -xC "$1" --no-same-owner --strip-components=1 "${paths[@]/#/$source/}"
+	rm ./*.deb
+}
+
 fill_tools() {
-	local top=linux-source-6.12
 	local paths=(
 		Documentation/netlink
 		scripts/checkpatch.pl
@@ -50,10 +63,7 @@ fill_tools() {
 		tools/testing/selftests/kselftest_harness.h
 	)
 
-	download "$top"
-	dpkg-deb --fsys-tarfile "$top"_*.deb | tar -xO "./usr/src/$top.tar.xz" |
-		xz -dT0 | tar -x --no-same-owner --strip-components=1 "${paths[@]/#/$top/}"
-	rm ./*.deb
+	unpack_source . "${paths[@]}"
 }
 
 # An emulated CPU takes seconds to decompress the kernel, so do it here. QEMU
@@ -92,6 +102,35 @@ fill_kernel() {
 	echo "$release" >release
 }
 
+# The caller's make variables must not reach kbuild.
+kbuild() {
+	env -i PATH="$PATH:/usr/sbin:/sbin" make -s -j"$(nproc)" -C source O="$PWD/objects" "$@"
+}
+
+fill_debug() {
+	local tool dropped
+
+	for tool in flex bison bc; do
+		command -v $tool >/dev/null || die "$tool is missing; run scripts/deps.sh debug"
+	done
+	mkdir source objects
+	unpack_source source
+	grep -h ^CONFIG_ "$here/debug.config" "$here/../selftests/config" >wanted
+	kbuild KCONFIG_ALLCONFIG="$PWD/wanted" allnoconfig
+	! dropped=$(grep -vxFf objects/.config wanted) || die "this kernel does not take $dropped"
+
+	echo "  KERNEL  debug, about 25 minutes of CPU"
+	kbuild vmlinux modules
+	kbuild INSTALL_MOD_PATH="$PWD" modules_install
+	# With the same name for both compilers, it builds nothing again.
+	kbuild CC=gcc HOSTCC=gcc run-command \
+		KBUILD_RUN_COMMAND="$PWD/source/scripts/package/install-extmod-build $PWD/build"
+	cp objects/vmlinux kernel
+	cp objects/.config config
+	cp objects/include/config/kernel.release release
+	rm -rf source objects wanted lib/modules/*/build
+}
+
 # A folder appears whole or not at all, however many callers race for it.
 fill() {
 	local what=$1 folder=$2
@@ -100,7 +139,7 @@ fill() {
 		die "$folder is missing, and only Debian 12 can fetch it; copy it from there"
 	mkdir -p "$cache"
 	exec 9>"$folder.lock"
-	flock -w 1200 9 || die "another process has held $folder.lock for 20 minutes"
+	flock -w 3600 9 || die "another process has held $folder.lock for an hour"
 	[[ ! -d $folder ]] || return 0
 
 	rm -rf "$folder.part"
@@ -110,12 +149,13 @@ fill() {
 	tools) fill_tools ;;
 	6.1) fill_kernel amd64 "$folder" ;;
 	6.12) fill_kernel 6.12-amd64 "$folder" ;;
+	debug) fill_debug ;;
 	esac
 	mv "$folder.part" "$folder"
 }
 
 case $#:${1-} in
-1:6.1 | 1:6.12 | 1:tools) ;;
+1:6.1 | 1:6.12 | 1:debug | 1:tools) ;;
 1:-h | 1:--help) usage; exit 0 ;;
 *) usage >&2; exit 2 ;;
 esac

@@ -13,13 +13,13 @@ kernels=(6.1 6.12)
 # Suites run on this machine, unless listed here.
 declare -A places=([kmod]=guest [bpf]="host guest")
 # These only compute. Among others, they run in the time that those leave idle.
-declare -A patient=([core]=y [plan]=y [lint]=y)
+declare -A patient=([core]=y [model]=y [plan]=y [lint]=y)
 default_limit=300
 boot_limit=300
 
 usage() {
 	cat <<-EOF
-	usage: run.sh [--kernel 6.1|6.12|none] [SUITE...]
+	usage: run.sh [--kernel 6.1|6.12|debug|none] [SUITE...]
 
 	Runs the named suites, or all. A suite is a folder of selftests/, or lint.
 	--kernel picks one guest, or none, instead of both. Both share out the cases
@@ -57,7 +57,7 @@ limit_of() {
 
 	[[ $1 != lint ]] || limit=900
 	[[ ! -e $settings ]] || limit=$(sed -n 's/^timeout=\([0-9]*\).*/\1/p' "$settings")
-	echo "${limit:-$default_limit}"
+	echo $((${limit:-$default_limit} * slowness))
 }
 
 # Prints the cases passed, failed and skipped, then what is wrong with the
@@ -149,13 +149,14 @@ judge_test() {
 
 # One boot runs every guest suite, through this same script.
 run_guest() {
-	local log=$logs/guest-$1 limit=$boot_limit started=$SECONDS name
+	local log=$logs/guest-$1 limit=$boot_limit started=$SECONDS name cpus=()
 
 	trap 'end_children; exit' TERM
 	for name in "${guest_tests[@]}"; do
 		((limit += $(limit_of "$name")))
 	done
-	"$top/scripts/guest.sh" --kernel "$1" --nodes 2 --timeout $limit -- \
+	[[ $1 != debug ]] || cpus=(--cpus 4)
+	"$top/scripts/guest.sh" --kernel "$1" "${cpus[@]}" --nodes 2 --timeout $limit -- \
 		"$top/selftests/run.sh" "${guest_suites[@]}" >"$log" 2>"$log.err" &
 	wait $!
 	echo "$? $((SECONDS - started))" >"$log.outcome"
@@ -197,10 +198,13 @@ clean_up() {
 
 case ${1-}:${2-} in
 -h:* | --help:*) usage; exit 0 ;;
---kernel:6.1 | --kernel:6.12) kernels=("$2"); shift 2 ;;
+--kernel:6.1 | --kernel:6.12 | --kernel:debug) kernels=("$2"); shift 2 ;;
 --kernel:none) kernels=(); shift 2 ;;
 -*) usage >&2; exit 2 ;;
 esac
+
+slowness=1
+[[ ${INA_GUEST:-${kernels[*]}} != debug ]] || slowness=6
 
 tests=() patient_tests=() guest_suites=() guest_tests=() failures=()
 for suite; do

@@ -1,20 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-KMOD_TESTS := $(addprefix $(O)/selftests/kmod/,sum_test call_test fault_test host_test owner_test)
-KMOD_NETLINK_TESTS := $(addprefix $(O)/selftests/kmod/,netlink_test offer_test tenancy_test kinds_test)
+KMOD := $(O)/selftests/kmod
+KMOD_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/kmod/*_test.c)) $(KMOD)/scribbler
+kmod_objects = $(call objects,$(1:%=selftests/kmod/%.c))
 
-TEST_TARGETS += $(KMOD_TESTS) $(KMOD_NETLINK_TESTS) $(O)/selftests/kmod/ina_netlink.h
+TEST_TARGETS += $(KMOD_TESTS) $(KMOD)/ina_netlink.h
 
-$(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call objects,selftests/kmod/job.c)
-	$(call link)
-
-$(O)/selftests/kmod/owner_test: $(O)/lib/libina.a
-
-$(KMOD_NETLINK_TESTS): $(O)/%: $(O)/obj/%.o $(call objects,$(addprefix selftests/kmod/,job.c genl.c))
+$(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic)
 	$(call link,-lmnl)
 
+$(KMOD)/alloc_test: $(call kmod_objects,inject)
+$(KMOD)/owner_test: $(O)/lib/libina.a
+$(KMOD)/random_test: $(call kmod_objects,random_socket random_netlink)
+
 # Made here because Python is slow in a guest. Empty if the generator cannot run.
-$(O)/selftests/kmod/ina_netlink.h: docs/netlink/ina.yaml selftests/kmod/generate.sh
+$(KMOD)/ina_netlink.h: docs/netlink/ina.yaml selftests/kmod/generate.sh
 	$(call say,YNL)
 	@mkdir -p $(@D)
 	$(Q)selftests/kmod/generate.sh >$@ || test $$? = 4
+
+# The module's suites on the debug kernel, with STRESS times CI's rounds.
+STRESS ?= 10
+SEED ?= 1
+
+.PHONY: check-debug
+check-debug:
+	@scripts/deps.sh --try debug
+	@$(MAKE) --no-print-directory $(JOBS) tests $(O)/kmod/debug/ina.ko
+	@selftests/kmod/debug_boots.sh
+	@INA_STRESS=$(STRESS) INA_SEED=$(SEED) selftests/run.sh --kernel debug $(or $(SUITES),kmod bpf)

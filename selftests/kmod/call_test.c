@@ -249,6 +249,31 @@ TEST_F(pair, poll_follows_the_ring)
 	EXPECT_EQ(POLLOUT, events_of(self->a, POLLIN | POLLOUT, 0));
 }
 
+static bool got_sigio(const sigset_t *set)
+{
+	return sigtimedwait(set, NULL, &(struct timespec){}) == SIGIO;
+}
+
+TEST_F(pair, sigio_tells_of_room)
+{
+	static u8 data[INA_RING_MIN];
+	int fd = self->job.fd[0];
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGIO);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	for (int rank = 0; rank < 2; rank++)
+		ASSERT_LT(0, send(self->job.fd[rank], data, sizeof(data), 0));
+	ASSERT_TRUE(events_of(fd, POLLIN, 10000));
+	ASSERT_EQ(0, fcntl(fd, F_SETOWN, getpid()));
+	ASSERT_EQ(0, fcntl(fd, F_SETFL, O_ASYNC | O_NONBLOCK));
+	EXPECT_ERRNO(EAGAIN, send(fd, data, sizeof(data), 0));
+	EXPECT_FALSE(got_sigio(&set));
+	ASSERT_LT(0, recv(fd, data, sizeof(data), 0));
+	EXPECT_TRUE(got_sigio(&set));
+}
+
 TEST_F(pair, messages_are_limited_in_number)
 {
 	for (u32 i = 0; i < INA_MESSAGES_MAX; i++)

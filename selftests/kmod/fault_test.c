@@ -157,6 +157,31 @@ TEST_F(three, impostors_are_refused_and_do_no_harm)
 	EXPECT_TRUE(job_sums(job, 1000));
 }
 
+/* The packet's own check is right, so it would count as a stranger's. */
+TEST_F(three, a_wrong_udp_checksum_drops_the_datagram)
+{
+	struct sockaddr_in to = { .sin_family = AF_INET,
+				  .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	int raw = socket(AF_INET, SOCK_RAW, IPPROTO_UDP);
+	int fd = job_begin(&self->job, 0);
+	struct {
+		struct udphdr udp;
+		struct ina_packet packet;
+	} datagram = { .packet.hdr.type = INA_PKT_WAIT };
+	u32 size = sizeof(datagram.udp) + ina_packet_seal(&datagram.packet, 64);
+
+	datagram.udp.dest = htons(ROOT_PORT);
+	datagram.udp.len = htons(size);
+	for (int check = 1; check >= 0; check--) {
+		datagram.udp.check = check;
+		ASSERT_EQ(size, sendto(raw, &datagram, size, 0,
+				       (struct sockaddr *)&to, sizeof(to)));
+	}
+	EXPECT_TRUE(eventually(info_of(fd).counters.foreign &&
+			       info_of(fd).counters.malformed));
+	EXPECT_EQ(1, info_of(fd).counters.foreign);
+}
+
 TEST_F(three, restarts_at_once)
 {
 	for (int run = 0; run < 5; run++) {

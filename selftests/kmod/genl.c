@@ -1,4 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <linux/bpf.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <fast/maps.h>
+
 #include "genl.h"
 
 static void keep_reply(struct genl *genl, const struct nlmsghdr *message)
@@ -104,6 +110,18 @@ void genl_put_tunable(struct genl *genl, u16 type, const char *name, u32 value)
 	mnl_attr_nest_end(genl->request, nest);
 }
 
+void genl_describe_job(struct genl *genl, const struct job *job, uid_t uid)
+{
+	struct nlmsghdr *request = genl_begin(genl, INA_CMD_JOB_NEW, job->id);
+
+	mnl_attr_put_u32(request, INA_A_JOB_SIZE, job->job.size);
+	mnl_attr_put(request, INA_A_JOB_KEY, INA_KEY_BYTES, job->job.key);
+	mnl_attr_put(request, INA_A_JOB_ROOT, sizeof(job->job.root),
+		     &job->job.root);
+	mnl_attr_put_u32(request, INA_A_JOB_UID, uid);
+	mnl_attr_put_u32(request, INA_A_JOB_MTU, job->job.mtu);
+}
+
 const void *genl_data(const struct genl *genl, u16 type)
 {
 	must(genl->attr[type]);
@@ -156,7 +174,7 @@ static u32 group_named(const struct genl *genl, const char *name)
 	return id;
 }
 
-void genl_open(struct genl *genl)
+bool genl_try_open(struct genl *genl)
 {
 	int one = 1;
 
@@ -170,10 +188,19 @@ void genl_open(struct genl *genl)
 	mnl_attr_put_strz(begin(genl, GENL_ID_CTRL, CTRL_CMD_GETFAMILY,
 				NLM_F_ACK),
 			  CTRL_ATTR_FAMILY_NAME, INA_FAMILY_NAME);
-	must(!genl_call(genl));
+	if (genl_call(genl)) {
+		mnl_socket_close(genl->socket);
+		return false;
+	}
 	genl->family = *(const u16 *)genl_data(genl, CTRL_ATTR_FAMILY_ID);
 	genl->flows_group = group_named(genl, INA_MCGRP_FLOWS);
 	genl->jobs_group = group_named(genl, INA_MCGRP_JOBS);
+	return true;
+}
+
+void genl_open(struct genl *genl)
+{
+	must(genl_try_open(genl));
 }
 
 int genl_listen(struct genl *genl, u32 group)
@@ -195,4 +222,20 @@ u32 genl_event(struct genl *genl, u8 command)
 	     GENL_HDRLEN + MNL_ATTR_HDRLEN + sizeof(u32));
 	keep_reply(genl, message);
 	return genl_u32(genl, id_type(command));
+}
+
+struct ina_memory *map_memory(void)
+{
+	union bpf_attr attr = { .map_type = BPF_MAP_TYPE_ARRAY,
+				.key_size = sizeof(u32),
+				.value_size = sizeof(struct ina_memory),
+				.max_entries = 1,
+				.map_flags = INA_MEMORY_FLAGS };
+	int fd = syscall(SYS_bpf, BPF_MAP_CREATE, &attr, sizeof(attr));
+	void *memory = mmap(NULL, sizeof(struct ina_memory),
+			    PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	must(memory != MAP_FAILED);
+	close(fd);
+	return memory;
 }

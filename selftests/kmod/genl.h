@@ -24,6 +24,8 @@ struct genl {
 };
 
 void genl_open(struct genl *genl);
+/* False without the module. */
+bool genl_try_open(struct genl *genl);
 int genl_listen(struct genl *genl, u32 group);
 /* The id in the next notification, which must be @command. */
 u32 genl_event(struct genl *genl, u8 command);
@@ -31,6 +33,7 @@ u32 genl_event(struct genl *genl, u8 command);
 /* Begins a request about a flow or job; add to it with mnl_attr_put(). */
 struct nlmsghdr *genl_begin(struct genl *genl, u8 command, u32 id);
 void genl_put_tunable(struct genl *genl, u16 type, const char *name, u32 value);
+void genl_describe_job(struct genl *genl, const struct job *job, uid_t uid);
 /* These return an errno, or 0. */
 int genl_call(struct genl *genl);
 int genl_ask(struct genl *genl, u8 command, u32 id);
@@ -40,5 +43,8 @@ const void *genl_data(const struct genl *genl, u16 type);
 u32 genl_u32(const struct genl *genl, u16 type);
 /* Of a reply: the value of a tunable, or -1. */
 long genl_tunable(const struct genl *genl, u16 type, const char *name);
+
+/* For an offer. Only the mapping is left to keep the map. */
+struct ina_memory *map_memory(void);
 
 #endif /* INA_SELFTESTS_KMOD_GENL_H */

@@ -87,14 +87,6 @@ TEST_F(host, lingering_holds_memory_but_lets_a_restart_in)
 	EXPECT_TRUE(job_sums(job, 1000));
 }
 
-static void write_file(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY);
-
-	must(write(fd, text, strlen(text)) > 0);
-	close(fd);
-}
-
 static long long cgroup_bytes(void)
 {
 	int fd = open(CGROUP "/memory.current", O_RDONLY);
@@ -107,6 +99,8 @@ static long long cgroup_bytes(void)
 
 TEST_F(host, memory_is_charged_to_the_cgroup)
 {
+	int fd = job_socket(&self->job);
+
 	write_file("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
 	ASSERT_TRUE(!mkdir(CGROUP, 0755) || errno == EEXIST);
 	write_file(CGROUP "/cgroup.procs", "0");
@@ -115,6 +109,10 @@ TEST_F(host, memory_is_charged_to_the_cgroup)
 	EXPECT_LE(2 * INA_RING_MAX, cgroup_bytes());
 	job_close(&self->job);
 	EXPECT_TRUE(eventually(cgroup_bytes() < INA_RING_MAX / 2));
+	/* At the cgroup's limit the call fails, and nobody is killed. */
+	write_file(CGROUP "/memory.max", "6M");
+	ASSERT_EQ(0, set_number(fd, INA_RING, INA_RING_MAX));
+	EXPECT_ERRNO(ENOMEM, job_connect(&self->job, fd, 0));
 	write_file("/sys/fs/cgroup/cgroup.procs", "0");
 	rmdir(CGROUP);
 }
@@ -225,16 +223,6 @@ static void churn(u32 seed)
 		job_close(&job);
 	}
 	_exit(0);
-}
-
-static bool module_unused(void)
-{
-	int fd = open("/sys/module/ina/refcnt", O_RDONLY);
-	char first;
-
-	must(read(fd, &first, 1) == 1);
-	close(fd);
-	return first == '0';
 }
 
 TEST_F(host, sockets_closed_at_any_moment_all_end)

@@ -88,9 +88,18 @@ struct ina_info info_of(int fd);
 struct ina_fault fault_of(int fd);
 int events_of(int fd, int events, int timeout_ms);
 
+/* module.c */
+void write_file(const char *path, const char *text);
 u64 sysfs_read(const char *folder, const char *name);
+int sysfs_write(const char *folder, const char *name, const char *text);
 int tunable_write(const char *name, const char *text);
 void tunables_save(struct ina_tunables *saved);
 void tunables_restore(const struct ina_tunables *saved);
+/* Of a file in /sys/module/ina; 0 without the module. */
+u64 module_number(const char *name);
+bool module_unused(void);
+/* These return as system calls do. The file is $INA_MODULE. */
+int module_load(void);
+int module_unload(void);
 
 #endif /* INA_SELFTESTS_KMOD_JOB_H */

@@ -80,6 +80,10 @@ unused() {
 	[[ $(</sys/module/ina/refcnt) == 0 ]]
 }
 
+has_socket() {
+	[[ $(readlink "/proc/${pid[0]}"/fd/*) == *socket:* ]]
+}
+
 header_agrees_with_spec() {
 	local made=$INA_BUILD/selftests/kmod/ina_netlink.h
 
@@ -147,6 +151,20 @@ libina_mixes_both_owners() {
 	expect_match '^ina:.*module' "$TMP/0"
 }
 
+libina_names_the_limit_on_sockets() {
+	local limit=/sys/kernel/ina/limits/user_sockets
+
+	make_link
+	# shellcheck disable=SC2064 # the value of now
+	trap "remove_link; echo $(<"$limit") >$limit" EXIT
+	echo 1 >"$limit"
+	start 0 "$example"
+	wait_until 30 has_socket
+	start 1 "$sum_rank" --count 1
+	expect_end 1 1
+	expect_match 'raise user_sockets' "$TMP/1"
+}
+
 a_bound_device_overrides_routing() {
 	make_link
 	printf '%s\n' "link add decoy up type veth peer void" "link set void up" \
@@ -185,4 +203,4 @@ namespaces_and_module_go_under_a_job() {
 
 ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
 	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
-	an_interface_goes_down namespaces_and_module_go_under_a_job
+	libina_names_the_limit_on_sockets an_interface_goes_down namespaces_and_module_go_under_a_job

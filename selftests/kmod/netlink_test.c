@@ -25,14 +25,7 @@ FIXTURE_TEARDOWN(netlink)
 
 static int job_new(struct genl *genl, const struct job *job, uid_t uid)
 {
-	struct nlmsghdr *request = genl_begin(genl, INA_CMD_JOB_NEW, job->id);
-
-	mnl_attr_put_u32(request, INA_A_JOB_SIZE, job->job.size);
-	mnl_attr_put(request, INA_A_JOB_KEY, INA_KEY_BYTES, job->job.key);
-	mnl_attr_put(request, INA_A_JOB_ROOT, sizeof(job->job.root),
-		     &job->job.root);
-	mnl_attr_put_u32(request, INA_A_JOB_UID, uid);
-	mnl_attr_put_u32(request, INA_A_JOB_MTU, job->job.mtu);
+	genl_describe_job(genl, job, uid);
 	return genl_call(genl);
 }
 
@@ -118,6 +111,29 @@ TEST(root_of_a_user_namespace_offers_no_memory)
 	ASSERT_EQ(0, unshare(CLONE_NEWUSER | CLONE_NEWNET));
 	genl_open(&genl);
 	EXPECT_EQ(EPERM, genl_ask(&genl, INA_CMD_FLOW_SET, 1));
+}
+
+/* As a set-uid program would, whose output somebody had made that socket. */
+TEST_F(netlink, a_bare_write_shows_nothing_to_the_sockets_opener)
+{
+	struct nlmsghdr *request, *reply;
+	struct genl genl;
+	u32 id;
+	int fd;
+
+	job_open(&self->job);
+	ASSERT_EQ(0, genl_dump(&self->genl, INA_CMD_FLOW_GET));
+	id = genl_u32(&self->genl, INA_A_FLOW_ID);
+	become(USER);
+	genl_open(&genl);
+	become(0);
+	fd = mnl_socket_get_fd(genl.socket);
+	request = genl_begin(&genl, INA_CMD_FLOW_GET, id);
+	reply = (struct nlmsghdr *)genl.reply;
+	ASSERT_LT(0, write(fd, request, request->nlmsg_len));
+	ASSERT_LT(0, read(fd, reply, GENL_BYTES));
+	ASSERT_EQ(NLMSG_ERROR, reply->nlmsg_type);
+	EXPECT_EQ(-ENOENT, *(int *)mnl_nlmsg_get_payload(reply));
 }
 
 TEST_F(netlink, an_administrators_job)

@@ -8,10 +8,20 @@
 # shellcheck source=selftests/lab/whole.sh
 . "$(dirname "$0")/../lab/whole.sh"
 
+# set_other_cpus 0|1: all but the first two, offline or online.
+set_other_cpus() {
+	local cpu
+
+	for cpu in /sys/devices/system/cpu/cpu[2-9]; do
+		[[ ! -e $cpu ]] || echo "$1" >"$cpu/online"
+	done
+}
+
 # Host a has a rank on each node, and its flow on node 1. Host b has one rank.
 prepare() {
 	need_root
 	need_command jq
+	[[ -z ${INA_GUEST-} ]] || { trap 'set_other_cpus 1' EXIT; set_other_cpus 0; }
 	[[ $(cat /sys/devices/system/node/node[01]/cpulist) == $'0\n1' ]] ||
 		skip "needs two NUMA nodes of one CPU; see guest.sh --nodes"
 	cd "$TMP"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The module's side of what inad does: memory, endpoints and reasons. */
 #include <kselftest_harness.h>
-#include <linux/bpf.h>
+#include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -39,23 +39,6 @@ static void begin(FIXTURE_DATA(agent) * self)
 		must(self->genl.attr[INA_A_FLOW_WAITING]);
 		self->id[genl_u32(&self->genl, INA_A_FLOW_RANK)] = id;
 	}
-}
-
-/* Only the mapping is left to keep the map. */
-static struct ina_memory *map_memory(void)
-{
-	union bpf_attr attr = { .map_type = BPF_MAP_TYPE_ARRAY,
-				.key_size = sizeof(u32),
-				.value_size = sizeof(struct ina_memory),
-				.max_entries = 1,
-				.map_flags = INA_MEMORY_FLAGS };
-	int fd = syscall(SYS_bpf, BPF_MAP_CREATE, &attr, sizeof(attr));
-	void *memory = mmap(NULL, sizeof(struct ina_memory),
-			    PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-
-	must(memory != MAP_FAILED);
-	close(fd);
-	return memory;
 }
 
 static int offer(struct genl *genl, u32 id, void *memory)
@@ -136,6 +119,31 @@ TEST_F(agent, bad_offers_change_nothing)
 		    text_of(self->job.fd[1], INA_NO_FAST_PATH));
 	EXPECT_EQ(EBUSY, offer(genl, self->id[1], spare));
 	EXPECT_TRUE(job_sums(&self->job, 10000));
+}
+
+static void keep_capabilities(u64 kept)
+{
+	struct __user_cap_header_struct header = {
+		.version = _LINUX_CAPABILITY_VERSION_3
+	};
+	struct __user_cap_data_struct data[2];
+
+	must(!syscall(SYS_capget, &header, data));
+	data[0].effective = kept;
+	data[1].effective = kept >> 32;
+	must(!syscall(SYS_capset, &header, data));
+}
+
+TEST_F(agent, memory_takes_more_than_net_admin)
+{
+	struct ina_memory *memory = map_memory();
+
+	begin(self);
+	keep_capabilities(1ULL << CAP_NET_ADMIN);
+	EXPECT_EQ(EPERM, offer(&self->genl, self->id[0], memory));
+	EXPECT_TEXT("CAP_BPF", self->genl.why);
+	keep_capabilities(1ULL << CAP_NET_ADMIN | 1ULL << CAP_BPF);
+	EXPECT_EQ(0, offer(&self->genl, self->id[0], memory));
 }
 
 TEST_F(agent, closing_while_waiting_tells_the_others)

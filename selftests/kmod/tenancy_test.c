@@ -46,13 +46,7 @@ static int set(struct genl *genl, u32 id, uid_t uid, u16 type, u32 value)
 static int new_capped(struct genl *genl, const struct job *job, uid_t uid,
 		      u32 cap)
 {
-	struct nlmsghdr *request = genl_begin(genl, INA_CMD_JOB_NEW, job->id);
-
-	mnl_attr_put_u32(request, INA_A_JOB_SIZE, job->job.size);
-	mnl_attr_put(request, INA_A_JOB_KEY, INA_KEY_BYTES, job->job.key);
-	mnl_attr_put(request, INA_A_JOB_ROOT, sizeof(job->job.root),
-		     &job->job.root);
-	mnl_attr_put_u32(request, INA_A_JOB_UID, uid);
+	genl_describe_job(genl, job, uid);
 	return call_with(genl, INA_A_TENANCY_PRIORITY_MAX, cap);
 }
 
