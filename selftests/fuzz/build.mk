@@ -62,7 +62,9 @@ TEST_TARGETS += $(FUZZ_NAMES:%=$(O)/selftests/fuzz/%)
 endif
 
 .PHONY: fuzz
-fuzz: $(FUZZ:%=$(O)/fuzz/%)
+fuzz:
+	@scripts/deps.sh --try debug
+	@$(MAKE) --no-print-directory $(JOBS) $(FUZZ:%=$(O)/fuzz/%)
 	@selftests/fuzz/run.sh $(FUZZ)
 
 -include $(shell find $(O)/fuzz/obj -name '*.d' 2>/dev/null)
