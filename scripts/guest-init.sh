@@ -124,7 +124,8 @@ run() {
 }
 
 shared_folder='' host_name='' kmemleak=/sys/kernel/debug/kmemleak
-if [ $# = 0 ]; then
+# The kernel passes on the words of its command line that it does not know.
+if [ "$*" != run ]; then
 	# busybox finds its other commands through /proc/self/exe.
 	/bin/busybox mount -t proc proc /proc
 	# shellcheck source=/dev/null

@@ -104,7 +104,7 @@ void job_init(struct job *job, u32 size, const char *ip)
 			 .root = address(ip, ROOT_PORT) },
 		.id = 7,
 		.ring = INA_RING_MIN,
-		.timeout_ms = 20000,
+		.timeout_ms = PATIENCE_MS,
 	};
 }
 

@@ -21,6 +21,11 @@
 #define USER 1001
 #define OTHER_USER 1002
 
+/* An emulated CPU under KASAN takes a second to connect one rank. */
+#define PATIENCE_MS 90000
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 240
+
 /* For a step that is not what is being tested. Ends the test as failed. */
 #define must(condition) ((condition) ? (void)0 : give_up(__FILE__, __LINE__, #condition))
 
@@ -37,11 +42,11 @@
 			TH_LOG("the text is: %s", text_); \
 	} while (0)
 
-/* Whether the condition comes true within ten seconds. */
+/* Whether the condition comes true in time. */
 #define eventually(condition)                             \
 	({                                                \
 		bool true_;                               \
-		u64 end_ = now_ms() + 10000;              \
+		u64 end_ = now_ms() + PATIENCE_MS;              \
 		while (!(true_ = (condition)) && now_ms() < end_) \
 			usleep(2000);                     \
 		true_;                                    \

@@ -24,7 +24,7 @@ FIXTURE_SETUP(owner)
 	self->config = (struct ina_owner_config){ .job = self->job.job,
 						  .id = self->job.id,
 						  .rank = 1,
-						  .timeout_ms = 20000,
+						  .timeout_ms = PATIENCE_MS,
 						  .ring_bytes = INA_RING_MIN };
 }
 

@@ -15,6 +15,7 @@ sum_rank=$INA_BUILD/selftests/lib/sum_rank
 mostly_merged='merged * 10 >= fragments * 8'
 # Limits for what has no bound of its own. A guest is emulated.
 patience=${INA_GUEST:+120}
+[[ ${INA_GUEST-} != debug ]] || patience=600
 : "${patience:=30}"
 export INA_TIMEOUT=$patience INA_LOG=info
 
