@@ -50,6 +50,16 @@ INA_INLINE u32 ina_control_unpadded_by_deadline(const struct ina_flow *flow)
 	return ina_min(ina_max(greetings / 4, 3), INA_UNPADDED_MAX);
 }
 
+/*
+ * A host that cannot keep up with the calls of all its ranks drops the answers
+ * too. So a meeting that drags on slows down until it can end.
+ */
+INA_INLINE u64 ina_control_meeting_gap(const struct ina_flow *flow, u64 now)
+{
+	return ina_max(ina_control_gap_max(flow),
+		       (now - flow->control.since) / 32);
+}
+
 INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u32 overhead, u64 now)
 {
 	struct ina_control *control = &flow->control;
@@ -70,8 +80,9 @@ INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u32 overhead, u64 now)
 	else if (now >= deadline)
 		ina_flow_fail(flow, INA_CAUSE_SILENT, flow->tune.timeout_ms,
 			      &control->pending, now);
-	return ina_min(ina_control_call(flow, ina_control_gap_max(flow), now),
-		       deadline);
+	return ina_min(
+		ina_control_call(flow, ina_control_meeting_gap(flow, now), now),
+		deadline);
 }
 
 /* The ranks whose data the oldest fragment is waiting for. */

@@ -70,6 +70,32 @@ TEST(a_rank_whose_welcome_was_lost_learns_of_an_abort)
 			     "rank 1 (node 1) aborted"));
 }
 
+static bool count_calls(void *calls, u32 from, u32 to,
+			const struct ina_packet *packet, u32 size)
+{
+	*(u32 *)calls += from == 1 && to == 3;
+	return to != 3 || packet->hdr.type != INA_PKT_PING;
+}
+
+TEST(a_meeting_that_drags_on_calls_less_often)
+{
+	struct sim_scenario scenario = patient_job(NULL);
+	struct sim *sim;
+	u32 calls = 0;
+
+	scenario.filter = count_calls;
+	scenario.context = &calls;
+	sim = sim_new(&scenario);
+	sim_run(sim, 10 * INA_MS);
+	sim_kill(sim, 3);
+	sim_run(sim, 16 * SECOND);
+	calls = 0;
+	sim_run(sim, 2 * SECOND);
+	EXPECT_LE(3, calls);
+	EXPECT_GE(5, calls);
+	EXPECT_TRUE(all_fail(sim, 3, INA_CAUSE_SILENT, "rank 3 (node 3) sent"));
+}
+
 static bool small_from_1_to_2(void *context, u32 from, u32 to,
 			      const struct ina_packet *packet, u32 size)
 {

@@ -51,15 +51,39 @@ static u64 pick_events(struct trial *trial)
 	return 1 + pick(&trial->state, most << pick(&trial->state, 7));
 }
 
+/*
+ * A run hangs once no result has come for four time-outs. A window of one under
+ * heavy loss can take longer than that in all.
+ */
+static bool step(struct trial *trial)
+{
+	struct sim *sim = trial->sim;
+
+	while (!sim_step(sim, trial->until)) {
+		u32 progress = 0;
+
+		for (u32 node = 0; node < sim->hosts; node++)
+			if (sim->node[node].host->host.memory)
+				progress +=
+					sim->node[node]
+						.host->host.memory->flow.una;
+		if (trial->until && progress == trial->progress)
+			return false;
+		trial->progress = progress;
+		trial->until = ina_max(trial->until, sim->now) +
+			       4ULL * trial->scenario.tune.timeout_ms * INA_MS;
+	}
+	return true;
+}
+
 static void play(struct trial *trial)
 {
 	struct sim *sim = trial->sim;
-	u64 until = sim->now + 4ULL * trial->scenario.tune.timeout_ms * INA_MS;
 	u64 fate_at = trial->fate ? pick_events(trial) : INA_NEVER;
 	u64 mishap_at = pick(&trial->state, 3) ? pick_events(trial) : INA_NEVER;
 	u32 mishaps = 16;
 
-	while (sim->running && sim_step(sim, until)) {
+	while (sim->running && step(trial)) {
 		tally_step(trial->tally);
 		if (sim->events == fate_at)
 			fate_strike(trial);

@@ -32,6 +32,8 @@ struct trial {
 	struct sim *sim;
 	struct tally *tally;
 	u64 state; /* for pick() */
+	u64 until; /* when to look whether @progress has changed */
+	u32 progress;
 	struct outage link, endpoint;
 	u32 stale; /* so many of the next packets get a twin from a dead run */
 	enum fate fate;
