@@ -33,7 +33,7 @@ mount_own() {
 # The host's root, with the guest's /lib/modules laid over it.
 make_root() {
 	for module in /modules/*; do
-		insmod "$module"
+		[ ! -e "$module" ] || insmod "$module"
 	done
 	mount_host root /host ro,cache=loose
 	# switch_root empties the initramfs, so the layer must leave it.

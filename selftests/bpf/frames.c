@@ -3,6 +3,7 @@
 #include "frames.h"
 
 #include <arpa/inet.h>
+#include <inad/xdp_context.h>
 #include <net/ethernet.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
@@ -32,7 +33,7 @@ bool load_programs(const char *first, const char *second)
 			program,
 			!strcmp(bpf_program__name(program), first) ||
 				!strcmp(bpf_program__name(program), second));
-	if (ina_bpf__load(programs))
+	if (xdp_context_adapt(programs->obj) || ina_bpf__load(programs))
 		exit(1);
 	return true;
 }
