@@ -55,7 +55,8 @@ TEST_F(netlink, a_dump_of_many_flows)
 	EXPECT_EQ(getpid(), genl_u32(genl, INA_A_FLOW_PID));
 	EXPECT_EQ(INA_STATE_OPEN, genl_u32(genl, INA_A_FLOW_STATE));
 	EXPECT_EQ(INA_FLOW_LAYOUT, genl_u32(genl, INA_A_FLOW_LAYOUT));
-	EXPECT_EQ(PATIENCE_MS, genl_tunable(genl, INA_A_FLOW_TUNABLE, "timeout_ms"));
+	EXPECT_EQ(PATIENCE_MS,
+		  genl_tunable(genl, INA_A_FLOW_TUNABLE, "timeout_ms"));
 	peers = genl_data(genl, INA_A_FLOW_PEERS);
 	EXPECT_EQ(0,
 		  memcmp(&peers[JOB_RANKS - 1], &info.local, sizeof(*peers)));

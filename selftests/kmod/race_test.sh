@@ -38,14 +38,14 @@ scribble() {
 
 detach_xdp() {
 	start_stream
-	await 'module && sent_xdp > 0'
+	await 'sent_xdp > 0'
 	power_off host1
 	await_next 'rank == 0 || sent_xdp == 0'
 	power_off switch0
 	power_off host0
 	await_next 'sent_xdp == 0 && merged == 0'
 	end_stream
-	expect_ranks 'wrong == 0'
+	expect_ranks 'module && wrong == 0'
 }
 
 # Loading XDP is what takes the time, so one lab serves both.
@@ -60,9 +60,10 @@ a_device_goes_under_the_fast_path() {
 	need_stress
 	lab --ranks 2 --switch none
 	INA_TIMEOUT=30 start_stream
-	await 'module && sent_xdp > 0'
+	await 'sent_xdp > 0'
 	ip_on host1 'link del eth0'
 	expect_ends 1
+	expect_match 'owner module' "$TMP/job.0.err"
 	expect_match 'rank 1 .* sent nothing' "$TMP/job.0.err"
 }
 
