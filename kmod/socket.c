@@ -202,7 +202,7 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 	mutex_unlock(&ina_mutex);
 	if (IS_ERR(user))
 		return PTR_ERR(user);
-	sk = sk_alloc(net, PF_INA, GFP_KERNEL, &ina_proto, false);
+	sk = sk_alloc(net, PF_INA, GFP_KERNEL_ACCOUNT, &ina_proto, false);
 	if (!sk) {
 		ina_uncount(user);
 		return -ENOMEM;
@@ -229,7 +229,8 @@ static const struct net_proto_family ina_family = {
 
 int __init ina_socket_init(void)
 {
-	int err = proto_register(&ina_proto, true);
+	/* A socket takes several pages, so a slab cache would save nothing. */
+	int err = proto_register(&ina_proto, false);
 
 	if (err)
 		return err;

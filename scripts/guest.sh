@@ -212,7 +212,11 @@ describe_machine() {
 }
 
 fail_with_log() {
-	tail -n 300 "$work/qemu" "$work/console" 2>/dev/null | tr -d '\r' >&2 || true
+	{
+		tail -n 300 "$work/qemu" "$work/console"
+		echo "==> all faults in the console's log <=="
+		grep -aE "$trouble" "$work/console"
+	} 2>/dev/null | tr -d '\r' >&2 || true
 	die "$1"
 }
 
