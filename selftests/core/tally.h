@@ -79,8 +79,8 @@
 	TALLY_SIZES(X) TALLY_FAULTS(X) TALLY_RECOVERIES(X) TALLY_ERRORS(X)
 
 struct tally {
-	u64 runs, failed, results;
 	TALLY(INA_COUNTER_FIELD)
+	u64 runs, failed, results;
 	/* What the packet of this step met. */
 	u8 arrived;
 	const struct ina_slot *slot;

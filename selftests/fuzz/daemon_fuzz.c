@@ -87,8 +87,7 @@ static struct {
 } ruled[RULES_MAX];
 static u32 rules;
 
-int __real_rules_request(u32 uid, u32 job, bool reset,
-			 const struct tenancy *tenancy);
+REAL(rules_request);
 
 /* What an operator sets would outlive the input. */
 int __wrap_rules_request(u32 uid, u32 job, bool reset,

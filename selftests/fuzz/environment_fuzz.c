@@ -10,8 +10,7 @@
 
 #define VARIABLES_MAX 32
 
-int __real_getaddrinfo(const char *host, const char *service,
-		       const struct addrinfo *hints, struct addrinfo **list);
+REAL(getaddrinfo);
 
 /* No name server hears of the input. */
 int __wrap_getaddrinfo(const char *host, const char *service,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
 
+#include <unistd.h>
+
 #include "files.h"
 
 const char *const file_names[FILES_MAX] = { "0", "1", "2", "3" };
@@ -35,8 +37,8 @@ static const struct input *find(const char *path)
 	return NULL;
 }
 
-FILE *__real_fopen(const char *path, const char *mode);
-int __real_access(const char *path, int mode);
+REAL(fopen);
+REAL(access);
 
 FILE *__wrap_fopen(const char *path, const char *mode)
 {

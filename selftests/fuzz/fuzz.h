@@ -22,6 +22,9 @@ void fuzz_fail(const char *file, int line, const char *claim)
 	__attribute__((noreturn));
 #define MUST(claim) ((claim) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #claim))
 
+/* Declares what __wrap_NAME() stands in for. */
+#define REAL(name) extern typeof(name) __real_##name
+
 void take_bytes(struct input *input, void *to, size_t size);
 /* A little-endian number of up to 8 @bytes. */
 u64 take(struct input *input, size_t bytes);
@@ -33,7 +36,7 @@ void take_patch(struct input *input, void *data, size_t size);
 
 /* An input that is a script: each step is a letter, then what that takes. */
 struct step {
-	char letter;
+	u8 letter;
 	void (*run)(struct input *input);
 };
 

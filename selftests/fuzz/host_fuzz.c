@@ -117,6 +117,12 @@ static bool knows_secret(const struct ina_host *host,
 					     host->hs.terms.token);
 }
 
+/* Padding counts too, as the copy was made by memcpy(). */
+static bool unchanged(const void *copy, const void *now, size_t size)
+{
+	return !memcmp(copy, now, size);
+}
+
 /* It may change counters, and draw one refusal that is no larger. */
 static void send_in_vain(struct input *input)
 {
@@ -141,14 +147,14 @@ static void send_in_vain(struct input *input)
 		memcpy(&flow, &host->memory->flow, sizeof(flow));
 	ina_host_input(host, &datagram.packet, datagram.size,
 		       &(struct ina_addr){}, false, job.now);
-	MUST(!memcmp(&hs, &host->hs, sizeof(hs)));
+	MUST(unchanged(&hs, &host->hs, sizeof(hs)));
 	MUST(!host->reply_due || (host->reply.type == INA_PKT_REFUSE &&
 				  datagram.size >= sizeof(host->reply)));
 	host->reply_due = false;
 	if (!host->memory)
 		return;
 	flow.count = host->memory->flow.count;
-	MUST(!memcmp(&flow, &host->memory->flow, sizeof(flow)));
+	MUST(unchanged(&flow, &host->memory->flow, sizeof(flow)));
 }
 
 static void pass_time(struct input *input)

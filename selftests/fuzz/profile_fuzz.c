@@ -31,6 +31,7 @@ static void read_paths(void)
 	static const char xml[] =
 		"<system><cpu><pci><gpu dev='0'/></pci><pci><gpu dev='1'/></pci></cpu></system>";
 	static struct path_host *host;
+	struct path_hop hop = { .from = 1, .to = 2 };
 	char error[PLAN_ERROR_BYTES] = "";
 	struct path_meter *meter;
 	double gbps;
@@ -41,8 +42,7 @@ static void read_paths(void)
 		MUST_EXPLAIN(error);
 		return;
 	}
-	if (!meter->measure(meter, &(struct path_hop){ .from = 1, .to = 2 }, 1,
-			    &gbps, error))
+	if (!meter->measure(meter, &hop, 1, &gbps, error))
 		MUST(isfinite(gbps) && gbps >= 0);
 	meter->close(meter);
 }

@@ -185,8 +185,7 @@ int __wrap_ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 }
 
 /* The memory is shared with nobody, and no thread watches it. */
-void *__real_mmap(void *at, size_t size, int access, int flags, int fd,
-		  off_t offset);
+REAL(mmap);
 
 void *__wrap_mmap(void *at, size_t size, int access, int flags, int fd,
 		  off_t offset)

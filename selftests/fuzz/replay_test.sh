@@ -18,7 +18,7 @@ replay() {
 	case $1 in
 	host | daemon | remote) runs=60 ;;
 	esac
-	expect_status 0 "$program" $runs "$here/seeds/$1"/*
+	expect_status 0 "$program" "$runs" "$here/seeds/$1"/*
 }
 
 for source in "$here"/*_fuzz.c; do

@@ -38,14 +38,14 @@ u32 mock_open_count(void)
 {
 	u32 count = 0;
 
-	for_each_fd(fd) count += at(fd)->open;
+	for_each_fd(fd)
+		count += at(fd)->open;
 	return count;
 }
 
 int mock_open(int family, int type)
 {
-	for_each_fd(fd)
-	{
+	for_each_fd(fd) {
 		if (at(fd)->open)
 			continue;
 		*at(fd) = (struct mock){ true, .family = family, .type = type };
@@ -57,9 +57,10 @@ int mock_open(int family, int type)
 
 int mock_bound(int type, u16 port)
 {
-	for_each_fd(fd) if (at(fd)->open && at(fd)->bound &&
-			    at(fd)->type == type &&
-			    at(fd)->addr.port == htons(port)) return fd;
+	for_each_fd(fd)
+		if (at(fd)->open && at(fd)->bound && at(fd)->type == type &&
+		    at(fd)->addr.port == htons(port))
+			return fd;
 	return -1;
 }
 
@@ -77,8 +78,9 @@ int mock_call(int listener, u32 uid)
 
 int mock_caller(int listener)
 {
-	for_each_fd(fd) if (at(fd)->open &&
-			    at(fd)->listener == listener) return fd;
+	for_each_fd(fd)
+		if (at(fd)->open && at(fd)->listener == listener)
+			return fd;
 	return -1;
 }
 
@@ -115,7 +117,7 @@ void mock_hang_up(int fd)
 		at(fd)->hung_up = true;
 }
 
-int __real_close(int fd);
+REAL(close);
 
 int __wrap_close(int fd)
 {
@@ -165,8 +167,7 @@ static bool is_ready(int fd, u32 events)
 int __wrap_epoll_wait(int set, struct epoll_event *event, int most, int ms)
 {
 	mock_idle = false;
-	for_each_fd(fd)
-	{
+	for_each_fd(fd) {
 		const struct mock *mock = at(fd);
 
 		if (!mock->open || !mock->set ||
@@ -199,7 +200,7 @@ int __wrap_poll(struct pollfd *fds, nfds_t count, int ms)
 	return ready;
 }
 
-int __real_clock_gettime(clockid_t clock, struct timespec *time);
+REAL(clock_gettime);
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
 {
@@ -211,8 +212,7 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
 	return 0;
 }
 
-int __real_setitimer(int which, const struct itimerval *to,
-		     struct itimerval *old);
+REAL(setitimer);
 
 int __wrap_setitimer(int which, const struct itimerval *to,
 		     struct itimerval *old)

@@ -10,12 +10,6 @@
 #define ALICE 61001
 #define BOB 61002
 
-#define NEED_ROOT()                                       \
-	do {                                              \
-		if (geteuid())                            \
-			SKIP(return, "needs root");       \
-	} while (0)
-
 /* Only for what the kernel tells inad of a connection. */
 static void become(uid_t uid)
 {
@@ -53,7 +47,8 @@ static bool readable(int fd, int wait_ms)
 
 TEST_F(inad, flows_are_limited_for_each_user)
 {
-	NEED_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	EXPECT_STREQ("", open_flow_as(ALICE));
 	EXPECT_STREQ("", open_flow_as(ALICE));
 	EXPECT_STREQ(
@@ -85,7 +80,8 @@ TEST_F(inad, silent_connections_lock_out_only_their_user)
 	int fds[10 * CONNECTIONS];
 	char byte;
 
-	NEED_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	crowd(self->pid, ALICE, ARRAY_SIZE(fds), fds);
 	kill(self->pid, SIGCONT);
 	EXPECT_STREQ(
@@ -106,7 +102,8 @@ TEST_F(inad, many_users_leave_room_for_the_administrator)
 {
 	int fds[6][CONNECTIONS];
 
-	NEED_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	ASSERT_TRUE(stop_inad(self->pid));
 	file_limit = 128;
 	self->pid = start_inad();
@@ -129,7 +126,8 @@ TEST_F(inad, users_are_served_in_turn)
 	struct epoll_event events[CONNECTIONS + 1];
 	int turn = 0;
 
-	NEED_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	crowd(self->pid, ALICE, CONNECTIONS, alice);
 	bob = call_as(BOB);
 	/* epoll lists them in the order in which their replies came. */
@@ -153,7 +151,8 @@ TEST_F(inad, a_socket_on_another_device_takes_no_flow_away)
 	struct client first, second;
 	union sockaddr_any name;
 
-	NEED_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	prepare(&first);
 	second = first;
 	second.flow.terms.token++;
@@ -175,7 +174,8 @@ TEST_F(inad, a_hung_file_stalls_nobody)
 	pid_t server;
 	u32 passed = 0;
 
-	NEED_ROOT();
+	if (geteuid())
+		SKIP(return, "needs root");
 	prepare(&client);
 	write_file("hung", "");
 	client.udp = hung_file_open("hung", &server);

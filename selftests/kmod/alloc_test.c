@@ -33,9 +33,9 @@ struct stage {
 
 static void make_socket(struct stage *stage)
 {
-	int fd;
+	int fd, err = faulty(stage, fd = socket(AF_INA, SOCK_SEQPACKET, 0));
 
-	if (!faulty(stage, fd = socket(AF_INA, SOCK_SEQPACKET, 0)))
+	if (!err)
 		close(fd);
 }
 

@@ -68,7 +68,7 @@ TEST_F_TIMEOUT(race, a_rank_is_ended_under_its_thread, LONG)
 		end_rank(traffic->job.fd[draw(&self->random, RANKS)], i % 4);
 		ASSERT_TRUE(eventually(traffic->failed == RANKS));
 		traffic_stop(traffic);
-		ASSERT_EQ(0, traffic->wrong);
+		ASSERT_EQ(0, (u32)traffic->wrong);
 		job_close(&traffic->job);
 	}
 }
@@ -122,8 +122,8 @@ TEST_F_TIMEOUT(race, netlink_changes_cost_no_sum, LONG)
 		ASSERT_TRUE(traffic_advances(traffic, 1));
 	}
 	traffic_stop(traffic);
-	EXPECT_EQ(0, traffic->wrong);
-	EXPECT_EQ(0, traffic->failed);
+	EXPECT_EQ(0, (u32)traffic->wrong);
+	EXPECT_EQ(0, (u32)traffic->failed);
 }
 
 /* The flows are then all that holds the namespace, and cannot say goodbye. */
@@ -236,9 +236,9 @@ TEST_F_TIMEOUT(race, scribbling_spoils_only_what_it_hits, LONG)
 		scribbler_stop(&scribbler[i]);
 	traffic_stop(spoiled);
 	traffic_stop(&bystander);
-	EXPECT_EQ(0, spoiled->failed);
+	EXPECT_EQ(0, (u32)spoiled->failed);
 	EXPECT_TRUE(job_sums(&spoiled->job, 10000));
-	EXPECT_LT(0, bystander.sums);
+	EXPECT_LT(0, (u32)bystander.sums);
 	EXPECT_EQ(0, bystander.wrong + bystander.failed);
 }
 

@@ -12,9 +12,9 @@
 
 /* What all threads act on at once. A descriptor is replaced, never closed. */
 struct arena {
+	_Atomic u32 calls, results, changes, forgeries;
 	int fd[RANDOM_JOBS][RANDOM_RANKS];
 	bool root;
-	_Atomic u32 calls, results, changes, forgeries;
 };
 
 struct caller {

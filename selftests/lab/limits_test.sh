@@ -35,7 +35,7 @@ second_job() {
 	local job=second r
 
 	for r in 0 1; do
-		INA_ROOT=$second_root start_rank $r "${@:2}" "$TMP/sum_rank" --count 10000
+		INA_ROOT=$second_root start_rank "$r" "${@:2}" "$TMP/sum_rank" --count 10000
 	done
 	expect_ends "$1"
 }
@@ -120,7 +120,7 @@ flooded() {
 	[[ -z ${LAB_CASE-} ]] || INA_WORLD_SIZE=2
 	running --ranks 3 --rate 50mbit "$@"
 	for node in host0 host1; do
-		targets+=("$(ask $node flows | jq -r '.flows[0].address')")
+		targets+=("$(ask "$node" flows | jq -r '.flows[0].address')")
 	done
 	lines=$(log_lines)
 	on host2 "$INA_BUILD/selftests/lab/flood" "$TMP/enough" "${targets[@]}" >"$TMP/flood" &
@@ -130,7 +130,7 @@ flooded() {
 	mark
 	await "$mostly_merged && foreign > 0 && began > mark + 1000"
 	: >"$TMP/enough"
-	wait $flood || fail "$(<"$TMP/flood")"
+	wait "$flood" || fail "$(<"$TMP/flood")"
 	note "$(<"$TMP/flood") log_lines=$(($(log_lines) - lines))"
 	satisfies "$(<"$TMP/flood")" 'replies > 0 && calls > 0 && bytes_back < bytes_sent'
 	(($(log_lines) - lines < 100)) || fail "the flood has filled the logs"

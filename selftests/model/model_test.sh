@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # A small instance of the model. search.sh has the large ones.
+# shellcheck disable=SC2317 # ktap_run calls the cases by name
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # make check-model: whole searches of the model, and of it with a rule taken out.
+# shellcheck disable=SC2317 # ktap_run calls the cases by name
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"

@@ -13,9 +13,9 @@
 /* What no engine passes. A thread closes it, and may never return. */
 struct stray {
 	LIST_ENTRY(stray) link;
+	_Atomic bool closed;
 	int fd;
 	u32 uid;
-	_Atomic bool closed;
 };
 
 static LIST_HEAD(, stray) strays;

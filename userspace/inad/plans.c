@@ -168,7 +168,7 @@ void plans_start(void)
 	if (lstat(path, &status))
 		return;
 	/* Plans need the cluster key, and one in another user's file had none. */
-	if (!S_ISREG(status.st_mode) || status.st_mode & S_IWOTH ||
+	if (!S_ISREG(status.st_mode) || status.st_mode & 0002 ||
 	    (status.st_uid && status.st_uid != geteuid())) {
 		say("ignored the plans in %s: it is not a file of inad's own",
 		    path);

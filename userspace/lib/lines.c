@@ -47,7 +47,7 @@ static char *read_text(FILE *file, size_t most, size_t *size)
 		}
 		text = more;
 		*size += fread(text + *size, 1, room - *size, file);
-		if (*size < room || *size > most)
+		if (feof(file) || ferror(file) || *size > most)
 			break;
 	}
 	text[*size] = '\0';

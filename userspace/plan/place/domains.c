@@ -100,7 +100,7 @@ static bool fold_tier(struct folding *folding, u32 tier)
 	for (u32 i = 0; i < cluster->node_count; i++)
 		leader[i] = find_leader(leader, i);
 	folding->leader[tier] = leader;
-	return more;
+	return more; /* NOLINT(*.Malloc): each tier has a place of its own */
 }
 
 static int compare_sites(const void *left, const void *right)

@@ -201,6 +201,7 @@ static bool run_round(struct spread *spread, u32 round)
 
 	attempt->fast_first = round;
 	free(spread->sorted);
+	/* NOLINTNEXTLINE(*.Malloc): the caller still has the room */
 	spread->sorted =
 		place_sort_sites(attempt->placer, spread->room, &spread->count);
 	spread->fewest.hosts = spread->fewest.idle_opened = CLUSTER_NONE;
