@@ -142,7 +142,7 @@ static void draw_ticks(const struct canvas *canvas, const struct axis *axis)
 			fprintf(canvas->out,
 				"<path d='M%d %.1fH%d' stroke='#e6e6e6'/><text x='%d' y='%.1f' text-anchor='end'>",
 				LEFT, at, RIGHT, LEFT - 7, at + 4);
-		fprintf(canvas->out, "%.7g</text>\n",
+		fprintf(canvas->out, "%.10g</text>\n",
 			axis->log ? exp2(value) : value);
 	}
 }
