@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -9,6 +10,8 @@
 #include "passed.h"
 
 #define STACK_BYTES (256 << 10)
+#define HANDOVER_TRIES 10000
+#define HANDOVER_GAP_US 50
 
 /* What no engine passes. A thread closes it, and may never return. */
 struct stray {
@@ -96,6 +99,16 @@ static int start_thread(struct stray *stray)
 	return error;
 }
 
+/*
+ * close() frees the number before it can hang. Until then, passed_stop() would
+ * close the file itself.
+ */
+static void await_handover(int fd)
+{
+	for (u32 i = 0; i < HANDOVER_TRIES && fcntl(fd, F_GETFD) >= 0; i++)
+		usleep(HANDOVER_GAP_US);
+}
+
 /* Not by fstat(), which would ask a FUSE server too. */
 static bool closes_at_once(int fd)
 {
@@ -121,6 +134,8 @@ void passed_close(int fd, u32 uid)
 	if (error)
 		complain("cannot close a descriptor of uid %u: %s", uid,
 			 strerror(error));
+	else
+		await_handover(fd);
 }
 
 u32 passed_stuck(u32 uid)
