@@ -43,7 +43,7 @@ an_overlap_at_the_slot_counts_twice() {
 }
 
 half_the_entries_lose_a_result() {
-	finds 'assertion violated .*state!=2' W=1 FRAGMENTS=3 COLUMNS=1 FAULTS=0 BREAK_RETENTION
+	finds 'assertion violated .*state!=2' W=1 FRAGMENTS=3 COLUMNS=1 FAULTS=1 BREAK_RETENTION
 }
 
 repairs_that_never_go_direct_never_end() {
