@@ -43,8 +43,9 @@ static bool next_host(struct walk *walk, char host[INA_HOST_BYTES])
 	}
 	walk->range = walk->range ?: tail + 1;
 	tail = strchr(tail, ']');
-	if (!tail++ || (!walk->width && !begin_range(walk)))
+	if (!tail || (!walk->width && !begin_range(walk)))
 		return false;
+	tail++;
 	end = tail + strcspn(tail, ",");
 	snprintf(host, INA_HOST_BYTES, "%.*s%0*llu%.*s", stem, walk->item,
 		 walk->width, walk->number, (int)(end - tail), tail);
