@@ -51,27 +51,38 @@ static u64 pick_events(struct trial *trial)
 	return 1 + pick(&trial->state, most << pick(&trial->state, 7));
 }
 
+/* Changes whenever any host gets its next result. */
+static u32 progress_of(const struct sim *sim)
+{
+	u32 sum = 0;
+
+	for (u32 node = 0; node < sim->hosts; node++) {
+		const struct ina_host *host = &sim->node[node].host->host;
+
+		if (host->memory)
+			sum += host->memory->flow.una;
+	}
+	return sum;
+}
+
+static u64 patience(const struct trial *trial)
+{
+	return 4ULL * trial->scenario.tune.timeout_ms * INA_MS;
+}
+
 /*
  * A run hangs once no result has come for four time-outs. A window of one under
  * heavy loss can take longer than that in all.
  */
 static bool step(struct trial *trial)
 {
-	struct sim *sim = trial->sim;
+	while (!sim_step(trial->sim, trial->until)) {
+		u32 progress = progress_of(trial->sim);
 
-	while (!sim_step(sim, trial->until)) {
-		u32 progress = 0;
-
-		for (u32 node = 0; node < sim->hosts; node++)
-			if (sim->node[node].host->host.memory)
-				progress +=
-					sim->node[node]
-						.host->host.memory->flow.una;
-		if (trial->until && progress == trial->progress)
+		if (progress == trial->progress)
 			return false;
 		trial->progress = progress;
-		trial->until = ina_max(trial->until, sim->now) +
-			       4ULL * trial->scenario.tune.timeout_ms * INA_MS;
+		trial->until += patience(trial);
 	}
 	return true;
 }
@@ -83,6 +94,7 @@ static void play(struct trial *trial)
 	u64 mishap_at = pick(&trial->state, 3) ? pick_events(trial) : INA_NEVER;
 	u32 mishaps = 16;
 
+	trial->until = sim->now + patience(trial);
 	while (sim->running && step(trial)) {
 		tally_step(trial->tally);
 		if (sim->events == fate_at)

@@ -134,9 +134,9 @@ static int load(void)
 	program = xdp.merges ? bpf->progs.ina_switch : bpf->progs.ina_host;
 	if (xdp.merges && xdp.fast_path)
 		program = bpf->progs.ina_both;
-	error = configure(bpf, program)		    ?:
-			xdp_context_adapt(bpf->obj) ?:
-						      ina_bpf__load(bpf);
+	error = configure(bpf, program);
+	if (!error)
+		error = xdp_context_adapt(bpf->obj) ?: ina_bpf__load(bpf);
 	if (error) {
 		ina_bpf__destroy(bpf);
 		return error;
