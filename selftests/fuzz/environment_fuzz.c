@@ -40,11 +40,12 @@ static void read_environment(void)
 bool fuzz(struct input *input)
 {
 	char *text = strndup((const char *)input->data, input->size);
-	char *variables[VARIABLES_MAX + 1] = {}, *rest = text;
+	char *variables[VARIABLES_MAX + 1] = {}, *rest;
 	char **own = environ;
 
-	for (u32 i = 0; rest && i < VARIABLES_MAX; i++)
-		variables[i] = strsep(&rest, "\n");
+	/* No empty lines: glibc's getenv() reads two bytes of every entry. */
+	for (u32 i = 0; i < VARIABLES_MAX; i++)
+		variables[i] = strtok_r(i ? NULL : text, "\n", &rest);
 	files_mount(input);
 	environ = variables;
 	read_environment();
