@@ -16,6 +16,12 @@ struct walk {
 	int width; /* 0: no range is under way */
 };
 
+/* A step has a task on each of its hosts, so no more than a job has ranks. */
+struct step {
+	char host[INA_RANKS_MAX][INA_HOST_BYTES];
+	u32 count;
+};
+
 static bool begin_range(struct walk *walk)
 {
 	size_t width = strspn(walk->range, DIGITS);
@@ -57,16 +63,19 @@ static bool next_host(struct walk *walk, char host[INA_HOST_BYTES])
 	return true;
 }
 
-/* A step has a task on each of its hosts, so no more than a job has ranks. */
-static bool in_step(const char *step, const char *host)
+static int compare_hosts(const void *a, const void *b)
 {
-	struct walk walk = { .item = step };
-	char each[INA_HOST_BYTES];
+	return strcmp(a, b);
+}
 
-	for (u32 i = 0; i < INA_RANKS_MAX && next_host(&walk, each); i++)
-		if (!strcmp(each, host))
-			return true;
-	return false;
+static void sort_step(const char *list, struct step *step)
+{
+	struct walk walk = { .item = list };
+
+	while (step->count < INA_RANKS_MAX &&
+	       next_host(&walk, step->host[step->count]))
+		step->count++;
+	qsort(step->host, step->count, INA_HOST_BYTES, compare_hosts);
 }
 
 /* srun gives only the older name for a job that it has allocated itself. */
@@ -83,16 +92,19 @@ static const char *component_hosts(u32 component)
 }
 
 /* A heterogeneous step's list is sorted, but its tasks count by component. */
-static void follow_components(const char *step, char host[INA_HOST_BYTES])
+static void follow_components(const char *list, char host[INA_HOST_BYTES])
 {
 	char each[INA_HOST_BYTES];
+	struct step step = {};
 	u32 tried = 0;
 
+	sort_step(list, &step);
 	for (u32 component = 0; component_hosts(component); component++) {
 		struct walk walk = { .item = component_hosts(component) };
 
 		while (tried++ < HOSTS_MAX && next_host(&walk, each)) {
-			if (!in_step(step, each))
+			if (!bsearch(each, step.host, step.count,
+				     INA_HOST_BYTES, compare_hosts))
 				continue;
 			strcpy(host, each);
 			return;
