@@ -43,7 +43,8 @@ FILE *__wrap_fopen(const char *path, const char *mode)
 {
 	const struct input *file = find(path);
 
-	if (!count)
+	/* libFuzzer writes out an input that fails while its files are mounted. */
+	if (!count || !strcmp(mode, "wb"))
 		return __real_fopen(path, mode);
 	return file ? fmemopen((void *)file->data, file->size, "r") : NULL;
 }
