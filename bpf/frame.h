@@ -85,9 +85,10 @@ INA_INLINE struct udphdr *parse_v4(struct iphdr *ip, void *end,
 	    ip->protocol != IPPROTO_UDP ||
 	    ip->frag_off & ~bpf_htons(IP_DONT_FRAGMENT))
 		return NULL;
-	frame->from =
-		(struct ina_addr){ { 0, 0, bpf_htonl(0xffff), ip->saddr } };
-	frame->to = (struct ina_addr){ { 0, 0, bpf_htonl(0xffff), ip->daddr } };
+	frame->from = (struct ina_addr){ .ip = { 0, 0, bpf_htonl(0xffff),
+						 ip->saddr } };
+	frame->to = (struct ina_addr){ .ip = { 0, 0, bpf_htonl(0xffff),
+					       ip->daddr } };
 	frame->ce = (ip->tos & ECN_MASK) == ECN_MASK;
 	frame->v4 = true;
 	return (void *)(ip + 1);
