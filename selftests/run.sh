@@ -155,7 +155,7 @@ run_guest() {
 	for name in "${guest_tests[@]}"; do
 		((limit += $(limit_of "$name")))
 	done
-	[[ $1 != debug ]] || cpus=(--cpus 4)
+	[[ $1 != debug ]] || (($(nproc) < 4)) || cpus=(--cpus 4)
 	"$top/scripts/guest.sh" --kernel "$1" "${cpus[@]}" --nodes 2 --timeout $limit -- \
 		"$top/selftests/run.sh" "${guest_suites[@]}" >"$log" 2>"$log.err" &
 	wait $!
