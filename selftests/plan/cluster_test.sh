@@ -182,7 +182,11 @@ tables_of_nodes() {
 	# As pandas writes it, with an index that has no title.
 	exported <(printf '\tsn\tgpu\n0\tn1\t2\n\tsn\tgpu\n1\tn2\t4\n')
 	holds '.hosts == [{name: "n1", gpus: 2}, {name: "n2", gpus: 4}]'
+	exported <(printf 'SN,GPU,GPU %%,Cpu Milli\nn1,2,50,1500\n')
+	holds '.hosts == [{name: "n1", gpus: 2, cpus: 1.5}]'
 	refused "bad:3: gpu is 'many'" 'sn,gpu\nn1,1\nn2,many\n'
+	refused 'bad:3: a row of totals' 'sn,gpu\nn1,1\nTotal,1\n'
+	refused 'bad:2: cpu_milli .* may group thousands' 'sn;gpu;cpu_milli\nn1;1;64.000\n'
 }
 
 saved_files_read_like_clean_ones() {
@@ -211,6 +215,7 @@ bad_slurm_files_are_named() {
 	refused 'bad:2: the node n2 is defined twice' 'NodeName=n[1-2]\nNodeName=n2\n'
 	refused "bad:1: .*'n\[3-1\]', a range runs backwards" 'NodeName=n[3-1]\n'
 	refused "bad:1: 'n2' is not of the form" 'SwitchName=a Nodes=n1, n2\n'
+	refused 'bad:1: NodeName runs into the next' 'NodeName=n1\xc2\xa0Gres=gpu:4\n'
 	refused 'bad:1: the GPU count in Gres' 'NodeName=n Gres=gpu:a100:many\n'
 	refused 'bad:1: .*limit of 131072 names' 'NodeName=n[0-99999999999]x[1-999999]\n'
 	refused 'bad:1: the GPU count in Gres is 0.5, not a whole' 'NodeName=n Gres=gpu:a100:0.5\n'

@@ -83,6 +83,8 @@ bad_rows_are_named() {
 	expect_match 'trace:7: left out.*has only 8' "$TMP/stderr"
 	sed 's/,/;/g; s/;400;/;1.400;/' "$TMP/trace" >"$TMP/export"
 	refuses 2 'export:4: duration .* may group thousands' replay --trace "$TMP/export"
+	printf 'Start|End|AllocTRES\n46035.25|46035.5|gres/gpu=2\n' >"$TMP/export"
+	refuses 2 'export:2: Start is "46035.25", not a time in whole' replay --trace "$TMP/export"
 	sed -i 's/duration/length/' "$TMP/trace"
 	refuses 2 'trace:1: the header lacks duration' replay --trace "$TMP/trace"
 	: >"$TMP/trace"

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "table.h"
@@ -116,4 +118,19 @@ const char *table_cut(const struct table *table, char *line,
 void table_close(struct table *table)
 {
 	free(table->copy);
+}
+
+bool table_is_titled(const char *cell, const char *title)
+{
+	for (; *cell; cell++)
+		if (isalnum((u8)*cell) && tolower((u8)*cell) != *title++)
+			return false;
+	return !*title;
+}
+
+bool table_may_group_thousands(const struct table *table, const char *cell)
+{
+	return table->separator == ';' &&
+	       !fnmatch("[1-9]?([0-9])?([0-9]).[0-9][0-9][0-9]", cell,
+			FNM_EXTMATCH);
 }

@@ -39,4 +39,11 @@ const char *table_cut(const struct table *table, char *line,
 		      struct table_row *row);
 void table_close(struct table *table);
 
+/* Whether @cell is @title, when case and punctuation are taken out of it. */
+bool table_is_titled(const char *cell, const char *title);
+/* Where semicolons part the cells, 1.500 may well stand for 1500. */
+bool table_may_group_thousands(const struct table *table, const char *cell);
+#define TABLE_GROUPED \
+	"%s is \"%s\", where the point may group thousands; export it without, or with commas between cells"
+
 #endif /* INA_PLAN_TABLE_H */

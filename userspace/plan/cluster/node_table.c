@@ -19,6 +19,8 @@ enum column {
 };
 static const char *const titles[COLUMNS] = { "sn", "gpu", "cpu_milli",
 					     "memory_mib", "model" };
+static const char *const bare_titles[COLUMNS] = { "sn", "gpu", "cpumilli",
+						  "memorymib", "model" };
 
 /* Gives each column's place in @data, or -1. */
 static bool is_header(const struct table *table, void *data)
@@ -28,7 +30,10 @@ static bool is_header(const struct table *table, void *data)
 	for (u32 c = 0; c < COLUMNS; c++) {
 		at[c] = -1;
 		for (u32 i = 0; i < table->titles.count; i++)
-			if (!strcasecmp(table->titles.cells[i], titles[c]))
+			if (!strcasecmp(table->titles.cells[i], titles[c]) ||
+			    (at[c] < 0 &&
+			     table_is_titled(table->titles.cells[i],
+					     bare_titles[c])))
 				at[c] = i;
 	}
 	return at[NAME] >= 0 && at[GPUS] >= 0;
@@ -46,6 +51,20 @@ bool node_table_begins(const char *text)
 	found = table_find_header(&table, is_header, at);
 	table_close(&table);
 	return found;
+}
+
+/* What a spreadsheet adds that would pass for a node or a number. */
+static int check_spreadsheet(struct cluster_reader *reader,
+			     const struct table *table, const char *const *cell)
+{
+	if (table_is_titled(cell[NAME], "total"))
+		return reader_fail(reader,
+				   "a row of totals is no node; delete it");
+	for (u32 c = GPUS; c <= MEMORY_MIB; c++)
+		if (table_may_group_thousands(table, cell[c]))
+			return reader_fail(reader, TABLE_GROUPED, titles[c],
+					   cell[c]);
+	return 0;
 }
 
 static int read_row(struct cluster_reader *reader, const char *const *cell)
@@ -101,7 +120,8 @@ int node_table_read(struct cluster_reader *reader, struct ina_lines *lines)
 			cell[c] = (u32)at[c] < row.count ? row.cells[at[c]] :
 							   "";
 		err = fault ? reader_fail(reader, "%s", fault) :
-			      read_row(reader, cell);
+			      check_spreadsheet(reader, &table, cell);
+		err = err ?: read_row(reader, cell);
 	}
 	table_close(&table);
 	return err;

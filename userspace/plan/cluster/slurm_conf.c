@@ -174,16 +174,23 @@ static int read_line(struct cluster_reader *reader, struct conf *conf,
 {
 	struct slurm_record *record = &conf->record;
 	const char *stray;
+	bool names_nodes;
 
 	if (!strncasecmp(line, "include", 7) && isblank((u8)line[7]))
 		return include(reader, conf, ina_trim(line + 7));
 	record->count = 0;
 	stray = slurm_split(record, line, false);
+	names_nodes = slurm_is_switch(record) ||
+		      slurm_is_kind(record, "NodeName");
 	/* Other settings may be free text, such as a program's arguments. */
-	if (stray && (stray == line || slurm_is_switch(record) ||
-		      slurm_is_kind(record, "NodeName")))
+	if (stray && (stray == line || names_nodes))
 		return reader_fail(
 			reader, "'%.64s' is not of the form Key=value", stray);
+	if (names_nodes && strchr(record->pairs->value, '='))
+		return reader_fail(
+			reader,
+			"%s runs into the next setting; put a plain space between them",
+			record->pairs->key);
 	if (slurm_is_switch(record))
 		return slurm_keep_switch(reader, record);
 	if (slurm_is_kind(record, "NodeName"))

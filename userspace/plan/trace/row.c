@@ -67,7 +67,9 @@ static int read_time(const struct trace_row *row, enum trace_column column,
 	struct tm date = {};
 	const char *rest = strptime(row->cells[column], "%Y-%m-%d", &date);
 
-	if (parse_number(row->cells[column], seconds))
+	/* sacct has whole seconds. A spreadsheet turns its dates into days. */
+	if (parse_number(row->cells[column], seconds) &&
+	    (!row->cells[TRACE_TRES] || *seconds == floor(*seconds)))
 		return 0;
 	rest = rest && *rest && strchr("T ", *rest) ?
 		       strptime(rest + 1, "%H:%M:%S", &date) :
@@ -75,7 +77,9 @@ static int read_time(const struct trace_row *row, enum trace_column column,
 	if (!rest || (*rest && strcmp(rest, "Z") != 0))
 		return bad_cell(
 			row, column,
-			"a time in plain seconds, or as 2024-03-31T23:59:00");
+			row->cells[TRACE_TRES] ?
+				"a time in whole seconds, or as 2024-03-31T23:59:00" :
+				"a time in plain seconds, or as 2024-03-31T23:59:00");
 	*seconds = timegm(&date);
 	return 0;
 }

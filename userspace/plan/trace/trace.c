@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Finds a trace's header, and hands each row on by column. */
-#include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include <common/macros.h>
@@ -51,14 +49,6 @@ struct reader {
 	u32 width, at[TRACE_COLUMNS];
 };
 
-static bool is_titled(const char *cell, const char *title)
-{
-	for (; *cell; cell++)
-		if (isalnum((u8)*cell) && tolower((u8)*cell) != *title++)
-			return false;
-	return !*title;
-}
-
 static bool is_header(const struct table *table, void *data)
 {
 	struct reader *reader = data;
@@ -71,7 +61,7 @@ static bool is_header(const struct table *table, void *data)
 	for (u32 i = 0; i < ARRAY_SIZE(known); i++) {
 		for (u32 j = 0; j < cells.count; j++) {
 			if (titles[known[i].column] ||
-			    !is_titled(cells.cells[j], known[i].title))
+			    !table_is_titled(cells.cells[j], known[i].title))
 				continue;
 			titles[known[i].column] = cells.cells[j];
 			reader->at[known[i].column] = j;
@@ -129,19 +119,14 @@ static int check_spreadsheet(const struct reader *reader)
 	const struct trace_row *row = &reader->row;
 
 	if (row->cells[TRACE_NAME] &&
-	    is_titled(row->cells[TRACE_NAME], "total"))
+	    table_is_titled(row->cells[TRACE_NAME], "total"))
 		return trace_fail(row, "a row of totals is no job; delete it");
 	for (u32 i = TRACE_SUBMIT; i < TRACE_COLUMNS; i++) {
 		const char *cell = row->cells[i];
 
-		if (reader->table.separator == ';' && cell &&
-		    !fnmatch("?([0-9])?([0-9])[0-9].[0-9][0-9][0-9]", cell,
-			     FNM_EXTMATCH) &&
-		    *cell != '0')
-			return trace_fail(
-				row,
-				"%s is \"%s\", where the point may group thousands; export it without, or with commas between cells",
-				row->titles[i], cell);
+		if (cell && table_may_group_thousands(&reader->table, cell))
+			return trace_fail(row, TABLE_GROUPED, row->titles[i],
+					  cell);
 	}
 	return 0;
 }
