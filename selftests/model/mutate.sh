@@ -30,7 +30,7 @@ build() {
 	local targets=("build/selftests/$1")
 
 	[[ $1 != kmod/* ]] || targets+=(build/kmod/6.12/ina.ko)
-	env -u MAKEFLAGS make -C "$copy" -j"${JOBS:-$(nproc)}" O=build SANITIZE= \
+	env -u MAKEFLAGS make -C "$copy" -j"$(nproc)" O=build SANITIZE= \
 		"${targets[@]}" >"$log" 2>&1
 }
 
