@@ -61,12 +61,15 @@ TEST(a_straggler_is_named_and_is_not_loss)
 	struct sim_scenario scenario = small_job(1);
 	struct sim *sim = sim_new(&scenario);
 	struct sim_outcome outcome;
+	u32 window = scenario.tune.window_init;
 	struct totals totals;
 
 	sim_stall(sim, 3, 2 * SECOND);
 	sim_run(sim, SECOND);
 	sim_outcome(sim, 0, &outcome);
 	EXPECT_EQ(1 << 3, outcome.info.awaited.word[0]);
+	EXPECT_GT(outcome.info.counters.timeouts, 0);
+	EXPECT_EQ(window, outcome.info.link_window);
 	ASSERT_TRUE(finish_exact(sim, &scenario, &totals));
 	EXPECT_EQ(0, totals.count.lost);
 	EXPECT_LE(totals.count.resent, scenario.ranks);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Jobs that share a switch, in small studies. */
 
-#include <core/slot.h>
 #include <sim/study.h>
 
 #include "kselftest_harness.h"
@@ -232,80 +231,6 @@ TEST(a_study_past_a_limit_is_refused_with_the_cause)
 		"job job: the number of workers is 300, and must be from 2 to 256",
 		error);
 	study_free(study);
-}
-
-/* One slot, for two jobs whose rank 0 reduces for 1 to 4. */
-FIXTURE(slot)
-{
-	struct ina_switch_job job[2];
-	struct ina_slot slot;
-	struct ina_trace trace[2];
-	struct ina_tenants tenants;
-	struct ina_switch_counters count;
-	u64 now;
-};
-
-FIXTURE_SETUP(slot)
-{
-	for (u32 i = 0; i < 2; i++) {
-		self->job[i].tenant = i;
-		self->job[i].tenancy.priority_max = 255;
-		for (u32 rank = 0; rank < 5; rank++)
-			ina_switch_add_neighbour(
-				&self->job[i],
-				&(struct ina_ranks){ { 1 << rank } });
-	}
-}
-
-FIXTURE_TEARDOWN(slot)
-{
-}
-
-/* Returns the operation on the slot. Both jobs have one priority. */
-static u32 contribute(FIXTURE_DATA(slot) * self, u32 job, u32 trace, u8 rank,
-		      u8 flags)
-{
-	const struct ina_place at = { &self->job[job], &self->slot,
-				      &self->trace[trace], &self->tenants,
-				      &self->count };
-	struct ina_visit visit = {
-		.hdr = { INA_PKT_CONTRIBUTION, flags, .priority = 100,
-			 .token = 2 + 2 * job, .ranks.word[0] = 1 << rank },
-		.now = self->now,
-	};
-
-	ina_slot_visit(&at, &visit);
-	if (visit.op == INA_SLOT_SWAP)
-		ina_trace_note(&self->trace[!trace], &visit.hdr);
-	return visit.op;
-}
-
-TEST_F(slot, an_equal_priority_preempts_at_once_what_is_nearly_merged)
-{
-	contribute(self, 0, 0, 1, 0);
-	contribute(self, 0, 0, 2, 0);
-	EXPECT_EQ(INA_SLOT_SWAP, contribute(self, 1, 1, 1, 0));
-	/* The evicted has less left to merge, and does not take it back. */
-	EXPECT_EQ(INA_SLOT_KEEP, contribute(self, 0, 0, 3, 0));
-}
-
-TEST_F(slot, a_fragment_that_lost_its_trace_takes_no_slot)
-{
-	contribute(self, 0, 0, 1, INA_F_BYPASS);
-	contribute(self, 1, 0, 1, INA_F_BYPASS);
-	EXPECT_EQ(INA_SLOT_KEEP, contribute(self, 0, 0, 2, 0));
-	EXPECT_EQ(INA_SLOT_STORE, contribute(self, 1, 0, 2, 0));
-}
-
-TEST_F(slot, an_aged_slot_is_no_way_past_a_quota)
-{
-	contribute(self, 0, 0, 1, 0);
-	self->now += 2 * INA_SLOT_AGE;
-	self->job[1].tenancy.quota = 1;
-	self->tenants.of[1].held = 1;
-	EXPECT_EQ(INA_SLOT_KEEP, contribute(self, 1, 1, 1, 0));
-	self->job[1].tenancy.quota = 2;
-	EXPECT_EQ(INA_SLOT_SWAP, contribute(self, 1, 1, 2, 0));
 }
 
 TEST_HARNESS_MAIN

@@ -22,7 +22,7 @@ mutant 3-repairs-never-go-direct core/seeds_test include/core/repair.h \
 
 mutant 4-tags-are-not-compared core/jobs_test include/core/message.h \
 	'(its.tag ^ others.tag)' '0'
-mutant 4-slot-merges-other-shapes core/jobs_test include/core/slot.h \
+mutant 4-slot-merges-other-shapes core/slot_test include/core/slot.h \
 	'hdr->shape != sum->shape' 'false'
 
 mutant 5-no-deadline core/jobs_test include/core/tick.h \
@@ -47,7 +47,7 @@ mutant 7-switch-takes-any-checksum bpf/switch_test bpf/switch.h \
 
 mutant 8-owner-takes-any-token core/jobs_test include/core/host.h \
 	'hdr.token != host->hs.terms.token' 'false'
-mutant 8-slot-takes-any-token core/seeds_test include/core/slot.h \
+mutant 8-slot-takes-any-token core/slot_test include/core/slot.h \
 	'slot->hdr.token == hdr->token' 'true'
 mutant 8-fast-path-takes-any-token bpf/host_test bpf/host.h \
 	'work->visit.hdr.token != route->token' 'false'
