@@ -207,7 +207,7 @@ start_with_container() {
 	unshare --net="$TMP/box" true
 	on switch0 ip link add box master br0 up type veth peer eth0 netns "$TMP/box"
 	nsenter --net="$TMP/box" sh -ec 'ip address add 10.23.9.1/16 dev eth0
-		ethtool -K eth0 gro on; ip link set eth0 up'
+		ip link set eth0 up; ethtool -K eth0 gro on'
 	mark
 	for r in 0 2; do
 		start_rank "$r" "$sum_rank" "${stream[@]}"

@@ -208,7 +208,10 @@ static void link_ioctl(const struct link *link, unsigned long command,
 		    link->name);
 }
 
-/* This gives a veth the NAPI ring without which its peer's XDP frames vanish. */
+/*
+ * This gives a veth the NAPI ring without which its peer's XDP frames vanish.
+ * It must be up, or some kernels go on refusing redirects to the peer.
+ */
 void link_enable_gro(const struct link *link)
 {
 	struct ethtool_value gro = { .cmd = ETHTOOL_SGRO, .data = 1 };
