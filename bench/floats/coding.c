@@ -2,7 +2,7 @@
 /* A tensor goes into the spans of a ring and out of them, as in a collective. */
 #include <cli/args.h>
 #include <cli/print.h>
-#include <lib/pipeline.h>
+#include <lib/collective/pipeline.h>
 #include <stdlib.h>
 #include <time.h>
 

@@ -3,7 +3,7 @@
 #include <cli/args.h>
 #include <cli/print.h>
 #include <err.h>
-#include <lib/coding.h>
+#include <lib/math/coding.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>

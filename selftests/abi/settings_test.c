@@ -5,7 +5,7 @@
 #include <sodium.h>
 
 #include <core/spread.h>
-#include <inad/config.h>
+#include <inad/server/config.h>
 #include <sim/front/scenario.h>
 
 #define KEY "the cluster key of these tests\n"

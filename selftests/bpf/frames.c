@@ -3,7 +3,7 @@
 #include "frames.h"
 
 #include <arpa/inet.h>
-#include <inad/xdp_context.h>
+#include <inad/xdp/xdp_context.h>
 #include <net/ethernet.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* inad.conf, at the start and then as a reload. */
-#include <inad/config.h>
-#include <lib/text.h>
+#include <inad/server/config.h>
+#include <util/text.h>
 #include <pwd.h>
 
 #include "files.h"

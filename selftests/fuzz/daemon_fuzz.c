@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* inad's joins, its engines' and operators' messages, and requests for metrics. */
-#include <inad/client.h>
-#include <inad/flow.h>
+#include <control/client.h>
+#include <inad/host/flow.h>
 
 #include "inad.h"
 

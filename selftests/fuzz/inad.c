@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/handshake.h>
-#include <inad/connection.h>
-#include <inad/datapath.h>
-#include <inad/remote.h>
+#include <inad/server/connection.h>
+#include <inad/switch/datapath.h>
+#include <inad/server/remote.h>
 #include <errno.h>
 
 #include "files.h"

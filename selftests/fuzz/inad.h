@@ -6,7 +6,7 @@
 #ifndef INA_FUZZ_INAD_H
 #define INA_FUZZ_INAD_H
 
-#include <inad/config.h>
+#include <inad/server/config.h>
 
 #include "sockets.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Joins into inad: new ones, its own, and forgeries of any that went by. */
-#include <inad/job.h>
+#include <inad/switch/job.h>
 
 #include "inad.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Parcels into inad's TCP port, and the joins and flows that follow their plans. */
 #include <errno.h>
-#include <inad/plan.h>
+#include <inad/joins/plan.h>
 #include <unistd.h>
 
 #include "inad.h"

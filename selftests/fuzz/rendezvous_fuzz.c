@@ -5,9 +5,9 @@
  * Another rank's entry in an exchange is this rank's own, changed by the input.
  */
 #include <errno.h>
-#include <lib/local_internal.h>
-#include <lib/meet.h>
-#include <lib/tag.h>
+#include <lib/transport/shm/internal.h>
+#include <lib/bootstrap/rendezvous.h>
+#include <lib/collective/tag.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Running jobs, from JSON or scontrol; and the same text as a host list. */
-#include <lib/host.h>
+#include <util/address.h>
 #include <math.h>
 #include <plan/cluster/hostlist.h>
 #include <plan/place/running.h>

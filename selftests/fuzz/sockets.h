@@ -6,7 +6,7 @@
 #ifndef INA_FUZZ_SOCKETS_H
 #define INA_FUZZ_SOCKETS_H
 
-#include <inad/addr.h>
+#include <control/addr.h>
 
 #include "fuzz.h"
 

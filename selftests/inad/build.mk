@@ -11,18 +11,18 @@ $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(O)/san/libina.a
 	$(call link,$(SANITIZE) $(INAD_LIBS))
 
 $(INAD_PEER_TESTS): $(INAD_TESTS)/%: $(call objects,selftests/inad/%.c \
-		userspace/inad/client.c userspace/inad/addr.c) | $(INAD_TESTS)/inad
+		userspace/control/client.c userspace/control/addr.c) | $(INAD_TESTS)/inad
 	$(call link,$(INAD_LIBS))
 
 $(INAD_TESTS)/parcel_test: $(call objects,selftests/inad/parcel_test.c \
-		userspace/inad/client.c userspace/inad/addr.c userspace/inad/parcel.c) | $(INAD_TESTS)/inad
+		userspace/control/client.c userspace/control/addr.c userspace/control/message.c) | $(INAD_TESTS)/inad
 	$(call link,$(INAD_LIBS))
 
 $(INAD_TESTS)/users_test: $(call objects,selftests/inad/hung_file.c)
 
-$(INAD_TESTS)/netlink_test: $(call objects,selftests/inad/netlink_test.c userspace/inad/netlink.c)
+$(INAD_TESTS)/netlink_test: $(call objects,selftests/inad/netlink_test.c userspace/control/netlink.c)
 	$(call link,$(INAD_LIBS))
 
-$(INAD_TESTS)/request: $(call objects,selftests/inad/request.c userspace/inad/client.c)
+$(INAD_TESTS)/request: $(call objects,selftests/inad/request.c userspace/control/client.c)
 	$(call link,$(INAD_LIBS))
 endif

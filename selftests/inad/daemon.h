@@ -9,8 +9,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <inad/client.h>
-#include <inad/join.h>
+#include <control/client.h>
+#include <inad/joins/join.h>
 
 #define KEY "a key for this test alone"
 #define PORTS 8

@@ -5,7 +5,7 @@
 #include <net/if.h>
 #include <sched.h>
 
-#include <inad/netlink.h>
+#include <control/netlink.h>
 
 #define LOOPBACK 1
 /* More than one part of a dump holds. */

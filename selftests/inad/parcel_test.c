@@ -2,7 +2,7 @@
 /* Plans, good and bad, at an inad of the test's own on loopback. */
 #include "peers.h"
 
-#include <inad/parcel.h>
+#include <control/message.h>
 
 /* Nodes 0 and 1 are hosts; 2, which is this inad, and 3 are switches. */
 #define PLAN(next)                                                        \

@@ -2,7 +2,7 @@
 /* Sends its argument, a JSON request, to inad and prints the reply. */
 #include <err.h>
 
-#include <inad/client.h>
+#include <control/client.h>
 
 int main(int argc, char **argv)
 {

@@ -4,7 +4,7 @@
 #include "hung_file.h"
 #include "peers.h"
 
-#include <inad/passed.h>
+#include <inad/server/passed.h>
 
 #define CONNECTIONS 40
 #define ALICE 61001

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* libina's side of a flow that the module owns. */
 #include <kselftest_harness.h>
-#include <lib/owner.h>
+#include <lib/transport/owner.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>

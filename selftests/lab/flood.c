@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include <inad/join.h>
-#include <inad/parcel.h>
+#include <inad/joins/join.h>
+#include <control/message.h>
 
 #define LAB_NETWORK 0x0a17 /* 10.23.0.0/16 */
 #define TARGETS_MAX 32

@@ -5,7 +5,7 @@
  * digests are the same on every processor.
  */
 #include <fenv.h>
-#include <lib/coding.h>
+#include <lib/math/coding.h>
 
 #include "values.h"
 

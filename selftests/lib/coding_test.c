@@ -2,7 +2,7 @@
 /* Float coding, with all ranks played by one thread. */
 #include <fenv.h>
 #include <kselftest_harness.h>
-#include <lib/coding.h>
+#include <lib/math/coding.h>
 #include <math.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>

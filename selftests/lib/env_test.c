@@ -2,9 +2,9 @@
 /* Reading a job from the environment. Nothing here sends a packet. */
 #include <errno.h>
 #include <kselftest_harness.h>
-#include <lib/env.h>
-#include <lib/host.h>
-#include <lib/tune.h>
+#include <lib/bootstrap/env.h>
+#include <util/address.h>
+#include <lib/transport/tune.h>
 
 #include "ranks.h"
 

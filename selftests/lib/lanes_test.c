@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A job with several lanes has the results and the errors of a job with one. */
 #include <errno.h>
-#include <lib/comm.h>
+#include <lib/api/comm.h>
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What INA_LOG=info says as switch endpoints come and go. */
 #include <kselftest_harness.h>
-#include <lib/host.h>
-#include <lib/log.h>
+#include <util/address.h>
+#include <lib/api/log.h>
 
 #include "ranks.h"
 

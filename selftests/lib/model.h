@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_MODEL_H
 #define INA_SELFTESTS_MODEL_H
 
-#include <lib/pipeline.h>
+#include <lib/collective/pipeline.h>
 #include <pthread.h>
 
 #include "ranks.h"

@@ -2,8 +2,8 @@
 /* One rank of an exact sum, which prints where libina's memory and threads are. */
 #include <dirent.h>
 #include <err.h>
-#include <lib/comm.h>
-#include <lib/local_internal.h>
+#include <lib/api/comm.h>
+#include <lib/transport/shm/internal.h>
 #include <linux/mempolicy.h>
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -2,7 +2,7 @@
 /* One rank of a float32 sum that checks itself, for tests on any network. */
 #include <errno.h>
 #include <getopt.h>
-#include <lib/text.h>
+#include <util/text.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "kselftest_harness.h"
-#include "lib/train.h"
+#include "util/batch.h"
 
 #define ENDS 3
 #define DATAGRAMS 150

@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_VALUES_H
 #define INA_SELFTESTS_VALUES_H
 
-#include <lib/format.h>
+#include <lib/math/format.h>
 
 /* Integers are the extreme ones with LARGEST, and otherwise any bits. */
 enum flavor {

@@ -29,7 +29,7 @@ neon_gives_the_same_bits_under_qemu() {
 	cd "$INA_SOURCE" || return
 	aarch64-linux-gnu-gcc -O2 -static -D_GNU_SOURCE -fno-strict-aliasing -Wall -Werror \
 		-Iinclude -Iinclude/uapi -Iuserspace -o "$TMP/digest" \
-		selftests/lib/{coding_digest,values}.c userspace/lib/coding{,_vector}.c -lm
+		selftests/lib/{coding_digest,values}.c userspace/lib/math/coding{,_vector}.c -lm
 	qemu-aarch64 "$TMP/digest" | diff "$TMP/here" -
 	[ "${PIPESTATUS[0]}" = 0 ]
 }

@@ -9,7 +9,7 @@ SOAK_PROGRAMS := $(addprefix $(SOAK)/,soak rank inad)
 SOAK_PROBE := $(call sanitized,selftests/soak/probe.c)
 TEST_TARGETS += $(SOAK_PROGRAMS)
 
-$(SOAK)/soak: $(call objects,userspace/inad/client.c \
+$(SOAK)/soak: $(call objects,userspace/control/client.c \
 		$(patsubst %,selftests/soak/%.c,soak process jobs faults census kernel))
 	$(call link,$(INAD_LIBS))
 

@@ -3,7 +3,7 @@
 #ifndef SOAK_SOAK_H
 #define SOAK_SOAK_H
 
-#include <inad/client.h>
+#include <control/client.h>
 #include <sys/types.h>
 
 #include "rank.h"

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include <inad/addr.h>
-#include <inad/info.h>
+#include <control/addr.h>
+#include <control/info.h>
 
 #include "commands.h"
 #include "print.h"

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
-	userspace/operate/*.c) $(addprefix userspace/inad/,addr.c client.c info.c key.c \
-	netlink.c parcel.c tenancy.c)
+	userspace/operate/*.c userspace/control/*.c)
 CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
 CLI_SOURCES := $(filter-out $(PATH_LEFT_OUT),$(CLI_SOURCES)) $(PLAN_SOURCES)
 CLI_PACKAGES := jansson libmnl libsodium

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include <common/must.h>
-#include <lib/affinity.h>
-#include <lib/host.h>
-#include <lib/text.h>
+#include <util/affinity.h>
+#include <util/address.h>
+#include <util/text.h>
 
 #include "follow.h"
 

@@ -3,9 +3,9 @@
 #include <err.h>
 #include <unistd.h>
 
-#include <lib/env.h>
-#include <lib/slurm.h>
-#include <lib/text.h>
+#include <lib/bootstrap/env.h>
+#include <lib/bootstrap/slurm.h>
+#include <util/text.h>
 
 #include "commands.h"
 #include "follow.h"

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <lib/channel.h>
-#include <lib/host.h>
+#include <lib/bootstrap/channel.h>
+#include <util/address.h>
 
 #include "commands.h"
 

@@ -2,7 +2,8 @@
 
 INAD_PACKAGES := libbpf libmnl libsodium jansson
 INAD_MISSING := $(strip $(foreach name,$(INAD_PACKAGES),$(if $(call have,$(name)),,$(name))))
-INAD_SOURCES := $(filter-out %/client.c,$(wildcard userspace/inad/*.c))
+INAD_SOURCES := $(filter-out %/client.c,$(wildcard userspace/control/*.c)) \
+	$(wildcard userspace/inad/*.c userspace/inad/*/*.c)
 
 ifeq ($(INAD_MISSING),)
 INAD_LIBS := $(shell pkg-config --libs $(INAD_PACKAGES))
@@ -12,7 +13,7 @@ $(O)/bin/inad: $(call objects,$(INAD_SOURCES)) $(O)/lib/libina.a
 	$(call link,$(INAD_LIBS))
 
 ifneq ($(BPF_SKELETON),)
-INAD_LOADER := $(call objects,userspace/inad/xdp.c) $(call sanitized,userspace/inad/xdp.c)
+INAD_LOADER := $(call objects,userspace/inad/xdp/xdp.c) $(call sanitized,userspace/inad/xdp/xdp.c)
 $(INAD_LOADER): $(BPF_SKELETON)
 $(INAD_LOADER): INA_CPPFLAGS += -DINA_HAVE_SKELETON -isystem $(O)/bpf
 endif

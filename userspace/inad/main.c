@@ -8,12 +8,12 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "connection.h"
-#include "datapath.h"
-#include "interface.h"
-#include "passed.h"
-#include "remote.h"
-#include "report.h"
+#include "inad/server/connection.h"
+#include "inad/switch/datapath.h"
+#include "inad/xdp/interface.h"
+#include "inad/server/passed.h"
+#include "inad/server/remote.h"
+#include "inad/server/report.h"
 
 static const char help[] =
 	"Usage: inad [--config FILE] [--check | --detach]\n"

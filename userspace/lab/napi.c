@@ -13,7 +13,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
-#include <inad/netlink.h>
+#include <control/netlink.h>
 
 #include "internal.h"
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-LIBINA_SOURCES := $(wildcard userspace/lib/*.c)
+LIBINA_SOURCES := $(wildcard userspace/util/*.c userspace/lib/*/*.c userspace/lib/*/*/*.c)
 LIBINA_SONAME := libina.so.1
 LIBINA_LDFLAGS := -shared -Wl,-soname,$(LIBINA_SONAME) \
 	-Wl,--version-script=userspace/lib/libina.map
@@ -21,4 +21,4 @@ $(O)/lib/libina.a $(O)/san/libina.a:
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
-$(call objects,userspace/lib/exact.c): INA_CFLAGS += -ftree-vectorize
+$(call objects,userspace/lib/math/exact.c): INA_CFLAGS += -ftree-vectorize

@@ -4,8 +4,8 @@
  * its own, and MPI_Comm_free() ends it. MPI allows one collective at a time on
  * a communicator, so nothing here needs a lock.
  */
-#include <lib/init.h>
-#include <lib/roster.h>
+#include <lib/api/init.h>
+#include <lib/bootstrap/roster.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>

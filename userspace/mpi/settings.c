@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <lib/text.h>
+#include <util/text.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>

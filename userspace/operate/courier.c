@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <inad/parcel.h>
+#include <control/message.h>
 
 #include "courier.h"
 #include "internal.h"

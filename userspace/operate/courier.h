@@ -3,7 +3,7 @@
 #ifndef INA_OPERATE_COURIER_H
 #define INA_OPERATE_COURIER_H
 
-#include <inad/key.h>
+#include <control/key.h>
 #include <plan/cluster/cluster.h>
 
 struct courier {

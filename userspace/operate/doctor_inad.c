@@ -2,8 +2,8 @@
 /* inad, its config, and what it gets through to the switch endpoints. */
 #include <unistd.h>
 
-#include <inad/client.h>
-#include <inad/config.h>
+#include <control/client.h>
+#include <inad/server/config.h>
 
 #include "doctor.h"
 

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <inad/netlink.h>
+#include <control/netlink.h>
 
 #include "doctor.h"
 

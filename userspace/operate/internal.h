@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include <common/macros.h>
-#include <inad/addr.h>
-#include <lib/text.h>
+#include <control/addr.h>
+#include <util/text.h>
 
 #include "operate.h"
 

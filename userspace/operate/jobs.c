@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One view of both owners: the module tells of its flows, inad of the engine's. */
-#include <inad/client.h>
+#include <control/client.h>
 
 #include "internal.h"
 

@@ -3,9 +3,9 @@
 #include <linux/ina_netlink.h>
 
 #include <core/spread.h>
-#include <inad/netlink.h>
+#include <control/netlink.h>
 
-#include <inad/info.h>
+#include <control/info.h>
 
 #include "internal.h"
 

@@ -11,7 +11,7 @@
 
 #include <common/clock.h>
 #include <core/tunables.h>
-#include <inad/tenancy.h>
+#include <control/tenancy.h>
 
 /* Members of an object, which may be NULL. What is missing is "", 0 or false. */
 const char *text_at(const json_t *object, const char *key);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Reading and making reports. */
 
-#include <inad/client.h>
+#include <control/client.h>
 
 #include "internal.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <inad/parcel.h>
+#include <control/message.h>
 #include <plan/route/check.h>
 
 #include "internal.h"

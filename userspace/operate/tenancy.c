@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Setting a job's tenancy, wherever this machine keeps it. */
-#include <inad/client.h>
+#include <control/client.h>
 
 #include "internal.h"
 

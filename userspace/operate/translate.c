@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* From the planner's names and hops to the addresses and trees of inad/plan.h. */
-#include <inad/parcel.h>
+#include <control/message.h>
 
 #include "internal.h"
 #include "rollout.h"

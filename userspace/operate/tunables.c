@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <lib/tune.h>
+#include <lib/transport/tune.h>
 
 #include "internal.h"
 

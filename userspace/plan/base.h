@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include <common/must.h>
-#include <lib/lines.h>
+#include <util/lines.h>
 
 #define PLAN_ERROR_BYTES 1024
 

@@ -6,7 +6,7 @@ CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wi
 PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
 	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/draw/*.c))
 # For programs that do not link libina.a.
-PLAN_TEXT_SOURCES := userspace/lib/lines.c userspace/lib/text.c
+PLAN_TEXT_SOURCES := userspace/util/lines.c userspace/util/text.c
 
 # The route planner loads CLP when it needs it, so only the header is used here.
 PLAN_LIBS += -ldl

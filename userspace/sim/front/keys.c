@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include <lib/tune.h>
+#include <lib/transport/tune.h>
 
 #include "profile.h"
 #include "reader.h"

@@ -9,8 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <lib/lines.h>
-#include <lib/text.h>
+#include <util/lines.h>
+#include <util/text.h>
 
 #include "profile.h"
 

@@ -3,8 +3,8 @@
 #ifndef INA_SIM_READER_H
 #define INA_SIM_READER_H
 
-#include <lib/lines.h>
-#include <lib/text.h>
+#include <util/lines.h>
+#include <util/text.h>
 #include <sim/study.h>
 
 #include "value.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <lib/text.h>
+#include <util/text.h>
 
 #include "value.h"
 

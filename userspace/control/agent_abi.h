@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * What libina's engine and inad say to each other: one SOCK_SEQPACKET
+ * connection for each flow, for as long as the flow lives.
+ *
+ *	engine: FLOW		once the ranks have agreed
+ *	inad:   GRANT		at once, and again when switches refuse or relent
+ *	inad:   ROUTES, SHARES, TUNE, ASK	at any time after
+ *	engine: INFO		for each ASK
+ *
+ * If inad goes away, the engine carries on as it is, connects again when it can
+ * and repeats FLOW. Each side ignores a type that it does not know, and takes
+ * what is missing at a message's end as zeros.
+ */
+#ifndef INA_CONTROL_AGENT_ABI_H
+#define INA_CONTROL_AGENT_ABI_H
+
+#include <linux/ina_wire.h>
+
+#define INA_AGENT_PATH "/run/ina/inad.sock"
+#define INA_AGENT_VARIABLE "INA_AGENT"
+#define INA_REASON_BYTES 128
+
+/* Types from INA_AGENT_OPERATOR on are not the engine's. */
+enum ina_agent_type {
+	INA_AGENT_FLOW = 1,
+	INA_AGENT_GRANT,
+	INA_AGENT_ROUTES,
+	INA_AGENT_TUNE,
+	INA_AGENT_ASK,
+	INA_AGENT_INFO,
+	INA_AGENT_SHARES,
+	INA_AGENT_OPERATOR = 64,
+};
+
+/* The flow runs already, and takes no new memory. */
+#define INA_AGENT_RUNNING 0x01
+
+/*
+ * Comes with the flow's UDP socket, which proves its port and namespace, and,
+ * if it was granted one before, with its memory.
+ */
+struct ina_agent_flow {
+	__u32 type;
+	__u32 flags;
+	__u32 layout; /* INA_FLOW_LAYOUT */
+	__u32 job;
+	__u32 rank;
+	__u32 node; /* 1 + the NUMA node for its memory; 0: any */
+	struct ina_terms terms;
+	struct ina_addr local;
+	struct ina_addr peer[INA_RANKS_MAX];
+};
+
+/* Comes with a zeroed struct ina_memory to map, if the fast path is new. */
+struct ina_agent_grant {
+	__u32 type;
+	/* Why there is none; else empty. If @no_switch is, ROUTES follows. */
+	char no_fast_path[INA_REASON_BYTES];
+	char no_switch[INA_REASON_BYTES];
+};
+
+struct ina_agent_routes {
+	__u32 type;
+	__u32 endpoints;
+	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
+	__u8 route[INA_COLUMNS_MAX]; /* 0: direct; i + 1: endpoint i */
+	__u32 by_reducer; /* @route is indexed by reducer, not by column */
+	/* For each rank, the way of results to it; all 0: that of @route. */
+	__u8 back[INA_RANKS_MAX];
+};
+
+/* Counts at rank 0, which tells the others. */
+struct ina_agent_shares {
+	__u32 type;
+	__u8 reducer[INA_COLUMNS_MAX]; /* a rank for each column */
+};
+
+struct ina_agent_tune {
+	__u32 type;
+	char name[32], value[32];
+};
+
+struct ina_agent_info {
+	__u32 type;
+	__u32 reserved;
+	struct ina_info info;
+};
+
+#endif /* INA_CONTROL_AGENT_ABI_H */

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The cluster key, for inad and for whoever sends it plans. Needs libsodium. */
+#ifndef INA_CONTROL_KEY_H
+#define INA_CONTROL_KEY_H
+
+#include <core/types.h>
+
+#define KEY_BYTES 32
+
+/* Hashes the file @path, which the user gave as @what. Explains with -EINVAL. */
+int cluster_key_read(const char *what, const char *path, u8 key[KEY_BYTES],
+		     char error[INA_ERROR_BYTES]);
+
+#endif /* INA_CONTROL_KEY_H */

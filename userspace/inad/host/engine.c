@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Flows that libina's engine owns: inad's side of agent_abi.h. */
+#include <errno.h>
+#include <unistd.h>
+
+#include <core/handshake.h>
+#include <util/cmsg.h>
+
+#include "inad/server/connection.h"
+
+struct engine_flow {
+	struct flow flow;
+	struct connection *connection;
+	bool asked, told_refused;
+};
+
+static struct engine_flow *engine_of(struct flow *flow)
+{
+	return container_of(flow, struct engine_flow, flow);
+}
+
+/* An engine that does not read misses it, and harms only itself. */
+static int tell(struct flow *flow, const void *message, size_t size)
+{
+	int fd = engine_of(flow)->connection->watch.fd;
+
+	return send(fd, message, size, MSG_NOSIGNAL) < 0 ? -errno : 0;
+}
+
+static void send_grant(int fd, const char *no_fast_path, const char *no_switch,
+		       int memory)
+{
+	struct ina_agent_grant grant = { .type = INA_AGENT_GRANT };
+	u64 control[CMSG_SPACE(sizeof(memory)) / sizeof(u64)] = {};
+	struct iovec iov = { &grant, sizeof(grant) };
+	struct msghdr msg = { .msg_iov = &iov,
+			      .msg_iovlen = 1,
+			      .msg_control = control };
+
+	explain_why(grant.no_fast_path, "%s", no_fast_path);
+	explain_why(grant.no_switch, "%s", no_switch);
+	if (memory >= 0)
+		ina_cmsg_put(&msg, SOL_SOCKET, SCM_RIGHTS, &memory,
+			     sizeof(memory));
+	sendmsg(fd, &msg, MSG_NOSIGNAL);
+}
+
+static void grant(struct flow *flow, int memory)
+{
+	struct engine_flow *engine = engine_of(flow);
+
+	send_grant(engine->connection->watch.fd, flow->no_fast_path,
+		   flow->no_switch, memory);
+	engine->told_refused = flow->refused;
+}
+
+static void send_routes(struct flow *flow)
+{
+	struct ina_agent_shares shares = { .type = INA_AGENT_SHARES };
+
+	if (flow->refused != engine_of(flow)->told_refused)
+		grant(flow, -1);
+	tell(flow, &flow->routes, sizeof(flow->routes));
+	if (flow->rank || !flow->shared)
+		return;
+	memcpy(shares.reducer, flow->reducer, sizeof(shares.reducer));
+	tell(flow, &shares, sizeof(shares));
+}
+
+static int tune(struct flow *flow, const char *name, u32 value)
+{
+	struct ina_agent_tune message = { .type = INA_AGENT_TUNE };
+
+	snprintf(message.name, sizeof(message.name), "%s", name);
+	snprintf(message.value, sizeof(message.value), "%u", value);
+	return tell(flow, &message, sizeof(message));
+}
+
+static void ask(struct flow *flow)
+{
+	u32 type = INA_AGENT_ASK;
+
+	if (!engine_of(flow)->asked)
+		engine_of(flow)->asked = !tell(flow, &type, sizeof(type));
+}
+
+static void evict(struct flow *flow)
+{
+	connection_close(engine_of(flow)->connection);
+}
+
+static const struct owner owner = { "engine", send_routes, tune, ask, evict };
+
+void engine_refuse(int fd, const char *reason)
+{
+	send_grant(fd, reason, reason, -1);
+}
+
+/* Whether the UDP socket @fd is what receives the datagrams for @local. */
+static bool holds_port(int fd, const struct ina_addr *local)
+{
+	socklen_t length = sizeof(union sockaddr_any);
+	union sockaddr_any name;
+	struct ina_addr bound;
+
+	if (!socket_is_udp(fd) || getsockname(fd, &name.any, &length))
+		return false;
+	bound = addr_from_socket(&name);
+	if (!bound.port || bound.port != local->port)
+		return false;
+	if (!ip_is_any(&bound))
+		return ip_equal(&bound, local);
+	if (addr_family(&bound) == addr_family(local))
+		return true;
+	return addr_family(&bound) == AF_INET6 &&
+	       !socket_get(fd, SOL_IPV6, IPV6_V6ONLY);
+}
+
+static const char *check_terms(const struct ina_agent_flow *request)
+{
+	const struct ina_terms *terms = &request->terms;
+
+	if (terms->size > INA_RANKS_MAX || request->rank >= terms->size ||
+	    !ina_terms_valid(terms, terms->size))
+		return "its terms are not valid";
+	if (!ip_is_unicast(&request->local))
+		return "its address is not unicast, or is link-local";
+	return NULL;
+}
+
+static const char *check(struct flow *flow,
+			 const struct ina_agent_flow *request, int udp)
+{
+	const char *reason = check_terms(request);
+	struct route route;
+
+	if (!config.host.on)
+		return "its config has no [host] section";
+	if (reason)
+		return reason;
+	if (!holds_port(udp, &request->local))
+		return "it did not pass the UDP socket of its address and port";
+	flow->site = site_of_socket(udp);
+	if (!flow->site)
+		return errno == EPERM ?
+			       "it is in another network namespace, and inad lacks CAP_SYS_ADMIN to go there" :
+			       "it is in another network namespace, where inad cannot open a socket";
+	if (site_route(flow->site, NULL, &request->local, &route) ||
+	    !route.local)
+		return "its address is not one of its network namespace";
+	return NULL;
+}
+
+static bool admit(struct flow *flow, const struct ina_agent_flow *request,
+		  int udp)
+{
+	const char *reason = check(flow, request, udp);
+	bool admitted = false;
+
+	flow->job = request->job;
+	flow->rank = request->rank;
+	flow->layout = request->layout;
+	flow->terms = request->terms;
+	flow->local = request->local;
+	flow->local.reserved = 0;
+	flow->device = socket_get(udp, SOL_SOCKET, SO_BINDTOIFINDEX);
+	memcpy(flow->peer, request->peer, sizeof(flow->peer));
+	if (reason)
+		flow_refuse(flow, reason);
+	else
+		admitted = flow_open(flow);
+	if (flow->site)
+		site_put(flow->site);
+	return admitted;
+}
+
+static void end_flow(void *engine)
+{
+	flow_close(&((struct engine_flow *)engine)->flow);
+	free(engine);
+}
+
+static void take_flow(struct connection *connection,
+		      const struct ina_agent_flow *request, const int *fds)
+{
+	struct engine_flow *engine = allocate(sizeof(*engine));
+	struct flow *flow = &engine->flow;
+	int memory = -1;
+
+	engine->connection = connection;
+	flow->owner = &owner;
+	flow->uid = connection->uid;
+	flow->pid = connection->pid;
+	flow->node = request->node;
+	/* It tries again when its connection has reached the deadline. */
+	if (!admit(flow, request, fds[0])) {
+		engine_refuse(connection->watch.fd, flow->no_switch);
+		connection_hold(connection);
+		free(engine);
+		return;
+	}
+	connection->service = engine;
+	connection->end_service = end_flow;
+	timer_stop(&connection->deadline);
+	if (!(request->flags & INA_AGENT_RUNNING))
+		memory = fast_path_grant(flow);
+	else if (fds[1] >= 0)
+		fast_path_adopt(flow, fds[1]);
+	else
+		explain_why(flow->no_fast_path, "the flow started without one");
+	grant(flow, memory);
+	if (flow->routes.endpoints || flow->plan ||
+	    request->flags & INA_AGENT_RUNNING)
+		send_routes(flow);
+	if (memory >= 0)
+		close(memory);
+}
+
+void engine_serve(struct connection *connection, const void *message,
+		  const int *fds)
+{
+	struct engine_flow *engine = connection->service;
+	const struct ina_agent_info *answer = message;
+
+	if (answer->type == INA_AGENT_FLOW && !engine)
+		take_flow(connection, message, fds);
+	if (answer->type == INA_AGENT_INFO && engine && engine->asked) {
+		engine->asked = false;
+		flow_informed(&engine->flow, &answer->info);
+	}
+}

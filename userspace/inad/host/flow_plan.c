@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* A flow's routes and shares under a plan. */
+#include "flow.h"
+#include "inad/joins/plan.h"
+
+/* A rank's own entry among its peers may be an address that only it knows. */
+static u32 host_of(const struct plan *plan, const struct flow *flow, u32 rank)
+{
+	return plan_host(plan,
+			 rank == flow->rank ? &flow->local : &flow->peer[rank]);
+}
+
+/* All the plan's hosts have a rank, no other has, and its workers do work. */
+static bool fits(const struct plan *plan, const struct flow *flow)
+{
+	const struct ina_terms *terms = &flow->terms;
+	struct ina_ranks hosts = {};
+
+	for (u32 rank = 0; rank < terms->size; rank++) {
+		u32 host = host_of(plan, flow, rank);
+
+		if (host == PLAN_NONE ||
+		    (host < plan->workers &&
+		     rank + terms->dedicated >= terms->size))
+			return false;
+		ina_ranks_add(&hosts, host);
+	}
+	return ina_ranks_count(&hosts) == plan->hosts;
+}
+
+const struct plan *flow_find_plan(const struct flow *flow)
+{
+	const struct plan *plan;
+
+	TAILQ_FOREACH(plan, &plans, link)
+		if (fits(plan, flow))
+			return plan;
+	return NULL;
+}
+
+/* One that has yet to answer is given the benefit of the doubt. */
+static bool switch_fails(const struct member *member)
+{
+	return member->refusal || member->contact->state >= CONTACT_REFUSED ||
+	       (member->acknowledged_at && member->plan != member->claim.plan);
+}
+
+/* Every host judges so, and then no switch waits for what cannot come. */
+static bool tree_works(const struct plan *plan, const struct flow *flow,
+		       const struct plan_tree *tree)
+{
+	for (u32 node = plan->hosts; node < plan->nodes; node++)
+		if (tree->next[node] != PLAN_NONE &&
+		    switch_fails(flow->members.of[node - plan->hosts]))
+			return false;
+	return true;
+}
+
+/* Lists @node among the endpoints. Direct if it is no switch, or one too many. */
+static u8 way_to(const struct plan *plan, u32 node,
+		 struct ina_agent_routes *routes)
+{
+	u32 i = 0;
+
+	if (!plan_is_switch(plan, node))
+		return 0;
+	while (i < routes->endpoints &&
+	       !ip_equal(&routes->endpoint[i], &plan->addr[node]))
+		i++;
+	if (i == INA_ENDPOINTS_MAX)
+		return 0;
+	if (i == routes->endpoints)
+		routes->endpoint[routes->endpoints++] = plan->addr[node];
+	return i + 1;
+}
+
+static u32 last_stop(const struct plan_tree *tree, u32 node)
+{
+	while (node != PLAN_NONE && tree->next[node] != tree->reducer)
+		node = tree->next[node];
+	return node;
+}
+
+/* Returns a way of this rank's results. @back is filled only if there are more. */
+static u8 route_results(const struct plan *plan, const struct flow *flow,
+			const struct plan_tree *tree,
+			struct ina_agent_routes *routes)
+{
+	bool forked = false;
+	u8 first = 0;
+
+	for (u32 rank = 0; rank < flow->terms.size; rank++) {
+		u32 stop = last_stop(tree, host_of(plan, flow, rank));
+		u8 way = way_to(plan, stop, routes);
+
+		routes->back[rank] = way;
+		first = first ?: way;
+		forked |= way && way != first;
+	}
+	if (!forked)
+		memset(routes->back, 0, sizeof(routes->back));
+	return first;
+}
+
+void flow_plan_routes(const struct plan *plan, const struct flow *flow,
+		      struct ina_agent_routes *routes)
+{
+	u32 self = host_of(plan, flow, flow->rank);
+
+	*routes = (struct ina_agent_routes){ .type = INA_AGENT_ROUTES,
+					     .by_reducer = true };
+	for (u32 rank = 0; rank < flow->terms.size; rank++) {
+		const struct plan_tree *tree =
+			plan_tree(plan, host_of(plan, flow, rank));
+		u8 way;
+
+		if (!tree)
+			continue;
+		way = rank == flow->rank ?
+			      route_results(plan, flow, tree, routes) :
+			      way_to(plan, tree->next[self], routes);
+		routes->route[rank] = tree_works(plan, flow, tree) ? way : 0;
+	}
+}
+
+/* Columns go round by smooth weights, so that any run of them has the shares. */
+void flow_plan_shares(const struct plan *plan, const struct flow *flow,
+		      u8 reducer[INA_COLUMNS_MAX])
+{
+	s64 weight[INA_RANKS_MAX] = {}, credit[INA_RANKS_MAX] = {}, total = 0;
+	u32 size = flow->terms.size, ranks_on[INA_RANKS_MAX] = {};
+
+	for (u32 rank = 0; rank < size; rank++)
+		ranks_on[host_of(plan, flow, rank)]++;
+	for (u32 rank = 0; rank < size; rank++) {
+		u32 host = host_of(plan, flow, rank);
+		const struct plan_tree *tree = plan_tree(plan, host);
+
+		if (tree)
+			weight[rank] =
+				((s64)tree->weight << 16) / ranks_on[host];
+		total += weight[rank];
+	}
+	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
+		u32 best = 0;
+
+		for (u32 rank = 0; rank < size; rank++) {
+			credit[rank] += weight[rank];
+			if (credit[rank] > credit[best])
+				best = rank;
+		}
+		credit[best] -= total;
+		reducer[column] = best;
+	}
+}

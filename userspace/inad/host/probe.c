@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * The self-test: joins a throw-away job at an endpoint, then sends it a bare
+ * probe and one of full size, as a flow would.
+ */
+#include <errno.h>
+#include <netinet/udp.h>
+
+#include "inad/server/connection.h"
+#include "inad/server/report.h"
+
+#define GAP (20 * INA_MS)
+/* Long enough for a lost ARP request to be repeated. */
+#define PATIENCE (2 * SECOND)
+#define PORT_TRIES 64
+
+struct probe {
+	struct connection *connection;
+	struct watch watch;
+	struct timer timer;
+	struct member member;
+	struct ina_addr endpoint;
+	u32 mtu, payload;
+	u64 deadline, rtt;
+	bool bare, full;
+	int error; /* the last that the socket gave */
+};
+
+static void end_probe(void *service)
+{
+	struct probe *probe = service;
+
+	member_leave(&probe->member);
+	timer_stop(&probe->timer);
+	watch_close(&probe->watch);
+	free(probe);
+}
+
+static const char *why_not(const struct probe *probe)
+{
+	const struct contact *contact = probe->member.contact;
+
+	if (probe->full)
+		return NULL;
+	if (probe->member.refusal)
+		return probe->member.refusal;
+	if (contact && !member_holds_lease(&probe->member))
+		return contact->state >= CONTACT_REFUSED ?
+			       contact->reason :
+			       "it does not answer joins";
+	if (probe->bare)
+		return "small packets come back and full ones do not; the path's MTU is smaller than the interface's";
+	if (probe->error)
+		return strerror(probe->error);
+	return "it takes joins, but no packet comes back; is its switch port open?";
+}
+
+static void finish(struct probe *probe)
+{
+	struct connection *connection = probe->connection;
+	json_t *report = json_pack(
+		"{ss sb sb sb si si so so}", "endpoint",
+		ip_text(&probe->endpoint), "joined",
+		member_holds_lease(&probe->member), "small", probe->bare,
+		"full", probe->full, "mtu", probe->mtu, "payload_bytes",
+		probe->payload, "rtt_us",
+		probe->full ? json_integer(probe->rtt / INA_US) : json_null(),
+		"reason", report_text(why_not(probe)));
+
+	connection->service = NULL;
+	end_probe(probe);
+	operator_reply(connection, report);
+}
+
+static void send_probe(struct probe *probe, u32 len)
+{
+	struct ina_packet packet = { .hdr = {
+					     .type = INA_PKT_PROBE,
+					     .token = probe->member.claim.token,
+					     .tag = now(),
+				     } };
+
+	if (send(probe->watch.fd, &packet, ina_packet_seal(&packet, len), 0) <
+	    0)
+		probe->error = errno;
+}
+
+static void tick(struct timer *timer)
+{
+	struct probe *probe = container_of(timer, struct probe, timer);
+
+	if (now() >= probe->deadline) {
+		finish(probe);
+		return;
+	}
+	if (member_holds_lease(&probe->member)) {
+		send_probe(probe, 0);
+		send_probe(probe, probe->payload);
+	}
+	timer_by(timer, now() + GAP);
+}
+
+static void receive(struct watch *watch)
+{
+	struct probe *probe = container_of(watch, struct probe, watch);
+	struct ina_packet packet;
+	ssize_t size = recv(watch->fd, &packet, sizeof(packet), 0);
+
+	if (size < 0 && errno != EAGAIN)
+		probe->error = errno;
+	if (size < 0 || !ina_packet_intact(&packet, size) ||
+	    packet.hdr.type != INA_PKT_PROBE ||
+	    !(packet.hdr.flags & INA_F_REPEAT) ||
+	    packet.hdr.token != probe->member.claim.token)
+		return;
+	probe->bare = true;
+	if (size - sizeof(packet.hdr) != probe->payload)
+		return;
+	probe->full = true;
+	probe->rtt = now() - packet.hdr.tag;
+	finish(probe);
+}
+
+/* A port of the ranks' range meets the firewall that they meet. */
+static int open_socket(struct probe *probe, struct ina_addr *local)
+{
+	const struct ina_tunables tune = { .port_min = config.ports.first,
+					   .port_max = config.ports.last };
+	u32 first = ina_first_rank_port(&tune);
+	bool v4 = ina_addr_is_v4(&probe->endpoint);
+	socklen_t length = sizeof(union sockaddr_any);
+	int family, fd = -EADDRINUSE;
+	union sockaddr_any name;
+
+	for (u32 i = 0; i < PORT_TRIES && fd == -EADDRINUSE; i++)
+		fd = udp_open(first + join_random() %
+					      (tune.port_max + 1 - first),
+			      &family);
+	if (fd < 0)
+		return -fd;
+	probe->watch.fd = fd;
+	socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
+	if (connect(fd, &name.any,
+		    addr_to_socket(&probe->endpoint, family, &name)) ||
+	    getsockname(fd, &name.any, &length))
+		return errno;
+	*local = addr_from_socket(&name);
+	probe->mtu = v4 ? socket_get(fd, SOL_IP, IP_MTU) :
+			  socket_get(fd, SOL_IPV6, IPV6_MTU);
+	probe->payload = ina_payload_for_mtu(probe->mtu, v4);
+	return probe->payload ? 0 : EMSGSIZE;
+}
+
+void probe_start(struct connection *connection, const struct ina_addr *endpoint)
+{
+	struct join_message claim = { .token = join_random(),
+				      .size = 1,
+				      .uid = connection->uid };
+	struct probe *probe = allocate(sizeof(*probe));
+
+	probe->connection = connection;
+	probe->endpoint = *endpoint;
+	probe->watch = (struct watch){ -1, receive };
+	probe->timer.fire = tick;
+	probe->deadline = now() + PATIENCE;
+	connection->service = probe;
+	connection->end_service = end_probe;
+	probe->error = open_socket(probe, &claim.addr);
+	if (probe->error) {
+		finish(probe);
+		return;
+	}
+	ina_ranks_add(&claim.ranks, 0);
+	member_join(&probe->member, home, endpoint, &claim);
+	watch_for(&probe->watch, EPOLLIN);
+	timer_by(&probe->timer, now() + GAP);
+}

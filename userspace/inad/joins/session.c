@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * A message is fresh if it has its session's challenge and a higher counter
+ * than any before. A session that is forgotten, by age or by a restart, gets a
+ * new challenge, so nothing recorded earlier counts and no clocks need agree.
+ */
+#include <search.h>
+
+#include "inad/switch/job.h"
+#include "session.h"
+#include "inad/server/tally.h"
+
+#define SESSIONS_MAX 65536
+#define PEER_SESSIONS_MAX 1024
+#define SESSION_IDLE (2 * JOIN_LEASE)
+
+struct session {
+	u64 id; /* first, as the tree's key */
+
+	LIST_ENTRY(session) link;
+	u64 challenge, counter, serial;
+	u64 used_at;
+	struct ina_addr from;
+};
+
+static void expire_sessions(struct timer *unused);
+
+static struct timer timer = { .fire = expire_sessions };
+static LIST_HEAD(, session) sessions;
+static u32 session_count;
+static struct tally by_peer;
+static void *tree;
+
+static struct session *find_session(u64 id)
+{
+	struct session **found = tfind(&id, &tree, compare_u64);
+
+	return found ? *found : NULL;
+}
+
+static void expire_sessions(struct timer *unused)
+{
+	struct session *session, *next;
+	u64 time = now();
+
+	list_for_each_entry_safe(session, next, &sessions) {
+		if (time - session->used_at < SESSION_IDLE)
+			continue;
+		tdelete(session, &tree, compare_u64);
+		LIST_REMOVE(session, link);
+		tally_add(&by_peer, &session->from, -1);
+		free(session);
+		session_count--;
+	}
+	if (session_count)
+		timer_by(&timer, time + SESSION_IDLE);
+}
+
+static struct session *open_session(u64 id, const struct ina_addr *from)
+{
+	struct session *session;
+
+	if (session_count == SESSIONS_MAX ||
+	    tally_of(&by_peer, from) == PEER_SESSIONS_MAX)
+		return NULL;
+	session = allocate(sizeof(*session));
+	session->id = id;
+	session->challenge = join_random();
+	session->used_at = now();
+	if (!tsearch(session, &tree, compare_u64)) {
+		free(session);
+		return NULL;
+	}
+	LIST_INSERT_HEAD(&sessions, session, link);
+	session->from = *from;
+	tally_add(&by_peer, from, 1);
+	session_count++;
+	timer_by(&timer, now() + SESSION_IDLE);
+	return session;
+}
+
+void session_answer(const struct join_message *join,
+		    const struct arrival *arrival)
+{
+	struct session *session = find_session(join->session);
+	struct join_message answer = *join;
+
+	if (!session)
+		return;
+	answer.type = JOIN_ANSWER;
+	answer.serial = ++session->serial;
+	site_send(home, &answer, &arrival->to, &arrival->from);
+}
+
+void session_wrong_key(struct join_message *join, const struct arrival *arrival)
+{
+	complain("refused a join from %s: the cluster keys differ",
+		 ip_text(&arrival->from));
+	join->type = JOIN_WRONG_KEY;
+	site_send(home, join, &arrival->to, &arrival->from);
+}
+
+/* With the least serial: a joiner that has had any answer ignores it. */
+static void refuse_session(struct join_message *join,
+			   const struct arrival *arrival)
+{
+	join_count.refused++;
+	complain("refused a join from %s: too many sessions",
+		 ip_text(&arrival->from));
+	join->type = JOIN_ANSWER;
+	join->status = session_count == SESSIONS_MAX ? JOIN_REFUSED_FULL :
+						       JOIN_REFUSED_SESSIONS;
+	join->serial = 1;
+	site_send(home, join, &arrival->to, &arrival->from);
+}
+
+static void challenge(struct session *session, struct join_message *message,
+		      const struct arrival *arrival)
+{
+	if (message->challenge)
+		join_count.stale++;
+	else
+		join_count.challenged++;
+	if (message->type != JOIN_JOIN)
+		return;
+	session = session ?: open_session(message->session, &arrival->from);
+	if (!session) {
+		refuse_session(message, arrival);
+		return;
+	}
+	message->type = JOIN_CHALLENGE;
+	message->challenge = session->challenge;
+	site_send(home, message, &arrival->to, &arrival->from);
+}
+
+void session_input(struct join_message *message, const struct arrival *arrival)
+{
+	struct session *session = find_session(message->session);
+
+	if (!session || message->challenge != session->challenge) {
+		challenge(session, message, arrival);
+		return;
+	}
+	if (message->counter <= session->counter) {
+		join_count.replayed++;
+		return;
+	}
+	session->counter = message->counter;
+	session->used_at = now();
+	if (message->type == JOIN_LEAVE)
+		job_take_leave(message);
+	else
+		job_take_join(message, arrival);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* inad.conf. See docs/inad.md. */
+#ifndef INAD_CONFIG_H
+#define INAD_CONFIG_H
+
+#include <limits.h>
+#include <net/if.h>
+
+#include <core/tunables.h>
+
+#include "control/addr.h"
+#include "control/key.h"
+#include "rules.h"
+
+#define CONFIG_PATH "/etc/ina/inad.conf"
+#define CONFIG_ERROR_BYTES (PATH_MAX + INA_ERROR_BYTES + 16)
+#define CONFIG_INTERFACES_MAX 128
+#define CONFIG_SOCKET_BYTES 108
+
+enum switch_mode {
+	MODE_AUTO,
+	MODE_XDP,
+	MODE_USER
+};
+extern const char *const switch_mode_names[];
+
+struct interface_names {
+	u32 count;
+	char name[CONFIG_INTERFACES_MAX][IF_NAMESIZE];
+};
+
+struct config {
+	char key_file[PATH_MAX];
+	u8 key[KEY_BYTES]; /* the hash of that file */
+	char socket[CONFIG_SOCKET_BYTES];
+	char state_dir[PATH_MAX];
+	struct port_range {
+		u32 first, last;
+	} ports;
+	struct ina_addr metrics; /* port 0: none */
+	u32 user_connections;
+	struct {
+		bool on, fast_path;
+		u32 endpoints; /* sorted by address */
+		struct config_endpoint {
+			struct ina_addr addr; /* with the switch port */
+			u32 capacity;
+		} endpoint[INA_ENDPOINTS_MAX];
+		struct interface_names interfaces;
+		u32 user_flows, user_memory_mib;
+	} host;
+	struct {
+		bool on;
+		u32 mode; /* enum switch_mode */
+		u32 slots;
+		u32 peer_leases, user_jobs;
+		u32 ps_per_byte; /* from aggregate_gbps; 0: no limit */
+		struct ina_addr parent; /* with the switch port; 0: none */
+		struct interface_names interfaces;
+	} sw;
+	struct rules rules;
+};
+
+/* The one in force. */
+extern struct config config;
+
+/* Reads the file and its key. Returns 0, or -EINVAL and "file:line: cause". */
+int config_read(const char *path, struct config *out,
+		char error[CONFIG_ERROR_BYTES]);
+
+/*
+ * Gives @fresh the values in force for all that only a restart can change, and
+ * calls @differs with the name of each that it had otherwise.
+ */
+void config_keep_fixed(struct config *fresh, void (*differs)(const char *name));
+
+/* The endpoint or parent that has this address, or NULL. */
+const struct ina_addr *config_switch_at(const struct ina_addr *ip);
+
+static inline u16 config_port(u32 which)
+{
+	return config.ports.first + which;
+}
+
+#endif /* INAD_CONFIG_H */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* What `ina route` may ask of an inad. See docs/plans.md. */
+#include <linux/if_link.h>
+#include <linux/rtnetlink.h>
+
+#include "inad/switch/datapath.h"
+#include "inad/host/flow.h"
+#include "inad/xdp/interface.h"
+#include "remote.h"
+#include "report.h"
+
+/* Each takes two calls to the kernel. */
+#define TOWARD_MAX 4096
+
+static json_t *refusal(const char *reason)
+{
+	return json_pack("{so}", "error", report_text(reason));
+}
+
+/* For each flow that follows a plan: which, and how far it has come. */
+static json_t *planned_flows(void)
+{
+	json_t *list = json_array();
+	const struct flow *flow;
+
+	LIST_FOREACH(flow, &flows, link)
+		if (flow->plan)
+			json_array_append_new(list, plan_id_json(flow->plan));
+	return list;
+}
+
+static json_t *standing(void)
+{
+	return json_pack("{sb so so}", "host", config.host.on, "plans",
+			 plans_report(), "flows", planned_flows());
+}
+
+static json_t *follow_plans(void)
+{
+	jobs_refresh();
+	flows_refresh();
+	return standing();
+}
+
+static json_t *apply(json_t *request)
+{
+	char error[INA_ERROR_BYTES];
+
+	if (plans_apply(json_object_get(request, "plans"), error))
+		return refusal(error);
+	return follow_plans();
+}
+
+static json_t *withdraw(json_t *request)
+{
+	u32 count = plans_withdraw(json_object_get(request, "hosts"));
+	json_t *reply = follow_plans();
+
+	json_object_set_new(reply, "withdrawn", json_integer(count));
+	return reply;
+}
+
+static void take_link(const struct nlmsghdr *message, void *report)
+{
+	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *attr[IFLA_STATS64 + 1];
+	struct rtnl_link_stats64 stats;
+
+	netlink_parse(message, sizeof(*header), attr, ARRAY_SIZE(attr));
+	netlink_copy(attr[IFLA_STATS64], &stats, sizeof(stats));
+	*(json_t **)report = json_pack("{si sI sI}", "interface",
+				       header->ifi_index, "sent",
+				       (json_int_t)stats.tx_bytes, "received",
+				       (json_int_t)stats.rx_bytes);
+}
+
+/* A route ends at a bridge; XDP has seen which of its ports leads on. */
+static json_t *interface_toward(const char *text)
+{
+	json_t *report = json_null();
+	struct ifinfomsg *header;
+	struct ina_link link;
+	struct ina_addr addr;
+	struct route route;
+
+	if (!text || !ip_parse(text, &addr) ||
+	    site_route(home, NULL, &addr, &route))
+		return report;
+	link.ifindex = route.ifindex;
+	if (interface_is_bridge(route.ifindex))
+		datapath_learn(&addr, NULL, &link);
+	header = mnl_nlmsg_put_extra_header(
+		netlink_begin(home->routes, RTM_GETLINK, 0), sizeof(*header));
+	header->ifi_index = link.ifindex;
+	if (!interface_is_bridge(link.ifindex))
+		netlink_call(home->routes, take_link, &report);
+	return report;
+}
+
+static json_t *measure(json_t *request)
+{
+	json_t *toward = json_object_get(request, "toward");
+	json_t *reply, *list, *address;
+	size_t i;
+
+	if (json_array_size(toward) > TOWARD_MAX)
+		return refusal("it asks about too many neighbours");
+	reply = standing();
+	list = json_array();
+	json_array_foreach(toward, i, address)
+		json_array_append_new(
+			list, interface_toward(json_string_value(address)));
+	json_object_set_new(reply, "interfaces", list);
+	json_object_set_new(reply, "ns", json_integer(now()));
+	return reply;
+}
+
+json_t *remote_serve(json_t *request)
+{
+	static const struct {
+		const char *name;
+		json_t *(*run)(json_t *request);
+	} commands[] = {
+		{ "apply", apply },
+		{ "withdraw", withdraw },
+		{ "measure", measure },
+	};
+	const char *name =
+		json_string_value(json_object_get(request, "command")) ?: "";
+
+	for (u32 i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(name, commands[i].name))
+			return commands[i].run(request);
+	return refusal("inad " INA_VERSION " does not know the request");
+}

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <unistd.h>
+
+#include <core/spread.h>
+
+#include "inad/switch/datapath.h"
+#include "inad/host/flow.h"
+#include "control/info.h"
+#include "inad/xdp/interface.h"
+#include "report.h"
+
+#define put(object, key, value) json_object_set_new(object, key, value)
+#define PUT_COUNTER(name, text) \
+	put(counters, #name, json_integer(count.name & INT64_MAX));
+
+json_t *report_text(const char *text)
+{
+	json_t *string;
+	char *plain;
+
+	if (!text || !*text)
+		return json_null();
+	string = json_string(text);
+	if (string)
+		return string;
+	plain = allocate(strlen(text) + 1);
+	for (size_t i = 0; text[i]; i++)
+		plain[i] = text[i] & 0x80 ? '?' : text[i];
+	string = json_string(plain);
+	free(plain);
+	return string;
+}
+
+static json_t *ms_since(u64 time)
+{
+	return time ? json_integer((now() - time) / INA_MS) : json_null();
+}
+
+static json_t *name_list(const struct interface_names *names)
+{
+	json_t *list = json_array();
+
+	for (u32 i = 0; i < names->count; i++)
+		json_array_append_new(list, json_string(names->name[i]));
+	return list;
+}
+
+static json_t *config_report(void)
+{
+	char file[PATH_MAX];
+	json_t *report = json_pack(
+		"{so so so s[ii] so si}", "key_file",
+		report_text(config.key_file), "socket",
+		report_text(config.socket), "state_dir",
+		report_text(config.state_dir), "ports", config.ports.first,
+		config.ports.last, "metrics",
+		report_text(config.metrics.port ? addr_text(&config.metrics) :
+						  NULL),
+		"user_connections", config.user_connections);
+
+	put(report, "file", report_text(realpath(config_path, file)));
+	if (config.host.on)
+		put(report, "host",
+		    json_pack("{sb so si si}", "fast_path",
+			      config.host.fast_path, "interfaces",
+			      name_list(&config.host.interfaces), "user_flows",
+			      config.host.user_flows, "user_memory_mib",
+			      config.host.user_memory_mib));
+	if (config.sw.on)
+		put(report, "switch",
+		    json_pack("{ss so si}", "mode",
+			      switch_mode_names[config.sw.mode], "interfaces",
+			      name_list(&config.sw.interfaces), "slots",
+			      config.sw.slots));
+	return report;
+}
+
+static json_t *role_list(bool host, bool merges)
+{
+	return json_pack("[s* s*]", host ? "host" : NULL,
+			 merges ? "switch" : NULL);
+}
+
+static void add_missing(json_t *list, const struct interface_names *names)
+{
+	bool host = names == &config.host.interfaces;
+
+	for (u32 i = 0; i < names->count; i++)
+		if (!interface_named(names->name[i]))
+			json_array_append_new(
+				list,
+				json_pack("{ss so sb si ss ss}", "name",
+					  names->name[i], "roles",
+					  role_list(host, !host), "up", false,
+					  "mtu", 0, "xdp",
+					  attachment_names[XDP_NONE], "reason",
+					  "there is no such interface"));
+}
+
+static json_t *interface_list(void)
+{
+	const struct interface *each;
+	json_t *list = json_array();
+
+	LIST_FOREACH(each, &interfaces, link) {
+		if (!each->for_host && !each->for_switch)
+			continue;
+		json_array_insert_new(
+			list, 0,
+			json_pack("{so so sb si ss so}", "name",
+				  report_text(each->name), "roles",
+				  role_list(each->for_host, each->for_switch),
+				  "up", each->flags & IFF_RUNNING, "mtu",
+				  each->mtu, "xdp",
+				  attachment_names[each->attachment], "reason",
+				  report_text(each->reason)));
+	}
+	add_missing(list, &config.host.interfaces);
+	add_missing(list, &config.sw.interfaces);
+	return list;
+}
+
+static json_t *contact_report(const struct ina_addr *addr)
+{
+	static const char *const states[] = {
+		[CONTACT_UNTRIED] = "untried",
+		[CONTACT_ACKNOWLEDGED] = "acknowledged",
+		[CONTACT_REFUSED] = "refused",
+		[CONTACT_SILENT] = "silent",
+	};
+	static const struct contact untried;
+	const struct contact *contact = contact_find(addr) ?: &untried;
+	bool failing = contact->state >= CONTACT_REFUSED;
+
+	return json_pack("{ss ss so so so}", "address", ip_text(addr), "joins",
+			 states[contact->state], "reason",
+			 report_text(failing ? contact->reason : NULL),
+			 "acknowledged_ms_ago",
+			 ms_since(contact->acknowledged_at), "refused_ms_ago",
+			 ms_since(contact->refused_at));
+}
+
+static json_t *endpoint_list(void)
+{
+	json_t *list = json_array();
+
+	for (u32 i = 0; i < config.host.endpoints; i++) {
+		const struct config_endpoint *each = &config.host.endpoint[i];
+		json_t *endpoint = contact_report(&each->addr);
+
+		put(endpoint, "capacity",
+		    each->capacity == INA_CAPACITY_IN_PATH ?
+			    json_null() :
+			    json_real((double)each->capacity /
+				      INA_CAPACITY_LINK));
+		json_array_append_new(list, endpoint);
+	}
+	return list;
+}
+
+json_t *report_status(void)
+{
+	json_t *report = json_pack("{ss si so so}", "version", INA_VERSION,
+				   "pid", getpid(), "roles",
+				   role_list(config.host.on, config.sw.on),
+				   "config", config_report());
+
+	put(report, "switch_limits",
+	    config.sw.on ?
+		    json_pack("{si si}", "peer_leases", config.sw.peer_leases,
+			      "user_jobs", config.sw.user_jobs) :
+		    json_null());
+	put(report, "module", json_boolean(module_loaded()));
+	put(report, "no_fast_path",
+	    report_text(config.host.on ? xdp.no_fast_path : NULL));
+	put(report, "no_xdp_switch",
+	    report_text(config.sw.on ? xdp.no_switch : NULL));
+	put(report, "not_pinned", report_text(state_unpinned));
+	put(report, "interfaces", interface_list());
+	put(report, "endpoints", endpoint_list());
+	put(report, "plans", plans_report());
+	put(report, "parent",
+	    config.sw.parent.port ? contact_report(&config.sw.parent) :
+				    json_null());
+	return report;
+}
+
+static json_t *way_list(const struct flow *flow)
+{
+	json_t *list = json_array();
+
+	for (u32 i = 0; i < flow->routes.endpoints; i++) {
+		const struct member *member =
+			members_find(&flow->members, &flow->routes.endpoint[i]);
+		u32 columns = 0;
+
+		for (u32 column = 0; column < flow->terms.columns; column++)
+			columns += flow_way(flow, column) == i + 1;
+		json_array_append_new(
+			list,
+			json_pack(
+				"{ss sf sb so sb}", "address",
+				ip_text(&flow->routes.endpoint[i]), "share",
+				(double)columns / flow->terms.columns, "joined",
+				member && member_holds_lease(member), "refusal",
+				report_text(member ? member->refusal : NULL),
+				"in_use", flow->info.endpoints_up >> i & 1));
+	}
+	return list;
+}
+
+static json_t *flow_report(const struct flow *flow)
+{
+	json_t *report = json_pack(
+		"{sI ss sI si si sI sI ss}", "id", (json_int_t)flow->id,
+		"owner", flow->owner->name, "job", (json_int_t)flow->job,
+		"rank", flow->rank, "size", flow->terms.size, "uid",
+		(json_int_t)flow->uid, "pid", (json_int_t)flow->pid, "address",
+		addr_text(&flow->local));
+
+	put(report, "fast_path", json_boolean(!*flow->no_fast_path));
+	put(report, "no_fast_path", report_text(flow->no_fast_path));
+	put(report, "no_switch", report_text(flow->no_switch));
+	put(report, "tenancy", tenancy_to_json(&flow->tenancy));
+	put(report, "plan", plan_id_json(flow->plan));
+	put(report, "endpoints", way_list(flow));
+	put(report, "info_ms_ago", ms_since(flow->informed_at));
+	put(report, "info",
+	    flow->informed_at ? info_to_json(&flow->info) : json_null());
+	return report;
+}
+
+json_t *report_flows(u32 uid)
+{
+	json_t *list = json_array();
+	const struct flow *flow;
+
+	LIST_FOREACH(flow, &flows, link)
+		if (flow_visible(flow, uid))
+			json_array_insert_new(list, 0, flow_report(flow));
+	return json_pack("{so}", "flows", list);
+}
+
+static json_t *lease_report(const struct lease *lease)
+{
+	const char *kind = lease->join.height ? "switch" : "host";
+	u64 left = lease->expires - ina_min(lease->expires, now());
+
+	return json_pack("{ss ss so sI}", "address",
+			 addr_text(&lease->join.addr), "kind",
+			 lease->parent ? "parent" : kind, "ranks",
+			 ranks_to_json(lease->join.ranks), "lease_ms",
+			 (json_int_t)(left / INA_MS));
+}
+
+static json_t *job_report(const struct job *job, u32 held)
+{
+	json_t *neighbours = json_array(), *report;
+	const struct lease *lease;
+
+	TAILQ_FOREACH(lease, &job->leases, link)
+		json_array_append_new(neighbours, lease_report(lease));
+	report = json_pack("{sI si ss so so so}", "job",
+			   (json_int_t)job->number, "size", job->size,
+			   "datapath", job->no_xdp ? "user" : "xdp", "no_xdp",
+			   report_text(job->no_xdp), "members",
+			   ranks_to_json(job->fast.job.members), "neighbours",
+			   neighbours);
+	put(report, "uid", job->size ? json_integer(job->uid) : json_null());
+	put(report, "tenancy",
+	    json_pack("{si si si}", "weight", job->tenancy.weight, "quota",
+		      job->tenancy.quota, "priority_max",
+		      job->tenancy.priority_max));
+	put(report, "plan", plan_id_json(job->plan));
+	put(report, "slots_held", json_integer(held));
+	return report;
+}
+
+static json_t *switch_counters(void)
+{
+	struct ina_switch_counters count = datapath_counters();
+	json_t *counters = json_object();
+
+	INA_SWITCH_COUNTERS(PUT_COUNTER)
+	return counters;
+}
+
+static json_t *join_counters(void)
+{
+	struct join_counters count = join_count;
+	json_t *counters = json_object();
+
+	JOIN_COUNTERS(PUT_COUNTER)
+	return counters;
+}
+
+json_t *report_switch(void)
+{
+	const struct ina_tenants *count = datapath_held();
+	json_t *list = json_array();
+	const struct job *job;
+
+	LIST_FOREACH(job, &jobs, link)
+		json_array_insert_new(
+			list, 0, job_report(job, count->of[job->tenant].held));
+	return json_pack("{si si so so so}", "slots", config.sw.slots,
+			 "slots_in_use", datapath_slots_in_use(), "jobs", list,
+			 "counters", switch_counters(), "joins",
+			 join_counters());
+}

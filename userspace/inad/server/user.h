@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The users with connections to the Unix socket. The loop takes users in turn,
+ * not connections, so one with many delays another by one request at a time.
+ */
+#ifndef INAD_USER_H
+#define INAD_USER_H
+
+#include <control/agent_abi.h>
+
+#include "loop.h"
+
+/* A user who has left so much unread gets no further report. */
+#define USER_REPLY_MIB 4
+
+struct user {
+	LIST_ENTRY(user) link;
+	struct group group;
+	u32 uid, connections;
+	size_t reply_bytes;
+};
+
+/* Root, and whoever runs inad without privilege. */
+bool user_is_administrator(u32 uid);
+/* Counts a connection of @uid, or returns NULL and why it may have no more. */
+struct user *user_enter(u32 uid, char reason[INA_REASON_BYTES]);
+void user_leave(struct user *user);
+
+#endif /* INAD_USER_H */

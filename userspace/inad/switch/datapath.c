@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <unistd.h>
+
+#include <core/endpoint.h>
+
+#include "datapath.h"
+#include "inad/xdp/interface.h"
+#include "inad/joins/site.h"
+#include "inad/xdp/xdp.h"
+
+/* Reading a slot from XDP copies its payload, so larger tables are sampled. */
+#define SLOTS_READ_MAX 4096
+#define SLOTS_READ_GAP (100 * INA_MS)
+
+static const struct ina_switch *user_switch;
+
+struct neighbour {
+	struct ina_hop hop;
+	struct ina_ranks ranks;
+};
+
+void datapath_learn(const struct ina_addr *addr, const struct ina_addr *to,
+		    struct ina_link *link)
+{
+	struct ina_link learned;
+	struct route route;
+
+	if (!xdp.merges ||
+	    bpf_map_lookup_elem(xdp.neighbours, addr->ip, &learned) ||
+	    (to && memcmp(&learned.local, to->ip, sizeof(to->ip))))
+		return;
+	/* XDP has seen the frame below its VLAN, and without the tag. */
+	if (!site_route(home, NULL, addr, &route) &&
+	    interface_is_tagged(route.ifindex))
+		learned.ifindex = route.ifindex;
+	*link = learned;
+}
+
+static int by_device(const void *a, const void *b)
+{
+	const struct ina_hop *x = a, *y = b;
+
+	if (x->link.ifindex != y->link.ifindex)
+		return x->link.ifindex < y->link.ifindex ? -1 : 1;
+	return memcmp(&x->addr, &y->addr, sizeof(x->addr));
+}
+
+/* A rank that two leases claim stays with the older, so there are at most 256. */
+static u32 list_neighbours(const struct job *job, struct neighbour *list)
+{
+	struct ina_ranks taken = {};
+	const struct lease *lease;
+	u32 count = 0;
+
+	TAILQ_FOREACH(lease, &job->leases, link) {
+		struct neighbour new = { lease_hop(lease), lease->join.ranks };
+
+		ina_ranks_drop(&new.ranks, &taken);
+		if (lease->join.plan || ina_ranks_empty(&new.ranks))
+			continue;
+		ina_ranks_join(&taken, &new.ranks);
+		list[count++] = new;
+	}
+	qsort(list, count, sizeof(*list), by_device);
+	return count;
+}
+
+static void make_tables(struct job *job)
+{
+	struct neighbour list[INA_RANKS_MAX];
+	u32 count = job->plan ? 0 : list_neighbours(job, list);
+
+	memset(&job->fast.job, 0, sizeof(job->fast.job));
+	memset(job->fast.hop, 0, sizeof(job->fast.hop));
+	if (job->plan)
+		job_plan_tables(job);
+	job->fast.job.ps_per_byte = config.sw.ps_per_byte;
+	job->fast.job.tenancy = job->tenancy;
+	job->fast.job.tenant = job->tenant;
+	for (u32 i = 1; i <= job->dedicated; i++)
+		ina_ranks_add(&job->fast.job.dedicated, job->size - i);
+	for (u32 i = 0; i < count; i++) {
+		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
+		job->fast.hop[i] = list[i].hop;
+	}
+}
+
+static const char *why_not_xdp(const struct ina_fast_job *fast)
+{
+	if (!xdp.merges)
+		return xdp.no_switch;
+	for (u32 i = 0; i < fast->job.neighbours; i++) {
+		const struct ina_hop *hop = &fast->hop[i];
+
+		if (!interface_merges(hop->link.ifindex))
+			return "a neighbour is local, or on an interface without native XDP";
+		if (addr_family(&hop->addr) != addr_family(&fast->hop[0].addr))
+			return "its neighbours mix IPv4 and IPv6";
+	}
+	return NULL;
+}
+
+/* Under a plan, a rank may come by one switch and go by another. */
+static u32 ports_needed(const struct job *job)
+{
+	return ina_min(2 * job->size + INA_ENDPOINTS_MAX, INA_RANKS_MAX);
+}
+
+static int fill_ports(const struct job *job)
+{
+	struct bpf_devmap_val port = { .bpf_prog.fd = xdp.copy };
+	u32 i;
+
+	for (i = 0; i < job->fast.job.neighbours; i++) {
+		port.ifindex = job->fast.hop[i].link.ifindex;
+		if (bpf_map_update_elem(job->ports, &i, &port, BPF_ANY))
+			return -1;
+	}
+	while (i < ports_needed(job) && !bpf_map_delete_elem(job->ports, &i))
+		i++;
+	return 0;
+}
+
+/* The devmap has room for all ranks, so that it goes into "ports" only once. */
+static int open_ports(struct job *job)
+{
+	job->ports = bpf_map_create(BPF_MAP_TYPE_DEVMAP, "ina_ports",
+				    sizeof(u32), sizeof(struct bpf_devmap_val),
+				    ports_needed(job), NULL);
+	if (job->ports < 0)
+		return -1;
+	xdp_keep(xdp.ports, &job->fast.token, sizeof(job->fast.token));
+	if (!fill_ports(job) &&
+	    !bpf_map_update_elem(xdp.ports, &job->fast.token, &job->ports,
+				 BPF_ANY))
+		return 0;
+	close(job->ports);
+	job->ports = -1;
+	return -1;
+}
+
+static const char *write_xdp(struct job *job)
+{
+	if ((job->ports < 0 ? open_ports(job) : fill_ports(job)) ||
+	    bpf_map_update_elem(xdp.jobs, &job->fast.token, &job->fast,
+				BPF_ANY))
+		return "XDP's maps have no room for it";
+	return NULL;
+}
+
+void datapath_update(struct job *job)
+{
+	bool first = !job->fast.job.neighbours;
+	const char *before = job->no_xdp;
+
+	make_tables(job);
+	job->no_xdp = why_not_xdp(&job->fast);
+	/* An adopted entry stays as it is until a join tells the job's size. */
+	if (!job->no_xdp && job->size)
+		job->no_xdp = write_xdp(job);
+	if (job->no_xdp && xdp.merges)
+		bpf_map_delete_elem(xdp.jobs, &job->fast.token);
+	if (job->size && (first || before != job->no_xdp))
+		say_of_job("job %u of %u ranks is merged in %s%s", job->number,
+			   job->size, job->no_xdp ? "userspace: " : "XDP",
+			   job->no_xdp ?: "");
+}
+
+void datapath_remove(struct job *job)
+{
+	if (!xdp.merges)
+		return;
+	bpf_map_delete_elem(xdp.jobs, &job->fast.token);
+	xdp_discard(xdp.ports, &job->fast.token, sizeof(job->fast.token), 0);
+	if (job->ports >= 0)
+		close(job->ports);
+}
+
+void datapath_start(void)
+{
+	static struct ina_fast_job old;
+	u64 token, *last = NULL;
+
+	user_switch = user_switch_start();
+	if (!xdp.merges)
+		return;
+	while (!bpf_map_get_next_key(xdp.ports, last, &token)) {
+		last = &token;
+		if (bpf_map_lookup_elem(xdp.jobs, &token, &old))
+			xdp_discard(xdp.ports, &token, sizeof(token), 0);
+		else
+			job_adopt(&old);
+	}
+}
+
+#define ADD_COUNTER(name, text) sum->name += part->name;
+
+static void add_counters(struct ina_switch_counters *sum,
+			 const struct ina_switch_counters *part)
+{
+	INA_SWITCH_COUNTERS(ADD_COUNTER)
+}
+
+struct ina_switch_counters datapath_counters(void)
+{
+	struct ina_switch_counters sum = user_switch->count, *per_cpu;
+	int cpus = libbpf_num_possible_cpus();
+	u32 key = 0;
+
+	if (!xdp.merges || cpus < 1)
+		return sum;
+	per_cpu = allocate(cpus * sizeof(*per_cpu));
+	bpf_map_lookup_elem(xdp.counters, &key, per_cpu);
+	for (int cpu = 0; cpu < cpus; cpu++)
+		add_counters(&sum, &per_cpu[cpu]);
+	free(per_cpu);
+	return sum;
+}
+
+const struct ina_tenants *datapath_held(void)
+{
+	static struct ina_tenants sum;
+	u32 key = 0;
+
+	if (!xdp.merges || bpf_map_lookup_elem(xdp.tenants, &key, &sum))
+		memset(&sum, 0, sizeof(sum));
+	for (u32 i = 0; i < INA_TENANTS_MAX; i++)
+		sum.of[i].held += user_switch->tenants.of[i].held;
+	return &sum;
+}
+
+static bool slot_in_use(const struct ina_slot *slot, u64 time)
+{
+	return slot->hdr.type &&
+	       (s64)(time - slot->touched_at) <= (s64)INA_SLOT_AGE;
+}
+
+u32 datapath_slots_in_use(void)
+{
+	u32 step = (config.sw.slots + SLOTS_READ_MAX - 1) / SLOTS_READ_MAX;
+	static u64 read_at;
+	struct ina_slot slot;
+	static u32 used;
+
+	if (now() - read_at < SLOTS_READ_GAP)
+		return used;
+	read_at = now();
+	used = 0;
+	for (u32 i = 0; i < config.sw.slots; i += step) {
+		if (slot_in_use(&user_switch->slot[i], read_at))
+			used += step;
+		if (xdp.merges && !bpf_map_lookup_elem(xdp.slots, &i, &slot) &&
+		    slot_in_use(&slot, read_at))
+			used += step;
+	}
+	return used;
+}

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <err.h>
+#include <errno.h>
+#include <linux/if_link.h>
+#include <linux/rtnetlink.h>
+
+#include "interface.h"
+#include "inad/joins/member.h"
+
+/* Changes come in bursts. */
+#define SETTLE (20 * INA_MS)
+#define DUMP_TRIES 8
+
+struct interface_list interfaces;
+
+static struct netlink *monitor;
+static struct watch monitor_watch;
+static struct timer settle_timer;
+static void (*after_change)(void);
+
+struct interface *interface_at(u32 index)
+{
+	struct interface *interface;
+
+	LIST_FOREACH(interface, &interfaces, link)
+		if (interface->index == index)
+			return interface;
+	return NULL;
+}
+
+struct interface *interface_named(const char *name)
+{
+	struct interface *interface;
+
+	LIST_FOREACH(interface, &interfaces, link)
+		if (!strcmp(interface->name, name))
+			return interface;
+	return NULL;
+}
+
+static bool named_in(const struct interface_names *names,
+		     const struct interface *interface)
+{
+	for (u32 i = 0; i < names->count; i++)
+		if (!strcmp(names->name[i], interface->name))
+			return true;
+	return false;
+}
+
+static void assign(struct interface *interface)
+{
+	const struct interface *master = interface_at(interface->master);
+	bool bridged = master && master->bridge &&
+		       named_in(&config.sw.interfaces, master);
+
+	interface->for_switch =
+		xdp.merges && !interface->bridge &&
+		(bridged || named_in(&config.sw.interfaces, interface));
+	interface->for_host =
+		xdp.fast_path &&
+		(config.host.interfaces.count ?
+			 named_in(&config.host.interfaces, interface) :
+			 interface->routed);
+	if (interface->for_host || interface->for_switch)
+		interface_attach(interface);
+	else
+		interface_detach(interface);
+}
+
+const char *interface_serve_host(u32 index)
+{
+	struct interface *interface = interface_at(index);
+
+	if (!interface) {
+		interfaces_refresh();
+		interface = interface_at(index);
+	}
+	if (!interface)
+		return "the interface to the other ranks has gone";
+	interface->routed = true;
+	assign(interface);
+	return interface->attachment ? NULL : interface->reason;
+}
+
+bool interface_is_bridge(u32 index)
+{
+	return interface_at(index) && interface_at(index)->bridge;
+}
+
+bool interface_is_tagged(u32 index)
+{
+	const struct interface *upper = interface_at(index), *each;
+
+	LIST_FOREACH(each, &interfaces, link)
+		if (upper && each->vlan &&
+		    (each == upper || each->master == index ||
+		     each->index == upper->lower))
+			return true;
+	return false;
+}
+
+/* XDP on a bond runs on its slaves, and names them. */
+bool interface_merges(u32 index)
+{
+	const struct interface *interface = interface_at(index), *master;
+
+	if (!interface)
+		return false;
+	master = interface_at(interface->master);
+	if (master && master->bond && !interface->attachment)
+		interface = master;
+	return interface->for_switch && interface->attachment == XDP_NATIVE;
+}
+
+static void take_link(const struct nlmsghdr *message, void *unused)
+{
+	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
+	struct interface *interface = interface_at(header->ifi_index);
+	const struct nlattr *attr[IFLA_LINK_NETNSID + 1];
+	const struct nlattr *info[IFLA_INFO_KIND + 1] = {};
+
+	if (!interface) {
+		interface = allocate(sizeof(*interface));
+		interface->index = header->ifi_index;
+		LIST_INSERT_HEAD(&interfaces, interface, link);
+	}
+	netlink_parse(message, sizeof(*header), attr, ARRAY_SIZE(attr));
+	if (attr[IFLA_LINKINFO])
+		netlink_parse_nest(attr[IFLA_LINKINFO], info, ARRAY_SIZE(info));
+	snprintf(interface->name, sizeof(interface->name), "%s",
+		 netlink_string(attr[IFLA_IFNAME]));
+	interface->master = netlink_number(attr[IFLA_MASTER]);
+	interface->lower =
+		attr[IFLA_LINK_NETNSID] ? 0 : netlink_number(attr[IFLA_LINK]);
+	interface->mtu = netlink_number(attr[IFLA_MTU]);
+	interface->flags = header->ifi_flags;
+	interface->bridge =
+		!strcmp(netlink_string(info[IFLA_INFO_KIND]), "bridge");
+	interface->bond = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "bond");
+	interface->vlan = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "vlan");
+	interface->listed = true;
+}
+
+static int dump_links(void)
+{
+	struct nlmsghdr *request =
+		netlink_begin(home->routes, RTM_GETLINK, NLM_F_DUMP);
+	struct interface *interface;
+
+	LIST_FOREACH(interface, &interfaces, link)
+		interface->listed = false;
+	mnl_nlmsg_put_extra_header(request, sizeof(struct ifinfomsg));
+	mnl_attr_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
+	return netlink_call(home->routes, take_link, NULL);
+}
+
+static void read_interfaces(void)
+{
+	struct interface *interface, *next;
+	int error = -EINTR;
+
+	for (u32 i = 0; i < DUMP_TRIES && error == -EINTR; i++)
+		error = dump_links();
+	if (error) {
+		say("cannot list the interfaces: %s", home->routes->error);
+		timer_by(&settle_timer, now() + SECOND);
+		return;
+	}
+	list_for_each_entry_safe(interface, next, &interfaces) {
+		interface_check_link(interface);
+		if (interface->listed || interface->attachment)
+			continue;
+		LIST_REMOVE(interface, link);
+		free(interface);
+	}
+}
+
+void interfaces_refresh(void)
+{
+	struct interface *interface;
+
+	read_interfaces();
+	LIST_FOREACH(interface, &interfaces, link)
+		/* NOLINTNEXTLINE(*unix.Malloc): it cannot follow LIST_REMOVE */
+		assign(interface);
+}
+
+static void settled(struct timer *unused)
+{
+	interfaces_refresh();
+	after_change();
+}
+
+static void take_neighbour(const struct nlmsghdr *message)
+{
+	const struct ndmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *attr[NDA_DST + 1];
+	struct ina_addr addr;
+
+	netlink_parse(message, sizeof(*header), attr, ARRAY_SIZE(attr));
+	if (!attr[NDA_DST] ||
+	    !(header->ndm_state &
+	      (NUD_REACHABLE | NUD_STALE | NUD_PERMANENT)) ||
+	    (header->ndm_family != AF_INET && header->ndm_family != AF_INET6))
+		return;
+	ip_set(&addr, header->ndm_family, mnl_attr_get_payload(attr[NDA_DST]));
+	contacts_renew(&addr);
+}
+
+static void take_change(const struct nlmsghdr *message, void *unused)
+{
+	if (message->nlmsg_type == RTM_NEWNEIGH)
+		take_neighbour(message);
+	else if (message->nlmsg_type != RTM_DELNEIGH)
+		timer_by(&settle_timer, now() + SETTLE);
+}
+
+static void take_changes(struct watch *unused)
+{
+	if (netlink_listen(monitor, take_change, NULL))
+		timer_by(&settle_timer, now() + SETTLE);
+}
+
+static void check_switch(void)
+{
+	bool needed = config.sw.mode == MODE_XDP;
+	const struct interface *interface;
+
+	for (u32 i = 0; xdp.merges && i < config.sw.interfaces.count; i++) {
+		const char *name = config.sw.interfaces.name[i];
+
+		if (interface_named(name))
+			continue;
+		if (needed)
+			errx(1, "mode is xdp, but there is no interface %s",
+			     name);
+		say("there is no interface %s yet", name);
+	}
+	LIST_FOREACH(interface, &interfaces, link)
+		if (needed && interface->for_switch &&
+		    interface->attachment != XDP_NATIVE)
+			errx(1, "mode is xdp, but %s has no native XDP",
+			     interface->name);
+}
+
+void interfaces_start(void (*changed)(void))
+{
+	static const u32 groups[] = { RTNLGRP_LINK, RTNLGRP_NEIGH,
+				      RTNLGRP_IPV4_IFADDR,
+				      RTNLGRP_IPV6_IFADDR };
+
+	monitor = netlink_open(NETLINK_ROUTE);
+	if (!monitor)
+		err(1, "cannot open rtnetlink");
+	for (u32 i = 0; i < ARRAY_SIZE(groups); i++)
+		if (netlink_subscribe(monitor, groups[i]))
+			err(1, "cannot follow the network's changes");
+	monitor_watch = (struct watch){ mnl_socket_get_fd(monitor->socket),
+					take_changes };
+	watch_for(&monitor_watch, EPOLLIN);
+	settle_timer.fire = settled;
+	after_change = changed;
+
+	read_interfaces();
+	state_each("link_", interface_adopt_link);
+	interfaces_refresh();
+	check_switch();
+}

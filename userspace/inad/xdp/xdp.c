@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <err.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include <fast/maps.h>
+
+#include "inad/server/loop.h"
+#include "xdp.h"
+#include "xdp_context.h"
+
+#ifdef INA_HAVE_SKELETON
+#ifdef __clang_analyzer__
+/* It assumes that a system header's function frees nothing. */
+void destroy_skeleton(struct bpf_object_skeleton *skeleton);
+#define bpf_object__destroy_skeleton destroy_skeleton
+#endif
+#include <ina_bpf.skel.h>
+#endif
+
+struct discarded {
+	LIST_ENTRY(discarded) link;
+	int map;
+	u64 at;
+	u8 key[sizeof(struct ina_addr)];
+};
+
+static void delete_one(struct timer *unused);
+
+static struct timer timer = { .fire = delete_one };
+static LIST_HEAD(, discarded) discarded;
+struct xdp xdp;
+
+static void delete_one(struct timer *unused)
+{
+	struct discarded *entry, *next;
+	bool deleted = false;
+
+	list_for_each_entry_safe(entry, next, &discarded) {
+		if (deleted || entry->at > now()) {
+			timer_by(&timer, ina_max(entry->at, now() + INA_MS));
+			continue;
+		}
+		/* An adopted memory that nobody claimed still has its flow. */
+		if (entry->map == xdp.memories)
+			bpf_map_delete_elem(xdp.flows, entry->key);
+		bpf_map_delete_elem(entry->map, entry->key);
+		LIST_REMOVE(entry, link);
+		free(entry);
+		deleted = true;
+	}
+}
+
+void xdp_keep(int map, const void *key, size_t size)
+{
+	struct discarded *entry, *next;
+
+	list_for_each_entry_safe(entry, next, &discarded) {
+		if (entry->map != map || memcmp(entry->key, key, size))
+			continue;
+		LIST_REMOVE(entry, link);
+		free(entry);
+	}
+}
+
+void xdp_discard(int map, const void *key, size_t size, u64 at)
+{
+	struct discarded *entry = allocate(sizeof(*entry));
+
+	entry->map = map;
+	entry->at = at;
+	memcpy(entry->key, key, size);
+	LIST_INSERT_HEAD(&discarded, entry, link);
+	timer_by(&timer, at);
+}
+
+bool xdp_awaits_flows(void)
+{
+	struct discarded *entry;
+
+	LIST_FOREACH(entry, &discarded, link)
+		if (entry->at > now())
+			return true;
+	return false;
+}
+
+#ifdef INA_HAVE_SKELETON
+static int __attribute__((format(printf, 2, 0)))
+print_warning(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
+}
+
+static int configure(struct ina_bpf *bpf, struct bpf_program *wanted)
+{
+	u32 slots = xdp.merges ? config.sw.slots : 1;
+	struct bpf_program *program;
+	struct bpf_map *map;
+	int error = 0;
+
+	bpf->rodata->settings = (struct ina_fast_settings){
+		.slots = slots,
+		.traces_per_slot = ina_traces_per_slot(slots),
+		.switch_port = htons(config_port(INA_PORT_SWITCH)),
+		.join_port = htons(config_port(INA_PORT_JOIN)),
+	};
+	bpf_map__set_max_entries(bpf->maps.slots, slots);
+	bpf_map__set_max_entries(
+		bpf->maps.traces,
+		xdp.merges ? slots * ina_traces_per_slot(slots) : 1);
+	bpf_object__for_each_program(program, bpf->obj)
+		bpf_program__set_autoload(program, program == wanted);
+	bpf_program__set_autoload(bpf->progs.ina_copy, xdp.merges);
+	bpf_object__for_each_map(map, bpf->obj)
+		if (!error && !bpf_map__is_internal(map))
+			error = bpf_map__set_pin_path(
+				map, state_path("map_%s", bpf_map__name(map)));
+	return error;
+}
+
+static int load(void)
+{
+	/* It lives as long as the process. */
+	static struct ina_bpf *bpf;
+	struct bpf_program *program;
+	int error;
+
+	libbpf_set_print(print_warning);
+	bpf = ina_bpf__open();
+	if (!bpf)
+		return -errno;
+	program = xdp.merges ? bpf->progs.ina_switch : bpf->progs.ina_host;
+	if (xdp.merges && xdp.fast_path)
+		program = bpf->progs.ina_both;
+	error = configure(bpf, program);
+	if (!error)
+		error = xdp_context_adapt(bpf->obj) ?: ina_bpf__load(bpf);
+	if (error) {
+		ina_bpf__destroy(bpf);
+		return error;
+	}
+	xdp.program = bpf_program__fd(program);
+	xdp.copy = bpf_program__fd(bpf->progs.ina_copy);
+	xdp.flows = bpf_map__fd(bpf->maps.flows);
+	xdp.memories = bpf_map__fd(bpf->maps.memories);
+	xdp.neighbours = bpf_map__fd(bpf->maps.neighbours);
+	xdp.jobs = bpf_map__fd(bpf->maps.jobs);
+	xdp.ports = bpf_map__fd(bpf->maps.ports);
+	xdp.slots = bpf_map__fd(bpf->maps.slots);
+	xdp.tenants = bpf_map__fd(bpf->maps.tenants);
+	xdp.counters = bpf_map__fd(bpf->maps.counters);
+	return 0;
+}
+#else
+static int load(void)
+{
+	return -ENOPKG;
+}
+#endif
+
+/* Asking first keeps libbpf's warnings from an inad without privilege. */
+static int may_load(void)
+{
+	int map = bpf_map_create(BPF_MAP_TYPE_DEVMAP, NULL, sizeof(u32),
+				 sizeof(u32), 1, NULL);
+
+	if (map < 0)
+		return map;
+	close(map);
+	return 0;
+}
+
+static int load_pinned(void)
+{
+	char layout[128];
+	int error;
+
+	if (state_open(true) == -EBUSY)
+		errx(1, "%s", state_unpinned);
+	snprintf(layout, sizeof(layout), "maps%x-flow%x-host%d-slots%u-port%u",
+		 INA_MAPS_LAYOUT, INA_FLOW_LAYOUT, xdp.fast_path,
+		 xdp.merges ? config.sw.slots : 0, config.ports.first);
+	if (state_adopt(layout)) {
+		if (!load()) {
+			say("took over what is pinned in %s", config.state_dir);
+			return 0;
+		}
+		state_clear();
+		state_adopt(layout);
+	}
+	error = load();
+	if (error)
+		state_clear();
+	else if (*state_unpinned)
+		say("XDP will stop with inad: %s", state_unpinned);
+	return error;
+}
+
+static void explain(char reason[INA_REASON_BYTES], int error)
+{
+	const char *cause = strerror(-error);
+
+	if (error == -EPERM)
+		cause = "it needs root, or CAP_BPF, CAP_PERFMON and CAP_NET_ADMIN";
+	else if (error == -ENOPKG)
+		cause = "it was built without them";
+	snprintf(reason, INA_REASON_BYTES,
+		 "inad cannot load the XDP programs: %s", cause);
+}
+
+void xdp_start(void)
+{
+	char reason[INA_REASON_BYTES];
+	int error;
+
+	xdp.fast_path = config.host.on && config.host.fast_path;
+	xdp.merges = config.sw.on && config.sw.mode != MODE_USER &&
+		     config.sw.interfaces.count;
+	if (!xdp.fast_path)
+		strcpy(xdp.no_fast_path, "inad's config has fast_path = off");
+	if (!xdp.merges)
+		strcpy(xdp.no_switch,
+		       config.sw.mode == MODE_USER ?
+			       "inad's config has mode = user" :
+			       "inad was started with no interfaces in [switch]");
+	if (!xdp.fast_path && !xdp.merges)
+		return;
+	error = may_load() ?: load_pinned();
+	if (!error)
+		return;
+	explain(reason, error);
+	if (config.sw.mode == MODE_XDP)
+		errx(1, "mode is xdp, but %s", reason);
+	say("%s", reason + strlen("inad "));
+	if (xdp.fast_path)
+		strcpy(xdp.no_fast_path, reason);
+	if (xdp.merges)
+		strcpy(xdp.no_switch, reason);
+	xdp.fast_path = false;
+	xdp.merges = false;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The public calls that join a job. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "comm.h"
+#include "init.h"
+#include "util/text.h"
+
+static int create(const struct ina_env *env, struct ina_exchange *ex, int err,
+		  struct ina_comm **comm)
+{
+	struct ina_channel channel;
+
+	err = ina_channel_open(env, ex, err, &channel);
+	if (err)
+		return err;
+	err = ina_comm_create(env, &channel, comm);
+	if (!err)
+		return 0;
+	strcpy(ex->error, ina_thread_error());
+	if (channel.owner)
+		channel.owner->ops->close(channel.owner);
+	return err;
+}
+
+/* @err is this rank's failure so far, which an exchange tells the others. */
+static int join(const struct ina_env *env, const struct ina_options *options,
+		int err, struct ina_comm **comm)
+{
+	struct ina_exchange *ex = calloc(1, sizeof(*ex));
+
+	if (!ex)
+		return ina_explain(ina_thread_error(), -ENOMEM,
+				   "out of memory");
+	ex->rank = env->config.rank;
+	ex->size = env->config.job.size;
+	ex->gather = options->exchange;
+	ex->arg = options->exchange_arg;
+	if (err)
+		strcpy(ex->error, ina_thread_error());
+
+	err = create(env, ex, err, comm);
+	/* So that all ranks have the job or none has. */
+	if (ex->gather && ex->size > 1)
+		err = ina_exchange(ex, err, NULL, 0);
+	if (err) {
+		ina_destroy(*comm);
+		*comm = NULL;
+		strcpy(ina_thread_error(), ex->error);
+	}
+	free(ex);
+	return err;
+}
+
+int ina_init(struct ina_comm **comm)
+{
+	char *error = ina_thread_error();
+	struct ina_env env;
+
+	if (!comm)
+		return ina_explain(error, -EINVAL, "ina_init: comm is NULL");
+	*comm = NULL;
+	return ina_env_read(&env, error)			   ?:
+		       ina_choose_precision(&env.precision, error) ?:
+		       join(&env, &(struct ina_options){}, 0, comm);
+}
+
+/* Without these a rank cannot even tell the others that it has failed. */
+static int copy_options(struct ina_options *known, const u8 *given, size_t size,
+			char *error)
+{
+	if (!given)
+		return ina_explain(error, -EINVAL,
+				   "ina_init_with: options is NULL");
+	memcpy(known, given, ina_min(size, sizeof(*known)));
+	for (size_t i = sizeof(*known); i < size; i++)
+		if (given[i])
+			return ina_explain(
+				error, -EINVAL,
+				"ina_init_with: an option is set that this libina is too old for");
+	if (known->size < 1 || known->size > INA_RANKS_MAX)
+		return ina_explain(
+			error, -EINVAL,
+			"ina_init_with: size is %d; a job has 1 to %d ranks",
+			known->size, INA_RANKS_MAX);
+	if (known->size > 1 && !known->exchange)
+		return ina_explain(error, -EINVAL,
+				   "ina_init_with: exchange is NULL");
+	return 0;
+}
+
+static int check_options(const struct ina_options *options, char *error)
+{
+	if (options->rank < 0 || options->rank >= options->size)
+		return ina_explain(error, -EINVAL,
+				   "ina_init_with: rank is %d; give 0 to %d",
+				   options->rank, options->size - 1);
+	return 0;
+}
+
+static int init_with(struct ina_comm **comm, const struct ina_options *given,
+		     size_t size, bool logs)
+{
+	struct ina_options options = {};
+	char *error = ina_thread_error();
+	struct ina_env env = {};
+	int err;
+
+	if (!comm)
+		return ina_explain(error, -EINVAL,
+				   "ina_init_with: comm is NULL");
+	*comm = NULL;
+	err = copy_options(&options, (const u8 *)given, size, error);
+	if (err)
+		return err;
+	err = check_options(&options, error) ?:
+		      ina_env_read_settings(&env, options.timeout_ms, error);
+	env.log &= logs;
+	env.config.rank = options.rank;
+	env.config.job.size = options.size;
+	env.precision = options.precision;
+	err = err ?: ina_choose_precision(&env.precision, error);
+	return join(&env, &options, err, comm);
+}
+
+int ina_init_with(struct ina_comm **comm, const struct ina_options *options,
+		  size_t size)
+{
+	return init_with(comm, options, size, true);
+}
+
+int ina_init_unlogged(struct ina_comm **comm, const struct ina_options *options)
+{
+	return init_with(comm, options, sizeof(*options), false);
+}

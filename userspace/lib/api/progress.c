@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
+#include <stdlib.h>
+
+#include "progress.h"
+#include "util/text.h"
+
+static __thread const struct ina_comm *calling_back;
+
+bool ina_in_callback(const struct ina_comm *comm)
+{
+	return calling_back == comm;
+}
+
+bool ina_requests_pending(const struct ina_comm *comm)
+{
+	const struct ina_request *oldest = STAILQ_FIRST(&comm->requests);
+
+	return oldest && (!oldest->settled || STAILQ_NEXT(oldest, link));
+}
+
+/* With the lock held, which it drops for the callback. */
+static void end_oldest(struct ina_comm *comm, int result)
+{
+	struct ina_request *request = STAILQ_FIRST(&comm->requests);
+	const struct ina_collective *args = &request->call.args;
+	const struct ina_comm *outer = calling_back;
+
+	if (comm->unposted == request)
+		comm->unposted = STAILQ_NEXT(request, link);
+	request->result = result;
+	request->settled = true;
+	if (args->done) {
+		ina_comm_unlock();
+		calling_back = comm;
+		args->done(args->done_arg, result);
+		calling_back = outer;
+		ina_comm_lock();
+	}
+	STAILQ_REMOVE_HEAD(&comm->requests, link);
+	request->ended = true;
+	if (request->detached)
+		free(request);
+	pthread_cond_broadcast(&comm->changed);
+}
+
+static void succeed(void *context)
+{
+	struct ina_comm *comm = context;
+
+	if (comm->logging && comm->channel.owner)
+		ina_log_changes(&comm->log, comm->channel.owner);
+	ina_comm_lock();
+	end_oldest(comm, 0);
+	ina_comm_unlock();
+}
+
+void ina_requests_init(struct ina_comm *comm)
+{
+	comm->pipeline->channel = comm->channel;
+	comm->pipeline->ended = succeed;
+	comm->pipeline->context = comm;
+	STAILQ_INIT(&comm->requests);
+	pthread_cond_init(&comm->changed, NULL);
+	pthread_cond_init(&comm->work, NULL);
+}
+
+/* With the lock held. Posts @next, or with NULL waits for the oldest message. */
+static void step(struct ina_comm *comm, struct ina_request *next)
+{
+	int err;
+
+	if (next)
+		comm->unposted = STAILQ_NEXT(next, link);
+	ina_comm_unlock();
+	err = next ? ina_pipeline_add(comm->pipeline, &next->call) :
+		     ina_pipeline_retire(comm->pipeline);
+	ina_comm_lock();
+	if (!err)
+		return;
+	ina_comm_fail_as_owner(comm, err);
+	while (!STAILQ_EMPTY(&comm->requests))
+		end_oldest(comm, comm->failure);
+}
+
+/* With the lock held. Until @only has ended, or with NULL until all have. */
+static void drive(struct ina_comm *comm, const struct ina_request *only)
+{
+	comm->driving = true;
+	while (only ? !only->ended : !STAILQ_EMPTY(&comm->requests)) {
+		struct ina_request *next = comm->unposted;
+
+		if (comm->failure && next == STAILQ_FIRST(&comm->requests))
+			end_oldest(comm, comm->failure);
+		else if (comm->failure || (only && next != only))
+			step(comm, NULL);
+		else
+			step(comm, next);
+	}
+	comm->driving = false;
+}
+
+static void *make_progress(void *context)
+{
+	struct ina_comm *comm = context;
+
+	ina_comm_lock();
+	while (!comm->left || !STAILQ_EMPTY(&comm->requests)) {
+		if (comm->driving || STAILQ_EMPTY(&comm->requests))
+			ina_comm_sleep(&comm->work);
+		else
+			drive(comm, NULL);
+	}
+	ina_comm_unlock();
+	return NULL;
+}
+
+int ina_need_thread(struct ina_comm *comm)
+{
+	int err;
+
+	if (comm->has_thread)
+		return 0;
+	err = ina_thread_start(&comm->thread, "ina-progress", &comm->affinity,
+			       make_progress, comm);
+	if (err)
+		return ina_explain(ina_comm_error(comm), -ENOMEM,
+				   "cannot start a thread: %s", strerror(err));
+	comm->has_thread = true;
+	return 0;
+}
+
+void ina_requests_stop(struct ina_comm *comm)
+{
+	while (comm->waiters || !STAILQ_EMPTY(&comm->requests))
+		ina_comm_sleep(&comm->changed);
+	if (!comm->has_thread)
+		return;
+	pthread_cond_signal(&comm->work);
+	ina_comm_unlock();
+	pthread_join(comm->thread, NULL);
+	ina_comm_lock();
+}
+
+void ina_enqueue(struct ina_comm *comm, struct ina_request *request)
+{
+	STAILQ_INSERT_TAIL(&comm->requests, request, link);
+	if (!comm->unposted)
+		comm->unposted = request;
+}
+
+int ina_await(struct ina_request *request, bool driver)
+{
+	struct ina_comm *comm = request->comm;
+
+	comm->waiters++;
+	if (driver)
+		drive(comm, request);
+	if (driver && !STAILQ_EMPTY(&comm->requests))
+		pthread_cond_signal(&comm->work);
+	while (!request->ended)
+		ina_comm_sleep(&comm->changed);
+	comm->waiters--;
+	if (comm->left)
+		pthread_cond_broadcast(&comm->changed);
+	return request->result ? ina_comm_repeat_failure(comm) : 0;
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
+#include <net/if.h>
+
+#include "channel.h"
+#include "rendezvous.h"
+#include "util/text.h"
+
+static bool
+	requires(const struct ina_env *env, enum ina_requirement what)
+{
+	return env->required & 1 << what;
+}
+
+static int check_module(const struct ina_env *env, char *error)
+{
+	bool required = requires(env, INA_REQUIRE_MODULE);
+
+	if (!required && env->owner != INA_CHOOSE_MODULE)
+		return 0;
+	return ina_explain(
+		error, -EAFNOSUPPORT,
+		"%s asks for the module, which is not loaded; run modprobe ina",
+		required ? "INA_REQUIRE" : "INA_ENGINE");
+}
+
+int ina_wire_possible(const struct ina_env *env, char error[INA_ERROR_BYTES])
+{
+	const char *ifname = env->config.ifname;
+
+	if (*ifname && !if_nametoindex(ifname))
+		return ina_explain(error, -ENODEV,
+				   "there is no interface %s; check INA_IFNAME",
+				   ifname);
+	return ina_module_usable() ? 0 : check_module(env, error);
+}
+
+int ina_wire_open(const struct ina_env *env,
+		  const struct ina_owner_config *config,
+		  struct ina_owner **owner, char error[INA_ERROR_BYTES])
+{
+	struct ina_owner_config whole = *config;
+
+	whole.job.size += whole.job.dedicated;
+	if (env->owner != INA_CHOOSE_USER) {
+		int err = ina_module_open(&whole, owner, error);
+
+		if (err != -EAFNOSUPPORT || check_module(env, error))
+			return err;
+	}
+	return ina_engine_open(&whole, owner, error);
+}
+
+int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
+		   char error[INA_ERROR_BYTES])
+{
+	struct ina_info info;
+
+	owner->ops->info(owner, &info);
+	if (requires(env, INA_REQUIRE_SWITCH) && !info.endpoints_up)
+		return ina_explain(
+			error, -ENETUNREACH,
+			"INA_REQUIRE has switch, but no switch endpoint is in use: %s",
+			*owner->no_switch ? owner->no_switch : "none answers");
+	if (requires(env, INA_REQUIRE_FAST_PATH) &&
+	    !(info.flags & INA_INFO_FAST_PATH))
+		return ina_explain(
+			error, -EOPNOTSUPP,
+			"INA_REQUIRE has fast-path, but there is none: %s",
+			owner->no_fast_path);
+	if (owner->ring_bytes < env->config.ring_bytes)
+		return ina_explain(
+			error, -ENOBUFS,
+			"the flow has a ring of %zu bytes, and libina needs %u",
+			owner->ring_bytes, env->config.ring_bytes);
+	return 0;
+}
+
+int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
+		     int err, struct ina_channel *channel)
+{
+	struct ina_info info;
+
+	*channel = (struct ina_channel){
+		.vector = ina_vector_ops(),
+		.rank = ex->rank,
+		.size = ex->size,
+	};
+	if (channel->size == 1)
+		return err;
+	err = ina_meet(env, ex, err, &channel->owner);
+	if (err)
+		return err;
+	channel->owner->ops->info(channel->owner, &info);
+	channel->payload_bytes = info.payload_bytes;
+	return 0;
+}

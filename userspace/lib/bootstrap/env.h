@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A job and its settings, as the environment describes them. */
+#ifndef INA_LIB_ENV_H
+#define INA_LIB_ENV_H
+
+#include <core/tunables.h>
+
+#include "lib/transport/owner.h"
+
+enum ina_owner_choice {
+	INA_CHOOSE_AUTO,
+	INA_CHOOSE_MODULE,
+	INA_CHOOSE_USER,
+};
+
+enum ina_requirement {
+	INA_REQUIRE_SWITCH,
+	INA_REQUIRE_FAST_PATH,
+	INA_REQUIRE_MODULE,
+};
+
+struct ina_env {
+	struct ina_owner_config config; /* a job of one rank has no root */
+	enum ina_owner_choice owner;
+	u32 required; /* a bit for each enum ina_requirement */
+	int precision; /* as ina_init_with() got it */
+	u32 order; /* INA_ORDER */
+	u32 lanes; /* INA_LANES */
+	bool log;
+	bool shm; /* ranks that share a host may share memory */
+	bool numbered; /* INA_JOB is set */
+	struct ina_tunables tune;
+	u64 seed; /* random */
+};
+
+int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES]);
+/* Only what the launcher says of this process. */
+int ina_env_read_rank(u32 *rank, u32 *size, char error[INA_ERROR_BYTES]);
+/* All but who the ranks are. A @timeout_ms of 0 is the tunable's. */
+int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
+			  char error[INA_ERROR_BYTES]);
+
+/* A text of up to INA_KEY_BYTES is the key itself, padded with zeros. */
+void ina_fold_key(u8 key[INA_KEY_BYTES], const char *text);
+
+#endif /* INA_LIB_ENV_H */

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* A flow that ina.ko owns: an AF_INA socket and its mapped ring. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "lib/transport/owner.h"
+#include "util/text.h"
+
+struct module {
+	struct ina_owner owner;
+	int fd;
+	struct module *next;
+};
+
+/* A child that kept a socket would hide its parent's death from the job. */
+static struct module *modules;
+static pthread_mutex_t modules_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
+
+static void lock_modules(void)
+{
+	pthread_mutex_lock(&modules_lock);
+}
+
+static void unlock_modules(void)
+{
+	pthread_mutex_unlock(&modules_lock);
+}
+
+static void close_in_child(void)
+{
+	for (struct module *module = modules; module; module = module->next) {
+		close(module->fd);
+		module->fd = -1;
+	}
+	modules = NULL;
+	unlock_modules();
+}
+
+static void add_fork_handlers(void)
+{
+	pthread_atfork(lock_modules, unlock_modules, close_in_child);
+}
+
+static struct module *module_of(struct ina_owner *owner)
+{
+	return (struct module *)owner;
+}
+
+/* Zeros are what a failure leaves, and what an older module does not know. */
+static void get_option(int fd, int name, void *value, socklen_t size)
+{
+	memset(value, 0, size);
+	getsockopt(fd, SOL_INA, name, value, &size);
+}
+
+static int module_post(struct ina_owner *owner,
+		       const struct ina_message *message)
+{
+	struct {
+		struct cmsghdr header;
+		struct ina_message message;
+	} control = {
+		.header.cmsg_len = CMSG_LEN(sizeof(*message)),
+		.header.cmsg_level = SOL_INA,
+		.header.cmsg_type = INA_MESSAGE,
+		.message = *message,
+	};
+	struct msghdr msg = { .msg_control = &control,
+			      .msg_controllen = sizeof(control) };
+
+	control.message.flags |= INA_MESSAGE_IN_RING;
+	return sendmsg(module_of(owner)->fd, &msg, MSG_DONTWAIT) < 0 ? -errno :
+								       0;
+}
+
+static int module_wait(struct ina_owner *owner)
+{
+	return recv(module_of(owner)->fd, NULL, 0, 0) < 0 ? -errno : 0;
+}
+
+static void module_abort(struct ina_owner *owner)
+{
+	shutdown(module_of(owner)->fd, SHUT_RDWR);
+}
+
+static void module_relay(struct ina_owner *owner, const struct ina_fault *why)
+{
+	if (setsockopt(module_of(owner)->fd, SOL_INA, INA_FAULT, why,
+		       sizeof(*why)))
+		module_abort(owner);
+}
+
+static void module_info(struct ina_owner *owner, struct ina_info *info)
+{
+	get_option(module_of(owner)->fd, INA_INFO, info, sizeof(*info));
+}
+
+static void module_fault(struct ina_owner *owner, struct ina_fault *fault,
+			 char text[INA_ERROR_BYTES])
+{
+	get_option(module_of(owner)->fd, INA_FAULT, fault, sizeof(*fault));
+	get_option(module_of(owner)->fd, INA_ERROR, text, INA_ERROR_BYTES);
+}
+
+/* The module does the waiting for the other ranks. */
+static void module_close(struct ina_owner *owner)
+{
+	struct module *module = module_of(owner), **link = &modules;
+
+	lock_modules();
+	while (*link && *link != module)
+		link = &(*link)->next;
+	if (*link) {
+		*link = module->next;
+		if (owner->ring)
+			munmap(owner->ring, owner->ring_bytes);
+		close(module->fd);
+	}
+	unlock_modules();
+	free(module);
+}
+
+static const struct ina_owner_ops module_ops = {
+	.name = "module",
+	.post = module_post,
+	.wait = module_wait,
+	.abort = module_abort,
+	.relay = module_relay,
+	.info = module_info,
+	.fault = module_fault,
+	.close = module_close,
+};
+
+bool ina_module_usable(void)
+{
+	int fd = socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+
+	return fd >= 0 ? !close(fd) : errno == ENOBUFS;
+}
+
+static int open_socket(struct module *module, char *error)
+{
+	int err;
+
+	pthread_once(&fork_handlers_once, add_fork_handlers);
+	lock_modules();
+	module->fd = socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	err = errno;
+	if (module->fd >= 0) {
+		module->next = modules;
+		modules = module;
+	}
+	unlock_modules();
+	if (module->fd >= 0)
+		return 0;
+	if (err == ENOBUFS)
+		return ina_explain(
+			error, -err,
+			"this user has too many AF_INA sockets; close some, or raise user_sockets in /sys/kernel/ina/limits");
+	/* A sandbox that forbids the family is a host without the module. */
+	return ina_explain(error,
+			   err == EPERM || err == EACCES ? -EAFNOSUPPORT : -err,
+			   "cannot open an AF_INA socket: %s", strerror(err));
+}
+
+/* For the call on @fd that has just failed. */
+static int explain_call(int fd, const char *call, char *error)
+{
+	int err = errno;
+
+	get_option(fd, INA_ERROR, error, INA_ERROR_BYTES);
+	if (*error)
+		return -err;
+	return ina_explain(error, -err, "%s on an AF_INA socket: %s", call,
+			   strerror(err));
+}
+
+static int join(int fd, const struct ina_owner_config *config, char *error)
+{
+	struct sockaddr_ina addr = { AF_INA, config->rank, config->id };
+
+	if (*config->ifname &&
+	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, config->ifname,
+		       strlen(config->ifname)))
+		return ina_explain(
+			error, -errno,
+			"cannot use interface %s: %s; check INA_IFNAME",
+			config->ifname, strerror(errno));
+	if (setsockopt(fd, SOL_INA, INA_JOB, &config->job,
+		       sizeof(config->job)) ||
+	    setsockopt(fd, SOL_INA, INA_RING, &config->ring_bytes,
+		       sizeof(u32)) ||
+	    setsockopt(fd, SOL_INA, INA_TIMEOUT_MS, &config->timeout_ms,
+		       sizeof(u32)))
+		return explain_call(fd, "setsockopt", error);
+	while (connect(fd, (struct sockaddr *)&addr, sizeof(addr)))
+		if (errno != EINTR)
+			return explain_call(fd, "connect", error);
+	return 0;
+}
+
+static int map_ring(struct module *module, size_t bytes, char *error)
+{
+	void *ring;
+	int err = 0;
+
+	lock_modules();
+	ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, module->fd,
+		    0);
+	if (ring != MAP_FAILED) {
+		module->owner.ring = ring;
+		module->owner.ring_bytes = bytes;
+	}
+	if (ring == MAP_FAILED || madvise(ring, bytes, MADV_DONTFORK))
+		err = explain_call(module->fd, "mmap", error);
+	unlock_modules();
+	return err;
+}
+
+int ina_module_open(const struct ina_owner_config *config,
+		    struct ina_owner **owner, char error[INA_ERROR_BYTES])
+{
+	struct module *module = calloc(1, sizeof(*module));
+	struct ina_memory_policy policy;
+	int err;
+
+	if (!module)
+		return ina_explain(error, -ENOMEM, "out of memory");
+	module->owner.ops = &module_ops;
+	err = open_socket(module, error);
+	if (module->fd >= 0) {
+		ina_affinity_enter(&config->affinity, &policy);
+		err = join(module->fd, config, error);
+		ina_affinity_leave(&policy);
+	}
+	if (!err)
+		err = map_ring(module, config->ring_bytes, error);
+	if (err) {
+		module_close(&module->owner);
+		return err;
+	}
+	get_option(module->fd, INA_NO_FAST_PATH, module->owner.no_fast_path,
+		   sizeof(module->owner.no_fast_path));
+	get_option(module->fd, INA_NO_SWITCH, module->owner.no_switch,
+		   sizeof(module->owner.no_switch));
+	*owner = &module->owner;
+	return 0;
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The engine's side of agent_abi.h. A flow never depends on any of it. */
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "engine.h"
+#include "util/text.h"
+#include "lib/transport/tune.h"
+
+#define ANSWER_WITHIN (5000 * INA_MS)
+#define RETRY_GAP (200 * INA_MS)
+
+union agent_message {
+	__u32 type;
+	struct ina_agent_grant grant;
+	struct ina_agent_routes routes;
+	struct ina_agent_shares shares;
+	struct ina_agent_tune tune;
+};
+
+union two_descriptors {
+	struct cmsghdr align;
+	char space[CMSG_SPACE(2 * sizeof(int))];
+};
+
+static int send_flow(struct ina_engine *engine, int agent, u32 flags)
+{
+	const struct ina_handshake *hs = &engine->host.hs;
+	struct ina_agent_flow flow = {
+		.type = INA_AGENT_FLOW,
+		.flags = flags,
+		.layout = INA_FLOW_LAYOUT,
+		.job = hs->id,
+		.rank = hs->rank,
+		.node = engine->affinity.node,
+		.terms = hs->terms,
+		.local = engine->local,
+	};
+	int fds[] = { engine->udp, engine->memory_fd };
+	size_t size = (engine->memory_fd < 0 ? 1 : 2) * sizeof(int);
+	union two_descriptors control = {};
+	struct iovec iov = { &flow, sizeof(flow) };
+	struct msghdr message = { .msg_iov = &iov,
+				  .msg_iovlen = 1,
+				  .msg_control = &control,
+				  .msg_controllen = CMSG_SPACE(size) };
+
+	memcpy(flow.peer, hs->peer, sizeof(flow.peer));
+	control.align.cmsg_level = SOL_SOCKET;
+	control.align.cmsg_type = SCM_RIGHTS;
+	control.align.cmsg_len = CMSG_LEN(size);
+	memcpy(CMSG_DATA(&control.align), fds, size);
+	return sendmsg(agent, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
+}
+
+static int announce(struct ina_engine *engine, u32 flags)
+{
+	struct sockaddr_un name = { .sun_family = AF_UNIX };
+	int agent, err;
+
+	if (strlen(engine->agent_path) >= sizeof(name.sun_path))
+		return -ENAMETOOLONG;
+	memcpy(name.sun_path, engine->agent_path, strlen(engine->agent_path));
+	agent = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK,
+		       0);
+	if (agent < 0)
+		return -errno;
+	if (connect(agent, (struct sockaddr *)&name, sizeof(name)))
+		err = -errno;
+	else
+		err = send_flow(engine, agent, flags);
+	if (!err)
+		return agent;
+	close(agent);
+	return err;
+}
+
+/* Takes one message, and its descriptor if @fd is given. */
+static int receive(int agent, union agent_message *body, int *fd)
+{
+	union two_descriptors control;
+	struct iovec iov = { body, sizeof(*body) };
+	struct msghdr message = { .msg_iov = &iov, .msg_iovlen = 1 };
+	struct cmsghdr *rights;
+	ssize_t size;
+
+	if (fd) {
+		message.msg_control = &control;
+		message.msg_controllen = CMSG_LEN(sizeof(*fd));
+	}
+	memset(body, 0, sizeof(*body));
+	size = recvmsg(agent, &message, MSG_CMSG_CLOEXEC);
+	if (size < 0)
+		return -errno;
+	rights = CMSG_FIRSTHDR(&message);
+	if (fd && rights && rights->cmsg_type == SCM_RIGHTS)
+		memcpy(fd, CMSG_DATA(rights), sizeof(*fd));
+	return size ? 0 : -ECONNRESET;
+}
+
+static int await(int agent, u32 type, union agent_message *body, int *fd,
+		 u64 deadline)
+{
+	struct pollfd poller = { .fd = agent, .events = POLLIN };
+
+	for (u64 now = ina_engine_now(); now < deadline;
+	     now = ina_engine_now()) {
+		int err;
+
+		if (poll(&poller, 1, (deadline - now) / INA_MS + 1) <= 0)
+			continue;
+		err = receive(agent, body, fd && *fd < 0 ? fd : NULL);
+		if (err || body->type == type)
+			return err;
+	}
+	return -ETIMEDOUT;
+}
+
+static void copy_reason(char *to, const char *from)
+{
+	snprintf(to, INA_REASON_BYTES, "%.*s", INA_REASON_BYTES - 1, from);
+}
+
+static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
+{
+	u64 deadline = ina_engine_now() + ANSWER_WITHIN;
+	union agent_message body;
+	int err = await(offer->agent, INA_AGENT_GRANT, &body, &offer->memory_fd,
+			deadline);
+
+	if (err)
+		return err;
+	copy_reason(engine->owner.no_fast_path, body.grant.no_fast_path);
+	copy_reason(engine->owner.no_switch, body.grant.no_switch);
+	if (*engine->owner.no_switch)
+		return 0;
+	/* If they are late, the thread takes them. */
+	if (!await(offer->agent, INA_AGENT_ROUTES, &body, NULL, deadline))
+		offer->routes = body.routes;
+	return 0;
+}
+
+/* All users share inad's backlog, so it may be full for a moment. */
+static int announce_new(struct ina_engine *engine)
+{
+	u64 deadline = ina_engine_now() + ANSWER_WITHIN;
+	int agent;
+
+	while ((agent = announce(engine, 0)) == -EAGAIN &&
+	       ina_engine_now() < deadline)
+		poll(NULL, 0, 1);
+	return agent;
+}
+
+void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
+{
+	struct ina_owner *owner = &engine->owner;
+	int err;
+
+	*offer = (struct ina_agent_offer){ .agent = -1, .memory_fd = -1 };
+	snprintf(engine->agent_path, sizeof(engine->agent_path), "%s",
+		 ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
+	err = announce_new(engine);
+	if (err >= 0) {
+		offer->agent = err;
+		err = await_offer(engine, offer);
+	}
+	if (!err)
+		return;
+	if (offer->agent >= 0)
+		close(offer->agent);
+	offer->agent = -1;
+	snprintf(owner->no_switch, sizeof(owner->no_switch),
+		 "no inad at %.80s: %s", engine->agent_path, strerror(-err));
+	copy_reason(owner->no_fast_path, owner->no_switch);
+}
+
+void ina_agent_take_routes(struct ina_engine *engine,
+			   const struct ina_agent_routes *routes)
+{
+	if (routes->endpoints > INA_ENDPOINTS_MAX)
+		return;
+	ina_engine_lock_flow(engine);
+	ina_host_route(&engine->host, routes->endpoint, routes->endpoints,
+		       routes->route, routes->by_reducer);
+	ina_route_set_back(&engine->host.memory->flow, routes->back);
+	ina_engine_unlock_flow(engine);
+}
+
+static void take_grant(struct ina_engine *engine,
+		       const struct ina_agent_grant *grant)
+{
+	engine->fast = engine->memory_fd >= 0 && !*grant->no_fast_path;
+	/* Once the flow is open, its user reads the reason without a lock. */
+	if (ina_host_state(&engine->host) < INA_STATE_OPEN)
+		copy_reason(engine->owner.no_switch, grant->no_switch);
+}
+
+static void take_shares(struct ina_engine *engine,
+			const struct ina_agent_shares *shares)
+{
+	ina_engine_lock_flow(engine);
+	ina_host_share(&engine->host, shares->reducer);
+	ina_engine_unlock_flow(engine);
+}
+
+static void take_tunable(struct ina_engine *engine, struct ina_agent_tune *set)
+{
+	struct ina_tunables tune = engine->host.tune;
+	char error[INA_ERROR_BYTES];
+
+	set->name[sizeof(set->name) - 1] = '\0';
+	set->value[sizeof(set->value) - 1] = '\0';
+	if (ina_tune_set(&tune, set->name, set->value, error))
+		return;
+	ina_engine_lock_flow(engine);
+	ina_host_tune(&engine->host, &tune);
+	ina_engine_unlock_flow(engine);
+}
+
+static void send_info(struct ina_engine *engine)
+{
+	struct ina_agent_info answer = { .type = INA_AGENT_INFO };
+
+	ina_engine_info(engine, &answer.info);
+	send(engine->agent, &answer, sizeof(answer), MSG_NOSIGNAL);
+}
+
+void ina_agent_serve(struct ina_engine *engine)
+{
+	union agent_message body;
+	int err = receive(engine->agent, &body, NULL);
+
+	if (err && err != -EAGAIN) {
+		close(engine->agent);
+		engine->agent = -1;
+	}
+	if (err)
+		return;
+	if (body.type == INA_AGENT_GRANT)
+		take_grant(engine, &body.grant);
+	else if (body.type == INA_AGENT_ROUTES)
+		ina_agent_take_routes(engine, &body.routes);
+	else if (body.type == INA_AGENT_SHARES)
+		take_shares(engine, &body.shares);
+	else if (body.type == INA_AGENT_TUNE)
+		take_tunable(engine, &body.tune);
+	else if (body.type == INA_AGENT_ASK)
+		send_info(engine);
+}
+
+void ina_agent_retry(struct ina_engine *engine)
+{
+	u64 now;
+	int agent;
+
+	if (!engine->wants_agent || engine->agent >= 0)
+		return;
+	now = ina_engine_now();
+	if (now < engine->agent_retry_at)
+		return;
+	engine->agent_retry_at = now + RETRY_GAP;
+	agent = announce(engine, INA_AGENT_RUNNING);
+	if (agent >= 0)
+		engine->agent = agent;
+}

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The engine's life, and its face to the collectives. */
+
+#include "engine.h"
+
+#include <core/explain.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "util/address.h"
+#include "util/text.h"
+
+static pthread_mutex_t engines_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct ina_engine *engines;
+
+static struct ina_engine *engine_of(struct ina_owner *owner)
+{
+	return (struct ina_engine *)owner;
+}
+
+static void close_descriptors(struct ina_engine *engine)
+{
+	int *fds[] = { &engine->udp, &engine->timer, &engine->agent,
+		       &engine->memory_fd };
+
+	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++) {
+		if (*fds[i] >= 0)
+			close(*fds[i]);
+		*fds[i] = -1;
+	}
+}
+
+static void lock_engines(void)
+{
+	pthread_mutex_lock(&engines_mutex);
+}
+
+static void unlock_engines(void)
+{
+	pthread_mutex_unlock(&engines_mutex);
+}
+
+/* A child that outlived its parent would hold the job's port and lease. */
+static void disown_engines(void)
+{
+	for (; engines; engines = engines->next)
+		close_descriptors(engines);
+	unlock_engines();
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(lock_engines, unlock_engines, disown_engines);
+}
+
+static struct ina_engine *engine_new(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct ina_engine *engine = calloc(1, sizeof(*engine));
+
+	if (!engine)
+		return NULL;
+	engine->udp = -1;
+	engine->timer = -1;
+	engine->agent = -1;
+	engine->memory_fd = -1;
+	engine->armed_at = INA_NEVER;
+	pthread_mutex_init(&engine->mutex, NULL);
+	pthread_once(&once, watch_forks);
+	lock_engines();
+	engine->next = engines;
+	engines = engine;
+	unlock_engines();
+	return engine;
+}
+
+static void engine_free(struct ina_engine *engine)
+{
+	struct ina_engine **link = &engines;
+
+	lock_engines();
+	while (*link != engine)
+		link = &(*link)->next;
+	*link = engine->next;
+	close_descriptors(engine);
+	unlock_engines();
+	if (engine->host.memory)
+		munmap(engine->host.memory, engine->memory_bytes);
+	pthread_mutex_destroy(&engine->mutex);
+	free(engine);
+}
+
+static void enter(struct ina_engine *engine)
+{
+	pthread_mutex_lock(&engine->mutex);
+	ina_engine_lock_flow(engine);
+}
+
+static void leave(struct ina_engine *engine)
+{
+	ina_engine_unlock_flow(engine);
+	ina_engine_pump(engine);
+	pthread_mutex_unlock(&engine->mutex);
+}
+
+static int failure(const struct ina_host *host)
+{
+	if (ina_host_state(host) <= INA_STATE_OPEN)
+		return 0;
+	return ina_fault_errno(ina_host_fault(host));
+}
+
+static int engine_post(struct ina_owner *owner,
+		       const struct ina_message *message)
+{
+	struct ina_engine *engine = engine_of(owner);
+	int err;
+
+	enter(engine);
+	err = failure(&engine->host) ?:
+		      ina_host_post(&engine->host, message, ina_engine_now());
+	leave(engine);
+	return err;
+}
+
+static int engine_wait(struct ina_owner *owner)
+{
+	struct ina_engine *engine = engine_of(owner);
+	struct ina_flow *flow = &engine->host.memory->flow;
+	struct ina_message message;
+	bool done;
+	int err;
+
+	pthread_mutex_lock(&engine->mutex);
+	ina_engine_attend(engine);
+	do {
+		ina_engine_lock_flow(engine);
+		done = ina_sender_result(flow, &message);
+		flow->messages_taken += done;
+		err = failure(&engine->host);
+		ina_engine_unlock_flow(engine);
+		if (!done && !err)
+			err = ina_engine_sleep(engine);
+	} while (!done && !err);
+	pthread_mutex_unlock(&engine->mutex);
+	return done ? 0 : err;
+}
+
+static void engine_abort(struct ina_owner *owner)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	ina_host_abort(&engine->host, ina_engine_now());
+	leave(engine);
+}
+
+static void engine_relay(struct ina_owner *owner, const struct ina_fault *why)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	ina_host_relay(&engine->host, why, ina_engine_now());
+	leave(engine);
+}
+
+static void engine_info(struct ina_owner *owner, struct ina_info *info)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	pthread_mutex_lock(&engine->mutex);
+	ina_engine_info(engine, info);
+	pthread_mutex_unlock(&engine->mutex);
+}
+
+static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
+{
+	char host[INA_HOST_BYTES];
+
+	snprintf(text, INA_ADDR_TEXT, "%.*s", INA_ADDR_TEXT - 1,
+		 ina_host_text(addr, host));
+}
+
+static void engine_fault(struct ina_owner *owner, struct ina_fault *fault,
+			 char text[INA_ERROR_BYTES])
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	*fault = *ina_host_fault(&engine->host);
+	ina_host_explain(&engine->host, print_addr, text);
+	leave(engine);
+}
+
+static void engine_close(struct ina_owner *owner)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	ina_host_close(&engine->host, ina_engine_now());
+	leave(engine);
+
+	pthread_mutex_lock(&engine->mutex);
+	while (!ina_host_finished(&engine->host))
+		ina_engine_sleep(engine);
+	engine->stop = true;
+	ina_engine_wake_thread(engine);
+	pthread_mutex_unlock(&engine->mutex);
+	pthread_join(engine->thread, NULL);
+	engine_free(engine);
+}
+
+static const struct ina_owner_ops engine_ops = {
+	.name = "user",
+	.post = engine_post,
+	.wait = engine_wait,
+	.abort = engine_abort,
+	.relay = engine_relay,
+	.info = engine_info,
+	.fault = engine_fault,
+	.close = engine_close,
+};
+
+static int start_thread(struct ina_engine *engine, char *error)
+{
+	int err;
+
+	engine->timer =
+		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (engine->timer < 0)
+		return ina_explain(error, -errno, "cannot make a timer: %s",
+				   strerror(errno));
+	err = ina_thread_start(&engine->thread, "ina", &engine->affinity,
+			       ina_engine_thread, engine);
+	if (err)
+		return ina_explain(error, -err, "cannot start a thread: %s",
+				   strerror(err));
+	return 0;
+}
+
+static bool agreed(const struct ina_host *host)
+{
+	return host->hs.agreed;
+}
+
+/* A flow that fails at once after it has opened fails its first message. */
+static bool opened(const struct ina_host *host)
+{
+	return host->memory->flow.control.met_at &&
+	       ina_host_state(host) != INA_STATE_CONNECTING;
+}
+
+static int await(struct ina_engine *engine,
+		 bool (*reached)(const struct ina_host *host), char *error)
+{
+	int err = 0;
+
+	pthread_mutex_lock(&engine->mutex);
+	while (!err && !reached(&engine->host)) {
+		err = failure(&engine->host);
+		if (err)
+			ina_host_explain(&engine->host, print_addr, error);
+		else if (ina_engine_sleep(engine))
+			err = ina_explain(
+				error, -EINTR,
+				"a signal ended the wait for the other ranks");
+	}
+	pthread_mutex_unlock(&engine->mutex);
+	return err;
+}
+
+int ina_engine_open(const struct ina_owner_config *config,
+		    struct ina_owner **owner, char error[INA_ERROR_BYTES])
+{
+	struct ina_engine *engine = engine_new();
+	int err;
+
+	if (!engine)
+		return ina_explain(error, -ENOMEM, "out of memory");
+	engine->owner.ops = &engine_ops;
+	err = ina_engine_prepare(engine, config, error) ?:
+		      start_thread(engine, error);
+	if (err) {
+		engine_free(engine);
+		return err;
+	}
+	err = await(engine, agreed, error)				  ?:
+		      ina_engine_start(engine, config->ring_bytes, error) ?:
+		      await(engine, opened, error);
+	if (err) {
+		engine_close(&engine->owner);
+		return err;
+	}
+	*owner = &engine->owner;
+	return 0;
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * libina's engine: the owner of a flow where there is no module.
+ *
+ * A thread of its own takes packets and keeps the timers, so a rank answers
+ * between calls. The caller's thread sends what a post allows at once, and
+ * stands in for the thread while a short wait lasts.
+ *
+ * Locking: @mutex covers the whole engine and orders its sends. Inside it, the
+ * flow's lock keeps the fast path out; that one is never held across a system
+ * call, since XDP gives up on it after a few tries.
+ */
+#ifndef INA_LIB_ENGINE_H
+#define INA_LIB_ENGINE_H
+
+#include <core/host.h>
+#include <pthread.h>
+
+#include "control/agent_abi.h"
+#include "lib/transport/owner.h"
+#include "util/batch.h"
+
+#define INA_ENGINE_OUT_BYTES (256 << 10)
+
+struct ina_engine {
+	struct ina_owner owner;
+	struct ina_engine *next; /* of this process */
+	char ifname[IF_NAMESIZE];
+	struct ina_affinity affinity;
+	char agent_path[128];
+	struct ina_addr local;
+	size_t memory_bytes;
+	int udp, timer;
+	int agent, memory_fd; /* -1 without */
+	bool wants_agent; /* had one, and looks for it again if it goes */
+	u64 agent_retry_at;
+	bool fast;
+	bool stop;
+	pthread_t thread;
+	pthread_mutex_t mutex;
+	u64 armed_at;
+	u32 stage; /* a digest of all that a waiter waits for; a futex */
+	u32 waiters;
+	bool attended; /* a caller is about to look at the flow again */
+	u64 crowded_until; /* no caller attends before then */
+	struct ina_host host;
+	struct ina_inbox in;
+	struct ina_outbox out;
+	u32 out_bytes;
+	u64 out_data[INA_ENGINE_OUT_BYTES / 8];
+};
+
+/* loop.c; all but the first two are called with the mutex held. */
+u64 ina_engine_now(void);
+void *ina_engine_thread(void *arg);
+void ina_engine_lock_flow(struct ina_engine *engine);
+void ina_engine_unlock_flow(struct ina_engine *engine);
+/* Sends all that is due, sets the timer and wakes the waiter. */
+void ina_engine_pump(struct ina_engine *engine);
+void ina_engine_wake_thread(struct ina_engine *engine);
+/* Drops the mutex until something has changed. 0, or -EINTR. */
+int ina_engine_sleep(struct ina_engine *engine);
+void ina_engine_info(struct ina_engine *engine, struct ina_info *info);
+/* Lowers the payload to what the route to @to carries; returns as the route. */
+int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to);
+
+/* busy_poll.c; with the mutex. Waits a moment for a result that is near. */
+void ina_engine_attend(struct ina_engine *engine);
+
+/* setup.c; without the mutex. */
+int ina_engine_prepare(struct ina_engine *engine,
+		       const struct ina_owner_config *config, char *error);
+/* Gives the agreed flow its memory and routes. */
+int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error);
+
+/* agent.c */
+struct ina_agent_offer {
+	int agent, memory_fd;
+	struct ina_agent_routes routes;
+};
+
+/* Asks inad, if there is one, once the ranks have agreed. Without the mutex. */
+void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer);
+void ina_agent_take_routes(struct ina_engine *engine,
+			   const struct ina_agent_routes *routes);
+void ina_agent_serve(struct ina_engine *engine);
+void ina_agent_retry(struct ina_engine *engine);
+
+#endif /* INA_LIB_ENGINE_H */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Hosts as users and launchers name them. */
+#ifndef INA_UTIL_ADDRESS_H
+#define INA_UTIL_ADDRESS_H
+
+#include <core/types.h>
+
+#include "udp.h"
+
+#define INA_HOST_BYTES 256
+
+/*
+ * Resolves HOST, HOST:PORT, IPV6 or [IPV6]:PORT from the setting @name. With no
+ * port, that of @addr is 0.
+ */
+int ina_host_resolve(const char *name, const char *text, struct ina_addr *addr,
+		     char error[INA_ERROR_BYTES]);
+
+/*
+ * This host's addresses on interfaces that are up, the best for rank 0 first:
+ * those of @ifname if it is not empty, else with @nearby loopback too.
+ */
+u32 ina_host_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
+		       u32 most);
+
+socklen_t ina_host_sockaddr(const struct ina_addr *addr,
+			    union ina_sockaddr *name);
+
+/* The first host of a Slurm list such as "n[07-09,12],m1". False if malformed. */
+bool ina_host_first(const char *list, char host[INA_HOST_BYTES]);
+
+/* As ina_host_resolve() reads it. Returns @text. */
+const char *ina_host_text(const struct ina_addr *addr,
+			  char text[INA_HOST_BYTES]);
+
+#endif /* INA_UTIL_ADDRESS_H */
