@@ -51,16 +51,22 @@ INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
 					u32 ring_bytes, int *err)
 {
 	*err = -EINVAL;
-	if (message->op > INA_WORD_OR)
+	if (message->op > INA_WORD_MEAN)
 		return "unknown operation";
+	if (message->type > INA_WORD_BFLOAT)
+		return "unknown type of word";
+	if (message->op == (message->type ? INA_WORD_OR : INA_WORD_MEAN))
+		return "only floats have a mean, and only integers an or";
+	if (message->type == INA_WORD_BFLOAT && message->width != 2)
+		return "a bfloat16 is 2 bytes wide";
 	if (message->kind > INA_KIND_REDUCE_SCATTER)
 		return "unknown kind of message";
 	if (message->root && !ina_kind_rooted(message->kind))
 		return "only a broadcast or a reduce has a root";
 	if (message->width != 2 && message->width != 4 && message->width != 8)
 		return "a word is 2, 4 or 8 bytes wide";
-	if (message->flags & ~INA_MESSAGE_IN_RING || message->reserved)
-		return "unknown flag or reserved field set";
+	if (message->flags & ~INA_MESSAGE_IN_RING)
+		return "unknown flag";
 	if (message->bytes > ring_bytes) {
 		*err = -EMSGSIZE;
 		return "the message is larger than the ring";
@@ -103,7 +109,9 @@ INA_INLINE const char *ina_message_misfit(const struct ina_flow *flow,
 INA_INLINE u32 ina_message_shape(const struct ina_message *message)
 {
 	return INA_SHAPE(message->bytes, message->op, message->width) |
-	       message->kind << INA_SHAPE_KIND_SHIFT;
+	       (message->type == INA_WORD_FLOAT) * INA_SHAPE_FLOAT |
+	       (message->type == INA_WORD_BFLOAT) * INA_SHAPE_BFLOAT |
+	       (u32)message->kind << INA_SHAPE_KIND_SHIFT;
 }
 
 /* What ranks must agree on, from a packet for @reducer. */
@@ -122,6 +130,7 @@ INA_INLINE struct ina_message ina_message_from(struct ina_identity identity)
 		.op = INA_SHAPE_OP(identity.shape),
 		.width = INA_SHAPE_WIDTH(identity.shape),
 		.kind = INA_SHAPE_KIND(identity.shape),
+		.type = INA_SHAPE_TYPE(identity.shape),
 		.root = identity.root,
 	};
 }

@@ -159,8 +159,7 @@ INA_INLINE void ina_granule_pick(u64 *__restrict to, const u64 *__restrict p,
 INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
 				  u32 shape)
 {
-	/* A switch takes any shape, and its two bits can also say 16 bytes. */
-	u32 bits = 8 * ina_min(INA_SHAPE_WIDTH(shape), sizeof(u64));
+	u32 bits = 8 * INA_SHAPE_WIDTH(shape);
 	u32 op = INA_SHAPE_OP(shape);
 	u64 signs = bits == 16 ? 0x8000800080008000ULL :
 		    bits == 32 ? 0x8000000080000000ULL :

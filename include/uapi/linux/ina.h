@@ -60,12 +60,19 @@ struct ina_job {
 	__u32 dedicated; /* the last so many ranks only reduce; rank 0's counts */
 };
 
-/* Words are signed little-endian integers. Sums wrap. */
+/* Words are little-endian. */
+enum ina_word_type {
+	INA_WORD_INTEGER, /* signed; sums wrap */
+	INA_WORD_FLOAT, /* IEEE 754: float16, float32 or float64, by the width */
+	INA_WORD_BFLOAT, /* bfloat16; the width is 2 */
+};
+
 enum ina_word_op {
 	INA_WORD_SUM,
 	INA_WORD_MIN,
 	INA_WORD_MAX,
-	INA_WORD_OR,
+	INA_WORD_OR, /* of integers */
+	INA_WORD_MEAN, /* of floats, over the ranks that send */
 };
 
 /*
@@ -107,7 +114,7 @@ struct ina_message {
 	__u8 priority; /* a higher one takes a slot from a lower; 0: default */
 	__u8 flags;
 	__u8 kind; /* enum ina_message_kind */
-	__u8 reserved;
+	__u8 type; /* enum ina_word_type */
 	__u16 root; /* of a broadcast or a reduce; otherwise 0 */
 };
 
@@ -134,13 +141,14 @@ enum ina_cause {
 	INA_CAUSE_SIZE, /* EINVAL: @ranks disagree with rank 0's size, @value */
 	INA_CAUSE_TAKEN, /* EADDRINUSE: another process is @ranks already */
 	INA_CAUSE_STALLED, /* ETIMEDOUT: @ranks answer, data stopped @value ms ago */
+	INA_CAUSE_VERSION, /* EPROTO: @ranks speak version @value of the wire */
 };
 
 struct ina_fault {
 	__u32 cause; /* enum ina_cause */
 	__u32 value;
 	struct ina_ranks ranks;
-	struct ina_message message[2]; /* tag, bytes, op, width, kind, root */
+	struct ina_message message[2]; /* tag, bytes, op, width, kind, type, root */
 	__u16 rank[2];
 	__u32 relayed; /* the cause that an aborting rank set with INA_FAULT */
 };

@@ -43,12 +43,23 @@ enum ina_packet_type {
 #define INA_F_NO_WAY 0x40 /* status: the endpoint reaches only these ranks */
 #define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
 
-/* A message's length, operation, word width and kind, in one number. */
-#define INA_SHAPE(bytes, op, width) ((bytes) | (op) << 24 | ((width) >> 2) << 26)
-#define INA_SHAPE_BYTES(shape) ((shape) & 0xffffff)
-#define INA_SHAPE_OP(shape) ((shape) >> 24 & 3)
-#define INA_SHAPE_WIDTH(shape) (2 << ((shape) >> 26 & 3))
-#define INA_SHAPE_KIND_SHIFT 28
+/*
+ * A message's length, operation, words and kind, in one number:
+ *
+ *	bits 0-22	half its bytes
+ *	bits 23-25	enum ina_word_op
+ *	bits 26-27	words of 2, 4 or 8 bytes; 3 is bfloat16
+ *	bit 28		the words are floats
+ *	bits 29-31	enum ina_message_kind
+ */
+#define INA_SHAPE(bytes, op, width) ((bytes) >> 1 | (op) << 23 | ((width) >> 2) << 26)
+#define INA_SHAPE_FLOAT (1U << 28)
+#define INA_SHAPE_BFLOAT (7U << 26)
+#define INA_SHAPE_KIND_SHIFT 29
+#define INA_SHAPE_BYTES(shape) (((shape) & 0x7fffff) << 1)
+#define INA_SHAPE_OP(shape) ((shape) >> 23 & 7)
+#define INA_SHAPE_WIDTH(shape) (0x2842 >> 4 * ((shape) >> 26 & 3) & 15)
+#define INA_SHAPE_TYPE(shape) (((shape) >> 28 & 1) + (((shape) >> 26 & 7) == 7))
 #define INA_SHAPE_KIND(shape) ((shape) >> INA_SHAPE_KIND_SHIFT & 7)
 
 struct ina_hdr {

@@ -8,6 +8,7 @@
 #ifndef INA_LIB_OWNER_H
 #define INA_LIB_OWNER_H
 
+#include <core/buffers.h>
 #include <linux/ina.h>
 #include <net/if.h>
 #include <stdbool.h>
@@ -40,6 +41,13 @@ struct ina_owner_ops {
 	 */
 	int (*post)(struct ina_owner *owner, const struct ina_message *message);
 	/*
+	 * Only where the owner is @direct. As post(), for an allreduce, a reduce
+	 * or a broadcast that lies in the caller's own buffers, not in the ring.
+	 */
+	int (*post_direct)(struct ina_owner *owner,
+			   const struct ina_message *message,
+			   const struct ina_buffers *buffers);
+	/*
 	 * Waits for the oldest posted message. -EINTR if a signal handler ran,
 	 * and the wait can be repeated; any other error is the flow's end.
 	 */
@@ -62,6 +70,7 @@ struct ina_owner {
 	const struct ina_owner_ops *ops;
 	void *ring; /* page-aligned; not inherited across fork() */
 	size_t ring_bytes;
+	bool direct; /* it has post_direct() */
 	__u32 hosts; /* if any ranks share memory; else 0 */
 	__u32 lanes; /* if there are several; else 0 */
 	/* Why there is no fast path, and no switch endpoint; else empty. */
