@@ -79,14 +79,16 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 {
 	u32 first = hdr->type | hdr->flags << 8 | hdr->reducer << 16 |
 		    (u32)hdr->rank << 24;
-	const u64 fields[] = { first | (u64)hdr->seq << 32, hdr->token,
-			       len | (u64)hdr->shape << 32, hdr->tag };
-	/* Unlike a payload's, so that the two cannot cancel. */
-	struct ina_digest digest = { .rows = 1 };
 
-	ina_digest_add(&digest, fields);
-	ina_digest_add(&digest, (const u64 *)hdr->ranks.word);
-	return ina_digest_end(&digest);
+	return (ina_digest_term(first | (u64)hdr->seq << 32, 0) +
+		ina_digest_term(hdr->token, 1) +
+		ina_digest_term(len | (u64)hdr->shape << 32, 2) +
+		ina_digest_term(hdr->tag, 3) +
+		ina_digest_term(hdr->ranks.word[0], 4) +
+		ina_digest_term(hdr->ranks.word[1], 5) +
+		ina_digest_term(hdr->ranks.word[2], 6) +
+		ina_digest_term(hdr->ranks.word[3], 7)) >>
+	       32;
 }
 
 INA_INLINE void ina_hdr_seal(struct ina_hdr *hdr, u32 len, u32 payload_digest)
@@ -102,7 +104,10 @@ INA_INLINE bool ina_hdr_sealed(const struct ina_hdr *hdr, u32 len,
 
 INA_INLINE u32 ina_packet_digest(const struct ina_packet *packet, u32 len)
 {
-	return ina_payload_digest(packet->payload, packet->payload + len / 8);
+	const struct ina_digest empty = {};
+
+	return len ? ina_bytes_digest(packet->payload, len) :
+		     ina_digest_end(&empty);
 }
 
 /* Returns the size of the datagram. */

@@ -52,35 +52,54 @@ INA_INLINE u32 ina_fold(u64 x)
 }
 
 /*
- * Granules are the rows of a table. Damage that cancels in a column's sum lies
- * in different rows, and the rows' sums are stirred in one after the other.
+ * A digest is the upper half of a sum of these terms, one for each word, each
+ * @position with two constants of its own. This is pair-multiply-shift hashing:
+ * any change goes unseen about once in 2^32, and no product waits for another.
+ */
+#define ina_digest_term(word, position)                              \
+	((ina_scramble(2 * (position) + 1) + (u32)(word)) * \
+	 (ina_scramble(2 * (position) + 2) + ((u64)(word) >> 32)))
+
+/*
+ * A payload is first reduced to seven sums, as in Fletcher's checksum. Granules
+ * are the rows of a table. Damage that cancels in a column's sum lies in
+ * different rows, and shows in @running, which counts an earlier row more
+ * often. There a word's top bits overflow, so the upper halves are also summed
+ * alone. Any one or two flipped bits, and any two swapped words, change a sum.
  */
 struct ina_digest {
 	u64 column[INA_QUADS];
-	u64 rows;
+	u64 running; /* after each row, gains column[k] << k for each k */
+	u64 upper; /* of each word >> (32 + k), k being its column */
+	u64 upper_running; /* after each row, gains @upper */
 };
 
 INA_INLINE void ina_digest_add(struct ina_digest *digest, const u64 *granule)
 {
-	u64 row = 0;
-
 	ina_for_each_quad(k) {
 		digest->column[k] += granule[k];
-		row += granule[k];
+		digest->upper += granule[k] >> (32 + k);
+		digest->running += digest->column[k] << k;
 		/* BPF has no registers for sums put off until later. */
 		ina_opaque(digest->column[k]);
-		ina_opaque(row);
+		ina_opaque(digest->upper);
+		ina_opaque(digest->running);
 	}
-	digest->rows = ina_stir(digest->rows, row);
+	digest->upper_running += digest->upper;
+	ina_opaque(digest->upper_running);
 }
 
+/* Positions 0 to 7 are the header's, so that the two digests cannot cancel. */
 INA_INLINE u32 ina_digest_end(const struct ina_digest *digest)
 {
-	u64 state = ina_scramble(digest->rows);
-
-	ina_for_each_quad(k)
-		state = ina_stir(state, digest->column[k]) * 0x61c88647;
-	return ina_fold(state);
+	return (ina_digest_term(digest->column[0], 8) +
+		ina_digest_term(digest->column[1], 9) +
+		ina_digest_term(digest->column[2], 10) +
+		ina_digest_term(digest->column[3], 11) +
+		ina_digest_term(digest->running, 12) +
+		ina_digest_term(digest->upper, 13) +
+		ina_digest_term(digest->upper_running, 14)) >>
+	       32;
 }
 
 INA_INLINE u32 ina_payload_digest(const u64 *p, const void *end)
@@ -90,6 +109,38 @@ INA_INLINE u32 ina_payload_digest(const u64 *p, const void *end)
 	ina_each_granule(i, p, end, ina_digest_add(&digest, p + i));
 	return ina_digest_end(&digest);
 }
+
+/**
+ * ina_bytes_digest() - ina_payload_digest(), in userspace on a vector unit
+ * @from: aligned to 8 bytes; in userspace it needs no alignment
+ * @len: a multiple of INA_GRANULE, up to INA_PAYLOAD_MAX
+ */
+#if defined(__KERNEL__) || defined(__bpf__)
+INA_INLINE u32 ina_bytes_digest(const void *from, u32 len)
+{
+	return ina_payload_digest(from, from + len);
+}
+#else
+u32 ina_bytes_digest(const void *from, u32 len);
+#endif
+
+/**
+ * ina_copy_digest() - copy a payload, and return the digest of what was written
+ * @to: aligned to 8 bytes
+ * @from: needs no alignment, and does not overlap @to
+ * @len: a multiple of INA_GRANULE, up to INA_PAYLOAD_MAX
+ *
+ * The digest fits @to even if another thread writes to @from meanwhile.
+ */
+#ifdef __KERNEL__
+INA_INLINE u32 ina_copy_digest(void *to, const void *from, u32 len)
+{
+	memcpy(to, from, len);
+	return ina_bytes_digest(to, len);
+}
+#else
+u32 ina_copy_digest(void *to, const void *from, u32 len);
+#endif
 
 INA_INLINE void ina_granule_swap(u64 *a, u64 *b)
 {

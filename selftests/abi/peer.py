@@ -37,23 +37,28 @@ SEALS = {"check": 4, "digest": 32, "code": 32}
 PARCEL_HEAD = 104
 
 
-def stir(state, word):
-    return int.from_bytes(struct.pack("<Q", (state + word) * 0x61C88647 % WORDS), "big")
-
-
 def scramble(x):
     x = (x ^ x >> 32) * 0x9E3779B97F4A7C15 % WORDS
     return (x ^ x >> 29) * 0x9E3779B97F4A7C15 % WORDS
 
 
-def fold_rows(data, state):
-    rows = list(struct.iter_unpack("<4Q", data))
-    for row in rows:
-        state = stir(state, sum(row))
-    state = scramble(state)
-    for k in range(4):
-        state = stir(state, sum(row[k] for row in rows)) * 0x61C88647 % WORDS
-    return scramble(state) >> 32
+def fold(words, first):
+    terms = (
+        (scramble(2 * at + 1) + word % 2**32) * (scramble(2 * at + 2) + (word % WORDS >> 32))
+        for at, word in enumerate(words, first)
+    )
+    return sum(terms) % WORDS >> 32
+
+
+def payload_sums(data):
+    columns, running, upper, upper_running = [0] * 4, 0, 0, 0
+    for row in struct.iter_unpack("<4Q", data):
+        for k, word in enumerate(row):
+            columns[k] += word
+            running += columns[k] << k
+            upper += word >> 32 + k
+        upper_running += upper
+    return [*columns, running, upper, upper_running]
 
 
 def blake2b(data):
@@ -66,7 +71,8 @@ def seal(kind, message, at):
     if kind == "code":
         return hmac.digest(blake2b(Path("key").read_bytes()), message[:at], "sha512")[:32]
     header = message[:16] + struct.pack("<I", len(message) - 64) + message[20:64]
-    return struct.pack("<I", fold_rows(header, 1) ^ fold_rows(message[64:], 0))
+    check = fold(struct.unpack("<8Q", header), 0) ^ fold(payload_sums(message[64:]), 8)
+    return struct.pack("<I", check)
 
 
 def read_exactly(source, size):

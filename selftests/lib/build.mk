@@ -37,3 +37,5 @@ $(O)/tsan/%.o: %.c
 	$(call compile,-fsanitize=thread -O1 -g1)
 
 -include $(shell find $(O)/tsan -name '*.d' 2>/dev/null)
+
+$(O)/selftests/lib/floats_test: $(call sanitized,selftests/lib/floats_oracle.c)

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 LIBINA_SOURCES := $(wildcard userspace/util/*.c userspace/lib/*/*.c userspace/lib/*/*/*.c)
+# What the core calls in userspace. A program that does not link libina.a links these.
+MATH_SOURCES := $(wildcard userspace/lib/math/isa*.c)
 LIBINA_SONAME := libina.so.1
 LIBINA_LDFLAGS := -shared -Wl,-soname,$(LIBINA_SONAME) \
 	-Wl,--version-script=userspace/lib/libina.map

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Combines floats on the vector unit when that is usable, else with integers. */
+#include <core/floats_integer.h>
+#include <linux/version.h>
+
+#include "floats.h"
+
+#if defined(INA_VECTOR_BYTES) && defined(CONFIG_X86_64)
+#include <asm/cpufeature.h>
+#include <asm/fpu/api.h>
+
+static bool combine_on_vector_unit(void *to,
+				   const struct ina_float_group *group,
+				   size_t bytes)
+{
+	/* The kernel clears these features if it does not save AVX registers. */
+	if (!boot_cpu_has(X86_FEATURE_AVX2) ||
+	    !boot_cpu_has(X86_FEATURE_F16C) || !irq_fpu_usable())
+		return false;
+	kernel_fpu_begin();
+	ina_floats_combine_vector(to, group, bytes);
+	kernel_fpu_end();
+	return true;
+}
+#elif defined(INA_VECTOR_BYTES) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+/* arm64. From 6.19 on, kernel_neon_begin() has another interface. */
+#include <asm/neon.h>
+#include <asm/simd.h>
+
+static bool combine_on_vector_unit(void *to,
+				   const struct ina_float_group *group,
+				   size_t bytes)
+{
+	if (!may_use_simd())
+		return false;
+	kernel_neon_begin();
+	ina_floats_combine_vector(to, group, bytes);
+	kernel_neon_end();
+	return true;
+}
+#else
+static bool combine_on_vector_unit(void *to,
+				   const struct ina_float_group *group,
+				   size_t bytes)
+{
+	return false;
+}
+#endif
+
+void ina_floats_combine(void *to, const struct ina_float_group *group,
+			size_t bytes)
+{
+	if (!combine_on_vector_unit(to, group, bytes))
+		ina_soft_combine(to, group, bytes);
+}
