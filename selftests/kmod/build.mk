@@ -6,7 +6,8 @@ kmod_objects = $(call objects,$(1:%=selftests/kmod/%.c))
 
 TEST_TARGETS += $(KMOD_TESTS) $(KMOD)/ina_netlink.h
 
-$(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic)
+$(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic) \
+		$(call objects,$(MATH_SOURCES))
 	$(call link,-lmnl)
 
 $(KMOD)/alloc_test: $(call kmod_objects,inject)
