@@ -44,6 +44,13 @@ enum ina_op {
 	INA_AVG = 3 /* of integers: the exact mean, rounded toward zero */
 };
 
+/* How float sums and means travel. All ranks of a job must agree. */
+enum ina_floats {
+	INA_FLOATS_DEFAULT = 0, /* as INA_FLOATS says, and else native */
+	INA_FLOATS_NATIVE = 1, /* as floats, added in an agreed order */
+	INA_FLOATS_FIXED = 2 /* as integers, with one scale for 256 values */
+};
+
 /* Joins the job that the environment describes, and waits for all its ranks. */
 int ina_init(struct ina_comm **comm);
 
@@ -61,6 +68,7 @@ struct ina_options {
 	unsigned int timeout_ms;
 	/* As for ina_set_precision(). With 0, INA_PRECISION serves. */
 	int precision;
+	enum ina_floats floats;
 };
 
 /* Joins a job whose ranks can already reach each other by other means. */
@@ -70,7 +78,8 @@ int ina_init_with(struct ina_comm **comm, const struct ina_options *options,
 /*
  * A collective of @comm. Ranks that give the same @color form a job of their
  * own, ordered by @key and then by rank; a negative @color gets NULL. A @group
- * begins with the time-out, priority and precision of @comm, and outlives it.
+ * begins with the time-out, priority, precision and floats of @comm, and
+ * outlives it.
  */
 int ina_split(struct ina_comm *comm, int color, int key,
 	      struct ina_comm **group);
@@ -167,8 +176,10 @@ int ina_wait(struct ina_request *request);
 int ina_set_priority(struct ina_comm *comm, int priority);
 
 /*
- * Makes the float sums and means that begin from now on travel as words of 16,
- * 32 or 64 @bits; with 0, 64 for INA_FLOAT64 and else 32. Ranks must agree.
+ * Makes the values of float sums and means that begin from now on travel in 16,
+ * 32 or 64 @bits; ranks must agree. With 0 they have their type's own width, and
+ * with 16 a wider type travels as bfloat16. With INA_FLOATS_FIXED these are the
+ * bits of an integer, and 0 means 64 for INA_FLOAT64 and else 32.
  */
 int ina_set_precision(struct ina_comm *comm, int bits);
 

@@ -112,7 +112,7 @@ int ina_size(const struct ina_comm *comm)
 
 int ina_comm_check_process(const struct ina_comm *comm)
 {
-	if (!inherited(comm))
+	if (!comm->forked)
 		return 0;
 	return ina_explain(
 		ina_comm_error(comm), -EBADF,
@@ -289,9 +289,18 @@ void ina_destroy(struct ina_comm *comm)
 	ina_comm_unlock();
 }
 
+static void mark_forked(void)
+{
+	struct ina_comm *comm;
+
+	LIST_FOREACH(comm, &comms, link)
+		comm->forked = true;
+	ina_comm_unlock();
+}
+
 __attribute__((constructor)) static void guard_fork(void)
 {
-	pthread_atfork(ina_comm_lock, ina_comm_unlock, ina_comm_unlock);
+	pthread_atfork(ina_comm_lock, ina_comm_unlock, mark_forked);
 }
 
 /*

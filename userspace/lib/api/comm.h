@@ -17,6 +17,7 @@ struct ina_comm {
 	LIST_ENTRY(ina_comm) link;
 	struct ina_channel channel;
 	pid_t pid;
+	bool forked; /* set in a child of fork(), to spare each call a getpid() */
 	u32 timeout_ms;
 	struct ina_affinity affinity;
 	bool logging;

@@ -96,6 +96,11 @@ static int check_options(const struct ina_options *options, char *error)
 		return ina_explain(error, -EINVAL,
 				   "ina_init_with: rank is %d; give 0 to %d",
 				   options->rank, options->size - 1);
+	if ((unsigned int)options->floats > INA_FLOATS_FIXED)
+		return ina_explain(
+			error, -EINVAL,
+			"ina_init_with: floats is %d; give INA_FLOATS_NATIVE, INA_FLOATS_FIXED, or 0 for the default",
+			options->floats);
 	return 0;
 }
 
@@ -119,6 +124,8 @@ static int init_with(struct ina_comm **comm, const struct ina_options *given,
 	env.log &= logs;
 	env.config.rank = options.rank;
 	env.config.job.size = options.size;
+	if (options.floats)
+		env.fixed = options.floats == INA_FLOATS_FIXED;
 	env.precision = options.precision;
 	err = err ?: ina_choose_precision(&env.precision, error);
 	return join(&env, &options, err, comm);

@@ -105,6 +105,8 @@ static int join_group(struct split *s, const struct choice *all,
 	int err;
 
 	options.size = s->size;
+	options.floats = parent->channel.fixed ? INA_FLOATS_FIXED :
+						 INA_FLOATS_NATIVE;
 	err = ina_init_with(group, &options, sizeof(options));
 	ina_comm_lock();
 	if (!err) {

@@ -85,6 +85,7 @@ int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
 		.vector = ina_vector_ops(),
 		.rank = ex->rank,
 		.size = ex->size,
+		.fixed = env->fixed,
 	};
 	if (channel->size == 1)
 		return err;

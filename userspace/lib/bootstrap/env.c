@@ -44,6 +44,7 @@ static const char *const requirement_names[] = {
 
 static const char *const log_names[] = { "off", "info", NULL };
 static const char *const shm_names[] = { "on", "off", NULL };
+static const char *const floats_names[] = { "native", "fixed", NULL };
 static const char *const lane_counts[] = { "1", "2", "4", NULL };
 
 /* One to one, and every bit of @x reaches every bit of the result. */
@@ -97,6 +98,10 @@ static int read_choices(struct ina_env *env, char *error)
 	if (i < 0)
 		return i;
 	env->shm = !i;
+	i = read_choice("INA_FLOATS", floats_names, error);
+	if (i < 0)
+		return i;
+	env->fixed = i;
 	i = read_choice("INA_LANES", lane_counts, error);
 	if (i < 0)
 		return i;

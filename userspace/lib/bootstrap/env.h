@@ -26,6 +26,7 @@ struct ina_env {
 	int precision; /* as ina_init_with() got it */
 	u32 order; /* INA_ORDER */
 	u32 lanes; /* INA_LANES */
+	bool fixed; /* INA_FLOATS=fixed */
 	bool log;
 	bool shm; /* ranks that share a host may share memory */
 	bool numbered; /* INA_JOB is set */

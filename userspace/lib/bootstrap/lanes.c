@@ -40,8 +40,9 @@ static void *lanes_ring(struct ina_owner *owner, size_t offset)
  * A rank that meets a fault in one lane aborts the others. Errors come out in
  * the order of their messages, so that the fault shows, and not the abort.
  */
-static int lanes_post(struct ina_owner *owner,
-		      const struct ina_message *message)
+static int post_to_lane(struct ina_owner *owner,
+			const struct ina_message *message,
+			const struct ina_buffers *buffers)
 {
 	struct ina_owner *lane = lane_at(owner, message->offset);
 	struct lanes *lanes = lanes_of(owner);
@@ -50,9 +51,28 @@ static int lanes_post(struct ina_owner *owner,
 	if (lanes->posted - lanes->taken == INA_MESSAGES_MAX)
 		return -EAGAIN;
 	lanes->in_flight[at].lane = lane;
-	lanes->in_flight[at].err = lane->ops->post(lane, message);
+	lanes->in_flight[at].err =
+		buffers ? lane->ops->post_direct(lane, message, buffers) :
+			  lane->ops->post(lane, message);
 	lanes->posted++;
 	return 0;
+}
+
+static int lanes_post(struct ina_owner *owner,
+		      const struct ina_message *message)
+{
+	return post_to_lane(owner, message, NULL);
+}
+
+/* The messages that follow go to other lanes, of which this one knows nothing. */
+static int lanes_post_direct(struct ina_owner *owner,
+			     const struct ina_message *message,
+			     const struct ina_buffers *buffers)
+{
+	struct ina_buffers alone = *buffers;
+
+	alone.following = 0;
+	return post_to_lane(owner, message, &alone);
 }
 
 static int lanes_wait(struct ina_owner *owner)
@@ -148,6 +168,7 @@ static void lanes_close(struct ina_owner *owner)
 
 static const struct ina_owner_ops lanes_ops = {
 	.post = lanes_post,
+	.post_direct = lanes_post_direct,
 	.wait = lanes_wait,
 	.abort = lanes_abort,
 	.relay = lanes_relay,
@@ -170,6 +191,7 @@ static int add_lane(const struct ina_env *env, struct ina_owner_config config,
 	if (err)
 		return err;
 	lanes->owner.lanes++;
+	lanes->owner.direct &= (*lane)->direct;
 	return ina_exchange(ex, ina_wire_check(env, *lane, ex->error), NULL, 0);
 }
 

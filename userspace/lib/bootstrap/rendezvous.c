@@ -21,7 +21,7 @@
 #include "util/text.h"
 
 /* Of the exchanges, and of the memory that ranks share. */
-#define VERSION 1
+#define VERSION 2
 
 struct meeting {
 	const struct ina_env *env;
@@ -39,6 +39,7 @@ static int write_card(struct meeting *m, struct ina_card *card)
 	card->more_lanes = m->env->lanes - 1;
 	card->uid = geteuid();
 	card->needs_flow = m->env->required;
+	card->fixed = m->env->fixed;
 	card->order = m->env->order;
 	ina_place_find(&card->place);
 	if (m->env->shm && card->place.namespace) {
@@ -46,6 +47,29 @@ static int write_card(struct meeting *m, struct ina_card *card)
 		card->door = m->door < 0 ? 0 : m->env->seed;
 	}
 	return ina_random(card->secret, sizeof(card->secret), m->ex->error);
+}
+
+static int check_card(const struct ina_card *cards, u32 rank, char *error)
+{
+	const struct ina_card *card = &cards[rank];
+
+	if (card->version != VERSION)
+		return ina_explain(
+			error, -EPROTO,
+			"rank %u runs another version of libina; install the same on all hosts",
+			rank);
+	if (card->more_lanes != cards->more_lanes)
+		return ina_explain(
+			error, -EINVAL,
+			"INA_LANES is %u on rank 0 and %u on rank %u; give all ranks the same",
+			cards->more_lanes + 1, card->more_lanes + 1, rank);
+	if (card->fixed != cards->fixed)
+		return ina_explain(
+			error, -EINVAL,
+			"floats are %s on rank 0 and %s on rank %u; give all ranks the same INA_FLOATS",
+			cards->fixed ? "fixed" : "native",
+			card->fixed ? "fixed" : "native", rank);
+	return 0;
 }
 
 static int show_cards(struct meeting *m, int err)
@@ -60,17 +84,9 @@ static int show_cards(struct meeting *m, int err)
 	for (u32 rank = 0; rank < ex->size; rank++) {
 		memcpy(&m->cards[rank], ina_exchanged(ex, rank, sizeof(card)),
 		       sizeof(card));
-		if (m->cards[rank].version != VERSION)
-			return ina_explain(
-				ex->error, -EPROTO,
-				"rank %u runs another version of libina; install the same on all hosts",
-				rank);
-		if (m->cards[rank].more_lanes != m->cards[0].more_lanes)
-			return ina_explain(
-				ex->error, -EINVAL,
-				"INA_LANES is %u on rank 0 and %u on rank %u; give all ranks the same",
-				m->cards[0].more_lanes + 1,
-				m->cards[rank].more_lanes + 1, rank);
+		err = check_card(m->cards, rank, ex->error);
+		if (err)
+			return err;
 	}
 	ina_roster_make(&m->roster, m->cards, ex->size);
 	return 0;

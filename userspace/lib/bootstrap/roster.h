@@ -14,7 +14,10 @@ struct ina_place {
 void ina_place_find(struct ina_place *place);
 bool ina_place_same(const struct ina_place *a, const struct ina_place *b);
 
-/* What a rank tells the others of itself. */
+/*
+ * What a rank tells the others of itself. Its size and the place of @version
+ * never change, so that ranks of different versions can refuse each other.
+ */
 struct ina_card {
 	u16 version;
 	u16 more_lanes; /* beyond the first */
@@ -22,14 +25,15 @@ struct ina_card {
 	struct ina_place place;
 	u64 door; /* the name of its Unix socket; 0: it shares no memory */
 	u8 secret[INA_KEY_BYTES]; /* rank 0's is the key, if a job has none */
-	u32 needs_flow; /* INA_REQUIRE asks for something that only a flow has */
+	u16 needs_flow; /* INA_REQUIRE asks for something that only a flow has */
+	u16 fixed; /* INA_FLOATS=fixed */
 	u32 order; /* INA_ORDER */
 };
 
 /*
  * Host h is rank h of the flow, and rank 0 is on host 0. Its ranks are
- * @order[@first[h]] to @order[@first[h + 1] - 1]. They reduce in that order,
- * and the last one leads: it alone sends and receives.
+ * @order[@first[h]] to @order[@first[h + 1] - 1]. They reduce integers in
+ * that order, and the last one leads: it alone sends and receives.
  */
 struct ina_roster {
 	u32 size, hosts;

@@ -160,17 +160,18 @@ static int check_buffers(const struct ina_call *call, u32 rank, char *error)
 }
 
 /* Only a sum or mean of floats has a precision. */
-static int precision_in_effect(const struct ina_collective *args)
+static int precision_in_effect(const struct ina_collective *args, bool fixed)
 {
 	const struct ina_format *f = &ina_formats[args->type];
 
 	if (!f->fraction_bits || args->op == INA_MIN || args->op == INA_MAX)
 		return 0;
-	return args->precision ?: 8 * f->word_bytes;
+	return args->precision ?: 8 * (fixed ? f->word_bytes : f->bytes);
 }
 
 int ina_call_prepare(struct ina_call *call, const struct ina_collective *args,
-		     u32 rank, u32 ranks, char error[INA_ERROR_BYTES])
+		     u32 rank, u32 ranks, bool fixed,
+		     char error[INA_ERROR_BYTES])
 {
 	int err;
 
@@ -182,7 +183,8 @@ int ina_call_prepare(struct ina_call *call, const struct ina_collective *args,
 	err = check_choices(&call->args, ranks, error);
 	if (err)
 		return err;
-	call->args.precision = precision_in_effect(&call->args);
+	call->args.precision = precision_in_effect(&call->args, fixed);
+	call->fixed = fixed && call->args.precision;
 	return measure(call, rank, ranks, error) ?:
 		       check_buffers(call, rank, error);
 }

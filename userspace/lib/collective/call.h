@@ -24,20 +24,24 @@ struct ina_call {
 	/* Checked, and 0 in every member that has no effect on this rank. */
 	struct ina_collective args;
 	size_t value_bytes, send_bytes, recv_bytes;
+	bool fixed; /* a float sum or mean in block fixed point */
 
 	/* The rest is the pipeline's. */
 	size_t last; /* its last message's number plus one, once all are posted */
 	size_t chunk; /* values of each part in a message */
 	size_t wire_bytes; /* of a value in a message */
+	bool direct; /* the owner works on the caller's buffers, not the ring */
+
+	/* Only if @fixed. */
 	size_t agreed; /* values of each part whose exponents have come back */
-	bool guessed; /* it ended with its first message: see predict.h */
 	s16 seam; /* this rank's exponent for the block where its part begins */
 	struct ina_coder coder;
 };
 
-/* Fills @call from @args, or explains with -EINVAL. */
+/* Fills @call from @args, or explains with -EINVAL. @fixed is the job's. */
 int ina_call_prepare(struct ina_call *call, const struct ina_collective *args,
-		     u32 rank, u32 ranks, char error[INA_ERROR_BYTES]);
+		     u32 rank, u32 ranks, bool fixed,
+		     char error[INA_ERROR_BYTES]);
 
 /* @who is the function that got the value. Both explain with -EINVAL. */
 int ina_check_priority(const char *who, int priority,

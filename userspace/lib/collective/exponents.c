@@ -38,7 +38,8 @@ const s16 *ina_exponents_of(struct ina_pipeline *p,
 			->of_block[place_of(piece, part)];
 }
 
-static size_t table_bytes(struct ina_pipeline *p, const struct ina_piece *piece)
+static size_t table_bytes(const struct ina_pipeline *p,
+			  const struct ina_piece *piece)
 {
 	return offsetof(struct ina_exponents, of_block) +
 	       ina_parts(p, piece->call) *
@@ -73,15 +74,23 @@ static void mend_seam(struct ina_pipeline *p, const struct ina_piece *chunk,
 		exponents[seam - first] = chunk->call->seam;
 }
 
-static struct ina_message
-put_exponents(struct ina_pipeline *p, const struct ina_piece *batch, void *span)
+static struct ina_message describe_exponents(const struct ina_pipeline *p,
+					     const struct ina_piece *batch)
 {
-	size_t bytes = table_bytes(p, batch), end = batch->first + batch->count;
+	return (struct ina_message){ .op = INA_WORD_MAX,
+				     .width = sizeof(s16),
+				     .bytes = table_bytes(p, batch) };
+}
+
+static void put_exponents(struct ina_pipeline *p, const struct ina_piece *batch,
+			  void *span)
+{
+	size_t end = batch->first + batch->count;
 	u32 parts = ina_parts(p, batch->call);
 	struct ina_exponents *table = span;
 	struct ina_piece chunk = *batch;
 
-	memset(table, 0, bytes);
+	memset(table, 0, table_bytes(p, batch));
 	for (int i = 0; chunk.first < end; i++, chunk.first += chunk.count) {
 		chunk.count = ina_min(end - chunk.first, chunk.call->chunk);
 		for (u32 part = 0; part < parts; part++) {
@@ -94,9 +103,6 @@ put_exponents(struct ina_pipeline *p, const struct ina_piece *batch, void *span)
 				mend_seam(p, &chunk, part, found);
 		}
 	}
-	return (struct ina_message){ .op = INA_WORD_MAX,
-				     .width = sizeof(s16),
-				     .bytes = bytes };
 }
 
 static void take_exponents(struct ina_pipeline *p,
@@ -107,17 +113,17 @@ static void take_exponents(struct ina_pipeline *p,
 
 	memcpy(table, span, table_bytes(p, batch));
 	batch->call->agreed = batch->first + batch->count;
-	ina_learn(&p->predictions, batch->call, table->of_block);
 }
 
-static const struct ina_phase phase = { put_exponents, take_exponents };
+static const struct ina_phase phase = { describe_exponents, put_exponents,
+					take_exponents };
 
 int ina_begin_batch(struct ina_pipeline *p, struct ina_call *call, size_t first)
 {
 	size_t batch = batch_values(call);
 	int err = 0;
 
-	if (!first && !call->agreed)
+	if (!first)
 		err = ina_post(p, call, &phase, 0, batch);
 	if (!err && first + batch < call->args.count)
 		err = ina_post(p, call, &phase, first + batch, batch);

@@ -12,17 +12,6 @@
 
 #include "pipeline.h"
 
-/* Where in the whole tensor @piece's stretch of @part begins. */
-static inline size_t ina_index_of(const struct ina_piece *piece, u32 part)
-{
-	return part * piece->call->args.count + piece->first;
-}
-
-static inline const void *ina_input(const struct ina_call *call, size_t index)
-{
-	return call->args.send + index * call->value_bytes;
-}
-
 /*
  * Finds this rank's exponents for the whole blocks that the @count values from
  * @index touch. True if those hold an Inf or a NaN.

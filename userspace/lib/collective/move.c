@@ -10,11 +10,18 @@ static int own_part(const struct ina_pipeline *p, const struct ina_call *call)
 	return call->args.root == (int)p->channel.rank ? 0 : -1;
 }
 
-static struct ina_message put_bytes(struct ina_pipeline *p,
-				    const struct ina_piece *piece, void *span)
+static struct ina_message describe_bytes(const struct ina_pipeline *p,
+					 const struct ina_piece *piece)
+{
+	return ina_describe(p, piece->call, INA_WORD_SUM, sizeof(s16),
+			    ina_stride(p, piece));
+}
+
+static void put_bytes(struct ina_pipeline *p, const struct ina_piece *piece,
+		      void *span)
 {
 	const struct ina_call *call = piece->call;
-	size_t stride = ina_part_stride(p, call, piece->count);
+	size_t stride = ina_stride(p, piece);
 	int part = own_part(p, call);
 
 	if (part >= 0) {
@@ -22,14 +29,13 @@ static struct ina_message put_bytes(struct ina_pipeline *p,
 		memcpy(span, call->args.send + piece->first, piece->count);
 		memset(span + piece->count, 0, stride - piece->count);
 	}
-	return ina_shape(p, call, INA_WORD_SUM, sizeof(s16), stride);
 }
 
 static void take_bytes(struct ina_pipeline *p, const struct ina_piece *piece,
 		       const void *span)
 {
 	const struct ina_collective *args = &piece->call->args;
-	size_t stride = ina_part_stride(p, piece->call, piece->count);
+	size_t stride = ina_stride(p, piece);
 	int parts = ina_parts(p, piece->call), own = own_part(p, piece->call);
 
 	for (int part = 0; part < parts; part++) {
@@ -44,10 +50,10 @@ static void take_bytes(struct ina_pipeline *p, const struct ina_piece *piece,
 
 int ina_post_move(struct ina_pipeline *p, struct ina_call *call)
 {
-	static const struct ina_phase bytes = { put_bytes, take_bytes };
-	int err = 0;
+	static const struct ina_phase bytes = { describe_bytes, put_bytes,
+						take_bytes };
 
-	for (size_t i = 0; !err && i < call->args.count; i += call->chunk)
-		err = ina_post(p, call, &bytes, i, call->chunk);
-	return err;
+	/* A message is whole words, so an odd length needs padding. */
+	return ina_post_chunks(p, call, &bytes,
+			       call->args.count % sizeof(s16) == 0);
 }

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/packet.h>
+
 #include "pipeline.h"
 #include "lib/math/exact.h"
 #include "tag.h"
-
-/* A little more than the largest link window holds. */
-#define CHUNK_BYTES (INA_SPAN_BYTES / 2)
 
 static size_t round_up(size_t value, size_t unit)
 {
@@ -30,7 +29,7 @@ int ina_pipeline_retire(struct ina_pipeline *p)
 
 	if (err)
 		return err;
-	if (piece->phase->take)
+	if (piece->count && !piece->call->direct)
 		piece->phase->take(p, piece, span_of(p, p->retired));
 	if (++p->retired == piece->call->last)
 		p->ended(p->context);
@@ -44,12 +43,25 @@ static void salvage(struct ina_pipeline *p)
 		continue;
 }
 
+static int post_direct(struct ina_owner *owner, const struct ina_piece *piece,
+		       const struct ina_message *message)
+{
+	const struct ina_call *call = piece->call;
+	size_t later = call->args.count - piece->first - piece->count;
+	struct ina_buffers buffers = {
+		.send = ina_input(call, piece->first),
+		.recv = call->recv_bytes ? ina_output(piece) : NULL,
+		.following = later * call->wire_bytes,
+	};
+
+	return owner->ops->post_direct(owner, message, &buffers);
+}
+
 int ina_post(struct ina_pipeline *p, struct ina_call *call,
 	     const struct ina_phase *phase, size_t first, size_t most)
 {
 	struct ina_piece *piece = &p->in_flight[p->posted % INA_SPANS];
 	struct ina_owner *owner = p->channel.owner;
-	void *span = span_of(p, p->posted);
 	struct ina_message message;
 	int err = 0;
 
@@ -59,12 +71,15 @@ int ina_post(struct ina_pipeline *p, struct ina_call *call,
 		return err;
 	*piece = (struct ina_piece){ call, phase, first,
 				     ina_min(call->args.count - first, most) };
-	message = phase->put(p, piece, span);
+	if (piece->count && !call->direct)
+		phase->put(p, piece, span_of(p, p->posted));
+	message = phase->describe(p, piece);
 	message.tag = ina_call_tag(call);
 	message.offset = offset_of(p->posted);
 	message.priority = call->args.priority;
 	message.flags = INA_MESSAGE_IN_RING;
-	err = owner->ops->post(owner, &message);
+	err = call->direct ? post_direct(owner, piece, &message) :
+			     owner->ops->post(owner, &message);
 	if (err)
 		salvage(p);
 	else
@@ -88,9 +103,10 @@ size_t ina_part_stride(const struct ina_pipeline *p,
 			ina_parts(p, call) > 1 ? INA_BLOCK_ALIGN : sizeof(s16));
 }
 
-struct ina_message ina_shape(const struct ina_pipeline *p,
-			     const struct ina_call *call, enum ina_word_op op,
-			     size_t width, size_t stride)
+struct ina_message ina_describe(const struct ina_pipeline *p,
+				const struct ina_call *call,
+				enum ina_word_op op, size_t width,
+				size_t stride)
 {
 	return (struct ina_message){
 		.op = op,
@@ -101,17 +117,15 @@ struct ina_message ina_shape(const struct ina_pipeline *p,
 	};
 }
 
-/* Of one part of a message: whole fragments, where the span has room. */
+/* Of one part of a message: whole blocks, or else fragments, if any fit. */
 static size_t chunk_bytes(size_t payload_bytes, u32 parts)
 {
-	size_t unit = payload_bytes, bytes;
+	size_t unit = ina_block_max(payload_bytes) * payload_bytes;
+	size_t room = INA_SPAN_BYTES / parts;
 
-	while (unit % INA_BLOCK_ALIGN)
-		unit *= 2;
-	bytes = round_up(CHUNK_BYTES / parts, unit);
-	if (bytes * parts <= INA_SPAN_BYTES)
-		return bytes;
-	return round_up(CHUNK_BYTES / parts, INA_BLOCK_ALIGN);
+	if (unit > room)
+		unit = payload_bytes > room ? INA_BLOCK_ALIGN : payload_bytes;
+	return room - room % unit;
 }
 
 static size_t wire_bytes(const struct ina_collective *args)
@@ -122,46 +136,74 @@ static size_t wire_bytes(const struct ina_collective *args)
 				 ina_exact_bytes(args->type, args->op);
 }
 
-static struct ina_message put_nothing(struct ina_pipeline *p,
-				      const struct ina_piece *piece, void *span)
-{
-	return (struct ina_message){ .width = sizeof(s32) };
-}
-
-/* Even with no values, ranks meet and compare their calls. */
-static const struct ina_phase meeting = { put_nothing, NULL };
-
-/* Whether @call would read what a call in flight has yet to write. */
+/*
+ * Whether @call would read what a call in flight has yet to write. A direct call
+ * also writes out of turn, so nobody else may still be using its recv.
+ */
 static bool depends(const struct ina_pipeline *p, const struct ina_call *call)
 {
+	size_t written = call->direct ? call->recv_bytes : 0;
+
 	for (size_t i = p->retired; i < p->posted; i++) {
 		const struct ina_call *earlier =
 			p->in_flight[i % INA_SPANS].call;
 
 		if (ina_overlap(call->args.send, call->send_bytes,
-				earlier->args.recv, earlier->recv_bytes))
+				earlier->args.recv, earlier->recv_bytes) ||
+		    ina_overlap(call->args.recv, written, earlier->args.recv,
+				earlier->recv_bytes) ||
+		    ina_overlap(call->args.recv, written, earlier->args.send,
+				earlier->send_bytes))
 			return true;
 	}
 	return false;
 }
 
-static int post_all(struct ina_pipeline *p, struct ina_call *call)
+int ina_await_buffers(struct ina_pipeline *p, const struct ina_call *call)
 {
 	int err = 0;
 
-	if (!call->args.count)
-		return ina_post(p, call, &meeting, 0, 0);
 	while (!err && depends(p, call))
 		err = ina_pipeline_retire(p);
-	if (err)
-		return err;
+	return err;
+}
+
+int ina_post_chunks(struct ina_pipeline *p, struct ina_call *call,
+		    const struct ina_phase *phase, bool verbatim)
+{
+	int err;
+
+	call->direct = verbatim && p->channel.owner->direct &&
+		       ina_parts(p, call) == 1;
+	err = ina_await_buffers(p, call);
+	for (size_t i = 0; !err && i < call->args.count; i += call->chunk)
+		err = ina_post(p, call, phase, i, call->chunk);
+	return err;
+}
+
+/* A float sum, because a switch answers that in one round trip. */
+static struct ina_message describe_empty(const struct ina_pipeline *p,
+					 const struct ina_piece *piece)
+{
+	return (struct ina_message){ .type = INA_WORD_FLOAT,
+				     .width = sizeof(float) };
+}
+
+static int post_all(struct ina_pipeline *p, struct ina_call *call)
+{
+	/* Even with no values, ranks wait for each other and compare calls. */
+	static const struct ina_phase empty = { .describe = describe_empty };
+
+	if (!call->args.count)
+		return ina_post(p, call, &empty, 0, 0);
 	call->wire_bytes = wire_bytes(&call->args);
 	call->chunk =
 		chunk_bytes(p->channel.payload_bytes, ina_parts(p, call)) /
 		call->wire_bytes;
-	return ina_collectives[call->args.kind].reduces ?
-		       ina_post_reduction(p, call) :
-		       ina_post_move(p, call);
+	if (!ina_collectives[call->args.kind].reduces)
+		return ina_post_move(p, call);
+	return call->fixed ? ina_post_fixed(p, call) :
+			     ina_post_reduction(p, call);
 }
 
 int ina_pipeline_add(struct ina_pipeline *p, struct ina_call *call)

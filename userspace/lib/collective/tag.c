@@ -11,7 +11,8 @@ union tag {
 	struct {
 		u64 count : INA_COUNT_BITS;
 		u64 type : 3;
-		u64 op : 3;
+		u64 op : 2;
+		u64 fixed : 1;
 		u64 precision : 3; /* in units of 16 bits */
 		u64 root : 8;
 		u64 collective : 3; /* the kind plus 1; 0 is left to plain sockets */
@@ -30,6 +31,7 @@ u64 ina_call_tag(const struct ina_call *call)
 	union tag tag = { .count = call->args.count,
 			  .type = call->args.type,
 			  .op = call->args.op,
+			  .fixed = call->fixed,
 			  .precision = call->args.precision / 16,
 			  .root = call->args.root,
 			  .collective = call->args.kind + 1 };
@@ -40,7 +42,7 @@ u64 ina_call_tag(const struct ina_call *call)
 static bool is_known(union tag tag)
 {
 	return tag.collective && tag.collective <= INA_COLLECTIVES &&
-	       tag.type < INA_TYPES && tag.op < INA_OPS;
+	       tag.type < INA_TYPES;
 }
 
 static const char *difference(union tag a, union tag b)
@@ -53,7 +55,9 @@ static const char *difference(union tag a, union tag b)
 		return "type";
 	if (a.op != b.op)
 		return "operation";
-	return a.root != b.root ? "root" : "precision";
+	if (a.root != b.root)
+		return "root";
+	return a.fixed != b.fixed ? "floats (INA_FLOATS)" : "precision";
 }
 
 static const char *describe(union tag tag, char text[CALL_TEXT])
@@ -69,8 +73,9 @@ static const char *describe(union tag tag, char text[CALL_TEXT])
 	if (traits->rooted)
 		at += snprintf(at, end - at, ", root %u", (u32)tag.root);
 	if (tag.precision)
-		at += snprintf(at, end - at, ", %u-bit words",
-			       (u32)tag.precision * 16);
+		at += snprintf(at, end - at, ", %u-bit %s",
+			       (u32)tag.precision * 16,
+			       tag.fixed ? "fixed point" : "floats");
 	if (traits->reduces)
 		snprintf(at, end - at, ", %s, %s", ina_formats[tag.type].name,
 			 op_names[tag.op]);

@@ -86,8 +86,4 @@ void ina_mark_specials(enum ina_type type, u8 *marks, const void *values,
 void ina_restore_specials(enum ina_type type, void *values, const u8 *marks,
 			  size_t count);
 
-/* Sums @count values of each rank, which lie @stride values apart. */
-void ina_add_gathered(const struct ina_coder *coder, void *values,
-		      const void *gathered, size_t count, size_t stride);
-
 #endif /* INA_LIB_CODING_H */

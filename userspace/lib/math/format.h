@@ -13,7 +13,7 @@ struct ina_format {
 	const char *name;
 	int bytes;
 	int fraction_bits; /* 0 for integers */
-	int word_bytes; /* of a word in a sum */
+	int word_bytes; /* of a word in a sum in block fixed point */
 };
 
 #define INA_TYPES (INA_FLOAT64 + 1)

@@ -101,6 +101,7 @@ struct ina_message ina_local_pack(struct ina_local *local,
 {
 	struct ina_message packed = *message;
 
+	packed.op = ina_local_flow_op(local, message);
 	packed.root = local->roster.host_of[message->root];
 	if (ina_kind_in_blocks(message->kind))
 		pack_blocks(local, &packed);
@@ -114,12 +115,13 @@ void ina_local_unpack(struct ina_local *local,
 		      const struct ina_message *message)
 {
 	const struct ina_roster *roster = &local->roster;
-	const u8 *ring = flow_ring(local, message);
+	u8 *ring = flow_ring(local, message);
 
+	if (message->kind == INA_KIND_REDUCE && !root_is_here(local, message))
+		return;
+	ina_local_finish_mean(local, message, ring + message->offset);
 	if (!ina_kind_in_blocks(message->kind)) {
-		if (message->kind != INA_KIND_REDUCE ||
-		    root_is_here(local, message))
-			copy_all(local->results, ring, message);
+		copy_all(local->results, ring, message);
 		return;
 	}
 	for (u32 i = 0; i < roster->size; i++) {

@@ -13,7 +13,8 @@
  *
  *	0 to n - 1	so many ranks have posted it
  *	n		all have; the last compares their messages
- *	n + 1 + s	seat s adds its words to the sums
+ *	n + 1 + s	integers: seat s adds its words to the sums;
+ *			floats: s seats have summed their slice of all rings
  *	2n + 1		the leader sends the sums, and awaits the results
  *	2n + 2		done: step 0 of the message that has its slot next
  *
@@ -45,7 +46,7 @@ struct ina_seat {
 	_Alignas(64) _Atomic u32 bell; /* a futex, rung after every change */
 	_Atomic u32 asleep;
 	_Atomic u32 presence;
-	_Atomic u64 posted, taken; /* messages */
+	_Atomic u64 posted, added, taken; /* messages */
 	struct ina_message message[INA_MESSAGES_MAX];
 	struct ina_local_verdict verdict;
 };
@@ -67,13 +68,14 @@ struct ina_local {
 	struct ina_owner_config config;
 	u32 host, seats, seat;
 	const u8 *rank_at; /* by seat */
+	u8 by_rank[INA_RANKS_MAX]; /* the seats, in the order of their ranks */
 	bool even; /* all hosts have as many ranks */
 
 	struct ina_board *board;
 	size_t board_bytes, memory_bytes;
 	u8 *sums, *results;
 
-	u64 added, sent; /* messages that have passed this rank's steps */
+	u64 sent; /* messages that the leader has given to the flow */
 	_Atomic u64 bytes; /* of the messages taken */
 	struct ina_owner *_Atomic flow; /* the leader's */
 	struct ina_owner *idle_flow;
@@ -112,6 +114,18 @@ static inline struct ina_seat *ina_local_seat(const struct ina_local *local)
 int ina_local_post(struct ina_owner *owner, const struct ina_message *message);
 int ina_local_wait(struct ina_owner *owner);
 void ina_local_publish_info(struct ina_local *local);
+
+/* floats.c */
+/* Sums the @slice-th of @slices parts of the message, from all seats' rings. */
+void ina_local_sum_slice(struct ina_local *local,
+			 const struct ina_message *message, u32 slice,
+			 u32 slices);
+/* The operation that the flow applies to the hosts' sums. */
+u8 ina_local_flow_op(const struct ina_local *local,
+		     const struct ina_message *message);
+/* Makes the job's result of the flow's, which is at @words. */
+void ina_local_finish_mean(const struct ina_local *local,
+			   const struct ina_message *message, void *words);
 
 /* combine.c */
 void ina_local_add(struct ina_local *local, u32 seat,

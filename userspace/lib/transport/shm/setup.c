@@ -32,6 +32,13 @@ static void take_seat(struct ina_local *local)
 	local->rank_at = &roster->order[roster->first[local->host]];
 	while (local->rank_at[local->seat] != local->config.rank)
 		local->seat++;
+	for (u32 seat = 0; seat < local->seats; seat++) {
+		u32 lower = 0;
+
+		for (u32 other = 0; other < local->seats; other++)
+			lower += local->rank_at[other] < local->rank_at[seat];
+		local->by_rank[lower] = seat;
+	}
 	local->even = true;
 	for (u32 host = 0; host < roster->hosts; host++)
 		local->even &= ina_roster_count(roster, host) == local->seats;

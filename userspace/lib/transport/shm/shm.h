@@ -2,7 +2,8 @@
 /*
  * An owner for ranks that share a host. They combine each message in shared
  * memory, and their leader passes it through a flow that has one rank for each
- * host. Words are integers, so the result is that of ranks apart.
+ * host. With integers the result is that of ranks apart; floats.c has the order
+ * in which floats are added.
  */
 #ifndef INA_LIB_SHM_H
 #define INA_LIB_SHM_H

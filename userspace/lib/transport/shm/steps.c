@@ -57,16 +57,25 @@ static bool alike(const struct ina_message *a, const struct ina_message *b)
 {
 	return a->tag == b->tag && a->offset == b->offset &&
 	       a->bytes == b->bytes && a->op == b->op && a->width == b->width &&
-	       a->kind == b->kind && a->root == b->root;
+	       a->type == b->type && a->kind == b->kind && a->root == b->root;
+}
+
+static void add_alone(struct ina_local *local,
+		      const struct ina_message *message)
+{
+	if (message->type)
+		ina_local_sum_slice(local, message, 0, 1);
+	else
+		for (u32 seat = 0; seat < local->seats; seat++)
+			ina_local_add(local, seat, message);
 }
 
 /* By the last rank to post @k. */
 static int begin_adding(struct ina_local *local, u64 k)
 {
 	const struct ina_message *mine = message_at(local, local->seat, k);
-	u32 seat;
 
-	for (seat = 0; seat < local->seats; seat++) {
+	for (u32 seat = 0; seat < local->seats; seat++) {
 		const struct ina_message *other = message_at(local, seat, k);
 
 		if (alike(mine, other))
@@ -79,36 +88,62 @@ static int begin_adding(struct ina_local *local, u64 k)
 							local->rank_at[seat] },
 				      });
 	}
-	for (seat = 0; mine->bytes <= SMALL_BYTES && seat < local->seats;
-	     seat++)
-		ina_local_add(local, seat, mine);
-	move_to(local, k, step_add(local, seat));
+	if (mine->bytes <= SMALL_BYTES) {
+		add_alone(local, mine);
+		move_to(local, k, step_send(local));
+	} else if (mine->type) {
+		local->board->step[k % INA_MESSAGES_MAX]++;
+		ina_local_wake_all(local);
+	} else {
+		move_to(local, k, step_add(local, 0));
+	}
 	return 0;
 }
 
-static void add_in_turn(struct ina_local *local)
+/* All seats do this at once, and the last to finish passes the message on. */
+static void sum_own_slice(struct ina_local *local, u64 k)
 {
-	u64 turn = step_add(local, local->seat), step;
+	u64 step;
 
-	for (; local->added < ina_local_seat(local)->posted; local->added++) {
-		step = step_of(local, local->added);
-		if (step < turn)
-			break;
-		if (step > turn)
-			continue;
-		ina_local_add(local, local->seat,
-			      message_at(local, local->seat, local->added));
-		move_to(local, local->added, turn + 1);
+	ina_local_sum_slice(local, message_at(local, local->seat, k),
+			    local->seat, local->seats);
+	step = ++local->board->step[k % INA_MESSAGES_MAX] - step_base(local, k);
+	if (step != step_send(local))
+		return;
+	if (local->roster.hosts == 1)
+		move_to(local, k, step_done(local));
+	else
+		ina_local_wake(local, local->seats - 1);
+}
+
+/* False if this rank's work on @k cannot begin yet. */
+static bool add_own_share(struct ina_local *local, u64 k)
+{
+	const struct ina_message *message = message_at(local, local->seat, k);
+	u64 turn = step_add(local, message->type ? 0 : local->seat);
+	u64 step = step_of(local, k);
+
+	if (step < turn || step >= step_send(local))
+		return step >= turn;
+	if (message->type) {
+		sum_own_slice(local, k);
+	} else {
+		ina_local_add(local, local->seat, message);
+		move_to(local, k, turn + 1);
 	}
+	return true;
 }
 
 /* Does all that this rank can do without waiting. */
 static int advance(struct ina_local *local)
 {
+	struct ina_seat *seat = ina_local_seat(local);
 	struct ina_owner *flow = local->flow;
 
-	add_in_turn(local);
-	while (flow && local->sent < local->added) {
+	while (seat->added < seat->posted && add_own_share(local, seat->added))
+		seat->added++;
+	while (flow && local->sent < seat->added &&
+	       step_of(local, local->sent) == step_send(local)) {
 		struct ina_message packed = ina_local_pack(
 			local, message_at(local, local->seat, local->sent));
 		int err = flow->ops->post(flow, &packed);
@@ -178,6 +213,16 @@ static int check_presence(struct ina_local *local, u64 k)
 	return 0;
 }
 
+/* Of a message that all have posted: the first with work left, or the leader. */
+static u32 awaited_seat(const struct ina_local *local, u64 k, u64 step)
+{
+	for (u32 seat = 0; step < step_send(local) && seat < local->seats;
+	     seat++)
+		if (local->board->seat[seat].added <= k)
+			return seat;
+	return local->seats - 1;
+}
+
 static int blame_the_late(struct ina_local *local, u64 k, u64 step)
 {
 	struct ina_fault fault = { .cause = INA_CAUSE_LATE,
@@ -188,9 +233,8 @@ static int blame_the_late(struct ina_local *local, u64 k, u64 step)
 			ina_ranks_add(&fault.ranks, local->rank_at[seat]);
 	if (!ina_ranks_empty(&fault.ranks))
 		return ina_local_fail(local, &fault);
-	return ina_local_blame(
-		local, ina_min(step - step_add(local, 0), local->seats - 1),
-		fault.cause, fault.value);
+	return ina_local_blame(local, awaited_seat(local, k, step), fault.cause,
+			       fault.value);
 }
 
 /*
@@ -248,7 +292,8 @@ int ina_local_wait(struct ina_owner *owner)
 	if (err)
 		return err;
 	ina_local_deliver(local, message_at(local, local->seat, k));
-	local->added = ina_max(local->added, k + 1);
+	if (seat->added == k)
+		seat->added++;
 	local->bytes += message_at(local, local->seat, k)->bytes;
 	seat->taken = k + 1;
 	return 0;

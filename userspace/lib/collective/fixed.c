@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Float sums and means in block fixed point, for INA_FLOATS=fixed. The ranks
+ * agree on an exponent for each block of values (exponents.h), sum the values as
+ * integers (math/coding.h), and send a further message for a chunk in which any
+ * rank has an Inf or a NaN. Blocks are always those of the whole tensor, so an
+ * allreduce, a reduce and a reduce-scatter give the same bits.
+ */
+#include "exponents.h"
+
+static struct ina_message describe_words(const struct ina_pipeline *p,
+					 const struct ina_piece *piece)
+{
+	return ina_describe(p, piece->call, INA_WORD_SUM,
+			    piece->call->wire_bytes, ina_stride(p, piece));
+}
+
+static void put_words(struct ina_pipeline *p, const struct ina_piece *piece,
+		      void *span)
+{
+	const struct ina_call *call = piece->call;
+	size_t bytes = piece->count * call->wire_bytes;
+	size_t stride = ina_stride(p, piece);
+
+	for (u32 part = 0; part < ina_parts(p, call); part++, span += stride) {
+		size_t index = ina_index_of(piece, part);
+
+		ina_encode(&call->coder, span, ina_input(call, index), index,
+			   piece->count, ina_exponents_of(p, piece, part));
+		memset(span + bytes, 0, stride - bytes);
+	}
+}
+
+static void take_words(struct ina_pipeline *p, const struct ina_piece *piece,
+		       const void *span)
+{
+	const struct ina_call *call = piece->call;
+	u32 part = ina_own_part(p, call);
+
+	if (call->recv_bytes)
+		ina_decode(&call->coder, ina_output(piece),
+			   span + part * ina_stride(p, piece),
+			   ina_index_of(piece, part), piece->count,
+			   ina_exponents_of(p, piece, part));
+}
+
+static size_t marks_stride(const struct ina_pipeline *p,
+			   const struct ina_piece *piece)
+{
+	return ina_part_stride(p, piece->call, ina_marks_bytes(piece->count));
+}
+
+static struct ina_message describe_specials(const struct ina_pipeline *p,
+					    const struct ina_piece *piece)
+{
+	return ina_describe(p, piece->call, INA_WORD_OR, sizeof(u64),
+			    marks_stride(p, piece));
+}
+
+static void put_specials(struct ina_pipeline *p, const struct ina_piece *piece,
+			 void *span)
+{
+	const struct ina_call *call = piece->call;
+	size_t stride = marks_stride(p, piece);
+
+	memset(span, 0, stride * ina_parts(p, call));
+	for (u32 part = 0; part < ina_parts(p, call); part++)
+		ina_mark_specials(call->args.type, span + part * stride,
+				  ina_input(call, ina_index_of(piece, part)),
+				  piece->count);
+}
+
+static void take_specials(struct ina_pipeline *p, const struct ina_piece *piece,
+			  const void *span)
+{
+	const struct ina_call *call = piece->call;
+
+	if (!call->recv_bytes)
+		return;
+	span += ina_own_part(p, call) * marks_stride(p, piece);
+	ina_restore_specials(call->args.type, ina_output(piece), span,
+			     piece->count);
+}
+
+static const struct ina_phase words = { describe_words, put_words, take_words };
+static const struct ina_phase specials = { describe_specials, put_specials,
+					   take_specials };
+
+static int post_chunk(struct ina_pipeline *p, struct ina_call *call,
+		      size_t first)
+{
+	size_t in_batch = first / call->chunk % INA_BATCH_CHUNKS;
+	int err = in_batch ? 0 : ina_begin_batch(p, call, first);
+
+	if (!err)
+		err = ina_post(p, call, &words, first, call->chunk);
+	if (!err && ina_batch_of(p, call, first)->has_specials[in_batch])
+		err = ina_post(p, call, &specials, first, call->chunk);
+	return err;
+}
+
+int ina_post_fixed(struct ina_pipeline *p, struct ina_call *call)
+{
+	const struct ina_collective *args = &call->args;
+	const struct ina_channel *channel = &p->channel;
+	int err = ina_await_buffers(p, call);
+
+	if (err)
+		return err;
+	call->coder = ina_coder(args->type, args->op, call->wire_bytes,
+				channel->rank, channel->size, channel->vector);
+	if (ina_parts(p, call) > 1)
+		ina_scan(call, &call->seam, channel->rank * args->count, 1);
+	for (size_t i = 0; !err && i < args->count; i += call->chunk)
+		err = post_chunk(p, call, i);
+	return err;
+}
