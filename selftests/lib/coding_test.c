@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Float coding, with all ranks played by one thread. */
+/* Block fixed point, with all ranks played by one thread. */
 #include <fenv.h>
 #include <kselftest_harness.h>
 #include <lib/math/coding.h>
@@ -74,7 +74,8 @@ static bool nth_tensor(struct tensor *t, enum ina_type type, size_t n)
 			      .count = COUNT,
 			      .flavor = n / 2 % FLAVORS,
 			      .ranks = job_sizes[size],
-			      .seed = n };
+			      .seed = n,
+			      .fixed = true };
 	fill_inputs(t);
 	return true;
 }
@@ -170,7 +171,7 @@ TEST(small_values_that_ranks_agree_on_survive_16_bit_words)
 TEST_F(floats, the_mean_of_the_largest_value_is_finite)
 {
 	const struct ina_format *f = &ina_formats[variant->type];
-	struct tensor t = { variant->type, INA_AVG, .count = 19 };
+	struct tensor t = { variant->type, INA_AVG, .count = 19, .fixed = true };
 	u64 most = ina_infinity(f) - 1, result[COUNT];
 
 	for (t.ranks = 2; t.ranks <= INA_RANKS_MAX; t.ranks++) {
@@ -186,7 +187,7 @@ TEST_F(floats, the_mean_of_the_largest_value_is_finite)
 TEST_F(floats, a_sum_overflows_where_ieee_says)
 {
 	const struct ina_format *f = &ina_formats[variant->type];
-	struct tensor t = { variant->type, INA_SUM, .count = 2, .ranks = 2 };
+	struct tensor t = { variant->type, INA_SUM, .count = 2, .ranks = 2, .fixed = true };
 	u64 most = ina_infinity(f) - 1, one = 1ULL << f->fraction_bits;
 	u64 half_step = ina_infinity(f) - (f->fraction_bits + 2) * one;
 	u64 result[COUNT];
@@ -229,43 +230,6 @@ TEST_F(floats, the_callers_float_mode_is_ignored_and_kept)
 		fesetenv(FE_DFL_ENV);
 		ASSERT_EQ(0, memcmp(usual, result, tensor_bytes(&t)));
 		ASSERT_EQ(0, memcmp(&before, &after, sizeof(before)));
-	}
-}
-
-TEST_F(floats, gathered_values_keep_the_bound)
-{
-	u64 gathered[INA_RANKS_MAX * 64], result[64];
-	struct tensor t;
-
-	for (size_t n = 0; nth_tensor(&t, variant->type, n); n++) {
-		struct ina_coder coder =
-			ina_coder(t.type, t.op, 4, 0, t.ranks, NULL);
-
-		t.count = ARRAY_SIZE(result);
-		for (int rank = 0; rank < t.ranks; rank++)
-			tensor_fill(&t, rank,
-				    (u8 *)gathered + rank * tensor_bytes(&t));
-		ina_add_gathered(&coder, result, gathered, t.count, t.count);
-		ASSERT_TRUE(tensor_is_result(&t, result));
-	}
-}
-
-TEST(two_gathered_values_add_as_the_processor_adds_them)
-{
-	struct ina_coder coder = ina_coder(INA_FLOAT64, INA_SUM, 8, 0, 2, NULL);
-	struct tensor t = { .type = INA_FLOAT64 };
-
-	for (size_t i = 0; i < 200000; i++) {
-		double pair[2], want, got;
-
-		t.flavor = i % FLAVORS;
-		ina_put(pair, 0, 8, tensor_bits(&t, 0, i));
-		ina_put(pair, 1, 8, tensor_bits(&t, 1, i));
-		want = pair[0] + pair[1];
-		ina_add_gathered(&coder, &got, pair, 1, 1);
-		ASSERT_TRUE(isnan(want) ? isnan(got) :
-					  ina_get(&want, 0, 8) ==
-						  ina_get(&got, 0, 8));
 	}
 }
 

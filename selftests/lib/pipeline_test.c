@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The stream of messages that collectives make, with any payload size. */
 #include <kselftest_harness.h>
-#include <math.h>
 
 #include "model.h"
+#include "order.h"
 
 #define RANKS MODEL_RANKS
 
 static u8 *values[RANKS];
 static int priority;
+static bool fixed;
 
 static struct tensor sum_of(enum ina_type type, size_t count,
 			    enum flavor flavor)
 {
-	return (struct tensor){ type, INA_SUM, count, flavor, .ranks = RANKS };
+	return (struct tensor){ type, INA_SUM, count, flavor, .ranks = RANKS, .fixed = fixed };
 }
 
 /* Each rank's whole tensor, and a collective in place on it. */
@@ -52,10 +53,11 @@ static u64 reduce(const struct tensor *t, u32 payload_bytes, bool judge)
 {
 	u64 hash;
 
-	model_open(payload_bytes);
+	model_open(payload_bytes, t->fixed);
 	prepare(t, INA_ALLREDUCE);
 	hash = run_allreduce(t);
 	CHECK(!judge || tensor_is_result(t, values[0]));
+	CHECK(!judge || tensor_is_ordered_sum(t, values[0]));
 	return hash;
 }
 
@@ -63,7 +65,7 @@ static u64 reduce_scatter(const struct tensor *t, u32 payload_bytes)
 {
 	size_t part = tensor_bytes(t) / RANKS;
 
-	model_open(payload_bytes);
+	model_open(payload_bytes, t->fixed);
 	prepare(t, INA_REDUCE_SCATTER);
 	model_run();
 	for (int r = 1; r < RANKS; r++)
@@ -73,36 +75,55 @@ static u64 reduce_scatter(const struct tensor *t, u32 payload_bytes)
 
 static u64 reduce_to_root(const struct tensor *t)
 {
-	model_open(1408);
+	model_open(1408, t->fixed);
 	prepare(t, INA_REDUCE);
 	model_run();
 	return hash_bytes(values[1], tensor_bytes(t));
 }
 
-/* Long enough to use each table of exponents again. */
-TEST(bits_do_not_depend_on_the_payload_size)
+FIXTURE(floats){};
+
+FIXTURE_VARIANT(floats)
 {
-	static const u32 payloads[] = { 1384, 3072, 8 * 1021 };
-	struct tensor t = sum_of(INA_FLOAT32, 900003, GRADIENTS);
+	bool fixed;
+};
+
+FIXTURE_VARIANT_ADD(floats, native){ false };
+FIXTURE_VARIANT_ADD(floats, fixed){ true };
+
+FIXTURE_SETUP(floats)
+{
+	fixed = variant->fixed;
+}
+
+FIXTURE_TEARDOWN(floats)
+{
+}
+
+/* Long enough to use each table of exponents again. */
+TEST_F(floats, bits_do_not_depend_on_the_payload_size)
+{
+	static const u32 payloads[] = { 1376, 3072, 32 * 251 };
+	struct tensor t = sum_of(INA_FLOAT32, 1100003, GRADIENTS);
 	u64 hash = reduce(&t, 1408, true);
 
 	for (size_t i = 0; i < ARRAY_SIZE(payloads); i++)
 		EXPECT_EQ(hash, reduce(&t, payloads[i], false));
 }
 
-TEST(specials_in_every_chunk_of_several_batches)
+TEST_F(floats, specials_in_every_chunk_of_several_batches)
 {
-	struct tensor t = sum_of(INA_FLOAT64, RANKS * 100001, SPECIALS);
+	struct tensor t = sum_of(INA_FLOAT64, RANKS * 170001, SPECIALS);
 	u64 hash = reduce(&t, 1408, true);
 
 	EXPECT_EQ(hash, reduce(&t, 3072, false));
-	EXPECT_EQ(hash, reduce_scatter(&t, 1384));
+	EXPECT_EQ(hash, reduce_scatter(&t, 1376));
 }
 
-TEST(reduce_and_reduce_scatter_give_the_bits_of_allreduce)
+TEST_F(floats, reduce_and_reduce_scatter_give_the_bits_of_allreduce)
 {
 	static const size_t parts[] = { 1, 13, 100, 256, 1031 };
-	struct tensor t = { .ranks = RANKS };
+	struct tensor t = { .ranks = RANKS, .fixed = fixed };
 
 	for (t.type = 0; t.type < INA_TYPES; t.type++)
 		for (size_t i = 0; i < INA_OPS * ARRAY_SIZE(parts) * 3; i++) {
@@ -121,12 +142,12 @@ TEST(reduce_and_reduce_scatter_give_the_bits_of_allreduce)
 /* Sums are larger than their terms, so scanning one would show in the bits. */
 TEST(in_place_a_block_across_two_parts_keeps_its_exponent)
 {
-	struct tensor t = sum_of(INA_FLOAT32, RANKS * 400101, ZEROS);
+	struct tensor t = sum_of(INA_FLOAT32, RANKS * 800101, ZEROS);
 	size_t seam = t.count / RANKS;
 	float *one;
 
 	t.precision = 16;
-	model_open(1384);
+	model_open(1376, true);
 	prepare(&t, INA_REDUCE_SCATTER);
 	for (int r = 0; r < RANKS; r++) {
 		one = (float *)values[r];
@@ -138,16 +159,17 @@ TEST(in_place_a_block_across_two_parts_keeps_its_exponent)
 	EXPECT_TRUE(one[seam - 1] == RANKS * 0x1p-13f);
 }
 
-TEST(the_pipeline_stays_full_and_wastes_little)
+TEST(in_fixed_point_the_pipeline_stays_full_and_wastes_little)
 {
 	struct tensor t = sum_of(INA_FLOAT32, RANKS << 18, GRADIENTS);
 	size_t bytes = tensor_bytes(&t), *wire = model[0].wire_bytes;
 
+	t.fixed = true;
 	reduce(&t, 1408, false);
 	EXPECT_EQ(1, model[0].rounds);
 	EXPECT_LT(wire[INA_KIND_ALLREDUCE], bytes * 1.003);
-	/* The exponents of three batches, and the tensor's end. */
-	EXPECT_LE(model[0].part_fragments, 4);
+	/* The exponents of two batches, and the tensor's end. */
+	EXPECT_LE(model[0].part_fragments, 3);
 
 	reduce_scatter(&t, 1408);
 	EXPECT_EQ(1, model[0].rounds);
@@ -160,62 +182,96 @@ TEST(the_pipeline_stays_full_and_wastes_little)
 	EXPECT_LT(wire[INA_KIND_ALLREDUCE], bytes * 0.003);
 }
 
-TEST(a_few_values_take_one_message)
+TEST(native_floats_send_their_own_bytes_in_whole_blocks)
 {
-	for (size_t count = 1; count <= 1024 / 4 / RANKS + 1; count++) {
-		struct tensor t = sum_of(INA_FLOAT32, count, SPECIALS);
+	struct tensor t = sum_of(INA_FLOAT16, 8 * 44 * 1408 + 1, GRADIENTS);
 
-		reduce(&t, 1408, true);
-		EXPECT_EQ(count * 4 * RANKS <= 1024, model[0].messages == 1);
+	for (; t.type < INA_TYPES; t.type++) {
+		reduce(&t, 1408, false);
+		EXPECT_EQ(1, model[0].rounds);
+		EXPECT_EQ(tensor_bytes(&t),
+			  model[0].wire_bytes[INA_KIND_ALLREDUCE]);
+		EXPECT_EQ(ina_formats[t.type].bytes + 1, model[0].messages);
+		EXPECT_EQ(1, model[0].part_fragments);
 	}
 }
 
-/* Each block's largest value is 2^@exponent, on rank 2. */
-static u64 sum_scaled(struct tensor *t, int exponent, float odd_one)
-{
-	prepare(t, INA_ALLREDUCE);
-	for (int r = 0; r < RANKS; r++) {
-		float *one = (float *)values[r];
-
-		for (size_t i = 0; i < t->count; i++)
-			one[i] = ldexpf(r == 2 && i % 256 == 0 ? 1 :
-								 one[i] / 256,
-					exponent);
-		one[1] = r ? one[1] : odd_one;
-	}
-	return run_allreduce(t);
-}
-
-TEST(a_prediction_saves_a_round_and_changes_no_bit)
+TEST(only_values_that_need_no_conversion_are_direct)
 {
 	static const struct {
-		int exponent;
-		float odd_one;
-		size_t rounds;
-	} steps[] = {
-		{ 0, 0, 2 },	    { 0, 0, 1 },   { 0, 0, 1 },
-		{ 2, 0, 2 },	    { 2, 0, 2 },   { 2, 0, 1 },
-		{ 1, 0, 2 },	    { 1, 0, 2 },   { 1, NAN, 2 },
-		{ 1, INFINITY, 2 }, { 1, 0, 1 },   { 9, 0, 3 },
-		{ 9, 0, 2 },	    { -20, 0, 3 }, { -20, 0, 2 },
-		{ -999, 0, 1 },	    { -20, 0, 1 },
+		struct tensor t;
+		bool direct;
+	} cases[] = {
+		{ { INA_FLOAT32, INA_SUM }, true },
+		{ { INA_BFLOAT16, INA_AVG }, true },
+		{ { INA_FLOAT16, INA_SUM, .precision = 16 }, true },
+		{ { INA_INT64, INA_MIN, .fixed = true }, true },
+		{ { INA_FLOAT32, INA_SUM, .precision = 16 }, false },
+		{ { INA_FLOAT32, INA_SUM, .fixed = true }, false },
+		{ { INA_FLOAT32, INA_MAX }, false },
+		{ { INA_INT32, INA_AVG }, false },
 	};
-	struct tensor t = sum_of(INA_FLOAT32, 1001, GRADIENTS);
-	u64 fresh[ARRAY_SIZE(steps)];
 
-	for (t.precision = 16; t.precision <= 64; t.precision *= 2) {
-		for (t.seed = 0; t.seed < ARRAY_SIZE(steps); t.seed++) {
-			model_open(1408);
-			fresh[t.seed] = sum_scaled(&t, steps[t.seed].exponent,
-						   steps[t.seed].odd_one);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct tensor t = cases[i].t;
+
+		t.count = 300;
+		t.ranks = RANKS;
+		reduce(&t, 1408, true);
+		EXPECT_EQ(cases[i].direct, model[0].direct_messages);
+	}
+}
+
+TEST(a_broadcast_is_direct_if_its_length_is_even)
+{
+	static u8 data[RANKS][600002];
+
+	for (size_t count = 600000; count < sizeof(*data); count++) {
+		model_open(1408, false);
+		for (int r = 0; r < RANKS; r++) {
+			memset(data[r], r, sizeof(*data));
+			model[r].args[0] = (struct ina_collective){
+				INA_BROADCAST, .root = 1, .recv = data[r],
+				.count = count
+			};
 		}
-		model_open(1408);
-		for (t.seed = 0; t.seed < ARRAY_SIZE(steps); t.seed++) {
-			ASSERT_EQ(fresh[t.seed],
-				  sum_scaled(&t, steps[t.seed].exponent,
-					     steps[t.seed].odd_one));
-			ASSERT_EQ(steps[t.seed].rounds, model[0].rounds);
+		model_run();
+		EXPECT_EQ(count % 2 ? 0 : 2, model[0].direct_messages);
+		for (int r = 0; r < RANKS; r++) {
+			EXPECT_EQ(0, memcmp(data[r], data[1], count));
+			EXPECT_EQ(r, data[r][count]);
 		}
+	}
+}
+
+/* The first call is a direct sum or a mean through the ring, from 0 to 1. */
+TEST(a_direct_call_waits_to_write_a_buffer_that_an_earlier_one_uses)
+{
+	static s32 data[RANKS][3][10];
+
+	for (int i = 0; i < 4; i++) {
+		int target = i % 2;
+
+		model_open(1408, false);
+		for (int r = 0; r < RANKS; r++) {
+			data[r][0][9] = 1;
+			data[r][2][9] = 5;
+			model[r].args[0] = (struct ina_collective){
+				.op = i / 2 ? INA_AVG : INA_SUM,
+				.send = data[r][0],
+				.recv = data[r][1],
+				.count = 10,
+			};
+			model[r].args[1] = (struct ina_collective){
+				.send = data[r][2],
+				.recv = data[r][target],
+				.count = 10,
+			};
+		}
+		model_run();
+		EXPECT_EQ(2, model[0].rounds);
+		EXPECT_EQ(1, model[2].rounds);
+		EXPECT_EQ(5 * RANKS, data[0][target][9]);
 	}
 }
 
@@ -224,7 +280,7 @@ TEST(collectives_overlap_unless_one_needs_the_result_of_another)
 	static s32 data[RANKS][2][100000];
 
 	for (size_t second = 0; second < 2; second++) {
-		model_open(1408);
+		model_open(1408, false);
 		for (int r = 0; r < RANKS; r++)
 			for (size_t i = 0; i < 2; i++) {
 				data[r][i][99999] = 1;
@@ -240,7 +296,7 @@ TEST(collectives_overlap_unless_one_needs_the_result_of_another)
 	}
 }
 
-TEST(exponents_and_values_carry_the_priority)
+TEST_F(floats, all_messages_carry_the_priority)
 {
 	struct tensor t = sum_of(INA_FLOAT32, 100000, GRADIENTS);
 	u64 hash = reduce(&t, 1408, false);

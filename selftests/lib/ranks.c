@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "order.h"
 #include "ranks.h"
 
 #define GUARD_BYTES 64
@@ -134,6 +135,11 @@ struct ina_comm *join(void)
 	return comm;
 }
 
+bool floats_are_fixed(void)
+{
+	return !strcmp(getenv("INA_FLOATS") ?: "", "fixed");
+}
+
 static void check_guard(const u8 *guard, size_t bytes)
 {
 	while (bytes--)
@@ -150,6 +156,7 @@ u64 reduce_and_judge(struct ina_comm *comm, struct tensor t, int offset,
 	u64 hash, most[2];
 
 	t.ranks = ina_size(comm);
+	t.fixed = floats_are_fixed();
 	memset(output, GUARD, before + bytes + GUARD_BYTES);
 	tensor_fill(&t, ina_rank(comm), send);
 	CHECK(!ina_set_precision(comm, t.precision));
@@ -161,6 +168,8 @@ u64 reduce_and_judge(struct ina_comm *comm, struct tensor t, int offset,
 
 	/* One rank judges the values, and all must have its bits. */
 	CHECK(ina_rank(comm) || tensor_is_result(&t, recv));
+	CHECK(ina_rank(comm) != 1 || !t.hosts ||
+	      tensor_is_ordered_sum(&t, recv));
 	hash = hash_bytes(recv, bytes);
 	most[0] = hash;
 	most[1] = ~hash;

@@ -27,6 +27,7 @@ bool matches(const char *text, const char *regex);
  */
 bool describe_job(const char *root_ip, int ranks);
 void set_number(const char *name, long value);
+bool floats_are_fixed(void);
 
 /* A rank exits with 0 when @body returns. */
 pid_t start_rank(int rank, void (*body)(int rank));
@@ -37,7 +38,10 @@ bool run_job(int ranks, void (*body)(int rank));
 
 /* These end the rank on any failure. */
 struct ina_comm *join(void);
-/* With buffers @offset bytes off alignment. Returns the hash of the result. */
+/*
+ * With buffers @offset bytes off alignment. If @t names the hosts, the result
+ * must also have the bits of order.h. Returns its hash.
+ */
 u64 reduce_and_judge(struct ina_comm *comm, struct tensor t, int offset,
 		     bool in_place);
 

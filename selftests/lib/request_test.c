@@ -39,7 +39,7 @@ static void note_end(void *arg, int err)
 	sem_post(&ended);
 }
 
-/* Gathered, predicted and pipelined sizes in turn. */
+/* Many messages, one word and one fragment in turn. */
 static size_t count_of(int i)
 {
 	return i % 3 == 0 ? COUNT : i % 3 == 1 ? 1 : 300;

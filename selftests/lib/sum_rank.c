@@ -19,8 +19,9 @@ static const char usage[] =
 	"Sums float32 values as the rank that the environment names: those in the\n"
 	"files PATTERN (raw, little-endian; %d stands for the rank), or else N seeded\n"
 	"values like gradients (default 1000000). Prints one line of name=value.\n"
-	"Exits 0 only if the sum is within libina's bound of the float64 sum, and has\n"
-	"the same bits in every repeat and on every rank.\n"
+	"Exits 0 only if each value is within libina's bound of the float64 sum (that\n"
+	"of fixed point if INA_FLOATS says so), and has the same bits in every repeat\n"
+	"and on every rank.\n"
 	"\n"
 	"With --until it repeats until a rank sees FILE, and prints a line for each\n"
 	"repeat: its start and end (ms since 1970) and what it added to the counters.\n";
@@ -214,6 +215,8 @@ static double compare(const struct options *o, const struct run *run, int ranks,
 {
 	float *largest = allocate(run->count / 256, sizeof(float));
 	double *exact = allocate(run->count, sizeof(double));
+	double *magnitudes = allocate(run->count, sizeof(double));
+	bool fixed = !strcmp(ina_getenv("INA_FLOATS") ?: "", "fixed");
 	double error = 0, norm = 0;
 
 	for (int rank = 0; rank < ranks; rank++) {
@@ -224,6 +227,7 @@ static double compare(const struct options *o, const struct run *run, int ranks,
 			die(2, o->pattern, "the files differ in length");
 		for (size_t i = 0; i < count; i++) {
 			exact[i] += values[i];
+			magnitudes[i] += fabsf(values[i]);
 			if (fabsf(values[i]) > largest[i / 256])
 				largest[i / 256] = fabsf(values[i]);
 		}
@@ -231,14 +235,18 @@ static double compare(const struct options *o, const struct run *run, int ranks,
 	}
 	for (size_t i = 0; i < run->count; i++) {
 		double got = run->first_sum[i], off = fabs(got - exact[i]);
+		double bound = 0x1p-24 * ranks * magnitudes[i];
 
-		*wrong += !(off <= 0x1p-30 * ranks * ranks * largest[i / 256] +
-					   0x1p-24 * fabs(got));
+		if (fixed)
+			bound = 0x1p-30 * ranks * ranks * largest[i / 256] +
+				0x1p-24 * fabs(got);
+		*wrong += !(off <= bound);
 		error += off * off;
 		norm += exact[i] * exact[i];
 	}
 	free(largest);
 	free(exact);
+	free(magnitudes);
 	return error == 0 ? 0 : sqrt(error / norm);
 }
 

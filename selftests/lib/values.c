@@ -56,14 +56,20 @@ long double float_value(enum ina_type type, u64 bits)
 }
 
 static u64 float_magnitude(const struct ina_format *f, enum flavor flavor,
-			   u64 dice, u64 random)
+			   size_t i, u64 dice, u64 random)
 {
 	u64 fraction = random % (1ULL << f->fraction_bits);
-	int bias = ina_most_exponent(f) - 1;
+	int bias = ina_most_exponent(f) - 1, reach;
 
 	switch (flavor) {
 	case ANY_BITS:
+	case ONE_RANK:
 		return ina_magnitude(f, random);
+	case FAR_APART:
+		reach = bias > 50 ? 50 : 7;
+		return (u64)(i % 2 ? bias + reach : bias - reach)
+			       << f->fraction_bits |
+		       fraction;
 	case ZEROS:
 		return 0;
 	case DENORMALS:
@@ -92,12 +98,14 @@ u64 tensor_bits(const struct tensor *t, int rank, size_t i)
 	u64 dice = scramble(random), sign = ina_sign_bit(f);
 	u64 magnitude;
 
+	if (t->flavor == ONE_RANK && rank != 1)
+		return 0;
 	if (!f->fraction_bits) {
 		if (t->flavor == LARGEST)
 			return sign - i % 2;
 		return random & (2 * sign - 1);
 	}
-	magnitude = float_magnitude(f, t->flavor, dice >> 1, random);
+	magnitude = float_magnitude(f, t->flavor, i, dice >> 1, random);
 	/* Blocks differ in scale, so that a misplaced exponent shows. */
 	if (t->flavor == GRADIENTS && magnitude)
 		magnitude += scramble(i / BLOCK) % 8 << f->fraction_bits;
@@ -106,7 +114,18 @@ u64 tensor_bits(const struct tensor *t, int rank, size_t i)
 
 int tensor_word_bits(const struct tensor *t)
 {
-	return t->precision ?: t->type == INA_FLOAT64 ? 64 : 32;
+	int bits = 8 * ina_formats[t->type].bytes;
+
+	return t->precision ?: t->fixed && bits < 32 ? 32 : bits;
+}
+
+enum ina_type tensor_wire_type(const struct tensor *t)
+{
+	int bits = tensor_word_bits(t);
+
+	if (bits == 16)
+		return t->type == INA_FLOAT16 ? INA_FLOAT16 : INA_BFLOAT16;
+	return bits == 32 ? INA_FLOAT32 : INA_FLOAT64;
 }
 
 size_t tensor_bytes(const struct tensor *t)
@@ -140,26 +159,36 @@ static bool integer_is_right(const struct tensor *t, size_t i, s64 got)
 	return got == (narrow ? (s32)want : (s64)want);
 }
 
+/* Of the ranks' values of one element. */
+struct element {
+	long double want; /* their sum, min or max */
+	long double magnitudes; /* the sum of the finite ones' */
+};
+
 /* Returns the largest finite magnitude among the block's inputs. */
 static long double reduce_block(const struct tensor *t, size_t first,
-				long double want[BLOCK])
+				struct element block[BLOCK])
 {
 	long double largest = 0;
 
 	for (size_t i = 0; i < BLOCK && first + i < t->count; i++) {
-		want[i] = 0;
+		struct element *e = &block[i];
+
+		*e = (struct element){};
 		for (int rank = 0; rank < t->ranks; rank++) {
 			long double value = float_value(
 				t->type, tensor_bits(t, rank, first + i));
 
 			if (isfinite(value) && fabsl(value) > largest)
 				largest = fabsl(value);
+			if (isfinite(value))
+				e->magnitudes += fabsl(value);
 			if (t->op == INA_SUM || t->op == INA_AVG)
-				want[i] += value;
+				e->want += value;
 			else if (!rank || isnan(value) ||
-				 (t->op == INA_MIN ? value < want[i] :
-						     value > want[i]))
-				want[i] = value;
+				 (t->op == INA_MIN ? value < e->want :
+						     value > e->want))
+				e->want = value;
 		}
 	}
 	return largest;
@@ -170,7 +199,7 @@ static long double largest_value(enum ina_type type)
 	return float_value(type, ina_infinity(&ina_formats[type]) - 1);
 }
 
-static bool float_is_right(const struct tensor *t, u64 bits, long double want,
+static bool fixed_is_right(const struct tensor *t, u64 bits, long double want,
 			   long double largest)
 {
 	long double most = largest_value(t->type);
@@ -181,7 +210,7 @@ static bool float_is_right(const struct tensor *t, u64 bits, long double want,
 
 	if (isnan(want))
 		return isnan(got);
-	if (isinf(want) || t->op == INA_MIN || t->op == INA_MAX)
+	if (isinf(want))
 		return got == want;
 	if (t->op == INA_AVG) {
 		want /= t->ranks;
@@ -195,18 +224,60 @@ static bool float_is_right(const struct tensor *t, u64 bits, long double want,
 	return fabsl(got - want) <= bound + spacing(f, bits) / 2;
 }
 
+/*
+ * With n ranks: n rounding units of the element's own magnitudes. A narrower
+ * wire has its own unit, and rounds each input too. What is divided or narrowed
+ * may also lose half of the smallest denormal in each rounding.
+ */
+static bool native_is_right(const struct tensor *t, u64 bits, struct element e)
+{
+	enum ina_type wire = tensor_wire_type(t);
+	bool narrowed = ina_formats[wire].bytes < ina_formats[t->type].bytes;
+	enum ina_type coarser = narrowed ? wire : t->type;
+	const struct ina_format *f = &ina_formats[coarser];
+	long double got = float_value(t->type, bits);
+	int divisor = t->op == INA_AVG ? t->ranks : 1;
+	long double bound = ldexpl((t->ranks + narrowed) * e.magnitudes,
+				   -f->fraction_bits - 1);
+	bool may_overflow = (t->op == INA_SUM || narrowed) &&
+			    e.magnitudes + bound > largest_value(coarser);
+
+	if (isnan(e.want))
+		return isnan(got);
+	if (!isfinite(got) && may_overflow)
+		return true;
+	if (isinf(e.want))
+		return got == e.want;
+	bound /= divisor;
+	if (t->op == INA_AVG || narrowed)
+		bound += t->ranks * spacing(f, 0);
+	return fabsl(got - e.want / divisor) <= bound;
+}
+
+static bool float_is_right(const struct tensor *t, u64 bits, struct element e,
+			   long double largest)
+{
+	long double got = float_value(t->type, bits);
+
+	if (t->op == INA_MIN || t->op == INA_MAX)
+		return isnan(e.want) ? isnan(got) : got == e.want;
+	return t->fixed ? fixed_is_right(t, bits, e.want, largest) :
+			  native_is_right(t, bits, e);
+}
+
 bool tensor_is_result(const struct tensor *t, const void *result)
 {
-	long double want[BLOCK] = {}, largest = 0;
 	const struct ina_format *f = &ina_formats[t->type];
+	struct element block[BLOCK] = {};
+	long double largest = 0;
 
 	for (size_t i = 0; i < t->count; i++) {
 		u64 bits = ina_get(result, i, f->bytes);
 
 		if (f->fraction_bits && i % BLOCK == 0)
-			largest = reduce_block(t, i, want);
+			largest = reduce_block(t, i, block);
 		if (f->fraction_bits ?
-			    float_is_right(t, bits, want[i % BLOCK], largest) :
+			    float_is_right(t, bits, block[i % BLOCK], largest) :
 			    integer_is_right(
 				    t, i, ina_get_signed(result, i, f->bytes)))
 			continue;

@@ -13,6 +13,8 @@ enum flavor {
 	ZEROS,
 	DENORMALS,
 	LARGEST, /* at and near the largest value, of either sign */
+	FAR_APART, /* neighbours differ by 2^100, or as far as float16 can */
+	ONE_RANK, /* any bits on rank 1, and zeros on the others */
 	FLAVORS
 };
 
@@ -24,6 +26,8 @@ struct tensor {
 	int ranks;
 	u64 seed;
 	int precision; /* 0: by the type */
+	bool fixed; /* in block fixed point */
+	const char *hosts; /* a letter for each rank, from 'a' on; or NULL */
 };
 
 u64 scramble(u64 x);
@@ -32,9 +36,11 @@ long double float_value(enum ina_type type, u64 bits);
 
 u64 tensor_bits(const struct tensor *t, int rank, size_t i);
 int tensor_word_bits(const struct tensor *t);
+/* The type that native floats travel as. */
+enum ina_type tensor_wire_type(const struct tensor *t);
 size_t tensor_bytes(const struct tensor *t);
 void tensor_fill(const struct tensor *t, int rank, void *values);
-/* Prints the first wrong value. */
+/* Whether each value is within the documented bound. Prints the first that is not. */
 bool tensor_is_result(const struct tensor *t, const void *result);
 
 #endif /* INA_SELFTESTS_VALUES_H */
