@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A backward pass in outline: each layer's gradient is averaged, in 16-bit words
+ * A backward pass in outline: each layer's gradient is averaged, as bfloat16
  * and within pairs of ranks, while the next is computed. Start it as allreduce.c.
  */
 #include <err.h>

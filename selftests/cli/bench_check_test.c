@@ -49,6 +49,23 @@ TEST(one_damaged_value_is_counted_in_every_type)
 	}
 }
 
+TEST(a_value_is_judged_at_its_own_size)
+{
+	const struct bench_case mean = { COUNT, INA_FLOAT32, INA_AVG };
+	const struct bench_peer alone = { .size = 1 };
+	uint64_t lost = 0;
+	float values[COUNT];
+
+	bench_fill(&alone, &mean, 0, values);
+	for (int i = 0; i < COUNT; i++)
+		if (values[i] > 0 && values[i] < 0x1p-60f) {
+			values[i] *= 1 + 0x1p-22f;
+			lost++;
+		}
+	ASSERT_LT(0, lost);
+	EXPECT_EQ(lost, bench_count_wrong(&alone, &mean, 0, values));
+}
+
 /* One rank, which does *@calls_left large calls and then only small ones. */
 static void tiring(void *calls_left, const void *send, void *recv,
 		   const struct bench_case *what)

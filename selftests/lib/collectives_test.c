@@ -12,7 +12,7 @@
 #define MOST_BYTES 1500001
 #define OK(comm, call) CHECK_ERROR(comm, call, 0, "")
 
-static const size_t sizes[] = { 0, 1, 33, 1409, 90001, MOST_BYTES };
+static const size_t sizes[] = { 0, 1, 33, 1409, 90001, 600002, MOST_BYTES };
 static u8 mine[MORE_RANKS * MOST_BYTES], all[MORE_RANKS * MOST_BYTES + 2];
 
 static void fill(u8 *bytes, size_t count, int rank)
@@ -71,6 +71,7 @@ static void reduce_three_ways(struct ina_comm *comm, struct tensor t)
 
 	t.ranks = ina_size(comm);
 	t.count *= t.ranks;
+	t.fixed = floats_are_fixed();
 	want = malloc(tensor_bytes(&t) + 1);
 	got = malloc(part + 1);
 	tensor_fill(&t, rank, mine);
@@ -113,6 +114,9 @@ TEST(reduce_and_reduce_scatter_give_the_bits_of_allreduce)
 {
 	EXPECT_TRUE(run_job(RANKS, reduce));
 	EXPECT_TRUE(run_job(1, reduce));
+	ASSERT_TRUE(describe_job("127.0.0.1", RANKS));
+	setenv("INA_FLOATS", "fixed", 1);
+	EXPECT_TRUE(run_ranks(RANKS, reduce));
 }
 
 static int *arrivals;

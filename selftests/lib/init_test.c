@@ -52,6 +52,7 @@ static const struct slip {
 	{ "INA_IFNAME", "absent0", -ENODEV, "no interface absent0" },
 	{ "INA_REQUIRE", "switch", -ENETUNREACH, "INA_REQUIRE has switch" },
 	{ "INA_PRECISION", "17", -EINVAL, "INA_PRECISION" },
+	{ "INA_FLOATS", "exact", -EINVAL, "INA_FLOATS.*native.*fixed" },
 	{},
 };
 
@@ -120,6 +121,11 @@ static void offer_in_vain(void *entry, size_t bytes)
 	memcpy(entry + 24, &addr, sizeof(addr));
 }
 
+static void be_of_version_1(void *entry, size_t bytes)
+{
+	((__u16 *)entry)[4] = 1;
+}
+
 static void fail_absurdly(void *entry, size_t bytes)
 {
 	*(int *)entry = INT_MIN;
@@ -144,6 +150,9 @@ TEST(an_exchange_that_brings_nonsense)
 	CHECK_ERROR(NULL, try_to_join(options), -EPROTO, "offers no address");
 	options.exchange_arg = offer_in_vain;
 	CHECK_ERROR(NULL, try_to_join(options), -EPROTO, "names no address");
+	options.exchange_arg = be_of_version_1;
+	CHECK_ERROR(NULL, try_to_join(options), -EPROTO,
+		    "rank 0 runs another version of libina");
 	options.exchange_arg = fail_absurdly;
 	CHECK_ERROR(NULL, try_to_join(options), -EPROTO, "rank 0 could not");
 }
@@ -166,6 +175,8 @@ TEST(bad_options_and_a_broken_exchange)
 	CHECK_ERROR(NULL, try_to_join(options), -ECONNRESET,
 		    "exchange.*failed");
 	ASSERT_EQ(1, calls);
+	options.floats = 3;
+	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "floats is 3; give");
 	options.size = 257;
 	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "1 to 256 ranks");
 

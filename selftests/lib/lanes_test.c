@@ -9,7 +9,7 @@
 
 #define RANKS 4
 /* More than one message for each span of the ring. */
-#define LARGE 600001
+#define LARGE 1100001
 
 static const char *layout;
 static u64 *hash;
@@ -76,9 +76,9 @@ TEST(so_they_are_where_ranks_share_hosts)
 
 	if (!can_make_hosts())
 		SKIP(return, "needs user namespaces");
+	layout = "abab";
 	one = hash_with("1");
 	ASSERT_NE(0, one);
-	layout = "abab";
 	EXPECT_EQ(one, hash_with("4"));
 }
 

@@ -64,10 +64,14 @@ FIXTURE_TEARDOWN(tensor)
 FIXTURE_VARIANT(tensor)
 {
 	size_t bytes;
+	const char *name, *value; /* of a variable */
 };
 
 FIXTURE_VARIANT_ADD(tensor, of_1_mib){ MIB };
 FIXTURE_VARIANT_ADD(tensor, of_1_gib){ 1024 * MIB };
+FIXTURE_VARIANT_ADD(tensor, on_one_host){ 128 * MIB, "INA_SHM", "on" };
+FIXTURE_VARIANT_ADD(tensor, on_4_lanes){ 128 * MIB, "INA_LANES", "4" };
+FIXTURE_VARIANT_ADD(tensor, in_fixed_point){ 128 * MIB, "INA_FLOATS", "fixed" };
 FIXTURE_VARIANT_ADD(tensor, past_2_gib){ 2049 * MIB + sizeof(float) };
 
 TEST_F_TIMEOUT(tensor, is_exact_in_bounded_memory, 240)
@@ -79,6 +83,8 @@ TEST_F_TIMEOUT(tensor, is_exact_in_bounded_memory, 240)
 	tensor_size = variant->bytes;
 	ASSERT_TRUE(describe_job("127.0.0.1", RANKS));
 	setenv("INA_TIMEOUT", "120", 1);
+	if (variant->name)
+		setenv(variant->name, variant->value, 1);
 	EXPECT_TRUE(run_ranks(RANKS, sum_in_place));
 }
 

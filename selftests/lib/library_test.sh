@@ -77,12 +77,14 @@ the_overlap_example_averages_in_each_pair() {
 
 # Without the bound, the check of ina bench would call lossy sums wrong.
 ina_bench_checks_each_precision() {
-	local bits
+	local floats bits
 
-	for bits in 16 64; do
-		run_ranks 3 "$INA_BUILD/bin/ina" bench --precision "$bits" -b 8K -e 8K -n 2 -w 0 \
-			-d all -o all --json >/dev/null
-		expect_match "\"precision\": $bits" "$TMP/0"
+	for floats in native fixed; do
+		for bits in 16 32 64; do
+			run_ranks 3 env INA_FLOATS=$floats "$INA_BUILD/bin/ina" bench --precision "$bits" \
+				-b 8K -e 8K -n 2 -w 0 -d all -o all --json >/dev/null
+			expect_match "\"precision\": $bits" "$TMP/0"
+		done
 	done
 	expect_status 2 "$INA_BUILD/bin/ina" bench --precision 24
 }

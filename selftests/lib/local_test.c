@@ -86,6 +86,9 @@ static bool same_bits_as_apart(void)
 
 	hashes = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
 		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	/* The bits of native floats follow the hosts: see native_test.c. */
+	if (strchr(layout, 'b'))
+		setenv("INA_FLOATS", "fixed", 1);
 	same = run_ranks(ranks, run_all_kinds);
 	setenv("INA_SHM", "off", 1);
 	same &= run_ranks(ranks, run_all_kinds);
@@ -100,14 +103,14 @@ TEST(one_host_has_the_bits_of_ranks_apart)
 	ASSERT_TRUE(same_bits_as_apart());
 }
 
-TEST(so_have_hosts_whose_ranks_are_not_adjacent)
+TEST(in_fixed_point_so_have_hosts_whose_ranks_are_not_adjacent)
 {
 	if (!prepare("abba", false))
 		SKIP(return, "needs user namespaces");
 	ASSERT_TRUE(same_bits_as_apart());
 }
 
-TEST(so_have_uneven_hosts)
+TEST(in_fixed_point_so_have_uneven_hosts)
 {
 	if (!prepare("abcbb", true))
 		SKIP(return, "needs user namespaces");
@@ -116,9 +119,9 @@ TEST(so_have_uneven_hosts)
 
 static int sum(struct ina_comm *comm, size_t count)
 {
-	static int values[LARGE];
+	static float values[LARGE];
 
-	return ina_allreduce(comm, values, values, count, INA_INT32, INA_SUM);
+	return ina_allreduce(comm, values, values, count, INA_FLOAT32, INA_SUM);
 }
 
 /* Hosts "abab": 2 and 3 follow, and 0 and 1 lead. */

@@ -9,7 +9,7 @@
 
 #include "values.h"
 
-#define RANKS_MOST 8
+#define RANKS_MOST 64
 
 /* The harness's own checks are for the test's process, not for its ranks. */
 #define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)

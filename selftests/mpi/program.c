@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * An MPI program that knows nothing of ina. It checks float sums against the
- * stated bound, and each rank prints a hash of all its exact results. With an
- * argument it makes only one call, of so many integers.
+ * bound of any order of adding, and each rank prints a hash of all its exact
+ * results. With an argument it makes only one call, of so many integers.
  */
 #include <err.h>
 #include <math.h>
@@ -24,10 +24,10 @@ static uint64_t noise(uint64_t rank, uint64_t i)
 	return (x ^ x >> 29) * 0xbf58476d1ce4e5b9ULL;
 }
 
-/* Between -1 and 1, and exact as a float. */
+/* Between -1 and 1, exact as a float, and 2^100 from its neighbours. */
 static double fraction(int rank, int i)
 {
-	return ldexp((int32_t)(noise(rank, i) >> 32) >> 8, -23 - i % 7);
+	return ldexp((int32_t)(noise(rank, i) >> 32) >> 8, -23 - i % 2 * 100 - rank % 3);
 }
 
 static uint64_t reduce(MPI_Comm comm, MPI_Datatype type, MPI_Op op, int count,
@@ -71,7 +71,6 @@ static void check_float_sums(void)
 {
 	static float singles[2 * COUNT];
 	static double doubles[2 * COUNT];
-	double square = (double)world_size * world_size;
 
 	for (int i = 0; i < 2 * COUNT; i++) {
 		doubles[i] = fraction(world_rank, i);
@@ -81,14 +80,13 @@ static void check_float_sums(void)
 		      MPI_COMM_WORLD);
 	MPI_Allreduce(MPI_IN_PLACE, doubles, COUNT, MPI_C_DOUBLE_COMPLEX,
 		      MPI_SUM, MPI_COMM_WORLD);
-	/* MPI's own float sums round at every step, and miss ina's bound. */
 	for (int i = 0; i < 2 * COUNT; i++) {
-		double sum = 0, bound = ldexp(square, -24);
+		double sum = 0, bound = 0;
 
-		for (int rank = 0; rank < world_size; rank++)
+		for (int rank = 0; rank < world_size; rank++) {
 			sum += fraction(rank, i);
-		if (getenv("EXPECT_INA"))
-			bound = ldexp(square, -30) + ldexp(fabs(sum), -24);
+			bound += ldexp(fabs(fraction(rank, i)), -24) * world_size;
+		}
 		if (!(fabs(singles[i] - sum) <= bound) || doubles[i] != sum)
 			errx(1, "value %d is %a and %a, not %a", i, singles[i],
 			     doubles[i], sum);

@@ -28,7 +28,7 @@ the_same_results_through_the_switch() {
 	serve_metrics switch0
 	run plain "$program"
 	expect_metrics switch0 'switch_merged == 0'
-	run shimmed "${shim[@]}" -x EXPECT_INA=1 "$program"
+	run shimmed "${shim[@]}" "$program"
 	cmp "$TMP/plain" "$TMP/shimmed"
 	expect_metrics switch0 'switch_merged > 0'
 	# The world and two duplicates, and the part.
@@ -60,6 +60,20 @@ what_would_not_gain_is_left_to_mpi() {
 	cmp "$TMP/out" "$TMP/always"
 }
 
+# Each prints a line for each system: its steps, and the error of its solution.
+conjugate_gradients_converge_as_with_mpi() {
+	local solver=${program%/*}/solver
+
+	mpi_lab --ranks 3
+	expect_status 0 mpirun "$solver"
+	mv "$TMP/stdout" "$TMP/plain"
+	expect_status 0 mpirun "${shim[@]}" -x INA_MPI=always "$solver"
+	expect_match 'by ina' "$TMP/stderr"
+	paste "$TMP/plain" "$TMP/stdout" | awk '
+		($1 - $3) ^ 2 > 1 || $2 > 1e-9 || $4 > 1e-9 { print; bad = 1 }
+		END { exit bad || NR != 64 }'
+}
+
 buffers_on_a_device_are_staged() {
 	mpi_lab --ranks 3 --switch none --fast-path off
 	run out "${shim[@]}" -x INA_MPI=always "${program%/*}/device"
@@ -84,4 +98,4 @@ ranks_that_differ_choose_alike() {
 
 lab_run the_same_results_through_the_switch mpi4py_on_hosts_of_two_ranks \
 	what_would_not_gain_is_left_to_mpi buffers_on_a_device_are_staged \
-	ranks_that_differ_choose_alike
+	ranks_that_differ_choose_alike conjugate_gradients_converge_as_with_mpi

@@ -58,6 +58,22 @@ def mean_and_wrapping(me):
 
 
 @case()
+def floats_of_any_scale_are_added_in_rank_order(me):
+    def spread(rank, dtype):
+        reach = 6 if dtype == torch.float16 else 50
+        noise = torch.randn(9001, generator=torch.Generator().manual_seed(rank))
+        return (noise * 2.0 ** (torch.arange(9001) % 2 * 2 * reach - reach)).to(dtype)
+
+    for dtype in FLOATS:
+        adder = torch.float64 if dtype == torch.float64 else torch.float32
+        want = functools.reduce(torch.add, (spread(r, dtype).to(adder) for r in range(me.size)))
+        for op, divisor in ((ReduceOp.SUM, 1), (ReduceOp.AVG, me.size)):
+            tensor = spread(me.rank, dtype)
+            dist.all_reduce(tensor, op)
+            same(tensor, (want / torch.full_like(want, divisor)).to(dtype))
+
+
+@case()
 def data_keeps_every_bit(me):
     for dtype in ALL_TYPES:
         tensor = values(me.rank, (3, 111), dtype)

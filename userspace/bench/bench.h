@@ -31,7 +31,8 @@ struct bench_peer {
 	void (*allreduce)(void *library, const void *send, void *recv,
 			  const struct bench_case *what);
 	void *library;
-	bool lossy; /* it sums floats in ina's 16-bit words */
+	unsigned int precision; /* as for ina_set_precision() */
+	bool fixed; /* it sums floats in ina's block fixed point */
 };
 
 struct bench_method {

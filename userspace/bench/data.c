@@ -2,14 +2,16 @@
 /*
  * The values that are reduced. Rank r's value i is
  *
- *     base(i) + offset((r + turn(i)) mod ranks)
+ *     scale(i) * (base(i) + offset((r + turn(i)) mod ranks))
  *
  * so the result is known without a loop over ranks, and the rank that holds the
- * least or the greatest changes with i. All are integers small enough that
- * the type holds each one, and float32 every partial sum: the order of adding
- * makes no difference.
+ * least or the greatest changes with i. Bases and offsets are integers small
+ * enough that the type holds each value, and float32 every partial sum. A
+ * float's scale is a power of two, so that neighbours lie far apart and each
+ * must be right at its own size.
  */
 #include <math.h>
+#include <stdlib.h>
 
 #include "bench.h"
 
@@ -18,6 +20,9 @@
 #define WIDE_BASES 32768
 /* Puts bits in both halves of a 64-bit integer. */
 #define INT64_SCALE 0x10000001
+/* Floats are scaled down by up to so many bits, which leaves every mean normal. */
+#define FLOAT16_SPREAD 6
+#define FLOAT_SPREAD 100
 
 const struct bench_type bench_types[BENCH_TYPES] = {
 	[INA_INT32] = { "int32", "int32", 4, 0 },
@@ -45,9 +50,16 @@ static int base(enum ina_type type, uint32_t random)
 	return (int)(random & (bases(type) - 1)) - bases(type) / 2;
 }
 
-static double scale(enum ina_type type)
+/* Block fixed point is right only for neighbours of like size. */
+static double scale(const struct bench_peer *peer, enum ina_type type,
+		    uint32_t random)
 {
-	return type == INA_INT64 ? INT64_SCALE : 1;
+	int most = type == INA_FLOAT16 ? FLOAT16_SPREAD : FLOAT_SPREAD;
+	int half = (random >> 24) * (most / 2 + 1) >> 8;
+
+	if (!bench_types[type].fraction_bits || peer->fixed)
+		return type == INA_INT64 ? INT64_SCALE : 1;
+	return 1 / ((double)(1LL << half) * (double)(1LL << half));
 }
 
 /* For values that the type holds exactly, as a normal number or zero. */
@@ -121,14 +133,14 @@ void bench_fill(const struct bench_peer *peer, const struct bench_case *what,
 			(peer->rank + (random >> 16)) % peer->size % OFFSETS;
 
 		store(send, i, what->type,
-		      scale(what->type) * (base(what->type, random) + offset));
+		      scale(peer, what->type, random) * (base(what->type, random) + offset));
 	}
 }
 
-static double expected(const struct bench_case *what, double base_value,
-		       unsigned int ranks, unsigned int offsets)
+static double expected(const struct bench_case *what, double unit,
+		       double base_value, unsigned int ranks,
+		       unsigned int offsets)
 {
-	double unit = scale(what->type);
 	double sum = unit * (base_value * ranks + offsets);
 
 	switch (what->op) {
@@ -146,48 +158,72 @@ static double expected(const struct bench_case *what, double base_value,
 	}
 }
 
-/* Relative. Only a mean, and a sum in 16 bits, have to be rounded. */
-static double tolerance(const struct bench_case *what)
+/* The coarsest rounding unit that a result meets; 0 if it must be exact. */
+static double rounding_unit(const struct bench_peer *peer,
+			    const struct bench_case *what)
 {
 	const struct bench_type *type = &bench_types[what->type];
-	bool rounded = what->op == INA_AVG ||
-		       (what->op == INA_SUM && type->size == 2);
 
-	return rounded && type->fraction_bits ?
-		       ldexp(1, -(int)type->fraction_bits) :
-		       0;
+	if (!type->fraction_bits || what->op == INA_MIN || what->op == INA_MAX)
+		return 0;
+	if (!peer->fixed && peer->precision &&
+	    peer->precision < 8 * type->size)
+		type = &bench_types[peer->precision == 16 ? INA_BFLOAT16 :
+							    INA_FLOAT32];
+	if (what->op == INA_SUM && type->size > 2)
+		return 0;
+	return ldexp(1, -(int)type->fraction_bits - 1);
 }
 
-/* Absolute: the bound of 16-bit words. Wider ones hold these values exactly. */
+/* The sum of the magnitudes of all ranks' values, before they are scaled. */
+static double magnitudes(int base_value, unsigned int ranks)
+{
+	int sum = 0;
+
+	for (unsigned int offset = 0; offset < OFFSETS; offset++)
+		sum += abs(base_value + (int)offset) *
+		       ((ranks + OFFSETS - 1 - offset) / OFFSETS);
+	return sum;
+}
+
+/* The bound of 16-bit fixed point. Wider words hold these values exactly. */
 static double coding_error(const struct bench_peer *peer,
 			   const struct bench_case *what)
 {
 	double largest = bases(what->type) / 2.0 + OFFSETS;
 	double of_mean = ldexp(largest * peer->size, -14);
 
-	if (!peer->lossy || !bench_types[what->type].fraction_bits ||
+	if (peer->precision != 16 || !bench_types[what->type].fraction_bits ||
 	    what->op == INA_MIN || what->op == INA_MAX)
 		return 0;
 	return what->op == INA_AVG ? of_mean : of_mean * peer->size;
 }
 
+/* With n ranks, a value may be off by n rounding units of its own magnitudes. */
 uint64_t bench_count_wrong(const struct bench_peer *peer,
 			   const struct bench_case *what, unsigned int round,
 			   const void *recv)
 {
-	double allowed = tolerance(what), lost = coding_error(peer, what);
+	double unit = rounding_unit(peer, what), lost = coding_error(peer, what);
+	double units = what->op == INA_AVG ? unit : unit * peer->size;
 	unsigned int offsets = 0;
 	uint64_t right = 0;
 
 	for (unsigned int rank = 0; rank < peer->size; rank++)
 		offsets += rank % OFFSETS;
 	for (size_t i = 0; i < what->count; i++) {
-		double want = expected(what,
-				       base(what->type, scramble(i, round)),
-				       peer->size, offsets);
+		uint32_t random = scramble(i, round);
+		double factor = scale(peer, what->type, random), allowed = 0;
+		int base_value = base(what->type, random);
+		double want = expected(what, factor, base_value, peer->size,
+				       offsets);
 
-		right += fabs(load(recv, i, what->type) - want) <=
-			 lost + allowed * (fabs(want) + lost);
+		if (peer->fixed)
+			allowed = lost + 2 * unit * (fabs(want) + lost);
+		else if (unit)
+			allowed = units * factor *
+				  magnitudes(base_value, peer->size);
+		right += fabs(load(recv, i, what->type) - want) <= allowed;
 	}
 	return what->count - right;
 }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include <control/addr.h>
@@ -77,7 +78,8 @@ int bench_main(int argc, char **argv)
 	peer.rank = ina_rank(comm);
 	peer.size = ina_size(comm);
 	peer.library = comm;
-	peer.lossy = sweep.precision == 16;
+	peer.precision = sweep.precision;
+	peer.fixed = !strcmp(getenv("INA_FLOATS") ?: "", "fixed");
 
 	report = json_object();
 	status = sweep_run(&sweep, &peer, report);

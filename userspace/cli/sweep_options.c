@@ -27,8 +27,8 @@ static const char help[] =
 	"                          also float16, float32, float64 (float)\n"
 	"  -o, --op OP             sum, min, max, avg or all (sum)\n"
 	"  -c, --check 0|1         check the last call's result (1)\n"
-	"      --precision BITS    of the words in a float sum: 16, 32 or 64; 16 is lossy,\n"
-	"                          and checked against its bound (INA_PRECISION)\n"
+	"      --precision BITS    of a float on the wire: 16, 32 or 64; fewer are lossy,\n"
+	"                          and checked against their bound (INA_PRECISION)\n"
 	"      --priority N        for slots, from 1 to 255 (0: the default)\n"
 	"      --json              one JSON document instead of the table\n";
 

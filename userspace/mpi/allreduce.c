@@ -42,7 +42,7 @@ static const struct type {
 struct call {
 	struct ina_collective ina;
 	size_t bytes;
-	bool rounds; /* a sum of floats */
+	bool float_sum;
 };
 
 static const struct type *find_type(MPI_Datatype mpi)
@@ -79,7 +79,7 @@ static bool translate(struct call *call, int count, MPI_Datatype datatype,
 				       INA_SUM;
 	call->ina.count = (size_t)count * parts;
 	call->bytes = (size_t)count * size;
-	call->rounds = floats && !ordered;
+	call->float_sum = floats && !ordered;
 	return true;
 }
 
@@ -88,7 +88,7 @@ static bool is_worth_it(const struct shim_settings *settings,
 {
 	return settings->mode != SHIM_OFF &&
 	       call->bytes >= (size_t)settings->min_bytes &&
-	       !(call->rounds && settings->exact_only);
+	       !(call->float_sum && settings->float_sums_by_mpi);
 }
 
 static void ring(void *ended, int err)

@@ -23,11 +23,11 @@ static int read_settings(char *error)
 
 	own.mode = ina_choose("INA_MPI", ina_getenv("INA_MPI") ?: "auto", modes,
 			      error);
-	own.exact_only = ina_choose("INA_MPI_FLOAT_SUMS",
+	own.float_sums_by_mpi = ina_choose("INA_MPI_FLOAT_SUMS",
 				    ina_getenv("INA_MPI_FLOAT_SUMS") ?: "ina",
 				    sums, error);
 	min_bytes = own.mode == SHIM_ALWAYS ? 0 : MIN_BYTES;
-	if (own.mode < 0 || own.exact_only < 0 ||
+	if (own.mode < 0 || own.float_sums_by_mpi < 0 ||
 	    (text && ina_parse_number("INA_MPI_MIN_BYTES", text, 0, UINT32_MAX,
 				      &min_bytes, error)))
 		return -EINVAL;
@@ -65,7 +65,7 @@ int shim_agree_on_settings(struct shim_comm *comm)
 	shim_say(
 		comm, true,
 		"ranks differ in INA_PRECISION, so float sums are left to MPI");
-	all->exact_only = true;
+	all->float_sums_by_mpi = true;
 	return MPI_SUCCESS;
 }
 

@@ -21,7 +21,7 @@ enum shim_mode {
 struct shim_settings {
 	long mode;
 	long min_bytes;
-	long exact_only; /* float sums go to MPI */
+	long float_sums_by_mpi;
 	long required; /* INA_REQUIRE is set */
 	long precision, minus_precision;
 };

@@ -26,7 +26,7 @@ class Options:
     """For `pg_options` of init_process_group() and new_group()."""
 
     precision: int = 0
-    """Bits of the words in which float sums travel. With 0, INA_PRECISION serves."""
+    """Bits of a value of a float sum on the wire. With 0, INA_PRECISION serves."""
 
     def __post_init__(self) -> None:
         if self.precision not in (0, 16, 32, 64):

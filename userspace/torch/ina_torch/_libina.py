@@ -59,6 +59,7 @@ class InitOptions(ctypes.Structure):
         ("exchange_arg", c_void_p),
         ("timeout_ms", c_uint),
         ("precision", c_int),
+        ("floats", c_int),
     )
 
 
