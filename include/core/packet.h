@@ -48,6 +48,12 @@ INA_INLINE u32 ina_payload_for_mtu(u32 mtu, bool v4)
 		       INA_PAYLOAD_MAX);
 }
 
+/* The most fragments in a block: what one UDP GSO batch holds. */
+INA_INLINE u32 ina_block_max(u32 payload)
+{
+	return ina_min(65000 / (sizeof(struct ina_hdr) + payload), 64);
+}
+
 /* The types that carry a transfer. The others are for owners alone. */
 INA_INLINE bool ina_is_transfer(u8 type)
 {
