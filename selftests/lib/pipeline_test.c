@@ -202,14 +202,14 @@ TEST(only_values_that_need_no_conversion_are_direct)
 		struct tensor t;
 		bool direct;
 	} cases[] = {
-		{ { INA_FLOAT32, INA_SUM }, true },
-		{ { INA_BFLOAT16, INA_AVG }, true },
-		{ { INA_FLOAT16, INA_SUM, .precision = 16 }, true },
-		{ { INA_INT64, INA_MIN, .fixed = true }, true },
-		{ { INA_FLOAT32, INA_SUM, .precision = 16 }, false },
-		{ { INA_FLOAT32, INA_SUM, .fixed = true }, false },
-		{ { INA_FLOAT32, INA_MAX }, false },
-		{ { INA_INT32, INA_AVG }, false },
+		{ { INA_FLOAT32, .op = INA_SUM }, true },
+		{ { INA_BFLOAT16, .op = INA_AVG }, true },
+		{ { INA_FLOAT16, .op = INA_SUM, .precision = 16 }, true },
+		{ { INA_INT64, .op = INA_MIN, .fixed = true }, true },
+		{ { INA_FLOAT32, .op = INA_SUM, .precision = 16 }, false },
+		{ { INA_FLOAT32, .op = INA_SUM, .fixed = true }, false },
+		{ { INA_FLOAT32, .op = INA_MAX }, false },
+		{ { INA_INT32, .op = INA_AVG }, false },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
