@@ -3,6 +3,8 @@
 
 #include "order.h"
 
+#define MOST_RANKS 8
+
 struct model {
 	enum ina_type wire;
 	bool overflowed;
@@ -28,11 +30,12 @@ long double float_round(enum ina_type type, long double value)
 static double add_group(struct model *m, const double *member, int members,
 			int divisor)
 {
-	double wide = member[0];
-	float narrow = member[0];
-	bool finite = isfinite(member[0]);
+	/* Adding -0 changes no value. */
+	double wide = -0.0;
+	float narrow = -0.0f;
+	bool finite = true;
 
-	for (int i = 1; i < members; i++) {
+	for (int i = 0; i < members; i++) {
 		wide += member[i];
 		narrow += (float)member[i];
 		m->overflowed |= isfinite(member[i]) && finite &&
@@ -64,7 +67,7 @@ static int values_on(const struct tensor *t, int host, size_t i, double *values)
 /* The number of hosts, and whether all have as many ranks. */
 static int count_hosts(const struct tensor *t, bool *even)
 {
-	int ranks[INA_RANKS_MAX] = {}, hosts = 0;
+	int ranks[MOST_RANKS] = {}, hosts = 0;
 
 	for (int rank = 0; rank < t->ranks; rank++)
 		hosts += !ranks[host_of(t, rank)]++;
@@ -76,7 +79,7 @@ static int count_hosts(const struct tensor *t, bool *even)
 
 static double add_all(struct model *m, const struct tensor *t, size_t i)
 {
-	double values[INA_RANKS_MAX], sums[INA_RANKS_MAX], sum;
+	double values[MOST_RANKS] = {}, sums[MOST_RANKS] = {}, sum;
 	bool mean = t->op == INA_AVG, even;
 	int hosts = count_hosts(t, &even), power = 1;
 
