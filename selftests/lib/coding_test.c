@@ -171,7 +171,8 @@ TEST(small_values_that_ranks_agree_on_survive_16_bit_words)
 TEST_F(floats, the_mean_of_the_largest_value_is_finite)
 {
 	const struct ina_format *f = &ina_formats[variant->type];
-	struct tensor t = { variant->type, INA_AVG, .count = 19, .fixed = true };
+	struct tensor t = { variant->type, INA_AVG, .count = 19,
+			    .fixed = true };
 	u64 most = ina_infinity(f) - 1, result[COUNT];
 
 	for (t.ranks = 2; t.ranks <= INA_RANKS_MAX; t.ranks++) {
@@ -187,7 +188,8 @@ TEST_F(floats, the_mean_of_the_largest_value_is_finite)
 TEST_F(floats, a_sum_overflows_where_ieee_says)
 {
 	const struct ina_format *f = &ina_formats[variant->type];
-	struct tensor t = { variant->type, INA_SUM, .count = 2, .ranks = 2, .fixed = true };
+	struct tensor t = { variant->type, INA_SUM, .count = 2, .ranks = 2,
+			    .fixed = true };
 	u64 most = ina_infinity(f) - 1, one = 1ULL << f->fraction_bits;
 	u64 half_step = ina_infinity(f) - (f->fraction_bits + 2) * one;
 	u64 result[COUNT];

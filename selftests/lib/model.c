@@ -174,7 +174,8 @@ void model_open(u32 payload_bytes, bool fixed)
 			.owner.ring_bytes = sizeof(rings[r]),
 			.pipeline.channel = { &model[r].owner,
 					      r ? ina_vector_ops() : NULL, r,
-					      MODEL_RANKS, payload_bytes, fixed },
+					      MODEL_RANKS, payload_bytes,
+					      fixed },
 			.pipeline.ended = count_end,
 			.pipeline.context = &model[r],
 		};
@@ -191,7 +192,8 @@ static void *run(void *argument)
 	       sizeof(*rank) - offsetof(struct model_rank, ended));
 	for (; begun < MODEL_CALLS && rank->args[begun].count; begun++) {
 		CHECK(!ina_call_prepare(&calls[begun], &rank->args[begun],
-					rank - model, MODEL_RANKS, rank->pipeline.channel.fixed, error));
+					rank - model, MODEL_RANKS,
+					rank->pipeline.channel.fixed, error));
 		CHECK(!ina_pipeline_add(&rank->pipeline, &calls[begun]));
 	}
 	while (rank->ended < begun)

@@ -62,15 +62,15 @@ static void sum_every_flavor(int rank)
 	struct ina_comm *comm = join_host(rank);
 	struct tensor t = { .hosts = layout };
 
-	for_each_float(t.type)
-		for (int i = 0; i < 2 * FLAVORS; i++) {
-			t.op = i % 2 ? INA_AVG : INA_SUM;
-			t.flavor = i / 2;
-			t.seed++;
-			/* A host's ranks share the work of the larger ones. */
-			t.count = t.flavor == FAR_APART ? 8209 : 257;
-			reduce_and_judge(comm, t, t.seed % 7, t.seed % 3);
-		}
+	for_each_float(t.type) for (int i = 0; i < 2 * FLAVORS; i++)
+	{
+		t.op = i % 2 ? INA_AVG : INA_SUM;
+		t.flavor = i / 2;
+		t.seed++;
+		/* A host's ranks share the work of the larger ones. */
+		t.count = t.flavor == FAR_APART ? 8209 : 257;
+		reduce_and_judge(comm, t, t.seed % 7, t.seed % 3);
+	}
 	ina_destroy(comm);
 }
 
@@ -103,13 +103,13 @@ static void compare_collectives(int rank)
 	struct ina_comm *comm = join_host(rank);
 	struct tensor t = { .flavor = SPECIALS, .ranks = ina_size(comm) };
 
-	for_each_float(t.type)
-		for (int i = 0; i < 4; i++) {
-			t.op = i % 2 ? INA_AVG : INA_SUM;
-			t.count = t.ranks * (i / 2 ? 15001 : 3);
-			t.seed++;
-			reduce_three_ways(comm, t);
-		}
+	for_each_float(t.type) for (int i = 0; i < 4; i++)
+	{
+		t.op = i % 2 ? INA_AVG : INA_SUM;
+		t.count = t.ranks * (i / 2 ? 15001 : 3);
+		t.seed++;
+		reduce_three_ways(comm, t);
+	}
 	ina_destroy(comm);
 }
 
@@ -123,7 +123,8 @@ static void average_the_largest(int rank)
 	struct ina_comm *comm = join_host(rank);
 	enum ina_type type;
 
-	for_each_float(type) {
+	for_each_float(type)
+	{
 		const struct ina_format *f = &ina_formats[type];
 		u64 most = ina_infinity(f) - 1, values[2], sum[2];
 
@@ -288,11 +289,10 @@ static void differ_after_joining(int rank)
 	float value = 1;
 
 	comm->channel.fixed = rank;
-	CHECK_ERROR(comm,
-		    ina_allreduce(comm, &value, &value, 1, INA_FLOAT32,
-				  INA_SUM),
-		    -EBADMSG,
-		    "INA_FLOATS.* 32-bit floats.* 32-bit fixed point");
+	CHECK_ERROR(
+		comm,
+		ina_allreduce(comm, &value, &value, 1, INA_FLOAT32, INA_SUM),
+		-EBADMSG, "INA_FLOATS.* 32-bit floats.* 32-bit fixed point");
 	ina_destroy(comm);
 }
 

@@ -89,7 +89,9 @@ static double add_all(struct model *m, const struct tensor *t, size_t i)
 		int count = values_on(t, host, i, values);
 
 		sums[host] = add_group(m, values, count,
-				       !mean ? 1 : even ? count : power);
+				       !mean ? 1 :
+				       even  ? count :
+					       power);
 	}
 	sum = add_group(m, sums, hosts, mean && even ? hosts : 1);
 	if (!mean || even)
@@ -117,8 +119,9 @@ bool tensor_is_ordered_sum(const struct tensor *t, const void *result)
 
 		if (m.overflowed && t->op == INA_AVG)
 			continue;
-		if (isnan(want) ? bits == nan :
-				  got == want && !signbit(got) == !signbit(want))
+		if (isnan(want) ?
+			    bits == nan :
+			    got == want && !signbit(got) == !signbit(want))
 			continue;
 		fprintf(stderr,
 			"# %s, op %d, flavor %d, precision %d, %d ranks: value %zu is %La (%#llx), not %La\n",

@@ -14,7 +14,8 @@ static bool fixed;
 static struct tensor sum_of(enum ina_type type, size_t count,
 			    enum flavor flavor)
 {
-	return (struct tensor){ type, INA_SUM, count, flavor, .ranks = RANKS, .fixed = fixed };
+	return (struct tensor){ type,	INA_SUM,	count,
+				flavor, .ranks = RANKS, .fixed = fixed };
 }
 
 /* Each rank's whole tensor, and a collective in place on it. */

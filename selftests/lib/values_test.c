@@ -103,7 +103,8 @@ TEST(an_odd_count_of_several_messages)
 
 static void twice(int rank)
 {
-	struct tensor t = { INA_FLOAT32, INA_SUM, .count = 100003, .hosts = APART };
+	struct tensor t = { INA_FLOAT32, INA_SUM, .count = 100003,
+			    .hosts = APART };
 	struct ina_comm *comm = join();
 	u64 hash = reduce_and_judge(comm, t, 0, false);
 

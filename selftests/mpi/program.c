@@ -27,7 +27,8 @@ static uint64_t noise(uint64_t rank, uint64_t i)
 /* Between -1 and 1, exact as a float, and 2^100 from its neighbours. */
 static double fraction(int rank, int i)
 {
-	return ldexp((int32_t)(noise(rank, i) >> 32) >> 8, -23 - i % 2 * 100 - rank % 3);
+	return ldexp((int32_t)(noise(rank, i) >> 32) >> 8,
+		     -23 - i % 2 * 100 - rank % 3);
 }
 
 static uint64_t reduce(MPI_Comm comm, MPI_Datatype type, MPI_Op op, int count,
@@ -85,7 +86,8 @@ static void check_float_sums(void)
 
 		for (int rank = 0; rank < world_size; rank++) {
 			sum += fraction(rank, i);
-			bound += ldexp(fabs(fraction(rank, i)), -24) * world_size;
+			bound += ldexp(fabs(fraction(rank, i)), -24) *
+				 world_size;
 		}
 		if (!(fabs(singles[i] - sum) <= bound) || doubles[i] != sum)
 			errx(1, "value %d is %a and %a, not %a", i, singles[i],

@@ -133,7 +133,8 @@ void bench_fill(const struct bench_peer *peer, const struct bench_case *what,
 			(peer->rank + (random >> 16)) % peer->size % OFFSETS;
 
 		store(send, i, what->type,
-		      scale(peer, what->type, random) * (base(what->type, random) + offset));
+		      scale(peer, what->type, random) *
+			      (base(what->type, random) + offset));
 	}
 }
 
@@ -166,8 +167,7 @@ static double rounding_unit(const struct bench_peer *peer,
 
 	if (!type->fraction_bits || what->op == INA_MIN || what->op == INA_MAX)
 		return 0;
-	if (!peer->fixed && peer->precision &&
-	    peer->precision < 8 * type->size)
+	if (!peer->fixed && peer->precision && peer->precision < 8 * type->size)
 		type = &bench_types[peer->precision == 16 ? INA_BFLOAT16 :
 							    INA_FLOAT32];
 	if (what->op == INA_SUM && type->size > 2)
@@ -204,7 +204,8 @@ uint64_t bench_count_wrong(const struct bench_peer *peer,
 			   const struct bench_case *what, unsigned int round,
 			   const void *recv)
 {
-	double unit = rounding_unit(peer, what), lost = coding_error(peer, what);
+	double unit = rounding_unit(peer, what),
+	       lost = coding_error(peer, what);
 	double units = what->op == INA_AVG ? unit : unit * peer->size;
 	unsigned int offsets = 0;
 	uint64_t right = 0;
@@ -215,8 +216,8 @@ uint64_t bench_count_wrong(const struct bench_peer *peer,
 		uint32_t random = scramble(i, round);
 		double factor = scale(peer, what->type, random), allowed = 0;
 		int base_value = base(what->type, random);
-		double want = expected(what, factor, base_value, peer->size,
-				       offsets);
+		double want =
+			expected(what, factor, base_value, peer->size, offsets);
 
 		if (peer->fixed)
 			allowed = lost + 2 * unit * (fabs(want) + lost);

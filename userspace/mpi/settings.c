@@ -23,9 +23,9 @@ static int read_settings(char *error)
 
 	own.mode = ina_choose("INA_MPI", ina_getenv("INA_MPI") ?: "auto", modes,
 			      error);
-	own.float_sums_by_mpi = ina_choose("INA_MPI_FLOAT_SUMS",
-				    ina_getenv("INA_MPI_FLOAT_SUMS") ?: "ina",
-				    sums, error);
+	own.float_sums_by_mpi = ina_choose(
+		"INA_MPI_FLOAT_SUMS", ina_getenv("INA_MPI_FLOAT_SUMS") ?: "ina",
+		sums, error);
 	min_bytes = own.mode == SHIM_ALWAYS ? 0 : MIN_BYTES;
 	if (own.mode < 0 || own.float_sums_by_mpi < 0 ||
 	    (text && ina_parse_number("INA_MPI_MIN_BYTES", text, 0, UINT32_MAX,

@@ -41,9 +41,9 @@ static int prepare(struct ina_comm *comm, struct ina_request *request,
 	err = read_collective(&args, given, size, text);
 	args.priority = args.priority ?: comm->priority;
 	args.precision = args.precision ?: comm->precision;
-	if (err || ina_call_prepare(&request->call, &args, comm->channel.rank,
-				    comm->channel.size, comm->channel.fixed,
-				    text))
+	if (err ||
+	    ina_call_prepare(&request->call, &args, comm->channel.rank,
+			     comm->channel.size, comm->channel.fixed, text))
 		return ina_explain(ina_comm_error(comm), -EINVAL, "%s", text);
 	request->comm = comm;
 	return comm->failure ? ina_comm_repeat_failure(comm) : 0;

@@ -38,9 +38,9 @@ static struct ina_float_group group_for(const struct ina_message *message,
 /* Slices begin on cache lines, so that no two seats write the same one. */
 static size_t slice_start(size_t bytes, u32 slice, u32 slices)
 {
-	return slice == slices ? bytes :
-				 bytes / INA_RING_ALIGN * slice / slices *
-					 INA_RING_ALIGN;
+	return slice == slices ?
+		       bytes :
+		       bytes / INA_RING_ALIGN * slice / slices * INA_RING_ALIGN;
 }
 
 void ina_local_sum_slice(struct ina_local *local,
