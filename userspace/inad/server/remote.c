@@ -66,7 +66,7 @@ static void send_parcel(struct watch *watch)
 	if (err)
 		return;
 	call->seat.served = false;
-	watch->ready = call->control/message.head.type == PARCEL_GREETING ?
+	watch->ready = call->parcel.head.type == PARCEL_GREETING ?
 			       take_request :
 			       drain;
 	watch_for(watch, EPOLLIN);
