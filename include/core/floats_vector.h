@@ -74,8 +74,9 @@ INA_VECTOR_INLINE void ina_vec_divide(enum ina_float f, ina_vec *sum,
 		ina_float_power(wide, log - 1) + ((u64)divisor << (wide - log));
 
 	if (divisor & (divisor - 1)) {
-		ina_for_each_part(i, f, vectors) sum[i] =
-			ina_vec_float(f, sum[i], /, ina_vec_all(wide, bits));
+		ina_for_each_part(i, f, vectors)
+			sum[i] = ina_vec_float(f, sum[i], /,
+					       ina_vec_all(wide, bits));
 	} else if (divisor > 1) {
 		ina_for_each_part(i, f, vectors)
 			sum[i] = ina_vec_scale(f, sum[i], -log);
@@ -93,8 +94,7 @@ INA_VECTOR_INLINE bool ina_vec_tile(enum ina_float f, void *to,
 	ina_vec sum[2 * INA_TILE_VECTORS], rare = {};
 	const void *from = group->member[0] + at;
 
-	ina_for_each_part(i, f, INA_TILE_VECTORS)
-	{
+	ina_for_each_part(i, f, INA_TILE_VECTORS) {
 		sum[i] = ina_vec_widen(f, from, i);
 		if (shift)
 			sum[i] = ina_vec_scale(f, sum[i], shift[0]);
@@ -103,8 +103,7 @@ INA_VECTOR_INLINE bool ina_vec_tile(enum ina_float f, void *to,
 		from = group->member[m] + at;
 		/* An indexed address would cost each load another micro-op. */
 		asm("" : "+r"(from));
-		ina_for_each_part(i, f, INA_TILE_VECTORS)
-		{
+		ina_for_each_part(i, f, INA_TILE_VECTORS) {
 			ina_vec x = ina_vec_widen(f, from, i);
 
 			if (shift)
@@ -113,8 +112,9 @@ INA_VECTOR_INLINE bool ina_vec_tile(enum ina_float f, void *to,
 		}
 	}
 	ina_vec_divide(f, sum, INA_TILE_VECTORS, group->divisor);
-	ina_for_each_part(i, f, INA_TILE_VECTORS) rare |=
-		ina_vec_exceeds(ina_float_wide(f), sum[i], ina_vec_largest(f));
+	ina_for_each_part(i, f, INA_TILE_VECTORS)
+		rare |= ina_vec_exceeds(ina_float_wide(f), sum[i],
+					ina_vec_largest(f));
 	if (__builtin_expect(ina_vec_any(rare), 0))
 		return false;
 	ina_unrolled for (size_t v = 0; v < INA_TILE_VECTORS; v++)
@@ -166,8 +166,7 @@ INA_VECTOR_INLINE void ina_vec_total(enum ina_float f, ina_vec *sum,
 			ina_vec_pad(&padded, group->member[m] + at, bytes);
 		int shift = exponent + (group->shift ? group->shift[m] : 0);
 
-		ina_for_each_part(i, f, 1)
-		{
+		ina_for_each_part(i, f, 1) {
 			ina_vec x = ina_vec_widen(f, from, i);
 
 			if (shift)
@@ -213,7 +212,8 @@ INA_VECTOR_INLINE void ina_vec_sum(enum ina_float f, void *to,
 		ina_for_each_part(i, f, 1)
 			sum[i] = ina_vec_finite_mean(f, sum[i], small[i]);
 	}
-	ina_for_each_part(i, f, 1) sum[i] = ina_vec_canonical(wide, sum[i]);
+	ina_for_each_part(i, f, 1)
+		sum[i] = ina_vec_canonical(wide, sum[i]);
 	ina_vec_narrow(f, to, sum);
 }
 

@@ -9,7 +9,7 @@
 #include "floats_oracle.h"
 #include "kselftest_harness.h"
 
-#define each_type(type) \
+#define for_each_type(type) \
 	for (const struct oracle_type *type = oracle_types; type < oracle_types + ORACLE_TYPES; type++)
 
 static const u8 ops[] = { INA_WORD_SUM, INA_WORD_MEAN, INA_WORD_MIN,
@@ -155,10 +155,11 @@ static bool combines(const struct oracle_type *type, u8 op, u32 count,
 
 static bool combines_every_mix(int rounds)
 {
-	each_type(type) for (int i = 0; i < rounds * 4 * MIXES;
-			     i++) if (!combines(type, ops[i % 4], 1 + below(9),
-						440,
-						i / 4 % MIXES)) return false;
+	for_each_type(type)
+		for (int i = 0; i < rounds * 4 * MIXES; i++)
+			if (!combines(type, ops[i % 4], 1 + below(9), 440,
+				      i / 4 % MIXES))
+				return false;
 	return true;
 }
 
@@ -173,18 +174,20 @@ TEST(every_kind_of_value)
 
 TEST(every_length_around_vectors_and_tiles)
 {
-	each_type(type) for (u32 bytes = 0; bytes <= 330;
-			     bytes += type->width) for (int i = 0; i < 4; i++)
-		ASSERT_TRUE(combines(type, ops[i], 1 + below(3), bytes,
-				     below(MIXES)));
+	for_each_type(type)
+		for (u32 bytes = 0; bytes <= 330; bytes += type->width)
+			for (int i = 0; i < 4; i++)
+				ASSERT_TRUE(combines(type, ops[i], 1 + below(3),
+						     bytes, below(MIXES)));
 }
 
 TEST(every_number_of_members)
 {
-	each_type(type) for (u32 count = 1; count <= INA_RANKS_MAX; count++)
-		ASSERT_TRUE(combines(type,
-				     ops[count % 8 ? below(2) : 2 + below(2)],
-				     count, 136, below(MIXES)));
+	for_each_type(type)
+		for (u32 count = 1; count <= INA_RANKS_MAX; count++)
+			ASSERT_TRUE(combines(
+				type, ops[count % 8 ? below(2) : 2 + below(2)],
+				count, 136, below(MIXES)));
 }
 
 TEST(the_heaviest_mean_of_the_largest_values_is_finite)
@@ -193,8 +196,7 @@ TEST(the_heaviest_mean_of_the_largest_values_is_finite)
 	u8 shift[INA_RANKS_MAX], words[168], got[168];
 
 	memset(shift, 8, sizeof(shift));
-	each_type(type)
-	{
+	for_each_type(type) {
 		struct ina_float_group group = { member,	  shift,
 						 INA_RANKS_MAX,	  1,
 						 type->word_type, type->width,
@@ -290,12 +292,12 @@ static bool converts(const struct oracle_type *from,
 
 TEST(conversions_round_once)
 {
-	each_type(from) each_type(to)
-	{
-		ASSERT_TRUE(converts(from, to, 65536));
-		for (u32 count = 0; count < 40; count++)
-			ASSERT_TRUE(converts(from, to, count));
-	}
+	for_each_type(from)
+		for_each_type(to) {
+			ASSERT_TRUE(converts(from, to, 65536));
+			for (u32 count = 0; count < 40; count++)
+				ASSERT_TRUE(converts(from, to, count));
+		}
 }
 
 TEST(conversions_know_libinas_types)
@@ -316,8 +318,10 @@ TEST(the_callers_mode_has_no_effect_and_is_kept)
 {
 	hostile = true;
 	EXPECT_TRUE(combines_every_mix(3));
-	each_type(from) each_type(to) EXPECT_TRUE(
-		converts(from, to, from->width == 2 ? 32768 : 2000));
+	for_each_type(from)
+		for_each_type(to)
+			EXPECT_TRUE(converts(from, to,
+					     from->width == 2 ? 32768 : 2000));
 }
 
 TEST_HARNESS_MAIN
