@@ -22,7 +22,7 @@ NAMES = {
     ("gloo", 32): "Gloo",
     ("gloo", 16): "Gloo, fp16 hook",
     ("ina", 32): "ina",
-    ("ina", 16): "ina, 16-bit words",
+    ("ina", 16): "ina, as bfloat16",
 }
 
 

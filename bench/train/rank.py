@@ -24,7 +24,7 @@ BATCH = 2
 # DistributedDataParallel settles its buckets in the second step.
 WARM_UP = 2
 # Of the largest gradient, for each rank.
-TOLERANCE = {32: 1e-6, 16: 1e-3}
+TOLERANCE = {32: 1e-6, 16: 2**-8}
 
 
 def loss_of(model: nn.Module, rank: int, step: int, width: int) -> Any:

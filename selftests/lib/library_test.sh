@@ -81,7 +81,7 @@ ina_bench_checks_each_precision() {
 
 	for floats in native fixed; do
 		for bits in 16 32 64; do
-			run_ranks 3 env INA_FLOATS=$floats "$INA_BUILD/bin/ina" bench --precision "$bits" \
+			run_ranks 3 env INA_FLOATS="$floats" "$INA_BUILD/bin/ina" bench --precision "$bits" \
 				-b 8K -e 8K -n 2 -w 0 -d all -o all --json >/dev/null
 			expect_match "\"precision\": $bits" "$TMP/0"
 		done

@@ -10,7 +10,7 @@
 #include "order.h"
 
 #define OK(comm, call) CHECK_ERROR(comm, call, 0, "")
-#define for_each_float(type) \
+#define for_each_type(type) \
 	for ((type) = INA_FLOAT16; (type) <= INA_FLOAT64; (type)++)
 
 /* A letter for each rank's host. */
@@ -62,15 +62,15 @@ static void sum_every_flavor(int rank)
 	struct ina_comm *comm = join_host(rank);
 	struct tensor t = { .hosts = layout };
 
-	for_each_float(t.type) for (int i = 0; i < 2 * FLAVORS; i++)
-	{
-		t.op = i % 2 ? INA_AVG : INA_SUM;
-		t.flavor = i / 2;
-		t.seed++;
-		/* A host's ranks share the work of the larger ones. */
-		t.count = t.flavor == FAR_APART ? 8209 : 257;
-		reduce_and_judge(comm, t, t.seed % 7, t.seed % 3);
-	}
+	for_each_type(t.type)
+		for (int i = 0; i < 2 * FLAVORS; i++) {
+			t.op = i % 2 ? INA_AVG : INA_SUM;
+			t.flavor = i / 2;
+			t.seed++;
+			/* A host's ranks share the work of the larger ones. */
+			t.count = t.flavor == FAR_APART ? 8209 : 257;
+			reduce_and_judge(comm, t, t.seed % 7, t.seed % 3);
+		}
 	ina_destroy(comm);
 }
 
@@ -103,13 +103,13 @@ static void compare_collectives(int rank)
 	struct ina_comm *comm = join_host(rank);
 	struct tensor t = { .flavor = SPECIALS, .ranks = ina_size(comm) };
 
-	for_each_float(t.type) for (int i = 0; i < 4; i++)
-	{
-		t.op = i % 2 ? INA_AVG : INA_SUM;
-		t.count = t.ranks * (i / 2 ? 15001 : 3);
-		t.seed++;
-		reduce_three_ways(comm, t);
-	}
+	for_each_type(t.type)
+		for (int i = 0; i < 4; i++) {
+			t.op = i % 2 ? INA_AVG : INA_SUM;
+			t.count = t.ranks * (i / 2 ? 15001 : 3);
+			t.seed++;
+			reduce_three_ways(comm, t);
+		}
 	ina_destroy(comm);
 }
 
@@ -123,8 +123,7 @@ static void average_the_largest(int rank)
 	struct ina_comm *comm = join_host(rank);
 	enum ina_type type;
 
-	for_each_float(type)
-	{
+	for_each_type(type) {
 		const struct ina_format *f = &ina_formats[type];
 		u64 most = ina_infinity(f) - 1, values[2], sum[2];
 
@@ -152,9 +151,9 @@ TEST_F(hosts, a_mean_is_finite_where_the_sum_overflows)
 /* The squared errors of libina, and of a ring that rounds at every rank. */
 static void compare_with_a_ring(int rank)
 {
+	long double of_ina = 0, of_ring = 0;
 	struct ina_comm *comm = join_host(rank);
 	struct tensor t = { INA_BFLOAT16, .ranks = ina_size(comm) };
-	long double of_ina = 0, of_ring = 0;
 	u16 values[4096];
 
 	/* Values of like size, so that every addition rounds. */
@@ -167,7 +166,7 @@ static void compare_with_a_ring(int rank)
 
 		for (int hop = 0; hop < t.ranks; hop++) {
 			int from = (i * t.ranks / t.count + hop) % t.ranks;
-			long double value =
+			double value =
 				float_value(t.type, tensor_bits(&t, from, i));
 
 			exact += value;

@@ -113,9 +113,9 @@ bool tensor_is_ordered_sum(const struct tensor *t, const void *result)
 	for (size_t i = 0; i < t->count; i++) {
 		u64 nan = ina_infinity(f) | 1ULL << (f->fraction_bits - 1);
 		struct model m = { .wire = tensor_wire_type(t) };
-		long double want = float_round(t->type, add_all(&m, t, i));
+		double want = float_round(t->type, add_all(&m, t, i));
 		u64 bits = ina_get(result, i, f->bytes);
-		long double got = float_value(t->type, bits);
+		double got = float_value(t->type, bits);
 
 		if (m.overflowed && t->op == INA_AVG)
 			continue;
@@ -124,7 +124,7 @@ bool tensor_is_ordered_sum(const struct tensor *t, const void *result)
 			    got == want && !signbit(got) == !signbit(want))
 			continue;
 		fprintf(stderr,
-			"# %s, op %d, flavor %d, precision %d, %d ranks: value %zu is %La (%#llx), not %La\n",
+			"# %s, op %d, flavor %d, precision %d, %d ranks: value %zu is %a (%#llx), not %a\n",
 			f->name, t->op, t->flavor, t->precision, t->ranks, i,
 			got, bits, want);
 		return false;

@@ -231,17 +231,18 @@ static bool fixed_is_right(const struct tensor *t, u64 bits, long double want,
  */
 static bool native_is_right(const struct tensor *t, u64 bits, struct element e)
 {
+	long double got = float_value(t->type, bits), bound;
 	enum ina_type wire = tensor_wire_type(t);
 	bool narrowed = ina_formats[wire].bytes < ina_formats[t->type].bytes;
 	enum ina_type coarser = narrowed ? wire : t->type;
 	const struct ina_format *f = &ina_formats[coarser];
-	long double got = float_value(t->type, bits);
 	int divisor = t->op == INA_AVG ? t->ranks : 1;
-	long double bound = ldexpl((t->ranks + narrowed) * e.magnitudes,
-				   -f->fraction_bits - 1);
-	bool may_overflow = (t->op == INA_SUM || narrowed) &&
-			    e.magnitudes + bound > largest_value(coarser);
+	bool may_overflow;
 
+	bound = ldexpl((t->ranks + narrowed) * e.magnitudes,
+		       -f->fraction_bits - 1);
+	may_overflow = (t->op == INA_SUM || narrowed) &&
+		       e.magnitudes + bound > largest_value(coarser);
 	if (isnan(e.want))
 		return isnan(got);
 	if (!isfinite(got) && may_overflow)
@@ -267,9 +268,9 @@ static bool float_is_right(const struct tensor *t, u64 bits, struct element e,
 
 bool tensor_is_result(const struct tensor *t, const void *result)
 {
+	long double largest = 0;
 	const struct ina_format *f = &ina_formats[t->type];
 	struct element block[BLOCK] = {};
-	long double largest = 0;
 
 	for (size_t i = 0; i < t->count; i++) {
 		u64 bits = ina_get(result, i, f->bytes);

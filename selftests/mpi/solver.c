@@ -17,9 +17,9 @@
 #define STEPS_MOST 200
 #define TOLERANCE 1e-12
 
-typedef double vectors[SYSTEMS][ROWS];
-
-static vectors matrix, truth, x, residual, direction, product;
+static double matrix[SYSTEMS][ROWS], truth[SYSTEMS][ROWS], x[SYSTEMS][ROWS];
+static double residual[SYSTEMS][ROWS], direction[SYSTEMS][ROWS];
+static double product[SYSTEMS][ROWS];
 
 static void set_up(int rank)
 {
@@ -34,7 +34,7 @@ static void set_up(int rank)
 		}
 }
 
-static void dot(double *result, vectors a, vectors b)
+static void dot(double *result, double a[][ROWS], double b[][ROWS])
 {
 	for (int s = 0; s < SYSTEMS; s++) {
 		result[s] = 0;
