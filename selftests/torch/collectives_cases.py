@@ -298,12 +298,10 @@ def bad_arguments_leave_the_group_usable(me):
 @case()
 def precision_of_a_group(me):
     inputs = [torch.rand(4096, generator=torch.Generator().manual_seed(r)) for r in range(me.size)]
-    errors = {}
-    for bits in (16, 32):
+    for bits, wire in ((16, torch.bfloat16), (32, torch.float32)):
         tensor = inputs[me.rank].clone()
         dist.all_reduce(tensor, group=dist.new_group(pg_options=ina_torch.Options(bits)))
-        errors[bits] = (tensor - sum(each.double() for each in inputs)).abs().max()
-    assert errors[32] < 1e-6 < errors[16] < me.size**2 * 2**-14, errors
+        same(tensor, sum(each.to(wire).float() for each in inputs).to(wire).float())
 
 
 main()
