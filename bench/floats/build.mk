@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-FLOATS := $(O)/bench/precision $(O)/bench/coding
+FLOATS := $(O)/bench/precision $(O)/bench/arithmetic
 
 ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(FLOATS)
@@ -14,4 +14,4 @@ $(FLOATS): $(O)/bench/%: $(O)/obj/bench/floats/%.o $(O)/lib/libina.a \
 .PHONY: bench-floats
 bench-floats: $(FLOATS)
 	$(O)/bench/precision
-	$(O)/bench/coding
+	$(O)/bench/arithmetic

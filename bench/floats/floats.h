@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* How fast libina codes floats, and how much of them it loses. */
+/* How fast libina adds floats, and how much of them it loses. */
 #ifndef INA_BENCH_FLOATS_H
 #define INA_BENCH_FLOATS_H
 

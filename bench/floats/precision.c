@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One process plays all ranks: the network only adds integers, exactly. */
+/* One process plays all ranks: their sum does not depend on who adds it. */
 #include <cli/args.h>
 #include <cli/print.h>
+#include <core/floats.h>
 #include <err.h>
 #include <lib/math/coding.h>
+#include <lib/math/convert.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,8 +20,8 @@
 static const char help[] =
 	"Usage: precision [--json]\n"
 	"\n"
-	"Prints the relative L2 error of a float32 sum over 8, 128 and 256 ranks, in\n"
-	"each of libina's precisions and by rings. One process codes for all ranks.\n"
+	"Prints the relative L2 error of a float32 sum over 8, 128 and 256 ranks: as\n"
+	"floats, by rings and in fixed point. One process computes for all ranks.\n"
 	"INA_GRADIENTS=DIR adds the files step0-rankR.f32 and step600-rankR.f32, for R\n"
 	"from 0 to 7, of little-endian float32 values.\n";
 
@@ -114,18 +116,17 @@ static void agree(const struct job *job, const struct ina_coder *coder,
 	}
 }
 
-static void sum_words(struct job *job, int width, bool dither)
+static void by_fixed_point(struct job *job, int bits)
 {
 	static u64 words[COUNT_MOST], sums[COUNT_MOST];
 	s16 exponents[COUNT_MOST / INA_BLOCK_VALUES];
 	struct ina_coder coder = {};
+	int width = bits / 8;
 
 	memset(sums, 0, sizeof(sums));
 	for (u32 rank = 0; rank < job->ranks; rank++) {
 		coder = ina_coder(INA_FLOAT32, INA_SUM, width, rank, job->ranks,
 				  ina_vector_ops());
-		for (size_t i = 0; !dither && i < ARRAY_SIZE(coder.dither); i++)
-			coder.dither[i] = 1 << (INA_DITHER_BITS - 1);
 		if (!rank)
 			agree(job, &coder, exponents);
 		ina_encode(&coder, words, job->input[rank], 0, job->count,
@@ -138,14 +139,26 @@ static void sum_words(struct job *job, int width, bool dither)
 	ina_decode(&coder, job->result, sums, 0, job->count, exponents);
 }
 
-static void by_words(struct job *job, int bits)
+/* All ranks are one group, as with one on each host and no tree. */
+static void by_floats(struct job *job, int bits)
 {
-	sum_words(job, bits / 8, true);
-}
+	static float words[INA_RANKS_MAX][COUNT_MOST];
+	enum ina_type wire = bits == 16 ? INA_BFLOAT16 : INA_FLOAT32;
+	const void *member[INA_RANKS_MAX];
+	const struct ina_float_group group = {
+		.member = member,
+		.members = job->ranks,
+		.type = bits == 16 ? INA_WORD_BFLOAT : INA_WORD_FLOAT,
+		.width = bits / 8,
+		.op = INA_WORD_SUM,
+	};
 
-static void by_nearest_words(struct job *job, int bits)
-{
-	sum_words(job, bits / 8, false);
+	for (u32 rank = 0; rank < job->ranks; rank++) {
+		ina_floats_convert(words[rank], wire, job->input[rank], INA_FLOAT32, job->count);
+		member[rank] = words[rank];
+	}
+	ina_floats_combine(words[0], &group, job->count * group.width);
+	ina_floats_convert(job->result, INA_FLOAT32, words[0], wire, job->count);
 }
 
 /* To float32's upper @bits, to nearest. */
@@ -178,12 +191,12 @@ static const struct method {
 	void (*sum)(struct job *job, int bits);
 	int bits;
 } methods[] = {
-	{ "words64", by_words, 64 },
-	{ "words32", by_words, 32 },
+	{ "float32", by_floats, 32 },
 	{ "float32_ring", by_ring, 32 },
-	{ "words16", by_words, 16 },
-	{ "undithered16", by_nearest_words, 16 },
+	{ "bfloat16", by_floats, 16 },
 	{ "bfloat16_ring", by_ring, 16 },
+	{ "fixed32", by_fixed_point, 32 },
+	{ "fixed16", by_fixed_point, 16 },
 };
 
 static const struct data {

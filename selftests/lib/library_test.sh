@@ -89,9 +89,11 @@ ina_bench_checks_each_precision() {
 	expect_status 2 "$INA_BUILD/bin/ina" bench --precision 24
 }
 
-the_error_of_16_bit_words_is_below_a_bfloat16_rings_at_8_ranks() {
+sums_in_16_bits_lose_less_than_a_bfloat16_ring() {
 	"$INA_BUILD/bench/precision" >"$TMP/table"
-	awk '$2 == 8 { rows++; if (!($4 < 1e-7 && $6 > 1e-5 && $6 < $8)) bad = 1 }
+	# Columns 3 to 8: float32, its ring, bfloat16, its ring, fixed point in 32 and 16 bits.
+	awk 'NR > 1 && !($3 < 1e-6 && $5 > 1e-3 && $5 < $6) { bad = 1 }
+		$2 == 8 { rows++; if (!($7 < 1e-7 && $8 > 1e-5 && $8 < $6)) bad = 1 }
 		END { exit bad || rows < 2 }' "$TMP/table" || fail "$(cat "$TMP/table")"
 }
 
@@ -108,5 +110,5 @@ ktap_run \
 	training_lowers_the_loss \
 	the_overlap_example_averages_in_each_pair \
 	ina_bench_checks_each_precision \
-	the_error_of_16_bit_words_is_below_a_bfloat16_rings_at_8_ranks \
+	sums_in_16_bits_lose_less_than_a_bfloat16_ring \
 	seeded_gradients_sum_closely_on_8_ranks

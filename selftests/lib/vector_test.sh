@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Float coding gives the same bits in scalar code, with AVX2 and with NEON.
+# Float sums, digests and fixed point have the same bits in scalar code, with AVX2
+# and with NEON.
 # shellcheck disable=SC2317 # ktap_run calls them by name
 
 # shellcheck source=selftests/lib.sh
@@ -21,17 +22,35 @@ this_vector_unit_gives_the_scalar_bits() {
 	expect_match '^float64 in 8 bytes: [0-9a-f]{16}$' "$TMP/here"
 }
 
-neon_gives_the_same_bits_under_qemu() {
+# build_for_arm64 NAME ARGUMENT... builds $TMP/NAME.
+build_for_arm64() {
 	need_command aarch64-linux-gnu-gcc qemu-aarch64
 	[ -e "$(aarch64-linux-gnu-gcc -print-file-name=libm.a)" ] ||
 		skip "needs libc6-dev-arm64-cross"
-	digest_here
 	cd "$INA_SOURCE" || return
 	aarch64-linux-gnu-gcc -O2 -static -D_GNU_SOURCE -fno-strict-aliasing -Wall -Werror \
-		-Iinclude -Iinclude/uapi -Iuserspace -o "$TMP/digest" \
-		selftests/lib/{coding_digest,values}.c userspace/lib/math/coding{,_vector}.c -lm
+		-Iinclude -Iinclude/uapi -Iuserspace -o "$TMP/$1" "${@:2}" -lm
+}
+
+neon_gives_the_same_bits_under_qemu() {
+	build_for_arm64 digest selftests/lib/{coding_digest,values}.c \
+		userspace/lib/math/coding{,_vector}.c
+	digest_here
 	qemu-aarch64 "$TMP/digest" | diff "$TMP/here" -
 	[ "${PIPESTATUS[0]}" = 0 ]
 }
 
-ktap_run this_vector_unit_gives_the_scalar_bits neon_gives_the_same_bits_under_qemu
+neon_passes_the_tests_of_floats_and_digests_under_qemu() {
+	local name tools
+
+	tools=$("$INA_SOURCE/scripts/kernel.sh" tools)
+	for name in digest floats; do
+		build_for_arm64 "$name" -isystem "$tools/tools/testing/selftests" \
+			selftests/lib/{"$name"_test,floats_oracle}.c userspace/lib/math/isa*.c
+		qemu-aarch64 "$TMP/$name" >"$TMP/output" || fail "$(cat "$TMP/output")"
+	done
+	expect_match 'testing NEON' "$TMP/output"
+}
+
+ktap_run this_vector_unit_gives_the_scalar_bits neon_gives_the_same_bits_under_qemu \
+	neon_passes_the_tests_of_floats_and_digests_under_qemu
