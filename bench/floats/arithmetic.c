@@ -58,7 +58,8 @@ static void combine(struct run *run)
 		.member = member,
 		.members = MEMBERS,
 		.divisor = task->divisor,
-		.type = task->format == INA_BF16 ? INA_WORD_BFLOAT : INA_WORD_FLOAT,
+		.type = task->format == INA_BF16 ? INA_WORD_BFLOAT :
+						   INA_WORD_FLOAT,
 		.width = ina_float_width(task->format),
 		.op = task->op,
 	};
@@ -70,12 +71,14 @@ static void combine(struct run *run)
 
 static void to_bfloat16(struct run *run)
 {
-	run->isa->convert(run->out, INA_BF16, next_payload(run), INA_F32, PAYLOAD / 4);
+	run->isa->convert(run->out, INA_BF16, next_payload(run), INA_F32,
+			  PAYLOAD / 4);
 }
 
 static void from_bfloat16(struct run *run)
 {
-	run->isa->convert(run->out, INA_F32, next_payload(run), INA_BF16, PAYLOAD / 2);
+	run->isa->convert(run->out, INA_F32, next_payload(run), INA_BF16,
+			  PAYLOAD / 2);
 }
 
 static void digest(struct run *run)
@@ -90,7 +93,8 @@ static void copy_digest(struct run *run)
 
 static void header_digest(struct run *run)
 {
-	*(u32 *)run->out = ina_hdr_digest(next_payload(run) - sizeof(struct ina_hdr), PAYLOAD);
+	*(u32 *)run->out = ina_hdr_digest(
+		next_payload(run) - sizeof(struct ina_hdr), PAYLOAD);
 }
 
 static const struct task tasks[] = {
@@ -116,7 +120,8 @@ static void fill(const struct run *run)
 	int width = (int)ina_float_width(f);
 
 	for (size_t i = 0; i < run->pool_bytes / width; i++)
-		ina_put(run->pool, i, width, ina_float_power(f, -8) + (ina_scramble(i) & mask));
+		ina_put(run->pool, i, width,
+			ina_float_power(f, -8) + (ina_scramble(i) & mask));
 }
 
 static double now_ns(void)
@@ -154,8 +159,12 @@ static void measure(struct run *run, json_t *rows)
 			turns[turn] = ns_per_step(run);
 		ns = sort_for_median(turns, TURNS);
 		if (rows)
-			json_array_append_new(rows, json_pack("{ss ss sI sf}", "isa", run->isa->name,
-				"task", run->task->name, "pool", (json_int_t)run->pool_bytes, "ns", ns));
+			json_array_append_new(
+				rows, json_pack("{ss ss sI sf}", "isa",
+						run->isa->name, "task",
+						run->task->name, "pool",
+						(json_int_t)run->pool_bytes,
+						"ns", ns));
 		else
 			printf(" %10.1f", ns);
 	}
@@ -166,11 +175,13 @@ static void measure(struct run *run, json_t *rows)
 int main(int argc, char **argv)
 {
 	json_t *rows = wants_json(argc, argv, help) ? json_array() : NULL;
-	struct run run = { .pool = allocate(pool_sizes[1]), .out = allocate(2UL * PAYLOAD) };
+	struct run run = { .pool = allocate(pool_sizes[1]),
+			   .out = allocate(2UL * PAYLOAD) };
 	const struct ina_isa *isas[INA_ISAS_MAX];
 
 	if (!rows)
-		printf("%-30s %10s %10s\n", "ns, with payloads in", "256 KiB", "8 MiB");
+		printf("%-30s %10s %10s\n", "ns, with payloads in", "256 KiB",
+		       "8 MiB");
 	for (int i = ina_isas(isas) - 1; i >= 0; i--) {
 		run.isa = isas[i];
 		for (size_t j = 0; j < ARRAY_SIZE(tasks); j++) {

@@ -154,11 +154,13 @@ static void by_floats(struct job *job, int bits)
 	};
 
 	for (u32 rank = 0; rank < job->ranks; rank++) {
-		ina_floats_convert(words[rank], wire, job->input[rank], INA_FLOAT32, job->count);
+		ina_floats_convert(words[rank], wire, job->input[rank],
+				   INA_FLOAT32, job->count);
 		member[rank] = words[rank];
 	}
 	ina_floats_combine(words[0], &group, job->count * group.width);
-	ina_floats_convert(job->result, INA_FLOAT32, words[0], wire, job->count);
+	ina_floats_convert(job->result, INA_FLOAT32, words[0], wire,
+			   job->count);
 }
 
 /* To float32's upper @bits, to nearest. */
@@ -191,12 +193,9 @@ static const struct method {
 	void (*sum)(struct job *job, int bits);
 	int bits;
 } methods[] = {
-	{ "float32", by_floats, 32 },
-	{ "float32_ring", by_ring, 32 },
-	{ "bfloat16", by_floats, 16 },
-	{ "bfloat16_ring", by_ring, 16 },
-	{ "fixed32", by_fixed_point, 32 },
-	{ "fixed16", by_fixed_point, 16 },
+	{ "float32", by_floats, 32 },	   { "float32_ring", by_ring, 32 },
+	{ "bfloat16", by_floats, 16 },	   { "bfloat16_ring", by_ring, 16 },
+	{ "fixed32", by_fixed_point, 32 }, { "fixed16", by_fixed_point, 16 },
 };
 
 static const struct data {
