@@ -71,6 +71,9 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 		payload_store(ctx, work->frame.v4, at);
 	else if (work->move.op == INA_MOVE_MERGE)
 		payload_merge(ctx, work->frame.v4, at, work->move.shape);
+	if (work->move.keep_at)
+		payload_store(ctx, work->frame.v4,
+			      buffer_at(memory, work->move.keep_at));
 	if (!work->move.own_at)
 		return 0;
 	own = buffer_at(memory, work->move.own_at);
@@ -223,7 +226,7 @@ INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 	    !(work->visit.hdr.flags & INA_F_VIA))
 		frame_learn(&work->frame);
 	memory = host_memory(&work->frame);
-	if (!memory || !ina_is_transfer(work->visit.hdr.type) ||
+	if (!memory || !ina_transfer_takes(&work->visit.hdr) ||
 	    memory->flow.state != INA_STATE_OPEN ||
 	    !lock_within(&memory->flow.lock, FLOW_LOCK_TRIES))
 		return XDP_PASS;

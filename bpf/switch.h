@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The switch. A result is broadcast to the job's devmap, and ina_copy addresses
- * or drops each copy. Packets of jobs that are not here go up to inad.
+ * or drops each copy. Floats, and packets of jobs that are not here, go up to
+ * inad's workers.
  */
 #ifndef INA_BPF_SWITCH_H
 #define INA_BPF_SWITCH_H
@@ -40,7 +41,7 @@ struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, 1);
 	__type(key, u32);
-	__type(value, struct ina_slot);
+	__type(value, struct ina_fast_slot);
 } slots SEC(".maps");
 
 struct {
@@ -130,20 +131,20 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 {
 	u32 index = trace_index(job, &work->visit.hdr);
 	struct ina_trace *trace = map_entry(&traces, index);
-	struct ina_slot *slot =
+	struct ina_fast_slot *fast =
 		map_entry(&slots, index / settings.traces_per_slot);
 	int verdict;
 
-	if (!slot || !lock_within(&slot->lock, SLOT_LOCK_TRIES)) {
+	if (!fast || !lock_within(&fast->slot.lock, SLOT_LOCK_TRIES)) {
 		work->visit.hdr.flags |= INA_F_VIA;
 		return INA_SWITCH_FORWARD;
 	}
 	work->visit.op = INA_SLOT_KEEP;
 	/* A switch times nothing shorter than a tick. */
 	work->visit.now = bpf_ktime_get_coarse_ns();
-	verdict = slot_decide(job, slot, trace, &work->visit, count);
-	slot_move(ctx, job, (struct buffer *)slot->payload, work);
-	unlock(&slot->lock);
+	verdict = slot_decide(job, &fast->slot, trace, &work->visit, count);
+	slot_move(ctx, job, (struct buffer *)fast->payload, work);
+	unlock(&fast->slot.lock);
 	return verdict;
 }
 
@@ -265,7 +266,7 @@ INA_INLINE int switch_frame(struct xdp_md *ctx, struct work *work)
 	struct ina_fast_job *job;
 	int verdict;
 
-	if (!work_read(ctx, work))
+	if (!work_read(ctx, work) || ina_needs_worker(&work->visit.hdr))
 		return XDP_PASS;
 	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
 	if (!job || !switch_addressed(job, work))

@@ -121,7 +121,7 @@ static int ina_send_post(struct ina_sock *isk,
 	ina_owner_lock(isk);
 	number = isk->host.memory->flow.messages_posted;
 	err = ina_send_allowed(isk) ?:
-		      ina_host_post(&isk->host, message, ktime_get_ns());
+		      ina_host_post(&isk->host, message, NULL, ktime_get_ns());
 	if (!err) {
 		ina_tenancy_cap(isk, 1);
 		__assign_bit(number % INA_MESSAGES_MAX, isk->in_ring,

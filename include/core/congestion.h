@@ -24,8 +24,18 @@
 /* A job straggles if it gets less of its window through in a base round trip. */
 #define INA_PROGRESS_LEAST (INA_ONE / 8)
 
+/*
+ * Past the larger of these two, the link window grows only while round trips
+ * show no queue: on a long path, and not into a slow link's buffer.
+ */
+#define INA_WINDOW_FRAGMENTS 200
+#define INA_WINDOW_BLOCKS 16
+
 struct ina_windows {
 	u32 link, aggregator;
+	u32 block; /* in fragments; the link window grows by blocks */
+	u32 ample; /* the link window that the two bounds above come to */
+	u32 fits; /* fragments that the owner's socket holds; 0: any number */
 	u32 ecn_share, collision_share, progress;
 	/* The round now running. */
 	u32 results, marked, collided, in_order;
@@ -89,11 +99,18 @@ INA_INLINE u32 ina_share(u64 part, u64 whole)
 	return part >= whole ? INA_ONE : part * INA_ONE / whole;
 }
 
+/* The largest link window, in fragments. */
+INA_INLINE u32 ina_windows_limit(const struct ina_windows *w,
+				 const struct ina_tunables *tune)
+{
+	return ina_min(tune->window_max, w->fits ?: INA_WINDOW_MAX);
+}
+
 INA_INLINE void ina_windows_clamp(struct ina_windows *w,
 				  const struct ina_tunables *tune)
 {
 	w->link = ina_max(w->link, (u64)tune->window_min * INA_ONE);
-	w->link = ina_min(w->link, (u64)tune->window_max * INA_ONE);
+	w->link = ina_min(w->link, (u64)ina_windows_limit(w, tune) * INA_ONE);
 	w->aggregator = ina_min(ina_max(w->aggregator, INA_ONE), w->link);
 }
 
@@ -103,7 +120,19 @@ INA_INLINE void ina_windows_init(struct ina_windows *w,
 	w->link = tune->window_init * INA_ONE;
 	w->aggregator = w->link;
 	w->progress = INA_ONE;
+	w->block = 1;
+	w->ample = INA_WINDOW_FRAGMENTS;
 	ina_windows_clamp(w, tune);
+}
+
+/* Spread blocks need a window of two for each of the job's @ranks. */
+INA_INLINE void ina_windows_set_blocks(struct ina_windows *w,
+				       struct ina_blocks blocks, u32 ranks)
+{
+	u32 count = ina_max(INA_WINDOW_BLOCKS, 2 * ranks * blocks.spread);
+
+	w->block = blocks.fragments;
+	w->ample = ina_max(INA_WINDOW_FRAGMENTS, count * w->block);
 }
 
 INA_INLINE void ina_windows_count(struct ina_windows *w, u8 flags,
@@ -116,15 +145,20 @@ INA_INLINE void ina_windows_count(struct ina_windows *w, u8 flags,
 }
 
 INA_INLINE void ina_link_round(struct ina_windows *w,
-			       const struct ina_tunables *tune)
+			       const struct ina_tunables *tune,
+			       const struct ina_rtt *rtt)
 {
+	bool grows = w->link < w->ample * INA_ONE ||
+		     2 * rtt->smooth < 3 * rtt->base;
+
 	w->ecn_share = ina_average(w->ecn_share,
 				   ina_share(w->marked, w->results),
 				   ina_thousandths(tune->ecn_gain));
 	if (w->marked)
 		w->link = ina_scale(w->link, INA_ONE - w->ecn_share / 2);
-	else if (w->filled)
-		w->link += w->shrunk_at ? INA_GROWTH_AFTER_LOSS : INA_ONE;
+	else if (w->filled && grows)
+		w->link += w->shrunk_at ? INA_GROWTH_AFTER_LOSS :
+					  w->block * INA_ONE;
 }
 
 INA_INLINE void ina_aggregator_round(struct ina_windows *w,
@@ -166,8 +200,11 @@ INA_INLINE void ina_windows_round(struct ina_windows *w,
 	u32 progress = ina_share(w->in_order * rtt->base, whole);
 	/* Those out of order too: several reducers' overtake each other. */
 	u32 pace = ina_share(w->results * rtt->base, whole);
+	bool uncut = w->aggregator >= w->link;
 
-	ina_link_round(w, tune);
+	ina_link_round(w, tune, rtt);
+	if (uncut && w->block > 1)
+		w->aggregator = ina_max(w->aggregator, w->link);
 	ina_aggregator_round(w, tune, progress, pace <= INA_PROGRESS_LEAST);
 	ina_windows_clamp(w, tune);
 	w->results = 0;

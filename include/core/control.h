@@ -150,7 +150,7 @@ INA_INLINE bool ina_control_probe(struct ina_flow *flow, struct ina_out *out)
 
 /*
  * The next control packet that is owed. An abort's payload is the flow's
- * fault, and that of shares their table; all other payload is zeros.
+ * fault, that of shares their table, and a ping's a greeting. The rest is zeros.
  */
 INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 {

@@ -1,112 +1,144 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A whole switch endpoint on one thread, for inad and the simulator. */
+/*
+ * A whole switch endpoint on one thread, for inad's workers and the simulator.
+ * slot.h has its rules for integers, and answer.h those for floats.
+ */
 #ifndef INA_CORE_ENDPOINT_H
 #define INA_CORE_ENDPOINT_H
 
-#include <core/slot.h>
+#include <core/answer.h>
 
-struct ina_switch {
-	/* The driver allocates both as zeros. */
-	struct ina_slot *slot; /* @slots of them */
-	struct ina_trace *trace; /* @traces_per_slot times as many */
-	u32 slots;
-	u32 traces_per_slot; /* 0 means ina_traces_per_slot() */
-	struct ina_tenants tenants;
-	struct ina_switch_counters count;
-	/* The job with this token, or NULL. */
-	struct ina_switch_job *(*find)(struct ina_switch *sw, u64 token);
-	/* Sends to a neighbour, or back to the sender for INA_SENDER. */
-	void (*send)(struct ina_switch *sw, struct ina_switch_job *job,
-		     int neighbour, const struct ina_packet *packet, u32 size);
-};
-
-#define INA_SENDER (-1)
-
-INA_INLINE u32 ina_switch_visit_slot(struct ina_switch *sw,
-				     struct ina_switch_job *job,
-				     struct ina_visit *visit, u64 *payload)
+/* For a routable contribution of integers, or a query about one. */
+INA_INLINE void ina_switch_visit_slot(struct ina_switch *sw,
+				      struct ina_arrival *in)
 {
-	u32 per_slot = sw->traces_per_slot ?: ina_traces_per_slot(sw->slots);
-	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
-	struct ina_slot *slot = &sw->slot[index / per_slot];
-	u64 *end = payload + visit->len / 8;
-	const struct ina_place at = { job, slot, &sw->trace[index],
-				      &sw->tenants, &sw->count };
-	u32 verdict = ina_slot_visit(&at, visit);
+	struct ina_visit *visit = &in->visit;
+	u64 *payload = in->packet->payload;
+	struct ina_held *sum;
+	u32 verdict;
 
-	if (visit->op == INA_SLOT_STORE)
-		memcpy(slot->payload, payload, visit->len);
+	if (!sw->room && visit->hdr.type == INA_PKT_CONTRIBUTION)
+		visit->hdr.flags |= INA_F_BYPASS;
+	verdict = ina_slot_visit(&in->at, visit);
+	sum = *ina_switch_held(sw, in->at.slot);
+	if (visit->op == INA_SLOT_STORE || visit->op == INA_SLOT_SWAP)
+		ina_switch_move_in(sw, in);
 	if (visit->op == INA_SLOT_MERGE || visit->op == INA_SLOT_MERGE_LOAD)
-		ina_payload_merge(payload, end, slot->payload,
-				  visit->hdr.shape);
+		ina_payload_merge(payload, payload + visit->len / 8,
+				  sum->packet->payload, visit->hdr.shape);
 	if (visit->op == INA_SLOT_LOAD || visit->op == INA_SLOT_MERGE_LOAD)
-		memcpy(payload, slot->payload, visit->len);
-	if (visit->op == INA_SLOT_SWAP) {
-		ina_payload_swap(payload, end, slot->payload);
-		index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
-		ina_trace_note(&sw->trace[index], &visit->hdr);
-	}
-	return verdict;
+		ina_switch_pass_on(sw, in->at.slot, &visit->hdr, visit->len);
+	if (visit->op == INA_SLOT_KEEP && verdict == INA_SWITCH_FORWARD)
+		ina_switch_relay(sw, in);
 }
 
-INA_INLINE void ina_switch_output(struct ina_switch *sw, u32 verdict,
-				  const struct ina_packet *packet, u32 size)
+/* Copies a result that another has made. No slot waits for its fragment now. */
+INA_INLINE void ina_switch_copy(struct ina_switch *sw, struct ina_arrival *in)
 {
-	const struct ina_hdr *hdr = &packet->hdr;
-	struct ina_switch_job *job = sw->find(sw, hdr->token);
+	u32 len = in->visit.len, size = sizeof(struct ina_hdr) + len;
+	struct ina_packet *copy = sw->ops->new_result(sw, in->job, size);
 
-	/* What was evicted may have outlived its job, or its reducer's lease. */
-	if (!job || (verdict == INA_SWITCH_FORWARD &&
-		     !ina_ranks_has(&job->members, hdr->reducer)))
-		return;
-	if (verdict == INA_SWITCH_REPLY)
-		sw->send(sw, job, INA_SENDER, packet, size);
-	else if (verdict == INA_SWITCH_FORWARD)
-		sw->send(sw, job, ina_switch_next_hop(job, hdr), packet, size);
-	else
-		for (u32 i = 0; i < job->neighbours; i++)
-			if (ina_switch_copies_to(job, hdr, i))
-				sw->send(sw, job, i, packet, size);
+	if (ina_slot_holds(in->at.slot, &in->visit.hdr) &&
+	    ina_is_ordered(in->at.slot->hdr.shape)) {
+		ina_slot_free(&in->at);
+		ina_switch_release(sw, in->at.slot);
+	}
+	memcpy(copy->payload, in->packet->payload, len);
+	copy->hdr = in->visit.hdr;
+	ina_hdr_seal(&copy->hdr, len, ina_switch_digest(in->packet, len));
+	ina_answer_publish(sw, in, copy, size);
 }
 
-/* Takes a datagram of @size bytes; @ce is the IP header's congestion mark. */
+/* Sends @in's packet back, with the header and the length of its visit. */
+INA_INLINE void ina_switch_reply(struct ina_switch *sw, struct ina_arrival *in)
+{
+	in->packet->hdr = in->visit.hdr;
+	sw->ops->send(sw, in->job, INA_SENDER, in->packet,
+		      ina_packet_seal(in->packet, in->visit.len));
+}
+
+/* A layout is learned and passed up; a parent's request for it is answered. */
+INA_INLINE void ina_switch_take_layout(struct ina_switch *sw,
+				       struct ina_arrival *in)
+{
+	struct ina_served_job *job = in->job;
+
+	if (in->visit.len ?
+		    !ina_served_take_layout(job, in->packet, in->visit.len) :
+		    !job->has_layout)
+		return;
+	if (!job->parent)
+		return;
+	sw->scratch.hdr = (struct ina_hdr){ .type = INA_PKT_LAYOUT,
+					    .token = in->visit.hdr.token,
+					    .shape = job->ranks };
+	sw->scratch.layout = job->layout;
+	ina_answer_reply(sw, job, job->parent - 1, sizeof(job->layout));
+}
+
+INA_INLINE void ina_switch_route(struct ina_switch *sw, struct ina_arrival *in)
+{
+	struct ina_hdr *hdr = &in->visit.hdr;
+	bool floats = ina_needs_worker(hdr);
+	u32 verdict;
+
+	ina_switch_locate(sw, in);
+	if (floats ? !ina_served_routable(in->job, hdr) :
+		     !ina_switch_routable(in->at.job, hdr)) {
+		verdict = ina_switch_refuse(in->at.job, &in->visit, &sw->count);
+	} else if (!ina_switch_uses_slot(hdr)) {
+		verdict = ina_switch_transit(in->at.job, hdr, &sw->count);
+	} else {
+		if (!floats)
+			ina_switch_visit_slot(sw, in);
+		else if (hdr->type == INA_PKT_QUERY)
+			ina_answer_query(sw, in);
+		else
+			ina_answer_contribution(sw, in);
+		return;
+	}
+	if (verdict == INA_SWITCH_FORWARD)
+		ina_switch_relay(sw, in);
+	else if (verdict == INA_SWITCH_COPY)
+		ina_switch_copy(sw, in);
+	else if (verdict == INA_SWITCH_REPLY)
+		ina_switch_reply(sw, in);
+}
+
+/**
+ * ina_switch_input() - take one datagram
+ * @sw: the switch, which the caller has to itself
+ * @packet: the datagram; the switch may write it, and send or hold it
+ * @size: its bytes
+ * @ce: the IP header's congestion mark
+ * @now: the time
+ */
 INA_INLINE void ina_switch_input(struct ina_switch *sw,
 				 struct ina_packet *packet, u32 size, bool ce,
 				 u64 now)
 {
-	struct ina_visit visit = { .len = size - sizeof(packet->hdr),
-				   .now = now };
-	struct ina_switch_job *job;
-	u32 verdict, digest;
+	struct ina_arrival in;
 
 	if (!ina_packet_intact(packet, size)) {
 		sw->count.malformed++;
 		return;
 	}
-	visit.hdr = packet->hdr;
-	job = sw->find(sw, visit.hdr.token);
-	if (!job) {
+	if (!sw->room)
+		ina_switch_sweep(sw, now);
+	in.job = sw->ops->find(sw, packet->hdr.token);
+	if (!in.job) {
 		sw->count.foreign++;
 		return;
 	}
-	visit.hdr.flags |= ce ? INA_F_ECN : 0;
-	if (!ina_switch_routable(job, &visit.hdr))
-		verdict = ina_switch_refuse(job, &visit, &sw->count);
-	else if (ina_switch_uses_slot(&visit.hdr))
-		verdict =
-			ina_switch_visit_slot(sw, job, &visit, packet->payload);
+	in.packet = packet;
+	in.visit = (struct ina_visit){ .hdr = packet->hdr,
+				       .len = size - sizeof(packet->hdr),
+				       .now = now };
+	in.visit.hdr.flags |= ce ? INA_F_ECN : 0;
+	if (packet->hdr.type == INA_PKT_LAYOUT)
+		ina_switch_take_layout(sw, &in);
 	else
-		verdict = ina_switch_transit(job, &visit.hdr, &sw->count);
-	if (verdict == INA_SWITCH_DROP)
-		return;
-	if (visit.op == INA_SLOT_KEEP && size == sizeof(visit.hdr) + visit.len)
-		digest = packet->hdr.check ^
-			 ina_hdr_digest(&packet->hdr, visit.len);
-	else
-		digest = ina_packet_digest(packet, visit.len);
-	packet->hdr = visit.hdr;
-	ina_hdr_seal(&packet->hdr, visit.len, digest);
-	ina_switch_output(sw, verdict, packet, sizeof(visit.hdr) + visit.len);
+		ina_switch_route(sw, &in);
 }
 
 #endif /* INA_CORE_ENDPOINT_H */

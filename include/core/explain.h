@@ -39,6 +39,8 @@ INA_INLINE int ina_fault_errno(const struct ina_fault *fault)
 		return -EINVAL;
 	case INA_CAUSE_TAKEN:
 		return -EADDRINUSE;
+	case INA_CAUSE_VERSION:
+		return -EPROTO;
 	default:
 		return -ECONNABORTED;
 	}
@@ -80,7 +82,8 @@ INA_INLINE void ina_explain_kind(const struct ina_message *message, char *text)
 
 INA_INLINE void ina_explain_mismatch(const struct ina_fault *fault, char *text)
 {
-	static const char *const ops[] = { "sum", "min", "max", "or" };
+	static const char *const ops[] = { "sum", "min", "max", "or", "mean" };
+	static const char *const types[] = { "words", "floats", "bfloats" };
 
 	ina_append(text, "ranks disagree on a message");
 	for (int i = 0; i < 2; i++) {
@@ -88,9 +91,11 @@ INA_INLINE void ina_explain_mismatch(const struct ina_fault *fault, char *text)
 
 		ina_append(
 			text,
-			"%s rank %u sent %u bytes (%s of %u-bit words, tag %#llx)",
+			"%s rank %u sent %u bytes (%s of %u-bit %s, tag %#llx)",
 			i ? " but" : ":", fault->rank[i], message->bytes,
-			ops[message->op & 3], 8 * message->width,
+			ops[ina_min(message->op, INA_WORD_MEAN)],
+			8 * message->width,
+			types[ina_min(message->type, INA_WORD_BFLOAT)],
 			(unsigned long long)message->tag);
 		if (fault->message[0].kind || fault->message[1].kind)
 			ina_explain_kind(message, text);
@@ -121,6 +126,11 @@ INA_INLINE void ina_explain_cause(const struct ina_handshake *hs,
 			fault->value, "sent nothing for",
 			"is it running, and does the firewall let that UDP port through?",
 			text);
+		if (!hs->agreed)
+			ina_append(
+				text,
+				" A rank 0 that speaks version 1 of the wire does not answer version %u either",
+				INA_WIRE_VERSION);
 		break;
 	case INA_CAUSE_LATE:
 		ina_explain_seconds(fault->value,
@@ -158,6 +168,12 @@ INA_INLINE void ina_explain_cause(const struct ina_handshake *hs,
 		ina_append(
 			text,
 			" was refused: another process has already joined with that rank");
+		break;
+	case INA_CAUSE_VERSION:
+		ina_append(
+			text,
+			" speaks version %u of ina's wire protocol, and this rank version %u; install the same ina on all hosts",
+			fault->value, INA_WIRE_VERSION);
 		break;
 	default:
 		ina_append(text, " aborted the job");

@@ -13,12 +13,15 @@
 #define INA_CORE_FLOW_H
 
 #include <core/congestion.h>
+#include <core/layout.h>
 
 /* Raise the high byte with any change of layout or meaning that XDP sees. */
-#define INA_FLOW_LAYOUT (2U << 24 | (u32)sizeof(struct ina_flow))
+#define INA_FLOW_LAYOUT (3U << 24 | (u32)sizeof(struct ina_flow))
 
 #define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
 #define INA_STORE_BYTES (3 << 20)
+#define INA_STAGED_MAX 2048
+#define INA_STAGED_BYTES (3 << 20)
 #define INA_POSTED_MAX 32768 /* fragments; more than a ring holds */
 #define INA_QUEUE_MAX 4096
 /* Way 0 is direct, way i + 1 is through endpoint i. */
@@ -36,10 +39,13 @@ struct ina_posted {
 	u32 shape;
 	u32 offset; /* in the ring */
 	u32 first, end; /* its fragments */
-	u32 block_bytes;
-	u16 blocks; /* 1, or one for each rank that sends */
+	u32 following; /* later fragments that complete before its place is reused */
+	u32 part_bytes;
+	u16 parts; /* 1, or one for each rank that sends */
 	u8 root;
 	u8 priority;
+	u8 block; /* fragments in each */
+	u8 column; /* of the first block */
 };
 
 #define INA_FRAG_SENT 0x001 /* contributed, and its result is missing */
@@ -53,6 +59,7 @@ struct ina_posted {
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
 #define INA_FRAG_REPAIRED 0x200
 #define INA_FRAG_STALLED 0x400 /* no gap showed it; a time-out did */
+#define INA_FRAG_STAGED 0x800 /* counts against its reducer's buffers */
 #define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
 
 struct ina_fragment {
@@ -60,7 +67,7 @@ struct ina_fragment {
 	u64 tried_at; /* last contribution or query */
 	u16 flags;
 	u16 behind; /* how far back the previous one on its path is */
-	u8 reducer, way;
+	u8 reducer, way, column;
 	u8 backoff, resends;
 };
 
@@ -70,7 +77,7 @@ enum ina_entry_state {
 	INA_ENTRY_COMPLETE
 };
 
-/* A fragment at its reducer. Its payload is in the store. */
+/* A fragment at its reducer, or a result that is kept. Its payload is in the store. */
 struct ina_entry {
 	/* Whose words it holds. Once complete: who is owed a direct result. */
 	struct ina_ranks ranks;
@@ -82,6 +89,22 @@ struct ina_entry {
 	u16 len; /* of a contribution; once complete, of the result */
 	u8 state;
 	u8 flags; /* for the result */
+	u16 staged; /* how many buffers hold its contributions, if floats */
+	u16 newest, oldest; /* of those */
+	u8 way; /* of the result, to the ranks in @via */
+};
+
+/* The buffers in which a reducer holds floats until it can add them. */
+struct ina_stage {
+	u32 size, used;
+	u32 touched; /* the others have never been used, and are on no list */
+	u32 free; /* the first of the touched ones that are not used */
+	u32 due, due_from; /* sums from there on may wait only for the owner */
+	struct ina_staged {
+		u16 next;
+		u16 ranks; /* how many it holds */
+		u8 lowest; /* of those; a group begins at its position */
+	} buffer[INA_STAGED_MAX];
 };
 
 /* The way to one reducer, direct or through one endpoint. */
@@ -133,7 +156,7 @@ struct ina_control {
 	u8 unpadded[INA_RANKS_MAX]; /* meetings in which only small pings passed */
 };
 
-/* A change of the reducer table. */
+/* A change of the reducer table, or of the blocks. */
 struct ina_shares {
 	u32 changing; /* messages that begin at @from or later use @next */
 	u32 from;
@@ -144,6 +167,7 @@ struct ina_shares {
 	u64 serial; /* of @next */
 	u64 tell_at;
 	struct ina_ranks unconfirmed, owed;
+	struct ina_blocks next_blocks, wanted_blocks;
 	u8 next[INA_COLUMNS_MAX];
 	u8 wanted[INA_COLUMNS_MAX];
 };
@@ -165,8 +189,11 @@ struct ina_flow {
 	u64 stalled_count; /* count.fragments at the last stall */
 	u64 asked_at; /* a rank last showed that it lacks a result */
 	u64 attained; /* bytes of all messages posted */
+	u64 busy,
+		busy_since; /* ns with messages in flight, before the last start */
 	u32 ring_bytes;
 	u8 rank;
+	u8 own_groups; /* as reducer it adds floats in a plan's order */
 	u8 endpoints;
 	u8 by_reducer; /* @route has a way for each reducer, not each column */
 	u8 forked; /* its results leave by several endpoints */
@@ -183,6 +210,8 @@ struct ina_flow {
 	u8 route[INA_COLUMNS_MAX]; /* a way for each column */
 	struct ina_endpoint endpoint[INA_WAYS];
 	struct ina_control control;
+	u16 staged_at[INA_RANKS_MAX]; /* floats in flight, direct, by reducer */
+	struct ina_stage stage;
 	struct ina_queue repairs; /* my queries and resends */
 	struct ina_queue replies; /* my results and answers, as reducer */
 	struct ina_posted message[INA_MESSAGES_MAX];
@@ -201,12 +230,13 @@ struct ina_memory {
 	struct ina_flow flow;
 	u8 gap[INA_FLOW_BYTES - sizeof(struct ina_flow)];
 	u8 store[INA_STORE_BYTES];
+	u8 staged[INA_STAGED_BYTES];
 	u8 ring[INA_RING_MAX];
 	u8 slack[4096]; /* for the verifier, a full payload fits at any offset */
 };
 
 #define INA_STORE_AT INA_FLOW_BYTES
-#define INA_RING_AT (INA_STORE_AT + INA_STORE_BYTES)
+#define INA_RING_AT (INA_STORE_AT + INA_STORE_BYTES + INA_STAGED_BYTES)
 
 /*
  * Work on payloads that the core asks of its driver, to be done before the
@@ -226,8 +256,10 @@ struct ina_move {
 	 * contributions are bare, only copy it to @at.
 	 */
 	u32 own_at;
+	u32 keep_at; /* if not 0, the packet's payload is copied here too */
 	u32 len;
 	u32 shape;
+	u32 seq;
 };
 
 /* A packet that a flow wants to send. */
@@ -236,11 +268,13 @@ struct ina_out {
 	u32 at, len; /* its payload */
 	u32 way;
 	u32 rank; /* where it goes if the way is direct */
+	u32 column; /* of a new contribution */
 };
 
-INA_INLINE u32 ina_column(const struct ina_flow *flow, u32 seq)
+/* The column of fragment @seq where a block is one fragment. */
+INA_INLINE u32 ina_column_of_seq(const struct ina_flow *flow, u32 seq)
 {
-	return seq % flow->terms.columns;
+	return (seq - flow->terms.first_seq) % flow->terms.columns;
 }
 
 INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
@@ -265,6 +299,14 @@ INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
 INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)
 {
 	return rank >= ina_sending_ranks(flow);
+}
+
+/* Whether a switch that holds all ranks makes the result of such a message. */
+INA_INLINE bool ina_switch_may_answer(const struct ina_flow *flow, u32 shape)
+{
+	return shape & INA_SHAPE_FLOAT &&
+	       INA_SHAPE_KIND(shape) == INA_KIND_ALLREDUCE &&
+	       !flow->terms.dedicated;
 }
 
 INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)

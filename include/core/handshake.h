@@ -40,7 +40,7 @@ struct ina_handshake {
 	/* Rank 0 only. */
 	u64 nonce_of[INA_RANKS_MAX];
 	u16 owed_parts[INA_RANKS_MAX];
-	struct ina_ranks owed;
+	struct ina_ranks owed; /* a welcome, or with a fault a refusal */
 
 	/* The other ranks only. */
 	u64 cookie;
@@ -144,6 +144,62 @@ INA_INLINE bool ina_handshake_take_hello(struct ina_handshake *hs,
 	return true;
 }
 
+INA_INLINE void ina_handshake_fail_version(struct ina_handshake *hs, u8 rank,
+					   u32 version)
+{
+	hs->fault.cause = INA_CAUSE_VERSION;
+	hs->fault.value = version;
+	ina_ranks_add(&hs->fault.ranks, rank);
+}
+
+/* Whether it is a hello of this version whose type was damaged on the way. */
+INA_INLINE bool ina_handshake_is_damaged_hello(const struct ina_packet *packet,
+					       u32 size)
+{
+	struct ina_hdr hdr = packet->hdr;
+	u32 len = sizeof(packet->hello);
+
+	hdr.type = INA_PKT_HELLO;
+	return size == sizeof(hdr) + len &&
+	       ina_hdr_sealed(&hdr, len, ina_packet_digest(packet, len));
+}
+
+/*
+ * Takes a datagram of at least a header that is no packet of this version.
+ * Returns true if @reply is to go back. A job cannot form once one of its own
+ * ranks, which knows its number and key, speaks another version.
+ */
+INA_INLINE bool ina_handshake_take_version(struct ina_handshake *hs,
+					   const struct ina_packet *packet,
+					   u32 size,
+					   const struct ina_addr *from,
+					   struct ina_hdr *reply)
+{
+	const struct ina_hdr *hdr = &packet->hdr;
+	bool forming = !hs->agreed && !hs->fault.cause;
+
+	if (hdr->type == INA_PKT_VERSION && hs->rank && forming &&
+	    hdr->token == hs->nonce)
+		ina_handshake_fail_version(hs, 0, hdr->shape);
+	if (hs->rank || hdr->type == INA_PKT_HELLO ||
+	    hdr->type % 16 != INA_PKT_HELLO % 16 ||
+	    size < sizeof(*hdr) + INA_KEY_BYTES ||
+	    ina_handshake_is_damaged_hello(packet, size))
+		return false;
+	*reply = (struct ina_hdr){ .type = INA_PKT_VERSION,
+				   .token = hdr->token,
+				   .shape = INA_WIRE_VERSION };
+	if (forming && hdr->seq == hs->id && hdr->rank < hs->job.size &&
+	    !ina_ranks_has(&hs->present, hdr->rank) &&
+	    ina_keys_equal(packet->hello.key, hs->job.key)) {
+		hs->peer[hdr->rank] = *from;
+		ina_handshake_fail_version(hs, hdr->rank, hdr->type / 16);
+		hs->owed = hs->present;
+		ina_ranks_remove(&hs->owed, 0);
+	}
+	return true;
+}
+
 INA_INLINE void ina_handshake_take_peers(struct ina_handshake *hs,
 					 const struct ina_addr *peers,
 					 u32 first)
@@ -195,6 +251,10 @@ INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
 		return hdr->tag == hs->cookie &&
 		       ina_handshake_take_welcome(hs, packet, len);
 	if (hdr->type == INA_PKT_REFUSE) {
+		if (hdr->shape == INA_CAUSE_VERSION) {
+			ina_handshake_fail_version(hs, hdr->rank, hdr->tag);
+			return true;
+		}
 		if (hdr->shape < INA_CAUSE_KEY || hdr->shape > INA_CAUSE_TAKEN)
 			return false;
 		hs->fault.cause = hdr->shape;
@@ -325,7 +385,17 @@ INA_INLINE u32 ina_handshake_next(struct ina_handshake *hs,
 	if (ina_ranks_empty(&hs->owed))
 		return 0;
 	*to = ina_ranks_first(&hs->owed);
-	return ina_handshake_welcome(hs, *to, packet);
+	if (!hs->fault.cause)
+		return ina_handshake_welcome(hs, *to, packet);
+	ina_ranks_remove(&hs->owed, *to);
+	packet->hdr =
+		(struct ina_hdr){ .type = INA_PKT_REFUSE,
+				  .rank = ina_ranks_first(&hs->fault.ranks),
+				  .seq = hs->id,
+				  .token = hs->nonce_of[*to],
+				  .shape = hs->fault.cause,
+				  .tag = hs->fault.value };
+	return ina_packet_seal(packet, 0);
 }
 
 #endif /* INA_CORE_HANDSHAKE_H */

@@ -7,17 +7,17 @@
  *	allreduce	by its column		payload		payload
  *	broadcast	the root		bare		payload
  *	reduce		the root		payload		bare
- *	allgather	whose block it is in	bare		payload
- *	reduce-scatter	whose block it is in	payload		bare
+ *	allgather	whose part it is in	bare		payload
+ *	reduce-scatter	whose part it is in	payload		bare
  *
- * Blocks take turns fragment by fragment, so that all links work at once.
+ * Parts take turns fragment by fragment, so that all links work at once.
  */
 #ifndef INA_CORE_MESSAGE_H
 #define INA_CORE_MESSAGE_H
 
 #include <core/flow.h>
 
-_Static_assert(INA_BLOCK_ALIGN == INA_GRANULE, "padding must stay in a block");
+_Static_assert(INA_BLOCK_ALIGN == INA_GRANULE, "padding must stay in a part");
 
 INA_INLINE bool ina_kind_is(u32 kind, u32 one, u32 other)
 {
@@ -80,8 +80,8 @@ INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
 	return NULL;
 }
 
-INA_INLINE u32 ina_message_blocks(const struct ina_flow *flow,
-				  const struct ina_message *message)
+INA_INLINE u32 ina_message_parts(const struct ina_flow *flow,
+				 const struct ina_message *message)
 {
 	return ina_kind_in_blocks(message->kind) ? ina_sending_ranks(flow) : 1;
 }
@@ -171,15 +171,46 @@ INA_INLINE bool ina_has_new_shares(const struct ina_flow *flow, u32 first)
 	return flow->shares.changing && !ina_before(first, flow->shares.from);
 }
 
-INA_INLINE u8 ina_reducer_of(struct ina_flow *flow, u32 seq)
+/* Sets the size of @message's blocks, and the column of its first. */
+INA_INLINE void ina_message_cut(const struct ina_flow *flow,
+				struct ina_posted *message)
+{
+	struct ina_blocks blocks = ina_has_new_shares(flow, message->first) ?
+					   flow->shares.next_blocks :
+					   flow->terms.blocks;
+	u32 fragments = message->end - message->first, size = flow->terms.size;
+
+	message->block = message->parts > 1 ? 1 : blocks.fragments;
+	message->column = (message->first - flow->terms.first_seq) /
+			  message->block % flow->terms.columns;
+	if (blocks.spread)
+		message->block =
+			ina_min(message->block, (fragments + size - 1) / size);
+}
+
+INA_INLINE u32 ina_column(struct ina_flow *flow, u32 seq)
+{
+	const struct ina_posted *message = ina_message_of(flow, seq);
+
+	return (message->column + (seq - message->first) / message->block) %
+	       flow->terms.columns;
+}
+
+/* The reducer of fragment @seq, which is in @column. */
+INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
 
 	if (INA_SHAPE_KIND(message->shape) != INA_KIND_ALLREDUCE)
-		return message->root + (seq - message->first) % message->blocks;
+		return message->root + (seq - message->first) % message->parts;
 	if (ina_has_new_shares(flow, message->first))
-		return *ina_wrap(flow->shares.next, ina_column(flow, seq));
-	return *ina_wrap(flow->terms.reducer, ina_column(flow, seq));
+		return *ina_wrap(flow->shares.next, column);
+	return *ina_wrap(flow->terms.reducer, column);
+}
+
+INA_INLINE u8 ina_reducer_of(struct ina_flow *flow, u32 seq)
+{
+	return ina_reducer_in(flow, seq, ina_column(flow, seq));
 }
 
 /* Where fragment @seq lies in the ring; @len gets its padded length. */
@@ -187,12 +218,12 @@ INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
 	u32 index = seq - message->first;
-	u32 start = index / message->blocks * flow->terms.payload;
+	u32 start = index / message->parts * flow->terms.payload;
 
 	*len = ina_pad(
-		ina_min(message->block_bytes - start, flow->terms.payload));
+		ina_min(message->part_bytes - start, flow->terms.payload));
 	return INA_RING_AT + message->offset +
-	       index % message->blocks * message->block_bytes + start;
+	       index % message->parts * message->part_bytes + start;
 }
 
 #endif /* INA_CORE_MESSAGE_H */

@@ -1,42 +1,131 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The work on payloads that a struct ina_move asks for, outside XDP. */
+/*
+ * An owner's work on payloads. The core names a fragment's bytes by their place
+ * in the ring. A message that was posted with buffers of its own has them at
+ * the same distance from the start of those, and without padding.
+ */
 #ifndef INA_CORE_MOVE_H
 #define INA_CORE_MOVE_H
 
-#include <core/message.h>
+#include <core/state.h>
 
 INA_INLINE u64 *ina_memory_at(struct ina_memory *memory, u32 at)
 {
 	return (u64 *)((u8 *)memory + at);
 }
 
-INA_INLINE void ina_host_move_own(struct ina_memory *memory,
+/* The buffers of @seq's message, or NULL if it lies in the ring. */
+INA_INLINE const struct ina_buffers *ina_buffers_of(struct ina_host *host,
+						    u32 seq)
+{
+	struct ina_flow *flow = &host->memory->flow;
+	const struct ina_buffers *buffers =
+		ina_wrap(host->buffers, *ina_wrap(flow->message_of, seq));
+
+	return buffers->send || buffers->recv ? buffers : NULL;
+}
+
+/* How many of the @len bytes at @at are not padding. */
+INA_INLINE u32 ina_unpadded(struct ina_host *host, u32 seq, u32 at, u32 len)
+{
+	u32 shape = ina_message_of(&host->memory->flow, seq)->shape;
+
+	return ina_min(len, INA_SHAPE_BYTES(shape) - (at - INA_RING_AT));
+}
+
+/*
+ * @len readable bytes of fragment @seq in @buffer. Where the buffer ends before
+ * them, they are copied to @spare and padded.
+ */
+INA_INLINE const void *ina_buffer_read(struct ina_host *host, u32 seq,
+				       const void *buffer, u32 at, u32 len,
+				       void *spare)
+{
+	const void *from = buffer + (at - INA_RING_AT);
+	u32 bytes = ina_unpadded(host, seq, at, len);
+
+	if (bytes == len)
+		return from;
+	memcpy(spare, from, bytes);
+	memset(spare + bytes, 0, len - bytes);
+	return spare;
+}
+
+/* This rank's contribution to @seq, which has the place @at. */
+INA_INLINE const void *ina_message_source(struct ina_host *host, u32 seq,
+					  u32 at, u32 len, void *spare)
+{
+	const struct ina_buffers *buffers = ina_buffers_of(host, seq);
+
+	if (!buffers)
+		return ina_memory_at(host->memory, at);
+	return ina_buffer_read(host, seq, buffers->send, at, len, spare);
+}
+
+/* Puts @seq's result in its place @at. */
+INA_INLINE void ina_message_write(struct ina_host *host, u32 seq, u32 at,
+				  const void *result, u32 len)
+{
+	const struct ina_buffers *buffers = ina_buffers_of(host, seq);
+
+	if (buffers)
+		memcpy(buffers->recv + (at - INA_RING_AT), result,
+		       ina_unpadded(host, seq, at, len));
+	else
+		memcpy(ina_memory_at(host->memory, at), result, len);
+}
+
+/* The payload of @out, which has one. */
+INA_INLINE const void *ina_out_payload(struct ina_host *host,
+				       const struct ina_out *out, void *spare)
+{
+	const struct ina_buffers *buffers = ina_buffers_of(host, out->hdr.seq);
+
+	if (out->at < INA_RING_AT || !buffers)
+		return ina_memory_at(host->memory, out->at);
+	return ina_buffer_read(host, out->hdr.seq,
+			       out->hdr.type == INA_PKT_RESULT ? buffers->recv :
+								 buffers->send,
+			       out->at, out->len, spare);
+}
+
+INA_INLINE void ina_host_move_own(struct ina_host *host,
 				  const struct ina_move *move)
 {
-	u64 *at = ina_memory_at(memory, move->at);
-	u64 *own = ina_memory_at(memory, move->own_at);
+	u64 *at = ina_memory_at(host->memory, move->at);
+	const void *own;
 
 	if (!move->own_at)
 		return;
+	own = ina_message_source(host, move->seq, move->own_at, move->len,
+				 host->aligned);
 	if (ina_bare_contributions(move->shape)) {
 		memcpy(at, own, move->len);
 		return;
 	}
-	ina_payload_merge(own, own + move->len / 8, at, move->shape);
-	memcpy(own, at, move->len);
+	if ((unsigned long)own % sizeof(u64))
+		own = memcpy(host->aligned, own, move->len);
+	ina_payload_merge(own, own + move->len, at, move->shape);
+	ina_message_write(host, move->seq, move->own_at, at, move->len);
 }
 
-INA_INLINE void ina_host_move(struct ina_memory *memory,
+INA_INLINE void ina_host_move(struct ina_host *host,
 			      const struct ina_move *move, const u64 *payload)
 {
-	u64 *at = ina_memory_at(memory, move->at);
+	u64 *at = ina_memory_at(host->memory, move->at);
 
-	if (move->op == INA_MOVE_STORE)
+	if (move->op == INA_MOVE_STORE && move->at >= INA_RING_AT)
+		ina_message_write(host, move->seq, move->at, payload,
+				  move->len);
+	else if (move->op == INA_MOVE_STORE)
 		memcpy(at, payload, move->len);
 	else if (move->op == INA_MOVE_MERGE)
 		ina_payload_merge(payload, payload + move->len / 8, at,
 				  move->shape);
-	ina_host_move_own(memory, move);
+	if (move->keep_at)
+		memcpy(ina_memory_at(host->memory, move->keep_at), payload,
+		       move->len);
+	ina_host_move_own(host, move);
 }
 
 #endif /* INA_CORE_MOVE_H */

@@ -3,25 +3,10 @@
 #ifndef INA_CORE_OWNER_H
 #define INA_CORE_OWNER_H
 
-#include <core/handshake.h>
 #include <core/info.h>
 #include <core/phase.h>
-#include <core/sender.h>
 #include <core/shares.h>
-
-struct ina_host {
-	struct ina_handshake hs;
-	struct ina_tunables tune;
-	struct ina_memory *memory;
-	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
-	u64 timer_at;
-	bool tick_due;
-	struct ina_counters early; /* until there is memory */
-	/* One answer to a hello, which may be a stranger's. */
-	bool reply_due;
-	struct ina_hdr reply;
-	struct ina_addr reply_to;
-};
+#include <core/stage.h>
 
 INA_INLINE size_t ina_memory_bytes(u32 ring_bytes)
 {
@@ -84,13 +69,46 @@ INA_INLINE void ina_host_route(struct ina_host *host,
 		host->endpoint[i] = endpoint[i];
 	}
 	ina_route_set(&host->memory->flow, endpoints, kept, route);
+	host->layout_told &= kept << 1;
+	host->layout_owed = 0;
 	host->memory->flow.by_reducer = by_reducer;
 	host->tick_due = true;
 }
 
 /*
+ * The groups that this rank's config puts it in. They count only if they are
+ * given before the started flow's first output.
+ */
+INA_INLINE void ina_host_label(struct ina_host *host,
+			       const struct ina_labels *labels)
+{
+	if (!host->told)
+		host->labels[(u8)host->hs.rank] = *labels;
+}
+
+/*
+ * For a started flow, at any time: the groups in which a plan has this rank add
+ * floats as their reducer, or NULL for the job's. One that is not valid is none.
+ */
+INA_INLINE void ina_host_group(struct ina_host *host,
+			       const struct ina_layout *layout)
+{
+	struct ina_flow *flow = &host->memory->flow;
+	bool own = layout && ina_layout_valid(layout, ina_sending_ranks(flow));
+
+	if (own == flow->own_groups &&
+	    (!own || !memcmp(layout, &host->own_layout, sizeof(*layout))))
+		return;
+	ina_stage_clear(flow);
+	flow->own_groups = own;
+	if (own)
+		host->own_layout = *layout;
+}
+
+/*
  * For a started flow, at any time: a rank for each column. Only rank 0's table
- * counts (see shares.h), and only if it is ina_reducers_valid().
+ * counts (see shares.h), and only if it is ina_reducers_valid(). Given before
+ * the flow's first output, it holds from the first message.
  */
 INA_INLINE void ina_host_share(struct ina_host *host,
 			       const u8 reducer[INA_COLUMNS_MAX])
@@ -112,12 +130,34 @@ INA_INLINE void ina_host_tune(struct ina_host *host,
 	ina_windows_clamp(&host->memory->flow.windows, tune);
 }
 
-/* In INA_STATE_OPEN. Returns 0, -EAGAIN, or ina_message_misfit()'s errno. */
-INA_INLINE int ina_host_post(struct ina_host *host,
-			     const struct ina_message *message, u64 now)
+/* For a started flow whose socket has room for only so many @fragments. */
+INA_INLINE void ina_host_fit(struct ina_host *host, u32 fragments)
 {
-	host->tick_due |= !ina_flow_busy(&host->memory->flow);
-	return ina_sender_post(&host->memory->flow, message, now);
+	struct ina_flow *flow = &host->memory->flow;
+
+	flow->windows.fits = ina_max(fragments, flow->tune.window_min);
+	ina_windows_clamp(&flow->windows, &flow->tune);
+}
+
+/*
+ * In INA_STATE_OPEN. Returns 0, -EAGAIN, or ina_message_misfit()'s errno. With
+ * @buffers, which a flow with a fast path cannot take, the message's offset is
+ * 0 and its kind has no parts; with NULL it lies in the ring.
+ */
+INA_INLINE int ina_host_post(struct ina_host *host,
+			     const struct ina_message *message,
+			     const struct ina_buffers *buffers, u64 now)
+{
+	struct ina_buffers given = buffers ? *buffers : (struct ina_buffers){};
+	struct ina_flow *flow = &host->memory->flow;
+	u32 number = flow->messages_posted;
+	int err;
+
+	host->tick_due |= !ina_flow_busy(flow);
+	err = ina_sender_post(flow, message, given.following, now);
+	if (!err)
+		*ina_wrap(host->buffers, number) = given;
+	return err;
 }
 
 INA_INLINE void ina_host_abort(struct ina_host *host, u64 now)

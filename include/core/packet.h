@@ -18,6 +18,8 @@ struct ina_packet {
 		struct ina_addr peers[INA_PEERS_PER_PART];
 		struct ina_fault fault;
 		u8 reducer[INA_COLUMNS_MAX];
+		struct ina_greeting greeting;
+		struct ina_layout layout;
 	};
 };
 
@@ -73,7 +75,7 @@ INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
 	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
 		return !len;
 	return ina_is_transfer(hdr->type) || ina_is_handshake(hdr->type) ||
-	       hdr->type == INA_PKT_SHARES ||
+	       hdr->type == INA_PKT_SHARES || hdr->type == INA_PKT_LAYOUT ||
 	       (hdr->type >= INA_PKT_PROBE && hdr->type <= INA_PKT_ABORT);
 }
 

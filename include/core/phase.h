@@ -69,6 +69,9 @@ INA_INLINE void ina_flow_init(struct ina_flow *flow,
 	ina_ranks_fill(&flow->senders, terms->size - terms->dedicated);
 	ina_ranks_remove(&flow->senders, rank);
 	ina_windows_init(&flow->windows, tune);
+	flow->shares.wanted_blocks = terms->blocks;
+	flow->stage.size =
+		ina_min(INA_STAGED_MAX, INA_STAGED_BYTES / terms->payload);
 	ina_control_enter(flow, INA_STATE_CONNECTING, now);
 }
 

@@ -1,45 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/*
- * A rank as reducer. It keeps 2W entries. A contribution to s proves that its
- * sender holds result s - W, so that all ranks contributed to s - W, so that
- * all hold result s - 2W: that entry is free to take.
- */
+/* A rank as reducer. Integers are merged as they come; stage.h has floats. */
 #ifndef INA_CORE_REDUCER_H
 #define INA_CORE_REDUCER_H
 
 #include <core/sender.h>
-
-INA_INLINE u32 ina_entry_index(const struct ina_flow *flow, u32 seq)
-{
-	return seq & (2 * flow->terms.window - 1);
-}
-
-INA_INLINE struct ina_entry *ina_entry(struct ina_flow *flow, u32 seq)
-{
-	return ina_wrap(flow->entry, ina_entry_index(flow, seq));
-}
-
-INA_INLINE u32 ina_store_at(const struct ina_flow *flow, u32 seq)
-{
-	return INA_STORE_AT + ina_entry_index(flow, seq) * flow->terms.payload;
-}
-
-INA_INLINE u32 ina_entry_state(const struct ina_entry *entry, u32 seq)
-{
-	return entry->seq == seq ? entry->state : INA_ENTRY_FREE;
-}
-
-/*
- * Frees fragment @seq's entry, which all ranks are past. This rank may not
- * reduce in its place again before sequence numbers have wrapped.
- */
-INA_INLINE void ina_reducer_forget(struct ina_flow *flow, u32 seq)
-{
-	struct ina_entry *entry = ina_entry(flow, seq);
-
-	if (ina_before(entry->seq, flow->una - flow->terms.window))
-		entry->state = INA_ENTRY_FREE;
-}
 
 /* A dedicated reducer gets no results. It trails the senders by a window. */
 INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
@@ -89,26 +53,27 @@ INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
 
 /* Results go back the way the contributions came, where that still works. */
 INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
-				     struct ina_entry *entry)
+				     struct ina_entry *entry, u32 column)
 {
-	u32 way = ina_route_planned(flow, entry->seq, flow->rank);
+	u32 way = ina_route_planned(flow, column, flow->rank);
 
 	entry->state = INA_ENTRY_COMPLETE;
+	entry->way = way;
 	if (way && ina_ranks_empty(&ina_endpoint(flow, way)->reach))
 		entry->flags |= INA_F_SHUNS;
+	ina_ranks_keep(&entry->ranks, &flow->senders);
 	ina_route_keep_reached(flow, way, &entry->via);
 	ina_ranks_drop(&entry->ranks, &entry->via);
 	ina_queue_push(&flow->replies, entry->seq, INA_EVERYONE, 0);
 	flow->count.reduced++;
 }
 
-/* Adds this rank's own part to @seq, if all the others' are there. */
-INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
-				   struct ina_move *move)
+/* Whether this rank's own contribution is all that @seq still lacks. */
+INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
 	struct ina_entry *entry = ina_entry(flow, seq);
-	u32 own_at, len;
+	u32 len;
 
 	if (flow->state != INA_STATE_OPEN ||
 	    seq - flow->una >= ina_span(flow) ||
@@ -116,35 +81,68 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 	    !ina_reducer_agrees(flow, entry, flow->rank,
 				ina_identity_of(message), now) ||
 	    !ina_ranks_within(&flow->senders, &entry->ranks))
-		return;
-	own_at = ina_ring_at(flow, seq, &len);
-	/* The same message, but out of step: an earlier one differs. */
-	if (len * !ina_bare_contributions(entry->shape) != entry->len ||
-	    ina_reducer_of(flow, seq) != flow->rank)
-		return;
+		return false;
+	ina_ring_at(flow, seq, &len);
+	/* Else it is the same message, but out of step: an earlier one differs. */
+	return len * !ina_bare_contributions(entry->shape) == entry->len &&
+	       ina_reducer_of(flow, seq) == flow->rank;
+}
+
+/* @entry's result of @len bytes is made, or will be before the lock drops. */
+INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
+				     struct ina_entry *entry, u32 len)
+{
 	entry->len = len * !ina_bare_results(entry->shape);
+	ina_reducer_announce(flow, entry, ina_column(flow, entry->seq));
+}
+
+/* Adds this rank's own part to @seq, or for floats has the owner do that. */
+INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
+				   struct ina_move *move)
+{
+	struct ina_entry *entry = ina_entry(flow, seq);
+	u32 len;
+
+	if (!ina_reducer_ready(flow, seq, now))
+		return;
+	if (ina_is_ordered(entry->shape)) {
+		if (!flow->stage.due)
+			flow->stage.due_from = seq;
+		flow->stage.due = true;
+		return;
+	}
+	move->own_at = ina_ring_at(flow, seq, &len);
 	move->at = ina_store_at(flow, seq);
-	move->own_at = own_at;
 	move->len = len;
 	move->shape = entry->shape;
-	ina_reducer_announce(flow, entry);
+	move->seq = seq;
+	ina_reducer_complete(flow, entry, len);
 	ina_sender_done(flow, seq, len, entry->flags, now);
 }
 
-/* Decides how a contribution joins its entry: the rule of disjoint sets. */
-INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
-				 const struct ina_hdr *hdr, u32 len, u64 now)
+/* Whether a contribution is of the message that its unfinished entry is of. */
+INA_INLINE bool ina_reducer_expects(struct ina_flow *flow,
+				    const struct ina_entry *entry,
+				    const struct ina_hdr *hdr, u32 len, u64 now)
 {
 	u32 state = ina_entry_state(entry, hdr->seq);
 
-	if (state == INA_ENTRY_FREE)
-		return INA_MOVE_STORE;
-	if (state == INA_ENTRY_COMPLETE ||
-	    !ina_reducer_agrees(flow, entry, ina_ranks_first(&hdr->ranks),
-				ina_identity(hdr->tag, hdr->shape, flow->rank),
-				now) ||
-	    len != entry->len)
+	if (state != INA_ENTRY_PARTIAL)
+		return state == INA_ENTRY_FREE;
+	return ina_reducer_agrees(
+		       flow, entry, ina_ranks_first(&hdr->ranks),
+		       ina_identity(hdr->tag, hdr->shape, flow->rank), now) &&
+	       len == entry->len;
+}
+
+/* Decides how integers join their entry: the rule of disjoint sets. */
+INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
+				 const struct ina_hdr *hdr, u32 len, u64 now)
+{
+	if (!ina_reducer_expects(flow, entry, hdr, len, now))
 		return INA_MOVE_NONE;
+	if (ina_entry_state(entry, hdr->seq) == INA_ENTRY_FREE)
+		return INA_MOVE_STORE;
 	if (!ina_ranks_overlap(&entry->ranks, &hdr->ranks))
 		return INA_MOVE_MERGE;
 	if (ina_ranks_within(&entry->ranks, &hdr->ranks) &&
@@ -153,6 +151,23 @@ INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
 	return INA_MOVE_NONE;
 }
 
+/* Records a contribution in @entry, as its @first or beside others. */
+INA_INLINE void ina_reducer_note(struct ina_flow *flow, struct ina_entry *entry,
+				 const struct ina_hdr *hdr, u32 len, bool first)
+{
+	if (first)
+		ina_entry_open(flow, entry, hdr, len);
+	else
+		entry->flags &= ~INA_F_MERGED;
+	ina_ranks_join(&entry->ranks, &hdr->ranks);
+	entry->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
+	if (hdr->flags & INA_F_VIA)
+		ina_ranks_join(&entry->via, &hdr->ranks);
+	else if (!(hdr->flags & INA_F_REPEAT))
+		entry->flags |= INA_F_REROUTED;
+}
+
+/* @hdr's words are not ordered ones. */
 INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 				 const struct ina_hdr *hdr, u32 len, u64 now,
 				 struct ina_move *move)
@@ -171,23 +186,7 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 		flow->count.duplicates++;
 		return;
 	}
-	if (move->op == INA_MOVE_STORE)
-		*entry = (struct ina_entry){
-			.tag = hdr->tag,
-			.shape = hdr->shape,
-			.seq = hdr->seq,
-			.len = len,
-			.state = INA_ENTRY_PARTIAL,
-			.flags = hdr->flags & INA_F_VIA ? INA_F_MERGED : 0,
-		};
-	else
-		entry->flags &= ~INA_F_MERGED;
-	ina_ranks_join(&entry->ranks, &hdr->ranks);
-	entry->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
-	if (hdr->flags & INA_F_VIA)
-		ina_ranks_join(&entry->via, &hdr->ranks);
-	else if (!(hdr->flags & INA_F_REPEAT))
-		entry->flags |= INA_F_REROUTED;
+	ina_reducer_note(flow, entry, hdr, len, move->op == INA_MOVE_STORE);
 	move->op *= !!len;
 	move->at = ina_store_at(flow, hdr->seq);
 	move->len = len;
@@ -195,17 +194,23 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 	if (!ina_is_dedicated(flow, flow->rank))
 		ina_reducer_finish(flow, hdr->seq, now, move);
 	else if (ina_ranks_within(&flow->senders, &entry->ranks))
-		ina_reducer_announce(flow, entry);
+		ina_reducer_announce(flow, entry,
+				     ina_column_of_seq(flow, hdr->seq));
 }
 
-/* Steps next over one of this rank's own fragments, which need no window. */
+/* Steps next over one of this rank's own fragments, unless that is to be sent. */
 INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 				  struct ina_move *move)
 {
-	u32 seq = flow->next, len;
+	u32 seq = flow->next, len, column;
 
-	if (seq - flow->una >= ina_span(flow) ||
-	    ina_reducer_of(flow, seq) != flow->rank)
+	if (seq - flow->una >= ina_span(flow))
+		return false;
+	column = ina_column(flow, seq);
+	if (ina_reducer_in(flow, seq, column) != flow->rank ||
+	    (!ina_has_result(flow, seq) &&
+	     ina_route_choose(flow, ina_message_of(flow, seq)->shape, column,
+			      flow->rank)))
 		return false;
 	flow->next++;
 	if (ina_sending_ranks(flow) == 1) {
@@ -217,6 +222,15 @@ INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 	return true;
 }
 
+/* Whether this rank can send result @seq again. */
+INA_INLINE bool ina_reducer_holds(struct ina_flow *flow, u32 seq)
+{
+	return ina_entry_state(ina_entry(flow, seq), seq) ==
+		       INA_ENTRY_COMPLETE ||
+	       ina_result_in_place(flow, seq);
+}
+
+/* Any rank answers a reducer that asks for a switch's result, if it has that. */
 INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u64 now)
 {
@@ -224,7 +238,8 @@ INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 		flow->count.malformed++;
 		return;
 	}
-	if (!ina_reducer_concerned(flow, hdr))
+	if (hdr->rank == hdr->reducer ? !ina_reducer_holds(flow, hdr->seq) :
+					!ina_reducer_concerned(flow, hdr))
 		return;
 	flow->asked_at = now;
 	/* The other half of the queue is kept for results. */
@@ -245,29 +260,43 @@ INA_INLINE bool ina_reducer_skip(struct ina_flow *flow)
 	return true;
 }
 
+/* The answer to a query for a result that this rank does not hold. */
+INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
+					const struct ina_queued *reply,
+					struct ina_out *out)
+{
+	const struct ina_entry *entry = ina_entry(flow, reply->seq);
+
+	out->hdr.type = INA_PKT_STATUS;
+	out->hdr.rank = reply->rank;
+	out->hdr.shape = reply->stamp;
+	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_PARTIAL)
+		out->hdr.ranks = entry->ranks;
+	if (ina_before(reply->seq, flow->posted))
+		ina_ranks_add(&out->hdr.ranks, flow->rank);
+}
+
 INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 {
 	struct ina_queued *reply = ina_queue_head(&flow->replies);
 	struct ina_entry *entry = ina_entry(flow, reply->seq);
-	u32 state = ina_entry_state(entry, reply->seq);
 
-	ina_out_begin(out, flow, INA_PKT_STATUS, reply->seq, reply->rank);
+	ina_out_begin(out, flow, INA_PKT_RESULT, reply->seq, reply->rank);
 	out->hdr.reducer = flow->rank;
-	if (state != INA_ENTRY_COMPLETE) {
-		out->hdr.rank = reply->rank;
-		out->hdr.shape = reply->stamp;
-		if (state == INA_ENTRY_PARTIAL)
-			out->hdr.ranks = entry->ranks;
-		if (ina_before(reply->seq, flow->posted))
-			ina_ranks_add(&out->hdr.ranks, flow->rank);
+	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_COMPLETE) {
+		out->hdr.flags = entry->flags;
+		out->hdr.shape = entry->shape;
+		out->hdr.tag = entry->tag;
+		out->at = ina_store_at(flow, reply->seq);
+		out->len = entry->len;
+	} else if (ina_result_in_place(flow, reply->seq)) {
+		out->hdr.shape = ina_message_of(flow, reply->seq)->shape;
+		out->hdr.tag = ina_message_of(flow, reply->seq)->tag;
+		out->at = ina_ring_at(flow, reply->seq, &out->len);
+	} else {
+		ina_reducer_peek_status(flow, reply, out);
 		return;
 	}
-	out->hdr.type = INA_PKT_RESULT;
-	out->hdr.flags = entry->flags;
-	out->hdr.shape = entry->shape;
-	out->hdr.tag = entry->tag;
-	out->at = ina_store_at(flow, reply->seq);
-	out->len = entry->len;
 	if (reply->rank != INA_EVERYONE) {
 		out->hdr.flags |= INA_F_REPEAT;
 		out->hdr.ranks.word[0] = reply->stamp;
@@ -275,7 +304,7 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 		out->rank = ina_ranks_first(&entry->ranks);
 	} else {
 		out->hdr.ranks = entry->via;
-		out->way = ina_route_planned(flow, reply->seq, flow->rank);
+		out->way = entry->way;
 		if (flow->forked)
 			ina_route_fork(flow, out);
 	}

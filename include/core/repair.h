@@ -84,6 +84,9 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	if (out->hdr.type == INA_PKT_QUERY) {
 		fragment->flags |= INA_FRAG_ASKED;
 		flow->count.queries++;
+		/* A reducer that has turned to the ranks is done with the switch. */
+		if (!out->way && fragment->reducer == flow->rank)
+			fragment->resends = 1;
 		/* Losses come in runs. */
 		ina_repair_suspect_before(flow, out->hdr.seq);
 		return;
@@ -156,7 +159,7 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 
 	if (hdr->flags & INA_F_NO_WAY) {
 		ina_route_narrow(
-			flow, ina_route_planned(flow, hdr->seq, hdr->reducer),
+			flow, ina_route_of_sent(flow, hdr->seq, hdr->reducer),
 			&hdr->ranks);
 		ina_repair_doubt_all(flow, now);
 		return;
@@ -181,7 +184,9 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		flow->awaited = flow->senders;
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}
-	if (hdr->flags & INA_F_VIA)
+	if (hdr->flags & INA_F_PASSED)
+		fragment->resends = 1;
+	else if (hdr->flags & INA_F_VIA)
 		ina_repair_held_by_slot(
 			flow, hdr->seq,
 			ina_ranks_within(&flow->senders, &hdr->ranks), now);

@@ -7,7 +7,7 @@
 #ifndef INA_CORE_ROUTE_H
 #define INA_CORE_ROUTE_H
 
-#include <core/flow.h>
+#include <core/message.h>
 
 /* Repairs in a row that end the use of an endpoint, or of one path by it. */
 #define INA_STRIKES 24
@@ -28,32 +28,59 @@ INA_INLINE struct ina_path *ina_path(struct ina_flow *flow, u32 way, u8 reducer)
 	return ina_wrap(*ina_wrap(flow->path, way), reducer);
 }
 
-INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 seq, u8 reducer)
+INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 column, u8 reducer)
 {
-	return *ina_wrap(flow->route,
-			 flow->by_reducer ? reducer : ina_column(flow, seq));
+	return *ina_wrap(flow->route, flow->by_reducer ? reducer : column);
 }
 
-/* @way if it leads to @reducer now, else direct. */
+/* The way that was planned for fragment @seq, which this rank has sent lately. */
+INA_INLINE u32 ina_route_of_sent(struct ina_flow *flow, u32 seq, u8 reducer)
+{
+	return ina_route_planned(flow, ina_fragment(flow, seq)->column,
+				 reducer);
+}
+
+/* @way if it leads to @reducer now, else direct. Any that is up leads here. */
 INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
 {
 	struct ina_endpoint *endpoint = ina_endpoint(flow, way);
 
+	if (reducer == flow->rank)
+		return way * !ina_ranks_empty(&endpoint->reach);
 	return way * (ina_ranks_has(&endpoint->reach, reducer) >
 		      ina_ranks_has(&endpoint->shunning, reducer));
 }
 
+/*
+ * The way for a new contribution; direct, for a reducer's own, means that it
+ * stays here. A switch adds floats only as whole groups, so it needs the
+ * reducer's too, unless a plan has made groups without it. That would cost a
+ * reduce-scatter more than merging saves.
+ */
+INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
+				u8 reducer)
+{
+	bool whole = ina_is_ordered(shape) && !flow->own_groups;
+
+	if (whole ? INA_SHAPE_KIND(shape) == INA_KIND_REDUCE_SCATTER :
+		    reducer == flow->rank)
+		return 0;
+	return ina_route_usable(flow, ina_route_planned(flow, column, reducer),
+				reducer);
+}
+
 /* An endpoint can hold a lease for a reducer that never hears from it. */
 INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
-				       const struct ina_hdr *result)
+				       const struct ina_fragment *fragment,
+				       u8 flags)
 {
-	u32 way = ina_route_planned(flow, result->seq, result->reducer);
+	u32 way = ina_route_planned(flow, fragment->column, fragment->reducer);
 	struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
 
-	if (result->flags & INA_F_SHUNS)
-		ina_ranks_add(shunning, result->reducer);
+	if (flags & INA_F_SHUNS && fragment->reducer != flow->rank)
+		ina_ranks_add(shunning, fragment->reducer);
 	else
-		ina_ranks_remove(shunning, result->reducer);
+		ina_ranks_remove(shunning, fragment->reducer);
 }
 
 INA_INLINE void ina_route_worked(struct ina_flow *flow,
@@ -100,7 +127,7 @@ INA_INLINE void ina_route_was_late(struct ina_flow *flow,
 				   const struct ina_hdr *result)
 {
 	struct ina_endpoint *endpoint = ina_endpoint(
-		flow, ina_route_planned(flow, result->seq, result->reducer));
+		flow, ina_route_of_sent(flow, result->seq, result->reducer));
 
 	endpoint->strikes = 0;
 	if (endpoint->probing)

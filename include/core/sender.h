@@ -3,7 +3,7 @@
 #ifndef INA_CORE_SENDER_H
 #define INA_CORE_SENDER_H
 
-#include <core/message.h>
+#include <core/entry.h>
 #include <core/repair.h>
 
 /*
@@ -20,37 +20,49 @@ INA_INLINE u32 ina_default_priority(u64 attained)
 	return priority;
 }
 
-/* Contributes a message that lies in the ring. */
+/*
+ * Contributes a message. Its place stays as it is until later messages of
+ * @following bytes have completed.
+ */
 INA_INLINE int ina_sender_post(struct ina_flow *flow,
-			       const struct ina_message *message, u64 now)
+			       const struct ina_message *message, u64 following,
+			       u64 now)
 {
+	struct ina_posted *posted =
+		ina_wrap(flow->message, flow->messages_posted);
 	u32 payload = flow->terms.payload, fragments;
-	u32 blocks = ina_message_blocks(flow, message);
-	u32 block_bytes = message->bytes / blocks;
+	u32 parts = ina_message_parts(flow, message);
+	u32 part_bytes = message->bytes / parts;
 	int err;
 
 	if (ina_message_misfit(flow, message, &err))
 		return err;
-	fragments = ina_max((block_bytes + payload - 1) / payload * blocks, 1);
+	fragments = ina_max((part_bytes + payload - 1) / payload * parts, 1);
+	/* The last window's fragments must still lead to their messages. */
 	if (flow->messages_posted - flow->messages_taken >= INA_MESSAGES_MAX ||
-	    flow->posted - flow->una + fragments > INA_POSTED_MAX)
+	    flow->posted - flow->una + fragments >
+		    INA_POSTED_MAX - INA_WINDOW_MAX)
 		return -EAGAIN;
 	if (flow->una == flow->posted) {
+		flow->busy += flow->progress_at - flow->busy_since;
+		flow->busy_since = now;
 		flow->progress_at = now;
 		flow->windows.round_at = now;
 	}
-	*ina_wrap(flow->message, flow->messages_posted) = (struct ina_posted){
+	*posted = (struct ina_posted){
 		.tag = message->tag,
 		.shape = ina_message_shape(message),
 		.offset = message->offset,
 		.first = flow->posted,
 		.end = flow->posted + fragments,
-		.block_bytes = block_bytes,
-		.blocks = blocks,
+		.following = (u32)ina_min(following, INA_RING_MAX) / payload,
+		.part_bytes = part_bytes,
+		.parts = parts,
 		.root = message->root,
 		.priority = message->priority ?:
 				    ina_default_priority(flow->attained),
 	};
+	ina_message_cut(flow, posted);
 	flow->attained += message->bytes;
 	while (fragments--)
 		*ina_wrap(flow->message_of, flow->posted++) =
@@ -87,9 +99,11 @@ INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
 			       struct ina_out *out)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
-	u8 reducer = ina_reducer_of(flow, seq);
+	u32 column = ina_column(flow, seq);
+	u8 reducer = ina_reducer_in(flow, seq, column);
 
 	ina_out_begin(out, flow, INA_PKT_CONTRIBUTION, seq, reducer);
+	out->column = column;
 	out->hdr.reducer = reducer;
 	out->hdr.priority = message->priority;
 	out->hdr.shape = message->shape;
@@ -99,16 +113,24 @@ INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
 	out->len *= !ina_bare_contributions(message->shape);
 }
 
-INA_INLINE void ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
+INA_INLINE bool ina_out_is_staged(const struct ina_out *out)
+{
+	return !out->way && ina_is_ordered(out->hdr.shape);
+}
+
+/* False if the fragment must wait for a buffer at its reducer. */
+INA_INLINE bool ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 {
 	ina_sender_cut(flow, flow->next, out);
-	out->way = ina_route_usable(
-		flow, ina_route_planned(flow, flow->next, out->rank),
-		out->rank);
+	out->way =
+		ina_route_choose(flow, out->hdr.shape, out->column, out->rank);
 	/* While collisions have not cut it, the link window is the one limit. */
 	if (out->way && flow->windows.aggregator < flow->windows.link &&
 	    flow->may_slot >= flow->windows.aggregator / INA_ONE)
 		out->hdr.flags = INA_F_BYPASS;
+	return !ina_out_is_staged(out) || (flow->staged_at[out->hdr.reducer] +
+					   1U) * ina_sending_ranks(flow) <=
+						  flow->stage.size;
 }
 
 INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
@@ -117,21 +139,40 @@ INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 	struct ina_path *path = ina_path(flow, out->way, out->rank);
 	bool bypass = out->hdr.flags & INA_F_BYPASS;
 	bool may_slot = out->way && !bypass;
+	bool staged = ina_out_is_staged(out);
 
 	*ina_fragment(flow, flow->next) = (struct ina_fragment){
 		.sent_at = now,
 		.tried_at = now,
 		.flags = INA_FRAG_SENT | INA_FRAG_ON_LINK |
-			 may_slot * INA_FRAG_MAY_SLOT,
+			 may_slot * INA_FRAG_MAY_SLOT |
+			 staged * INA_FRAG_STAGED,
 		.behind = flow->next - path->last,
 		.reducer = out->rank,
 		.way = out->way,
+		.column = out->column,
 	};
+	flow->staged_at[out->hdr.reducer] += staged;
 	path->last = flow->next++;
 	flow->may_slot += may_slot;
 	flow->count.bypassed += bypass;
-	if (++flow->on_link >= flow->windows.link / INA_ONE)
+	if (++flow->on_link + flow->windows.block >
+	    flow->windows.link / INA_ONE)
 		flow->windows.filled = true;
+}
+
+/*
+ * A reducer whose switch has not answered asks a rank that it has not heard
+ * from. That rank either has the switch's result, or will resend by itself.
+ */
+INA_INLINE u8 ina_sender_whom_to_ask(struct ina_flow *flow, u32 seq)
+{
+	const struct ina_entry *entry = ina_entry(flow, seq);
+	struct ina_ranks missing = flow->senders;
+
+	if (ina_entry_state(entry, seq) == INA_ENTRY_PARTIAL)
+		ina_ranks_drop(&missing, &entry->ranks);
+	return ina_ranks_first(&missing);
 }
 
 INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
@@ -142,11 +183,14 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 
 	ina_sender_cut(flow, seq, out);
 	out->way = ina_repair_way(flow, fragment);
-	if (fragment->flags & INA_FRAG_RESEND_DUE) {
+	if (!out->way && fragment->reducer == flow->rank) {
+		out->rank = ina_sender_whom_to_ask(flow, seq);
+	} else if (fragment->flags & INA_FRAG_RESEND_DUE) {
 		out->hdr.flags = INA_F_REPEAT;
 		return;
 	}
 	out->hdr.type = INA_PKT_QUERY;
+	out->hdr.flags = ina_is_ordered(out->hdr.shape) * INA_F_ORDERED;
 	out->hdr.rank = flow->rank;
 	out->hdr.shape = ina_stamp(now);
 	out->len = 0;
@@ -183,13 +227,32 @@ INA_INLINE void ina_sender_time(struct ina_flow *flow,
 		       now - ina_min(now - fragment->sent_at, 2 * rto), now);
 }
 
+/* As ina_sender_done(), for a fragment that this rank has sent. */
+INA_INLINE void ina_sender_acknowledge(struct ina_flow *flow, u32 seq, u32 len,
+				       u8 flags, u64 now)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+	bool timed = !(flags & INA_F_REPEAT) && !fragment->resends &&
+		     fragment->sent_at > flow->disturbed_at;
+
+	ina_repair_suspect_before(flow, seq);
+	ina_fragment_leave_link(flow, fragment);
+	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
+	flow->staged_at[fragment->reducer] -=
+		!!(fragment->flags & INA_FRAG_STAGED);
+	ina_sender_done(flow, seq, len, flags, now);
+	if (timed)
+		ina_sender_time(flow, fragment, now);
+	if (fragment->sent_at >= flow->windows.round_at)
+		ina_windows_round(&flow->windows, &flow->tune, &flow->rtt, now);
+}
+
 INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u32 len,
 				       u64 now, struct ina_move *move)
 {
 	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
 	struct ina_posted *message = ina_message_of(flow, hdr->seq);
-	bool timed = false;
 
 	if (hdr->flags & INA_F_REPEAT)
 		ina_repair_answered(flow, hdr->ranks.word[0], now);
@@ -206,21 +269,15 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 		return;
 	}
 	move->op = len ? INA_MOVE_STORE : INA_MOVE_NONE;
-	if (hdr->flags & INA_F_REPEAT) {
+	move->seq = hdr->seq;
+	if (hdr->flags & INA_F_ANSWERED || fragment->reducer == flow->rank)
+		ina_entry_keep(flow, hdr, move);
+	if (hdr->flags & INA_F_REPEAT)
 		ina_repair_own_loss(flow, hdr->seq, now);
-	} else if (!fragment->resends) {
+	else if (!fragment->resends)
 		ina_route_worked(flow, fragment);
-		timed = fragment->sent_at > flow->disturbed_at;
-	}
-	ina_route_hear_reducer(flow, hdr);
-	ina_repair_suspect_before(flow, hdr->seq);
-	ina_fragment_leave_link(flow, fragment);
-	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
-	ina_sender_done(flow, hdr->seq, move->len, hdr->flags, now);
-	if (timed)
-		ina_sender_time(flow, fragment, now);
-	if (fragment->sent_at >= flow->windows.round_at)
-		ina_windows_round(&flow->windows, &flow->tune, &flow->rtt, now);
+	ina_route_hear_reducer(flow, fragment, hdr->flags);
+	ina_sender_acknowledge(flow, hdr->seq, move->len, hdr->flags, now);
 }
 
 /* Moves una over one fragment, if it can. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * How a running job gets a new reducer table. Rank 0 decides.
+ * How a running job gets a new reducer table, or new blocks. Rank 0 decides.
  *
  * It contributes nothing from fragment H on until every sender has confirmed
  * the table. So none that lacks it can hold result H, or contribute to H + W.
@@ -37,29 +37,42 @@ INA_INLINE void ina_shares_settle(struct ina_flow *flow)
 
 	if (!ina_has_new_shares(flow, first))
 		return;
+	flow->count.share_changes += !!memcmp(
+		flow->terms.reducer, flow->shares.next, flow->terms.columns);
 	memcpy(flow->terms.reducer, flow->shares.next, INA_COLUMNS_MAX);
+	flow->terms.blocks = flow->shares.next_blocks;
+	ina_windows_set_blocks(&flow->windows, flow->terms.blocks,
+			       flow->terms.size);
 	flow->shares.changing = false;
-	flow->count.share_changes++;
 }
 
 INA_INLINE void ina_shares_begin(struct ina_flow *flow,
-				 const u8 reducer[INA_COLUMNS_MAX], u32 from)
+				 const u8 reducer[INA_COLUMNS_MAX],
+				 struct ina_blocks blocks, u32 from)
 {
 	memcpy(flow->shares.next, reducer, INA_COLUMNS_MAX);
 	flow->shares.from = from;
 	flow->shares.changing = true;
+	flow->shares.next_blocks = blocks;
 	flow->shares.serial++;
+	for (u32 i = flow->messages_done; i != flow->messages_posted; i++)
+		ina_message_cut(flow, ina_wrap(flow->message, i));
 }
 
 INA_INLINE void ina_shares_announce(struct ina_flow *flow)
 {
 	struct ina_shares *shares = &flow->shares;
+	const u8 *reducer = shares->wants ? shares->wanted :
+					    flow->terms.reducer;
+	bool same = !shares->wants ||
+		    !memcmp(reducer, flow->terms.reducer, flow->terms.columns);
 
 	shares->wants = false;
-	if (!memcmp(shares->wanted, flow->terms.reducer, flow->terms.columns))
+	if (same && !memcmp(&shares->wanted_blocks, &flow->terms.blocks,
+			    sizeof(shares->wanted_blocks)))
 		return;
 	shares->hold = flow->una + ina_span(flow);
-	ina_shares_begin(flow, shares->wanted,
+	ina_shares_begin(flow, reducer, shares->wanted_blocks,
 			 shares->hold + flow->terms.window);
 	shares->unconfirmed = flow->senders;
 	shares->holding = !ina_ranks_empty(&flow->senders);
@@ -72,7 +85,7 @@ INA_INLINE u64 ina_shares_tick(struct ina_flow *flow, u64 now)
 {
 	struct ina_shares *shares = &flow->shares;
 
-	if (shares->wants && !shares->changing)
+	if (!flow->rank && !shares->changing)
 		ina_shares_announce(flow);
 	if (!shares->holding)
 		return INA_NEVER;
@@ -103,13 +116,14 @@ INA_INLINE void ina_shares_take(struct ina_flow *flow,
 				u64 now)
 {
 	const struct ina_hdr *hdr = &packet->hdr;
+	struct ina_blocks blocks = { hdr->shape, hdr->shape >> 8 & 1 };
 	struct ina_shares *shares = &flow->shares;
 
 	if (!flow->rank) {
 		ina_shares_take_confirmation(flow, hdr, now);
 		return;
 	}
-	if (hdr->rank || len != sizeof(packet->reducer) ||
+	if (hdr->rank || !blocks.fragments || len != sizeof(packet->reducer) ||
 	    !ina_reducers_valid(packet->reducer, flow->terms.size)) {
 		flow->count.malformed++;
 		return;
@@ -117,7 +131,7 @@ INA_INLINE void ina_shares_take(struct ina_flow *flow,
 	ina_shares_settle(flow);
 	/* A rank that is still before the last change is told again later. */
 	if (hdr->tag == shares->serial + 1 && !shares->changing)
-		ina_shares_begin(flow, packet->reducer, hdr->seq);
+		ina_shares_begin(flow, packet->reducer, blocks, hdr->seq);
 	if (hdr->tag == shares->serial)
 		ina_ranks_add(&shares->owed, 0);
 }
@@ -132,6 +146,8 @@ INA_INLINE bool ina_shares_next(struct ina_flow *flow, struct ina_out *out)
 	ina_out_begin(out, flow, INA_PKT_SHARES, shares->from,
 		      ina_ranks_pop(&shares->owed));
 	out->hdr.tag = shares->serial;
+	out->hdr.shape = shares->next_blocks.fragments |
+			 shares->next_blocks.spread << 8;
 	if (flow->rank)
 		out->hdr.flags = INA_F_REPEAT;
 	else

@@ -80,7 +80,7 @@ INA_INLINE void ina_slot_awaited(const struct ina_place *at,
 		ina_ranks_drop(awaited, &at->slot->hdr.ranks);
 }
 
-INA_INLINE u32 *ina_held(const struct ina_place *at, u32 tenant)
+INA_INLINE u32 *ina_slots_held(const struct ina_place *at, u32 tenant)
 {
 	return &ina_wrap(at->tenants->of, tenant)->held;
 }
@@ -88,7 +88,7 @@ INA_INLINE u32 *ina_held(const struct ina_place *at, u32 tenant)
 INA_INLINE void ina_slot_free(const struct ina_place *at)
 {
 	at->slot->hdr.type = 0;
-	__sync_fetch_and_add(ina_held(at, at->slot->tenant), -1);
+	__sync_fetch_and_add(ina_slots_held(at, at->slot->tenant), -1);
 }
 
 INA_INLINE u32 ina_job_weight(const struct ina_switch_job *job)
@@ -122,7 +122,7 @@ INA_INLINE void ina_slot_take(const struct ina_place *at,
 	at->slot->awaited = visit->awaited;
 	at->slot->tenant = at->job->tenant;
 	at->slot->weight = ina_job_weight(at->job);
-	__sync_fetch_and_add(ina_held(at, at->job->tenant), 1);
+	__sync_fetch_and_add(ina_slots_held(at, at->job->tenant), 1);
 	ina_slot_charge(at, visit);
 }
 
@@ -146,6 +146,29 @@ INA_INLINE u32 ina_slot_flush(const struct ina_place *at,
 	return INA_SWITCH_FORWARD;
 }
 
+/* Whether a contribution to @slot's fragment is of the same message. */
+INA_INLINE bool ina_slot_agrees(const struct ina_slot *slot,
+				const struct ina_visit *visit)
+{
+	return visit->hdr.shape == slot->hdr.shape &&
+	       visit->hdr.tag == slot->hdr.tag &&
+	       visit->hdr.reducer == slot->hdr.reducer &&
+	       visit->len == slot->len;
+}
+
+/* Counts a contribution, of ranks that its slot lacks, as one of the slot's. */
+INA_INLINE void ina_slot_enter(const struct ina_place *at,
+			       const struct ina_visit *visit)
+{
+	struct ina_hdr *sum = &at->slot->hdr;
+
+	ina_ranks_join(&sum->ranks, &visit->hdr.ranks);
+	sum->flags |= visit->hdr.flags & (INA_F_ECN | INA_F_COLLIDED);
+	at->slot->touched_at = visit->now;
+	at->slot->awaited = visit->awaited;
+	ina_slot_charge(at, visit);
+}
+
 /* A contribution meets the slot of its own fragment. */
 INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 			     struct ina_visit *visit, bool last)
@@ -154,8 +177,7 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 	bool resent = hdr->flags & INA_F_REPEAT;
 
 	/* The reducer must see both, to say how they differ. */
-	if (hdr->shape != sum->shape || hdr->tag != sum->tag ||
-	    hdr->reducer != sum->reducer || visit->len != at->slot->len)
+	if (!ina_slot_agrees(at->slot, visit))
 		return ina_slot_pass(at);
 	if (ina_ranks_overlap(&hdr->ranks, &sum->ranks)) {
 		if (!ina_ranks_within(&hdr->ranks, &sum->ranks))
@@ -164,11 +186,7 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 		return resent ? ina_slot_flush(at, visit, INA_SLOT_LOAD) :
 				INA_SWITCH_DROP;
 	}
-	ina_ranks_join(&sum->ranks, &hdr->ranks);
-	sum->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
-	at->slot->touched_at = visit->now;
-	at->slot->awaited = visit->awaited;
-	ina_slot_charge(at, visit);
+	ina_slot_enter(at, visit);
 	if (last || resent)
 		return ina_slot_flush(at, visit, INA_SLOT_MERGE_LOAD);
 	visit->op = INA_SLOT_MERGE;
@@ -187,9 +205,9 @@ INA_INLINE u32 ina_slot_join(const struct ina_place *at,
 INA_INLINE bool ina_slot_outranked(const struct ina_place *at,
 				   const struct ina_visit *visit)
 {
-	u64 mine = *ina_held(at, at->job->tenant),
+	u64 mine = *ina_slots_held(at, at->job->tenant),
 	    weight = ina_job_weight(at->job);
-	u64 theirs = *ina_held(at, at->slot->tenant);
+	u64 theirs = *ina_slots_held(at, at->slot->tenant);
 	u32 bar = at->slot->hdr.priority;
 
 	if (weight != at->slot->weight)
@@ -233,11 +251,11 @@ INA_INLINE u32 ina_slot_claim(const struct ina_place *at,
 {
 	struct ina_slot *slot = at->slot;
 	u32 quota = at->job->tenancy.quota;
-	bool full = quota && *ina_held(at, at->job->tenant) >= quota;
+	bool full = quota && *ina_slots_held(at, at->job->tenant) >= quota;
 
 	/* A dead job's slots may be counting against its successor's quota. */
 	if (slot->hdr.type && (!full || slot->tenant == at->job->tenant) &&
-	    (s64)(visit->now - slot->touched_at) > (s64)INA_SLOT_AGE)
+	    !ina_slot_is_live(slot, visit->now))
 		return ina_slot_evict(at, visit);
 	if (full) {
 		visit->hdr.flags |= INA_F_COLLIDED;
@@ -254,6 +272,21 @@ INA_INLINE u32 ina_slot_claim(const struct ina_place *at,
 	return ina_slot_collide(at, visit);
 }
 
+INA_INLINE void ina_slot_admit(const struct ina_place *at, struct ina_hdr *hdr)
+{
+	at->count->contributions++;
+	hdr->flags |= INA_F_VIA;
+	hdr->priority = ina_min(hdr->priority, at->job->tenancy.priority_max);
+}
+
+/* It reads first, since all of XDP's CPUs share the cache line. */
+INA_INLINE void ina_slot_mark_present(struct ina_switch_job *job,
+				      const struct ina_hdr *hdr)
+{
+	if (ina_ranks_overlap(&job->absent, &hdr->ranks))
+		ina_ranks_drop(&job->absent, &hdr->ranks);
+}
+
 INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
 				     struct ina_visit *visit)
 {
@@ -263,14 +296,11 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_place *at,
 	u32 verdict;
 	bool last;
 
-	at->count->contributions++;
-	hdr->flags |= INA_F_VIA;
-	hdr->priority = ina_min(hdr->priority, job->tenancy.priority_max);
+	ina_slot_admit(at, hdr);
 	if (job->planned &&
 	    !ina_ranks_overlap(&job->branch[hdr->reducer].merged, &hdr->ranks))
 		return ina_slot_pass(at);
-	if (ina_ranks_overlap(&job->absent, &hdr->ranks))
-		ina_ranks_drop(&job->absent, &hdr->ranks);
+	ina_slot_mark_present(job, hdr);
 	if (!(hdr->flags & INA_F_REPEAT) && ina_trace_is(at->trace, hdr) &&
 	    ina_ranks_overlap(&at->trace->ranks, &hdr->ranks)) {
 		ina_trace_note(at->trace, hdr);

@@ -7,7 +7,7 @@
 #ifndef INA_CORE_SWITCH_H
 #define INA_CORE_SWITCH_H
 
-#include <core/packet.h>
+#include <core/layout.h>
 
 /* A slot that nothing has joined for so long goes to whoever wants it. */
 #define INA_SLOT_AGE (50 * INA_MS)
@@ -24,6 +24,7 @@
 	X(over_quota, "contributions refused a slot by their job's quota") \
 	X(evictions, "partial sums pushed out by age or priority")        \
 	X(results, "results taken in to be copied")                       \
+	X(answered, "results made here, and sent to all ranks")           \
 	X(queries, "queries taken in")                                    \
 	X(duplicates, "contributions that a slot already held")           \
 	X(malformed, "packets dropped for their form or checksum")        \
@@ -32,6 +33,14 @@
 struct ina_switch_counters {
 	INA_SWITCH_COUNTERS(INA_COUNTER_FIELD)
 };
+
+#define INA_ADD_COUNTER(name, text) sum->name += part->name;
+
+INA_INLINE void ina_switch_counters_add(struct ina_switch_counters *sum,
+					const struct ina_switch_counters *part)
+{
+	INA_SWITCH_COUNTERS(INA_ADD_COUNTER)
+}
 
 #define INA_TENANTS_MAX 1024
 #define INA_WEIGHT_DEFAULT 100
@@ -79,6 +88,7 @@ struct ina_switch_job {
 	struct ina_branch branch[INA_RANKS_MAX]; /* for each reducer */
 };
 
+/* Its driver keeps the payload. */
 struct ina_slot {
 	struct ina_hdr hdr; /* of the partial sum; type 0 in a free slot */
 	u64 touched_at;
@@ -87,8 +97,14 @@ struct ina_slot {
 	u32 tenant, weight; /* of the job that holds it */
 	u32 awaited; /* how many ranks it waits for */
 	u32 gap[9];
-	u64 payload[INA_PAYLOAD_MAX / 8];
 };
+
+/* Whether @slot is in use, and something has joined it within INA_SLOT_AGE. */
+INA_INLINE bool ina_slot_is_live(const struct ina_slot *slot, u64 now)
+{
+	return slot->hdr.type &&
+	       (s64)(now - slot->touched_at) <= (s64)INA_SLOT_AGE;
+}
 
 /* The ranks that have gone by for one fragment, and that no slot waits for. */
 struct ina_trace {
@@ -214,6 +230,15 @@ INA_INLINE u8 ina_switch_sender(const struct ina_hdr *hdr)
 	return hdr->rank;
 }
 
+/* Whether @hdr is about floats, which XDP leaves to a switch's workers. */
+INA_INLINE bool ina_needs_worker(const struct ina_hdr *hdr)
+{
+	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
+		return hdr->flags & INA_F_ORDERED;
+	return hdr->type == INA_PKT_LAYOUT ||
+	       (hdr->type <= INA_PKT_RESULT && ina_is_ordered(hdr->shape));
+}
+
 INA_INLINE bool ina_switch_uses_slot(const struct ina_hdr *hdr)
 {
 	return hdr->type == INA_PKT_CONTRIBUTION || hdr->type == INA_PKT_QUERY;
@@ -291,6 +316,11 @@ INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 		struct ina_ranks absent;
 
 		ina_switch_merges(job, hdr->reducer, &absent);
+		/* Floats are added beyond the reducer's side, too. */
+		if (!job->planned && ina_is_ordered(hdr->shape)) {
+			absent = job->members;
+			ina_ranks_remove(&absent, hdr->reducer);
+		}
 		ina_ranks_drop(&absent, &hdr->ranks);
 		ina_ranks_join(&job->absent, &absent);
 	}

@@ -14,6 +14,7 @@ INA_INLINE void ina_terms_make(struct ina_terms *terms, u32 size, u32 dedicated,
 	terms->size = size;
 	terms->dedicated = dedicated;
 	terms->payload = payload;
+	terms->blocks = (struct ina_blocks){ .fragments = 1 };
 	terms->window = INA_WINDOW_MAX;
 	while (2 * terms->window * payload > INA_STORE_BYTES)
 		terms->window /= 2;
@@ -32,7 +33,7 @@ INA_INLINE bool ina_payload_valid(u32 payload)
 INA_INLINE bool ina_terms_valid(const struct ina_terms *terms, u32 size)
 {
 	if (terms->size != size || terms->dedicated >= size ||
-	    !ina_payload_valid(terms->payload) ||
+	    !ina_payload_valid(terms->payload) || !terms->blocks.fragments ||
 	    ina_count_bits(terms->window) != 1 ||
 	    terms->window > INA_WINDOW_MAX ||
 	    2 * terms->window * terms->payload > INA_STORE_BYTES ||

@@ -14,7 +14,15 @@
 
 #include <core/reducer.h>
 
-/* @hdr is intact, carries the flow's token, and ina_is_transfer(). */
+/* Whether @hdr is for ina_transfer_take(). Only an owner takes floats to add. */
+INA_INLINE bool ina_transfer_takes(const struct ina_hdr *hdr)
+{
+	return ina_is_transfer(hdr->type) &&
+	       (hdr->type != INA_PKT_CONTRIBUTION ||
+		!ina_is_ordered(hdr->shape));
+}
+
+/* @hdr is intact, carries the flow's token, and ina_transfer_takes() it. */
 INA_INLINE void ina_transfer_take(struct ina_flow *flow,
 				  const struct ina_hdr *hdr, u32 len, u64 now,
 				  struct ina_move *move)
@@ -38,7 +46,7 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 	if (flow->state == INA_STATE_OPEN && ina_reducer_enter(flow, now, move))
 		return true;
 	if (flow->state == INA_STATE_OPEN && ina_sender_retire(flow)) {
-		ina_reducer_forget(flow, flow->una - flow->terms.window - 1);
+		ina_entry_forget(flow, flow->una - flow->terms.window - 1);
 		return true;
 	}
 	return ina_repair_skip(flow) || ina_reducer_skip(flow);
@@ -52,10 +60,9 @@ INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out,
 		ina_reducer_peek(flow, out);
 	else if (ina_queue_len(&flow->repairs))
 		ina_sender_peek_repair(flow, out, now);
-	else if (flow->state == INA_STATE_OPEN && ina_sender_room(flow))
-		ina_sender_peek_new(flow, out);
 	else
-		return false;
+		return flow->state == INA_STATE_OPEN && ina_sender_room(flow) &&
+		       ina_sender_peek_new(flow, out);
 	return true;
 }
 
@@ -97,7 +104,7 @@ INA_INLINE bool ina_transfer_needs_owner(struct ina_flow *flow, u64 now)
 {
 	u32 backlog = ina_sender_room(flow) + ina_queue_len(&flow->repairs);
 
-	if (flow->news || ina_reducer_backlog(flow))
+	if (flow->news || flow->stage.due || ina_reducer_backlog(flow))
 		return true;
 	return ina_transfer_timer_late(flow, now) ||
 	       (ina_flow_busy(flow) &&

@@ -9,7 +9,7 @@
 #define INA_FLOW_TUNABLES(X)                                                      \
 	X(window_init, 50, 1, 1024, "first value of both windows, in fragments") \
 	X(window_min, 8, 1, 1024, "least link window, in fragments")           \
-	X(window_max, 200, 1, 1024, "largest link window, in fragments")       \
+	X(window_max, 1024, 1, 1024, "largest link window, in fragments")      \
 	X(ecn_gain, 125, 1, 1000,                                              \
 	  "weight of a round in the share of ECN marks, in thousandths")       \
 	X(collision_gain, 125, 1, 1000,                                        \

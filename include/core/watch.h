@@ -66,7 +66,7 @@ INA_INLINE void ina_watch_take_ping(struct ina_flow *flow,
 			flow->control.unanswered = 0;
 		ina_reducer_follow(flow, ping->seq);
 		for (u32 i = 0; i < 2 * flow->terms.window; i++)
-			ina_reducer_forget(flow, i);
+			ina_entry_forget(flow, i);
 	} else if (ina_flow_busy(flow) && ping->seq == flow->una &&
 		   ping->seq != (u32)ping->tag) {
 		ina_ranks_agree(

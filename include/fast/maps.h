@@ -10,7 +10,7 @@
  * jobs        hash          token              struct ina_fast_job
  * ports       hash of maps  token              devmap of any length; entry i is
  *                                              hop[i]'s device with ina_copy
- * slots       array         index              struct ina_slot
+ * slots       array         index              struct ina_fast_slot
  * traces      array         index              struct ina_trace
  * tenants     array         0                  struct ina_tenants
  * counters    per-CPU array 0                  struct ina_switch_counters
@@ -25,7 +25,7 @@
 #include <core/switch.h>
 
 /* Raise the high byte with any change of a map, but for a flow's memory. */
-#define INA_MAPS_LAYOUT (2U << 24 | (u32)sizeof(struct ina_fast_job))
+#define INA_MAPS_LAYOUT (3U << 24 | (u32)sizeof(struct ina_fast_job))
 
 #define INA_FAST_FLOWS_MAX 1024
 #define INA_FAST_JOBS_MAX 1024
@@ -46,6 +46,11 @@ struct ina_fast_flow {
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	struct ina_addr peer[INA_RANKS_MAX];
 	u32 vlan; /* the one device that may take its frames, or 0 for any */
+};
+
+struct ina_fast_slot {
+	struct ina_slot slot;
+	u64 payload[INA_PAYLOAD_MAX / 8];
 };
 
 struct ina_ip {

@@ -111,7 +111,7 @@ bool socket_is_udp(int fd)
 	       socket_get(fd, SOL_SOCKET, SO_PROTOCOL) == IPPROTO_UDP;
 }
 
-int udp_open(u16 port, int *family)
+int udp_open(u16 port, bool shared, int *family)
 {
 	int type = SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
 	struct ina_addr any = { .port = htons(port) };
@@ -123,6 +123,8 @@ int udp_open(u16 port, int *family)
 		fd = socket(AF_INET, type, 0);
 	if (fd < 0)
 		return -errno;
+	if (shared)
+		socket_set(fd, SOL_SOCKET, SO_REUSEPORT, 1);
 	socket_set(fd, SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
 	if (*family == AF_INET) {
 		socket_set(fd, SOL_IP, IP_PKTINFO, 1);

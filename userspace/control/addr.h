@@ -63,8 +63,9 @@ struct arrival {
 /*
  * A non-blocking socket on @port of all addresses, which never fragments. Its
  * @family is AF_INET only where there is no IPv6. Returns it or -errno.
+ * The same user can open more on a port that is @shared.
  */
-int udp_open(u16 port, int *family);
+int udp_open(u16 port, bool shared, int *family);
 void udp_prepare_receive(struct msghdr *msg, struct envelope *envelope,
 			 void *data, size_t size);
 struct arrival udp_arrival(struct msghdr *msg);

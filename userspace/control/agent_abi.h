@@ -5,7 +5,7 @@
  *
  *	engine: FLOW		once the ranks have agreed
  *	inad:   GRANT		at once, and again when switches refuse or relent
- *	inad:   ROUTES, SHARES, TUNE, ASK	at any time after
+ *	inad:   ROUTES, TUNE, ASK	at any time after
  *	engine: INFO		for each ASK
  *
  * If inad goes away, the engine carries on as it is, connects again when it can
@@ -29,7 +29,6 @@ enum ina_agent_type {
 	INA_AGENT_TUNE,
 	INA_AGENT_ASK,
 	INA_AGENT_INFO,
-	INA_AGENT_SHARES,
 	INA_AGENT_OPERATOR = 64,
 };
 
@@ -55,9 +54,10 @@ struct ina_agent_flow {
 /* Comes with a zeroed struct ina_memory to map, if the fast path is new. */
 struct ina_agent_grant {
 	__u32 type;
-	/* Why there is none; else empty. If @no_switch is, ROUTES follows. */
+	/* Why there is none; else empty. */
 	char no_fast_path[INA_REASON_BYTES];
 	char no_switch[INA_REASON_BYTES];
+	__u32 routes_follow;
 };
 
 struct ina_agent_routes {
@@ -68,11 +68,11 @@ struct ina_agent_routes {
 	__u32 by_reducer; /* @route is indexed by reducer, not by column */
 	/* For each rank, the way of results to it; all 0: that of @route. */
 	__u8 back[INA_RANKS_MAX];
-};
-
-/* Counts at rank 0, which tells the others. */
-struct ina_agent_shares {
-	__u32 type;
+	/* The groups of the config. Only those of a flow's first routes count. */
+	struct ina_labels labels;
+	__u32 has_layout; /* a plan gives this rank, as reducer, groups of its own */
+	struct ina_layout layout;
+	__u32 has_shares; /* they count at rank 0, which tells the others */
 	__u8 reducer[INA_COLUMNS_MAX]; /* a rank for each column */
 };
 

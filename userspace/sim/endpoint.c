@@ -5,18 +5,18 @@
 
 #include "world.h"
 
-static struct ina_switch_job *find(struct ina_switch *sw, u64 token)
+static struct ina_served_job *find(struct ina_switch *sw, u64 token)
 {
 	struct sim_endpoint *endpoint = (struct sim_endpoint *)sw;
 	struct sim *sim = endpoint->sim;
 
 	for (u32 job = 0; job < sim->scenario.jobs; job++)
 		if (sim->job[job].token == token)
-			return &endpoint->table[job].job;
+			return &endpoint->table[job].served;
 	return NULL;
 }
 
-static void transmit(struct ina_switch *sw, struct ina_switch_job *job,
+static void transmit(struct ina_switch *sw, struct ina_served_job *job,
 		     int neighbour, const struct ina_packet *packet, u32 size)
 {
 	struct sim_endpoint *endpoint = (struct sim_endpoint *)sw;
@@ -28,42 +28,85 @@ static void transmit(struct ina_switch *sw, struct ina_switch_job *job,
 		 packet, size);
 }
 
-/* In a study a slot ends where its payload would begin. */
-static size_t slot_bytes(const struct sim *sim)
+static struct ina_held *hold(struct ina_switch *sw,
+			     const struct ina_packet *packet, u32 size)
 {
-	return sim->study ? offsetof(struct ina_slot, payload) :
-			    sizeof(struct ina_slot);
+	struct ina_held *held = sim_resize(NULL, 1, sizeof(*held) + size);
+
+	held->packet = memcpy(held + 1, packet, size);
+	sw->room--;
+	return held;
 }
 
-/* A slot's payload counts for nothing while the slot is free. */
+static void release(struct ina_switch *sw, struct ina_held *held)
+{
+	sw->room++;
+	free(held);
+}
+
+static struct ina_packet *new_result(struct ina_switch *sw,
+				     struct ina_served_job *job, u32 size)
+{
+	struct sim_endpoint *endpoint = (struct sim_endpoint *)sw;
+
+	return &endpoint->results[endpoint->made++ % SIM_RESULTS];
+}
+
+static void send_result(struct ina_switch *sw, struct ina_served_job *job,
+			const struct ina_ranks *neighbours,
+			const struct ina_packet *packet, u32 size)
+{
+	struct ina_ranks left = *neighbours;
+
+	while (!ina_ranks_empty(&left))
+		transmit(sw, job, ina_ranks_pop(&left), packet, size);
+}
+
+static const struct ina_switch_ops ops = {
+	.find = find,
+	.send = transmit,
+	.hold = hold,
+	.release = release,
+	.new_result = new_result,
+	.send_result = send_result,
+};
+
 static void forget(struct sim_endpoint *endpoint)
 {
 	struct ina_switch *sw = &endpoint->sw;
+	size_t traces = (size_t)sw->slots * sw->traces_per_slot;
 
 	for (u32 i = 0; i < sw->slots; i++)
-		memset(&sw->slot[i], 0, offsetof(struct ina_slot, payload));
-	memset(sw->trace, 0,
-	       (size_t)sw->slots * sw->traces_per_slot * sizeof(*sw->trace));
-	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++)
-		sw->tenants.of[job].held = 0;
+		ina_switch_release(sw, &sw->slot[i]);
+	memset(sw->slot, 0, sw->slots * sizeof(*sw->slot));
+	memset(sw->trace, 0, traces * sizeof(*sw->trace));
+	memset(sw->kept, 0, traces * sizeof(*sw->kept));
+	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++) {
+		endpoint->tenants.of[job].held = 0;
+		endpoint->table[job].served.has_layout = false;
+		ina_served_refresh(&endpoint->table[job].served);
+	}
 }
 
 static void equip(struct sim_endpoint *endpoint)
 {
 	const struct sim *sim = endpoint->sim;
 	struct ina_switch *sw = &endpoint->sw;
+	size_t traces;
 
+	sw->ops = &ops;
+	sw->tenants = &endpoint->tenants;
+	sw->room = ~0U;
 	sw->slots = sim->scenario.slots;
 	sw->traces_per_slot = sim->scenario.traces_per_slot ?:
 				      ina_traces_per_slot(sw->slots);
-	sw->trace = sim_alloc((size_t)sw->slots * sw->traces_per_slot,
-			      sizeof(*sw->trace));
-	if (sim->study) {
-		sw->slot = sim_alloc(sw->slots, slot_bytes(sim));
-		return;
-	}
-	sw->slot = sim_resize(NULL, sw->slots, slot_bytes(sim));
-	forget(endpoint);
+	traces = (size_t)sw->slots * sw->traces_per_slot;
+	sw->slot = sim_alloc(sw->slots, sizeof(*sw->slot));
+	sw->held = sim_alloc(sw->slots, sizeof(struct ina_held *));
+	sw->trace = sim_alloc(traces, sizeof(*sw->trace));
+	sw->kept = sim_alloc(traces, sizeof(*sw->kept));
+	endpoint->results =
+		sim_resize(NULL, SIM_RESULTS, sizeof(*endpoint->results));
 }
 
 static void restart(struct sim *sim, u32 node, u64 span)
@@ -98,8 +141,6 @@ void sim_endpoint_new(struct sim *sim, u32 node)
 	struct sim_endpoint *endpoint = sim_alloc(1, sizeof(*endpoint));
 	u64 gap = sim->scenario.restart_gap;
 
-	endpoint->sw.find = find;
-	endpoint->sw.send = transmit;
 	endpoint->sim = sim;
 	endpoint->node = node;
 	endpoint->table =
@@ -113,6 +154,11 @@ void sim_endpoint_new(struct sim *sim, u32 node)
 
 void sim_endpoint_free(struct sim_endpoint *endpoint)
 {
+	for (u32 i = 0; i < endpoint->sw.slots; i++)
+		ina_switch_release(&endpoint->sw, &endpoint->sw.slot[i]);
+	free(endpoint->results);
+	free(endpoint->sw.kept);
+	free(endpoint->sw.held);
 	free(endpoint->sw.slot);
 	free(endpoint->sw.trace);
 	free(endpoint->table);
@@ -129,7 +175,7 @@ static void count_slots(struct sim_endpoint *endpoint, u32 index)
 {
 	struct sim *sim = endpoint->sim;
 	struct sim_job *job = &sim->job[index];
-	u32 held = endpoint->sw.tenants.of[index].held;
+	u32 held = endpoint->tenants.of[index].held;
 
 	if (held == endpoint->table[index].held)
 		return;
@@ -153,10 +199,9 @@ static u32 visit_bare_slot(struct sim_endpoint *endpoint,
 	struct ina_switch *sw = &endpoint->sw;
 	u32 per_slot = sw->traces_per_slot;
 	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
-	struct ina_slot *slot =
-		(void *)sw->slot + index / per_slot * slot_bytes(endpoint->sim);
-	const struct ina_place at = { job, slot, &sw->trace[index],
-				      &sw->tenants, &sw->count };
+	struct ina_slot *slot = &sw->slot[index / per_slot];
+	const struct ina_place at = { job, slot, &sw->trace[index], sw->tenants,
+				      &sw->count };
 	u32 occupant = slot->tenant, verdict = ina_slot_visit(&at, visit);
 
 	if (visit->op == INA_SLOT_SWAP) {
@@ -180,25 +225,26 @@ static void take_header(struct sim_endpoint *endpoint,
 	struct sim_table *table = table_of(endpoint, hdr);
 	u32 node = endpoint->node, verdict;
 
-	if (!ina_switch_routable(&table->job, hdr))
+	if (!ina_switch_routable(&table->served.tables, hdr))
 		return;
 	hdr->flags |= packet->ce ? INA_F_ECN : 0;
 	verdict = ina_switch_uses_slot(hdr) ?
-			  visit_bare_slot(endpoint, &table->job, &visit) :
-			  ina_switch_transit(&table->job, hdr,
+			  visit_bare_slot(endpoint, &table->served.tables,
+					  &visit) :
+			  ina_switch_transit(&table->served.tables, hdr,
 					     &endpoint->sw.count);
 	table = table_of(endpoint, hdr);
 	if (verdict == INA_SWITCH_REPLY)
 		sim_send_header(sim, node, packet->from, hdr, visit.len);
 	if (verdict == INA_SWITCH_FORWARD)
-		sim_send_header(
-			sim, node,
-			table->node[ina_switch_next_hop(&table->job, hdr)], hdr,
-			visit.len);
+		sim_send_header(sim, node,
+				table->node[ina_switch_next_hop(
+					&table->served.tables, hdr)],
+				hdr, visit.len);
 	if (verdict != INA_SWITCH_COPY)
 		return;
-	for (u32 i = 0; i < table->job.neighbours; i++)
-		if (ina_switch_copies_to(&table->job, hdr, i))
+	for (u32 i = 0; i < table->served.tables.neighbours; i++)
+		if (ina_switch_copies_to(&table->served.tables, hdr, i))
 			sim_send_header(sim, node, table->node[i], hdr,
 					visit.len);
 }

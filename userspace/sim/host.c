@@ -132,18 +132,18 @@ static void fast_send(struct sim *sim, u32 node, struct ina_out *out)
 /* Returns whether the frame goes up as a wake-up. */
 static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
 {
-	struct ina_memory *memory = sim->node[node].host->host.memory;
+	struct ina_host *host = &sim->node[node].host->host;
 	u32 len = packet->size - sizeof(struct ina_hdr);
-	struct ina_flow *flow = &memory->flow;
+	struct ina_flow *flow = &host->memory->flow;
 	struct ina_move move;
 	struct ina_out out;
 
 	sim_watch(sim, node, packet);
 	packet->data.hdr.flags |= packet->ce ? INA_F_ECN : 0;
 	ina_transfer_take(flow, &packet->data.hdr, len, sim->now, &move);
-	ina_host_move(memory, &move, packet->data.payload);
+	ina_host_move(host, &move, packet->data.payload);
 	while (ina_transfer_settle(flow, sim->now, &move))
-		ina_host_move_own(memory, &move);
+		ina_host_move_own(host, &move);
 	if (ina_transfer_needs_owner(flow, sim->now) &&
 	    ina_transfer_wake(flow, sim->now))
 		return true;
@@ -162,7 +162,7 @@ static bool fast_wants(const struct sim_host *host,
 	return host->fast && !host->dead &&
 	       ina_host_state(&host->host) == INA_STATE_OPEN &&
 	       ina_packet_intact(&packet->data, packet->size) &&
-	       ina_is_transfer(packet->data.hdr.type) &&
+	       ina_transfer_takes(&packet->data.hdr) &&
 	       packet->data.hdr.token == host->host.hs.terms.token;
 }
 

@@ -36,11 +36,12 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 	const struct sim_job *job = &sim->job[index];
 	struct ina_ranks left = job->joined;
 
-	memset(&table->job, 0, sizeof(table->job));
-	table->job.tenant = index;
-	sim_policy_table(sim, index, &table->job);
+	memset(&table->served.tables, 0, sizeof(table->served.tables));
+	table->served.parent = 0;
+	table->served.tables.tenant = index;
+	sim_policy_table(sim, index, &table->served.tables);
 	for (u32 i = 1; i <= job->dedicated; i++)
-		ina_ranks_add(&table->job.dedicated, job->ranks - i);
+		ina_ranks_add(&table->served.tables.dedicated, job->ranks - i);
 	while (!ina_ranks_empty(&left)) {
 		u32 neighbour = neighbour_toward(
 			sim, node, job->first + ina_ranks_first(&left));
@@ -49,9 +50,13 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 
 		ina_ranks_keep(&behind, &left);
 		ina_ranks_drop(&left, &behind);
-		table->node[table->job.neighbours] = neighbour;
-		ina_switch_add_neighbour(&table->job, &behind);
+		table->node[table->served.tables.neighbours] = neighbour;
+		ina_switch_add_neighbour(&table->served.tables, &behind);
+		if (neighbour == sim->root)
+			table->served.parent = table->served.tables.neighbours;
 	}
+	table->served.ranks = job->ranks - job->dedicated;
+	ina_served_refresh(&table->served);
 }
 
 void sim_tables(struct sim *sim, u32 job)

@@ -115,7 +115,7 @@ static bool post_layer(struct sim *sim, u32 node)
 		if (rank->in_ring + message.bytes > flow->ring_bytes)
 			return false;
 		message.priority = priority(sim, node);
-		if (ina_sender_post(flow, &message, sim->now))
+		if (ina_sender_post(flow, &message, 0, sim->now))
 			return false;
 		rank->in_ring += message.bytes;
 		rank->posted.bytes += message.bytes;

@@ -162,7 +162,7 @@ static bool post(struct sim *sim, u32 node)
 	sim_words((u64 *)(host->host.memory->ring + message.offset),
 		  message.bytes, message_seed(sim, node, host->posted),
 		  host->host.hs.rank);
-	if (ina_host_post(&host->host, &message, sim->now))
+	if (ina_host_post(&host->host, &message, NULL, sim->now))
 		return false;
 	host->posted++;
 	host->post_at = sim->now + sim_random(sim, sim->scenario.jitter);

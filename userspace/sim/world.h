@@ -70,13 +70,18 @@ struct sim_job {
 
 /* One job at one endpoint. */
 struct sim_table {
-	struct ina_switch_job job;
+	struct ina_served_job served;
 	u32 held; /* slots, as last seen */
 	u32 node[INA_RANKS_MAX]; /* for each neighbour */
 };
 
+#define SIM_RESULTS 64
+
 struct sim_endpoint {
 	struct ina_switch sw;
+	struct ina_tenants tenants;
+	struct ina_packet *results; /* a ring of SIM_RESULTS */
+	u32 made;
 	struct sim *sim;
 	u32 node, sender;
 	u64 down_until;

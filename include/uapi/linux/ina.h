@@ -148,7 +148,8 @@ struct ina_fault {
 	__u32 cause; /* enum ina_cause */
 	__u32 value;
 	struct ina_ranks ranks;
-	struct ina_message message[2]; /* tag, bytes, op, width, kind, type, root */
+	struct ina_message
+		message[2]; /* tag, bytes, op, width, kind, type, root */
 	__u16 rank[2];
 	__u32 relayed; /* the cause that an aborting rank set with INA_FAULT */
 };
@@ -175,7 +176,8 @@ struct ina_fault {
 	X(foreign, "packets dropped for their token or key")                   \
 	X(wakeups, "times the fast path woke the owner")                       \
 	X(endpoint_failures, "times a switch endpoint was given up")           \
-	X(share_changes, "times the reducers' shares changed")
+	X(share_changes, "times the reducers' shares changed")                 \
+	X(unstaged, "float contributions dropped for their group, or for room")
 
 #define INA_COUNTER_FIELD(name, text) __aligned_u64 name;
 struct ina_counters {

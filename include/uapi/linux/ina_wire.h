@@ -13,9 +13,17 @@
 #define INA_PAYLOAD_MIN 448
 #define INA_PAYLOAD_MAX 2912 /* fits one XDP buffer on the common drivers */
 
-/* The high half of a type is the protocol's version. */
+#define INA_WIRE_VERSION 2
+
+/*
+ * The high half of a type is the version. So that versions can tell each other
+ * apart, all give a hello the low half 7, the same header and its key first, and
+ * all answer another version's hello with INA_PKT_VERSION.
+ */
 enum ina_packet_type {
-	INA_PKT_CONTRIBUTION = 0x10,
+	INA_PKT_VERSION =
+		0x0f, /* has no check; @shape is the sender's version */
+	INA_PKT_CONTRIBUTION = INA_WIRE_VERSION << 4,
 	INA_PKT_RESULT,
 	INA_PKT_QUERY,
 	INA_PKT_STATUS,
@@ -28,6 +36,7 @@ enum ina_packet_type {
 	INA_PKT_REFUSE,
 	INA_PKT_WAKE, /* from the fast path to its owner; never on a link */
 	INA_PKT_SHARES,
+	INA_PKT_LAYOUT, /* to a switch; header-only, a switch's request for it */
 };
 
 #define INA_F_VIA 0x01 /* has been through a switch endpoint */
@@ -38,9 +47,13 @@ enum ina_packet_type {
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
 #define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
+#define INA_F_DOWN 0x20 /* floats' contribution, query: has left the top switch */
+#define INA_F_PASSED 0x20 /* status: the switch passed these ranks on */
 #define INA_F_PARTED 0x20 /* ping: the sender knows that the other has left */
 #define INA_F_REROUTED 0x40 /* result: the ranks left out send direct */
 #define INA_F_NO_WAY 0x40 /* status: the endpoint reaches only these ranks */
+#define INA_F_ANSWERED 0x80 /* result: a switch made it */
+#define INA_F_ORDERED 0x80 /* query, status: about floats */
 #define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
 
 /*
@@ -77,7 +90,10 @@ struct ina_hdr {
 	__u32 seq;
 	__u64 token; /* handshake: the joining rank's nonce */
 	__u32 check;
-	/* Query, status: the asker's stamp. Welcome: the part. Refuse: the cause. */
+	/*
+	 * Query, status: the asker's stamp. Welcome: the part. Refuse: the cause.
+	 * Shares: the blocks' fragments, plus 256 if spread. Layout: its ranks.
+	 */
 	__u32 shape;
 	/* Ping: first fragment not posted. Wait: the cookie. Shares: a serial. */
 	__u64 tag;
@@ -102,7 +118,13 @@ struct ina_hello {
 #define INA_COLUMNS_MAX 256
 #define INA_WINDOW_MAX 1024
 
-/* Part 0 of a welcome. Fragment s is in column s % @columns. */
+/* How an allreduce is cut into blocks, which take the columns in turn. */
+struct ina_blocks {
+	__u8 fragments; /* in a block, at most */
+	__u8 spread; /* a short message has smaller blocks, one for each rank */
+};
+
+/* Part 0 of a welcome. */
 struct ina_terms {
 	__u64 token;
 	__u32 first_seq;
@@ -111,11 +133,31 @@ struct ina_terms {
 	__u16 size;
 	__u16 columns;
 	__u16 dedicated; /* the last so many ranks only reduce */
-	__u8 reserved[10];
+	struct ina_blocks blocks;
+	__u8 reserved[8];
 	__u8 reducer[INA_COLUMNS_MAX];
 };
 
 /* Each later part holds the addresses of so many ranks. */
 #define INA_PEERS_PER_PART 16
+
+#define INA_GROUP_LEVELS 8
+
+/* The groups that a rank is in, the outermost first. 0 ends the list. */
+struct ina_labels {
+	__u32 of[INA_GROUP_LEVELS];
+};
+
+/* How a ping of full size begins. */
+struct ina_greeting {
+	struct ina_labels labels;
+	__u8 reducer[INA_COLUMNS_MAX]; /* rank 0's is the job's first table */
+};
+
+/* The order in which a job's floats are added; include/core/layout.h explains. */
+struct ina_layout {
+	__u8 position[INA_RANKS_MAX]; /* of each rank */
+	__u8 shared[INA_RANKS_MAX / 2]; /* four bits for each position */
+};
 
 #endif /* _UAPI_LINUX_INA_WIRE_H */

@@ -28,9 +28,10 @@ static int tell(struct flow *flow, const void *message, size_t size)
 }
 
 static void send_grant(int fd, const char *no_fast_path, const char *no_switch,
-		       int memory)
+		       int memory, bool routes_follow)
 {
-	struct ina_agent_grant grant = { .type = INA_AGENT_GRANT };
+	struct ina_agent_grant grant = { .type = INA_AGENT_GRANT,
+					 .routes_follow = routes_follow };
 	u64 control[CMSG_SPACE(sizeof(memory)) / sizeof(u64)] = {};
 	struct iovec iov = { &grant, sizeof(grant) };
 	struct msghdr msg = { .msg_iov = &iov,
@@ -50,21 +51,19 @@ static void grant(struct flow *flow, int memory)
 	struct engine_flow *engine = engine_of(flow);
 
 	send_grant(engine->connection->watch.fd, flow->no_fast_path,
-		   flow->no_switch, memory);
+		   flow->no_switch, memory, true);
 	engine->told_refused = flow->refused;
 }
 
 static void send_routes(struct flow *flow)
 {
-	struct ina_agent_shares shares = { .type = INA_AGENT_SHARES };
+	struct ina_agent_routes routes = flow->routes;
 
 	if (flow->refused != engine_of(flow)->told_refused)
 		grant(flow, -1);
-	tell(flow, &flow->routes, sizeof(flow->routes));
-	if (flow->rank || !flow->shared)
-		return;
-	memcpy(shares.reducer, flow->reducer, sizeof(shares.reducer));
-	tell(flow, &shares, sizeof(shares));
+	routes.has_shares = flow->shared;
+	memcpy(routes.reducer, flow->reducer, sizeof(routes.reducer));
+	tell(flow, &routes, sizeof(routes));
 }
 
 static int tune(struct flow *flow, const char *name, u32 value)
@@ -93,7 +92,7 @@ static const struct owner owner = { "engine", send_routes, tune, ask, evict };
 
 void engine_refuse(int fd, const char *reason)
 {
-	send_grant(fd, reason, reason, -1);
+	send_grant(fd, reason, reason, -1, false);
 }
 
 /* Whether the UDP socket @fd is what receives the datagrams for @local. */
@@ -209,9 +208,7 @@ static void take_flow(struct connection *connection,
 	else
 		explain_why(flow->no_fast_path, "the flow started without one");
 	grant(flow, memory);
-	if (flow->routes.endpoints || flow->plan ||
-	    request->flags & INA_AGENT_RUNNING)
-		send_routes(flow);
+	send_routes(flow);
 	if (memory >= 0)
 		close(memory);
 }

@@ -135,7 +135,7 @@ static int open_socket(struct probe *probe, struct ina_addr *local)
 	for (u32 i = 0; i < PORT_TRIES && fd == -EADDRINUSE; i++)
 		fd = udp_open(first + join_random() %
 					      (tune.port_max + 1 - first),
-			      &family);
+			      false, &family);
 	if (fd < 0)
 		return -fd;
 	probe->watch.fd = fd;

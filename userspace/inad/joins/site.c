@@ -89,12 +89,12 @@ static u64 cookie_of(int fd)
 /* In the present namespace. Only a switch must have the join port itself. */
 static struct site *open_site(bool serves)
 {
-	int family, fd = udp_open(config_port(INA_PORT_JOIN), &family);
+	int family, fd = udp_open(config_port(INA_PORT_JOIN), false, &family);
 	struct netlink *routes;
 	struct site *site;
 
 	if (fd == -EADDRINUSE && !serves)
-		fd = udp_open(0, &family);
+		fd = udp_open(0, false, &family);
 	if (fd < 0) {
 		errno = -fd;
 		return NULL;

@@ -158,6 +158,7 @@ static void set_defaults(struct config *out)
 		.host.user_flows = 128,
 		.host.user_memory_mib = tune.user_memory_mib,
 		.sw.slots = 2048,
+		.sw.worker_memory_mib = 128,
 		.sw.peer_leases = 512,
 		.sw.user_jobs = 512,
 	};

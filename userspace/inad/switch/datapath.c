@@ -3,9 +3,8 @@
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
-#include <core/endpoint.h>
-
 #include "datapath.h"
+#include "workers.h"
 #include "inad/xdp/interface.h"
 #include "inad/joins/site.h"
 #include "inad/xdp/xdp.h"
@@ -14,11 +13,10 @@
 #define SLOTS_READ_MAX 4096
 #define SLOTS_READ_GAP (100 * INA_MS)
 
-static const struct ina_switch *user_switch;
-
 struct neighbour {
 	struct ina_hop hop;
 	struct ina_ranks ranks;
+	bool parent;
 };
 
 void datapath_learn(const struct ina_addr *addr, const struct ina_addr *to,
@@ -55,7 +53,8 @@ static u32 list_neighbours(const struct job *job, struct neighbour *list)
 	u32 count = 0;
 
 	TAILQ_FOREACH(lease, &job->leases, link) {
-		struct neighbour new = { lease_hop(lease), lease->join.ranks };
+		struct neighbour new = { lease_hop(lease), lease->join.ranks,
+					 lease->parent };
 
 		ina_ranks_drop(&new.ranks, &taken);
 		if (lease->join.plan || ina_ranks_empty(&new.ranks))
@@ -74,6 +73,8 @@ static void make_tables(struct job *job)
 
 	memset(&job->fast.job, 0, sizeof(job->fast.job));
 	memset(job->fast.hop, 0, sizeof(job->fast.hop));
+	job->parent = 0;
+	ina_ranks_clear(&job->has_layout);
 	if (job->plan)
 		job_plan_tables(job);
 	job->fast.job.ps_per_byte = config.sw.ps_per_byte;
@@ -84,6 +85,8 @@ static void make_tables(struct job *job)
 	for (u32 i = 0; i < count; i++) {
 		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
 		job->fast.hop[i] = list[i].hop;
+		if (list[i].parent)
+			job->parent = i + 1;
 	}
 }
 
@@ -156,6 +159,7 @@ void datapath_update(struct job *job)
 	const char *before = job->no_xdp;
 
 	make_tables(job);
+	workers_update(job);
 	job->no_xdp = why_not_xdp(&job->fast);
 	/* An adopted entry stays as it is until a join tells the job's size. */
 	if (!job->no_xdp && job->size)
@@ -170,6 +174,7 @@ void datapath_update(struct job *job)
 
 void datapath_remove(struct job *job)
 {
+	workers_remove(job);
 	if (!xdp.merges)
 		return;
 	bpf_map_delete_elem(xdp.jobs, &job->fast.token);
@@ -183,7 +188,7 @@ void datapath_start(void)
 	static struct ina_fast_job old;
 	u64 token, *last = NULL;
 
-	user_switch = user_switch_start();
+	workers_start();
 	if (!xdp.merges)
 		return;
 	while (!bpf_map_get_next_key(xdp.ports, last, &token)) {
@@ -195,26 +200,19 @@ void datapath_start(void)
 	}
 }
 
-#define ADD_COUNTER(name, text) sum->name += part->name;
-
-static void add_counters(struct ina_switch_counters *sum,
-			 const struct ina_switch_counters *part)
-{
-	INA_SWITCH_COUNTERS(ADD_COUNTER)
-}
-
 struct ina_switch_counters datapath_counters(void)
 {
-	struct ina_switch_counters sum = user_switch->count, *per_cpu;
+	struct ina_switch_counters sum = {}, *per_cpu;
 	int cpus = libbpf_num_possible_cpus();
 	u32 key = 0;
 
+	workers_add_counters(&sum);
 	if (!xdp.merges || cpus < 1)
 		return sum;
 	per_cpu = allocate(cpus * sizeof(*per_cpu));
 	bpf_map_lookup_elem(xdp.counters, &key, per_cpu);
 	for (int cpu = 0; cpu < cpus; cpu++)
-		add_counters(&sum, &per_cpu[cpu]);
+		ina_switch_counters_add(&sum, &per_cpu[cpu]);
 	free(per_cpu);
 	return sum;
 }
@@ -227,33 +225,24 @@ const struct ina_tenants *datapath_held(void)
 	if (!xdp.merges || bpf_map_lookup_elem(xdp.tenants, &key, &sum))
 		memset(&sum, 0, sizeof(sum));
 	for (u32 i = 0; i < INA_TENANTS_MAX; i++)
-		sum.of[i].held += user_switch->tenants.of[i].held;
+		sum.of[i].held += workers_held(i);
 	return &sum;
-}
-
-static bool slot_in_use(const struct ina_slot *slot, u64 time)
-{
-	return slot->hdr.type &&
-	       (s64)(time - slot->touched_at) <= (s64)INA_SLOT_AGE;
 }
 
 u32 datapath_slots_in_use(void)
 {
 	u32 step = (config.sw.slots + SLOTS_READ_MAX - 1) / SLOTS_READ_MAX;
 	static u64 read_at;
-	struct ina_slot slot;
+	struct ina_fast_slot fast;
 	static u32 used;
 
 	if (now() - read_at < SLOTS_READ_GAP)
 		return used;
 	read_at = now();
-	used = 0;
-	for (u32 i = 0; i < config.sw.slots; i += step) {
-		if (slot_in_use(&user_switch->slot[i], read_at))
+	used = workers_slots_in_use(read_at);
+	for (u32 i = 0; xdp.merges && i < config.sw.slots; i += step)
+		if (!bpf_map_lookup_elem(xdp.slots, &i, &fast) &&
+		    ina_slot_is_live(&fast.slot, read_at))
 			used += step;
-		if (xdp.merges && !bpf_map_lookup_elem(xdp.slots, &i, &slot) &&
-		    slot_in_use(&slot, read_at))
-			used += step;
-	}
 	return used;
 }

@@ -23,7 +23,4 @@ u32 datapath_slots_in_use(void);
 /* Valid until the next call. */
 const struct ina_tenants *datapath_held(void);
 
-/* The switch in userspace. */
-const struct ina_switch *user_switch_start(void);
-
 #endif /* INAD_DATAPATH_H */

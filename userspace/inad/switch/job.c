@@ -88,6 +88,7 @@ static void close_job(struct job *job)
 	free(lease_find(job, NULL, true));
 	tdelete(job, &tree, compare_u64);
 	LIST_REMOVE(job, link);
+	free(job->layouts);
 	free(job);
 	job_count--;
 }

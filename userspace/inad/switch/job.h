@@ -34,6 +34,10 @@ struct job {
 	struct member upward;
 	u64 plan; /* 0: it has the tree of the configs */
 	struct members peers; /* its neighbours under @plan */
+	u32 parent; /* 1 + the neighbour that is the switch above; 0: none */
+	/* Under @plan: by reducer, the order in which its floats are added. */
+	struct ina_layout *layouts;
+	struct ina_ranks has_layout; /* the reducers that floats are added for */
 	bool changed;
 	const char *no_xdp; /* why it runs in userspace, or NULL */
 	int ports; /* its devmap, or -1 */

@@ -17,7 +17,6 @@ union agent_message {
 	__u32 type;
 	struct ina_agent_grant grant;
 	struct ina_agent_routes routes;
-	struct ina_agent_shares shares;
 	struct ina_agent_tune tune;
 };
 
@@ -135,10 +134,9 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 		return err;
 	copy_reason(engine->owner.no_fast_path, body.grant.no_fast_path);
 	copy_reason(engine->owner.no_switch, body.grant.no_switch);
-	if (*engine->owner.no_switch)
-		return 0;
 	/* If they are late, the thread takes them. */
-	if (!await(offer->agent, INA_AGENT_ROUTES, &body, NULL, deadline))
+	if (body.grant.routes_follow &&
+	    !await(offer->agent, INA_AGENT_ROUTES, &body, NULL, deadline))
 		offer->routes = body.routes;
 	return 0;
 }
@@ -187,6 +185,11 @@ void ina_agent_take_routes(struct ina_engine *engine,
 	ina_host_route(&engine->host, routes->endpoint, routes->endpoints,
 		       routes->route, routes->by_reducer);
 	ina_route_set_back(&engine->host.memory->flow, routes->back);
+	ina_host_label(&engine->host, &routes->labels);
+	ina_host_group(&engine->host,
+		       routes->has_layout ? &routes->layout : NULL);
+	if (routes->has_shares)
+		ina_host_share(&engine->host, routes->reducer);
 	ina_engine_unlock_flow(engine);
 }
 
@@ -197,14 +200,6 @@ static void take_grant(struct ina_engine *engine,
 	/* Once the flow is open, its user reads the reason without a lock. */
 	if (ina_host_state(&engine->host) < INA_STATE_OPEN)
 		copy_reason(engine->owner.no_switch, grant->no_switch);
-}
-
-static void take_shares(struct ina_engine *engine,
-			const struct ina_agent_shares *shares)
-{
-	ina_engine_lock_flow(engine);
-	ina_host_share(&engine->host, shares->reducer);
-	ina_engine_unlock_flow(engine);
 }
 
 static void take_tunable(struct ina_engine *engine, struct ina_agent_tune *set)
@@ -244,8 +239,6 @@ void ina_agent_serve(struct ina_engine *engine)
 		take_grant(engine, &body.grant);
 	else if (body.type == INA_AGENT_ROUTES)
 		ina_agent_take_routes(engine, &body.routes);
-	else if (body.type == INA_AGENT_SHARES)
-		take_shares(engine, &body.shares);
 	else if (body.type == INA_AGENT_TUNE)
 		take_tunable(engine, &body.tune);
 	else if (body.type == INA_AGENT_ASK)

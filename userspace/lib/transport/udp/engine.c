@@ -5,7 +5,7 @@
 
 #include <core/explain.h>
 #include <errno.h>
-#include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -23,8 +23,8 @@ static struct ina_engine *engine_of(struct ina_owner *owner)
 
 static void close_descriptors(struct ina_engine *engine)
 {
-	int *fds[] = { &engine->udp, &engine->timer, &engine->agent,
-		       &engine->memory_fd };
+	int *fds[] = { &engine->udp, &engine->timer, &engine->event,
+		       &engine->agent, &engine->memory_fd };
 
 	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++) {
 		if (*fds[i] >= 0)
@@ -59,12 +59,18 @@ static void watch_forks(void)
 static struct ina_engine *engine_new(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct ina_engine *engine = calloc(1, sizeof(*engine));
+	/* Mapped, so that it is aligned and its unused buffers cost nothing. */
+	struct ina_engine *engine = mmap(NULL, sizeof(*engine),
+					 PROT_READ | PROT_WRITE,
+					 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (!engine)
+	if (engine == MAP_FAILED)
 		return NULL;
+	for (unsigned int i = 0; i < INA_INBOX_BATCHES; i++)
+		engine->in.arrived[i].data = engine->in_data[i];
 	engine->udp = -1;
 	engine->timer = -1;
+	engine->event = -1;
 	engine->agent = -1;
 	engine->memory_fd = -1;
 	engine->armed_at = INA_NEVER;
@@ -90,7 +96,7 @@ static void engine_free(struct ina_engine *engine)
 	if (engine->host.memory)
 		munmap(engine->host.memory, engine->memory_bytes);
 	pthread_mutex_destroy(&engine->mutex);
-	free(engine);
+	munmap(engine, sizeof(*engine));
 }
 
 static void enter(struct ina_engine *engine)
@@ -113,17 +119,28 @@ static int failure(const struct ina_host *host)
 	return ina_fault_errno(ina_host_fault(host));
 }
 
+static int engine_post_direct(struct ina_owner *owner,
+			      const struct ina_message *message,
+			      const struct ina_buffers *buffers)
+{
+	struct ina_engine *engine = engine_of(owner);
+	struct ina_message placed = *message;
+	int err;
+
+	if (buffers)
+		placed.offset = 0;
+	enter(engine);
+	err = failure(&engine->host) ?:
+		      ina_host_post(&engine->host, &placed, buffers,
+				    ina_engine_now());
+	leave(engine);
+	return err;
+}
+
 static int engine_post(struct ina_owner *owner,
 		       const struct ina_message *message)
 {
-	struct ina_engine *engine = engine_of(owner);
-	int err;
-
-	enter(engine);
-	err = failure(&engine->host) ?:
-		      ina_host_post(&engine->host, message, ina_engine_now());
-	leave(engine);
-	return err;
+	return engine_post_direct(owner, message, NULL);
 }
 
 static int engine_wait(struct ina_owner *owner)
@@ -135,7 +152,7 @@ static int engine_wait(struct ina_owner *owner)
 	int err;
 
 	pthread_mutex_lock(&engine->mutex);
-	ina_engine_attend(engine);
+	ina_engine_stand_in(engine);
 	do {
 		ina_engine_lock_flow(engine);
 		done = ina_sender_result(flow, &message);
@@ -204,6 +221,7 @@ static void engine_close(struct ina_owner *owner)
 	leave(engine);
 
 	pthread_mutex_lock(&engine->mutex);
+	ina_engine_stand_by(engine, 0);
 	while (!ina_host_finished(&engine->host))
 		ina_engine_sleep(engine);
 	engine->stop = true;
@@ -216,6 +234,7 @@ static void engine_close(struct ina_owner *owner)
 static const struct ina_owner_ops engine_ops = {
 	.name = "user",
 	.post = engine_post,
+	.post_direct = engine_post_direct,
 	.wait = engine_wait,
 	.abort = engine_abort,
 	.relay = engine_relay,
@@ -232,6 +251,10 @@ static int start_thread(struct ina_engine *engine, char *error)
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (engine->timer < 0)
 		return ina_explain(error, -errno, "cannot make a timer: %s",
+				   strerror(errno));
+	engine->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (engine->event < 0)
+		return ina_explain(error, -errno, "cannot make an eventfd: %s",
 				   strerror(errno));
 	err = ina_thread_start(&engine->thread, "ina", &engine->affinity,
 			       ina_engine_thread, engine);

@@ -4,7 +4,8 @@
  *
  * A thread of its own takes packets and keeps the timers, so a rank answers
  * between calls. The caller's thread sends what a post allows at once, and
- * stands in for the thread while a short wait lasts.
+ * stands in for the thread while it waits. The thread then stands by: it leaves
+ * the socket alone until the caller has been away for INA_STANDBY.
  *
  * Locking: @mutex covers the whole engine and orders its sends. Inside it, the
  * flow's lock keeps the fast path out; that one is never held across a system
@@ -21,6 +22,7 @@
 #include "util/batch.h"
 
 #define INA_ENGINE_OUT_BYTES (256 << 10)
+#define INA_STANDBY (2 * INA_MS)
 
 struct ina_engine {
 	struct ina_owner owner;
@@ -31,6 +33,7 @@ struct ina_engine {
 	struct ina_addr local;
 	size_t memory_bytes;
 	int udp, timer;
+	int event; /* an eventfd that ends a caller's sleep on the socket */
 	int agent, memory_fd; /* -1 without */
 	bool wants_agent; /* had one, and looks for it again if it goes */
 	u64 agent_retry_at;
@@ -41,13 +44,16 @@ struct ina_engine {
 	u64 armed_at;
 	u32 stage; /* a digest of all that a waiter waits for; a futex */
 	u32 waiters;
-	bool attended; /* a caller is about to look at the flow again */
-	u64 crowded_until; /* no caller attends before then */
+	bool busy_polling; /* a caller is about to look at the flow again */
+	bool caller_sleeps; /* on the socket and @event */
+	u64 contended_until; /* no caller busy-polls before then */
+	u64 standby_until;
 	struct ina_host host;
 	struct ina_inbox in;
 	struct ina_outbox out;
 	u32 out_bytes;
-	u64 out_data[INA_ENGINE_OUT_BYTES / 8];
+	_Alignas(64) u8 out_data[INA_ENGINE_OUT_BYTES];
+	u8 in_data[INA_INBOX_BATCHES][INA_BATCH_BUFFER];
 };
 
 /* loop.c; all but the first two are called with the mutex held. */
@@ -57,6 +63,10 @@ void ina_engine_lock_flow(struct ina_engine *engine);
 void ina_engine_unlock_flow(struct ina_engine *engine);
 /* Sends all that is due, sets the timer and wakes the waiter. */
 void ina_engine_pump(struct ina_engine *engine);
+/* Takes some of what waits in the socket. False if there was nothing. */
+bool ina_engine_receive(struct ina_engine *engine);
+/* Has the thread take the socket back after @span, unless a caller does first. */
+void ina_engine_stand_by(struct ina_engine *engine, u64 span);
 void ina_engine_wake_thread(struct ina_engine *engine);
 /* Drops the mutex until something has changed. 0, or -EINTR. */
 int ina_engine_sleep(struct ina_engine *engine);
@@ -64,8 +74,8 @@ void ina_engine_info(struct ina_engine *engine, struct ina_info *info);
 /* Lowers the payload to what the route to @to carries; returns as the route. */
 int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to);
 
-/* busy_poll.c; with the mutex. Waits a moment for a result that is near. */
-void ina_engine_attend(struct ina_engine *engine);
+/* wait.c; with the mutex. Does the work until there is a result, or a stall. */
+void ina_engine_stand_in(struct ina_engine *engine);
 
 /* setup.c; without the mutex. */
 int ina_engine_prepare(struct ina_engine *engine,

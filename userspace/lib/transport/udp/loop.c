@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <time.h>
@@ -13,6 +14,7 @@
 #include "engine.h"
 
 #define SPINS_BEFORE_YIELD 4096
+#define FILLS_BEFORE_TIMER 16
 
 u64 ina_engine_now(void)
 {
@@ -22,13 +24,19 @@ u64 ina_engine_now(void)
 	return now.tv_sec * 1000 * INA_MS + now.tv_nsec;
 }
 
+/* Whether XDP has the flow's memory too. */
+static bool shared(const struct ina_engine *engine)
+{
+	return engine->memory_fd >= 0;
+}
+
 /* The only other holder is an XDP program, which cannot sleep or die. */
 void ina_engine_lock_flow(struct ina_engine *engine)
 {
 	struct ina_memory *memory = engine->host.memory;
 	unsigned int spins = 0;
 
-	while (memory &&
+	while (shared(engine) && memory &&
 	       !__sync_bool_compare_and_swap(&memory->flow.lock, 0, 1))
 		if (++spins % SPINS_BEFORE_YIELD == 0)
 			sched_yield();
@@ -36,7 +44,7 @@ void ina_engine_lock_flow(struct ina_engine *engine)
 
 void ina_engine_unlock_flow(struct ina_engine *engine)
 {
-	if (engine->host.memory)
+	if (shared(engine) && engine->host.memory)
 		__sync_lock_release(&engine->host.memory->flow.lock);
 }
 
@@ -57,18 +65,18 @@ void ina_engine_wake_thread(struct ina_engine *engine)
 	arm(engine, 1);
 }
 
+void ina_engine_stand_by(struct ina_engine *engine, u64 span)
+{
+	engine->standby_until = ina_engine_now() + span;
+	arm(engine, engine->standby_until);
+}
+
 static u32 stage_of(const struct ina_host *host)
 {
 	u32 messages = host->memory ? host->memory->flow.messages_done : 0;
 
 	return messages << 5 | ina_host_state(host) << 2 |
 	       ina_host_finished(host) << 1 | host->hs.agreed;
-}
-
-/* Whether XDP has the flow's memory too. */
-static bool shared(const struct ina_engine *engine)
-{
-	return engine->memory_fd >= 0;
 }
 
 /* The fast path sends no wake-up while it knows that the owner will look. */
@@ -90,6 +98,22 @@ static bool racing(const struct ina_engine *engine)
 	return shared(engine) && engine->host.memory->flow.on_link;
 }
 
+/* Puts a datagram in the outbox, for each rank it is due to. False: send now. */
+static bool queue(struct ina_engine *engine, const struct ina_packet *packet,
+		  u32 size, struct ina_addr *to)
+{
+	bool room;
+
+	engine->out_bytes += size;
+	do {
+		room = ina_outbox_add(&engine->out, packet, size, NULL, to);
+		/* A box that is full would send by itself, under the lock. */
+		if (shared(engine) && engine->out.count == INA_OUTBOX_BATCHES)
+			return false;
+	} while (ina_host_output_again(&engine->host, packet, to));
+	return room && !ina_block_ends_with(&engine->host, &packet->hdr);
+}
+
 /* Moves what the core has to send into the outbox. False if there may be more. */
 static bool collect_some(struct ina_engine *engine, u64 now)
 {
@@ -104,10 +128,7 @@ static bool collect_some(struct ina_engine *engine, u64 now)
 
 		if (!size)
 			return !shared(engine) || !engine->out_bytes;
-		engine->out_bytes += size;
-		/* A box that is full would send by itself, under the lock. */
-		if (!ina_outbox_add(&engine->out, packet, size, NULL, &to) ||
-		    alone || engine->out.count == INA_OUTBOX_TRAINS)
+		if (!queue(engine, packet, size, &to) || alone)
 			break;
 		if (!shared(engine))
 			continue;
@@ -130,7 +151,7 @@ static void collect(struct ina_engine *engine)
 		send_collected(engine);
 		ina_engine_lock_flow(engine);
 	}
-	if (engine->attended)
+	if (engine->busy_polling)
 		promise_to_look(engine, now);
 }
 
@@ -147,6 +168,8 @@ void ina_engine_pump(struct ina_engine *engine)
 	if (stage == engine->stage)
 		return;
 	__atomic_store_n(&engine->stage, stage, __ATOMIC_RELAXED);
+	if (engine->caller_sleeps)
+		eventfd_write(engine->event, 1);
 	if (engine->waiters)
 		syscall(SYS_futex, &engine->stage, FUTEX_WAKE_PRIVATE,
 			engine->waiters, NULL, NULL, 0);
@@ -194,9 +217,9 @@ int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to)
 	return mtu;
 }
 
-static void take_train(struct ina_engine *engine, struct ina_arrived *arrived)
+static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 {
-	const struct ina_addr *from = &arrived->train.remote;
+	const struct ina_addr *from = &arrived->batch.remote;
 	u64 now = ina_engine_now();
 	struct ina_packet *packet;
 	u32 size;
@@ -211,18 +234,28 @@ static void take_train(struct ina_engine *engine, struct ina_arrived *arrived)
 				   arrived->ce, now))
 			ina_engine_fit_route(engine, from);
 		if (shared(engine) || engine->host.reply_due ||
-		    arrived->taken >= arrived->train.bytes)
+		    arrived->taken >= arrived->batch.bytes)
 			collect(engine);
 		ina_engine_unlock_flow(engine);
 	}
 }
 
-static void take_packets(struct ina_engine *engine)
+bool ina_engine_receive(struct ina_engine *engine)
 {
-	unsigned int count = ina_inbox_fill(&engine->in, engine->udp);
+	unsigned int count =
+		ina_inbox_fill(&engine->in, engine->udp, MSG_DONTWAIT);
 
 	for (unsigned int i = 0; i < count; i++)
-		take_train(engine, &engine->in.arrived[i]);
+		take_batch(engine, &engine->in.arrived[i]);
+	return count;
+}
+
+/* A time-out must not be taken for packets that only wait to be read. */
+static void receive_before_timer(struct ina_engine *engine)
+{
+	for (int i = 0; i < FILLS_BEFORE_TIMER && ina_engine_receive(engine);
+	     i++)
+		;
 }
 
 static void take_timer(struct ina_engine *engine)
@@ -231,6 +264,11 @@ static void take_timer(struct ina_engine *engine)
 
 	if (read(engine->timer, &expirations, sizeof(expirations)) > 0)
 		engine->armed_at = INA_NEVER;
+}
+
+static bool standing_by(const struct ina_engine *engine)
+{
+	return ina_engine_now() < engine->standby_until;
 }
 
 void *ina_engine_thread(void *arg)
@@ -248,11 +286,17 @@ void *ina_engine_thread(void *arg)
 		ina_engine_pump(engine);
 		if (engine->wants_agent && engine->agent < 0)
 			arm(engine, engine->agent_retry_at);
+		if (standing_by(engine)) {
+			fds[0].fd = -1;
+			arm(engine, engine->standby_until);
+		}
 		pthread_mutex_unlock(&engine->mutex);
 		poll(fds, sizeof(fds) / sizeof(*fds), -1);
 		pthread_mutex_lock(&engine->mutex);
-		if (fds[0].revents)
-			take_packets(engine);
+		if (fds[0].revents && !standing_by(engine))
+			ina_engine_receive(engine);
+		if (fds[0].fd < 0 && ina_engine_now() >= engine->host.timer_at)
+			receive_before_timer(engine);
 		if (fds[1].revents)
 			take_timer(engine);
 		if (fds[2].revents)

@@ -64,7 +64,7 @@ static int open_socket(struct ina_engine *engine,
 				   *engine->ifname ? " on interface " : "",
 				   engine->ifname, strerror(-err));
 	engine->udp = err;
-	ina_trains_start(engine->udp, &engine->in, &engine->out);
+	ina_batches_start(engine->udp, &engine->in, &engine->out);
 	err = hs->rank ? bind_rank(engine, tune, error) :
 			 bind_root(engine, error);
 	getsockname(engine->udp, &name.any, &size);
@@ -174,11 +174,9 @@ static struct ina_memory *take_memory(struct ina_engine *engine,
 /* A window of results and one of contributions must fit the socket. */
 static void fit_window(struct ina_engine *engine)
 {
-	struct ina_tunables *tune = &engine->host.tune;
 	u32 fits = ina_udp_capacity(engine->udp, engine->host.hs.terms.payload);
 
-	tune->window_max =
-		ina_min(tune->window_max, ina_max(fits / 2, tune->window_min));
+	ina_host_fit(&engine->host, fits / 2);
 }
 
 int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
@@ -198,11 +196,13 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
 		engine->fast = offer.memory_fd >= 0;
 		engine->owner.ring = memory->ring;
 		engine->owner.ring_bytes = ring_bytes;
-		if (!engine->fast)
-			fit_window(engine);
+		engine->owner.direct = !engine->fast;
+		engine->host.batches = !engine->fast;
 		/* XDP leaves a flow alone until it is open. */
 		ina_host_start(&engine->host, memory, ring_bytes,
 			       ina_engine_now());
+		if (!engine->fast)
+			fit_window(engine);
 		ina_agent_take_routes(engine, &offer.routes);
 		ina_engine_wake_thread(engine);
 	}

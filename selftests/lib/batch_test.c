@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Trains over loopback: what goes in comes out, whole and in order. */
+/* Batches over loopback: what goes in comes out, whole and in order. */
 #include <poll.h>
 #include <unistd.h>
 
@@ -14,6 +14,7 @@ struct end {
 	int fd;
 	struct ina_addr addr;
 	struct ina_inbox in;
+	u64 data[INA_INBOX_BATCHES][INA_BATCH_BUFFER / 8];
 	struct ina_outbox out;
 };
 
@@ -23,11 +24,11 @@ FIXTURE(loopback){};
 
 FIXTURE_VARIANT(loopback)
 {
-	bool refused; /* the kernel sends no trains without UDP's checksum */
+	bool refused; /* the kernel sends no batches without UDP's checksum */
 };
 
-FIXTURE_VARIANT_ADD(loopback, in_trains){ false };
-FIXTURE_VARIANT_ADD(loopback, where_trains_are_refused){ true };
+FIXTURE_VARIANT_ADD(loopback, in_batches){ false };
+FIXTURE_VARIANT_ADD(loopback, where_batches_are_refused){ true };
 
 FIXTURE_SETUP(loopback)
 {
@@ -45,7 +46,9 @@ FIXTURE_SETUP(loopback)
 		ASSERT_EQ(0, setsockopt(e->fd, SOL_SOCKET, SO_NO_CHECK,
 					&no_check, sizeof(no_check)));
 		e->addr = ina_udp_addr(&name);
-		ina_trains_start(e->fd, &e->in, &e->out);
+		ina_batches_start(e->fd, &e->in, &e->out);
+		for (u32 i = 0; i < INA_INBOX_BATCHES; i++)
+			e->in.arrived[i].data = e->data[i];
 	}
 }
 
@@ -55,7 +58,7 @@ FIXTURE_TEARDOWN(loopback)
 		close(e->fd);
 }
 
-/* A run too long for one train, and then shorter and longer ones by turns. */
+/* A run too long for one batch, and then shorter and longer ones by turns. */
 static u32 size_of(u32 number)
 {
 	return sizeof(struct ina_hdr) +
@@ -63,14 +66,14 @@ static u32 size_of(u32 number)
 }
 
 /* How many came as they were sent, before one did not. */
-static u32 receive(struct end *e, u32 *trains)
+static u32 receive(struct end *e, u32 *batches)
 {
 	struct pollfd readable = { e->fd, POLLIN, 0 };
 	struct ina_packet *packet;
 	u32 count = 0, size;
 
 	while (count < DATAGRAMS && poll(&readable, 1, PATIENCE_MS) == 1) {
-		*trains += ina_inbox_fill(&e->in, e->fd);
+		*batches += ina_inbox_fill(&e->in, e->fd, MSG_DONTWAIT);
 		for (u32 i = 0; i < e->in.count; i++)
 			while ((packet = ina_arrived_next(&e->in.arrived[i],
 							  &size))) {
@@ -103,11 +106,11 @@ TEST_F(loopback, mixed_sizes_reach_each_address_in_order)
 	}
 	ina_outbox_send(&end->out);
 	for (int to = 1; to < ENDS; to++) {
-		u32 trains = 0;
+		u32 batches = 0;
 
-		EXPECT_EQ(DATAGRAMS, receive(&end[to], &trains));
+		EXPECT_EQ(DATAGRAMS, receive(&end[to], &batches));
 		EXPECT_EQ(variant->refused || end->out.singly,
-			  trains == DATAGRAMS);
+			  batches == DATAGRAMS);
 	}
 }
 

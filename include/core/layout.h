@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The order in which floats are added. Ranks form groups, and groups larger
+ * ones, up to the whole job. A group's members are added in one pass, in the
+ * order of their lowest ranks. Switches and reducers both use this file, so
+ * their sums have the same bits.
+ *
+ * A layout lines the ranks up so that every group is a run of positions, and
+ * says of each two neighbours how many groups below the whole job they share:
+ *
+ *	rank		0   2   4   1   3   5		racks {0, 2, 4}, {1, 3}
+ *	shared		  1   1   0   1   0		and rank 5 alone
+ */
+#ifndef INA_CORE_LAYOUT_H
+#define INA_CORE_LAYOUT_H
+
+#include <core/floats.h>
+#include <core/packet.h>
+
+/* Whether the words of a message of @shape are combined in the agreed order. */
+INA_INLINE bool ina_is_ordered(u32 shape)
+{
+	u32 kind = INA_SHAPE_KIND(shape);
+
+	return shape & INA_SHAPE_FLOAT && kind != INA_KIND_BROADCAST &&
+	       kind != INA_KIND_ALLGATHER;
+}
+
+/* Positions in a layout: one rank, or a whole group. */
+struct ina_positions {
+	u16 first, count;
+};
+
+/* How many groups the positions @at and @at + 1 share. */
+INA_INLINE u32 ina_layout_shared(const struct ina_layout *layout, u8 at)
+{
+	return layout->shared[at / 2] >> at % 2 * 4 & 15;
+}
+
+INA_INLINE u32 ina_labels_shared(const struct ina_labels *a,
+				 const struct ina_labels *b)
+{
+	u32 depth = 0;
+
+	while (depth < INA_GROUP_LEVELS && a->of[depth] &&
+	       a->of[depth] == b->of[depth])
+		depth++;
+	return depth;
+}
+
+/* The layout of @ranks ranks, from the groups that each says it is in. */
+INA_INLINE void ina_layout_make(struct ina_layout *layout,
+				const struct ina_labels *labels, u32 ranks)
+{
+	u8 order[INA_RANKS_MAX];
+
+	/* Each rank goes behind the last one that shares the most with it. */
+	for (u32 rank = 0; rank < ranks; rank++) {
+		u32 place = 0, most = 0;
+
+		for (u32 at = 0; at < rank; at++) {
+			u32 shared = ina_labels_shared(&labels[order[at]],
+						       &labels[rank]);
+
+			if (shared >= most) {
+				most = shared;
+				place = at + 1;
+			}
+		}
+		for (u32 at = rank; at > place; at--)
+			order[at] = order[at - 1];
+		order[place] = rank;
+	}
+	*layout = (struct ina_layout){};
+	for (u32 at = 0; at < ranks; at++)
+		layout->position[order[at]] = at;
+	for (u32 at = 0; at + 1 < ranks; at++)
+		layout->shared[at / 2] |=
+			ina_labels_shared(&labels[order[at]],
+					  &labels[order[at + 1]])
+			<< at % 2 * 4;
+}
+
+/* Whether each of @ranks ranks has a position of its own. */
+INA_INLINE bool ina_layout_valid(const struct ina_layout *layout, u32 ranks)
+{
+	struct ina_ranks taken = {};
+
+	for (u32 rank = 0; rank < ranks; rank++) {
+		if (layout->position[rank] >= ranks)
+			return false;
+		ina_ranks_add(&taken, layout->position[rank]);
+	}
+	return ina_ranks_count(&taken) == ranks;
+}
+
+/*
+ * Whether @set, which is not empty and has only ranks below @ranks, is one rank
+ * or one whole group. If so, @span gets its positions.
+ */
+INA_INLINE bool ina_layout_find(const struct ina_layout *layout, u32 ranks,
+				const struct ina_ranks *set,
+				struct ina_positions *span)
+{
+	u32 first = INA_RANKS_MAX, last = 0, count = 0, inside = ~0U;
+
+	ina_for_each_word(i) {
+		for (u64 word = set->word[i]; word; word &= word - 1) {
+			u32 at =
+				layout->position[64 * i + __builtin_ctzll(word)];
+
+			first = ina_min(first, at);
+			last = ina_max(last, at);
+			count++;
+		}
+	}
+	*span = (struct ina_positions){ first, count };
+	if (count == 1)
+		return true;
+	if (last - first + 1 != count)
+		return false;
+	for (u32 at = first; at < last; at++)
+		inside = ina_min(inside, ina_layout_shared(layout, at));
+	return (!first || ina_layout_shared(layout, first - 1) < inside) &&
+	       (last + 1 == ranks || ina_layout_shared(layout, last) < inside);
+}
+
+/* The contributions to one fragment, gathered to be added. Too large for a stack. */
+struct ina_operands {
+	const struct ina_layout *layout;
+	u32 ranks; /* of the job, that send */
+	u32 shape, len;
+	struct ina_positions whole; /* the group that is to be added */
+	const void *keep; /* an operand that must not be overwritten, or NULL */
+	void *payload[INA_RANKS_MAX]; /* by position */
+	u16 count[INA_RANKS_MAX]; /* of the ranks in it */
+	const void *member[INA_RANKS_MAX];
+	u8 shift[INA_RANKS_MAX];
+};
+
+INA_INLINE void ina_operands_begin(struct ina_operands *sum,
+				   const struct ina_layout *layout, u32 ranks,
+				   struct ina_positions whole, u32 shape,
+				   u32 len)
+{
+	sum->layout = layout;
+	sum->ranks = ranks;
+	sum->whole = whole;
+	sum->shape = shape;
+	sum->len = len;
+	sum->keep = NULL;
+	for (u32 i = 0; i < whole.count; i++)
+		sum->count[(u8)(whole.first + i)] = 0;
+}
+
+/* A group's sum stands for any of its members that are given too. */
+INA_INLINE void ina_operands_put(struct ina_operands *sum,
+				 struct ina_positions span, void *payload)
+{
+	if (span.count <= sum->count[(u8)span.first])
+		return;
+	sum->payload[(u8)span.first] = payload;
+	sum->count[(u8)span.first] = span.count;
+}
+
+/*
+ * Adds the operands from position @first on that are joined at @depth, and
+ * returns the position after them. The sum takes their place, or goes to @to if
+ * it is the whole group's.
+ *
+ * Below the top, a mean travels as a sum that is scaled down by a power of two,
+ * so that it cannot overflow and loses no bits.
+ */
+INA_INLINE u32 ina_operands_add_run(struct ina_operands *sum, u32 first,
+				    u32 depth, void *to)
+{
+	u32 end = sum->whole.first + sum->whole.count, at = first;
+	struct ina_float_group group = {
+		.member = sum->member,
+		.type = INA_SHAPE_TYPE(sum->shape),
+		.width = INA_SHAPE_WIDTH(sum->shape),
+		.op = INA_SHAPE_OP(sum->shape),
+	};
+
+	do {
+		sum->member[group.members] = sum->payload[at];
+		sum->shift[group.members++] = ina_log2_up(sum->count[at]);
+		at += sum->count[at];
+	} while (at < end && ina_layout_shared(sum->layout, at - 1) == depth);
+	if (group.members == 1)
+		return at;
+	if (at - first > group.members)
+		group.shift = sum->shift;
+	group.divisor = at - first == sum->ranks ?
+				sum->ranks :
+				1U << ina_log2_up(at - first);
+	if (at - first < sum->whole.count)
+		to = (void *)sum->member[sum->member[0] == sum->keep];
+	ina_floats_combine(to, &group, sum->len);
+	sum->payload[first] = to;
+	sum->count[first] = at - first;
+	return at;
+}
+
+/*
+ * Adds the whole group into @to, the innermost groups first, and overwrites
+ * operands on the way. False if a rank is missing.
+ */
+INA_INLINE bool ina_operands_add(struct ina_operands *sum, void *to)
+{
+	u32 first = sum->whole.first, end = first + sum->whole.count;
+	u32 depth = 0, at;
+
+	for (at = first; at < end && sum->count[at]; at += sum->count[at])
+		if (at > first)
+			depth = ina_max(depth,
+					ina_layout_shared(sum->layout, at - 1));
+	if (at != end)
+		return false;
+	for (; sum->count[first] < sum->whole.count; depth--)
+		for (at = first; at < end;)
+			at = ina_operands_add_run(sum, at, depth, to);
+	if (sum->payload[first] != to)
+		__builtin_memcpy(to, sum->payload[first], sum->len);
+	return true;
+}
+
+#endif /* INA_CORE_LAYOUT_H */

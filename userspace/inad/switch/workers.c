@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <netinet/ip.h>
+#include <netinet/udp.h>
+#include <sched.h>
+#include <search.h>
+
+#include "worker.h"
+#include "workers.h"
+
+#define SOCKET_BYTES (16 << 20)
+#define DEFAULT_WORKERS_MAX 8
+
+static struct worker *workers;
+static u32 worker_count;
+static struct ina_tenants tenants;
+
+#define for_each_worker(worker) \
+	for (struct worker *worker = workers; worker < workers + worker_count; worker++)
+
+/* The other half of the CPUs is left to the kernel's side of receiving. */
+static u32 default_workers(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return DEFAULT_WORKERS_MAX;
+	return ina_max(ina_min(CPU_COUNT(&cpus) / 2, DEFAULT_WORKERS_MAX), 1);
+}
+
+static int open_socket(void)
+{
+	/* Long enough for a device to drain; a dead neighbour never does. */
+	const struct timeval patience = { .tv_usec = 10000 };
+	u16 port = config_port(INA_PORT_SWITCH);
+	int family, fd = udp_open(port, worker_count > 1, &family);
+
+	if (fd < 0)
+		errx(1, "cannot take UDP port %u for fragments: %s", port,
+		     strerror(-fd));
+	fcntl(fd, F_SETFL, 0);
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	if (socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BYTES))
+		socket_set(fd, SOL_SOCKET, SO_RCVBUF, SOCKET_BYTES);
+	if (socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BYTES))
+		socket_set(fd, SOL_SOCKET, SO_SNDBUF, SOCKET_BYTES);
+	socket_set(fd, SOL_IP, IP_RECVTOS, 1);
+	socket_set(fd, SOL_IP, IP_TOS, IPTOS_ECN_ECT0);
+	if (family == AF_INET)
+		return fd;
+	socket_set(fd, SOL_IPV6, IPV6_RECVTCLASS, 1);
+	socket_set(fd, SOL_IPV6, IPV6_TCLASS, IPTOS_ECN_ECT0);
+	/* XDP's frames rely on ina's own checksum. */
+	socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
+	return fd;
+}
+
+/* Has the kernel pick a datagram's socket as takers() picks its worker. */
+static void steer(int fd)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_B | BPF_ABS,
+			 offsetof(struct ina_hdr, token)),
+		BPF_STMT(BPF_MISC | BPF_TAX, 0),
+		BPF_STMT(BPF_LD | BPF_B | BPF_ABS,
+			 offsetof(struct ina_hdr, reducer)),
+		BPF_STMT(BPF_ALU | BPF_ADD | BPF_X, 0),
+		BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, worker_count),
+		BPF_STMT(BPF_RET | BPF_A, 0),
+	};
+	struct sock_fprog program = { ARRAY_SIZE(code), code };
+
+	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_REUSEPORT_CBPF, &program,
+		       sizeof(program)))
+		say("cannot steer datagrams to their workers, which will hand them over: %s",
+		    strerror(errno));
+}
+
+static void *work(void *worker)
+{
+	pthread_setname_np(pthread_self(), "ina-worker");
+	for (;;)
+		worker_turn(worker);
+	return NULL;
+}
+
+void workers_start(void)
+{
+	worker_count = config.sw.workers ?: default_workers();
+	workers = allocate(worker_count * sizeof(*workers));
+	for_each_worker(worker)
+	{
+		worker->all = workers;
+		worker->number = worker - workers;
+		worker->count = worker_count;
+		worker_init(worker, open_socket(), &tenants);
+	}
+	if (worker_count > 1)
+		steer(workers->out.fd);
+	for_each_worker(worker)
+	{
+		pthread_t thread;
+
+		errno = pthread_create(&thread, NULL, work, worker);
+		if (errno)
+			err(1, "cannot start the switch's workers");
+		pthread_detach(thread);
+	}
+}
+
+static void copy_layouts(struct worker_job *copy, const struct job *job)
+{
+	struct ina_ranks reducers = job->has_layout;
+
+	free(copy->layouts);
+	copy->layouts = NULL;
+	memset(copy->served.planned, 0, sizeof(copy->served.planned));
+	if (ina_ranks_empty(&reducers))
+		return;
+	copy->layouts = allocate(job->size * sizeof(*copy->layouts));
+	while (!ina_ranks_empty(&reducers)) {
+		u8 reducer = ina_ranks_pop(&reducers);
+
+		copy->layouts[reducer] = job->layouts[reducer];
+		copy->served.planned[reducer] = &copy->layouts[reducer];
+	}
+}
+
+static void copy_job(struct worker_job *copy, const struct job *job)
+{
+	copy->served.tables = job->fast.job;
+	copy->served.ranks = job->size - job->dedicated;
+	copy->served.parent = job->parent;
+	copy_layouts(copy, job);
+	ina_served_refresh(&copy->served);
+	for (u32 i = 0; i < INA_RANKS_MAX; i++) {
+		const struct ina_hop *hop = &job->fast.hop[i];
+
+		memcpy(copy->hop[i].from.ip, &hop->link.local,
+		       sizeof(hop->link.local));
+		copy->hop[i].to = hop->addr;
+	}
+}
+
+void workers_update(const struct job *job)
+{
+	for_each_worker(worker)
+	{
+		struct worker_job *copy;
+
+		pthread_mutex_lock(&worker->lock);
+		copy = worker_find(worker, job->fast.token);
+		if (!copy) {
+			copy = allocate(sizeof(*copy));
+			copy->token = job->fast.token;
+			if (!tsearch(copy, &worker->jobs, compare_u64))
+				errx(1, "out of memory");
+		}
+		copy_job(copy, job);
+		pthread_mutex_unlock(&worker->lock);
+	}
+}
+
+void workers_remove(const struct job *job)
+{
+	for_each_worker(worker)
+	{
+		struct worker_job *copy;
+
+		pthread_mutex_lock(&worker->lock);
+		copy = worker_find(worker, job->fast.token);
+		if (copy)
+			worker_drop(worker, copy);
+		pthread_mutex_unlock(&worker->lock);
+	}
+}
+
+void workers_add_counters(struct ina_switch_counters *sum)
+{
+	for_each_worker(worker)
+	{
+		pthread_mutex_lock(&worker->lock);
+		ina_switch_counters_add(sum, &worker->core.count);
+		pthread_mutex_unlock(&worker->lock);
+	}
+}
+
+u32 workers_held(u32 tenant)
+{
+	return __atomic_load_n(&tenants.of[tenant].held, __ATOMIC_RELAXED);
+}
+
+u32 workers_slots_in_use(u64 time)
+{
+	u32 used = 0;
+
+	for_each_worker(worker)
+	{
+		pthread_mutex_lock(&worker->lock);
+		for (u32 i = 0; i < worker->core.slots; i++)
+			used += ina_slot_is_live(&worker->core.slot[i], time);
+		pthread_mutex_unlock(&worker->lock);
+	}
+	return used;
+}

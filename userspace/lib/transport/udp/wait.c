@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * A caller that waits for a result does the engine's work itself, since waking
+ * the engine's thread for it to wake the caller costs more than a small message
+ * does. For a small message it busy-polls, on a CPU that nothing else wants.
+ * Otherwise it sleeps on the socket, for as long as results keep coming.
+ */
+#include <poll.h>
+#include <sched.h>
+#include <sys/eventfd.h>
+
+#include "engine.h"
+
+/* Busy-poll limit. So many polls cost about as much as two sleeps and wake-ups. */
+#define POLLS_MAX 128
+#define SMALL_FRAGMENTS 64
+/* A yield that lasts so long went to a thread that does not yield in turn. */
+#define CONTENDED_YIELD (2 * INA_MS)
+#define CONTENDED_FOR (20 * INA_MS)
+/*
+ * After so long without a result the caller sleeps on a futex instead. Unlike
+ * poll(), that ends for a signal only if its handler lacks SA_RESTART.
+ */
+#define STALL_MS 20
+
+/* These two are hints: a caller that kept taking the lock would shut XDP out. */
+
+static bool result_awaited(const struct ina_flow *flow)
+{
+	return __atomic_load_n(&flow->messages_done, __ATOMIC_RELAXED) ==
+		       flow->messages_taken &&
+	       flow->state == INA_STATE_OPEN;
+}
+
+static bool work_due(const struct ina_flow *flow)
+{
+	return flow->news || flow->stage.due || ina_queue_len(&flow->replies) ||
+	       ina_queue_len(&flow->repairs) || ina_sender_room(flow);
+}
+
+/* Lets any other thread have the CPU. False if one kept it. */
+static bool yield(struct ina_engine *engine)
+{
+	u64 before = ina_engine_now(), after;
+
+	pthread_mutex_unlock(&engine->mutex);
+	sched_yield();
+	pthread_mutex_lock(&engine->mutex);
+	after = ina_engine_now();
+	if (after - before < CONTENDED_YIELD)
+		return true;
+	engine->contended_until = after + CONTENDED_FOR;
+	return false;
+}
+
+static void busy_poll(struct ina_engine *engine, struct ina_flow *flow)
+{
+	if (flow->posted - flow->una > SMALL_FRAGMENTS ||
+	    ina_engine_now() < engine->contended_until)
+		return;
+	engine->busy_polling = true;
+	if (engine->fast)
+		ina_engine_pump(engine);
+	for (int i = 0; i < POLLS_MAX && result_awaited(flow) && yield(engine);
+	     i++)
+		if (ina_engine_receive(engine) || work_due(flow))
+			ina_engine_pump(engine);
+	engine->busy_polling = false;
+	ina_engine_pump(engine);
+}
+
+static void sleep_on_socket(struct ina_engine *engine)
+{
+	struct pollfd fds[] = { { .fd = engine->udp, .events = POLLIN },
+				{ .fd = engine->event, .events = POLLIN } };
+	eventfd_t events;
+
+	engine->caller_sleeps = true;
+	pthread_mutex_unlock(&engine->mutex);
+	poll(fds, 2, STALL_MS);
+	pthread_mutex_lock(&engine->mutex);
+	engine->caller_sleeps = false;
+	if (fds[1].revents)
+		eventfd_read(engine->event, &events);
+}
+
+static void serve_socket(struct ina_engine *engine, struct ina_flow *flow)
+{
+	u64 began = ina_engine_now();
+
+	while (result_awaited(flow)) {
+		if (ina_engine_receive(engine))
+			ina_engine_pump(engine);
+		else
+			sleep_on_socket(engine);
+		if (ina_engine_now() >
+		    ina_max(began, flow->progress_at) + STALL_MS * INA_MS)
+			return;
+	}
+}
+
+void ina_engine_stand_in(struct ina_engine *engine)
+{
+	struct ina_flow *flow = &engine->host.memory->flow;
+
+	if (!result_awaited(flow))
+		return;
+	engine->standby_until = INA_NEVER;
+	busy_poll(engine, flow);
+	serve_socket(engine, flow);
+	ina_engine_stand_by(engine, result_awaited(flow) ? 0 : INA_STANDBY);
+}
