@@ -63,7 +63,7 @@ INA_PER_FORMAT struct ina_soft ina_soft_unpack(enum ina_float f, u64 bits)
 INA_PER_FORMAT u64 ina_soft_sticky(u64 digits, u32 shift)
 {
 	shift = ina_min(shift, 63);
-	return digits >> shift | !!(digits & ((1ULL << shift) - 1));
+	return digits >> shift | ((digits & ((1ULL << shift) - 1)) != 0);
 }
 
 /* The bits of the nearest magnitude, ties to even; it may be infinity. */

@@ -23,6 +23,9 @@
 #define INA_VECTOR
 #endif
 
+#define INA_LANES32 (INA_VECTOR_BYTES / 4)
+#define INA_LANES64 (INA_VECTOR_BYTES / 8)
+
 #define INA_VECTOR_INLINE INA_VECTOR INA_PER_FORMAT
 
 /* A vector's bits. The other types are views of it for one operation. */
@@ -30,8 +33,10 @@ typedef s32 ina_vec __attribute__((__vector_size__(INA_VECTOR_BYTES)));
 typedef s16 ina_vec_s16 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
 typedef u32 ina_vec_u32 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
 typedef s64 ina_vec_s64 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
-typedef float ina_vec_f32 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
-typedef double ina_vec_f64 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
+typedef float ina_vec_f32
+	__attribute__((vector_size(INA_LANES32 * sizeof(u32))));
+typedef double ina_vec_f64
+	__attribute__((vector_size(INA_LANES64 * sizeof(u64))));
 /* As many words of 2 bytes as a vector has of 4. */
 typedef u16 ina_vec_half __attribute__((__vector_size__(INA_VECTOR_BYTES / 2)));
 
