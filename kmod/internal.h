@@ -107,7 +107,7 @@ struct ina_sock {
 	struct sock sk;
 
 	/* Under lock_sock() until @connected is set, and then constant. */
-	bool has_job;
+	bool has_job, wants_fast_path;
 	struct ina_job job;
 	struct ina_tunables tune;
 	kuid_t uid;

@@ -51,6 +51,8 @@ static bool ina_flow_put_identity(struct sk_buff *skb, struct ina_sock *isk)
 	       nla_put_u32(skb, INA_A_FLOW_PID, pid_vnr(isk->pid)) ||
 	       nla_put_u32(skb, INA_A_FLOW_LAYOUT, INA_FLOW_LAYOUT) ||
 	       nla_put_u32(skb, INA_A_FLOW_NUMA_NODE, isk->numa_node) ||
+	       (isk->wants_fast_path &&
+		nla_put_flag(skb, INA_A_FLOW_WANTS_FAST_PATH)) ||
 	       (isk->ifindex &&
 		nla_put_u32(skb, INA_A_FLOW_IFINDEX, isk->ifindex));
 }

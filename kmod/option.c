@@ -49,6 +49,24 @@ static int ina_option_set_tunable(struct ina_sock *isk, const char *name,
 	return 0;
 }
 
+static int ina_option_set_fast_path(struct ina_sock *isk, sockptr_t value,
+				    unsigned int len)
+{
+	u32 number;
+
+	if (len < sizeof(number))
+		return ina_complain(isk, -EINVAL,
+				    "INA_WANT_FAST_PATH takes a __u32");
+	if (copy_from_sockptr(&number, value, sizeof(number)))
+		return -EFAULT;
+	if (number > 1)
+		return ina_complain(isk, -EINVAL,
+				    "INA_WANT_FAST_PATH is 0 or 1, not %u",
+				    number);
+	isk->wants_fast_path = number;
+	return 0;
+}
+
 static int ina_option_set_fault(struct ina_sock *isk, sockptr_t value,
 				unsigned int len)
 {
@@ -79,7 +97,8 @@ static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 {
 	if (name == INA_FAULT)
 		return ina_option_set_fault(isk, value, len);
-	if (name != INA_JOB && name != INA_RING && name != INA_TIMEOUT_MS)
+	if (name != INA_JOB && name != INA_RING && name != INA_TIMEOUT_MS &&
+	    name != INA_WANT_FAST_PATH)
 		return ina_complain(isk, -ENOPROTOOPT,
 				    "option %d cannot be set", name);
 	if (isk->connected)
@@ -87,6 +106,8 @@ static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 				    "set options before connect()");
 	if (name == INA_JOB)
 		return ina_option_set_job(isk, value, len);
+	if (name == INA_WANT_FAST_PATH)
+		return ina_option_set_fast_path(isk, value, len);
 	if (name == INA_RING)
 		return ina_option_set_tunable(
 			isk, "INA_RING", INA_TUNABLE_ring_bytes, value, len);
@@ -130,6 +151,9 @@ static int ina_option_get(struct ina_sock *isk, int name,
 	case INA_TIMEOUT_MS:
 		option->number = isk->connected ? isk->host.tune.timeout_ms :
 						  isk->tune.timeout_ms;
+		return sizeof(option->number);
+	case INA_WANT_FAST_PATH:
+		option->number = isk->wants_fast_path;
 		return sizeof(option->number);
 	case INA_INFO:
 		ina_owner_info(isk, &option->info);

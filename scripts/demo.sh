@@ -62,14 +62,14 @@ quietly() {
 	die "the build failed"
 }
 
-# Sets $no_lab to why the lab cannot run with XDP, if it cannot.
+# Sets $no_lab to why the lab cannot run, if it cannot.
 try_lab() {
 	no_lab=
 	if [[ $EUID != 0 ]]; then
 		no_lab="the lab needs root; try sudo make demo"
 	elif [[ ! -x $ina || ! -x $build/bin/inad ]]; then
 		no_lab="the lab needs libraries that are missing; see make deps"
-	elif ! INA_REQUIRE=switch,fast-path INA_TIMEOUT=10 timeout --foreground -k 5 30 \
+	elif ! INA_REQUIRE=switch INA_TIMEOUT=10 timeout --foreground -k 5 30 \
 		"$ina" lab run --ranks 2 -- "$build/examples/allreduce" </dev/null &>"$work/log"; then
 		no_lab="the lab does not work here"
 		echo "The lab does not work here, so the demo runs on loopback. It said:"
@@ -131,12 +131,12 @@ show_on_loopback() {
 
 train_on_loopback() {
 	echo "They run on loopback, with libina's engine as the owner of each flow."
-	leave_out "the XDP fast path and the XDP switch, as $no_lab"
+	leave_out "the network of namespaces, as $no_lab"
 	choose_ports
 	if [[ ! -x $build/bin/inad ]]; then
 		leave_out "merging, as inad needs libraries that are missing; see make deps"
 	elif start_switch; then
-		echo "inad's userspace switch merges their fragments instead."
+		echo "inad's switch adds their floats."
 	else
 		leave_out "merging, as inad did not start: $(tail -n 1 "$work/inad.log")"
 	fi
@@ -150,9 +150,9 @@ train() {
 		train_on_loopback
 		return
 	fi
-	echo "Each has a network namespace, and an XDP switch between them does the adding."
-	echo "The owner of each flow is libina's engine, sped up by the XDP fast path."
-	INA_REQUIRE=switch,fast-path \
+	echo "Each has a network namespace, and inad's switch between them does the adding."
+	echo "The gradients travel as float32, in blocks, and the switch answers all ranks."
+	INA_REQUIRE=switch \
 		show 60 "$ina" lab run --ranks $ranks --engine user -- "$build/examples/train"
 }
 
@@ -224,7 +224,7 @@ case ${1-} in
 esac
 make=("$@") daemon='' whole=y
 PATH=$PATH:/usr/sbin:/sbin
-unset INA_ENGINE INA_IFNAME INA_JOB INA_LOG INA_MTU INA_REQUIRE INA_TUNE
+unset INA_ENGINE INA_FLOATS INA_IFNAME INA_JOB INA_LOG INA_MTU INA_PRECISION INA_REQUIRE INA_TUNE
 work=$(mktemp -d)
 trap clean_up EXIT
 trap 'exit 130' INT

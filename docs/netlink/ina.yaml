@@ -216,6 +216,10 @@ attribute-sets:
         doc: |
           Where connect() put the ring, by its caller's memory policy. Offer
           memory from the same node.
+      -
+        name: wants-fast-path
+        type: flag
+        doc: The socket has INA_WANT_FAST_PATH set.
   -
     name: job
     attributes:
@@ -313,7 +317,7 @@ operations:
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
                         ifindex, tenancy, by-reducer, origin, reducers, back,
-                        numa-node ]
+                        numa-node, wants-fast-path ]
       dump:
         reply: *flow
     -

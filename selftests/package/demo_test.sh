@@ -20,7 +20,7 @@ expect_a_trained_model() {
 	awk '$1 == "step" { last = $4; if (!steps++) first = $4 }
 	     END { exit !(steps > 2 && last < first / 2) }' "$TMP/stdout" ||
 		fail "the loss did not fall: $(cat "$TMP/stdout")"
-	expect_match '^Left out: the XDP fast path' "$TMP/stdout"
+	expect_match '^Left out: the network of namespaces' "$TMP/stdout"
 	expect_match '^Done in [0-9]+ s\.' "$TMP/stdout"
 }
 

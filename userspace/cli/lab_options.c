@@ -13,9 +13,9 @@ const struct lab_config lab_defaults = {
 	.per_host = 1,
 	.racks = 1,
 	.mtu = 1500,
-	.switch_mode = LAB_SWITCH_XDP,
+	.switch_mode = LAB_SWITCH_AUTO,
 	.engine = LAB_ENGINE_AUTO,
-	.fast_path = true,
+	.fast_path = LAB_FAST_PATH_AUTO,
 };
 
 static unsigned int read_loss(const char *text)
@@ -47,7 +47,6 @@ static void read_straggler(struct lab_config *config, const char *text)
 void lab_option_read(struct lab_config *config, enum lab_option option,
 		     const char *text)
 {
-	static const char *const off_on[] = { "off", "on", NULL };
 	static const char *const napi[] = { "softirq", "threads", NULL };
 
 	switch (option) {
@@ -80,7 +79,8 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 			cli_number("--one-armed", text, 0, INA_ENDPOINTS_MAX);
 		break;
 	case LAB_OPTION_FAST_PATH:
-		config->fast_path = cli_choice("--fast-path", text, off_on);
+		config->fast_path =
+			cli_choice("--fast-path", text, lab_fast_path_names);
 		break;
 	case LAB_OPTION_NAPI:
 		config->napi_threads = cli_choice("--napi", text, napi);

@@ -34,6 +34,8 @@ enum ina_agent_type {
 
 /* The flow runs already, and takes no new memory. */
 #define INA_AGENT_RUNNING 0x01
+/* Give it the fast path also where the config says "auto". */
+#define INA_AGENT_WANTS_FAST_PATH 0x02
 
 /*
  * Comes with the flow's UDP socket, which proves its port and namespace, and,

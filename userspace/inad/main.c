@@ -54,9 +54,6 @@ static void reload(void)
 		return;
 	}
 	config_keep_fixed(&fresh, needs_restart);
-	if (!config.sw.interfaces.count && fresh.sw.interfaces.count &&
-	    config.sw.mode != MODE_USER && !xdp.merges)
-		say("the switch needs a restart to begin using XDP");
 	config = fresh;
 	interfaces_refresh();
 	refresh();

@@ -44,7 +44,7 @@ static bool is_agent(const struct lab *lab, const struct node *node)
 	const struct lab_config *config = lab->config;
 
 	return node < lab->node + lab_hosts(config) &&
-	       (config->fast_path || config->plan ||
+	       (config->fast_path != LAB_FAST_PATH_OFF || config->plan ||
 		config->switch_mode != LAB_SWITCH_NONE);
 }
 
@@ -52,7 +52,7 @@ static void write_host(FILE *file, const struct lab *lab,
 		       const struct node *host)
 {
 	fprintf(file, "[host]\nfast_path = %s\n",
-		lab->config->fast_path ? "on" : "off");
+		lab_fast_path_names[lab->config->fast_path]);
 	if (merges(lab, host->parent))
 		fprintf(file, "endpoint = %s\n", host->parent->address);
 	for_each_node(node, lab)
@@ -83,7 +83,8 @@ static void write_switch(FILE *file, const struct lab *lab,
 			 const struct node *node)
 {
 	fputs("[switch]\n", file);
-	write_interfaces(file, lab, node);
+	if (lab->config->switch_mode == LAB_SWITCH_XDP)
+		write_interfaces(file, lab, node);
 	fprintf(file, "mode = %s\n",
 		lab_switch_names[lab->config->switch_mode]);
 	if (lab->config->slots)

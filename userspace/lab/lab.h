@@ -32,9 +32,16 @@
 #define LAB_NAME_BYTES 64
 
 enum lab_switch {
+	LAB_SWITCH_AUTO,
 	LAB_SWITCH_XDP,
 	LAB_SWITCH_USER,
 	LAB_SWITCH_NONE
+};
+
+enum lab_fast_path {
+	LAB_FAST_PATH_AUTO,
+	LAB_FAST_PATH_ON,
+	LAB_FAST_PATH_OFF
 };
 
 enum lab_engine {
@@ -54,6 +61,7 @@ enum lab_launcher {
 /* Each ends with NULL. */
 extern const char *const lab_launcher_names[];
 extern const char *const lab_switch_names[];
+extern const char *const lab_fast_path_names[];
 extern const char *const lab_engine_names[];
 
 struct lab_config {
@@ -72,7 +80,7 @@ struct lab_config {
 	unsigned int slowness[INA_RANKS_MAX];
 	enum lab_switch switch_mode;
 	enum lab_engine engine;
-	bool fast_path;
+	enum lab_fast_path fast_path;
 	bool napi_threads;
 	bool ipv6;
 	unsigned int dedicated; /* of each job's ranks, the last only reduce */

@@ -210,6 +210,8 @@ static void link_ioctl(const struct link *link, unsigned long command,
 
 /*
  * This gives a veth the NAPI ring without which its peer's XDP frames vanish.
+ * What sockets send goes round the ring, and stays in whole GSO batches, for as
+ * long as no XDP program is attached.
  * It must be up, or some kernels go on refusing redirects to the peer.
  */
 void link_enable_gro(const struct link *link)

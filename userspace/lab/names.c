@@ -7,9 +7,17 @@
 #include "lab.h"
 
 const char *const lab_switch_names[] = {
+	[LAB_SWITCH_AUTO] = "auto",
 	[LAB_SWITCH_XDP] = "xdp",
 	[LAB_SWITCH_USER] = "user",
 	[LAB_SWITCH_NONE] = "none",
+	NULL,
+};
+
+const char *const lab_fast_path_names[] = {
+	[LAB_FAST_PATH_AUTO] = "auto",
+	[LAB_FAST_PATH_ON] = "on",
+	[LAB_FAST_PATH_OFF] = "off",
 	NULL,
 };
 

@@ -19,7 +19,9 @@
 
 #include "internal.h"
 
-#define BURST_BYTES 32000
+/* A shaper makes up for a late timer only as far as its burst goes. */
+#define BURST_BYTES_MIN 32000
+#define BURST_US 2500
 #define QUEUE_PACKETS 512
 #define QUEUE_MS 10
 #define UNMARKED_BURST_PACKETS 16
@@ -97,12 +99,13 @@ static void start_end(const struct lab *lab, const struct link *end,
 	const struct lab_config *config = lab->config;
 	uint64_t queue = MAX(QUEUE_PACKETS * (config->mtu + ETH_HLEN),
 			     rate / 8 / 1000 * QUEUE_MS);
+	uint64_t burst = MAX(BURST_BYTES_MIN, rate / 8000 * BURST_US / 1000);
 
 	/* A dropped aggregate would be dozens of TCP's packets, but one of ina's. */
 	if (config->loss || config->ecn_rate)
 		link_forbid_aggregates(end);
 	if (rate && end->node == lab->wire)
-		link_shape(end, rate, BURST_BYTES, queue);
+		link_shape(end, rate, burst, queue);
 	link_set_up(end);
 	link_enable_gro(end);
 }

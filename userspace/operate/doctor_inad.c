@@ -96,12 +96,24 @@ void check_config(struct doctor *doctor)
 	free(complaint);
 }
 
-static void check_program(struct doctor *doctor, const char *reason,
-			  bool needed, const char *loss)
+static bool fast_path_is(const struct doctor *doctor, const char *mode)
 {
+	return !strcmp(text_at(doctor->host, "fast_path_mode"), mode);
+}
+
+static void check_fast_path(struct doctor *doctor)
+{
+	const char *reason = text_at(doctor->status, "no_fast_path");
+	bool needed = fast_path_is(doctor, "on");
+
 	if (!*reason)
 		return;
-	found(doctor, needed ? BROKEN : NOTE, "%s: %s", loss, reason);
+	if (fast_path_is(doctor, "auto")) {
+		found(doctor, OK, "%s", reason);
+		return;
+	}
+	found(doctor, needed ? BROKEN : NOTE, "there is no fast path: %s",
+	      reason);
 	cure(doctor, "%s",
 	     needed ?
 		     "run inad as root on Linux 6.1 or later; journalctl -u inad has the kernel's words" :
@@ -117,15 +129,12 @@ static bool uses_xdp(const struct doctor *doctor)
 void check_xdp(struct doctor *doctor)
 {
 	const char *unpinned = text_at(doctor->status, "not_pinned");
-	json_t *ports = json_object_get(doctor->merging, "interfaces");
+	const char *no_switch = text_at(doctor->status, "no_xdp_switch");
 
-	check_program(doctor, text_at(doctor->status, "no_fast_path"),
-		      flag_at(doctor->host, "fast_path"),
-		      "there is no fast path");
-	check_program(doctor, text_at(doctor->status, "no_xdp_switch"),
-		      json_array_size(ports) &&
-			      strcmp(text_at(doctor->merging, "mode"), "user"),
-		      "the switch runs in userspace");
+	check_fast_path(doctor);
+	if (*no_switch)
+		found(doctor, OK, "the switch runs in userspace: %s",
+		      no_switch);
 	if (!*unpinned || !uses_xdp(doctor))
 		return;
 	found(doctor, NOTE, "XDP will stop whenever inad does: %s", unpinned);
@@ -224,7 +233,7 @@ static void check_flow(struct doctor *doctor, const json_t *flow)
 		cure(doctor, "see whether process %lld is stopped",
 		     number_at(flow, "pid"));
 	}
-	if (*slow && flag_at(doctor->host, "fast_path")) {
+	if (*slow && fast_path_is(doctor, "on")) {
 		found(doctor, NOTE,
 		      "rank %lld of job %lld has no fast path: %s", rank, job,
 		      slow);

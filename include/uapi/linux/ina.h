@@ -51,6 +51,8 @@ struct ina_ranks {
 #define INA_ERROR 6 /* char[INA_ERROR_BYTES]: the last error in words */
 #define INA_NO_FAST_PATH 7 /* char[INA_REASON_BYTES]: why none, else empty */
 #define INA_NO_SWITCH 8 /* char[INA_REASON_BYTES]: why none, else empty */
+/* __u32, before connect(): 1 asks for the fast path where inad's is "auto". */
+#define INA_WANT_FAST_PATH 9
 
 struct ina_job {
 	__u32 size; /* number of ranks */

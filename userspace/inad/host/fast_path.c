@@ -10,6 +10,9 @@
 #include "flow.h"
 #include "inad/xdp/interface.h"
 
+/* Attaching resets some NICs, so XDP stays for a job that follows at once. */
+#define DETACH_DELAY SECOND
+
 /* Counts against its user until the kernel frees it, not until its flow ends. */
 struct memory {
 	LIST_ENTRY(memory) link;
@@ -19,10 +22,33 @@ struct memory {
 
 static LIST_HEAD(, memory) memories;
 
+/* XDP slows an interface's other traffic, so "auto" keeps it only while used. */
+static void detach_if_unused(struct timer *timer)
+{
+	const struct flow *flow;
+
+	LIST_FOREACH(flow, &flows, link)
+		if (flow->memory)
+			return;
+	if (xdp_awaits_flows())
+		timer_by(timer, now() + DETACH_DELAY);
+	else
+		interfaces_release_host();
+}
+
+static void schedule_detach(void)
+{
+	static struct timer timer = { .fire = detach_if_unused };
+
+	if (config.host.fast_path == FAST_PATH_AUTO)
+		timer_by(&timer, now() + DETACH_DELAY);
+}
+
 void fast_path_start(void)
 {
 	struct ina_addr key, *last = NULL;
 
+	schedule_detach();
 	while (xdp.fast_path &&
 	       !bpf_map_get_next_key(xdp.memories, last, &key)) {
 		xdp_discard(xdp.memories, &key, sizeof(key),
@@ -116,10 +142,13 @@ static const char *attach(const struct flow *flow)
 	if (!last || !names->count)
 		return reason;
 	reason = "none of the interfaces in inad's config exists";
-	for (u32 i = 0; i < names->count && reason; i++)
-		if (interface_named(names->name[i]))
-			reason = interface_serve_host(
-				interface_named(names->name[i])->index);
+	for (u32 i = 0; i < names->count; i++) {
+		const struct interface *named = interface_named(names->name[i]);
+		const char *failure =
+			named ? interface_serve_host(named->index) : reason;
+
+		reason = reason ? failure : NULL;
+	}
 	return reason;
 }
 
@@ -211,10 +240,16 @@ static int make_memory(struct flow *flow)
 
 int fast_path_grant(struct flow *flow)
 {
-	const char *reason = why_unfit(flow) ?: attach(flow);
+	const char *reason = xdp_why_no_fast_path(flow->wants_fast_path);
 	u64 limit = (u64)config.host.user_memory_mib << 20;
 	int fd;
 
+	if (reason) {
+		explain_why(flow->no_fast_path, "%s", reason);
+		return -1;
+	}
+	schedule_detach();
+	reason = why_unfit(flow) ?: attach(flow);
 	if (reason)
 		return decline(flow, reason);
 	if (bytes_held_by(flow->uid) + sizeof(struct ina_memory) > limit) {
@@ -268,4 +303,5 @@ void fast_path_release(struct flow *flow)
 	xdp_discard(xdp.memories, &flow->local, sizeof(flow->local), 0);
 	flow->memory->released = true;
 	flow->memory = NULL;
+	schedule_detach();
 }

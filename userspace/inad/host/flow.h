@@ -28,6 +28,7 @@ struct flow {
 	struct site *site;
 	u32 uid, pid, job, rank, layout;
 	u32 node; /* 1 + the NUMA node for its memory; 0: any */
+	bool wants_fast_path; /* also where the config says "auto" */
 	struct ina_terms terms;
 	struct ina_addr local, peer[INA_RANKS_MAX];
 	int device; /* that its socket is bound to; 0: none; -1: not known */

@@ -145,6 +145,7 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 				INA_ORIGIN_ADMIN;
 	flow = &new->flow;
 	flow->routes.by_reducer = !!attr[INA_A_FLOW_BY_REDUCER];
+	flow->wants_fast_path = attr[INA_A_FLOW_WANTS_FAST_PATH];
 	flow->owner = &owner;
 	flow->site = home;
 	flow->device = -1;

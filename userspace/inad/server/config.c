@@ -154,7 +154,6 @@ static void set_defaults(struct config *out)
 		.state_dir = "/sys/fs/bpf/ina",
 		.ports = { tune.port_min, tune.port_max },
 		.user_connections = 256,
-		.host.fast_path = true,
 		.host.user_flows = 128,
 		.host.user_memory_mib = tune.user_memory_mib,
 		.sw.slots = 2048,

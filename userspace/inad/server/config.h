@@ -24,6 +24,13 @@ enum switch_mode {
 };
 extern const char *const switch_mode_names[];
 
+enum fast_path_mode {
+	FAST_PATH_AUTO,
+	FAST_PATH_ON,
+	FAST_PATH_OFF
+};
+extern const char *const fast_path_names[];
+
 struct interface_names {
 	u32 count;
 	char name[CONFIG_INTERFACES_MAX][IF_NAMESIZE];
@@ -40,7 +47,8 @@ struct config {
 	struct ina_addr metrics; /* port 0: none */
 	u32 user_connections;
 	struct {
-		bool on, fast_path;
+		bool on;
+		u32 fast_path; /* enum fast_path_mode */
 		u32 endpoints; /* sorted by address */
 		struct config_endpoint {
 			struct ina_addr addr; /* with the switch port */

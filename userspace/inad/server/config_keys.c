@@ -14,6 +14,7 @@
 #define BLANKS " \t"
 
 const char *const switch_mode_names[] = { "auto", "xdp", "user" };
+const char *const fast_path_names[] = { "auto", "on", "off" };
 
 static int parse_version(struct reader *reader, const struct key *key,
 			 char *value)
@@ -202,24 +203,29 @@ static int parse_interfaces(struct reader *reader, const struct key *key,
 	return 0;
 }
 
+/* @names has three words, in the order of their enum. */
+static int parse_choice(struct reader *reader, const struct key *key,
+			const char *value, const char *const *names)
+{
+	for (u32 i = 0; i < 3; i++) {
+		if (!strcasecmp(value, names[i])) {
+			*(u32 *)key_field(reader->config, key) = i;
+			return 0;
+		}
+	}
+	return bad(reader, "%s is \"%.64s\"; give %s, %s or %s", key->name,
+		   value, names[0], names[1], names[2]);
+}
+
 static int parse_fast_path(struct reader *reader, const struct key *key,
 			   char *value)
 {
-	reader->config->host.fast_path = !strcasecmp(value, "on");
-	if (reader->config->host.fast_path || !strcasecmp(value, "off"))
-		return 0;
-	return bad(reader, "fast_path is \"%.64s\"; give on or off", value);
+	return parse_choice(reader, key, value, fast_path_names);
 }
 
 static int parse_mode(struct reader *reader, const struct key *key, char *value)
 {
-	for (u32 mode = 0; mode < ARRAY_SIZE(switch_mode_names); mode++) {
-		if (!strcasecmp(value, switch_mode_names[mode])) {
-			reader->config->sw.mode = mode;
-			return 0;
-		}
-	}
-	return bad(reader, "mode is \"%.64s\"; give auto, xdp or user", value);
+	return parse_choice(reader, key, value, switch_mode_names);
 }
 
 #define KEY(section, name, parse, member, kind, least, most)     \

@@ -61,8 +61,11 @@ static json_t *config_report(void)
 	put(report, "file", report_text(realpath(config_path, file)));
 	if (config.host.on)
 		put(report, "host",
-		    json_pack("{sb so si si}", "fast_path",
-			      config.host.fast_path, "interfaces",
+		    json_pack("{sb ss so si si}", "fast_path",
+			      config.host.fast_path != FAST_PATH_OFF,
+			      "fast_path_mode",
+			      fast_path_names[config.host.fast_path],
+			      "interfaces",
 			      name_list(&config.host.interfaces), "user_flows",
 			      config.host.user_flows, "user_memory_mib",
 			      config.host.user_memory_mib));
@@ -172,7 +175,7 @@ json_t *report_status(void)
 		    json_null());
 	put(report, "module", json_boolean(module_loaded()));
 	put(report, "no_fast_path",
-	    report_text(config.host.on ? xdp.no_fast_path : NULL));
+	    report_text(config.host.on ? xdp_why_no_fast_path(false) : NULL));
 	put(report, "no_xdp_switch",
 	    report_text(config.sw.on ? xdp.no_switch : NULL));
 	put(report, "not_pinned", report_text(state_unpinned));

@@ -47,6 +47,14 @@ static bool named_in(const struct interface_names *names,
 	return false;
 }
 
+static bool serves_host(const struct interface *interface)
+{
+	if (!config.host.interfaces.count)
+		return interface->routed;
+	return named_in(&config.host.interfaces, interface) &&
+	       (interface->routed || config.host.fast_path == FAST_PATH_ON);
+}
+
 static void assign(struct interface *interface)
 {
 	const struct interface *master = interface_at(interface->master);
@@ -56,11 +64,7 @@ static void assign(struct interface *interface)
 	interface->for_switch =
 		xdp.merges && !interface->bridge &&
 		(bridged || named_in(&config.sw.interfaces, interface));
-	interface->for_host =
-		xdp.fast_path &&
-		(config.host.interfaces.count ?
-			 named_in(&config.host.interfaces, interface) :
-			 interface->routed);
+	interface->for_host = xdp.fast_path && serves_host(interface);
 	if (interface->for_host || interface->for_switch)
 		interface_attach(interface);
 	else
@@ -80,6 +84,16 @@ const char *interface_serve_host(u32 index)
 	interface->routed = true;
 	assign(interface);
 	return interface->attachment ? NULL : interface->reason;
+}
+
+void interfaces_release_host(void)
+{
+	struct interface *interface;
+
+	LIST_FOREACH(interface, &interfaces, link) {
+		interface->routed = false;
+		assign(interface);
+	}
 }
 
 bool interface_is_bridge(u32 index)
@@ -223,21 +237,17 @@ static void take_changes(struct watch *unused)
 
 static void check_switch(void)
 {
-	bool needed = config.sw.mode == MODE_XDP;
 	const struct interface *interface;
 
 	for (u32 i = 0; xdp.merges && i < config.sw.interfaces.count; i++) {
 		const char *name = config.sw.interfaces.name[i];
 
-		if (interface_named(name))
-			continue;
-		if (needed)
+		if (!interface_named(name))
 			errx(1, "mode is xdp, but there is no interface %s",
 			     name);
-		say("there is no interface %s yet", name);
 	}
 	LIST_FOREACH(interface, &interfaces, link)
-		if (needed && interface->for_switch &&
+		if (interface->for_switch &&
 		    interface->attachment != XDP_NATIVE)
 			errx(1, "mode is xdp, but %s has no native XDP",
 			     interface->name);

@@ -38,6 +38,8 @@ struct interface *interface_named(const char *name);
 
 /* Attaches the fast path, unless it is there. Returns NULL, or why it is not. */
 const char *interface_serve_host(u32 index);
+/* Takes the fast path off the interfaces that only flows had brought it to. */
+void interfaces_release_host(void);
 bool interface_is_bridge(u32 index);
 /* Whether its frames carry a tag on the wire, which XDP's below it would lack. */
 bool interface_is_tagged(u32 index);

@@ -210,23 +210,44 @@ static void explain(char reason[INA_REASON_BYTES], int error)
 		 "inad cannot load the XDP programs: %s", cause);
 }
 
+/*
+ * What "auto" means on a host. XDP handles one frame at a time, and on a veth it
+ * also turns off the peer's GSO. It has beaten batched sockets on no interface
+ * that was measured, so only a flow that asks for it gets it.
+ */
+const char *xdp_why_no_fast_path(bool asked)
+{
+	if (config.host.fast_path == FAST_PATH_AUTO && !asked)
+		return "fast_path = auto uses batched sockets; for XDP, set fast_path = on or INA_REQUIRE=fast-path";
+	return xdp.fast_path ? NULL : xdp.no_fast_path;
+}
+
+/* An earlier inad's program on the switch's ports would go on taking frames. */
+static void remove_old_switch(void)
+{
+	if (config.sw.interfaces.count && !state_open(false))
+		state_clear();
+}
+
 void xdp_start(void)
 {
 	char reason[INA_REASON_BYTES];
 	int error;
 
-	xdp.fast_path = config.host.on && config.host.fast_path;
-	xdp.merges = config.sw.on && config.sw.mode != MODE_USER &&
-		     config.sw.interfaces.count;
+	xdp.fast_path = config.host.on &&
+			config.host.fast_path != FAST_PATH_OFF;
+	xdp.merges = config.sw.on && config.sw.mode == MODE_XDP;
 	if (!xdp.fast_path)
 		strcpy(xdp.no_fast_path, "inad's config has fast_path = off");
 	if (!xdp.merges)
 		strcpy(xdp.no_switch,
 		       config.sw.mode == MODE_USER ?
 			       "inad's config has mode = user" :
-			       "inad was started with no interfaces in [switch]");
-	if (!xdp.fast_path && !xdp.merges)
+			       "mode = auto uses the workers, which add floats too");
+	if (!xdp.fast_path && !xdp.merges) {
+		remove_old_switch();
 		return;
+	}
 	error = may_load() ?: load_pinned();
 	if (!error)
 		return;
@@ -234,10 +255,6 @@ void xdp_start(void)
 	if (config.sw.mode == MODE_XDP)
 		errx(1, "mode is xdp, but %s", reason);
 	say("%s", reason + strlen("inad "));
-	if (xdp.fast_path)
-		strcpy(xdp.no_fast_path, reason);
-	if (xdp.merges)
-		strcpy(xdp.no_switch, reason);
+	strcpy(xdp.no_fast_path, reason);
 	xdp.fast_path = false;
-	xdp.merges = false;
 }

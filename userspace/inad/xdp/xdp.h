@@ -19,6 +19,13 @@ extern struct xdp xdp;
 
 /* Loads what the config needs, on an earlier inad's maps if they fit. */
 void xdp_start(void);
+/**
+ * xdp_why_no_fast_path() - decide whether a new flow is to have the fast path
+ * @asked: the flow asks for it, as with INA_REQUIRE=fast-path
+ *
+ * Return: NULL if it is, or else the reason.
+ */
+const char *xdp_why_no_fast_path(bool asked);
 
 /*
  * Deletes an entry of a map of maps at time @at or soon after. Each deletion

@@ -22,6 +22,7 @@ struct ina_owner_config {
 	__u32 rank;
 	__u32 timeout_ms;
 	__u32 ring_bytes;
+	bool wants_fast_path; /* also where inad's config says "auto" */
 	char ifname[IF_NAMESIZE]; /* empty: as routing chooses */
 	struct ina_affinity affinity;
 };

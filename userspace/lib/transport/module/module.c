@@ -183,6 +183,7 @@ static int explain_call(int fd, const char *call, char *error)
 static int join(int fd, const struct ina_owner_config *config, char *error)
 {
 	struct sockaddr_ina addr = { AF_INA, config->rank, config->id };
+	u32 on = 1;
 
 	if (*config->ifname &&
 	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, config->ifname,
@@ -196,7 +197,9 @@ static int join(int fd, const struct ina_owner_config *config, char *error)
 	    setsockopt(fd, SOL_INA, INA_RING, &config->ring_bytes,
 		       sizeof(u32)) ||
 	    setsockopt(fd, SOL_INA, INA_TIMEOUT_MS, &config->timeout_ms,
-		       sizeof(u32)))
+		       sizeof(u32)) ||
+	    (config->wants_fast_path &&
+	     setsockopt(fd, SOL_INA, INA_WANT_FAST_PATH, &on, sizeof(on))))
 		return explain_call(fd, "setsockopt", error);
 	while (connect(fd, (struct sockaddr *)&addr, sizeof(addr)))
 		if (errno != EINTR)

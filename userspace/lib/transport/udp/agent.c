@@ -47,6 +47,8 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 				  .msg_control = &control,
 				  .msg_controllen = CMSG_SPACE(size) };
 
+	if (engine->wants_fast_path)
+		flow.flags |= INA_AGENT_WANTS_FAST_PATH;
 	memcpy(flow.peer, hs->peer, sizeof(flow.peer));
 	control.align.cmsg_level = SOL_SOCKET;
 	control.align.cmsg_type = SCM_RIGHTS;

@@ -37,7 +37,7 @@ struct ina_engine {
 	int agent, memory_fd; /* -1 without */
 	bool wants_agent; /* had one, and looks for it again if it goes */
 	u64 agent_retry_at;
-	bool fast;
+	bool wants_fast_path, fast;
 	bool stop;
 	pthread_t thread;
 	pthread_mutex_t mutex;

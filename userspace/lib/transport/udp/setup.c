@@ -109,6 +109,7 @@ int ina_engine_prepare(struct ina_engine *engine,
 				   strerror(errno));
 	memcpy(engine->ifname, config->ifname, sizeof(engine->ifname));
 	engine->affinity = config->affinity;
+	engine->wants_fast_path = config->wants_fast_path;
 	hs->job = config->job;
 	hs->id = config->id;
 	hs->rank = config->rank;
