@@ -152,16 +152,18 @@ INA_INLINE void ina_handshake_fail_version(struct ina_handshake *hs, u8 rank,
 	ina_ranks_add(&hs->fault.ranks, rank);
 }
 
-/* Whether it is a hello of this version whose type was damaged on the way. */
-INA_INLINE bool ina_handshake_is_damaged_hello(const struct ina_packet *packet,
+/* Whether it is a hello of another version, and not a damaged one of this. */
+INA_INLINE bool ina_handshake_is_foreign_hello(const struct ina_packet *packet,
 					       u32 size)
 {
-	struct ina_hdr hdr = packet->hdr;
-	u32 len = sizeof(packet->hello);
-
-	hdr.type = INA_PKT_HELLO;
-	return size == sizeof(hdr) + len &&
-	       ina_hdr_sealed(&hdr, len, ina_packet_digest(packet, len));
+	if (packet->hdr.type == INA_PKT_HELLO ||
+	    packet->hdr.type % 16 != INA_PKT_HELLO % 16 ||
+	    size < sizeof(packet->hdr) + sizeof(packet->hello))
+		return false;
+	for (u32 i = 0; i < sizeof(packet->hello.version); i++)
+		if (packet->hello.version[i] == INA_WIRE_VERSION)
+			return false;
+	return true;
 }
 
 /*
@@ -179,12 +181,9 @@ INA_INLINE bool ina_handshake_take_version(struct ina_handshake *hs,
 	bool forming = !hs->agreed && !hs->fault.cause;
 
 	if (hdr->type == INA_PKT_VERSION && hs->rank && forming &&
-	    hdr->token == hs->nonce)
+	    hdr->token == hs->nonce && hdr->shape != INA_WIRE_VERSION)
 		ina_handshake_fail_version(hs, 0, hdr->shape);
-	if (hs->rank || hdr->type == INA_PKT_HELLO ||
-	    hdr->type % 16 != INA_PKT_HELLO % 16 ||
-	    size < sizeof(*hdr) + INA_KEY_BYTES ||
-	    ina_handshake_is_damaged_hello(packet, size))
+	if (hs->rank || !ina_handshake_is_foreign_hello(packet, size))
 		return false;
 	*reply = (struct ina_hdr){ .type = INA_PKT_VERSION,
 				   .token = hdr->token,
@@ -349,6 +348,8 @@ INA_INLINE u32 ina_handshake_hello(struct ina_handshake *hs,
 					    .payload = hs->payload,
 					    .parts = hs->parts >> 1 };
 	__builtin_memcpy(packet->hello.key, hs->job.key, INA_KEY_BYTES);
+	__builtin_memset(packet->hello.version, INA_WIRE_VERSION,
+			 sizeof(packet->hello.version));
 	return ina_packet_seal(packet, sizeof(packet->hello));
 }
 

@@ -5,41 +5,90 @@
 #include <core/endpoint.h>
 
 #define SLOTS 64
+#define TRACES 256
+#define ROOM 100
 #define LEN 1024
 #define RANKS 4
 
-static struct ina_switch_job job;
+static struct ina_served_job served;
+static struct ina_switch_job *const job = &served.tables;
 static struct ina_switch sw;
 static struct ina_packet last;
 static u32 sent_to, packets; /* the first has a bit for each neighbour */
 
-static struct ina_switch_job *find(struct ina_switch *unused, u64 token)
+static struct ina_served_job *find(struct ina_switch *unused, u64 token)
 {
-	return &job;
+	return &served;
 }
 
-static void note(struct ina_switch *unused, struct ina_switch_job *of,
+static void note(struct ina_switch *unused, struct ina_served_job *of,
 		 int neighbour, const struct ina_packet *packet, u32 size)
 {
 	sent_to |= neighbour == INA_SENDER ? 1U << 31 : 1U << neighbour;
-	last = *packet;
+	memcpy(&last, packet, size);
 	packets++;
+}
+
+static struct ina_held *hold(struct ina_switch *unused,
+			     const struct ina_packet *packet, u32 size)
+{
+	struct ina_held *held = malloc(sizeof(*held) + size);
+
+	held->packet = memcpy(held + 1, packet, size);
+	sw.room--;
+	return held;
+}
+
+static void release(struct ina_switch *unused, struct ina_held *held)
+{
+	sw.room++;
+	free(held);
+}
+
+static struct ina_packet *new_result(struct ina_switch *unused,
+				     struct ina_served_job *of, u32 size)
+{
+	static struct ina_packet result;
+
+	return &result;
+}
+
+static void note_result(struct ina_switch *unused, struct ina_served_job *of,
+			const struct ina_ranks *neighbours,
+			const struct ina_packet *packet, u32 size)
+{
+	for (struct ina_ranks left = *neighbours; !ina_ranks_empty(&left);)
+		note(&sw, of, ina_ranks_pop(&left), packet, size);
 }
 
 /* Neighbour i is rank i. */
 static void start(void)
 {
+	static const struct ina_switch_ops ops = {
+		find, note, hold, release, new_result, note_result
+	};
+	static struct ina_trace trace[SLOTS * TRACES];
+	static struct ina_kept kept[SLOTS * TRACES];
+	static struct ina_held *held[SLOTS];
+	static struct ina_slot slot[SLOTS];
+	static struct ina_tenants tenants;
+
 	sw = (struct ina_switch){
-		.slot = calloc(SLOTS, sizeof(*sw.slot)),
-		.trace = calloc(SLOTS * ina_traces_per_slot(SLOTS),
-				sizeof(*sw.trace)),
+		.ops = &ops,
+		.slot = slot,
+		.held = held,
+		.trace = trace,
+		.kept = kept,
+		.tenants = &tenants,
 		.slots = SLOTS,
-		.find = find,
-		.send = note,
+		.traces_per_slot = TRACES,
+		.room = ROOM,
 	};
 	for (u32 rank = 0; rank < RANKS; rank++)
-		ina_switch_add_neighbour(&job,
+		ina_switch_add_neighbour(job,
 					 &(struct ina_ranks){ { 1U << rank } });
+	served.ranks = RANKS;
+	ina_served_refresh(&served);
 }
 
 /* Returns the neighbours that got something. */
@@ -71,11 +120,11 @@ static u32 contribute(u8 rank, u8 reducer, u32 seq, u64 now)
 static void start_planned(void)
 {
 	start();
-	job.planned = true;
-	job.branch[0] = (struct ina_branch){ { { 0x6 } }, { { 0x6 } } };
-	job.branch[1] = (struct ina_branch){ .copies = { { 0xc } } };
-	job.toward[1] = 0;
-	job.unserved.word[0] = 0xc;
+	job->planned = true;
+	job->branch[0] = (struct ina_branch){ { { 0x6 } }, { { 0x6 } } };
+	job->branch[1] = (struct ina_branch){ .copies = { { 0xc } } };
+	job->toward[1] = 0;
+	job->unserved.word[0] = 0xc;
 }
 
 TEST(each_reducer_has_its_own_tree)
@@ -109,14 +158,14 @@ TEST(beyond_its_rate_it_passes_contributions_on)
 
 	start();
 	/* One contribution in each gap, of the three that come. */
-	job.ps_per_byte = gap * 1000 / LEN;
+	job->ps_per_byte = gap * 1000 / LEN;
 	for (u32 seq = 0; seq < fragments; seq++)
 		for (u32 rank = 1; rank < RANKS; rank++)
 			contribute(rank, 0, seq, seq * gap);
 	EXPECT_LE(fragments, sw.count.merged);
 	EXPECT_GE(fragments + INA_MERGE_BURST / gap + RANKS, sw.count.merged);
 	EXPECT_EQ(3 * fragments, sw.count.merged + sw.count.passed);
-	EXPECT_EQ(0, sw.tenants.of[0].held);
+	EXPECT_EQ(0, sw.tenants->of[0].held);
 	EXPECT_LT(2 * fragments, packets);
 }
 

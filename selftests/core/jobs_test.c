@@ -283,7 +283,7 @@ TEST(malformed_packets_are_counted_and_dropped)
 
 	for (u32 i = 0; i < 8; i++)
 		bad[i] = good;
-	bad[0].hdr.type = 0x20; /* a later version */
+	bad[0].hdr.type = (INA_WIRE_VERSION + 1) << 4;
 	bad[1].hdr.type = INA_PKT_QUERY; /* with a payload */
 	ina_ranks_clear(&bad[2].hdr.ranks);
 	ina_ranks_add(&bad[3].hdr.ranks, 200);

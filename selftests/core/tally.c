@@ -56,7 +56,7 @@ static void at_host(struct tally *tally, struct ina_flow *flow,
 static void at_switch(struct tally *tally, struct ina_switch *sw, u64 now,
 		      const struct ina_hdr *hdr)
 {
-	struct ina_switch_job *job = sw->find(sw, hdr->token);
+	struct ina_served_job *job = sw->ops->find(sw, hdr->token);
 	const struct ina_slot *slot;
 	u32 index;
 
@@ -64,7 +64,8 @@ static void at_switch(struct tally *tally, struct ina_switch *sw, u64 now,
 		tally->went_direct += !!(hdr->flags & INA_F_REROUTED);
 	if (!job || hdr->type != INA_PKT_CONTRIBUTION)
 		return;
-	index = ina_trace_index(job, hdr, sw->slots, sw->traces_per_slot);
+	index = ina_trace_index(&job->tables, hdr, sw->slots,
+				sw->traces_per_slot);
 	slot = &sw->slot[index / sw->traces_per_slot];
 	tally->trace_lost += ina_trace_lost(&sw->trace[index], hdr);
 	if (ina_slot_holds(slot, hdr)) {

@@ -17,8 +17,9 @@
 
 /*
  * The high half of a type is the version. So that versions can tell each other
- * apart, all give a hello the low half 7, the same header and its key first, and
- * all answer another version's hello with INA_PKT_VERSION.
+ * apart, all give a hello the low half 7, the same header, and at least its
+ * present length, with the key and the version in their places (version 1 has
+ * zeros for that). All answer another version's hello with INA_PKT_VERSION.
  */
 enum ina_packet_type {
 	INA_PKT_VERSION =
@@ -112,7 +113,8 @@ struct ina_hello {
 	__u16 size;
 	__u16 payload; /* the most that this rank can take */
 	__u16 parts; /* bit i: it holds part i + 1 of the welcome */
-	__u8 reserved[18];
+	__u8 version[4]; /* in each, so that damage does not look like another */
+	__u8 reserved[14];
 };
 
 #define INA_COLUMNS_MAX 256
