@@ -105,13 +105,29 @@ static void forge_crowd(struct input *input)
 	}
 }
 
+/* Of any version. */
+static bool is_hello(const struct ina_packet *packet)
+{
+	return packet->hdr.type % 16 == INA_PKT_HELLO % 16;
+}
+
+/* These have no check that this version can verify. */
+static bool is_unchecked(const struct ina_packet *packet)
+{
+	return packet->hdr.type == INA_PKT_WAKE ||
+	       packet->hdr.type == INA_PKT_VERSION ||
+	       (is_hello(packet) && packet->hdr.type != INA_PKT_HELLO);
+}
+
 static bool knows_secret(const struct ina_host *host,
 			 const struct datagram *datagram)
 {
 	const struct ina_packet *packet = &datagram->packet;
 
-	if (packet->hdr.type == INA_PKT_HELLO)
+	if (is_hello(packet))
 		return ina_keys_equal(packet->hello.key, host->hs.job.key);
+	if (packet->hdr.type == INA_PKT_VERSION)
+		return packet->hdr.token == host->hs.nonce;
 	return packet->hdr.token == (ina_is_handshake(packet->hdr.type) ?
 					     host->hs.nonce :
 					     host->hs.terms.token);
@@ -138,7 +154,7 @@ static void send_in_vain(struct input *input)
 	datagram.to %= job.hosts;
 	host = &job.host[datagram.to];
 	if (knows_secret(host, &datagram) &&
-	    (datagram.packet.hdr.type == INA_PKT_WAKE ||
+	    (is_unchecked(&datagram.packet) ||
 	     ina_packet_intact(&datagram.packet, datagram.size)))
 		return;
 	job_run(datagram.to);
@@ -148,13 +164,42 @@ static void send_in_vain(struct input *input)
 	ina_host_input(host, &datagram.packet, datagram.size,
 		       &(struct ina_addr){}, false, job.now);
 	MUST(unchanged(&hs, &host->hs, sizeof(hs)));
-	MUST(!host->reply_due || (host->reply.type == INA_PKT_REFUSE &&
+	MUST(!host->reply_due || ((host->reply.type == INA_PKT_REFUSE || host->reply.type == INA_PKT_VERSION) &&
 				  datagram.size >= sizeof(host->reply)));
 	host->reply_due = false;
 	if (!host->memory)
 		return;
 	flow.count = host->memory->flow.count;
 	MUST(unchanged(&flow, &host->memory->flow, sizeof(flow)));
+}
+
+/* From a rank of this job. Only a job that has not formed yet may fail for it. */
+static void hello_of_another_version(struct input *input)
+{
+	u32 version = take(input, 1) % 16, rank = take(input, 1);
+	const struct ina_addr from = job_addr(rank);
+	struct ina_packet hello = { .hdr = { .type = version * 16 + INA_PKT_HELLO % 16,
+					     .rank = rank } };
+	struct ina_host *root = job.host;
+	u32 cause = root->hs.fault.cause;
+	bool awaited = !root->hs.agreed && !cause && rank < job.size &&
+		       !ina_ranks_has(&root->hs.present, rank);
+
+	if (version == INA_WIRE_VERSION)
+		return;
+	memcpy(hello.hello.key, root->hs.job.key, INA_KEY_BYTES);
+	ina_host_input(root, &hello, sizeof(hello.hdr) + sizeof(hello.hello),
+		       &from,
+		       false, job.now);
+	MUST(root->reply_due && root->reply.type == INA_PKT_VERSION &&
+	     root->reply.shape == INA_WIRE_VERSION);
+	MUST(root->hs.fault.cause == (awaited ? INA_CAUSE_VERSION : cause));
+	job_run(0);
+}
+
+static void restart_switch(struct input *input)
+{
+	job_start_switch();
 }
 
 static void pass_time(struct input *input)
@@ -166,15 +211,29 @@ static void pass_time(struct input *input)
 
 static void post(struct input *input)
 {
-	u32 how = take(input, 1);
-	struct ina_message message = { .kind = how % 8 % 5,
-				       .op = how / 8 % 4,
-				       .width = 2 << how / 32 % 3,
-				       .bytes = take(input, 1) % 86 * 192 };
+	u32 how = take(input, 1), words = take(input, 1);
+	struct posting posting = {
+		.message = { .kind = how % 8 % 5,
+			     .op = how / 8 % 4,
+			     .width = 2 << how / 32 % 3,
+			     .type = words % 4 % 3,
+			     .bytes = take(input, 1) % 86 * 192 },
+		.following = words / 32 * 1000,
+	};
+	struct ina_message *message = &posting.message;
 
-	if (ina_kind_rooted(message.kind))
-		message.root = take_host(input);
-	job_post(&message);
+	if (message->type && message->op == INA_WORD_OR)
+		message->op = INA_WORD_MEAN;
+	if (message->type == INA_WORD_BFLOAT)
+		message->width = 2;
+	if (!ina_kind_in_blocks(message->kind)) {
+		posting.place = words / 4 % 4 % 3;
+		/* Its last fragment then needs padding. */
+		message->bytes += words & 16 ? 8 : 0;
+	}
+	if (ina_kind_rooted(message->kind))
+		message->root = take_host(input);
+	job_post(&posting);
 }
 
 static void take_table(struct input *input, u8 *table, u32 end)
@@ -216,6 +275,34 @@ static void share(struct input *input)
 	job_run(0);
 }
 
+/* Rank 0 announces these, as it does when it has measured another rate. */
+static void size_blocks(struct input *input)
+{
+	u32 how = take(input, 1);
+
+	if (!job.host->memory || job.dedicated)
+		return;
+	job.host->memory->flow.shares.wanted_blocks =
+		(struct ina_blocks){ 1 + how % 16, how / 128 };
+	job.host->tick_due = true;
+	job_run(0);
+}
+
+/* A plan with the job's own groups comes or goes, at some of the hosts. */
+static void plan_groups(struct input *input)
+{
+	u32 how = take(input, 1);
+
+	for (u32 rank = 0; rank < job.hosts; rank++) {
+		struct ina_host *host = &job.host[rank];
+
+		if (!host->has_layout)
+			continue;
+		ina_host_group(host, how >> rank & 1 ? &host->layout : NULL);
+		job_run(rank);
+	}
+}
+
 static void close_host(struct input *input)
 {
 	u32 rank = take_host(input);
@@ -237,7 +324,8 @@ bool fuzz(struct input *input)
 		{ 'a', forge_crowd },  { 'v', send_in_vain },
 		{ 't', pass_time },    { 'p', post },
 		{ 'w', route },	       { 's', share },
-		{ 'c', close_host },   {},
+		{ 'c', close_host }, { 'o', hello_of_another_version },
+{ 'k', restart_switch }, { 'b', size_blocks }, { 'g', plan_groups }, {},
 	};
 	char text[INA_ERROR_BYTES];
 	struct ina_info info;
@@ -252,5 +340,6 @@ bool fuzz(struct input *input)
 		ina_host_explain(&job.host[rank], print_addr, text);
 		MUST_EXPLAIN(text);
 	}
+	job_end();
 	return true;
 }

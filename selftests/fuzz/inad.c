@@ -2,6 +2,7 @@
 #include <core/handshake.h>
 #include <inad/server/connection.h>
 #include <inad/switch/datapath.h>
+#include <inad/switch/worker.h>
 #include <inad/server/remote.h>
 #include <errno.h>
 
@@ -14,6 +15,7 @@
 
 const char *config_path = "0";
 static struct call calls[INAD_CALLS];
+static struct worker *workers;
 
 static const char settings[] = "version = 1\n"
 			       "key_file = key\n"
@@ -27,6 +29,8 @@ static const char settings[] = "version = 1\n"
 			       "user_flows = 2\n"
 			       "[switch]\n"
 			       "slots = 2\n"
+			       "workers = 2\n"
+			       "worker_memory_mib = 8\n"
 			       "parent = 10.0.0.9\n"
 			       "[user 1]\n"
 			       "quota = 1\n";
@@ -63,6 +67,26 @@ int __wrap_site_route(struct site *site, const struct ina_addr *from,
 uid_t __wrap_geteuid(void)
 {
 	return 0;
+}
+
+/* No thread starts. inad_settle() gives the workers their turns. */
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+			  void *(*run)(void *), struct worker *worker)
+{
+	workers = worker->all;
+	*thread = 0;
+	return 0;
+}
+
+int __wrap_pthread_detach(pthread_t thread)
+{
+	return 0;
+}
+
+/* A mock socket takes no pages. */
+bool __wrap_ina_batch_splices(void)
+{
+	return false;
 }
 
 void mock_wait(int fd)
@@ -102,6 +126,8 @@ void inad_settle(void)
 	for (u32 turns = 0, idle = 0; idle < 2; turns++) {
 		MUST(turns < TURNS_MAX);
 		loop_turn();
+		for (u32 i = 0; i < workers->count; i++)
+			worker_turn(&workers[i]);
 		idle = mock_idle ? idle + 1 : 0;
 	}
 	for (u32 i = 0; i < INAD_CALLS; i++)
@@ -217,6 +243,9 @@ void inad_run(struct input *input, const struct step *steps)
 	}
 	MUST(LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !job_count);
 	MUST(mock_open_count() == sockets);
+	for (u32 i = 0; i < workers->count; i++)
+		MUST(!workers[i].jobs && !workers[i].core.held[0] &&
+		     !workers[i].core.held[1]);
 	contacts_drop(home);
 	inad_forget_joins();
 	stderr = log;

@@ -161,10 +161,21 @@ void inad_send_packet(struct input *input)
 	struct letter letter = { &packet, .from = inad_addr(3, 23500),
 				 .to = inad_addr(1, 0) };
 
+	if (how & 64)
+		packet.hdr.shape = INA_SHAPE(32, INA_WORD_SUM, 4) | INA_SHAPE_FLOAT;
 	packet.hdr.reducer = take(input, 1);
 	packet.hdr.rank = take(input, 1);
 	packet.hdr.ranks.word[0] = take(input, 1);
 	letter.size = ina_packet_seal(&packet, how / 128 * INA_GRANULE);
+	/* The layout of a job without groups, whose size is in the place of a rank. */
+	if (how & 32) {
+		static const struct ina_labels none[INA_RANKS_MAX];
+
+		packet.hdr.type = INA_PKT_LAYOUT;
+		packet.hdr.shape = packet.hdr.rank % 8;
+		ina_layout_make(&packet.layout, none, packet.hdr.shape);
+		letter.size = ina_packet_seal(&packet, sizeof(packet.layout));
+	}
 	inad_tell(mock_bound(SOCK_DGRAM, config_port(INA_PORT_SWITCH)),
 		  &letter);
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/endpoint.h>
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 
+#include "endpoint.h"
 #include "job.h"
+#include "words.h"
 
 #define TOKEN 0x1122334455667788
 #define SLOTS 2
+#define HELD_MAX 4
 #define MESSAGES_MAX 16
 /* More than this at one moment, with no packet coming in, is a loop. */
 #define OUTPUT_MAX 20000
@@ -14,12 +16,15 @@
 struct fuzzed_job job;
 
 static struct ina_memory *memories[JOB_HOSTS_MAX];
-static struct ina_message messages[MESSAGES_MAX];
+static struct posting messages[MESSAGES_MAX];
+/* A caller's memory. A buffer begins one byte in, and ends where that does. */
+static struct {
+	u8 *send, *recv;
+	size_t following; /* the bytes that are yet to complete before it goes */
+} callers[JOB_HOSTS_MAX][MESSAGES_MAX];
 static u32 message_count, window, switch_sender;
-static struct ina_switch sw;
-static struct ina_switch_job table;
-static struct ina_slot slots[SLOTS];
-static struct ina_trace traces[2 * SLOTS];
+static int partner;
+static struct ina_served_job served;
 
 struct ina_addr job_addr(u32 node)
 {
@@ -42,37 +47,32 @@ static void enqueue(u32 from, u32 to, const struct ina_packet *packet, u32 size)
 	memcpy(&datagram->packet, packet, size);
 }
 
-/* No two ranks share a bit, and in a sum none can stand in for another. */
-static u64 words_of(u32 rank, u32 message, u32 at)
+static struct words words_of(const struct ina_flow *flow, u32 number)
 {
-	return (1ULL + (message + at) % 3) << 4 * rank;
+	return (struct words){ messages[number].message, number,
+			       ina_sending_ranks(flow), partner };
 }
 
-static u64 combined(const struct ina_message *message, u32 index, u32 at,
-		    u32 senders)
+static void free_buffers(u32 rank, u32 number)
 {
-	u64 words = 0;
-
-	if (message->op == INA_WORD_MIN || message->op == INA_WORD_MAX)
-		return words_of(message->op == INA_WORD_MIN ? 0 : senders - 1,
-				index, at);
-	for (u32 rank = 0; rank < senders; rank++)
-		words += words_of(rank, index, at);
-	return words;
+	if (callers[rank][number].send != callers[rank][number].recv)
+		free(callers[rank][number].send);
+	free(callers[rank][number].recv);
+	memset(&callers[rank][number], 0, sizeof(callers[rank][number]));
 }
 
-static u64 expected(u32 rank, u32 index, u32 at, u32 senders)
+/* Buffers go as early as their caller may take them, for ASan to guard. */
+static void free_after(u32 rank, u32 completed)
 {
-	const struct ina_message *message = &messages[index];
-	u32 chosen = ina_kind_in_blocks(message->kind) ?
-			     at * sizeof(u64) / (message->bytes / senders) :
-			     message->root;
+	for (u32 number = 0; number <= completed; number++) {
+		size_t *following = &callers[rank][number].following;
 
-	if (ina_bare_contributions(ina_message_shape(message)))
-		return words_of(chosen, index, at);
-	if (message->kind == INA_KIND_ALLREDUCE || rank == chosen)
-		return combined(message, index, at, senders);
-	return words_of(rank, index, at);
+		if (number < completed)
+			*following -= ina_min(
+				*following, messages[completed].message.bytes);
+		if (!*following)
+			free_buffers(rank, number);
+	}
 }
 
 static void take_results(u32 rank, struct ina_flow *flow)
@@ -80,31 +80,72 @@ static void take_results(u32 rank, struct ina_flow *flow)
 	struct ina_message result;
 
 	for (; ina_sender_result(flow, &result); flow->messages_taken++) {
-		const u64 *ring = (u64 *)(memories[rank]->ring + result.offset);
+		const struct words words = words_of(flow, flow->messages_taken);
+		const u8 *recv = callers[rank][words.number].recv;
 
-		MUST(result.bytes == messages[flow->messages_taken].bytes);
-		for (u32 i = 0; !job.forged && i < result.bytes / 8; i++)
-			MUST(ring[i] == expected(rank, flow->messages_taken, i,
-						 ina_sending_ranks(flow)));
+		recv = recv ? recv + 1 : memories[rank]->ring + result.offset;
+		MUST(result.bytes == words.message.bytes);
+		for (u32 i = 0; !job.forged && i < result.bytes / 8; i++) {
+			u64 expected = words_expected(&words, rank, i);
+
+			MUST(!memcmp(recv + 8 * i, &expected, 8));
+		}
+		free_after(rank, words.number);
 	}
 }
 
-/* Two may be in flight, each in half of the ring. */
+static void fill(u8 *to, const struct words *words, u32 rank)
+{
+	for (u32 i = 0; i < words->message.bytes / 8; i++)
+		memcpy(to + 8 * i, &(u64){ words_sent(words, rank, i) }, 8);
+}
+
+static int post_buffers(u32 rank, const struct words *words)
+{
+	const struct posting *posting = &messages[words->number];
+	typeof(**callers) *caller = &callers[rank][words->number];
+	u32 bytes = 1 + words->message.bytes;
+
+	free_buffers(rank, words->number);
+	caller->recv = malloc(bytes);
+	caller->send = posting->place == PLACE_APART ? malloc(bytes) :
+						       caller->recv;
+	caller->following = posting->following;
+	fill(caller->recv + 1, words, rank);
+	fill(caller->send + 1, words, rank);
+	return ina_host_post(&job.host[rank], &words->message,
+			     &(struct ina_buffers){ caller->send + 1,
+						    caller->recv + 1,
+						    caller->following },
+			     job.now);
+}
+
+/* Two may be in flight, each in half of the ring or in its caller's buffers. */
 static bool post_next(u32 rank, struct ina_flow *flow)
 {
-	u32 index = flow->messages_posted;
-	struct ina_message message;
-	u64 *ring;
+	u32 number = flow->messages_posted;
+	struct words words;
 
-	if (flow->state != INA_STATE_OPEN || index == message_count ||
-	    index - flow->messages_taken == 2)
+	if (flow->state != INA_STATE_OPEN || number == message_count ||
+	    number - flow->messages_taken == 2)
 		return false;
-	message = messages[index];
-	message.offset = index % 2 * JOB_RING_BYTES / 2;
-	ring = (u64 *)(memories[rank]->ring + message.offset);
-	for (u32 i = 0; i < message.bytes / 8; i++)
-		ring[i] = words_of(rank, index, i);
-	return !ina_host_post(&job.host[rank], &message, job.now);
+	words = words_of(flow, number);
+	if (messages[number].place != PLACE_RING)
+		return !post_buffers(rank, &words);
+	words.message.offset = number % 2 * JOB_RING_BYTES / 2;
+	fill(memories[rank]->ring + words.message.offset, &words, rank);
+	return !ina_host_post(&job.host[rank], &words.message, NULL, job.now);
+}
+
+/* Each buffer that is in use belongs to one entry. */
+static void check_stage(struct ina_flow *flow)
+{
+	u32 staged = 0;
+
+	MUST(flow->stage.used <= flow->stage.size);
+	for (u32 i = 0; i < 2 * flow->terms.window; i++)
+		staged += ina_entry(flow, i)->staged;
+	MUST(staged == flow->stage.used);
 }
 
 static void check_flow(const struct ina_flow *flow)
@@ -127,6 +168,10 @@ static void start_flow(u32 rank)
 	/* A small window brings the reuse of entries within reach. */
 	host->hs.terms.window = ina_min(host->hs.terms.window, window);
 	ina_host_start(host, memory, JOB_RING_BYTES, job.now);
+	if (partner >= 0)
+		ina_host_label(host,
+			       &(struct ina_labels){
+				       { rank == 2 || (int)rank == partner ? 1 : 2 } });
 }
 
 static void send_all(u32 rank)
@@ -142,7 +187,10 @@ static void send_all(u32 rank)
 		if (!size)
 			return;
 		MUST(size <= most && count < OUTPUT_MAX);
-		enqueue(rank, to.ip[3] >> 8, &packet, size);
+		do
+			enqueue(rank, to.ip[3] >> 8, &packet, size);
+		while (host->batches &&
+		       ina_host_output_again(host, &packet, &to));
 	}
 }
 
@@ -163,10 +211,20 @@ void job_run(u32 rank)
 	check_flow(&host->memory->flow);
 }
 
-void job_post(const struct ina_message *message)
+void job_end(void)
+{
+	for (u32 rank = 0; rank < job.hosts; rank++) {
+		if (job.host[rank].memory)
+			check_stage(&job.host[rank].memory->flow);
+		for (u32 number = 0; number < message_count; number++)
+			free_buffers(rank, number);
+	}
+}
+
+void job_post(const struct posting *posting)
 {
 	if (message_count < MESSAGES_MAX)
-		messages[message_count++] = *message;
+		messages[message_count++] = *posting;
 	for (u32 rank = 0; rank < job.hosts; rank++)
 		job_run(rank);
 }
@@ -178,46 +236,41 @@ void job_deliver(const struct datagram *datagram, bool ce)
 	struct ina_packet packet;
 
 	memcpy(&packet, &datagram->packet, size);
+	if (to == JOB_SWITCH) {
+		switch_sender = datagram->from;
+		endpoint_input(&packet, size, ce, job.now);
+		return;
+	}
 	ASAN_POISON_MEMORY_REGION((u8 *)&packet + size, sizeof(packet) - size);
-	switch_sender = datagram->from;
-	if (to == JOB_SWITCH)
-		ina_switch_input(&sw, &packet, size, ce, job.now);
-	else
-		ina_host_input(&job.host[to], &packet, size, &from, ce,
-			       job.now);
+	ina_host_input(&job.host[to], &packet, size, &from, ce, job.now);
 	ASAN_UNPOISON_MEMORY_REGION(&packet, sizeof(packet));
-	if (to != JOB_SWITCH)
-		job_run(to);
+	job_run(to);
 }
 
-static struct ina_switch_job *find(struct ina_switch *unused, u64 token)
+struct ina_served_job *endpoint_find(u64 token)
 {
-	return token == TOKEN ? &table : NULL;
+	return token == TOKEN ? &served : NULL;
 }
 
-static void forward(struct ina_switch *unused, struct ina_switch_job *of,
-		    int neighbour, const struct ina_packet *packet, u32 size)
+void endpoint_sent(struct ina_served_job *of, int neighbour,
+		   const struct ina_packet *packet, u32 size)
 {
 	enqueue(JOB_SWITCH,
 		neighbour == INA_SENDER ? switch_sender : (u32)neighbour,
 		packet, size);
 }
 
-static void start_switch(void)
+void job_start_switch(void)
 {
-	memset(&sw, 0, sizeof(sw));
-	memset(&table, 0, sizeof(table));
-	memset(slots, 0, sizeof(slots));
-	memset(traces, 0, sizeof(traces));
-	sw.slot = slots;
-	sw.trace = traces;
-	sw.slots = SLOTS;
-	sw.traces_per_slot = 2;
-	sw.find = find;
-	sw.send = forward;
+	endpoint_start(SLOTS, HELD_MAX);
+	memset(&served, 0, sizeof(served));
 	for (u32 rank = 0; rank < job.hosts; rank++)
 		ina_switch_add_neighbour(
-			&table, &(struct ina_ranks){ { 1ULL << rank } });
+			&served.tables, &(struct ina_ranks){ { 1ULL << rank } });
+	served.ranks = job.size - job.dedicated;
+	if (job.dedicated)
+		ina_ranks_add(&served.tables.dedicated, served.ranks);
+	ina_served_refresh(&served);
 }
 
 static void connect_host(u32 rank, u32 how)
@@ -236,7 +289,7 @@ static void connect_host(u32 rank, u32 how)
 	}
 	memset(host, 0, sizeof(*host));
 	host->hs.job.size = job.size;
-	host->hs.job.dedicated = how & 1 && job.size > 1;
+	host->hs.job.dedicated = job.dedicated;
 	host->hs.job.root = job_addr(0);
 	memset(host->hs.job.key, 'k', INA_KEY_BYTES);
 	host->hs.rank = rank;
@@ -253,18 +306,22 @@ static void connect_host(u32 rank, u32 how)
 void job_start(struct input *input)
 {
 	static const u32 sizes[] = { 1, 2, 3, 3, 2, 4, 17, INA_RANKS_MAX };
-	u32 how = take(input, 1);
+	u32 how = take(input, 1), ranks = take(input, 1);
 
-	job.size = sizes[take(input, 1) % 8];
+	job.size = sizes[ranks % 8];
+	job.dedicated = how & 1 && job.size > 1;
+	partner = (int)(ranks / 8 % 4 % 3) - 1;
 	job.hosts = ina_min(job.size, JOB_HOSTS_MAX);
 	job.forged = false;
 	job.now = 1000 * INA_MS;
 	job.head = job.tail = 0;
 	message_count = 0;
 	window = 1 << how / 16;
-	start_switch();
+	job_start_switch();
 	for (u32 rank = 0; rank < job.hosts; rank++)
 		connect_host(rank, how);
-	for (u32 rank = 0; rank < job.hosts; rank++)
+	for (u32 rank = 0; rank < job.hosts; rank++) {
+		job.host[rank].batches = ranks & 32;
 		job_run(rank);
+	}
 }

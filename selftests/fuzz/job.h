@@ -21,9 +21,16 @@ struct datagram {
 	struct ina_packet packet;
 };
 
+/* A message, and where each rank has it. */
+struct posting {
+	struct ina_message message;
+	enum { PLACE_RING, PLACE_ONE_BUFFER, PLACE_APART } place;
+	size_t following; /* as in struct ina_buffers */
+};
+
 extern struct fuzzed_job {
 	u32 size, hosts; /* ranks from @hosts on exist only as forgeries */
-	bool forged;
+	bool dedicated, forged;
 	u64 now;
 	struct ina_host host[JOB_HOSTS_MAX];
 	u32 head, tail; /* those before @head stay, to be repeated */
@@ -31,12 +38,15 @@ extern struct fuzzed_job {
 } job;
 
 void job_start(struct input *input);
+void job_end(void);
+/* The switch loses all that it knew, the layout too. */
+void job_start_switch(void);
 struct ina_addr job_addr(u32 node);
 /* Lets a host do all that it can. */
 void job_run(u32 rank);
 /* @datagram may be in the queue. */
 void job_deliver(const struct datagram *datagram, bool ce);
 /* Each host posts it as soon as it can. */
-void job_post(const struct ina_message *message);
+void job_post(const struct posting *posting);
 
 #endif /* INA_FUZZ_JOB_H */

@@ -1,97 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * Packets into a switch endpoint with two jobs and few slots. A contribution's
- * words follow from the ranks that it names, so whatever leaves shows whether a
- * rank was counted twice, left out, or taken from another fragment or job.
- */
-#include <core/endpoint.h>
-#include <sanitizer/asan_interface.h>
+/* Packets into a switch endpoint with two jobs, few slots and little room. */
+#include "endpoint.h"
+#include "sums.h"
 
-#include "fuzz.h"
-
-#define JOBS 2
-#define SLOTS_MAX 4
-#define TRACES_PER_SLOT 2
+#define JOBS ENDPOINT_TENANTS
 #define TOKEN 0x1122334455667700
 #define STEPS_MAX 200
 
-static struct ina_switch sw;
-static struct ina_switch_job jobs[JOBS];
-static struct memory {
-	struct ina_slot slot[SLOTS_MAX];
-	struct ina_trace trace[SLOTS_MAX * TRACES_PER_SLOT];
-} memory;
+static struct ina_served_job jobs[JOBS];
+static struct groups groups[JOBS];
+static struct ina_layout layouts[JOBS];
 static struct ina_packet last;
 static u32 last_len, sent;
+/* From one pair of ranks to the next: 2, or 64 to reach each word of a set. */
+static u32 stride;
 static u64 now;
 
-/* All 16-bit parts are alike and no sum carries, so the width does not matter. */
-static u64 words_of(const struct ina_hdr *hdr)
-{
-	u32 op = INA_SHAPE_OP(hdr->shape);
-	u64 word = op == INA_WORD_MIN ? 127 : 0;
-	struct ina_ranks left = hdr->ranks;
-
-	while (!ina_ranks_empty(&left)) {
-		u64 own = 1 + (ina_ranks_pop(&left) * 37 + hdr->seq * 11ULL +
-			       hdr->token % 251 + hdr->tag % 251) %
-				      127;
-
-		word = op == INA_WORD_SUM ? word + own :
-		       op == INA_WORD_MIN ? ina_min(word, own) :
-		       op == INA_WORD_MAX ? ina_max(word, own) :
-					    word | own;
-	}
-	return word * 0x0001000100010001;
-}
-
-static struct ina_switch_job *find(struct ina_switch *unused, u64 token)
+struct ina_served_job *endpoint_find(u64 token)
 {
 	return token - TOKEN < JOBS ? &jobs[token - TOKEN] : NULL;
 }
 
-static void check_sent(struct ina_switch *unused, struct ina_switch_job *job,
-		       int neighbour, const struct ina_packet *packet, u32 size)
+static u64 words_of(const struct ina_hdr *hdr)
+{
+	return sums_words(&groups[hdr->token % JOBS], hdr);
+}
+
+void endpoint_sent(struct ina_served_job *job, int neighbour,
+		   const struct ina_packet *packet, u32 size)
 {
 	u32 len = size - sizeof(packet->hdr);
 	u64 words = words_of(&packet->hdr);
 
 	sent++;
-	MUST(ina_packet_intact(packet, size) && len <= last_len);
-	MUST(job == find(&sw, packet->hdr.token));
-	MUST(neighbour == INA_SENDER || (u32)neighbour < job->neighbours);
-	if (packet->hdr.type == INA_PKT_CONTRIBUTION)
+	MUST(job == endpoint_find(packet->hdr.token));
+	MUST(neighbour == INA_SENDER ? len <= last_len :
+				       (u32)neighbour < job->tables.neighbours);
+	if (packet->hdr.type == INA_PKT_LAYOUT)
+		MUST(!memcmp(packet->payload, &layouts[job - jobs], len));
+	else
 		for (u32 i = 0; i < len / sizeof(u64); i++)
 			MUST(packet->payload[i] == words);
 }
 
-static void check_tenants(void)
-{
-	u32 held[JOBS] = {};
-
-	for (u32 i = 0; i < sw.slots; i++)
-		if (memory.slot[i].hdr.type)
-			held[memory.slot[i].hdr.token - TOKEN]++;
-	for (u32 i = 0; i < JOBS; i++)
-		MUST(sw.tenants.of[i].held == held[i]);
-}
-
 static void feed(struct ina_packet *packet, u32 size, bool ce)
 {
-	ASAN_POISON_MEMORY_REGION((u8 *)packet + size, sizeof(*packet) - size);
 	sent = 0;
-	ina_switch_input(&sw, packet, size, ce, now);
-	ASAN_UNPOISON_MEMORY_REGION(packet, sizeof(*packet));
-	check_tenants();
+	endpoint_input(packet, size, ce, now);
 }
 
+/* A switch without room first flushes old slots, so a probe has it do that. */
 static void feed_in_vain(struct ina_packet *packet, u32 size)
 {
-	static struct memory before;
+	static struct endpoint_tables before;
+	struct ina_packet first = { .hdr.type = INA_PKT_PROBE };
 
-	before = memory;
+	feed(&first, ina_packet_seal(&first, 0), false);
+	memcpy(&before, &endpoint_tables, sizeof(before));
 	feed(packet, size, false);
-	MUST(!sent && !memcmp(&before, &memory, sizeof(before)));
+	MUST(!sent && !memcmp(&before, &endpoint_tables, sizeof(before)));
 }
 
 static void feed_last(bool ce)
@@ -102,28 +69,29 @@ static void feed_last(bool ce)
 	packet.hdr = last.hdr;
 	for (u32 i = 0; i < last_len / sizeof(u64); i++)
 		packet.payload[i] = words;
-	if (find(&sw, packet.hdr.token))
+	if (endpoint_find(packet.hdr.token))
 		feed(&packet, ina_packet_seal(&packet, last_len), ce);
 	else
 		feed_in_vain(&packet, ina_packet_seal(&packet, last_len));
 }
 
-/* Eight ranks, two in each word of the set. */
+static u8 rank_of(u32 bit)
+{
+	return bit / 2 * stride + bit % 2;
+}
+
 static struct ina_ranks take_ranks(struct input *input)
 {
-	struct ina_ranks ranks;
-	u32 bits = take(input, 1);
+	struct ina_ranks ranks = {};
 
-	ina_for_each_word(i)
-		ranks.word[i] = bits >> 2 * i & 3;
+	for (u32 bits = take(input, 1); bits; bits &= bits - 1)
+		ina_ranks_add(&ranks, rank_of(__builtin_ctz(bits)));
 	return ranks;
 }
 
 static u8 take_rank(struct input *input)
 {
-	u32 bit = take(input, 1) % 8;
-
-	return bit / 2 * 64 + bit % 2;
+	return rank_of(take(input, 1) % 8);
 }
 
 static void make_packet(struct input *input)
@@ -132,6 +100,9 @@ static void make_packet(struct input *input)
 
 	last.hdr = (struct ina_hdr){ .type = INA_PKT_CONTRIBUTION + how % 8,
 				     .token = TOKEN + how / 8 % JOBS };
+	if (how & 64)
+		last.hdr.shape = INA_SHAPE(0, INA_WORD_SUM, 4) |
+				 INA_SHAPE_FLOAT;
 	last.hdr.flags = take(input, 1);
 	last.hdr.seq = take(input, 1);
 	last.hdr.reducer = take_rank(input);
@@ -139,6 +110,23 @@ static void make_packet(struct input *input)
 	last.hdr.ranks = take_ranks(input);
 	last_len = how / 16 % 4 * INA_GRANULE;
 	feed_last(how & 128);
+}
+
+/* The job's layout, a damaged one, or a request for it. */
+static void feed_layout(struct input *input)
+{
+	u32 how = take(input, 1), job = how % JOBS;
+	struct ina_packet packet = { .hdr = { .type = INA_PKT_LAYOUT,
+					      .token = TOKEN + job,
+					      .shape = groups[job].ranks },
+				     .layout = layouts[job] };
+
+	take_patch(input, &packet.layout, SUMS_RANKS_MAX);
+	if (ina_layout_valid(&packet.layout, groups[job].ranks))
+		packet.layout = layouts[job];
+	feed(&packet,
+	     ina_packet_seal(&packet, how & 2 ? 0 : sizeof(packet.layout)),
+	     false);
 }
 
 static void change_ranks(struct input *input)
@@ -176,25 +164,32 @@ static void pass_time(struct input *input)
 	now += 1ULL << take(input, 1) % 32;
 }
 
-static void add_plan(struct ina_switch_job *job, struct input *input)
+static void add_plan(struct ina_served_job *job, struct input *input)
 {
-	job->planned = true;
-	job->unserved = take_ranks(input);
+	job->tables.planned = true;
+	job->tables.unserved = take_ranks(input);
 	for (u32 i = 0; i < 4; i++) {
-		struct ina_branch *branch = &job->branch[take_rank(input)];
+		u8 reducer = take_rank(input);
+		struct ina_branch *branch = &job->tables.branch[reducer];
 
 		branch->merged = take_ranks(input);
 		branch->copies.word[0] = take(input, 1);
+		job->planned[reducer] =
+			sums_is_group(&groups[job - jobs], &branch->merged) ?
+				&layouts[job - jobs] :
+				NULL;
 	}
 }
 
-/* As inad does when leases come and go, it leaves the slots alone. */
+/* As inad does when leases come and go, it keeps the slots and the layout. */
 static void make_job(struct input *input)
 {
 	u32 how = take(input, 1);
-	struct ina_switch_job *job = &jobs[how % JOBS];
+	struct ina_served_job *served = &jobs[how % JOBS];
+	struct ina_switch_job *job = &served->tables;
 
 	memset(job, 0, sizeof(*job));
+	memset(served->planned, 0, sizeof(served->planned));
 	job->tenant = how % JOBS;
 	job->plain = how >> 1 & 1;
 	job->own_slots = how >> 2 & 1;
@@ -209,7 +204,24 @@ static void make_job(struct input *input)
 		ina_switch_add_neighbour(job, &ranks);
 	}
 	if (how & 64)
-		add_plan(job, input);
+		add_plan(served, input);
+	served->ranks = groups[how % JOBS].ranks;
+	served->parent = how >> 6 == 2 ? job->neighbours : 0;
+	ina_served_refresh(served);
+}
+
+/* Each rank is in up to two groups. Ranks that lie apart send no floats. */
+static void take_groups(struct input *input, u32 job)
+{
+	struct groups *made = &groups[job];
+	u32 ranks = 2 + take(input, 1) % (SUMS_RANKS_MAX - 1);
+	u32 labels = take(input, 4);
+
+	*made = (struct groups){ .ranks = stride == 2 ? ranks : 0 };
+	for (u32 rank = 0; rank < made->ranks; rank++, labels >>= 4)
+		made->labels[rank] =
+			(struct ina_labels){ { labels & 3, labels >> 2 & 3 } };
+	ina_layout_make(&layouts[job], made->labels, made->ranks);
 }
 
 bool fuzz(struct input *input)
@@ -218,19 +230,17 @@ bool fuzz(struct input *input)
 		{ 'p', make_packet },	{ 'r', change_ranks },
 		{ 'h', change_header }, { 'l', change_length },
 		{ 'd', feed_damaged },	{ 't', pass_time },
-		{ 'j', make_job },	{},
+		{ 'j', make_job },	{ 'y', feed_layout },
+		{},
 	};
+	u32 how = take(input, 1);
 
-	memset(&sw, 0, sizeof(sw));
-	memset(&memory, 0, sizeof(memory));
 	memset(jobs, 0, sizeof(jobs));
 	memset(&last.hdr, 0, sizeof(last.hdr));
-	sw.slot = memory.slot;
-	sw.trace = memory.trace;
-	sw.slots = 1 + take(input, 1) % SLOTS_MAX;
-	sw.traces_per_slot = TRACES_PER_SLOT;
-	sw.find = find;
-	sw.send = check_sent;
+	stride = how & 4 ? 64 : 2;
+	endpoint_start(1 + how % ENDPOINT_SLOTS_MAX, how / 8);
+	for (u32 job = 0; job < JOBS; job++)
+		take_groups(input, job);
 	last_len = 0;
 	now = INA_MS;
 	take_steps(input, steps, STEPS_MAX);

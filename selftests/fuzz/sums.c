@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* It works from the labels, and not from the layout that the switch uses. */
+#include "sums.h"
+
+static u32 hash(const struct ina_hdr *hdr, u64 salt)
+{
+	return ina_fold(ina_scramble(hdr->token + hdr->seq * 11ULL) +
+			ina_scramble(hdr->tag) + salt);
+}
+
+/* All 16-bit parts are alike and no sum carries, so the width does not matter. */
+static u64 integers(const struct ina_hdr *hdr)
+{
+	u32 op = INA_SHAPE_OP(hdr->shape);
+	u64 word = op == INA_WORD_MIN ? 127 : 0;
+	struct ina_ranks left = hdr->ranks;
+
+	while (!ina_ranks_empty(&left)) {
+		u64 own = 1 + hash(hdr, ina_ranks_pop(&left)) % 127;
+
+		word = op == INA_WORD_SUM ? word + own :
+		       op == INA_WORD_MIN ? ina_min(word, own) :
+		       op == INA_WORD_MAX ? ina_max(word, own) :
+					    word | own;
+	}
+	return word * 0x0001000100010001;
+}
+
+/* A bit for each rank that shares @depth groups with @rank, and for itself. */
+static u32 group_of(const struct groups *groups, u32 rank, u32 depth)
+{
+	u32 set = 1U << rank;
+
+	for (u32 other = 0; other < groups->ranks; other++)
+		if (ina_labels_shared(&groups->labels[rank],
+				      &groups->labels[other]) >= depth)
+			set |= 1U << other;
+	return set;
+}
+
+bool sums_is_group(const struct groups *groups, const struct ina_ranks *set)
+{
+	struct ina_ranks all;
+
+	ina_ranks_fill(&all, groups->ranks);
+	if (ina_ranks_empty(set) || !ina_ranks_within(set, &all))
+		return false;
+	for (u32 depth = 0; depth <= INA_GROUP_LEVELS + 1; depth++)
+		if (group_of(groups, ina_ranks_first(set), depth) ==
+		    set->word[0])
+			return true;
+	return false;
+}
+
+/* Of either sign and many sizes, so that another order gives other bits. */
+static float float_of(const struct ina_hdr *hdr, u64 salt)
+{
+	u32 bits = (hash(hdr, salt) & 0x83ffffff) | 0x3c000000;
+	float value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return value;
+}
+
+/* Each rank's place holds the sum of the largest group so far that it leads. */
+static float group_sum(const struct groups *groups, const struct ina_hdr *hdr,
+		       u32 set)
+{
+	float sum[SUMS_RANKS_MAX] = {};
+	u32 leaders = set;
+
+	for (u32 rank = 0; rank < groups->ranks; rank++)
+		sum[rank] = float_of(hdr, rank);
+	for (u32 depth = INA_GROUP_LEVELS + 1; depth--;) {
+		for (u32 left = leaders; left; left &= left - 1) {
+			u32 rank = __builtin_ctz(left);
+			u32 first = __builtin_ctz(
+				group_of(groups, rank, depth) & set);
+
+			if (first == rank)
+				continue;
+			sum[first] += sum[rank];
+			leaders &= ~(1U << rank);
+		}
+	}
+	return sum[__builtin_ctz(set)];
+}
+
+/* Ranks that are no group get words that no addition gives. */
+static u64 floats(const struct groups *groups, const struct ina_hdr *hdr,
+		  const struct ina_ranks *set)
+{
+	float pair[2];
+	u64 words;
+
+	if (INA_SHAPE_OP(hdr->shape) != INA_WORD_SUM ||
+	    INA_SHAPE_WIDTH(hdr->shape) != sizeof(float))
+		return 0;
+	pair[0] = sums_is_group(groups, set) ?
+			  group_sum(groups, hdr, set->word[0]) :
+			  float_of(hdr, ~set->word[0]);
+	pair[1] = -pair[0];
+	/* Two that cancel give +0 with either sign. */
+	pair[1] += 0.0F;
+	memcpy(&words, pair, sizeof(words));
+	return words;
+}
+
+u64 sums_words(const struct groups *groups, const struct ina_hdr *hdr)
+{
+	struct ina_ranks all;
+
+	if (hdr->type == INA_PKT_CONTRIBUTION)
+		return ina_is_ordered(hdr->shape) ?
+			       floats(groups, hdr, &hdr->ranks) :
+			       integers(hdr);
+	ina_ranks_fill(&all, groups->ranks);
+	return hdr->type == INA_PKT_RESULT ? floats(groups, hdr, &all) : 0;
+}
