@@ -14,7 +14,6 @@ void agent_say(struct input *input, int fd)
 		u32 type;
 		struct ina_agent_grant grant;
 		struct ina_agent_routes routes;
-		struct ina_agent_shares shares;
 		struct ina_agent_tune tune;
 	} message;
 	u32 how = take(input, 1);
