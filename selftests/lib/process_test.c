@@ -103,7 +103,7 @@ static void await_collective(struct ina_comm *comm)
 	do {
 		usleep(1000);
 		CHECK(!ina_get_info(comm, &info, sizeof(info)));
-	} while (!info.counters.sent);
+	} while (!info.awaited.word[0]);
 }
 
 static void *abort_collective(void *comm)
