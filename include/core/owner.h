@@ -155,9 +155,14 @@ INA_INLINE int ina_host_post(struct ina_host *host,
 
 	host->tick_due |= !ina_flow_busy(flow);
 	err = ina_sender_post(flow, message, given.following, now);
-	if (!err)
-		*ina_wrap(host->buffers, number) = given;
-	return err;
+	if (err)
+		return err;
+	*ina_wrap(host->buffers, number) = given;
+	/* A rank that sends alone has nothing to add to its own words. */
+	if (ina_sending_ranks(flow) == 1 && given.recv != given.send &&
+	    message->kind != INA_KIND_BROADCAST && message->bytes)
+		memcpy(given.recv, given.send, message->bytes);
+	return 0;
 }
 
 INA_INLINE void ina_host_abort(struct ina_host *host, u64 now)

@@ -198,7 +198,20 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 				     ina_column_of_seq(flow, hdr->seq));
 }
 
-/* Steps next over one of this rank's own fragments, unless that is to be sent. */
+/* Whether @seq, which this rank reduces, is done or lacks no other rank. */
+INA_INLINE bool ina_reducer_has_all(struct ina_flow *flow, u32 seq)
+{
+	const struct ina_entry *entry = ina_entry(flow, seq);
+
+	return ina_has_result(flow, seq) ||
+	       (ina_entry_state(entry, seq) == INA_ENTRY_PARTIAL &&
+		ina_ranks_within(&flow->senders, &entry->ranks));
+}
+
+/*
+ * Steps next over one of this rank's own fragments, unless that is to be sent.
+ * It is not if all others are here: no later packet would then finish the sum.
+ */
 INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 				  struct ina_move *move)
 {
@@ -208,7 +221,7 @@ INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 		return false;
 	column = ina_column(flow, seq);
 	if (ina_reducer_in(flow, seq, column) != flow->rank ||
-	    (!ina_has_result(flow, seq) &&
+	    (!ina_reducer_has_all(flow, seq) &&
 	     ina_route_choose(flow, ina_message_of(flow, seq)->shape, column,
 			      flow->rank)))
 		return false;

@@ -32,7 +32,7 @@ INA_INLINE const struct ina_layout *ina_stage_layout(struct ina_host *host,
 /*
  * Whether @hdr holds one rank or one group. A switch that has another plan makes
  * other groups, and their ranks will resend. Until this rank has the job's
- * layout, a switch can only have been told the same by a quicker one.
+ * layout, it trusts only a switch without a plan, which a quicker rank has told.
  */
 INA_INLINE bool ina_stage_fits(struct ina_host *host, const struct ina_hdr *hdr)
 {
@@ -40,7 +40,8 @@ INA_INLINE bool ina_stage_fits(struct ina_host *host, const struct ina_hdr *hdr)
 	struct ina_positions positions;
 
 	if (layout == &host->layout && !host->has_layout)
-		return true;
+		return hdr->flags & INA_F_DOWN ||
+		       ina_ranks_count(&hdr->ranks) == 1;
 	return ina_layout_find(layout, ina_sending_ranks(&host->memory->flow),
 			       &hdr->ranks, &positions) &&
 	       positions.first ==
