@@ -203,7 +203,7 @@ INA_INLINE bool ina_reducer_has_all(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_entry *entry = ina_entry(flow, seq);
 
-	return ina_has_result(flow, seq) ||
+	return ina_has_result(flow, seq) || ina_ranks_empty(&flow->senders) ||
 	       (ina_entry_state(entry, seq) == INA_ENTRY_PARTIAL &&
 		ina_ranks_within(&flow->senders, &entry->ranks));
 }
