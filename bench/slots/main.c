@@ -16,6 +16,8 @@ static const struct {
 	{ "fairness", fairness },   { "scale", scale },
 };
 
+static bool floats;
+
 void spread_add(struct spread *spread, double value)
 {
 	spread->least = spread->count ? fmin(spread->least, value) : value;
@@ -44,6 +46,7 @@ const struct study_result *run(struct study *study, enum study_policy policy,
 	free(result);
 	study->policy = policy;
 	study->seed = seed;
+	study->floats = floats;
 	result = study_run(study, NULL, NULL, error);
 	if (!result) {
 		fprintf(stderr, "slots: policy %s, seed %llu: %s\n",
@@ -79,8 +82,9 @@ const char *set_reducers(struct study *study, u32 reducers)
 
 static int usage(FILE *out, int status)
 {
-	fputs("usage: slots [--seeds N] [--plots FOLDER] [EXPERIMENT...]\n"
+	fputs("usage: slots [--seeds N] [--floats] [--plots FOLDER] [EXPERIMENT...]\n"
 	      "Simulates jobs that share a switch, over 1 to 1000 seeds (default 10).\n"
+	      "Gradients travel as integers, or with --floats as float32.\n"
 	      "Experiments (default: all):",
 	      out);
 	for (u32 i = 0; i < ARRAY_SIZE(experiments); i++)
@@ -113,6 +117,7 @@ int main(int argc, char **argv)
 	static const struct option flags[] = {
 		{ "seeds", required_argument, NULL, 's' },
 		{ "plots", required_argument, NULL, 'p' },
+		{ "floats", no_argument, NULL, 'f' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
@@ -123,6 +128,8 @@ int main(int argc, char **argv)
 	while ((flag = getopt_long(argc, argv, "h", flags, NULL)) != -1) {
 		if (flag == 's')
 			options.seeds = parse_seeds(optarg);
+		else if (flag == 'f')
+			floats = true;
 		else if (flag == 'p')
 			options.plots = optarg;
 		else

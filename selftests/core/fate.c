@@ -32,7 +32,7 @@ void fate_pick(struct trial *trial)
 				    senders :
 				    scenario->ranks);
 	trial->odd_message = pick(state, scenario->messages);
-	trial->odd_field = pick(state, 5);
+	trial->odd_field = pick(state, 6);
 }
 
 /* Closes as soon as the messages that it has posted are complete. */
@@ -85,13 +85,17 @@ void fate_edit(void *context, u32 host, u32 index, struct ina_message *message)
 		message->bytes /= 2;
 		message->bytes -= message->bytes % (senders * INA_BLOCK_ALIGN);
 	} else if (trial->odd_field == 1) {
-		message->op ^= 1;
+		message->op = message->op == INA_WORD_MIN ? INA_WORD_SUM :
+							    INA_WORD_MIN;
 	} else if (trial->odd_field == 2 && ina_kind_rooted(message->kind)) {
 		message->root = (message->root + 1) % senders;
 	} else if (trial->odd_field == 3) {
 		message->kind = message->kind ? INA_KIND_ALLREDUCE :
 						INA_KIND_BROADCAST;
 		message->root = 0;
+	} else if (trial->odd_field == 4) {
+		message->type = !message->type;
+		message->op = INA_WORD_SUM;
 	} else {
 		message->tag = ~message->tag;
 	}

@@ -135,11 +135,54 @@ static void haunt(struct trial *trial, u32 node)
 	trial->stale = 8;
 }
 
+/* Rank 0 wants other blocks, as if it had measured another rate. */
+static void resize_blocks(struct trial *trial, u32 node)
+{
+	u32 root = node - node % trial->scenario.ranks;
+	struct ina_host *host = started(trial, root);
+
+	if (!host || trial->scenario.dedicated)
+		return;
+	host->memory->flow.shares.wanted_blocks = (struct ina_blocks){
+		1 + pick(&trial->state, 2 << pick(&trial->state, 5)),
+		pick(&trial->state, 2)
+	};
+	host->tick_due = true;
+	sim_host_run(trial->sim, root);
+}
+
+/* The plan comes or goes, at the endpoints and at some of the hosts. */
+static void replan(struct trial *trial, u32 node)
+{
+	struct sim *sim = trial->sim;
+	struct sim_job *job = &sim->job[sim->node[node].job];
+
+	if (!trial->scenario.exact_floats || trial->scenario.one_armed ||
+	    job->ranks > 16)
+		return;
+	job->planned = pick(&trial->state, 2);
+	sim_tables(sim, sim->node[node].job);
+	for (u32 host = job->first; host < job->first + job->ranks; host++) {
+		if (!started(trial, host) || !pick(&trial->state, 3))
+			continue;
+		sim_plan_host(sim, host, job->planned);
+		sim_host_run(sim, host);
+	}
+	trial->tally->replanned++;
+}
+
+static void die_in_mid_answer(struct trial *trial, u32 node)
+{
+	trial->last_answers = 1 + pick(&trial->state, 4 * trial->sim->hosts);
+	trial->deaf = ina_scramble(trial->state);
+}
+
 void mishap_strike(struct trial *trial)
 {
 	static void (*const mishaps[])(struct trial *, u32) = {
 		reroute,	reroute,  retune,   lapse,
 		break_endpoint, cut_link, straggle, haunt,
+		resize_blocks, resize_blocks, replan, die_in_mid_answer, die_in_mid_answer,
 	};
 	u32 which = pick(&trial->state, sizeof(mishaps) / sizeof(*mishaps));
 
@@ -177,6 +220,27 @@ static void send_twin(struct trial *trial, u32 from, u32 to,
 	trial->tally->stale++;
 }
 
+static void die(struct sim *sim, u32 node, struct sim_packet *packet)
+{
+	struct trial *trial = sim->scenario.context;
+
+	sim_restart_endpoints(sim, pick(&trial->state, 2) ? pick_span(trial) :
+							    INA_NEVER / 2);
+	trial->tally->died_answering++;
+}
+
+/* Whether an answer of endpoints that are about to die is lost. */
+static bool misses_answer(struct trial *trial, u32 to,
+			  const struct ina_hdr *hdr)
+{
+	if (!trial->last_answers || hdr->type != INA_PKT_RESULT ||
+	    !(hdr->flags & INA_F_ANSWERED) || to >= trial->sim->hosts)
+		return false;
+	if (!--trial->last_answers)
+		sim_schedule(trial->sim, trial->sim->now, die, 0, NULL);
+	return trial->deaf >> to % 64 & 1;
+}
+
 bool mishap_spares(struct trial *trial, u32 from, u32 to,
 		   const struct ina_packet *packet, u32 size)
 {
@@ -185,6 +249,8 @@ bool mishap_spares(struct trial *trial, u32 from, u32 to,
 
 	if (trial->stale && packet->hdr.type != INA_PKT_HELLO)
 		send_twin(trial, from, to, packet, size);
+	if (misses_answer(trial, to, &packet->hdr))
+		return false;
 	if (now < link->until &&
 	    link->how & ((from == link->node) | (to == link->node) << 1)) {
 		trial->tally->link_down++;

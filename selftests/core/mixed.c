@@ -52,13 +52,17 @@ static void pick_faults(struct sim_scenario *scenario, u64 *state)
 
 static void pick_network(struct sim_scenario *scenario, u64 *state)
 {
-	scenario->slots = pick_of(state, 0, 1, 2, 4, 16, 64);
+	scenario->slots = pick_of(state, 0, 1, 3, 4, 16, 64, 64);
 	scenario->traces_per_slot = pick_of(state, 2, 2, 4, 16);
 	scenario->mtu = pick_of(state, 576, 576, 576, 576, 576, 1500, 9000);
 	if (!pick(state, 3))
 		scenario->racks = 2 + pick(state, 3 + scenario->ranks / 16);
 	else if (!pick(state, 3))
 		scenario->one_armed = 1 + pick(state, 8);
+	if (scenario->racks > 2 && pick(state, 2))
+		scenario->pods = 2;
+	scenario->room = pick(state, 4) ? 0 : 1 + pick(state, 4 * scenario->ranks);
+	scenario->results = pick_of(state, 1, 4, 64);
 	scenario->queue = (4 + scenario->ranks) << pick(state, 7);
 	scenario->ecn_queue = pick(state, 2) * 4;
 }
@@ -80,6 +84,8 @@ static void pick_hosts(struct sim_scenario *scenario, u64 *state)
 {
 	scenario->dedicated = pick(state, 4) ? 0 : pick(state, scenario->ranks);
 	scenario->fast_share = pick(state, 3) / 2.0;
+	scenario->batch_share = pick(state, 3) / 2.0;
+	scenario->buffer_share = pick(state, 3) / 2.0;
 	scenario->fast_misses = pick_chance(state);
 	scenario->fast_grows = pick(state, 2);
 	scenario->wake_delay = INA_US << pick(state, 10);
@@ -105,6 +111,18 @@ static void pick_work(struct sim_scenario *scenario, u64 *state)
 					       50 * INA_US << pick(state, 8);
 }
 
+static void pick_floats(struct sim_scenario *scenario, u64 *state)
+{
+	scenario->float_share = pick_of(state, 0, 0.5, 0.5, 1, 1, 1);
+	scenario->labels = pick(state, 2) ? SIM_LABELS_TREE :
+					    pick(state, SIM_LABELLINGS);
+	scenario->exact_floats = !pick(state, 5);
+	scenario->planned = !scenario->one_armed && scenario->ranks <= 16 &&
+			    !pick(state, 6);
+	scenario->staged = pick(state, 3) ? 0 :
+					    scenario->ranks + pick(state, 16);
+}
+
 struct sim_scenario mixed_faults(u64 seed)
 {
 	struct sim_scenario scenario = sim_default(seed);
@@ -118,5 +136,6 @@ struct sim_scenario mixed_faults(u64 seed)
 	pick_sharing(&scenario, &state);
 	pick_hosts(&scenario, &state);
 	pick_work(&scenario, &state);
+	pick_floats(&scenario, &state);
 	return scenario;
 }

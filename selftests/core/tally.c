@@ -39,6 +39,10 @@ static void at_host(struct tally *tally, struct ina_flow *flow,
 	if (hdr->type == INA_PKT_CONTRIBUTION) {
 		at_reducer(tally, flow, hdr);
 	} else if (hdr->type == INA_PKT_RESULT) {
+		const struct ina_fragment *sent = ina_outstanding(flow, hdr->seq);
+
+		tally->result_to_reducer += sent && sent->reducer == flow->rank &&
+					    !(hdr->flags & INA_F_VIA);
 		tally->shunned += !!(hdr->flags & INA_F_SHUNS);
 	} else if (hdr->type == INA_PKT_STATUS) {
 		tally->no_way += !!(hdr->flags & INA_F_NO_WAY);
@@ -64,6 +68,7 @@ static void at_switch(struct tally *tally, struct ina_switch *sw, u64 now,
 		tally->went_direct += !!(hdr->flags & INA_F_REROUTED);
 	if (!job || hdr->type != INA_PKT_CONTRIBUTION)
 		return;
+	tally->no_room += !sw->room;
 	index = ina_trace_index(&job->tables, hdr, sw->slots,
 				sw->traces_per_slot);
 	slot = &sw->slot[index / sw->traces_per_slot];
@@ -103,6 +108,16 @@ void tally_step(struct tally *tally)
 	tally->if_freed = NULL;
 }
 
+static void from_switch(struct tally *tally, const struct ina_hdr *hdr)
+{
+	tally->layout_asked += hdr->type == INA_PKT_LAYOUT && !hdr->shape;
+	tally->answered_again +=
+		hdr->type == INA_PKT_RESULT && tally->arrived == INA_PKT_QUERY;
+	tally->group_sum += hdr->type == INA_PKT_CONTRIBUTION &&
+			    ina_is_ordered(hdr->shape) &&
+			    ina_ranks_count(&hdr->ranks) > 1;
+}
+
 void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
 		     const struct ina_hdr *hdr)
 {
@@ -113,15 +128,22 @@ void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
 		tally->reducer_status++;
 	else if (hdr->type == INA_PKT_STATUS)
 		tally->slot_status += tally->arrived == INA_PKT_QUERY;
-	if (!host)
-		return;
-	if (hdr->type == INA_PKT_CONTRIBUTION) {
+	if (!host) {
+		from_switch(tally, hdr);
+	} else if (hdr->type == INA_PKT_CONTRIBUTION) {
+		tally->in_blocks +=
+			ina_message_of(&host->host.memory->flow, hdr->seq)->block > 1;
 		tally->resent_via += repeat && via;
 		tally->resent_direct += repeat && !via;
 	} else if (hdr->type == INA_PKT_RESULT) {
+		struct ina_flow *flow = &host->host.memory->flow;
+
 		tally->kept_result += repeat;
+		tally->result_in_place +=
+			ina_entry_state(ina_entry(flow, hdr->seq), hdr->seq) !=
+			INA_ENTRY_COMPLETE;
 		tally->parting_result += repeat && host->closed;
-		tally->forked += via && host->host.memory->flow.forked;
+		tally->forked += via && flow->forked;
 	}
 }
 
@@ -136,6 +158,7 @@ static void count_host(struct tally *tally, const struct sim_host *host)
 	tally->gap_query +=
 		count->queries - ina_min(count->timeouts, count->queries);
 	tally->resent_fast += count->resent_xdp;
+	tally->unstaged += count->unstaged;
 	tally->woken += count->wakeups;
 	tally->bypassed += count->bypassed;
 	tally->marked += count->ecn;
@@ -163,6 +186,8 @@ void tally_run(struct tally *tally, struct sim *sim)
 	tally->corrupted += sim->corrupted;
 	tally->restarted += sim->restarts;
 	tally->lock_busy += sim->fast_misses;
+	tally->sent_again += sim->sent_again;
+	tally->answered += switched.answered;
 	tally->collided += switched.collisions;
 	tally->over_quota += switched.over_quota;
 	tally->malformed += switched.malformed;

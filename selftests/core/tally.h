@@ -22,6 +22,9 @@
 	X(link_down, "packet lost to a link that is down")            \
 	X(black_hole, "packet lost to a half-working endpoint")       \
 	X(restarted, "endpoint restarted")                            \
+	X(died_answering, "endpoint died when only some had its result") \
+	X(no_room, "contribution met a switch without room")          \
+	X(replanned, "plan given or taken back")                      \
 	X(lapsed, "lease run out")                                    \
 	X(rerouted, "routes replaced")                                \
 	X(retuned, "windows retuned")                                 \
@@ -37,6 +40,15 @@
 	X(reducer_status, "query answered by the reducer")            \
 	X(kept_result, "query answered with the kept result")         \
 	X(parting_result, "the same, by a rank that has closed")      \
+	X(answered, "result made by a switch")                        \
+	X(answered_again, "query answered with a switch's result")    \
+	X(result_to_reducer, "switch's result sent to the reducer by a rank") \
+	X(result_in_place, "result sent again from its message's place") \
+	X(group_sum, "sum of a group of floats sent on")              \
+	X(layout_asked, "layout asked for by a switch")               \
+	X(unstaged, "floats dropped by their reducer")                \
+	X(in_blocks, "fragment sent in a block of several")           \
+	X(sent_again, "result written once for several ranks")        \
 	X(resent_via, "resent by an endpoint")                        \
 	X(resent_direct, "resent direct")                             \
 	X(resent_fast, "resent by the fast path")                     \

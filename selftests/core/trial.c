@@ -9,6 +9,7 @@ static bool filter(void *context, u32 from, u32 to,
 	struct trial *trial = context;
 
 	tally_departure(trial->tally, trial->sim, from, to, &packet->hdr);
+	invariants_see(trial, packet, size);
 	return fate_spares(trial, from, to, size) &&
 	       mishap_spares(trial, from, to, packet, size);
 }
@@ -159,6 +160,7 @@ bool trial_run(u64 seed, struct tally *tally)
 	struct trial trial = { .scenario = mixed_faults(seed),
 			       .tally = tally,
 			       .state = ina_scramble(~seed) };
+	const char *flaw;
 	bool passed;
 
 	trial.scenario.filter = filter;
@@ -171,6 +173,10 @@ bool trial_run(u64 seed, struct tally *tally)
 	play(&trial);
 	passed = judge_all(&trial);
 	tally_run(tally, trial.sim);
+	flaw = invariants_judge(&trial);
+	if (flaw)
+		printf("# seed %llu: %s\n", seed, flaw);
+	passed &= !flaw;
 	tally->failed += !passed;
 	sim_free(trial.sim);
 	return passed;

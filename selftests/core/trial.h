@@ -36,6 +36,12 @@ struct trial {
 	u32 progress;
 	struct outage link, endpoint;
 	u32 stale; /* so many of the next packets get a twin from a dead run */
+	/* Endpoints die after so many answers, which the hosts in @deaf miss. */
+	u32 last_answers;
+	u64 deaf;
+	u64 *digest; /* of each fragment's result, for @digests of them */
+	size_t digests;
+	const char *broken; /* an invariant */
 	enum fate fate;
 	u32 victim; /* a host */
 	bool struck;
@@ -44,6 +50,12 @@ struct trial {
 
 /* trial.c. Returns false if the run failed, and then says how. */
 bool trial_run(u64 seed, struct tally *tally);
+
+/* invariants.c */
+void invariants_see(struct trial *trial, const struct ina_packet *packet,
+		    u32 size);
+/* At the end of a run: what did not hold, or NULL. */
+const char *invariants_judge(struct trial *trial);
 
 /* mishap.c */
 void mishap_strike(struct trial *trial);

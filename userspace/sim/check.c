@@ -152,6 +152,9 @@ bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES])
 	}
 	check.where[0] = 0;
 	within(&check, "the number of hosts", hosts, 1, STUDY_HOSTS_MAX);
+	if (study->floats)
+		within(&check, "with floats, the number of hosts", hosts, 1,
+		       STUDY_FLOAT_HOSTS_MAX);
 	strcpy(check.where, "background traffic: ");
 	for (u32 i = 0; i < study->backgrounds && !error[0]; i++)
 		check_background(&check, &study->background[i],

@@ -21,11 +21,13 @@ static void transmit(struct ina_switch *sw, struct ina_served_job *job,
 {
 	struct sim_endpoint *endpoint = (struct sim_endpoint *)sw;
 	struct sim_table *table = (struct sim_table *)job;
+	u32 to = neighbour == INA_SENDER ? endpoint->sender :
+					   table->node[neighbour];
 
-	sim_send(endpoint->sim, endpoint->node,
-		 neighbour == INA_SENDER ? endpoint->sender :
-					   table->node[neighbour],
-		 packet, size);
+	if (endpoint->sim->study)
+		sim_send_floats(endpoint, to, packet->hdr);
+	else
+		sim_send(endpoint->sim, endpoint->node, to, packet, size);
 }
 
 static struct ina_held *hold(struct ina_switch *sw,
@@ -33,6 +35,10 @@ static struct ina_held *hold(struct ina_switch *sw,
 {
 	struct ina_held *held = sim_resize(NULL, 1, sizeof(*held) + size);
 
+	if (!sw->room) {
+		fputs("the switch holds a packet without room for it\n", stderr);
+		abort();
+	}
 	held->packet = memcpy(held + 1, packet, size);
 	sw->room--;
 	return held;
@@ -49,7 +55,8 @@ static struct ina_packet *new_result(struct ina_switch *sw,
 {
 	struct sim_endpoint *endpoint = (struct sim_endpoint *)sw;
 
-	return &endpoint->results[endpoint->made++ % SIM_RESULTS];
+	return &endpoint->results[endpoint->made++ %
+				  endpoint->sim->scenario.results];
 }
 
 static void send_result(struct ina_switch *sw, struct ina_served_job *job,
@@ -96,7 +103,7 @@ static void equip(struct sim_endpoint *endpoint)
 
 	sw->ops = &ops;
 	sw->tenants = &endpoint->tenants;
-	sw->room = ~0U;
+	sw->room = sim->scenario.room ?: ~0U;
 	sw->slots = sim->scenario.slots;
 	sw->traces_per_slot = sim->scenario.traces_per_slot ?:
 				      ina_traces_per_slot(sw->slots);
@@ -106,7 +113,7 @@ static void equip(struct sim_endpoint *endpoint)
 	sw->trace = sim_alloc(traces, sizeof(*sw->trace));
 	sw->kept = sim_alloc(traces, sizeof(*sw->kept));
 	endpoint->results =
-		sim_resize(NULL, SIM_RESULTS, sizeof(*endpoint->results));
+		sim_resize(NULL, sim->scenario.results, sizeof(*endpoint->results));
 }
 
 static void restart(struct sim *sim, u32 node, u64 span)
@@ -156,6 +163,8 @@ void sim_endpoint_free(struct sim_endpoint *endpoint)
 {
 	for (u32 i = 0; i < endpoint->sw.slots; i++)
 		ina_switch_release(&endpoint->sw, &endpoint->sw.slot[i]);
+	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++)
+		free(endpoint->table[job].planned);
 	free(endpoint->results);
 	free(endpoint->sw.kept);
 	free(endpoint->sw.held);
@@ -171,7 +180,7 @@ double sim_held_time(const struct sim *sim, const struct sim_job *job)
 	       (double)job->held * (sim->now - job->held_since);
 }
 
-static void count_slots(struct sim_endpoint *endpoint, u32 index)
+void sim_count_slots(struct sim_endpoint *endpoint, u32 index)
 {
 	struct sim *sim = endpoint->sim;
 	struct sim_job *job = &sim->job[index];
@@ -186,69 +195,6 @@ static void count_slots(struct sim_endpoint *endpoint, u32 index)
 	endpoint->table[index].held = held;
 }
 
-/* A study's token ends with the job's number. */
-static struct sim_table *table_of(struct sim_endpoint *endpoint,
-				  const struct ina_hdr *hdr)
-{
-	return &endpoint->table[hdr->token % STUDY_JOBS_MAX];
-}
-
-static u32 visit_bare_slot(struct sim_endpoint *endpoint,
-			   struct ina_switch_job *job, struct ina_visit *visit)
-{
-	struct ina_switch *sw = &endpoint->sw;
-	u32 per_slot = sw->traces_per_slot;
-	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
-	struct ina_slot *slot = &sw->slot[index / per_slot];
-	const struct ina_place at = { job, slot, &sw->trace[index], sw->tenants,
-				      &sw->count };
-	u32 occupant = slot->tenant, verdict = ina_slot_visit(&at, visit);
-
-	if (visit->op == INA_SLOT_SWAP) {
-		index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
-		ina_trace_note(&sw->trace[index], &visit->hdr);
-	}
-	count_slots(endpoint, occupant);
-	count_slots(endpoint, job->tenant);
-	return verdict;
-}
-
-/* What ina_switch_input() does, less payloads and checksums. */
-static void take_header(struct sim_endpoint *endpoint,
-			const struct sim_packet *packet)
-{
-	struct sim *sim = endpoint->sim;
-	struct ina_visit visit = { .hdr = packet->data.hdr,
-				   .len = packet->size - sizeof(visit.hdr),
-				   .now = sim->now };
-	struct ina_hdr *hdr = &visit.hdr;
-	struct sim_table *table = table_of(endpoint, hdr);
-	u32 node = endpoint->node, verdict;
-
-	if (!ina_switch_routable(&table->served.tables, hdr))
-		return;
-	hdr->flags |= packet->ce ? INA_F_ECN : 0;
-	verdict = ina_switch_uses_slot(hdr) ?
-			  visit_bare_slot(endpoint, &table->served.tables,
-					  &visit) :
-			  ina_switch_transit(&table->served.tables, hdr,
-					     &endpoint->sw.count);
-	table = table_of(endpoint, hdr);
-	if (verdict == INA_SWITCH_REPLY)
-		sim_send_header(sim, node, packet->from, hdr, visit.len);
-	if (verdict == INA_SWITCH_FORWARD)
-		sim_send_header(sim, node,
-				table->node[ina_switch_next_hop(
-					&table->served.tables, hdr)],
-				hdr, visit.len);
-	if (verdict != INA_SWITCH_COPY)
-		return;
-	for (u32 i = 0; i < table->served.tables.neighbours; i++)
-		if (ina_switch_copies_to(&table->served.tables, hdr, i))
-			sim_send_header(sim, node, table->node[i], hdr,
-					visit.len);
-}
-
 static void take_packet(struct sim_endpoint *endpoint,
 			struct sim_packet *packet)
 {
@@ -257,7 +203,7 @@ static void take_packet(struct sim_endpoint *endpoint,
 	ina_switch_input(&endpoint->sw, &packet->data, packet->size, packet->ce,
 			 endpoint->sim->now);
 	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++)
-		count_slots(endpoint, job);
+		sim_count_slots(endpoint, job);
 }
 
 void sim_endpoint_take(struct sim *sim, u32 node, struct sim_packet *packet)
@@ -266,7 +212,7 @@ void sim_endpoint_take(struct sim *sim, u32 node, struct sim_packet *packet)
 
 	/* Background traffic has no type. */
 	if (endpoint && sim->study && packet->data.hdr.type)
-		take_header(endpoint, packet);
+		sim_take_header(endpoint, packet);
 	else if (endpoint && !sim->study && sim->now >= endpoint->down_until)
 		take_packet(endpoint, packet);
 	sim_packet_free(sim, packet);

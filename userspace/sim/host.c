@@ -65,29 +65,47 @@ static void reshare(struct sim *sim, u32 node, struct sim_packet *packet)
 static void start_flow(struct sim *sim, u32 node)
 {
 	struct ina_host *host = &sim->node[node].host->host;
+	struct ina_labels labels = sim_labels(sim, node);
 
 	host->hs.terms.window =
 		ina_min(host->hs.terms.window, sim->scenario.window);
 	ina_host_start(host, sim_memory_get(node),
 		       sim_ring_bytes(&sim->scenario), sim->now);
 	sim_policy_flow(sim, &host->memory->flow);
+	if (sim->scenario.staged)
+		host->memory->flow.stage.size = sim->scenario.staged;
+	ina_host_label(host, &labels);
 	sim_join(sim, node);
+	if (sim->scenario.planned)
+		sim_plan_host(sim, node, true);
 	if (sim->scenario.share_gap && !host->hs.rank)
 		reshare_later(sim, node);
+}
+
+static void send_output(struct sim *sim, u32 node)
+{
+	struct ina_host *host = &sim->node[node].host->host;
+	struct ina_packet packet;
+	struct ina_addr to;
+	u32 size;
+
+	while ((size = ina_host_output(host, &packet, &to, sim->now))) {
+		sim_send(sim, node, node_of(&to), &packet, size);
+		while (host->batches &&
+		       ina_host_output_again(host, &packet, &to)) {
+			sim_send(sim, node, node_of(&to), &packet, size);
+			sim->sent_again++;
+		}
+	}
 }
 
 void sim_host_run(struct sim *sim, u32 node)
 {
 	struct sim_host *host = sim->node[node].host;
-	struct ina_packet packet;
-	struct ina_addr to;
 	bool again = !host->dead;
-	u32 size;
 
 	while (again) {
-		while ((size = ina_host_output(&host->host, &packet, &to,
-					       sim->now)))
-			sim_send(sim, node, node_of(&to), &packet, size);
+		send_output(sim, node);
 		again = host->host.hs.agreed && !host->host.memory;
 		if (again)
 			start_flow(sim, node);
@@ -205,14 +223,19 @@ void sim_host_new(struct sim *sim, u32 node)
 					 sim_random(sim, 1ULL << 32);
 	ina_host_connect(&host->host, &scenario->tune, sim->now);
 	host->fast = sim_chance(sim, scenario->fast_share);
+	host->host.batches = sim_chance(sim, scenario->batch_share);
+	host->buffers = sim_alloc(scenario->messages + 1, sizeof(*host->buffers));
 	host->armed_at = INA_NEVER;
 	sim->node[node].host = host;
 	sim->running++;
 	arm(sim, node, sim->now + sim_random(sim, scenario->jitter));
 }
 
-void sim_host_free(struct sim_host *host)
+void sim_host_free(struct sim *sim, struct sim_host *host)
 {
+	for (u32 i = 0; i < sim->scenario.messages; i++)
+		sim_buffers_free(&host->buffers[i]);
+	free(host->buffers);
 	if (host->host.memory)
 		sim_memory_put(host->host.memory);
 	free(host);

@@ -5,14 +5,15 @@
 
 #include "world.h"
 
-/* The neighbour of endpoint @node that @host lies behind. */
-static u32 neighbour_toward(const struct sim *sim, u32 node, u32 host)
+u32 sim_toward(const struct sim *sim, u32 node, u32 host)
 {
-	u32 rack = sim->node[host].parent;
+	u32 below = host;
 
-	if (sim->scenario.one_armed || rack == node)
+	if (sim->scenario.one_armed)
 		return host;
-	return node == sim->root ? rack : sim->root;
+	while (below != sim->root && sim->node[below].parent != node)
+		below = sim->node[below].parent;
+	return below == sim->root ? sim->node[node].parent : below;
 }
 
 static struct ina_ranks ranks_behind(const struct sim *sim, u32 node,
@@ -25,7 +26,7 @@ static struct ina_ranks ranks_behind(const struct sim *sim, u32 node,
 		return behind;
 	}
 	for (u32 rank = 0; rank < job->ranks; rank++)
-		if (neighbour_toward(sim, node, job->first + rank) == neighbour)
+		if (sim_toward(sim, node, job->first + rank) == neighbour)
 			ina_ranks_add(&behind, rank);
 	return behind;
 }
@@ -43,7 +44,7 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 	for (u32 i = 1; i <= job->dedicated; i++)
 		ina_ranks_add(&table->served.tables.dedicated, job->ranks - i);
 	while (!ina_ranks_empty(&left)) {
-		u32 neighbour = neighbour_toward(
+		u32 neighbour = sim_toward(
 			sim, node, job->first + ina_ranks_first(&left));
 		struct ina_ranks behind =
 			ranks_behind(sim, node, job, neighbour);
@@ -52,10 +53,18 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 		ina_ranks_drop(&left, &behind);
 		table->node[table->served.tables.neighbours] = neighbour;
 		ina_switch_add_neighbour(&table->served.tables, &behind);
-		if (neighbour == sim->root)
+		if (neighbour == sim->node[node].parent)
 			table->served.parent = table->served.tables.neighbours;
 	}
 	table->served.ranks = job->ranks - job->dedicated;
+	if (job->planned)
+		sim_plan_table(sim, job, table);
+	/* A study begins after its ranks have sent the layout. */
+	if (sim->study) {
+		ina_layout_make(&table->served.layout, job->labels,
+				table->served.ranks);
+		table->served.has_layout = true;
+	}
 	ina_served_refresh(&table->served);
 }
 

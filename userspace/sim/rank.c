@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * A rank in a study. Its flow is open from the start, it answers at once, and
- * it ignores the work on payloads that the core asks for.
+ * it ignores the work on payloads that the core asks for. Only as a reducer of
+ * floats does it stage and add, and all of those are zeros.
  */
+
+#include <stdlib.h>
 
 #include "world.h"
 
@@ -28,12 +31,12 @@ static void arm(struct sim *sim, u32 node, u64 at)
 
 static void transmit(struct sim *sim, u32 node, const struct ina_out *out)
 {
-	u32 first = node - sim->node[node].rank->flow.rank;
+	u32 first = node - sim->node[node].rank->flow->rank;
 
 	/* A cache miss now costs no time, and at the reducer it would. */
 	if (out->hdr.type == INA_PKT_CONTRIBUTION) {
 		struct ina_flow *reducer =
-			&sim->node[first + out->rank].rank->flow;
+			sim->node[first + out->rank].rank->flow;
 
 		__builtin_prefetch(ina_entry(reducer, out->hdr.seq));
 		__builtin_prefetch(&ina_entry(reducer, out->hdr.seq)->flags);
@@ -44,12 +47,14 @@ static void transmit(struct sim *sim, u32 node, const struct ina_out *out)
 			&out->hdr, out->len);
 }
 
-static void settle(struct ina_flow *flow, u64 now)
+static void settle(struct sim_rank *rank, u64 now)
 {
 	struct ina_move move;
 
-	while (ina_transfer_settle(flow, now, &move))
-		;
+	do {
+		while (ina_transfer_settle(rank->flow, now, &move))
+			;
+	} while (rank->owner && ina_stage_catch_up(rank->owner, now));
 }
 
 /* A straggler keeps its packets back, so that they wait in no queue. */
@@ -72,7 +77,7 @@ static bool may_send(struct sim *sim, u32 node, const struct ina_out *out)
 
 static void look_around(struct sim *sim, u32 node)
 {
-	struct ina_flow *flow = &sim->node[node].rank->flow;
+	struct ina_flow *flow = sim->node[node].rank->flow;
 	struct ina_out out;
 
 	flow->news = false;
@@ -86,11 +91,11 @@ static void look_around(struct sim *sim, u32 node)
 static void run(struct sim *sim, u32 node, bool tick)
 {
 	struct sim_rank *rank = sim->node[node].rank;
-	struct ina_flow *flow = &rank->flow;
+	struct ina_flow *flow = rank->flow;
 	struct ina_out out;
 
 	for (;;) {
-		settle(flow, sim->now);
+		settle(rank, sim->now);
 		if ((flow->messages_taken != flow->messages_done ||
 		     (sim->now >= rank->post_at && !rank->ring_full)) &&
 		    sim_train(sim, node)) {
@@ -118,7 +123,8 @@ void sim_rank_run(struct sim *sim, u32 node)
 
 void sim_rank_take(struct sim *sim, u32 node, struct sim_packet *packet)
 {
-	struct ina_flow *flow = &sim->node[node].rank->flow;
+	static const u8 zeros[INA_PAYLOAD_MAX];
+	struct ina_flow *flow = sim->node[node].rank->flow;
 	struct ina_hdr *hdr = &packet->data.hdr;
 	u32 len = packet->size - sizeof(*hdr);
 	struct ina_move move;
@@ -126,7 +132,11 @@ void sim_rank_take(struct sim *sim, u32 node, struct sim_packet *packet)
 
 	if (ina_is_transfer(hdr->type)) {
 		hdr->flags |= packet->ce ? INA_F_ECN : 0;
-		ina_transfer_take(flow, hdr, len, sim->now, &move);
+		if (ina_transfer_takes(hdr))
+			ina_transfer_take(flow, hdr, len, sim->now, &move);
+		else
+			ina_stage_take(sim->node[node].rank->owner, hdr, zeros,
+				       len, sim->now);
 		tick = ina_transfer_timer_late(flow, sim->now);
 	} else if (hdr->type == INA_PKT_PROBE || hdr->type == INA_PKT_PING) {
 		ina_control_take(flow, &packet->data, len, sim->now);
@@ -159,13 +169,38 @@ static void open_flow(struct sim *sim, u32 node, struct ina_flow *flow)
 		ina_endpoint(flow, way)->reach = flow->others;
 }
 
+static struct ina_host *new_owner(const struct sim *sim, u32 node)
+{
+	const struct sim_job *job = &sim->job[sim->node[node].job];
+	struct ina_host *owner = sim_alloc(1, sizeof(*owner));
+
+	owner->memory = sim_memory_get(node);
+	ina_layout_make(&owner->layout, job->labels,
+			job->ranks - job->dedicated);
+	owner->has_layout = true;
+	return owner;
+}
+
 void sim_rank_new(struct sim *sim, u32 node)
 {
 	struct sim_rank *rank = sim_alloc(1, sizeof(*rank));
 
 	sim->node[node].rank = rank;
 	rank->armed_at = INA_NEVER;
-	open_flow(sim, node, &rank->flow);
+	rank->owner = sim->study->floats ? new_owner(sim, node) : NULL;
+	rank->flow = rank->owner ? &rank->owner->memory->flow :
+				   sim_alloc(1, sizeof(*rank->flow));
+	open_flow(sim, node, rank->flow);
 	sim_training_begin(sim, node);
 	arm(sim, node, rank->post_at);
+}
+
+void sim_rank_free(struct sim_rank *rank)
+{
+	if (rank->owner)
+		sim_memory_put(rank->owner->memory);
+	else
+		free(rank->flow);
+	free(rank->owner);
+	free(rank);
 }

@@ -40,6 +40,7 @@ struct sim *sim_begin(const struct sim_scenario *scenario)
 	sim->scenario = *scenario;
 	if (!study_policies[scenario->policy].merges)
 		sim->scenario.slots = 0;
+	sim->scenario.results = scenario->results ?: SIM_RESULTS;
 	sim->random = sim_mix(scenario->seed);
 	sim->now = SIM_EPOCH;
 	sim->agenda.wheel =
@@ -48,6 +49,7 @@ struct sim *sim_begin(const struct sim_scenario *scenario)
 	for (u32 i = 0; i < scenario->jobs; i++) {
 		sim->job[i].ranks = scenario->ranks;
 		sim->job[i].dedicated = scenario->dedicated;
+		sim->job[i].planned = scenario->planned;
 		sim->job[i].tenancy = scenario->tenancy[i % SIM_TENANCIES];
 	}
 	return sim;
@@ -56,8 +58,8 @@ struct sim *sim_begin(const struct sim_scenario *scenario)
 /* Each job is spread evenly over the racks. */
 static void place_job(struct sim *sim, u32 index, u32 first_rack)
 {
-	const struct sim_job *job = &sim->job[index];
-	u32 racks = sim->root - first_rack;
+	struct sim_job *job = &sim->job[index];
+	u32 racks = sim->first_pod - first_rack;
 
 	for (u32 rank = 0; rank < job->ranks; rank++) {
 		struct sim_node *node = &sim->node[job->first + rank];
@@ -68,6 +70,8 @@ static void place_job(struct sim *sim, u32 index, u32 first_rack)
 				first_rack +
 				(rank * racks / job->ranks + index) % racks;
 	}
+	job->labels = sim_alloc(job->ranks, sizeof(*job->labels));
+	sim_job_labels(sim, job, job->labels);
 }
 
 void sim_build(struct sim *sim)
@@ -80,11 +84,16 @@ void sim_build(struct sim *sim)
 		sim->hosts += sim->job[i].ranks;
 	}
 	first_rack = sim->hosts + scenario->one_armed;
-	sim->root = first_rack + (scenario->racks > 1 ? scenario->racks : 0);
+	sim->first_pod =
+		first_rack + (scenario->racks > 1 ? scenario->racks : 0);
+	sim->root = sim->first_pod + scenario->pods;
 	sim->nodes = sim->root + 1;
 	sim->node = sim_alloc(sim->nodes, sizeof(*sim->node));
 	for (u32 node = 0; node < sim->nodes; node++) {
 		sim->node[node].parent = sim->root;
+		if (scenario->pods && node >= first_rack && node < sim->first_pod)
+			sim->node[node].parent =
+				sim->first_pod + node % scenario->pods;
 		sim_link_init(sim, &sim->node[node].up, scenario->gbps);
 		sim_link_init(sim, &sim->node[node].down, scenario->gbps);
 		if (node >= sim->hosts && scenario->slots &&
@@ -116,13 +125,16 @@ void sim_free(struct sim *sim)
 	}
 	for (u32 node = 0; node < sim->nodes; node++) {
 		if (sim->node[node].host)
-			sim_host_free(sim->node[node].host);
+			sim_host_free(sim, sim->node[node].host);
 		if (sim->node[node].endpoint)
 			sim_endpoint_free(sim->node[node].endpoint);
-		free(sim->node[node].rank);
+		if (sim->node[node].rank)
+			sim_rank_free(sim->node[node].rank);
 	}
-	for (u32 job = 0; job < sim->scenario.jobs; job++)
+	for (u32 job = 0; job < sim->scenario.jobs; job++) {
 		free(sim->job[job].due);
+		free(sim->job[job].labels);
+	}
 	free(sim->node);
 	free(sim->job);
 	free(sim);

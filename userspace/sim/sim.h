@@ -13,12 +13,22 @@
 #include "study.h"
 
 #define SIM_TENANCIES 4
+#define SIM_RESULTS 64
 
 struct sim;
 
 /* Chances for each packet on each link, from 0 to 1. */
 struct sim_faults {
 	double loss, duplication, reordering, corruption;
+};
+
+/* The groups that hosts' configs name. */
+enum sim_labels {
+	SIM_LABELS_TREE, /* the switches above each */
+	SIM_LABELS_SOME, /* the same, but a third of the hosts name none */
+	SIM_LABELS_FINER, /* the same, and one of two groups in its rack */
+	SIM_LABELS_RANDOM,
+	SIM_LABELLINGS
 };
 
 struct sim_scenario {
@@ -29,8 +39,11 @@ struct sim_scenario {
 
 	/* The network: one switch, or @racks of them under a spine. */
 	u32 racks;
+	u32 pods; /* switches between several racks and the spine */
 	u32 slots; /* in each endpoint; 0: there are none */
 	u32 traces_per_slot; /* 0: as many as inad has */
+	u32 room; /* packets that an endpoint can hold; 0: any number */
+	u32 results; /* that an endpoint keeps; 0: SIM_RESULTS */
 	u32 one_armed; /* so many spare hosts merge, and the switch does not */
 	double gbps;
 	u64 delay; /* of a link */
@@ -43,7 +56,13 @@ struct sim_scenario {
 	enum study_policy policy;
 	struct ina_tenancy tenancy[SIM_TENANCIES];
 
+	/* The order in which floats are added. */
+	enum sim_labels labels;
+	bool planned; /* each reducer has groups of its own; none is one-armed */
+
 	/* The hosts. */
+	double batch_share; /* that send a block with one call */
+	u32 staged; /* a reducer's buffers, at least one a rank; 0: all */
 	double fast_share; /* that have the fast path */
 	double fast_misses; /* chance that it finds the flow's lock busy */
 	bool fast_grows; /* it can make a frame longer, which veth cannot */
@@ -56,6 +75,9 @@ struct sim_scenario {
 	u32 messages, in_flight;
 	u32 least_bytes, most_bytes;
 	u32 kinds; /* a bit for each enum ina_message_kind to draw from; 0: allreduce */
+	double float_share; /* of the messages */
+	bool exact_floats; /* their sums have the same bits in any order */
+	double buffer_share; /* of those that can, lie in the caller's buffers */
 	u64 jitter; /* a rank waits up to so long before each message */
 	u64 share_gap; /* between new reducer tables, at first; 0: never */
 

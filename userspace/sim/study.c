@@ -131,7 +131,7 @@ static void take_sample(struct run *run)
 
 	for (u32 i = 0; i < sim->study->jobs; i++) {
 		const struct ina_windows *windows =
-			&sim->node[sim->job[i].first].rank->flow.windows;
+			&sim->node[sim->job[i].first].rank->flow->windows;
 		double held = sim_held_time(sim, &sim->job[i]);
 
 		result->job[i].sample[result->samples] = (struct study_sample){
@@ -158,7 +158,7 @@ static double share_done(const struct sim *sim)
 			continue;
 		bytes += job->communication * study->network.gbps / 8 *
 			 study->job[i].iterations;
-		got += sim->node[job->first].rank->flow.count.bytes;
+		got += sim->node[job->first].rank->flow->count.bytes;
 	}
 	least = fmin(least, got / fmax(bytes, 1));
 	if (!study->duration)
@@ -204,9 +204,9 @@ static void measure_job(const struct run *run, u32 index)
 
 		result->iterations =
 			ina_min(result->iterations, rank->iteration);
-		bytes += rank->flow.count.bytes;
-		fragments += rank->flow.count.fragments;
-		merged += rank->flow.count.merged;
+		bytes += rank->flow->count.bytes;
+		fragments += rank->flow->count.fragments;
+		merged += rank->flow->count.merged;
 	}
 	result->finished = job->end_at;
 	if (span <= 0)
@@ -246,7 +246,7 @@ static void measure(const struct run *run)
 static bool all_open(const struct sim *sim, char error[STUDY_ERROR_BYTES])
 {
 	for (u32 node = 0; node < sim->hosts; node++) {
-		const struct ina_flow *flow = &sim->node[node].rank->flow;
+		const struct ina_flow *flow = sim->node[node].rank->flow;
 
 		if (flow->state == INA_STATE_OPEN)
 			continue;

@@ -13,6 +13,7 @@
 /* A job has at most INA_RANKS_MAX ranks, and an endpoint INA_SLOTS_MAX slots. */
 #define STUDY_JOBS_MAX 256
 #define STUDY_HOSTS_MAX 4096 /* ranks of all jobs */
+#define STUDY_FLOAT_HOSTS_MAX 512 /* as each needs memory to add in */
 #define STUDY_RACKS_MAX 128
 #define STUDY_ALL_SLOTS_MAX (1 << 21) /* in all endpoints together */
 #define STUDY_LAYERS_MAX 1024
@@ -117,6 +118,7 @@ struct study_background {
 struct study {
 	u64 seed;
 	enum study_policy policy;
+	bool floats; /* gradients travel as float32, and not as integers */
 	struct study_network network;
 	struct ina_tunables tune;
 	u64 duration; /* at most; 0: until every job has finished */

@@ -32,7 +32,7 @@ static void begin_iteration(struct sim *sim, u32 node, u64 at)
 	const struct study_job *plan = plan_of(sim, node);
 	struct sim_rank *rank = sim->node[node].rank;
 	u64 chance = sim_mix(sim_mix(sim->job[sim->node[node].job].token) +
-			     ((u64)rank->flow.rank << 32) + rank->iteration);
+			     ((u64)rank->flow->rank << 32) + rank->iteration);
 
 	rank->posted = (struct sim_cursor){};
 	rank->received = rank->posted;
@@ -48,12 +48,12 @@ void sim_training_begin(struct sim *sim, u32 node)
 	struct sim_rank *rank = sim->node[node].rank;
 
 	rank->post_at = INA_NEVER;
-	if (rank->flow.rank >= plan->workers)
+	if (rank->flow->rank >= plan->workers)
 		return;
 	for (u32 i = 0; i < plan->stragglers; i++) {
 		const struct study_straggler *straggler = &plan->straggler[i];
 
-		if (straggler->worker != rank->flow.rank)
+		if (straggler->worker != rank->flow->rank)
 			continue;
 		rank->delay += straggler->delay;
 		if (straggler->rate < 1)
@@ -101,7 +101,7 @@ static bool post_layer(struct sim *sim, u32 node)
 {
 	const struct study_job *plan = plan_of(sim, node);
 	struct sim_rank *rank = sim->node[node].rank;
-	struct ina_flow *flow = &rank->flow;
+	struct ina_flow *flow = rank->flow;
 	u32 most = flow->ring_bytes / 4 / flow->terms.payload *
 		   flow->terms.payload;
 
@@ -110,6 +110,7 @@ static bool post_layer(struct sim *sim, u32 node)
 			.bytes = ina_min(bytes_left(plan, &rank->posted), most),
 			.op = INA_WORD_SUM,
 			.width = WORD_BYTES,
+			.type = sim->study->floats ? INA_WORD_FLOAT : 0,
 		};
 
 		if (rank->in_ring + message.bytes > flow->ring_bytes)
@@ -165,8 +166,8 @@ static void receive(struct sim *sim, u32 node)
 	struct sim_rank *rank = sim->node[node].rank;
 	struct ina_message message;
 
-	while (ina_sender_result(&rank->flow, &message)) {
-		rank->flow.messages_taken++;
+	while (ina_sender_result(rank->flow, &message)) {
+		rank->flow->messages_taken++;
 		rank->in_ring -= message.bytes;
 		rank->received.bytes += message.bytes;
 		pass_layers(sim, node);
@@ -191,7 +192,7 @@ static void end_iteration(struct sim *sim, u32 node, struct sim_packet *packet)
 bool sim_train(struct sim *sim, u32 node)
 {
 	struct sim_rank *rank = sim->node[node].rank;
-	u32 posted = rank->flow.messages_posted;
+	u32 posted = rank->flow->messages_posted;
 
 	receive(sim, node);
 	post(sim, node);
@@ -199,5 +200,5 @@ bool sim_train(struct sim *sim, u32 node)
 	pass_layers(sim, node);
 	if (rank->received.layer == plan_of(sim, node)->layers)
 		sim_schedule(sim, rank->end_at, end_iteration, node, NULL);
-	return posted != rank->flow.messages_posted;
+	return posted != rank->flow->messages_posted;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * What ranks contribute, and what it must come to, by plain arithmetic that
- * shares nothing with the core's payload loops.
+ * The integers that ranks contribute, and what they must come to, by plain
+ * arithmetic that shares nothing with the core's payload loops.
  */
 
 #include "world.h"
@@ -17,16 +17,6 @@ void sim_words(u64 *to, u32 bytes, u64 seed, u32 rank)
 {
 	for (u32 i = 0; i < (bytes + 7) / 8; i++)
 		to[i] = quad_at(seed, rank, i);
-}
-
-bool sim_words_are(const u8 *data, u32 from, u32 bytes, u64 seed, u32 rank)
-{
-	u32 end = from + bytes;
-	u64 last = quad_at(seed, rank, end / 8), differ = 0;
-
-	for (u32 i = from / 8; i < end / 8; i++)
-		differ |= ((const u64 *)data)[i] ^ quad_at(seed, rank, i);
-	return !differ && !memcmp(data + end - end % 8, &last, end % 8);
 }
 
 static s64 combine(u32 op, s64 a, s64 b)

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The application: it posts seeded messages and checks every result. */
 
+#include <stdlib.h>
+
 #include "world.h"
 
-static u32 span_bytes(const struct sim_scenario *scenario)
+#define POISON 0xa5
+
+u32 sim_span_bytes(const struct sim_scenario *scenario)
 {
 	return (scenario->most_bytes + INA_RING_ALIGN) & -INA_RING_ALIGN;
 }
 
 u32 sim_ring_bytes(const struct sim_scenario *scenario)
 {
-	return scenario->in_flight * span_bytes(scenario);
+	return scenario->in_flight * sim_span_bytes(scenario);
 }
 
-static u64 message_seed(const struct sim *sim, u32 node, u32 index)
+u64 sim_message_seed(const struct sim *sim, u32 node, u32 index)
 {
 	u64 job = node / sim->scenario.ranks;
 
@@ -41,14 +45,27 @@ static void pick_kind(const struct sim_scenario *scenario, u64 seed,
 			message->bytes % (senders(scenario) * INA_BLOCK_ALIGN);
 }
 
+static void pick_floats(const struct sim_scenario *scenario, u64 seed,
+			struct ina_message *message)
+{
+	if (seed % 1024 >= scenario->float_share * 1024)
+		return;
+	message->type = message->width == 2 && seed >> 10 & 1 ?
+				INA_WORD_BFLOAT :
+				INA_WORD_FLOAT;
+	if (message->op == INA_WORD_OR ||
+	    (message->op == INA_WORD_SUM && !((seed >> 11) % 4)))
+		message->op = INA_WORD_MEAN;
+}
+
 static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 {
 	const struct sim_scenario *scenario = &sim->scenario;
 	u32 choices = scenario->most_bytes - scenario->least_bytes + 1;
-	u64 seed = message_seed(sim, node, index);
+	u64 seed = sim_message_seed(sim, node, index);
 	struct ina_message message = {
 		.tag = index,
-		.offset = index % scenario->in_flight * span_bytes(scenario),
+		.offset = index % scenario->in_flight * sim_span_bytes(scenario),
 		.bytes = scenario->least_bytes + (seed >> 32) % choices,
 		/* Mostly sums: only they show a word that was counted twice. */
 		.op = seed % 8 < 4 ? seed % 8 : INA_WORD_SUM,
@@ -58,81 +75,76 @@ static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 
 	message.bytes -= message.bytes % message.width;
 	pick_kind(scenario, sim_mix(seed), &message);
+	pick_floats(scenario, sim_mix(~seed), &message);
 	if (scenario->edit)
 		scenario->edit(scenario->context, node, index, &message);
 	return message;
 }
 
-/* What all ranks of a job make of a message together. */
-struct sim_due {
-	u32 index; /* from 1; 0 before the first */
-	u64 words[];
-};
-
 static bool same(const struct ina_message *a, const struct ina_message *b)
 {
 	return a->tag == b->tag && a->bytes == b->bytes && a->op == b->op &&
-	       a->width == b->width && a->kind == b->kind && a->root == b->root;
+	       a->width == b->width && a->type == b->type &&
+	       a->kind == b->kind && a->root == b->root;
 }
 
-/* Worked out by the first rank that receives the message. */
-static struct sim_due *due_at(struct sim *sim, u32 node, u32 index,
-			      const struct ina_message *sent)
+/* What the core reads after this is wrong, also without a sanitizer. */
+static void discard(u8 *memory, const struct sim_buffers *buffers)
 {
-	const struct sim_scenario *scenario = &sim->scenario;
-	size_t bytes = sizeof(struct sim_due) + span_bytes(scenario);
-	struct sim_job *job = &sim->job[sim->node[node].job];
-	u64 seed = message_seed(sim, node, index);
-	struct sim_due *due;
-
-	if (!job->due)
-		job->due = sim_alloc(scenario->in_flight, bytes);
-	due = (void *)job->due + index % scenario->in_flight * bytes;
-	if (due->index == index + 1)
-		return due;
-	due->index = index + 1;
-	sim_words(due->words, sent->bytes, seed, 0);
-	for (u32 rank = 1; rank < senders(scenario); rank++)
-		sim_words_combine(due->words, sent, seed, rank);
-	return due;
+	if (memory)
+		explicit_bzero(memory, buffers->skew + buffers->bytes);
+	free(memory);
 }
 
-/* Whether the block that @home is root or owner of is right at @node. */
-static bool block_right(struct sim *sim, u32 node, u32 index,
-			const struct ina_message *sent, u32 home, u32 from,
-			u32 bytes)
+void sim_buffers_free(struct sim_buffers *buffers)
 {
-	const u8 *got = sim->node[node].host->host.memory->ring + sent->offset;
-	u32 rank = node % sim->scenario.ranks;
-	u64 seed = message_seed(sim, node, index);
-	struct sim_due *due;
-
-	if (sent->kind == INA_KIND_BROADCAST ||
-	    sent->kind == INA_KIND_ALLGATHER)
-		return sim_words_are(got, from, bytes, seed, home);
-	if (sent->kind != INA_KIND_ALLREDUCE && rank != home)
-		return sim_words_are(got, from, bytes, seed, rank);
-	due = due_at(sim, node, index, sent);
-	return !memcmp(got + from, (u8 *)due->words + from, bytes);
+	if (buffers->send != buffers->recv)
+		discard(buffers->send, buffers);
+	discard(buffers->recv, buffers);
+	*buffers = (struct sim_buffers){};
 }
 
-static bool result_right(struct sim *sim, u32 node, u32 index,
-			 const struct ina_message *got)
+static bool gets_result(const struct ina_message *message, u32 rank)
 {
-	struct ina_message sent = message_at(sim, node, index);
-	u32 blocks = senders(&sim->scenario), bytes = sent.bytes / blocks;
+	if (message->kind == INA_KIND_ALLREDUCE)
+		return true;
+	return (message->kind == INA_KIND_REDUCE) == (rank == message->root);
+}
 
-	if (!same(got, &sent) || got->offset != sent.offset)
-		return false;
-	if (sent.kind != INA_KIND_ALLGATHER &&
-	    sent.kind != INA_KIND_REDUCE_SCATTER)
-		return block_right(sim, node, index, &sent, sent.root, 0,
-				   sent.bytes);
-	for (u32 home = 0; home < blocks; home++)
-		if (!block_right(sim, node, index, &sent, home, home * bytes,
-				 bytes))
-			return false;
-	return true;
+static bool is_poison(const u8 *memory, u32 bytes)
+{
+	while (bytes && memory[bytes - 1] == POISON)
+		bytes--;
+	return !bytes;
+}
+
+/* Judges the next message, and then gives up all that the contract lets it. */
+static bool take(struct sim *sim, u32 node, const struct ina_message *got)
+{
+	struct sim_host *host = sim->node[node].host;
+	struct ina_message sent = message_at(sim, node, host->received);
+	struct sim_buffers *buffers = &host->buffers[host->received];
+	u8 *place = host->host.memory->ring + sent.offset;
+	bool right = same(got, &sent) &&
+		     got->offset == (buffers->recv ? 0 : sent.offset);
+
+	if (buffers->recv && gets_result(&sent, host->host.hs.rank)) {
+		memcpy(place, buffers->recv + buffers->skew, sent.bytes);
+	} else if (buffers->recv) {
+		memcpy(place, buffers->send + buffers->skew, sent.bytes);
+		right &= buffers->recv == buffers->send ||
+			 is_poison(buffers->recv, buffers->skew + sent.bytes);
+	}
+	right &= is_poison(buffers->recv, buffers->skew);
+	right &= sim_result_right(sim, node, host->received++, &sent, place);
+	memset(place, POISON, sent.bytes);
+	if (buffers->send != buffers->recv)
+		discard(buffers->send, buffers);
+	buffers->send = NULL;
+	for (u32 i = 0; i < host->received; i++)
+		if (host->buffers[i].until == host->received)
+			sim_buffers_free(&host->buffers[i]);
+	return right;
 }
 
 static bool receive(struct sim *sim, u32 node)
@@ -143,15 +155,47 @@ static bool receive(struct sim *sim, u32 node)
 	if (!host->host.memory ||
 	    !ina_sender_result(&host->host.memory->flow, &message))
 		return false;
-	host->wrong += !result_right(sim, node, host->received++, &message);
+	host->wrong += !take(sim, node, &message);
 	host->received_at = sim->now;
 	host->host.memory->flow.messages_taken++;
 	return true;
 }
 
+static u8 *poisoned(const struct sim_buffers *buffers)
+{
+	size_t bytes = buffers->skew + buffers->bytes ?: 1;
+
+	return memset(sim_resize(NULL, 1, bytes), POISON, bytes);
+}
+
+/* Moves the next message out of the ring, to buffers that end where it does. */
+static struct ina_buffers move_out(struct sim *sim, u32 node,
+				   struct ina_message *message)
+{
+	struct sim_host *host = sim->node[node].host;
+	struct sim_buffers *buffers = &host->buffers[host->posted];
+	u8 *place = host->host.memory->ring + message->offset;
+	size_t following = 0;
+
+	buffers->skew = sim_random(sim, 8);
+	buffers->bytes = message->bytes;
+	buffers->until = host->posted + 1 +
+			 sim_random(sim, sim->scenario.messages - host->posted);
+	for (u32 i = host->posted + 1; i < buffers->until; i++)
+		following += message_at(sim, node, i).bytes;
+	buffers->send = poisoned(buffers);
+	buffers->recv = sim_random(sim, 2) ? buffers->send : poisoned(buffers);
+	memcpy(buffers->send + buffers->skew, place, message->bytes);
+	memset(place, POISON, message->bytes);
+	message->offset = 0;
+	return (struct ina_buffers){ buffers->send + buffers->skew,
+				     buffers->recv + buffers->skew, following };
+}
+
 static bool post(struct sim *sim, u32 node)
 {
 	struct sim_host *host = sim->node[node].host;
+	struct ina_buffers buffers = {};
 	struct ina_message message;
 
 	if (host->posted == sim->scenario.messages ||
@@ -159,11 +203,17 @@ static bool post(struct sim *sim, u32 node)
 	    host->posted - host->received == sim->scenario.in_flight)
 		return false;
 	message = message_at(sim, node, host->posted);
-	sim_words((u64 *)(host->host.memory->ring + message.offset),
-		  message.bytes, message_seed(sim, node, host->posted),
-		  host->host.hs.rank);
-	if (ina_host_post(&host->host, &message, NULL, sim->now))
+	sim_contribution(sim, (u64 *)(host->host.memory->ring + message.offset),
+			 &message, sim_message_seed(sim, node, host->posted),
+			 host->host.hs.rank);
+	if (!host->fast && !ina_kind_in_blocks(message.kind) &&
+	    sim_chance(sim, sim->scenario.buffer_share))
+		buffers = move_out(sim, node, &message);
+	if (ina_host_post(&host->host, &message, buffers.recv ? &buffers : NULL,
+			  sim->now)) {
+		sim_buffers_free(&host->buffers[host->posted]);
 		return false;
+	}
 	host->posted++;
 	host->post_at = sim->now + sim_random(sim, sim->scenario.jitter);
 	return true;

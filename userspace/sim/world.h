@@ -22,8 +22,17 @@ struct sim_link {
 	u64 payload_bytes;
 };
 
+/* The caller's memory of one message; NULL where that is in the ring. */
+struct sim_buffers {
+	u8 *send, *recv; /* from malloc(), and maybe the same */
+	u32 skew; /* the message begins so far into them */
+	u32 bytes;
+	u32 until; /* @recv stays until so many messages are received */
+};
+
 struct sim_host {
 	struct ina_host host;
+	struct sim_buffers *buffers; /* for each message */
 	bool fast, dead, closed;
 	u64 armed_at;
 	u64 post_at; /* the application's next message is ready */
@@ -31,9 +40,10 @@ struct sim_host {
 	u64 opened_at, received_at;
 };
 
-/* A rank in a study. It has a flow's state, but no ring and no store. */
+/* A rank in a study. With integers it has a flow's state, but no ring or store. */
 struct sim_rank {
-	struct ina_flow flow;
+	struct ina_flow *flow;
+	struct ina_host *owner; /* with floats, which only an owner can add */
 	u64 armed_at;
 	double byte_time, send_at; /* of a straggler that sends slowly */
 	/* The application. It counts layers from the back. */
@@ -56,6 +66,8 @@ struct sim_job {
 	u64 token; /* 0 until a rank has joined */
 	struct ina_ranks joined;
 	struct sim_due *due; /* one for each message in flight */
+	struct ina_labels *labels; /* of the ranks that send, as they agree */
+	bool planned; /* at the endpoints, now */
 	/* Slots: held now in all endpoints, and times nanoseconds so far. */
 	u32 held, most_held;
 	u64 held_since;
@@ -71,16 +83,15 @@ struct sim_job {
 /* One job at one endpoint. */
 struct sim_table {
 	struct ina_served_job served;
+	struct ina_layout *planned; /* for each reducer */
 	u32 held; /* slots, as last seen */
 	u32 node[INA_RANKS_MAX]; /* for each neighbour */
 };
 
-#define SIM_RESULTS 64
-
 struct sim_endpoint {
 	struct ina_switch sw;
 	struct ina_tenants tenants;
-	struct ina_packet *results; /* a ring of SIM_RESULTS */
+	struct ina_packet *results; /* a ring */
 	u32 made;
 	struct sim *sim;
 	u32 node, sender;
@@ -88,7 +99,7 @@ struct sim_endpoint {
 	struct sim_table *table; /* for each job */
 };
 
-/* Hosts come first, then one-armed endpoints, then racks, then the root. */
+/* Hosts come first, then one-armed endpoints, racks, pods and the root. */
 struct sim_node {
 	u32 parent, job;
 	struct sim_link up, down;
@@ -131,9 +142,11 @@ struct sim {
 	u64 events, drops;
 	/* The faults that did happen. */
 	u64 lost, duplicated, reordered, corrupted, restarts, fast_misses;
+	u64 sent_again; /* datagrams that were written once for several ranks */
 	struct sim_packet *spare;
 	struct sim_node *node;
 	u32 nodes, hosts, root;
+	u32 first_pod; /* the node after the last rack */
 	u32 running; /* hosts neither finished nor dead; in a study, jobs */
 	struct sim_job *job;
 	struct sim_agenda agenda;
@@ -180,10 +193,20 @@ void sim_watch(const struct sim *sim, u32 node,
 void sim_endpoint_new(struct sim *sim, u32 node);
 void sim_endpoint_free(struct sim_endpoint *endpoint);
 void sim_endpoint_take(struct sim *sim, u32 node, struct sim_packet *packet);
+/* Notes how many slots the job @index holds here now. */
+void sim_count_slots(struct sim_endpoint *endpoint, u32 index);
 /* Slots times nanoseconds that a job has held. */
 double sim_held_time(const struct sim *sim, const struct sim_job *job);
 
+/* headers.c */
+void sim_take_header(struct sim_endpoint *endpoint,
+		     const struct sim_packet *packet);
+/* Sends what the core's switch has made of a study's floats. */
+void sim_send_floats(struct sim_endpoint *endpoint, u32 to, struct ina_hdr hdr);
+
 /* join.c */
+/* The neighbour of the switch @node that @host lies behind. */
+u32 sim_toward(const struct sim *sim, u32 node, u32 host);
 /* What inad does for a job whose ranks have joined: it fills the tables. */
 void sim_table(struct sim *sim, u32 node, u32 job);
 void sim_tables(struct sim *sim, u32 job);
@@ -195,6 +218,23 @@ u32 sim_way(const struct sim *sim, u32 node, u32 way);
 /* Both, for a host whose flow has started. */
 void sim_join(struct sim *sim, u32 node);
 
+/* groups.c */
+/* The groups that @host's config names. */
+struct ina_labels sim_labels(const struct sim *sim, u32 host);
+/* Those of each rank that sends, as the job is to agree on them. */
+void sim_job_labels(const struct sim *sim, const struct sim_job *job,
+		    struct ina_labels *labels);
+/* The groups in which the plan has @reducer add, as labels and as a layout. */
+void sim_plan_labels(const struct sim *sim, const struct sim_job *job,
+		     u32 reducer, struct ina_labels *labels);
+void sim_plan_layout(const struct sim *sim, const struct sim_job *job,
+		     u32 reducer, struct ina_layout *layout);
+/* Gives a host whose flow has started the plan's groups, or takes them back. */
+void sim_plan_host(struct sim *sim, u32 node, bool planned);
+/* Adds the plan to a table that has its neighbours. */
+void sim_plan_table(const struct sim *sim, const struct sim_job *job,
+		    struct sim_table *table);
+
 /* check.c */
 u64 study_all_slots(const struct study_network *network);
 
@@ -205,6 +245,7 @@ void sim_policy_flow(const struct sim *sim, struct ina_flow *flow);
 
 /* rank.c */
 void sim_rank_new(struct sim *sim, u32 node);
+void sim_rank_free(struct sim_rank *rank);
 void sim_rank_run(struct sim *sim, u32 node);
 void sim_rank_take(struct sim *sim, u32 node, struct sim_packet *packet);
 
@@ -215,7 +256,7 @@ bool sim_train(struct sim *sim, u32 node);
 
 /* host.c */
 void sim_host_new(struct sim *sim, u32 node);
-void sim_host_free(struct sim_host *host);
+void sim_host_free(struct sim *sim, struct sim_host *host);
 void sim_host_take(struct sim *sim, u32 node, struct sim_packet *packet);
 void sim_host_run(struct sim *sim, u32 node);
 
@@ -227,15 +268,41 @@ void sim_memory_put(struct ina_memory *memory);
 /* words.c */
 /* Writes @rank's part of the message that has @seed, in whole u64s. */
 void sim_words(u64 *to, u32 bytes, u64 seed, u32 rank);
-/* Whether @bytes of @data, from @from on, are those of that part. */
-bool sim_words_are(const u8 *data, u32 from, u32 bytes, u64 seed, u32 rank);
 /* Combines @rank's part into @to, as @message says. */
 void sim_words_combine(u64 *to, const struct ina_message *message, u64 seed,
 		       u32 rank);
 
+/* floats.c */
+struct sim_floats {
+	const struct ina_message *message;
+	u64 seed;
+	u32 ranks;
+	const struct ina_labels *labels; /* of each */
+	bool exact; /* all words are -1, 0 or 1 */
+};
+
+/* Write @rank's words, and what all ranks' come to. */
+void sim_floats_of(void *to, const struct sim_floats *floats, u32 rank);
+void sim_floats_result(void *to, const struct sim_floats *floats);
+/* Whether @set, which is not empty, is one rank or one group by @labels. */
+bool sim_is_group(const struct ina_labels *labels, u32 ranks,
+		  const struct ina_ranks *set);
+
+/* results.c */
+/* Writes @rank's part of a message; @to has room for whole u64s. */
+void sim_contribution(const struct sim *sim, u64 *to,
+		      const struct ina_message *message, u64 seed, u32 rank);
+/* Whether @got is what @node's message number @index must leave in its place. */
+bool sim_result_right(struct sim *sim, u32 node, u32 index,
+		      const struct ina_message *message, const void *got);
+
 /* work.c */
+u64 sim_message_seed(const struct sim *sim, u32 node, u32 index);
+/* What one message may take of the ring. */
+u32 sim_span_bytes(const struct sim_scenario *scenario);
 u32 sim_ring_bytes(const struct sim_scenario *scenario);
 /* Lets the application receive, post and close. True if it did something. */
 bool sim_work(struct sim *sim, u32 node);
+void sim_buffers_free(struct sim_buffers *buffers);
 
 #endif /* INA_SIM_WORLD_H */

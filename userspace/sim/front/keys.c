@@ -132,6 +132,14 @@ static int read_policy(struct reader *reader, char *value)
 	return -EINVAL;
 }
 
+static int read_words(struct reader *reader, char *value)
+{
+	reader->study->floats = !strcasecmp(value, "floats");
+	if (reader->study->floats || !strcasecmp(value, "integers"))
+		return 0;
+	return bad(reader, "words is \"%.64s\"; give integers or floats", value);
+}
+
 static int read_copies(struct reader *reader, char *value)
 {
 	return ina_parse_number("copies", value, 1, STUDY_JOBS_MAX,
@@ -252,6 +260,7 @@ static int read_to(struct reader *reader, char *value)
 static const struct key top_keys[] = {
 	{ "version", .read = read_version },
 	{ "policy", .read = read_policy },
+	{ "words", .read = read_words },
 	{ "seed", .read = read_seed },
 	KEY("duration", study, duration, TIME),
 	{},
