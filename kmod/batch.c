@@ -1,13 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What goes to one address passes the stack as one skb, for UDP GSO to cut. */
+/*
+ * GSO batches: datagrams for one address pass the stack as one skb.
+ *
+ * Datagrams are written one after the other into pages, and a batch refers to
+ * them there. So a block takes two or three page fragments, and the batches of
+ * several ranks share one result. Only ina_batch_send() enters the stack; the
+ * rest may be called under the socket's lock.
+ */
 #include <net/udp.h>
 
 #include "internal.h"
 
-/* The fewest fragments that an skb has on any architecture. */
-#define INA_BATCH_SEGMENTS 16
+/* In a batch's skb->cb, until it is sent. */
+struct ina_batch {
+	struct ina_addr from, to;
+	u16 segment; /* the size of each datagram; the last may be shorter */
+	u8 segments;
+	u8 type; /* of the packets */
+};
 
-/* Where the next datagram is to be written; NULL without memory. */
+static struct ina_batch *ina_batch(struct sk_buff *skb)
+{
+	BUILD_BUG_ON(sizeof(struct ina_batch) > sizeof(skb->cb));
+	return (struct ina_batch *)skb->cb;
+}
+
+void ina_batch_init(struct ina_batches *batches)
+{
+	__skb_queue_head_init(&batches->open);
+	__skb_queue_head_init(&batches->closed);
+}
+
+/* Where the next datagram, of up to @most bytes, goes; NULL without memory. */
 struct ina_packet *ina_batch_room(struct ina_batches *batches, u32 most)
 {
 	struct page_frag *room = &batches->room;
@@ -17,86 +41,131 @@ struct ina_packet *ina_batch_room(struct ina_batches *batches, u32 most)
 	return page_address(room->page) + room->offset;
 }
 
-static void ina_batch_send(struct ina_sock *isk, struct ina_batch *batch)
+static void ina_batch_close(struct ina_batches *batches, struct sk_buff *skb)
 {
-	struct sk_buff *skb = batch->skb;
-	struct skb_shared_info *shared = skb_shinfo(skb);
-
-	if (shared->nr_frags > 1) {
-		shared->gso_type = SKB_GSO_UDP_L4;
-		shared->gso_size = skb_frag_size(&shared->frags[0]);
-		shared->gso_segs = shared->nr_frags;
-		skb->ip_summed = CHECKSUM_PARTIAL;
-		skb->csum_start = skb_headroom(skb) - sizeof(struct udphdr);
-		skb->csum_offset = offsetof(struct udphdr, check);
-	}
-	ina_udp_send(isk, skb, &isk->batches.from, &batch->to);
-	*batch = isk->batches.open[--isk->batches.count];
+	__skb_unlink(skb, &batches->open);
+	__skb_queue_tail(&batches->closed, skb);
 }
 
-void ina_batch_flush(struct ina_sock *isk)
+void ina_batch_close_all(struct ina_batches *batches)
 {
-	while (isk->batches.count)
-		ina_batch_send(isk, isk->batches.open);
-}
-
-static u32 ina_batch_segment(const struct ina_batch *batch)
-{
-	return skb_frag_size(&skb_shinfo(batch->skb)->frags[0]);
-}
-
-/* The open batch to @to, if a datagram of @size can follow; else a new one. */
-static struct ina_batch *ina_batch_for(struct ina_sock *isk,
-				       const struct ina_addr *to, u32 size)
-{
-	struct ina_batches *batches = &isk->batches;
-	struct ina_batch *batch;
-	struct sk_buff *skb;
-
-	for (u32 i = 0; i < batches->count; i++) {
-		batch = &batches->open[i];
-		if (memcmp(&batch->to, to, sizeof(*to)))
-			continue;
-		if (size <= ina_batch_segment(batch))
-			return batch;
-		ina_batch_send(isk, batch);
-		break;
-	}
-	if (batches->count == ARRAY_SIZE(batches->open))
-		ina_batch_flush(isk);
-	skb = ina_udp_alloc();
-	if (!skb)
-		return NULL;
-	batch = &batches->open[batches->count++];
-	*batch = (struct ina_batch){ skb, *to };
-	return batch;
+	skb_queue_splice_tail_init(&batches->open, &batches->closed);
 }
 
 /*
- * Takes the datagram at ina_batch_room(). One that is to go @alone leaves at
- * once, after all earlier ones, in an skb of its own.
+ * Results go to the ranks in turn, and a block to one. So the batch wanted is
+ * mostly the one used last, at the tail, or the one used longest ago.
  */
-void ina_batch_add(struct ina_sock *isk, u32 size, const struct ina_addr *to,
-		   bool alone)
+static struct sk_buff *ina_batch_find(struct ina_batches *batches,
+				      const struct ina_addr *to)
 {
-	struct page_frag *room = &isk->batches.room;
-	struct ina_batch *batch;
-	u32 segments;
+	struct sk_buff *skb = skb_peek_tail(&batches->open);
 
-	if (alone)
-		ina_batch_flush(isk);
-	batch = ina_batch_for(isk, to, size);
-	if (!batch)
-		return;
-	segments = skb_shinfo(batch->skb)->nr_frags;
-	get_page(room->page);
-	skb_add_rx_frag(batch->skb, segments, room->page, room->offset, size,
-			size);
-	room->offset += size;
-	/* Only a batch's last datagram may be shorter. */
-	if (alone || segments + 1 == INA_BATCH_SEGMENTS ||
-	    size < ina_batch_segment(batch))
-		ina_batch_send(isk, batch);
+	if (skb && !memcmp(&ina_batch(skb)->to, to, sizeof(*to)))
+		return skb;
+	skb_queue_walk(&batches->open, skb) {
+		if (memcmp(&ina_batch(skb)->to, to, sizeof(*to)))
+			continue;
+		__skb_unlink(skb, &batches->open);
+		__skb_queue_tail(&batches->open, skb);
+		return skb;
+	}
+	return NULL;
+}
+
+/* Whether the datagram at @offset in the current page follows @skb's last. */
+static bool ina_batch_adjoins(const struct ina_batches *batches,
+			      struct sk_buff *skb, u32 offset)
+{
+	return skb_can_coalesce(skb, skb_shinfo(skb)->nr_frags,
+				batches->room.page, offset);
+}
+
+/* Packets of another type begin a new batch, so that no block is cut in two. */
+static bool ina_batch_takes(const struct ina_batches *batches,
+			    struct sk_buff *skb,
+			    const struct ina_packet *packet, u32 size,
+			    u32 offset)
+{
+	const struct ina_batch *batch = ina_batch(skb);
+
+	return size <= batch->segment && packet->hdr.type == batch->type &&
+	       (skb_shinfo(skb)->nr_frags < MAX_SKB_FRAGS ||
+		ina_batch_adjoins(batches, skb, offset));
+}
+
+static void ina_batch_append(struct ina_batches *batches, struct sk_buff *skb,
+			     u32 offset, u32 size)
+{
+	u32 frags = skb_shinfo(skb)->nr_frags;
+
+	if (ina_batch_adjoins(batches, skb, offset)) {
+		skb_coalesce_rx_frag(skb, frags - 1, size, size);
+	} else {
+		get_page(batches->room.page);
+		skb_add_rx_frag(skb, frags, batches->room.page, offset, size,
+				size);
+	}
+	batches->room.offset = offset + size;
+	ina_batch(skb)->segments++;
+}
+
+/**
+ * ina_batch_add() - put a datagram into the batch for its destination
+ * @batches: the socket's
+ * @packet: what the last ina_batch_room() gave; may be added more than once
+ * @size: of the datagram
+ * @to: its destination
+ *
+ * Without memory for a new batch, the datagram is lost.
+ */
+void ina_batch_add(struct ina_batches *batches, const struct ina_packet *packet,
+		   u32 size, const struct ina_addr *to)
+{
+	u32 offset = (void *)packet - page_address(batches->room.page);
+	struct sk_buff *skb = ina_batch_find(batches, to);
+	struct ina_batch *batch;
+
+	if (skb && !ina_batch_takes(batches, skb, packet, size, offset)) {
+		ina_batch_close(batches, skb);
+		skb = NULL;
+	}
+	if (!skb) {
+		skb = ina_udp_alloc();
+		if (!skb)
+			return;
+		*ina_batch(skb) = (struct ina_batch){ batches->from, *to, size,
+						      0, packet->hdr.type };
+		__skb_queue_tail(&batches->open, skb);
+	}
+	ina_batch_append(batches, skb, offset, size);
+	batch = ina_batch(skb);
+	if (size < batch->segment ||
+	    batch->segments == ina_block_max(size - sizeof(packet->hdr)))
+		ina_batch_close(batches, skb);
+}
+
+/* Sends the closed batches. With BHs off, and without the socket's lock. */
+void ina_batch_send(struct ina_sock *isk)
+{
+	struct sk_buff *skb;
+
+	while ((skb = __skb_dequeue(&isk->batches.closed))) {
+		struct skb_shared_info *shared = skb_shinfo(skb);
+		struct ina_batch batch = *ina_batch(skb);
+
+		memset(skb->cb, 0, sizeof(skb->cb));
+		if (batch.segments > 1) {
+			shared->gso_type = SKB_GSO_UDP_L4;
+			shared->gso_size = batch.segment;
+			shared->gso_segs = batch.segments;
+			skb->ip_summed = CHECKSUM_PARTIAL;
+			skb->csum_start =
+				skb_headroom(skb) - sizeof(struct udphdr);
+			skb->csum_offset = offsetof(struct udphdr, check);
+		}
+		ina_udp_send(isk, skb, &batch.from, &batch.to);
+	}
 }
 
 void ina_batch_free(struct ina_batches *batches)

@@ -25,7 +25,7 @@ const char *ina_job_flaw(const struct ina_job *job)
 static int ina_connect_find_job(struct ina_sock *isk, u32 id)
 {
 	const struct ina_admin_job *admin = ina_jobs_find(ina_net(isk), id);
-	struct ina_tunables *tune = &isk->host.tune;
+	struct ina_tunables *tune = &isk->host->tune;
 
 	*tune = isk->tune;
 	isk->routes = (struct ina_routes){};
@@ -100,7 +100,7 @@ static int ina_connect_to_root(struct ina_sock *isk, u32 *mtu)
 static int ina_connect_prepare(struct ina_sock *isk,
 			       const struct sockaddr_ina *addr)
 {
-	struct ina_handshake *hs = &isk->host.hs;
+	struct ina_handshake *hs = &isk->host->hs;
 	u32 mtu = isk->job.mtu ?: U32_MAX;
 	int err = 0;
 
@@ -152,8 +152,8 @@ static int ina_connect_begin(struct ina_sock *isk,
 		return err;
 	}
 	ina_owner_lock(isk);
-	tune = isk->host.tune;
-	ina_host_connect(&isk->host, &tune, ktime_get_ns());
+	tune = isk->host->tune;
+	ina_host_connect(isk->host, &tune, ktime_get_ns());
 	isk->connected = true;
 	*isk->complaint = '\0';
 	ina_owner_run_unlock(isk);

@@ -16,7 +16,7 @@ static u64 ina_flows_count(struct ina_sock *isk, unsigned int counter)
 	u64 count;
 
 	ina_owner_lock(isk);
-	count = ((u64 *)ina_host_counters(&isk->host))[counter];
+	count = ((u64 *)ina_host_counters(isk->host))[counter];
 	ina_owner_unlock(isk);
 	return count;
 }
@@ -44,7 +44,7 @@ static bool ina_flows_have_job(const struct ina_sock *flow)
 	xa_for_each(&ina_flows, id, isk)
 		if (isk->user == flow->user &&
 		    net_eq(ina_net(isk), ina_net(flow)) &&
-		    isk->host.hs.id == flow->host.hs.id &&
+		    isk->host->hs.id == flow->host->hs.id &&
 		    !memcmp(&isk->job.root, &flow->job.root,
 			    sizeof(isk->job.root)))
 			return true;

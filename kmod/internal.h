@@ -66,6 +66,9 @@ struct ina_reducers {
 struct ina_settings {
 	struct ina_routes routes;
 	struct ina_reducers reducers;
+	/* Only for a flow. They point into the request, or are NULL. */
+	const struct ina_labels *labels;
+	const struct ina_layout *groups; /* go with @routes */
 	unsigned long tuned; /* a bit for each member of @tune that is given */
 	struct ina_tunables tune;
 };
@@ -90,17 +93,19 @@ struct ina_pages {
 	unsigned long count;
 };
 
-struct ina_batch {
-	struct sk_buff *skb; /* a fragment of it for each datagram */
-	struct ina_addr to;
-};
-
 /* What is on its way out. */
 struct ina_batches {
 	struct page_frag room;
 	struct ina_addr from;
-	u32 count;
-	struct ina_batch open[16];
+	struct sk_buff_head open; /* at most one for each destination */
+	struct sk_buff_head closed; /* in the order in which to send them */
+};
+
+/* Where the datagrams of one skb came from, and when. */
+struct ina_received {
+	struct ina_addr from, to;
+	bool ce; /* the IP header has a congestion mark */
+	u64 now;
 };
 
 struct ina_sock {
@@ -139,9 +144,11 @@ struct ina_sock {
 	struct ina_addr local;
 	struct ina_pages pages;
 	struct ina_routes routes;
+	bool has_groups; /* a plan has given @groups with @routes */
+	struct ina_layout groups;
 	struct ina_reducers reducers; /* until the flow has been told */
 	struct ina_tenancy_attrs tenancy;
-	struct ina_host host;
+	struct ina_host *host; /* so large that it may come from vmalloc() */
 	struct ina_packet scratch;
 	char complaint[INA_ERROR_BYTES];
 	char no_fast_path[INA_REASON_BYTES];
@@ -215,8 +222,9 @@ bool ina_owner_waiting(const struct ina_sock *isk);
 u32 ina_owner_state(const struct ina_sock *isk);
 void ina_owner_info(struct ina_sock *isk, struct ina_info *info);
 void ina_owner_input(struct ina_sock *isk, const struct ina_packet *packet,
-		     u32 size, const struct ina_addr *from,
-		     const struct ina_addr *to, bool ce);
+		     u32 size, const struct ina_received *received);
+bool ina_owner_input_in_place(struct ina_sock *isk, const void *datagram,
+			      u32 size, const struct ina_received *received);
 void ina_owner_start(struct ina_sock *isk, const char *why_alone);
 void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings);
 void ina_owner_end(struct ina_sock *isk, bool abort);
@@ -247,10 +255,12 @@ void ina_addr_print(const struct ina_addr *addr, char text[INA_ADDR_TEXT]);
 bool ina_addr_is_host(const struct ina_addr *addr);
 
 /* batch.c */
+void ina_batch_init(struct ina_batches *batches);
 struct ina_packet *ina_batch_room(struct ina_batches *batches, u32 most);
-void ina_batch_add(struct ina_sock *isk, u32 size, const struct ina_addr *to,
-		   bool alone);
-void ina_batch_flush(struct ina_sock *isk);
+void ina_batch_add(struct ina_batches *batches, const struct ina_packet *packet,
+		   u32 size, const struct ina_addr *to);
+void ina_batch_close_all(struct ina_batches *batches);
+void ina_batch_send(struct ina_sock *isk);
 void ina_batch_free(struct ina_batches *batches);
 
 /* receive.c */

@@ -64,7 +64,7 @@ static int ina_ring_find(const struct ina_flow *flow, u32 bytes)
 /* In INA_STATE_OPEN. Writable means that the send() that failed would fit. */
 __poll_t ina_message_poll(struct ina_sock *isk)
 {
-	const struct ina_flow *flow = &isk->host.memory->flow;
+	const struct ina_flow *flow = &isk->host->memory->flow;
 	__poll_t mask = 0;
 
 	if (flow->messages_taken != flow->messages_done)
@@ -101,10 +101,10 @@ static int ina_send_place(struct ina_sock *isk, struct ina_message *message)
 	ina_owner_lock(isk);
 	ret = ina_send_allowed(isk);
 	if (!ret)
-		flaw = ina_message_misfit(&isk->host.memory->flow, message,
+		flaw = ina_message_misfit(&isk->host->memory->flow, message,
 					  &err);
 	if (!ret && !flaw && !ina_message_in_ring(message)) {
-		ret = ina_ring_find(&isk->host.memory->flow, message->bytes);
+		ret = ina_ring_find(&isk->host->memory->flow, message->bytes);
 		message->offset = max(ret, 0);
 		isk->wanted = ret < 0 ? message->bytes : 0;
 	}
@@ -119,9 +119,9 @@ static int ina_send_post(struct ina_sock *isk,
 	int err;
 
 	ina_owner_lock(isk);
-	number = isk->host.memory->flow.messages_posted;
+	number = isk->host->memory->flow.messages_posted;
 	err = ina_send_allowed(isk) ?:
-		      ina_host_post(&isk->host, message, NULL, ktime_get_ns());
+		      ina_host_post(isk->host, message, NULL, ktime_get_ns());
 	if (!err) {
 		ina_tenancy_cap(isk, 1);
 		__assign_bit(number % INA_MESSAGES_MAX, isk->in_ring,
@@ -143,7 +143,7 @@ static int ina_send_attempt(struct ina_sock *isk, void *arg)
 
 	if (err)
 		return err;
-	data = (u8 *)isk->host.memory + INA_RING_AT + message->offset;
+	data = (u8 *)isk->host->memory + INA_RING_AT + message->offset;
 	if (!copy_from_iter_full(data, copied, &call->msg->msg_iter))
 		return ina_complain(isk, -EFAULT, "cannot read the buffer");
 	memset(data + bytes, 0, ina_message_span(bytes) - bytes);
@@ -225,7 +225,7 @@ static int ina_recv_attempt(struct ina_sock *isk, void *arg)
 	u32 state;
 
 	ina_owner_lock(isk);
-	memory = isk->broken ? NULL : isk->host.memory;
+	memory = isk->broken ? NULL : isk->host->memory;
 	state = ina_owner_state(isk);
 	if (memory && ina_sender_result(&memory->flow, message)) {
 		if (test_bit(memory->flow.messages_taken % INA_MESSAGES_MAX,
@@ -244,7 +244,7 @@ static int ina_recv_attempt(struct ina_sock *isk, void *arg)
 static void ina_recv_take(struct ina_sock *isk)
 {
 	ina_owner_lock(isk);
-	isk->host.memory->flow.messages_taken++;
+	isk->host->memory->flow.messages_taken++;
 	/* The fast path may have completed it, and its wake-up be on the way. */
 	ina_owner_run_unlock(isk);
 	isk->sk.sk_write_space(&isk->sk);
@@ -253,7 +253,7 @@ static void ina_recv_take(struct ina_sock *isk)
 static int ina_recv_deliver(struct ina_sock *isk, struct msghdr *msg,
 			    size_t len, int flags, struct ina_message *message)
 {
-	u8 *data = (u8 *)isk->host.memory + INA_RING_AT + message->offset;
+	u8 *data = (u8 *)isk->host->memory + INA_RING_AT + message->offset;
 	size_t copied = 0;
 
 	if (!ina_message_in_ring(message)) {

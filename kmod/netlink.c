@@ -37,6 +37,8 @@ static const struct nla_policy ina_flow_set_policy[] = {
 	[INA_A_FLOW_ORIGIN] = NLA_POLICY_MAX(NLA_U32, INA_ORIGIN_DAEMON),
 	[INA_A_FLOW_REDUCERS] = NLA_POLICY_EXACT_LEN(INA_COLUMNS_MAX),
 	[INA_A_FLOW_BACK] = NLA_POLICY_EXACT_LEN(INA_RANKS_MAX),
+	[INA_A_FLOW_LABELS] = NLA_POLICY_EXACT_LEN(sizeof(struct ina_labels)),
+	[INA_A_FLOW_GROUPS] = NLA_POLICY_EXACT_LEN(sizeof(struct ina_layout)),
 };
 
 static const struct nla_policy ina_job_id_policy[] = {

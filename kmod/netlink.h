@@ -7,6 +7,12 @@
 
 #include "internal.h"
 
+#define ina_refuse(info, attr, text)                             \
+	({                                                       \
+		NL_SET_ERR_MSG_ATTR((info)->extack, attr, text); \
+		-EINVAL;                                         \
+	})
+
 /* The types that an attribute set gives to the parts of struct ina_settings. */
 struct ina_settings_types {
 	u16 endpoints, route, capacities, by_reducer, origin, reducers, tunable;

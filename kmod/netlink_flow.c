@@ -3,7 +3,7 @@
 #include "netlink.h"
 
 /* The peers of the largest job, and all the rest. */
-#define INA_FLOW_MESSAGE_BYTES SZ_8K
+#define INA_FLOW_MESSAGE_BYTES (12 * SZ_1K)
 
 static const struct ina_settings_types ina_flow_types = {
 	.endpoints = INA_A_FLOW_ENDPOINTS,
@@ -43,8 +43,8 @@ static struct ina_sock *ina_flow_find(struct sk_buff *request,
 static bool ina_flow_put_identity(struct sk_buff *skb, struct ina_sock *isk)
 {
 	return nla_put_u32(skb, INA_A_FLOW_ID, isk->id) ||
-	       nla_put_u32(skb, INA_A_FLOW_JOB, isk->host.hs.id) ||
-	       nla_put_u32(skb, INA_A_FLOW_RANK, isk->host.hs.rank) ||
+	       nla_put_u32(skb, INA_A_FLOW_JOB, isk->host->hs.id) ||
+	       nla_put_u32(skb, INA_A_FLOW_RANK, isk->host->hs.rank) ||
 	       nla_put_u32(skb, INA_A_FLOW_SIZE, isk->job.size) ||
 	       nla_put_u32(skb, INA_A_FLOW_UID,
 			   from_kuid_munged(current_user_ns(), isk->uid)) ||
@@ -59,11 +59,21 @@ static bool ina_flow_put_identity(struct sk_buff *skb, struct ina_sock *isk)
 
 static bool ina_flow_put_reducers(struct sk_buff *skb, struct ina_sock *isk)
 {
-	const struct ina_memory *memory = isk->host.memory;
+	const struct ina_memory *memory = isk->host->memory;
 
-	return memory && !ina_is_dedicated(&memory->flow, isk->host.hs.rank) &&
+	return memory && !ina_is_dedicated(&memory->flow, isk->host->hs.rank) &&
 	       nla_put(skb, INA_A_FLOW_REDUCERS, INA_COLUMNS_MAX,
 		       memory->flow.terms.reducer);
+}
+
+static bool ina_flow_put_groups(struct sk_buff *skb, struct ina_sock *isk)
+{
+	const struct ina_labels *labels = &isk->host->labels[isk->host->hs.rank];
+
+	return (labels->of[0] &&
+		nla_put(skb, INA_A_FLOW_LABELS, sizeof(*labels), labels)) ||
+	       (isk->has_groups && nla_put(skb, INA_A_FLOW_GROUPS,
+					   sizeof(isk->groups), &isk->groups));
 }
 
 static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
@@ -82,14 +92,15 @@ static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
 	       (*isk->no_switch &&
 		nla_put_string(skb, INA_A_FLOW_NO_SWITCH, isk->no_switch)) ||
 	       ina_flow_put_reducers(skb, isk) ||
+	       ina_flow_put_groups(skb, isk) ||
 	       ina_tenancy_put(skb, INA_A_FLOW_TENANCY, &isk->tenancy) ||
 	       ina_settings_put(skb, &ina_flow_types, &isk->routes, ~0UL,
-				isk->host.tune);
+				isk->host->tune);
 }
 
 static bool ina_flow_put_secrets(struct sk_buff *skb, struct ina_sock *isk)
 {
-	const struct ina_handshake *hs = &isk->host.hs;
+	const struct ina_handshake *hs = &isk->host->hs;
 
 	if (!isk->announced)
 		return false;
@@ -166,6 +177,44 @@ int ina_flow_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	return skb->len ?: err;
 }
 
+static int ina_flow_parse_groups(struct ina_settings *settings,
+				 struct genl_info *info)
+{
+	struct nlattr *labels = info->attrs[INA_A_FLOW_LABELS];
+	struct nlattr *groups = info->attrs[INA_A_FLOW_GROUPS];
+
+	if (groups && !settings->routes.given)
+		return ina_refuse(info, groups, "groups needs endpoints");
+	settings->groups = groups ? nla_data(groups) : NULL;
+	settings->labels = labels ? nla_data(labels) : NULL;
+	for (u32 i = 1; labels && i < INA_GROUP_LEVELS; i++)
+		if (settings->labels->of[i] && !settings->labels->of[i - 1])
+			return ina_refuse(
+				info, labels,
+				"a label follows the 0 that ends the list");
+	return 0;
+}
+
+static int ina_flow_check_groups(struct ina_sock *isk,
+				 const struct ina_layout *groups,
+				 struct genl_info *info)
+{
+	const struct ina_terms *terms = &isk->host->hs.terms;
+	struct nlattr *attr = info->attrs[INA_A_FLOW_GROUPS];
+
+	if (!groups)
+		return 0;
+	if (!isk->host->hs.agreed)
+		return ina_refuse(
+			info, attr,
+			"groups can be given only once the ranks have agreed");
+	if (!ina_layout_valid(groups, terms->size - terms->dedicated))
+		return ina_refuse(
+			info, attr,
+			"groups does not give each rank that sends a position of its own");
+	return 0;
+}
+
 /* Under ina_owner_lock(). Leaves in @offer the pages that are not needed. */
 static int ina_flow_change(struct ina_sock *isk, struct genl_info *info,
 			   const struct ina_settings *settings,
@@ -174,9 +223,10 @@ static int ina_flow_change(struct ina_sock *isk, struct genl_info *info,
 	struct nlattr *no_fast_path = info->attrs[INA_A_FLOW_NO_FAST_PATH];
 	struct nlattr *no_switch = info->attrs[INA_A_FLOW_NO_SWITCH];
 	bool waiting = ina_owner_waiting(isk);
-	int err = ina_settings_check(settings, &isk->host.tune, isk->job.size,
+	int err = ina_settings_check(settings, &isk->host->tune, isk->job.size,
 				     info);
 
+	err = err ?: ina_flow_check_groups(isk, settings->groups, info);
 	if (err)
 		return err;
 	if (offer->memory && !waiting) {
@@ -233,7 +283,8 @@ int ina_flow_set_doit(struct sk_buff *request, struct genl_info *info)
 				    "giving memory needs CAP_BPF");
 		return -EPERM;
 	}
-	err = ina_settings_parse(&settings, &ina_flow_types, info);
+	err = ina_settings_parse(&settings, &ina_flow_types, info) ?:
+		      ina_flow_parse_groups(&settings, info);
 	if (err)
 		return err;
 	mutex_lock(&ina_mutex);

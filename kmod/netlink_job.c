@@ -211,7 +211,7 @@ static bool ina_job_has_flow(struct genl_info *info, kuid_t uid,
 			     const struct ina_sock *isk)
 {
 	return net_eq(ina_net(isk), genl_info_net(info)) &&
-	       isk->host.hs.id == ina_job_id(info) &&
+	       isk->host->hs.id == ina_job_id(info) &&
 	       (!uid_valid(uid) || uid_eq(uid, isk->uid));
 }
 
@@ -235,7 +235,7 @@ static int ina_job_check(struct genl_info *info, kuid_t uid,
 		if (err || !ina_job_has_flow(info, uid, isk))
 			continue;
 		found = true;
-		err = ina_settings_check(settings, &isk->host.tune,
+		err = ina_settings_check(settings, &isk->host->tune,
 					 isk->job.size, info);
 	}
 	return found ? err : ina_job_missing(info);
@@ -264,7 +264,7 @@ static void ina_job_change(struct genl_info *info, kuid_t uid,
 		ina_owner_lock(isk);
 		ina_owner_apply(isk, settings);
 		ina_tenancy_change(&isk->tenancy, tenancy);
-		if (ina_owner_running(isk) && isk->host.memory)
+		if (ina_owner_running(isk) && isk->host->memory)
 			ina_tenancy_cap(isk, INA_MESSAGES_MAX);
 		ina_owner_run_unlock(isk);
 	}

@@ -4,12 +4,6 @@
 
 #include <core/spread.h>
 
-#define ina_refuse(info, attr, text)                             \
-	({                                                       \
-		NL_SET_ERR_MSG_ATTR((info)->extack, attr, text); \
-		-EINVAL;                                         \
-	})
-
 static int ina_parse_endpoints(struct ina_routes *routes, struct nlattr *attr,
 			       struct genl_info *info)
 {

@@ -86,7 +86,7 @@ static int ina_option_set_fault(struct ina_sock *isk, sockptr_t value,
 		return ina_complain(isk, -ENOTCONN, "call connect() first");
 	}
 	if (ina_owner_running(isk))
-		ina_host_relay(&isk->host, &fault, ktime_get_ns());
+		ina_host_relay(isk->host, &fault, ktime_get_ns());
 	ina_owner_run_unlock(isk);
 	isk->sk.sk_state_change(&isk->sk);
 	return 0;
@@ -149,7 +149,7 @@ static int ina_option_get(struct ina_sock *isk, int name,
 		option->number = isk->tune.ring_bytes;
 		return sizeof(option->number);
 	case INA_TIMEOUT_MS:
-		option->number = isk->connected ? isk->host.tune.timeout_ms :
+		option->number = isk->connected ? isk->host->tune.timeout_ms :
 						  isk->tune.timeout_ms;
 		return sizeof(option->number);
 	case INA_WANT_FAST_PATH:
@@ -160,7 +160,7 @@ static int ina_option_get(struct ina_sock *isk, int name,
 		return sizeof(option->info);
 	case INA_FAULT:
 		if (ina_owner_state(isk) == INA_STATE_FAILED)
-			option->fault = *ina_host_fault(&isk->host);
+			option->fault = *ina_host_fault(isk->host);
 		return sizeof(option->fault);
 	case INA_ERROR:
 		return ina_option_text(option, isk->complaint);

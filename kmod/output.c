@@ -4,63 +4,118 @@
 #include "trace.h"
 
 #define INA_TIMER_GAP_MIN (20 * INA_US)
-/* Packets sent at a stretch with BHs off. A worker sends the rest. */
+/* Datagrams sent at a stretch with BHs off. A worker sends the rest. */
 #define INA_BUDGET 256
+/* So many more may follow, to finish a block. */
+#define INA_OVERRUN 64
 
-/*
- * A probe or a meeting tests what size gets through, which a batch could hide.
- * And the fast path would overtake a batch that waits, which looks like loss.
- */
-static bool ina_output_sends_alone(const struct ina_sock *isk,
-				   const struct ina_packet *packet)
+/* No packet enters the stack under the lock, so that input need not wait. */
+static void ina_output_send(struct ina_sock *isk) __must_hold(&isk->lock)
 {
-	return !ina_is_transfer(packet->hdr.type) || isk->pages.pinned;
+	__ina_owner_unlock(isk);
+	ina_batch_send(isk);
+	__ina_owner_lock(isk);
 }
 
 /*
- * Returns false if there is nothing to do. The lock is dropped to send, so
- * that input need not wait for the stack, nor XDP for the allocator.
+ * Sends at once, since the fast path would overtake a batch that waits, which
+ * looks like loss. XDP is not to wait for the allocator either.
  */
-static bool ina_output_send_one(struct ina_sock *isk) __must_hold(&isk->lock)
+static void ina_output_beside_xdp(struct ina_sock *isk,
+				  const struct ina_packet *packet, u32 size,
+				  const struct ina_addr *to)
+	__must_hold(&isk->lock)
 {
-	u32 size, most = ina_host_output_max(&isk->host);
+	u32 most = ina_host_output_max(isk->host);
+
+	__ina_owner_unlock(isk);
+	trace_ina_packet_out(isk, &packet->hdr, size, to);
+	ina_batch_add(&isk->batches, packet, size, to);
+	ina_batch_close_all(&isk->batches);
+	ina_batch_send(isk);
+	ina_batch_room(&isk->batches, most);
+	__ina_owner_lock(isk);
+}
+
+/* Adds @packet to the batch of each rank that it is due to, and counts those. */
+static int ina_output_batch(struct ina_sock *isk,
+			    const struct ina_packet *packet, u32 size,
+			    struct ina_addr *to)
+{
+	/* A probe or a ping tests what size gets through; a batch could hide it. */
+	bool alone = !ina_is_transfer(packet->hdr.type);
+	int count = 0;
+
+	if (alone)
+		ina_batch_close_all(&isk->batches);
+	do {
+		trace_ina_packet_out(isk, &packet->hdr, size, to);
+		ina_batch_add(&isk->batches, packet, size, to);
+		count++;
+	} while (ina_host_output_again(isk->host, packet, to));
+	if (alone || ina_block_ends_with(isk->host, &packet->hdr))
+		ina_batch_close_all(&isk->batches);
+	return count;
+}
+
+/* Takes the core's next datagram. Returns its cost in budget; 0 if idle. */
+static int ina_output_next(struct ina_sock *isk, u64 now)
+	__must_hold(&isk->lock)
+{
+	u32 size, most = ina_host_output_max(isk->host);
 	struct ina_packet *packet = ina_batch_room(&isk->batches, most);
-	u64 now = ktime_get_ns();
-	bool advanced, alone;
 	struct ina_addr to;
+	bool advanced;
 
 	/* Without memory the packet is lost, and time still passes. */
-	size = ina_host_output(&isk->host, packet ?: &isk->scratch, &to, now);
+	size = ina_host_output(isk->host, packet ?: &isk->scratch, &to, now);
 	ina_owner_report(isk);
 	advanced = ina_owner_advance(isk, now);
 	if (!size || !packet)
 		return size || advanced;
 	isk->batches.from = isk->local;
-	alone = ina_output_sends_alone(isk, packet);
-
-	__ina_owner_unlock(isk);
-	trace_ina_packet_out(isk, &packet->hdr, size, &to);
-	ina_batch_add(isk, size, &to, alone);
-	ina_batch_room(&isk->batches, most);
-	__ina_owner_lock(isk);
-	return true;
+	if (!isk->pages.pinned)
+		return ina_output_batch(isk, packet, size, &to);
+	ina_output_beside_xdp(isk, packet, size, &to);
+	return 1;
 }
 
-/* Returns true if it has dropped the lock, so that there may be new work. */
-static bool ina_output_flush(struct ina_sock *isk) __must_hold(&isk->lock)
+/* Whether the output may stop for its budget without cutting a block in two. */
+static bool ina_output_may_pause(const struct ina_sock *isk, int budget)
 {
-	if (!isk->batches.count)
-		return false;
-	__ina_owner_unlock(isk);
-	ina_batch_flush(isk);
-	__ina_owner_lock(isk);
-	return true;
+	return budget <= (skb_queue_empty(&isk->batches.open) ? 0 : -INA_OVERRUN);
+}
+
+/* Sends until the core has nothing more. False if the budget ends first. */
+static bool ina_output_send_all(struct ina_sock *isk) __must_hold(&isk->lock)
+{
+	struct ina_batches *batches = &isk->batches;
+	u64 now = ktime_get_ns();
+	int budget = INA_BUDGET;
+
+	for (;;) {
+		bool pause = ina_output_may_pause(isk, budget);
+		int cost = pause || isk->broken ? 0 : ina_output_next(isk, now);
+
+		budget -= cost;
+		if (!cost)
+			ina_batch_close_all(batches);
+		/* The lock is kept while a batch is being filled. */
+		if (!skb_queue_empty(&batches->open))
+			continue;
+		/* Once it has been dropped, there may be new work. */
+		if (!skb_queue_empty(&batches->closed))
+			ina_output_send(isk);
+		else if (!cost)
+			return !pause;
+		now = ktime_get_ns();
+	}
 }
 
 /* A timer that is early is left alone: moving it costs more than it does. */
 static void ina_output_arm(struct ina_sock *isk)
 {
-	u64 at = isk->host.timer_at;
+	u64 at = isk->host->timer_at;
 
 	if (ina_owner_waiting(isk))
 		at = min(at, isk->offer_until);
@@ -73,17 +128,14 @@ static void ina_output_arm(struct ina_sock *isk)
 
 static void ina_output_drain(struct ina_sock *isk) __must_hold(&isk->lock)
 {
-	int budget = INA_BUDGET;
+	bool idle;
 
 	isk->draining = true;
-	do {
-		while (budget && !isk->broken && ina_output_send_one(isk))
-			budget--;
-	} while (ina_output_flush(isk));
+	idle = ina_output_send_all(isk);
 	isk->draining = false;
-	if (!budget) {
+	if (!idle) {
 		queue_work(ina_workqueue, &isk->drain_work);
-	} else if (isk->broken || ina_host_finished(&isk->host)) {
+	} else if (isk->broken || ina_host_finished(isk->host)) {
 		WRITE_ONCE(isk->ended, true);
 		queue_work(ina_workqueue, &isk->retire_work);
 	} else {
@@ -122,6 +174,7 @@ static void ina_output_drain_work(struct work_struct *work)
 
 void ina_output_init(struct ina_sock *isk)
 {
+	ina_batch_init(&isk->batches);
 	isk->armed_at = INA_NEVER;
 	hrtimer_setup(&isk->timer, ina_output_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_SOFT);

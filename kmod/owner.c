@@ -18,14 +18,14 @@ bool ina_owner_running(const struct ina_sock *isk)
 
 bool ina_owner_waiting(const struct ina_sock *isk)
 {
-	return ina_owner_running(isk) && isk->offer_until && !isk->host.memory;
+	return ina_owner_running(isk) && isk->offer_until && !isk->host->memory;
 }
 
 u32 ina_owner_state(const struct ina_sock *isk)
 {
 	if (!isk->connected)
 		return INA_STATE_NEW;
-	return isk->broken ? INA_STATE_FAILED : ina_host_state(&isk->host);
+	return isk->broken ? INA_STATE_FAILED : ina_host_state(isk->host);
 }
 
 void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
@@ -33,7 +33,7 @@ void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
 	memset(info, 0, sizeof(*info));
 	if (!isk->connected)
 		return;
-	ina_host_info(&isk->host, info);
+	ina_host_info(isk->host, info);
 	info->state = ina_owner_state(isk);
 	info->flags = INA_INFO_MODULE;
 	if (isk->pages.pinned)
@@ -43,10 +43,10 @@ void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
 
 static void ina_owner_report_fault(struct ina_sock *isk)
 {
-	int err = isk->broken ?: -ina_fault_errno(ina_host_fault(&isk->host));
+	int err = isk->broken ?: -ina_fault_errno(ina_host_fault(isk->host));
 
 	if (!isk->broken)
-		ina_host_explain(&isk->host, ina_addr_print, isk->complaint);
+		ina_host_explain(isk->host, ina_addr_print, isk->complaint);
 	trace_ina_fault(isk, err);
 	WRITE_ONCE(isk->sk.sk_err, err);
 	sk_error_report(&isk->sk);
@@ -55,7 +55,7 @@ static void ina_owner_report_fault(struct ina_sock *isk)
 /* Tells waiters what has changed since the last time. */
 void ina_owner_report(struct ina_sock *isk)
 {
-	struct ina_memory *memory = isk->host.memory;
+	struct ina_memory *memory = isk->host->memory;
 	u32 state = ina_owner_state(isk);
 	struct sock *sk = &isk->sk;
 
@@ -89,22 +89,23 @@ void ina_owner_break(struct ina_sock *isk, int err, const char *why)
 
 static void ina_owner_route(struct ina_sock *isk)
 {
-	const struct ina_terms *terms = &isk->host.hs.terms;
+	const struct ina_terms *terms = &isk->host->hs.terms;
 	struct ina_routes *routes = &isk->routes;
 
 	if (routes->by_capacity)
 		ina_spread(terms->size, terms->columns, routes->capacity,
 			   routes->endpoints, routes->route);
-	ina_host_route(&isk->host, routes->endpoint, routes->endpoints,
+	ina_host_route(isk->host, routes->endpoint, routes->endpoints,
 		       routes->route, routes->by_reducer);
-	ina_route_set_back(&isk->host.memory->flow, routes->back);
+	ina_route_set_back(&isk->host->memory->flow, routes->back);
+	ina_host_group(isk->host, isk->has_groups ? &isk->groups : NULL);
 }
 
 static void ina_owner_share(struct ina_sock *isk)
 {
-	if (!isk->host.memory || !isk->reducers.given)
+	if (!isk->host->memory || !isk->reducers.given)
 		return;
-	ina_host_share(&isk->host, isk->reducers.of);
+	ina_host_share(isk->host, isk->reducers.of);
 	isk->reducers.given = false;
 }
 
@@ -119,7 +120,8 @@ void ina_owner_start(struct ina_sock *isk, const char *why_alone)
 		strscpy(isk->no_fast_path, why_alone, INA_REASON_BYTES);
 	if (!isk->routes.endpoints && !*isk->no_switch)
 		strscpy(isk->no_switch, why_alone, INA_REASON_BYTES);
-	ina_host_start(&isk->host, isk->pages.memory, isk->tune.ring_bytes,
+	isk->host->batches = !isk->pages.pinned;
+	ina_host_start(isk->host, isk->pages.memory, isk->tune.ring_bytes,
 		       ktime_get_ns());
 	ina_owner_route(isk);
 	ina_owner_share(isk);
@@ -127,37 +129,42 @@ void ina_owner_start(struct ina_sock *isk, const char *why_alone)
 
 void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings)
 {
-	struct ina_tunables tune = isk->host.tune;
+	struct ina_tunables tune = isk->host->tune;
 
 	if (!ina_owner_running(isk))
 		return;
 	if (settings->tuned) {
 		ina_settings_tune(settings, &tune);
-		ina_host_tune(&isk->host, &tune);
+		ina_host_tune(isk->host, &tune);
 	}
+	if (settings->labels)
+		ina_host_label(isk->host, settings->labels);
 	if (settings->reducers.given)
 		isk->reducers = settings->reducers;
 	ina_owner_share(isk);
 	if (!settings->routes.given)
 		return;
 	isk->routes = settings->routes;
+	isk->has_groups = settings->groups;
+	if (settings->groups)
+		isk->groups = *settings->groups;
 	if (isk->routes.endpoints)
 		*isk->no_switch = '\0';
-	if (isk->host.memory)
+	if (isk->host->memory)
 		ina_owner_route(isk);
 }
 
 void ina_owner_end(struct ina_sock *isk, bool abort)
 {
 	/* The others go on from an agreement, and only a flow can tell them. */
-	if (ina_owner_running(isk) && isk->host.hs.agreed && !isk->host.memory)
+	if (ina_owner_running(isk) && isk->host->hs.agreed && !isk->host->memory)
 		ina_owner_start(isk, "the socket was closed");
 	if (!ina_owner_running(isk))
 		return;
 	if (abort)
-		ina_host_abort(&isk->host, ktime_get_ns());
+		ina_host_abort(isk->host, ktime_get_ns());
 	else
-		ina_host_close(&isk->host, ktime_get_ns());
+		ina_host_close(isk->host, ktime_get_ns());
 }
 
 /* Between the ranks' agreement and the start, inad may offer memory. */
@@ -182,7 +189,7 @@ static void ina_owner_await_offer(struct ina_sock *isk, u64 now)
 /* Takes the steps that are the owner's. True if the core has new work. */
 bool ina_owner_advance(struct ina_sock *isk, u64 now)
 {
-	struct ina_host *host = &isk->host;
+	struct ina_host *host = isk->host;
 
 	if (!host->memory) {
 		if (host->hs.agreed)
@@ -200,7 +207,7 @@ bool ina_owner_advance(struct ina_sock *isk, u64 now)
 static void ina_owner_admit(struct ina_sock *isk, const struct ina_addr *from,
 			    const struct ina_addr *to)
 {
-	struct ina_handshake *hs = &isk->host.hs;
+	struct ina_handshake *hs = &isk->host->hs;
 	struct ina_addr source;
 	u32 mtu;
 
@@ -213,16 +220,39 @@ static void ina_owner_admit(struct ina_sock *isk, const struct ina_addr *from,
 			      INA_PAYLOAD_MIN, hs->payload);
 }
 
+/* @packet is in memory of the module's own. */
 void ina_owner_input(struct ina_sock *isk, const struct ina_packet *packet,
-		     u32 size, const struct ina_addr *from,
-		     const struct ina_addr *to, bool ce)
+		     u32 size, const struct ina_received *received)
 {
 	if (!ina_owner_running(isk))
 		return;
 	if (size >= sizeof(packet->hdr))
-		trace_ina_packet_in(isk, &packet->hdr, size, from);
-	if (ina_host_input(&isk->host, packet, size, from, ce, ktime_get_ns()))
-		ina_owner_admit(isk, from, to);
+		trace_ina_packet_in(isk, &packet->hdr, size, &received->from);
+	if (ina_host_input(isk->host, packet, size, &received->from,
+			   received->ce, received->now))
+		ina_owner_admit(isk, &received->from, &received->to);
+}
+
+/*
+ * Takes a contribution or a result from where it lies; false for anything else.
+ * A local sender that has spliced its pages can still write to them, so the
+ * core reads a copy of the header.
+ */
+bool ina_owner_input_in_place(struct ina_sock *isk, const void *datagram,
+			      u32 size, const struct ina_received *received)
+{
+	struct ina_hdr hdr;
+
+	if (!ina_owner_running(isk) || size < sizeof(hdr))
+		return false;
+	memcpy(&hdr, datagram, sizeof(hdr));
+	barrier_data(&hdr);
+	if (!ina_host_input_in_place(isk->host, &hdr, datagram + sizeof(hdr),
+				     size - sizeof(hdr), received->ce,
+				     received->now))
+		return false;
+	trace_ina_packet_in(isk, &hdr, size, &received->from);
+	return true;
 }
 
 static void ina_owner_announce_work(struct work_struct *work)

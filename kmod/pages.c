@@ -132,7 +132,7 @@ int ina_mmap(struct file *file, struct socket *sock, struct vm_area_struct *vma)
 	int err = 0;
 
 	spin_lock_bh(&isk->lock);
-	memory = isk->connected ? isk->host.memory : NULL;
+	memory = isk->connected ? isk->host->memory : NULL;
 	spin_unlock_bh(&isk->lock);
 	if (!memory)
 		return ina_complain(isk, -ENOTCONN,

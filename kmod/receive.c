@@ -31,46 +31,70 @@ static bool ina_receive_addresses(const struct sk_buff *skb,
 	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
 }
 
-/* The core reads 64-bit words in place, and none of a datagram too long. */
-static const struct ina_packet *ina_receive_packet(struct ina_sock *isk,
-						   const struct sk_buff *skb,
-						   u32 offset, u32 size)
+/* The @size bytes at @offset, if they lie in one piece that the core can read. */
+static const void *ina_receive_in_place(struct skb_seq_state *pieces,
+					u32 offset, u32 size)
 {
-	const void *data = skb->data + offset;
+	const u8 *data = NULL;
 
-	if (offset + size <= skb_headlen(skb) &&
-	    (IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS) ||
-	     IS_ALIGNED((unsigned long)data, sizeof(u64))))
-		return data;
-	if (skb_copy_bits(skb, offset, &isk->scratch,
-			  min_t(u32, size, sizeof(isk->scratch))))
+	if (!size || skb_seq_read(offset, &data, pieces) < size)
 		return NULL;
-	return &isk->scratch;
+	/* The core reads 64-bit words. */
+	if (!IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS) &&
+	    !IS_ALIGNED((unsigned long)data, sizeof(u64)))
+		return NULL;
+	return data;
+}
+
+static void ina_receive_datagram(struct ina_sock *isk,
+				 struct skb_seq_state *pieces, u32 offset,
+				 u32 size, const struct ina_received *received)
+{
+	const void *data = ina_receive_in_place(pieces, offset, size);
+
+	if (data && ina_owner_input_in_place(isk, data, size, received))
+		return;
+	/* The core reads only the header of a datagram that is too long. */
+	if (!skb_copy_bits(pieces->root_skb, offset, &isk->scratch,
+			   min_t(u32, size, sizeof(isk->scratch))))
+		ina_owner_input(isk, &isk->scratch, size, received);
+}
+
+/*
+ * Whether the lock is to be dropped between two datagrams: XDP waits for it no
+ * longer than one takes, and the core keeps only one answer to a hello.
+ */
+static bool ina_receive_must_unlock(const struct ina_sock *isk)
+{
+	return isk->holds_flow_lock || isk->host->reply_due;
 }
 
 /* Returns how many datagrams GRO had put into @skb. */
-static int ina_receive_take(struct ina_sock *isk, const struct sk_buff *skb)
+static int ina_receive_take(struct ina_sock *isk, struct sk_buff *skb)
 {
 	u32 segment = skb_shinfo(skb)->gso_size ?: skb->len, offset = 0;
-	struct ina_addr from = {}, to = {};
-	bool ce = ina_receive_addresses(skb, &from, &to);
+	struct ina_received received = {};
+	struct skb_seq_state pieces;
 	int count = 0;
 
+	received.ce = ina_receive_addresses(skb, &received.from, &received.to);
 	do {
-		u32 size = min(segment, skb->len - offset);
-		const struct ina_packet *packet;
-
 		ina_owner_lock(isk);
-		packet = ina_receive_packet(isk, skb, offset, size);
-		if (packet)
-			ina_owner_input(isk, packet, size, &from, &to, ce);
-		/* The core keeps only one answer to a hello. */
-		if (isk->host.reply_due)
+		received.now = ktime_get_ns();
+		skb_prepare_seq_read(skb, 0, skb->len, &pieces);
+		do {
+			u32 size = min(segment, skb->len - offset);
+
+			ina_receive_datagram(isk, &pieces, offset, size,
+					     &received);
+			offset += size;
+			count++;
+		} while (offset < skb->len && !ina_receive_must_unlock(isk));
+		skb_abort_seq_read(&pieces);
+		if (isk->host->reply_due)
 			ina_owner_run_unlock(isk);
 		else
 			ina_owner_unlock(isk);
-		offset += size;
-		count++;
 	} while (offset < skb->len);
 	return count;
 }
@@ -83,7 +107,7 @@ static int ina_receive_skb(struct ina_sock *isk, struct sk_buff *skb)
 	if (udp_lib_checksum_complete(skb)) {
 		ina_owner_lock(isk);
 		if (ina_owner_running(isk))
-			ina_host_counters(&isk->host)->malformed++;
+			ina_host_counters(isk->host)->malformed++;
 		ina_owner_unlock(isk);
 		kfree_skb_reason(skb, SKB_DROP_REASON_UDP_CSUM);
 	} else {

@@ -27,7 +27,7 @@ int ina_sock_errno(struct ina_sock *isk)
 {
 	lockdep_assert_held(&isk->lock);
 	WRITE_ONCE(isk->sk.sk_err, 0);
-	return -isk->broken ?: ina_fault_errno(ina_host_fault(&isk->host));
+	return -isk->broken ?: ina_fault_errno(ina_host_fault(isk->host));
 }
 
 /* Repeats @attempt while it returns -EAGAIN. Under lock_sock(). */
@@ -89,8 +89,8 @@ static int ina_getname(struct socket *sock, struct sockaddr *uaddr, int peer)
 	if (peer && ina_owner_state(isk) != INA_STATE_OPEN) {
 		ret = -ENOTCONN;
 	} else if (isk->connected) {
-		addr->job = isk->host.hs.id;
-		addr->rank = peer ? 0 : isk->host.hs.rank;
+		addr->job = isk->host->hs.id;
+		addr->rank = peer ? 0 : isk->host->hs.rank;
 	}
 	ina_owner_unlock(isk);
 	return ret;
@@ -151,7 +151,7 @@ static void ina_destruct(struct sock *sk)
 	struct ina_sock *isk = ina_sk(sk);
 
 	memzero_explicit(&isk->job, sizeof(isk->job));
-	memzero_explicit(&isk->host.hs.job, sizeof(isk->host.hs.job));
+	kvfree_sensitive(isk->host, sizeof(*isk->host));
 	put_pid(isk->pid);
 }
 
@@ -185,9 +185,10 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 		      int kern)
 {
 	struct ina_tunables tune;
+	struct sock *sk = NULL;
+	struct ina_host *host;
 	struct ina_user *user;
 	struct ina_sock *isk;
-	struct sock *sk;
 
 	if (sock->type != SOCK_SEQPACKET)
 		return -ESOCKTNOSUPPORT;
@@ -202,8 +203,12 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 	mutex_unlock(&ina_mutex);
 	if (IS_ERR(user))
 		return PTR_ERR(user);
-	sk = sk_alloc(net, PF_INA, GFP_KERNEL_ACCOUNT, &ina_proto, false);
+	host = kvzalloc(sizeof(*host), GFP_KERNEL_ACCOUNT);
+	if (host)
+		sk = sk_alloc(net, PF_INA, GFP_KERNEL_ACCOUNT, &ina_proto,
+			      false);
 	if (!sk) {
+		kvfree(host);
 		ina_uncount(user);
 		return -ENOMEM;
 	}
@@ -213,6 +218,7 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 	sk->sk_destruct = ina_destruct;
 
 	isk = ina_sk(sk);
+	isk->host = host;
 	isk->uid = current_euid();
 	isk->user = user;
 	isk->tune = tune;

@@ -66,7 +66,7 @@ int ina_tenancy_put(struct sk_buff *skb, int nest_type,
 void ina_tenancy_cap(struct ina_sock *isk, u32 count)
 {
 	u32 most = isk->tenancy.value[INA_A_TENANCY_PRIORITY_MAX];
-	struct ina_flow *flow = &isk->host.memory->flow;
+	struct ina_flow *flow = &isk->host->memory->flow;
 
 	lockdep_assert_held(&isk->lock);
 	if (!(isk->tenancy.given & BIT(INA_A_TENANCY_PRIORITY_MAX)))

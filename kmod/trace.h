@@ -16,7 +16,7 @@
 #undef INA_TYPES
 #define INA_TYPES(X)                                                           \
 	X(CONTRIBUTION) X(RESULT) X(QUERY) X(STATUS) X(PROBE) X(PING) X(ABORT) \
-	X(HELLO) X(WAIT) X(WELCOME) X(REFUSE) X(WAKE)
+	X(HELLO) X(WAIT) X(WELCOME) X(REFUSE) X(WAKE) X(SHARES) X(LAYOUT) X(VERSION)
 
 #define INA_STATE_ENUM(name) TRACE_DEFINE_ENUM(INA_STATE_##name);
 #define INA_STATE_NAME(name) { INA_STATE_##name, #name },
@@ -34,8 +34,8 @@ TRACE_EVENT(ina_state,
 			     __field(u32, rank)
 			     __field(u32, state)),
 	    TP_fast_assign(__entry->flow = isk->id;
-			   __entry->job = isk->host.hs.id;
-			   __entry->rank = isk->host.hs.rank;
+			   __entry->job = isk->host->hs.id;
+			   __entry->rank = isk->host->hs.rank;
 			   __entry->state = state;),
 	    TP_printk("flow=%u job=%u rank=%u state=%s", __entry->flow,
 		      __entry->job, __entry->rank,
@@ -65,7 +65,7 @@ DECLARE_EVENT_CLASS(ina_message,
 				     __field(u32, bytes)
 				     __field(u64, tag)),
 		    TP_fast_assign(const struct ina_posted *posted =
-					ina_wrap(isk->host.memory->flow.message, number);
+					ina_wrap(isk->host->memory->flow.message, number);
 
 				   __entry->flow = isk->id;
 				   __entry->number = number;

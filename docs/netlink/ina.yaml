@@ -7,7 +7,7 @@ uapi-header: linux/ina_netlink.h
 doc: |
   The flows and jobs of ina.ko in one network namespace. Binary attributes are
   structures of linux/ina.h and linux/ina_wire.h. A flow's message can take
-  8 KiB, so read with a buffer of 16 KiB or more.
+  12 KiB, so read with a buffer of 16 KiB or more.
 
 definitions:
   -
@@ -220,6 +220,25 @@ attribute-sets:
         name: wants-fast-path
         type: flag
         doc: The socket has INA_WANT_FAST_PATH set.
+      -
+        name: labels
+        type: binary
+        doc: |
+          struct ina_labels, the groups that this rank's config puts it in. All
+          ranks' labels make the order in which the job adds floats. They count
+          only until the flow has started, so give them in the first flow-set.
+          A reply has those in force, if there are any.
+        checks:
+          exact-len: 32
+      -
+        name: groups
+        type: binary
+        doc: |
+          struct ina_layout, the order in which a plan has this rank add floats
+          as their reducer. Goes with endpoints, once the ranks have agreed;
+          endpoints without it bring back the job's order.
+        checks:
+          exact-len: 384
   -
     name: job
     attributes:
@@ -317,7 +336,7 @@ operations:
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
                         ifindex, tenancy, by-reducer, origin, reducers, back,
-                        numa-node, wants-fast-path ]
+                        numa-node, wants-fast-path, labels, groups ]
       dump:
         reply: *flow
     -
@@ -332,7 +351,7 @@ operations:
         request:
           attributes: [ id, memory, endpoints, route, capacities, no-fast-path,
                         no-switch, tunable, by-reducer, origin, reducers,
-                        back ]
+                        back, labels, groups ]
     -
       name: flow-new-ntf
       doc: |

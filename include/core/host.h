@@ -73,19 +73,18 @@ INA_INLINE bool ina_host_take_handshake(struct ina_host *host,
 }
 
 INA_INLINE void ina_host_take_transfer(struct ina_host *host,
-				       const struct ina_packet *packet, u32 len,
-				       bool ce, u64 now)
+				       struct ina_hdr hdr, const void *payload,
+				       u32 len, bool ce, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
-	struct ina_hdr hdr = packet->hdr;
 	struct ina_move move;
 
 	hdr.flags |= ce ? INA_F_ECN : 0;
 	if (ina_transfer_takes(&hdr)) {
 		ina_transfer_take(flow, &hdr, len, now, &move);
-		ina_host_move(host, &move, packet->payload);
+		ina_host_move(host, &move, payload);
 	} else {
-		ina_stage_take(host, &hdr, packet->payload, len, now);
+		ina_stage_take(host, &hdr, payload, len, now);
 	}
 	host->tick_due |= ina_transfer_timer_late(flow, now);
 }
@@ -151,10 +150,30 @@ INA_INLINE bool ina_host_input(struct ina_host *host,
 	if (hdr->token != host->hs.terms.token)
 		ina_host_counters(host)->foreign++;
 	else if (ina_is_transfer(hdr->type))
-		ina_host_take_transfer(host, packet, len, ce, now);
+		ina_host_take_transfer(host, *hdr, packet->payload, len, ce,
+				       now);
 	else
 		ina_host_take_control(host, packet, len, from, now);
 	return false;
+}
+
+/*
+ * ina_host_input() for a datagram in pages that its sender may still write to.
+ * @hdr is a copy; a transfer's @payload is only data, and is read in place. False
+ * if this is no intact packet of the transfer: copy it, for ina_host_input().
+ */
+INA_INLINE bool ina_host_input_in_place(struct ina_host *host,
+					const struct ina_hdr *hdr,
+					const void *payload, u32 len, bool ce,
+					u64 now)
+{
+	if (!host->memory || !ina_is_transfer(hdr->type) ||
+	    hdr->token != host->hs.terms.token ||
+	    !ina_packet_formed(hdr, len) || !len ||
+	    !ina_hdr_sealed(hdr, len, ina_bytes_digest(payload, len)))
+		return false;
+	ina_host_take_transfer(host, *hdr, payload, len, ce, now);
+	return true;
 }
 
 INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)

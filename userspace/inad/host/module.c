@@ -60,6 +60,9 @@ static int set_flow(struct flow *flow, void *memory)
 
 	if (memory)
 		mnl_attr_put_u64(request, INA_A_FLOW_MEMORY, (uintptr_t)memory);
+	if (module_of(flow)->open)
+		mnl_attr_put(request, INA_A_FLOW_LABELS, sizeof(routes->labels),
+			     &routes->labels);
 	if (module_of(flow)->open && !flow->own_routes) {
 		mnl_attr_put(request, INA_A_FLOW_ENDPOINTS,
 			     routes->endpoints * sizeof(*routes->endpoint),
@@ -73,6 +76,9 @@ static int set_flow(struct flow *flow, void *memory)
 		if (routes->endpoints && routes->by_reducer)
 			mnl_attr_put(request, INA_A_FLOW_BACK,
 				     sizeof(routes->back), routes->back);
+		if (routes->has_layout)
+			mnl_attr_put(request, INA_A_FLOW_GROUPS,
+				     sizeof(routes->layout), &routes->layout);
 		if (flow->shared && !flow->rank)
 			mnl_attr_put(request, INA_A_FLOW_REDUCERS,
 				     sizeof(flow->reducer), flow->reducer);
