@@ -13,7 +13,6 @@
 #define TOKEN 0x1122334455667788
 #define FRAGMENTS 24
 #define WINDOW 8
-#define SHAPE INA_SHAPE(FRAGMENTS * PAYLOAD, INA_WORD_SUM, 4)
 
 /*
  * This is rank 2 of 3, with one message posted, in which fragment s is all
@@ -45,8 +44,12 @@ static struct ina_memory *add_flow(const struct ina_addr *local, bool v4)
 				sizeof(struct ina_memory), 1, &options);
 
 	route.endpoint[0] = node_addr(SWITCH_NODE, SWITCH_PORT, v4);
-	for (u32 rank = 0; rank < 3; rank++)
+	for (u32 rank = 0; rank < 3; rank++) {
 		route.peer[rank] = node_addr(rank, 23500, v4);
+		/* An earlier case may have taught the way to it. */
+		bpf_map_delete_elem(bpf_map__fd(programs->maps.neighbours),
+				    route.peer[rank].ip);
+	}
 	if (bpf_map_update_elem(bpf_map__fd(programs->maps.flows), local,
 				&route, BPF_ANY) ||
 	    bpf_map_update_elem(bpf_map__fd(programs->maps.memories), local,
@@ -62,9 +65,10 @@ static u32 *ring_words(struct ina_host *host, u32 seq)
 }
 
 static void start_flow(struct ina_host *host, struct ina_memory *memory,
-		       bool v4)
+		       bool v4, u8 type)
 {
 	struct ina_message message = { .bytes = FRAGMENTS * PAYLOAD,
+				       .type = type,
 				       .width = 4,
 				       .priority = 200 };
 	struct ina_addr endpoint = node_addr(SWITCH_NODE, SWITCH_PORT, v4);
@@ -91,7 +95,7 @@ static void start_flow(struct ina_host *host, struct ina_memory *memory,
 	memory->flow.state = INA_STATE_OPEN;
 	for (u32 i = 0; i < FRAGMENTS * PAYLOAD / 4; i++)
 		ring_words(host, 0)[i] = 100 + i / (PAYLOAD / 4);
-	ina_host_post(host, &message, now);
+	ina_host_post(host, &message, NULL, now);
 	while (ina_host_output(host, &packet, &endpoint, now))
 		;
 }
@@ -107,7 +111,7 @@ FIXTURE_SETUP(xdp)
 	memory = add_flow(&self->local, self->v4);
 	ASSERT_NE(MAP_FAILED, memory);
 	self->flow = &memory->flow;
-	start_flow(&self->host, memory, self->v4);
+	start_flow(&self->host, memory, self->v4, INA_WORD_INTEGER);
 }
 
 FIXTURE_TEARDOWN(xdp)
@@ -127,7 +131,7 @@ static void arrives(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u64 ranks)
 				.reducer = seq % 3,
 				.seq = seq,
 				.token = TOKEN,
-				.shape = SHAPE,
+				.shape = self->flow->message[0].shape,
 				.ranks.word[0] = ranks },
 	};
 	fill_datagram(&self->frame, 7000, type <= INA_PKT_RESULT ? PAYLOAD : 0);
@@ -195,7 +199,7 @@ static void root_of(FIXTURE_DATA(xdp) * self, u8 kind, u32 len)
 
 	for (u32 i = 0; i < PAYLOAD / 4; i++)
 		ring_words(&self->host, FRAGMENTS)[i] = 55;
-	ina_host_post(&self->host, &message, self->flow->progress_at);
+	ina_host_post(&self->host, &message, NULL, self->flow->progress_at);
 	arrives(self, INA_PKT_CONTRIBUTION, FRAGMENTS, 3);
 	self->frame.packet.hdr.reducer = message.root;
 	self->frame.packet.hdr.shape = ina_message_shape(&message);
@@ -268,6 +272,55 @@ TEST_F(xdp, what_it_cannot_take_passes_untouched)
 	self->flow->lock = 0;
 	self->frame.to.port++;
 	EXPECT_TRUE(passes_untouched(self));
+}
+
+/* Starts again with floats. Of those, this rank sends its own too: 0 to 7. */
+static void use_floats(FIXTURE_DATA(xdp) * self)
+{
+	struct ina_memory *memory = self->host.memory;
+
+	memset(self->flow, 0, sizeof(*self->flow));
+	memset(&self->host, 0, sizeof(self->host));
+	start_flow(&self->host, memory, self->v4, INA_WORD_FLOAT);
+}
+
+TEST_F(xdp, float_contributions_pass_untouched)
+{
+	use_floats(self);
+	for (u64 ranks = 1; ranks <= 3; ranks++) {
+		arrives(self, INA_PKT_CONTRIBUTION, 2, ranks);
+		EXPECT_TRUE(passes_untouched(self));
+	}
+	EXPECT_EQ(INA_ENTRY_FREE, ina_entry(self->flow, 2)->state);
+}
+
+TEST_F(xdp, a_switchs_float_result_is_kept_for_a_reducer_that_asks)
+{
+	struct ina_hdr *hdr = &self->frame.packet.hdr;
+	struct ina_addr reducer = node_addr(0, 23500, self->v4);
+
+	use_floats(self);
+	arrives(self, INA_PKT_RESULT, 0, 7);
+	hdr->flags |= INA_F_MERGED | INA_F_ANSWERED;
+	ina_packet_seal(&self->frame.packet, PAYLOAD);
+	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, WINDOW, 100 + WINDOW));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 7000, PAYLOAD));
+
+	/* The application may use the message's place again meanwhile. */
+	memset(ring_words(&self->host, 0), 0, PAYLOAD);
+	arrives(self, INA_PKT_QUERY, 0, 0);
+	self->frame.from = reducer;
+	self->frame.from_mac = 0;
+	hdr->flags = INA_F_ORDERED;
+	ina_packet_seal(&self->frame.packet, 0);
+	ASSERT_EQ(XDP_TX, run(self));
+	EXPECT_EQ(0, memcmp(&reducer, &self->frame.to, sizeof(reducer)));
+	EXPECT_TRUE(ina_packet_intact(&self->frame.packet, self->frame.size));
+	EXPECT_EQ(INA_PKT_RESULT, hdr->type);
+	EXPECT_EQ(0, hdr->seq);
+	EXPECT_EQ(self->flow->message[0].shape, hdr->shape);
+	EXPECT_EQ(sizeof(*hdr) + PAYLOAD, self->frame.size);
+	EXPECT_TRUE(payload_is(self->frame.packet.payload, 7000, PAYLOAD));
 }
 
 static void move_to_vlan(FIXTURE_DATA(xdp) * self, u32 ifindex)

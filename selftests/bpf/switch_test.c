@@ -329,6 +329,38 @@ TEST_F(xdp, what_is_not_the_switchs_passes_untouched)
 	}
 }
 
+TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
+{
+	static const struct ina_hdr floats[] = {
+		{ INA_PKT_CONTRIBUTION, .shape = INA_SHAPE_FLOAT },
+		{ INA_PKT_CONTRIBUTION, .shape = INA_SHAPE_BFLOAT },
+		{ INA_PKT_RESULT, .shape = INA_SHAPE_FLOAT },
+		{ INA_PKT_QUERY, INA_F_ORDERED },
+		{ INA_PKT_STATUS, INA_F_ORDERED },
+		{ INA_PKT_LAYOUT },
+	};
+	struct ina_switch_counters before = counters(), after;
+	struct datagram datagram;
+	struct ina_hdr *hdr = &datagram.packet.hdr;
+	struct wire wire, sent;
+
+	for (u32 i = 0; i < ARRAY_SIZE(floats); i++) {
+		contribution(&datagram, self->token, self->v4, 0, 1);
+		hdr->type = floats[i].type;
+		hdr->flags = floats[i].flags;
+		hdr->shape |= floats[i].shape;
+		fill_datagram(&datagram, 2, hdr->flags ? 0 : PAYLOAD);
+		build_frame(&sent, &datagram);
+		wire = sent;
+		EXPECT_EQ(XDP_PASS,
+			  run_frame(programs->progs.ina_switch, &wire));
+		EXPECT_EQ(0,
+			  memcmp(&wire, &sent, sizeof(sent.size) + sent.size));
+	}
+	after = counters();
+	EXPECT_EQ(0, memcmp(&before, &after, sizeof(before)));
+}
+
 TEST_F(xdp, a_join_teaches_the_way_back)
 {
 	struct ina_link link,
