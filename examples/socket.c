@@ -14,7 +14,7 @@
 static const char usage[] =
 	"usage: INA_RANK=R INA_WORLD_SIZE=N INA_ROOT=ADDRESS:PORT [INA_KEY=TEXT] socket\n"
 	"\n"
-	"Sums integers over N ranks through an AF_INA socket, and checks the result.\n"
+	"Sums float32 values over N ranks through an AF_INA socket, and checks the result.\n"
 	"ADDRESS is rank 0's: a.b.c.d or [IPv6]. TEXT has up to 32 bytes.\n";
 
 static void __attribute__((noreturn)) misused(const char *name)
@@ -65,8 +65,24 @@ static void __attribute__((noreturn)) failed(int fd, const char *call)
 }
 
 static void sum(const struct ina_job *job, const struct sockaddr_ina *addr,
-		__u32 words[WORDS])
+		float words[WORDS])
 {
+	struct {
+		struct cmsghdr header;
+		struct ina_message message;
+	} control = {
+		{ .cmsg_len = CMSG_LEN(sizeof(control.message)),
+		  .cmsg_level = SOL_INA,
+		  .cmsg_type = INA_MESSAGE },
+		{ .op = INA_WORD_SUM,
+		  .type = INA_WORD_FLOAT,
+		  .width = sizeof(*words) },
+	};
+	struct iovec data = { words, WORDS * sizeof(*words) };
+	struct msghdr msg = { .msg_iov = &data,
+			      .msg_iovlen = 1,
+			      .msg_control = &control,
+			      .msg_controllen = sizeof(control) };
 	int fd = socket(AF_INA, SOCK_SEQPACKET, 0);
 
 	if (fd < 0)
@@ -75,8 +91,8 @@ static void sum(const struct ina_job *job, const struct sockaddr_ina *addr,
 		failed(fd, "setsockopt");
 	if (connect(fd, (const struct sockaddr *)addr, sizeof(*addr)))
 		failed(fd, "connect");
-	if (send(fd, words, WORDS * sizeof(*words), 0) < 0)
-		failed(fd, "send");
+	if (sendmsg(fd, &msg, 0) < 0)
+		failed(fd, "sendmsg");
 	if (recv(fd, words, WORDS * sizeof(*words), 0) < 0)
 		failed(fd, "recv");
 	close(fd);
@@ -86,7 +102,7 @@ int main(int argc, char **argv)
 {
 	const char *key = getenv("INA_KEY") ?: "";
 	struct sockaddr_ina addr = { .family = AF_INA };
-	static __u32 words[WORDS];
+	static float words[WORDS];
 	struct ina_job job = {};
 	unsigned int wrong = 0;
 
@@ -105,12 +121,16 @@ int main(int argc, char **argv)
 		misused("INA_KEY");
 	memcpy(job.key, key, strlen(key));
 
+	/* With up to 256 ranks these sums stay below 2^24, so they are exact. */
 	for (__u32 i = 0; i < WORDS; i++)
-		words[i] = (addr.rank + 1) * (i + 1);
+		words[i] = (addr.rank + 1) * (i % 500 + 1);
 	sum(&job, &addr, words);
-	for (__u32 i = 0; i < WORDS; i++)
-		wrong += words[i] != job.size * (job.size + 1) / 2 * (i + 1);
-	printf("rank %u of %u: summed %u words through AF_INA: %u %u %u ..., %u wrong\n",
+	for (__u32 i = 0; i < WORDS; i++) {
+		__u32 due = job.size * (job.size + 1) / 2 * (i % 500 + 1);
+
+		wrong += words[i] != (float)due;
+	}
+	printf("rank %u of %u: summed %u floats through AF_INA: %.0f %.0f %.0f ..., %u wrong\n",
 	       addr.rank, job.size, WORDS, words[0], words[1], words[2], wrong);
 	return !!wrong;
 }
