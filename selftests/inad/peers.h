@@ -135,6 +135,7 @@ static inline void prepare(struct client *client)
 {
 	client->flow = (struct ina_agent_flow){
 		.type = INA_AGENT_FLOW,
+		.version = INA_AGENT_VERSION,
 		.layout = INA_FLOW_LAYOUT,
 		.terms = { .token = join_random(),
 			   .payload = 1408,

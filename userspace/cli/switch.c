@@ -7,8 +7,8 @@ static const char help[] =
 	"Usage: ina switch [--json]\n"
 	"\n"
 	"On a switch endpoint, shows its jobs with their members and neighbours, its\n"
-	"slots and its counters. On a host, shows its endpoints and how the last join\n"
-	"fared at each; 'ina doctor' tries them afresh. Needs a running inad.\n";
+	"workers, slots and counters. On a host, shows its endpoints and how the last\n"
+	"join fared at each; 'ina doctor' tries them afresh. Needs a running inad.\n";
 
 static void print_tenancy(const json_t *job)
 {
@@ -37,7 +37,9 @@ static void print_job(const json_t *job)
 		  number_at(job, "job"),
 		  cell_ranks(json_object_get(job, "members")).text,
 		  number_at(job, "size"),
-		  strcmp(text_at(job, "datapath"), "xdp") ? "userspace" : "XDP",
+		  strcmp(text_at(job, "datapath"), "xdp") ?
+			  "userspace" :
+			  "XDP, and floats in userspace",
 		  *reason ? ": " : "", reason);
 	print_tenancy(job);
 	if (*text_at(job, "plan"))
@@ -54,7 +56,10 @@ static void print_switch(const json_t *merging)
 	json_t *jobs = json_object_get(merging, "jobs"), *job;
 	size_t i;
 
-	show_line("slots: %lld of %lld in use",
+	show_line("workers: %lld, each with up to %lld MiB",
+		  number_at(merging, "workers"),
+		  number_at(merging, "worker_memory_mib"));
+	show_line("slots: %lld in use; each worker has %lld",
 		  number_at(merging, "slots_in_use"),
 		  number_at(merging, "slots"));
 	show_line("packets: %s",

@@ -11,6 +11,9 @@
  * If inad goes away, the engine carries on as it is, connects again when it can
  * and repeats FLOW. Each side ignores a type that it does not know, and takes
  * what is missing at a message's end as zeros.
+ *
+ * FLOW and GRANT say their version, and a side that sees another reads no more.
+ * So every version keeps GRANT as it is, and FLOW up to its @version.
  */
 #ifndef INA_CONTROL_AGENT_ABI_H
 #define INA_CONTROL_AGENT_ABI_H
@@ -19,6 +22,7 @@
 
 #define INA_AGENT_PATH "/run/ina/inad.sock"
 #define INA_AGENT_VARIABLE "INA_AGENT"
+#define INA_AGENT_VERSION 2
 #define INA_REASON_BYTES 128
 
 /* Types from INA_AGENT_OPERATOR on are not the engine's. */
@@ -43,7 +47,8 @@ enum ina_agent_type {
  */
 struct ina_agent_flow {
 	__u32 type;
-	__u32 flags;
+	__u16 flags;
+	__u16 version; /* 0 stands for 1 */
 	__u32 layout; /* INA_FLOW_LAYOUT */
 	__u32 job;
 	__u32 rank;
@@ -60,6 +65,7 @@ struct ina_agent_grant {
 	char no_fast_path[INA_REASON_BYTES];
 	char no_switch[INA_REASON_BYTES];
 	__u32 routes_follow;
+	__u32 version; /* 0 stands for 1 */
 };
 
 struct ina_agent_routes {

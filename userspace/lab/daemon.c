@@ -5,6 +5,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <linux/ina_wire.h>
 #include <poll.h>
 #include <regex.h>
 #include <signal.h>
@@ -51,10 +52,14 @@ static bool is_agent(const struct lab *lab, const struct node *node)
 static void write_host(FILE *file, const struct lab *lab,
 		       const struct node *host)
 {
+	unsigned int levels = 0;
+
 	fprintf(file, "[host]\nfast_path = %s\n",
 		lab_fast_path_names[lab->config->fast_path]);
-	if (merges(lab, host->parent))
-		fprintf(file, "endpoint = %s\n", host->parent->address);
+	for (const struct node *up = host->parent;
+	     merges(lab, up) && levels < INA_GROUP_LEVELS; up = up->parent)
+		fprintf(file, "%s = %s\n", levels++ ? "above" : "endpoint",
+			up->address);
 	for_each_node(node, lab)
 		if (node->capacity && merges(lab, node))
 			fprintf(file, "endpoint = %s capacity=%.4g\n",

@@ -195,8 +195,9 @@ static void add_loss(const struct lab *lab)
 
 /*
  * A limit in bytes would let a whole second's worth through first, so this
- * counts packets, and only those that are at least half full. Not every kernel
- * lets the bridge family write an IPv6 header.
+ * counts packets, and only those that are at least half full. A sender's batch
+ * arrives faster than any rate, so the burst grows as a shaper's does. Not every
+ * kernel lets the bridge family write an IPv6 header.
  */
 static void add_marking(const struct lab *lab)
 {
@@ -204,13 +205,15 @@ static void add_marking(const struct lab *lab)
 	const char *ip = config->ipv6 ? "ip6" : "ip";
 	unsigned long long packets =
 		MAX(config->ecn_rate / 8 / (config->mtu + ETH_HLEN), 1);
+	unsigned long long burst =
+		MAX(UNMARKED_BURST_PACKETS, packets * BURST_US / 1000000);
 	char *rules = must_format(
 		"add table netdev lab; add chain netdev lab marking;"
 		"add set netdev lab ports { type iface_index; flags dynamic; size 4096; };"
 		"add rule netdev lab marking meta length >= %u"
-		" add @ports { iif limit rate over %llu/second burst %d packets }"
+		" add @ports { iif limit rate over %llu/second burst %llu packets }"
 		" %s ecn != not-ect counter %s ecn set ce",
-		config->mtu / 2, packets, UNMARKED_BURST_PACKETS, ip, ip);
+		config->mtu / 2, packets, burst, ip, ip);
 
 	for_each_edge(edge, lab) {
 		char *before = rules;

@@ -133,7 +133,8 @@ void check_xdp(struct doctor *doctor)
 
 	check_fast_path(doctor);
 	if (*no_switch)
-		found(doctor, OK, "the switch runs in userspace: %s",
+		found(doctor, OK, "the switch runs in userspace, with workers = %lld: %s",
+		      number_at(doctor->status, "workers"),
 		      no_switch);
 	if (!*unpinned || !uses_xdp(doctor))
 		return;
@@ -150,9 +151,13 @@ static void explain_no_join(struct doctor *doctor, const char *address,
 		cure(doctor,
 		     "copy the same key_file to this machine and %s, and reload inad on both",
 		     address);
+	else if (strstr(reason, "another version"))
+		cure(doctor,
+		     "install the same release of ina here and on %s, and restart inad",
+		     address);
 	else
 		cure(doctor,
-		     "run ina doctor on %s; it needs a running inad with a [switch] section, a route, and UDP port %u open both ways",
+		     "run ina doctor on %s; it needs a running inad of this release with a [switch] section, a route, and UDP port %u open both ways",
 		     address, doctor->first_port + INA_PORT_JOIN);
 }
 

@@ -31,7 +31,8 @@ static void send_grant(int fd, const char *no_fast_path, const char *no_switch,
 		       int memory, bool routes_follow)
 {
 	struct ina_agent_grant grant = { .type = INA_AGENT_GRANT,
-					 .routes_follow = routes_follow };
+					 .routes_follow = routes_follow,
+					 .version = INA_AGENT_VERSION };
 	u64 control[CMSG_SPACE(sizeof(memory)) / sizeof(u64)] = {};
 	struct iovec iov = { &grant, sizeof(grant) };
 	struct msghdr msg = { .msg_iov = &iov,
@@ -214,14 +215,31 @@ static void take_flow(struct connection *connection,
 		close(memory);
 }
 
+static void refuse_version(struct connection *connection, u32 version)
+{
+	char reason[INA_REASON_BYTES];
+
+	explain_why(reason,
+		    "libina speaks version %u to inad, which speaks version %d; use both from the same release",
+		    version ?: 1, INA_AGENT_VERSION);
+	complain("refused a flow of uid %u: %s", connection->uid, reason);
+	engine_refuse(connection->watch.fd, reason);
+	connection_hold(connection);
+}
+
 void engine_serve(struct connection *connection, const void *message,
 		  const int *fds)
 {
 	struct engine_flow *engine = connection->service;
+	const struct ina_agent_flow *request = message;
 	const struct ina_agent_info *answer = message;
 
-	if (answer->type == INA_AGENT_FLOW && !engine)
-		take_flow(connection, message, fds);
+	if (request->type == INA_AGENT_FLOW && !engine) {
+		if (request->version == INA_AGENT_VERSION)
+			take_flow(connection, request, fds);
+		else
+			refuse_version(connection, request->version);
+	}
 	if (answer->type == INA_AGENT_INFO && engine && engine->asked) {
 		engine->asked = false;
 		flow_informed(&engine->flow, &answer->info);

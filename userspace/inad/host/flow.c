@@ -137,6 +137,7 @@ static void follow_config(struct flow *flow, const struct join_message *claim)
 {
 	if (!flow->own_routes)
 		spread_routes(flow);
+	flow->routes.labels = flow_labels(flow);
 	memcpy(flow->reducer, flow->terms.reducer, sizeof(flow->reducer));
 	members_join(&flow->members, flow->site, flow->routes.endpoint,
 		     flow->routes.endpoints, claim);

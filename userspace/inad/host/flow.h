@@ -73,6 +73,9 @@ static inline u32 flow_way(const struct flow *flow, u32 column)
 		->route[routes->by_reducer ? flow->reducer[column] : column];
 }
 
+/* labels.c: the groups of the config, outermost first. */
+struct ina_labels flow_labels(const struct flow *flow);
+
 /* flow_plan.c */
 const struct plan *flow_find_plan(const struct flow *flow);
 /* A reducer whose tree has a failing switch is reached direct. */

@@ -102,13 +102,29 @@ static u8 route_results(const struct plan *plan, const struct flow *flow,
 	return first;
 }
 
+/* As a reducer. One that the plan leaves out may still have old columns to add. */
+static void make_layout(const struct plan *plan, const struct flow *flow,
+			struct ina_layout *layout)
+{
+	u32 ranks = flow->terms.size - flow->terms.dedicated;
+	u16 host[INA_RANKS_MAX];
+
+	for (u32 rank = 0; rank < ranks; rank++)
+		host[rank] = host_of(plan, flow, rank);
+	plan_layout(plan_tree(plan, host_of(plan, flow, flow->rank)), host,
+		    ranks, layout);
+}
+
 void flow_plan_routes(const struct plan *plan, const struct flow *flow,
 		      struct ina_agent_routes *routes)
 {
 	u32 self = host_of(plan, flow, flow->rank);
 
 	*routes = (struct ina_agent_routes){ .type = INA_AGENT_ROUTES,
-					     .by_reducer = true };
+					     .by_reducer = true,
+					     .labels = flow_labels(flow),
+					     .has_layout = true };
+	make_layout(plan, flow, &routes->layout);
 	for (u32 rank = 0; rank < flow->terms.size; rank++) {
 		const struct plan_tree *tree =
 			plan_tree(plan, host_of(plan, flow, rank));

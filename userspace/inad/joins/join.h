@@ -16,9 +16,16 @@
 /* A loop of parents counts up to this, and so dies out. */
 #define JOIN_HEIGHT_MAX 32
 
-/* The high half of a type is the protocol's version. */
+#define JOIN_VERSION 2
+
+/*
+ * The high half of a type is the version. So that versions can tell each other
+ * apart, all keep the length of a message and the places of its type, status,
+ * session, counter and code, and all give a join the low half 0.
+ */
 enum join_type {
-	JOIN_JOIN = 0x10,
+	JOIN_WRONG_VERSION = 0x0f, /* @status is the switch's version */
+	JOIN_JOIN = JOIN_VERSION << 4,
 	JOIN_LEAVE,
 	JOIN_CHALLENGE,
 	JOIN_ANSWER,
@@ -33,7 +40,8 @@ enum join_type {
 	X(LOOP, "the switches' parents form a loop") \
 	X(PEER, "this machine has as many leases there as peer_leases allows") \
 	X(USER, "its user has as many jobs there as user_jobs allows") \
-	X(SESSIONS, "this machine has too many sessions there")
+	X(SESSIONS, "this machine has too many sessions there") \
+	X(VERSION, "its inad is of another version; run the same release on both")
 
 #define JOIN_REFUSAL_NAME(name, text) JOIN_REFUSED_##name,
 enum join_status {

@@ -54,7 +54,7 @@ static void send_join(struct member *member, u64 time)
 		set_state(
 			contact, CONTACT_SILENT,
 			error ? strerror(-error) :
-				"is inad running there, and the join port open?");
+				"is inad running there, of the same release, and the join port open?");
 	member->due = time + member->gap;
 	member->gap = ina_min(member->gap * 5 / 4, JOIN_RENEW);
 }
@@ -237,7 +237,8 @@ static void take_refusal(struct contact *contact, u32 status)
 {
 	contact->unanswered_since = 0;
 	contact->refused_at = now();
-	if (status == JOIN_REFUSED_KEY || !holds_a_lease(contact))
+	if (status == JOIN_REFUSED_KEY || status == JOIN_REFUSED_VERSION ||
+	    !holds_a_lease(contact))
 		set_state(contact, CONTACT_REFUSED, refusal_text(status));
 }
 
@@ -284,6 +285,21 @@ static void take_answer(struct contact *contact, struct member *member,
 	member->plan = answer->plan;
 }
 
+/* Every job gets the reason, unless this only repeats an earlier refusal. */
+static void take_wrong_version(struct contact *contact,
+			       const struct join_message *message)
+{
+	struct join_message refusal = { .status = JOIN_REFUSED_VERSION,
+					.counter = message->counter };
+	struct member *member;
+
+	if (message->counter <= contact->refused_counter)
+		return;
+	contact->refused_counter = message->counter;
+	LIST_FOREACH(member, &contact->members, link)
+		take_answer(contact, member, &refusal);
+}
+
 static void take_message(struct contact *contact,
 			 const struct join_message *message)
 {
@@ -293,6 +309,8 @@ static void take_message(struct contact *contact,
 		take_challenge(contact, message);
 	if (message->type == JOIN_WRONG_KEY)
 		take_refusal(contact, JOIN_REFUSED_KEY);
+	if (message->type == JOIN_WRONG_VERSION)
+		take_wrong_version(contact, message);
 	if (message->type != JOIN_ANSWER ||
 	    message->challenge != contact->challenge ||
 	    message->serial <= contact->serial)

@@ -20,6 +20,7 @@ struct contact {
 	struct ina_addr addr; /* with the join port */
 	u64 session, challenge, counter, serial;
 	u64 challenged_after; /* @counter when @challenge was taken */
+	u64 refused_counter; /* of the last join refused for its version */
 	enum contact_state state;
 	const char *reason; /* of the last refusal or silence */
 	u64 acknowledged_at, refused_at;

@@ -115,8 +115,13 @@ static int read_tree(struct plan *plan, struct plan_tree *tree, json_t *object,
 	json_array_foreach(next, i, value)
 		tree->next[i] = read_node(value, plan->nodes);
 	tree->next[tree->reducer] = PLAN_NONE;
-	json_array_foreach(json_object_get(object, "merge"), i, value)
-		tree->merges |= json_integer_value(value) == plan->self;
+	tree->merges = allocate(plan->nodes * sizeof(*tree->merges));
+	json_array_foreach(json_object_get(object, "merge"), i, value) {
+		u32 node = read_node(value, plan->nodes);
+
+		if (plan_is_switch(plan, node))
+			tree->merges[node] = true;
+	}
 	return check_tree(plan, tree, error);
 }
 
@@ -179,8 +184,10 @@ struct plan *plan_parse(json_t *document, char error[INA_ERROR_BYTES])
 
 void plan_free(struct plan *plan)
 {
-	for (u32 i = 0; i < plan->trees; i++)
+	for (u32 i = 0; i < plan->trees; i++) {
 		free(plan->tree[i].next);
+		free(plan->tree[i].merges);
+	}
 	json_decref(plan->document);
 	free(plan->tree);
 	free(plan->addr);

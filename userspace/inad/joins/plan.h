@@ -7,6 +7,7 @@
 #define INAD_PLAN_H
 
 #include <jansson.h>
+#include <linux/ina_wire.h>
 
 #include "control/addr.h"
 #include "inad/server/loop.h"
@@ -20,7 +21,7 @@ struct plan_tree {
 	u16 reducer;
 	u32 weight;
 	u16 *next; /* for each node, its next stop; PLAN_NONE if not in the tree */
-	bool merges; /* this inad's switch does; else it relays */
+	bool *merges; /* for each node; a switch that does not, relays */
 };
 
 struct plan {
@@ -43,6 +44,19 @@ u32 plan_switch(const struct plan *plan, const struct ina_addr *addr);
 
 /* NULL if @host is no reducer. */
 const struct plan_tree *plan_tree(const struct plan *plan, u32 host);
+
+/**
+ * plan_layout() - the order in which a reducer's floats are added under a plan
+ * @tree: the reducer's, or NULL if it has none
+ * @host: the node of each rank
+ * @ranks: how many ranks send
+ * @layout: gets the groups
+ *
+ * Return: false if @layout is one flat group, for want of a tree or because that
+ * merges at more than INA_GROUP_LEVELS levels.
+ */
+bool plan_layout(const struct plan_tree *tree, const u16 *host, u32 ranks,
+		 struct ina_layout *layout);
 
 static inline bool plan_is_switch(const struct plan *plan, u32 node)
 {

@@ -100,6 +100,17 @@ void session_wrong_key(struct join_message *join, const struct arrival *arrival)
 	site_send(home, join, &arrival->to, &arrival->from);
 }
 
+void session_wrong_version(struct join_message *join,
+			   const struct arrival *arrival)
+{
+	join_count.refused++;
+	complain("refused a join from %s: it speaks version %u, and this inad version %d; run the same release on both",
+		 ip_text(&arrival->from), join->type >> 4, JOIN_VERSION);
+	join->type = JOIN_WRONG_VERSION;
+	join->status = JOIN_VERSION;
+	site_send(home, join, &arrival->to, &arrival->from);
+}
+
 /* With the least serial: a joiner that has had any answer ignores it. */
 static void refuse_session(struct join_message *join,
 			   const struct arrival *arrival)

@@ -7,6 +7,8 @@
 
 /* Takes an authentic join or leave. */
 void session_input(struct join_message *message, const struct arrival *arrival);
+void session_wrong_version(struct join_message *join,
+			   const struct arrival *arrival);
 void session_wrong_key(struct join_message *join,
 		       const struct arrival *arrival);
 

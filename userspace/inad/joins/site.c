@@ -51,6 +51,21 @@ static void take_message(struct site *site, struct join_message *message,
 	}
 }
 
+/* Only one that has the cluster key is told apart from junk. */
+static void take_other_version(struct site *site, struct join_message *message,
+			       const struct arrival *arrival)
+{
+	bool authentic = join_authentic(message, config.key);
+
+	if (authentic && message->type == JOIN_WRONG_VERSION)
+		member_input(site, message);
+	else if (authentic && !(message->type & 0x0f) && site == home &&
+		 config.sw.on)
+		session_wrong_version(message, arrival);
+	else
+		join_count.malformed++;
+}
+
 static void receive_joins(struct watch *watch)
 {
 	struct site *site = site_get(container_of(watch, struct site, joins));
@@ -67,9 +82,11 @@ static void receive_joins(struct watch *watch)
 		if (size < 0)
 			break;
 		arrival = udp_arrival(&msg);
-		if (size != sizeof(message) || message.type < JOIN_JOIN ||
-		    message.type > JOIN_WRONG_KEY)
+		if (size != sizeof(message))
 			join_count.malformed++;
+		else if (message.type < JOIN_JOIN ||
+			 message.type > JOIN_WRONG_KEY)
+			take_other_version(site, &message, &arrival);
 		else
 			take_message(site, &message, &arrival);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Reads inad.conf: its sections and lines, and what must hold of the whole. */
 #include <control/agent_abi.h>
+#include <core/spread.h>
 #include <util/lines.h>
 
 #include "config_keys.h"
@@ -107,6 +108,14 @@ static int by_address(const void *a, const void *b)
 	return memcmp(a, b, sizeof(struct ina_addr));
 }
 
+static bool has_in_path_endpoint(const struct config *out)
+{
+	for (u32 i = 0; i < out->host.endpoints; i++)
+		if (out->host.endpoint[i].capacity == INA_CAPACITY_IN_PATH)
+			return true;
+	return false;
+}
+
 static int finish(struct reader *reader, const u32 *seen)
 {
 	struct config *out = reader->config;
@@ -124,6 +133,10 @@ static int finish(struct reader *reader, const u32 *seen)
 	if (out->sw.mode == MODE_XDP && !out->sw.interfaces.count)
 		return bad(reader,
 			   "mode = xdp needs interfaces under [switch]");
+	reader->line = seen[KEY_ABOVE];
+	if (out->host.aboves && !has_in_path_endpoint(out))
+		return bad(reader,
+			   "above needs an endpoint without capacity=, which those switches are above");
 	for (u32 i = 0; i < out->host.endpoints; i++)
 		out->host.endpoint[i].addr.port = port;
 	qsort(out->host.endpoint, out->host.endpoints,

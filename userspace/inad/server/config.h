@@ -7,6 +7,7 @@
 #include <net/if.h>
 
 #include <core/tunables.h>
+#include <linux/ina_wire.h>
 
 #include "control/addr.h"
 #include "control/key.h"
@@ -15,6 +16,8 @@
 #define CONFIG_PATH "/etc/ina/inad.conf"
 #define CONFIG_ERROR_BYTES (PATH_MAX + INA_ERROR_BYTES + 16)
 #define CONFIG_INTERFACES_MAX 128
+/* Of each IP version. The endpoint itself takes one more level of groups. */
+#define CONFIG_ABOVE_MAX (INA_GROUP_LEVELS - 1)
 #define CONFIG_SOCKET_BYTES 108
 
 enum switch_mode {
@@ -54,6 +57,8 @@ struct config {
 			struct ina_addr addr; /* with the switch port */
 			u32 capacity;
 		} endpoint[INA_ENDPOINTS_MAX];
+		u32 aboves; /* the nearest first */
+		struct ina_addr above[2 * CONFIG_ABOVE_MAX];
 		struct interface_names interfaces;
 		u32 user_flows, user_memory_mib;
 	} host;

@@ -180,6 +180,27 @@ static int parse_endpoint(struct reader *reader, const struct key *key,
 	return 0;
 }
 
+static int parse_above(struct reader *reader, const struct key *key,
+		       char *value)
+{
+	struct config *out = reader->config;
+	struct ina_addr new;
+	u32 levels = 0;
+
+	if (parse_ip(reader, key, value, &new))
+		return -EINVAL;
+	for (u32 i = 0; i < out->host.aboves; i++) {
+		if (ip_equal(&out->host.above[i], &new))
+			return bad(reader, "above %s is given twice", value);
+		levels += addr_family(&out->host.above[i]) == addr_family(&new);
+	}
+	if (levels == CONFIG_ABOVE_MAX)
+		return bad(reader, "more than %d switches above the endpoint",
+			   CONFIG_ABOVE_MAX);
+	out->host.above[out->host.aboves++] = new;
+	return 0;
+}
+
 static int parse_interfaces(struct reader *reader, const struct key *key,
 			    char *value)
 {
@@ -237,6 +258,7 @@ const struct key config_keys[] = {
 	[KEY_KEY_FILE] =
 		KEY(TOP, "key_file", parse_key_file, key_file, RELOADS, 0, 0),
 	[KEY_MODE] = KEY(SWITCH, "mode", parse_mode, sw.mode, FIXED, 0, 0),
+	[KEY_ABOVE] = KEY(HOST, "above", parse_above, host.above, REPEATS, 0, 0),
 	KEY(TOP, "socket", parse_path, socket, FIXED, 0, 0),
 	KEY(TOP, "state_dir", parse_path, state_dir, FIXED, 0, 0),
 	KEY(TOP, "ports", parse_ports, ports, FIXED, 0, 0),

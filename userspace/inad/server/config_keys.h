@@ -44,7 +44,8 @@ struct key {
 enum {
 	KEY_VERSION,
 	KEY_KEY_FILE,
-	KEY_MODE
+	KEY_MODE,
+	KEY_ABOVE
 };
 
 /* Ends with a key that has no name. */

@@ -2,6 +2,7 @@
 /* Prometheus' text format. Labels hold only numbers and addresses. */
 #include "connection.h"
 #include "inad/switch/datapath.h"
+#include "inad/switch/workers.h"
 
 static void describe(FILE *out, const char *name, const char *help)
 {
@@ -108,8 +109,13 @@ static void put_switch(FILE *out)
 		fast += !job->no_xdp;
 	}
 	put(out, "ina_switch_jobs", "jobs at this switch", all);
-	put(out, "ina_switch_jobs_xdp", "jobs merged in XDP", fast);
-	put(out, "ina_switch_slots", "slots", config.sw.slots);
+	put(out, "ina_switch_jobs_xdp", "jobs whose integers are merged in XDP", fast);
+	put(out, "ina_switch_workers", "threads that add", workers_count());
+	put(out, "ina_switch_worker_memory_bytes",
+	    "the most that each worker holds of packets and results",
+	    (u64)config.sw.worker_memory_mib << 20);
+	put(out, "ina_switch_slots", "slots of each worker, and of XDP",
+	    config.sw.slots);
 	put(out, "ina_switch_slots_in_use", "slots that hold a partial sum",
 	    datapath_slots_in_use());
 	put_tenants(out, "ina_switch_job_slots_held", "slots that a job holds",

@@ -4,6 +4,7 @@
 #include <core/spread.h>
 
 #include "inad/switch/datapath.h"
+#include "inad/switch/workers.h"
 #include "inad/host/flow.h"
 #include "control/info.h"
 #include "inad/xdp/interface.h"
@@ -173,6 +174,8 @@ json_t *report_status(void)
 		    json_pack("{si si}", "peer_leases", config.sw.peer_leases,
 			      "user_jobs", config.sw.user_jobs) :
 		    json_null());
+	put(report, "workers",
+	    config.sw.on ? json_integer(workers_count()) : json_null());
 	put(report, "module", json_boolean(module_loaded()));
 	put(report, "no_fast_path",
 	    report_text(config.host.on ? xdp_why_no_fast_path(false) : NULL));
@@ -306,7 +309,9 @@ json_t *report_switch(void)
 	LIST_FOREACH(job, &jobs, link)
 		json_array_insert_new(
 			list, 0, job_report(job, count->of[job->tenant].held));
-	return json_pack("{si si so so so}", "slots", config.sw.slots,
+	return json_pack("{si si si si so so so}", "workers", workers_count(),
+			 "worker_memory_mib", config.sw.worker_memory_mib,
+			 "slots", config.sw.slots,
 			 "slots_in_use", datapath_slots_in_use(), "jobs", list,
 			 "counters", switch_counters(), "joins",
 			 join_counters());

@@ -78,7 +78,7 @@ bool job_holds_plan(u64 id);
 void job_choose_plan(struct job *job);
 /* @common is what the job claims at any switch. */
 void job_join_peers(struct job *job, const struct join_message *common);
-/* Fills @job->fast, for a job with a plan. */
+/* Fills @job->fast and its layouts, for a job with a plan. */
 void job_plan_tables(struct job *job);
 
 #endif /* INAD_JOB_H */

@@ -131,7 +131,7 @@ static void wire_tree(struct wiring *wiring, const struct plan_tree *tree)
 		ina_ranks_add(&job->behind[child], rank);
 		/* Every switch takes the last tree, so that this way ends. */
 		job->back[rank] = child;
-		if (tree->merges)
+		if (tree->merges[plan->self])
 			ina_ranks_add(&branch.merged, rank);
 	}
 	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
@@ -162,6 +162,37 @@ static void wire_trees(struct wiring *wiring)
 			wire_tree(wiring, &plan->tree[i]);
 }
 
+/* Floats are added here only as a whole group of their reducer's layout. */
+static void group_floats(struct job *job, const struct wiring *wiring,
+			 u32 reducer)
+{
+	const struct plan_tree *tree =
+		plan_tree(wiring->plan, wiring->host[reducer]);
+	struct ina_ranks *merged = &job->fast.job.branch[reducer].merged;
+	struct ina_layout *layout = &job->layouts[reducer];
+	u32 ranks = job->size - job->dedicated;
+	struct ina_positions positions;
+	struct ina_ranks senders;
+
+	ina_ranks_fill(&senders, ranks);
+	ina_ranks_keep(merged, &senders);
+	if (!ina_ranks_empty(merged) &&
+	    plan_layout(tree, wiring->host, ranks, layout) &&
+	    ina_layout_find(layout, ranks, merged, &positions))
+		ina_ranks_add(&job->has_layout, reducer);
+}
+
+/* A layout depends on where every rank is, so it waits for all their leases. */
+static void make_layouts(struct job *job, const struct wiring *wiring)
+{
+	if (!job->size || ina_ranks_count(&job->fast.job.members) != job->size)
+		return;
+	if (!job->layouts)
+		job->layouts = allocate(job->size * sizeof(*job->layouts));
+	for (u32 reducer = 0; reducer < job->size; reducer++)
+		group_floats(job, wiring, reducer);
+}
+
 static int by_device(const void *a, const void *b)
 {
 	u32 x = (*(const struct lease *const *)a)->via.ifindex;
@@ -187,6 +218,7 @@ void job_plan_tables(struct job *job)
 	wire_trees(&wiring);
 	if (wiring.overflows)
 		ina_ranks_clear(&job->fast.job.members);
+	make_layouts(job, &wiring);
 	job->fast.job.neighbours = wiring.neighbours;
 	for (u32 i = 0; i < wiring.neighbours; i++)
 		job->fast.hop[i] = lease_hop(wiring.neighbour[i]);

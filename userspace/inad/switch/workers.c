@@ -178,6 +178,11 @@ void workers_remove(const struct job *job)
 	}
 }
 
+u32 workers_count(void)
+{
+	return worker_count;
+}
+
 void workers_add_counters(struct ina_switch_counters *sum)
 {
 	for_each_worker(worker)

@@ -14,6 +14,7 @@ void workers_start(void);
 void workers_update(const struct job *job);
 void workers_remove(const struct job *job);
 
+u32 workers_count(void);
 void workers_add_counters(struct ina_switch_counters *sum);
 u32 workers_held(u32 tenant);
 /* How many slots something has joined within INA_SLOT_AGE before @time. */

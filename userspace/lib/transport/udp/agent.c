@@ -31,6 +31,7 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 	struct ina_agent_flow flow = {
 		.type = INA_AGENT_FLOW,
 		.flags = flags,
+		.version = INA_AGENT_VERSION,
 		.layout = INA_FLOW_LAYOUT,
 		.job = hs->id,
 		.rank = hs->rank,
@@ -134,6 +135,12 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 
 	if (err)
 		return err;
+	if (body.grant.version != INA_AGENT_VERSION) {
+		snprintf(engine->owner.no_switch, INA_REASON_BYTES,
+			 "inad speaks version %u, and this libina version %d; use both from the same release",
+			 body.grant.version ?: 1, INA_AGENT_VERSION);
+		return -EPROTO;
+	}
 	copy_reason(engine->owner.no_fast_path, body.grant.no_fast_path);
 	copy_reason(engine->owner.no_switch, body.grant.no_switch);
 	/* If they are late, the thread takes them. */
@@ -172,9 +179,14 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 		return;
 	if (offer->agent >= 0)
 		close(offer->agent);
+	if (offer->memory_fd >= 0)
+		close(offer->memory_fd);
 	offer->agent = -1;
-	snprintf(owner->no_switch, sizeof(owner->no_switch),
-		 "no inad at %.80s: %s", engine->agent_path, strerror(-err));
+	offer->memory_fd = -1;
+	if (err != -EPROTO)
+		snprintf(owner->no_switch, sizeof(owner->no_switch),
+			 "no inad at %.80s: %s", engine->agent_path,
+			 strerror(-err));
 	copy_reason(owner->no_fast_path, owner->no_switch);
 }
 
@@ -231,6 +243,12 @@ void ina_agent_serve(struct ina_engine *engine)
 	union agent_message body;
 	int err = receive(engine->agent, &body, NULL);
 
+	/* An inad of another version has taken the place of the first. */
+	if (!err && body.type == INA_AGENT_GRANT &&
+	    body.grant.version != INA_AGENT_VERSION) {
+		engine->agent_retry_at = ina_engine_now() + ANSWER_WITHIN;
+		err = -EPROTO;
+	}
 	if (err && err != -EAGAIN) {
 		close(engine->agent);
 		engine->agent = -1;
