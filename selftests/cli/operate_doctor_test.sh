@@ -12,21 +12,23 @@ restart() {
 	ina lab daemon "$1" start
 }
 
+# healthy CHECK HOST-TEXT SWITCH-TEXT
 healthy() {
 	finds 0 host0 ok endpoint "10.23.2.1 .* 1408 bytes|fd23::201 .* MTU 1500" ""
 	expect_finding ok config "host0/inad.conf is valid" ""
-	expect_finding ok interface "eth0 is free for XDP" ""
+	expect_finding ok "$1" "$2" ""
 	expect_json '.broken == 0 and all(.findings[]; .level == "ok" or .check == "module")'
 	finds 0 switch0 ok endpoint "10.23.4.1|fd23::401" ""
-	expect_finding ok interface "host0 has native XDP" ""
+	expect_finding ok "$1" "$3" ""
 	expect_status 0 as_nobody doctor --json
 	expect_finding note firewall unchecked root
 }
 
 a_healthy_tree_passes() {
 	need_command nft
-	in_lab healthy --ranks 2 --racks 2
-	in_lab healthy --ranks 2 --racks 2 --ipv6
+	in_lab 'healthy xdp "auto uses batched sockets" "workers = [1-8]"' --ranks 2 --racks 2
+	in_lab 'healthy interface "eth0 is free for XDP" "host0 has native XDP"' \
+		--ranks 2 --racks 2 --ipv6 --switch xdp --fast-path on
 }
 
 without_inad() {
@@ -164,7 +166,7 @@ take_hook() {
 
 a_foreign_xdp_program() {
 	[[ -x $INA_BUILD/selftests/lab/other_xdp ]] || skip "needs libbpf"
-	in_lab take_hook --ranks 1
+	in_lab take_hook --ranks 1 --fast-path on
 }
 
 ktap_run a_healthy_tree_passes what_is_absent_is_a_note a_wrong_key a_dead_switch \

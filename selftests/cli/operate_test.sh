@@ -77,9 +77,9 @@ with_neither_module_nor_inad() {
 	expect_status 1 ina switch --json
 	expect_match "no answer from inad" "$TMP/stderr"
 	expect_status 0 ina tune
-	expect_match "^window_max +200 +200 +1-1024 +largest link window" "$TMP/stdout"
+	expect_match "^window_max +1024 +1024 +1-1024 +largest link window" "$TMP/stdout"
 	INA_TUNE=window_max=64 expect_status 0 ina tune window_max --json
-	expect_json '.tunables | length == 1 and .[0].value == 64 and .[0].default == 200'
+	expect_json '.tunables | length == 1 and .[0].value == 64 and .[0].default == 1024'
 	expect_status 1 ina tune window_max=64 rto_min_us=500
 	expect_match "INA_TUNE=window_max=64,rto_min_us=500$" "$TMP/stderr"
 	expect_status 0 ina top --count 2 --interval 0.1
@@ -103,7 +103,7 @@ watch_job() {
 	expect_match "^job 7: ranks 0-3 of 4, merged in XDP" "$TMP/stdout"
 	expect_match "^  parent 10.23.4.1:23000 .* ranks 2-3$" "$TMP/stdout"
 	expect_status 0 on spine ina switch --json
-	expect_json '.switch | .slots == 2048 and .counters.results > 0 and
+	expect_json '.switch | .slots == 2048 and .workers > 0 and .counters.answered > 0 and
 		([.jobs[0].neighbours[].ranks] | sort) == [[0, 1], [2, 3]]'
 
 	expect_status 0 ina top --json --count 2 --interval 0.5
@@ -112,7 +112,7 @@ watch_job() {
 }
 
 a_tree_at_work() {
-	in_lab watch_job --ranks 4 --racks 2 --rate 20mbit
+	in_lab watch_job --ranks 4 --racks 2 --rate 20mbit --switch xdp --fast-path on
 }
 
 stop_each_rank() {

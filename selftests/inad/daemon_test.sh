@@ -72,6 +72,11 @@ bad_configs() {
 	refused "${TOP}[host]\r\n\r\nendpoint = spine\r\n" '5: endpoint is "spine"'
 	refused "${TOP}[host]\nendpoint = ::1 capacity=1,5\n" '4: capacity is "1,5"'
 	refused "${TOP}[host]\nendpoint = ::1\nendpoint = 0::1\n" '5: .*twice'
+	refused "${TOP}[host]\nfast_path = yes\n" '4: .*give auto, on or off'
+	refused "${TOP}[host]\nendpoint = ::1 capacity=1\nabove = ::2\n" '5: above needs an endpoint'
+	refused "${TOP}[host]\nendpoint = ::1\nabove = ::2\nabove = ::2\n" '6: .*twice'
+	refused "${TOP}[host]\n$(printf 'above = ::%s\\n' {1..8})" '11: more than 7 switches'
+	refused "${TOP}[switch]\nworkers = 65\n" '4: workers is'
 	refused "${TOP}[switch]\nslots = 1\nslots = 2\n" '5: .*on line 4'
 	refused "${TOP}[switch]\nmode = xdp\n" '4: .*needs interfaces'
 	refused "${TOP}[job 7]\n" '3: any user can pick .*\[user NAME job NUMBER\]'
@@ -121,6 +126,8 @@ merges_without_root() {
 	timeout 5 cat <&3 >metrics
 	expect_match "^ina_switch_merged_total $(holds switch .counters.merged)\$" metrics
 	expect_match '^ina_joins_left_total 3$' metrics
+	expect_match '^ina_switch_answered_total [1-9]' metrics
+	expect_match "^ina_switch_workers $(holds switch .workers)\$" metrics
 	stop
 }
 
@@ -170,18 +177,30 @@ xdp_tree_survives_restarts() {
 	need_root
 	need_command jq
 	"$INA_BUILD/bin/ina" lab run --ranks 4 --racks 2 --rate 20mbit --engine user \
-		-- "$0" rank >"$TMP/log" 2>&1 &
+		--switch xdp --fast-path on -- "$0" rank >"$TMP/log" 2>&1 &
 	trap 'kill $(jobs -p) || :; wait; cat "$TMP/log"' EXIT
 	wait_until 40 grep -Eq 'survived|exited' "$TMP/log"
 	expect_match survived "$TMP/log"
+}
+
+# shellcheck disable=SC2016 # the rank's shell expands
+an_old_xdp_switch_goes_when_the_mode_is_auto() {
+	need_root
+	PATH=$INA_BUILD/bin:$PATH expect_status 0 ina lab run --ranks 1 --switch xdp -- sh -ec '
+		ina lab daemon switch0 kill
+		ina lab exec switch0 -- ip link | grep -c xdp
+		sed -i /^mode/d "$INA_LAB/switch0/inad.conf"
+		ina lab daemon switch0 start
+		ina lab exec switch0 -- ip link | grep -c xdp || :'
+	[[ $(xargs <"$TMP/stdout") == '1 0' ]]
 }
 
 # Rank 1 uses the inad of host0, as a rank in a container uses its host's.
 other_namespace() {
 	need_root
 	# shellcheck disable=SC2016
-	expect_status 0 "$INA_BUILD/bin/ina" lab run --ranks 2 --engine user -- bash -c \
-		'INA_AGENT=${INA_AGENT/host1/host0} INA_TIMEOUT=20 "$0" --count 100000' "$SUM"
+	expect_status 0 "$INA_BUILD/bin/ina" lab run --ranks 2 --engine user \
+		--fast-path on -- bash -c 'INA_AGENT=${INA_AGENT/host1/host0} INA_TIMEOUT=20 "$0" --count 100000' "$SUM"
 	expect_match '^rank=0 .* fast_path=1 .* merged=[1-9]' "$TMP/stdout"
 	expect_match '^rank=1 .* fast_path=0 .* merged=[1-9]' "$TMP/stdout"
 }
@@ -191,4 +210,4 @@ if [[ ${1-} == rank ]]; then
 	lab_rank
 fi
 ktap_run bad_configs config_as_people_save_it reload merges_without_root operators \
-	xdp_tree_survives_restarts other_namespace
+	xdp_tree_survives_restarts an_old_xdp_switch_goes_when_the_mode_is_auto other_namespace

@@ -14,6 +14,20 @@ TEST_F(inad, wrong_key)
 	EXPECT_EQ(0, look("switch", "jobs", NULL));
 }
 
+TEST_F(inad, a_joiner_of_another_version_is_told)
+{
+	struct joiner joiner = { .sent.session = 7 };
+
+	joiner.fd = open_udp(&joiner.sent.addr);
+	tell(&joiner, (JOIN_VERSION - 1) << 4);
+	ASSERT_TRUE(hear(&joiner, WAIT_MS));
+	EXPECT_EQ(JOIN_WRONG_VERSION, joiner.got.type);
+	EXPECT_EQ(JOIN_VERSION, joiner.got.status);
+	EXPECT_TRUE(join_authentic(&joiner.got, key));
+	EXPECT_EQ(1, lines_with("it speaks version 1, and this inad version 2"));
+	EXPECT_EQ(0, look("switch", "jobs", NULL));
+}
+
 TEST_F(inad, replay)
 {
 	struct joiner joiner, recorded;
@@ -102,6 +116,9 @@ TEST_F(inad, flow_is_joined_while_it_lives)
 	ASSERT_TRUE(receive(client.agent, &routes, sizeof(routes), WAIT_MS));
 	EXPECT_EQ(1, routes.endpoints);
 	EXPECT_EQ(1, routes.route[0]);
+	EXPECT_NE(0, routes.labels.of[0]);
+	EXPECT_EQ(0, routes.labels.of[1]);
+	EXPECT_FALSE(routes.has_layout);
 	EXPECT_TRUE(comes_to("switch", "jobs", 1));
 	/* It does not answer for its counters, and is listed all the same. */
 	EXPECT_EQ(1, look("flows", "flows", NULL));
@@ -120,6 +137,8 @@ TEST_F(inad, bad_flows)
 	prepare(&client);
 	client.flow.terms.size = INA_RANKS_MAX + 1;
 	EXPECT_TRUE(refused(&client, "terms"));
+	client.flow.version = 0;
+	EXPECT_TRUE(refused(&client, "libina speaks version 1"));
 	client.flow.rank = 2;
 	EXPECT_TRUE(refused(&client, "terms"));
 	client.flow.terms.columns = 0;

@@ -12,7 +12,7 @@ the_module_follows_a_plan() {
 	engines=(module user)
 	run_job --count 30000
 	expect_ranks 'wrong == 0 && endpoints == 2 && module != rank % 2'
-	(($(counter spine1 results) > 0 && $(counter endpoint0 results) > 0)) ||
+	(($(switch_counter spine1 results) > 0 && $(switch_counter endpoint0 results) > 0)) ||
 		fail "host2's results do not go by both its last stops"
 }
 

@@ -22,7 +22,7 @@ only_some_ranks_reach_the_switch() {
 }
 
 only_some_ranks_have_a_fast_path_or_inad() {
-	lab --ranks 4 --rate 100mbit
+	lab --fast-path on --ranks 4 --rate 100mbit
 	configure host1 's/fast_path = on/fast_path = off/'
 	expect_same_bits --count 300001
 	expect_ranks "(sent_xdp > 0) == (rank != 1) && $mostly_merged"
@@ -40,7 +40,7 @@ sent_on_eth1() {
 several_interfaces() {
 	local i
 
-	lab --ranks 2
+	lab --fast-path on --ranks 2
 	need_command ethtool
 	on host0 ip link add eth1 type veth peer eth1 netns "$INA_LAB/host1/net"
 	for i in 0 1; do
@@ -104,7 +104,7 @@ a_smaller_mtu_to_the_switch_costs_only_merging() {
 }
 
 mtu_9000() {
-	lab --ranks 4 --rate 100mbit --mtu 9000
+	lab --fast-path on --ranks 4 --rate 100mbit --mtu 9000
 	expect_same_bits --count 1000000
 	expect_ranks "payload_bytes == 2912 && $mostly_merged && sent_xdp > 0"
 }
@@ -116,7 +116,7 @@ onto_macvlan() {
 }
 
 a_host_without_xdp_in_its_driver() {
-	lab --ranks 4 --rate 100mbit
+	lab --fast-path on --ranks 4 --rate 100mbit
 	onto_macvlan host0
 	expect_same_bits --count 300001
 	expect_ranks "$mostly_merged"
@@ -126,14 +126,14 @@ a_host_without_xdp_in_its_driver() {
 an_endpoint_without_xdp_in_its_driver() {
 	lab --ranks 2 --one-armed 1 --rate 100mbit
 	onto_macvlan endpoint0
-	configure endpoint0 's/= eth0/= mv0/; s/mode = xdp/mode = auto/'
 	expect_same_bits --count 300001
 	expect_ranks 'merged > 0'
+	expect_status 1 configure endpoint0 's/mode = auto/mode = xdp\ninterfaces = mv0/'
 	expect_match 'mv0: its driver has no XDP' "$INA_LAB/endpoint0/inad.log"
 }
 
 another_xdp_program_stays() {
-	lab --ranks 4 --rate 100mbit
+	lab --fast-path on --ranks 4 --rate 100mbit
 	on host0 "$INA_BUILD/selftests/lab/other_xdp" eth0
 	expect_same_bits --count 300001
 	expect_ranks "fast_path == (rank != 0) && $mostly_merged"
@@ -174,7 +174,7 @@ a_firewall_between_two_ranks() {
 
 # cut_off IP-COMMAND...: on host1, under a job.
 cut_off() {
-	lab --ranks 3 --rate 50mbit
+	lab --fast-path on --ranks 3 --rate 50mbit
 	serve_metrics switch0
 	serve_metrics host1
 	INA_TIMEOUT=3 start_stream
@@ -267,8 +267,8 @@ junk_is_counted() {
 	expect_ranks "rank == 2 ? malformed == 0 : malformed == $bad && foreign == $other"
 }
 
-junk_is_counted_by_xdp() { junk_is_counted; }
-junk_is_counted_by_owners() { junk_is_counted --switch user --fast-path off; }
+junk_is_counted_by_xdp() { INA_FLOATS=fixed junk_is_counted --switch xdp --fast-path on; }
+junk_is_counted_by_owners() { junk_is_counted; }
 
 # One in 50 gets a changed sequence number, set of ranks or word. The UDP
 # checksum is cleared, or the kernel would drop them first.
@@ -288,8 +288,8 @@ damage_is_counted() {
 	expect_metrics switch0 'switch_malformed > 0'
 }
 
-damage_is_counted_by_xdp() { damage_is_counted; }
-damage_is_counted_by_owners() { damage_is_counted --switch user --fast-path off; }
+damage_is_counted_by_xdp() { INA_FLOATS=fixed damage_is_counted --switch xdp --fast-path on; }
+damage_is_counted_by_owners() { damage_is_counted; }
 
 lab_run only_some_ranks_{reach_the_switch,have_a_fast_path_or_inad} several_interfaces \
 	the_smallest_mtu_is_used a_smaller_path_mtu_is_named \

@@ -63,6 +63,12 @@ lab() {
 	exit $status
 }
 
+# xdp_lab OPTION...: with XDP everywhere, and sums whose words it can merge.
+xdp_lab() {
+	export INA_FLOATS=fixed
+	lab --switch xdp --fast-path on "$@"
+}
+
 # note TEXT: a measurement, shown after the last case.
 note() {
 	echo "# $LAB_CASE: $*" >>"$LAB_KEPT/notes"
@@ -97,10 +103,27 @@ configure() {
 	ina lab daemon "$1" start
 }
 
+# configure_switch NODE LINE...: adds the lines to its [switch], which is last.
+configure_switch() {
+	printf '%s\n' "${@:2}" >>"$INA_LAB/$1/inad.conf"
+	configure "$1" ''
+}
+
+# switch_counter NODE NAME
+switch_counter() {
+	need_command jq
+	on "$1" ina switch --json | jq -e ".switch.counters.$2"
+}
+
+daemon_pid() {
+	need_command jq
+	on "$1" "$INA_BUILD/selftests/inad/request" '{"command": "status"}' | jq .pid
+}
+
 # power_off NODE: its inad and its XDP programs go, with all that they knew.
 power_off() {
 	ina lab daemon "$1" kill
-	rm "$INA_LAB/bpf/$1"/*
+	rm -f "$INA_LAB/bpf/$1"/*
 }
 
 serve_metrics() {
@@ -194,24 +217,37 @@ expect_total() {
 	fail "$1 is 0 on every rank"
 }
 
-# expect_same_bits SUM_RANK-ARGUMENT...: runs a job, and compares its sum with
-# that of libina's engine on loopback, which has no inad, no switch and no loss.
-expect_same_bits() {
-	local all="$INA_WORLD_SIZE $*" kept r
+# loopback_hash SUM_RANK-ARGUMENT...: prints that of the sum by libina's engine on
+# loopback, which has no inad, no switch, no loss and no groups.
+loopback_hash() {
+	local all="$INA_WORLD_SIZE ${INA_FLOATS-} $*" job=loopback kept r
 
 	kept=$LAB_KEPT/${all//[^[:alnum:]]/}
 	if [[ ! -e $kept ]]; then
 		for ((r = 0; r < INA_WORLD_SIZE; r++)); do
-			host=host0 start_rank $r env INA_ENGINE=user INA_AGENT="$TMP/none" \
-				INA_SHM=off INA_ROOT=127.0.0.1:23100 "$sum_rank" "$@"
+			host=host0 start_rank $r env -u INA_REQUIRE INA_ENGINE=user INA_SHM=off \
+				INA_AGENT="$TMP/none" INA_ROOT=127.0.0.1:23100 "$sum_rank" "$@"
 		done
 		end_job
 		result 0 hash
 		echo "$result" >"$kept"
 	fi
-	run_job "$@"
+	cat "$kept"
+}
+
+# expect_hash HASH: of the last job, whose ranks have compared theirs.
+expect_hash() {
 	result 0 hash
-	[[ $result == "$(<"$kept")" ]] || fail "hash $result, but $(<"$kept") on loopback"
+	[[ $result == "$1" ]] || fail "hash $result, not $1"
+}
+
+# expect_same_bits SUM_RANK-ARGUMENT...: runs a job, and compares with loopback.
+expect_same_bits() {
+	local flat
+
+	flat=$(loopback_hash "$@")
+	run_job "$@"
+	expect_hash "$flat"
 }
 
 # expect_real_gradients LABEL: the same for each step in $INA_GRADIENTS, on 8 ranks.

@@ -26,7 +26,7 @@ limit() {
 	before=$(grep -c reloaded "$INA_LAB/$1/inad.log") || :
 	sed -i '/^\(user\|peer\)_/d' "$INA_LAB/$1/inad.conf"
 	echo "${2-}" >>"$INA_LAB/$1/inad.conf"
-	kill -HUP "$(ask "$1" status | jq .pid)"
+	kill -HUP "$(daemon_pid "$1")"
 	wait_until "$patience" reloaded "$1" "$before"
 }
 
@@ -83,7 +83,7 @@ goes_on() {
 }
 
 limits_of_a_host() {
-	running --ranks 2 --rate 50mbit
+	running --fast-path on --ranks 2 --rate 50mbit
 	limit host0 'user_memory_mib = 20'
 	refused 'fast path off: uid 0 would hold more than 20 MiB, .* user_memory_mib'
 	another_user_is_served
@@ -94,7 +94,7 @@ limits_of_a_host() {
 }
 
 limits_of_a_switch() {
-	running --ranks 2 --rate 50mbit
+	running --fast-path on --ranks 2 --rate 50mbit
 	limit switch0 'user_jobs = 1'
 	refused 'no switch endpoint: switch 10.23.2.1 refuses the job: .* user_jobs'
 	another_user_is_served
@@ -137,7 +137,7 @@ flooded() {
 	goes_on "$mostly_merged"
 }
 
-a_flood_at_xdp() { flooded; }
-a_flood_at_owners() { flooded --switch user --fast-path off; }
+a_flood_at_xdp() { INA_FLOATS=fixed flooded --switch xdp --fast-path on; }
+a_flood_at_owners() { flooded; }
 
 lab_run limits_of_a_{host,switch} a_flood_at_{xdp,owners}

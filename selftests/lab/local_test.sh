@@ -36,6 +36,11 @@ eight_ranks_put_one_contribution_on_the_wire() {
 	INA_SHM=off sum_on "${hosts[@]}"
 	note "apart, they sent $sent bytes"
 	((sent > 4000000))
+	# Ranks that share memory are a group, so only fixed point has one set of bits.
+	[[ $result != "$shared" ]]
+	INA_FLOATS=fixed sum_on "${hosts[@]}"
+	shared=$result
+	INA_FLOATS=fixed INA_SHM=off sum_on "${hosts[@]}"
 	[[ $result == "$shared" ]]
 }
 

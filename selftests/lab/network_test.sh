@@ -126,6 +126,8 @@ links_are_shaped() {
 	expect_match ' 100 received' "$TMP/stdout"
 	awk -F/ '/^rtt/ { slowest = $6 } END { exit slowest < 400 }' "$TMP/stdout"
 	lines 8 'tbf .* rate 2Mbit burst 3[12][0-9]{3}b' "$TMP/stdout"
+	on_rank_0 'ina lab exec wire -- tc -j qdisc' --ranks 1 --rate 400mbit "${bare[@]}"
+	holds '[.[] | select(.kind == "tbf").options.burst] | length == 2 and all(. - 125000 | fabs < 500)'
 }
 
 # A ping crosses four times, so 656 of 1000 return, give or take 15.
@@ -183,19 +185,20 @@ mock_inad() {
 }
 
 daemons_are_configured() {
-	local show='cd "$INA_LAB"; grep -E "^(endpoint|parent|mode|slots|interfaces|fast)" */inad.conf'
+	local show='cd "$INA_LAB"; grep -E "^(endpoint|above|parent|mode|slots|interfaces|fast)" */inad.conf'
 
 	mock_inad 'echo ready >&2; exec sleep 60'
-	on_rank_0 "$show" --ranks 2 --racks 2 --slots 64 --switch user
-	lines 15 '' "$TMP/stdout"
+	on_rank_0 "$show" --ranks 2 --racks 2 --slots 64 --switch xdp
+	lines 17 '' "$TMP/stdout"
 	expect_match '^host1/inad.conf:endpoint = 10.23.2.2$' "$TMP/stdout"
+	lines 4 '^host./inad.conf:(above = 10.23.4.1|fast_path = auto)$' "$TMP/stdout"
 	lines 2 '^switch./inad.conf:parent = 10.23.4.1$' "$TMP/stdout"
-	lines 9 '^s.*:(mode = user|slots = 64|interfaces = br0)$' "$TMP/stdout"
+	lines 9 '^s.*:(mode = xdp|slots = 64|interfaces = br0)$' "$TMP/stdout"
 
 	on_rank_0 "$show" --ranks 1 --one-armed 2 --fast-path off
-	lines 7 '' "$TMP/stdout"
+	lines 5 '' "$TMP/stdout"
 	lines 3 '^host0.*:(fast_path = off|endpoint = 10.23.5.[12] capacity=1)$' "$TMP/stdout"
-	lines 4 '^endpoint.*:(mode = xdp|interfaces = eth0)$' "$TMP/stdout"
+	lines 2 '^endpoint.*:mode = auto$' "$TMP/stdout"
 }
 
 daemons_can_be_killed_and_started() {

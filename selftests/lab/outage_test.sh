@@ -8,14 +8,22 @@
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "$0")/jobs.sh"
 
-healthy="$mostly_merged && sent_xdp > 0"
+healthy=$mostly_merged
 # Longer than a lease, so that the neighbours notice.
 outlast_leases='began > mark + 4500'
 
 running() {
-	lab --ranks 4 --rate 50mbit "$@"
+	lab --ranks 4 --rate 50mbit "${xdp[@]}" "$@"
 	start_stream
 	await "$healthy"
+}
+
+# in_xdp FUNCTION ARGUMENT...: with XDP everywhere, and words that it can merge.
+xdp=()
+in_xdp() {
+	export INA_FLOATS=fixed
+	xdp=(--switch xdp --fast-path on) healthy+=' && sent_xdp > 0'
+	"$@"
 }
 
 start_again() {
@@ -34,19 +42,10 @@ killed() {
 	expect_no_stall
 }
 
-inad_of_a_host_is_killed() { killed host1; }
-inad_of_a_leaf_is_killed() { killed switch1 --racks 2; }
-inad_of_the_spine_is_killed() { killed spine --racks 2; }
-inad_of_an_endpoint_is_killed() { killed endpoint1 --one-armed 4; }
-
-a_user_switch_is_killed() {
-	running --switch user
-	ina lab daemon switch0 kill
-	mark
-	await 'merged == 0'
-	start_again switch0
-	expect_no_stall
-}
+inad_of_a_host_is_killed() { in_xdp killed host1; }
+inad_of_a_leaf_is_killed() { in_xdp killed switch1 --racks 2; }
+inad_of_the_spine_is_killed() { in_xdp killed spine --racks 2; }
+inad_of_an_endpoint_is_killed() { in_xdp killed endpoint1 --one-armed 4; }
 
 # lost NODE CONDITION LAB-OPTION...: the condition shows the job without it.
 lost() {
@@ -71,13 +70,14 @@ the_switch_is_lost() {
 	said_once
 }
 
+the_xdp_switch_is_lost() { in_xdp the_switch_is_lost; }
+
 # The other switches count on it until its leases run out.
 a_leaf_is_lost() { lost switch1 "merged == 0 && $outlast_leases" --racks 2; }
 the_spine_is_lost() { lost spine "merged == 0 && $outlast_leases" --racks 2; }
 
-# It served rank 1's fragments, and a reducer sends no contributions for its own.
 an_endpoint_is_lost() {
-	lost endpoint1 'merged > 0 && (endpoints_up == 3 || rank == 1)' --one-armed 4
+	lost endpoint1 'merged > 0 && endpoints_up == 3' --one-armed 4
 }
 
 # dropping RULE: joins still get through.
@@ -95,14 +95,14 @@ dropping() {
 }
 
 the_switch_drops_all_data() { dropping 'udp dport 23000 drop'; }
-the_switch_answers_probes_only() { dropping 'udp dport 23000 @th,64,8 != 0x14 drop'; }
+the_switch_answers_probes_only() { dropping 'udp dport 23000 @th,64,8 != 0x24 drop'; }
 
 the_switch_drops_data_from_the_start() {
 	lab --ranks 4 --rate 50mbit
 	filter 'udp dport 23000 drop'
 	start_stream
 	await 'merged == 0'
-	wait_until "$patience" grep -q 'merged in XDP' "$INA_LAB/switch0/inad.log"
+	wait_until "$patience" grep -q 'merged in userspace' "$INA_LAB/switch0/inad.log"
 	filter
 	mark
 	expect_return "$healthy"
@@ -113,7 +113,7 @@ the_switch_drops_data_from_the_start() {
 every_inad_is_upgraded() {
 	local node stopped slow=0
 
-	running --racks 2
+	in_xdp running --racks 2
 	for node in host0 host3 switch0 spine; do
 		mark
 		stopped=$mark
@@ -132,7 +132,7 @@ every_inad_is_upgraded() {
 a_host_changes_its_mac() {
 	local node
 
-	running
+	in_xdp running
 	on host2 ip link set eth0 address 02:23:00:00:77:77
 	for node in host0 host1 host3 switch0; do
 		on "$node" ip neigh flush all
@@ -143,7 +143,7 @@ a_host_changes_its_mac() {
 }
 
 a_port_leaves_the_bridge_and_joins_again() {
-	running
+	in_xdp running
 	on switch0 ip link set host2 nomaster down
 	on switch0 ip link set host2 master br0 up
 	mark
@@ -158,7 +158,7 @@ no_flows() {
 
 # killed_job COMMAND...: what else happens just before.
 killed_job() {
-	lab --ranks 4 --rate 50mbit
+	lab --ranks 4 --rate 50mbit --fast-path on "${xdp[@]}"
 	need_command bpftool
 	serve_metrics switch0
 	start_stream
@@ -182,14 +182,14 @@ a_killed_job_leaves_nothing() {
 }
 
 leases_of_a_dead_host_run_out() {
-	killed_job ina lab daemon host1 kill
+	in_xdp killed_job ina lab daemon host1 kill
 	expect_metrics switch0 'joins_left == 3 && joins_expired == 1'
 	ina lab daemon host1 start
 	wait_until "$patience" no_flows host1
 }
 
-lab_run inad_of_{a_host,a_leaf,the_spine,an_endpoint}_is_killed a_user_switch_is_killed \
-	{the_switch,a_leaf,the_spine,an_endpoint}_is_lost \
+lab_run inad_of_{a_host,a_leaf,the_spine,an_endpoint}_is_killed \
+	{the_switch,the_xdp_switch,a_leaf,the_spine,an_endpoint}_is_lost \
 	the_switch_{drops_all_data,answers_probes_only,drops_data_from_the_start} \
 	a_host_changes_its_mac a_port_leaves_the_bridge_and_joins_again \
 	every_inad_is_upgraded a_killed_job_leaves_nothing leases_of_a_dead_host_run_out

@@ -7,7 +7,7 @@
 # shellcheck source=selftests/lab/plans.sh
 . "$(dirname "$0")/plans.sh"
 
-light=(--switch user --fast-path off)
+light=(--fast-path off)
 
 need_planner() {
 	ina route --cluster "$fabric" --workers 'host[0-1]' >/dev/null 2>&1 ||
@@ -15,8 +15,35 @@ need_planner() {
 }
 
 plans_change_under_a_job() {
-	fabric_lab --scale 2
+	fabric_lab --scale 2 "${light[@]}"
 	change_plans
+}
+
+plans_change_under_a_job_in_xdp() {
+	export INA_FLOATS=fixed
+	fabric_lab --scale 2 --switch xdp --fast-path on
+	change_plans
+}
+
+# "left" adds host2 and host3 first, then host1, and host0 last.
+a_plan_fixes_the_bits() {
+	local planned node
+
+	fabric_lab --plan "$TMP/left.json" "${light[@]}" --scale 2
+	run_job --count 100000
+	expect_ranks "$by_left"
+	result 0 hash
+	planned=$result
+	[[ $planned != "$(loopback_hash --count 100000)" ]] || fail "the plan makes no groups"
+	for node in endpoint0 switch0; do
+		(($(switch_counter $node merged) > 400)) || fail "$node added no floats"
+	done
+	run_job --count 100000
+	expect_hash "$planned"
+	ina lab daemon endpoint0 kill
+	run_job --count 100000
+	expect_hash "$planned"
+	expect_ranks 'merged == 0'
 }
 
 # The plan is older than the job, and than the inad of its first rank.
@@ -46,7 +73,7 @@ the_report_says_who_took_it() {
 	holds '.plans == []'
 
 	ina lab daemon host2 stop
-	configure spine0 's/^\[switch\]/[host]\nfast_path = off/; /^interfaces/,$d'
+	configure spine0 's/^\[switch\]/[host]\nfast_path = off/; /^mode/,$d'
 	filter "ip daddr $(<"$INA_LAB/host3/address") meta l4proto tcp drop"
 	expect_status 1 route apply "$TMP/left.json" --timeout 2 --json
 	holds '[.nodes[] | select(.name | test("host[23]|spine0")).done] == [false, false, false]'
@@ -96,6 +123,7 @@ start_watch() {
 a_watch_plans_round_a_failure_under_a_job() {
 	need_planner
 	fabric_lab "${light[@]}"
+	stream_whole_numbers
 	start_stream
 	start_watch
 	ina lab daemon switch0 kill
@@ -143,7 +171,7 @@ the_lab_has_the_clusters_limits() {
 	[[ ! -e $INA_LAB/plain/inad.conf ]] || fail "a plain switch runs inad"
 	run_job --count 300000
 	expect_ranks 'wrong == 0 && reduced == 0 && endpoints_up == 1'
-	(($(counter switch0 merged) > 0)) || fail "switch0 merged nothing"
+	(($(switch_counter switch0 merged) > 0)) || fail "switch0 merged nothing"
 	expect_match '^aggregate_gbps = 0.001$' "$INA_LAB/switch0/inad.conf"
 }
 
@@ -168,6 +196,7 @@ bad_labs_are_refused() {
 	expect_match 'cannot read the cluster key' "$TMP/stderr"
 }
 
-lab_run plans_change_under_a_job a_plan_outlasts_a_dead_switch the_report_says_who_took_it \
+lab_run plans_change_under_a_job{,_in_xdp} a_plan_fixes_the_bits \
+	a_plan_outlasts_a_dead_switch the_report_says_who_took_it \
 	a_watch_plans_round_a_failure_under_a_job a_watch_follows_load \
 	the_lab_has_the_clusters_limits bad_labs_are_refused

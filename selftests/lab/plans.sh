@@ -50,11 +50,6 @@ route() {
 	ina route "$1" --cluster "$fabric" --timeout "$patience" "${@:2}"
 }
 
-# counter NODE NAME: one of a switch's.
-counter() {
-	on "$1" ina switch --json | jq -e ".switch.counters.$2"
-}
-
 # await_through CONDITION NODE...: of the two spines and the endpoint, exactly
 # these nodes take contributions between two sums of which CONDITION is true.
 await_through() {
@@ -62,15 +57,15 @@ await_through() {
 
 	await "$1"
 	for node in spine0 spine1 endpoint0; do
-		was+=("$(counter $node contributions)")
+		was+=("$(switch_counter $node contributions)")
 	done
 	mark
 	await "$1"
 	for node in spine0 spine1 endpoint0; do
 		if [[ " ${*:2} " == *" $node "* ]]; then
-			(($(counter $node contributions) > was[i] + 20)) || fail "nothing goes through $node"
+			(($(switch_counter $node contributions) > was[i] + 20)) || fail "nothing goes through $node"
 		else
-			(($(counter $node contributions) == was[i])) || fail "$node is still in use"
+			(($(switch_counter $node contributions) == was[i])) || fail "$node is still in use"
 		fi
 		i=$((i + 1))
 	done
@@ -82,11 +77,26 @@ await_through() {
 	by_left="$mostly_merged && reduced == (rank == 0 ? fragments : 0)"
 	by_right='merged == 0 && resent == 0 && endpoints_up == 2 &&
 		(rank < 2 ? reduced == 0 : rank == 2 ? reduced * 10 > fragments * 7 : reduced * 10 > fragments * 2)'
-	by_config='reduced * 5 > fragments && reduced * 3 < fragments && merged * 3 > fragments'
+	by_config='reduced * 3 < fragments && merged * 3 > fragments'
+}
+
+# A new plan brings a new order of additions. Whole numbers have the same sum in
+# any order, so a stream of them must keep its bits through a change of plans.
+stream_whole_numbers() {
+	local r
+
+	for ((r = 0; r < INA_WORLD_SIZE; r++)); do
+		perl -e 'srand(shift); print pack("f<*", map { int(rand(8192)) - 4096 } 1..100000)' \
+			$((r + 1)) >"$TMP/whole$r.f32"
+	done
+	stream+=("$TMP/whole%d.f32")
 }
 
 # A stream of sums that never pauses, so that every change meets a transfer.
 change_plans() {
+	# Without a plan, the top switch answers floats itself, but no integers.
+	[[ ${INA_FLOATS-} != fixed ]] || by_config+=' && reduced * 5 > fragments'
+	stream_whole_numbers
 	start_stream
 	await "$by_config"
 	route apply --plan "$TMP/left.json"

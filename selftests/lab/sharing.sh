@@ -9,6 +9,18 @@
 # shellcheck disable=SC2034 # for the cases
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
+# Each worker has slots of its own, and how many there are depends on the machine.
+lab_of_one_worker() {
+	lab "$@"
+	configure_switch switch0 'workers = 1'
+}
+
+# in_xdp FUNCTION: runs a case, which passes its arguments to the lab, in XDP.
+in_xdp() {
+	export INA_FLOATS=fixed
+	"$@" --switch xdp --fast-path on
+}
+
 # use_job N: the functions of jobs.sh then act on the lab's job N.
 use_job() {
 	job=job$1
@@ -57,7 +69,7 @@ await_switch() {
 }
 
 counter() {
-	on switch0 ina switch --json | jq ".switch.counters.$1"
+	switch_counter switch0 "$1"
 }
 
 # Sets $evictions to their number while 2000 contributions found a slot taken.

@@ -59,10 +59,10 @@ marks_cross_merging() {
 	expect_ranks 'merged * 2 > fragments && ecn * 2 > fragments && link_window < 25'
 }
 
-marks_cross_xdp() { marks_cross_merging; }
-marks_cross_xdp_no_fast_path() { marks_cross_merging --fast-path off; }
-marks_cross_userspace() { marks_cross_merging --switch user; }
-marks_cross_userspace_no_fast_path() { marks_cross_merging --switch user --fast-path off; }
+marks_cross_xdp() { in_xdp marks_cross_merging; }
+marks_cross_xdp_no_fast_path() { INA_FLOATS=fixed marks_cross_merging --switch xdp; }
+marks_cross_userspace() { marks_cross_merging --fast-path on; }
+marks_cross_userspace_no_fast_path() { marks_cross_merging; }
 
 marks_above_a_rate() {
 	[[ $* != *--ipv6* || -e /proc/net/if_inet6 ]] || skip "needs IPv6"
@@ -73,6 +73,7 @@ marks_above_a_rate() {
 
 marks_above_a_rate_ipv6() { marks_above_a_rate --ipv6; }
 
+# The marker's burst is 2064 packets, and no link carries that many here.
 no_marks_below_the_rate() {
 	lab --ranks 4 --rate 10mbit --ecn 10gbit
 	run_job --count 100000
@@ -80,7 +81,7 @@ no_marks_below_the_rate() {
 }
 
 few_slots_collide() {
-	lab --ranks 3 --jobs 2 --rate 50mbit --slots 16 --straggler host5:5 "$@"
+	lab_of_one_worker --ranks 3 --jobs 2 --rate 50mbit --slots 16 --straggler host5:5 "$@"
 	start_streams
 	await_switch switch0 '.counters | .collisions + .evictions > 1000'
 	end_streams
@@ -89,24 +90,24 @@ few_slots_collide() {
 	expect_total bypassed
 }
 
-few_slots_collide_in_userspace() { few_slots_collide --switch user; }
+few_slots_collide_in_xdp() { in_xdp few_slots_collide; }
 
 # The straggler's slots are held for long, but for less than their age.
 a_higher_priority_preempts() {
-	lab --ranks 3 --jobs 2 --rate 100mbit --slots 16 --straggler host5:2 "$@"
+	lab_of_one_worker --ranks 3 --jobs 2 --rate 100mbit --slots 16 --straggler host5:2 "$@"
 	export INA_TUNE=collision_threshold=1000,window_max=16
 	start_streams 255 1
 	expect_preemption
 	end_streams
 }
 
-a_higher_priority_preempts_in_userspace() { a_higher_priority_preempts --switch user; }
+a_higher_priority_preempts_in_xdp() { in_xdp a_higher_priority_preempts; }
 
 # Four links' worth merge all of one job of four, or 60% of each of two.
 jobs_divide_one_armed_endpoints() {
 	local halved='merged * 2 > fragments && merged * 3 < fragments * 2'
 
-	lab --ranks 4 --jobs 2 --rate 25mbit --one-armed 4
+	xdp_lab --ranks 4 --jobs 2 --rate 25mbit --one-armed 4
 	mark
 	use_job 1
 	start_here "$sum_rank"
@@ -132,5 +133,5 @@ lab_run jobs_divide_one_armed_endpoints \
 	only_the_stragglers_link_is_slow marks_cross_xdp marks_cross_xdp_no_fast_path \
 	marks_cross_userspace marks_cross_userspace_no_fast_path marks_above_a_rate \
 	marks_above_a_rate_ipv6 no_marks_below_the_rate few_slots_collide \
-	few_slots_collide_in_userspace a_higher_priority_preempts \
-	a_higher_priority_preempts_in_userspace
+	few_slots_collide_in_xdp a_higher_priority_preempts \
+	a_higher_priority_preempts_in_xdp

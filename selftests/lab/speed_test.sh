@@ -21,7 +21,7 @@ the_switch_benchmark_gets_every_sum() {
 }
 
 sums_are_right_with_napi_threads() {
-	local lab=(ina lab run --ranks 4 --engine user --napi threads --)
+	local lab=(ina lab run --ranks 4 --engine user --fast-path on --switch xdp --napi threads --)
 
 	need_root
 	need_command inad

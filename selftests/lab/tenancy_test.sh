@@ -20,8 +20,7 @@ await_tenancy() {
 # reload NODE LINE...: adds the lines to the node's config.
 reload() {
 	printf '%s\n' "${@:2}" >>"$INA_LAB/$1/inad.conf"
-	# shellcheck disable=SC2046
-	kill -HUP $(on "$1" "$INA_BUILD/selftests/inad/request" '{"command": "status"}' | jq .pid)
+	kill -HUP "$(daemon_pid "$1")"
 }
 
 # Each CPU can take one slot between another's test and its count.
@@ -53,7 +52,7 @@ a_quota_holds() {
 	end_streams
 }
 
-a_quota_holds_in_userspace() { a_quota_holds --switch user; }
+a_quota_holds_in_xdp() { in_xdp a_quota_holds; }
 
 a_second_flow_buys_no_slots() {
 	lab --ranks 3 --jobs 2 --rate 50mbit --straggler host2:4 --straggler host5:4
@@ -72,7 +71,7 @@ a_second_flow_buys_no_slots() {
 capped_on() {
 	local node
 
-	lab --ranks 3 --jobs 2 --rate 100mbit --slots 16 --straggler host5:2
+	lab_of_one_worker --ranks 3 --jobs 2 --rate 100mbit --slots 16 --straggler host5:2
 	export INA_TUNE=collision_threshold=1000,window_max=16
 	set_on switch0 2 --priority-max 0
 	for node; do
@@ -93,7 +92,7 @@ a_cap_on_the_switch_holds() { capped_on switch0; }
 a_cap_on_one_host_holds() { capped_on host1; }
 
 a_weight_preempts() {
-	lab --ranks 3 --jobs 2 --rate 100mbit --slots 16 --straggler host5:2
+	lab_of_one_worker --ranks 3 --jobs 2 --rate 100mbit --slots 16 --straggler host5:2 "$@"
 	export INA_TUNE=collision_threshold=1000,window_max=16
 	reload switch0 '[jobs]' 'priority_max = 0' '[user root job 1]' 'weight = 10000'
 	start_streams
@@ -101,6 +100,8 @@ a_weight_preempts() {
 	expect_preemption
 	end_streams
 }
+
+a_weight_preempts_in_xdp() { in_xdp a_weight_preempts; }
 
 # host0 and host1 are under switch0, host2 and host3 under switch1.
 who_has_the_last_word() {
@@ -146,7 +147,7 @@ a_job_cannot_raise_its_own() {
 
 # The next inad must not give job 2 the count that job 1 still has in XDP.
 tenants_survive_a_restart() {
-	lab --ranks 3 --jobs 2 --rate 50mbit --straggler host2:4 --straggler host5:4
+	xdp_lab --ranks 3 --jobs 2 --rate 50mbit --straggler host2:4 --straggler host5:4
 	set_on host0 1 --quota 3
 	use_job 1
 	start_here "$sum_rank"
@@ -161,6 +162,6 @@ tenants_survive_a_restart() {
 	end_streams
 }
 
-lab_run a_quota_holds a_quota_holds_in_userspace a_second_flow_buys_no_slots \
-	a_cap_on_the_switch_holds a_cap_on_one_host_holds a_weight_preempts \
+lab_run a_quota_holds a_quota_holds_in_xdp a_second_flow_buys_no_slots \
+	a_cap_on_the_switch_holds a_cap_on_one_host_holds a_weight_preempts{,_in_xdp} \
 	who_has_the_last_word a_job_cannot_raise_its_own tenants_survive_a_restart

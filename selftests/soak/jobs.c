@@ -16,6 +16,7 @@ struct job steady;
 struct shape {
 	u64 seed;
 	u32 ranks, first_host, port, steps, timeout_s, lanes;
+	bool fast_path; /* it asks for one */
 };
 
 static const char *log_of(const struct job *job, u32 rank)
@@ -30,11 +31,11 @@ static void start(struct job *job, const struct shape *shape)
 	job->ranks = shape->ranks;
 	for (u32 rank = 0; rank < job->ranks; rank++) {
 		const char *words = text_of(
-			"lab exec host%u -- env INA_RANK=%u INA_WORLD_SIZE=%u INA_JOB=%u INA_KEY=%llx INA_ROOT=10.23.0.%u:%u INA_TIMEOUT=%u INA_LANES=%u ./rank %llu %u",
+			"lab exec host%u -- env INA_RANK=%u INA_WORLD_SIZE=%u INA_JOB=%u INA_KEY=%llx INA_ROOT=10.23.0.%u:%u INA_TIMEOUT=%u INA_LANES=%u INA_REQUIRE=%s ./rank %llu %u",
 			(shape->first_host + rank) % HOSTS, rank, job->ranks,
 			job->number, shape->seed, shape->first_host + 1,
 			shape->port, shape->timeout_s, shape->lanes,
-			shape->seed, shape->steps);
+			shape->fast_path ? "fast-path" : "", 			shape->seed, shape->steps);
 
 		job->pid[rank] = ina_start_words(log_of(job, rank), words);
 	}
@@ -115,7 +116,8 @@ void steady_start(u64 seed)
 					.ranks = HOSTS,
 					.port = ROOT_PORT,
 					.timeout_s = PATIENCE_MS / 1000,
-					.lanes = 1 });
+					.lanes = 1,
+					.fast_path = true });
 }
 
 void steady_end(void)

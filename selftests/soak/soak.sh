@@ -12,6 +12,14 @@ trap 'rm -r "$folder"' EXIT
 cp "$build/bin/ina" "$build"/selftests/soak/{soak,rank,inad} "$folder"
 # ASan's usual quarantine would grow for longer than the soak lasts.
 export ASAN_OPTIONS=quarantine_size_mb=2:malloc_context_size=8 SOAK_FOLDER=$folder
+# Floats and integers take turns, so both XDP and the workers merge. On two hosts
+# only the steady job, which asks for it, has the fast path.
 # shellcheck disable=SC2016 # the ranks' shells expand it
-"$folder/ina" lab run --ranks 4 --racks 2 --rate 10mbit --loss 0.05% --slots 64 --engine user -- \
-	sh -c '[ "$INA_RANK" != 0 ] || exec "$@"' sh "$folder/soak" "$@"
+"$folder/ina" lab run --ranks 4 --racks 2 --rate 10mbit --loss 0.05% --slots 64 --engine user \
+	--switch xdp --fast-path on -- sh -ec '[ "$INA_RANK" = 0 ] || exit 0
+		for host in host2 host3; do
+			"$SOAK_FOLDER/ina" lab daemon $host stop
+			sed -i "s/^fast_path = on/fast_path = auto/" "$INA_LAB/$host/inad.conf"
+			"$SOAK_FOLDER/ina" lab daemon $host start
+		done
+		exec "$@"' sh "$folder/soak" "$@"
