@@ -23,8 +23,8 @@
 #define INA_VECTOR
 #endif
 
-#define INA_LANES32 (INA_VECTOR_BYTES / 4)
-#define INA_LANES64 (INA_VECTOR_BYTES / 8)
+#define LANES32 (INA_VECTOR_BYTES / 4)
+#define LANES64 (INA_VECTOR_BYTES / 8)
 
 #define INA_VECTOR_INLINE INA_VECTOR INA_PER_FORMAT
 
@@ -33,10 +33,8 @@ typedef s32 ina_vec __attribute__((__vector_size__(INA_VECTOR_BYTES)));
 typedef s16 ina_vec_s16 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
 typedef u32 ina_vec_u32 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
 typedef s64 ina_vec_s64 __attribute__((__vector_size__(INA_VECTOR_BYTES)));
-typedef float ina_vec_f32
-	__attribute__((vector_size(INA_LANES32 * sizeof(u32))));
-typedef double ina_vec_f64
-	__attribute__((vector_size(INA_LANES64 * sizeof(u64))));
+typedef float ina_vec_f32 __attribute__((vector_size(LANES32 * sizeof(u32))));
+typedef double ina_vec_f64 __attribute__((vector_size(LANES64 * sizeof(u64))));
 /* As many words of 2 bytes as a vector has of 4. */
 typedef u16 ina_vec_half __attribute__((__vector_size__(INA_VECTOR_BYTES / 2)));
 

@@ -15,11 +15,11 @@
 	{ .name = isa_name, .combine = ina_vec_combine, .convert = convert, \
 	  .digest = digest, .copy_digest = copy_digest }
 
-/* INA_LANES32 doubles, and their bits. */
-typedef double doubles __attribute__((vector_size(INA_LANES32 * sizeof(u64))));
+/* LANES32 doubles, and their bits. */
+typedef double doubles __attribute__((vector_size(LANES32 * sizeof(u64))));
 typedef u64 double_bits __attribute__((vector_size(2 * INA_VECTOR_BYTES)));
 
-/* INA_LANES32 values as float32, on their way to @to_format. */
+/* LANES32 values as float32, on their way to @to_format. */
 INA_VECTOR_INLINE ina_vec load_as_f32(enum ina_float f, const void *from,
 				      enum ina_float to_format)
 {
@@ -63,7 +63,7 @@ INA_VECTOR_INLINE void convert_pair(enum ina_float from_format,
 				    enum ina_float to_format, void *to,
 				    const void *from, size_t count)
 {
-	for (size_t i = 0; i < count; i += INA_LANES32) {
+	for (size_t i = 0; i < count; i += LANES32) {
 		ina_vec x = load_as_f32(from_format,
 					from + i * ina_float_width(from_format),
 					to_format);
@@ -87,7 +87,7 @@ INA_VECTOR static void convert(void *to, enum ina_float to_format,
 {
 	/* The vector loop goes through float32, which does not hold a float64. */
 	bool fits = to_format != INA_F64 || from_format != INA_F64;
-	size_t whole = fits ? count - count % INA_LANES32 : 0;
+	size_t whole = fits ? count - count % LANES32 : 0;
 	u32 mode = ina_fp_enter();
 
 	ina_float_dispatch(to_format, convert_to, from_format, to, from, whole);
