@@ -35,7 +35,7 @@ FUZZ_READERS = $(CLUSTER_SOURCES) $(FUZZ_LIB) selftests/fuzz/racks.c \
 FUZZ_SIM = $(FUZZ_READERS) $(SIM_SOURCES) \
 	$(patsubst %,userspace/sim/front/%.c,keys profile scenario value)
 
-$(eval $(call fuzz_group,core,host,endpoint job words,$(MATH_SOURCES)))
+$(eval $(call fuzz_group,core,host,endpoint job messages owner words,$(MATH_SOURCES)))
 $(eval $(call fuzz_group,switch,switch,endpoint sums,$(MATH_SOURCES)))
 $(eval $(call fuzz_group,inad,daemon remote,files inad inad_joins sockets socket_calls,$(FUZZ_INAD)))
 $(eval $(call fuzz_group,config,config,files,$(FUZZ_INAD)))

@@ -5,6 +5,7 @@
  * reorders what the hosts send, and forges packets from that.
  */
 #include "job.h"
+#include "owner.h"
 
 #define STEPS_MAX 64
 #define DELIVERIES_MAX 1500
@@ -48,11 +49,6 @@ static void take_datagram(struct input *input, struct datagram *datagram)
 	}
 }
 
-static u32 take_host(struct input *input)
-{
-	return take(input, 1) % job.hosts;
-}
-
 static void repeat(struct input *input)
 {
 	struct datagram datagram;
@@ -69,7 +65,7 @@ static void take_forgery(struct input *input, struct datagram *datagram)
 	how = take(input, 1);
 	len = datagram->size - sizeof(struct ina_hdr);
 	if (how & 1)
-		datagram->to = take_host(input);
+		datagram->to = job_take_host(input);
 	if (how & 2)
 		len = take(input, 1) * INA_GRANULE %
 		      (INA_PAYLOAD_MAX + INA_GRANULE);
@@ -205,110 +201,42 @@ static void restart_switch(struct input *input)
 static void pass_time(struct input *input)
 {
 	job.now += 1ULL << take(input, 1) % 33;
-	for (u32 rank = 0; rank < job.hosts; rank++)
-		job_run(rank);
+	job_run_all();
 }
 
-static void post(struct input *input)
+/* The earliest timer, or 0 if no rank has a message unfinished. */
+static u64 next_timer(void)
 {
-	u32 how = take(input, 1), words = take(input, 1);
-	struct posting posting = {
-		.message = { .kind = how % 8 % 5,
-			     .op = how / 8 % 4,
-			     .width = 2 << how / 32 % 3,
-			     .type = words % 4 % 3,
-			     .bytes = take(input, 1) % 86 * 192 },
-		.following = words / 32 * 1000,
-	};
-	struct ina_message *message = &posting.message;
+	u64 next = INA_NEVER;
+	bool busy = false;
 
-	if (message->type && message->op == INA_WORD_OR)
-		message->op = INA_WORD_MEAN;
-	if (message->type == INA_WORD_BFLOAT)
-		message->width = 2;
-	if (!ina_kind_in_blocks(message->kind)) {
-		posting.place = words / 4 % 4 % 3;
-		/* Its last fragment then needs padding. */
-		message->bytes += words & 16 ? 8 : 0;
-	}
-	if (ina_kind_rooted(message->kind))
-		message->root = take_host(input);
-	job_post(&posting);
-}
-
-static void take_table(struct input *input, u8 *table, u32 end)
-{
-	u32 pattern = take(input, 1);
-
-	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
-		table[i] = (pattern >> i % 4 * 2 & 3) % end;
-}
-
-/* Each of the two endpoints is the one switch. */
-static void route(struct input *input)
-{
-	const struct ina_addr endpoints[] = { job_addr(JOB_SWITCH),
-					      job_addr(JOB_SWITCH) };
-	u32 how = take(input, 1);
-	u8 ways[INA_COLUMNS_MAX];
-
-	take_table(input, ways, 3);
 	for (u32 rank = 0; rank < job.hosts; rank++) {
 		struct ina_host *host = &job.host[rank];
 
-		if (!host->memory || how >> rank & 1)
-			continue;
-		ina_host_route(host, endpoints, how / 32 % 3, ways, how & 8);
-		if (how & 16)
-			ina_route_set_back(&host->memory->flow, ways);
 		job_run(rank);
+		MUST(ina_host_state(host) <= INA_STATE_OPEN);
+		busy |= ina_flow_busy(&host->memory->flow);
+		next = ina_min(next, host->timer_at);
 	}
+	return busy ? next : 0;
 }
 
-static void share(struct input *input)
+/* Once the network loses nothing more, an honest job with time left finishes. */
+static void finish(void)
 {
-	u8 reducers[INA_COLUMNS_MAX];
-
-	take_table(input, reducers, job.hosts);
-	if (job.host->memory)
-		ina_host_share(job.host, reducers);
-	job_run(0);
-}
-
-/* Rank 0 announces these, as it does when it has measured another rate. */
-static void size_blocks(struct input *input)
-{
-	u32 how = take(input, 1);
-
-	if (!job.host->memory || job.dedicated)
+	if (job.forged || job.closed || job.size != job.hosts ||
+	    job.now > JOB_START + JOB_TIMEOUT_MS * INA_MS / 10)
 		return;
-	job.host->memory->flow.shares.wanted_blocks =
-		(struct ina_blocks){ 1 + how % 16, how / 128 };
-	job.host->tick_due = true;
-	job_run(0);
-}
-
-/* A plan with the job's own groups comes or goes, at some of the hosts. */
-static void plan_groups(struct input *input)
-{
-	u32 how = take(input, 1);
-
-	for (u32 rank = 0; rank < job.hosts; rank++) {
-		struct ina_host *host = &job.host[rank];
-
-		if (!host->has_layout)
-			continue;
-		ina_host_group(host, how >> rank & 1 ? &host->layout : NULL);
-		job_run(rank);
+	for (u32 rank = 0; rank < job.hosts; rank++)
+		if (ina_host_state(&job.host[rank]) != INA_STATE_OPEN)
+			return;
+	job.late = 0;
+	for (u64 next; deliveries < DELIVERIES_MAX && (next = next_timer());) {
+		if (job.head == job.tail)
+			job.now = ina_max(next, job.now + 1);
+		else
+			deliver(&job.queue[job.head++ % JOB_QUEUE], false);
 	}
-}
-
-static void close_host(struct input *input)
-{
-	u32 rank = take_host(input);
-
-	ina_host_close(&job.host[rank], job.now);
-	job_run(rank);
 }
 
 static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
@@ -322,10 +250,10 @@ bool fuzz(struct input *input)
 		{ 'd', deliver_some }, { 'l', lose_some },
 		{ 'r', repeat },       { 'f', forge },
 		{ 'a', forge_crowd },  { 'v', send_in_vain },
-		{ 't', pass_time },    { 'p', post },
-		{ 'w', route },	       { 's', share },
-		{ 'c', close_host }, { 'o', hello_of_another_version },
-{ 'k', restart_switch }, { 'b', size_blocks }, { 'g', plan_groups }, {},
+		{ 't', pass_time },    { 'p', owner_post },
+		{ 'w', owner_route },	       { 's', owner_share },
+		{ 'c', owner_close }, { 'o', hello_of_another_version },
+{ 'k', restart_switch }, { 'b', owner_size_blocks }, { 'g', owner_plan_groups }, { 'h', owner_hold_back }, {},
 	};
 	char text[INA_ERROR_BYTES];
 	struct ina_info info;
@@ -333,6 +261,7 @@ bool fuzz(struct input *input)
 	deliveries = 0;
 	job_start(input);
 	take_steps(input, steps, STEPS_MAX);
+	finish();
 	for (u32 rank = 0; rank < job.hosts; rank++) {
 		ina_host_info(&job.host[rank], &info);
 		if (info.state != INA_STATE_FAILED)

@@ -4,26 +4,18 @@
 
 #include "endpoint.h"
 #include "job.h"
-#include "words.h"
+#include "messages.h"
 
 #define TOKEN 0x1122334455667788
 #define SLOTS 2
 #define HELD_MAX 4
-#define MESSAGES_MAX 16
 /* More than this at one moment, with no packet coming in, is a loop. */
 #define OUTPUT_MAX 20000
 
 struct fuzzed_job job;
 
 static struct ina_memory *memories[JOB_HOSTS_MAX];
-static struct posting messages[MESSAGES_MAX];
-/* A caller's memory. A buffer begins one byte in, and ends where that does. */
-static struct {
-	u8 *send, *recv;
-	size_t following; /* the bytes that are yet to complete before it goes */
-} callers[JOB_HOSTS_MAX][MESSAGES_MAX];
-static u32 message_count, window, switch_sender;
-static int partner;
+static u32 window, switch_sender;
 static struct ina_served_job served;
 
 struct ina_addr job_addr(u32 node)
@@ -45,96 +37,6 @@ static void enqueue(u32 from, u32 to, const struct ina_packet *packet, u32 size)
 	datagram->to = to;
 	datagram->size = size;
 	memcpy(&datagram->packet, packet, size);
-}
-
-static struct words words_of(const struct ina_flow *flow, u32 number)
-{
-	return (struct words){ messages[number].message, number,
-			       ina_sending_ranks(flow), partner };
-}
-
-static void free_buffers(u32 rank, u32 number)
-{
-	if (callers[rank][number].send != callers[rank][number].recv)
-		free(callers[rank][number].send);
-	free(callers[rank][number].recv);
-	memset(&callers[rank][number], 0, sizeof(callers[rank][number]));
-}
-
-/* Buffers go as early as their caller may take them, for ASan to guard. */
-static void free_after(u32 rank, u32 completed)
-{
-	for (u32 number = 0; number <= completed; number++) {
-		size_t *following = &callers[rank][number].following;
-
-		if (number < completed)
-			*following -= ina_min(
-				*following, messages[completed].message.bytes);
-		if (!*following)
-			free_buffers(rank, number);
-	}
-}
-
-static void take_results(u32 rank, struct ina_flow *flow)
-{
-	struct ina_message result;
-
-	for (; ina_sender_result(flow, &result); flow->messages_taken++) {
-		const struct words words = words_of(flow, flow->messages_taken);
-		const u8 *recv = callers[rank][words.number].recv;
-
-		recv = recv ? recv + 1 : memories[rank]->ring + result.offset;
-		MUST(result.bytes == words.message.bytes);
-		for (u32 i = 0; !job.forged && i < result.bytes / 8; i++) {
-			u64 expected = words_expected(&words, rank, i);
-
-			MUST(!memcmp(recv + 8 * i, &expected, 8));
-		}
-		free_after(rank, words.number);
-	}
-}
-
-static void fill(u8 *to, const struct words *words, u32 rank)
-{
-	for (u32 i = 0; i < words->message.bytes / 8; i++)
-		memcpy(to + 8 * i, &(u64){ words_sent(words, rank, i) }, 8);
-}
-
-static int post_buffers(u32 rank, const struct words *words)
-{
-	const struct posting *posting = &messages[words->number];
-	typeof(**callers) *caller = &callers[rank][words->number];
-	u32 bytes = 1 + words->message.bytes;
-
-	free_buffers(rank, words->number);
-	caller->recv = malloc(bytes);
-	caller->send = posting->place == PLACE_APART ? malloc(bytes) :
-						       caller->recv;
-	caller->following = posting->following;
-	fill(caller->recv + 1, words, rank);
-	fill(caller->send + 1, words, rank);
-	return ina_host_post(&job.host[rank], &words->message,
-			     &(struct ina_buffers){ caller->send + 1,
-						    caller->recv + 1,
-						    caller->following },
-			     job.now);
-}
-
-/* Two may be in flight, each in half of the ring or in its caller's buffers. */
-static bool post_next(u32 rank, struct ina_flow *flow)
-{
-	u32 number = flow->messages_posted;
-	struct words words;
-
-	if (flow->state != INA_STATE_OPEN || number == message_count ||
-	    number - flow->messages_taken == 2)
-		return false;
-	words = words_of(flow, number);
-	if (messages[number].place != PLACE_RING)
-		return !post_buffers(rank, &words);
-	words.message.offset = number % 2 * JOB_RING_BYTES / 2;
-	fill(memories[rank]->ring + words.message.offset, &words, rank);
-	return !ina_host_post(&job.host[rank], &words.message, NULL, job.now);
 }
 
 /* Each buffer that is in use belongs to one entry. */
@@ -168,10 +70,10 @@ static void start_flow(u32 rank)
 	/* A small window brings the reuse of entries within reach. */
 	host->hs.terms.window = ina_min(host->hs.terms.window, window);
 	ina_host_start(host, memory, JOB_RING_BYTES, job.now);
-	if (partner >= 0)
+	if (job.partner >= 0)
 		ina_host_label(host,
 			       &(struct ina_labels){
-				       { rank == 2 || (int)rank == partner ? 1 : 2 } });
+				       { rank == 2 || (int)rank == job.partner ? 1 : 2 } });
 }
 
 static void send_all(u32 rank)
@@ -205,28 +107,29 @@ void job_run(u32 rank)
 		start_flow(rank);
 		send_all(rank);
 	}
-	take_results(rank, &host->memory->flow);
-	while (post_next(rank, &host->memory->flow))
+	messages_take(rank);
+	while (messages_post_next(rank))
 		send_all(rank);
 	check_flow(&host->memory->flow);
 }
 
-void job_end(void)
+void job_run_all(void)
 {
-	for (u32 rank = 0; rank < job.hosts; rank++) {
-		if (job.host[rank].memory)
-			check_stage(&job.host[rank].memory->flow);
-		for (u32 number = 0; number < message_count; number++)
-			free_buffers(rank, number);
-	}
-}
-
-void job_post(const struct posting *posting)
-{
-	if (message_count < MESSAGES_MAX)
-		messages[message_count++] = *posting;
 	for (u32 rank = 0; rank < job.hosts; rank++)
 		job_run(rank);
+}
+
+void job_end(void)
+{
+	for (u32 rank = 0; rank < job.hosts; rank++)
+		if (job.host[rank].memory)
+			check_stage(&job.host[rank].memory->flow);
+	messages_forget();
+}
+
+u32 job_take_host(struct input *input)
+{
+	return take(input, 1) % job.hosts;
 }
 
 void job_deliver(const struct datagram *datagram, bool ce)
@@ -297,7 +200,7 @@ static void connect_host(u32 rank, u32 how)
 	host->hs.nonce = ina_scramble(rank + 1);
 	host->hs.token = TOKEN;
 	host->hs.first_seq = how & 4 ? -4 : 16;
-	tune.timeout_ms = 3000;
+	tune.timeout_ms = JOB_TIMEOUT_MS;
 	tune.window_min = how & 8 ? 1 : tune.window_min;
 	tune.window_init = how & 8 ? 2 : tune.window_init;
 	ina_host_connect(host, &tune, job.now);
@@ -310,12 +213,13 @@ void job_start(struct input *input)
 
 	job.size = sizes[ranks % 8];
 	job.dedicated = how & 1 && job.size > 1;
-	partner = (int)(ranks / 8 % 4 % 3) - 1;
+	job.partner = (int)(ranks / 8 % 4 % 3) - 1;
 	job.hosts = ina_min(job.size, JOB_HOSTS_MAX);
 	job.forged = false;
-	job.now = 1000 * INA_MS;
+	job.closed = false;
+	job.late = 0;
+	job.now = JOB_START;
 	job.head = job.tail = 0;
-	message_count = 0;
 	window = 1 << how / 16;
 	job_start_switch();
 	for (u32 rank = 0; rank < job.hosts; rank++)

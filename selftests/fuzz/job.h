@@ -15,22 +15,19 @@
 #define JOB_STRANGER (JOB_SWITCH + 1)
 #define JOB_RING_BYTES (32 << 10)
 #define JOB_QUEUE 128
+#define JOB_START (1000 * INA_MS)
+#define JOB_TIMEOUT_MS 3000
 
 struct datagram {
 	u32 from, to, size;
 	struct ina_packet packet;
 };
 
-/* A message, and where each rank has it. */
-struct posting {
-	struct ina_message message;
-	enum { PLACE_RING, PLACE_ONE_BUFFER, PLACE_APART } place;
-	size_t following; /* as in struct ina_buffers */
-};
-
 extern struct fuzzed_job {
 	u32 size, hosts; /* ranks from @hosts on exist only as forgeries */
-	bool dedicated, forged;
+	bool dedicated, forged, closed;
+	u32 late; /* a bit for each rank that posts nothing for now */
+	int partner; /* the rank that is in a group with rank 2, or -1 */
 	u64 now;
 	struct ina_host host[JOB_HOSTS_MAX];
 	u32 head, tail; /* those before @head stay, to be repeated */
@@ -44,9 +41,9 @@ void job_start_switch(void);
 struct ina_addr job_addr(u32 node);
 /* Lets a host do all that it can. */
 void job_run(u32 rank);
+void job_run_all(void);
+u32 job_take_host(struct input *input);
 /* @datagram may be in the queue. */
 void job_deliver(const struct datagram *datagram, bool ce);
-/* Each host posts it as soon as it can. */
-void job_post(const struct posting *posting);
 
 #endif /* INA_FUZZ_JOB_H */
