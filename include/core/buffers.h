@@ -18,6 +18,7 @@ struct ina_buffers {
 	 * The caller leaves @recv as it is until later messages of at least so
 	 * many bytes have completed, or the flow has failed. Results that other
 	 * ranks may still ask for are read from there, and so need no copy.
+	 * Those messages must be posted, and be fewer than INA_MESSAGES_MAX.
 	 */
 	size_t following;
 };

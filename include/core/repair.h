@@ -49,6 +49,27 @@ INA_INLINE void ina_repair_suspect_before(struct ina_flow *flow, u32 seq)
 		ina_repair_queue(flow, seq - later->behind, INA_FRAG_QUERY_DUE);
 }
 
+/*
+ * Fragment @seq's result, with @flags, has come. A switch's answer overtakes
+ * what the switch has passed on to a reducer. So while it does both, a gap shows
+ * nothing, and only a fragment that is two round trips older is queried.
+ */
+INA_INLINE void ina_repair_overtaken(struct ina_flow *flow, u32 seq, u8 flags)
+{
+	const struct ina_fragment *later = ina_fragment(flow, seq);
+	const struct ina_fragment *oldest = ina_fragment(flow, flow->una);
+
+	if (later->way && !(flags & (INA_F_ANSWERED | INA_F_REPEAT)))
+		flow->passed_seq = seq;
+	if (!(flags & INA_F_ANSWERED) ||
+	    seq - flow->passed_seq + INA_WINDOW_MAX >= 2 * INA_WINDOW_MAX)
+		ina_repair_suspect_before(flow, seq);
+	else if ((oldest->flags & (INA_FRAG_SENT | INA_FRAG_SUSPECT)) ==
+			 INA_FRAG_SENT &&
+		 oldest->sent_at + 2 * flow->rtt.smooth < later->sent_at)
+		ina_repair_queue(flow, flow->una, INA_FRAG_QUERY_DUE);
+}
+
 /* A switch gets one resend, and queries for as long as it answers them. */
 INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
 			      const struct ina_fragment *fragment)

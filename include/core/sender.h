@@ -235,7 +235,7 @@ INA_INLINE void ina_sender_acknowledge(struct ina_flow *flow, u32 seq, u32 len,
 	bool timed = !(flags & INA_F_REPEAT) && !fragment->resends &&
 		     fragment->sent_at > flow->disturbed_at;
 
-	ina_repair_suspect_before(flow, seq);
+	ina_repair_overtaken(flow, seq, flags);
 	ina_fragment_leave_link(flow, fragment);
 	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
 	flow->staged_at[fragment->reducer] -=

@@ -68,6 +68,18 @@ examples() {
 	holds '[.jobs[].name] == ["train-1", "train-2", "train-3", "train-4"]'
 }
 
+floats() {
+	scenario 'layer = 200K'
+	holds '.switch.answered == 0 and .switch.results == 146'
+	sed -i '1a words = floats' "$TMP/s.conf"
+	holds '.switch.answered == 146 and .switch.results == 0'
+	sed -i 's/floats/doubles/' "$TMP/s.conf"
+	refused '2: words is "doubles"; give integers or floats'
+	scenario 'layer = 1K' 'copies = 129'
+	sed -i -e '1a words = floats' -e 's/workers = 2/workers = 4/' "$TMP/s.conf"
+	refused 'with floats, the number of hosts is 516'
+}
+
 options() {
 	scenario 'reducers = 1' 'layer = 200K' 'jitter = 1ms'
 	holds '.policy == "default" and .jobs[0].merged_share > 0.5'

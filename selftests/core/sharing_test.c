@@ -96,9 +96,38 @@ TEST(background_traffic_takes_its_part_of_a_link)
 	study_free(study);
 }
 
-TEST(every_policy_finishes_in_racks_that_drop_packets)
+FIXTURE(words){};
+FIXTURE_SETUP(words)
 {
-	struct study *study = small_study(3, 32);
+}
+FIXTURE_TEARDOWN(words)
+{
+}
+
+FIXTURE_VARIANT(words)
+{
+	bool floats;
+	u32 reducers;
+};
+
+FIXTURE_VARIANT_ADD(words, integers){ false, 1 };
+/* Without a dedicated reducer, so that the switch answers. */
+FIXTURE_VARIANT_ADD(words, floats){ true, 0 };
+
+static struct study *study_of(const FIXTURE_VARIANT(words) * variant, u32 jobs,
+			      u32 slots)
+{
+	struct study *study = small_study(jobs, slots);
+
+	study->floats = variant->floats;
+	for (u32 i = 0; i < jobs; i++)
+		study->job[i].reducers = variant->reducers;
+	return study;
+}
+
+TEST_F(words, every_policy_finishes_in_racks_that_drop_packets)
+{
+	struct study *study = study_of(variant, 3, 32);
 
 	study->network.racks = 2;
 	study->network.queue = 24;
@@ -119,9 +148,9 @@ TEST(every_policy_finishes_in_racks_that_drop_packets)
 	study_free(study);
 }
 
-TEST(a_straggler_leaves_the_slots_to_a_healthy_job)
+TEST_F(words, a_straggler_leaves_the_slots_to_a_healthy_job)
 {
-	struct study *study = small_study(2, 450);
+	struct study *study = study_of(variant, 2, 450);
 	const struct study_result *result;
 	double healthy, straggler;
 
@@ -131,11 +160,30 @@ TEST(a_straggler_leaves_the_slots_to_a_healthy_job)
 	result = run(study, STUDY_ATP);
 	healthy = result->job[0].gbps;
 	straggler = result->job[1].gbps;
-	EXPECT_BETWEEN(result->job[1].slot_share, 0.3, 0.45);
+	EXPECT_BETWEEN(result->job[1].slot_share, 0.3,
+		       variant->floats ? 0.55 : 0.45);
 	result = run(study, STUDY_DEFAULT);
 	EXPECT_BETWEEN(result->job[0].gbps / healthy, 1.3, 4);
 	EXPECT_BETWEEN(result->job[1].gbps / straggler, 0.95, 1.05);
 	EXPECT_BETWEEN(result->job[1].slot_share, 0, 0.05);
+	study_free(study);
+}
+
+TEST_F(words, the_higher_priority_gets_the_contended_slots)
+{
+	struct study *study = study_of(variant, 2, 24);
+
+	for (u32 i = 0; i < study->jobs; i++)
+		slow_down(&study->job[i], 0.2);
+	for (u32 high = 0; high < study->jobs; high++) {
+		const struct study_job_result *job;
+
+		set_priority(&study->job[high], 255);
+		set_priority(&study->job[!high], 1);
+		job = run(study, STUDY_DEFAULT)->job;
+		EXPECT_BETWEEN(job[!high].slot_share / job[high].slot_share, 0,
+			       0.5);
+	}
 	study_free(study);
 }
 
@@ -158,9 +206,9 @@ TEST(preemption_shortens_jobs_whose_workers_start_apart)
 	study_free(study);
 }
 
-TEST(equal_jobs_share_evenly_and_the_lowest_priority_finishes)
+TEST_F(words, equal_jobs_share_evenly_and_the_lowest_priority_finishes)
 {
-	struct study *study = small_study(4, 32);
+	struct study *study = study_of(variant, 4, 32);
 
 	EXPECT_BETWEEN(run(study, STUDY_DEFAULT)->jain, 0.95, 1);
 	for (u32 i = 0; i < study->jobs; i++)
@@ -171,9 +219,9 @@ TEST(equal_jobs_share_evenly_and_the_lowest_priority_finishes)
 	study_free(study);
 }
 
-TEST(a_job_stays_within_its_quota)
+TEST_F(words, a_job_stays_within_its_quota)
 {
-	struct study *study = small_study(1, 450);
+	struct study *study = study_of(variant, 1, 450);
 
 	slow_down(study->job, 0.5);
 	EXPECT_GT(run(study, STUDY_DEFAULT)->job[0].most_slots, 40);
@@ -182,9 +230,9 @@ TEST(a_job_stays_within_its_quota)
 	study_free(study);
 }
 
-TEST(weights_shift_shares_and_idle_slots_serve_others)
+TEST_F(words, weights_shift_shares_and_idle_slots_serve_others)
 {
-	struct study *study = small_study(2, 24);
+	struct study *study = study_of(variant, 2, 24);
 	const struct study_job_result *job;
 
 	for (u32 i = 0; i < study->jobs; i++)
@@ -193,7 +241,8 @@ TEST(weights_shift_shares_and_idle_slots_serve_others)
 	EXPECT_BETWEEN(job[0].slot_share / job[1].slot_share, 0.67, 1.5);
 	study->job[0].tenancy.weight = 3 * INA_WEIGHT_DEFAULT;
 	job = run(study, STUDY_DEFAULT)->job;
-	EXPECT_BETWEEN(job[0].slot_share / job[1].slot_share, 2, 4);
+	EXPECT_BETWEEN(job[0].slot_share / job[1].slot_share,
+		       variant->floats ? 1.8 : 2, 4);
 	study->job[0].start = study->duration;
 	EXPECT_EQ(24, run(study, STUDY_DEFAULT)->job[1].most_slots);
 	EXPECT_EQ(12, run(study, STUDY_PARTITION)->job[1].most_slots);
@@ -207,9 +256,9 @@ static u64 evictions_at(struct study *study, u32 priority, u32 cap)
 	return run(study, STUDY_DEFAULT)->switched.evictions;
 }
 
-TEST(asking_for_more_than_the_highest_priority_gains_nothing)
+TEST_F(words, asking_for_more_than_the_highest_priority_gains_nothing)
 {
-	struct study *study = small_study(2, 24);
+	struct study *study = study_of(variant, 2, 24);
 	u64 modest;
 
 	slow_down(&study->job[1], 0.2);
@@ -217,6 +266,28 @@ TEST(asking_for_more_than_the_highest_priority_gains_nothing)
 	modest = evictions_at(study, 2, 255);
 	EXPECT_EQ(modest, evictions_at(study, 255, 2));
 	EXPECT_NE(modest, evictions_at(study, 255, 255));
+	study_free(study);
+}
+
+/* A switch's answers overtake the results of what it has passed on. */
+TEST(floats_at_a_contended_switch_are_no_slower_than_without_one)
+{
+	struct study *study = small_study(4, 0);
+	double none;
+
+	study->floats = true;
+	for (u32 i = 0; i < study->jobs; i++)
+		study->job[i].reducers = 0;
+	none = run(study, STUDY_NONE)->job[0].gbps;
+	for (u32 slots = 4; slots <= 64; slots *= 4) {
+		const struct study_result *result;
+
+		study->network.slots = slots;
+		result = run(study, STUDY_DEFAULT);
+		EXPECT_BETWEEN(result->job[0].gbps / none, 0.98, 1.5);
+		EXPECT_LT(result->switched.queries,
+			  result->switched.contributions / 50);
+	}
 	study_free(study);
 }
 
