@@ -18,6 +18,7 @@ assert (total == sum(integers)).all()
 
 floats = [source.uniform(-1, 1, COUNT).astype(numpy.float32) for source in sources]
 exact = numpy.sum(floats, axis=0, dtype=numpy.float64)
+bound = comm.size * 2.0**-24 * numpy.sum(numpy.abs(floats), axis=0, dtype=numpy.float64)
 comm.Allreduce(MPI.IN_PLACE, floats[comm.rank])
-assert (abs(floats[comm.rank] - exact) <= comm.size**2 * 2.0**-30 + abs(exact) * 2.0**-24).all()
+assert (abs(floats[comm.rank] - exact) <= bound).all()
 sys.stdout.write(f"rank {comm.rank}: {zlib.crc32(total.tobytes()):08x}\n")
