@@ -16,7 +16,7 @@ static const char help[] =
 	"\n"
 	"  idle    the most CPU time and wake-ups of one of 8 ranks in 10 idle seconds\n"
 	"  growth  time and memory for sums of 32 to 320 MiB, on 8 ranks\n"
-	"  lanes   rate, and the load of the busiest thread, on 2 ranks without XDP\n";
+	"  lanes   rate, and the load of the busiest thread, on 2 ranks\n";
 
 static const char *const names[] = { "idle", "growth", "lanes", NULL };
 
@@ -25,9 +25,9 @@ static const struct benchmark {
 	const char *lab[8];
 } benchmarks[] = {
 	{ measure_idle, { "--ranks", "8" } },
-	{ measure_growth, { "--ranks", "8", "--napi", "threads" } },
+	{ measure_growth, { "--ranks", "8" } },
 	{ measure_lanes,
-	  { "--ranks", "2", "--switch", "none", "--fast-path", "off" } },
+	  { "--ranks", "2", "--switch", "none" } },
 };
 
 static int be_a_rank(const struct benchmark *benchmark)

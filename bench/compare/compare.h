@@ -32,6 +32,8 @@ struct comparison {
 /* The repeats of one side. */
 struct series {
 	double time_us[REPEATS_MAX];
+	double cpu_us[REPEATS_MAX]; /* of a rank */
+	double switch_gbps[REPEATS_MAX]; /* taken in for a second of its CPU */
 	unsigned int count;
 	json_t *last; /* the last repeat's report */
 };
@@ -43,6 +45,8 @@ void add_bench_options(struct command *command,
 		       const struct comparison *comparison, uint64_t size);
 /* From the report of `ina bench --json`, or of a peer. */
 double time_of(const json_t *report);
+/* Adds the repeat that @report is of, and takes @report over. */
+void series_add(struct series *series, json_t *report);
 
 /* ina.c. Each measure_ function adds one repeat. */
 void measure_ina(const struct comparison *comparison, struct series *series);

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "compare.h"
 
@@ -133,10 +137,33 @@ static json_t *run_on_hosts(const struct comparison *comparison)
 	return command_json(&command, "mpirun");
 }
 
+/* The CPU time of the lab's first switch in seconds, or 0 if it has no inad. */
+static double switch_cpu(void)
+{
+	struct sockaddr_un name = { AF_UNIX, LAB_DIR "/switch0/inad.sock" };
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	socklen_t size = sizeof(struct ucred);
+	struct timespec time = {};
+	struct ucred inad;
+	clockid_t clock;
+
+	if (!connect(fd, (struct sockaddr *)&name, sizeof(name)) &&
+	    !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &inad, &size) &&
+	    !clock_getcpuclockid(inad.pid, &clock))
+		clock_gettime(clock, &time);
+	close(fd);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 void measure_ina(const struct comparison *comparison, struct series *series)
 {
-	json_decref(series->last);
-	series->last = comparison->hosts ? run_on_hosts(comparison) :
-					   run_in_lab(comparison);
-	series->time_us[series->count++] = time_of(series->last);
+	double before = switch_cpu(), seconds, bytes;
+
+	series_add(series, comparison->hosts ? run_on_hosts(comparison) :
+					       run_in_lab(comparison));
+	seconds = switch_cpu() - before;
+	bytes = number_of(json_object_get(series->last, "counters"), "bytes");
+	if (seconds > 0 && comparison->lab.racks == 1)
+		series->switch_gbps[series->count - 1] =
+			8 * bytes * comparison->lab.ranks / seconds / 1e9;
 }

@@ -8,7 +8,10 @@
 
 #include "compare.h"
 
-/* Calls are repeated until about this much is sent, to steady a short time. */
+/*
+ * To steady a short time, calls are repeated until this much is sent, or half a
+ * second's worth on fast links; on unshaped links 64 times as much.
+ */
 #define TIMED_BYTES (2 << 20)
 #define ITERATIONS_MAX 400
 #define DEADLINE_SECONDS "600"
@@ -16,7 +19,8 @@
 void add_bench_options(struct command *command,
 		       const struct comparison *comparison, uint64_t size)
 {
-	uint64_t timed = comparison->lab.rate ? TIMED_BYTES : 16 * TIMED_BYTES;
+	uint64_t rate = comparison->lab.rate;
+	uint64_t timed = rate ? MAX(TIMED_BYTES, rate / 8 / 2) : 64 * TIMED_BYTES;
 	unsigned int iterations = MIN(MAX(timed / size, 1), ITERATIONS_MAX);
 	char *bytes = must_format("%llu", (unsigned long long)size);
 
@@ -34,6 +38,15 @@ double time_of(const json_t *report)
 	if (!time_us)
 		errx(1, "a benchmark's report has no time");
 	return time_us;
+}
+
+void series_add(struct series *series, json_t *report)
+{
+	json_decref(series->last);
+	series->last = report;
+	series->cpu_us[series->count] = number_of(
+		json_array_get(json_object_get(report, "results"), 0), "cpu_us");
+	series->time_us[series->count++] = time_of(report);
 }
 
 struct command mpirun_command(const struct comparison *comparison)

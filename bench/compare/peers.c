@@ -190,9 +190,7 @@ void measure_peer(const struct comparison *comparison, enum side side,
 				       .trials = json_array() };
 		find_best(turn);
 	}
-	json_decref(series->last);
-	series->last = run(turn, &turn->best, comparison->size);
-	series->time_us[series->count++] = time_of(series->last);
+	series_add(series, run(turn, &turn->best, comparison->size));
 	json_object_update_new(series->last, describe(turn, &turn->best));
 	json_object_set(series->last, "trials", turn->trials);
 }

@@ -22,6 +22,12 @@ static json_t *summarize(const struct comparison *comparison,
 			 bits / median / 1e3, "algbw_gbps_min",
 			 bits / time[n - 1] / 1e3, "algbw_gbps_max",
 			 bits / time[0] / 1e3, "times_us", times);
+	json_object_set_new(side, "cpu_us",
+			    json_real(sort_for_median(series->cpu_us, n)));
+	median = sort_for_median(series->switch_gbps, n);
+	if (median)
+		json_object_set_new(side, "switch_gbps_per_core",
+				    json_real(median));
 	json_object_del(series->last, "results");
 	json_object_del(series->last, "ranks");
 	json_object_update(side, series->last);
@@ -95,6 +101,7 @@ static void print_text(const struct comparison *comparison,
 {
 	const json_t *baselines = json_object_get(document, "baselines");
 	const json_t *best = json_object_get(document, "baseline");
+	const json_t *ina = json_object_get(document, "ina");
 
 	printf("Sum of %g KiB of %s on %u ranks, the median of %u.",
 	       (double)comparison->size / 1024, text_of(document, "type"),
@@ -110,12 +117,18 @@ static void print_text(const struct comparison *comparison,
 	print_network(comparison, document);
 	printf("\n%-17s %9s %9s %9s %9s\n", "", "ms", "Mbit/s", "slowest",
 	       "fastest");
-	print_side(json_object_get(document, "ina"));
+	print_side(ina);
 	for (size_t i = 0; i < json_array_size(baselines); i++)
 		print_side(json_array_get(baselines, i));
 	if (best)
 		printf("Speed of ina over %s: %.2f times\n",
 		       text_of(best, "library"), number_of(document, "ratio"));
+	if (number_of(document, "gloo_cpu_ratio"))
+		printf("A host's CPU time for ina: %.2f of that for Gloo\n",
+		       1 / number_of(document, "gloo_cpu_ratio"));
+	if (number_of(ina, "switch_gbps_per_core") && !comparison->lab.rate)
+		printf("The switch's workers take in %.1f Gbit/s for each core\n",
+		       number_of(ina, "switch_gbps_per_core"));
 }
 
 static json_t *describe_case(const struct comparison *comparison)
@@ -162,6 +175,11 @@ void report(const struct comparison *comparison, struct series all[SIDES])
 		if (side == SIDE_NO_SWITCH)
 			json_object_set_new(theirs, "library",
 					    json_string("ina, no switch"));
+		if (side == SIDE_GLOO)
+			json_object_set_new(
+				document, "gloo_cpu_ratio",
+				json_real(number_of(theirs, "cpu_us") /
+					  number_of(ours, "cpu_us")));
 		json_array_append_new(baselines, theirs);
 		if (!best ||
 		    number_of(theirs, "time_us") < number_of(best, "time_us"))

@@ -2,18 +2,19 @@
 /* Unless a case says otherwise: 8 ranks, 100 Mbit/s, 8 MiB of float32. */
 #include "suite.h"
 
-#define UNSHAPED "--rate none --napi threads "
+#define UNSHAPED "--rate none "
 #define GUEST "--rate none --ranks 4 --size 1M --against none --engine module "
-#define SIZE(size) { "sizes", size, UNSHAPED "--size " size, { .ratio = 1 / 1.05 } }
-#define RATE(rate) { "rates", rate, .options = "--rate " rate }
+#define SIZE(size, least) { "sizes", size, UNSHAPED "--size " size, { .ratio = (least) } }
+#define RATE(rate, share) { "rates", rate, "--rate " rate, { .line = (share) } }
 #define ONE_ARMED(count) \
 	{ "networks", count " one-armed", .options = "--against no-switch --one-armed " count }
 
 const struct suite_case suite_cases[] = {
 	{ "links", "8 ranks", "", { .ratio = 1.65, .line = 0.9 } },
 	{ "links", "1% loss", "--loss 1% --against none", { .lossless = 0.8 } },
-	{ "links", "16-bit words (lossy)", "--precision 16", { .ratio = 3 } },
-	{ "links", "no switch", "--switch none", { .ratio = 0.93 } },
+	{ "links", "as bfloat16 (lossy)", "--precision 16", { .ratio = 3 } },
+	{ "links", "bfloat16", "--narrow --size 4M", { .line = 0.9 } },
+	{ "links", "no switch", "--switch none", { .ratio = 0.97 } },
 
 	{ "ranks", "2 ranks", "--ranks 2", { .line = 0.88 } },
 	{ "ranks", "4 ranks", "--ranks 4", { .line = 0.88 } },
@@ -26,35 +27,33 @@ const struct suite_case suite_cases[] = {
 	  "--ranks 32 --rate 12mbit --size 1M",
 	  { .line = 0.88 } },
 
-	{ "unshaped", "32 MiB", UNSHAPED "--size 32M", { .ratio = 1.3 } },
 	{ "unshaped",
-	  "32 MiB, MTU 3000",
-	  UNSHAPED "--size 32M --mtu 3000",
-	  { .ratio = 1.6 } },
-	{ "unshaped", "32 MiB, without XDP",
-	  .options = UNSHAPED "--size 32M --switch user --fast-path off" },
-	{ "unshaped", "1 KiB", UNSHAPED "--size 1K", { .ratio = 1 } },
+	  "32 MiB",
+	  UNSHAPED "--size 32M",
+	  { .ratio = 1.2, .thrift = 1 / 0.55 } },
+	{ "unshaped",
+	  "32 MiB, no switch",
+	  UNSHAPED "--size 32M --switch none",
+	  { .ratio = 0.9 } },
+	{ "unshaped", "32 MiB, MTU 9000",
+	  .options = UNSHAPED "--size 32M --mtu 9000" },
 
-	SIZE("4"),
-	SIZE("64"),
-	SIZE("1K"),
-	SIZE("16K"),
-	SIZE("64K"),
-	SIZE("256K"),
-	SIZE("1M"),
-	SIZE("4M"),
-	SIZE("16M"),
-	SIZE("64M"),
-	SIZE("256M"),
+	SIZE("4", 1),
+	SIZE("64", 1),
+	SIZE("1K", 1.5),
+	SIZE("16K", 1),
+	SIZE("64K", 1),
+	SIZE("256K", 1),
+	SIZE("1M", 1),
+	SIZE("4M", 1),
+	SIZE("16M", 1),
+	SIZE("64M", 1),
+	SIZE("256M", 1),
 
-	RATE("200mbit"),
-	RATE("400mbit"),
-	RATE("800mbit"),
-	RATE("1600mbit"),
-
-	{ "narrow", "bfloat16", .options = "--narrow --size 4M" },
-	{ "narrow", "bfloat16, 16-bit words",
-	  .options = "--narrow --size 4M --precision 16" },
+	RATE("200mbit", 0),
+	RATE("400mbit", 0.85),
+	RATE("800mbit", 0),
+	RATE("1600mbit", 0),
 
 	{ "networks", "4 racks of 4",
 	  .options = "--ranks 16 --racks 4 --rate 25mbit --size 2M" },
@@ -62,8 +61,7 @@ const struct suite_case suite_cases[] = {
 	ONE_ARMED("4"),
 	ONE_ARMED("8"),
 
-	{ "guest", "module, emulated CPU", .options = GUEST "--fast-path on" },
-	{ "guest", "the same, no fast path",
-	  .options = GUEST "--fast-path off" },
+	{ "guest", "module, emulated CPU", .options = GUEST "--fast-path off" },
+	{ "guest", "the same, with XDP", .options = GUEST "--fast-path on" },
 	{},
 };

@@ -12,7 +12,7 @@ static const char help[] =
 	"\n"
 	"Runs ina, Open MPI and Gloo in turn on each case's lab network, and holds the\n"
 	"medians against their targets. Needs root and a quiet machine. The groups are\n"
-	"links, ranks, unshaped, sizes, rates, narrow, networks and guest, and without\n"
+	"links, ranks, unshaped, sizes, rates, networks and guest, and without\n"
 	"peers idle, growth, lanes, switch and coding. The default is all.\n"
 	"\n"
 	"  --repeats N     of each side (3)\n"
@@ -83,11 +83,12 @@ static void judge(struct suite *suite, json_t *verdicts, const char *what,
 
 static void print_side(FILE *out, const json_t *side)
 {
-	fprintf(out, "    %-16s %10.3f ms %9.1f Mbit/s (%.1f to %.1f)",
+	fprintf(out, "    %-16s %10.3f ms %9.1f Mbit/s (%.1f to %.1f), %.3f ms of CPU",
 		text_of(side, "library"), number_of(side, "time_us") / 1e3,
 		1e3 * number_of(side, "algbw_gbps"),
 		1e3 * number_of(side, "algbw_gbps_min"),
-		1e3 * number_of(side, "algbw_gbps_max"));
+		1e3 * number_of(side, "algbw_gbps_max"),
+		number_of(side, "cpu_us") / 1e3);
 	if (text_of(side, "algorithm"))
 		fprintf(out, "  %s\n", text_of(side, "algorithm"));
 	else
@@ -117,6 +118,8 @@ static void run_case(struct suite *suite, const struct suite_case *what)
 	      gbps / number_of(result, "rate_gbps"), what->targets.line);
 	judge(suite, verdicts, "share of lossless rate",
 	      gbps / suite->lossless_gbps, what->targets.lossless);
+	judge(suite, verdicts, "Gloo's CPU time over ina's",
+	      number_of(result, "gloo_cpu_ratio"), what->targets.thrift);
 	fputc('\n', suite->text);
 	print_side(suite->text, ina);
 	for (size_t i = 0; i < json_array_size(baselines); i++)

@@ -11,6 +11,7 @@
 struct targets {
 	double ratio; /* of its speed to the best baseline's */
 	double line; /* of its rate to the link's */
+	double thrift; /* of Gloo's CPU time on a host to its own */
 	double lossless; /* of its rate to that of the first case */
 };
 

@@ -42,6 +42,7 @@ struct bench_method {
 
 struct bench_result {
 	double time_us; /* the slowest rank's mean */
+	double cpu_us; /* of all threads of a rank, for one call; the mean */
 	uint64_t wrong; /* values, over all ranks */
 };
 

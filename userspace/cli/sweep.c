@@ -39,11 +39,11 @@ static void report_case(const struct run *run, const struct bench_case *what,
 	if (run->results) {
 		json_array_append_new(
 			run->results,
-			json_pack("{sI sI ss ss sf sf sf so}", "size",
+			json_pack("{sI sI ss ss sf sf sf sf so}", "size",
 				  (json_int_t)size, "count",
 				  (json_int_t)what->count, "type", type->name,
 				  "op", sweep_op_names[what->op], "time_us",
-				  result.time_us, "algbw_gbps", 8 * algbw,
+				  result.time_us, "cpu_us", result.cpu_us, "algbw_gbps", 8 * algbw,
 				  "busbw_gbps", 8 * busbw, "wrong",
 				  checked ? json_integer(result.wrong) :
 					    json_null()));
