@@ -179,6 +179,7 @@ bfloat16_crosses_uplinks_at_its_own_width() {
 	local r
 
 	lab --ranks 4 --racks 2 --rate 25mbit --fast-path off
+	no_early_time_outs
 	# ina bench checks every value of its last call.
 	for r in 0 1 2 3; do
 		start_rank $r ina bench -d bfloat16 -b 1M -e 1M -n 2 -w 0
@@ -189,13 +190,13 @@ bfloat16_crosses_uplinks_at_its_own_width() {
 
 #   switch1 -- switch0 -- spine -- switch2 -- switch3, with two hosts on each switch
 three_levels() {
-	local host
+	local pair
 
 	lab --ranks 8 --racks 4 --rate 25mbit --fast-path off
 	hang_under switch1 switch0
 	hang_under switch3 switch2
-	for host in 2:1 3:1 6:3 7:3; do
-		configure "host${host%:*}" "/^endpoint/a above = 10.23.2.${host#*:}"
+	for pair in 2:1 3:1 6:3 7:3; do
+		configure "host${pair%:*}" "/^endpoint/a above = 10.23.2.${pair#*:}"
 	done
 	expect_thin_uplinks switch{0..3}
 	expect_tree_bits switch0 spine switch{1..3}

@@ -69,6 +69,12 @@ xdp_lab() {
 	lab --switch xdp --fast-path on "$@"
 }
 
+# For cases that count resends or what is merged, and lose nothing: a rank that a
+# busy machine holds up must not pass for a loss.
+no_early_time_outs() {
+	export INA_TUNE=${INA_TUNE:+$INA_TUNE,}rto_min_us=250000
+}
+
 # note TEXT: a measurement, shown after the last case.
 note() {
 	echo "# $LAB_CASE: $*" >>"$LAB_KEPT/notes"

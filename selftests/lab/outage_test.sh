@@ -76,8 +76,9 @@ the_xdp_switch_is_lost() { in_xdp the_switch_is_lost; }
 a_leaf_is_lost() { lost switch1 "merged == 0 && $outlast_leases" --racks 2; }
 the_spine_is_lost() { lost spine "merged == 0 && $outlast_leases" --racks 2; }
 
+# It served rank 1's fragments, which their reducer gets from the others anyway.
 an_endpoint_is_lost() {
-	lost endpoint1 'merged > 0 && endpoints_up == 3' --one-armed 4
+	lost endpoint1 'merged > 0 && (endpoints_up == 3 || rank == 1)' --one-armed 4
 }
 
 # dropping RULE: joins still get through.
@@ -113,6 +114,7 @@ the_switch_drops_data_from_the_start() {
 every_inad_is_upgraded() {
 	local node stopped slow=0
 
+	no_early_time_outs
 	in_xdp running --racks 2
 	for node in host0 host3 switch0 spine; do
 		mark

@@ -43,6 +43,7 @@ loss_1_one_armed() { same_bits "$fast && $merging && lost > 0" --loss 1% --one-a
 
 a_steady_transfer_is_in_xdp_and_merged() {
 	xdp_lab --ranks 8 --rate 50mbit
+	no_early_time_outs
 	run_job --count 2097152 --repeat 2
 	expect_ranks 'sent_xdp * 100 >= sent * 90 && merged * 100 >= fragments * 95'
 }

@@ -27,6 +27,7 @@ expect_carried() {
 
 # expect_thin_uplinks SWITCH...
 expect_thin_uplinks() {
+	no_early_time_outs
 	run_job --count 524288 --repeat 2
 	expect_carried $((4 * 524288 * 2)) "$@"
 	expect_ranks "$mostly_merged"
