@@ -2,9 +2,9 @@
 
 ifeq ($(INAD_MISSING),)
 INAD_TESTS := $(O)/selftests/inad
-INAD_PEER_TESTS := $(patsubst %,$(INAD_TESTS)/%_test,protocol users peers)
+INAD_PEER_TESTS := $(patsubst %,$(INAD_TESTS)/%_test,protocol users peers version)
 TEST_TARGETS += $(addprefix $(INAD_TESTS)/,inad parcel_test request) $(INAD_PEER_TESTS) \
-	$(INAD_TESTS)/netlink_test
+	$(INAD_TESTS)/netlink_test $(INAD_TESTS)/layout_test
 
 # The daemon itself, under the sanitizers.
 $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(O)/san/libina.a
@@ -22,6 +22,10 @@ $(INAD_TESTS)/users_test: $(call objects,selftests/inad/hung_file.c)
 
 $(INAD_TESTS)/netlink_test: $(call objects,selftests/inad/netlink_test.c userspace/control/netlink.c)
 	$(call link,$(INAD_LIBS))
+
+$(INAD_TESTS)/layout_test: $(call objects,selftests/inad/layout_test.c \
+		userspace/inad/joins/plan_layout.c)
+	$(call link)
 
 $(INAD_TESTS)/request: $(call objects,selftests/inad/request.c userspace/control/client.c)
 	$(call link,$(INAD_LIBS))

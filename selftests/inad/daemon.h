@@ -20,6 +20,11 @@
 #ifndef SWITCH_LIMITS
 #define SWITCH_LIMITS ""
 #endif
+#ifdef ONLY_HOST
+#define SWITCH_SECTION ""
+#else
+#define SWITCH_SECTION "[switch]\nmode = user\n" SWITCH_LIMITS
+#endif
 
 static char folder[PATH_MAX];
 static u8 key[KEY_BYTES];
@@ -137,8 +142,7 @@ static void write_config(void)
 	snprintf(text, sizeof(text),
 		 "version = 1\nkey_file = key\nsocket = sock\n"
 		 "ports = %u-%u\nmetrics = 127.0.0.1:%u\n" LIMITS
-		 "endpoint = 127.0.0.1\nfast_path = off\n"
-		 "[switch]\nmode = user\n" SWITCH_LIMITS,
+		 "endpoint = 127.0.0.1\nfast_path = off\n" SWITCH_SECTION,
 		 first_port, first_port + PORTS - 1, metrics_port);
 	write_file("conf", text);
 }

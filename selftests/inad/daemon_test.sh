@@ -131,6 +131,26 @@ merges_without_root() {
 	stop
 }
 
+# The mock answers as the inad of version 1 did: a grant that ends before its version.
+an_inad_of_another_version_is_named() {
+	need_command perl
+	cd "$TMP"
+	cp "$SUM" .
+	# shellcheck disable=SC2016 # Perl's variables
+	perl -MSocket -e 'socket(my $inad, AF_UNIX, SOCK_SEQPACKET, 0) or die;
+		bind($inad, pack_sockaddr_un("new")) && listen($inad, 3) && rename("new", "sock") or die;
+		alarm 60;
+		for (1..3) { accept($rank[$_], $inad); recv($rank[$_], my $flow, 65536, 0);
+			send($rank[$_], pack("V a256 V", 2, "", 1), 0) }' &
+	wait_until 10 test -S sock
+	as=()
+	INA_AGENT=$TMP/sock INA_LOG=info ranks --count 1000 2>log
+	for pid in "${pids[@]}"; do
+		wait "$pid"
+	done
+	expect_match 'no switch endpoint: inad speaks version 1, and this libina version 2' log
+}
+
 operators() {
 	local tune='{"command": "tune", "job": 7, "tunables": {"window_max": 9}}'
 
@@ -188,10 +208,10 @@ an_old_xdp_switch_goes_when_the_mode_is_auto() {
 	need_root
 	PATH=$INA_BUILD/bin:$PATH expect_status 0 ina lab run --ranks 1 --switch xdp -- sh -ec '
 		ina lab daemon switch0 kill
-		ina lab exec switch0 -- ip link | grep -c xdp
+		ina lab exec switch0 -- ip link | grep -c " xdp "
 		sed -i /^mode/d "$INA_LAB/switch0/inad.conf"
 		ina lab daemon switch0 start
-		ina lab exec switch0 -- ip link | grep -c xdp || :'
+		ina lab exec switch0 -- ip link | grep -c " xdp " || :'
 	[[ $(xargs <"$TMP/stdout") == '1 0' ]]
 }
 
@@ -210,4 +230,5 @@ if [[ ${1-} == rank ]]; then
 	lab_rank
 fi
 ktap_run bad_configs config_as_people_save_it reload merges_without_root operators \
+	an_inad_of_another_version_is_named \
 	xdp_tree_survives_restarts an_old_xdp_switch_goes_when_the_mode_is_auto other_namespace

@@ -140,6 +140,7 @@ static inline void prepare(struct client *client)
 		.terms = { .token = join_random(),
 			   .payload = 1408,
 			   .window = 64,
+			   .blocks.fragments = 1,
 			   .size = 2,
 			   .columns = 2 },
 	};

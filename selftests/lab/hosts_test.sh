@@ -72,19 +72,20 @@ the_smallest_mtu_is_used() {
 }
 
 # As a NIC would, before a rule sees their length.
-cut_trains() {
+cut_batches() {
 	local host
 
 	for host in 0 1 2 3; do
 		on "host$host" ip link set eth0 gso_max_segs 1
 	done
+	on switch0 ip link set br0 gso_max_segs 1
 }
 
 a_smaller_path_mtu_is_named() {
 	local r
 
 	lab --ranks 4 --rate 100mbit
-	cut_trains
+	cut_batches
 	filter 'iifname host2-* ip length > 1200 drop'
 	INA_TIMEOUT=3 start_job --count 300001
 	expect_ends 1
@@ -97,7 +98,7 @@ a_smaller_path_mtu_is_named() {
 
 a_smaller_mtu_to_the_switch_costs_only_merging() {
 	lab --ranks 4 --rate 100mbit
-	cut_trains
+	cut_batches
 	filter 'ip daddr 10.23.2.1 ip length > 1200 drop'
 	expect_same_bits --count 300001
 	expect_ranks 'endpoints_up == 0'
@@ -281,7 +282,7 @@ damage_is_counted() {
 		rules+=("udp length > 1000 numgen random mod 150 == 0 \
 			@th,$offset,16 set 0xa5a5 udp checksum set 0")
 	done
-	cut_trains
+	cut_batches
 	filter "${rules[@]}"
 	expect_same_bits --count 1000000
 	expect_ranks 'malformed > 0 && merged > 0'

@@ -116,16 +116,16 @@ static void read_entry(const struct node *node, const char *name, u32 index,
 const char *kernel_slots_differ(const struct node *node)
 {
 	static struct ina_tenants tenants;
-	struct ina_slot slot;
+	struct ina_fast_slot fast;
 
 	read_entry(node, "tenants", 0, &tenants);
 	for (u32 i = 0; i < SLOTS; i++) {
-		read_entry(node, "slots", i, &slot);
-		if (slot.lock)
+		read_entry(node, "slots", i, &fast);
+		if (fast.slot.lock)
 			return text_of("slot %u of %s is locked", i,
 				       node->name);
-		if (slot.hdr.type)
-			tenants.of[slot.tenant % INA_TENANTS_MAX].held--;
+		if (fast.slot.hdr.type)
+			tenants.of[fast.slot.tenant % INA_TENANTS_MAX].held--;
 	}
 	for (u32 i = 0; i < INA_TENANTS_MAX; i++)
 		if (tenants.of[i].held)
