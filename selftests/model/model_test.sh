@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# A small instance of the model. search.sh has the large ones.
+# Small instances of the models. search.sh has the large ones.
 # shellcheck disable=SC2317 # ktap_run calls the cases by name
 
 # shellcheck source=selftests/lib.sh
@@ -10,7 +10,11 @@
 . "$INA_SOURCE/selftests/model/spin.sh"
 
 three_fragments_and_any_one_fault() {
-	proves W=1 FRAGMENTS=3 COLUMNS=2 FAULTS=1
+	proves integers W=1 FRAGMENTS=3 COLUMNS=2 FAULTS=1
+}
+
+floats_and_any_one_fault() {
+	proves floats W=1 FRAGMENTS=3 COLUMNS=2 FAULTS=1
 }
 
 every_mutant_still_applies() {
@@ -18,4 +22,5 @@ every_mutant_still_applies() {
 }
 
 ktap_run three_fragments_and_any_one_fault an_overlap_at_the_reducer_counts_twice \
-	every_mutant_still_applies
+	floats_and_any_one_fault without_keeping_a_dead_switch_takes_a_result_along \
+	a_half_sum_gives_other_bits every_mutant_still_applies

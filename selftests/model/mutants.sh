@@ -11,19 +11,34 @@ mutant 1-reducer-merges-overlaps core/seeds_test include/core/reducer.h \
 	'!ina_ranks_overlap(&entry->ranks, &hdr->ranks)' 'true'
 mutant 1-slot-merges-overlaps core/seeds_test include/core/slot.h \
 	'ina_ranks_overlap(&hdr->ranks, &sum->ranks)' 'false'
+mutant 1-floats-are-added-in-no-groups core/seeds_test include/core/layout.h \
+	'ina_layout_shared(sum->layout, at - 1) == depth' 'true'
+mutant 1-floats-go-on-under-all-ranks-of-the-slot core/seeds_test include/core/worker.h \
+	'hdr.ranks = packet->hdr.ranks;' 'hdr.ranks = was->ranks;'
+mutant 1-a-member-hides-its-groups-sum core/seeds_test include/core/layout.h \
+	'span.count <= sum->count[(u8)span.first]' 'false'
 
-mutant 2-half-the-entries core/seeds_test include/core/reducer.h \
+mutant 2-only-reducers-keep-results core/seeds_test include/core/sender.h \
+	'hdr->flags & INA_F_ANSWERED || fragment->reducer == flow->rank' \
+	'fragment->reducer == flow->rank'
+mutant 2-results-are-never-copied core/seeds_test include/core/entry.h \
+	'message->end - seq + message->following > flow->terms.window' 'true'
+mutant 2-half-the-entries core/seeds_test include/core/entry.h \
 	'seq & (2 * flow->terms.window - 1)' 'seq & (flow->terms.window - 1)'
 mutant 2-close-does-not-wait core/jobs_test include/core/tick.h \
 	'flow->tune.linger_ms * INA_MS' '0'
 
 mutant 3-repairs-never-go-direct core/seeds_test include/core/repair.h \
 	'fragment->resends || fragment->flags & INA_FRAG_ASKED ||' 'false &&'
+mutant 3-a-late-reducer-waits-for-the-switch core/seeds_test include/core/reducer.h \
+	'!ina_reducer_has_all(flow, seq)' '!ina_has_result(flow, seq)'
+mutant 3-a-reducer-asks-no-rank core/seeds_test include/core/sender.h \
+	'ina_sender_whom_to_ask(flow, seq);' 'flow->rank;'
 
 mutant 4-tags-are-not-compared core/jobs_test include/core/message.h \
 	'(its.tag ^ others.tag)' '0'
 mutant 4-slot-merges-other-shapes core/slot_test include/core/slot.h \
-	'hdr->shape != sum->shape' 'false'
+	'visit->hdr.shape == slot->hdr.shape' 'true'
 
 mutant 5-no-deadline core/jobs_test include/core/tick.h \
 	'ina_min(next, ina_control_deadline(flow, now))' 'next'
@@ -46,7 +61,7 @@ mutant 7-switch-takes-any-checksum bpf/switch_test bpf/switch.h \
 	'!work_intact(ctx, work)' 'false'
 
 mutant 8-owner-takes-any-token core/jobs_test include/core/host.h \
-	'hdr.token != host->hs.terms.token' 'false'
+	'if (hdr->token != host->hs.terms.token)' 'if (false)'
 mutant 8-slot-takes-any-token core/slot_test include/core/slot.h \
 	'slot->hdr.token == hdr->token' 'true'
 mutant 8-fast-path-takes-any-token bpf/host_test bpf/host.h \

@@ -6,7 +6,7 @@
 	assert(kept.state != COMPLETE || ALL_HOLD(kept.seq)); \
 	clear(kept)
 
-/* Also ina_sender_retire() and ina_reducer_forget(). */
+/* Also ina_sender_retire() and ina_entry_forget(). */
 inline sender_done(node, s) {
 	FRAGMENT(node, s) = FRAG_DONE;
 	do
@@ -139,9 +139,6 @@ inline reducer_take() {
 	:: else
 	fi
 }
-
-/* A query's ranks are its asker's: 1, 2 or 4. */
-#define ASKER (ranks >> 1)
 
 inline reducer_peek() {
 	if

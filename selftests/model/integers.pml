@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Three sending ranks and a switch endpoint with one slot, for spin. Each
- * inline follows the function of include/core/ whose name it has.
+ * Integers: three sending ranks and a switch endpoint with one slot, for spin.
+ * Each inline follows the function of include/core/ whose name it has.
  *
  * Checked, in every order in which packets can arrive:
  *	every sum holds each rank of its set once, and a result all of them;
@@ -26,41 +26,17 @@
 #define DEDICATED 0 /* 1: a fourth node reduces, so a slot merges three */
 #endif
 
-#define SENDERS 3
+#include "common.pml"
+
 #define NODES (SENDERS + DEDICATED)
 #define SWITCH 4
-#define ALL 7
-#define BIT(i) (1 << (i))
 #define REDUCER(s) (DEDICATED * SENDERS + (s) % COLUMNS)
-#define OTHERS(r) (ALL & ~BIT(r))
-/* Two bits for each rank. */
-#define ONCE(set) (((set) & 1) | ((set) & 2) << 1 | ((set) & 4) << 2)
 
 #ifdef BREAK_RETENTION
 #define ENTRIES W
 #else
 #define ENTRIES (2 * W)
 #endif
-
-#define CONTRIBUTION 0
-#define RESULT 1
-#define QUERY 2
-#define STATUS 3
-
-#define F_VIA 1
-#define F_REPEAT 2
-#define F_BYPASS 4
-
-#define FRAG_SENT 1
-#define FRAG_DONE 2
-#define FRAG_VIA 4
-#define FRAG_ASKED 8
-#define FRAG_IN_SLOT 16
-#define FRAG_RESENT 32
-
-#define FREE 0
-#define PARTIAL 1
-#define COMPLETE 2
 
 typedef Sum {
 	unsigned state : 2;
@@ -82,34 +58,7 @@ byte gone_by[FRAGMENTS]; /* the traces */
 bool dead;
 byte completed, faults;
 
-/* The packets under way, sorted so that their order makes no new state. */
-#define ROOM 16
-int net[ROOM];
-byte packets;
-
-/* The packet in hand, and scratch. None of it outlives a step. */
-hidden byte to, type, seq, ranks, flags, words, r, k, awaited;
-hidden int packet;
-
-#define ENTRY(node, s) flow[node].entry[(s) % ENTRIES]
-#define STATE(node, s) (ENTRY(node, s).seq == (s) -> ENTRY(node, s).state : FREE)
-#define FRAGMENT(node, s) flow[node].fragment[s]
-#define HOLDS(node, s) (FRAGMENT(node, s) & FRAG_DONE)
-#define ALL_HOLD(s) (HOLDS(0, s) && HOLDS(1, s) && HOLDS(2, s))
-#define MAY_SEND(node) \
-	(flow[node].next < FRAGMENTS && flow[node].next < flow[node].una + W)
-#define WAITS(node) (FRAGMENT(node, flow[node].una % FRAGMENTS) & FRAG_SENT)
-/* W is 1 or 2, so the oldest and the newest are all that a rank has sent. */
-#define NEWEST(node) FRAGMENT(node, (flow[node].next + FRAGMENTS - 1) % FRAGMENTS)
-#define SENT(node) (WAITS(node) || NEWEST(node) & FRAG_SENT)
-#define FINISHED(node) (flow[node].una == FRAGMENTS)
-
 /* These are macros because an inline takes no member of a structure. */
-#define send(to, type, seq, ranks, flags, words)                   \
-	packet = (to) | (type) << 3 | (seq) << 5 | (ranks) << 8 | \
-		 (flags) << 11 | (words) << 14;                    \
-	put_under_way()
-
 #define clear(sum) \
 	sum.state = FREE; sum.seq = 0; sum.ranks = 0; sum.via = 0; sum.words = 0
 
@@ -118,33 +67,8 @@ hidden int packet;
 	sum.words = sum.words + words; \
 	assert(sum.words == ONCE(sum.ranks))
 
-inline put_under_way() {
-	assert(packets < ROOM);
-	k = packets;
-	do
-	:: k > 0 && net[k - 1] > packet -> net[k] = net[k - 1]; k--
-	:: else -> break
-	od;
-	net[k] = packet;
-	packets++
-}
-
-inline pick_up(i) {
-	to = net[i] & 7;
-	type = net[i] >> 3 & 3;
-	seq = net[i] >> 5 & 7;
-	ranks = net[i] >> 8 & 7;
-	flags = net[i] >> 11 & 7;
-	words = net[i] >> 14;
-	packets--;
-	for (k : i .. packets) {
-		net[k] = (k < packets -> net[k + 1] : 0)
-	}
-	skip
-}
-
-#include "rank.pml"
-#include "switch.pml"
+#include "integers_rank.pml"
+#include "integers_switch.pml"
 
 /* Packets that can change nothing any more would only multiply the states. */
 inline sweep() {
@@ -172,8 +96,6 @@ inline deliver(preempts) {
 	fi;
 	sweep()
 }
-
-#define FAULT (faults < FAULTS)
 
 active proctype job() {
 	byte i, how;
