@@ -21,6 +21,8 @@ void agent_say(struct input *input, int fd)
 
 	memset(&message, how & 64 ? take(input, 1) : 0, sizeof(message));
 	message.type = how % 8;
+	if (message.type == INA_AGENT_GRANT)
+		message.grant.version = INA_AGENT_VERSION;
 	if (message.type == INA_AGENT_TUNE && how & 8) {
 		take_text(input, message.tune.name, sizeof(message.tune.name));
 		take_text(input, message.tune.value,

@@ -180,7 +180,8 @@ void inad_open_flow(struct input *input)
 	u32 how = take(input, 1), size = 1 + take(input, 1) % 4;
 	struct ina_agent_flow flow = { .type = INA_AGENT_FLOW,
 				       .version = INA_AGENT_VERSION,
-				       .layout = INA_FLOW_LAYOUT };
+				       .version = INA_AGENT_VERSION,
+.layout = INA_FLOW_LAYOUT };
 	struct letter letter = { .data = &flow, .size = sizeof(flow) };
 
 	flow.job = flow.terms.token = how % 4;
