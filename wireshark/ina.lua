@@ -1,6 +1,7 @@
 -- SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 --
--- Wireshark dissector for ina's packets (<linux/ina_wire.h>) and inad's joins.
+-- Wireshark dissector for ina's packets (<linux/ina_wire.h>) and inad's joins,
+-- both of version 2. Of another version it shows only the number.
 --
 --	tshark -X lua_script:ina.lua -o ina.ports:23000-23999 -r job.pcap
 --
@@ -8,6 +9,9 @@
 
 local ina = Proto("ina", "In-Network Aggregation")
 
+local VERSION, JOIN_VERSION = 2, 2
+-- In every version, this type refuses a hello or a join of another.
+local WRONG_VERSION = 0x0f
 local DEFAULT_PORTS = "23000-23999"
 local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 2912, 32, 20
 -- No packet has this length, which is not a whole number of granules.
@@ -22,34 +26,38 @@ local function numbered(first, list)
 	return names
 end
 
-local types = numbered(0x10, { "Contribution", "Result", "Query", "Status", "Probe", "Ping",
-			       "Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake", "Shares" })
-local operations = numbered(0, { "sum", "min", "max", "or" })
+local types = numbered(16 * VERSION, { "Contribution", "Result", "Query", "Status", "Probe", "Ping",
+	"Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake", "Shares", "Layout" })
+local operations = numbered(0, { "sum", "min", "max", "or", "mean" })
+local word_types = numbered(0, { "int", "float", "bfloat" })
 local kinds = numbered(0, { "allreduce", "broadcast", "reduce", "allgather", "reduce-scatter" })
 local causes = numbered(0, { "none", "absent", "silent", "late", "MTU", "mismatch", "closed",
-			     "aborted", "key", "size", "taken", "stalled" })
-local join_types = numbered(0x10, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
+			     "aborted", "key", "size", "taken", "stalled", "version" })
+local join_types = numbered(16 * JOIN_VERSION, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
 local join_statuses = numbered(0, { "accepted", "key", "full", "size", "address", "loop",
-	"peer", "user", "sessions" })
+	"peer", "user", "sessions", "version" })
 
--- name, mask, label, and whether a type's bit has this meaning
+types[WRONG_VERSION] = "Version"
+join_types[WRONG_VERSION] = "Wrong version"
+
+-- name, mask, label, and the types in which the bit means that, if not all
 local flags = {
 	{ "via", 0x01, "Has been through a switch endpoint" },
 	{ "ecn", 0x02, "Met congestion" },
 	{ "collided", 0x04, "Another fragment wanted its slot" },
-	{ "bypass", 0x08, "Takes no slot", function(kind) return kind == "Contribution" end },
-	{ "shuns", 0x08, "The reducer is not using its endpoint",
-		function(kind) return kind == "Result" end },
-	{ "meeting", 0x08, "Wants an answer of full size", function(kind) return kind == "Ping" end },
+	{ "bypass", 0x08, "Takes no slot", "Contribution" },
+	{ "shuns", 0x08, "The reducer is not using its endpoint", "Result" },
+	{ "meeting", 0x08, "Wants an answer of full size", "Ping" },
 	{ "repeat", 0x10, "Resent, or an answer" },
-	{ "merged", 0x20, "The reducer got one merged packet",
-		function(kind) return kind == "Result" end },
-	{ "parted", 0x20, "The sender knows that the other has left",
-		function(kind) return kind ~= "Result" end },
-	{ "rerouted", 0x40, "The ranks left out send direct", function(kind) return kind ~= "Status" end },
-	{ "no_way", 0x40, "The endpoint reaches only these ranks",
-		function(kind) return kind == "Status" end },
-	{ "closing", 0x80, "The sender has sent its last message" },
+	{ "merged", 0x20, "Merged into one packet", "Result" },
+	{ "down", 0x20, "Has left the top switch", "Contribution Query" },
+	{ "passed", 0x20, "The switch passed these ranks on", "Status" },
+	{ "parted", 0x20, "The sender knows that the other has left", "Ping Abort" },
+	{ "rerouted", 0x40, "The ranks left out send direct", "Result" },
+	{ "no_way", 0x40, "The endpoint reaches only these ranks", "Status" },
+	{ "answered", 0x80, "A switch made it", "Result" },
+	{ "ordered", 0x80, "About floats", "Query Status" },
+	{ "closing", 0x80, "The sender has sent its last message", "Ping" },
 }
 
 local f = {}
@@ -59,6 +67,7 @@ local function field(kind, name, ...)
 end
 
 field("uint8", "type", "Type", base.HEX, types)
+field("uint32", "version", "Version")
 field("uint8", "flags", "Flags", base.HEX)
 for _, flag in ipairs(flags) do
 	field("bool", "flags." .. flag[1], flag[3], 8, nil, flag[2])
@@ -71,11 +80,13 @@ field("uint32", "seq", "Sequence number")
 field("uint32", "job", "Job")
 field("uint64", "token", "Token", base.HEX)
 field("uint64", "nonce", "Nonce", base.HEX)
-field("uint32", "check", "Checksum (not verified)", base.HEX)
+field("uint32", "check", "Checksum", base.HEX)
+field("bool", "check.good", "Checksum is right")
 field("uint32", "shape", "Shape", base.HEX)
 field("uint32", "bytes", "Message length")
 field("uint8", "op", "Operation", base.DEC, operations)
 field("uint8", "width", "Word width")
+field("uint8", "word_type", "Word type", base.DEC, word_types)
 field("uint8", "kind", "Kind", base.DEC, kinds)
 field("uint16", "root", "Root")
 field("uint64", "serial", "Serial of the table")
@@ -90,6 +101,12 @@ field("uint16", "ranks.count", "Count")
 field("uint8", "ranks.member", "Member")
 field("uint16", "payload_len", "Payload length")
 field("bytes", "words", "Words")
+field("double", "value", "Value")
+field("uint8", "blocks.fragments", "Fragments in a block, at most")
+field("bool", "blocks.spread", "Short messages have smaller blocks")
+field("string", "labels", "Groups of the sender, outermost first")
+field("uint32", "layout.ranks", "Ranks that send")
+field("string", "layout", "Order of additions")
 field("uint32", "size", "Ranks in the job")
 field("uint16", "payload_max", "Largest payload")
 field("uint16", "hello.parts", "Parts of the welcome held", base.HEX)
@@ -126,11 +143,57 @@ ina.fields = all_fields
 
 local malformed = ProtoExpert.new("ina.malformed", "Malformed packet", expert.group.MALFORMED,
 				  expert.severity.ERROR)
-ina.experts = { malformed }
+local damaged = ProtoExpert.new("ina.damaged", "Wrong checksum", expert.group.CHECKSUM,
+				expert.severity.ERROR)
+local other_version = ProtoExpert.new("ina.other_version", "Another version of ina",
+				      expert.group.UNDECODED, expert.severity.WARN)
+ina.experts = { malformed, damaged, other_version }
 
 -- Plain arithmetic works in every Lua that Wireshark is built with.
 local function bits(value, first, count)
 	return math.floor(value / 2 ^ first) % math.floor(2 ^ count)
+end
+
+-- The check of include/core/packet.h. UInt64 wraps round as C's u64 does.
+local GOLDEN = UInt64(0x7f4a7c15, 0x9e3779b9)
+
+local function scramble(number)
+	local x = UInt64(number) * GOLDEN
+
+	return x:bxor(x:rshift(29)) * GOLDEN
+end
+
+local function digest(words, first)
+	local sum = UInt64(0)
+
+	for i, word in ipairs(words) do
+		local position = first + i - 1
+
+		sum = sum + (scramble(2 * position + 1) + UInt64(word:lower())) *
+			(scramble(2 * position + 2) + UInt64(word:higher()))
+	end
+	return sum:rshift(32)
+end
+
+local function check_of(tvb)
+	local header, zero = {}, UInt64(0)
+	local sums = { zero, zero, zero, zero, zero, zero, zero }
+
+	for i = 1, 8 do
+		header[i] = tvb(8 * i - 8, 8):le_uint64()
+	end
+	header[3] = UInt64(tvb:len() - HEADER, header[3]:higher())
+	for row = HEADER, tvb:len() - GRANULE, GRANULE do
+		for k = 0, 3 do
+			local word = tvb(row + 8 * k, 8):le_uint64()
+
+			sums[k + 1] = sums[k + 1] + word
+			sums[5] = sums[5] + sums[k + 1]:lshift(k)
+			sums[6] = sums[6] + word:rshift(32 + k)
+		end
+		sums[7] = sums[7] + sums[6]
+	end
+	return digest(header, 0):bxor(digest(sums, 8)):lower()
 end
 
 -- Returns the set as text, like 0-3,7.
@@ -172,7 +235,7 @@ local function add_flags(tree, range, kind)
 	local item, set = tree:add(f.flags, range), {}
 
 	for _, flag in ipairs(flags) do
-		if not flag[4] or flag[4](kind) then
+		if not flag[4] or flag[4]:find(kind) then
 			item:add(f["flags." .. flag[1]], range)
 			if math.floor(range:uint() / flag[2]) % 2 == 1 then
 				table.insert(set, flag[1])
@@ -185,17 +248,31 @@ local function add_flags(tree, range, kind)
 	return text
 end
 
+-- Returns the type of a shape's words, and their bytes.
+local function words_of(shape)
+	if bits(shape, 26, 3) == 7 then
+		return 2, 2
+	end
+	return bits(shape, 28, 1), ({ 2, 4, 8, 2 })[bits(shape, 26, 2) + 1]
+end
+
 local function add_shape(tree, range)
 	local shape, item = range:le_uint(), tree:add_le(f.shape, range)
-	local bytes, op, kind = bits(shape, 0, 24), bits(shape, 24, 2), bits(shape, 28, 3)
-	local width = math.floor(2 * 2 ^ bits(shape, 26, 2))
+	local bytes, op, kind = 2 * bits(shape, 0, 23), bits(shape, 23, 3), bits(shape, 29, 3)
+	local word_type, width = words_of(shape)
 
 	item:add(f.bytes, range, bytes)
 	item:add(f.op, range, op)
 	item:add(f.width, range, width)
+	item:add(f.word_type, range, word_type)
 	item:add(f.kind, range, kind)
-	item:append_text(string.format(" (%s: %s of %d bytes in %d-bit words)",
-				       kinds[kind] or "unknown", operations[op], bytes, 8 * width))
+	item:append_text(string.format(" (%s: %s of %d bytes of %s%d)", kinds[kind] or "unknown",
+		operations[op] or "unknown", bytes, word_types[word_type], 8 * width))
+end
+
+local function add_blocks(tree, range)
+	tree:add(f["blocks.fragments"], range:range(0, 1))
+	tree:add(f["blocks.spread"], range:range(1, 1))
 end
 
 local function add_reducers(tree, range, columns)
@@ -211,8 +288,61 @@ local function add_shares(tree, body)
 	add_reducers(tree, body, 256)
 end
 
-local function add_words(tree, body)
-	tree:add(f.words, body)
+-- A float of 16 bits, so many of which are its fraction.
+local function short_float(word, fraction_bits)
+	local fraction, exponent = bits(word, 0, fraction_bits), bits(word, fraction_bits, 15 - fraction_bits)
+	local bias, sign = 2 ^ (14 - fraction_bits) - 1, word >= 0x8000 and -1 or 1
+
+	if exponent > 2 * bias then
+		return fraction == 0 and sign * math.huge or 0 / 0
+	end
+	return sign * (math.min(exponent, 1) + fraction / 2 ^ fraction_bits) *
+		2 ^ (math.max(exponent, 1) - bias)
+end
+
+local function add_words(tree, body, shape)
+	local item, word_type, width = tree:add(f.words, body), words_of(shape)
+
+	for at = 0, word_type == 0 and -1 or body:len() - width, width do
+		local word = body:range(at, width)
+
+		item:add(f.value, word, width > 2 and word:le_float() or
+			 short_float(word:le_uint(), word_type == 2 and 7 or 10))
+	end
+end
+
+local function add_greeting(tree, body)
+	local labels = {}
+
+	for level = 1, 8 do
+		local label = body:range(4 * level - 4, 4):le_uint()
+
+		if label == 0 then
+			break
+		end
+		labels[level] = string.format("0x%08x", label)
+	end
+	tree:add(f.labels, body:range(0, 32), #labels > 0 and table.concat(labels, " ") or "none")
+	add_reducers(tree, body:range(32, 256), 256)
+end
+
+-- Shows the ranks in their order, with each group in brackets: (0 2) (1 3) 4.
+local function add_layout(tree, body, ranks)
+	local order, parts, before = {}, {}, 0
+
+	ranks = math.min(ranks, 256)
+	for rank = 0, ranks - 1 do
+		order[body:range(rank, 1):uint()] = rank
+	end
+	for at = 0, ranks - 1 do
+		local after = at == ranks - 1 and 0 or
+			bits(body:range(256 + bits(at, 1, 7), 1):uint(), at % 2 * 4, 4)
+
+		table.insert(parts, string.rep("(", after - before) .. (order[at] or "?") ..
+			     string.rep(")", before - after))
+		before = after
+	end
+	tree:add(f.layout, body, table.concat(parts, " "))
 end
 
 local function add_hello(tree, body)
@@ -221,6 +351,7 @@ local function add_hello(tree, body)
 	tree:add_le(f.size, body:range(40, 2))
 	tree:add_le(f.payload_max, body:range(42, 2))
 	tree:add_le(f["hello.parts"], body:range(44, 2))
+	tree:add(f.version, body:range(46, 1))
 end
 
 local function add_terms(tree, body)
@@ -231,6 +362,7 @@ local function add_terms(tree, body)
 	tree:add_le(f.size, body:range(16, 2))
 	tree:add_le(f["terms.columns"], body:range(18, 2))
 	tree:add_le(f["terms.dedicated"], body:range(20, 2))
+	add_blocks(tree, body:range(22, 2))
 	add_reducers(tree, body:range(32, 256), body:range(18, 2):le_uint())
 end
 
@@ -261,30 +393,34 @@ local function add_fault(tree, body)
 		item:add(f.op, message:range(16, 1))
 		item:add(f.width, message:range(17, 1))
 		item:add(f.kind, message:range(20, 1))
+		item:add(f.word_type, message:range(21, 1))
 		item:add_le(f.root, message:range(22, 2))
 	end
 	return " cause=" .. (cause or "unknown")
 end
 
 -- What each type keeps in the header's bytes 2 and 3, its shape and its tag,
--- what its ranks are, and its payload: the length, if fixed, and the reader.
+-- what its ranks are, and its payload: the reader, and the length if that is
+-- fixed, or the least length of one that is not empty.
 local layouts = {
 	Contribution = { "reducer", "priority", "shape", "tag", "summed", read = add_words },
 	Result = { "reducer", "rank", "shape", "tag", "to be copied to", read = add_words },
 	Query = { "reducer", "rank", "stamp", nil, length = 0 },
 	Status = { "reducer", "rank", "stamp", nil, "not awaited", length = 0 },
 	Probe = { "endpoint", "rank", nil, nil, "reached by the switch" },
-	Ping = { nil, "rank", nil, "posted" },
+	Ping = { nil, "rank", nil, "posted", least = 288, read = add_greeting },
 	Abort = { nil, "rank", nil, "posted", length = 96, read = add_fault },
 	Hello = { nil, "rank", handshake = true, length = 64, read = add_hello },
 	Wait = { nil, nil, nil, "cookie", "joined", handshake = true, length = 0 },
 	Welcome = { nil, nil, "part", "cookie", handshake = true, length = 320, read = add_peers },
 	Refuse = { nil, nil, "cause", "tag", handshake = true, length = 0 },
-	Shares = { nil, "rank", nil, "serial", length = 256, read = add_shares },
-	Wake = { "reducer", "rank" },
+	Shares = { nil, "rank", "blocks", "serial", length = 256, read = add_shares },
+	Wake = { "reducer", "rank", unchecked = true },
+	Layout = { nil, nil, "layout.ranks", length = 384, read = add_layout },
+	Version = { nil, nil, "version", handshake = true, unchecked = true },
 }
 local terms_layout = { length = 288, read = add_terms }
-local confirmation_layout = { length = 0 }
+local header_only = { length = 0 }
 
 -- Returns the summary.
 local function add_header(tree, tvb, kind, layout)
@@ -311,6 +447,8 @@ local function add_header(tree, tvb, kind, layout)
 	add("check", tvb(16, 4))
 	if layout[3] == "shape" then
 		add_shape(tree, tvb(20, 4))
+	elseif layout[3] == "blocks" then
+		add_blocks(tree, tvb(20, 2))
 	else
 		add(layout[3], tvb(20, 4), layout.handshake)
 	end
@@ -331,6 +469,26 @@ local function reject(tree, why)
 	return "Malformed: " .. why
 end
 
+-- For a type that this version does not have. Its high half is the version.
+local function add_unknown(tree, range, what, ours)
+	local version = bits(range:uint(), 4, 4)
+
+	if version == 0 or version == ours then
+		return reject(tree, string.format("unknown type of %s 0x%02x", what, range:uint()))
+	end
+	tree:add(f.version, range, version):add_proto_expert_info(other_version)
+	return string.format("A %s of version %d, not of %d", what, version, ours)
+end
+
+local function add_check(tree, tvb)
+	local good = check_of(tvb) == tvb(16, 4):le_uint()
+	local item = tree:add(f["check.good"], tvb(16, 4), good):set_generated()
+
+	if not good then
+		item:add_proto_expert_info(damaged)
+	end
+end
+
 local function add_packet(tree, tvb)
 	local length = tvb:reported_len() - HEADER
 
@@ -342,19 +500,26 @@ local function add_packet(tree, tvb)
 	local kind, part = types[tvb(0, 1):uint()], tvb(20, 4):le_uint()
 
 	if not kind then
-		return reject(tree, string.format("unknown type 0x%02x", tvb(0, 1):uint()))
+		return add_unknown(tree, tvb(0, 1), "packet", VERSION)
 	end
 	local summary = add_header(tree, tvb, kind, layouts[kind])
 	local payload = kind == "Welcome" and part == 0 and terms_layout or layouts[kind]
 
-	if kind == "Shares" and tvb(3, 1):uint() ~= 0 then
-		payload = confirmation_layout
+	if kind == "Shares" and tvb(3, 1):uint() ~= 0 or kind == "Layout" and length == 0 then
+		payload = header_only
 	end
 	tree:add(f.payload_len, length):set_generated()
-	if length % GRANULE ~= 0 or length > PAYLOAD_MAX or length ~= (payload.length or length) then
+	if length % GRANULE ~= 0 or length > PAYLOAD_MAX or length ~= (payload.length or length) or
+	   length > 0 and length < (payload.least or 0) then
 		return reject(tree, string.format("%s with a payload of %d bytes", kind, length))
 	end
-	if payload.read and length > 0 and tvb:len() == tvb:reported_len() then
+	if tvb:len() < tvb:reported_len() then
+		return summary
+	end
+	if not payload.unchecked then
+		add_check(tree, tvb)
+	end
+	if payload.read and length > 0 then
 		summary = summary .. (payload.read(tree, tvb(HEADER), part) or "")
 	end
 	return summary
@@ -367,9 +532,13 @@ local function add_join(tree, tvb)
 	local kind = join_types[tvb(0, 1):uint()]
 
 	if not kind then
-		return reject(tree, string.format("unknown type of join 0x%02x", tvb(0, 1):uint()))
+		return add_unknown(tree, tvb(0, 1), "join", JOIN_VERSION)
 	end
 	tree:add(f["join.type"], tvb(0, 1))
+	if kind == "Wrong version" then
+		tree:add(f.version, tvb(1, 1))
+		return string.format("Wrong version: the switch has %d", tvb(1, 1):uint())
+	end
 	tree:add(f["join.status"], tvb(1, 1))
 	tree:add(f["join.height"], tvb(2, 1))
 	tree:add(f["terms.dedicated"], tvb(3, 1))
@@ -393,7 +562,7 @@ local function add_join(tree, tvb)
 	return string.format("%s job=%d ranks=%s", kind, tvb(4, 4):le_uint(), ranks)
 end
 
--- A capture on a host shows a train (GSO or GRO) as one datagram. Its packets
+-- A capture on a host shows a GSO or GRO batch as one datagram. Its packets
 -- have one token and one size, but for a shorter last one.
 local function packet_size(tvb)
 	for size = HEADER, math.min(HEADER + PAYLOAD_MAX, tvb:len() - HEADER), GRANULE do

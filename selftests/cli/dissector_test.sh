@@ -27,7 +27,7 @@ run_jobs() {
 	export INA_ENGINE=user INA_AGENT=$PWD/inad.sock INA_KEY=$key INA_MTU=1500 INA_TIMEOUT=20
 	export INA_WORLD_SIZE=3
 
-	# Trains are cut up before the capture, so that a line is one packet.
+	# GSO batches are cut up before the capture, so that a line is one packet.
 	ip link set lo up gso_max_segs 1
 	(umask 077; head -c 32 /dev/urandom >key)
 	printf '%s\n' "version = 1" "key_file = key" "socket = $INA_AGENT" "[host]" \
@@ -89,9 +89,9 @@ every_packet_of_real_jobs_is_understood() {
 	local kind
 
 	need_capture
-	dissect -Y 'udp.port != 9 && (!ina || ina.malformed || _ws.lua.error)' | diff /dev/null -
+	dissect -Y 'udp.port != 9 && (!ina || ina.malformed || ina.damaged || _ws.lua.error)' | diff /dev/null -
 	dissect >"$TMP/summary"
-	for kind in Hello Wait Welcome Refuse Ping Probe Contribution Result Abort Join Challenge \
+	for kind in Hello Wait Welcome Refuse Ping Probe Contribution Result Abort Layout Join Challenge \
 		Answer; do
 		expect_match " INA [0-9]+ $kind " "$TMP/summary"
 	done
@@ -104,11 +104,15 @@ the_handshake_and_the_data_agree() {
 
 	need_capture
 	fields type job size payload_max terms.columns token
-	expect_match '^0x17 23007 3 1408$' "$TMP/fields"
-	token=$(awk '/^0x19 23007 3 1408 255 / { print $6; exit }' "$TMP/fields")
+	expect_match '^0x27 23007 3 1408$' "$TMP/fields"
+	token=$(awk '/^0x29 23007 3 1408 255 / { print $6; exit }' "$TMP/fields")
 	fields type token op width bytes ranks.count flags.via
-	expect_match "^0x10 $token 0 4 20000 1 (0|False)\$" "$TMP/fields"
-	expect_match "^0x10 $token 0 4 20000 2 (1|True)\$" "$TMP/fields"
+	expect_match "^0x20 $token 0 4 20000 1 (0|False)\$" "$TMP/fields"
+	expect_match "^0x20 $token 0 4 20000 2 (1|True)\$" "$TMP/fields"
+	fields type check.good
+	expect_match '^0x21 (1|True)$' "$TMP/fields"
+	fields type layout.ranks layout
+	expect_match '^0x2d 3 0 1 2$' "$TMP/fields"
 	fields peer
 	expect_match '^127.0.0.1:23007(,127.0.0.1:23[0-9]{3}){2}$' "$TMP/fields"
 }
@@ -119,7 +123,7 @@ the_key_is_never_shown() {
 	need_capture
 	hex=$(printf %s "${key:0:8}" | od -An -tx1 | tr -d ' \n')
 	grep -aq "$key" "$capture"
-	{ dissect -Y 'ina.type == 0x17' -V; dissect -Y 'ina.type == 0x17' -T pdml -J ina; } |
+	{ dissect -Y 'ina.type == 0x27' -V; dissect -Y 'ina.type == 0x27' -T pdml -J ina; } |
 		tr -d : >"$TMP/shown"
 	expect_match 'Key not shown' "$TMP/shown"
 	expect_status 1 grep -iE "${key:0:8}|$hex" "$TMP/shown"
@@ -128,51 +132,101 @@ the_key_is_never_shown() {
 flags_shapes_and_rank_sets_are_read() {
 	local middle
 
-	middle="07000000 $(zeros 12) 4000000a $(zeros 8)"
-	craft 23000 "13 ff 02 05 $middle 8f01 $(zeros 29) 80" "15 08 00 01 $middle $(zeros 32)" \
-		"12 00 02 01 $middle $(zeros 32)" "1b 00 00 00 $middle $(zeros 32)" \
-		"11 10 02 01 $middle 2a $(zeros 63)"
+	middle="07000000 $(zeros 12) 20000009 $(zeros 8)"
+	craft 23000 "23 ff 02 05 $middle 8f01 $(zeros 29) 80" "25 08 00 01 $middle $(zeros 32)" \
+		"22 00 02 01 $middle $(zeros 32)" "2b 00 00 00 $middle $(zeros 32)" \
+		"21 10 02 01 $middle 2a $(zeros 63)"
 	dissect -V >"$TMP/tree"
-	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, repeat, parted, no_way, closing\]' "$TMP/tree"
-	expect_match 'max of 64 bytes in 64-bit words' "$TMP/tree"
+	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, repeat, passed, no_way, ordered\]' "$TMP/tree"
+	expect_match 'max of 64 bytes of int64' "$TMP/tree"
 	expect_match 'Ping rank=1 seq=7 \[meeting\]' "$TMP/tree"
 	expect_match 'Query reducer=2 rank=1 seq=7$' "$TMP/tree"
-	expect_match 'Stamp of the query: 167772224$' "$TMP/tree"
+	expect_match 'Stamp of the query: 150994976$' "$TMP/tree"
 	expect_match 'Stamp of the query: 42$' "$TMP/tree"
 	expect_match 'Wake ' "$TMP/tree"
 	dissect -Y 'ina.ranks.member == 255' -T fields -e frame.number | diff <(echo 1) -
 }
 
+# contribution SHAPE WORDS: the rest of its 32 bytes are zeros.
+contribution() {
+	echo "20 20 $(zeros 18) $1 $(zeros 40) $2 $(zeros $((32 - ${#2} / 2)))"
+}
+
+floats_of_each_type_are_read() {
+	craft 23000 "$(contribution 10000014 0000c03f000020c1)" \
+		"$(contribution 1000001a 000000000000f83f)" \
+		"$(contribution 10000010 003e00fc0004)" "$(contribution 1000001c c03f20c1)" \
+		"21 a0 $(zeros 18) 10000004 $(zeros 72)"
+	dissect -V >"$TMP/tree"
+	expect_match 'allreduce: mean of 32 bytes of float64' "$TMP/tree"
+	expect_match 'sum of 32 bytes of bfloat16' "$TMP/tree"
+	expect_match 'Contribution .*\[down\]' "$TMP/tree"
+	expect_match 'Result .*\[merged, answered\]' "$TMP/tree"
+	fields word_type width value
+	sed -E 's/(,0)+$//' "$TMP/fields" | diff - <(printf '%s\n' '1 4 1.5,-10' '1 8 1.5' \
+		'1 2 1.5,-inf,6.103515625e-05' '2 2 1.5,-10' '0 4')
+}
+
+groups_and_blocks_are_read() {
+	craft 23000 "2d $(zeros 19) 06000000 $(zeros 40) 000301040205 $(zeros 250) 1210 $(zeros 126)" \
+		"25 $(zeros 63) 07000000 2a000000 $(zeros 24) 0201 $(zeros 414)" \
+		"2c $(zeros 19) 2c010000 $(zeros 296)"
+	fields layout.ranks layout labels blocks.fragments blocks.spread reducers
+	expect_match '^6 \(\(0 2\) 4\) \(1 3\) 5$' "$TMP/fields"
+	expect_match '^ 0x00000007 0x0000002a 2 1 0 ' "$TMP/fields"
+	expect_match '^ 44 (1|True) 0 ' "$TMP/fields"
+}
+
+another_version_is_named() {
+	craft 23000 "17 $(zeros 127)" "30 $(zeros 63)" "10 $(zeros 167)" \
+		"0f $(zeros 19) 03000000 $(zeros 40)" "0f 03 $(zeros 166)"
+	dissect -Y '!ina.malformed && !ina.damaged' >"$TMP/summary"
+	expect_match 'A packet of version 1, not of 2' "$TMP/summary"
+	expect_match 'A packet of version 3, not of 2' "$TMP/summary"
+	expect_match 'A join of version 1, not of 2' "$TMP/summary"
+	expect_match 'Version .*version=3' "$TMP/summary"
+	expect_match 'Wrong version: the switch has 3' "$TMP/summary"
+}
+
+a_damaged_packet_is_marked() {
+	local packet
+
+	need_capture
+	packet=$(dissect -Y 'ina.type == 0x21' -T fields -e udp.payload | sed -n 1p)
+	craft 23000 "$packet" "${packet:0:200}$(printf %x $((0x${packet:200:1} ^ 1)))${packet:201}"
+	dissect -Y ina.damaged -T fields -e frame.number | diff <(echo 2) -
+}
+
 the_types_are_those_of_the_header() {
 	need_command tshark
 	grep -oP '^\tINA_PKT_\K[A-Z]+' "$INA_SOURCE/include/uapi/linux/ina_wire.h" >"$TMP/types"
-	mapfile -t packets < <(awk -v rest="$(zeros 63)" '{ printf "%02x%s\n", 15 + NR, rest }' "$TMP/types")
+	mapfile -t packets < <(awk -v rest="$(zeros 63)" '{ printf "%02x%s\n", NR == 1 ? 15 : 30 + NR, rest }' "$TMP/types")
 	craft 23000 "${packets[@]}"
-	dissect -V | grep -oP '^    Type: \K\w+(?= \(0x1.\))' | tr '[:lower:]' '[:upper:]' |
+	dissect -V | grep -oP '^    Type: \K\w+(?= \(0x[02].\))' | tr '[:lower:]' '[:upper:]' |
 		diff "$TMP/types" -
 }
 
 bad_packets_are_marked() {
-	craft 23000 10 "20 $(zeros 63)" "10 $(zeros 70)" "17 $(zeros 95)" "19 $(zeros 63)" \
-		"16 $(zeros 63)" "12 $(zeros 95)" "$(zeros 168)"
-	dissect -Y 'ina.malformed && !_ws.lua.error' -T fields -e frame.number | diff <(seq 8) -
+	craft 23000 20 "2e $(zeros 63)" "20 $(zeros 70)" "27 $(zeros 95)" "29 $(zeros 63)" \
+		"26 $(zeros 63)" "22 $(zeros 95)" "$(zeros 168)" "25 $(zeros 95)" "2d $(zeros 95)"
+	dissect -Y 'ina.malformed && !_ws.lua.error' -T fields -e frame.number | diff <(seq 10) -
 }
 
-a_train_is_taken_apart() {
+a_gso_batch_is_taken_apart() {
 	local rest
 
 	rest="000000 00000000 0123456789abcdef $(zeros 48)"
-	craft 23000 "10 $rest $(zeros 64) 11 $rest $(zeros 64) 12 $rest"
+	craft 23000 "20 $rest $(zeros 64) 21 $rest $(zeros 64) 22 $rest"
 	fields type payload_len malformed
-	diff <(echo 0x10,0x11,0x12 64,64,0) "$TMP/fields"
+	diff <(echo 0x20,0x21,0x22 64,64,0) "$TMP/fields"
 }
 
 the_ports_can_be_set() {
-	craft 31001 "15 $(zeros 63)"
+	craft 31001 "25 $(zeros 63)"
 	dissect -Y ina | diff /dev/null -
 	dissect -o ina.ports:31000-31099 >"$TMP/summary"
 	expect_match Ping "$TMP/summary"
-	craft 23000 "15 $(zeros 63)"
+	craft 23000 "25 $(zeros 63)"
 	dissect -o ina.ports:31000-31099 -Y ina | diff /dev/null -
 }
 
@@ -187,5 +241,7 @@ shared=$(mktemp -d)
 trap 'rm -rf "$shared"' EXIT
 ktap_run every_packet_of_real_jobs_is_understood the_handshake_and_the_data_agree \
 	the_key_is_never_shown flags_shapes_and_rank_sets_are_read \
-	the_types_are_those_of_the_header bad_packets_are_marked a_train_is_taken_apart \
+	floats_of_each_type_are_read groups_and_blocks_are_read another_version_is_named \
+	a_damaged_packet_is_marked \
+	the_types_are_those_of_the_header bad_packets_are_marked a_gso_batch_is_taken_apart \
 	the_ports_can_be_set
