@@ -26,7 +26,6 @@ $(ABI)/settings_test: $(call objects,selftests/abi/settings_test.c) $(ABI)/reade
 	$(call link,$(INAD_LIBS) -lm)
 
 $(call objects,selftests/abi/settings_test.c): INA_CPPFLAGS += -DSAMPLES='"$(CURDIR)/selftests/abi/samples"'
-$(call objects,selftests/abi/rank.c): INA_CFLAGS += -Wno-missing-field-initializers
 
 .PHONY: abi abi-record
 abi abi-record: $(filter $(O)/bin/% $(O)/lib/%,$(TARGETS)) $(ABI_TOOLS)

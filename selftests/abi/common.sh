@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034 # the tests use them
 #
 # Sourcing this moves a test into a network of its own, where it can: the
-# samples and dialogues name their ports.
+# samples and the peers name their ports.
 
 if [[ -z ${INA_OWN_NETWORK-} ]] && unshare --map-root-user --net true 2>/dev/null; then
 	INA_OWN_NETWORK=1 exec unshare --map-root-user --net "$0" "$@"

@@ -16,11 +16,8 @@ import yaml
 
 # These grow at the end, so their sizes are no promise.
 GROWING = {"ina_collective", "ina_counters", "ina_info", "ina_options"}
-# Macros with arguments are recorded by a value each.
-EXPRESSIONS = [
-    "INA_SHAPE(0x123458,3,8)",
-    *(f"INA_SHAPE_{part}(0x4b123458)" for part in ("BYTES", "OP", "WIDTH", "KIND")),
-]
+# The wire is no promise, so ina_wire.h is not among them.
+HEADERS = ["include/ina/ina.h", "include/uapi/linux/ina.h", "include/uapi/linux/ina_netlink.h"]
 
 
 def output(*command, source=None):
@@ -52,16 +49,15 @@ def measures(node):
 
 
 def headers(clang):
-    paths = [*Path("include/ina").glob("*.h"), *Path("include/uapi/linux").glob("*.h")]
-    source = "".join(f'#include "{path}"\n' for path in paths)
+    source = "".join(f'#include "{path}"\n' for path in HEADERS)
     compile_c = (clang, "-Iinclude/uapi", "-xc", "-")
     tree = json.loads(
         output(*compile_c, "-fsyntax-only", "-Xclang", "-ast-dump=json", source=source)
     )
     macros = output(*compile_c, "-dM", "-E", source=source)
-    numbers = [(expression, expression) for expression in EXPRESSIONS]
+    numbers = []
 
-    yield from (f"header {path}" for path in paths)
+    yield from (f"header {path}" for path in HEADERS)
     for name, value in re.findall(r"^#define (INA_\w+|\w+_INA) (.+)", macros, re.MULTILINE):
         if value.startswith('"'):
             yield f"{name} {value}"

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # Each case prints facts about this build, and fails if one of record/CASE is not
-# among them. With INA_RECORD=1 it then adds the new ones there.
+# among them. With INA_RECORD=1 it then adds the new ones there, but for names
+# that the user docs do not show.
 # shellcheck disable=SC2317 # ktap_run calls them by name
 
 # shellcheck source=selftests/abi/common.sh
@@ -16,6 +17,31 @@ absent() {
 	!($0 in fact || key in null || $NF == "null" && key in any)' "$2" "$1"
 }
 
+# The pages that describe ina's insides promise nothing.
+user_docs() {
+	find "$INA_SOURCE"/{README.md,docs} -type f ! -name '*.svg' ! -name architecture.md \
+		! -name protocol.md ! -name performance.md ! -name reliability.md \
+		! -name testing.md -exec cat {} +
+}
+
+# promised CASE: those facts of the standard input that belong in its record. Three
+# attributes of a flow carry the insides of the module to inad.
+promised() {
+	awk -v kind="$1" '
+	FILENAME == ARGV[1] { shown[$0]; next }
+	kind == "headers" { if (!/^INA_A_FLOW_(LAYOUT|MEMORY|TERMS) /) print; next }
+	kind == "netlink" { if (!/ (layout|memory|terms)( |$)/) print; next }
+	kind == "variables" { if ($NF in shown) print; next }
+	kind !~ /^json/ { print; next }
+	{
+		count = split($(NF - 1), keys, /[].[*]+/)
+		for (i = 1; i <= count; i++)
+			if (keys[i] != "" && !(keys[i] in shown))
+				next
+		print
+	}' <(user_docs | grep -oE '\w+') -
+}
+
 # Holds $TMP/facts to the record that is named like the calling case.
 compare() {
 	local record=$here/record/${FUNCNAME[1]}
@@ -24,8 +50,9 @@ compare() {
 	absent "$record" "$TMP/facts" >"$TMP/lost"
 	[[ ! -s $TMP/lost ]] || fail "released, and no longer so:"$'\n'"$(<"$TMP/lost")"
 	[[ -n ${INA_RECORD-} ]] || return 0
-	grep -v ' null$' "$TMP/facts" | sort -u -o "$record" - "$record"
-	absent "$TMP/facts" "$record" >"$TMP/new"
+	promised "${FUNCNAME[1]}" <"$TMP/facts" >"$TMP/promised"
+	grep -v ' null$' "$TMP/promised" | sort -u -o "$record" - "$record"
+	absent "$TMP/promised" "$record" >"$TMP/new"
 	sort -u -o "$record" "$TMP/new" "$record"
 }
 
@@ -110,7 +137,7 @@ commands() {
 # reads NAME=VALUE...: the variables that libina reads in that environment.
 reads() {
 	env -i "$@" INA_TIMEOUT=0.001 LD_PRELOAD="$INA_BUILD/selftests/abi/spy_variables.so" \
-		"$INA_BUILD/selftests/abi/rank" collectives 2>&1 | sed -n 's/^getenv /libina reads /p' || true
+		"$INA_BUILD/selftests/abi/rank" barrier 2>&1 | sed -n 's/^getenv /libina reads /p' || true
 }
 
 # Only libina's are seen in use; the others' are found in the source.

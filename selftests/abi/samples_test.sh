@@ -63,7 +63,7 @@ the_plans_that_inad_keeps() {
 	opens ina switch --json
 	holds '.plans | length == 1 and (.[0] | .id == "1e15b2b6092b31ea" and .switch and
 		.hosts == ["127.0.0.1", "127.0.0.2", "127.0.0.3", "127.0.0.4", "127.0.0.6"])'
-	# Joins name a plan by this id, so releases must agree on it.
+	# The stored file names its plan by this id, so a release must not change it.
 	opens ina route apply route.plan "${cluster[@]}" --key-file key --port 24001 --json
 	holds '.plans[0].id == "1e15b2b6092b31ea"'
 	cp inad.sock.plans "$TMP/stdout"
