@@ -36,7 +36,7 @@ grep -qxF "PACKAGE_VERSION=$version" dkms.conf ||
 
 rm -rf "$build/deb"
 mkdir -p "$tree"
-cp -R Kbuild LICENSE LICENSES Makefile dkms.conf bpf debian docs examples include kmod \
+cp -R CHANGELOG.md Kbuild LICENSE LICENSES Makefile dkms.conf bpf debian docs examples include kmod \
 	packaging scripts userspace wireshark "$tree"
 
 echo "  DEB     ina $version"
