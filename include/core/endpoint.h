@@ -105,6 +105,24 @@ INA_INLINE void ina_switch_route(struct ina_switch *sw, struct ina_arrival *in)
 		ina_switch_reply(sw, in);
 }
 
+#define INA_PREFETCH_AHEAD 3
+
+/* Starts loading the slot of a fragment that is likely to follow @hdr's soon. */
+INA_INLINE void ina_switch_prefetch(const struct ina_switch *sw,
+				    const struct ina_switch_job *job,
+				    const struct ina_hdr *hdr)
+{
+	const struct ina_hdr later = { .token = hdr->token,
+				       .seq = hdr->seq + INA_PREFETCH_AHEAD };
+	u32 index = ina_trace_index(job, &later, sw->slots, sw->traces_per_slot);
+	u32 slot = index / sw->traces_per_slot;
+
+	__builtin_prefetch(&sw->slot[slot].hdr, 1);
+	__builtin_prefetch(&sw->slot[slot].touched_at, 1);
+	__builtin_prefetch(&sw->held[slot], 1);
+	__builtin_prefetch(&sw->trace[index].token, 1);
+}
+
 /**
  * ina_switch_input() - take one datagram
  * @sw: the switch, which the caller has to itself
@@ -130,6 +148,7 @@ INA_INLINE void ina_switch_input(struct ina_switch *sw,
 		sw->count.foreign++;
 		return;
 	}
+	ina_switch_prefetch(sw, &in.job->tables, &packet->hdr);
 	in.packet = packet;
 	in.visit = (struct ina_visit){ .hdr = packet->hdr,
 				       .len = size - sizeof(packet->hdr),

@@ -57,6 +57,8 @@ INA_INLINE void ina_entry_open(struct ina_flow *flow, struct ina_entry *entry,
 			       const struct ina_hdr *hdr, u32 len)
 {
 	ina_entry_unstage(flow, entry);
+	if (ina_before(flow->latest_entry, hdr->seq))
+		flow->latest_entry = hdr->seq;
 	*entry = (struct ina_entry){
 		.tag = hdr->tag,
 		.shape = hdr->shape,
@@ -65,6 +67,12 @@ INA_INLINE void ina_entry_open(struct ina_flow *flow, struct ina_entry *entry,
 		.state = INA_ENTRY_PARTIAL,
 		.flags = hdr->flags & INA_F_VIA ? INA_F_MERGED : 0,
 	};
+}
+
+/* While a switch answers, entries lie idle, and to read one is a cache miss. */
+INA_INLINE bool ina_entry_may_exist(const struct ina_flow *flow, u32 seq)
+{
+	return !ina_before(flow->latest_entry, seq);
 }
 
 /*
@@ -119,7 +127,7 @@ INA_INLINE void ina_entry_keep(struct ina_flow *flow, const struct ina_hdr *hdr,
 	struct ina_entry *entry = ina_entry(flow, hdr->seq);
 
 	if (ina_result_stays(flow, ina_message_of(flow, hdr->seq), hdr->seq)) {
-		if (entry->state)
+		if (ina_entry_may_exist(flow, hdr->seq) && entry->state)
 			ina_entry_free(flow, entry);
 		return;
 	}

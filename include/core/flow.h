@@ -191,6 +191,7 @@ struct ina_flow {
 	u64 attained; /* bytes of all messages posted */
 	u64 busy,
 		busy_since; /* ns with messages in flight, before the last start */
+	u32 latest_entry; /* no entry is of a later fragment */
 	u32 passed_seq; /* the last that a switch left to its reducer to answer */
 	u32 ring_bytes;
 	u8 rank;

@@ -64,6 +64,7 @@ INA_INLINE void ina_flow_init(struct ina_flow *flow,
 	flow->frontier = flow->una;
 	flow->next = flow->una;
 	flow->posted = flow->una;
+	flow->latest_entry = flow->una;
 	flow->passed_seq = flow->una - INA_WINDOW_MAX;
 	ina_ranks_fill(&flow->others, terms->size);
 	ina_ranks_remove(&flow->others, rank);

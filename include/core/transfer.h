@@ -46,7 +46,10 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 	if (flow->state == INA_STATE_OPEN && ina_reducer_enter(flow, now, move))
 		return true;
 	if (flow->state == INA_STATE_OPEN && ina_sender_retire(flow)) {
-		ina_entry_forget(flow, flow->una - flow->terms.window - 1);
+		u32 past = flow->una - flow->terms.window - 1;
+
+		if (ina_entry_may_exist(flow, past))
+			ina_entry_forget(flow, past);
 		return true;
 	}
 	return ina_repair_skip(flow) || ina_reducer_skip(flow);

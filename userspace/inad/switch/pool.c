@@ -3,14 +3,8 @@
 #include <sys/mman.h>
 
 #include <inad/server/loop.h>
-#include <util/batch.h>
 
 #include "pool.h"
-
-struct pool_entry {
-	struct ina_held held;
-	struct buffer *buffer; /* that its packet lies in; NULL for its cell */
-};
 
 void *reserve_pages(size_t bytes)
 {
@@ -26,7 +20,7 @@ void *reserve_pages(size_t bytes)
 
 u32 pool_init(struct pool *pool, size_t bytes)
 {
-	u32 buffers = bytes / 2 / INA_BATCH_BUFFER;
+	u32 buffers = bytes / 2 / (INA_BATCH_BUFFER + sizeof(struct buffer));
 	u32 entries = bytes / 2 / (sizeof(*pool->entry) + sizeof(*pool->cell));
 	struct buffer *buffer = reserve_pages(buffers * sizeof(*buffer));
 	u8 *data = reserve_pages((size_t)buffers * INA_BATCH_BUFFER);
@@ -48,6 +42,7 @@ struct buffer *pool_get_buffer(struct pool *pool)
 	pool->free_buffers = buffer->next;
 	pool->spare_buffers--;
 	buffer->users = 1;
+	buffer->entries = 0;
 	return buffer;
 }
 
@@ -61,17 +56,25 @@ void pool_put_buffer(struct pool *pool, struct buffer *buffer)
 	pool->spare_buffers++;
 }
 
-static bool lies_in(const struct buffer *buffer, const void *packet)
+static bool can_stay(const struct buffer *buffer, const void *packet)
 {
-	return buffer &&
+	return buffer && buffer->entries < INA_BATCH_DATAGRAMS &&
 	       (size_t)packet - (size_t)buffer->data < INA_BATCH_BUFFER;
 }
 
 struct ina_held *pool_hold(struct pool *pool, const struct ina_packet *packet,
 			   u32 size)
 {
+	struct buffer *buffer = pool->lent;
 	struct pool_entry *entry;
 
+	if (can_stay(buffer, packet)) {
+		entry = &buffer->entry[buffer->entries++];
+		entry->buffer = buffer;
+		entry->held.packet = (struct ina_packet *)packet;
+		buffer->users++;
+		return &entry->held;
+	}
 	if (pool->free_entries) {
 		entry = container_of(pool->free_entries, struct pool_entry,
 				     held);
@@ -79,14 +82,8 @@ struct ina_held *pool_hold(struct pool *pool, const struct ina_packet *packet,
 	} else {
 		entry = &pool->entry[pool->touched++];
 	}
-	entry->buffer = lies_in(pool->lent, packet) ? pool->lent : NULL;
-	if (entry->buffer) {
-		entry->buffer->users++;
-		entry->held.packet = (struct ina_packet *)packet;
-	} else {
-		entry->held.packet =
-			memcpy(&pool->cell[entry - pool->entry], packet, size);
-	}
+	entry->held.packet =
+		memcpy(&pool->cell[entry - pool->entry], packet, size);
 	return &entry->held;
 }
 
@@ -105,8 +102,10 @@ u32 pool_collect(struct pool *pool)
 			container_of(pool->released, struct pool_entry, held);
 
 		pool->released = entry->held.next;
-		if (entry->buffer)
+		if (entry->buffer) {
 			pool_put_buffer(pool, entry->buffer);
+			continue;
+		}
 		entry->held.next = pool->free_entries;
 		pool->free_entries = &entry->held;
 	}

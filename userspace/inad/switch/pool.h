@@ -8,11 +8,20 @@
 #define INAD_POOL_H
 
 #include <core/worker.h>
+#include <util/batch.h>
+
+struct pool_entry {
+	struct ina_held held;
+	struct buffer *buffer; /* that its packet lies in; NULL for its cell */
+};
 
 struct buffer {
 	struct buffer *next; /* among the free ones */
 	u32 users;
+	u32 entries;
 	u8 *data; /* INA_BATCH_BUFFER bytes */
+	/* Side by side, since a block's slots are finished one after the other. */
+	struct pool_entry entry[INA_BATCH_DATAGRAMS];
 };
 
 struct pool {
@@ -20,8 +29,8 @@ struct pool {
 	u32 spare_buffers;
 	/* The buffer whose packets may be held where they lie, or NULL. */
 	struct buffer *lent;
-	struct pool_entry *entry;
-	struct ina_packet *cell; /* one for each entry */
+	struct ina_packet *cell;
+	struct pool_entry *entry; /* one for each cell */
 	u32 touched; /* entries that have ever been used */
 	struct ina_held *free_entries;
 	struct ina_held *released; /* may still be waiting to be sent */
