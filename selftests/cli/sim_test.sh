@@ -246,6 +246,6 @@ bad_profiles() {
 	EOF
 }
 
-ktap_run builtins examples options keys_reach_the_run profile_runs_like_its_layers \
+ktap_run builtins examples floats options keys_reach_the_run profile_runs_like_its_layers \
 	files_as_saved names_stay_text progress_on_a_terminal bad_scenarios bad_files \
 	bad_profiles

@@ -5,6 +5,20 @@
 
 #include "trial.h"
 
+/* Padding is whatever lay behind a message, or zeros, and no part of a result. */
+static u32 digest_of_words(const struct sim *sim,
+			   const struct ina_packet *packet, u32 len)
+{
+	u32 payload = ina_payload_for_mtu(sim->scenario.mtu, true);
+	u32 last = INA_SHAPE_BYTES(packet->hdr.shape) % payload;
+	u64 words[INA_PAYLOAD_MAX / 8];
+
+	memcpy(words, packet->payload, len);
+	if (len == ina_pad(last))
+		memset((u8 *)words + last, 0, len - last);
+	return ina_bytes_digest(words, len);
+}
+
 /* Whether all results of @hdr's fragment so far have had @digest. */
 static bool same_bits(struct trial *trial, u32 job, const struct ina_hdr *hdr,
 		      u32 digest)
@@ -54,7 +68,7 @@ void invariants_see(struct trial *trial, const struct ina_packet *packet,
 	while (sim->node[sim->job[job].first].host->host.hs.token != hdr->token)
 		job++;
 	if (hdr->type == INA_PKT_RESULT &&
-	    !same_bits(trial, job, hdr, ina_packet_digest(packet, len)))
+	    !same_bits(trial, job, hdr, digest_of_words(sim, packet, len)))
 		trial->broken = "two results of one fragment differ";
 	if (hdr->type == INA_PKT_CONTRIBUTION && ina_is_ordered(hdr->shape) &&
 	    !is_group(sim, &sim->job[job], hdr))
