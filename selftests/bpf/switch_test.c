@@ -388,6 +388,19 @@ struct racer {
 	u32 seen[RACE_FRAGMENTS], wrong;
 };
 
+/* Counts the sum that leaves for @datagram, if one does. */
+static void race_with(struct racer *racer, struct datagram *datagram)
+{
+	const struct ina_hdr *hdr = &datagram->packet.hdr;
+
+	if (run_datagram(programs->progs.ina_switch, datagram) != XDP_TX ||
+	    hdr->token != racer->token)
+		return;
+	racer->seen[hdr->seq] += hdr->ranks.word[0];
+	racer->wrong += !payload_is(datagram->packet.payload,
+				    hdr->ranks.word[0], PAYLOAD);
+}
+
 static void *race(void *arg)
 {
 	struct racer *racer = arg;
@@ -397,21 +410,28 @@ static void *race(void *arg)
 		pthread_barrier_wait(racer->start);
 		for (u32 rank = racer->first_rank; rank < RACE_RANKS;
 		     rank += 2) {
-			struct ina_hdr *hdr = &datagram.packet.hdr;
-
 			contribution(&datagram, racer->token, racer->v4, seq,
 				     rank);
-			if (run_datagram(programs->progs.ina_switch,
-					 &datagram) != XDP_TX ||
-			    hdr->token != racer->token)
-				continue;
-			racer->seen[hdr->seq] += hdr->ranks.word[0];
-			racer->wrong += !payload_is(datagram.packet.payload,
-						    hdr->ranks.word[0],
-						    PAYLOAD);
+			race_with(racer, &datagram);
 		}
 	}
 	return NULL;
+}
+
+/*
+ * A CPU that finds the slot locked for too long passes its packet on, and the
+ * slot then waits. A resend recalls that sum. It carries zeros, so that it
+ * cannot stand in for a contribution that was lost.
+ */
+static void recall(struct racer *racer, u32 seq, u32 missing)
+{
+	struct datagram datagram;
+
+	contribution(&datagram, racer->token, racer->v4, seq,
+		     __builtin_ctz(missing));
+	datagram.packet.hdr.flags = INA_F_REPEAT;
+	fill_datagram(&datagram, 0, PAYLOAD);
+	race_with(racer, &datagram);
 }
 
 TEST_F(xdp, two_cpus_in_one_slot_lose_nothing)
@@ -419,7 +439,6 @@ TEST_F(xdp, two_cpus_in_one_slot_lose_nothing)
 	static struct racer racer[2];
 	pthread_barrier_t start;
 	pthread_t thread;
-	u32 whole = 0;
 
 	ASSERT_EQ(0, add_job(self->token, RACE_RANKS, self->v4));
 	pthread_barrier_init(&start, NULL, 2);
@@ -429,12 +448,14 @@ TEST_F(xdp, two_cpus_in_one_slot_lose_nothing)
 	ASSERT_EQ(0, pthread_create(&thread, NULL, race, &racer[0]));
 	race(&racer[1]);
 	pthread_join(thread, NULL);
+	for (u32 seq = 0; seq < RACE_FRAGMENTS; seq++) {
+		u32 due = (1U << RACE_RANKS) - 2 - racer[1].seen[seq];
+
+		if (racer[0].seen[seq] != due)
+			recall(&racer[0], seq, due - racer[0].seen[seq]);
+		EXPECT_EQ(due, racer[0].seen[seq]);
+	}
 	EXPECT_EQ(0, racer[0].wrong + racer[1].wrong);
-	for (u32 seq = 0; seq < RACE_FRAGMENTS; seq++)
-		whole += racer[0].seen[seq] + racer[1].seen[seq] ==
-			 (1U << RACE_RANKS) - 2;
-	/* A CPU that a hypervisor stops leaves a partial sum to be recalled. */
-	EXPECT_GT(whole, RACE_FRAGMENTS / 2);
 }
 
 int main(int argc, char **argv)

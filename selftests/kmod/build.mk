@@ -8,9 +8,10 @@ TEST_TARGETS += $(KMOD_TESTS) $(KMOD)/ina_netlink.h
 
 $(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic) \
 		$(call objects,$(MATH_SOURCES))
-	$(call link,-lmnl)
+	$(call link,-lmnl -lm)
 
 $(KMOD)/alloc_test: $(call kmod_objects,inject)
+$(KMOD)/floats_test: $(call objects,selftests/lib/floats_oracle.c)
 $(KMOD)/owner_test: $(O)/lib/libina.a
 $(KMOD)/random_test: $(call kmod_objects,random_socket random_netlink)
 

@@ -153,7 +153,7 @@ TEST(connect_without_blocking)
 	EXPECT_ERRNO(EAGAIN, send(fd, words, 4, 0));
 	EXPECT_EQ(0, events_of(fd, POLLIN | POLLOUT, 0));
 	job_begin(&job, 0);
-	EXPECT_EQ(POLLOUT, events_of(fd, POLLIN | POLLOUT, 10000));
+	EXPECT_EQ(POLLOUT, events_of(fd, POLLIN | POLLOUT, PATIENCE_MS));
 	ASSERT_EQ(0, getsockopt(fd, SOL_SOCKET, SO_ERROR, &err, &len));
 	EXPECT_EQ(0, err);
 }
@@ -185,7 +185,7 @@ TEST_F(pair, bad_messages)
 		int err;
 		const char *why;
 	} bad[] = {
-		{ { .width = 4, .op = 4 }, 4, EINVAL, "operation" },
+		{ { .width = 4, .op = 5 }, 4, EINVAL, "operation" },
 		{ { .width = 3 }, 12, EINVAL, "wide" },
 		{ { .width = 8 }, 12, EINVAL, "whole number" },
 		{ { .width = 4, .flags = 2 }, 4, EINVAL, "flag" },
@@ -244,7 +244,7 @@ TEST_F(pair, poll_follows_the_ring)
 	EXPECT_ERRNO(EAGAIN, send(self->a, words, 40000, MSG_DONTWAIT));
 	EXPECT_EQ(0, events_of(self->a, POLLIN | POLLOUT, 0));
 	ASSERT_EQ(40000, send(self->b, words, 40000, 0));
-	EXPECT_EQ(POLLIN, events_of(self->a, POLLIN | POLLOUT, 10000));
+	EXPECT_EQ(POLLIN, events_of(self->a, POLLIN | POLLOUT, PATIENCE_MS));
 	ASSERT_EQ(0, recv(self->a, NULL, 0, 0));
 	EXPECT_EQ(POLLOUT, events_of(self->a, POLLIN | POLLOUT, 0));
 }
@@ -265,7 +265,7 @@ TEST_F(pair, sigio_tells_of_room)
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	for (int rank = 0; rank < 2; rank++)
 		ASSERT_LT(0, send(self->job.fd[rank], data, sizeof(data), 0));
-	ASSERT_TRUE(events_of(fd, POLLIN, 10000));
+	ASSERT_TRUE(events_of(fd, POLLIN, PATIENCE_MS));
 	ASSERT_EQ(0, fcntl(fd, F_SETOWN, getpid()));
 	ASSERT_EQ(0, fcntl(fd, F_SETFL, O_ASYNC | O_NONBLOCK));
 	EXPECT_ERRNO(EAGAIN, send(fd, data, sizeof(data), 0));

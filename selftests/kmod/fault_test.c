@@ -5,7 +5,7 @@
 
 #include <core/packet.h>
 
-#include "job.h"
+#include "genl.h"
 
 static u32 words[4] = { 1, 2, 3, 4 };
 
@@ -51,7 +51,7 @@ TEST_F(three, a_mismatch_spares_earlier_messages)
 		ASSERT_TRUE(send(fd[rank], words, rank ? 16 : 0, 0) >= 0 ||
 			    errno == EBADMSG);
 	for (u32 rank = 0; rank < 3; rank++) {
-		ASSERT_TRUE(events_of(fd[rank], 0, 10000) & POLLHUP);
+		ASSERT_TRUE(events_of(fd[rank], 0, PATIENCE_MS) & POLLHUP);
 		EXPECT_EQ(4, recv(fd[rank], &sum, 4, 0));
 		EXPECT_EQ(3, sum);
 		EXPECT_ERRNO(EBADMSG, recv(fd[rank], &sum, 4, 0));
@@ -62,16 +62,30 @@ TEST_F(three, a_mismatch_spares_earlier_messages)
 	}
 }
 
+/* With a time-out of which starting the two has taken at most a quarter. */
+static void begin_two_in_time(struct job *job)
+{
+	for (job->timeout_ms = 500;; job->timeout_ms *= 2) {
+		u64 start = now_ms();
+
+		job_begin(job, 0);
+		job_begin(job, 1);
+		if (now_ms() - start <= job->timeout_ms / 4)
+			return;
+		close(job->fd[0]);
+		close(job->fd[1]);
+		enter_namespace();
+	}
+}
+
 TEST_F(three, a_rank_never_starts)
 {
 	int fd;
 
-	self->job.timeout_ms = 500;
-	job_begin(&self->job, 0);
-	job_begin(&self->job, 1);
+	begin_two_in_time(&self->job);
 	for (u32 rank = 0; rank < 2; rank++) {
 		fd = self->job.fd[rank];
-		ASSERT_TRUE(events_of(fd, POLLOUT, 10000) & POLLERR);
+		ASSERT_TRUE(events_of(fd, POLLOUT, PATIENCE_MS) & POLLERR);
 		EXPECT_EQ(ETIMEDOUT, pending_error(fd));
 		EXPECT_EQ(0, pending_error(fd));
 		EXPECT_ERRNO(ETIMEDOUT, job_connect(&self->job, fd, rank));
@@ -83,9 +97,14 @@ TEST_F(three, a_rank_never_starts)
 TEST_F(three, a_rank_never_sends)
 {
 	int *fd = self->job.fd;
+	struct genl genl;
 
-	self->job.timeout_ms = 1500;
+	/* The time-out is short only once the ranks have joined. */
 	job_open(&self->job);
+	genl_open(&genl);
+	genl_begin(&genl, INA_CMD_JOB_SET, self->job.id);
+	genl_put_tunable(&genl, INA_A_JOB_TUNABLE, "timeout_ms", 1500);
+	ASSERT_EQ(0, genl_call(&genl));
 	ASSERT_EQ(4, send(fd[0], words, 4, 0));
 	ASSERT_EQ(4, send(fd[2], words, 4, 0));
 	EXPECT_ERRNO(ETIMEDOUT, recv(fd[0], NULL, 0, 0));

@@ -82,6 +82,18 @@ static u16 id_type(u8 command)
 	return command < INA_CMD_JOB_NEW ? INA_A_FLOW_ID : INA_A_JOB_ID;
 }
 
+void genl_await_flows(struct genl *listener, struct genl *genl, u32 *id,
+		      u32 ranks)
+{
+	for (u32 i = 0; i < ranks; i++) {
+		u32 new = genl_event(listener, INA_CMD_FLOW_NEW_NTF);
+
+		must(!genl_ask(genl, INA_CMD_FLOW_GET, new));
+		must(genl->attr[INA_A_FLOW_WAITING]);
+		id[genl_u32(genl, INA_A_FLOW_RANK)] = new;
+	}
+}
+
 struct nlmsghdr *genl_begin(struct genl *genl, u8 command, u32 id)
 {
 	mnl_attr_put_u32(begin(genl, genl->family, command, NLM_F_ACK),

@@ -29,6 +29,9 @@ bool genl_try_open(struct genl *genl);
 int genl_listen(struct genl *genl, u32 group);
 /* The id in the next notification, which must be @command. */
 u32 genl_event(struct genl *genl, u8 command);
+/* Until @ranks flows wait for their first flow-set. @id gets them, by rank. */
+void genl_await_flows(struct genl *listener, struct genl *genl, u32 *id,
+		      u32 ranks);
 
 /* Begins a request about a flow or job; add to it with mnl_attr_put(). */
 struct nlmsghdr *genl_begin(struct genl *genl, u8 command, u32 id);

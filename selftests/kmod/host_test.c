@@ -50,7 +50,7 @@ TEST_F(host, memory_is_limited_for_each_user)
 
 	alone.job.size = 1;
 	/* Two flows with the least ring, but not three. */
-	ASSERT_EQ(0, tunable_write("user_memory_mib", "8"));
+	ASSERT_EQ(0, tunable_write("user_memory_mib", "14"));
 	become(OTHER_USER + 1);
 	job_begin(job, 0);
 	job_open(&alone);
@@ -74,7 +74,7 @@ TEST_F(host, lingering_holds_memory_but_lets_a_restart_in)
 	job_open(job);
 	set_loopback_up(false);
 	job_close(job);
-	ASSERT_EQ(0, tunable_write("user_memory_mib", "8"));
+	ASSERT_EQ(0, tunable_write("user_memory_mib", "14"));
 	fd = job_socket(&alone);
 	usleep(200000);
 	EXPECT_ERRNO(ENOBUFS, job_connect(&alone, fd, 0));
@@ -133,7 +133,7 @@ TEST_F(host, tunables_are_checked)
 {
 	const char *const bad[][2] = {
 		{ "window_max", "1025" },      { "window_min", "0" },
-		{ "window_min", "201" },       { "window_max", "7" },
+		{ "window_min", "1025" },      { "window_max", "7" },
 		{ "port_min", "23995" },       { "port_max", "23005" },
 		{ "linger_ms", "-1" },	       { "linger_ms", "soon" },
 		{ "linger_ms", "4294967296" },
@@ -144,6 +144,8 @@ TEST_F(host, tunables_are_checked)
 		EXPECT_ERRNO(EINVAL, tunable_write(bad[i][0], bad[i][1]));
 	tunables_save(&after);
 	EXPECT_EQ(0, memcmp(&after, &self->saved, sizeof(after)));
+	ASSERT_EQ(0, tunable_write("window_max", "200"));
+	EXPECT_ERRNO(EINVAL, tunable_write("window_min", "201"));
 }
 
 TEST_F(host, tunables_rule_new_sockets)

@@ -9,15 +9,17 @@
 . "$(dirname "$0")/../lab/sharing.sh"
 
 count=(--count 100001)
+xdp=(--fast-path on --switch xdp)
 
+# lose PERCENT: of the frames on all links, evenly spaced.
 lose() {
-	filter "numgen random mod 100 < $1 drop"
+	filter "numgen inc mod $((100 / ($1 ? $1 : 1))) < $(($1 > 0)) drop"
 }
 
 owners_agree() {
 	local loss
 
-	lab --ranks 4 --rate 20mbit
+	lab --ranks 4 --rate 20mbit "${xdp[@]}"
 	for loss in 0 1 10; do
 		lose "$loss"
 		engines=(module)
@@ -29,26 +31,35 @@ owners_agree() {
 		expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
 	done
 	lose 0
+	INA_FLOATS=fixed run_job "${count[@]}"
+	expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
 	INA_LANES=2 run_job "${count[@]}"
 	expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
 }
 
+# With and without a switch, under loss: the module alone, and beside the engine.
 the_module_without_a_fast_path() {
-	lab --ranks 4 --fast-path off --ipv6 --loss 1%
+	lab --ranks 4 --fast-path off --switch user --ipv6 --loss 1%
 	engines=(module)
 	expect_same_bits "${count[@]}"
 	expect_ranks 'module && !fast_path && sent_xdp == 0 && merged > 0'
+	engines=(user module)
+	expect_same_bits "${count[@]}"
+	expect_ranks 'module == rank % 2 && merged > 0'
 	ina lab daemon host1 stop
 	ina lab daemon switch0 stop
 	expect_same_bits "${count[@]}"
-	expect_ranks 'module && endpoints == (rank != 1)'
+	expect_ranks 'module == rank % 2 && merged == 0'
+	engines=(module)
+	expect_same_bits "${count[@]}"
+	expect_ranks 'module && endpoints == (rank != 1) && merged == 0'
 }
 
 real_gradients() {
 	local loss
 
 	need_gradients
-	lab --ranks 8 --rate 20mbit
+	lab --ranks 8 --rate 20mbit "${xdp[@]}"
 	for loss in 0 1 10; do
 		lose "$loss"
 		engines=(module)
@@ -77,9 +88,12 @@ an_unprivileged_socket_is_merged() {
 
 # Times are not bounded here: the guest is emulated.
 module_flows_outlive_inad_and_switch() {
-	lab --ranks 3 --rate 20mbit
+	lab --ranks 3 --rate 20mbit --switch xdp
 	engines=(module)
-	start_stream
+	# With fast_path = auto, only a flow that asks gets XDP.
+	run_job --count 1000
+	expect_ranks 'module && !fast_path'
+	INA_REQUIRE=fast-path start_stream
 	await "$mostly_merged && sent_xdp > 0"
 	ina lab daemon host1 kill
 	power_off switch0
@@ -116,7 +130,7 @@ move_address() {
 a_bond_and_a_vlan() {
 	local node
 
-	lab --ranks 3 --rate 20mbit
+	lab --ranks 3 --rate 20mbit "${xdp[@]}"
 	engines=(module user)
 	for node in host0 host1; do
 		move_address "$node" eth0 bond0 'link add bond0 type bond mode active-backup' \

@@ -23,7 +23,7 @@ FIXTURE_VARIANT(limit)
 
 FIXTURE_VARIANT_ADD(limit, sockets){ "limits", "user_sockets", "2" };
 FIXTURE_VARIANT_ADD(limit, jobs){ "limits", "user_jobs", "2" };
-FIXTURE_VARIANT_ADD(limit, memory){ "tunables", "user_memory_mib", "8" };
+FIXTURE_VARIANT_ADD(limit, memory){ "tunables", "user_memory_mib", "14" };
 
 FIXTURE_SETUP(limit)
 {

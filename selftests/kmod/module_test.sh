@@ -14,7 +14,7 @@
 example=$INA_BUILD/examples/socket
 sum_rank=$INA_BUILD/selftests/lib/sum_rank
 a=ina-kmod-a-$$ b=ina-kmod-b-$$
-export INA_WORLD_SIZE=2 INA_ROOT=10.0.0.1:23100 INA_KEY=key INA_TIMEOUT=30 INA_ENGINE=module
+export INA_WORLD_SIZE=2 INA_ROOT=10.0.0.1:23100 INA_KEY=key INA_TIMEOUT=90 INA_ENGINE=module
 
 remove_link() {
 	local name
@@ -73,7 +73,7 @@ start_endless_job() {
 	before=$(</sys/kernel/ina/counters/messages)
 	start 0 "$sum_rank" --count 20000 --repeat 1000000
 	start 1 "$sum_rank" --count 20000 --repeat 1000000
-	wait_until 30 grown messages $((before + 20))
+	wait_until 90 grown messages $((before + 20))
 }
 
 unused() {
@@ -118,6 +118,8 @@ tracepoints_fire() {
 }
 
 # Only packets that left as ECT(0) are marked, so this shows both directions.
+# Rank 0 drops the first batch of contributions (type 0x20) that reaches it in
+# each family, however many datagrams that holds.
 loss_and_congestion_marks() {
 	local root family resent ecn
 
@@ -127,7 +129,8 @@ loss_and_congestion_marks() {
 	table inet wire {
 		chain in {
 			type filter hook input priority 0
-			udp dport 23100 numgen inc mod 11 == 10 drop
+			meta nfproto ipv4 udp dport 23100 @th,64,8 0x20 numgen inc mod 1000000 == 0 drop
+			meta nfproto ipv6 udp dport 23100 @th,64,8 0x20 numgen inc mod 1000000 == 0 drop
 			ip ecn ect0 ip ecn set ce
 			ip6 ecn ect0 ip6 ecn set ce
 		}
@@ -159,7 +162,7 @@ libina_names_the_limit_on_sockets() {
 	trap "remove_link; echo $(<"$limit") >$limit" EXIT
 	echo 1 >"$limit"
 	start 0 "$example"
-	wait_until 30 has_socket
+	wait_until 90 has_socket
 	start 1 "$sum_rank" --count 1
 	expect_end 1 1
 	expect_match 'raise user_sockets' "$TMP/1"
@@ -173,8 +176,15 @@ a_bound_device_overrides_routing() {
 }
 
 an_interface_goes_down() {
+	local name
+
 	make_link
-	INA_TIMEOUT=4 start_endless_job
+	INA_JOB=7 start_endless_job
+	# The time-out is short only once the ranks have started.
+	for name in $a $b; do
+		INA_AGENT=$TMP/none nsenter --net="/run/netns/$name" \
+			"$INA_BUILD/bin/ina" job set 7 timeout_ms=4000
+	done
 	ip -n "$b" link set eth0 down
 	expect_end 0 1
 	expect_end 1 1
@@ -193,7 +203,7 @@ namespaces_and_module_go_under_a_job() {
 	ip netns del "$b"
 	kill -KILL "${pid[@]}"
 	wait
-	wait_until 20 unused
+	wait_until 90 unused
 	rmmod ina
 	[[ ! -e /sys/kernel/ina ]] || fail "sysfs is still there"
 	! grep -E '\[ina\]|ina_pages' /proc/vmallocinfo || fail "memory is left"

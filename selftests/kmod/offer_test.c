@@ -32,13 +32,7 @@ FIXTURE_TEARDOWN(agent)
 static void begin(FIXTURE_DATA(agent) * self)
 {
 	job_begin_all(&self->job);
-	for (int i = 0; i < 2; i++) {
-		u32 id = genl_event(&self->listener, INA_CMD_FLOW_NEW_NTF);
-
-		must(!genl_ask(&self->genl, INA_CMD_FLOW_GET, id));
-		must(self->genl.attr[INA_A_FLOW_WAITING]);
-		self->id[genl_u32(&self->genl, INA_A_FLOW_RANK)] = id;
-	}
+	genl_await_flows(&self->listener, &self->genl, self->id, 2);
 }
 
 static int offer(struct genl *genl, u32 id, void *memory)
@@ -119,6 +113,23 @@ TEST_F(agent, bad_offers_change_nothing)
 		    text_of(self->job.fd[1], INA_NO_FAST_PATH));
 	EXPECT_EQ(EBUSY, offer(genl, self->id[1], spare));
 	EXPECT_TRUE(job_sums(&self->job, 10000));
+}
+
+TEST_F(agent, a_wish_for_the_fast_path_is_passed_on)
+{
+	int fd = job_socket(&self->job);
+
+	EXPECT_ERRNO(EINVAL, set_number(fd, INA_WANT_FAST_PATH, 2));
+	ASSERT_EQ(0, set_number(fd, INA_WANT_FAST_PATH, 1));
+	ASSERT_EQ(0, fcntl(fd, F_SETFL, O_NONBLOCK));
+	EXPECT_ERRNO(EINPROGRESS, job_connect(&self->job, fd, 0));
+	job_begin(&self->job, 1);
+	genl_await_flows(&self->listener, &self->genl, self->id, 2);
+	for (u32 rank = 0; rank < 2; rank++) {
+		ASSERT_EQ(0, genl_ask(&self->genl, INA_CMD_FLOW_GET,
+				      self->id[rank]));
+		EXPECT_EQ(!rank, !!self->genl.attr[INA_A_FLOW_WANTS_FAST_PATH]);
+	}
 }
 
 static void keep_capabilities(u64 kept)
@@ -205,7 +216,7 @@ TEST_F(agent, an_endpoint_is_probed_and_not_needed)
 			    sizeof(route)));
 
 	ASSERT_EQ(4, send(fd, &word, 4, 0));
-	ASSERT_TRUE(events_of(udp, POLLIN, 10000));
+	ASSERT_TRUE(events_of(udp, POLLIN, PATIENCE_MS));
 	ASSERT_TRUE(ina_packet_intact(&packet,
 				      recv(udp, &packet, sizeof(packet), 0)));
 	EXPECT_EQ(INA_PKT_PROBE, packet.hdr.type);

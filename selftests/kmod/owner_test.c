@@ -86,7 +86,7 @@ TEST_F(owner, a_child_holds_neither_ring_nor_socket)
 	ASSERT_EQ(child, waitpid(child, &status, WUNTRACED));
 	EXPECT_EQ(0, owner->ops->post(owner, &word));
 	owner->ops->close(owner);
-	EXPECT_TRUE(events_of(self->job.fd[0], 0, 10000) & POLLHUP);
+	EXPECT_TRUE(events_of(self->job.fd[0], 0, PATIENCE_MS) & POLLHUP);
 	kill(child, SIGCONT);
 	ASSERT_EQ(child, waitpid(child, &status, 0));
 	EXPECT_EQ(0, status);

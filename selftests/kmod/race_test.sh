@@ -51,14 +51,14 @@ detach_xdp() {
 # Loading XDP is what takes the time, so one lab serves both.
 a_ring_is_scribbled_on_and_xdp_is_detached() {
 	need_stress
-	lab --ranks 2
+	lab --ranks 2 --fast-path on --switch xdp
 	scribble
 	detach_xdp
 }
 
 a_device_goes_under_the_fast_path() {
 	need_stress
-	lab --ranks 2 --switch none
+	lab --ranks 2 --fast-path on --switch none
 	INA_TIMEOUT=30 start_stream
 	await 'sent_xdp > 0'
 	ip_on host1 'link del eth0'

@@ -38,6 +38,27 @@ static void put_table(struct caller *caller, u16 type, u32 below)
 	put(caller, type, table, sizeof(table));
 }
 
+static void put_labels(struct caller *caller)
+{
+	struct ina_labels labels = {};
+
+	for (u32 i = pick(caller, INA_GROUP_LEVELS + 1); i--;)
+		labels.of[i] = 1 + pick(caller, 2);
+	put(caller, INA_A_FLOW_LABELS, &labels, sizeof(labels));
+}
+
+/* Valid if it is for as many ranks as the flow has. */
+static void put_groups(struct caller *caller)
+{
+	u32 ranks = 1 + pick(caller, RANDOM_RANKS), turn = pick(caller, ranks);
+	struct ina_layout groups = {};
+
+	for (u32 rank = 0; rank < ranks; rank++)
+		groups.position[rank] = (rank + turn) % ranks;
+	random_fill(caller, groups.shared, sizeof(groups.shared));
+	put(caller, INA_A_FLOW_GROUPS, &groups, sizeof(groups));
+}
+
 /* The roots' ports among them, so that flows get each other's packets. */
 static void put_routes(struct caller *caller, const struct types *types)
 {
@@ -51,6 +72,8 @@ static void put_routes(struct caller *caller, const struct types *types)
 		capacity[i] = random_number(caller, 4000);
 	}
 	put(caller, types->endpoints, endpoint, count * sizeof(*endpoint));
+	if (types == &of_flow && !pick(caller, 3))
+		put_groups(caller);
 	if (pick(caller, 2)) {
 		put(caller, types->capacities, capacity, count * sizeof(u32));
 		return;
@@ -83,6 +106,8 @@ static void put_settings(struct caller *caller, const struct types *types)
 			  1 + pick(caller, RANDOM_RANKS));
 	if (!pick(caller, 3))
 		put_tunable(caller, types->tunable);
+	if (types == &of_flow && !pick(caller, 3))
+		put_labels(caller);
 }
 
 static void put_tenancy(struct caller *caller)
@@ -160,8 +185,12 @@ static void answer_flows(struct caller *caller)
 		return;
 	id = genl_u32(&caller->genl, INA_A_FLOW_ID);
 	offer(caller, id);
-	for (u32 i = 1; i < 2 * RANDOM_RANKS; i++)
-		genl_ask(&caller->genl, INA_CMD_FLOW_SET, id - i);
+	for (u32 i = 1; i < 2 * RANDOM_RANKS; i++) {
+		genl_begin(&caller->genl, INA_CMD_FLOW_SET, id - i);
+		put_labels(caller);
+		if (genl_call(&caller->genl) == EINVAL)
+			genl_ask(&caller->genl, INA_CMD_FLOW_SET, id - i);
+	}
 }
 
 void random_netlink_call(struct caller *caller)

@@ -111,7 +111,8 @@ static int some_flags(struct caller *caller)
 static struct ina_message some_message(struct caller *caller)
 {
 	struct ina_message message = {
-		.op = pick(caller, 4),
+		.op = pick(caller, INA_WORD_MEAN + 1),
+		.type = pick(caller, INA_WORD_BFLOAT + 1),
 		.width = 2 << pick(caller, 3),
 		.priority = pick(caller, 256),
 		.flags = pick(caller, 2),
@@ -121,6 +122,8 @@ static struct ina_message some_message(struct caller *caller)
 			 pick(caller, rarely(caller) ? 400 : 30),
 	};
 
+	if (message.type == INA_WORD_BFLOAT && !rarely(caller))
+		message.width = 2;
 	if (message.kind == INA_KIND_BROADCAST ||
 	    message.kind == INA_KIND_REDUCE)
 		message.root = pick(caller, 2);
