@@ -106,9 +106,9 @@ the_handshake_and_the_data_agree() {
 	fields type job size payload_max terms.columns token
 	expect_match '^0x27 23007 3 1408$' "$TMP/fields"
 	token=$(awk '/^0x29 23007 3 1408 255 / { print $6; exit }' "$TMP/fields")
-	fields type token op width bytes ranks.count flags.via
-	expect_match "^0x20 $token 0 4 20000 1 (0|False)\$" "$TMP/fields"
-	expect_match "^0x20 $token 0 4 20000 2 (1|True)\$" "$TMP/fields"
+	fields type token op word_type width bytes ranks.count flags.via
+	expect_match "^0x20 $token 0 1 4 20000 1 (0|False)\$" "$TMP/fields"
+	expect_match "^0x21 $token 0 1 4 20000 " "$TMP/fields"
 	fields type check.good
 	expect_match '^0x21 (1|True)$' "$TMP/fields"
 	fields type layout.ranks layout

@@ -160,7 +160,8 @@ static void send_in_vain(struct input *input)
 	ina_host_input(host, &datagram.packet, datagram.size,
 		       &(struct ina_addr){}, false, job.now);
 	MUST(unchanged(&hs, &host->hs, sizeof(hs)));
-	MUST(!host->reply_due || ((host->reply.type == INA_PKT_REFUSE || host->reply.type == INA_PKT_VERSION) &&
+	MUST(!host->reply_due || ((host->reply.type == INA_PKT_REFUSE ||
+				   host->reply.type == INA_PKT_VERSION) &&
 				  datagram.size >= sizeof(host->reply)));
 	host->reply_due = false;
 	if (!host->memory)
@@ -174,7 +175,8 @@ static void hello_of_another_version(struct input *input)
 {
 	u32 version = take(input, 1) % 16, rank = take(input, 1);
 	const struct ina_addr from = job_addr(rank);
-	struct ina_packet hello = { .hdr = { .type = version * 16 + INA_PKT_HELLO % 16,
+	struct ina_packet hello = { .hdr = { .type = version * 16 +
+						     INA_PKT_HELLO % 16,
 					     .rank = rank } };
 	struct ina_host *root = job.host;
 	u32 cause = root->hs.fault.cause;
@@ -185,8 +187,7 @@ static void hello_of_another_version(struct input *input)
 		return;
 	memcpy(hello.hello.key, root->hs.job.key, INA_KEY_BYTES);
 	ina_host_input(root, &hello, sizeof(hello.hdr) + sizeof(hello.hello),
-		       &from,
-		       false, job.now);
+		       &from, false, job.now);
 	MUST(root->reply_due && root->reply.type == INA_PKT_VERSION &&
 	     root->reply.shape == INA_WIRE_VERSION);
 	MUST(root->hs.fault.cause == (awaited ? INA_CAUSE_VERSION : cause));
@@ -247,13 +248,23 @@ static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
 bool fuzz(struct input *input)
 {
 	static const struct step steps[] = {
-		{ 'd', deliver_some }, { 'l', lose_some },
-		{ 'r', repeat },       { 'f', forge },
-		{ 'a', forge_crowd },  { 'v', send_in_vain },
-		{ 't', pass_time },    { 'p', owner_post },
-		{ 'w', owner_route },	       { 's', owner_share },
-		{ 'c', owner_close }, { 'o', hello_of_another_version },
-{ 'k', restart_switch }, { 'b', owner_size_blocks }, { 'g', owner_plan_groups }, { 'h', owner_hold_back }, {},
+		{ 'd', deliver_some },
+		{ 'l', lose_some },
+		{ 'r', repeat },
+		{ 'f', forge },
+		{ 'a', forge_crowd },
+		{ 'v', send_in_vain },
+		{ 't', pass_time },
+		{ 'p', owner_post },
+		{ 'w', owner_route },
+		{ 's', owner_share },
+		{ 'c', owner_close },
+		{ 'o', hello_of_another_version },
+		{ 'k', restart_switch },
+		{ 'b', owner_size_blocks },
+		{ 'g', owner_plan_groups },
+		{ 'h', owner_hold_back },
+		{},
 	};
 	char text[INA_ERROR_BYTES];
 	struct ina_info info;

@@ -181,7 +181,7 @@ void inad_open_flow(struct input *input)
 	struct ina_agent_flow flow = { .type = INA_AGENT_FLOW,
 				       .version = INA_AGENT_VERSION,
 				       .version = INA_AGENT_VERSION,
-.layout = INA_FLOW_LAYOUT };
+				       .layout = INA_FLOW_LAYOUT };
 	struct letter letter = { .data = &flow, .size = sizeof(flow) };
 
 	flow.job = flow.terms.token = how % 4;

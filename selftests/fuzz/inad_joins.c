@@ -162,7 +162,8 @@ void inad_send_packet(struct input *input)
 				 .to = inad_addr(1, 0) };
 
 	if (how & 64)
-		packet.hdr.shape = INA_SHAPE(32, INA_WORD_SUM, 4) | INA_SHAPE_FLOAT;
+		packet.hdr.shape = INA_SHAPE(32, INA_WORD_SUM, 4) |
+				   INA_SHAPE_FLOAT;
 	packet.hdr.reducer = take(input, 1);
 	packet.hdr.rank = take(input, 1);
 	packet.hdr.ranks.word[0] = take(input, 1);

@@ -73,7 +73,9 @@ static void start_flow(u32 rank)
 	if (job.partner >= 0)
 		ina_host_label(host,
 			       &(struct ina_labels){
-				       { rank == 2 || (int)rank == job.partner ? 1 : 2 } });
+				       { rank == 2 || (int)rank == job.partner ?
+						 1 :
+						 2 } });
 }
 
 static void send_all(u32 rank)
@@ -169,7 +171,8 @@ void job_start_switch(void)
 	memset(&served, 0, sizeof(served));
 	for (u32 rank = 0; rank < job.hosts; rank++)
 		ina_switch_add_neighbour(
-			&served.tables, &(struct ina_ranks){ { 1ULL << rank } });
+			&served.tables,
+			&(struct ina_ranks){ { 1ULL << rank } });
 	served.ranks = job.size - job.dedicated;
 	if (job.dedicated)
 		ina_ranks_add(&served.tables.dedicated, served.ranks);

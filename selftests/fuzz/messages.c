@@ -52,7 +52,8 @@ void messages_take(u32 rank)
 		const struct words words = words_of(flow, flow->messages_taken);
 		const u8 *recv = callers[rank][words.number].recv;
 
-		recv = recv ? recv + 1 : job.host[rank].memory->ring + result.offset;
+		recv = recv ? recv + 1 :
+			      job.host[rank].memory->ring + result.offset;
 		MUST(result.bytes == words.message.bytes);
 		for (u32 i = 0; !job.forged && i < result.bytes / 8; i++) {
 			u64 expected = words_expected(&words, rank, i);

@@ -8,7 +8,11 @@
 /* A message, and where each rank has it. */
 struct posting {
 	struct ina_message message;
-	enum { PLACE_RING, PLACE_ONE_BUFFER, PLACE_APART } place;
+	enum {
+		PLACE_RING,
+		PLACE_ONE_BUFFER,
+		PLACE_APART
+	} place;
 	size_t following; /* as in struct ina_buffers */
 };
 

@@ -64,13 +64,13 @@ static float float_of(const struct ina_hdr *hdr, u64 salt)
 
 /* Each rank's place holds the sum of the largest group so far that it leads. */
 static float group_sum(const struct groups *groups, const struct ina_hdr *hdr,
-		       u32 set)
+		       u32 set, u64 element)
 {
 	float sum[SUMS_RANKS_MAX] = {};
 	u32 leaders = set;
 
 	for (u32 rank = 0; rank < groups->ranks; rank++)
-		sum[rank] = float_of(hdr, rank);
+		sum[rank] = float_of(hdr, element << 32 | rank);
 	for (u32 depth = INA_GROUP_LEVELS + 1; depth--;) {
 		for (u32 left = leaders; left; left &= left - 1) {
 			u32 rank = __builtin_ctz(left);
@@ -87,33 +87,35 @@ static float group_sum(const struct groups *groups, const struct ina_hdr *hdr,
 }
 
 /* Ranks that are no group get words that no addition gives. */
-static u64 floats(const struct groups *groups, const struct ina_hdr *hdr,
-		  const struct ina_ranks *set)
+static void floats(const struct groups *groups, const struct ina_hdr *hdr,
+		   const struct ina_ranks *set, union granule *granule)
 {
-	float pair[2];
-	u64 words;
+	bool group = sums_is_group(groups, set);
 
 	if (INA_SHAPE_OP(hdr->shape) != INA_WORD_SUM ||
 	    INA_SHAPE_WIDTH(hdr->shape) != sizeof(float))
-		return 0;
-	pair[0] = sums_is_group(groups, set) ?
-			  group_sum(groups, hdr, set->word[0]) :
-			  float_of(hdr, ~set->word[0]);
-	pair[1] = -pair[0];
-	/* Two that cancel give +0 with either sign. */
-	pair[1] += 0.0F;
-	memcpy(&words, pair, sizeof(words));
-	return words;
+		return;
+	for (u32 i = 0; i < INA_GRANULE / sizeof(float); i++)
+		granule->value[i] =
+			group ? group_sum(groups, hdr, set->word[0], i) :
+				float_of(hdr, ~set->word[0]);
 }
 
-u64 sums_words(const struct groups *groups, const struct ina_hdr *hdr)
+union granule sums_granule(const struct groups *groups,
+			   const struct ina_hdr *hdr)
 {
+	union granule granule = {};
 	struct ina_ranks all;
 
-	if (hdr->type == INA_PKT_CONTRIBUTION)
-		return ina_is_ordered(hdr->shape) ?
-			       floats(groups, hdr, &hdr->ranks) :
-			       integers(hdr);
 	ina_ranks_fill(&all, groups->ranks);
-	return hdr->type == INA_PKT_RESULT ? floats(groups, hdr, &all) : 0;
+	if (hdr->type == INA_PKT_RESULT)
+		floats(groups, hdr, &all, &granule);
+	if (hdr->type != INA_PKT_CONTRIBUTION)
+		return granule;
+	if (ina_is_ordered(hdr->shape))
+		floats(groups, hdr, &hdr->ranks, &granule);
+	else
+		ina_for_each_quad(i)
+			granule.word[i] = integers(hdr);
+	return granule;
 }

@@ -17,9 +17,15 @@ struct groups {
 	struct ina_labels labels[SUMS_RANKS_MAX];
 };
 
+union granule {
+	u64 word[INA_QUADS];
+	float value[INA_GRANULE / sizeof(float)];
+};
+
 /* Whether @set is one of the ranks, or one whole group of them. */
 bool sums_is_group(const struct groups *groups, const struct ina_ranks *set);
-/* Each 8 bytes of the payload under @hdr. */
-u64 sums_words(const struct groups *groups, const struct ina_hdr *hdr);
+/* Each granule of the payload under @hdr. */
+union granule sums_granule(const struct groups *groups,
+			   const struct ina_hdr *hdr);
 
 #endif /* INA_FUZZ_SUMS_H */

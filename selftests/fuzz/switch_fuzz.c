@@ -21,16 +21,16 @@ struct ina_served_job *endpoint_find(u64 token)
 	return token - TOKEN < JOBS ? &jobs[token - TOKEN] : NULL;
 }
 
-static u64 words_of(const struct ina_hdr *hdr)
+static union granule granule_of(const struct ina_hdr *hdr)
 {
-	return sums_words(&groups[hdr->token % JOBS], hdr);
+	return sums_granule(&groups[hdr->token % JOBS], hdr);
 }
 
 void endpoint_sent(struct ina_served_job *job, int neighbour,
 		   const struct ina_packet *packet, u32 size)
 {
 	u32 len = size - sizeof(packet->hdr);
-	u64 words = words_of(&packet->hdr);
+	union granule granule = granule_of(&packet->hdr);
 
 	sent++;
 	MUST(job == endpoint_find(packet->hdr.token));
@@ -40,7 +40,7 @@ void endpoint_sent(struct ina_served_job *job, int neighbour,
 		MUST(!memcmp(packet->payload, &layouts[job - jobs], len));
 	else
 		for (u32 i = 0; i < len / sizeof(u64); i++)
-			MUST(packet->payload[i] == words);
+			MUST(packet->payload[i] == granule.word[i % INA_QUADS]);
 }
 
 static void feed(struct ina_packet *packet, u32 size, bool ce)
@@ -63,12 +63,12 @@ static void feed_in_vain(struct ina_packet *packet, u32 size)
 
 static void feed_last(bool ce)
 {
-	u64 words = words_of(&last.hdr);
+	union granule granule = granule_of(&last.hdr);
 	struct ina_packet packet;
 
 	packet.hdr = last.hdr;
 	for (u32 i = 0; i < last_len / sizeof(u64); i++)
-		packet.payload[i] = words;
+		packet.payload[i] = granule.word[i % INA_QUADS];
 	if (endpoint_find(packet.hdr.token))
 		feed(&packet, ina_packet_seal(&packet, last_len), ce);
 	else
@@ -227,10 +227,14 @@ static void take_groups(struct input *input, u32 job)
 bool fuzz(struct input *input)
 {
 	static const struct step steps[] = {
-		{ 'p', make_packet },	{ 'r', change_ranks },
-		{ 'h', change_header }, { 'l', change_length },
-		{ 'd', feed_damaged },	{ 't', pass_time },
-		{ 'j', make_job },	{ 'y', feed_layout },
+		{ 'p', make_packet },
+		{ 'r', change_ranks },
+		{ 'h', change_header },
+		{ 'l', change_length },
+		{ 'd', feed_damaged },
+		{ 't', pass_time },
+		{ 'j', make_job },
+		{ 'y', feed_layout },
 		{},
 	};
 	u32 how = take(input, 1);
