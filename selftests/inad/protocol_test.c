@@ -24,7 +24,8 @@ TEST_F(inad, a_joiner_of_another_version_is_told)
 	EXPECT_EQ(JOIN_WRONG_VERSION, joiner.got.type);
 	EXPECT_EQ(JOIN_VERSION, joiner.got.status);
 	EXPECT_TRUE(join_authentic(&joiner.got, key));
-	EXPECT_EQ(1, lines_with("it speaks version 1, and this inad version 2"));
+	EXPECT_EQ(1,
+		  lines_with("it speaks version 1, and this inad version 2"));
 	EXPECT_EQ(0, look("switch", "jobs", NULL));
 }
 

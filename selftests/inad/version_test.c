@@ -7,7 +7,8 @@
 static int open_switch(void)
 {
 	struct sockaddr_in name = { .sin_family = AF_INET,
-				    .sin_port = htons(first_port + INA_PORT_JOIN),
+				    .sin_port =
+					    htons(first_port + INA_PORT_JOIN),
 				    .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
@@ -47,7 +48,8 @@ TEST_F(inad, a_flow_is_told_that_its_switch_has_another_version)
 	ASSERT_TRUE(receive(client.agent, &client.grant, sizeof(client.grant),
 			    WAIT_MS));
 	EXPECT_NE(NULL, strstr(client.grant.no_switch, "of another version"));
-	EXPECT_EQ(1, lines_with("refuses joins: its inad is of another version"));
+	EXPECT_EQ(1,
+		  lines_with("refuses joins: its inad is of another version"));
 }
 
 TEST_HARNESS_MAIN

@@ -16,14 +16,14 @@ merging='merged > 0' direct='endpoints == 0 && merged == 0'
 same_bits() {
 	[[ $* != *--ipv6* || -e /proc/net/if_inet6 ]] || skip "needs IPv6"
 	lab --ranks 5 "${@:2}"
-	expect_same_bits --count $count
+	expect_same_bits --count "$count"
 	expect_ranks "$1"
 }
 
 # both_paths CONDITION LAB-OPTION...: by sockets, and then by the fast path.
 both_paths() {
 	same_bits "$slow && $1" "${@:2}"
-	INA_REQUIRE=fast-path expect_same_bits --count $count
+	INA_REQUIRE=fast-path expect_same_bits --count "$count"
 	expect_ranks "$fast && $1"
 }
 
@@ -96,7 +96,7 @@ xdp_comes_and_goes_with_a_flow_that_asks() {
 three_workers() {
 	lab --ranks 5 --fast-path off
 	configure_switch switch0 'workers = 3'
-	expect_same_bits --count $count
+	expect_same_bits --count "$count"
 	expect_ranks "$merging"
 	expect_status 0 on switch0 ina switch
 	expect_match '^workers: 3, each with up to 128 MiB$' "$TMP/stdout"
@@ -118,7 +118,7 @@ has_taken() {
 
 # kill_in_mid_message NODE: a message takes two seconds, and there is only one.
 kill_in_mid_message() {
-	start_job --count $count
+	start_job --count "$count"
 	wait_until "$patience" has_taken "$1"
 	ina lab daemon "$1" kill
 	end_job
@@ -128,7 +128,7 @@ the_switch_dies_in_mid_message() {
 	local flat
 
 	lab --ranks 5 --rate 5mbit --fast-path off
-	flat=$(loopback_hash --count $count)
+	flat=$(loopback_hash --count "$count")
 	kill_in_mid_message switch0
 	expect_hash "$flat"
 	expect_total merged
@@ -139,14 +139,14 @@ the_switch_dies_in_mid_message() {
 expect_tree_bits() {
 	local grouped node
 
-	run_job --count $count
+	run_job --count "$count"
 	expect_ranks "$merging"
 	result 0 hash
 	grouped=$result
-	[[ $grouped != "$(loopback_hash --count $count)" ]] || fail "the racks are no groups"
+	[[ $grouped != "$(loopback_hash --count "$count")" ]] || fail "the racks are no groups"
 	for node; do
 		ina lab daemon "$node" kill
-		run_job --count $count
+		run_job --count "$count"
 		expect_hash "$grouped"
 	done
 	expect_ranks 'merged == 0'
@@ -166,7 +166,7 @@ the_spine_dies_in_mid_message() {
 	result 0 hash
 	grouped=$result
 	ina lab daemon spine start
-	run_job --count $count
+	run_job --count "$count"
 	expect_hash "$grouped"
 }
 
@@ -208,13 +208,13 @@ dedicated_reducers() {
 
 	lab --ranks 7 --fast-path off --loss 1%
 	export INA_WORLD_SIZE=5
-	flat=$(loopback_hash --count $count)
+	flat=$(loopback_hash --count "$count")
 	export INA_REDUCERS=2
 	for merged in "$merging" 'merged == 0'; do
 		for r in 5 6; do
 			start_rank $r env -u INA_RANK ina reducer --index $((r - 5))
 		done
-		run_job --count $count
+		run_job --count "$count"
 		wait "${pid[job.5]}"
 		wait "${pid[job.6]}"
 		expect_hash "$flat"

@@ -36,7 +36,7 @@ a_plan_fixes_the_bits() {
 	planned=$result
 	[[ $planned != "$(loopback_hash --count 100000)" ]] || fail "the plan makes no groups"
 	for node in endpoint0 switch0; do
-		(($(switch_counter $node merged) > 400)) || fail "$node added no floats"
+		(($(switch_counter "$node" merged) > 400)) || fail "$node added no floats"
 	done
 	run_job --count 100000
 	expect_hash "$planned"

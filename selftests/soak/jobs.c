@@ -35,7 +35,8 @@ static void start(struct job *job, const struct shape *shape)
 			(shape->first_host + rank) % HOSTS, rank, job->ranks,
 			job->number, shape->seed, shape->first_host + 1,
 			shape->port, shape->timeout_s, shape->lanes,
-			shape->fast_path ? "fast-path" : "", 			shape->seed, shape->steps);
+			shape->fast_path ? "fast-path" : "", shape->seed,
+			shape->steps);
 
 		job->pid[rank] = ina_start_words(log_of(job, rank), words);
 	}

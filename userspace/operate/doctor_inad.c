@@ -133,9 +133,9 @@ void check_xdp(struct doctor *doctor)
 
 	check_fast_path(doctor);
 	if (*no_switch)
-		found(doctor, OK, "the switch runs in userspace, with workers = %lld: %s",
-		      number_at(doctor->status, "workers"),
-		      no_switch);
+		found(doctor, OK,
+		      "the switch runs in userspace, with workers = %lld: %s",
+		      number_at(doctor->status, "workers"), no_switch);
 	if (!*unpinned || !uses_xdp(doctor))
 		return;
 	found(doctor, NOTE, "XDP will stop whenever inad does: %s", unpinned);

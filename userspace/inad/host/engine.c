@@ -219,9 +219,10 @@ static void refuse_version(struct connection *connection, u32 version)
 {
 	char reason[INA_REASON_BYTES];
 
-	explain_why(reason,
-		    "libina speaks version %u to inad, which speaks version %d; use both from the same release",
-		    version ?: 1, INA_AGENT_VERSION);
+	explain_why(
+		reason,
+		"libina speaks version %u to inad, which speaks version %d; use both from the same release",
+		version ?: 1, INA_AGENT_VERSION);
 	complain("refused a flow of uid %u: %s", connection->uid, reason);
 	engine_refuse(connection->watch.fd, reason);
 	connection_hold(connection);

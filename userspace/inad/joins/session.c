@@ -104,8 +104,9 @@ void session_wrong_version(struct join_message *join,
 			   const struct arrival *arrival)
 {
 	join_count.refused++;
-	complain("refused a join from %s: it speaks version %u, and this inad version %d; run the same release on both",
-		 ip_text(&arrival->from), join->type >> 4, JOIN_VERSION);
+	complain(
+		"refused a join from %s: it speaks version %u, and this inad version %d; run the same release on both",
+		ip_text(&arrival->from), join->type >> 4, JOIN_VERSION);
 	join->type = JOIN_WRONG_VERSION;
 	join->status = JOIN_VERSION;
 	site_send(home, join, &arrival->to, &arrival->from);

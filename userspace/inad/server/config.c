@@ -135,8 +135,9 @@ static int finish(struct reader *reader, const u32 *seen)
 			   "mode = xdp needs interfaces under [switch]");
 	reader->line = seen[KEY_ABOVE];
 	if (out->host.aboves && !has_in_path_endpoint(out))
-		return bad(reader,
-			   "above needs an endpoint without capacity=, which those switches are above");
+		return bad(
+			reader,
+			"above needs an endpoint without capacity=, which those switches are above");
 	for (u32 i = 0; i < out->host.endpoints; i++)
 		out->host.endpoint[i].addr.port = port;
 	qsort(out->host.endpoint, out->host.endpoints,

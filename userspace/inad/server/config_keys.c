@@ -258,7 +258,8 @@ const struct key config_keys[] = {
 	[KEY_KEY_FILE] =
 		KEY(TOP, "key_file", parse_key_file, key_file, RELOADS, 0, 0),
 	[KEY_MODE] = KEY(SWITCH, "mode", parse_mode, sw.mode, FIXED, 0, 0),
-	[KEY_ABOVE] = KEY(HOST, "above", parse_above, host.above, REPEATS, 0, 0),
+	[KEY_ABOVE] =
+		KEY(HOST, "above", parse_above, host.above, REPEATS, 0, 0),
 	KEY(TOP, "socket", parse_path, socket, FIXED, 0, 0),
 	KEY(TOP, "state_dir", parse_path, state_dir, FIXED, 0, 0),
 	KEY(TOP, "ports", parse_ports, ports, FIXED, 0, 0),

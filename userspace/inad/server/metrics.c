@@ -109,7 +109,8 @@ static void put_switch(FILE *out)
 		fast += !job->no_xdp;
 	}
 	put(out, "ina_switch_jobs", "jobs at this switch", all);
-	put(out, "ina_switch_jobs_xdp", "jobs whose integers are merged in XDP", fast);
+	put(out, "ina_switch_jobs_xdp", "jobs whose integers are merged in XDP",
+	    fast);
 	put(out, "ina_switch_workers", "threads that add", workers_count());
 	put(out, "ina_switch_worker_memory_bytes",
 	    "the most that each worker holds of packets and results",

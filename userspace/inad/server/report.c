@@ -66,10 +66,9 @@ static json_t *config_report(void)
 			      config.host.fast_path != FAST_PATH_OFF,
 			      "fast_path_mode",
 			      fast_path_names[config.host.fast_path],
-			      "interfaces",
-			      name_list(&config.host.interfaces), "user_flows",
-			      config.host.user_flows, "user_memory_mib",
-			      config.host.user_memory_mib));
+			      "interfaces", name_list(&config.host.interfaces),
+			      "user_flows", config.host.user_flows,
+			      "user_memory_mib", config.host.user_memory_mib));
 	if (config.sw.on)
 		put(report, "switch",
 		    json_pack("{ss so si}", "mode",
@@ -311,8 +310,7 @@ json_t *report_switch(void)
 			list, 0, job_report(job, count->of[job->tenant].held));
 	return json_pack("{si si si si so so so}", "workers", workers_count(),
 			 "worker_memory_mib", config.sw.worker_memory_mib,
-			 "slots", config.sw.slots,
-			 "slots_in_use", datapath_slots_in_use(), "jobs", list,
-			 "counters", switch_counters(), "joins",
-			 join_counters());
+			 "slots", config.sw.slots, "slots_in_use",
+			 datapath_slots_in_use(), "jobs", list, "counters",
+			 switch_counters(), "joins", join_counters());
 }

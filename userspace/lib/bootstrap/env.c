@@ -116,7 +116,8 @@ static int read_choices(struct ina_env *env, char *error)
 			return i;
 		env->required |= 1 << i;
 	}
-	env->config.wants_fast_path = env->required & 1 << INA_REQUIRE_FAST_PATH;
+	env->config.wants_fast_path = env->required &
+				      1 << INA_REQUIRE_FAST_PATH;
 	if (env->required & 1 << INA_REQUIRE_MODULE &&
 	    env->owner == INA_CHOOSE_USER)
 		return ina_explain(

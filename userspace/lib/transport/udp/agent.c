@@ -136,9 +136,10 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 	if (err)
 		return err;
 	if (body.grant.version != INA_AGENT_VERSION) {
-		snprintf(engine->owner.no_switch, INA_REASON_BYTES,
-			 "inad speaks version %u, and this libina version %d; use both from the same release",
-			 body.grant.version ?: 1, INA_AGENT_VERSION);
+		snprintf(
+			engine->owner.no_switch, INA_REASON_BYTES,
+			"inad speaks version %u, and this libina version %d; use both from the same release",
+			body.grant.version ?: 1, INA_AGENT_VERSION);
 		return -EPROTO;
 	}
 	copy_reason(engine->owner.no_fast_path, body.grant.no_fast_path);
