@@ -231,6 +231,10 @@ INA_INLINE void ina_repair_time_out(struct ina_flow *flow, u32 seq, u64 now)
 	ina_repair_queue(flow, seq, INA_FRAG_QUERY_DUE);
 	fragment->backoff += fragment->backoff < 255;
 	flow->count.timeouts++;
+	/* If its switch is silent, nobody else tells a reducer of its loss. */
+	if (fragment->reducer == flow->rank && !fragment->resends &&
+	    fragment->flags & INA_FRAG_ASKED)
+		ina_repair_own_loss(flow, seq, now);
 }
 
 /* Whether it went by a way that has since been given up. */

@@ -64,9 +64,9 @@ static void note_result(struct ina_switch *unused, struct ina_served_job *of,
 /* Neighbour i is rank i. */
 static void start(void)
 {
-	static const struct ina_switch_ops ops = {
-		find, note, hold, release, new_result, note_result
-	};
+	static const struct ina_switch_ops ops = { find,       note,
+						   hold,       release,
+						   new_result, note_result };
 	static struct ina_trace trace[SLOTS * TRACES];
 	static struct ina_kept kept[SLOTS * TRACES];
 	static struct ina_held *held[SLOTS];

@@ -131,9 +131,7 @@ FIXTURE_VARIANT_ADD(short_switch, of_slots){ .slots = 3 };
 FIXTURE_VARIANT_ADD(short_switch, of_some_slots){ .slots = 10 };
 FIXTURE_VARIANT_ADD(short_switch, of_room){ .slots = 2048, .room = 6 };
 FIXTURE_VARIANT_ADD(short_switch, for_a_root_short_of_buffers){
-	.slots = 3,
-	.kind = INA_KIND_REDUCE,
-	.staged = 64
+	.slots = 3, .kind = INA_KIND_REDUCE, .staged = 64
 };
 
 TEST_F(short_switch, is_no_slower_than_none_and_looks_like_no_loss)

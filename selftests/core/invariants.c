@@ -81,7 +81,8 @@ static const char *judge_flow(const struct ina_flow *flow, enum fate fate)
 
 	for (u32 i = 0; i < 2 * flow->terms.window; i++)
 		staged += flow->entry[i].staged;
-	if (staged != flow->stage.used || flow->stage.touched > flow->stage.size)
+	if (staged != flow->stage.used ||
+	    flow->stage.touched > flow->stage.size)
 		return "a reducer has lost count of its buffers";
 	if (flow->state != INA_STATE_CLOSED || flow->una != flow->posted)
 		return NULL;

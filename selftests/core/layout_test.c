@@ -20,7 +20,8 @@ static void pick_job(struct job *job, u64 seed, u32 ranks)
 {
 	*job = (struct job){ .ranks = ranks, .state = ina_scramble(seed) };
 	for (u32 rank = 0; rank < ranks; rank++)
-		for (u32 i = 0; i < INA_GROUP_LEVELS && pick(&job->state, 7); i++)
+		for (u32 i = 0; i < INA_GROUP_LEVELS && pick(&job->state, 7);
+		     i++)
 			job->labels[rank].of[i] =
 				1 + pick(&job->state, 1 + seed % 3);
 	ina_layout_make(&job->layout, job->labels, ranks);
@@ -30,7 +31,8 @@ TEST(the_example_in_the_header)
 {
 	const struct ina_labels labels[] = { { { 7 } }, { { 3 } }, { { 7 } },
 					     { { 3 } }, { { 7 } }, {} };
-	const u8 position[] = { 0, 3, 1, 4, 2, 5 }, shared[] = { 1, 1, 0, 1, 0 };
+	const u8 position[] = { 0, 3, 1, 4, 2, 5 },
+		 shared[] = { 1, 1, 0, 1, 0 };
 	struct ina_layout layout;
 
 	ina_layout_make(&layout, labels, ARRAY_SIZE(labels));
@@ -154,8 +156,8 @@ TEST(a_sum_has_the_models_bits_whichever_groups_were_added_before)
 /* Else no run could show a sum that was made in the wrong groups. */
 TEST(the_models_bits_depend_on_the_groups)
 {
-	const struct ina_labels flat[6] = {}, racks[6] = { [3] = { { 1 } },
-							   [4] = { { 1 } } };
+	const struct ina_labels flat[6] = {},
+				racks[6] = { [3] = { { 1 } }, [4] = { { 1 } } };
 
 	for (u32 format = 0; format < 4; format++) {
 		const struct ina_message message = {

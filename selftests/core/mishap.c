@@ -180,9 +180,10 @@ static void die_in_mid_answer(struct trial *trial, u32 node)
 void mishap_strike(struct trial *trial)
 {
 	static void (*const mishaps[])(struct trial *, u32) = {
-		reroute,	reroute,  retune,   lapse,
-		break_endpoint, cut_link, straggle, haunt,
-		resize_blocks, resize_blocks, replan, die_in_mid_answer, die_in_mid_answer,
+		reroute,	   reroute,	  retune,   lapse,
+		break_endpoint,	   cut_link,	  straggle, haunt,
+		resize_blocks,	   resize_blocks, replan,   die_in_mid_answer,
+		die_in_mid_answer,
 	};
 	u32 which = pick(&trial->state, sizeof(mishaps) / sizeof(*mishaps));
 

@@ -61,7 +61,8 @@ static void pick_network(struct sim_scenario *scenario, u64 *state)
 		scenario->one_armed = 1 + pick(state, 8);
 	if (scenario->racks > 2 && pick(state, 2))
 		scenario->pods = 2;
-	scenario->room = pick(state, 4) ? 0 : 1 + pick(state, 4 * scenario->ranks);
+	scenario->room = pick(state, 4) ? 0 :
+					  1 + pick(state, 4 * scenario->ranks);
 	scenario->results = pick_of(state, 1, 4, 64);
 	scenario->queue = (4 + scenario->ranks) << pick(state, 7);
 	scenario->ecn_queue = pick(state, 2) * 4;

@@ -174,16 +174,28 @@ FIXTURE_VARIANT_ADD(broken_switch, has_a_small_mtu){ drop_large };
 FIXTURE_VARIANT_ADD(broken_switch, hears_only_some){ cut_off_two };
 FIXTURE_VARIANT_ADD(broken_switch, reaches_only_some){ deafen_one };
 
-TEST_F(broken_switch, costs_little_more_than_having_none)
+static void float64_sums(void *context, u32 host, u32 index,
+			 struct ina_message *message)
+{
+	message->type = INA_WORD_FLOAT;
+	message->op = INA_WORD_SUM;
+	message->width = 8;
+}
+
+TEST_F_TIMEOUT(broken_switch, costs_little_more_than_having_none, 280)
 {
 	struct sim_scenario scenario = long_transfer();
 	struct totals broken, none;
 
-	scenario.filter = variant->filter;
-	ASSERT_TRUE(run_exact(&scenario, &broken));
-	scenario.filter = NULL;
+	/* Without a switch, floats take as long as integers. */
 	scenario.slots = 0;
 	ASSERT_TRUE(run_exact(&scenario, &none));
+	scenario = long_transfer();
+	scenario.filter = variant->filter;
+	ASSERT_TRUE(run_exact(&scenario, &broken));
+	EXPECT_LT(broken.time, 1.5 * none.time);
+	scenario.edit = float64_sums;
+	ASSERT_TRUE(run_exact(&scenario, &broken));
 	EXPECT_LT(broken.time, 1.5 * none.time);
 }
 

@@ -39,9 +39,11 @@ static void at_host(struct tally *tally, struct ina_flow *flow,
 	if (hdr->type == INA_PKT_CONTRIBUTION) {
 		at_reducer(tally, flow, hdr);
 	} else if (hdr->type == INA_PKT_RESULT) {
-		const struct ina_fragment *sent = ina_outstanding(flow, hdr->seq);
+		const struct ina_fragment *sent =
+			ina_outstanding(flow, hdr->seq);
 
-		tally->result_to_reducer += sent && sent->reducer == flow->rank &&
+		tally->result_to_reducer += sent &&
+					    sent->reducer == flow->rank &&
 					    !(hdr->flags & INA_F_VIA);
 		tally->shunned += !!(hdr->flags & INA_F_SHUNS);
 	} else if (hdr->type == INA_PKT_STATUS) {
@@ -111,8 +113,8 @@ void tally_step(struct tally *tally)
 static void from_switch(struct tally *tally, const struct ina_hdr *hdr)
 {
 	tally->layout_asked += hdr->type == INA_PKT_LAYOUT && !hdr->shape;
-	tally->answered_again +=
-		hdr->type == INA_PKT_RESULT && tally->arrived == INA_PKT_QUERY;
+	tally->answered_again += hdr->type == INA_PKT_RESULT &&
+				 tally->arrived == INA_PKT_QUERY;
 	tally->group_sum += hdr->type == INA_PKT_CONTRIBUTION &&
 			    ina_is_ordered(hdr->shape) &&
 			    ina_ranks_count(&hdr->ranks) > 1;
@@ -132,7 +134,8 @@ void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
 		from_switch(tally, hdr);
 	} else if (hdr->type == INA_PKT_CONTRIBUTION) {
 		tally->in_blocks +=
-			ina_message_of(&host->host.memory->flow, hdr->seq)->block > 1;
+			ina_message_of(&host->host.memory->flow, hdr->seq)
+				->block > 1;
 		tally->resent_via += repeat && via;
 		tally->resent_direct += repeat && !via;
 	} else if (hdr->type == INA_PKT_RESULT) {

@@ -36,7 +36,8 @@ static bool disguise(void *context, u32 from, u32 to,
 	hello.hdr.type = how->version << 4 | INA_PKT_HELLO % 16;
 	hello.hello.key[0] ^= how->stranger;
 	if (!how->damaged) {
-		memset(hello.hello.version, how->version == 1 ? 0 : how->version,
+		memset(hello.hello.version,
+		       how->version == 1 ? 0 : how->version,
 		       sizeof(hello.hello.version));
 		sim_inject(how->sim, from, to, &hello, size);
 	}

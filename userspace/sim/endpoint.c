@@ -36,7 +36,8 @@ static struct ina_held *hold(struct ina_switch *sw,
 	struct ina_held *held = sim_resize(NULL, 1, sizeof(*held) + size);
 
 	if (!sw->room) {
-		fputs("the switch holds a packet without room for it\n", stderr);
+		fputs("the switch holds a packet without room for it\n",
+		      stderr);
 		abort();
 	}
 	held->packet = memcpy(held + 1, packet, size);
@@ -112,8 +113,8 @@ static void equip(struct sim_endpoint *endpoint)
 	sw->held = sim_alloc(sw->slots, sizeof(struct ina_held *));
 	sw->trace = sim_alloc(traces, sizeof(*sw->trace));
 	sw->kept = sim_alloc(traces, sizeof(*sw->kept));
-	endpoint->results =
-		sim_resize(NULL, sim->scenario.results, sizeof(*endpoint->results));
+	endpoint->results = sim_resize(NULL, sim->scenario.results,
+				       sizeof(*endpoint->results));
 }
 
 static void restart(struct sim *sim, u32 node, u64 span)

@@ -83,9 +83,9 @@ static double word_at(const struct sim_floats *floats, u32 rank, u32 i)
 		return (int)(bits % 3) - 1;
 	if (bits % (256 * floats->ranks) < 5)
 		return rare[bits % (256 * floats->ranks)];
-	return rounded(floats->message,
-		       (s64)(bits * 0x9e3779b97f4a7c15) * 0x1p-57 /
-			       (1U << (bits >> 40) % spread));
+	return rounded(floats->message, (s64)(bits * 0x9e3779b97f4a7c15) *
+						0x1p-57 /
+						(1U << (bits >> 40) % spread));
 }
 
 void sim_floats_of(void *to, const struct sim_floats *floats, u32 rank)

@@ -32,7 +32,7 @@ static u32 visit_bare_slot(struct sim_endpoint *endpoint,
 
 /* What ina_switch_input() does, less payloads and checksums. */
 static void take_integers(struct sim_endpoint *endpoint,
-			const struct sim_packet *packet)
+			  const struct sim_packet *packet)
 {
 	struct sim *sim = endpoint->sim;
 	struct ina_visit visit = { .hdr = packet->data.hdr,

@@ -224,7 +224,8 @@ void sim_host_new(struct sim *sim, u32 node)
 	ina_host_connect(&host->host, &scenario->tune, sim->now);
 	host->fast = sim_chance(sim, scenario->fast_share);
 	host->host.batches = sim_chance(sim, scenario->batch_share);
-	host->buffers = sim_alloc(scenario->messages + 1, sizeof(*host->buffers));
+	host->buffers =
+		sim_alloc(scenario->messages + 1, sizeof(*host->buffers));
 	host->armed_at = INA_NEVER;
 	sim->node[node].host = host;
 	sim->running++;

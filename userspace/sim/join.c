@@ -44,8 +44,8 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 	for (u32 i = 1; i <= job->dedicated; i++)
 		ina_ranks_add(&table->served.tables.dedicated, job->ranks - i);
 	while (!ina_ranks_empty(&left)) {
-		u32 neighbour = sim_toward(
-			sim, node, job->first + ina_ranks_first(&left));
+		u32 neighbour = sim_toward(sim, node,
+					   job->first + ina_ranks_first(&left));
 		struct ina_ranks behind =
 			ranks_behind(sim, node, job, neighbour);
 

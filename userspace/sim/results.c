@@ -142,7 +142,8 @@ bool sim_result_right(struct sim *sim, u32 node, u32 index,
 {
 	struct sim_job *job = &sim->job[sim->node[node].job];
 	const struct receipt receipt = {
-		sim, job, message, index, sim_message_seed(sim, node, index), got
+		sim, job, message, index, sim_message_seed(sim, node, index),
+		got
 	};
 	u32 parts = job->ranks - job->dedicated, bytes = message->bytes / parts;
 	u32 rank = node - job->first;

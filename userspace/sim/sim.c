@@ -91,7 +91,8 @@ void sim_build(struct sim *sim)
 	sim->node = sim_alloc(sim->nodes, sizeof(*sim->node));
 	for (u32 node = 0; node < sim->nodes; node++) {
 		sim->node[node].parent = sim->root;
-		if (scenario->pods && node >= first_rack && node < sim->first_pod)
+		if (scenario->pods && node >= first_rack &&
+		    node < sim->first_pod)
 			sim->node[node].parent =
 				sim->first_pod + node % scenario->pods;
 		sim_link_init(sim, &sim->node[node].up, scenario->gbps);

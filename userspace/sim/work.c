@@ -65,7 +65,8 @@ static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 	u64 seed = sim_message_seed(sim, node, index);
 	struct ina_message message = {
 		.tag = index,
-		.offset = index % scenario->in_flight * sim_span_bytes(scenario),
+		.offset =
+			index % scenario->in_flight * sim_span_bytes(scenario),
 		.bytes = scenario->least_bytes + (seed >> 32) % choices,
 		/* Mostly sums: only they show a word that was counted twice. */
 		.op = seed % 8 < 4 ? seed % 8 : INA_WORD_SUM,

@@ -137,7 +137,8 @@ static int read_words(struct reader *reader, char *value)
 	reader->study->floats = !strcasecmp(value, "floats");
 	if (reader->study->floats || !strcasecmp(value, "integers"))
 		return 0;
-	return bad(reader, "words is \"%.64s\"; give integers or floats", value);
+	return bad(reader, "words is \"%.64s\"; give integers or floats",
+		   value);
 }
 
 static int read_copies(struct reader *reader, char *value)
