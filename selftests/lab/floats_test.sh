@@ -182,7 +182,7 @@ bfloat16_crosses_uplinks_at_its_own_width() {
 	no_early_time_outs
 	# ina bench checks every value of its last call.
 	for r in 0 1 2 3; do
-		start_rank $r ina bench -d bfloat16 -b 1M -e 1M -n 2 -w 0
+		start_rank "$r" ina bench -d bfloat16 -b 1M -e 1M -n 2 -w 0
 	done
 	end_job
 	expect_carried $((2 << 20)) switch0 switch1
@@ -212,7 +212,7 @@ dedicated_reducers() {
 	export INA_REDUCERS=2
 	for merged in "$merging" 'merged == 0'; do
 		for r in 5 6; do
-			start_rank $r env -u INA_RANK ina reducer --index $((r - 5))
+			start_rank "$r" env -u INA_RANK ina reducer --index $((r - 5))
 		done
 		run_job --count "$count"
 		wait "${pid[job.5]}"
