@@ -99,7 +99,10 @@ INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 	struct ina_path *path =
 		ina_path(flow, fragment->way, fragment->reducer);
 
-	if (!ina_route_usable(flow, fragment->way, fragment->reducer))
+	/* After a change of routes, its way's number may be another endpoint's. */
+	if (!ina_route_usable(flow, fragment->way, fragment->reducer) ||
+	    fragment->way != ina_route_planned(flow, fragment->column,
+					       fragment->reducer))
 		return false;
 	if (++endpoint->strikes >= INA_STRIKES) {
 		ina_ranks_clear(&endpoint->reach);
