@@ -68,7 +68,8 @@ static bool ina_flow_put_reducers(struct sk_buff *skb, struct ina_sock *isk)
 
 static bool ina_flow_put_groups(struct sk_buff *skb, struct ina_sock *isk)
 {
-	const struct ina_labels *labels = &isk->host->labels[isk->host->hs.rank];
+	const struct ina_labels *labels =
+		&isk->host->labels[isk->host->hs.rank];
 
 	return (labels->of[0] &&
 		nla_put(skb, INA_A_FLOW_LABELS, sizeof(*labels), labels)) ||

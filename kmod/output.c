@@ -83,7 +83,8 @@ static int ina_output_next(struct ina_sock *isk, u64 now)
 /* Whether the output may stop for its budget without cutting a block in two. */
 static bool ina_output_may_pause(const struct ina_sock *isk, int budget)
 {
-	return budget <= (skb_queue_empty(&isk->batches.open) ? 0 : -INA_OVERRUN);
+	return budget <=
+	       (skb_queue_empty(&isk->batches.open) ? 0 : -INA_OVERRUN);
 }
 
 /* Sends until the core has nothing more. False if the budget ends first. */

@@ -157,7 +157,8 @@ void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings)
 void ina_owner_end(struct ina_sock *isk, bool abort)
 {
 	/* The others go on from an agreement, and only a flow can tell them. */
-	if (ina_owner_running(isk) && isk->host->hs.agreed && !isk->host->memory)
+	if (ina_owner_running(isk) && isk->host->hs.agreed &&
+	    !isk->host->memory)
 		ina_owner_start(isk, "the socket was closed");
 	if (!ina_owner_running(isk))
 		return;

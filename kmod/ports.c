@@ -68,7 +68,7 @@ int ina_port_take(struct ina_sock *isk)
 	if (isk->job.size == 1)
 		return 0;
 	return isk->host->hs.rank ? ina_port_take_any(isk) :
-				   ina_port_take_root(isk);
+				    ina_port_take_root(isk);
 }
 
 void ina_port_bequeath(const struct ina_sock *ended)

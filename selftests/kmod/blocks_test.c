@@ -79,7 +79,8 @@ static void take_batch(FIXTURE_DATA(root) * self)
 	must(size > 0);
 	memcpy(from.ip, &source.sin6_addr, sizeof(from.ip));
 	from.port = source.sin6_port;
-	segment = first->type == INA_PKT_QUERY || first->type == INA_PKT_STATUS ?
+	segment = first->type == INA_PKT_QUERY ||
+				  first->type == INA_PKT_STATUS ?
 			  sizeof(*first) :
 			  DATAGRAM;
 	for (ssize_t at = 0; at < size; at += segment)

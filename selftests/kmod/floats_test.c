@@ -50,10 +50,9 @@ static void draw_words(FIXTURE_DATA(floats) * self,
 static void model(const struct oracle_type *type, u8 op, u8 *to,
 		  const void *const *member, u32 count)
 {
-	struct ina_float_group group = { .member = member,
-					 .members = count,
-					 .divisor = count,
-					 .op = op };
+	struct ina_float_group group = {
+		.member = member, .members = count, .divisor = count, .op = op
+	};
 
 	oracle_combine(type, to, &group, BYTES);
 }
@@ -151,7 +150,8 @@ TEST_F(floats, a_type_that_does_not_suit_is_refused)
 		{ INA_WORD_FLOAT, 4, INA_WORD_MEAN + 1, "unknown operation" },
 		{ INA_WORD_FLOAT, 4, INA_WORD_OR, "only integers an or" },
 		{ INA_WORD_BFLOAT, 2, INA_WORD_OR, "only integers an or" },
-		{ INA_WORD_INTEGER, 4, INA_WORD_MEAN, "only floats have a mean" },
+		{ INA_WORD_INTEGER, 4, INA_WORD_MEAN,
+		  "only floats have a mean" },
 		{ INA_WORD_BFLOAT, 4, INA_WORD_SUM, "bfloat16 is 2 bytes" },
 		{ INA_WORD_FLOAT, 1, INA_WORD_SUM, "2, 4 or 8 bytes" },
 	};
@@ -250,9 +250,9 @@ TEST_F(floats, the_first_labels_set_the_order)
 		  give_labels(genl, id[0], (struct ina_labels){ { 0, 5 } }));
 	EXPECT_TEXT("follows the 0", genl->why);
 	for (u32 rank = 0; rank < RANKS; rank++)
-		ASSERT_EQ(0, give_labels(genl, id[rank],
-					 (struct ina_labels){
-						 { 7 + rank % 2 } }));
+		ASSERT_EQ(0,
+			  give_labels(genl, id[rank],
+				      (struct ina_labels){ { 7 + rank % 2 } }));
 	job_await_all(&self->job);
 	ASSERT_EQ(0, give_labels(genl, id[0], (struct ina_labels){ { 9 } }));
 	ASSERT_EQ(0, genl_ask(genl, INA_CMD_FLOW_GET, id[0]));
