@@ -70,20 +70,25 @@ real_gradients() {
 	done
 }
 
-an_unprivileged_socket_is_merged() {
+# The example's one message may be over before the switch has taken the joins.
+example_is_merged() {
 	local r
 
+	for r in 0 1 2; do
+		start_rank "$r" "${nobody[@]}" "$TMP/socket"
+	done
+	end_job
+	expect_match ' 0 wrong' "$TMP/job.1.out"
+	metrics switch0 'switch_answered > 0 && switch_merged > switch_passed'
+}
+
+an_unprivileged_socket_is_merged() {
 	lab --ranks 3 --rate 20mbit
 	need_command setpriv
 	serve_metrics switch0
 	cp "$INA_BUILD/examples/socket" "$TMP"
-	for r in 0 1 2; do
-		start_rank "$r" setpriv --reuid 65534 --regid 65534 --clear-groups "$TMP/socket"
-	done
-	end_job
-	expect_match ' 0 wrong' "$TMP/job.1.out"
+	wait_until "$patience" example_is_merged
 	expect_match 'rank 1 of job 23002 .* uid 65534' "$INA_LAB/host1/inad.log"
-	expect_metrics switch0 'switch_results > 0 && switch_merged > switch_passed'
 }
 
 # Times are not bounded here: the guest is emulated.
