@@ -24,13 +24,13 @@ user_docs() {
 		! -name testing.md -exec cat {} +
 }
 
-# promised CASE: those facts of the standard input that belong in its record. Three
+# promised CASE: those facts of the standard input that belong in its record. Some
 # attributes of a flow carry the insides of the module to inad.
 promised() {
 	awk -v kind="$1" '
 	FILENAME == ARGV[1] { shown[$0]; next }
-	kind == "headers" { if (!/^INA_A_FLOW_(LAYOUT|MEMORY|TERMS) /) print; next }
-	kind == "netlink" { if (!/ (layout|memory|terms)( |$)/) print; next }
+	kind == "headers" { if (!/^INA_A_FLOW_(GROUPS|LABELS|LAYOUT|MEMORY|TERMS) /) print; next }
+	kind == "netlink" { if (!/ (groups|labels|layout|memory|terms)( |$)/) print; next }
 	kind == "variables" { if ($NF in shown) print; next }
 	kind !~ /^json/ { print; next }
 	{
