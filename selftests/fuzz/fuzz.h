@@ -43,6 +43,12 @@ struct step {
 /* @steps end with an empty one. A byte that is no step's letter stands for one. */
 void take_steps(struct input *input, const struct step *steps, u32 most);
 
+/* Padding counts too, as the copy was made by memcpy(). */
+static inline bool unchanged(const void *copy, const void *now, size_t size)
+{
+	return !memcmp(copy, now, size);
+}
+
 /* A refusal must say why. */
 #define MUST_EXPLAIN(error) MUST(*(error) && memchr(error, 0, sizeof(error)))
 

@@ -129,12 +129,6 @@ static bool knows_secret(const struct ina_host *host,
 					     host->hs.terms.token);
 }
 
-/* Padding counts too, as the copy was made by memcpy(). */
-static bool unchanged(const void *copy, const void *now, size_t size)
-{
-	return !memcmp(copy, now, size);
-}
-
 /* It may change counters, and draw one refusal that is no larger. */
 static void send_in_vain(struct input *input)
 {

@@ -58,7 +58,7 @@ static void feed_in_vain(struct ina_packet *packet, u32 size)
 	feed(&first, ina_packet_seal(&first, 0), false);
 	memcpy(&before, &endpoint_tables, sizeof(before));
 	feed(packet, size, false);
-	MUST(!sent && !memcmp(&before, &endpoint_tables, sizeof(before)));
+	MUST(!sent && unchanged(&before, &endpoint_tables, sizeof(before)));
 }
 
 static void feed_last(bool ce)
