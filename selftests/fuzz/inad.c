@@ -180,7 +180,6 @@ void inad_open_flow(struct input *input)
 	u32 how = take(input, 1), size = 1 + take(input, 1) % 4;
 	struct ina_agent_flow flow = { .type = INA_AGENT_FLOW,
 				       .version = INA_AGENT_VERSION,
-				       .version = INA_AGENT_VERSION,
 				       .layout = INA_FLOW_LAYOUT };
 	struct letter letter = { .data = &flow, .size = sizeof(flow) };
 

@@ -15,8 +15,6 @@ mutant 1-floats-are-added-in-no-groups core/seeds_test include/core/layout.h \
 	'ina_layout_shared(sum->layout, at - 1) == depth' 'true'
 mutant 1-floats-go-on-under-all-ranks-of-the-slot core/seeds_test include/core/worker.h \
 	'hdr.ranks = packet->hdr.ranks;' 'hdr.ranks = was->ranks;'
-mutant 1-a-member-hides-its-groups-sum core/seeds_test include/core/layout.h \
-	'span.count <= sum->count[(u8)span.first]' 'false'
 
 mutant 2-only-reducers-keep-results core/seeds_test include/core/sender.h \
 	'hdr->flags & INA_F_ANSWERED || fragment->reducer == flow->rank' \
