@@ -56,7 +56,8 @@ TEST(inad_conf)
 	EXPECT_TRUE(is_address(&c.metrics, "127.0.0.1", 9623));
 	EXPECT_EQ(31, c.user_connections);
 
-	EXPECT_TRUE(c.host.on && !c.host.fast_path && c.host.endpoints == 2);
+	EXPECT_TRUE(c.host.on && c.host.endpoints == 2);
+	EXPECT_EQ(FAST_PATH_OFF, c.host.fast_path);
 	EXPECT_TRUE(is_address(&c.host.endpoint[0].addr, "127.0.0.1", 24000));
 	EXPECT_TRUE(is_address(&c.host.endpoint[1].addr, "fd00::201", 24000));
 	EXPECT_EQ(INA_CAPACITY_IN_PATH, c.host.endpoint[0].capacity);
