@@ -122,7 +122,7 @@ TEST_F(floats, every_type_operation_and_kind)
 		if (op == ops[0])
 			draw_words(self, type);
 		model_in_rank_order(self, type, op);
-		for (u8 kind = 0; kind <= INA_KIND_REDUCE_SCATTER; kind++) {
+		for (u32 kind = 0; kind <= INA_KIND_REDUCE_SCATTER; kind++) {
 			EXPECT_TRUE(agrees(self, type, op, kind))
 			TH_LOG("%s, op %u, kind %u", type->name, op, kind);
 		}
