@@ -81,7 +81,8 @@ static const u8 *due_words(const struct receipt *receipt)
 static bool planned_right(const struct receipt *receipt, u32 reducer, u32 end,
 			  u32 from, u32 bytes)
 {
-	u32 payload = ina_payload_for_mtu(receipt->sim->scenario.mtu, true);
+	const struct sim_node *root = &receipt->sim->node[receipt->job->first];
+	u32 payload = root->host->host.hs.terms.payload;
 	u32 fragments = (bytes + payload - 1) / payload, wrong = fragments;
 	u8 *words = sim_alloc(1, receipt->message->bytes + 8);
 	bool *right = sim_alloc(fragments + 1, sizeof(*right));

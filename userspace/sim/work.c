@@ -136,7 +136,7 @@ static bool take(struct sim *sim, u32 node, const struct ina_message *got)
 		right &= buffers->recv == buffers->send ||
 			 is_poison(buffers->recv, buffers->skew + sent.bytes);
 	}
-	right &= is_poison(buffers->recv, buffers->skew);
+	right &= !buffers->recv || is_poison(buffers->recv, buffers->skew);
 	right &= sim_result_right(sim, node, host->received++, &sent, place);
 	memset(place, POISON, sent.bytes);
 	if (buffers->send != buffers->recv)
