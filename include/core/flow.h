@@ -118,6 +118,7 @@ struct ina_endpoint {
 	struct ina_ranks shunning; /* reducers that say they do not use it */
 	struct ina_ranks copies; /* in a forked flow, whose results go by it */
 	u64 probe_at, probe_gap, hold;
+	u64 avoided_since; /* by all who send floats to this reducer; or 0 */
 	u32 strikes;
 	u16 probing;
 	u16 on_trial; /* was given up, and nothing has worked by it since */

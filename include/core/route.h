@@ -17,6 +17,8 @@
 #define INA_PROBE_GAP_MAX (500 * INA_MS)
 #define INA_HOLD_MIN (200 * INA_MS)
 #define INA_HOLD_MAX (2000 * INA_MS)
+/* After so long, ranks that gave a live endpoint up would have come back. */
+#define INA_AVOIDED_FOR (INA_HOLD_MAX + INA_PROBE_GAP_MAX)
 
 INA_INLINE struct ina_endpoint *ina_endpoint(struct ina_flow *flow, u32 way)
 {
@@ -88,6 +90,7 @@ INA_INLINE void ina_route_worked(struct ina_flow *flow,
 {
 	ina_endpoint(flow, fragment->way)->strikes = 0;
 	ina_endpoint(flow, fragment->way)->on_trial = false;
+	ina_endpoint(flow, fragment->way)->avoided_since = 0;
 	ina_path(flow, fragment->way, fragment->reducer)->strikes = 0;
 }
 
@@ -120,6 +123,27 @@ INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 	endpoint->probe_at = now + endpoint->hold;
 	endpoint->probing = false;
 	return true;
+}
+
+/*
+ * A reducer has finished its own @fragment, which it sent to an endpoint, with
+ * the ranks in @via having come that way. It misses no result if that endpoint
+ * dies, and learns of it only as all the others stay away.
+ */
+INA_INLINE void ina_route_reduced(struct ina_flow *flow,
+				  const struct ina_fragment *fragment,
+				  const struct ina_ranks *via, u64 now)
+{
+	struct ina_endpoint *endpoint = ina_endpoint(flow, fragment->way);
+
+	if (!ina_ranks_empty(via)) {
+		endpoint->avoided_since = 0;
+	} else if (!endpoint->avoided_since) {
+		endpoint->avoided_since = now;
+	} else if (now - endpoint->avoided_since > INA_AVOIDED_FOR &&
+		   ina_route_failed(flow, fragment, now)) {
+		endpoint->avoided_since = 0;
+	}
 }
 
 /*

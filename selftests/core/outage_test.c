@@ -49,6 +49,28 @@ TEST(a_switch_dies_and_comes_back)
 	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
 }
 
+TEST(a_reducer_stops_sending_its_own_floats_to_a_dead_endpoint)
+{
+	struct sim_scenario scenario = long_transfer();
+	struct totals totals;
+	struct sim *sim;
+
+	/* Each endpoint then serves the columns of one reducer. */
+	scenario.ranks = 4;
+	scenario.one_armed = 4;
+	scenario.float_share = 1;
+	scenario.gbps = 0.005;
+	sim = sim_new(&scenario);
+	sim_run(sim, SECOND / 2);
+	for (u32 host = 0; host < scenario.ranks; host++)
+		EXPECT_EQ(15, info_of(sim, host).endpoints_up);
+	sim_restart_endpoints(sim, 100 * SECOND);
+	ASSERT_FALSE(sim_run(sim, 5 * SECOND));
+	for (u32 host = 0; host < scenario.ranks; host++)
+		EXPECT_EQ(0, info_of(sim, host).endpoints_up);
+	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
+}
+
 /* Holds the switch's results back for a while, as a busy CPU would. */
 struct holdup {
 	bool on;
