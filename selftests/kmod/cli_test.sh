@@ -21,15 +21,19 @@ defaults() {
 	diff "$TMP/stdout" <(printf '%s\n' window_init=50 window_max=400)
 }
 
-# raw_rank NODE UID RANK: knows only the job's number, and waits to be looked at.
+# raw_rank NODE UID RANK: knows only the job's number, and sums until a rank sees
+# $TMP/seen. Only a flow with a message in flight probes an endpoint.
 raw_rank() {
 	on "$1" setpriv --reuid "$2" --regid "$2" --clear-groups perl -e '
 		socket(my $s, 18, 5, 0) or die "socket: $!\n";
 		connect($s, pack("SSL", 18, $ARGV[1], $ARGV[0])) or die "connect: $!\n";
-		defined send($s, pack("l*", ($ARGV[1] + 20) x 5000), 0) or die "send: $!\n";
-		defined recv($s, my $sum, 20000, 0) or die "recv: $!\n";
-		$sum eq pack("l*", (41) x 5000) or die "wrong sum\n";
-		select(undef, undef, undef, 0.1) until -e $ARGV[2];
+		for (my $seen = 0; !$seen; select(undef, undef, undef, 0.2)) {
+			my $words = pack("l*", -e $ARGV[2] ? 1 : 0, ($ARGV[1] + 20) x 4999);
+			defined send($s, $words, 0) or die "send: $!\n";
+			defined recv($s, my $sum, 20000, 0) or die "recv: $!\n";
+			substr($sum, 4) eq pack("l*", (41) x 4999) or die "wrong sum\n";
+			$seen = unpack("l", $sum);
+		}
 	' "$job" "$3" "$TMP/seen"
 }
 
@@ -53,7 +57,7 @@ use_job() {
 	ranks+=($!)
 	raw_rank host1 65534 1 &
 	ranks+=($!)
-	wait_until 60 reports '.flows[0].info.counters.messages == 1' ina job
+	wait_until 60 reports '.flows[0] | .info.counters.messages > 0 and .endpoints[0].in_use' ina job
 	expect_status 0 ina job show "$job" --json
 	expect_json '.flows | length == 1 and (.[0] | .uid == 65534 and .info.link_window <= 9 and
 		.endpoints == [{address: "10.23.2.1", joined: true, in_use: true}])'
