@@ -33,11 +33,14 @@ INA_INLINE bool ina_answer_add(struct ina_switch *sw,
 	struct ina_operands *sum = &sw->operands;
 	struct ina_positions whole = last;
 
+	__builtin_prefetch(&sw->kept[in->index]);
 	for (held = list; held; held = held->next) {
 		if (held->layout != layout)
 			return false;
 		whole.first = ina_min(whole.first, held->positions.first);
 		whole.count += held->positions.count;
+		/* The next fragments' are likely to lie behind it. */
+		__builtin_prefetch(held + 4);
 	}
 	ina_operands_begin(sum, layout, in->job->ranks, whole,
 			   in->visit.hdr.shape, in->visit.len);

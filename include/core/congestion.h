@@ -29,7 +29,7 @@
  * show no queue: on a long path, and not into a slow link's buffer.
  */
 #define INA_WINDOW_FRAGMENTS 200
-#define INA_WINDOW_BLOCKS 16
+#define INA_WINDOW_BLOCKS 4
 
 struct ina_windows {
 	u32 link, aggregator;

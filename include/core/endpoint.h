@@ -107,20 +107,25 @@ INA_INLINE void ina_switch_route(struct ina_switch *sw, struct ina_arrival *in)
 
 #define INA_PREFETCH_AHEAD 3
 
-/* Starts loading the slot of a fragment that is likely to follow @hdr's soon. */
-INA_INLINE void ina_switch_prefetch(const struct ina_switch *sw,
-				    const struct ina_switch_job *job,
-				    const struct ina_hdr *hdr)
+/*
+ * Starts loading the slot of a fragment that is likely to follow @hdr's soon. As
+ * a function of its own it would have no effect, and gcc would drop the call.
+ */
+static inline __attribute__((__always_inline__)) void
+ina_switch_prefetch(const struct ina_switch *sw,
+		    const struct ina_switch_job *job, const struct ina_hdr *hdr)
 {
 	const struct ina_hdr later = { .token = hdr->token,
 				       .seq = hdr->seq + INA_PREFETCH_AHEAD };
-	u32 index = ina_trace_index(job, &later, sw->slots, sw->traces_per_slot);
+	u32 index =
+		ina_trace_index(job, &later, sw->slots, sw->traces_per_slot);
 	u32 slot = index / sw->traces_per_slot;
 
-	__builtin_prefetch(&sw->slot[slot].hdr, 1);
-	__builtin_prefetch(&sw->slot[slot].touched_at, 1);
-	__builtin_prefetch(&sw->held[slot], 1);
-	__builtin_prefetch(&sw->trace[index].token, 1);
+	__builtin_prefetch(&sw->slot[slot].hdr);
+	__builtin_prefetch(&sw->slot[slot].touched_at);
+	__builtin_prefetch(&sw->held[slot]);
+	__builtin_prefetch(&sw->trace[index].ranks);
+	__builtin_prefetch(&sw->trace[index].token);
 }
 
 /**

@@ -259,6 +259,7 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 			payload = ina_out_payload(host, &out, packet->payload);
 	} else {
 		flow->woken_at = 0;
+		ina_stream_fence();
 		return 0;
 	}
 	packet->hdr = out.hdr;

@@ -8,6 +8,10 @@
 #define INA_CORE_MOVE_H
 
 #include <core/state.h>
+#include <core/stream.h>
+
+/* A result with so much still to follow it would not stay in the cache. */
+#define INA_STREAM_BYTES (2 << 20)
 
 INA_INLINE u64 *ina_memory_at(struct ina_memory *memory, u32 at)
 {
@@ -68,11 +72,14 @@ INA_INLINE void ina_message_write(struct ina_host *host, u32 seq, u32 at,
 {
 	const struct ina_buffers *buffers = ina_buffers_of(host, seq);
 
-	if (buffers)
+	if (!buffers)
+		memcpy(ina_memory_at(host->memory, at), result, len);
+	else if (buffers->following < INA_STREAM_BYTES)
 		memcpy(buffers->recv + (at - INA_RING_AT), result,
 		       ina_unpadded(host, seq, at, len));
 	else
-		memcpy(ina_memory_at(host->memory, at), result, len);
+		ina_stream_copy(buffers->recv + (at - INA_RING_AT), result,
+				ina_unpadded(host, seq, at, len));
 }
 
 /* The payload of @out, which has one. */

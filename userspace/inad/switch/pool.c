@@ -6,6 +6,8 @@
 
 #include "pool.h"
 
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
 void *reserve_pages(size_t bytes)
 {
 	void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
@@ -18,12 +20,21 @@ void *reserve_pages(size_t bytes)
 	return pages;
 }
 
+void *reserve_huge_pages(size_t bytes)
+{
+	u8 *pages = reserve_pages(bytes + 2 * HUGE_PAGE_BYTES);
+
+	pages += -(size_t)pages % HUGE_PAGE_BYTES;
+	madvise(pages, bytes + -bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+	return pages;
+}
+
 u32 pool_init(struct pool *pool, size_t bytes)
 {
 	u32 buffers = bytes / 2 / (INA_BATCH_BUFFER + sizeof(struct buffer));
 	u32 entries = bytes / 2 / (sizeof(*pool->entry) + sizeof(*pool->cell));
 	struct buffer *buffer = reserve_pages(buffers * sizeof(*buffer));
-	u8 *data = reserve_pages((size_t)buffers * INA_BATCH_BUFFER);
+	u8 *data = reserve_huge_pages((size_t)buffers * INA_BATCH_BUFFER);
 
 	for (u32 i = buffers; i--;) {
 		buffer[i].data = data + (size_t)i * INA_BATCH_BUFFER;

@@ -50,5 +50,7 @@ u32 pool_collect(struct pool *pool);
 
 /* Zeroed pages that cost nothing until they are touched. Exits if refused. */
 void *reserve_pages(size_t bytes);
+/* The same, for what is used all over and would keep missing the TLB. */
+void *reserve_huge_pages(size_t bytes);
 
 #endif /* INAD_POOL_H */

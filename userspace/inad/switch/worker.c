@@ -213,10 +213,12 @@ void worker_init(struct worker *worker, int fd, struct ina_tenants *tenants)
 
 	pthread_mutex_init(&worker->lock, NULL);
 	core->ops = &ops;
-	core->slot = reserve_pages(slots * sizeof(*core->slot));
-	core->held = reserve_pages(slots * sizeof(struct ina_held *));
-	core->trace = reserve_pages(traces * sizeof(*core->trace));
-	core->kept = reserve_pages(traces * sizeof(*core->kept));
+	core->slot = reserve_huge_pages(
+		slots * (sizeof(*core->slot) + sizeof(struct ina_held *)) +
+		traces * (sizeof(*core->trace) + sizeof(*core->kept)));
+	core->trace = (void *)(core->slot + slots);
+	core->kept = (void *)(core->trace + traces);
+	core->held = (void *)(core->kept + traces);
 	core->tenants = tenants;
 	core->slots = slots;
 	core->traces_per_slot = traces / slots;

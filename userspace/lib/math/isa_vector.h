@@ -103,6 +103,8 @@ INA_VECTOR static void convert(void *to, enum ina_float to_format,
 #define ROW_PARTS (INA_VECTOR_BYTES < INA_GRANULE ? 2 : 1)
 #define ROW_LANES (INA_QUADS / ROW_PARTS)
 
+#define READ_AHEAD 2816
+
 typedef u64 row_part __attribute__((vector_size(INA_GRANULE / ROW_PARTS)));
 
 /* Keeps all sums of struct ina_digest for each column, and adds them at the end. */
@@ -117,6 +119,9 @@ INA_VECTOR_INLINE u32 digest_rows(bool copy, void *to, const void *from,
 
 #pragma GCC unroll 4
 	for (size_t at = 0; at < len; at += INA_GRANULE) {
+		/* A tensor is read once and in order, mostly from beyond the cache. */
+		if (copy)
+			__builtin_prefetch(from + at + READ_AHEAD, 0, 0);
 		ina_unrolled for (size_t p = 0; p < ROW_PARTS; p++)
 		{
 			row_part x = ina_vec_load(row_part,

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Copies that bypass the cache, for results that are too many to stay in it. A
+ * plain store would first read its line from memory, and evict the packets.
+ */
+#ifndef INA_CORE_STREAM_H
+#define INA_CORE_STREAM_H
+
+#include <core/types.h>
+
+#if defined(__x86_64__) && !defined(__KERNEL__) && !defined(__CHECKER__)
+#include <emmintrin.h>
+
+#define INA_LINE_BYTES 64
+
+/* As memcpy(), but other CPUs see it only after ina_stream_fence(). */
+INA_INLINE void ina_stream_copy(void *to, const void *from, size_t bytes)
+{
+	size_t at = ina_min(-(size_t)to % INA_LINE_BYTES, bytes);
+
+	/* The line that the next copy but one shares with the one before it. */
+	__builtin_prefetch(to + 2 * bytes, 1);
+	memcpy(to, from, at);
+	for (; at + INA_LINE_BYTES <= bytes; at += INA_LINE_BYTES)
+		ina_unrolled for (size_t i = 0; i < INA_LINE_BYTES; i += 16)
+			_mm_stream_si128(to + at + i,
+					 _mm_loadu_si128(from + at + i));
+	memcpy(to + at, from + at, bytes - at);
+}
+
+INA_INLINE void ina_stream_fence(void)
+{
+	_mm_sfence();
+}
+#else
+INA_INLINE void ina_stream_copy(void *to, const void *from, size_t bytes)
+{
+	memcpy(to, from, bytes);
+}
+
+INA_INLINE void ina_stream_fence(void)
+{
+}
+#endif
+
+#endif /* INA_CORE_STREAM_H */
