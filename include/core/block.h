@@ -8,7 +8,7 @@
 #ifndef INA_CORE_BLOCK_H
 #define INA_CORE_BLOCK_H
 
-#include <core/sender.h>
+#include <core/reducer.h>
 #include <core/shares.h>
 #include <core/state.h>
 
@@ -79,6 +79,42 @@ INA_INLINE void ina_block_tick(struct ina_host *host, u64 now)
 		*blocks = fit;
 }
 
+/* Notes that the new fragment @out has been sent. */
+INA_INLINE void ina_block_begin(struct ina_host *host, const struct ina_out *out)
+{
+	const struct ina_posted *message =
+		ina_message_of(&host->memory->flow, out->hdr.seq);
+	u32 index = out->hdr.seq - message->first;
+
+	host->block = *out;
+	host->block_left = ina_min(message->block - index % message->block,
+				   message->end - out->hdr.seq) -
+			   1;
+}
+
+/*
+ * Makes host->block the next fragment of its block, if that can go now. It has
+ * the same reducer and way, as long as the flow has taken nothing in between.
+ */
+INA_INLINE bool ina_block_step(struct ina_host *host, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+	struct ina_out *out = &host->block;
+	u32 seq = flow->next;
+
+	if (host->tick_due || seq != out->hdr.seq + 1 || !ina_sender_room(flow) ||
+	    (out->rank == flow->rank && ina_reducer_has_all(flow, seq)) ||
+	    !ina_sender_admit(flow, out))
+		return false;
+	out->hdr.seq = seq;
+	out->at += flow->terms.payload;
+	if (!--host->block_left && out->len)
+		ina_ring_at(flow, seq, &out->len);
+	ina_sender_commit_new(flow, out, now);
+	flow->count.sent++;
+	return true;
+}
+
 /* Smaller blocks may share a batch, to save calls. */
 #define INA_BLOCK_ALONE 16
 
@@ -86,13 +122,10 @@ INA_INLINE void ina_block_tick(struct ina_host *host, u64 now)
 INA_INLINE bool ina_block_ends_with(struct ina_host *host,
 				    const struct ina_hdr *hdr)
 {
-	const struct ina_posted *message;
-
-	if (hdr->type != INA_PKT_CONTRIBUTION || hdr->flags & INA_F_REPEAT)
-		return false;
-	message = ina_message_of(&host->memory->flow, hdr->seq);
-	return message->block >= INA_BLOCK_ALONE &&
-	       (hdr->seq + 1 - message->first) % message->block == 0;
+	return !host->block_left && hdr->type == INA_PKT_CONTRIBUTION &&
+	       !(hdr->flags & INA_F_REPEAT) &&
+	       ina_message_of(&host->memory->flow, hdr->seq)->block >=
+		       INA_BLOCK_ALONE;
 }
 
 /* Whether the next block is to wait until the window has room for all of it. */

@@ -111,9 +111,8 @@ INA_INLINE void ina_groups_take_request(struct ina_host *host,
 			host->layout_owed |= 2U << i;
 }
 
-/* Writes the layout for an endpoint that is owed it. */
-INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out,
-				struct ina_packet *packet)
+/* The next packet that is owed to an endpoint. Its payload is the layout. */
+INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out)
 {
 	u32 owed = host->layout_owed;
 
@@ -123,8 +122,7 @@ INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out,
 	ina_out_begin(out, &host->memory->flow, INA_PKT_LAYOUT, 0, 0);
 	out->hdr.shape = ina_sending_ranks(&host->memory->flow);
 	out->way = __builtin_ctz(owed);
-	out->len = sizeof(packet->layout);
-	packet->layout = host->layout;
+	out->len = sizeof(host->layout);
 	return true;
 }
 

@@ -16,15 +16,13 @@
  *	set the timer to host->timer_at, and wake whoever waits;
  *
  * Once there is memory, every call is made under its flow's lock. Datagrams
- * come and go here; the other calls are in owner.h.
+ * come in here and leave by output.h; the other calls are in owner.h.
  */
 #ifndef INA_CORE_HOST_H
 #define INA_CORE_HOST_H
 
-#include <core/block.h>
-#include <core/groups.h>
+#include <core/output.h>
 #include <core/owner.h>
-#include <core/tick.h>
 
 /*
  * A hello that comes as the job ends is for its successor on this port, unless
@@ -79,6 +77,7 @@ INA_INLINE void ina_host_take_transfer(struct ina_host *host,
 	struct ina_flow *flow = &host->memory->flow;
 	struct ina_move move;
 
+	host->block_left = 0;
 	hdr.flags |= ce ? INA_F_ECN : 0;
 	if (ina_transfer_takes(&hdr)) {
 		ina_transfer_take(flow, &hdr, len, now, &move);
@@ -174,161 +173,6 @@ INA_INLINE bool ina_host_input_in_place(struct ina_host *host,
 		return false;
 	ina_host_take_transfer(host, *hdr, payload, len, ce, now);
 	return true;
-}
-
-INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-
-	flow->news = false;
-	if (!host->told)
-		ina_groups_tell(host);
-	ina_groups_agree(host, now);
-	if (host->batches && !flow->rank && ina_flow_busy(flow))
-		ina_block_tick(host, now);
-	host->timer_at = ina_flow_tick(
-		flow, ina_overhead(ina_addr_is_v4(&host->hs.job.root)), now);
-	ina_groups_tick(host);
-	/* A flow that just failed has repairs to drop. */
-	while (ina_repair_skip(flow))
-		;
-}
-
-INA_INLINE void ina_host_catch_up(struct ina_host *host, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	struct ina_move move;
-
-	do {
-		while (ina_transfer_settle(flow, now, &move))
-			ina_host_move_own(host, &move);
-	} while (ina_stage_catch_up(host, now));
-	if (flow->news || host->tick_due || now >= host->timer_at)
-		ina_host_tick(host, now);
-}
-
-INA_INLINE const struct ina_addr *
-ina_host_destination(const struct ina_host *host, const struct ina_out *out)
-{
-	return out->way ? ina_wrap(host->endpoint, out->way - 1) :
-			  ina_wrap(host->hs.peer, out->rank);
-}
-
-/* Writes the payload of the control packet @out. */
-INA_INLINE void ina_host_fill_control(struct ina_host *host,
-				      const struct ina_out *out,
-				      struct ina_packet *packet)
-{
-	struct ina_flow *flow = &host->memory->flow;
-
-	memset(packet->payload, 0, out->len);
-	if (out->hdr.type == INA_PKT_ABORT)
-		packet->fault = flow->control.fault;
-	if (out->hdr.type == INA_PKT_SHARES)
-		memcpy(packet->reducer, flow->shares.next, out->len);
-	if (out->hdr.type == INA_PKT_PING && out->len)
-		ina_groups_greet(host, &packet->greeting);
-}
-
-INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
-			      u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-
-	if (!ina_transfer_peek(flow, out, now))
-		return false;
-	return !host->batches || ina_queue_len(&flow->replies) ||
-	       ina_queue_len(&flow->repairs) || !ina_block_waits(flow);
-}
-
-INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
-				    struct ina_packet *packet,
-				    struct ina_addr *to, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	const void *payload = packet->payload;
-	struct ina_out out;
-
-	if (ina_control_next(flow, &out)) {
-		ina_host_fill_control(host, &out, packet);
-	} else if (ina_groups_next(host, &out, packet)) {
-		/* It has written the payload. */
-	} else if (ina_host_peek(host, &out, now)) {
-		ina_transfer_commit(flow, &out, false, now);
-		if (out.len)
-			payload = ina_out_payload(host, &out, packet->payload);
-	} else {
-		flow->woken_at = 0;
-		ina_stream_fence();
-		return 0;
-	}
-	packet->hdr = out.hdr;
-	*to = *ina_host_destination(host, &out);
-	if (payload == packet->payload)
-		return ina_packet_seal(packet, out.len);
-	ina_hdr_seal(&packet->hdr, out.len,
-		     ina_copy_digest(packet->payload, payload, out.len));
-	return sizeof(packet->hdr) + out.len;
-}
-
-/*
- * Whether the datagram that ina_host_output() has just written is due to one
- * more rank, at @to. If a driver does not ask, it is written again for each.
- */
-INA_INLINE bool ina_host_output_again(struct ina_host *host,
-				      const struct ina_packet *packet,
-				      struct ina_addr *to)
-{
-	const struct ina_hdr *hdr = &packet->hdr;
-	const struct ina_queued *reply;
-	struct ina_entry *entry;
-	struct ina_flow *flow;
-
-	if (hdr->type != INA_PKT_RESULT || hdr->flags & INA_F_REPEAT ||
-	    !ina_ranks_empty(&hdr->ranks))
-		return false;
-	flow = &host->memory->flow;
-	reply = ina_queue_head(&flow->replies);
-	entry = ina_entry(flow, hdr->seq);
-	if (!ina_queue_len(&flow->replies) || reply->seq != hdr->seq ||
-	    reply->rank != INA_EVERYONE)
-		return false;
-	*to = host->hs.peer[ina_ranks_pop(&entry->ranks)];
-	flow->replies.head += ina_ranks_empty(&entry->ranks);
-	flow->count.sent++;
-	return true;
-}
-
-/* The largest datagram that ina_host_output() may write now. */
-INA_INLINE u32 ina_host_output_max(const struct ina_host *host)
-{
-	return sizeof(struct ina_hdr) +
-	       (host->memory ? host->hs.terms.payload : INA_PAYLOAD_MIN);
-}
-
-/* Writes the next datagram and returns its size, or 0 if there is none. */
-INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
-			       struct ina_addr *to, u64 now)
-{
-	u32 size;
-	u8 rank;
-
-	if (host->memory)
-		ina_host_catch_up(host, now);
-	else
-		host->timer_at = ina_handshake_tick(&host->hs, now);
-	host->tick_due = false;
-	if (host->reply_due) {
-		host->reply_due = false;
-		packet->hdr = host->reply;
-		*to = host->reply_to;
-		return ina_packet_seal(packet, 0);
-	}
-	size = ina_handshake_next(&host->hs, packet, &rank);
-	*to = host->hs.peer[rank];
-	if (size || !host->memory)
-		return size;
-	return ina_host_flow_output(host, packet, to, now);
 }
 
 #endif /* INA_CORE_HOST_H */

@@ -118,19 +118,27 @@ INA_INLINE bool ina_out_is_staged(const struct ina_out *out)
 	return !out->way && ina_is_ordered(out->hdr.shape);
 }
 
-/* False if the fragment must wait for a buffer at its reducer. */
+/* Flags the new fragment @out. False if it must wait for a reducer's buffer. */
+INA_INLINE bool ina_sender_admit(const struct ina_flow *flow,
+				 struct ina_out *out)
+{
+	u32 staged = flow->staged_at[out->hdr.reducer] + 1;
+
+	out->hdr.flags = 0;
+	/* While collisions have not cut it, the link window is the one limit. */
+	if (out->way && flow->windows.aggregator < flow->windows.link &&
+	    flow->may_slot >= flow->windows.aggregator / INA_ONE)
+		out->hdr.flags = INA_F_BYPASS;
+	return !ina_out_is_staged(out) ||
+	       staged * ina_sending_ranks(flow) <= flow->stage.size;
+}
+
 INA_INLINE bool ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 {
 	ina_sender_cut(flow, flow->next, out);
 	out->way =
 		ina_route_choose(flow, out->hdr.shape, out->column, out->rank);
-	/* While collisions have not cut it, the link window is the one limit. */
-	if (out->way && flow->windows.aggregator < flow->windows.link &&
-	    flow->may_slot >= flow->windows.aggregator / INA_ONE)
-		out->hdr.flags = INA_F_BYPASS;
-	return !ina_out_is_staged(out) || (flow->staged_at[out->hdr.reducer] +
-					   1U) * ina_sending_ranks(flow) <=
-						  flow->stage.size;
+	return ina_sender_admit(flow, out);
 }
 
 INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,

@@ -23,6 +23,9 @@ struct ina_host {
 	/* The driver sets this if it sends a block with one call. */
 	bool batches;
 	struct ina_meter meter;
+	/* The last new fragment sent, and how many of its block can follow it. */
+	struct ina_out block;
+	u32 block_left;
 	struct ina_counters early; /* until there is memory */
 	/* One answer to a hello, which may be a stranger's. */
 	bool reply_due;

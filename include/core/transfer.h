@@ -43,8 +43,6 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 				    struct ina_move *move)
 {
 	*move = (struct ina_move){};
-	if (flow->state == INA_STATE_OPEN && ina_reducer_enter(flow, now, move))
-		return true;
 	if (flow->state == INA_STATE_OPEN && ina_sender_retire(flow)) {
 		u32 past = flow->una - flow->terms.window - 1;
 
@@ -52,6 +50,8 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 			ina_entry_forget(flow, past);
 		return true;
 	}
+	if (flow->state == INA_STATE_OPEN && ina_reducer_enter(flow, now, move))
+		return true;
 	return ina_repair_skip(flow) || ina_reducer_skip(flow);
 }
 

@@ -91,7 +91,7 @@ static void serve_socket(struct ina_engine *engine, struct ina_flow *flow)
 	while (result_awaited(flow)) {
 		if (ina_engine_receive(engine))
 			ina_engine_pump(engine);
-		else
+		if (engine->in.drained && result_awaited(flow))
 			sleep_on_socket(engine);
 		if (ina_engine_now() >
 		    ina_max(began, flow->progress_at) + STALL_MS * INA_MS)

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An owner's work that needs no packet, and the datagrams that it sends. */
+#ifndef INA_CORE_OUTPUT_H
+#define INA_CORE_OUTPUT_H
+
+#include <core/block.h>
+#include <core/groups.h>
+#include <core/tick.h>
+
+INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+
+	flow->news = false;
+	if (!host->told)
+		ina_groups_tell(host);
+	ina_groups_agree(host, now);
+	if (host->batches && !flow->rank && ina_flow_busy(flow))
+		ina_block_tick(host, now);
+	host->timer_at = ina_flow_tick(
+		flow, ina_overhead(ina_addr_is_v4(&host->hs.job.root)), now);
+	ina_groups_tick(host);
+	/* A flow that just failed has repairs to drop. */
+	while (ina_repair_skip(flow))
+		;
+}
+
+INA_INLINE void ina_host_catch_up(struct ina_host *host, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+	struct ina_move move;
+
+	do {
+		while (ina_transfer_settle(flow, now, &move))
+			ina_host_move_own(host, &move);
+	} while (ina_stage_catch_up(host, now));
+	if (flow->news || host->tick_due || now >= host->timer_at)
+		ina_host_tick(host, now);
+}
+
+INA_INLINE const struct ina_addr *
+ina_host_destination(const struct ina_host *host, const struct ina_out *out)
+{
+	return out->way ? ina_wrap(host->endpoint, out->way - 1) :
+			  ina_wrap(host->hs.peer, out->rank);
+}
+
+/* Writes the payload of the control packet @out. */
+INA_INLINE void ina_host_fill_control(struct ina_host *host,
+				      const struct ina_out *out,
+				      struct ina_packet *packet)
+{
+	struct ina_flow *flow = &host->memory->flow;
+
+	memset(packet->payload, 0, out->len);
+	if (out->hdr.type == INA_PKT_ABORT)
+		packet->fault = flow->control.fault;
+	if (out->hdr.type == INA_PKT_SHARES)
+		memcpy(packet->reducer, flow->shares.next, out->len);
+	if (out->hdr.type == INA_PKT_LAYOUT)
+		packet->layout = host->layout;
+	if (out->hdr.type == INA_PKT_PING && out->len)
+		ina_groups_greet(host, &packet->greeting);
+}
+
+INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
+			      u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+
+	if (!ina_transfer_peek(flow, out, now))
+		return false;
+	return !host->batches || ina_queue_len(&flow->replies) ||
+	       ina_queue_len(&flow->repairs) || !ina_block_waits(flow);
+}
+
+/* Writes the packet of a transfer that @out describes, and returns its size. */
+INA_INLINE u32 ina_host_write(struct ina_host *host, const struct ina_out *out,
+			      struct ina_packet *packet, struct ina_addr *to)
+{
+	const void *payload =
+		out->len ? ina_out_payload(host, out, host->aligned) :
+			   host->aligned;
+	u32 digest = ina_copy_digest(packet->payload, payload, out->len);
+
+	packet->hdr = out->hdr;
+	packet->hdr.check = ina_hdr_digest(&out->hdr, out->len) ^ digest;
+	*to = *ina_host_destination(host, out);
+	return sizeof(packet->hdr) + out->len;
+}
+
+INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
+				    struct ina_packet *packet,
+				    struct ina_addr *to, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+	struct ina_out out;
+	u32 next = flow->next;
+
+	if (ina_control_next(flow, &out) || ina_groups_next(host, &out)) {
+		ina_host_fill_control(host, &out, packet);
+		packet->hdr = out.hdr;
+		*to = *ina_host_destination(host, &out);
+		return ina_packet_seal(packet, out.len);
+	}
+	if (!ina_host_peek(host, &out, now)) {
+		flow->woken_at = 0;
+		ina_stream_fence();
+		return 0;
+	}
+	ina_transfer_commit(flow, &out, false, now);
+	if (host->batches && flow->next != next)
+		ina_block_begin(host, &out);
+	return ina_host_write(host, &out, packet, to);
+}
+
+/*
+ * Whether the datagram that ina_host_output() has just written is due to one
+ * more rank, at @to. If a driver does not ask, it is written again for each.
+ */
+INA_INLINE bool ina_host_output_again(struct ina_host *host,
+				      const struct ina_packet *packet,
+				      struct ina_addr *to)
+{
+	const struct ina_hdr *hdr = &packet->hdr;
+	const struct ina_queued *reply;
+	struct ina_entry *entry;
+	struct ina_flow *flow;
+
+	if (hdr->type != INA_PKT_RESULT || hdr->flags & INA_F_REPEAT ||
+	    !ina_ranks_empty(&hdr->ranks))
+		return false;
+	flow = &host->memory->flow;
+	reply = ina_queue_head(&flow->replies);
+	entry = ina_entry(flow, hdr->seq);
+	if (!ina_queue_len(&flow->replies) || reply->seq != hdr->seq ||
+	    reply->rank != INA_EVERYONE)
+		return false;
+	*to = host->hs.peer[ina_ranks_pop(&entry->ranks)];
+	flow->replies.head += ina_ranks_empty(&entry->ranks);
+	flow->count.sent++;
+	return true;
+}
+
+/* The largest datagram that ina_host_output() may write now. */
+INA_INLINE u32 ina_host_output_max(const struct ina_host *host)
+{
+	return sizeof(struct ina_hdr) +
+	       (host->memory ? host->hs.terms.payload : INA_PAYLOAD_MIN);
+}
+
+/* Writes the next datagram and returns its size, or 0 if there is none. */
+INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
+			       struct ina_addr *to, u64 now)
+{
+	u32 size;
+	u8 rank;
+
+	if (host->block_left && ina_block_step(host, now))
+		return ina_host_write(host, &host->block, packet, to);
+	host->block_left = 0;
+	if (host->memory)
+		ina_host_catch_up(host, now);
+	else
+		host->timer_at = ina_handshake_tick(&host->hs, now);
+	host->tick_due = false;
+	if (host->reply_due) {
+		host->reply_due = false;
+		packet->hdr = host->reply;
+		*to = host->reply_to;
+		return ina_packet_seal(packet, 0);
+	}
+	size = ina_handshake_next(&host->hs, packet, &rank);
+	*to = host->hs.peer[rank];
+	if (size || !host->memory)
+		return size;
+	return ina_host_flow_output(host, packet, to, now);
+}
+
+#endif /* INA_CORE_OUTPUT_H */
