@@ -157,8 +157,8 @@ INA_INLINE void ina_link_round(struct ina_windows *w,
 	if (w->marked)
 		w->link = ina_scale(w->link, INA_ONE - w->ecn_share / 2);
 	else if (w->filled && grows)
-		w->link += w->shrunk_at ? INA_GROWTH_AFTER_LOSS :
-					  w->block * INA_ONE;
+		w->link += w->block *
+			   (w->shrunk_at ? INA_GROWTH_AFTER_LOSS : INA_ONE);
 }
 
 INA_INLINE void ina_aggregator_round(struct ina_windows *w,

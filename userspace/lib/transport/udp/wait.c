@@ -13,7 +13,9 @@
 
 /* Busy-poll limit. So many polls cost about as much as two sleeps and wake-ups. */
 #define POLLS_MAX 128
-#define SMALL_FRAGMENTS 64
+/* What is small. With the fast path a poll is no system call, and costs less. */
+#define SMALL_FRAGMENTS 4
+#define SMALL_FRAGMENTS_FAST 64
 /* A yield that lasts so long went to a thread that does not yield in turn. */
 #define CONTENDED_YIELD (2 * INA_MS)
 #define CONTENDED_FOR (20 * INA_MS)
@@ -55,7 +57,9 @@ static bool yield(struct ina_engine *engine)
 
 static void busy_poll(struct ina_engine *engine, struct ina_flow *flow)
 {
-	if (flow->posted - flow->una > SMALL_FRAGMENTS ||
+	u32 small = engine->fast ? SMALL_FRAGMENTS_FAST : SMALL_FRAGMENTS;
+
+	if (flow->posted - flow->una > small ||
 	    ina_engine_now() < engine->contended_until)
 		return;
 	engine->busy_polling = true;
