@@ -64,7 +64,6 @@ unsigned int ina_inbox_fill(struct ina_inbox *in, int fd, int flags)
 		prepare_receive(in, i);
 	count = recvmmsg(fd, in->message, in->depth, flags, NULL);
 	in->count = count < 0 ? 0 : count;
-	in->drained = in->count < in->depth;
 	if (in->count)
 		in->depth = INA_INBOX_BATCHES;
 	for (unsigned int i = 0; i < in->count; i++) {

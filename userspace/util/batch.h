@@ -26,7 +26,6 @@ struct ina_batch {
 struct ina_inbox {
 	unsigned int count;
 	unsigned int depth; /* how many batches the next fill takes at most */
-	bool drained; /* the last fill left nothing in the socket */
 	struct mmsghdr message[INA_INBOX_BATCHES];
 	struct ina_arrived {
 		struct ina_batch batch;

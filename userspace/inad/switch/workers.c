@@ -82,6 +82,9 @@ static void steer(int fd)
 static void *work(void *worker)
 {
 	pthread_setname_np(pthread_self(), "ina-worker");
+	/* A wake-up then preempts no sender on its CPU, and finds more to do. */
+	pthread_setschedparam(pthread_self(), SCHED_BATCH,
+			      &(struct sched_param){});
 	for (;;)
 		worker_turn(worker);
 	return NULL;

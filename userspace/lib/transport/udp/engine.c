@@ -5,7 +5,6 @@
 
 #include <core/explain.h>
 #include <errno.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -23,7 +22,7 @@ static struct ina_engine *engine_of(struct ina_owner *owner)
 
 static void close_descriptors(struct ina_engine *engine)
 {
-	int *fds[] = { &engine->udp, &engine->timer, &engine->event,
+	int *fds[] = { &engine->udp, &engine->timer, 
 		       &engine->agent, &engine->memory_fd };
 
 	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++) {
@@ -70,7 +69,6 @@ static struct ina_engine *engine_new(void)
 		engine->in.arrived[i].data = engine->in_data[i];
 	engine->udp = -1;
 	engine->timer = -1;
-	engine->event = -1;
 	engine->agent = -1;
 	engine->memory_fd = -1;
 	engine->armed_at = INA_NEVER;
@@ -251,10 +249,6 @@ static int start_thread(struct ina_engine *engine, char *error)
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 	if (engine->timer < 0)
 		return ina_explain(error, -errno, "cannot make a timer: %s",
-				   strerror(errno));
-	engine->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (engine->event < 0)
-		return ina_explain(error, -errno, "cannot make an eventfd: %s",
 				   strerror(errno));
 	err = ina_thread_start(&engine->thread, "ina", &engine->affinity,
 			       ina_engine_thread, engine);

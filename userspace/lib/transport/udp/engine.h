@@ -23,6 +23,7 @@
 
 #define INA_ENGINE_OUT_BYTES (256 << 10)
 #define INA_STANDBY (2 * INA_MS)
+#define INA_STALL (20 * INA_MS) /* the longest that a caller sleeps on the socket */
 
 struct ina_engine {
 	struct ina_owner owner;
@@ -33,7 +34,6 @@ struct ina_engine {
 	struct ina_addr local;
 	size_t memory_bytes;
 	int udp, timer;
-	int event; /* an eventfd that ends a caller's sleep on the socket */
 	int agent, memory_fd; /* -1 without */
 	bool wants_agent; /* had one, and looks for it again if it goes */
 	u64 agent_retry_at;
@@ -45,7 +45,7 @@ struct ina_engine {
 	u32 stage; /* a digest of all that a waiter waits for; a futex */
 	u32 waiters;
 	bool busy_polling; /* a caller is about to look at the flow again */
-	bool caller_sleeps; /* on the socket and @event */
+	bool caller_sleeps; /* on the socket, and has @in to itself */
 	u64 contended_until; /* no caller busy-polls before then */
 	u64 standby_until;
 	struct ina_host host;
@@ -63,6 +63,7 @@ void ina_engine_lock_flow(struct ina_engine *engine);
 void ina_engine_unlock_flow(struct ina_engine *engine);
 /* Sends all that is due, sets the timer and wakes the waiter. */
 void ina_engine_pump(struct ina_engine *engine);
+void ina_engine_take_inbox(struct ina_engine *engine);
 /* Takes some of what waits in the socket. False if there was nothing. */
 bool ina_engine_receive(struct ina_engine *engine);
 /* Has the thread take the socket back after @span, unless a caller does first. */

@@ -5,7 +5,6 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <sched.h>
-#include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <time.h>
@@ -168,8 +167,6 @@ void ina_engine_pump(struct ina_engine *engine)
 	if (stage == engine->stage)
 		return;
 	__atomic_store_n(&engine->stage, stage, __ATOMIC_RELAXED);
-	if (engine->caller_sleeps)
-		eventfd_write(engine->event, 1);
 	if (engine->waiters)
 		syscall(SYS_futex, &engine->stage, FUTEX_WAKE_PRIVATE,
 			engine->waiters, NULL, NULL, 0);
@@ -240,22 +237,34 @@ static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 	}
 }
 
-bool ina_engine_receive(struct ina_engine *engine)
+void ina_engine_take_inbox(struct ina_engine *engine)
 {
-	unsigned int count =
-		ina_inbox_fill(&engine->in, engine->udp, MSG_DONTWAIT);
-
-	for (unsigned int i = 0; i < count; i++)
+	for (unsigned int i = 0; i < engine->in.count; i++)
 		take_batch(engine, &engine->in.arrived[i]);
-	return count;
 }
 
-/* A time-out must not be taken for packets that only wait to be read. */
-static void receive_before_timer(struct ina_engine *engine)
+bool ina_engine_receive(struct ina_engine *engine)
 {
+	if (!ina_inbox_fill(&engine->in, engine->udp, MSG_DONTWAIT))
+		return false;
+	ina_engine_take_inbox(engine);
+	return true;
+}
+
+/*
+ * A time-out must not be taken for datagrams that only wait to be read. False if
+ * some wait for a caller that has yet to get a CPU.
+ */
+static bool read_before_timer(struct ina_engine *engine)
+{
+	struct pollfd socket = { .fd = engine->udp, .events = POLLIN };
+
+	if (engine->caller_sleeps)
+		return poll(&socket, 1, 0) < 1;
 	for (int i = 0; i < FILLS_BEFORE_TIMER && ina_engine_receive(engine);
 	     i++)
 		;
+	return true;
 }
 
 static void take_timer(struct ina_engine *engine)
@@ -283,7 +292,12 @@ void *ina_engine_thread(void *arg)
 			{ .fd = engine->agent, .events = POLLIN },
 		};
 
-		ina_engine_pump(engine);
+		if (!standing_by(engine) ||
+		    ina_engine_now() < engine->host.timer_at ||
+		    read_before_timer(engine))
+			ina_engine_pump(engine);
+		else
+			arm(engine, ina_engine_now() + INA_STANDBY);
 		if (engine->wants_agent && engine->agent < 0)
 			arm(engine, engine->agent_retry_at);
 		if (standing_by(engine)) {
@@ -295,8 +309,6 @@ void *ina_engine_thread(void *arg)
 		pthread_mutex_lock(&engine->mutex);
 		if (fds[0].revents && !standing_by(engine))
 			ina_engine_receive(engine);
-		if (fds[0].fd < 0 && ina_engine_now() >= engine->host.timer_at)
-			receive_before_timer(engine);
 		if (fds[1].revents)
 			take_timer(engine);
 		if (fds[2].revents)

@@ -5,9 +5,7 @@
  * does. For a small message it busy-polls, on a CPU that nothing else wants.
  * Otherwise it sleeps on the socket, for as long as results keep coming.
  */
-#include <poll.h>
 #include <sched.h>
-#include <sys/eventfd.h>
 
 #include "engine.h"
 
@@ -19,11 +17,6 @@
 /* A yield that lasts so long went to a thread that does not yield in turn. */
 #define CONTENDED_YIELD (2 * INA_MS)
 #define CONTENDED_FOR (20 * INA_MS)
-/*
- * After so long without a result the caller sleeps on a futex instead. Unlike
- * poll(), that ends for a signal only if its handler lacks SA_RESTART.
- */
-#define STALL_MS 20
 
 /* These two are hints: a caller that kept taking the lock would shut XDP out. */
 
@@ -73,33 +66,29 @@ static void busy_poll(struct ina_engine *engine, struct ina_flow *flow)
 	ina_engine_pump(engine);
 }
 
+/* Nothing but a datagram ends this sleep early, so the thread reads none. */
 static void sleep_on_socket(struct ina_engine *engine)
 {
-	struct pollfd fds[] = { { .fd = engine->udp, .events = POLLIN },
-				{ .fd = engine->event, .events = POLLIN } };
-	eventfd_t events;
-
 	engine->caller_sleeps = true;
 	pthread_mutex_unlock(&engine->mutex);
-	poll(fds, 2, STALL_MS);
+	ina_inbox_fill(&engine->in, engine->udp, MSG_WAITFORONE);
 	pthread_mutex_lock(&engine->mutex);
 	engine->caller_sleeps = false;
-	if (fds[1].revents)
-		eventfd_read(engine->event, &events);
 }
 
+/*
+ * After INA_STALL without a result the caller leaves this for a futex. That ends
+ * for a signal only if its handler lacks SA_RESTART, and ends for a fault.
+ */
 static void serve_socket(struct ina_engine *engine, struct ina_flow *flow)
 {
 	u64 began = ina_engine_now();
 
-	while (result_awaited(flow)) {
-		if (ina_engine_receive(engine))
-			ina_engine_pump(engine);
-		if (engine->in.drained && result_awaited(flow))
-			sleep_on_socket(engine);
-		if (ina_engine_now() >
-		    ina_max(began, flow->progress_at) + STALL_MS * INA_MS)
-			return;
+	while (result_awaited(flow) &&
+	       ina_engine_now() < ina_max(began, flow->progress_at) + INA_STALL) {
+		sleep_on_socket(engine);
+		ina_engine_take_inbox(engine);
+		ina_engine_pump(engine);
 	}
 }
 
@@ -111,6 +100,8 @@ void ina_engine_stand_in(struct ina_engine *engine)
 		return;
 	engine->standby_until = INA_NEVER;
 	busy_poll(engine, flow);
-	serve_socket(engine, flow);
+	/* The fast path ends a message with no datagram if the thread is awake. */
+	if (!engine->fast)
+		serve_socket(engine, flow);
 	ina_engine_stand_by(engine, result_awaited(flow) ? 0 : INA_STANDBY);
 }
