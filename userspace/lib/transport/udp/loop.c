@@ -66,8 +66,16 @@ void ina_engine_wake_thread(struct ina_engine *engine)
 
 void ina_engine_stand_by(struct ina_engine *engine, u64 span)
 {
-	engine->standby_until = ina_engine_now() + span;
-	arm(engine, engine->standby_until);
+	u64 now = ina_engine_now(), at;
+
+	engine->standby_until = now + span;
+	at = ina_min(engine->standby_until, engine->host.timer_at);
+	if (engine->wants_agent && engine->agent < 0)
+		at = ina_min(at, engine->agent_retry_at);
+	/* Putting off a timer that is about to fire saves the thread a wake-up. */
+	if (engine->armed_at > now && engine->armed_at < now + span / 4)
+		engine->armed_at = INA_NEVER;
+	arm(engine, ina_max(at, 1));
 }
 
 static u32 stage_of(const struct ina_host *host)
