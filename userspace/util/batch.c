@@ -38,6 +38,7 @@ void ina_batches_start(int fd, struct ina_inbox *in, struct ina_outbox *out)
 	out->singly = setsockopt(fd, SOL_UDP, UDP_GRO, &on, sizeof(on));
 	out->fd = fd;
 	in->depth = INA_INBOX_BATCHES;
+	in->count = INA_INBOX_BATCHES;
 }
 
 static void read_cmsg(struct ina_arrived *arrived, const struct cmsghdr *cmsg)
@@ -60,7 +61,8 @@ unsigned int ina_inbox_fill(struct ina_inbox *in, int fd, int flags)
 {
 	int count;
 
-	for (unsigned int i = 0; i < in->depth; i++)
+	/* Only those that were used have changed, or been given another buffer. */
+	for (unsigned int i = 0; i < in->count; i++)
 		prepare_receive(in, i);
 	count = recvmmsg(fd, in->message, in->depth, flags, NULL);
 	in->count = count < 0 ? 0 : count;
