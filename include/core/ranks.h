@@ -8,6 +8,13 @@
 #define INA_RANK_WORDS (INA_RANKS_MAX / 64)
 #define ina_for_each_word(i) for (int i = 0; i < INA_RANK_WORDS; i++)
 
+/* A shortcut for small jobs would multiply the paths that BPF's verifier takes. */
+#ifdef __bpf__
+#define INA_BRANCHES false
+#else
+#define INA_BRANCHES true
+#endif
+
 INA_INLINE u32 ina_count_bits(u64 x)
 {
 	x -= x >> 1 & 0x5555555555555555ULL;
@@ -88,7 +95,8 @@ INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
 	u32 count = 0;
 
 	ina_for_each_word(i)
-		count += ina_count_bits(set->word[i]);
+		if (!INA_BRANCHES || set->word[i])
+			count += ina_count_bits(set->word[i]);
 	return count;
 }
 
@@ -97,6 +105,8 @@ INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 {
 	u64 word = 0, first = 0, looking = ~0ULL;
 
+	if (INA_BRANCHES && set->word[0])
+		return __builtin_ctzll(set->word[0]);
 	ina_for_each_word(i) {
 		word |= set->word[i] & looking;
 		looking = (s64)(~word & (word - 1)) >> 63;
