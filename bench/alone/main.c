@@ -26,8 +26,7 @@ static const struct benchmark {
 } benchmarks[] = {
 	{ measure_idle, { "--ranks", "8" } },
 	{ measure_growth, { "--ranks", "8" } },
-	{ measure_lanes,
-	  { "--ranks", "2", "--switch", "none" } },
+	{ measure_lanes, { "--ranks", "2", "--switch", "none" } },
 };
 
 static int be_a_rank(const struct benchmark *benchmark)

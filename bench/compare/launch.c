@@ -20,7 +20,8 @@ void add_bench_options(struct command *command,
 		       const struct comparison *comparison, uint64_t size)
 {
 	uint64_t rate = comparison->lab.rate;
-	uint64_t timed = rate ? MAX(TIMED_BYTES, rate / 8 / 2) : 64 * TIMED_BYTES;
+	uint64_t timed = rate ? MAX(TIMED_BYTES, rate / 8 / 2) :
+				64 * TIMED_BYTES;
 	unsigned int iterations = MIN(MAX(timed / size, 1), ITERATIONS_MAX);
 	char *bytes = must_format("%llu", (unsigned long long)size);
 
@@ -44,8 +45,9 @@ void series_add(struct series *series, json_t *report)
 {
 	json_decref(series->last);
 	series->last = report;
-	series->cpu_us[series->count] = number_of(
-		json_array_get(json_object_get(report, "results"), 0), "cpu_us");
+	series->cpu_us[series->count] =
+		number_of(json_array_get(json_object_get(report, "results"), 0),
+			  "cpu_us");
 	series->time_us[series->count++] = time_of(report);
 }
 

@@ -83,7 +83,8 @@ static void judge(struct suite *suite, json_t *verdicts, const char *what,
 
 static void print_side(FILE *out, const json_t *side)
 {
-	fprintf(out, "    %-16s %10.3f ms %9.1f Mbit/s (%.1f to %.1f), %.3f ms of CPU",
+	fprintf(out,
+		"    %-16s %10.3f ms %9.1f Mbit/s (%.1f to %.1f), %.3f ms of CPU",
 		text_of(side, "library"), number_of(side, "time_us") / 1e3,
 		1e3 * number_of(side, "algbw_gbps"),
 		1e3 * number_of(side, "algbw_gbps_min"),

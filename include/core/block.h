@@ -80,7 +80,8 @@ INA_INLINE void ina_block_tick(struct ina_host *host, u64 now)
 }
 
 /* Notes that the new fragment @out has been sent. */
-INA_INLINE void ina_block_begin(struct ina_host *host, const struct ina_out *out)
+INA_INLINE void ina_block_begin(struct ina_host *host,
+				const struct ina_out *out)
 {
 	const struct ina_posted *message =
 		ina_message_of(&host->memory->flow, out->hdr.seq);
@@ -102,7 +103,8 @@ INA_INLINE bool ina_block_step(struct ina_host *host, u64 now)
 	struct ina_out *out = &host->block;
 	u32 seq = flow->next;
 
-	if (host->tick_due || seq != out->hdr.seq + 1 || !ina_sender_room(flow) ||
+	if (host->tick_due || seq != out->hdr.seq + 1 ||
+	    !ina_sender_room(flow) ||
 	    (out->rank == flow->rank && ina_reducer_has_all(flow, seq)) ||
 	    !ina_sender_admit(flow, out))
 		return false;

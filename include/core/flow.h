@@ -193,7 +193,8 @@ struct ina_flow {
 	u64 busy,
 		busy_since; /* ns with messages in flight, before the last start */
 	u32 latest_entry; /* no entry is of a later fragment */
-	u32 passed_seq; /* the last that a switch left to its reducer to answer */
+	u32 swept; /* earlier fragments have been looked at for being overtaken */
+	u32 passed; /* a score of the floats that a switch has left to reducers */
 	u32 ring_bytes;
 	u8 rank;
 	u8 own_groups; /* as reducer it adds floats in a plan's order */

@@ -65,7 +65,6 @@ INA_INLINE void ina_flow_init(struct ina_flow *flow,
 	flow->next = flow->una;
 	flow->posted = flow->una;
 	flow->latest_entry = flow->una;
-	flow->passed_seq = flow->una - INA_WINDOW_MAX;
 	ina_ranks_fill(&flow->others, terms->size);
 	ina_ranks_remove(&flow->others, rank);
 	ina_ranks_fill(&flow->senders, terms->size - terms->dedicated);

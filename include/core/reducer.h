@@ -303,6 +303,7 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 		out->at = ina_store_at(flow, reply->seq);
 		out->len = entry->len;
 	} else if (ina_result_in_place(flow, reply->seq)) {
+		out->hdr.flags = INA_F_MERGED;
 		out->hdr.shape = ina_message_of(flow, reply->seq)->shape;
 		out->hdr.tag = ina_message_of(flow, reply->seq)->tag;
 		out->at = ina_ring_at(flow, reply->seq, &out->len);

@@ -50,24 +50,70 @@ INA_INLINE void ina_repair_suspect_before(struct ina_flow *flow, u32 seq)
 }
 
 /*
+ * A switch counts as contended while it passes on more than about one float in
+ * nine: each that it does adds so much to a score, and each answer takes 1 off.
+ */
+#define INA_PASSED_WEIGHT 8
+#define INA_PASSED_CONTENDED 32
+#define INA_PASSED_MAX 256
+
+/*
+ * Looks at one more fragment before @seq, whose answer from a switch has come.
+ * One that went the same way @margin earlier should be back, whatever its reducer.
+ */
+INA_INLINE void ina_repair_sweep(struct ina_flow *flow, u32 seq, u64 margin)
+{
+	const struct ina_fragment *later = ina_fragment(flow, seq), *fragment;
+
+	if (flow->swept - flow->una > flow->next - flow->una)
+		flow->swept = flow->una;
+	if (!ina_before(flow->swept, seq))
+		return;
+	fragment = ina_fragment(flow, flow->swept);
+	if ((fragment->flags & (INA_FRAG_SENT | INA_FRAG_SUSPECT)) ==
+		    INA_FRAG_SENT &&
+	    fragment->way == later->way) {
+		if (fragment->sent_at + margin >= later->sent_at)
+			return;
+		ina_repair_queue(flow, flow->swept, INA_FRAG_QUERY_DUE);
+	}
+	flow->swept++;
+}
+
+/*
  * Fragment @seq's result, with @flags, has come. A switch's answer overtakes
- * what the switch has passed on to a reducer. So while it does both, a gap shows
- * nothing, and only a fragment that is two round trips older is queried.
+ * what the switch has passed on to a reducer. So while it is contended a gap
+ * shows nothing, and only a fragment that is two round trips older is queried.
  */
 INA_INLINE void ina_repair_overtaken(struct ina_flow *flow, u32 seq, u8 flags)
 {
-	const struct ina_fragment *later = ina_fragment(flow, seq);
-	const struct ina_fragment *oldest = ina_fragment(flow, flow->una);
+	bool contended = flow->passed > INA_PASSED_CONTENDED;
+	u64 margin = contended ? 2 * flow->rtt.smooth : flow->rtt.smooth / 4;
 
-	if (later->way && !(flags & (INA_F_ANSWERED | INA_F_REPEAT)))
-		flow->passed_seq = seq;
-	if (!(flags & INA_F_ANSWERED) ||
-	    seq - flow->passed_seq + INA_WINDOW_MAX >= 2 * INA_WINDOW_MAX)
+	if (!(flags & INA_F_ANSWERED) || !contended)
 		ina_repair_suspect_before(flow, seq);
-	else if ((oldest->flags & (INA_FRAG_SENT | INA_FRAG_SUSPECT)) ==
-			 INA_FRAG_SENT &&
-		 oldest->sent_at + 2 * flow->rtt.smooth < later->sent_at)
-		ina_repair_queue(flow, flow->una, INA_FRAG_QUERY_DUE);
+	if (flags & INA_F_REPEAT || !ina_fragment(flow, seq)->way)
+		return;
+	if (!(flags & INA_F_ANSWERED)) {
+		flow->passed = ina_min(flow->passed + INA_PASSED_WEIGHT,
+				       INA_PASSED_MAX);
+		return;
+	}
+	flow->passed -= !!flow->passed;
+	/* Twice, so that the sweep catches up after it has waited. */
+	ina_repair_sweep(flow, seq, margin);
+	ina_repair_sweep(flow, seq, margin);
+}
+
+/*
+ * Whether a result that a query has fetched shows a loss. Floats that a switch
+ * has passed on are asked for early, and the first copy may be on its way.
+ */
+INA_INLINE bool ina_repair_was_lost(const struct ina_fragment *fragment,
+				    const struct ina_hdr *result)
+{
+	return !(result->shape & INA_SHAPE_FLOAT) || !fragment->way ||
+	       result->flags & INA_F_MERGED || fragment->backoff;
 }
 
 /* A switch gets one resend, and queries for as long as it answers them. */

@@ -280,9 +280,9 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	move->seq = hdr->seq;
 	if (hdr->flags & INA_F_ANSWERED || fragment->reducer == flow->rank)
 		ina_entry_keep(flow, hdr, move);
-	if (hdr->flags & INA_F_REPEAT)
+	if (hdr->flags & INA_F_REPEAT && ina_repair_was_lost(fragment, hdr))
 		ina_repair_own_loss(flow, hdr->seq, now);
-	else if (!fragment->resends)
+	if (!(hdr->flags & INA_F_REPEAT) && !fragment->resends)
 		ina_route_worked(flow, fragment);
 	ina_route_hear_reducer(flow, fragment, hdr->flags);
 	ina_sender_acknowledge(flow, hdr->seq, move->len, hdr->flags, now);

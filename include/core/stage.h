@@ -158,7 +158,8 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 		return;
 	ina_message_write(host, seq, at, result, len);
 	if (ina_outstanding(flow, seq))
-		ina_route_reduced(flow, ina_fragment(flow, seq), &entry->via, now);
+		ina_route_reduced(flow, ina_fragment(flow, seq), &entry->via,
+				  now);
 	ina_reducer_complete(flow, entry, len);
 	if (ina_outstanding(flow, seq))
 		ina_sender_acknowledge(flow, seq, len, entry->flags, now);

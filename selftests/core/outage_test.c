@@ -71,6 +71,25 @@ TEST(a_reducer_stops_sending_its_own_floats_to_a_dead_endpoint)
 	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
 }
 
+/* A slow repair makes the others flush the slot, and all go to the reducer. */
+TEST(lost_floats_are_repaired_at_the_switch)
+{
+	struct sim_scenario scenario = sim_default(1);
+	struct totals totals;
+
+	scenario.gbps = 0.1;
+	scenario.float_share = 1;
+	scenario.batch_share = 1;
+	scenario.fast_share = 0;
+	scenario.faults.loss = 0.01;
+	scenario.least_bytes = 256 << 10;
+	scenario.most_bytes = 256 << 10;
+	scenario.messages = 16;
+	ASSERT_TRUE(run_exact(&scenario, &totals));
+	EXPECT_GT(totals.count.lost, totals.count.fragments / 100);
+	EXPECT_GT(totals.count.merged, totals.count.fragments * 97 / 100);
+}
+
 /* Holds the switch's results back for a while, as a busy CPU would. */
 struct holdup {
 	bool on;

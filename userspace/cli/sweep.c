@@ -43,8 +43,9 @@ static void report_case(const struct run *run, const struct bench_case *what,
 				  (json_int_t)size, "count",
 				  (json_int_t)what->count, "type", type->name,
 				  "op", sweep_op_names[what->op], "time_us",
-				  result.time_us, "cpu_us", result.cpu_us, "algbw_gbps", 8 * algbw,
-				  "busbw_gbps", 8 * busbw, "wrong",
+				  result.time_us, "cpu_us", result.cpu_us,
+				  "algbw_gbps", 8 * algbw, "busbw_gbps",
+				  8 * busbw, "wrong",
 				  checked ? json_integer(result.wrong) :
 					    json_null()));
 		return;

@@ -22,8 +22,8 @@ static struct ina_engine *engine_of(struct ina_owner *owner)
 
 static void close_descriptors(struct ina_engine *engine)
 {
-	int *fds[] = { &engine->udp, &engine->timer, 
-		       &engine->agent, &engine->memory_fd };
+	int *fds[] = { &engine->udp, &engine->timer, &engine->agent,
+		       &engine->memory_fd };
 
 	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++) {
 		if (*fds[i] >= 0)

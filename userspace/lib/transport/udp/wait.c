@@ -85,7 +85,8 @@ static void serve_socket(struct ina_engine *engine, struct ina_flow *flow)
 	u64 began = ina_engine_now();
 
 	while (result_awaited(flow) &&
-	       ina_engine_now() < ina_max(began, flow->progress_at) + INA_STALL) {
+	       ina_engine_now() <
+		       ina_max(began, flow->progress_at) + INA_STALL) {
 		sleep_on_socket(engine);
 		ina_engine_take_inbox(engine);
 		ina_engine_pump(engine);
