@@ -13,7 +13,7 @@ static const char help[] =
 	"Runs ina, Open MPI and Gloo in turn on each case's lab network, and holds the\n"
 	"medians against their targets. Needs root and a quiet machine. The groups are\n"
 	"links, ranks, unshaped, sizes, rates, networks and guest, and without\n"
-	"peers idle, growth, lanes, switch and coding. The default is all.\n"
+	"peers idle, growth, lanes, switch and arithmetic. The default is all.\n"
 	"\n"
 	"  --repeats N     of each side (3)\n"
 	"  --plots FOLDER  draw the docs' plots there\n"
@@ -26,7 +26,7 @@ static const struct {
 } others[] = {
 	{ "idle", "alone", "idle" },   { "growth", "alone", "growth" },
 	{ "lanes", "alone", "lanes" }, { "switch", "switch", "" },
-	{ "coding", "coding", "" },
+	{ "arithmetic", "arithmetic", "" },
 };
 
 #define OTHERS ARRAY_SIZE(others)
