@@ -146,11 +146,11 @@ static int engine_wait(struct ina_owner *owner)
 	struct ina_engine *engine = engine_of(owner);
 	struct ina_flow *flow = &engine->host.memory->flow;
 	struct ina_message message;
+	int err, interrupted;
 	bool done;
-	int err;
 
 	pthread_mutex_lock(&engine->mutex);
-	ina_engine_stand_in(engine);
+	interrupted = ina_engine_stand_in(engine);
 	do {
 		ina_engine_lock_flow(engine);
 		done = ina_sender_result(flow, &message);
@@ -158,7 +158,7 @@ static int engine_wait(struct ina_owner *owner)
 		err = failure(&engine->host);
 		ina_engine_unlock_flow(engine);
 		if (!done && !err)
-			err = ina_engine_sleep(engine);
+			err = interrupted ?: ina_engine_sleep(engine);
 	} while (!done && !err);
 	pthread_mutex_unlock(&engine->mutex);
 	return done ? 0 : err;

@@ -23,7 +23,6 @@
 
 #define INA_ENGINE_OUT_BYTES (256 << 10)
 #define INA_STANDBY (2 * INA_MS)
-#define INA_STALL (20 * INA_MS) /* the longest that a caller sleeps on the socket */
 
 struct ina_engine {
 	struct ina_owner owner;
@@ -46,6 +45,7 @@ struct ina_engine {
 	u32 waiters;
 	bool busy_polling; /* a caller is about to look at the flow again */
 	bool caller_sleeps; /* on the socket, and has @in to itself */
+	bool shut; /* for reading, to end that sleep; poll() is then of no use */
 	u64 contended_until; /* no caller busy-polls before then */
 	u64 standby_until;
 	struct ina_host host;
@@ -75,8 +75,8 @@ void ina_engine_info(struct ina_engine *engine, struct ina_info *info);
 /* Lowers the payload to what the route to @to carries; returns as the route. */
 int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to);
 
-/* wait.c; with the mutex. Does the work until there is a result, or a stall. */
-void ina_engine_stand_in(struct ina_engine *engine);
+/* wait.c; with the mutex. Works until there is a result, if it can. 0, or -EINTR. */
+int ina_engine_stand_in(struct ina_engine *engine);
 
 /* setup.c; without the mutex. */
 int ina_engine_prepare(struct ina_engine *engine,

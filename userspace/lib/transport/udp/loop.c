@@ -162,6 +162,17 @@ static void collect(struct ina_engine *engine)
 		promise_to_look(engine, now);
 }
 
+/*
+ * Only a fault ends a wait without a datagram, and only this ends a sleep on the
+ * socket. Datagrams still arrive afterwards, and the thread fetches them by timer.
+ */
+static void wake_caller(struct ina_engine *engine)
+{
+	engine->shut = true;
+	shutdown(engine->udp, SHUT_RD);
+	ina_engine_wake_thread(engine);
+}
+
 void ina_engine_pump(struct ina_engine *engine)
 {
 	u32 stage;
@@ -175,6 +186,8 @@ void ina_engine_pump(struct ina_engine *engine)
 	if (stage == engine->stage)
 		return;
 	__atomic_store_n(&engine->stage, stage, __ATOMIC_RELAXED);
+	if (engine->caller_sleeps)
+		wake_caller(engine);
 	if (engine->waiters)
 		syscall(SYS_futex, &engine->stage, FUTEX_WAKE_PRIVATE,
 			engine->waiters, NULL, NULL, 0);
@@ -248,7 +261,8 @@ static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 void ina_engine_take_inbox(struct ina_engine *engine)
 {
 	for (unsigned int i = 0; i < engine->in.count; i++)
-		take_batch(engine, &engine->in.arrived[i]);
+		if (!engine->shut || engine->in.arrived[i].batch.bytes)
+			take_batch(engine, &engine->in.arrived[i]);
 }
 
 bool ina_engine_receive(struct ina_engine *engine)
@@ -288,6 +302,13 @@ static bool standing_by(const struct ina_engine *engine)
 	return ina_engine_now() < engine->standby_until;
 }
 
+/* Whether the thread has work now, and has not been watching the socket. */
+static bool must_read_first(const struct ina_engine *engine)
+{
+	return engine->shut || (standing_by(engine) &&
+				ina_engine_now() >= engine->host.timer_at);
+}
+
 void *ina_engine_thread(void *arg)
 {
 	struct ina_engine *engine = arg;
@@ -300,15 +321,16 @@ void *ina_engine_thread(void *arg)
 			{ .fd = engine->agent, .events = POLLIN },
 		};
 
-		if (!standing_by(engine) ||
-		    ina_engine_now() < engine->host.timer_at ||
-		    read_before_timer(engine))
+		if (!must_read_first(engine) || read_before_timer(engine))
 			ina_engine_pump(engine);
 		else
 			arm(engine, ina_engine_now() + INA_STANDBY);
 		if (engine->wants_agent && engine->agent < 0)
 			arm(engine, engine->agent_retry_at);
-		if (standing_by(engine)) {
+		if (engine->shut) {
+			fds[0].fd = -1;
+			arm(engine, ina_engine_now() + INA_STANDBY);
+		} else if (standing_by(engine)) {
 			fds[0].fd = -1;
 			arm(engine, engine->standby_until);
 		}

@@ -54,7 +54,6 @@ static int open_socket(struct ina_engine *engine,
 		       const struct ina_tunables *tune, char *error)
 {
 	const struct ina_handshake *hs = &engine->host.hs;
-	const struct timeval stall = { .tv_usec = INA_STALL / INA_US };
 	union ina_sockaddr name = {};
 	socklen_t size = sizeof(name);
 	int err = ina_udp_open(ina_addr_is_v4(&hs->job.root), engine->ifname);
@@ -65,7 +64,6 @@ static int open_socket(struct ina_engine *engine,
 				   *engine->ifname ? " on interface " : "",
 				   engine->ifname, strerror(-err));
 	engine->udp = err;
-	setsockopt(engine->udp, SOL_SOCKET, SO_RCVTIMEO, &stall, sizeof(stall));
 	ina_batches_start(engine->udp, &engine->in, &engine->out);
 	err = hs->rank ? bind_rank(engine, tune, error) :
 			 bind_root(engine, error);

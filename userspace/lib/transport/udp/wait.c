@@ -3,8 +3,9 @@
  * A caller that waits for a result does the engine's work itself, since waking
  * the engine's thread for it to wake the caller costs more than a small message
  * does. For a small message it busy-polls, on a CPU that nothing else wants.
- * Otherwise it sleeps on the socket, for as long as results keep coming.
+ * Otherwise it sleeps on the socket.
  */
+#include <errno.h>
 #include <sched.h>
 
 #include "engine.h"
@@ -66,43 +67,39 @@ static void busy_poll(struct ina_engine *engine, struct ina_flow *flow)
 	ina_engine_pump(engine);
 }
 
-/* Nothing but a datagram ends this sleep early, so the thread reads none. */
-static void sleep_on_socket(struct ina_engine *engine)
+/*
+ * With no time-out of its own, the call is restarted or not as a signal's handler
+ * asks. The deadline is the flow's, kept by the engine's thread. 0, or -EINTR.
+ */
+static int sleep_on_socket(struct ina_engine *engine)
 {
+	bool interrupted;
+
 	engine->caller_sleeps = true;
 	pthread_mutex_unlock(&engine->mutex);
-	ina_inbox_fill(&engine->in, engine->udp, MSG_WAITFORONE);
+	interrupted =
+		!ina_inbox_fill(&engine->in, engine->udp, MSG_WAITFORONE) &&
+		errno == EINTR;
 	pthread_mutex_lock(&engine->mutex);
 	engine->caller_sleeps = false;
+	ina_engine_take_inbox(engine);
+	ina_engine_pump(engine);
+	return interrupted ? -EINTR : 0;
 }
 
-/*
- * After INA_STALL without a result the caller leaves this for a futex. That ends
- * for a signal only if its handler lacks SA_RESTART, and ends for a fault.
- */
-static void serve_socket(struct ina_engine *engine, struct ina_flow *flow)
-{
-	u64 began = ina_engine_now();
-
-	while (result_awaited(flow) &&
-	       ina_engine_now() <
-		       ina_max(began, flow->progress_at) + INA_STALL) {
-		sleep_on_socket(engine);
-		ina_engine_take_inbox(engine);
-		ina_engine_pump(engine);
-	}
-}
-
-void ina_engine_stand_in(struct ina_engine *engine)
+int ina_engine_stand_in(struct ina_engine *engine)
 {
 	struct ina_flow *flow = &engine->host.memory->flow;
+	int err = 0;
 
 	if (!result_awaited(flow))
-		return;
+		return 0;
 	engine->standby_until = INA_NEVER;
 	busy_poll(engine, flow);
-	/* The fast path ends a message with no datagram if the thread is awake. */
-	if (!engine->fast)
-		serve_socket(engine, flow);
+	/* XDP may end a message and send up no datagram. */
+	while (!err && engine->memory_fd < 0 && !engine->shut &&
+	       result_awaited(flow))
+		err = sleep_on_socket(engine);
 	ina_engine_stand_by(engine, result_awaited(flow) ? 0 : INA_STANDBY);
+	return err;
 }
