@@ -147,6 +147,8 @@ static double switch_cpu(void)
 	struct ucred inad;
 	clockid_t clock;
 
+	if (fd < 0)
+		err(1, "cannot open a socket");
 	if (!connect(fd, (struct sockaddr *)&name, sizeof(name)) &&
 	    !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &inad, &size) &&
 	    !clock_getcpuclockid(inad.pid, &clock))

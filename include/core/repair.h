@@ -54,7 +54,7 @@ INA_INLINE void ina_repair_suspect_before(struct ina_flow *flow, u32 seq)
  * nine: each that it does adds so much to a score, and each answer takes 1 off.
  */
 #define INA_PASSED_WEIGHT 8
-#define INA_PASSED_CONTENDED 32
+#define INA_PASSED_CONTENDED 16
 #define INA_PASSED_MAX 256
 
 /*

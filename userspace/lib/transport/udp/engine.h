@@ -52,7 +52,7 @@ struct ina_engine {
 	struct ina_inbox in;
 	struct ina_outbox out;
 	u32 out_bytes;
-	_Alignas(64) u8 out_data[INA_ENGINE_OUT_BYTES];
+	u8 out_data[INA_ENGINE_OUT_BYTES] __attribute__((__aligned__(64)));
 	u8 in_data[INA_INBOX_BATCHES][INA_BATCH_BUFFER];
 };
 
