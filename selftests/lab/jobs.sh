@@ -160,6 +160,8 @@ satisfies() {
 # start_rank RANK COMMAND...: ${engines[@]} are the owners, taken in turn.
 engines=(user)
 start_rank() {
+	# The last job's lines must be gone before the caller looks for this one's.
+	: >"$TMP/$job.$1.out"
 	INA_RANK=$1 INA_ENGINE=${engines[$1 % ${#engines[@]}]} \
 		ina lab exec "${host:-host$1}" -- "${@:2}" >"$TMP/$job.$1.out" 2>"$TMP/$job.$1.err" &
 	pid[$job.$1]=$!
