@@ -24,12 +24,10 @@ static void set_state(struct contact *contact, enum contact_state state,
 	if (state == CONTACT_ACKNOWLEDGED)
 		say_of_job("switch %s takes joins", ip_text(&contact->addr));
 	else
-		say_of_job(
-			"switch %s %s: %s", ip_text(&contact->addr),
-			state == CONTACT_REFUSED ?
-				"refuses joins" :
-				"does not answer joins",
-			reason);
+		say_of_job("switch %s %s: %s", ip_text(&contact->addr),
+			   state == CONTACT_REFUSED ? "refuses joins" :
+						      "does not answer joins",
+			   reason);
 }
 
 static int send_claim(struct member *member, enum join_type type)
