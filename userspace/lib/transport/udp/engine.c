@@ -127,7 +127,9 @@ static int engine_post_direct(struct ina_owner *owner,
 
 	if (buffers)
 		placed.offset = 0;
-	enter(engine);
+	pthread_mutex_lock(&engine->mutex);
+	ina_engine_resume(engine);
+	ina_engine_lock_flow(engine);
 	err = failure(&engine->host) ?:
 		      ina_host_post(&engine->host, &placed, buffers,
 				    ina_engine_now());

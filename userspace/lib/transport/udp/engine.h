@@ -66,6 +66,8 @@ void ina_engine_pump(struct ina_engine *engine);
 void ina_engine_take_inbox(struct ina_engine *engine);
 /* Takes some of what waits in the socket. False if there was nothing. */
 bool ina_engine_receive(struct ina_engine *engine);
+/* Takes what has come since an idle flow's caller left, such as an abort. */
+void ina_engine_resume(struct ina_engine *engine);
 /* Has the thread take the socket back after @span, unless a caller does first. */
 void ina_engine_stand_by(struct ina_engine *engine, u64 span);
 void ina_engine_wake_thread(struct ina_engine *engine);

@@ -14,6 +14,8 @@
 
 #define SPINS_BEFORE_YIELD 4096
 #define FILLS_BEFORE_TIMER 16
+/* Calls that follow each other so closely are spared a look at the socket. */
+#define AWAY_BRIEFLY (20 * INA_US)
 
 u64 ina_engine_now(void)
 {
@@ -287,6 +289,17 @@ static bool read_before_timer(struct ina_engine *engine)
 	     i++)
 		;
 	return true;
+}
+
+void ina_engine_resume(struct ina_engine *engine)
+{
+	u64 now = ina_engine_now();
+
+	if (ina_flow_busy(&engine->host.memory->flow) ||
+	    now + INA_STANDBY < engine->standby_until + AWAY_BRIEFLY)
+		return;
+	read_before_timer(engine);
+	ina_engine_pump(engine);
 }
 
 static void take_timer(struct ina_engine *engine)
