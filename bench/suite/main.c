@@ -24,8 +24,8 @@ static const char help[] =
 static const struct {
 	const char *group, *program, *operand;
 } others[] = {
-	{ "idle", "alone", "idle" },   { "growth", "alone", "growth" },
-	{ "lanes", "alone", "lanes" }, { "switch", "switch", "" },
+	{ "idle", "alone", "idle" },	    { "growth", "alone", "growth" },
+	{ "lanes", "alone", "lanes" },	    { "switch", "switch", "" },
 	{ "arithmetic", "arithmetic", "" },
 };
 
