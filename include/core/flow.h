@@ -13,7 +13,9 @@
 #define INA_CORE_FLOW_H
 
 #include <core/congestion.h>
+#include <core/control_state.h>
 #include <core/layout.h>
+#include <core/route_state.h>
 
 /* Raise the high byte with any change of layout or meaning that XDP sees. */
 #define INA_FLOW_LAYOUT (3U << 24 | (u32)sizeof(struct ina_flow))
@@ -107,23 +109,6 @@ struct ina_stage {
 	} buffer[INA_STAGED_MAX];
 };
 
-/* The way to one reducer, direct or through one endpoint. */
-struct ina_path {
-	u16 last; /* low bits of the last fragment sent on it */
-	u16 strikes;
-};
-
-struct ina_endpoint {
-	struct ina_ranks reach; /* the ranks to use it for; empty while down */
-	struct ina_ranks shunning; /* reducers that say they do not use it */
-	struct ina_ranks copies; /* in a forked flow, whose results go by it */
-	u64 probe_at, probe_gap, hold;
-	u64 avoided_since; /* by all who send floats to this reducer; or 0 */
-	u32 strikes;
-	u16 probing;
-	u16 on_trial; /* was given up, and nothing has worked by it since */
-};
-
 /* Fragments that need a packet. An item may be out of date when it is reached. */
 struct ina_queue {
 	u32 head, tail;
@@ -135,43 +120,6 @@ struct ina_queue {
 };
 
 #define INA_EVERYONE INA_RANKS_MAX
-
-/* What the ranks tell each other beside the transfer. */
-struct ina_control {
-	struct ina_ranks pending; /* have not yet answered */
-	struct ina_ranks late; /* answered a roll call without the message */
-	struct ina_ranks gone; /* have closed or failed */
-	struct ina_ranks greeted; /* got a full-size answer since greeted_at */
-	struct ina_ranks owe_call, owe_answer, owe_padded;
-	u32 owe_probe; /* a bit for each way */
-	u32 doom_seq;
-	u32 doom_has_message; /* the rank that aborted had posted one */
-	u64 since; /* when the state was entered */
-	u64 greeted_at, met_at;
-	u64 call_at, call_gap;
-	u64 roll_call_for; /* the progress_at that the roll call is about */
-	u64 doom_at;
-	u64 report_at; /* a stalled rank's or a dedicated reducer's next ping */
-	u32 unanswered; /* of a dedicated reducer's pings */
-	struct ina_fault fault; /* takes effect when una reaches doom_seq */
-	u8 unpadded[INA_RANKS_MAX]; /* meetings in which only small pings passed */
-};
-
-/* A change of the reducer table, or of the blocks. */
-struct ina_shares {
-	u32 changing; /* messages that begin at @from or later use @next */
-	u32 from;
-	u32 holding; /* rank 0 contributes to nothing from @hold on */
-	u32 hold;
-	u32 wants; /* rank 0 has yet to announce @wanted */
-	u32 tries;
-	u64 serial; /* of @next */
-	u64 tell_at;
-	struct ina_ranks unconfirmed, owed;
-	struct ina_blocks next_blocks, wanted_blocks;
-	u8 next[INA_COLUMNS_MAX];
-	u8 wanted[INA_COLUMNS_MAX];
-};
 
 struct ina_flow {
 	u32 lock; /* 0 or 1, by compare-and-swap */

@@ -76,6 +76,16 @@ enum ina_packet_type {
 #define INA_SHAPE_TYPE(shape) (((shape) >> 28 & 1) + (((shape) >> 26 & 7) == 7))
 #define INA_SHAPE_KIND(shape) ((shape) >> INA_SHAPE_KIND_SHIFT & 7)
 
+/*
+ * In a result that is no answer and that no switch copies by its ranks: so many
+ * fragments before this one have no result yet, and only these ranks are awaited.
+ */
+struct ina_gap {
+	__u64 awaited[2]; /* a bit for each rank, modulo 128 */
+	__u32 fragments;
+	__u32 reserved[3];
+};
+
 struct ina_hdr {
 	__u8 type;
 	__u8 flags;
@@ -104,7 +114,10 @@ struct ina_hdr {
 	 * Probe: whom the switch can reach. Wait: who has joined. Ping: the tag
 	 * of the message at @seq, whose shape and root are @shape and @reducer.
 	 */
-	struct ina_ranks ranks;
+	union {
+		struct ina_ranks ranks;
+		struct ina_gap gap;
+	};
 };
 
 struct ina_hello {

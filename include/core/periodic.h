@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An owner's periodic work, and the payloads of the control packets it causes. */
+#ifndef INA_CORE_PERIODIC_H
+#define INA_CORE_PERIODIC_H
+
+#include <core/block.h>
+#include <core/groups.h>
+#include <core/tick.h>
+
+INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+
+	flow->news = false;
+	if (!host->told)
+		ina_groups_tell(host);
+	ina_groups_agree(host, now);
+	if (host->batches && !flow->rank && ina_flow_busy(flow))
+		ina_block_tick(host, now);
+	host->timer_at = ina_flow_tick(
+		flow, ina_overhead(ina_addr_is_v4(&host->hs.job.root)), now);
+	ina_groups_tick(host);
+	/* A flow that just failed has repairs to drop. */
+	while (ina_repair_skip(flow))
+		;
+}
+
+/* Writes the payload of the control packet @out. */
+INA_INLINE void ina_host_fill_control(struct ina_host *host,
+				      const struct ina_out *out,
+				      struct ina_packet *packet)
+{
+	struct ina_flow *flow = &host->memory->flow;
+
+	memset(packet->payload, 0, out->len);
+	if (out->hdr.type == INA_PKT_ABORT)
+		packet->fault = flow->control.fault;
+	if (out->hdr.type == INA_PKT_SHARES)
+		memcpy(packet->reducer, flow->shares.next, out->len);
+	if (out->hdr.type == INA_PKT_LAYOUT)
+		packet->layout = host->layout;
+	if (out->hdr.type == INA_PKT_PING && out->len)
+		ina_groups_greet(host, &packet->greeting);
+}
+
+#endif /* INA_CORE_PERIODIC_H */

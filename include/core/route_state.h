@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The part of a flow that says where fragments go: see route.h and shares.h. */
+#ifndef INA_CORE_ROUTE_STATE_H
+#define INA_CORE_ROUTE_STATE_H
+
+#include <core/packet.h>
+
+/* The way to one reducer, direct or through one endpoint. */
+struct ina_path {
+	u16 last; /* low bits of the last fragment sent on it */
+	u16 strikes;
+};
+
+struct ina_endpoint {
+	struct ina_ranks reach; /* the ranks to use it for; empty while down */
+	struct ina_ranks shunning; /* reducers that say they do not use it */
+	struct ina_ranks copies; /* in a forked flow, whose results go by it */
+	u64 probe_at, probe_gap, hold;
+	u64 avoided_since; /* by all who send floats to this reducer; or 0 */
+	u32 strikes;
+	u16 probing;
+	u16 on_trial; /* was given up, and nothing has worked by it since */
+};
+
+/* A change of the reducer table, or of the blocks. */
+struct ina_shares {
+	u32 changing; /* messages that begin at @from or later use @next */
+	u32 from;
+	u32 holding; /* rank 0 contributes to nothing from @hold on */
+	u32 hold;
+	u32 wants; /* rank 0 has yet to announce @wanted */
+	u32 tries;
+	u64 serial; /* of @next */
+	u64 tell_at;
+	struct ina_ranks unconfirmed, owed;
+	struct ina_blocks next_blocks, wanted_blocks;
+	u8 next[INA_COLUMNS_MAX];
+	u8 wanted[INA_COLUMNS_MAX];
+};
+
+#endif /* INA_CORE_ROUTE_STATE_H */
