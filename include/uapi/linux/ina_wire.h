@@ -43,6 +43,9 @@ enum ina_packet_type {
 #define INA_F_VIA 0x01 /* has been through a switch endpoint */
 #define INA_F_ECN 0x02 /* it, or a part of it, met congestion */
 #define INA_F_COLLIDED 0x04 /* another fragment wanted its slot */
+#define INA_F_DUPLICATE 0x04 /* status, unasked: a contribution came twice */
+#define INA_F_MISSING 0x08 /* status, unasked: later ones came, but not this one */
+#define INA_F_SPARSE 0x08 /* probe's answer: integers of zeros may be header-only */
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot */
 #define INA_F_MEETING 0x08 /* ping: wants an answer of full size too */
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
@@ -76,15 +79,9 @@ enum ina_packet_type {
 #define INA_SHAPE_TYPE(shape) (((shape) >> 28 & 1) + (((shape) >> 26 & 7) == 7))
 #define INA_SHAPE_KIND(shape) ((shape) >> INA_SHAPE_KIND_SHIFT & 7)
 
-/*
- * In a result that is no answer and that no switch copies by its ranks: so many
- * fragments before this one have no result yet, and only these ranks are awaited.
- */
-struct ina_gap {
-	__u64 awaited[2]; /* a bit for each rank, modulo 128 */
-	__u32 fragments;
-	__u32 reserved[3];
-};
+/* On the wire only: the ranks other than the root take turns as reducer. */
+#define INA_KIND_PIPELINED_BROADCAST 5
+#define INA_KIND_PIPELINED_REDUCE 6
 
 struct ina_hdr {
 	__u8 type;
@@ -92,6 +89,7 @@ struct ina_hdr {
 	__u8 reducer; /* probe: the sender's number for the endpoint */
 	union {
 		__u8 priority; /* contribution */
+		__u8 root; /* contribution of a pipelined kind, which takes no slot */
 		__u8 rank; /* status, answer to a probe: who asked; else the sender */
 	};
 	/*
@@ -114,10 +112,7 @@ struct ina_hdr {
 	 * Probe: whom the switch can reach. Wait: who has joined. Ping: the tag
 	 * of the message at @seq, whose shape and root are @shape and @reducer.
 	 */
-	union {
-		struct ina_ranks ranks;
-		struct ina_gap gap;
-	};
+	struct ina_ranks ranks;
 };
 
 struct ina_hello {
