@@ -19,6 +19,7 @@
 #define INA_BLOCK_PATIENCE (1000 * INA_MS)
 /* Without a switch, a block for every reducer takes at most so many ms. */
 #define INA_BLOCK_ROW_MS 8
+#define INA_BLOCK_REVIEW_GAP (10 * INA_MS)
 
 /* Whether everything goes by one endpoint, so that no reducer's link matters. */
 INA_INLINE bool ina_block_one_way(struct ina_flow *flow)
@@ -38,11 +39,12 @@ INA_INLINE struct ina_blocks ina_block_fit(struct ina_flow *flow, u64 rate)
 			     flow->terms.window);
 	u32 most = ina_min(ina_block_max(flow->terms.payload), window / 4);
 	bool spread = !ina_block_one_way(flow);
+	bool direct = flow->shares.wanted_blocks.direct;
 	u32 fragments = 1;
 
 	/* These reducers are told no size, and a plan's shares are exact. */
 	if (flow->terms.dedicated || flow->by_reducer)
-		return (struct ina_blocks){ 1, false };
+		return (struct ina_blocks){ 1, false, direct };
 	if (spread) {
 		rate = ina_min(rate,
 			       rate * INA_BLOCK_ROW_MS / flow->terms.size);
@@ -53,7 +55,19 @@ INA_INLINE struct ina_blocks ina_block_fit(struct ina_flow *flow, u64 rate)
 	/* Half of the largest block is as near as a power of two comes. */
 	if (2 * fragments > most)
 		fragments = ina_max(most, 1);
-	return (struct ina_blocks){ fragments, spread && fragments > 1 };
+	return (struct ina_blocks){ fragments, spread && fragments > 1,
+				    direct };
+}
+
+/* For rank 0 of a busy flow: notices that endpoints have failed, or returned. */
+INA_INLINE void ina_block_review(struct ina_host *host, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+
+	if (now < host->meter.review_at)
+		return;
+	host->meter.review_at = now + INA_BLOCK_REVIEW_GAP;
+	flow->shares.wanted_blocks.direct = ina_route_mostly_direct(flow, true);
 }
 
 /* For rank 0 of a busy flow. */

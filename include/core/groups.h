@@ -23,11 +23,14 @@ INA_INLINE void ina_groups_tell(struct ina_host *host)
 		memcpy(flow->terms.reducer, flow->shares.wanted,
 		       INA_COLUMNS_MAX);
 	flow->shares.wants = false;
+	flow->terms.blocks.direct = ina_route_mostly_direct(flow, false);
+	flow->shares.wanted_blocks.direct = flow->terms.blocks.direct;
 }
 
 INA_INLINE void ina_groups_greet(const struct ina_host *host,
 				 struct ina_greeting *greeting)
 {
+	greeting->direct = host->memory->flow.terms.blocks.direct;
 	greeting->labels = host->labels[host->memory->flow.rank];
 	memcpy(greeting->reducer, host->memory->flow.terms.reducer,
 	       INA_COLUMNS_MAX);
@@ -47,9 +50,10 @@ INA_INLINE bool ina_groups_take_greeting(struct ina_host *host,
 	    !ina_reducers_valid(packet->greeting.reducer, flow->terms.size))
 		return false;
 	host->labels[rank] = packet->greeting.labels;
-	if (!rank)
-		memcpy(flow->terms.reducer, packet->greeting.reducer,
-		       INA_COLUMNS_MAX);
+	if (rank)
+		return true;
+	memcpy(flow->terms.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);
+	flow->terms.blocks.direct = !!packet->greeting.direct;
 	return true;
 }
 

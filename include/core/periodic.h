@@ -15,6 +15,8 @@ INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
 	if (!host->told)
 		ina_groups_tell(host);
 	ina_groups_agree(host, now);
+	if (!flow->rank && ina_flow_busy(flow))
+		ina_block_review(host, now);
 	if (host->batches && !flow->rank && ina_flow_busy(flow))
 		ina_block_tick(host, now);
 	host->timer_at = ina_flow_tick(

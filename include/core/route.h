@@ -71,6 +71,24 @@ INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
 				reducer);
 }
 
+/* Whether most columns have no endpoint, or with @working none that works. */
+INA_INLINE bool ina_route_mostly_direct(struct ina_flow *flow, bool working)
+{
+	u32 columns = ina_min(flow->terms.columns, INA_COLUMNS_MAX);
+	int lead = 0;
+
+	for (u32 column = 0; column < columns; column++) {
+		u8 reducer = flow->terms.reducer[column];
+		u32 way = ina_route_planned(flow, column, reducer);
+
+		if (working)
+			way = ina_route_usable(flow, way, reducer);
+		if (reducer != flow->rank || way)
+			lead += way ? 1 : -1;
+	}
+	return lead <= 0;
+}
+
 /* An endpoint can hold a lease for a reducer that never hears from it. */
 INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
 				       const struct ina_fragment *fragment,

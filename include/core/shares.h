@@ -116,7 +116,8 @@ INA_INLINE void ina_shares_take(struct ina_flow *flow,
 				u64 now)
 {
 	const struct ina_hdr *hdr = &packet->hdr;
-	struct ina_blocks blocks = { hdr->shape, hdr->shape >> 8 & 1 };
+	struct ina_blocks blocks = { hdr->shape, hdr->shape >> 8 & 1,
+				     hdr->shape >> 16 & 1 };
 	struct ina_shares *shares = &flow->shares;
 
 	if (!flow->rank) {
@@ -147,7 +148,8 @@ INA_INLINE bool ina_shares_next(struct ina_flow *flow, struct ina_out *out)
 		      ina_ranks_pop(&shares->owed));
 	out->hdr.tag = shares->serial;
 	out->hdr.shape = shares->next_blocks.fragments |
-			 shares->next_blocks.spread << 8;
+			 shares->next_blocks.spread << 8 |
+			 shares->next_blocks.direct << 16;
 	if (flow->rank)
 		out->hdr.flags = INA_F_REPEAT;
 	else

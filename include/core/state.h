@@ -11,6 +11,7 @@
 struct ina_meter {
 	u64 fragments, busy; /* the flow's counts when this sample began */
 	u64 fitted_at; /* when the blocks last were not too large */
+	u64 review_at; /* when to look again whether endpoints work */
 };
 
 struct ina_host {

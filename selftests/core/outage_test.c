@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Switches that fail, in the simulator: they cost speed and nothing else. */
 
+#include <sim/world.h>
+
 #include "kselftest_harness.h"
 #include "runs.h"
 
@@ -47,6 +49,50 @@ TEST(a_switch_dies_and_comes_back)
 	EXPECT_EQ(1, info_of(sim, 0).endpoints_up);
 	EXPECT_GT(info_of(sim, 0).counters.merged, after.counters.merged + 100);
 	EXPECT_TRUE(finish_exact(sim, &scenario, &totals));
+}
+
+/* How many of the hosts take the job's current message to go direct. */
+static u32 hosts_going_direct(struct sim *sim)
+{
+	u32 count = 0;
+
+	for (u32 host = 0; host < sim->hosts; host++)
+		count += sim->node[host]
+				 .host->host.memory->flow.terms.blocks.direct;
+	return count;
+}
+
+TEST(all_ranks_know_from_the_start_whether_the_job_goes_direct)
+{
+	for (u32 slots = 0; slots <= 64; slots += 64) {
+		struct sim_scenario scenario = long_transfer();
+		struct sim *sim;
+
+		scenario.slots = slots;
+		sim = sim_new(&scenario);
+		while (!info_of(sim, 0).counters.fragments)
+			ASSERT_FALSE(sim_run(sim, INA_MS));
+		EXPECT_EQ(slots ? 0 : 8, hosts_going_direct(sim));
+		sim_free(sim);
+	}
+}
+
+TEST(the_job_goes_direct_while_its_switch_is_dead)
+{
+	struct sim_scenario scenario = long_transfer();
+	struct sim *sim;
+
+	scenario.messages = 1000;
+	scenario.window = 128;
+	scenario.fast_share = 1;
+	sim = sim_new(&scenario);
+	sim_run(sim, SECOND / 10);
+	sim_restart_endpoints(sim, SECOND);
+	sim_run(sim, SECOND);
+	EXPECT_EQ(8, hosts_going_direct(sim));
+	sim_run(sim, SECOND);
+	EXPECT_EQ(0, hosts_going_direct(sim));
+	sim_free(sim);
 }
 
 TEST(a_reducer_stops_sending_its_own_floats_to_a_dead_endpoint)

@@ -78,7 +78,7 @@ void owner_size_blocks(struct input *input)
 	if (!job.host->memory || job.dedicated)
 		return;
 	job.host->memory->flow.shares.wanted_blocks =
-		(struct ina_blocks){ 1 + how % 16, how / 128 };
+		(struct ina_blocks){ 1 + how % 16, how / 128, how / 64 % 2 };
 	job.host->tick_due = true;
 	job_run(0);
 }

@@ -101,7 +101,7 @@ struct ina_hdr {
 	__u32 check;
 	/*
 	 * Query, status: the asker's stamp. Welcome: the part. Refuse: the cause.
-	 * Shares: the blocks' fragments, plus 256 if spread. Layout: its ranks.
+	 * Shares: struct ina_blocks. Layout: its ranks.
 	 */
 	__u32 shape;
 	/* Ping: first fragment not posted. Wait: the cookie. Shares: a serial. */
@@ -132,6 +132,7 @@ struct ina_hello {
 struct ina_blocks {
 	__u8 fragments; /* in a block, at most */
 	__u8 spread; /* a short message has smaller blocks, one for each rank */
+	__u8 direct; /* most fragments go by no working switch endpoint */
 };
 
 /* Part 0 of a welcome. */
@@ -144,7 +145,7 @@ struct ina_terms {
 	__u16 columns;
 	__u16 dedicated; /* the last so many ranks only reduce */
 	struct ina_blocks blocks;
-	__u8 reserved[8];
+	__u8 reserved[7];
 	__u8 reducer[INA_COLUMNS_MAX];
 };
 
@@ -162,6 +163,8 @@ struct ina_labels {
 struct ina_greeting {
 	struct ina_labels labels;
 	__u8 reducer[INA_COLUMNS_MAX]; /* rank 0's is the job's first table */
+	__u8 direct; /* rank 0's is that of the job's first blocks */
+	__u8 reserved[3];
 };
 
 /* The order in which a job's floats are added; include/core/layout.h explains. */
