@@ -154,7 +154,7 @@ static json_t *describe_case(const struct comparison *comparison)
 			  "rate_gbps",
 			  lab->rate ? json_real((double)lab->rate / 1e9) :
 				      json_null(),
-			  "loss", (double)lab->loss / LAB_LOSS_ALL, "mtu",
+			  "loss", (double)lab->loss / LAB_SHARE_ALL, "mtu",
 			  lab->mtu, "switch", describe_switch(lab)));
 	return document;
 }

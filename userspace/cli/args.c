@@ -16,6 +16,7 @@
 
 #define RATE_MIN 100e3
 #define RATE_MAX 400e9
+#define DURATION_MAX 10e9
 
 struct unit {
 	const char *suffix;
@@ -184,6 +185,24 @@ double cli_seconds(const char *name, const char *text, double min, double max)
 		cli_usage_error("%s must be seconds from %g to %.0f, not '%s'",
 				name, min, max, text);
 	return seconds;
+}
+
+uint64_t cli_duration(const char *name, const char *text)
+{
+	static const struct unit units[] = {
+		{ "us", 1e3 },
+		{ "ms", 1e6 },
+		{ "s", 1e9 },
+		{},
+	};
+	double ns = 0;
+
+	if (strcmp(text, "0") &&
+	    (!read_quantity(text, units, &ns) || ns > DURATION_MAX))
+		cli_usage_error(
+			"%s must be a time from 0 to 10s, such as 10ms or 500us, not '%s'",
+			name, text);
+	return llround(ns);
 }
 
 /* A bare 0.01 could mean 1% or 0.01%, so only 0 may go without the sign. */

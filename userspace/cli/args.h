@@ -45,6 +45,8 @@ uint64_t cli_bytes(const char *name, const char *text, uint64_t max);
 /* In bit/s, from tc's notation such as 100mbit. */
 uint64_t cli_rate(const char *name, const char *text);
 double cli_seconds(const char *name, const char *text, double min, double max);
+/* In nanoseconds, from tc's notation such as 12.5ms. */
+uint64_t cli_duration(const char *name, const char *text);
 /* From 0 to 1, from a percentage such as 1.5%. */
 double cli_share(const char *name, const char *text);
 /* The index in @choices, which end with NULL. */

@@ -4,9 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <common/must.h>
+
 #include "lab_options.h"
 
 #define SLOWNESS_MAX 1000
+#define QUEUE_MAX 100000
+#define LATENESS_DEFAULT "20ms"
 
 const struct lab_config lab_defaults = {
 	.jobs = 1,
@@ -18,15 +22,27 @@ const struct lab_config lab_defaults = {
 	.fast_path = LAB_FAST_PATH_AUTO,
 };
 
-static unsigned int read_loss(const char *text)
+static unsigned int read_share(const char *name, const char *text)
 {
-	double share = cli_share("--loss", text);
-	unsigned int loss = lround(share * LAB_LOSS_ALL);
+	double share = cli_share(name, text);
+	unsigned int packets = lround(share * LAB_SHARE_ALL);
 
-	if (share && !loss)
-		cli_usage_error("--loss must be 0%% or at least %g%%, not '%s'",
-				100.0 / LAB_LOSS_ALL, text);
-	return loss;
+	if (share && !packets)
+		cli_usage_error("%s must be 0%% or at least %g%%, not '%s'",
+				name, 100.0 / LAB_SHARE_ALL, text);
+	return packets;
+}
+
+static void read_reorder(struct lab_config *config, const char *text)
+{
+	char *lateness = must(strdup(text)), *share = strsep(&lateness, ":");
+
+	config->reorder = read_share("--reorder", share);
+	config->lateness_ns =
+		cli_duration("--reorder's time", lateness ?: LATENESS_DEFAULT);
+	if (!config->lateness_ns)
+		cli_usage_error("--reorder's time must be more than 0");
+	free(share);
 }
 
 static void read_straggler(struct lab_config *config, const char *text)
@@ -58,7 +74,19 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 						      0;
 		break;
 	case LAB_OPTION_LOSS:
-		config->loss = read_loss(text);
+		config->loss = read_share("--loss", text);
+		break;
+	case LAB_OPTION_DELAY:
+		config->delay_ns = cli_duration("--delay", text);
+		break;
+	case LAB_OPTION_JITTER:
+		config->jitter_ns = cli_duration("--jitter", text);
+		break;
+	case LAB_OPTION_REORDER:
+		read_reorder(config, text);
+		break;
+	case LAB_OPTION_QUEUE:
+		config->queue = cli_number("--queue", text, 1, QUEUE_MAX);
 		break;
 	case LAB_OPTION_MTU:
 		config->mtu =
@@ -137,6 +165,9 @@ void lab_options_check(const struct lab_config *config)
 			"--jobs times --ranks must be at most %d, not %u",
 			INA_RANKS_MAX, lab_hosts(config) * config->per_host);
 	check_stragglers(config);
+	if (config->queue && !config->rate && !config->cluster)
+		cli_usage_error(
+			"--queue needs a --rate: only shaped links queue");
 	if (config->racks > config->ranks)
 		cli_usage_error(
 			"--racks %u needs at least as many ranks, not %u",

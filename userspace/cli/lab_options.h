@@ -12,6 +12,10 @@ enum lab_option {
 	LAB_OPTION_RANKS = LAB_OPTION_FIRST,
 	LAB_OPTION_RATE,
 	LAB_OPTION_LOSS,
+	LAB_OPTION_DELAY,
+	LAB_OPTION_JITTER,
+	LAB_OPTION_REORDER,
+	LAB_OPTION_QUEUE,
 	LAB_OPTION_MTU,
 	LAB_OPTION_RACKS,
 	LAB_OPTION_SLOTS,
@@ -34,6 +38,10 @@ enum lab_option {
 	{ "ranks", required_argument, NULL, LAB_OPTION_RANKS },		\
 	{ "rate", required_argument, NULL, LAB_OPTION_RATE },		\
 	{ "loss", required_argument, NULL, LAB_OPTION_LOSS },		\
+	{ "delay", required_argument, NULL, LAB_OPTION_DELAY },		\
+	{ "jitter", required_argument, NULL, LAB_OPTION_JITTER },	\
+	{ "reorder", required_argument, NULL, LAB_OPTION_REORDER },	\
+	{ "queue", required_argument, NULL, LAB_OPTION_QUEUE },		\
 	{ "mtu", required_argument, NULL, LAB_OPTION_MTU },		\
 	{ "racks", required_argument, NULL, LAB_OPTION_RACKS },		\
 	{ "slots", required_argument, NULL, LAB_OPTION_SLOTS },		\

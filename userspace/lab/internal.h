@@ -47,6 +47,7 @@ struct edge {
 	struct node *end[2];
 	char port[2][IF_NAMESIZE];
 	uint64_t rate[2]; /* toward that end, in bit/s; 0: not shaped */
+	unsigned int wire_port[2]; /* the index of what sends to that end */
 	struct link *link[2]; /* while the network is being built */
 };
 
@@ -54,7 +55,7 @@ struct lab {
 	const struct lab_config *config;
 	struct node *node; /* hosts come first, by job and rank */
 	unsigned int nodes; /* those with an address */
-	struct node *wire; /* follows them, if links shape, lose or mark */
+	struct node *wire; /* follows them, unless links are plain */
 	struct node **by_index;
 	struct edge *edge;
 	unsigned int edges;
@@ -86,6 +87,9 @@ void fabric_apply(const struct lab *lab);
 
 /* network.c */
 void network_build(struct lab *lab);
+
+/* delay.c: leaves the caller in the wire. */
+void delay_line_start(const struct lab *lab);
 
 /* link.c: one end of a veth pair, or a bridge. */
 struct link {

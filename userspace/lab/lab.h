@@ -4,6 +4,7 @@
  *
  *     ina lab run         forwards signals, and gives the exit status
  *      `- keeper          owns the namespaces and a private /run
+ *          |- delay line  if links delay or reorder
  *          |- inad ...    one for each node that needs it
  *          `- rank ...
  *
@@ -23,7 +24,7 @@
 #define LAB_MTU_MIN 576
 #define LAB_MTU_MIN_IPV6 1280
 #define LAB_MTU_MAX 9216
-#define LAB_LOSS_ALL 1000000
+#define LAB_SHARE_ALL 1000000
 #define LAB_RATE_MIN 100000
 #define LAB_RATE_MAX 400000000000
 /* For a lab made from a cluster. */
@@ -73,8 +74,11 @@ struct lab_config {
 	unsigned int one_armed;
 	unsigned int slots; /* 0: inad's default */
 	unsigned int mtu;
-	unsigned int loss; /* packets in LAB_LOSS_ALL */
+	unsigned int loss; /* packets in LAB_SHARE_ALL */
+	unsigned int reorder; /* so many are held back for @lateness_ns */
+	uint64_t delay_ns, jitter_ns, lateness_ns;
 	uint64_t rate; /* bit/s; 0: no shaping */
+	unsigned int queue; /* of a shaper, in full packets; 0: a deep one */
 	uint64_t ecn_rate; /* bit/s above which links mark; 0: they do not */
 	/* How many times slower each host's link is; 0: not at all. */
 	unsigned int slowness[INA_RANKS_MAX];
@@ -97,6 +101,11 @@ struct lab_config {
 static inline unsigned int lab_hosts(const struct lab_config *config)
 {
 	return config->jobs * config->ranks;
+}
+
+static inline bool lab_delays(const struct lab_config *config)
+{
+	return config->delay_ns || config->jitter_ns || config->reorder;
 }
 
 /* A job's hosts that run the command. */

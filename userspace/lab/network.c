@@ -6,6 +6,8 @@
  *
  *     host3    |               wire               |  switch0
  *      eth0 ---+-- host3-down [host3] host3-up ---+-- host3 [br0]
+ *
+ * Where links delay or reorder, delay.c does the work of those bridges.
  */
 #include <err.h>
 #include <errno.h>
@@ -22,6 +24,9 @@
 /* A shaper makes up for a late timer only as far as its burst goes. */
 #define BURST_BYTES_MIN 32000
 #define BURST_US 2500
+/* A burst passes whatever the queue holds, so a given queue gets a small one. */
+#define SHALLOW_BURST_PACKETS 2
+#define SHALLOW_BURST_US 250
 #define QUEUE_PACKETS 512
 #define QUEUE_MS 10
 #define UNMARKED_BURST_PACKETS 16
@@ -93,19 +98,33 @@ static struct link *new_link(struct network *net, struct node *node,
 	return link;
 }
 
+static void shape(const struct lab_config *config, const struct link *end,
+		  uint64_t rate)
+{
+	uint64_t frame = config->mtu + ETH_HLEN, bytes_per_ms = rate / 8000;
+
+	if (config->queue)
+		link_shape(end, rate,
+			   MAX(SHALLOW_BURST_PACKETS * frame,
+			       bytes_per_ms * SHALLOW_BURST_US / 1000),
+			   config->queue * frame);
+	else
+		link_shape(end, rate,
+			   MAX(BURST_BYTES_MIN, bytes_per_ms * BURST_US / 1000),
+			   MAX(QUEUE_PACKETS * frame, bytes_per_ms * QUEUE_MS));
+}
+
 static void start_end(const struct lab *lab, const struct link *end,
 		      uint64_t rate)
 {
 	const struct lab_config *config = lab->config;
-	uint64_t queue = MAX(QUEUE_PACKETS * (config->mtu + ETH_HLEN),
-			     rate / 8 / 1000 * QUEUE_MS);
-	uint64_t burst = MAX(BURST_BYTES_MIN, rate / 8000 * BURST_US / 1000);
 
-	/* A dropped aggregate would be dozens of TCP's packets, but one of ina's. */
-	if (config->loss || config->ecn_rate)
+	/* Else a whole GSO batch would be dropped, marked or held as one packet. */
+	if (config->loss || config->ecn_rate || config->queue ||
+	    lab_delays(config))
 		link_forbid_aggregates(end);
 	if (rate && end->node == lab->wire)
-		link_shape(end, rate, burst, queue);
+		shape(config, end, rate);
 	link_set_up(end);
 	link_enable_gro(end);
 }
@@ -118,18 +137,25 @@ static void join(const struct lab *lab, struct link *a, struct link *b,
 	start_end(lab, b, rate);
 }
 
-static void join_by_wire(struct network *net, const struct edge *edge)
+static void join_by_wire(struct network *net, struct edge *edge)
 {
 	static const char *const suffix[] = { "-down", "-up" };
 	struct node *wire = net->lab->wire;
-	struct link *bridge = new_link(net, wire, edge->name, "", 0);
+	struct link *bridge = NULL;
 
-	link_add_bridge(bridge, false);
-	for (unsigned int i = 0; i < 2; i++)
-		join(net->lab, edge->link[i],
-		     new_link(net, wire, edge->name, suffix[i], bridge->index),
-		     edge->rate[i]);
-	link_set_up(bridge);
+	if (!lab_delays(net->lab->config)) {
+		bridge = new_link(net, wire, edge->name, "", 0);
+		link_add_bridge(bridge, false);
+	}
+	for (unsigned int i = 0; i < 2; i++) {
+		struct link *port = new_link(net, wire, edge->name, suffix[i],
+					     bridge ? bridge->index : 0);
+
+		edge->wire_port[i] = port->index;
+		join(net->lab, edge->link[i], port, edge->rate[i]);
+	}
+	if (bridge)
+		link_set_up(bridge);
 }
 
 static void add_bridge(struct network *net, struct node *node)
@@ -160,10 +186,12 @@ static void add_edge(struct network *net, struct edge *edge)
 static void add_address(const struct lab *lab, struct node *node)
 {
 	struct link link = { .node = node, .index = node->interface };
+	const struct lab_config *config = lab->config;
 
 	link_set_address(&link, node_ip(lab, node));
 	link_set_up(&link);
-	if (!lab->config->loss && lab->nodes <= LEARNING_NODES_MAX)
+	if (!config->loss && !config->queue && !lab_delays(config) &&
+	    lab->nodes <= LEARNING_NODES_MAX)
 		return;
 	for_each_node(other, lab)
 		if (other != node)
@@ -188,7 +216,7 @@ static void add_loss(const struct lab *lab)
 		"add table bridge lab;"
 		"add chain bridge lab loss { type filter hook forward priority 0; };"
 		"add rule bridge lab loss numgen random mod %u <= %u counter drop",
-		LAB_LOSS_ALL, lab->config->loss - 1);
+		LAB_SHARE_ALL, lab->config->loss - 1);
 
 	add_rules(lab, rules, "--loss", "bridge family and numgen");
 }
@@ -260,7 +288,9 @@ void network_build(struct lab *lab)
 	else
 		for_each_node(node, lab)
 			add_address(lab, node);
-	if (lab->wire && lab->config->loss)
+	if (lab->wire && lab_delays(lab->config))
+		delay_line_start(lab);
+	else if (lab->wire && lab->config->loss)
 		add_loss(lab);
 	if (lab->wire && lab->config->ecn_rate)
 		add_marking(lab);

@@ -121,7 +121,7 @@ void topology_plan(struct lab *lab, const struct lab_config *config)
 		plan_racks(lab);
 	for_each_edge(edge, lab)
 		shaped |= edge->rate[0] || edge->rate[1];
-	if (shaped || config->loss || config->ecn_rate) {
+	if (shaped || config->loss || config->ecn_rate || lab_delays(config)) {
 		lab->wire = &lab->node[lab->nodes];
 		*lab->wire = (struct node){ .name = "wire", .role = NODE_WIRE };
 	}
