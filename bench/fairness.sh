@@ -10,24 +10,12 @@ usage="usage: fairness.sh [NAME=VALUE...]
 
 A job of four and one TCP flow share host0's uplink in an emulated network.
 Prints the payload that each gets, in percent of that link's rate. Needs root and
-iperf3. Boots a guest if the kernel lacks RED or DCTCP and a case needs it.
+iperf3. Boots a guest if the kernel lacks the congestion control of a case.
 mbit is the bottleneck's rate; queue and mark (its ECN threshold) are in packets.
 Settings:"
-declare -A setting=([cases]='cubic-drop,dctcp-ecn,cubic-ecn' [mbit]=10 [queue]=100
-	[mark]=20 [seconds]=10 [repeats]=3 [tune]='')
+declare -A setting=([cases]='cubic-drop,cubic-ecn,bbr-drop,dctcp-ecn' [mbit]=10 [queue]=100
+	[mark]=20 [seconds]=10 [repeats]=3 [tune]='' [type]=float)
 frame=1514 receiver=10.23.9.1
-
-# RED with a weight of nearly 1 and no ramp marks by the queue's present length.
-bottleneck() {
-	local limit=$((setting[queue] * frame)) mark=$((setting[mark] * frame))
-
-	on wire tc qdisc replace dev host0-up root handle 1: tbf \
-		rate "${setting[mbit]}mbit" burst $((2 * frame)) limit $limit
-	[[ $1 == drop ]] ||
-		on wire tc qdisc add dev host0-up parent 1:1 red limit $limit min $mark \
-			max $((mark + frame)) avpkt $frame burst $((setting[mark] + 1)) probability 1 \
-			bandwidth "${setting[mbit]}mbit" ecn 2>/dev/null
-}
 
 # route_tcp CONTROL drop|ecn: from switch0 by way of host0 to host1. If host0 were
 # the sender, TCP Small Queues would keep all but a few packets out of the queue.
@@ -42,10 +30,6 @@ route_tcp() {
 	for node in switch0 host1; do
 		[[ $2 == drop ]] || on $node sh -c 'echo 1 >/proc/sys/net/ipv4/tcp_ecn'
 	done
-	# An aggregate would be marked or dropped as one packet.
-	ip link set eth0 gro_max_size 1
-	on switch0 ip link set br0 gso_max_segs 1
-	printf 'link set host0-%s gro_max_size 1\n' up down | on wire ip -batch -
 }
 
 listens() {
@@ -66,9 +50,8 @@ tcp_runs() {
 
 # Prints the percentages of ina and of TCP.
 trial() {
-	local tcp=${1%-*} queue=${1#*-} node ina_before tcp_before
+	local tcp=${1%-*} queue=${1#*-} ina_before tcp_before
 
-	bottleneck "$queue"
 	route_tcp "$tcp" "$queue"
 	on host1 iperf3 --server --one-off >/dev/null 2>&1 &
 	await listens
@@ -83,20 +66,27 @@ trial() {
 		map(100 * . / ${setting[mbit]}) | @tsv"
 }
 
-kernel_suffices() {
-	[[ ${setting[cases]} != *-ecn* ]] ||
-		unshare --net sh -c 'tc qdisc add dev lo root red limit 99999 avpkt 1000 bandwidth 1gbit &&
-			ip link set lo up && ip route add 127.0.0.2 dev lo congctl dctcp' 2>/dev/null
+# Prints the first congestion control of the cases that the kernel lacks.
+missing_control() {
+	local case
+
+	for case in ${setting[cases]//,/ }; do
+		unshare --net sh -c "ip link set lo up &&
+			ip route add 127.0.0.2 dev lo congctl ${case%-*}" 2>/dev/null && continue
+		echo "${case%-*}"
+		return
+	done
 }
 
 main() {
-	local case results
+	local case results missing links
 
 	command -v iperf3 >/dev/null || die "needs iperf3"
-	[[ ${setting[cases]}, =~ ^((cubic|dctcp)-(drop|ecn),)+$ ]] ||
-		die "cases is a list of cubic-drop, dctcp-ecn and cubic-ecn" 2
-	if ! kernel_suffices; then
-		[[ -z ${INA_GUEST-} ]] || die "the guest lacks RED or DCTCP"
+	[[ ${setting[cases]}, =~ ^(((cubic|dctcp)-(drop|ecn)|bbr-drop),)+$ ]] ||
+		die "cases is a list of cubic-drop, cubic-ecn, bbr-drop and dctcp-ecn" 2
+	missing=$(missing_control)
+	if [[ -n $missing ]]; then
+		[[ -z ${INA_GUEST-} ]] || die "the guest lacks TCP's $missing"
 		exec "$INA_SOURCE/scripts/guest.sh" --no-module -- "$self" "$@"
 	fi
 	echo "Emulated${INA_GUEST:+, in a guest}: a bottleneck of ${setting[mbit]} Mbit/s queues" \
@@ -104,7 +94,9 @@ main() {
 	echo "Medians (least-most) of ${setting[repeats]} runs of ${setting[seconds]} s."
 	row beside 'ina %' 'TCP %'
 	for case in ${setting[cases]//,/ }; do
-		results=$(INA_TUNE=${setting[tune]} repeat --ranks 4 --rate $((10 * setting[mbit]))mbit -- "$case")
+		links=(--rate $((10 * setting[mbit]))mbit --straggler host0:10:up --queue "${setting[queue]}")
+		[[ $case == *-drop ]] || links+=(--ecn $((setting[mark] * frame * 8 / setting[mbit]))us)
+		results=$(INA_TUNE=${setting[tune]} repeat --ranks 4 "${links[@]}" -- "$case")
 		summary "$case" <<<"$results"
 	done
 }

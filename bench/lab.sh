@@ -62,7 +62,7 @@ repeat() {
 
 # The lab ends the ranks once the first one's command has returned.
 in_lab() {
-	ina bench -d int32 -b 32M -e 32M -n 1000000 -w 0 -c 0 >/dev/null 2>&1 &
+	ina bench -d "${setting[type]:-int32}" -b 32M -e 32M -n 1000000 -w 0 -c 0 >/dev/null 2>&1 &
 	[[ $INA_RANK/${INA_JOB:-1} != 0/1 ]] || trial "$BENCH_TRIAL"
 }
 

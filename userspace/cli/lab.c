@@ -22,10 +22,11 @@ static const char run_help[] =
 	"  --jobs J            so many jobs, each on hosts of its own and with its\n"
 	"                      INA_JOB, from 1; up to 256 ranks in all (1)\n"
 	"  --rate RATE         of every link, each way, such as 100mbit (none)\n"
-	"  --straggler HOST:FACTOR\n"
+	"  --straggler HOST:FACTOR[:up|down]\n"
 	"                      that host's link is so many times slower, such as\n"
 	"                      host3:10; may be repeated\n"
-	"  --ecn RATE          every link marks what exceeds this rate (none)\n"
+	"  --ecn RATE|TIME     every link marks what exceeds this rate, or what it\n"
+	"                      queues for longer than this (none)\n"
 	"  --loss PERCENT      on every link, each way, such as 1% (0%)\n"
 	"  --delay TIME        of every link, each way, such as 10ms (0)\n"
 	"  --jitter TIME       the delay varies by so much either way, but packets\n"
@@ -39,6 +40,7 @@ static const char run_help[] =
 	"  --racks R           a switch for each rack, under a spine (1)\n"
 	"  --one-armed K       merge in K endpoints on links like a host's, and not\n"
 	"                      in the switches (up to 16)\n"
+	"  --capacity X|none   what the hosts' configs state of each, in links (1)\n"
 	"  --switch auto|xdp|user|none\n"
 	"                      how the switch endpoints run (auto: inad's workers)\n"
 	"  --slots S           in each switch endpoint (inad's default)\n"
@@ -80,7 +82,6 @@ static int run_main(int argc, char **argv)
 		{ "jobs", required_argument, NULL, LAB_OPTION_JOBS },
 		{ "per-host", required_argument, NULL, LAB_OPTION_PER_HOST },
 		{ "launcher", required_argument, NULL, LAB_OPTION_LAUNCHER },
-		{ "straggler", required_argument, NULL, LAB_OPTION_STRAGGLER },
 		{ "ecn", required_argument, NULL, LAB_OPTION_ECN },
 		LAB_CLUSTER_OPTIONS,
 		CLI_LAST_OPTIONS

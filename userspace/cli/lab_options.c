@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/switch.h>
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <common/must.h>
 
 #include "lab_options.h"
 
 #define SLOWNESS_MAX 1000
+#define CAPACITY_MIN 0.01
+#define CAPACITY_MAX INA_RANKS_MAX
 #define QUEUE_MAX 100000
 #define LATENESS_DEFAULT "20ms"
 
@@ -16,6 +20,7 @@ const struct lab_config lab_defaults = {
 	.jobs = 1,
 	.per_host = 1,
 	.racks = 1,
+	.capacity = 1,
 	.mtu = 1500,
 	.switch_mode = LAB_SWITCH_AUTO,
 	.engine = LAB_ENGINE_AUTO,
@@ -47,17 +52,52 @@ static void read_reorder(struct lab_config *config, const char *text)
 
 static void read_straggler(struct lab_config *config, const char *text)
 {
-	char host[sizeof("255")];
-	int factor = 0;
+	static const char *const ways[] = {
+		[LAB_DOWN] = "down", [LAB_UP] = "up", NULL
+	};
+	char host[sizeof("255")], *factor, *way;
+	unsigned int *slowness, times;
+	int start = 0;
 
-	if (sscanf(text, "host%3[0-9]:%n", host, &factor) != 1 || !factor)
+	if (sscanf(text, "host%3[0-9]:%n", host, &start) != 1 || !start)
 		cli_usage_error(
 			"--straggler takes HOST:FACTOR, such as host3:10, not '%s'",
 			text);
-	config->slowness[cli_number("--straggler's host", host, 0,
-				    INA_RANKS_MAX - 1)] =
-		cli_number("--straggler's factor", text + factor, 1,
-			   SLOWNESS_MAX);
+	way = must(strdup(text + start));
+	factor = strsep(&way, ":");
+	slowness = config->slowness[cli_number("--straggler's host", host, 0,
+					       INA_RANKS_MAX - 1)];
+	times = cli_number("--straggler's factor", factor, 1, SLOWNESS_MAX);
+	if (way)
+		slowness[cli_choice("--straggler's direction", way, ways)] =
+			times;
+	else
+		slowness[LAB_DOWN] = slowness[LAB_UP] = times;
+	free(factor);
+}
+
+static void read_ecn(struct lab_config *config, const char *text)
+{
+	config->ecn_rate = 0;
+	config->ecn_wait_ns = 0;
+	if (*text && tolower(text[strlen(text) - 1]) == 's')
+		config->ecn_wait_ns = cli_duration("--ecn", text) ?: 1;
+	else if (strcmp(text, "none"))
+		config->ecn_rate = cli_rate("--ecn", text);
+}
+
+static double read_capacity(const char *text)
+{
+	char *end;
+	double links = strtod(text, &end);
+
+	if (!strcmp(text, "none"))
+		return 0;
+	if (*end || !(links >= CAPACITY_MIN && links <= CAPACITY_MAX))
+		cli_usage_error(
+			"--capacity must be none, or host links from %g to %d, not '%s'",
+			CAPACITY_MIN, CAPACITY_MAX, text);
+	return links;
 }
 
 void lab_option_read(struct lab_config *config, enum lab_option option,
@@ -106,6 +146,9 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		config->one_armed =
 			cli_number("--one-armed", text, 0, INA_ENDPOINTS_MAX);
 		break;
+	case LAB_OPTION_CAPACITY:
+		config->capacity = read_capacity(text);
+		break;
 	case LAB_OPTION_FAST_PATH:
 		config->fast_path =
 			cli_choice("--fast-path", text, lab_fast_path_names);
@@ -134,8 +177,7 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		read_straggler(config, text);
 		break;
 	case LAB_OPTION_ECN:
-		config->ecn_rate =
-			strcmp(text, "none") ? cli_rate("--ecn", text) : 0;
+		read_ecn(config, text);
 		break;
 	}
 }
@@ -143,13 +185,16 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 static void check_stragglers(const struct lab_config *config)
 {
 	for (unsigned int host = 0; host < INA_RANKS_MAX; host++) {
-		if (!config->slowness[host])
+		unsigned int times = MAX(config->slowness[host][LAB_DOWN],
+					 config->slowness[host][LAB_UP]);
+
+		if (!times)
 			continue;
 		if (host >= lab_hosts(config))
 			cli_usage_error(
 				"--straggler names host%u, but the last is host%u",
 				host, lab_hosts(config) - 1);
-		if (config->rate / config->slowness[host] < LAB_RATE_MIN)
+		if (config->rate / times < LAB_RATE_MIN)
 			cli_usage_error(
 				"--straggler needs a --rate that leaves host%u at least 100kbit",
 				host);
@@ -165,9 +210,13 @@ void lab_options_check(const struct lab_config *config)
 			"--jobs times --ranks must be at most %d, not %u",
 			INA_RANKS_MAX, lab_hosts(config) * config->per_host);
 	check_stragglers(config);
-	if (config->queue && !config->rate && !config->cluster)
-		cli_usage_error(
-			"--queue needs a --rate: only shaped links queue");
+	if ((config->queue || config->ecn_wait_ns) && !config->rate &&
+	    !config->cluster)
+		cli_usage_error("%s needs a --rate: only shaped links queue",
+				config->queue ? "--queue" :
+						"--ecn with a time");
+	if (config->capacity != lab_defaults.capacity && !config->one_armed)
+		cli_usage_error("--capacity needs --one-armed");
 	if (config->racks > config->ranks)
 		cli_usage_error(
 			"--racks %u needs at least as many ranks, not %u",

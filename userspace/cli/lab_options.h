@@ -16,11 +16,13 @@ enum lab_option {
 	LAB_OPTION_JITTER,
 	LAB_OPTION_REORDER,
 	LAB_OPTION_QUEUE,
+	LAB_OPTION_STRAGGLER,
 	LAB_OPTION_MTU,
 	LAB_OPTION_RACKS,
 	LAB_OPTION_SLOTS,
 	LAB_OPTION_SWITCH,
 	LAB_OPTION_ONE_ARMED,
+	LAB_OPTION_CAPACITY,
 	LAB_OPTION_FAST_PATH,
 	LAB_OPTION_NAPI,
 	LAB_OPTION_ENGINE,
@@ -29,7 +31,6 @@ enum lab_option {
 	LAB_OPTION_JOBS,
 	LAB_OPTION_PER_HOST,
 	LAB_OPTION_LAUNCHER,
-	LAB_OPTION_STRAGGLER,
 	LAB_OPTION_ECN,
 };
 
@@ -42,11 +43,13 @@ enum lab_option {
 	{ "jitter", required_argument, NULL, LAB_OPTION_JITTER },	\
 	{ "reorder", required_argument, NULL, LAB_OPTION_REORDER },	\
 	{ "queue", required_argument, NULL, LAB_OPTION_QUEUE },		\
+	{ "straggler", required_argument, NULL, LAB_OPTION_STRAGGLER },	\
 	{ "mtu", required_argument, NULL, LAB_OPTION_MTU },		\
 	{ "racks", required_argument, NULL, LAB_OPTION_RACKS },		\
 	{ "slots", required_argument, NULL, LAB_OPTION_SLOTS },		\
 	{ "switch", required_argument, NULL, LAB_OPTION_SWITCH },	\
 	{ "one-armed", required_argument, NULL, LAB_OPTION_ONE_ARMED },	\
+	{ "capacity", required_argument, NULL, LAB_OPTION_CAPACITY },	\
 	{ "fast-path", required_argument, NULL, LAB_OPTION_FAST_PATH },	\
 	{ "napi", required_argument, NULL, LAB_OPTION_NAPI },		\
 	{ "engine", required_argument, NULL, LAB_OPTION_ENGINE },	\

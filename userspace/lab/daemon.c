@@ -60,10 +60,15 @@ static void write_host(FILE *file, const struct lab *lab,
 	     merges(lab, up) && levels < INA_GROUP_LEVELS; up = up->parent)
 		fprintf(file, "%s = %s\n", levels++ ? "above" : "endpoint",
 			up->address);
-	for_each_node(node, lab)
-		if (node->capacity && merges(lab, node))
-			fprintf(file, "endpoint = %s capacity=%.4g\n",
-				node->address, node->capacity);
+	for_each_node(node, lab) {
+		if (!node->capacity || !merges(lab, node))
+			continue;
+		fprintf(file, "endpoint = %s", node->address);
+		if (lab->config->capacity)
+			fprintf(file, " capacity=%.4g",
+				node->capacity * lab->config->capacity);
+		fputc('\n', file);
+	}
 }
 
 static void write_interfaces(FILE *file, const struct lab *lab,

@@ -3,7 +3,7 @@
  * The delay line: a process that takes the place of the wire's bridges, since
  * not every kernel has netem. It reads each frame from a packet socket, holds
  * it until it is due, and sends it into the shaper of the link's other port.
- * A virtio-net header keeps the state of checksum offload across the copy.
+ * A virtio-net header keeps checksum offload and GSO batches across the copy.
  */
 #include <err.h>
 #include <errno.h>
@@ -26,7 +26,8 @@
 #include "internal.h"
 
 #define BATCH 64
-#define FRAME_BYTES_MAX (sizeof(struct virtio_net_hdr) + ETH_HLEN + ETH_MAX_MTU)
+#define PREFIX sizeof(struct virtio_net_hdr)
+#define FRAME_BYTES_MAX (PREFIX + ETH_HLEN + (64 << 10))
 #define HELD_BYTES_MAX (256 << 20)
 /* The line sleeps this long between rounds, so that frames come in batches. */
 #define TICK_NS 100000
@@ -45,6 +46,7 @@ STAILQ_HEAD(frames, frame);
 /* One direction of a link. Both lists are in the order of their due times. */
 struct port {
 	struct sockaddr_ll out;
+	struct queue queue; /* without a rate where a qdisc shapes */
 	struct frames on_time, late;
 	uint64_t last_due;
 };
@@ -79,7 +81,7 @@ static uint64_t draw_due(const struct lab_config *config, struct port *port,
 	return port->last_due;
 }
 
-static void hold(struct line *line, struct port *port, const void *bytes,
+static void hold(struct line *line, struct port *port, uint8_t *bytes,
 		 unsigned int size, uint64_t now)
 {
 	const struct lab_config *config = line->config;
@@ -93,6 +95,11 @@ static void hold(struct line *line, struct port *port, const void *bytes,
 		line->overflowed = true;
 		return;
 	}
+	if (port->queue.rate)
+		now = queue_admit(config, &port->queue, bytes + PREFIX,
+				  size - PREFIX, now);
+	if (!now)
+		return;
 	frame = must(malloc(sizeof(*frame) + size));
 	frame->due = draw_due(config, port, now) + late * config->lateness_ns;
 	frame->port = port;
@@ -105,7 +112,7 @@ static void hold(struct line *line, struct port *port, const void *bytes,
 /* Returns whether the socket may have more. */
 static bool receive(struct line *line, int socket)
 {
-	static uint8_t bytes[BATCH][FRAME_BYTES_MAX];
+	static _Alignas(uint32_t) uint8_t bytes[BATCH][FRAME_BYTES_MAX];
 	static struct sockaddr_ll from[BATCH];
 	struct mmsghdr message[BATCH];
 	struct iovec iov[BATCH];
@@ -249,6 +256,8 @@ static void add_ports(struct line *line, const struct lab *lab)
 
 			port->out.sll_family = AF_PACKET;
 			port->out.sll_ifindex = edge->wire_port[i];
+			if (lab->config->ecn_wait_ns)
+				port->queue.rate = edge->rate[i];
 			STAILQ_INIT(&port->on_time);
 			STAILQ_INIT(&port->late);
 			line->by_input[edge->wire_port[!i]] = port;

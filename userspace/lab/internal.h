@@ -17,6 +17,8 @@
 #define LAB_HOST_INTERFACE "eth0"
 #define LAB_BRIDGE "br0"
 #define LAB_MS 1000000ULL
+/* A shaper makes up for a late timer only as far as its burst goes. */
+#define LAB_BURST_US 2500
 
 enum node_role {
 	NODE_HOST,
@@ -115,6 +117,21 @@ void link_forbid_aggregates(const struct link *link);
 void link_shape(const struct link *link, uint64_t rate, uint32_t burst,
 		uint32_t queue);
 void link_wait_running(const struct link *link);
+
+/* queue.c */
+struct queue {
+	uint64_t rate; /* bit/s */
+	uint64_t idle_at; /* when it will have sent all that it holds */
+};
+
+void queue_add_qdisc(const struct lab_config *config, const struct link *link,
+		     uint64_t rate);
+/*
+ * Returns when the link will have sent @frame, or 0 if the queue drops it.
+ * May mark it. The IP header in @frame is aligned.
+ */
+uint64_t queue_admit(const struct lab_config *config, struct queue *queue,
+		     void *frame, unsigned int size, uint64_t now);
 
 /* napi.c: gives @link a thread on one core. Leaves the caller in its node. */
 void napi_place(const struct link *link, unsigned int turn);

@@ -4,7 +4,7 @@
  *
  *     ina lab run         forwards signals, and gives the exit status
  *      `- keeper          owns the namespaces and a private /run
- *          |- delay line  if links delay or reorder
+ *          |- delay line  if links delay, reorder or mark by their queue
  *          |- inad ...    one for each node that needs it
  *          `- rank ...
  *
@@ -65,6 +65,12 @@ extern const char *const lab_switch_names[];
 extern const char *const lab_fast_path_names[];
 extern const char *const lab_engine_names[];
 
+enum lab_way {
+	LAB_DOWN, /* toward the host */
+	LAB_UP,
+	LAB_WAYS
+};
+
 struct lab_config {
 	unsigned int ranks; /* of each job's flow: its hosts */
 	unsigned int per_host; /* ranks of the command */
@@ -72,6 +78,7 @@ struct lab_config {
 	unsigned int jobs;
 	unsigned int racks;
 	unsigned int one_armed;
+	double capacity; /* theirs, in the hosts' configs; 0: not stated */
 	unsigned int slots; /* 0: inad's default */
 	unsigned int mtu;
 	unsigned int loss; /* packets in LAB_SHARE_ALL */
@@ -80,8 +87,9 @@ struct lab_config {
 	uint64_t rate; /* bit/s; 0: no shaping */
 	unsigned int queue; /* of a shaper, in full packets; 0: a deep one */
 	uint64_t ecn_rate; /* bit/s above which links mark; 0: they do not */
-	/* How many times slower each host's link is; 0: not at all. */
-	unsigned int slowness[INA_RANKS_MAX];
+	uint64_t ecn_wait_ns; /* or they mark what is queued for longer */
+	/* How many times slower each host's link is, each way; 0: not at all. */
+	unsigned int slowness[INA_RANKS_MAX][LAB_WAYS];
 	enum lab_switch switch_mode;
 	enum lab_engine engine;
 	enum lab_fast_path fast_path;
@@ -103,9 +111,17 @@ static inline unsigned int lab_hosts(const struct lab_config *config)
 	return config->jobs * config->ranks;
 }
 
-static inline bool lab_delays(const struct lab_config *config)
+static inline bool lab_has_delay_line(const struct lab_config *config)
 {
-	return config->delay_ns || config->jitter_ns || config->reorder;
+	return config->delay_ns || config->jitter_ns || config->reorder ||
+	       config->ecn_wait_ns;
+}
+
+/* In bit/s; 0: not shaped. */
+static inline uint64_t lab_host_rate(const struct lab_config *config,
+				     unsigned int host, enum lab_way way)
+{
+	return config->rate / (config->slowness[host][way] ?: 1);
 }
 
 /* A job's hosts that run the command. */

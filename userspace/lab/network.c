@@ -7,7 +7,7 @@
  *     host3    |               wire               |  switch0
  *      eth0 ---+-- host3-down [host3] host3-up ---+-- host3 [br0]
  *
- * Where links delay or reorder, delay.c does the work of those bridges.
+ * With a delay line, delay.c does the work of those bridges.
  */
 #include <err.h>
 #include <errno.h>
@@ -17,18 +17,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "internal.h"
 
-/* A shaper makes up for a late timer only as far as its burst goes. */
-#define BURST_BYTES_MIN 32000
-#define BURST_US 2500
-/* A burst passes whatever the queue holds, so a given queue gets a small one. */
-#define SHALLOW_BURST_PACKETS 2
-#define SHALLOW_BURST_US 250
-#define QUEUE_PACKETS 512
-#define QUEUE_MS 10
 #define UNMARKED_BURST_PACKETS 16
 /* All namespaces share one neighbour table, of 1024 learnt entries by default. */
 #define LEARNING_NODES_MAX 20
@@ -98,20 +91,17 @@ static struct link *new_link(struct network *net, struct node *node,
 	return link;
 }
 
-static void shape(const struct lab_config *config, const struct link *end,
-		  uint64_t rate)
+/* Else a whole GSO batch would be dropped, marked or held back as one packet. */
+static bool needs_single_packets(const struct lab_config *config)
 {
-	uint64_t frame = config->mtu + ETH_HLEN, bytes_per_ms = rate / 8000;
+	struct utsname kernel;
 
-	if (config->queue)
-		link_shape(end, rate,
-			   MAX(SHALLOW_BURST_PACKETS * frame,
-			       bytes_per_ms * SHALLOW_BURST_US / 1000),
-			   config->queue * frame);
-	else
-		link_shape(end, rate,
-			   MAX(BURST_BYTES_MIN, bytes_per_ms * BURST_US / 1000),
-			   MAX(QUEUE_PACKETS * frame, bytes_per_ms * QUEUE_MS));
+	if (config->loss || config->ecn_rate || config->ecn_wait_ns ||
+	    config->queue || config->reorder)
+		return true;
+	/* Before Linux 6.2, a packet socket cannot pass on a batch of UDP. */
+	return lab_has_delay_line(config) &&
+	       (uname(&kernel) || strverscmp(kernel.release, "6.2") < 0);
 }
 
 static void start_end(const struct lab *lab, const struct link *end,
@@ -119,12 +109,10 @@ static void start_end(const struct lab *lab, const struct link *end,
 {
 	const struct lab_config *config = lab->config;
 
-	/* Else a whole GSO batch would be dropped, marked or held as one packet. */
-	if (config->loss || config->ecn_rate || config->queue ||
-	    lab_delays(config))
+	if (needs_single_packets(config))
 		link_forbid_aggregates(end);
-	if (rate && end->node == lab->wire)
-		shape(config, end, rate);
+	if (rate && end->node == lab->wire && !config->ecn_wait_ns)
+		queue_add_qdisc(config, end, rate);
 	link_set_up(end);
 	link_enable_gro(end);
 }
@@ -143,7 +131,7 @@ static void join_by_wire(struct network *net, struct edge *edge)
 	struct node *wire = net->lab->wire;
 	struct link *bridge = NULL;
 
-	if (!lab_delays(net->lab->config)) {
+	if (!lab_has_delay_line(net->lab->config)) {
 		bridge = new_link(net, wire, edge->name, "", 0);
 		link_add_bridge(bridge, false);
 	}
@@ -190,7 +178,7 @@ static void add_address(const struct lab *lab, struct node *node)
 
 	link_set_address(&link, node_ip(lab, node));
 	link_set_up(&link);
-	if (!config->loss && !config->queue && !lab_delays(config) &&
+	if (!config->loss && !config->queue && !lab_has_delay_line(config) &&
 	    lab->nodes <= LEARNING_NODES_MAX)
 		return;
 	for_each_node(other, lab)
@@ -234,7 +222,7 @@ static void add_marking(const struct lab *lab)
 	unsigned long long packets =
 		MAX(config->ecn_rate / 8 / (config->mtu + ETH_HLEN), 1);
 	unsigned long long burst =
-		MAX(UNMARKED_BURST_PACKETS, packets * BURST_US / 1000000);
+		MAX(UNMARKED_BURST_PACKETS, packets * LAB_BURST_US / 1000000);
 	char *rules = must_format(
 		"add table netdev lab; add chain netdev lab marking;"
 		"add set netdev lab ports { type iface_index; flags dynamic; size 4096; };"
@@ -288,7 +276,7 @@ void network_build(struct lab *lab)
 	else
 		for_each_node(node, lab)
 			add_address(lab, node);
-	if (lab->wire && lab_delays(lab->config))
+	if (lab->wire && lab_has_delay_line(lab->config))
 		delay_line_start(lab);
 	else if (lab->wire && lab->config->loss)
 		add_loss(lab);

@@ -11,7 +11,6 @@
  * With one rack there is no spine, and endpoints hang off switch0.
  */
 #include <arpa/inet.h>
-#include <sys/param.h>
 
 #include "internal.h"
 
@@ -62,12 +61,11 @@ static void add_uplink(struct lab *lab, struct node *node)
 {
 	const struct lab_config *config = lab->config;
 	struct edge *edge = &lab->edge[lab->edges++];
-	uint64_t rate = config->rate;
 
-	if (node->role == NODE_HOST)
-		rate /= MAX(config->slowness[node - lab->node], 1);
 	*edge = (struct edge){ .end = { node, node->parent },
-			       .rate = { rate, rate } };
+			       .rate = { config->rate, config->rate } };
+	for (int way = 0; node->role == NODE_HOST && way < LAB_WAYS; way++)
+		edge->rate[way] = lab_host_rate(config, node - lab->node, way);
 	snprintf(edge->name, IF_NAMESIZE, "%.15s", node->name);
 	snprintf(edge->port[0], IF_NAMESIZE, "%.15s",
 		 node->role == NODE_SWITCH ? node->parent->name :
@@ -121,7 +119,8 @@ void topology_plan(struct lab *lab, const struct lab_config *config)
 		plan_racks(lab);
 	for_each_edge(edge, lab)
 		shaped |= edge->rate[0] || edge->rate[1];
-	if (shaped || config->loss || config->ecn_rate || lab_delays(config)) {
+	if (shaped || config->loss || config->ecn_rate ||
+	    lab_has_delay_line(config)) {
 		lab->wire = &lab->node[lab->nodes];
 		*lab->wire = (struct node){ .name = "wire", .role = NODE_WIRE };
 	}
