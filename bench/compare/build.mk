@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 COMPARE_SOURCES := $(wildcard bench/compare/*.c) \
-	$(addprefix userspace/,cli/args.c cli/lab_options.c cli/print.c lab/names.c)
+	$(addprefix userspace/,bench/data.c cli/args.c cli/lab_options.c cli/print.c lab/names.c)
 
 ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bench/compare

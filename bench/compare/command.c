@@ -105,3 +105,19 @@ json_t *command_json(const struct command *command, const char *what)
 	command_run(command, output, what);
 	return output_json(output);
 }
+
+json_t *command_json_in_time(const struct command *command, const char *what)
+{
+	FILE *output = output_open();
+	pid_t pid = command_start(command, output);
+	siginfo_t end;
+
+	if (waitid(P_PID, pid, &end, WEXITED | WNOWAIT) ||
+	    end.si_status != ETIMEDOUT) {
+		command_wait(pid, what);
+		return output_json(output);
+	}
+	waitpid(pid, NULL, 0);
+	fclose(output);
+	return NULL;
+}

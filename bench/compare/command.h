@@ -30,6 +30,8 @@ void output_rewind(FILE *output);
 json_t *output_json(FILE *output);
 /* Runs @command, which prints one JSON document. */
 json_t *command_json(const struct command *command, const char *what);
+/* The same for mpirun, but gives NULL if its --timeout has run out. */
+json_t *command_json_in_time(const struct command *command, const char *what);
 
 static inline double number_of(const json_t *object, const char *key)
 {

@@ -3,11 +3,13 @@
 #ifndef INA_BENCH_COMPARE_H
 #define INA_BENCH_COMPARE_H
 
+#include <bench/bench.h>
 #include <lab/lab.h>
 
 #include "command.h"
 
 #define REPEATS_MAX 99
+#define DEADLINE_SECONDS 600 /* of one run of one side */
 
 enum side {
 	SIDE_MPI,
@@ -22,6 +24,9 @@ struct comparison {
 	const char *hosts, *interface; /* real ones, in place of the lab's */
 	const char *ina; /* the program */
 	const char *precision; /* ina's, if not its default */
+	const char *warmup_time; /* ina's, or NULL */
+	enum bench_collective collective;
+	double zeros;
 	bool runs[SIDES];
 	uint64_t size;
 	unsigned int repeats;
@@ -40,9 +45,14 @@ struct series {
 
 /* launch.c. In a lab, all measuring is done from its rank 0. */
 void set_mpi_environment(const struct comparison *comparison);
-struct command mpirun_command(const struct comparison *comparison);
+struct command mpirun_command(const struct comparison *comparison,
+			      unsigned int deadline_seconds);
+/* In bit/s; 0 if the links are not shaped. */
+uint64_t slowest_rate(const struct comparison *comparison);
+unsigned int calls_to_time(const struct comparison *comparison, uint64_t size);
 void add_bench_options(struct command *command,
-		       const struct comparison *comparison, uint64_t size);
+		       const struct comparison *comparison, uint64_t size,
+		       unsigned int calls);
 /* From the report of `ina bench --json`, or of a peer. */
 double time_of(const json_t *report);
 /* Adds the repeat that @report is of, and takes @report over. */
@@ -53,6 +63,18 @@ void measure_ina(const struct comparison *comparison, struct series *series);
 /* Does @action to the lab's daemons on its hosts, or else to all the others. */
 void set_daemons(const struct comparison *comparison, bool on_hosts,
 		 const char *action);
+
+/* algorithms.c */
+struct algorithm {
+	const char *name;
+	const char *number; /* MPI's coll_tuned_COLLECTIVE_algorithm */
+	bool for_large, for_quick, for_narrow;
+	bool segmented; /* it takes the size of a segment */
+};
+
+/* The likeliest comes first, and an empty entry last. */
+const struct algorithm *algorithms_of(enum side side,
+				      enum bench_collective collective);
 
 /* peers.c */
 char *peer_program(enum side side);

@@ -76,7 +76,11 @@ static void add_bench(struct command *command,
 		      const struct comparison *comparison)
 {
 	command_add(command, comparison->ina, "bench", NULL);
-	add_bench_options(command, comparison, comparison->size);
+	add_bench_options(command, comparison, comparison->size,
+			  calls_to_time(comparison, comparison->size));
+	if (comparison->warmup_time)
+		command_add(command, "--warmup-time", comparison->warmup_time,
+			    NULL);
 	if (comparison->narrow)
 		command_add(command, "-d", "bfloat16", NULL);
 	if (comparison->precision)
@@ -99,7 +103,8 @@ static json_t *run_in_lab(const struct comparison *comparison)
 			&command, "env", must_format("INA_RANK=%u", rank),
 			must_format("INA_ENGINE=%s",
 				    lab_rank_engine(&comparison->lab, rank)),
-			NULL);
+			"timeout", "--verbose", "--foreground",
+			must_format("%d", DEADLINE_SECONDS), NULL);
 		add_bench(&command, comparison);
 		pids[rank] = command_start(&command, rank ? NULL : output);
 	}
@@ -119,7 +124,7 @@ static json_t *run_in_lab(const struct comparison *comparison)
 
 static json_t *run_on_hosts(const struct comparison *comparison)
 {
-	struct command command = mpirun_command(comparison);
+	struct command command = mpirun_command(comparison, DEADLINE_SECONDS);
 	const char *hosts = comparison->hosts;
 	unsigned long long key[2];
 

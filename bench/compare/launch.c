@@ -10,24 +10,44 @@
 
 /*
  * To steady a short time, calls are repeated until this much is sent, or half a
- * second's worth on fast links; on unshaped links 64 times as much.
+ * second's worth on fast links; on unshaped links 64 times as much. On very slow
+ * links, two seconds' worth is enough.
  */
 #define TIMED_BYTES (2 << 20)
 #define ITERATIONS_MAX 400
-#define DEADLINE_SECONDS "600"
 
-void add_bench_options(struct command *command,
-		       const struct comparison *comparison, uint64_t size)
+uint64_t slowest_rate(const struct comparison *comparison)
 {
 	uint64_t rate = comparison->lab.rate;
-	uint64_t timed = rate ? MAX(TIMED_BYTES, rate / 8 / 2) :
-				64 * TIMED_BYTES;
-	unsigned int iterations = MIN(MAX(timed / size, 1), ITERATIONS_MAX);
+
+	for (unsigned int host = 0; host < INA_RANKS_MAX; host++)
+		for (int way = 0; way < LAB_WAYS; way++)
+			rate = MIN(rate,
+				   lab_host_rate(&comparison->lab, host, way));
+	return rate;
+}
+
+unsigned int calls_to_time(const struct comparison *comparison, uint64_t size)
+{
+	uint64_t second = slowest_rate(comparison) / 8,
+		 timed = 64 * TIMED_BYTES;
+
+	if (second)
+		timed = MIN(MAX(TIMED_BYTES, second / 2), 2 * second);
+	return MIN(MAX(timed / size, 1), ITERATIONS_MAX);
+}
+
+void add_bench_options(struct command *command,
+		       const struct comparison *comparison, uint64_t size,
+		       unsigned int calls)
+{
 	char *bytes = must_format("%llu", (unsigned long long)size);
 
 	command_add(command, "--json", "-b", bytes, "-e", bytes, "-w",
-		    must_format("%u", 1 + iterations / 8), "-n",
-		    must_format("%u", iterations), NULL);
+		    must_format("%u", 1 + calls / 8), "-n",
+		    must_format("%u", calls), "--collective",
+		    bench_collective_names[comparison->collective], "--zeros",
+		    must_format("%f%%", 100 * comparison->zeros), NULL);
 }
 
 double time_of(const json_t *report)
@@ -51,13 +71,14 @@ void series_add(struct series *series, json_t *report)
 	series->time_us[series->count++] = time_of(report);
 }
 
-struct command mpirun_command(const struct comparison *comparison)
+struct command mpirun_command(const struct comparison *comparison,
+			      unsigned int deadline_seconds)
 {
 	struct command command = {};
 
 	command_add(&command, "mpirun", "--allow-run-as-root",
 		    "--oversubscribe", "--bind-to", "none", "--timeout",
-		    DEADLINE_SECONDS, "-np",
+		    must_format("%u", deadline_seconds), "-np",
 		    must_format("%u", comparison->lab.ranks), NULL);
 	if (comparison->hosts)
 		command_add(&command, "--host", comparison->hosts, NULL);

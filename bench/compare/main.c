@@ -19,14 +19,18 @@ static const char help[] =
 	"Usage: compare [OPTION...] [OPTION OF ina lab run...]\n"
 	"       compare --hosts HOST,HOST... [OPTION...]\n"
 	"\n"
-	"Measures a float32 sum by ina and by its baselines, in turn. The network is a\n"
-	"lab's, by default 8 ranks on links of 100mbit, which needs root; or that of\n"
-	"real hosts, which mpirun must reach, and where this build has the same path.\n"
+	"Measures a collective of float32 by ina and by its baselines, in turn. The\n"
+	"network is a lab's, by default 8 ranks on links of 100mbit, which needs root; or\n"
+	"that of real hosts, which mpirun must reach, and where this build has the same\n"
+	"path.\n"
 	"\n"
 	"  --against LIST     of mpi and gloo, each with its best settings, and\n"
 	"                     no-switch: ina with the switch endpoints stopped;\n"
 	"                     or none (mpi,gloo)\n"
 	"  --size SIZE        of the message (8M)\n"
+	"  --collective NAME  allreduce, broadcast or reduce (allreduce)\n"
+	"  --zeros PERCENT    of the values are zero, in runs of 64K (0%)\n"
+	"  --warmup-time TIME ina warms up for up to so long, at most 10s (0)\n"
 	"  --precision BITS   of ina's words: 16, 32 or 64\n"
 	"  --narrow           values of 2 bytes: bfloat16 for ina, float16 for Gloo\n"
 	"  --repeats N        of each side (3)\n"
@@ -93,15 +97,49 @@ static uint64_t read_size(const char *text)
 	return size;
 }
 
+static void read_option(struct comparison *comparison, int option,
+			const char *text)
+{
+	static const char *const precisions[] = { "16", "32", "64", NULL };
+
+	if (option == 'a')
+		read_baselines(comparison, text);
+	else if (option == 'p')
+		comparison->precision =
+			precisions[cli_choice("--precision", text, precisions)];
+	else if (option == 'c')
+		comparison->collective = cli_choice("--collective", text,
+						    bench_collective_names);
+	else if (option == 'z')
+		comparison->zeros = cli_share("--zeros", text);
+	else if (option == 'w')
+		comparison->warmup_time =
+			cli_duration("--warmup-time", text) ? text : NULL;
+	else if (option == 'H')
+		comparison->hosts = text;
+	else if (option == 'I')
+		comparison->interface = text;
+	else if (option == 's')
+		comparison->size = read_size(text);
+	else if (option == 'r')
+		comparison->repeats =
+			cli_number("--repeats", text, 1, REPEATS_MAX);
+	comparison->narrow |= option == 'n';
+	comparison->quick |= option == 'q';
+	comparison->json |= option == 'j';
+}
+
 /* Adds the lab's options to @lab, and returns whether this runs inside it. */
 static bool read_options(struct comparison *comparison, struct command *lab,
 			 int argc, char **argv)
 {
-	static const char *const precisions[] = { "16", "32", "64", NULL };
 	static const struct option options[] = {
 		LAB_OPTIONS,
 		{ "against", required_argument, NULL, 'a' },
 		{ "size", required_argument, NULL, 's' },
+		{ "collective", required_argument, NULL, 'c' },
+		{ "zeros", required_argument, NULL, 'z' },
+		{ "warmup-time", required_argument, NULL, 'w' },
 		{ "precision", required_argument, NULL, 'p' },
 		{ "narrow", no_argument, NULL, 'n' },
 		{ "hosts", required_argument, NULL, 'H' },
@@ -123,24 +161,9 @@ static bool read_options(struct comparison *comparison, struct command *lab,
 			shaped = true;
 			while (first < optind)
 				command_add(lab, argv[first++], NULL);
-		} else if (option == 'a') {
-			read_baselines(comparison, optarg);
-		} else if (option == 'p') {
-			comparison->precision = precisions[cli_choice(
-				"--precision", optarg, precisions)];
-		} else if (option == 'H') {
-			comparison->hosts = optarg;
-		} else if (option == 'I') {
-			comparison->interface = optarg;
-		} else if (option == 's') {
-			comparison->size = read_size(optarg);
-		} else if (option == 'r') {
-			comparison->repeats =
-				cli_number("--repeats", optarg, 1, REPEATS_MAX);
+		} else {
+			read_option(comparison, option, optarg);
 		}
-		comparison->narrow |= option == 'n';
-		comparison->quick |= option == 'q';
-		comparison->json |= option == 'j';
 		inside |= option == 'i';
 	}
 	cli_no_operands(argc, argv);

@@ -6,48 +6,30 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include <common/clock.h>
+#include <common/macros.h>
+
 #include "compare.h"
 
 #define SHAPED_TRIAL_BYTES (1 << 20)
 #define TRIAL_BYTES (8 << 20)
 #define SMALL_BYTES (256 << 10)
 #define EAGER_BYTES_MAX (16 << 20)
+/* A trial's call spans so many round trips between hosts, at the links' rate. */
+#define TRIAL_ROUND_TRIPS 4
+#define FIRST_TRIAL_SECONDS 120
+/* A trial may run twice as long as the best so far, and this much more. */
+#define TRIAL_SLACK_SECONDS 5
 
-struct algorithm {
-	const char *name;
-	const char *number; /* coll_tuned_allreduce_algorithm */
-	bool for_large, for_quick, for_narrow;
-};
-
-/* Those that send the whole message many times cannot win with a large one. */
-static const struct algorithm *const algorithms[] = {
-	[SIDE_MPI] =
-		(const struct algorithm[]){
-			{ "ring", "4", .for_large = true, .for_quick = true },
-			{ "rabenseifner", "6", .for_large = true,
-			  .for_quick = true },
-			{ "segmented ring", "5", .for_large = true },
-			{ "default", "0", .for_large = true },
-			{ "recursive doubling", "3", .for_large = true },
-			{ "nonoverlapping", .number = "2" },
-			{ "linear", .number = "1" },
-			{},
-		},
-	[SIDE_GLOO] =
-		(const struct algorithm[]){
-			{ "ring", .for_large = true, .for_quick = true,
-			  .for_narrow = true },
-			{ "bcube", .for_large = true, .for_narrow = true },
-			{ "halving-doubling", .for_large = true },
-			{ "ring-chunked", .for_large = true },
-			{},
-		},
-};
+/* In bytes. The first serves while algorithms are compared. */
+static const unsigned int segments[] = { 32 << 10, 8 << 10, 128 << 10,
+					 1 << 20 };
 
 struct tuning {
 	const struct algorithm *algorithm;
 	const char *congestion; /* NULL on real hosts, whose settings stay */
 	bool eager; /* MPI's */
+	unsigned int segment; /* if the algorithm takes one */
 	double time_us;
 };
 
@@ -55,6 +37,7 @@ struct turn {
 	const struct comparison *comparison;
 	enum side side;
 	struct tuning best;
+	unsigned int trial_seconds;
 	json_t *trials;
 };
 
@@ -74,8 +57,37 @@ static void add_eager_limits(struct command *command, uint64_t size)
 		    "btl_tcp_max_send_size", bytes, NULL);
 }
 
-static json_t *run(const struct turn *turn, const struct tuning *tuning,
-		   uint64_t size)
+static unsigned int segment_of(const struct tuning *tuning)
+{
+	return tuning->algorithm->segmented ? tuning->segment : 0;
+}
+
+static void add_algorithm(struct command *command, const struct turn *turn,
+			  const struct tuning *tuning)
+{
+	enum bench_collective collective = turn->comparison->collective;
+	char *key = must_format("coll_tuned_%s_algorithm",
+				collective == BENCH_BROADCAST ?
+					"bcast" :
+					bench_collective_names[collective]);
+
+	if (turn->side == SIDE_MPI)
+		command_add(command, "--mca", key, tuning->algorithm->number,
+			    "--mca", must_format("%s_segmentsize", key),
+			    must_format("%u", segment_of(tuning)), NULL);
+	else
+		command_add(command, "-x",
+			    must_format("BENCH_GLOO_ALGORITHM=%s",
+					tuning->algorithm->name),
+			    "-x",
+			    must_format("BENCH_GLOO_SEGMENT=%u",
+					segment_of(tuning)),
+			    NULL);
+}
+
+static struct command peer_command(const struct turn *turn,
+				   const struct tuning *tuning, uint64_t size,
+				   unsigned int calls, unsigned int seconds)
 {
 	static const char enter_host[] =
 		"exec \"$0\" lab exec host$OMPI_COMM_WORLD_RANK -- \"$@\"";
@@ -83,26 +95,19 @@ static json_t *run(const struct turn *turn, const struct tuning *tuning,
 		"echo $0 >/proc/sys/net/ipv4/tcp_congestion_control && "
 		"echo 0 >/proc/sys/net/ipv4/tcp_slow_start_after_idle && exec \"$@\"";
 	const struct comparison *comparison = turn->comparison;
-	struct command command = mpirun_command(comparison);
+	struct command command = mpirun_command(comparison, seconds);
 
-	if (turn->side == SIDE_MPI)
-		command_add(&command, "--mca", "coll_tuned_allreduce_algorithm",
-			    tuning->algorithm->number, NULL);
-	else
-		command_add(&command, "-x",
-			    must_format("BENCH_GLOO_ALGORITHM=%s",
-					tuning->algorithm->name),
-			    NULL);
+	add_algorithm(&command, turn, tuning);
 	if (tuning->eager)
-		add_eager_limits(&command, size);
+		add_eager_limits(&command, segment_of(tuning) ?: size);
 	if (!comparison->hosts)
 		command_add(&command, "sh", "-c", enter_host, comparison->ina,
 			    "sh", "-c", tune_tcp, tuning->congestion, NULL);
 	command_add(&command, peer_program(turn->side), NULL);
-	add_bench_options(&command, comparison, size);
+	add_bench_options(&command, comparison, size, calls);
 	if (comparison->narrow)
 		command_add(&command, "-d", "half", NULL);
-	return command_json(&command, "mpirun");
+	return command;
 }
 
 static char *read_tcp_setting(const char *name)
@@ -119,28 +124,58 @@ static char *read_tcp_setting(const char *name)
 
 static json_t *describe(const struct turn *turn, const struct tuning *tuning)
 {
-	return json_pack("{ss ss* so*}", "algorithm", tuning->algorithm->name,
-			 "congestion_control", tuning->congestion, "eager",
-			 turn->side == SIDE_MPI ? json_boolean(tuning->eager) :
-						  NULL);
+	return json_pack(
+		"{ss ss* so* so*}", "algorithm", tuning->algorithm->name,
+		"congestion_control", tuning->congestion, "eager",
+		turn->side == SIDE_MPI ? json_boolean(tuning->eager) : NULL,
+		"segment",
+		segment_of(tuning) ? json_integer(tuning->segment) : NULL);
+}
+
+/* At most a second's worth of the slowest link, unless links are long. */
+static uint64_t trial_size(const struct comparison *comparison)
+{
+	uint64_t second = slowest_rate(comparison) / 8;
+	double round_trip = 4 * (double)comparison->lab.delay_ns / 1e9;
+	uint64_t size = second ? MIN(SHAPED_TRIAL_BYTES, second) : TRIAL_BYTES;
+
+	size = MAX(size,
+		   (uint64_t)(TRIAL_ROUND_TRIPS * round_trip * (double)second));
+	return MIN(comparison->size, size & -sizeof(float));
+}
+
+/* Where packets are lost or late, a peer may take many times the links' time. */
+static unsigned int trial_calls(const struct comparison *comparison,
+				uint64_t size)
+{
+	const struct lab_config *lab = &comparison->lab;
+	unsigned int calls = calls_to_time(comparison, size);
+
+	return lab->loss || lab->queue || lab_has_delay_line(lab) ?
+		       (calls + 3) / 4 :
+		       calls;
 }
 
 static void try(struct turn *turn, struct tuning tuning)
 {
-	const struct comparison *comparison = turn->comparison;
-	uint64_t size = MIN(comparison->size, comparison->lab.rate ?
-						      SHAPED_TRIAL_BYTES :
-						      TRIAL_BYTES);
-	json_t *report = run(turn, &tuning, size),
-	       *trial = describe(turn, &tuning);
+	uint64_t size = trial_size(turn->comparison), start = now_ns();
+	struct command command = peer_command(
+		turn, &tuning, size, trial_calls(turn->comparison, size),
+		turn->trial_seconds);
+	json_t *report = command_json_in_time(&command, "mpirun");
+	json_t *trial = describe(turn, &tuning);
 
-	tuning.time_us = time_of(report);
-	json_decref(report);
+	tuning.time_us = report ? time_of(report) : INFINITY;
 	json_object_set_new(trial, "size", json_integer((json_int_t)size));
-	json_object_set_new(trial, "time_us", json_real(tuning.time_us));
+	json_object_set_new(trial, "time_us",
+			    report ? json_real(tuning.time_us) : json_null());
 	json_array_append_new(turn->trials, trial);
-	if (tuning.time_us < turn->best.time_us)
-		turn->best = tuning;
+	json_decref(report);
+	if (tuning.time_us >= turn->best.time_us)
+		return;
+	turn->best = tuning;
+	turn->trial_seconds =
+		2 * (now_ns() - start) / 1000000000 + TRIAL_SLACK_SECONDS;
 }
 
 static bool plausible(const struct comparison *comparison,
@@ -153,12 +188,14 @@ static bool plausible(const struct comparison *comparison,
 	return comparison->quick ? algorithm->for_quick : algorithm->for_large;
 }
 
-/* One setting at a time: congestion control, algorithm, rendezvous. */
+/* One setting at a time: congestion control, algorithm, segment, rendezvous. */
 static void find_best(struct turn *turn)
 {
 	const struct comparison *comparison = turn->comparison;
-	struct tuning next = { algorithms[turn->side], NULL,
-			       turn->side == SIDE_MPI, INFINITY };
+	struct tuning next = {
+		algorithms_of(turn->side, comparison->collective), NULL,
+		turn->side == SIDE_MPI, segments[0], INFINITY
+	};
 	char *allowed =
 		comparison->hosts ?
 			NULL :
@@ -174,9 +211,19 @@ static void find_best(struct turn *turn)
 		if (plausible(comparison, next.algorithm))
 			try(turn, next);
 	next = turn->best;
+	for (size_t i = 1;
+	     next.algorithm->segmented && i < ARRAY_SIZE(segments); i++) {
+		next.segment = segments[i];
+		if (next.segment <= comparison->size)
+			try(turn, next);
+	}
+	next = turn->best;
 	next.eager = false;
 	if (turn->side == SIDE_MPI && !comparison->quick)
 		try(turn, next);
+	if (isinf(turn->best.time_us))
+		errx(1, "no trial of %s ended within %d s; lower --size",
+		     peer_program(turn->side), FIRST_TRIAL_SECONDS);
 }
 
 void measure_peer(const struct comparison *comparison, enum side side,
@@ -184,13 +231,18 @@ void measure_peer(const struct comparison *comparison, enum side side,
 {
 	static struct turn turns[SIDES];
 	struct turn *turn = &turns[side];
+	struct command command;
 
 	if (!series->count) {
 		*turn = (struct turn){ comparison, side,
+				       .trial_seconds = FIRST_TRIAL_SECONDS,
 				       .trials = json_array() };
 		find_best(turn);
 	}
-	series_add(series, run(turn, &turn->best, comparison->size));
+	command = peer_command(turn, &turn->best, comparison->size,
+			       calls_to_time(comparison, comparison->size),
+			       DEADLINE_SECONDS);
+	series_add(series, command_json(&command, "mpirun"));
 	json_object_update_new(series->last, describe(turn, &turn->best));
 	json_object_set(series->last, "trials", turn->trials);
 }

@@ -30,6 +30,8 @@ static json_t *summarize(const struct comparison *comparison,
 				    json_real(median));
 	json_object_del(series->last, "results");
 	json_object_del(series->last, "ranks");
+	json_object_del(series->last, "collective");
+	json_object_del(series->last, "zeros");
 	json_object_update(side, series->last);
 	return side;
 }
@@ -70,11 +72,33 @@ static void print_side(const json_t *side)
 		return;
 	}
 	printf("%s, ", text_of(side, "algorithm"));
+	if (number_of(side, "segment"))
+		printf("segments of %g KiB, ",
+		       number_of(side, "segment") / 1024);
 	if (eager)
 		printf("%s, ", json_is_true(eager) ? "eager" : "rendezvous");
 	printf("TCP %s: the best of %zu trials\n",
 	       text_of(side, "congestion_control") ?: "as set",
 	       json_array_size(json_object_get(side, "trials")));
+}
+
+static void print_impairments(const struct comparison *comparison)
+{
+	const struct lab_config *lab = &comparison->lab;
+
+	if (slowest_rate(comparison) != lab->rate)
+		printf(", the slowest %g",
+		       (double)slowest_rate(comparison) / 1e6);
+	if (lab->delay_ns || lab->jitter_ns)
+		printf(", %g ms long, give or take %g",
+		       (double)lab->delay_ns / 1e6,
+		       (double)lab->jitter_ns / 1e6);
+	if (lab->reorder)
+		printf(", %g%% late by %g ms",
+		       100.0 * lab->reorder / LAB_SHARE_ALL,
+		       (double)lab->lateness_ns / 1e6);
+	if (lab->queue)
+		printf(", queues of %u packets", lab->queue);
 }
 
 static void print_network(const struct comparison *comparison,
@@ -91,6 +115,7 @@ static void print_network(const struct comparison *comparison,
 		printf("%g Mbit/s", (double)lab->rate / 1e6);
 	else
 		printf("unshaped");
+	print_impairments(comparison);
 	printf(", MTU %u, %g%% loss, %u rack%s; switch: %s.", lab->mtu,
 	       100 * number_of(document, "loss"), lab->racks,
 	       lab->racks > 1 ? "s" : "", text_of(document, "switch"));
@@ -99,13 +124,19 @@ static void print_network(const struct comparison *comparison,
 static void print_text(const struct comparison *comparison,
 		       const json_t *document)
 {
+	static const char *const titles[BENCH_COLLECTIVES] = {
+		"Sum", "Broadcast", "Sum to one rank"
+	};
 	const json_t *baselines = json_object_get(document, "baselines");
 	const json_t *best = json_object_get(document, "baseline");
 	const json_t *ina = json_object_get(document, "ina");
 
-	printf("Sum of %g KiB of %s on %u ranks, the median of %u.",
-	       (double)comparison->size / 1024, text_of(document, "type"),
-	       comparison->lab.ranks, comparison->repeats);
+	printf("%s of %g KiB of %s on %u ranks, the median of %u.",
+	       titles[comparison->collective], (double)comparison->size / 1024,
+	       text_of(document, "type"), comparison->lab.ranks,
+	       comparison->repeats);
+	if (comparison->zeros)
+		printf(" %g%% are zeros.", 100 * comparison->zeros);
 	if (comparison->narrow)
 		printf(" The peer sums float16.");
 	if (comparison->precision)
@@ -135,10 +166,12 @@ static json_t *describe_case(const struct comparison *comparison)
 {
 	const struct lab_config *lab = &comparison->lab;
 	json_t *document =
-		json_pack("{si sI ss si}", "ranks", lab->ranks, "size",
+		json_pack("{si sI ss si ss sf}", "ranks", lab->ranks, "size",
 			  (json_int_t)comparison->size, "type",
 			  comparison->narrow ? "bfloat16" : "float32",
-			  "repeats", comparison->repeats);
+			  "repeats", comparison->repeats, "collective",
+			  bench_collective_names[comparison->collective],
+			  "zeros", comparison->zeros);
 
 	if (comparison->precision)
 		json_object_set_new(document, "precision",
@@ -156,6 +189,19 @@ static json_t *describe_case(const struct comparison *comparison)
 				      json_null(),
 			  "loss", (double)lab->loss / LAB_SHARE_ALL, "mtu",
 			  lab->mtu, "switch", describe_switch(lab)));
+	json_object_update_new(
+		document,
+		json_pack("{sf sf sf sf so so}", "delay_ms",
+			  (double)lab->delay_ns / 1e6, "jitter_ms",
+			  (double)lab->jitter_ns / 1e6, "reorder",
+			  (double)lab->reorder / LAB_SHARE_ALL, "reorder_ms",
+			  (double)lab->lateness_ns / 1e6, "queue",
+			  lab->queue ? json_integer(lab->queue) : json_null(),
+			  "slowest_gbps",
+			  lab->rate ?
+				  json_real((double)slowest_rate(comparison) /
+					    1e9) :
+				  json_null()));
 	return document;
 }
 

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Gloo over TCP as a peer. BENCH_GLOO_ALGORITHM picks its allreduce, and
+ * Gloo over TCP as a peer. BENCH_GLOO_ALGORITHM picks its allreduce,
+ * BENCH_GLOO_SEGMENT the bytes of a segment of its reduce, and
  * GLOO_SOCKET_IFNAME its interface. MPI only passes the addresses around.
  */
 #include <err.h>
 #include <gloo/allreduce.h>
 #include <gloo/allreduce_halving_doubling.h>
 #include <gloo/allreduce_ring_chunked.h>
+#include <gloo/broadcast.h>
 #include <gloo/math.h>
+#include <gloo/reduce.h>
 #include <gloo/rendezvous/context.h>
 #include <gloo/transport/tcp/device.h>
 #include <map>
@@ -131,6 +134,48 @@ try {
 	errx(1, "%s", fault.what());
 }
 
+void broadcast(void *opened, void *buffer, const bench_case *what)
+try {
+	gloo::BroadcastOptions options(static_cast<library *>(opened)->context);
+
+	options.setOutput(static_cast<char *>(buffer),
+			  what->count * bench_types[what->type].size);
+	options.setRoot(0);
+	gloo::broadcast(options);
+} catch (const std::exception &fault) {
+	errx(1, "%s", fault.what());
+}
+
+template <typename T>
+void run_reduce(library &gloo, const void *send, void *recv, size_t count,
+		void (*sum)(void *, const void *, const void *, size_t))
+{
+	const char *segment = getenv("BENCH_GLOO_SEGMENT");
+	gloo::ReduceOptions options(gloo.context);
+
+	if (segment && atol(segment) > 0)
+		options.setMaxSegmentSize(atol(segment));
+	options.setInput(static_cast<T *>(const_cast<void *>(send)), count);
+	options.setOutput(static_cast<T *>(recv), count);
+	options.setReduceFunction(sum);
+	options.setRoot(0);
+	gloo::reduce(options);
+}
+
+void reduce(void *opened, const void *send, void *recv, const bench_case *what)
+try {
+	library &gloo = *static_cast<library *>(opened);
+
+	if (what->type == INA_FLOAT16)
+		run_reduce<gloo::float16>(gloo, send, recv, what->count,
+					  sum_halves);
+	else
+		run_reduce<float>(gloo, send, recv, what->count,
+				  gloo::sum<float>);
+} catch (const std::exception &fault) {
+	errx(1, "%s", fault.what());
+}
+
 } // namespace
 
 const char *peer_open(bench_peer *peer)
@@ -150,6 +195,8 @@ try {
 				     getenv("BENCH_GLOO_ALGORITHM") ?: "ring",
 				     {} };
 	peer->allreduce = allreduce;
+	peer->broadcast = broadcast;
+	peer->reduce = reduce;
 	return "Gloo";
 } catch (const std::exception &fault) {
 	errx(1, "%s", fault.what());

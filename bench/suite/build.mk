@@ -10,7 +10,7 @@ $(O)/bench/suite: $(call objects,$(addprefix bench/suite/,main.c cases.c plots.c
 		$(SUITE_SHARED) userspace/draw/svg.c)
 	$(call link,$(shell pkg-config --libs jansson) -lm)
 
-# BENCH_FLAGS may name groups, and give --json or --repeats N.
+# BENCH_FLAGS may name groups or cases, and give the options of suite --help.
 .PHONY: bench
 bench: all
 	@$(O)/bench/suite --plots docs --save $(O)/bench.json $(BENCH_FLAGS)

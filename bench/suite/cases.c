@@ -9,9 +9,25 @@
 #define ONE_ARMED(count) \
 	{ "networks", count " one-armed", .options = "--against no-switch --one-armed " count }
 
+#define PEERS 0.95
+#define TRANSPORT(name, options, ...) { "transport", name, options, { __VA_ARGS__ } }
+#define REFERENCE(name, options) TRANSPORT(name, options " --against none", .ratio = 0)
+/* Both in Mbit/s: the payload that the links allow, and their rate. */
+#define MOST_OF(allowed, rate) .ratio = PEERS, .line = 0.8 * (allowed) / (rate)
+#define LOSS(name, options) \
+	REFERENCE("lossless-" name, options), \
+	TRANSPORT("loss-" name, options " --loss 1%", .ratio = PEERS, .versus = { { "lossless-" name, 0.8 } })
+#define SIX "--ranks 6 --rate 25mbit --size 4M "
+#define ENDPOINT SIX "--against none --warmup-time 10s --one-armed 1 --capacity "
+#define MISSTATED .versus = { { "endpoint-none", 0.97 }, { "endpoint-stated", 0.9 } }
+#define ROOTED "--rate 50mbit --size 4M --switch none --collective "
+
 const struct suite_case suite_cases[] = {
 	{ "links", "8 ranks", "", { .ratio = 1.65, .line = 0.9 } },
-	{ "links", "1% loss", "--loss 1% --against none", { .lossless = 0.8 } },
+	{ "links",
+	  "1% loss",
+	  "--loss 1% --against none",
+	  { .versus = { { "8 ranks", 0.8 } } } },
 	{ "links", "as bfloat16 (lossy)", "--precision 16", { .ratio = 3 } },
 	{ "links", "bfloat16", "--narrow --size 4M", { .line = 0.9 } },
 	{ "links", "no switch", "--switch none", { .ratio = 0.97 } },
@@ -60,6 +76,37 @@ const struct suite_case suite_cases[] = {
 	ONE_ARMED("1"),
 	ONE_ARMED("4"),
 	ONE_ARMED("8"),
+
+	LOSS("8", "--rate 50mbit --size 8M"),
+	LOSS("8-direct", "--rate 50mbit --size 4M --switch none"),
+	LOSS("32", "--ranks 32 --rate 25mbit --size 4M"),
+	LOSS("32-direct", "--ranks 32 --rate 25mbit --size 2M --switch none"),
+	LOSS("64", "--ranks 64 --rate 8mbit --size 2M"),
+	LOSS("64-direct", "--ranks 64 --rate 8mbit --size 1M --switch none"),
+	TRANSPORT("delay", "--ranks 4 --delay 25ms --size 16M",
+		  MOST_OF(93, 100)),
+	TRANSPORT("jitter",
+		  "--ranks 4 --rate 50mbit --delay 10ms --jitter 1ms --size 8M",
+		  MOST_OF(46.5, 50)),
+	TRANSPORT("reorder", "--ranks 4 --rate 20mbit --reorder 10% --size 4M",
+		  MOST_OF(18.3, 20)),
+	TRANSPORT("queue",
+		  "--ranks 32 --rate 10mbit --switch none --queue 8 --size 1M",
+		  MOST_OF(4.7, 10)),
+	TRANSPORT("slow-link",
+		  "--ranks 4 --rate 25mbit --straggler host3:40 --size 256K",
+		  MOST_OF(0.58, 25)),
+	REFERENCE("dense", "--rate 50mbit --size 16M"),
+	TRANSPORT("zeros",
+		  "--rate 50mbit --size 16M --zeros 90% --against none",
+		  .versus = { { "dense", 5 } }),
+	TRANSPORT("broadcast", ROOTED "broadcast", .ratio = 0.9),
+	TRANSPORT("reduce", ROOTED "reduce", .ratio = 0.9),
+	TRANSPORT("endpoint-none", SIX "--switch none", .ratio = PEERS),
+	TRANSPORT("endpoint-stated", ENDPOINT "1",
+		  .versus = { { "endpoint-none", 0.97 } }),
+	TRANSPORT("endpoint-unstated", ENDPOINT "none", MISSTATED),
+	TRANSPORT("endpoint-overstated", ENDPOINT "4", MISSTATED),
 
 	{ "guest", "module, emulated CPU", .options = GUEST "--fast-path off" },
 	{ "guest", "the same, with XDP", .options = GUEST "--fast-path on" },

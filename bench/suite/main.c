@@ -2,21 +2,27 @@
 #include <cli/args.h>
 #include <cli/print.h>
 #include <common/macros.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "suite.h"
 
 static const char help[] =
-	"Usage: suite [OPTION...] [GROUP...]\n"
+	"Usage: suite [OPTION...] [GROUP[/CASE]...]\n"
 	"\n"
 	"Runs ina, Open MPI and Gloo in turn on each case's lab network, and holds the\n"
 	"medians against their targets. Needs root and a quiet machine. The groups are\n"
-	"links, ranks, unshaped, sizes, rates, networks and guest, and without\n"
-	"peers idle, growth, lanes, switch and arithmetic. The default is all.\n"
+	"links, ranks, unshaped, sizes, rates, networks, transport and guest, and without\n"
+	"peers idle, growth, lanes, switch and arithmetic. The default is all. CASE may\n"
+	"be a pattern such as 'loss-*', and brings along the cases it is held against.\n"
 	"\n"
 	"  --repeats N     of each side (3)\n"
-	"  --plots FOLDER  draw the docs' plots there\n"
+	"  --no-peers      run only ina\n"
+	"  --quick         try only the peers' likeliest algorithms, with 2M if the\n"
+	"                  case gives no size\n"
+	"  --list          name the cases and their options, and run none\n"
+	"  --plots FOLDER  draw the docs' plots there, if their groups run in full\n"
 	"  --save FILE     keep the JSON document there too\n"
 	"  --json          print it, and the text on standard error\n";
 
@@ -36,7 +42,7 @@ struct suite {
 	const char *repeats, *plots, *save;
 	FILE *text;
 	json_t *results;
-	double lossless_gbps;
+	bool no_peers, quick, list;
 };
 
 static bool chosen(const struct suite *suite, const char *group)
@@ -47,15 +53,51 @@ static bool chosen(const struct suite *suite, const char *group)
 	return !*suite->groups;
 }
 
+static bool names(const char *operand, const struct suite_case *what)
+{
+	size_t length = strlen(what->group);
+
+	return !strncmp(operand, what->group, length) &&
+	       (!operand[length] ||
+		(operand[length] == '/' &&
+		 !fnmatch(operand + length + 1, what->name, 0)));
+}
+
+static bool is_case(const struct suite_case *what, const char *group,
+		    const char *name)
+{
+	return name && !strcmp(what->group, group) && !strcmp(what->name, name);
+}
+
+static bool named(const struct suite *suite, const struct suite_case *what)
+{
+	for (char **operand = suite->groups; *operand; operand++)
+		if (names(*operand, what))
+			return true;
+	return !*suite->groups;
+}
+
+/* Whether a case that was named is held against @what. */
+static bool needed(const struct suite *suite, const struct suite_case *what)
+{
+	for (const struct suite_case *next = what; next->name; next++)
+		for (int i = 0; i < VERSUS_MAX; i++)
+			if (is_case(what, next->group,
+				    next->targets.versus[i].name) &&
+			    named(suite, next))
+				return true;
+	return false;
+}
+
 static void check_group(const char *name)
 {
 	for (const struct suite_case *next = suite_cases; next->name; next++)
-		if (!strcmp(next->group, name))
+		if (names(name, next))
 			return;
 	for (size_t i = 0; i < OTHERS; i++)
 		if (!strcmp(others[i].group, name))
 			return;
-	cli_usage_error("unknown group '%s'", name);
+	cli_usage_error("unknown group or case '%s'; see --list", name);
 }
 
 static json_t *run(const char *program, char *options)
@@ -81,10 +123,31 @@ static void judge(struct suite *suite, json_t *verdicts, const char *what,
 		measured >= least ? "met" : "MISSED");
 }
 
+static void judge_versus(struct suite *suite, json_t *verdicts,
+			 const struct suite_case *what, double gbps)
+{
+	const json_t *earlier;
+	size_t index;
+
+	for (int i = 0; i < VERSUS_MAX && what->targets.versus[i].name; i++) {
+		const char *name = what->targets.versus[i].name;
+
+		json_array_foreach(suite->results, index, earlier)
+			if (!strcmp(text_of(earlier, "group"), what->group) &&
+			    !strcmp(text_of(earlier, "name"), name))
+				judge(suite, verdicts,
+				      must_format("rate over that of %s", name),
+				      gbps / number_of(json_object_get(earlier,
+								       "ina"),
+						       "algbw_gbps"),
+				      what->targets.versus[i].least);
+	}
+}
+
 static void print_side(FILE *out, const json_t *side)
 {
 	fprintf(out,
-		"    %-16s %10.3f ms %9.1f Mbit/s (%.1f to %.1f), %.3f ms of CPU",
+		"    %-16s %10.3f ms %9.2f Mbit/s (%.2f to %.2f), %.3f ms of CPU",
 		text_of(side, "library"), number_of(side, "time_us") / 1e3,
 		1e3 * number_of(side, "algbw_gbps"),
 		1e3 * number_of(side, "algbw_gbps_min"),
@@ -99,16 +162,17 @@ static void print_side(FILE *out, const json_t *side)
 
 static void run_case(struct suite *suite, const struct suite_case *what)
 {
+	bool alone = suite->no_peers || !named(suite, what);
 	json_t *result =
-		run("compare", must_format("--repeats %s %s", suite->repeats,
-					   what->options));
+		run("compare",
+		    must_format("--repeats %s %s %s %s", suite->repeats,
+				what->options, suite->quick ? "--quick" : "",
+				alone ? "--against none" : ""));
 	const json_t *baselines = json_object_get(result, "baselines");
 	const json_t *ina = json_object_get(result, "ina");
 	double gbps = number_of(ina, "algbw_gbps");
 	json_t *verdicts = json_array();
 
-	if (what == suite_cases)
-		suite->lossless_gbps = gbps;
 	fprintf(suite->text, "%s: %s", what->group, what->name);
 	if (number_of(result, "ratio") && !what->targets.ratio)
 		fprintf(suite->text, "  ratio %.3f",
@@ -117,8 +181,7 @@ static void run_case(struct suite *suite, const struct suite_case *what)
 	      what->targets.ratio);
 	judge(suite, verdicts, "share of line rate",
 	      gbps / number_of(result, "rate_gbps"), what->targets.line);
-	judge(suite, verdicts, "share of lossless rate",
-	      gbps / suite->lossless_gbps, what->targets.lossless);
+	judge_versus(suite, verdicts, what, gbps);
 	judge(suite, verdicts, "Gloo's CPU time over ina's",
 	      number_of(result, "gloo_cpu_ratio"), what->targets.thrift);
 	fputc('\n', suite->text);
@@ -137,6 +200,9 @@ static void read_options(struct suite *suite, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "repeats", required_argument, NULL, 'r' },
+		{ "no-peers", no_argument, NULL, 'n' },
+		{ "quick", no_argument, NULL, 'q' },
+		{ "list", no_argument, NULL, 'l' },
 		{ "plots", required_argument, NULL, 'p' },
 		{ "save", required_argument, NULL, 's' },
 		{ "json", no_argument, NULL, 'j' },
@@ -153,12 +219,29 @@ static void read_options(struct suite *suite, int argc, char **argv)
 			suite->plots = optarg;
 		else if (option == 's')
 			suite->save = optarg;
-		else
+		else if (option == 'j')
 			suite->text = stderr;
+		suite->no_peers |= option == 'n';
+		suite->quick |= option == 'q';
+		suite->list |= option == 'l';
 	}
 	suite->groups = argv + optind;
-	for (char **name = suite->groups; *name; name++)
+	for (char **name = suite->groups; *name; name++) {
 		check_group(*name);
+		if (strchr(*name, '/'))
+			suite->plots = NULL;
+	}
+	if (suite->no_peers || suite->quick)
+		suite->plots = NULL;
+}
+
+static int list_cases(const struct suite *suite)
+{
+	for (const struct suite_case *next = suite_cases; next->name; next++)
+		if (named(suite, next) || needed(suite, next))
+			printf("%s/%s\t%s\n", next->group, next->name,
+			       next->options);
+	return cli_finish(0);
 }
 
 int main(int argc, char **argv)
@@ -169,13 +252,15 @@ int main(int argc, char **argv)
 
 	suite.text = stdout;
 	read_options(&suite, argc, argv);
+	if (suite.list)
+		return list_cases(&suite);
 	saved = suite.save ? cli_create(suite.save) : NULL;
 	suite.results = json_array();
 	document = json_pack("{so}", "cases", suite.results);
 	fputs("Emulated links on one machine. Medians, with the slowest and fastest repeat.\n",
 	      suite.text);
 	for (const struct suite_case *next = suite_cases; next->name; next++)
-		if (chosen(&suite, next->group))
+		if (named(&suite, next) || needed(&suite, next))
 			run_case(&suite, next);
 	for (size_t i = 0; i < OTHERS; i++) {
 		json_t *result;

@@ -7,12 +7,18 @@
 
 #include "../compare/command.h"
 
+#define VERSUS_MAX 2
+
 /* The least that a case should reach. Zero: no target. */
 struct targets {
 	double ratio; /* of its speed to the best baseline's */
 	double line; /* of its rate to the link's */
 	double thrift; /* of Gloo's CPU time on a host to its own */
-	double lossless; /* of its rate to that of the first case */
+	/* Of its rate to that of an earlier case of its group. */
+	struct {
+		const char *name;
+		double least;
+	} versus[VERSUS_MAX];
 };
 
 struct suite_case {

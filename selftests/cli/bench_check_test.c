@@ -7,7 +7,8 @@
 #define COUNT 1000
 
 static const struct bench_case float_sum = { COUNT, INA_FLOAT32, INA_SUM };
-static const struct bench_method checked = { 2, 1, true };
+static const struct bench_method checked = { 2, 1, .check = true };
+static const struct bench_values dense;
 
 static uint64_t wrong_in_sum(unsigned int size, unsigned int ranks_added)
 {
@@ -15,11 +16,11 @@ static uint64_t wrong_in_sum(unsigned int size, unsigned int ranks_added)
 	float part[COUNT], sum[COUNT] = {};
 
 	for (peer.rank = 0; peer.rank < ranks_added; peer.rank++) {
-		bench_fill(&peer, &float_sum, 0, part);
+		bench_fill(&peer, &float_sum, dense, part);
 		for (int i = 0; i < COUNT; i++)
 			sum[i] += part[i];
 	}
-	return bench_count_wrong(&peer, &float_sum, 0, sum);
+	return bench_count_wrong(&peer, &float_sum, dense, sum);
 }
 
 TEST(a_missing_rank_is_wrong)
@@ -40,11 +41,11 @@ TEST(one_damaged_value_is_counted_in_every_type)
 	for (int type = 0; type < BENCH_TYPES; type++) {
 		struct bench_case what = { COUNT, type, INA_SUM };
 
-		bench_fill(&alone, &what, 0, values);
-		EXPECT_EQ(0, bench_count_wrong(&alone, &what, 0, values))
+		bench_fill(&alone, &what, dense, values);
+		EXPECT_EQ(0, bench_count_wrong(&alone, &what, dense, values))
 		TH_LOG("%s", bench_types[type].name);
 		((uint8_t *)values)[COUNT * bench_types[type].size - 1] ^= 0x40;
-		EXPECT_EQ(1, bench_count_wrong(&alone, &what, 0, values))
+		EXPECT_EQ(1, bench_count_wrong(&alone, &what, dense, values))
 		TH_LOG("%s", bench_types[type].name);
 	}
 }
@@ -56,14 +57,14 @@ TEST(a_value_is_judged_at_its_own_size)
 	uint64_t lost = 0;
 	float values[COUNT];
 
-	bench_fill(&alone, &mean, 0, values);
+	bench_fill(&alone, &mean, dense, values);
 	for (int i = 0; i < COUNT; i++)
 		if (values[i] > 0 && values[i] < 0x1p-60f) {
 			values[i] *= 1 + 0x1p-22f;
 			lost++;
 		}
 	ASSERT_LT(0, lost);
-	EXPECT_EQ(lost, bench_count_wrong(&alone, &mean, 0, values));
+	EXPECT_EQ(lost, bench_count_wrong(&alone, &mean, dense, values));
 }
 
 /* One rank, which does *@calls_left large calls and then only small ones. */
@@ -85,6 +86,84 @@ TEST(a_result_left_from_the_warm_up_is_wrong)
 	calls_left = 1;
 	EXPECT_EQ(COUNT,
 		  bench_measure(&peer, &checked, &float_sum, send, recv).wrong);
+}
+
+#define RUN (65536 / sizeof(float))
+#define RUNS 100
+
+TEST(zeros_are_whole_runs_on_all_ranks_and_checked)
+{
+	const struct bench_case what = { RUNS * RUN, INA_FLOAT32, INA_SUM };
+	const struct bench_values sparse = { .zeros = 0.9 };
+	static float sum[RUNS * RUN], part[RUNS * RUN];
+	struct bench_peer peer = { .size = 2 };
+	size_t zero_runs = 0, last = 0;
+
+	bench_fill(&peer, &what, sparse, sum);
+	peer.rank = 1;
+	bench_fill(&peer, &what, sparse, part);
+	for (size_t at = 0; at < what.count; at += RUN) {
+		static const float zeros[RUN];
+		bool zero = !memcmp((void *)(sum + at), (const void *)zeros,
+				    sizeof(zeros));
+
+		EXPECT_EQ(zero, !memcmp((void *)(part + at),
+					(const void *)zeros, sizeof(zeros)));
+		zero_runs += zero;
+		last = zero ? at : last;
+	}
+	EXPECT_LE(89, zero_runs);
+	EXPECT_GE(91, zero_runs);
+	for (size_t i = 0; i < what.count; i++)
+		sum[i] += part[i];
+	EXPECT_EQ(0, bench_count_wrong(&peer, &what, sparse, sum));
+	sum[last] = 0x1p-120f;
+	EXPECT_EQ(1, bench_count_wrong(&peer, &what, sparse, sum));
+}
+
+static void copy(void *library, const void *send, void *recv,
+		 const struct bench_case *what)
+{
+	memcpy(recv, send, what->count * bench_types[what->type].size);
+}
+
+/* Rank 1's side of a broadcast, less the last *@missing values. */
+static void receive(void *missing, void *buffer, const struct bench_case *what)
+{
+	const struct bench_values timed = { .round = 1 };
+	float values[COUNT];
+
+	bench_fill(&(struct bench_peer){ .size = 2 }, what, timed, values);
+	memcpy(buffer, values, (COUNT - *(int *)missing) * sizeof(float));
+}
+
+TEST(what_a_broadcast_leaves_out_is_wrong)
+{
+	struct bench_method method = checked;
+	int missing;
+	struct bench_peer peer = { 1, 2, copy, &missing, .broadcast = receive };
+	float send[COUNT], recv[COUNT];
+
+	method.collective = BENCH_BROADCAST;
+	for (missing = 0; missing < 3; missing++)
+		EXPECT_EQ(missing,
+			  bench_measure(&peer, &method, &float_sum, send, recv)
+				  .wrong);
+}
+
+TEST(a_reduce_is_checked_at_the_root)
+{
+	struct bench_method method = checked;
+	int calls_left = 3;
+	struct bench_peer peer = { 0, 1, copy, &calls_left, .reduce = tiring };
+	float send[COUNT], recv[COUNT];
+
+	method.collective = BENCH_REDUCE;
+	EXPECT_EQ(0,
+		  bench_measure(&peer, &method, &float_sum, send, recv).wrong);
+	calls_left = 1;
+	EXPECT_EQ(COUNT,
+		  bench_measure(&peer, &method, &float_sum, send, recv).wrong);
 }
 
 TEST_HARNESS_MAIN

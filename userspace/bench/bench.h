@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Times and checks an allreduce in the same way, whichever library does it. */
+/* Times and checks a collective in the same way, whichever library does it. */
 #ifndef INA_BENCH_BENCH_H
 #define INA_BENCH_BENCH_H
 
@@ -19,18 +19,33 @@ struct bench_type {
 
 extern const struct bench_type bench_types[BENCH_TYPES];
 
+/* The root is rank 0. */
+enum bench_collective {
+	BENCH_ALLREDUCE,
+	BENCH_BROADCAST,
+	BENCH_REDUCE,
+	BENCH_COLLECTIVES
+};
+
+/* Ends with NULL. */
+extern const char *const bench_collective_names[];
+
 struct bench_case {
 	size_t count;
 	enum ina_type type;
 	enum ina_op op;
 };
 
-/* One rank of the library under test. Its allreduce exits if it fails. */
+/* One rank of the library under test. Its calls exit if they fail. */
 struct bench_peer {
 	unsigned int rank, size;
 	void (*allreduce)(void *library, const void *send, void *recv,
 			  const struct bench_case *what);
 	void *library;
+	void (*broadcast)(void *library, void *buffer,
+			  const struct bench_case *what);
+	void (*reduce)(void *library, const void *send, void *recv,
+		       const struct bench_case *what);
 	unsigned int precision; /* as for ina_set_precision() */
 	bool fixed; /* it sums floats in ina's block fixed point */
 };
@@ -38,6 +53,9 @@ struct bench_peer {
 struct bench_method {
 	unsigned int iterations, warmups;
 	bool check;
+	enum bench_collective collective;
+	double zeros; /* as in struct bench_values */
+	uint64_t warmup_ns; /* more calls follow the @warmups, for up to so long */
 };
 
 struct bench_result {
@@ -52,11 +70,15 @@ struct bench_result bench_measure(const struct bench_peer *peer,
 				  const struct bench_case *what, void *send,
 				  void *recv);
 
-/* Each @round has other values. */
+struct bench_values {
+	unsigned int round; /* each has other values */
+	double zeros; /* the share that is zero, in the same runs on all ranks */
+};
+
 void bench_fill(const struct bench_peer *peer, const struct bench_case *what,
-		unsigned int round, void *send);
+		struct bench_values values, void *send);
 uint64_t bench_count_wrong(const struct bench_peer *peer,
-			   const struct bench_case *what, unsigned int round,
-			   const void *recv);
+			   const struct bench_case *what,
+			   struct bench_values values, const void *recv);
 
 #endif /* INA_BENCH_BENCH_H */

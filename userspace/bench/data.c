@@ -23,6 +23,8 @@
 /* Floats are scaled down by up to so many bits, which leaves every mean normal. */
 #define FLOAT16_SPREAD 6
 #define FLOAT_SPREAD 100
+#define ZERO_RUN_BYTES (64 << 10)
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 const struct bench_type bench_types[BENCH_TYPES] = {
 	[INA_INT32] = { "int32", "int32", 4, 0 },
@@ -33,11 +35,27 @@ const struct bench_type bench_types[BENCH_TYPES] = {
 	[INA_FLOAT64] = { "double", "float64", 8, 52 },
 };
 
+const char *const bench_collective_names[] = {
+	[BENCH_ALLREDUCE] = "allreduce",
+	[BENCH_BROADCAST] = "broadcast",
+	[BENCH_REDUCE] = "reduce",
+	NULL,
+};
+
 static uint32_t scramble(size_t index, unsigned int round)
 {
-	uint64_t x = (2 * index + round + 1) * 0x9e3779b97f4a7c15ULL;
+	uint64_t x = (2 * index + round + 1) * GOLDEN_RATIO;
 
-	return ((x ^ x >> 29) * 0x9e3779b97f4a7c15ULL) >> 32;
+	return ((x ^ x >> 29) * GOLDEN_RATIO) >> 32;
+}
+
+/* Multiples of the golden ratio spread the runs evenly, but with no period. */
+static bool is_zero(const struct bench_case *what, double zeros, size_t index)
+{
+	uint64_t run = index * bench_types[what->type].size / ZERO_RUN_BYTES;
+
+	return zeros &&
+	       (double)((run + 1) * GOLDEN_RATIO >> 32) < zeros * 0x1p32;
 }
 
 static int bases(enum ina_type type)
@@ -125,16 +143,17 @@ static double load(const void *values, size_t i, enum ina_type type)
 }
 
 void bench_fill(const struct bench_peer *peer, const struct bench_case *what,
-		unsigned int round, void *send)
+		struct bench_values values, void *send)
 {
 	for (size_t i = 0; i < what->count; i++) {
-		uint32_t random = scramble(i, round);
+		uint32_t random = scramble(i, values.round);
 		int offset =
 			(peer->rank + (random >> 16)) % peer->size % OFFSETS;
+		double value = scale(peer, what->type, random) *
+			       (base(what->type, random) + offset);
 
 		store(send, i, what->type,
-		      scale(peer, what->type, random) *
-			      (base(what->type, random) + offset));
+		      is_zero(what, values.zeros, i) ? 0 : value);
 	}
 }
 
@@ -201,8 +220,8 @@ static double coding_error(const struct bench_peer *peer,
 
 /* With n ranks, a value may be off by n rounding units of its own magnitudes. */
 uint64_t bench_count_wrong(const struct bench_peer *peer,
-			   const struct bench_case *what, unsigned int round,
-			   const void *recv)
+			   const struct bench_case *what,
+			   struct bench_values values, const void *recv)
 {
 	double unit = rounding_unit(peer, what),
 	       lost = coding_error(peer, what);
@@ -213,13 +232,15 @@ uint64_t bench_count_wrong(const struct bench_peer *peer,
 	for (unsigned int rank = 0; rank < peer->size; rank++)
 		offsets += rank % OFFSETS;
 	for (size_t i = 0; i < what->count; i++) {
-		uint32_t random = scramble(i, round);
+		uint32_t random = scramble(i, values.round);
 		double factor = scale(peer, what->type, random), allowed = 0;
 		int base_value = base(what->type, random);
 		double want =
 			expected(what, factor, base_value, peer->size, offsets);
 
-		if (peer->fixed)
+		if (is_zero(what, values.zeros, i))
+			want = 0;
+		else if (peer->fixed)
 			allowed = lost + 2 * unit * (fabs(want) + lost);
 		else if (unit)
 			allowed = units * factor *

@@ -13,14 +13,34 @@
 #include "print.h"
 #include "sweep.h"
 
-static void allreduce(void *comm, const void *send, void *recv,
-		      const struct bench_case *what)
+static void check(struct ina_comm *comm, int error)
 {
-	if (!ina_allreduce(comm, send, recv, what->count, what->type, what->op))
+	if (!error)
 		return;
 	warnx("%s", ina_last_error(comm));
 	ina_destroy(comm);
 	exit(1);
+}
+
+static void allreduce(void *comm, const void *send, void *recv,
+		      const struct bench_case *what)
+{
+	check(comm, ina_allreduce(comm, send, recv, what->count, what->type,
+				  what->op));
+}
+
+static void broadcast(void *comm, void *buffer, const struct bench_case *what)
+{
+	check(comm,
+	      ina_broadcast(comm, buffer,
+			    what->count * bench_types[what->type].size, 0));
+}
+
+static void reduce(void *comm, const void *send, void *recv,
+		   const struct bench_case *what)
+{
+	check(comm, ina_reduce(comm, send, recv, what->count, what->type,
+			       what->op, 0));
 }
 
 /* The module owns the flow if libina opened one of its sockets. */
@@ -63,7 +83,11 @@ static void describe_flow(json_t *report, const struct ina_comm *comm)
 
 int bench_main(int argc, char **argv)
 {
-	struct bench_peer peer = { .allreduce = allreduce };
+	struct bench_peer peer = {
+		.allreduce = allreduce,
+		.broadcast = broadcast,
+		.reduce = reduce,
+	};
 	struct ina_comm *comm;
 	struct sweep sweep;
 	json_t *report;

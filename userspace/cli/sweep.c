@@ -20,9 +20,14 @@ static void print_heading(const struct run *run)
 {
 	const struct bench_method *method = &run->sweep->method;
 
-	printf("# ranks %u  warmup iters %u  iters %u  validation %d\n#\n",
+	printf("# ranks %u  warmup iters %u  iters %u  validation %d",
 	       run->peer->size, method->warmups, method->iterations,
 	       method->check);
+	if (method->collective != BENCH_ALLREDUCE)
+		printf("  %s", bench_collective_names[method->collective]);
+	if (method->zeros)
+		printf("  zeros %g%%", 100 * method->zeros);
+	puts("\n#");
 	puts("#       size        count      type  redop         time     algbw     busbw  #wrong");
 	puts("#        (B)   (elements)                          (us)    (GB/s)    (GB/s)");
 }
@@ -33,9 +38,11 @@ static void report_case(const struct run *run, const struct bench_case *what,
 	const struct bench_type *type = &bench_types[what->type];
 	size_t size = what->count * type->size;
 	double algbw = (double)size / result.time_us / 1e3;
-	double busbw = algbw * 2 * (run->peer->size - 1) / run->peer->size;
 	bool checked = run->sweep->method.check;
+	double busbw = algbw;
 
+	if (run->sweep->method.collective == BENCH_ALLREDUCE)
+		busbw *= 2.0 * (run->peer->size - 1) / run->peer->size;
 	if (run->results) {
 		json_array_append_new(
 			run->results,
@@ -102,6 +109,13 @@ int sweep_run(const struct sweep *sweep, const struct bench_peer *peer,
 		run.results = json_array();
 		json_object_set_new(report, "results", run.results);
 		json_object_set_new(report, "ranks", json_integer(peer->size));
+		json_object_set_new(
+			report, "collective",
+			json_string(
+				bench_collective_names[sweep->method
+							       .collective]));
+		json_object_set_new(report, "zeros",
+				    json_real(sweep->method.zeros));
 	} else if (!peer->rank) {
 		print_heading(&run);
 	}

@@ -14,7 +14,7 @@
 static const char help[] =
 	"Usage: ina bench [OPTION...]\n"
 	"\n"
-	"Measures allreduce as one rank of a job; run it on every rank. Rank 0 prints\n"
+	"Measures a collective as one rank of a job; run it on every rank. Rank 0 prints\n"
 	"the slowest rank's mean time. Fails if a value is wrong.\n"
 	"\n"
 	"  -b, --minbytes SIZE     the first size, such as 64K (32M)\n"
@@ -23,10 +23,15 @@ static const char help[] =
 	"  -f, --stepfactor N      multiply the size by this instead\n"
 	"  -n, --iters N           timed calls for each size (20)\n"
 	"  -w, --warmup_iters N    calls before those (5)\n"
+	"      --warmup-time TIME  and more of them, for up to 10s in all (0)\n"
 	"  -d, --datatype TYPE     int32, int64, half, bfloat16, float, double or all;\n"
 	"                          also float16, float32, float64 (float)\n"
 	"  -o, --op OP             sum, min, max, avg or all (sum)\n"
 	"  -c, --check 0|1         check the last call's result (1)\n"
+	"      --collective NAME   allreduce, or with rank 0 as the root broadcast or\n"
+	"                          reduce (allreduce)\n"
+	"      --zeros PERCENT     of the values are zero, in runs of 64K at the same\n"
+	"                          places on all ranks (0%)\n"
 	"      --precision BITS    of a float on the wire: 16, 32 or 64; fewer are lossy,\n"
 	"                          and checked against their bound (INA_PRECISION)\n"
 	"      --priority N        for slots, from 1 to 255 (0: the default)\n"
@@ -92,6 +97,16 @@ static void read_option(struct sweep *sweep, int option, const char *text)
 	case 'c':
 		sweep->method.check = cli_number("-c", text, 0, 1);
 		break;
+	case 'C':
+		sweep->method.collective = cli_choice("--collective", text,
+						      bench_collective_names);
+		break;
+	case 'W':
+		sweep->method.warmup_ns = cli_duration("--warmup-time", text);
+		break;
+	case 'z':
+		sweep->method.zeros = cli_share("--zeros", text);
+		break;
 	case 'P':
 		sweep->precision = read_precision("--precision", text);
 		break;
@@ -115,6 +130,9 @@ void sweep_read_options(struct sweep *sweep, int argc, char **argv)
 		{ "datatype", required_argument, NULL, 'd' },
 		{ "op", required_argument, NULL, 'o' },
 		{ "check", required_argument, NULL, 'c' },
+		{ "collective", required_argument, NULL, 'C' },
+		{ "warmup-time", required_argument, NULL, 'W' },
+		{ "zeros", required_argument, NULL, 'z' },
 		{ "precision", required_argument, NULL, 'P' },
 		{ "priority", required_argument, NULL, 'p' },
 		{ "json", no_argument, NULL, 'j' },
