@@ -40,15 +40,48 @@ unchecked_is_not_zero_wrong() {
 	holds '.results[0].wrong == null'
 }
 
+other_collectives_and_zeros() {
+	local collective
+
+	for collective in broadcast reduce; do
+		bench -b 0 -e 256K -i 256K -d all --collective "$collective" --zeros 50% --json
+		holds ".collective == \"$collective\" and .zeros == 0.5"
+		holds '.results | length == 12 and all(.wrong == 0 and .busbw_gbps == .algbw_gbps)'
+	done
+}
+
+# Without it, the job makes fewer than ten calls, of one fragment each.
+warm_up_by_time() {
+	bench -b 4 -e 4 --warmup-time 500ms --json
+	holds '.counters.fragments > 10'
+}
+
 beside_the_peers() {
 	need_root
 	need_command mpirun mpi-bench gloo-bench
 	expect_status 0 timeout 120 compare --ranks 2 "${bare[@]}" --quick --size 256K --json
 	holds '.ina.owner == "user" and .switch == "none" and .size == 262144'
 	holds '[.baselines[].library[:4]] == ["Open", "Gloo"]'
-	holds '.baselines | all(.algorithm == (.trials | min_by(.time_us).algorithm))'
+	holds '.baselines | all(.algorithm == (.trials | min_by(.time_us // infinite).algorithm))'
 	holds '.baseline == (.baselines | min_by(.time_us))'
 	holds '.ratio - .baseline.time_us / .ina.time_us | fabs < 1e-6'
+}
+
+a_reduce_beside_the_peers() {
+	need_root
+	need_command mpirun mpi-bench gloo-bench
+	expect_status 0 timeout 120 compare --ranks 2 "${bare[@]}" --quick --size 32K --rate 1gbit \
+		--collective reduce --delay 100us --queue 100 --straggler host1:2 --json
+	holds '.collective == "reduce" and .delay_ms == 0.1 and .queue == 100 and .slowest_gbps == 0.5'
+	holds '.baselines[1].trials | map(.segment) | unique == [8192, 32768]'
+	holds '.baselines | all(.segment == (.trials | min_by(.time_us // infinite).segment))'
+}
+
+the_suite_picks_cases() {
+	expect_status 0 suite --list 'transport/loss-32*'
+	cut -f1 "$TMP/stdout" | diff - <(printf 'transport/%s\n' {lossless,loss}-32 {lossless,loss}-32-direct)
+	expect_status 2 suite transport/absent
+	expect_match "unknown group or case 'transport/absent'" "$TMP/stderr"
 }
 
 on_given_hosts() {
@@ -60,4 +93,5 @@ on_given_hosts() {
 	holds '.ina.counters.fragments > 0'
 }
 
-ktap_run table every_type_and_op unchecked_is_not_zero_wrong beside_the_peers on_given_hosts
+ktap_run table every_type_and_op unchecked_is_not_zero_wrong other_collectives_and_zeros \
+	warm_up_by_time beside_the_peers a_reduce_beside_the_peers the_suite_picks_cases on_given_hosts
