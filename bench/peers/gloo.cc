@@ -15,6 +15,7 @@
 #include <gloo/transport/tcp/device.h>
 #include <map>
 #include <mpi.h>
+#include <numeric>
 
 #include "peer.h"
 
@@ -26,31 +27,41 @@ namespace
 
 using bytes = std::vector<char>;
 
-/* All ranks set their keys in step, so each set is a round of broadcasts. */
+/* All ranks set their keys in step, so each set is an allgather. */
 struct mpi_store : gloo::rendezvous::Store {
 	std::map<std::string, bytes> values;
 
-	static bytes share(bytes data, int from)
+	/* Every rank's @mine, in rank order. */
+	static std::vector<bytes> share(bytes mine)
 	{
-		int size = static_cast<int>(data.size());
+		int size = static_cast<int>(mine.size()), ranks;
 
-		MPI_Bcast(&size, 1, MPI_INT, from, MPI_COMM_WORLD);
-		data.resize(size);
-		MPI_Bcast(data.data(), size, MPI_CHAR, from, MPI_COMM_WORLD);
-		return data;
+		MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+		std::vector<int> sizes(ranks), starts(ranks + 1);
+
+		MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT,
+			      MPI_COMM_WORLD);
+		std::partial_sum(sizes.begin(), sizes.end(),
+				 starts.begin() + 1);
+		bytes all(starts.back());
+		std::vector<bytes> parts;
+
+		MPI_Allgatherv(mine.data(), size, MPI_CHAR, all.data(),
+			       sizes.data(), starts.data(), MPI_CHAR,
+			       MPI_COMM_WORLD);
+		for (int i = 0; i < ranks; i++)
+			parts.emplace_back(all.begin() + starts[i],
+					   all.begin() + starts[i + 1]);
+		return parts;
 	}
 
 	void set(const std::string &key, const bytes &data) override
 	{
-		int ranks;
+		std::vector<bytes> keys = share({ key.begin(), key.end() });
+		std::vector<bytes> all = share(data);
 
-		MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-		for (int from = 0; from < ranks; from++) {
-			bytes name = share({ key.begin(), key.end() }, from);
-
-			values[{ name.begin(), name.end() }] =
-				share(data, from);
-		}
+		for (size_t i = 0; i < keys.size(); i++)
+			values[{ keys[i].begin(), keys[i].end() }] = all[i];
 	}
 
 	bytes get(const std::string &key) override

@@ -81,8 +81,10 @@ const struct suite_case suite_cases[] = {
 	LOSS("8-direct", "--rate 50mbit --size 4M --switch none"),
 	LOSS("32", "--ranks 32 --rate 25mbit --size 4M"),
 	LOSS("32-direct", "--ranks 32 --rate 25mbit --size 2M --switch none"),
-	LOSS("64", "--ranks 64 --rate 8mbit --size 2M"),
-	LOSS("64-direct", "--ranks 64 --rate 8mbit --size 1M --switch none"),
+	/* The peers' 64 ranks poll, so on a few cores they would measure the CPUs. */
+	LOSS("64", "--ranks 64 --rate 8mbit --size 2M --against none"),
+	LOSS("64-direct",
+	     "--ranks 64 --rate 8mbit --size 1M --switch none --against none"),
 	TRANSPORT("delay", "--ranks 4 --delay 25ms --size 16M",
 		  MOST_OF(93, 100)),
 	TRANSPORT("jitter",
