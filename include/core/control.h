@@ -3,7 +3,7 @@
 #ifndef INA_CORE_CONTROL_H
 #define INA_CORE_CONTROL_H
 
-#include <core/phase.h>
+#include <core/roll_call.h>
 #include <core/shares.h>
 #include <core/watch.h>
 
@@ -51,7 +51,10 @@ INA_INLINE void ina_control_take_ping(struct ina_flow *flow,
 	if (hdr->flags & INA_F_MEETING)
 		ina_control_greet(flow, hdr->rank, now);
 	else if (!answer)
-		ina_ranks_add(&control->owe_answer, hdr->rank);
+		ina_ranks_add(len ? &control->owe_padded : &control->owe_answer,
+			      hdr->rank);
+	if (flow->state == INA_STATE_OPEN)
+		ina_roll_take_ping(flow, hdr, len, now);
 	if (hdr->flags & INA_F_CLOSING) {
 		ina_control_take_goodbye(flow, hdr, now);
 	} else if (flow->state == INA_STATE_CONNECTING) {
@@ -162,6 +165,7 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 		{ &control->owe_padded, true, true },
 		{ &control->owe_answer, false, true },
 		{ &control->owe_call, false, false },
+		{ &control->owe_padded_call, true, false },
 	};
 
 	for (u32 i = 0; i < sizeof(owed) / sizeof(*owed); i++) {
@@ -183,6 +187,7 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 			out->hdr.flags |= INA_F_MEETING;
 		} else {
 			ina_watch_describe(flow, &out->hdr);
+			ina_roll_describe(flow, &out->hdr);
 		}
 		return true;
 	}

@@ -26,6 +26,7 @@ INA_INLINE int ina_fault_errno(const struct ina_fault *fault)
 	case INA_CAUSE_SILENT:
 	case INA_CAUSE_LATE:
 	case INA_CAUSE_STALLED:
+	case INA_CAUSE_CUT_OFF:
 		return -ETIMEDOUT;
 	case INA_CAUSE_MTU:
 		return -EMSGSIZE;
@@ -140,13 +141,18 @@ INA_INLINE void ina_explain_cause(const struct ina_handshake *hs,
 	case INA_CAUSE_STALLED:
 		ina_explain_seconds(fault->value,
 				    "can be reached, but no data moved for",
-				    "did the path's MTU or a firewall change?",
-				    text);
+				    "did a firewall change?", text);
+		break;
+	case INA_CAUSE_CUT_OFF:
+		ina_explain_seconds(
+			fault->value, "heard from no other rank for",
+			"is its link down, did its firewall change, or have all others ended?",
+			text);
 		break;
 	case INA_CAUSE_MTU:
 		ina_append(
 			text,
-			" gets small packets but none of %u bytes; mend the path's MTU, or set a smaller one (INA_MTU)",
+			" exchanges small packets but none of %u bytes; mend its path's MTU or firewall, or set a smaller MTU (INA_MTU)",
 			fault->value);
 		break;
 	case INA_CAUSE_CLOSED:
@@ -180,6 +186,23 @@ INA_INLINE void ina_explain_cause(const struct ina_handshake *hs,
 	}
 }
 
+/* Follows the two ends of a path that ina_fault_is_path(). */
+INA_INLINE void ina_explain_path(const struct ina_fault *fault, char *text)
+{
+	ina_append(text, ": the path between them");
+	if (fault->cause == INA_CAUSE_MTU)
+		ina_append(
+			text,
+			" carries small packets but none of %u bytes; mend its MTU or firewall, or set a smaller MTU (INA_MTU)",
+			fault->value);
+	else
+		ina_explain_seconds(fault->value,
+				    fault->cause == INA_CAUSE_SILENT ?
+					    "carried nothing for" :
+					    "carried pings but no data for",
+				    "did a route or a firewall change?", text);
+}
+
 INA_INLINE void ina_host_explain(const struct ina_host *host,
 				 ina_addr_printer *print,
 				 char text[INA_ERROR_BYTES])
@@ -194,7 +217,10 @@ INA_INLINE void ina_host_explain(const struct ina_host *host,
 	}
 	print(&host->hs.job.root, root);
 	ina_explain_ranks(&host->hs, &fault->ranks, print, text);
-	ina_explain_cause(&host->hs, fault, root, text);
+	if (ina_fault_is_path(fault))
+		ina_explain_path(fault, text);
+	else
+		ina_explain_cause(&host->hs, fault, root, text);
 }
 
 #endif /* INA_CORE_EXPLAIN_H */

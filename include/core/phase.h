@@ -4,7 +4,7 @@
  * calls the ranks that are pending until they answer or time runs out.
  *
  *	meeting:   every rank is ready, and full packets get through to it
- *	roll call: shortly before a deadline, to learn whom to name
+ *	roll call: shortly before a deadline, to learn whom to name (roll_call.h)
  *	closing:   every rank holds all results
  *	failed:    every rank knows the fault
  */
@@ -76,9 +76,18 @@ INA_INLINE void ina_flow_init(struct ina_flow *flow,
 	ina_control_enter(flow, INA_STATE_CONNECTING, now);
 }
 
+/* Whether @fault blames the path between two ranks, and neither of them alone. */
+INA_INLINE bool ina_fault_is_path(const struct ina_fault *fault)
+{
+	return fault->rank[0] != fault->rank[1] &&
+	       (fault->cause == INA_CAUSE_SILENT ||
+		fault->cause == INA_CAUSE_MTU ||
+		fault->cause == INA_CAUSE_STALLED);
+}
+
 /* Fails the flow now, unless it has ended. */
-INA_INLINE void ina_flow_fail(struct ina_flow *flow, u32 cause, u32 value,
-			      const struct ina_ranks *ranks, u64 now)
+INA_INLINE void ina_flow_fail_with(struct ina_flow *flow,
+				   const struct ina_fault *why, u64 now)
 {
 	struct ina_fault *fault = &flow->control.fault;
 
@@ -86,14 +95,23 @@ INA_INLINE void ina_flow_fail(struct ina_flow *flow, u32 cause, u32 value,
 		return;
 	/* A fault that was on its way is the better explanation. */
 	if (!fault->cause || fault->cause == INA_CAUSE_CLOSED)
-		*fault = (struct ina_fault){
-			.cause = cause,
-			.value = value,
-			.ranks = *ranks,
-		};
+		*fault = *why;
 	ina_control_enter(flow, INA_STATE_FAILED, now);
-	if (fault->cause == INA_CAUSE_SILENT)
+	if (fault->cause == INA_CAUSE_SILENT && !ina_fault_is_path(fault))
 		ina_ranks_drop(&flow->control.pending, &fault->ranks);
+	if (fault->cause == INA_CAUSE_CUT_OFF &&
+	    ina_ranks_has(&fault->ranks, flow->rank))
+		ina_ranks_clear(&flow->control.pending);
+}
+
+INA_INLINE void ina_flow_fail(struct ina_flow *flow, u32 cause, u32 value,
+			      const struct ina_ranks *ranks, u64 now)
+{
+	const struct ina_fault why = { .cause = cause,
+				       .value = value,
+				       .ranks = *ranks };
+
+	ina_flow_fail_with(flow, &why, now);
 }
 
 INA_INLINE void ina_flow_abort(struct ina_flow *flow, u64 now)

@@ -6,7 +6,6 @@
 #include <core/control.h>
 #include <core/transfer.h>
 
-#define INA_ROLL_CALL (2000 * INA_MS)
 #define INA_ENDPOINT_GRACE (500 * INA_MS) /* the start waits for probes */
 #define INA_DOOM_GRACE (1000 * INA_MS) /* a fault waits for earlier messages */
 #define INA_UNPADDED_MAX 16
@@ -60,7 +59,17 @@ INA_INLINE u64 ina_control_meeting_gap(const struct ina_flow *flow, u64 now)
 		       (now - flow->control.since) / 32);
 }
 
-INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u32 overhead, u64 now)
+/* Whether several ranks are there, and only small packets come from any. */
+INA_INLINE bool ina_control_all_narrow(const struct ina_flow *flow)
+{
+	for (u32 rank = 0; rank < flow->terms.size; rank++)
+		if (rank != flow->rank && !flow->control.unpadded[rank])
+			return false;
+	return flow->terms.size > 2 &&
+	       ina_ranks_within(&flow->others, &flow->control.pending);
+}
+
+INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
 	u64 deadline = control->since + flow->tune.timeout_ms * INA_MS;
@@ -74,9 +83,13 @@ INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u32 overhead, u64 now)
 		if (control->unpadded[rank] >= enough)
 			ina_ranks_add(&narrow, rank);
 	ina_ranks_keep(&narrow, &control->pending);
+	if (!ina_ranks_empty(&narrow) && ina_control_all_narrow(flow)) {
+		ina_ranks_clear(&narrow);
+		ina_ranks_add(&narrow, flow->rank);
+	}
 	if (!ina_ranks_empty(&narrow))
-		ina_flow_fail(flow, INA_CAUSE_MTU,
-			      flow->terms.payload + overhead, &narrow, now);
+		ina_flow_fail(flow, INA_CAUSE_MTU, control->full_bytes, &narrow,
+			      now);
 	else if (now >= deadline)
 		ina_flow_fail(flow, INA_CAUSE_SILENT, flow->tune.timeout_ms,
 			      &control->pending, now);
@@ -103,17 +116,21 @@ INA_INLINE void ina_control_time_out(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
 	struct ina_ranks named = control->pending;
-	u32 cause = INA_CAUSE_SILENT;
+	struct ina_fault why = { .cause = INA_CAUSE_SILENT,
+				 .value = flow->tune.timeout_ms,
+				 .ranks = named };
 
-	if (ina_ranks_empty(&named)) {
-		named = control->late;
-		cause = INA_CAUSE_LATE;
+	if (!ina_ranks_empty(&named)) {
+		ina_roll_judge_silence(flow, &why);
+	} else if (!ina_ranks_empty(&control->late)) {
+		why.cause = INA_CAUSE_LATE;
+		why.ranks = control->late;
+	} else if (!ina_roll_judge_paths(flow, &why)) {
+		ina_control_stalled(flow, &why.ranks);
 	}
-	if (ina_ranks_empty(&named)) {
-		ina_control_stalled(flow, &named);
-		cause = INA_CAUSE_STALLED;
-	}
-	ina_flow_fail(flow, cause, flow->tune.timeout_ms, &named, now);
+	if (why.cause == INA_CAUSE_MTU)
+		why.value = control->full_bytes;
+	ina_flow_fail_with(flow, &why, now);
 }
 
 INA_INLINE void ina_control_roll_call(struct ina_flow *flow, u64 now)
@@ -123,6 +140,8 @@ INA_INLINE void ina_control_roll_call(struct ina_flow *flow, u64 now)
 	control->roll_call_for = flow->progress_at;
 	ina_ranks_clear(&control->late);
 	ina_control_call_all(flow, now);
+	ina_roll_join(flow, now);
+	control->roll.unreported = control->pending;
 	/* One that has closed may still owe the result. */
 	ina_ranks_add(&control->pending, ina_reducer_of(flow, flow->una));
 	ina_ranks_remove(&control->pending, flow->rank);
@@ -133,9 +152,8 @@ INA_INLINE void ina_control_roll_call(struct ina_flow *flow, u64 now)
 INA_INLINE u64 ina_control_deadline(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
-	u64 timeout = flow->tune.timeout_ms * INA_MS;
-	u64 span = ina_min(timeout / 2, INA_ROLL_CALL);
-	u64 deadline = flow->progress_at + timeout;
+	u64 deadline = flow->progress_at + flow->tune.timeout_ms * INA_MS;
+	u64 span = ina_roll_span(flow);
 
 	if (now < deadline - span)
 		return deadline - span;
@@ -215,10 +233,11 @@ INA_INLINE u64 ina_flow_tick(struct ina_flow *flow, u32 overhead, u64 now)
 {
 	u64 next = INA_NEVER;
 
+	flow->control.full_bytes = flow->terms.payload + overhead;
 	if (flow->state <= INA_STATE_OPEN)
 		next = ina_control_doom(flow, now);
 	if (flow->state == INA_STATE_CONNECTING)
-		next = ina_min(next, ina_control_meet(flow, overhead, now));
+		next = ina_min(next, ina_control_meet(flow, now));
 	if (flow->state == INA_STATE_OPEN && ina_is_dedicated(flow, flow->rank))
 		next = ina_min(next, ina_control_serve(flow, now));
 	ina_shares_settle(flow);
@@ -233,6 +252,8 @@ INA_INLINE u64 ina_flow_tick(struct ina_flow *flow, u32 overhead, u64 now)
 			next = ina_min(next, now + ina_rto(&flow->rtt,
 							   &flow->tune, 0));
 	}
+	if (flow->state == INA_STATE_OPEN)
+		next = ina_min(next, ina_roll_tick(flow, now));
 	if (flow->state > INA_STATE_OPEN)
 		next = ina_control_linger(flow, now);
 	flow->timer_at = next;

@@ -139,6 +139,29 @@ static bool names_a_missing_rank(const struct trial *trial,
 	return false;
 }
 
+static const char *judge_narrow(const struct trial *trial,
+				const struct ina_fault *fault)
+{
+	u32 ranks = trial->scenario.ranks, victim = trial->victim % ranks;
+
+	/* In the meeting a rank sees one direction, and may have met some. */
+	for (u32 rank = 0; rank < ranks; rank++) {
+		const struct ina_host *host =
+			&trial->sim->node[trial->victim - victim + rank]
+				 .host->host;
+
+		if (!host->memory || !host->memory->flow.control.met_at)
+			return NULL;
+	}
+	if (fault->cause != INA_CAUSE_MTU)
+		return "its error does not name the MTU";
+	if (!ina_ranks_has(&fault->ranks, victim))
+		return "its error does not name the narrow link's rank";
+	if (ina_ranks_count(&fault->ranks) > 1 && !ina_fault_is_path(fault))
+		return "its error names healthy ranks too";
+	return NULL;
+}
+
 const char *fate_judge(const struct trial *trial, u32 host,
 		       const struct sim_outcome *outcome)
 {
@@ -152,8 +175,9 @@ const char *fate_judge(const struct trial *trial, u32 host,
 		return done ? NULL : "it closed without its results";
 	if (!(causes[trial->fate] >> fault->cause & 1))
 		return "its error has the wrong cause";
-	/* Either end of a narrow link may be blamed. */
-	if (trial->fate != FATE_NARROW && !names_a_missing_rank(trial, fault))
+	if (trial->fate == FATE_NARROW)
+		return judge_narrow(trial, fault);
+	if (!names_a_missing_rank(trial, fault))
 		return "its error does not name the rank at fault";
 	return NULL;
 }

@@ -135,7 +135,7 @@ enum ina_cause {
 	INA_CAUSE_ABSENT, /* ETIMEDOUT: @ranks never joined in @value ms */
 	INA_CAUSE_SILENT, /* ETIMEDOUT: @ranks do not answer, after @value ms */
 	INA_CAUSE_LATE, /* ETIMEDOUT: @ranks sent no message for @value ms */
-	INA_CAUSE_MTU, /* EMSGSIZE: @ranks get no IP packets of @value bytes */
+	INA_CAUSE_MTU, /* EMSGSIZE: @ranks pass no IP packets of @value bytes */
 	INA_CAUSE_MISMATCH, /* EBADMSG: @rank[i] sent @message[i] */
 	INA_CAUSE_CLOSED, /* EPIPE: @ranks closed before this message */
 	INA_CAUSE_ABORTED, /* ECONNABORTED: @ranks gave up */
@@ -144,8 +144,13 @@ enum ina_cause {
 	INA_CAUSE_TAKEN, /* EADDRINUSE: another process is @ranks already */
 	INA_CAUSE_STALLED, /* ETIMEDOUT: @ranks answer, data stopped @value ms ago */
 	INA_CAUSE_VERSION, /* EPROTO: @ranks speak version @value of the wire */
+	INA_CAUSE_CUT_OFF, /* ETIMEDOUT: @ranks heard no other for @value ms */
 };
 
+/*
+ * Where a rank is silent, narrow or stalled toward one other only, @ranks are
+ * both ends of that path, and so are @rank[0] and @rank[1]. Else those are equal.
+ */
 struct ina_fault {
 	__u32 cause; /* enum ina_cause */
 	__u32 value;

@@ -71,6 +71,8 @@ static struct ina_local_verdict verdict_of(const struct ina_fault *fault)
 		ina_append(
 			text,
 			" ended without leaving the job; did it crash, or was it killed?");
+	else if (ina_fault_is_path(fault))
+		ina_explain_path(fault, text);
 	else
 		ina_explain_cause(&(struct ina_handshake){}, fault, "", text);
 	return verdict;
