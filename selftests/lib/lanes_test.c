@@ -26,7 +26,8 @@ static u32 rings_in_use(struct ina_owner *owner)
 {
 	u32 count = 1;
 
-	while (ina_owner_ring(owner, count * INA_SPAN_BYTES) != owner->ring)
+	while (ina_owner_span(owner, count * INA_SPAN_BYTES) !=
+	       owner->ring + INA_SPAN_BYTES)
 		count++;
 	return count;
 }
@@ -68,6 +69,7 @@ TEST(the_bits_are_those_of_one_lane)
 	ASSERT_NE(0, one);
 	EXPECT_EQ(one, hash_with("2"));
 	EXPECT_EQ(one, hash_with("4"));
+	EXPECT_EQ(one, hash_with("16"));
 }
 
 TEST(so_they_are_where_ranks_share_hosts)

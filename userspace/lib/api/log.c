@@ -27,8 +27,10 @@ void ina_log_start(struct ina_log *log, struct ina_owner *owner)
 	owner->ops->info(owner, &info);
 	fprintf(stderr, "ina: job %u, %u ranks, owner %s, payload %u bytes\n",
 		info.job, info.size, owner->ops->name, info.payload_bytes);
-	if (owner->lanes)
-		fprintf(stderr, "ina: %u lanes\n", owner->lanes);
+	if (owner->lanes || *owner->why_lanes)
+		fprintf(stderr, "ina: %u lane%s%s%s\n", owner->lanes ?: 1,
+			owner->lanes ? "s" : "", *owner->why_lanes ? ": " : "",
+			owner->why_lanes);
 	if (owner->hosts)
 		fprintf(stderr,
 			"ina: ranks that share a host reduce in shared memory; hosts: %u\n",

@@ -45,7 +45,8 @@ static const char *const requirement_names[] = {
 static const char *const log_names[] = { "off", "info", NULL };
 static const char *const shm_names[] = { "on", "off", NULL };
 static const char *const floats_names[] = { "native", "fixed", NULL };
-static const char *const lane_counts[] = { "1", "2", "4", NULL };
+static const char *const lane_counts[] = { "auto", "1",	 "2", "4",
+					   "8",	   "16", NULL };
 
 /* One to one, and every bit of @x reaches every bit of the result. */
 static u64 stir(u64 x)
@@ -105,7 +106,7 @@ static int read_choices(struct ina_env *env, char *error)
 	i = read_choice("INA_LANES", lane_counts, error);
 	if (i < 0)
 		return i;
-	env->lanes = 1 << i;
+	env->lanes = 1 << i >> 1;
 	i = read_choice("INA_ENGINE", owner_names, error);
 	if (i < 0)
 		return i;

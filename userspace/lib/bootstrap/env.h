@@ -25,7 +25,7 @@ struct ina_env {
 	u32 required; /* a bit for each enum ina_requirement */
 	int precision; /* as ina_init_with() got it */
 	u32 order; /* INA_ORDER */
-	u32 lanes; /* INA_LANES */
+	u32 lanes; /* INA_LANES; 0: auto */
 	bool fixed; /* INA_FLOATS=fixed */
 	bool log;
 	bool shm; /* ranks that share a host may share memory */

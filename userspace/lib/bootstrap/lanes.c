@@ -15,11 +15,19 @@ struct lanes {
 	struct ina_owner *lane[INA_LANES_MAX];
 	struct ina_owner *_Atomic failed; /* the lane that ended a wait */
 	u32 posted, taken;
+	bool delegated;
 	struct {
 		struct ina_owner *lane;
 		int err;
 	} in_flight[INA_MESSAGES_MAX];
 };
+
+static _Atomic u32 further_lanes;
+
+u32 ina_further_lanes(void)
+{
+	return further_lanes;
+}
 
 static struct lanes *lanes_of(struct ina_owner *owner)
 {
@@ -31,9 +39,30 @@ static struct ina_owner *lane_at(struct ina_owner *owner, size_t offset)
 	return lanes_of(owner)->lane[offset / INA_SPAN_BYTES % owner->lanes];
 }
 
-static void *lanes_ring(struct ina_owner *owner, size_t offset)
+/* A lane's spans lie side by side in its ring, and the rest is never touched. */
+static size_t offset_in_lane(const struct ina_owner *owner, size_t offset)
 {
-	return lane_at(owner, offset)->ring;
+	return offset / INA_SPAN_BYTES / owner->lanes * INA_SPAN_BYTES +
+	       offset % INA_SPAN_BYTES;
+}
+
+static void *lanes_span(struct ina_owner *owner, size_t offset)
+{
+	return lane_at(owner, offset)->ring + offset_in_lane(owner, offset);
+}
+
+/*
+ * A caller that waits for its only message does that lane's work, which is the
+ * quickest. With more in flight, every lane is left to its own thread.
+ */
+static void delegate(struct lanes *lanes, bool on)
+{
+	if (lanes->delegated == on)
+		return;
+	lanes->delegated = on;
+	for (u32 i = 0; i < lanes->owner.lanes; i++)
+		if (lanes->lane[i]->ops->delegate)
+			lanes->lane[i]->ops->delegate(lanes->lane[i], on);
 }
 
 /*
@@ -47,13 +76,16 @@ static int post_to_lane(struct ina_owner *owner,
 	struct ina_owner *lane = lane_at(owner, message->offset);
 	struct lanes *lanes = lanes_of(owner);
 	u32 at = lanes->posted % INA_MESSAGES_MAX;
+	struct ina_message placed = *message;
 
 	if (lanes->posted - lanes->taken == INA_MESSAGES_MAX)
 		return -EAGAIN;
+	delegate(lanes, lanes->posted != lanes->taken);
+	placed.offset = offset_in_lane(owner, message->offset);
 	lanes->in_flight[at].lane = lane;
 	lanes->in_flight[at].err =
-		buffers ? lane->ops->post_direct(lane, message, buffers) :
-			  lane->ops->post(lane, message);
+		buffers ? lane->ops->post_direct(lane, &placed, buffers) :
+			  lane->ops->post(lane, &placed);
 	lanes->posted++;
 	return 0;
 }
@@ -64,15 +96,16 @@ static int lanes_post(struct ina_owner *owner,
 	return post_to_lane(owner, message, NULL);
 }
 
-/* The messages that follow go to other lanes, of which this one knows nothing. */
+/* Those that follow are as long as this one, and take the lanes in turn. */
 static int lanes_post_direct(struct ina_owner *owner,
 			     const struct ina_message *message,
 			     const struct ina_buffers *buffers)
 {
-	struct ina_buffers alone = *buffers;
+	size_t round = (size_t)message->bytes * owner->lanes;
+	struct ina_buffers own = *buffers;
 
-	alone.following = 0;
-	return post_to_lane(owner, message, &alone);
+	own.following = round ? own.following / round * message->bytes : 0;
+	return post_to_lane(owner, message, &own);
 }
 
 static int lanes_wait(struct ina_owner *owner)
@@ -158,6 +191,7 @@ static void close_from(struct lanes *lanes, u32 first)
 {
 	for (u32 i = first; i < lanes->owner.lanes; i++)
 		lanes->lane[i]->ops->close(lanes->lane[i]);
+	further_lanes -= lanes->owner.lanes - 1;
 	free(lanes);
 }
 
@@ -175,7 +209,7 @@ static const struct ina_owner_ops lanes_ops = {
 	.info = lanes_info,
 	.fault = lanes_fault,
 	.close = lanes_close,
-	.ring = lanes_ring,
+	.span = lanes_span,
 };
 
 /* By the first lane, the ranks learn the port, and of each other's failures. */
@@ -191,40 +225,59 @@ static int add_lane(const struct ina_env *env, struct ina_owner_config config,
 	if (err)
 		return err;
 	lanes->owner.lanes++;
+	further_lanes++;
 	lanes->owner.direct &= (*lane)->direct;
 	return ina_exchange(ex, ina_wire_check(env, *lane, ex->error), NULL, 0);
 }
 
-int ina_lanes_open(const struct ina_env *env,
-		   const struct ina_owner_config *config,
-		   struct ina_owner **flow, char error[INA_ERROR_BYTES])
+static int add_lanes(const struct ina_env *env,
+		     const struct ina_owner_config *config,
+		     struct ina_exchange *ex, u32 count,
+		     struct ina_owner **flow)
 {
-	struct ina_exchange *ex = calloc(1, sizeof(*ex));
 	struct lanes *lanes = calloc(1, sizeof(*lanes));
 	int err = 0;
 
-	if (!ex || !lanes) {
-		free(ex);
-		free(lanes);
-		return ina_explain(error, -ENOMEM, "out of memory");
-	}
-	ex->rank = config->rank;
-	ex->size = config->job.size;
-	ex->flow = *flow;
+	if (!lanes)
+		return ina_explain(ex->error, -ENOMEM, "out of memory");
 	lanes->lane[0] = *flow;
 	lanes->ops = lanes_ops;
 	lanes->ops.name = (*flow)->ops->name;
 	lanes->owner = **flow;
 	lanes->owner.ops = &lanes->ops;
 	lanes->owner.lanes = 1;
-	while (!err && lanes->owner.lanes < env->lanes)
+	while (!err && lanes->owner.lanes < count)
 		err = add_lane(env, *config, ex, lanes);
-	if (err) {
-		strcpy(error, ex->error);
+	if (err)
 		close_from(lanes, 1);
-	} else {
+	else
 		*flow = &lanes->owner;
-	}
+	return err;
+}
+
+int ina_lanes_open(const struct ina_env *env,
+		   const struct ina_owner_config *config,
+		   struct ina_lane_count count, u32 ranks,
+		   struct ina_owner **flow, char error[INA_ERROR_BYTES])
+{
+	struct ina_exchange *ex;
+	int err;
+
+	strcpy((*flow)->why_lanes, count.why);
+	if (count.lanes == 1)
+		return 0;
+	ex = calloc(1, sizeof(*ex));
+	if (!ex)
+		return ina_explain(error, -ENOMEM, "out of memory");
+	ex->rank = config->rank;
+	ex->size = config->job.size;
+	ex->flow = *flow;
+	err = count.settled ? 0 : ina_lanes_agree(env, ex, ranks, &count);
+	strcpy((*flow)->why_lanes, count.why);
+	if (!err && count.lanes > 1)
+		err = add_lanes(env, config, ex, count.lanes, flow);
+	if (err)
+		strcpy(error, ex->error);
 	free(ex);
 	return err;
 }

@@ -7,17 +7,18 @@
 #ifndef INA_LIB_LANES_H
 #define INA_LIB_LANES_H
 
-#include "env.h"
-
-/* More would each have less than two of the pipeline's messages in flight. */
-#define INA_LANES_MAX 4
+#include "lane_count.h"
 
 /*
- * Opens env->lanes - 1 further flows like @flow, which was made from @config,
- * and puts the whole in its place. After an error @flow is as it was.
+ * Opens further flows like @flow, which was made from @config, and puts the
+ * whole in its place. Unless @count is settled, the flow's ranks first agree on
+ * it; this one leads @ranks. After an error @flow is as it was.
  */
 int ina_lanes_open(const struct ina_env *env,
 		   const struct ina_owner_config *config,
+		   struct ina_lane_count count, u32 ranks,
 		   struct ina_owner **flow, char error[INA_ERROR_BYTES]);
+/* How many lanes this process has open, beyond the first of each job. */
+u32 ina_further_lanes(void);
 
 #endif /* INA_LIB_LANES_H */

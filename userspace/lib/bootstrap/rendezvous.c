@@ -21,7 +21,7 @@
 #include "util/text.h"
 
 /* Of the exchanges, and of the memory that ranks share. */
-#define VERSION 2
+#define VERSION 3
 
 struct meeting {
 	const struct ina_env *env;
@@ -30,13 +30,14 @@ struct meeting {
 	struct ina_local *local;
 	struct ina_owner_config config; /* of the leaders' flow */
 	struct ina_roster roster;
+	struct ina_lane_count lanes;
 	struct ina_card cards[INA_RANKS_MAX];
 };
 
 static int write_card(struct meeting *m, struct ina_card *card)
 {
 	card->version = VERSION;
-	card->more_lanes = m->env->lanes - 1;
+	ina_lanes_write_card(m->env, card);
 	card->uid = geteuid();
 	card->needs_flow = m->env->required;
 	card->fixed = m->env->fixed;
@@ -58,11 +59,6 @@ static int check_card(const struct ina_card *cards, u32 rank, char *error)
 			error, -EPROTO,
 			"rank %u runs another version of libina; install the same on all hosts",
 			rank);
-	if (card->more_lanes != cards->more_lanes)
-		return ina_explain(
-			error, -EINVAL,
-			"INA_LANES is %u on rank 0 and %u on rank %u; give all ranks the same",
-			cards->more_lanes + 1, card->more_lanes + 1, rank);
 	if (card->fixed != cards->fixed)
 		return ina_explain(
 			error, -EINVAL,
@@ -89,7 +85,7 @@ static int show_cards(struct meeting *m, int err)
 			return err;
 	}
 	ina_roster_make(&m->roster, m->cards, ex->size);
-	return 0;
+	return ina_lanes_read_cards(m->cards, ex->size, &m->lanes, ex->error);
 }
 
 static bool shares(const struct meeting *m)
@@ -99,10 +95,15 @@ static bool shares(const struct meeting *m)
 
 static int share_memory(struct meeting *m)
 {
+	struct ina_owner_config config = m->env->config;
 	struct ina_exchange *ex = m->ex;
 	int err;
 
-	err = ina_local_new(&m->roster, &m->env->config, &m->local, ex->error);
+	/* If there turn out to be fewer lanes, some pages are never touched. */
+	if (m->roster.hosts > 1)
+		config.ring_bytes = config.ring_bytes / INA_SPANS *
+				    ina_spans(m->lanes.lanes);
+	err = ina_local_new(&m->roster, &config, &m->local, ex->error);
 	if (!err)
 		err = ina_local_invite(m->local, m->cards, ex->error);
 	err = ina_exchange(ex, err, NULL, 0);
@@ -160,9 +161,11 @@ static int open_flow(struct meeting *m)
 	if (!ex->flow)
 		err = ina_wire_open(m->env, &m->config, &ex->flow, ex->error);
 	err = err ?: ina_wire_check(m->env, ex->flow, ex->error);
-	if (err || m->env->lanes == 1)
+	if (err)
 		return err;
-	return ina_lanes_open(m->env, &m->config, &ex->flow, ex->error);
+	return ina_lanes_open(m->env, &m->config, m->lanes,
+			      ina_roster_count(&m->roster, m->config.rank),
+			      &ex->flow, ex->error);
 }
 
 static int meet(struct meeting *m, int err, struct ina_owner **owner)

@@ -14,19 +14,28 @@ struct ina_place {
 void ina_place_find(struct ina_place *place);
 bool ina_place_same(const struct ina_place *a, const struct ina_place *b);
 
+/* What keeps a rank from using more lanes. */
+enum ina_lanes_limit {
+	INA_LANES_BY_CPUS,
+	INA_LANES_BY_LINK,
+	INA_LANES_BY_JOBS,
+};
+
 /*
  * What a rank tells the others of itself. Its size and the place of @version
  * never change, so that ranks of different versions can refuse each other.
  */
 struct ina_card {
 	u16 version;
-	u16 more_lanes; /* beyond the first */
+	u8 lanes; /* INA_LANES; 0: not set */
+	u8 lanes_most; /* that its machine could use */
 	u32 uid;
 	struct ina_place place;
 	u64 door; /* the name of its Unix socket; 0: it shares no memory */
 	u8 secret[INA_KEY_BYTES]; /* rank 0's is the key, if a job has none */
 	u16 needs_flow; /* INA_REQUIRE asks for something that only a flow has */
-	u16 fixed; /* INA_FLOATS=fixed */
+	u8 fixed; /* INA_FLOATS=fixed */
+	u8 lanes_limit; /* enum ina_lanes_limit */
 	u32 order; /* INA_ORDER */
 };
 

@@ -10,20 +10,24 @@ static size_t round_up(size_t value, size_t unit)
 	return (value + unit - 1) / unit * unit;
 }
 
-static size_t offset_of(size_t message)
+static size_t spans(const struct ina_pipeline *p)
 {
-	return message % INA_SPANS * INA_SPAN_BYTES;
+	return ina_spans(p->channel.owner->lanes);
+}
+
+static size_t offset_of(const struct ina_pipeline *p, size_t message)
+{
+	return message % spans(p) * INA_SPAN_BYTES;
 }
 
 static void *span_of(const struct ina_pipeline *p, size_t message)
 {
-	return ina_owner_ring(p->channel.owner, offset_of(message)) +
-	       offset_of(message);
+	return ina_owner_span(p->channel.owner, offset_of(p, message));
 }
 
 int ina_pipeline_retire(struct ina_pipeline *p)
 {
-	const struct ina_piece *piece = &p->in_flight[p->retired % INA_SPANS];
+	const struct ina_piece *piece = &p->in_flight[p->retired % spans(p)];
 	struct ina_owner *owner = p->channel.owner;
 	int err = owner->ops->wait(owner);
 
@@ -60,12 +64,12 @@ static int post_direct(struct ina_owner *owner, const struct ina_piece *piece,
 int ina_post(struct ina_pipeline *p, struct ina_call *call,
 	     const struct ina_phase *phase, size_t first, size_t most)
 {
-	struct ina_piece *piece = &p->in_flight[p->posted % INA_SPANS];
+	struct ina_piece *piece = &p->in_flight[p->posted % spans(p)];
 	struct ina_owner *owner = p->channel.owner;
 	struct ina_message message;
 	int err = 0;
 
-	if (p->posted - p->retired == INA_SPANS)
+	if (p->posted - p->retired == spans(p))
 		err = ina_pipeline_retire(p);
 	if (err)
 		return err;
@@ -75,7 +79,7 @@ int ina_post(struct ina_pipeline *p, struct ina_call *call,
 		phase->put(p, piece, span_of(p, p->posted));
 	message = phase->describe(p, piece);
 	message.tag = ina_call_tag(call);
-	message.offset = offset_of(p->posted);
+	message.offset = offset_of(p, p->posted);
 	message.priority = call->args.priority;
 	message.flags = INA_MESSAGE_IN_RING;
 	err = call->direct ? post_direct(owner, piece, &message) :
@@ -146,7 +150,7 @@ static bool depends(const struct ina_pipeline *p, const struct ina_call *call)
 
 	for (size_t i = p->retired; i < p->posted; i++) {
 		const struct ina_call *earlier =
-			p->in_flight[i % INA_SPANS].call;
+			p->in_flight[i % spans(p)].call;
 
 		if (ina_overlap(call->args.send, call->send_bytes,
 				earlier->args.recv, earlier->recv_bytes) ||

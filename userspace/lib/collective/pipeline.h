@@ -20,11 +20,20 @@
 #define INA_PIPELINE_RING_BYTES (4 << 20)
 #define INA_SPANS 8
 #define INA_SPAN_BYTES (INA_PIPELINE_RING_BYTES / INA_SPANS)
+#define INA_LANES_MAX 16
+/* A lane's window holds almost three messages, and one more waits for room. */
+#define INA_LANE_SPANS 4
 #define INA_BATCH_CHUNKS 4
 /* With the narrowest words, and each part reaching into two more blocks. */
 #define INA_BATCH_BLOCKS                                                    \
 	(INA_BATCH_CHUNKS * INA_SPAN_BYTES / sizeof(s16) / INA_BLOCK_VALUES + \
 	 2 * INA_RANKS_MAX)
+
+/* How many messages are in flight at most. */
+static inline u32 ina_spans(u32 lanes)
+{
+	return ina_max(lanes * INA_LANE_SPANS, INA_SPANS);
+}
 
 /* What a collective needs to know of its flow. */
 struct ina_channel {
@@ -71,7 +80,7 @@ struct ina_pipeline {
 	void *context;
 
 	size_t posted, retired; /* in messages */
-	struct ina_piece in_flight[INA_SPANS];
+	struct ina_piece in_flight[INA_LANES_MAX * INA_LANE_SPANS];
 	struct ina_exponents exponents[2];
 };
 

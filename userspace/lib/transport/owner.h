@@ -63,8 +63,13 @@ struct ina_owner_ops {
 		      char text[INA_ERROR_BYTES]);
 	/* Says goodbye, waits a bounded time for the others, and frees. */
 	void (*close)(struct ina_owner *owner);
-	/* Only where there are several rings: see ina_owner_ring(). */
-	void *(*ring)(struct ina_owner *owner, size_t offset);
+	/*
+	 * Only where a caller that waits does the owner's work. While @on it does
+	 * not, and the owner's thread never stands by for it. As post().
+	 */
+	void (*delegate)(struct ina_owner *owner, bool on);
+	/* Only where there are several rings: see ina_owner_span(). */
+	void *(*span)(struct ina_owner *owner, size_t offset);
 };
 
 struct ina_owner {
@@ -77,12 +82,14 @@ struct ina_owner {
 	/* Why there is no fast path, and no switch endpoint; else empty. */
 	char no_fast_path[128];
 	char no_switch[128];
+	char why_lanes[128]; /* why just so many; empty if there was no choice */
 };
 
-/* The ring that holds the message at @offset. */
-static inline void *ina_owner_ring(struct ina_owner *owner, size_t offset)
+/* Where the message at @offset lies. */
+static inline void *ina_owner_span(struct ina_owner *owner, size_t offset)
 {
-	return owner->ops->ring ? owner->ops->ring(owner, offset) : owner->ring;
+	return owner->ops->span ? owner->ops->span(owner, offset) :
+				  owner->ring + offset;
 }
 
 /*

@@ -64,10 +64,11 @@ void ina_local_add(struct ina_local *local, u32 seat,
 	}
 }
 
+/* A base to which @message's offset can be added, as to the other rings. */
 static u8 *flow_ring(const struct ina_local *local,
 		     const struct ina_message *message)
 {
-	return ina_owner_ring(local->flow, message->offset);
+	return ina_owner_span(local->flow, message->offset) - message->offset;
 }
 
 static void pack_blocks(struct ina_local *local, struct ina_message *message)

@@ -57,6 +57,7 @@ struct ina_board {
 	_Atomic u32 pulse; /* goes on while the leader waits for the flow */
 	struct ina_info info; /* the flow's, when the leader last ran dry */
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
+	u32 lanes; /* of the flow */
 	_Atomic u64 step[INA_MESSAGES_MAX];
 	struct ina_seat seat[];
 };

@@ -114,6 +114,7 @@ static void announce(struct ina_local *local, const struct ina_owner *flow)
 
 	if (local->flow) {
 		ina_local_publish_info(local);
+		board->lanes = flow->lanes;
 	} else {
 		board->info.job = local->config.id;
 		board->info.ring_bytes = local->config.ring_bytes;
@@ -178,7 +179,8 @@ int ina_local_start(struct ina_local *local, int err, struct ina_owner *flow,
 				  "of another rank";
 	owner->ops = &local->ops;
 	owner->hosts = local->roster.hosts;
-	owner->lanes = flow ? flow->lanes : 0;
+	owner->lanes = local->board->lanes;
+	strcpy(owner->why_lanes, flow ? flow->why_lanes : "");
 	strcpy(owner->no_fast_path, local->board->no_fast_path);
 	strcpy(owner->no_switch, local->board->no_switch);
 	return 0;

@@ -166,6 +166,17 @@ static int engine_wait(struct ina_owner *owner)
 	return done ? 0 : err;
 }
 
+static void engine_delegate(struct ina_owner *owner, bool on)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	pthread_mutex_lock(&engine->mutex);
+	engine->delegated = on;
+	if (on && ina_engine_now() < engine->standby_until)
+		ina_engine_stand_by(engine, 0);
+	pthread_mutex_unlock(&engine->mutex);
+}
+
 static void engine_abort(struct ina_owner *owner)
 {
 	struct ina_engine *engine = engine_of(owner);
@@ -241,6 +252,7 @@ static const struct ina_owner_ops engine_ops = {
 	.info = engine_info,
 	.fault = engine_fault,
 	.close = engine_close,
+	.delegate = engine_delegate,
 };
 
 static int start_thread(struct ina_engine *engine, char *error)

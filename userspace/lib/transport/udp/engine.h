@@ -43,6 +43,7 @@ struct ina_engine {
 	u64 armed_at;
 	u32 stage; /* a digest of all that a waiter waits for; a futex */
 	u32 waiters;
+	bool delegated; /* no caller stands in for the thread */
 	bool busy_polling; /* a caller is about to look at the flow again */
 	bool caller_sleeps; /* on the socket, and has @in to itself */
 	bool shut; /* for reading, to end that sleep; poll() is then of no use */

@@ -92,7 +92,7 @@ int ina_engine_stand_in(struct ina_engine *engine)
 	struct ina_flow *flow = &engine->host.memory->flow;
 	int err = 0;
 
-	if (!result_awaited(flow))
+	if (engine->delegated || !result_awaited(flow))
 		return 0;
 	engine->standby_until = INA_NEVER;
 	busy_poll(engine, flow);
