@@ -8,6 +8,7 @@
 
 #include "files.h"
 #include "inad.h"
+#include "socket.h"
 
 #define STEPS_MAX 40
 /* More events than this, with nothing coming in, are a loop. */
@@ -15,7 +16,7 @@
 
 const char *config_path = "0";
 static struct call calls[INAD_CALLS];
-static struct worker *workers;
+static struct worker *workers[2];
 
 static const char settings[] = "version = 1\n"
 			       "key_file = key\n"
@@ -73,13 +74,21 @@ uid_t __wrap_geteuid(void)
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			  void *(*run)(void *), struct worker *worker)
 {
-	workers = worker->all;
+	workers[worker->number] = worker;
 	*thread = 0;
 	return 0;
 }
 
 int __wrap_pthread_detach(pthread_t thread)
 {
+	return 0;
+}
+
+/* One socket is both ends, and mock_sent() returns what is written to it. */
+int __wrap_socketpair(int family, int type, int protocol, int *pair)
+{
+	pair[0] = mock_open(family, SOCK_DGRAM);
+	pair[1] = pair[0];
 	return 0;
 }
 
@@ -95,6 +104,9 @@ void mock_wait(int fd)
 
 void mock_sent(int fd, const struct letter *letter)
 {
+	for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
+		if (workers[i] && fd == workers[i]->socket[1].fd)
+			mock_write(fd, letter);
 	if (fd == home->joins.fd)
 		inad_hear_join(letter);
 	for (struct call *call = calls; call < calls + INAD_CALLS; call++) {
@@ -126,8 +138,8 @@ void inad_settle(void)
 	for (u32 turns = 0, idle = 0; idle < 2; turns++) {
 		MUST(turns < TURNS_MAX);
 		loop_turn();
-		for (u32 i = 0; i < workers->count; i++)
-			worker_turn(&workers[i]);
+		for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
+			worker_turn(workers[i]);
 		idle = mock_idle ? idle + 1 : 0;
 	}
 	for (u32 i = 0; i < INAD_CALLS; i++)
@@ -244,9 +256,9 @@ void inad_run(struct input *input, const struct step *steps)
 	}
 	MUST(LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !job_count);
 	MUST(mock_open_count() == sockets);
-	for (u32 i = 0; i < workers->count; i++)
-		MUST(!workers[i].jobs && !workers[i].core.held[0] &&
-		     !workers[i].core.held[1]);
+	for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
+		MUST(!workers[i]->jobs && !workers[i]->core.held[0] &&
+		     !workers[i]->core.held[1]);
 	contacts_drop(home);
 	inad_forget_joins();
 	stderr = log;

@@ -66,7 +66,7 @@ struct config {
 		bool on;
 		u32 mode; /* enum switch_mode */
 		u32 slots;
-		u32 workers; /* 0: by the number of CPUs */
+		u32 workers; /* 0: by link speeds and idle CPUs */
 		u32 worker_memory_mib;
 		u32 peer_leases, user_jobs;
 		u32 ps_per_byte; /* from aggregate_gbps; 0: no limit */

@@ -110,55 +110,41 @@ void worker_drop(struct worker *worker, struct worker_job *job)
 	free(job);
 }
 
-/* A bit for each worker that is to take the datagram. workers.c steers alike. */
-static u64 takers(const struct worker *worker, const struct ina_packet *packet,
-		  u32 size)
-{
-	const struct ina_hdr *hdr = &packet->hdr;
-
-	if (worker->count == 1 || size < sizeof(*hdr))
-		return 1ULL << worker->number;
-	if (hdr->type == INA_PKT_LAYOUT && size > sizeof(*hdr))
-		return ~0ULL >> (64 - worker->count);
-	return 1ULL << ((u8)hdr->token + hdr->reducer) % worker->count;
-}
-
-/* Gives @taker, whose lock is held, its datagrams of a batch of @worker's. */
 static void serve_batch(struct worker *worker, struct ina_arrived *arrived,
-			struct worker *taker, u64 time)
+			u64 time)
 {
 	struct ina_packet *packet;
 	u32 size;
 
-	taker->batch = &arrived->batch;
-	arrived->taken = 0;
+	worker->batch = &arrived->batch;
 	while ((packet = ina_arrived_next(arrived, &size)))
-		if (takers(worker, packet, size) >> taker->number & 1)
-			ina_switch_input(&taker->core, packet, size,
-					 arrived->ce, time);
+		ina_switch_input(&worker->core, packet, size, arrived->ce,
+				 time);
 }
 
-/* This comes first: once a slot holds a datagram, others may rewrite it. */
-static void hand_over(struct worker *worker, u64 time)
+/* The same for a batch from the network, which may have others' datagrams. */
+static void sort_batch(struct worker *worker, struct ina_arrived *arrived,
+		       u64 time)
 {
-	struct ina_inbox *in = &worker->in;
+	u64 self = 1ULL << worker->number;
 	struct ina_packet *packet;
-	u64 others = 0;
 	u32 size;
 
-	for (unsigned int i = 0; i < in->count; i++)
-		while ((packet = ina_arrived_next(&in->arrived[i], &size)))
-			others |= takers(worker, packet, size);
-	for (others &= ~(1ULL << worker->number); others;
-	     others &= others - 1) {
-		struct worker *taker = &worker->all[__builtin_ctzll(others)];
+	worker->batch = &arrived->batch;
+	while ((packet = ina_arrived_next(arrived, &size))) {
+		u64 takers = handover_takers(packet, size, worker->count) ?:
+									    self;
 
-		pthread_mutex_lock(&taker->lock);
-		for (unsigned int i = 0; i < in->count; i++)
-			serve_batch(worker, &in->arrived[i], taker, time);
-		flush(taker);
-		pthread_mutex_unlock(&taker->lock);
+		/* Only layouts go both ways, and the core does not write those. */
+		if (takers != self)
+			handover_add(&worker->handover, arrived, packet, size,
+				     takers & ~self);
+		if (takers & self)
+			ina_switch_input(&worker->core, packet, size,
+					 arrived->ce, time);
 	}
+	if (worker->handover.count)
+		handover_send(&worker->handover, arrived);
 }
 
 static void renew_buffer(struct worker *worker, unsigned int i)
@@ -167,7 +153,7 @@ static void renew_buffer(struct worker *worker, unsigned int i)
 	worker->in.arrived[i].data = worker->buffer[i]->data;
 }
 
-static void serve_own(struct worker *worker, u64 time)
+static void serve_inbox(struct worker *worker, u64 time)
 {
 	struct ina_inbox *in = &worker->in;
 	struct pool *pool = &worker->pool;
@@ -178,7 +164,10 @@ static void serve_own(struct worker *worker, u64 time)
 		bool large = in->arrived[i].batch.bytes >= LEND_BYTES_MIN;
 
 		pool->lent = lends && large ? worker->buffer[i] : NULL;
-		serve_batch(worker, &in->arrived[i], worker, time);
+		if (worker->count == 1)
+			serve_batch(worker, &in->arrived[i], time);
+		else
+			sort_batch(worker, &in->arrived[i], time);
 	}
 	pool->lent = NULL;
 	if (!lends)
@@ -190,21 +179,56 @@ static void serve_own(struct worker *worker, u64 time)
 	}
 }
 
+/* Serves a batch that another worker has handed over. False if none waits. */
+static bool serve_handed(struct worker *worker)
+{
+	struct pool *pool = &worker->pool;
+	struct ina_arrived arrived;
+	struct buffer *buffer;
+	bool any;
+
+	pthread_mutex_lock(&worker->lock);
+	buffer = pool->spare_buffers ? pool_get_buffer(pool) : NULL;
+	any = handover_receive(worker->socket[1].fd,
+			       buffer ? buffer->data : worker->spare, &arrived);
+	if (any) {
+		pool->lent = arrived.batch.bytes >= LEND_BYTES_MIN ? buffer :
+								     NULL;
+		serve_batch(worker, &arrived, now());
+		pool->lent = NULL;
+		flush(worker);
+	}
+	if (buffer)
+		pool_put_buffer(pool, buffer);
+	pthread_mutex_unlock(&worker->lock);
+	return any;
+}
+
+void worker_wait(struct worker *worker)
+{
+	if (worker->count > 1)
+		poll(worker->socket, ARRAY_SIZE(worker->socket), -1);
+}
+
 void worker_turn(struct worker *worker)
 {
-	u64 time;
+	/* These came first. Each other worker may have sent a whole inbox. */
+	u32 handed = worker->socket[1].revents ?
+			     (worker->count - 1) * INA_INBOX_BATCHES :
+			     0;
 
-	if (!ina_inbox_fill(&worker->in, worker->out.fd, MSG_WAITFORONE))
+	while (handed && serve_handed(worker))
+		handed--;
+	if (!worker->socket[0].revents ||
+	    !ina_inbox_fill(&worker->in, worker->socket[0].fd,
+			    worker->count == 1 ? MSG_WAITFORONE : MSG_DONTWAIT))
 		return;
-	time = now();
-	if (worker->count > 1)
-		hand_over(worker, time);
 	pthread_mutex_lock(&worker->lock);
-	serve_own(worker, time);
+	serve_inbox(worker, now());
 	pthread_mutex_unlock(&worker->lock);
 }
 
-void worker_init(struct worker *worker, int fd, struct ina_tenants *tenants)
+void worker_init(struct worker *worker, int fd, int handed_fd)
 {
 	size_t bytes = (size_t)config.sw.worker_memory_mib << 20;
 	size_t slots = config.sw.slots,
@@ -212,6 +236,8 @@ void worker_init(struct worker *worker, int fd, struct ina_tenants *tenants)
 	struct ina_switch *core = &worker->core;
 
 	pthread_mutex_init(&worker->lock, NULL);
+	worker->socket[0] = (struct pollfd){ fd, POLLIN, POLLIN };
+	worker->socket[1] = (struct pollfd){ handed_fd, POLLIN, POLLIN };
 	core->ops = &ops;
 	core->slot = reserve_huge_pages(
 		slots * (sizeof(*core->slot) + sizeof(struct ina_held *)) +
@@ -219,7 +245,7 @@ void worker_init(struct worker *worker, int fd, struct ina_tenants *tenants)
 	core->trace = (void *)(core->slot + slots);
 	core->kept = (void *)(core->trace + traces);
 	core->held = (void *)(core->kept + traces);
-	core->tenants = tenants;
+	core->tenants = &worker->tenants;
 	core->slots = slots;
 	core->traces_per_slot = traces / slots;
 	core->room = pool_init(&worker->pool, bytes - bytes / 4);

@@ -4,20 +4,27 @@
  * own, and owns the blocks whose token and reducer add up to its number. The
  * kernel steers a batch by its first datagram, so a worker mostly gets its own.
  *
- * Locking: @lock covers all but @in, which is the thread's. The main thread
- * takes it to change a job, and another worker to hand over datagrams that a
- * batch has brought to the wrong one. Nobody holds two at once.
+ * Workers share no lock and no memory that is written. Each has its own copy of
+ * a job, and its own part of the job's quota and of the switch's rate.
+ *
+ * Locking: @lock covers all from @core to @out. The main thread takes it to change
+ * a job or to read counters, and holds one at a time. No other worker takes it.
  */
 #ifndef INAD_WORKER_H
 #define INAD_WORKER_H
 
+#include <poll.h>
 #include <pthread.h>
 
 #include <core/worker.h>
 #include <util/batch.h>
 
+#include "handover.h"
 #include "pool.h"
 #include "results.h"
+
+/* Processors fetch cache lines in pairs. */
+#define UNSHARED __attribute__((__aligned__(128)))
 
 struct worker_job {
 	u64 token; /* first: it is the tree's key */
@@ -27,11 +34,12 @@ struct worker_job {
 	struct worker_hop {
 		struct ina_addr from, to;
 	} hop[INA_RANKS_MAX];
-};
+} UNSHARED;
 
 struct worker {
 	pthread_mutex_t lock;
 	struct ina_switch core;
+	struct ina_tenants tenants;
 	void *jobs; /* a tree */
 	struct worker_job *last_job;
 	const struct ina_batch *batch; /* of the datagram in hand */
@@ -39,15 +47,21 @@ struct worker {
 	struct results results;
 	struct ina_outbox out;
 
-	struct worker *all;
-	u32 number, count; /* of this one among @all */
+	u32 number, count; /* of this one among all */
+	struct pollfd socket[2]; /* the switch port's, and that of hand-overs */
 	struct ina_inbox in;
 	struct buffer *buffer[INA_INBOX_BATCHES]; /* those of @in */
+	struct handover handover;
+	u8 spare[INA_BATCH_BUFFER] UNSHARED; /* for when the pool has no buffer */
 };
 
-/* @worker is zeros but for @all, @number and @count. Exits without memory. */
-void worker_init(struct worker *worker, int fd, struct ina_tenants *tenants);
-/* Waits for datagrams, and serves them. */
+/*
+ * @worker is zeros but for @number, @count and the sockets in @handover. It gets
+ * other workers' datagrams from @handed_fd. Exits without memory.
+ */
+void worker_init(struct worker *worker, int fd, int handed_fd);
+/* Waits for datagrams. A worker that is alone does that in its turn instead. */
+void worker_wait(struct worker *worker);
 void worker_turn(struct worker *worker);
 
 /* These need the lock. */

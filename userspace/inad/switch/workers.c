@@ -8,27 +8,29 @@
 #include <sched.h>
 #include <search.h>
 
+#include "sizing.h"
 #include "worker.h"
 #include "workers.h"
 
 #define SOCKET_BYTES (16 << 20)
-#define DEFAULT_WORKERS_MAX 8
 
-static struct worker *workers;
+static struct worker *workers[WORKERS_MAX];
 static u32 worker_count;
-static struct ina_tenants tenants;
+
+/* A bit for each worker that gets blocks of a tenant, and of any. */
+static struct spread {
+	u64 of[INA_TENANTS_MAX], all;
+} spread;
 
 #define for_each_worker(worker) \
-	for (struct worker *worker = workers; worker < workers + worker_count; worker++)
+	for (struct worker **each_ = workers, *worker; each_ < workers + worker_count && (worker = *each_); each_++)
 
-/* The other half of the CPUs is left to the kernel's side of receiving. */
-static u32 default_workers(void)
+static void enlarge_buffers(int fd)
 {
-	cpu_set_t cpus;
-
-	if (sched_getaffinity(0, sizeof(cpus), &cpus))
-		return DEFAULT_WORKERS_MAX;
-	return ina_max(ina_min(CPU_COUNT(&cpus) / 2, DEFAULT_WORKERS_MAX), 1);
+	if (socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BYTES))
+		socket_set(fd, SOL_SOCKET, SO_RCVBUF, SOCKET_BYTES);
+	if (socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BYTES))
+		socket_set(fd, SOL_SOCKET, SO_SNDBUF, SOCKET_BYTES);
 }
 
 static int open_socket(void)
@@ -43,10 +45,7 @@ static int open_socket(void)
 		     strerror(-fd));
 	fcntl(fd, F_SETFL, 0);
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	if (socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BYTES))
-		socket_set(fd, SOL_SOCKET, SO_RCVBUF, SOCKET_BYTES);
-	if (socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BYTES))
-		socket_set(fd, SOL_SOCKET, SO_SNDBUF, SOCKET_BYTES);
+	enlarge_buffers(fd);
 	socket_set(fd, SOL_IP, IP_RECVTOS, 1);
 	socket_set(fd, SOL_IP, IP_TOS, IPTOS_ECN_ECT0);
 	if (family == AF_INET)
@@ -58,7 +57,7 @@ static int open_socket(void)
 	return fd;
 }
 
-/* Has the kernel pick a datagram's socket as takers() picks its worker. */
+/* Has the kernel pick a datagram's socket as handover_takers() picks its worker. */
 static void steer(int fd)
 {
 	struct sock_filter code[] = {
@@ -85,24 +84,39 @@ static void *work(void *worker)
 	/* A wake-up then preempts no sender on its CPU, and finds more to do. */
 	pthread_setschedparam(pthread_self(), SCHED_BATCH,
 			      &(struct sched_param){});
-	for (;;)
+	for (;;) {
+		worker_wait(worker);
 		worker_turn(worker);
+	}
 	return NULL;
+}
+
+/* Returns the socket at which worker @number gets what the others hand over. */
+static int open_handover(u32 number)
+{
+	int pair[2];
+
+	if (worker_count == 1)
+		return -1;
+	if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, pair))
+		err(1, "cannot connect the switch's workers");
+	enlarge_buffers(pair[1]);
+	for_each_worker(worker) worker->handover.fd[number] = pair[1];
+	return pair[0];
 }
 
 void workers_start(void)
 {
-	worker_count = config.sw.workers ?: default_workers();
-	workers = allocate(worker_count * sizeof(*workers));
-	for_each_worker(worker)
-	{
-		worker->all = workers;
-		worker->number = worker - workers;
-		worker->count = worker_count;
-		worker_init(worker, open_socket(), &tenants);
+	worker_count = config.sw.workers ?: sizing_default_workers();
+	for (u32 i = 0; i < worker_count; i++) {
+		workers[i] = reserve_pages(sizeof(**workers));
+		workers[i]->number = i;
+		workers[i]->count = worker_count;
 	}
+	for_each_worker(worker) worker_init(worker, open_socket(),
+					    open_handover(worker->number));
 	if (worker_count > 1)
-		steer(workers->out.fd);
+		steer(workers[0]->out.fd);
 	for_each_worker(worker)
 	{
 		pthread_t thread;
@@ -148,7 +162,30 @@ static void copy_job(struct worker_job *copy, const struct job *job)
 	}
 }
 
-void workers_update(const struct job *job)
+/* Gives @worker's copy of @job that worker's part of the limits. */
+static void divide_limits(struct worker_job *copy, const struct job *job,
+			  const struct worker *worker)
+{
+	const struct ina_switch_job *whole = &job->fast.job;
+	u64 sharing = ina_max(__builtin_popcountll(spread.all), 1);
+
+	copy->served.tables.tenancy.quota = sizing_quota(
+		whole->tenancy.quota, spread.of[job->tenant], worker->number);
+	copy->served.tables.ps_per_byte =
+		ina_min(whole->ps_per_byte * sharing, ~0U);
+}
+
+static u64 workers_of(const struct job *job)
+{
+	u32 first = job->dedicated && !job->plan ? job->size - job->dedicated :
+						   0;
+
+	/* The size of an adopted job is not known yet. */
+	return sizing_workers_of(job->fast.token, first,
+				 job->size ?: INA_RANKS_MAX, worker_count);
+}
+
+static void divide_again(const struct job *job)
 {
 	for_each_worker(worker)
 	{
@@ -156,13 +193,56 @@ void workers_update(const struct job *job)
 
 		pthread_mutex_lock(&worker->lock);
 		copy = worker_find(worker, job->fast.token);
-		if (!copy) {
-			copy = allocate(sizeof(*copy));
-			copy->token = job->fast.token;
-			if (!tsearch(copy, &worker->jobs, compare_u64))
-				errx(1, "out of memory");
-		}
+		if (copy)
+			divide_limits(copy, job, worker);
+		pthread_mutex_unlock(&worker->lock);
+	}
+}
+
+/* Limits are divided among the workers that get blocks, so that none is wasted. */
+static void respread(const struct job *leaving)
+{
+	struct spread before = spread;
+	const struct job *job;
+
+	memset(&spread, 0, sizeof(spread));
+	LIST_FOREACH(job, &jobs, link) {
+		if (job == leaving)
+			continue;
+		spread.of[job->tenant] |= workers_of(job);
+		spread.all |= spread.of[job->tenant];
+	}
+	LIST_FOREACH(job, &jobs, link)
+		if ((job->fast.job.tenancy.quota &&
+		     spread.of[job->tenant] != before.of[job->tenant]) ||
+		    (job->fast.job.ps_per_byte && spread.all != before.all))
+			divide_again(job);
+}
+
+static struct worker_job *add_copy(struct worker *worker, u64 token)
+{
+	struct worker_job *copy =
+		aligned_alloc(__alignof__(*copy), sizeof(*copy));
+
+	if (copy)
+		*copy = (struct worker_job){ .token = token };
+	if (!copy || !tsearch(copy, &worker->jobs, compare_u64))
+		errx(1, "out of memory");
+	return copy;
+}
+
+void workers_update(const struct job *job)
+{
+	respread(NULL);
+	for_each_worker(worker)
+	{
+		struct worker_job *copy;
+
+		pthread_mutex_lock(&worker->lock);
+		copy = worker_find(worker, job->fast.token) ?:
+			       add_copy(worker, job->fast.token);
 		copy_job(copy, job);
+		divide_limits(copy, job, worker);
 		pthread_mutex_unlock(&worker->lock);
 	}
 }
@@ -179,6 +259,7 @@ void workers_remove(const struct job *job)
 			worker_drop(worker, copy);
 		pthread_mutex_unlock(&worker->lock);
 	}
+	respread(job);
 }
 
 u32 workers_count(void)
@@ -198,7 +279,11 @@ void workers_add_counters(struct ina_switch_counters *sum)
 
 u32 workers_held(u32 tenant)
 {
-	return __atomic_load_n(&tenants.of[tenant].held, __ATOMIC_RELAXED);
+	u32 held = 0;
+
+	for_each_worker(worker) held += __atomic_load_n(
+		&worker->tenants.of[tenant].held, __ATOMIC_RELAXED);
+	return held;
 }
 
 u32 workers_slots_in_use(u64 time)

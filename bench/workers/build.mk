@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+ifeq ($(INAD_MISSING),)
+FEED_SOURCES := bench/workers/feed.c $(filter-out %/main.c,$(INAD_SOURCES))
+FEED_LIBS := $(INAD_LIBS) $(patsubst %,-Xlinker --wrap=%,udp_open recvmmsg sendmmsg \
+	ina_batch_splices pthread_create pthread_detach say_within)
+TARGETS += $(O)/bench/workers
+
+$(O)/bench/workers: $(call objects,bench/workers/main.c $(FEED_SOURCES) \
+		userspace/cli/args.c userspace/cli/print.c) $(O)/lib/libina.a
+	$(call link,$(FEED_LIBS) -lm)
+endif

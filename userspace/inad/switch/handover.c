@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "handover.h"
+
+/* Comes before the datagrams, and keeps them aligned. */
+struct envelope {
+	struct ina_addr remote, local;
+	u32 segment;
+	bool ce;
+} __attribute__((__aligned__(64)));
+
+void handover_add(struct handover *handover, const struct ina_arrived *arrived,
+		  struct ina_packet *packet, u32 size, u64 takers)
+{
+	if (handover->count == INA_BATCH_DATAGRAMS ||
+	    sizeof(struct envelope) + handover->bytes + size > INA_BATCH_BUFFER)
+		handover_send(handover, arrived);
+	handover->datagram[handover->count].iov =
+		(struct iovec){ packet, size };
+	handover->datagram[handover->count++].takers = takers;
+	handover->takers |= takers;
+	handover->bytes += size;
+}
+
+void handover_send(struct handover *handover, const struct ina_arrived *arrived)
+{
+	struct envelope envelope = { arrived->batch.remote,
+				     arrived->batch.local,
+				     arrived->batch.segment, arrived->ce };
+	struct iovec part[1 + INA_BATCH_DATAGRAMS];
+
+	part[0] = (struct iovec){ &envelope, sizeof(envelope) };
+	for (; handover->takers; handover->takers &= handover->takers - 1) {
+		struct msghdr message = { .msg_iov = part, .msg_iovlen = 1 };
+		u32 taker = __builtin_ctzll(handover->takers);
+
+		for (u32 i = 0; i < handover->count; i++)
+			if (handover->datagram[i].takers >> taker & 1)
+				part[message.msg_iovlen++] =
+					handover->datagram[i].iov;
+		sendmsg(handover->fd[taker], &message, MSG_DONTWAIT);
+	}
+	handover->count = 0;
+	handover->bytes = 0;
+}
+
+bool handover_receive(int fd, void *buffer, struct ina_arrived *arrived)
+{
+	ssize_t bytes = recv(fd, buffer, INA_BATCH_BUFFER, MSG_DONTWAIT);
+	struct envelope *envelope = buffer;
+
+	if (bytes <= (ssize_t)sizeof(*envelope))
+		return false;
+	arrived->batch.remote = envelope->remote;
+	arrived->batch.local = envelope->local;
+	arrived->batch.segment = envelope->segment;
+	arrived->batch.bytes = bytes - sizeof(*envelope);
+	arrived->ce = envelope->ce;
+	arrived->data = envelope + 1;
+	arrived->taken = 0;
+	return true;
+}
