@@ -8,6 +8,8 @@
 /* The ranks that a roll call's findings point at. */
 struct ina_suspects {
 	struct ina_ranks ranks;
+	struct ina_ranks
+		unconfirmed; /* ends of paths that one rank found broken */
 	u32 weight; /* twice the enum ina_break, plus 1 if all paths are broken */
 };
 
@@ -16,8 +18,7 @@ struct ina_roll {
 	u64 since, until, call_at;
 	struct ina_ranks unanswered; /* have answered no ping */
 	struct ina_ranks narrow; /* have answered no ping of full size */
-	struct ina_ranks
-		starved; /* no data passes between them and this reducer */
+	struct ina_ranks starved; /* in every ping, waited for this reducer */
 	struct ina_ranks unreported; /* have yet to give their findings */
 	struct ina_suspects suspects;
 	u8 checked; /* it has run for long enough to give a finding */

@@ -53,7 +53,8 @@ INA_INLINE void ina_roll_join(struct ina_flow *flow, u64 now)
 		*roll = (struct ina_roll){ .since = now,
 					   .call_at = now,
 					   .unanswered = flow->others,
-					   .narrow = flow->others };
+					   .narrow = flow->others,
+					   .starved = flow->senders };
 		ina_ranks_clear(&control->late);
 	}
 	roll->until = now + ina_roll_span(flow);
@@ -77,6 +78,7 @@ INA_INLINE u32 ina_roll_broken(const struct ina_flow *flow,
 	if (!ina_ranks_empty(peers))
 		return INA_BREAK_FULL;
 	*peers = control->roll.starved;
+	ina_ranks_drop(peers, &control->roll.unanswered);
 	return ina_ranks_empty(peers) ? INA_BREAK_NONE : INA_BREAK_DATA;
 }
 
@@ -110,12 +112,21 @@ INA_INLINE void ina_roll_weigh(struct ina_suspects *suspects, u8 rank,
 		return;
 	ina_ranks_add(&ends, rank);
 	ina_ranks_add(&ends, note.peer);
+	/* Heavy loss can take all pings of one rank, but hardly of two. */
+	if (!sure && note.broken > INA_BREAK_DATA) {
+		if (!ina_ranks_overlap(&suspects->unconfirmed, &ends)) {
+			ina_ranks_join(&suspects->unconfirmed, &ends);
+			return;
+		}
+		ina_ranks_keep(&ends, &suspects->unconfirmed);
+	}
 	if (weight > suspects->weight)
-		*suspects = (struct ina_suspects){ ends, weight };
+		suspects->ranks = ends;
 	else if (sure)
 		ina_ranks_join(&suspects->ranks, &ends);
 	else if (ina_ranks_overlap(&suspects->ranks, &ends))
 		ina_ranks_keep(&suspects->ranks, &ends);
+	suspects->weight = weight;
 }
 
 /* Whether a fragment waits for data between this rank, its reducer, and a sender. */
@@ -154,10 +165,8 @@ INA_INLINE void ina_roll_take_ping(struct ina_flow *flow,
 	}
 	if (now >= roll->until)
 		return;
-	ina_ranks_remove(&roll->starved, ping->rank);
-	if (ina_ranks_has(&flow->senders, ping->rank) &&
-	    ina_roll_starved(flow, ping, note.reducer))
-		ina_ranks_add(&roll->starved, ping->rank);
+	if (!ina_roll_starved(flow, ping, note.reducer))
+		ina_ranks_remove(&roll->starved, ping->rank);
 	if (!(note.flags & INA_NOTE_CHECKED) || note.broken > INA_BREAK_ALL ||
 	    note.peer >= flow->terms.size ||
 	    !ina_ranks_has(&roll->unreported, ping->rank))
@@ -236,6 +245,18 @@ INA_INLINE void ina_roll_judge_silence(const struct ina_flow *flow,
 	}
 }
 
+/* @fault names the ranks that no data comes from. Those that closed got all. */
+INA_INLINE void ina_roll_judge_stall(const struct ina_flow *flow,
+				     struct ina_fault *fault)
+{
+	u8 other = ina_ranks_count(&fault->ranks) == 1 ?
+			   ina_ranks_first(&fault->ranks) :
+			   flow->rank;
+
+	if (ina_ranks_within(&fault->ranks, &flow->control.gone))
+		ina_fault_path(fault, flow->rank, other);
+}
+
 /* Sets @fault's cause and ranks, if any rank has found a broken path. */
 INA_INLINE bool ina_roll_judge_paths(const struct ina_flow *flow,
 				     struct ina_fault *fault)
@@ -250,6 +271,9 @@ INA_INLINE bool ina_roll_judge_paths(const struct ina_flow *flow,
 	if (broken > suspects.weight / 2) {
 		fault->ranks = peers;
 		sure = false;
+		if (ina_ranks_count(&peers) == 1)
+			ina_fault_path(fault, flow->rank,
+				       ina_ranks_first(&peers));
 	} else {
 		broken = suspects.weight / 2;
 		fault->ranks = suspects.ranks;

@@ -127,6 +127,7 @@ INA_INLINE void ina_control_time_out(struct ina_flow *flow, u64 now)
 		why.ranks = control->late;
 	} else if (!ina_roll_judge_paths(flow, &why)) {
 		ina_control_stalled(flow, &why.ranks);
+		ina_roll_judge_stall(flow, &why);
 	}
 	if (why.cause == INA_CAUSE_MTU)
 		why.value = control->full_bytes;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What ends a job, and the errors that its ranks may then get. */
 
-#include "trial.h"
+#include "narrow.h"
 
 #define CAUSE(name) (1U << INA_CAUSE_##name)
 /* A rank that goes before its flow has started cannot say so. */
@@ -68,8 +68,7 @@ void fate_strike(struct trial *trial)
 /* The narrow link still carries the handshake, and a fault's report. */
 bool fate_spares(const struct trial *trial, u32 from, u32 to, u32 size)
 {
-	return trial->fate != FATE_NARROW || !trial->struck ||
-	       (from != trial->victim && to != trial->victim) ||
+	return !crosses_narrow_link(trial, from, to) || narrow_by_type(trial) ||
 	       size < sizeof(struct ina_hdr) + INA_PAYLOAD_MIN;
 }
 
@@ -153,8 +152,9 @@ static const char *judge_narrow(const struct trial *trial,
 		if (!host->memory || !host->memory->flow.control.met_at)
 			return NULL;
 	}
-	if (fault->cause != INA_CAUSE_MTU)
-		return "its error does not name the MTU";
+	if (fault->cause !=
+	    (narrow_by_type(trial) ? INA_CAUSE_STALLED : INA_CAUSE_MTU))
+		return "its error does not say what the link loses";
 	if (!ina_ranks_has(&fault->ranks, victim))
 		return "its error does not name the narrow link's rank";
 	if (ina_ranks_count(&fault->ranks) > 1 && !ina_fault_is_path(fault))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What goes wrong around a running job, and may only cost it time. */
 
-#include "trial.h"
+#include "narrow.h"
 
 /* What a half-working endpoint does. Below these, it cannot reach that host. */
 enum {
@@ -251,6 +251,10 @@ bool mishap_spares(struct trial *trial, u32 from, u32 to,
 	if (trial->stale && packet->hdr.type != INA_PKT_HELLO)
 		send_twin(trial, from, to, packet, size);
 	if (misses_answer(trial, to, &packet->hdr))
+		return false;
+	if (crosses_narrow_link(trial, from, to) && narrow_by_type(trial) &&
+	    (packet->hdr.type == INA_PKT_CONTRIBUTION ||
+	     packet->hdr.type == INA_PKT_RESULT))
 		return false;
 	if (now < link->until &&
 	    link->how & ((from == link->node) | (to == link->node) << 1)) {
