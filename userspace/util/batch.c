@@ -122,7 +122,7 @@ static struct ina_leaving *find_batch(struct ina_outbox *out, u32 size,
 
 		if (memcmp(&batch->remote, to, sizeof(*to)))
 			continue;
-		if (has_room(out, batch, size) &&
+		if (!out->leaving[i].closed && has_room(out, batch, size) &&
 		    !memcmp(&batch->local, from, sizeof(*from)))
 			return &out->leaving[i];
 		break;
@@ -144,6 +144,7 @@ static struct ina_leaving *open_batch(struct ina_outbox *out, u32 segment,
 	leaving->batch.segment = segment;
 	leaving->batch.bytes = 0;
 	leaving->parts = 0;
+	leaving->closed = false;
 	return leaving;
 }
 
@@ -164,11 +165,15 @@ bool ina_outbox_add(struct ina_outbox *out, const struct ina_packet *packet,
 		    const struct ina_addr *to)
 {
 	static const struct ina_addr any;
+	/* A full ping tests the MTU, which virtual links do not hold a batch to. */
+	bool alone = size > sizeof(packet->hdr) &&
+		     packet->hdr.type == INA_PKT_PING;
 	struct ina_leaving *leaving;
 
 	from = from ?: &any;
-	leaving = find_batch(out, size, from, to) ?:
-			  open_batch(out, size, from, to);
+	leaving = alone ? NULL : find_batch(out, size, from, to);
+	leaving = leaving ?: open_batch(out, size, from, to);
+	leaving->closed = alone;
 	append(leaving, packet, size);
 	return out->singly || leaving->batch.bytes + size <= INA_BATCH_BYTES;
 }

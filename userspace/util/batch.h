@@ -45,6 +45,7 @@ struct ina_outbox {
 	struct ina_leaving {
 		struct ina_batch batch;
 		u32 parts;
+		bool closed; /* takes no further datagram */
 		struct iovec part[INA_BATCH_DATAGRAMS];
 	} leaving[INA_OUTBOX_BATCHES];
 };
