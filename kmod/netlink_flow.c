@@ -77,6 +77,14 @@ static bool ina_flow_put_groups(struct sk_buff *skb, struct ina_sock *isk)
 					   sizeof(isk->groups), &isk->groups));
 }
 
+static bool ina_flow_put_spread(struct sk_buff *skb, struct ina_sock *isk)
+{
+	struct ina_spread_info spread;
+
+	ina_host_spread_info(isk->host, &spread);
+	return nla_put(skb, INA_A_FLOW_SPREAD, sizeof(spread), &spread);
+}
+
 static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
 {
 	struct ina_info info;
@@ -93,7 +101,7 @@ static bool ina_flow_put_state(struct sk_buff *skb, struct ina_sock *isk)
 	       (*isk->no_switch &&
 		nla_put_string(skb, INA_A_FLOW_NO_SWITCH, isk->no_switch)) ||
 	       ina_flow_put_reducers(skb, isk) ||
-	       ina_flow_put_groups(skb, isk) ||
+	       ina_flow_put_groups(skb, isk) || ina_flow_put_spread(skb, isk) ||
 	       ina_tenancy_put(skb, INA_A_FLOW_TENANCY, &isk->tenancy) ||
 	       ina_settings_put(skb, &ina_flow_types, &isk->routes, ~0UL,
 				isk->host->tune);

@@ -89,14 +89,14 @@ void ina_owner_break(struct ina_sock *isk, int err, const char *why)
 
 static void ina_owner_route(struct ina_sock *isk)
 {
-	const struct ina_terms *terms = &isk->host->hs.terms;
 	struct ina_routes *routes = &isk->routes;
 
-	if (routes->by_capacity)
-		ina_spread(terms->size, terms->columns, routes->capacity,
-			   routes->endpoints, routes->route);
-	ina_host_route(isk->host, routes->endpoint, routes->endpoints,
-		       routes->route, routes->by_reducer);
+	if (routes->by_capacity || !routes->given)
+		ina_host_spread(isk->host, routes->endpoint, routes->capacity,
+				routes->endpoints);
+	else
+		ina_host_route(isk->host, routes->endpoint, routes->endpoints,
+			       routes->route, routes->by_reducer);
 	ina_route_set_back(&isk->host->memory->flow, routes->back);
 	ina_host_group(isk->host, isk->has_groups ? &isk->groups : NULL);
 }

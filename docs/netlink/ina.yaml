@@ -153,6 +153,7 @@ attribute-sets:
         doc: |
           Instead of route, for each endpoint its capacity in thousandths of a
           host's link, from 1 to 256000, which means in the forwarding path.
+          They are a first guess, from which the job moves its load.
         checks:
           max-len: 64
       -
@@ -239,6 +240,12 @@ attribute-sets:
           endpoints without it bring back the job's order.
         checks:
           exact-len: 384
+      -
+        name: spread
+        type: binary
+        doc: |
+          struct ina_spread_info: each endpoint's share of the fragments, what
+          it was found to carry, and the ranks that list other endpoints.
   -
     name: job
     attributes:
@@ -336,7 +343,7 @@ operations:
                         waiting, fast-path, terms, local, peers, endpoints,
                         route, capacities, no-fast-path, no-switch, tunable,
                         ifindex, tenancy, by-reducer, origin, reducers, back,
-                        numa-node, wants-fast-path, labels, groups ]
+                        numa-node, wants-fast-path, labels, groups, spread ]
       dump:
         reply: *flow
     -

@@ -9,6 +9,7 @@
 #define INA_CORE_BLOCK_H
 
 #include <core/reducer.h>
+#include <core/route_table.h>
 #include <core/shares.h>
 #include <core/state.h>
 
@@ -64,7 +65,8 @@ INA_INLINE void ina_block_review(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
 
-	if (now < host->meter.review_at)
+	if (now < host->meter.review_at ||
+	    host->search.phase != INA_SEARCH_STEADY)
 		return;
 	host->meter.review_at = now + INA_BLOCK_REVIEW_GAP;
 	flow->shares.wanted_blocks.direct = ina_route_mostly_direct(flow, true);

@@ -11,7 +11,11 @@
 #define INA_CORE_GROUPS_H
 
 #include <core/shares.h>
+#include <core/spread_meter.h>
 #include <core/stage.h>
+
+_Static_assert(sizeof(struct ina_greeting) <= INA_PAYLOAD_MIN,
+	       "a greeting fits any MTU");
 
 /* From its first packet on, a rank cannot change what it tells the others. */
 INA_INLINE void ina_groups_tell(struct ina_host *host)
@@ -30,6 +34,7 @@ INA_INLINE void ina_groups_tell(struct ina_host *host)
 INA_INLINE void ina_groups_greet(const struct ina_host *host,
 				 struct ina_greeting *greeting)
 {
+	ina_spread_greet(host, &greeting->endpoints);
 	greeting->direct = host->memory->flow.terms.blocks.direct;
 	greeting->labels = host->labels[host->memory->flow.rank];
 	memcpy(greeting->reducer, host->memory->flow.terms.reducer,
@@ -47,9 +52,11 @@ INA_INLINE bool ina_groups_take_greeting(struct ina_host *host,
 	if (!len || host->has_layout || !ina_ranks_has(&flow->others, rank))
 		return true;
 	if (len < sizeof(packet->greeting) ||
+	    !ina_spread_list_valid(&packet->greeting.endpoints) ||
 	    !ina_reducers_valid(packet->greeting.reducer, flow->terms.size))
 		return false;
 	host->labels[rank] = packet->greeting.labels;
+	ina_spread_take_greeting(host, rank, &packet->greeting.endpoints);
 	if (rank)
 		return true;
 	memcpy(flow->terms.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);
@@ -115,11 +122,13 @@ INA_INLINE void ina_groups_take_request(struct ina_host *host,
 			host->layout_owed |= 2U << i;
 }
 
-/* The next packet that is owed to an endpoint. Its payload is the layout. */
+/* The next control packet that the owner's state, not the flow's, calls for. */
 INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out)
 {
 	u32 owed = host->layout_owed;
 
+	if (ina_spread_next_terms(host, out) || ina_meter_next(host, out))
+		return true;
 	if (!owed || !host->has_layout)
 		return false;
 	host->layout_owed &= owed - 1;

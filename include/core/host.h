@@ -5,7 +5,8 @@
  *
  *	fill in host->hs; ina_host_connect()
  *	when host->hs.agreed: find memory; ina_host_start(); ina_host_label();
- *		ina_host_route(); ina_host_group(); ina_host_share()
+ *		ina_host_spread() or ina_host_route(); ina_host_group();
+ *		ina_host_share()
  *	in INA_STATE_OPEN: ina_host_post(), ina_sender_result()
  *	ina_host_close(); free when ina_host_finished()
  *
@@ -23,6 +24,7 @@
 
 #include <core/output.h>
 #include <core/owner.h>
+#include <core/spread_info.h>
 
 /*
  * A hello that comes as the job ends is for its successor on this port, unless
@@ -88,6 +90,25 @@ INA_INLINE void ina_host_take_transfer(struct ina_host *host,
 	host->tick_due |= ina_transfer_timer_late(flow, now);
 }
 
+/* False if it is malformed. Each such packet is from rank 0, or for it. */
+INA_INLINE bool ina_host_take_spread(struct ina_host *host,
+				     const struct ina_packet *packet, u32 len,
+				     u64 now)
+{
+	const struct ina_spread_terms *terms = (const void *)packet->payload;
+	const struct ina_hdr *hdr = &packet->hdr;
+
+	if (hdr->rank >= host->hs.terms.size || !hdr->rank == !host->hs.rank)
+		return false;
+	if (!len)
+		ina_meter_take_echo(host, hdr, now);
+	else if (len == sizeof(*terms) && ina_spread_list_valid(&terms->list))
+		ina_spread_take_terms(host, hdr, terms);
+	else
+		return false;
+	return true;
+}
+
 INA_INLINE void ina_host_take_control(struct ina_host *host,
 				      const struct ina_packet *packet, u32 len,
 				      const struct ina_addr *from, u64 now)
@@ -96,6 +117,11 @@ INA_INLINE void ina_host_take_control(struct ina_host *host,
 
 	if (packet->hdr.type == INA_PKT_LAYOUT)
 		ina_groups_take_request(host, from);
+	else if (ina_is_spread(&packet->hdr))
+		flow->count.malformed +=
+			!ina_host_take_spread(host, packet, len, now);
+	else if (packet->hdr.type == INA_PKT_PROBE && packet->hdr.tag)
+		ina_meter_take_probe(host, &packet->hdr, now);
 	else if (packet->hdr.type != INA_PKT_PING ||
 		 ina_groups_take_greeting(host, packet, len))
 		ina_control_take(flow, packet, len, now);

@@ -6,6 +6,7 @@
 #include <core/info.h>
 #include <core/phase.h>
 #include <core/shares.h>
+#include <core/spread_agree.h>
 #include <core/stage.h>
 
 INA_INLINE size_t ina_memory_bytes(u32 ring_bytes)
@@ -48,31 +49,67 @@ INA_INLINE void ina_host_start(struct ina_host *host, struct ina_memory *memory,
 		      host->hs.rank, ring_bytes, now);
 	memory->flow.count = host->early;
 	host->memory = memory;
+	ina_spread_relist(host);
 	host->tick_due = true;
 }
 
-/*
- * For a started flow, at any time. @route holds a way for each column, or with
- * @by_reducer for each rank as reducer.
- */
-INA_INLINE void ina_host_route(struct ina_host *host,
-			       const struct ina_addr *endpoint, u32 endpoints,
-			       const u8 route[INA_COLUMNS_MAX], bool by_reducer)
+INA_INLINE void ina_host_set_endpoints(struct ina_host *host,
+				       const struct ina_addr *endpoint,
+				       u32 endpoints,
+				       const u8 route[INA_COLUMNS_MAX])
 {
-	u32 kept = 0;
+	u32 before = host->memory->flow.endpoints, kept = 0;
 
 	for (u32 i = 0; i < endpoints; i++) {
-		if (i < host->memory->flow.endpoints &&
-		    !memcmp(&host->endpoint[i], &endpoint[i],
-			    sizeof(*endpoint)))
+		if (i < before && !memcmp(&host->endpoint[i], &endpoint[i],
+					  sizeof(*endpoint)))
 			kept |= 1U << i;
 		host->endpoint[i] = endpoint[i];
 	}
 	ina_route_set(&host->memory->flow, endpoints, kept, route);
 	host->layout_told &= kept << 1;
 	host->layout_owed = 0;
-	host->memory->flow.by_reducer = by_reducer;
 	host->tick_due = true;
+}
+
+/*
+ * For a started flow, at any time: routes that stay as they are. @route holds a
+ * way for each column, or with @by_reducer for each rank as reducer.
+ */
+INA_INLINE void ina_host_route(struct ina_host *host,
+			       const struct ina_addr *endpoint, u32 endpoints,
+			       const u8 route[INA_COLUMNS_MAX], bool by_reducer)
+{
+	ina_host_set_endpoints(host, endpoint, endpoints, route);
+	host->memory->flow.by_reducer = by_reducer;
+	if (host->agreement.fixed)
+		return;
+	host->agreement.fixed = true;
+	ina_spread_relist(host);
+}
+
+/*
+ * For a started flow, at any time: endpoints among which the job moves its load,
+ * and a first guess at each one's capacity, of at most INA_CAPACITY_IN_PATH.
+ */
+INA_INLINE void ina_host_spread(struct ina_host *host,
+				const struct ina_addr *endpoint,
+				const u32 *capacity, u32 endpoints)
+{
+	struct ina_agreement *agreement = &host->agreement;
+	struct ina_flow *flow = &host->memory->flow;
+
+	if (!agreement->fixed && endpoints == flow->endpoints &&
+	    !memcmp(endpoint, host->endpoint, endpoints * sizeof(*endpoint)) &&
+	    !memcmp(capacity, agreement->stated, endpoints * sizeof(*capacity)))
+		return;
+	ina_host_set_endpoints(host, endpoint, endpoints, flow->route);
+	flow->by_reducer = false;
+	agreement->fixed = false;
+	for (u32 i = 0; i < endpoints; i++)
+		agreement->stated[i] =
+			ina_min(capacity[i], INA_CAPACITY_IN_PATH);
+	ina_spread_relist(host);
 }
 
 /*

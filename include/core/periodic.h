@@ -5,7 +5,22 @@
 
 #include <core/block.h>
 #include <core/groups.h>
+#include <core/spread_search.h>
 #include <core/tick.h>
+
+/* Moves load among the endpoints. Returns when to call again. */
+INA_INLINE u64 ina_host_tick_spread(struct ina_host *host, u64 now)
+{
+	struct ina_flow *flow = &host->memory->flow;
+	u64 next = INA_NEVER;
+
+	if (flow->state > INA_STATE_OPEN)
+		return INA_NEVER;
+	ina_route_settle(flow);
+	if (!flow->rank && ina_flow_busy(flow))
+		next = ina_search_tick(host, now);
+	return ina_min(next, ina_spread_repeat(host, now));
+}
 
 INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
 {
@@ -21,6 +36,8 @@ INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
 		ina_block_tick(host, now);
 	host->timer_at = ina_flow_tick(
 		flow, ina_overhead(ina_addr_is_v4(&host->hs.job.root)), now);
+	host->timer_at =
+		ina_min(host->timer_at, ina_host_tick_spread(host, now));
 	ina_groups_tick(host);
 	/* A flow that just failed has repairs to drop. */
 	while (ina_repair_skip(flow))
@@ -37,7 +54,9 @@ INA_INLINE void ina_host_fill_control(struct ina_host *host,
 	memset(packet->payload, 0, out->len);
 	if (out->hdr.type == INA_PKT_ABORT)
 		packet->fault = flow->control.fault;
-	if (out->hdr.type == INA_PKT_SHARES)
+	if (ina_is_spread(&out->hdr) && out->len)
+		ina_spread_fill(host, (void *)packet->payload);
+	else if (out->hdr.type == INA_PKT_SHARES)
 		memcpy(packet->reducer, flow->shares.next, out->len);
 	if (out->hdr.type == INA_PKT_LAYOUT)
 		packet->layout = host->layout;

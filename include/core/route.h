@@ -2,7 +2,7 @@
 /*
  * Which switch endpoints a rank uses. One is used only for ranks that it has
  * said it can reach, in answer to a probe of full size, and only while the
- * fragments sent through it come back without repair.
+ * fragments sent through it have results that come back through it.
  */
 #ifndef INA_CORE_ROUTE_H
 #define INA_CORE_ROUTE_H
@@ -13,6 +13,8 @@
 #define INA_STRIKES 24
 /* What has been given up once gets so many, until something works. */
 #define INA_TRIAL_STRIKES 2
+/* Of the repairs with no result between them, so many count. */
+#define INA_STALLED_STRIKES 12
 
 #define INA_PROBE_GAP_MAX (500 * INA_MS)
 #define INA_HOLD_MIN (200 * INA_MS)
@@ -30,16 +32,25 @@ INA_INLINE struct ina_path *ina_path(struct ina_flow *flow, u32 way, u8 reducer)
 	return ina_wrap(*ina_wrap(flow->path, way), reducer);
 }
 
+INA_INLINE u32 ina_route_at(struct ina_flow *flow, u32 seq, u32 column,
+			    u8 reducer)
+{
+	if (flow->shares.rerouting && !ina_before(seq, flow->shares.route_from))
+		return *ina_wrap(flow->shares.route, column);
+	return *ina_wrap(flow->route, flow->by_reducer ? reducer : column);
+}
+
+/* The way for the fragments whose results are being made now. */
 INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 column, u8 reducer)
 {
-	return *ina_wrap(flow->route, flow->by_reducer ? reducer : column);
+	return ina_route_at(flow, flow->frontier, column, reducer);
 }
 
 /* The way that was planned for fragment @seq, which this rank has sent lately. */
 INA_INLINE u32 ina_route_of_sent(struct ina_flow *flow, u32 seq, u8 reducer)
 {
-	return ina_route_planned(flow, ina_fragment(flow, seq)->column,
-				 reducer);
+	return ina_route_at(flow, seq, ina_fragment(flow, seq)->column,
+			    reducer);
 }
 
 /* @way if it leads to @reducer now, else direct. Any that is up leads here. */
@@ -63,44 +74,18 @@ INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
 				u8 reducer)
 {
 	bool whole = ina_is_ordered(shape) && !flow->own_groups;
+	u32 first = flow->next; /* of its block */
 
 	if (whole ? INA_SHAPE_KIND(shape) == INA_KIND_REDUCE_SCATTER :
 		    reducer == flow->rank)
 		return 0;
-	return ina_route_usable(flow, ina_route_planned(flow, column, reducer),
-				reducer);
-}
+	if (flow->shares.rerouting) {
+		const struct ina_posted *message = ina_message_of(flow, first);
 
-/* Whether most columns have no endpoint, or with @working none that works. */
-INA_INLINE bool ina_route_mostly_direct(struct ina_flow *flow, bool working)
-{
-	u32 columns = ina_min(flow->terms.columns, INA_COLUMNS_MAX);
-	int lead = 0;
-
-	for (u32 column = 0; column < columns; column++) {
-		u8 reducer = flow->terms.reducer[column];
-		u32 way = ina_route_planned(flow, column, reducer);
-
-		if (working)
-			way = ina_route_usable(flow, way, reducer);
-		if (reducer != flow->rank || way)
-			lead += way ? 1 : -1;
+		first -= (first - message->first) % message->block;
 	}
-	return lead <= 0;
-}
-
-/* An endpoint can hold a lease for a reducer that never hears from it. */
-INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
-				       const struct ina_fragment *fragment,
-				       u8 flags)
-{
-	u32 way = ina_route_planned(flow, fragment->column, fragment->reducer);
-	struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
-
-	if (flags & INA_F_SHUNS && fragment->reducer != flow->rank)
-		ina_ranks_add(shunning, fragment->reducer);
-	else
-		ina_ranks_remove(shunning, fragment->reducer);
+	return ina_route_usable(
+		flow, ina_route_at(flow, first, column, reducer), reducer);
 }
 
 INA_INLINE void ina_route_worked(struct ina_flow *flow,
@@ -108,8 +93,43 @@ INA_INLINE void ina_route_worked(struct ina_flow *flow,
 {
 	ina_endpoint(flow, fragment->way)->strikes = 0;
 	ina_endpoint(flow, fragment->way)->on_trial = false;
+	ina_endpoint(flow, fragment->way)->carrying = true;
 	ina_endpoint(flow, fragment->way)->avoided_since = 0;
 	ina_path(flow, fragment->way, fragment->reducer)->strikes = 0;
+}
+
+/*
+ * @fragment's result, with @flags, has come. One that came by the endpoint shows
+ * that data passes both ways, even if it took repair: with many ranks on lossy
+ * links, nearly all do. But an endpoint can hold a lease for a reducer that
+ * never hears from it, which that reducer then says.
+ */
+INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
+				       const struct ina_fragment *fragment,
+				       u8 flags)
+{
+	u32 way = ina_route_planned(flow, fragment->column, fragment->reducer);
+	struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
+
+	if (flags & INA_F_VIA)
+		ina_route_worked(flow, fragment);
+	if (flags & INA_F_SHUNS && fragment->reducer != flow->rank)
+		ina_ranks_add(shunning, fragment->reducer);
+	else
+		ina_ranks_remove(shunning, fragment->reducer);
+}
+
+/*
+ * While slots wait for a late rank, a reducer that is asked direct lacks all that
+ * they hold. So only some losses count for as long as no result comes by any way.
+ */
+INA_INLINE bool ina_route_excused(const struct ina_flow *flow,
+				  struct ina_endpoint *endpoint)
+{
+	if (endpoint->stalled_at != (u32)flow->count.fragments)
+		endpoint->stalled_strikes = 0;
+	endpoint->stalled_at = flow->count.fragments;
+	return ++endpoint->stalled_strikes > INA_STALLED_STRIKES;
 }
 
 /* Returns true if the fragment's way is given up. */
@@ -124,6 +144,8 @@ INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 	if (!ina_route_usable(flow, fragment->way, fragment->reducer) ||
 	    fragment->way != ina_route_planned(flow, fragment->column,
 					       fragment->reducer))
+		return false;
+	if (!endpoint->on_trial && ina_route_excused(flow, endpoint))
 		return false;
 	if (++endpoint->strikes >= INA_STRIKES) {
 		ina_ranks_clear(&endpoint->reach);
@@ -195,39 +217,6 @@ INA_INLINE void ina_route_narrow(struct ina_flow *flow, u32 way,
 	flow->count.endpoint_failures += ina_ranks_empty(&endpoint->reach);
 }
 
-/* Replaces the routes. Endpoints with a bit in @kept are those of before. */
-INA_INLINE void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
-			      const u8 route[INA_COLUMNS_MAX])
-{
-	flow->endpoints = endpoints;
-	flow->forked = false;
-	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
-		flow->route[i] = route[i] <= endpoints ? route[i] : 0;
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++) {
-		if (i >= endpoints || !(kept >> i & 1))
-			flow->endpoint[i + 1] = (struct ina_endpoint){
-				.probe_gap = INA_MS,
-				.hold = INA_HOLD_MIN,
-			};
-	}
-}
-
-/* After ina_route_set(), for a reducer whose tree has several last stops. */
-INA_INLINE void ina_route_set_back(struct ina_flow *flow,
-				   const u8 back[INA_RANKS_MAX])
-{
-	for (u32 way = 0; way <= INA_ENDPOINTS_MAX; way++)
-		ina_ranks_clear(&flow->endpoint[way].copies);
-	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
-		u8 way = back[rank] <= flow->endpoints ? back[rank] : 0;
-
-		flow->back[rank] = way;
-		flow->forked |= !!way;
-		if (way)
-			ina_ranks_add(&ina_endpoint(flow, way)->copies, rank);
-	}
-}
-
 /* Keeps those of @ranks that results can reach by an endpoint now. */
 INA_INLINE void ina_route_keep_reached(struct ina_flow *flow, u32 way,
 				       struct ina_ranks *ranks)
@@ -289,7 +278,8 @@ INA_INLINE u64 ina_route_tick(struct ina_flow *flow, u64 now)
 
 		if (!endpoint->on_trial)
 			endpoint->on_trial = ina_route_shunned(flow, way);
-		if (ina_ranks_within(&flow->others, &endpoint->reach))
+		if (endpoint->unlisted ||
+		    ina_ranks_within(&flow->others, &endpoint->reach))
 			continue;
 		if (now >= endpoint->probe_at) {
 			flow->control.owe_probe |= 1U << way;

@@ -18,11 +18,14 @@ struct ina_endpoint {
 	u64 probe_at, probe_gap, hold;
 	u64 avoided_since; /* by all who send floats to this reducer; or 0 */
 	u32 strikes;
+	u32 stalled_strikes, stalled_at; /* losses at this count of results */
 	u16 probing;
 	u16 on_trial; /* was given up, and nothing has worked by it since */
+	u16 carrying; /* a fragment has worked by it in rank 0's sample */
+	u16 unlisted; /* some rank does not list it, so none uses it */
 };
 
-/* A change of the reducer table, or of the blocks. */
+/* A change of the reducer table, of the blocks, or of the routes. */
 struct ina_shares {
 	u32 changing; /* messages that begin at @from or later use @next */
 	u32 from;
@@ -36,6 +39,9 @@ struct ina_shares {
 	struct ina_blocks next_blocks, wanted_blocks;
 	u8 next[INA_COLUMNS_MAX];
 	u8 wanted[INA_COLUMNS_MAX];
+	u32 rerouting; /* blocks that begin at @route_from or later use @route */
+	u32 route_from;
+	u8 route[INA_COLUMNS_MAX];
 };
 
 #endif /* INA_CORE_ROUTE_STATE_H */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Routes for a job, from its endpoints' capacities. Hosts that list the same
- * endpoints in the same order get the same routes, as merging needs.
+ * Routes for a job, from its endpoints' capacities. A config's capacities are
+ * only the first guess: rank 0 measures the job (spread_meter.h), looks for
+ * better ones (spread_search.h), and tells the others (spread_agree.h).
  */
 #ifndef INA_CORE_SPREAD_H
 #define INA_CORE_SPREAD_H
@@ -55,6 +56,31 @@ INA_INLINE void ina_spread(u32 size, u32 columns, const u32 *capacity,
 		credit[best] -= total;
 		route[column] = best + 1;
 	}
+}
+
+/* How many columns are merged; @each, if given, gets those of each endpoint. */
+INA_INLINE u32 ina_spread_count(const struct ina_terms *terms,
+				const u32 *capacity, u32 endpoints, u16 *each)
+{
+	u8 route[INA_COLUMNS_MAX];
+	u32 merged = 0;
+
+	ina_spread(terms->size, terms->columns, capacity, endpoints, route);
+	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
+		merged += !!route[column];
+		if (each && route[column])
+			each[route[column] - 1]++;
+	}
+	return merged;
+}
+
+/* The capacity that @columns take at the job's @rate, if a link carries @link. */
+INA_INLINE u32 ina_spread_load(const struct ina_terms *terms, u32 columns,
+			       u64 rate, u64 link)
+{
+	return ina_min(rate * terms->size * columns * INA_CAPACITY_LINK /
+			       (terms->columns * (link ?: 1)),
+		       INA_CAPACITY_IN_PATH);
 }
 
 #endif /* INA_CORE_SPREAD_H */

@@ -6,6 +6,7 @@
 #include <core/buffers.h>
 #include <core/handshake.h>
 #include <core/message.h>
+#include <core/spread_state.h>
 
 /* Rank 0's measure of the job's rate, from which it sizes the blocks. */
 struct ina_meter {
@@ -24,6 +25,9 @@ struct ina_host {
 	/* The driver sets this if it sends a block with one call. */
 	bool batches;
 	struct ina_meter meter;
+	struct ina_agreement agreement;
+	struct ina_spread_meter spread_meter;
+	struct ina_search search;
 	/* The last new fragment sent, and how many of its block can follow it. */
 	struct ina_out block;
 	u32 block_left;

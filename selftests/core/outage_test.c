@@ -136,6 +136,23 @@ TEST(lost_floats_are_repaired_at_the_switch)
 	EXPECT_GT(totals.count.merged, totals.count.fragments * 97 / 100);
 }
 
+TEST(random_loss_does_not_end_the_use_of_a_switch)
+{
+	for (u64 seed = 0; seed < 8; seed++) {
+		struct sim_scenario scenario = sim_default(seed);
+		struct totals totals;
+
+		scenario.mtu = 576;
+		scenario.float_share = 1;
+		scenario.fast_share = seed % 2;
+		scenario.faults.loss = 0.1;
+		scenario.messages = 4;
+		ASSERT_TRUE(run_exact(&scenario, &totals));
+		EXPECT_EQ(0, totals.count.endpoint_failures);
+		EXPECT_LT(0, totals.count.merged);
+	}
+}
+
 /* Holds the switch's results back for a while, as a busy CPU would. */
 struct holdup {
 	bool on;

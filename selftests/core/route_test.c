@@ -2,7 +2,7 @@
 /* Which endpoint a lost fragment counts against. */
 #include <kselftest_harness.h>
 
-#include <core/route.h>
+#include <core/route_table.h>
 
 static struct ina_flow flow = { .rank = 1, .by_reducer = true };
 
@@ -21,8 +21,10 @@ static bool losses_end_the_way(void)
 	const struct ina_fragment lost = { .way = 1, .reducer = 0 };
 	bool given_up = false;
 
-	for (u32 i = 0; i < INA_STRIKES; i++)
+	for (u32 i = 0; i < INA_STRIKES; i++) {
 		given_up |= ina_route_failed(&flow, &lost, 0);
+		flow.count.fragments++;
+	}
 	return given_up;
 }
 

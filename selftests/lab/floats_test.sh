@@ -36,9 +36,7 @@ mtu_9000() { both_paths "$merging && payload_bytes > 1500" --mtu 9000; }
 three_slots() { both_paths "collided > 0" --slots 3; }
 loss_1() { both_paths "$merging && queries > 0" --loss 1%; }
 loss_1_one_armed() { same_bits "$merging && queries > 0" --loss 1% --one-armed 5; }
-# A group of floats is merged only if all 8 ranks reach the endpoint, which is chance at this
-# loss. The cases at 1% require merging.
-loss_10() { same_bits "resent > 0" --loss 10% --fast-path off; }
+loss_10() { same_bits "$merging && resent > 0" --loss 10% --fast-path off; }
 loss_10_no_switch() { same_bits "$direct && resent > 0" --loss 10% --switch none --fast-path off; }
 
 lanes() {

@@ -36,10 +36,8 @@ loss_1() {
 	expect_total resent_xdp
 }
 
-# A group of floats is merged only if all 8 ranks reach the endpoint, which is chance at this
-# loss. The cases at 1% require merging.
-loss_10() { same_bits "$fast && resent_xdp > 0" --loss 10%; }
-loss_10_no_fast_path() { same_bits "$slow && resent > 0" --loss 10% --fast-path off; }
+loss_10() { same_bits "$fast && $merging && resent_xdp > 0" --loss 10%; }
+loss_10_no_fast_path() { same_bits "$slow && $merging && resent > 0" --loss 10% --fast-path off; }
 loss_1_racks_ipv6() { same_bits "$fast && $merging && lost > 0" --loss 1% --racks 2 --ipv6; }
 loss_1_one_armed() { same_bits "$fast && $merging && lost > 0" --loss 1% --one-armed 8; }
 

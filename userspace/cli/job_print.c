@@ -109,9 +109,29 @@ static void print_info(const json_t *info)
 				  json_integer_value(value));
 }
 
+static void print_endpoint(const json_t *endpoint)
+{
+	json_t *share = json_object_get(endpoint, "share");
+
+	show_line("  endpoint   %s, %s%s", text_at(endpoint, "address"),
+		  flag_at(endpoint, "in_use") ? "in use" : "not in use",
+		  json_is_false(json_object_get(endpoint, "joined")) ?
+			  ", not joined" :
+			  "");
+	if (share && flag_at(endpoint, "in_use"))
+		show_line("             takes %.0f%% of the fragments",
+			  100 * json_real_value(share));
+	if (flag_at(endpoint, "overstated"))
+		show_line(
+			"             carries about %.2g host links, where the config expects %.2g",
+			json_real_value(json_object_get(endpoint, "carried")),
+			json_real_value(json_object_get(endpoint, "expected")));
+}
+
 static void print_flow(const json_t *flow)
 {
 	json_t *info = json_object_get(flow, "info"), *each;
+	const json_t *differing = json_object_get(flow, "differing_ranks");
 	const char *slow = text_at(flow, "no_fast_path");
 	size_t i;
 
@@ -129,11 +149,11 @@ static void print_flow(const json_t *flow)
 	if (*text_at(flow, "no_switch"))
 		show_line("  endpoint   none: %s", text_at(flow, "no_switch"));
 	json_array_foreach(json_object_get(flow, "endpoints"), i, each)
-		show_line("  endpoint   %s, %s%s", text_at(each, "address"),
-			  flag_at(each, "in_use") ? "in use" : "not in use",
-			  json_is_false(json_object_get(each, "joined")) ?
-				  ", not joined" :
-				  "");
+		print_endpoint(each);
+	if (json_array_size(differing))
+		show_line(
+			"  differing  ranks %s list other endpoints than rank 0",
+			cell_ranks(differing).text);
 	print_tenancy(flow);
 	if (json_is_object(info))
 		print_info(info);

@@ -82,6 +82,9 @@ struct ina_agent_routes {
 	struct ina_layout layout;
 	__u32 has_shares; /* they count at rank 0, which tells the others */
 	__u8 reducer[INA_COLUMNS_MAX]; /* a rank for each column */
+	/* The job moves its load, and @route is only what @capacity comes to. */
+	__u32 by_capacity;
+	__u32 capacity[INA_ENDPOINTS_MAX];
 };
 
 struct ina_agent_tune {
@@ -93,6 +96,7 @@ struct ina_agent_info {
 	__u32 type;
 	__u32 reserved;
 	struct ina_info info;
+	struct ina_spread_info spread;
 };
 
 #endif /* INA_CONTROL_AGENT_ABI_H */

@@ -2,7 +2,7 @@
 #include <stdint.h>
 
 #include <common/macros.h>
-#include <core/ranks.h>
+#include <core/spread.h>
 
 #include "info.h"
 
@@ -51,4 +51,28 @@ json_t *info_to_json(const struct ina_info *info)
 	put(report, "awaited", ranks_to_json(info->awaited));
 	put(report, "counters", counters_to_json(&info->counters));
 	return report;
+}
+
+void spread_to_json(const struct ina_spread_info *spread, json_t *flow)
+{
+	json_t *endpoints = json_object_get(flow, "endpoints");
+	size_t count = ina_min(json_array_size(endpoints), INA_ENDPOINTS_MAX);
+
+	put(flow, "differing_ranks", ranks_to_json(spread->differing));
+	for (size_t i = 0; i < count; i++) {
+		json_t *endpoint = json_array_get(endpoints, i);
+		double carried = spread->endpoint[i].carried;
+		double expected = spread->endpoint[i].expected;
+
+		put(endpoint, "share",
+		    json_real(spread->endpoint[i].share / 1000.0));
+		put(endpoint, "overstated",
+		    json_boolean(carried && 5 * carried < 3 * expected));
+		put(endpoint, "expected",
+		    expected ? json_real(expected / INA_CAPACITY_LINK) :
+			       json_null());
+		put(endpoint, "carried",
+		    carried ? json_real(carried / INA_CAPACITY_LINK) :
+			      json_null());
+	}
 }

@@ -4,10 +4,12 @@
 #define INA_CONTROL_INFO_H
 
 #include <jansson.h>
-#include <linux/ina.h>
+#include <linux/ina_wire.h>
 
 json_t *info_to_json(const struct ina_info *info);
 json_t *counters_to_json(const struct ina_counters *counters);
 json_t *ranks_to_json(struct ina_ranks ranks);
+/* Adds to @flow, and to each of its "endpoints". */
+void spread_to_json(const struct ina_spread_info *spread, json_t *flow);
 
 #endif /* INA_CONTROL_INFO_H */

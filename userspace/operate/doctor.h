@@ -28,6 +28,9 @@ void found(struct doctor *doctor, enum level level, const char *format, ...)
 void cure(struct doctor *doctor, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* Whether inad's config has fast_path = @mode. */
+bool fast_path_is(const struct doctor *doctor, const char *mode);
+
 void check_kernel(struct doctor *doctor);
 void check_module(struct doctor *doctor);
 void check_inad(struct doctor *doctor);

@@ -96,7 +96,7 @@ void check_config(struct doctor *doctor)
 	free(complaint);
 }
 
-static bool fast_path_is(const struct doctor *doctor, const char *mode)
+bool fast_path_is(const struct doctor *doctor, const char *mode)
 {
 	return !strcmp(text_at(doctor->host, "fast_path_mode"), mode);
 }
@@ -225,34 +225,4 @@ void check_endpoints(struct doctor *doctor)
 	found(doctor, NOTE,
 	      "there is no switch endpoint, so nothing is merged");
 	cure(doctor, "add endpoint = ADDRESS under [host], and reload inad");
-}
-
-static void check_flow(struct doctor *doctor, const json_t *flow)
-{
-	json_int_t job = number_at(flow, "job"), rank = number_at(flow, "rank");
-	const char *slow = text_at(flow, "no_fast_path");
-
-	if (!flag_at(flow, "answers")) {
-		found(doctor, NOTE, "rank %lld of job %lld does not answer",
-		      rank, job);
-		cure(doctor, "see whether process %lld is stopped",
-		     number_at(flow, "pid"));
-	}
-	if (*slow && fast_path_is(doctor, "on")) {
-		found(doctor, NOTE,
-		      "rank %lld of job %lld has no fast path: %s", rank, job,
-		      slow);
-		cure(doctor, "mend that; the job gets one at its next start");
-	}
-}
-
-void check_flows(struct doctor *doctor)
-{
-	char error[INA_ERROR_BYTES];
-	json_t *report = doctor->host ? jobs_report(NULL, error) : NULL, *flow;
-	size_t i;
-
-	json_array_foreach(json_object_get(report, "flows"), i, flow)
-		check_flow(doctor, flow);
-	json_decref(report);
 }

@@ -54,8 +54,6 @@ static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 	put(new, "tunables", json_null());
 	json_object_del(new, "id");
 	json_object_del(new, "info_ms_ago");
-	json_array_foreach(json_object_get(new, "endpoints"), i, each)
-		json_object_del(each, "share");
 	json_array_append(flows, new);
 }
 

@@ -74,6 +74,7 @@ static void take_flow(const struct nlmsghdr *message, void *flows)
 {
 	const struct nlattr *attr[INA_A_FLOW_MAX + 1];
 	json_t *flow = json_pack("{ss}", "owner", "module");
+	struct ina_spread_info spread;
 	struct ina_info info;
 
 	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
@@ -91,6 +92,8 @@ static void take_flow(const struct nlmsghdr *message, void *flows)
 	put(flow, "no_switch",
 	    text_or_null(netlink_string(attr[INA_A_FLOW_NO_SWITCH])));
 	put(flow, "endpoints", flow_endpoints(&info));
+	netlink_copy(attr[INA_A_FLOW_SPREAD], &spread, sizeof(spread));
+	spread_to_json(&spread, flow);
 	put(flow, "info", info_to_json(&info));
 	put(flow, "answers", json_true());
 	put(flow, "tunables", tunables_of(message, INA_A_FLOW_TUNABLE));

@@ -47,6 +47,19 @@ static void reshare_later(struct sim *sim, u32 node)
 		     NULL);
 }
 
+/* Rank 0 moves load, as if it had measured other capacities. */
+static void move_load(struct sim *sim, struct ina_host *host)
+{
+	struct ina_endpoint_list *list = &host->agreement.terms.list;
+
+	if (!list->common)
+		return;
+	for (u32 i = 0; i < list->count; i++)
+		list->capacity[i] = sim_random(sim, sim->scenario.ranks + 2) *
+				    INA_CAPACITY_LINK;
+	ina_spread_announce(host);
+}
+
 /* A random run of ranks gets all columns, in random shares. */
 static void reshare(struct sim *sim, u32 node, struct sim_packet *packet)
 {
@@ -58,6 +71,8 @@ static void reshare(struct sim *sim, u32 node, struct sim_packet *packet)
 		return;
 	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
 		reducer[i] = (first + sim_random(sim, count)) % ranks;
+	if (sim->scenario.one_armed)
+		move_load(sim, &sim->node[node].host->host);
 	sim_share(sim, node, reducer);
 	reshare_later(sim, node);
 }

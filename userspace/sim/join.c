@@ -96,14 +96,21 @@ static u32 capacity_of_endpoint(const struct sim *sim)
 	return ina_min(INA_CAPACITY_LINK * links * share, INA_CAPACITY_IN_PATH);
 }
 
-u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
-	       u8 route[INA_COLUMNS_MAX])
+/* Fills in the capacities of a host's config, and returns how many it has. */
+static u32 capacities(const struct sim *sim, u32 capacity[INA_ENDPOINTS_MAX])
 {
 	u32 count = sim->scenario.slots ? sim->scenario.one_armed ?: 1 : 0;
-	u32 capacity[INA_ENDPOINTS_MAX];
 
 	for (u32 i = 0; i < count; i++)
 		capacity[i] = capacity_of_endpoint(sim);
+	return count;
+}
+
+u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
+	       u8 route[INA_COLUMNS_MAX])
+{
+	u32 capacity[INA_ENDPOINTS_MAX], count = capacities(sim, capacity);
+
 	ina_spread(flow->terms.size, flow->terms.columns, capacity, count,
 		   route);
 	return count;
@@ -114,16 +121,15 @@ void sim_join(struct sim *sim, u32 node)
 	struct ina_host *host = &sim->node[node].host->host;
 	struct sim_job *job = &sim->job[host->hs.id];
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
-	u8 route[INA_COLUMNS_MAX];
-	u32 count;
+	u32 capacity[INA_ENDPOINTS_MAX], count;
 
 	if (!sim->scenario.slots)
 		return;
 	job->token = host->hs.terms.token;
 	ina_ranks_add(&job->joined, host->hs.rank);
 	sim_tables(sim, host->hs.id);
-	count = sim_routes(sim, &host->memory->flow, route);
+	count = capacities(sim, capacity);
 	for (u32 i = 0; i < count; i++)
 		endpoint[i] = sim_addr(sim_way(sim, node, i + 1));
-	ina_host_route(host, endpoint, count, route, false);
+	ina_host_spread(host, endpoint, capacity, count);
 }

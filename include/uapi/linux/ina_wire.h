@@ -58,6 +58,7 @@ enum ina_packet_type {
 #define INA_F_NO_WAY 0x40 /* status: the endpoint reaches only these ranks */
 #define INA_F_ANSWERED 0x80 /* result: a switch made it */
 #define INA_F_ORDERED 0x80 /* query, status: about floats */
+#define INA_F_SPREAD 0x80 /* shares: of the endpoints; header-only, an echo */
 #define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
 
 /*
@@ -159,12 +160,44 @@ struct ina_labels {
 	__u32 of[INA_GROUP_LEVELS];
 };
 
+/* A host's switch endpoints. Rank 0's list is the job's. */
+struct ina_endpoint_list {
+	__u8 spreads; /* else the host has fixed routes, and the rest is 0 */
+	__u8 count;
+	__u16 common; /* bit i: all ranks that list any have endpoint i */
+	__u32 id[INA_ENDPOINTS_MAX]; /* a hash of its address and port */
+	__u32 capacity[INA_ENDPOINTS_MAX]; /* in thousandths of a host's link */
+};
+
+/*
+ * The payload of shares with INA_F_SPREAD. From rank 0 it holds from fragment
+ * @seq on, and @ranks are those whose list differs. The others send their list.
+ */
+struct ina_spread_terms {
+	struct ina_endpoint_list list;
+	__u32 carried[INA_ENDPOINTS_MAX]; /* when it was overloaded; else 0 */
+	__u8 reserved[60];
+};
+
+/* What a flow shows of its endpoints, in the order of struct ina_info. */
+struct ina_spread_info {
+	struct ina_ranks differing; /* their endpoints are not rank 0's */
+	struct {
+		__u32 share; /* of the fragments, in thousandths */
+		/* In thousandths of a host's link: */
+		__u32 expected; /* what the config has it carry for this job */
+		__u32 carried; /* when it was overloaded; else 0 */
+		__u32 reserved;
+	} endpoint[INA_ENDPOINTS_MAX];
+};
+
 /* How a ping of full size begins. */
 struct ina_greeting {
 	struct ina_labels labels;
 	__u8 reducer[INA_COLUMNS_MAX]; /* rank 0's is the job's first table */
 	__u8 direct; /* rank 0's is that of the job's first blocks */
 	__u8 reserved[3];
+	struct ina_endpoint_list endpoints;
 };
 
 /* The order in which a job's floats are added; include/core/layout.h explains. */

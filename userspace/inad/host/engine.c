@@ -243,6 +243,6 @@ void engine_serve(struct connection *connection, const void *message,
 	}
 	if (answer->type == INA_AGENT_INFO && engine && engine->asked) {
 		engine->asked = false;
-		flow_informed(&engine->flow, &answer->info);
+		flow_informed(&engine->flow, &answer->info, &answer->spread);
 	}
 }

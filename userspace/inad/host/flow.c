@@ -7,7 +7,7 @@
 
 struct flow_list flows;
 
-/* Jobs share a one-armed endpoint's link equally, whether busy or idle. */
+/* The first guess is that jobs share a one-armed endpoint's link equally. */
 static u32 capacity_share(const struct flow *flow,
 			  const struct config_endpoint *endpoint)
 {
@@ -17,7 +17,7 @@ static u32 capacity_share(const struct flow *flow,
 	if (endpoint->capacity == INA_CAPACITY_IN_PATH || !member ||
 	    !member->jobs)
 		return endpoint->capacity;
-	return endpoint->capacity / member->jobs;
+	return endpoint->capacity / member->jobs ?: 1;
 }
 
 static bool has_one_armed_endpoint(void)
@@ -48,9 +48,10 @@ static void take_answer(struct member *member,
 static void spread_routes(struct flow *flow)
 {
 	struct ina_agent_routes *routes = &flow->routes;
-	u32 capacity[INA_ENDPOINTS_MAX];
+	u32 *capacity = routes->capacity;
 
-	*routes = (struct ina_agent_routes){ .type = INA_AGENT_ROUTES };
+	*routes = (struct ina_agent_routes){ .type = INA_AGENT_ROUTES,
+					     .by_capacity = true };
 	for (u32 i = 0; i < config.host.endpoints && flow->terms.size > 1;
 	     i++) {
 		const struct config_endpoint *each = &config.host.endpoint[i];

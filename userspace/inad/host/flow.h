@@ -48,6 +48,7 @@ struct flow {
 	bool shared;
 	struct members members; /* under @plan, at all of its switches */
 	struct ina_info info;
+	struct ina_spread_info spread;
 	u64 informed_at;
 };
 
@@ -103,7 +104,8 @@ void survey_start(struct survey *survey, u32 uid,
 void survey_stop(struct survey *survey);
 /* Ends those that wait for nobody any more. */
 void surveys_check(void);
-void flow_informed(struct flow *flow, const struct ina_info *info);
+void flow_informed(struct flow *flow, const struct ina_info *info,
+		   const struct ina_spread_info *spread);
 
 /* Gives a lease's time to the flows that an earlier inad left in XDP. */
 void fast_path_start(void);

@@ -70,7 +70,11 @@ static int set_flow(struct flow *flow, void *memory)
 		mnl_attr_put_u32(request, INA_A_FLOW_ORIGIN, INA_ORIGIN_DAEMON);
 		if (routes->endpoints && routes->by_reducer)
 			mnl_attr_put(request, INA_A_FLOW_BY_REDUCER, 0, "");
-		if (routes->endpoints)
+		if (routes->endpoints && routes->by_capacity)
+			mnl_attr_put(request, INA_A_FLOW_CAPACITIES,
+				     routes->endpoints * sizeof(u32),
+				     routes->capacity);
+		else if (routes->endpoints)
 			mnl_attr_put(request, INA_A_FLOW_ROUTE,
 				     sizeof(routes->route), routes->route);
 		if (routes->endpoints && routes->by_reducer)
@@ -111,11 +115,13 @@ static int tune(struct flow *flow, const char *name, u32 value)
 static void take_info(const struct nlmsghdr *message, void *flow)
 {
 	const struct nlattr *attr[INA_A_FLOW_MAX + 1];
+	struct ina_spread_info spread;
 	struct ina_info info;
 
 	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
 	netlink_copy(attr[INA_A_FLOW_INFO], &info, sizeof(info));
-	flow_informed(flow, &info);
+	netlink_copy(attr[INA_A_FLOW_SPREAD], &spread, sizeof(spread));
+	flow_informed(flow, &info, &spread);
 }
 
 static void ask(struct flow *flow)

@@ -22,9 +22,11 @@ void surveys_check(void)
 	}
 }
 
-void flow_informed(struct flow *flow, const struct ina_info *info)
+void flow_informed(struct flow *flow, const struct ina_info *info,
+		   const struct ina_spread_info *spread)
 {
 	flow->info = *info;
+	flow->spread = *spread;
 	flow->informed_at = now();
 	surveys_check();
 }

@@ -229,6 +229,8 @@ static json_t *flow_report(const struct flow *flow)
 	put(report, "tenancy", tenancy_to_json(&flow->tenancy));
 	put(report, "plan", plan_id_json(flow->plan));
 	put(report, "endpoints", way_list(flow));
+	if (flow->informed_at)
+		spread_to_json(&flow->spread, report);
 	put(report, "info_ms_ago", ms_since(flow->informed_at));
 	put(report, "info",
 	    flow->informed_at ? info_to_json(&flow->info) : json_null());

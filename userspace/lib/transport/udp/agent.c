@@ -197,8 +197,13 @@ void ina_agent_take_routes(struct ina_engine *engine,
 	if (routes->endpoints > INA_ENDPOINTS_MAX)
 		return;
 	ina_engine_lock_flow(engine);
-	ina_host_route(&engine->host, routes->endpoint, routes->endpoints,
-		       routes->route, routes->by_reducer);
+	if (routes->by_capacity)
+		ina_host_spread(&engine->host, routes->endpoint,
+				routes->capacity, routes->endpoints);
+	else
+		ina_host_route(&engine->host, routes->endpoint,
+			       routes->endpoints, routes->route,
+			       routes->by_reducer);
 	ina_route_set_back(&engine->host.memory->flow, routes->back);
 	ina_host_label(&engine->host, &routes->labels);
 	ina_host_group(&engine->host,
@@ -236,6 +241,9 @@ static void send_info(struct ina_engine *engine)
 	struct ina_agent_info answer = { .type = INA_AGENT_INFO };
 
 	ina_engine_info(engine, &answer.info);
+	ina_engine_lock_flow(engine);
+	ina_host_spread_info(&engine->host, &answer.spread);
+	ina_engine_unlock_flow(engine);
 	send(engine->agent, &answer, sizeof(answer), MSG_NOSIGNAL);
 }
 
