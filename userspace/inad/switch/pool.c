@@ -1,12 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <inad/server/loop.h>
 
 #include "pool.h"
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+void *allocate_pages(size_t bytes)
+{
+	size_t page = sysconf(_SC_PAGESIZE);
+	void *pages = aligned_alloc(page, bytes + -bytes % page);
+
+	if (!pages)
+		errx(1, "out of memory");
+	return memset(pages, 0, bytes);
+}
 
 void *reserve_pages(size_t bytes)
 {

@@ -48,6 +48,8 @@ void pool_release(struct pool *pool, struct ina_held *held);
 /* Reuses what has been released, and returns how many packets that was. */
 u32 pool_collect(struct pool *pool);
 
+/* Zeroed pages of the heap, which nothing else lies in. Exits without memory. */
+void *allocate_pages(size_t bytes);
 /* Zeroed pages that cost nothing until they are touched. Exits if refused. */
 void *reserve_pages(size_t bytes);
 /* The same, for what is used all over and would keep missing the TLB. */

@@ -34,7 +34,7 @@ struct worker_job {
 	struct worker_hop {
 		struct ina_addr from, to;
 	} hop[INA_RANKS_MAX];
-} UNSHARED;
+};
 
 struct worker {
 	pthread_mutex_t lock;

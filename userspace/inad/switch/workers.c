@@ -109,7 +109,7 @@ void workers_start(void)
 {
 	worker_count = config.sw.workers ?: sizing_default_workers();
 	for (u32 i = 0; i < worker_count; i++) {
-		workers[i] = reserve_pages(sizeof(**workers));
+		workers[i] = allocate_pages(sizeof(**workers));
 		workers[i]->number = i;
 		workers[i]->count = worker_count;
 	}
@@ -221,12 +221,10 @@ static void respread(const struct job *leaving)
 
 static struct worker_job *add_copy(struct worker *worker, u64 token)
 {
-	struct worker_job *copy =
-		aligned_alloc(__alignof__(*copy), sizeof(*copy));
+	struct worker_job *copy = allocate_pages(sizeof(*copy));
 
-	if (copy)
-		*copy = (struct worker_job){ .token = token };
-	if (!copy || !tsearch(copy, &worker->jobs, compare_u64))
+	copy->token = token;
+	if (!tsearch(copy, &worker->jobs, compare_u64))
 		errx(1, "out of memory");
 	return copy;
 }
