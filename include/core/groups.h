@@ -17,6 +17,14 @@
 _Static_assert(sizeof(struct ina_greeting) <= INA_PAYLOAD_MIN,
 	       "a greeting fits any MTU");
 
+/* Rank 0's routes say whether the job's first messages go direct. */
+INA_INLINE void ina_groups_begin_direct(struct ina_host *host, bool direct)
+{
+	host->hs.terms.blocks.direct = direct;
+	host->memory->flow.terms.blocks.direct = direct;
+	host->memory->flow.shares.wanted_blocks.direct = direct;
+}
+
 /* From its first packet on, a rank cannot change what it tells the others. */
 INA_INLINE void ina_groups_tell(struct ina_host *host)
 {
@@ -27,8 +35,9 @@ INA_INLINE void ina_groups_tell(struct ina_host *host)
 		memcpy(flow->terms.reducer, flow->shares.wanted,
 		       INA_COLUMNS_MAX);
 	flow->shares.wants = false;
-	flow->terms.blocks.direct = ina_route_mostly_direct(flow, false);
-	flow->shares.wanted_blocks.direct = flow->terms.blocks.direct;
+	if (!flow->rank)
+		ina_groups_begin_direct(host,
+					ina_route_mostly_direct(flow, false));
 }
 
 INA_INLINE void ina_groups_greet(const struct ina_host *host,
@@ -60,7 +69,7 @@ INA_INLINE bool ina_groups_take_greeting(struct ina_host *host,
 	if (rank)
 		return true;
 	memcpy(flow->terms.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);
-	flow->terms.blocks.direct = !!packet->greeting.direct;
+	ina_groups_begin_direct(host, packet->greeting.direct);
 	return true;
 }
 

@@ -60,7 +60,8 @@ use_job() {
 	wait_until 60 reports '.flows[0] | .info.counters.messages > 0 and .endpoints[0].in_use' ina job
 	expect_status 0 ina job show "$job" --json
 	expect_json '.flows | length == 1 and (.[0] | .uid == 65534 and .info.link_window <= 9 and
-		.endpoints == [{address: "10.23.2.1", joined: true, in_use: true}])'
+		.endpoints == [{address: "10.23.2.1", joined: true, in_use: true, share: 1,
+			expected: 2, carried: null, overstated: false}])'
 	ina lab daemon host0 kill
 	expect_status 0 as_nobody job
 	expect_match "^ +7 +0 +2 nobody +[0-9]+ module open" "$TMP/stdout"
