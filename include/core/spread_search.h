@@ -39,11 +39,14 @@ INA_INLINE void ina_search_end(struct ina_host *host)
 
 	for (u32 i = 0; i < terms->list.count; i++) {
 		terms->list.capacity[i] = search->kept[i];
-		if (search->before.columns[i] && !search->kept[i])
+		if (search->before.columns[i] && !search->kept[i] &&
+		    !(search->before.overloaded >> i & 1))
 			search->raise_at[i] = clock + INA_RETURN_GAP;
 		if (!(search->before.overloaded >> i & 1))
 			continue;
-		search->raise_at[i] = clock + INA_TRIAL_GAP_MIN;
+		search->raise_at[i] =
+			ina_max(search->raise_at[i], clock + INA_TRIAL_GAP_MIN);
+		search->wary = true;
 		if (search->moved)
 			terms->carried[i] = ina_max(
 				ina_search_load(host, &search->before, i),
@@ -175,6 +178,8 @@ INA_INLINE void ina_search_take_steady(struct ina_host *host,
 	bool may_search = host->spread_meter.clock >=
 			  (fell ? search->urgent_at : search->search_at);
 
+	if (search->failed)
+		ina_search_back_off(host);
 	if (!sample->merged)
 		ina_search_note_direct(host, sample);
 	if (!may_search || !ina_search_suspects(host, sample)) {

@@ -65,6 +65,9 @@ enum ina_search_phase {
 struct ina_search {
 	u32 phase, tries, suspect_samples;
 	u32 raises; /* that have worked, in a row */
+	u32 failures; /* raises that have failed lately */
+	u32 failed; /* a mask: the endpoints of a raise that has just failed */
+	bool wary; /* an endpoint has been overloaded */
 	u32 step; /* of the next raise, in eighths */
 	u32 kept[INA_ENDPOINTS_MAX]; /* the best capacities so far */
 	bool moved; /* they are not those that the trial began with */

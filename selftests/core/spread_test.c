@@ -26,7 +26,6 @@ static struct sim_scenario endless(void)
 	scenario.mtu = 576;
 	scenario.least_bytes = 32 << 10;
 	scenario.most_bytes = 32 << 10;
-	scenario.queue = 128;
 	scenario.messages = 10000;
 	scenario.fast_share = 0.5;
 	scenario.batch_share = 0.5;
