@@ -37,12 +37,15 @@ INA_INLINE void ina_search_raise(struct ina_host *host,
 	for (u32 i = 0; i < list->count; i++) {
 		u64 more = ina_max(list->capacity[i] / 8, INA_RAISE_LEAST);
 
-		if (!list->capacity[i] && !host->agreement.terms.carried[i])
-			more = host->agreement.stated[i];
-		if (due >> i & 1)
-			list->capacity[i] =
-				ina_min(list->capacity[i] + more * search->step,
-					INA_CAPACITY_IN_PATH);
+		if (!(due >> i & 1))
+			continue;
+		more *= search->step;
+		/* The search that left it may have been misled by one sample. */
+		if (!list->capacity[i])
+			more = ina_max(more, search->left[i]);
+		list->capacity[i] =
+			ina_min(list->capacity[i] + more, INA_CAPACITY_IN_PATH);
+		search->left[i] /= 2;
 	}
 	if (ina_spread_count(&host->hs.terms, list->capacity, list->count,
 			     NULL) > sample->merged) {
@@ -79,6 +82,7 @@ INA_INLINE void ina_search_take_raised(struct ina_host *host,
 				ina_max(terms->carried[i], *capacity);
 	}
 	search->failed = failed;
+	search->overloaded = sample->overloaded;
 	search->wary |= !!sample->overloaded;
 	search->raises = failed ? 0 : search->raises + 1;
 	if (search->raises > INA_RAISES_SMALL)
@@ -107,7 +111,8 @@ INA_INLINE void ina_search_back_off(struct ina_host *host)
 	/* A job that gains much can afford trials. One that gains little cannot. */
 	if (3 * search->before.merged >= columns)
 		gap = ina_min(gap, INA_RAISE_GAPS_MAX * INA_TRIAL_GAP_MIN);
-	else if (8 * search->before.merged < columns)
+	else if (8 * search->before.merged < columns &&
+		 (search->overloaded || search->failures > 1))
 		gap = ina_max(gap, INA_TRIAL_GAP_MAX / 2);
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
 		if (search->failed >> i & 1)

@@ -38,9 +38,10 @@ INA_INLINE void ina_search_end(struct ina_host *host)
 	u64 gap = search->moved ? 0 : ina_search_gap(host, 1);
 
 	for (u32 i = 0; i < terms->list.count; i++) {
+		search->left[i] = search->kept[i] ? 0 : terms->list.capacity[i];
 		terms->list.capacity[i] = search->kept[i];
-		if (search->before.columns[i] && !search->kept[i] &&
-		    !(search->before.overloaded >> i & 1))
+		if (search->before.merged == host->hs.terms.columns &&
+		    !search->kept[i] && !(search->before.overloaded >> i & 1))
 			search->raise_at[i] = clock + INA_RETURN_GAP;
 		if (!(search->before.overloaded >> i & 1))
 			continue;

@@ -67,9 +67,11 @@ struct ina_search {
 	u32 raises; /* that have worked, in a row */
 	u32 failures; /* raises that have failed lately */
 	u32 failed; /* a mask: the endpoints of a raise that has just failed */
+	bool overloaded; /* it failed for that, and not for its rate alone */
 	bool wary; /* an endpoint has been overloaded */
 	u32 step; /* of the next raise, in eighths */
 	u32 kept[INA_ENDPOINTS_MAX]; /* the best capacities so far */
+	u32 left[INA_ENDPOINTS_MAX]; /* the last tried, where 0 was kept */
 	bool moved; /* they are not those that the trial began with */
 	struct ina_sample before; /* the last sample before the trial */
 	u64 best_rate, direct_rate, direct_at;
