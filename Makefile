@@ -67,6 +67,3 @@ $(O)/san/%.o: %.c
 	$(call compile,$(SANITIZE) -O1 -g1)
 
 -include $(shell find $(O)/obj $(O)/san $(O)/bpf -name '*.d' 2>/dev/null)
-
-# mishap.c gives only the first two members of struct ina_blocks.
-%/selftests/core/mishap.o: override CFLAGS += -Wno-missing-field-initializers

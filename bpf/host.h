@@ -59,6 +59,15 @@ __noinline int flow_take(struct ina_flow *flow, struct work *work)
 	return 0;
 }
 
+INA_INLINE void flow_store(struct xdp_md *ctx, const struct work *work,
+			   struct buffer *to)
+{
+	if (work->move.zeros)
+		buffer_copy(&work->zeros, work->move.len, to);
+	else
+		payload_store(ctx, work->frame.v4, to);
+}
+
 __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 			 const struct work *work)
 {
@@ -68,19 +77,22 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 		return 0;
 	at = buffer_at(memory, work->move.at);
 	if (work->move.op == INA_MOVE_STORE)
-		payload_store(ctx, work->frame.v4, at);
+		flow_store(ctx, work, at);
+	else if (work->move.op == INA_MOVE_MERGE && work->move.zeros)
+		buffer_merge(&work->zeros, work->move.len, at,
+			     work->move.shape);
 	else if (work->move.op == INA_MOVE_MERGE)
 		payload_merge(ctx, work->frame.v4, at, work->move.shape);
 	if (work->move.keep_at)
-		payload_store(ctx, work->frame.v4,
-			      buffer_at(memory, work->move.keep_at));
-	if (!work->move.own_at)
-		return 0;
+		flow_store(ctx, work, buffer_at(memory, work->move.keep_at));
 	own = buffer_at(memory, work->move.own_at);
-	if (ina_bare_contributions(work->move.shape))
-		return buffer_copy(own, work->move.len, at);
-	buffer_merge(own, work->move.len, at, work->move.shape);
-	return buffer_copy(at, work->move.len, own);
+	if (work->move.own & INA_OWN_COPY)
+		buffer_copy(own, work->move.own_len, at);
+	if (work->move.own & INA_OWN_MERGE)
+		buffer_merge(own, work->move.own_len, at, work->move.shape);
+	if (work->move.own & INA_OWN_WRITE)
+		buffer_copy(at, work->move.own_len, own);
+	return 0;
 }
 
 __noinline int flow_settle(struct ina_flow *flow, struct work *work)
@@ -120,7 +132,7 @@ __noinline int flow_absorb(struct xdp_md *ctx, struct ina_memory *memory,
 		return false;
 	flow_take(&memory->flow, work);
 	for (int step = 0; step < SETTLE_STEPS; step++) {
-		if (work->move.op | work->move.own_at)
+		if (work->move.op | work->move.own)
 			flow_move(ctx, memory, work);
 		if (!flow_settle(&memory->flow, work))
 			return true;
@@ -174,7 +186,9 @@ INA_INLINE int host_send(struct xdp_md *ctx, struct ina_memory *memory,
 	work->digest = payload_load(ctx, work->frame.v4,
 				    buffer_at(memory, work->out.at));
 	hdr->token = work->visit.hdr.token;
-	if (hdr->type == INA_PKT_CONTRIBUTION)
+	/* Where there is no priority, no switch is to read the root as one. */
+	if (hdr->type == INA_PKT_CONTRIBUTION &&
+	    (work->out.way || !ina_is_pipelined(hdr->shape)))
 		hdr->priority = ina_min(hdr->priority, route->priority_max);
 	return XDP_TX;
 }
@@ -192,6 +206,9 @@ INA_INLINE int host_answer(struct xdp_md *ctx, struct ina_memory *memory,
 		return XDP_PASS;
 	if (!flow_peek(flow, work))
 		return XDP_DROP;
+	if (ina_out_may_be_sparse(flow, &work->out) &&
+	    buffer_is_zeros(buffer_at(memory, work->out.at), work->out.len))
+		work->out.len = 0;
 	if (work->out.len <= route->payload && host_find_hop(route, work) &&
 	    frame_resize(ctx, &work->frame,
 			 sizeof(struct ina_hdr) + work->out.len))

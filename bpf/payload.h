@@ -96,4 +96,16 @@ __noinline int buffer_copy(const struct buffer *from, u32 len,
 	return 0;
 }
 
+__noinline int buffer_is_zeros(const struct buffer *buffer, u32 len)
+{
+	if (!buffer || len > INA_PAYLOAD_MAX)
+		return false;
+	ina_each_granule(i, buffer->word, (const void *)buffer + len, {
+		if (buffer->word[i] | buffer->word[i + 1] |
+		    buffer->word[i + 2] | buffer->word[i + 3])
+			return false;
+	});
+	return true;
+}
+
 #endif /* INA_BPF_PAYLOAD_H */

@@ -12,6 +12,7 @@ struct work {
 	struct ina_move move;
 	struct ina_out out;
 	struct ina_hop hop;
+	struct buffer zeros; /* never written */
 	u32 digest; /* of the frame's payload */
 	u32 copied; /* results given to ina_copy so far */
 };

@@ -8,7 +8,7 @@
 #ifndef INA_CORE_ANSWER_H
 #define INA_CORE_ANSWER_H
 
-#include <core/worker.h>
+#include <core/nack_switch.h>
 
 /* Sends @result, which came from new_result(), and keeps it for who asks. */
 INA_INLINE void ina_answer_publish(struct ina_switch *sw,
@@ -73,6 +73,7 @@ INA_INLINE void ina_answer_finish(struct ina_switch *sw, struct ina_arrival *in,
 	if (!added)
 		return;
 	ina_trace_close(in->at.trace, &hdr);
+	ina_switch_nack_before(sw, job, &hdr);
 	hdr.flags &= INA_F_VIA | INA_F_ECN | INA_F_COLLIDED;
 	if (!answers) {
 		ina_switch_forward(sw, job, sum, hdr, len,
@@ -82,6 +83,9 @@ INA_INLINE void ina_answer_finish(struct ina_switch *sw, struct ina_arrival *in,
 	hdr.type = INA_PKT_RESULT;
 	hdr.flags |= INA_F_MERGED | INA_F_ANSWERED;
 	hdr.rank = hdr.reducer;
+	/* A rank that lacks one of the last two then knows that it was lost. */
+	hdr.ranks = (struct ina_ranks){ { job->answered } };
+	job->answered = job->answered << 32 | hdr.seq;
 	sum->hdr = hdr;
 	sw->count.answered++;
 	ina_answer_publish(sw, in, sum, ina_packet_seal(sum, len));
@@ -120,8 +124,8 @@ INA_INLINE void ina_answer_join(struct ina_switch *sw, struct ina_arrival *in,
 	if (repeated && ina_slot_agrees(slot, &in->visit)) {
 		sw->count.duplicates++;
 		/* Its sender has given up waiting for the others. */
-		if (hdr->flags & INA_F_REPEAT)
-			ina_switch_flush(sw, slot, INA_F_REPEAT);
+		if (hdr->flags & INA_F_REPEAT && hdr->flags & INA_F_BYPASS)
+			ina_switch_flush(sw, slot, INA_F_REPEAT | INA_F_BYPASS);
 		return;
 	}
 	if (!ina_slot_agrees(slot, &in->visit) ||
@@ -156,21 +160,6 @@ INA_INLINE bool ina_answer_may_claim(const struct ina_switch *sw,
 	       !ina_slot_overloaded(&in->at, in->visit.now);
 }
 
-/* Sends back a packet that the switch has written in its scratch space. */
-INA_INLINE void ina_answer_reply(struct ina_switch *sw,
-				 struct ina_served_job *job, int neighbour,
-				 u32 len)
-{
-	u32 size = ina_packet_seal(&sw->scratch, len);
-	struct ina_held *held;
-
-	if (!sw->room)
-		return;
-	held = sw->ops->hold(sw, &sw->scratch, size);
-	sw->ops->send(sw, job, neighbour, held->packet, size);
-	sw->ops->release(sw, held);
-}
-
 INA_INLINE void ina_answer_ask_for_layout(struct ina_switch *sw,
 					  const struct ina_arrival *in)
 {
@@ -183,7 +172,7 @@ INA_INLINE void ina_answer_ask_for_layout(struct ina_switch *sw,
 	job->asked_at = in->visit.now;
 	sw->scratch.hdr = (struct ina_hdr){ .type = INA_PKT_LAYOUT,
 					    .token = in->visit.hdr.token };
-	ina_answer_reply(sw, job, INA_SENDER, 0);
+	ina_switch_send_scratch(sw, job, INA_SENDER, 0);
 }
 
 /* For a routable contribution of floats. */
@@ -252,8 +241,8 @@ INA_INLINE bool ina_answer_again(struct ina_switch *sw,
 	memcpy(&sw->scratch, kept->packet, kept->size);
 	hdr->flags |= INA_F_REPEAT;
 	hdr->ranks = (struct ina_ranks){ { query->shape } };
-	ina_answer_reply(sw, in->job, in->job->tables.back[query->rank],
-			 kept->size - sizeof(*hdr));
+	ina_switch_send_scratch(sw, in->job, in->job->tables.back[query->rank],
+				kept->size - sizeof(*hdr));
 	return true;
 }
 

@@ -7,6 +7,7 @@
 #define INA_CORE_ENDPOINT_H
 
 #include <core/answer.h>
+#include <core/sparse.h>
 
 /* For a routable contribution of integers, or a query about one. */
 INA_INLINE void ina_switch_visit_slot(struct ina_switch *sw,
@@ -28,6 +29,8 @@ INA_INLINE void ina_switch_visit_slot(struct ina_switch *sw,
 				  sum->packet->payload, visit->hdr.shape);
 	if (visit->op == INA_SLOT_LOAD || visit->op == INA_SLOT_MERGE_LOAD)
 		ina_switch_pass_on(sw, in->at.slot, &visit->hdr, visit->len);
+	if (visit->op == INA_SLOT_MERGE_LOAD && !visit->awaited)
+		ina_switch_nack_before(sw, in->job, &visit->hdr);
 	if (visit->op == INA_SLOT_KEEP && verdict == INA_SWITCH_FORWARD)
 		ina_switch_relay(sw, in);
 }
@@ -73,7 +76,23 @@ INA_INLINE void ina_switch_take_layout(struct ina_switch *sw,
 					    .token = in->visit.hdr.token,
 					    .shape = job->ranks };
 	sw->scratch.layout = job->layout;
-	ina_answer_reply(sw, job, job->parent - 1, sizeof(job->layout));
+	ina_switch_send_scratch(sw, job, job->parent - 1, sizeof(job->layout));
+}
+
+/* For a routable contribution or query, about @floats or not. */
+INA_INLINE void ina_switch_visit(struct ina_switch *sw, struct ina_arrival *in,
+				 bool floats)
+{
+	struct ina_held *zeros = ina_sparse_match(sw, in);
+
+	if (!floats)
+		ina_switch_visit_slot(sw, in);
+	else if (in->visit.hdr.type == INA_PKT_QUERY)
+		ina_answer_query(sw, in);
+	else
+		ina_answer_contribution(sw, in);
+	if (zeros)
+		sw->ops->release(sw, zeros);
 }
 
 INA_INLINE void ina_switch_route(struct ina_switch *sw, struct ina_arrival *in)
@@ -89,14 +108,11 @@ INA_INLINE void ina_switch_route(struct ina_switch *sw, struct ina_arrival *in)
 	} else if (!ina_switch_uses_slot(hdr)) {
 		verdict = ina_switch_transit(in->at.job, hdr, &sw->count);
 	} else {
-		if (!floats)
-			ina_switch_visit_slot(sw, in);
-		else if (hdr->type == INA_PKT_QUERY)
-			ina_answer_query(sw, in);
-		else
-			ina_answer_contribution(sw, in);
+		ina_switch_visit(sw, in, floats);
 		return;
 	}
+	if (hdr->type == INA_PKT_PROBE)
+		hdr->flags |= INA_F_SPARSE;
 	if (verdict == INA_SWITCH_FORWARD)
 		ina_switch_relay(sw, in);
 	else if (verdict == INA_SWITCH_COPY)

@@ -64,6 +64,7 @@ INA_INLINE void ina_entry_open(struct ina_flow *flow, struct ina_entry *entry,
 		.shape = hdr->shape,
 		.seq = hdr->seq,
 		.len = len,
+		.root = ina_root_of(hdr),
 		.state = INA_ENTRY_PARTIAL,
 		.flags = hdr->flags & INA_F_VIA ? INA_F_MERGED : 0,
 	};

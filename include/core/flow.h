@@ -15,10 +15,11 @@
 #include <core/congestion.h>
 #include <core/control_state.h>
 #include <core/layout.h>
+#include <core/pacer.h>
 #include <core/route_state.h>
 
 /* Raise the high byte with any change of layout or meaning that XDP sees. */
-#define INA_FLOW_LAYOUT (3U << 24 | (u32)sizeof(struct ina_flow))
+#define INA_FLOW_LAYOUT (4U << 24 | (u32)sizeof(struct ina_flow))
 
 #define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
 #define INA_STORE_BYTES (3 << 20)
@@ -59,18 +60,29 @@ struct ina_posted {
 #define INA_FRAG_ASKED 0x040 /* a query has no answer yet */
 #define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
-#define INA_FRAG_REPAIRED 0x200
-#define INA_FRAG_STALLED 0x400 /* no gap showed it; a time-out did */
+#define INA_FRAG_BLAMED 0x200 /* its loss has counted against its endpoint */
+#define INA_FRAG_STALLED 0x400 /* it was queried after a silence */
 #define INA_FRAG_STAGED 0x800 /* counts against its reducer's buffers */
+#define INA_FRAG_MISSING 0x1000 /* since @tried_at: lost, or else reordered */
+#define INA_FRAG_DIRECT 0x2000 /* its repairs go by no endpoint */
+#define INA_FRAG_MADE 0x4000 /* its result is known to have been sent */
 #define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
 
 struct ina_fragment {
 	u64 sent_at;
 	u64 tried_at; /* last contribution or query */
 	u16 flags;
-	u16 behind; /* how far back the previous one on its path is */
 	u8 reducer, way, column;
 	u8 backoff, resends;
+	u8 unanswered; /* queries in a row */
+	u8 presumed; /* enum ina_presumption; outlasts the result */
+};
+
+/* Why a fragment was last repaired, which a duplicate then proves wrong. */
+enum ina_presumption {
+	INA_PRESUMED_NOTHING,
+	INA_PRESUMED_LOST, /* it was missing in its turn */
+	INA_PRESUMED_OVERDUE, /* queried for being overtaken */
 };
 
 enum ina_entry_state {
@@ -88,12 +100,13 @@ struct ina_entry {
 	u64 tag;
 	u32 shape;
 	u32 seq;
-	u16 len; /* of a contribution; once complete, of the result */
+	u16 len; /* of a contribution, or 0 for zeros; once complete, of the result */
 	u8 state;
 	u8 flags; /* for the result */
 	u16 staged; /* how many buffers hold its contributions, if floats */
 	u16 newest, oldest; /* of those */
 	u8 way; /* of the result, to the ranks in @via */
+	u8 root;
 };
 
 /* The buffers in which a reducer holds floats until it can add them. */
@@ -114,7 +127,8 @@ struct ina_queue {
 	u32 head, tail;
 	struct ina_queued {
 		u32 seq;
-		u32 rank; /* who asked, or INA_EVERYONE */
+		u16 rank; /* who asked or is told, or INA_EVERYONE */
+		u16 status; /* if not 0, a status with this flag is all it gets */
 		u32 stamp;
 	} item[INA_QUEUE_MAX];
 };
@@ -133,16 +147,21 @@ struct ina_flow {
 	u64 timer_at; /* when the owner will look next */
 	u64 progress_at;
 	u64 disturbed_at; /* results of older fragments are not timed */
-	u64 doubted_at; /* older fragments time out even while results flow */
+	u64 doubted_at; /* older fragments are overdue even while results flow */
 	u64 unheard_at; /* older fragments are queried direct */
-	u64 stalled_count; /* count.fragments at the last stall */
+	u64 via_at; /* a packet last came by an endpoint */
+	u64 due_at; /* a repair may be due then, before the owner's timer */
+	u32 acked; /* the last fragment sent whose result came unrepaired */
 	u64 asked_at; /* a rank last showed that it lacks a result */
 	u64 attained; /* bytes of all messages posted */
 	u64 busy,
 		busy_since; /* ns with messages in flight, before the last start */
 	u32 latest_entry; /* no entry is of a later fragment */
-	u32 swept; /* earlier fragments have been looked at for being overtaken */
-	u32 passed; /* a score of the floats that a switch has left to reducers */
+	u32 all_sent; /* every rank has sent the fragments before this one */
+	u32 nacked; /* earlier entries have been looked at for missing ranks */
+	struct ina_ranks unnacked; /* of the last of those, yet to be told */
+	u32 newest[INA_RANKS_MAX]; /* the latest result, by reducer */
+	u8 frontier_reducer;
 	u32 ring_bytes;
 	u8 rank;
 	u8 own_groups; /* as reducer it adds floats in a plan's order */
@@ -155,6 +174,7 @@ struct ina_flow {
 	struct ina_ranks awaited;
 	struct ina_rtt rtt;
 	struct ina_windows windows;
+	struct ina_pacer pacer;
 	struct ina_counters count;
 	struct ina_tunables tune;
 	struct ina_terms terms;
@@ -200,16 +220,18 @@ enum ina_move_op {
 	INA_MOVE_MERGE
 };
 
+/* What a reducer does with its own part, in this order. */
+#define INA_OWN_COPY 1 /* to the entry, as the result */
+#define INA_OWN_MERGE 2 /* into the entry */
+#define INA_OWN_WRITE 4 /* the result over it */
+
 struct ina_move {
 	u32 op; /* what to do with the packet's payload, at @at */
+	u32 zeros; /* the packet has none, and stands for zeros */
 	u32 at;
-	/*
-	 * If not 0, then merge this into @at and copy @at back; or, where
-	 * contributions are bare, only copy it to @at.
-	 */
-	u32 own_at;
+	u32 own, own_at; /* INA_OWN_ bits, for the entry at @at; its own part */
 	u32 keep_at; /* if not 0, the packet's payload is copied here too */
-	u32 len;
+	u32 len, own_len;
 	u32 shape;
 	u32 seq;
 };
@@ -266,6 +288,15 @@ INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)
 	return flow->state == INA_STATE_OPEN && flow->una != flow->posted;
 }
 
+/* For when fragments go other ways than those on which they met loss. */
+INA_INLINE void ina_flow_forget_congestion(struct ina_flow *flow)
+{
+	flow->windows.loss_share = 0;
+	flow->windows.congested = 0;
+	if (flow->pacer.mode == INA_PACE_SHALLOW)
+		ina_pacer_stop(&flow->pacer);
+}
+
 INA_INLINE u32 ina_queue_len(const struct ina_queue *queue)
 {
 	return queue->tail - queue->head;
@@ -276,15 +307,20 @@ INA_INLINE struct ina_queued *ina_queue_head(struct ina_queue *queue)
 	return ina_wrap(queue->item, queue->head);
 }
 
-INA_INLINE bool ina_queue_push(struct ina_queue *queue, u32 seq, u32 rank,
-			       u32 stamp)
+INA_INLINE bool ina_queue_push(struct ina_queue *queue, struct ina_queued item)
 {
 	if (ina_queue_len(queue) >= INA_QUEUE_MAX)
 		return false;
-	*ina_wrap(queue->item, queue->tail) =
-		(struct ina_queued){ seq, rank, stamp };
+	*ina_wrap(queue->item, queue->tail) = item;
 	queue->tail++;
 	return true;
+}
+
+/* Queues a reply that can be done without. Half of the queue is for results. */
+INA_INLINE void ina_flow_reply(struct ina_flow *flow, struct ina_queued reply)
+{
+	if (ina_queue_len(&flow->replies) < INA_QUEUE_MAX - INA_ENTRIES_MAX)
+		ina_queue_push(&flow->replies, reply);
 }
 
 INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,

@@ -23,7 +23,8 @@ INA_INLINE bool ina_is_ordered(u32 shape)
 	u32 kind = INA_SHAPE_KIND(shape);
 
 	return shape & INA_SHAPE_FLOAT && kind != INA_KIND_BROADCAST &&
-	       kind != INA_KIND_ALLGATHER;
+	       kind != INA_KIND_ALLGATHER &&
+	       kind != INA_KIND_PIPELINED_BROADCAST;
 }
 
 /* Positions in a layout: one rank, or a whole group. */

@@ -11,6 +11,12 @@
  *	reduce-scatter	whose part it is in	payload		bare
  *
  * Parts take turns fragment by fragment, so that all links work at once.
+ *
+ * Without a switch, a root's link would carry a broadcast or a reduce once for
+ * each rank. They are then pipelined: the other ranks take turns as reducer, and
+ * payload is left out only where it goes from them, or to them, needlessly.
+ *
+ * Anywhere else, a packet without payload stands for a fragment of zeros.
  */
 #ifndef INA_CORE_MESSAGE_H
 #define INA_CORE_MESSAGE_H
@@ -29,6 +35,24 @@ INA_INLINE bool ina_kind_rooted(u32 kind)
 	return ina_kind_is(kind, INA_KIND_BROADCAST, INA_KIND_REDUCE);
 }
 
+INA_INLINE bool ina_is_pipelined(u32 shape)
+{
+	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_PIPELINED_BROADCAST,
+			   INA_KIND_PIPELINED_REDUCE);
+}
+
+#define INA_SHAPE_PIPELINED \
+	((u32)(INA_KIND_PIPELINED_BROADCAST - INA_KIND_BROADCAST) << INA_SHAPE_KIND_SHIFT)
+_Static_assert(INA_KIND_PIPELINED_REDUCE - INA_KIND_PIPELINED_BROADCAST ==
+		       INA_KIND_REDUCE - INA_KIND_BROADCAST,
+	       "one number turns either kind into its pipelined form");
+
+/* @shape with the kind that the application gave. */
+INA_INLINE u32 ina_shape_as_posted(u32 shape)
+{
+	return shape - ina_is_pipelined(shape) * INA_SHAPE_PIPELINED;
+}
+
 INA_INLINE bool ina_kind_in_blocks(u32 kind)
 {
 	return ina_kind_is(kind, INA_KIND_ALLGATHER, INA_KIND_REDUCE_SCATTER);
@@ -44,6 +68,29 @@ INA_INLINE bool ina_bare_results(u32 shape)
 {
 	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_REDUCE,
 			   INA_KIND_REDUCE_SCATTER);
+}
+
+/* Whether a rank, the root or not, sends payload in a message of @shape. */
+INA_INLINE bool ina_sends_payload(u32 shape, bool is_root)
+{
+	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
+		return is_root;
+	return !ina_bare_contributions(shape);
+}
+
+/* Whether it is sent payload, by a reducer. */
+INA_INLINE bool ina_gets_payload(u32 shape, bool is_root)
+{
+	if (ina_is_pipelined(shape))
+		return is_root ==
+		       (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_REDUCE);
+	return !ina_bare_results(shape);
+}
+
+/* The root of the contribution @hdr's message, if that has one. */
+INA_INLINE u8 ina_root_of(const struct ina_hdr *hdr)
+{
+	return ina_is_pipelined(hdr->shape) ? hdr->root : hdr->reducer;
 }
 
 /* What is wrong with a message, in words, with its errno; NULL if nothing. */
@@ -114,12 +161,13 @@ INA_INLINE u32 ina_message_shape(const struct ina_message *message)
 	       (u32)message->kind << INA_SHAPE_KIND_SHIFT;
 }
 
-/* What ranks must agree on, from a packet for @reducer. */
-INA_INLINE struct ina_identity ina_identity(u64 tag, u32 shape, u8 reducer)
+/* What ranks must agree on. @root counts only if the kind has one. */
+INA_INLINE struct ina_identity ina_identity(u64 tag, u32 shape, u8 root)
 {
-	u32 root = reducer * ina_kind_rooted(INA_SHAPE_KIND(shape));
-
-	return (struct ina_identity){ tag, shape, root };
+	shape = ina_shape_as_posted(shape);
+	return (struct ina_identity){
+		tag, shape, root * ina_kind_rooted(INA_SHAPE_KIND(shape))
+	};
 }
 
 INA_INLINE struct ina_message ina_message_from(struct ina_identity identity)
@@ -171,7 +219,7 @@ INA_INLINE bool ina_has_new_shares(const struct ina_flow *flow, u32 first)
 	return flow->shares.changing && !ina_before(first, flow->shares.from);
 }
 
-/* Sets the size of @message's blocks, and the column of its first. */
+/* Sets the size of @message's blocks, the column of its first, and its form. */
 INA_INLINE void ina_message_cut(const struct ina_flow *flow,
 				struct ina_posted *message)
 {
@@ -183,6 +231,10 @@ INA_INLINE void ina_message_cut(const struct ina_flow *flow,
 	message->block = message->parts > 1 ? 1 : blocks.fragments;
 	message->column = (message->first - flow->terms.first_seq) /
 			  message->block % flow->terms.columns;
+	message->shape = ina_shape_as_posted(message->shape);
+	if (blocks.direct && ina_kind_rooted(INA_SHAPE_KIND(message->shape)) &&
+	    ina_sending_ranks(flow) > 2 && fragments > 1)
+		message->shape += INA_SHAPE_PIPELINED;
 	if (blocks.spread)
 		message->block =
 			ina_min(message->block, (fragments + size - 1) / size);
@@ -201,6 +253,13 @@ INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
 
+	if (ina_is_pipelined(message->shape)) {
+		u32 turn = (message->column +
+			    (seq - message->first) / message->block) %
+			   (ina_sending_ranks(flow) - 1);
+
+		return turn + (turn >= message->root);
+	}
 	if (INA_SHAPE_KIND(message->shape) != INA_KIND_ALLREDUCE)
 		return message->root + (seq - message->first) % message->parts;
 	if (ina_has_new_shares(flow, message->first))

@@ -100,20 +100,22 @@ INA_INLINE void ina_host_move_own(struct ina_host *host,
 				  const struct ina_move *move)
 {
 	u64 *at = ina_memory_at(host->memory, move->at);
-	const void *own;
+	u32 len = move->own_len;
 
-	if (!move->own_at)
-		return;
-	own = ina_message_source(host, move->seq, move->own_at, move->len,
-				 host->aligned);
-	if (ina_bare_contributions(move->shape)) {
-		memcpy(at, own, move->len);
-		return;
+	if (move->own & (INA_OWN_COPY | INA_OWN_MERGE)) {
+		const void *own = ina_message_source(
+			host, move->seq, move->own_at, len, host->aligned);
+
+		if (move->own & INA_OWN_COPY)
+			memcpy(at, own, len);
+		if (move->own & INA_OWN_MERGE) {
+			if ((unsigned long)own % sizeof(u64))
+				own = memcpy(host->aligned, own, len);
+			ina_payload_merge(own, own + len, at, move->shape);
+		}
 	}
-	if ((unsigned long)own % sizeof(u64))
-		own = memcpy(host->aligned, own, move->len);
-	ina_payload_merge(own, own + move->len, at, move->shape);
-	ina_message_write(host, move->seq, move->own_at, at, move->len);
+	if (move->own & INA_OWN_WRITE)
+		ina_message_write(host, move->seq, move->own_at, at, len);
 }
 
 INA_INLINE void ina_host_move(struct ina_host *host,
@@ -121,6 +123,8 @@ INA_INLINE void ina_host_move(struct ina_host *host,
 {
 	u64 *at = ina_memory_at(host->memory, move->at);
 
+	if (move->zeros)
+		payload = ina_zeros();
 	if (move->op == INA_MOVE_STORE && move->at >= INA_RING_AT)
 		ina_message_write(host, move->seq, move->at, payload,
 				  move->len);

@@ -14,7 +14,8 @@ INA_INLINE void ina_host_catch_up(struct ina_host *host, u64 now)
 		while (ina_transfer_settle(flow, now, &move))
 			ina_host_move_own(host, &move);
 	} while (ina_stage_catch_up(host, now));
-	if (flow->news || host->tick_due || now >= host->timer_at)
+	if (flow->news || host->tick_due || now >= host->timer_at ||
+	    (flow->timer_at > flow->due_at && ina_flow_busy(flow)))
 		ina_host_tick(host, now);
 }
 
@@ -25,15 +26,21 @@ ina_host_destination(const struct ina_host *host, const struct ina_out *out)
 			  ina_wrap(host->hs.peer, out->rank);
 }
 
+INA_INLINE bool ina_host_sends_blocks(const struct ina_host *host)
+{
+	return host->batches && !ina_pacer_singly(&host->memory->flow.pacer);
+}
+
 INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
 			      u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
 
-	if (!ina_transfer_peek(flow, out, now))
+	if (!ina_transfer_peek_paced(flow, out, now, &host->timer_at))
 		return false;
-	return !host->batches || ina_queue_len(&flow->replies) ||
-	       ina_queue_len(&flow->repairs) || !ina_block_waits(flow);
+	return !ina_host_sends_blocks(host) ||
+	       out->hdr.type != INA_PKT_CONTRIBUTION ||
+	       ina_out_is_resend(out) || !ina_block_waits(flow);
 }
 
 /* Writes the packet of a transfer that @out describes, and returns its size. */
@@ -44,11 +51,18 @@ INA_INLINE u32 ina_host_write(struct ina_host *host, const struct ina_out *out,
 		out->len ? ina_out_payload(host, out, host->aligned) :
 			   host->aligned;
 	u32 digest = ina_copy_digest(packet->payload, payload, out->len);
+	struct ina_flow *flow = &host->memory->flow;
+	u32 len = out->len;
 
+	if (len && ina_packet_is_zeros(packet, len, digest) &&
+	    ina_out_may_be_sparse(flow, out)) {
+		ina_pacer_refund(&flow->pacer, ina_out_paced_as(out), len);
+		len = 0;
+	}
 	packet->hdr = out->hdr;
-	packet->hdr.check = ina_hdr_digest(&out->hdr, out->len) ^ digest;
+	packet->hdr.check = ina_hdr_digest(&out->hdr, len) ^ digest;
 	*to = *ina_host_destination(host, out);
-	return sizeof(packet->hdr) + out->len;
+	return sizeof(packet->hdr) + len;
 }
 
 INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
@@ -71,7 +85,7 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 		return 0;
 	}
 	ina_transfer_commit(flow, &out, false, now);
-	if (host->batches && flow->next != next)
+	if (ina_host_sends_blocks(host) && flow->next != next)
 		ina_block_begin(host, &out);
 	return ina_host_write(host, &out, packet, to);
 }
@@ -90,16 +104,17 @@ INA_INLINE bool ina_host_output_again(struct ina_host *host,
 	struct ina_flow *flow;
 
 	if (hdr->type != INA_PKT_RESULT || hdr->flags & INA_F_REPEAT ||
-	    !ina_ranks_empty(&hdr->ranks))
+	    !ina_ranks_empty(&hdr->ranks) || ina_is_pipelined(hdr->shape))
 		return false;
 	flow = &host->memory->flow;
 	reply = ina_queue_head(&flow->replies);
 	entry = ina_entry(flow, hdr->seq);
 	if (!ina_queue_len(&flow->replies) || reply->seq != hdr->seq ||
-	    reply->rank != INA_EVERYONE)
+	    reply->rank != INA_EVERYONE || ina_pacer_singly(&flow->pacer))
 		return false;
 	*to = host->hs.peer[ina_ranks_pop(&entry->ranks)];
 	flow->replies.head += ina_ranks_empty(&entry->ranks);
+	flow->pacer.bytes[INA_PACED_RESULT] += ina_pacer_bytes(entry->len);
 	flow->count.sent++;
 	return true;
 }

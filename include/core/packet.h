@@ -118,6 +118,22 @@ INA_INLINE u32 ina_packet_digest(const struct ina_packet *packet, u32 len)
 		     ina_digest_end(&empty);
 }
 
+/* A payload of zeros, of any length. */
+INA_INLINE const u64 *ina_zeros(void)
+{
+	static const u64 zeros[INA_PAYLOAD_MAX / 8];
+
+	return zeros;
+}
+
+/* Whether @packet's payload, which has @digest, is zeros. That of few others is. */
+INA_INLINE bool ina_packet_is_zeros(const struct ina_packet *packet, u32 len,
+				    u32 digest)
+{
+	return digest == ina_packet_digest(packet, 0) &&
+	       !__builtin_memcmp(packet->payload, ina_zeros(), len);
+}
+
 /* Returns the size of the datagram. */
 INA_INLINE u32 ina_packet_seal(struct ina_packet *packet, u32 len)
 {

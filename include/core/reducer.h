@@ -3,6 +3,7 @@
 #ifndef INA_CORE_REDUCER_H
 #define INA_CORE_REDUCER_H
 
+#include <core/nack.h>
 #include <core/sender.h>
 
 /* A dedicated reducer gets no results. It trails the senders by a window. */
@@ -47,7 +48,7 @@ INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
 {
 	return ina_ranks_agree(flow, entry->seq, ina_ranks_first(&entry->ranks),
 			       ina_identity(entry->tag, entry->shape,
-					    flow->rank),
+					    entry->root),
 			       rank, its, now);
 }
 
@@ -64,7 +65,12 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 	ina_ranks_keep(&entry->ranks, &flow->senders);
 	ina_route_keep_reached(flow, way, &entry->via);
 	ina_ranks_drop(&entry->ranks, &entry->via);
-	ina_queue_push(&flow->replies, entry->seq, INA_EVERYONE, 0);
+	ina_queue_push(&flow->replies,
+		       (struct ina_queued){ .seq = entry->seq,
+					    .rank = INA_EVERYONE });
+	if (ina_is_dedicated(flow, flow->rank) &&
+	    flow->all_sent - entry->seq > 2 * flow->terms.window)
+		flow->all_sent = entry->seq;
 	flow->count.reduced++;
 }
 
@@ -84,7 +90,8 @@ INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
 		return false;
 	ina_ring_at(flow, seq, &len);
 	/* Else it is the same message, but out of step: an earlier one differs. */
-	return len * !ina_bare_contributions(entry->shape) == entry->len &&
+	return (!entry->len || entry->len == len) &&
+	       entry->shape == message->shape &&
 	       ina_reducer_of(flow, seq) == flow->rank;
 }
 
@@ -94,6 +101,16 @@ INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
 {
 	entry->len = len * !ina_bare_results(entry->shape);
 	ina_reducer_announce(flow, entry, ina_column(flow, entry->seq));
+}
+
+INA_INLINE u32 ina_reducer_own_work(u32 shape)
+{
+	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
+		return INA_OWN_WRITE;
+	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_REDUCE)
+		return INA_OWN_MERGE;
+	return ina_bare_contributions(shape) ? INA_OWN_COPY :
+					       INA_OWN_MERGE | INA_OWN_WRITE;
 }
 
 /* Adds this rank's own part to @seq, or for floats has the owner do that. */
@@ -113,7 +130,8 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 	}
 	move->own_at = ina_ring_at(flow, seq, &len);
 	move->at = ina_store_at(flow, seq);
-	move->len = len;
+	move->own = ina_reducer_own_work(entry->shape);
+	move->own_len = len;
 	move->shape = entry->shape;
 	move->seq = seq;
 	ina_reducer_complete(flow, entry, len);
@@ -129,10 +147,12 @@ INA_INLINE bool ina_reducer_expects(struct ina_flow *flow,
 
 	if (state != INA_ENTRY_PARTIAL)
 		return state == INA_ENTRY_FREE;
-	return ina_reducer_agrees(
-		       flow, entry, ina_ranks_first(&hdr->ranks),
-		       ina_identity(hdr->tag, hdr->shape, flow->rank), now) &&
-	       len == entry->len;
+	return ina_reducer_agrees(flow, entry, ina_ranks_first(&hdr->ranks),
+				  ina_identity(hdr->tag, hdr->shape,
+					       ina_root_of(hdr)),
+				  now) &&
+	       hdr->shape == entry->shape &&
+	       (len == entry->len || !len || !entry->len);
 }
 
 /* Decides how integers join their entry: the rule of disjoint sets. */
@@ -159,12 +179,31 @@ INA_INLINE void ina_reducer_note(struct ina_flow *flow, struct ina_entry *entry,
 		ina_entry_open(flow, entry, hdr, len);
 	else
 		entry->flags &= ~INA_F_MERGED;
+	entry->len = ina_max(entry->len, len);
 	ina_ranks_join(&entry->ranks, &hdr->ranks);
 	entry->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
 	if (hdr->flags & INA_F_VIA)
 		ina_ranks_join(&entry->via, &hdr->ranks);
 	else if (!(hdr->flags & INA_F_REPEAT))
 		entry->flags |= INA_F_REROUTED;
+}
+
+/* Fills in @move, whose op is set, for the contribution @hdr. */
+INA_INLINE void ina_reducer_move(struct ina_flow *flow,
+				 const struct ina_hdr *hdr, u32 len,
+				 struct ina_move *move)
+{
+	bool from_root = ina_ranks_has(&hdr->ranks, hdr->root);
+
+	if (!ina_sends_payload(hdr->shape, from_root))
+		move->op = INA_MOVE_NONE;
+	else if (INA_SHAPE_KIND(hdr->shape) == INA_KIND_PIPELINED_BROADCAST)
+		move->op = INA_MOVE_STORE;
+	move->at = ina_store_at(flow, hdr->seq);
+	/* This rank may not have the message yet, nor know how many zeros. */
+	move->zeros = !len;
+	move->len = len ?: flow->terms.payload;
+	move->shape = hdr->shape;
 }
 
 /* @hdr's words are not ordered ones. */
@@ -183,14 +222,11 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 		return;
 	move->op = ina_reducer_admit(flow, entry, hdr, len, now);
 	if (move->op == INA_MOVE_NONE) {
-		flow->count.duplicates++;
+		ina_nack_duplicate(flow, hdr);
 		return;
 	}
 	ina_reducer_note(flow, entry, hdr, len, move->op == INA_MOVE_STORE);
-	move->op *= !!len;
-	move->at = ina_store_at(flow, hdr->seq);
-	move->len = len;
-	move->shape = hdr->shape;
+	ina_reducer_move(flow, hdr, len, move);
 	if (!ina_is_dedicated(flow, flow->rank))
 		ina_reducer_finish(flow, hdr->seq, now, move);
 	else if (ina_ranks_within(&flow->senders, &entry->ranks))
@@ -222,10 +258,11 @@ INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 	column = ina_column(flow, seq);
 	if (ina_reducer_in(flow, seq, column) != flow->rank ||
 	    (!ina_reducer_has_all(flow, seq) &&
-	     ina_route_choose(flow, ina_message_of(flow, seq)->shape, column,
-			      flow->rank)))
+	     ina_sender_way(flow, ina_message_of(flow, seq)->shape, column,
+			    flow->rank)))
 		return false;
 	flow->next++;
+	flow->pacer.fragments++;
 	if (ina_sending_ranks(flow) == 1) {
 		ina_ring_at(flow, seq, &len);
 		ina_sender_done(flow, seq, len, 0, now);
@@ -247,6 +284,10 @@ INA_INLINE bool ina_reducer_holds(struct ina_flow *flow, u32 seq)
 INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u64 now)
 {
+	struct ina_queued reply = { .seq = hdr->seq,
+				    .rank = hdr->rank,
+				    .stamp = hdr->shape };
+
 	if (!ina_ranks_has(&flow->others, hdr->rank)) {
 		flow->count.malformed++;
 		return;
@@ -255,9 +296,9 @@ INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 					!ina_reducer_concerned(flow, hdr))
 		return;
 	flow->asked_at = now;
-	/* The other half of the queue is kept for results. */
-	if (ina_queue_len(&flow->replies) < INA_QUEUE_MAX - INA_ENTRIES_MAX)
-		ina_queue_push(&flow->replies, hdr->seq, hdr->rank, hdr->shape);
+	if (hdr->flags & INA_F_NO_PAYLOAD)
+		reply.status = INA_F_MADE;
+	ina_flow_reply(flow, reply);
 }
 
 /* Drops the first reply if it is a result that nobody is owed any more. */
@@ -273,7 +314,7 @@ INA_INLINE bool ina_reducer_skip(struct ina_flow *flow)
 	return true;
 }
 
-/* The answer to a query for a result that this rank does not hold. */
+/* A NACK, or the answer to a query that is not the result itself. */
 INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
 					const struct ina_queued *reply,
 					struct ina_out *out)
@@ -283,6 +324,8 @@ INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
 	out->hdr.type = INA_PKT_STATUS;
 	out->hdr.rank = reply->rank;
 	out->hdr.shape = reply->stamp;
+	if (reply->status != INA_F_MADE || ina_reducer_holds(flow, reply->seq))
+		out->hdr.flags = reply->status;
 	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_PARTIAL)
 		out->hdr.ranks = entry->ranks;
 	if (ina_before(reply->seq, flow->posted))
@@ -296,20 +339,21 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 
 	ina_out_begin(out, flow, INA_PKT_RESULT, reply->seq, reply->rank);
 	out->hdr.reducer = flow->rank;
+	if (reply->status || !ina_reducer_holds(flow, reply->seq)) {
+		ina_reducer_peek_status(flow, reply, out);
+		return;
+	}
 	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_COMPLETE) {
 		out->hdr.flags = entry->flags;
 		out->hdr.shape = entry->shape;
 		out->hdr.tag = entry->tag;
 		out->at = ina_store_at(flow, reply->seq);
 		out->len = entry->len;
-	} else if (ina_result_in_place(flow, reply->seq)) {
+	} else {
 		out->hdr.flags = INA_F_MERGED;
 		out->hdr.shape = ina_message_of(flow, reply->seq)->shape;
 		out->hdr.tag = ina_message_of(flow, reply->seq)->tag;
 		out->at = ina_ring_at(flow, reply->seq, &out->len);
-	} else {
-		ina_reducer_peek_status(flow, reply, out);
-		return;
 	}
 	if (reply->rank != INA_EVERYONE) {
 		out->hdr.flags |= INA_F_REPEAT;
@@ -322,6 +366,9 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 		if (flow->forked)
 			ina_route_fork(flow, out);
 	}
+	if (ina_is_pipelined(out->hdr.shape))
+		out->len *= ina_gets_payload(out->hdr.shape,
+					     out->rank == entry->root);
 }
 
 INA_INLINE void ina_reducer_commit(struct ina_flow *flow,

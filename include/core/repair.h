@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Loss recovery. A missing result may be this rank's loss, another's, or a
- * straggler. So a rank first asks, with a bare header, and resends only if the
- * answer shows that its contribution is missing.
+ * A sender's repairs. A missing result may be this rank's loss, another's, or a
+ * straggler, so a rank resends only when a switch or reducer says that it lacks
+ * the contribution: unasked (nack.h), or in answer to a query (overdue.h).
  */
 #ifndef INA_CORE_REPAIR_H
 #define INA_CORE_REPAIR_H
 
 #include <core/route.h>
+
+/* Further resends go direct. */
+#define INA_RESENDS_BY_ENDPOINT 3
 
 /* Fragment @seq, if this rank has sent it and lacks its result. */
 INA_INLINE struct ina_fragment *ina_outstanding(struct ina_flow *flow, u32 seq)
@@ -31,96 +34,30 @@ INA_INLINE void ina_fragment_leave_link(struct ina_flow *flow,
 INA_INLINE void ina_repair_queue(struct ina_flow *flow, u32 seq, u16 due)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
+	struct ina_queued repair = { .seq = seq };
 
 	if (fragment->flags & INA_FRAG_DUE ||
-	    ina_queue_push(&flow->repairs, seq, 0, 0))
+	    ina_queue_push(&flow->repairs, repair))
 		fragment->flags |= due | INA_FRAG_SUSPECT;
 }
 
-/* One path keeps order, so the fragment before @seq on it should be back. */
-INA_INLINE void ina_repair_suspect_before(struct ina_flow *flow, u32 seq)
+/* Whether all that is posted has been sent, and packets have been lost of late. */
+INA_INLINE bool ina_flow_at_lossy_tail(const struct ina_flow *flow)
 {
-	struct ina_fragment *later = ina_fragment(flow, seq);
-	struct ina_fragment *fragment =
-		ina_outstanding(flow, seq - later->behind);
-
-	if (later->behind && fragment && fragment->reducer == later->reducer &&
-	    !(fragment->flags & INA_FRAG_SUSPECT))
-		ina_repair_queue(flow, seq - later->behind, INA_FRAG_QUERY_DUE);
+	return flow->next == flow->posted && flow->windows.loss_share;
 }
 
-/*
- * A switch counts as contended while it passes on more than about one float in
- * nine: each that it does adds so much to a score, and each answer takes 1 off.
- */
-#define INA_PASSED_WEIGHT 8
-#define INA_PASSED_CONTENDED 16
-#define INA_PASSED_MAX 256
-
-/*
- * Looks at one more fragment before @seq, whose answer from a switch has come.
- * One that went the same way @margin earlier should be back, whatever its reducer.
- */
-INA_INLINE void ina_repair_sweep(struct ina_flow *flow, u32 seq, u64 margin)
+/* Has the owner look at the fragments again by @at. */
+INA_INLINE void ina_repair_look_by(struct ina_flow *flow, u64 at)
 {
-	const struct ina_fragment *later = ina_fragment(flow, seq), *fragment;
-
-	if (flow->swept - flow->una > flow->next - flow->una)
-		flow->swept = flow->una;
-	if (!ina_before(flow->swept, seq))
-		return;
-	fragment = ina_fragment(flow, flow->swept);
-	if ((fragment->flags & (INA_FRAG_SENT | INA_FRAG_SUSPECT)) ==
-		    INA_FRAG_SENT &&
-	    fragment->way == later->way) {
-		if (fragment->sent_at + margin >= later->sent_at)
-			return;
-		ina_repair_queue(flow, flow->swept, INA_FRAG_QUERY_DUE);
-	}
-	flow->swept++;
+	flow->due_at = ina_min(flow->due_at, at);
 }
 
-/*
- * Fragment @seq's result, with @flags, has come. A switch's answer overtakes
- * what the switch has passed on to a reducer. So while it is contended a gap
- * shows nothing, and only a fragment that is two round trips older is queried.
- */
-INA_INLINE void ina_repair_overtaken(struct ina_flow *flow, u32 seq, u8 flags)
-{
-	bool contended = flow->passed > INA_PASSED_CONTENDED;
-	u64 margin = contended ? 2 * flow->rtt.smooth : flow->rtt.smooth / 4;
-
-	if (!(flags & INA_F_ANSWERED) || !contended)
-		ina_repair_suspect_before(flow, seq);
-	if (flags & INA_F_REPEAT || !ina_fragment(flow, seq)->way)
-		return;
-	if (!(flags & INA_F_ANSWERED)) {
-		flow->passed = ina_min(flow->passed + INA_PASSED_WEIGHT,
-				       INA_PASSED_MAX);
-		return;
-	}
-	flow->passed -= !!flow->passed;
-	/* Twice, so that the sweep catches up after it has waited. */
-	ina_repair_sweep(flow, seq, margin);
-	ina_repair_sweep(flow, seq, margin);
-}
-
-/*
- * Whether a result that a query has fetched shows a loss. Floats that a switch
- * has passed on are asked for early, and the first copy may be on its way.
- */
-INA_INLINE bool ina_repair_was_lost(const struct ina_fragment *fragment,
-				    const struct ina_hdr *result)
-{
-	return !(result->shape & INA_SHAPE_FLOAT) || !fragment->way ||
-	       result->flags & INA_F_MERGED || fragment->backoff;
-}
-
-/* A switch gets one resend, and queries for as long as it answers them. */
+/* A switch gets a few resends, and queries for as long as it answers them. */
 INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
 			      const struct ina_fragment *fragment)
 {
-	if (fragment->resends || fragment->flags & INA_FRAG_ASKED ||
+	if (fragment->flags & INA_FRAG_DIRECT ||
 	    fragment->sent_at <= flow->unheard_at)
 		return 0;
 	return ina_route_usable(flow, fragment->way, fragment->reducer);
@@ -148,72 +85,247 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	flow->repairs.head++;
 	fragment->tried_at = now;
 	fragment->flags &= ~INA_FRAG_DUE;
+	ina_repair_look_by(flow, now + ina_rtt_patience(&flow->rtt));
 	if (out->hdr.type == INA_PKT_QUERY) {
 		fragment->flags |= INA_FRAG_ASKED;
+		fragment->flags &= ~INA_FRAG_MADE;
+		fragment->unanswered += fragment->unanswered < 255;
 		flow->count.queries++;
 		/* A reducer that has turned to the ranks is done with the switch. */
 		if (!out->way && fragment->reducer == flow->rank)
-			fragment->resends = 1;
-		/* Losses come in runs. */
-		ina_repair_suspect_before(flow, out->hdr.seq);
+			fragment->flags |= INA_FRAG_DIRECT;
 		return;
 	}
-	fragment->flags &= ~(INA_FRAG_ASKED | INA_FRAG_IN_SLOT);
+	fragment->flags &=
+		~(INA_FRAG_ASKED | INA_FRAG_IN_SLOT | INA_FRAG_MISSING);
+	if (fragment->resends)
+		fragment->presumed = INA_PRESUMED_NOTHING;
 	fragment->resends += fragment->resends < 255;
+	if (!out->way || fragment->resends >= INA_RESENDS_BY_ENDPOINT)
+		fragment->flags |= INA_FRAG_DIRECT;
 	flow->count.resent++;
-}
-
-/*
- * A result's round trip includes any wait for other ranks, and theirs for their
- * time-outs: fed back, it would grow without end. So while answers show that
- * something is lost or late, they alone are timed.
- */
-INA_INLINE void ina_repair_answered(struct ina_flow *flow, u32 stamp, u64 now)
-{
-	ina_rtt_answer(&flow->rtt, stamp, now);
-	flow->disturbed_at = now;
 }
 
 /* No straggler explains what is missing: look at all that is overdue. */
 INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u64 now)
 {
 	flow->doubted_at = now;
-	flow->frontier = flow->next;
 	flow->news = true;
 }
 
-/* This rank's contribution to @seq, or its copy of the result, was lost. */
-INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u64 now)
+/*
+ * @fragment's result has come, with @flags. Two in a row that an endpoint has
+ * held up and not merged are no straggler's doing, and more are likely to follow.
+ */
+INA_INLINE void ina_repair_note_stall(struct ina_flow *flow,
+				      const struct ina_fragment *fragment,
+				      u8 flags, u64 now)
+{
+	struct ina_endpoint *endpoint = ina_endpoint(flow, fragment->way);
+	bool stalled = fragment->way && fragment->flags & INA_FRAG_STALLED &&
+		       (flags & (INA_F_MERGED | INA_F_VIA)) !=
+			       (INA_F_MERGED | INA_F_VIA);
+
+	if (stalled && endpoint->stalled)
+		ina_repair_doubt_all(flow, now);
+	endpoint->stalled = stalled;
+}
+
+/* How many ranks take turns as the reducer of an allreduce. */
+INA_INLINE u32 ina_reducing_ranks(const struct ina_flow *flow)
+{
+	return flow->terms.dedicated ?: flow->terms.size;
+}
+
+/*
+ * Ranks that are in step all send to the same reducer at once, which a short
+ * queue cannot take. So a flow that goes direct is staggered when it is paced.
+ */
+INA_INLINE bool ina_flow_staggered(const struct ina_flow *flow)
+{
+	return ina_pacer_singly(&flow->pacer) && flow->windows.went_direct;
+}
+
+/* Has each rank go on one block's time after the rank before it. */
+INA_INLINE void ina_flow_stagger(struct ina_flow *flow, u64 now)
+{
+	struct ina_pacer *pacer = &flow->pacer;
+	u32 each = ina_pacer_bytes(flow->terms.payload) * flow->windows.block;
+
+	if (ina_flow_staggered(flow))
+		pacer->next_at[INA_PACED_CONTRIBUTION] =
+			now + ina_pacer_time(pacer, each * flow->rank);
+}
+
+/*
+ * Slows the flow for the loss of @fragment, if that shows congestion. Heavy loss
+ * that a small window does not end shows a shallow queue.
+ */
+INA_INLINE void ina_repair_slow_down(struct ina_flow *flow,
+				     const struct ina_fragment *fragment,
+				     u64 now)
+{
+	bool shallow = flow->pacer.mode == INA_PACE_SHALLOW;
+	struct ina_windows *windows = &flow->windows;
+
+	flow->pacer.lost++;
+	if (!ina_windows_loss(windows, &flow->tune, &flow->rtt, shallow,
+			      fragment->sent_at, now) ||
+	    shallow || windows->link > 2 * windows->backlog * INA_ONE)
+		return;
+	ina_pacer_shallow(&flow->pacer,
+			  (u64)windows->link / INA_ONE * flow->terms.payload,
+			  flow->rtt.smooth);
+	ina_flow_stagger(flow, now);
+}
+
+/*
+ * Whether a loss counts against the fragment's endpoint. One that reports it is
+ * alive, and gets another try: a full queue loses many fragments in a row.
+ */
+INA_INLINE bool ina_repair_blames_way(struct ina_fragment *fragment, u8 flags)
+{
+	if (fragment->flags & INA_FRAG_BLAMED ||
+	    (flags & INA_F_VIA && !fragment->resends))
+		return false;
+	fragment->flags |= INA_FRAG_BLAMED;
+	return true;
+}
+
+/*
+ * This rank's contribution to @seq, or its copy of the result, was lost. A
+ * packet with @flags has shown that.
+ */
+INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u8 flags,
+				    u64 now)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
 
 	flow->count.lost++;
-	ina_windows_loss(&flow->windows, &flow->tune, fragment->sent_at, now);
-	if ((!(fragment->flags & INA_FRAG_REPAIRED) &&
-	     ina_route_failed(flow, fragment, now)) ||
-	    fragment->flags & INA_FRAG_STALLED)
+	if (ina_repair_blames_way(fragment, flags) &&
+	    ina_route_failed(flow, fragment, now)) {
+		ina_flow_forget_congestion(flow);
 		ina_repair_doubt_all(flow, now);
-	/* It took a second query: the first vanished as the fragment did. */
-	if (fragment->flags & INA_FRAG_STALLED && fragment->backoff > 1)
+	}
+	if (ina_route_usable(flow, fragment->way, fragment->reducer) ==
+	    fragment->way)
+		ina_repair_slow_down(flow, fragment, now);
+	if (fragment->flags & INA_FRAG_STALLED)
+		ina_repair_doubt_all(flow, now);
+	/* Its queries by the endpoint vanished as the fragment did. */
+	if (fragment->flags & INA_FRAG_STALLED &&
+	    fragment->flags & INA_FRAG_DIRECT)
 		flow->unheard_at = now;
 	fragment->flags &= ~INA_FRAG_STALLED;
-	fragment->flags |= INA_FRAG_REPAIRED;
+}
+
+/* Repairs fragment @seq, which is missing for longer than reordering explains. */
+INA_INLINE void ina_repair_presume_lost(struct ina_flow *flow, u32 seq, u64 now)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+
+	fragment->flags &= ~INA_FRAG_MISSING;
+	fragment->presumed = INA_PRESUMED_LOST;
+	if (fragment->flags & INA_FRAG_MADE) {
+		ina_repair_queue(flow, seq, INA_FRAG_QUERY_DUE);
+		return;
+	}
+	ina_repair_own_loss(flow, seq, INA_F_VIA, now);
+	ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
 }
 
 /*
- * A slot may wait for a rank that went another way. So if it still holds the
- * fragment at the second asking, a resend takes its contents to the reducer.
+ * Fragment @seq's contribution has not reached the switch or reducer in its
+ * turn, or, with INA_FRAG_MADE in @made, its result has not reached this rank.
+ */
+INA_INLINE void ina_repair_missing(struct ina_flow *flow, u32 seq, u16 made,
+				   u64 now)
+{
+	struct ina_fragment *fragment = ina_outstanding(flow, seq);
+
+	/* A repair that is under way has crossed it. */
+	if (!fragment || fragment->resends ||
+	    fragment->flags &
+		    (INA_FRAG_ASKED | INA_FRAG_DUE | INA_FRAG_MISSING))
+		return;
+	fragment->tried_at = now;
+	fragment->flags |= INA_FRAG_MISSING | made;
+	if (flow->rtt.reorder)
+		ina_repair_look_by(flow, now + flow->rtt.reorder);
+	else
+		ina_repair_presume_lost(flow, seq, now);
+}
+
+/* A switch's @result names the two that it has sent before. */
+INA_INLINE void ina_repair_sent_before(struct ina_flow *flow,
+				       const struct ina_hdr *result, u64 now)
+{
+	for (u32 shift = 0; shift < 64; shift += 32) {
+		u32 seq = result->ranks.word[0] >> shift;
+
+		if (seq != result->seq)
+			ina_repair_missing(flow, seq, INA_FRAG_MADE, now);
+	}
+}
+
+/*
+ * Fragment @seq's contribution or result has arrived twice. If it was repaired,
+ * that was too early, and the wait before such a repair grows.
+ */
+INA_INLINE void ina_repair_was_needless(struct ina_flow *flow, u32 seq, u64 now)
+{
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+	struct ina_rtt *rtt = &flow->rtt;
+	u64 *window = fragment->presumed == INA_PRESUMED_LOST ? &rtt->reorder :
+								&rtt->lateness;
+	u64 since = now - fragment->tried_at;
+
+	/* A query that only crossed its result brings a duplicate too. */
+	since -= ina_min(since / 2, rtt->smooth);
+	if (flow->next - seq - 1 >= INA_WINDOW_MAX || !fragment->presumed)
+		return;
+	fragment->presumed = INA_PRESUMED_NOTHING;
+	/* Repairs that were in flight together count once. */
+	ina_rtt_reordered(rtt, window,
+			  since + *window * (fragment->tried_at >
+					     rtt->reordered_at),
+			  now);
+}
+
+/*
+ * Whether a slot has held fragment @seq for longer than another rank takes to
+ * repair a loss. Floats get longer: to empty their slot costs the
+ * reducer a packet from every rank.
+ */
+INA_INLINE bool ina_repair_held_too_long(struct ina_flow *flow, u32 seq,
+					 u64 now)
+{
+	const struct ina_fragment *fragment = ina_fragment(flow, seq);
+	bool floats = ina_is_ordered(ina_message_of(flow, seq)->shape);
+	u64 least = 2 * ina_rto(&flow->rtt, &flow->tune, 0);
+
+	if (ina_before(seq, flow->acked))
+		least = 2 * ina_rtt_patience(&flow->rtt);
+	if (ina_endpoint(flow, fragment->way)->on_trial)
+		return fragment->backoff >= 2;
+	if (floats)
+		least = 2 * least + flow->terms.size * flow->rtt.gap;
+	return fragment->backoff >= 2 + floats &&
+	       now - fragment->sent_at > least;
+}
+
+/*
+ * A slot may wait for a rank that went another way. So if it goes on holding the
+ * fragment, a resend takes its contents to the reducer.
  */
 INA_INLINE void ina_repair_held_by_slot(struct ina_flow *flow, u32 seq,
 					bool forgotten, u64 now)
 {
-	struct ina_fragment *fragment = ina_fragment(flow, seq);
-
 	if (forgotten)
 		ina_repair_doubt_all(flow, now);
-	if (forgotten || fragment->flags & INA_FRAG_IN_SLOT)
+	if (forgotten || ina_repair_held_too_long(flow, seq, now))
 		ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
-	fragment->flags |= INA_FRAG_IN_SLOT;
+	ina_fragment(flow, seq)->flags |= INA_FRAG_IN_SLOT;
 }
 
 /* After so many time-outs, another's loss no longer explains who is awaited. */
@@ -231,116 +343,55 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		ina_repair_doubt_all(flow, now);
 		return;
 	}
-	ina_repair_answered(flow, hdr->shape, now);
+	if (hdr->flags & INA_F_MISSING) {
+		/* An endpoint also misses what has gone direct. */
+		if (fragment && (fragment->way || !(hdr->flags & INA_F_VIA)))
+			ina_repair_missing(flow, hdr->seq, 0, now);
+		return;
+	}
+	if (hdr->flags & INA_F_DUPLICATE) {
+		ina_repair_was_needless(flow, hdr->seq, now);
+		return;
+	}
+	ina_rtt_answer(&flow->rtt, hdr->shape, flow->windows.went_direct, now);
 	if (!fragment || !(fragment->flags & INA_FRAG_ASKED)) {
 		flow->count.duplicates++;
 		return;
 	}
 	fragment->flags &= ~INA_FRAG_ASKED;
+	fragment->unanswered = 0;
+	fragment->presumed = INA_PRESUMED_NOTHING;
+	if (hdr->flags & INA_F_MADE) {
+		fragment->flags |= INA_FRAG_MADE;
+		fragment->backoff = 0;
+		ina_repair_queue(flow, hdr->seq, INA_FRAG_QUERY_DUE);
+		return;
+	}
 	if (!ina_ranks_has(&hdr->ranks, flow->rank)) {
 		if (!(fragment->flags & INA_FRAG_IN_SLOT))
-			ina_repair_own_loss(flow, hdr->seq, now);
+			ina_repair_own_loss(flow, hdr->seq, hdr->flags, now);
 		/* The path answers, so only a second loss is cause to slow. */
 		fragment->backoff = fragment->resends;
 		ina_repair_queue(flow, hdr->seq, INA_FRAG_RESEND_DUE);
 		return;
 	}
-	ina_fragment_leave_link(flow, fragment);
+	if (!ina_endpoint(flow, fragment->way)->on_trial)
+		ina_fragment_leave_link(flow, fragment);
+	ina_repair_look_by(flow, now + flow->tune.rto_min_us * INA_US);
+	/* All in flight waits for another rank, and would time that wait. */
+	if (!ina_before(hdr->seq, flow->frontier))
+		flow->disturbed_at = now;
 	if (!ina_before(hdr->seq, flow->frontier) ||
 	    fragment->backoff >= INA_LONG_WAIT) {
 		flow->awaited = flow->senders;
 		ina_ranks_drop(&flow->awaited, &hdr->ranks);
 	}
 	if (hdr->flags & INA_F_PASSED)
-		fragment->resends = 1;
+		fragment->flags |= INA_FRAG_DIRECT;
 	else if (hdr->flags & INA_F_VIA)
 		ina_repair_held_by_slot(
 			flow, hdr->seq,
 			ina_ranks_within(&flow->senders, &hdr->ranks), now);
-}
-
-/* Stalls with so few results between them are no straggler's doing. */
-#define INA_STALL_SPACING 8
-
-INA_INLINE void ina_repair_time_out(struct ina_flow *flow, u32 seq, u64 now)
-{
-	struct ina_fragment *fragment = ina_fragment(flow, seq);
-	u64 between = flow->count.fragments - flow->stalled_count;
-
-	if (!(fragment->flags & INA_FRAG_SUSPECT) &&
-	    fragment->sent_at > flow->doubted_at) {
-		fragment->flags |= INA_FRAG_STALLED;
-		flow->stalled_count = flow->count.fragments;
-		if (between && between < INA_STALL_SPACING)
-			ina_repair_doubt_all(flow, now);
-	}
-	ina_repair_queue(flow, seq, INA_FRAG_QUERY_DUE);
-	fragment->backoff += fragment->backoff < 255;
-	flow->count.timeouts++;
-	/* If its switch is silent, nobody else tells a reducer of its loss. */
-	if (fragment->reducer == flow->rank && !fragment->resends &&
-	    fragment->flags & INA_FRAG_ASKED)
-		ina_repair_own_loss(flow, seq, now);
-}
-
-/* Whether it went by a way that has since been given up. */
-INA_INLINE bool ina_repair_stranded(struct ina_flow *flow,
-				    const struct ina_fragment *fragment)
-{
-	return fragment->way && !fragment->resends &&
-	       !ina_route_usable(flow, fragment->way, fragment->reducer);
-}
-
-INA_INLINE u64 ina_repair_overdue_at(const struct ina_flow *flow,
-				     const struct ina_fragment *fragment,
-				     bool overtaken)
-{
-	u64 rto = ina_rto(&flow->rtt, &flow->tune, fragment->backoff);
-	u64 at = fragment->tried_at + rto;
-
-	if (fragment->flags & INA_FRAG_SUSPECT ||
-	    fragment->sent_at <= flow->doubted_at)
-		return at;
-	/*
-	 * While results flow, a gap on its own path is the surer sign. But they
-	 * may be flowing on other paths only.
-	 */
-	return ina_min(ina_max(at, flow->progress_at + rto),
-		       overtaken ?
-			       ina_max(fragment->tried_at, flow->disturbed_at) +
-				       2 * rto :
-			       INA_NEVER);
-}
-
-/*
- * Queries what is overdue, and returns the time to look again. Ranks send in
- * order, so beyond the frontier all may be waiting for one straggler, and one
- * query stands for them all.
- */
-INA_INLINE u64 ina_repair_tick(struct ina_flow *flow, u64 now)
-{
-	u64 next = INA_NEVER;
-
-	for (u32 seq = flow->una; seq != flow->next; seq++) {
-		struct ina_fragment *fragment = ina_outstanding(flow, seq);
-		bool overtaken = ina_before(seq, flow->frontier);
-		u64 at;
-
-		if (!fragment)
-			continue;
-		if (ina_repair_stranded(flow, fragment))
-			ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
-		at = ina_repair_overdue_at(flow, fragment, overtaken);
-		if (now >= at && !(fragment->flags & INA_FRAG_DUE))
-			ina_repair_time_out(flow, seq, now);
-		if (fragment->flags & INA_FRAG_DUE)
-			at = now + ina_rto(&flow->rtt, &flow->tune,
-					   fragment->backoff);
-		next = ina_min(next, at);
-		if (!overtaken)
-			break;
-	}
-	return next;
 }
 
 #endif /* INA_CORE_REPAIR_H */

@@ -301,6 +301,7 @@ INA_INLINE void ina_route_take_probe(struct ina_flow *flow,
 	if (!(hdr->flags & INA_F_REPEAT) || !endpoint->probing ||
 	    !ina_ranks_has(&hdr->ranks, flow->rank))
 		return;
+	endpoint->sparse = !!(hdr->flags & INA_F_SPARSE);
 	endpoint->reach = hdr->ranks;
 	ina_ranks_keep(&endpoint->reach, &flow->others);
 }

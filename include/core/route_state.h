@@ -5,9 +5,8 @@
 
 #include <core/packet.h>
 
-/* The way to one reducer, direct or through one endpoint. */
+/* The way to one reducer through one endpoint. */
 struct ina_path {
-	u16 last; /* low bits of the last fragment sent on it */
 	u16 strikes;
 };
 
@@ -16,12 +15,17 @@ struct ina_endpoint {
 	struct ina_ranks shunning; /* reducers that say they do not use it */
 	struct ina_ranks copies; /* in a forked flow, whose results go by it */
 	u64 probe_at, probe_gap, hold;
+	/* Of the last fragment sent this way whose result came unrepaired. */
+	u64 acked_sent_at, acked_at;
+	u32 acked;
+	u32 stalled; /* its last result had to be probed for, and was not merged */
 	u64 avoided_since; /* by all who send floats to this reducer; or 0 */
 	u32 strikes;
 	u32 stalled_strikes, stalled_at; /* losses at this count of results */
 	u16 probing;
 	u16 on_trial; /* was given up, and nothing has worked by it since */
 	u16 carrying; /* a fragment has worked by it in rank 0's sample */
+	u16 sparse; /* it takes integers of zeros as headers */
 	u16 unlisted; /* some rank does not list it, so none uses it */
 };
 

@@ -42,9 +42,11 @@ INA_INLINE void ina_route_set_back(struct ina_flow *flow,
 
 INA_INLINE void ina_route_end_change(struct ina_flow *flow)
 {
-	if (flow->shares.rerouting)
-		memcpy(flow->route, flow->shares.route, INA_COLUMNS_MAX);
+	if (!flow->shares.rerouting)
+		return;
+	memcpy(flow->route, flow->shares.route, INA_COLUMNS_MAX);
 	flow->shares.rerouting = false;
+	ina_flow_forget_congestion(flow);
 }
 
 /* The table to fill in, which holds @at_once or from fragment @from on. */
@@ -80,12 +82,17 @@ INA_INLINE void ina_route_keep_listed(struct ina_flow *flow, u32 listed)
 	}
 }
 
-/* Whether most columns have no endpoint, or with @working none that works. */
+/*
+ * Whether most columns have no endpoint, or with @working none that works. Never
+ * under a plan: a pipelined reduce would add floats in other reducers' groups.
+ */
 INA_INLINE bool ina_route_mostly_direct(struct ina_flow *flow, bool working)
 {
 	u32 columns = ina_min(flow->terms.columns, INA_COLUMNS_MAX);
 	int lead = 0;
 
+	if (flow->by_reducer || flow->own_groups)
+		return false;
 	for (u32 column = 0; column < columns; column++) {
 		u8 reducer = flow->terms.reducer[column];
 		u32 way = ina_route_planned(flow, column, reducer);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The round-trip estimate, and the time-out that comes from it. */
+/* What a flow measures of its paths, and the waits that come from it. */
 #ifndef INA_CORE_RTT_H
 #define INA_CORE_RTT_H
 
@@ -7,31 +7,74 @@
 
 /* Until there are samples: a first window takes so long on a slow link. */
 #define INA_RTO_FIRST (50 * INA_MS)
+/* The shortest round trip is forgotten after one or two of these. */
+#define INA_BASE_LIFE (10000 * INA_MS)
 #define INA_PEAK_HALF_LIFE (250 * INA_MS)
+#define INA_REORDER_HALF_LIFE (2000 * INA_MS)
+#define INA_REORDER_MAX (50 * INA_MS) /* or two round trips */
+#define INA_ANSWER_MAX (1000 * INA_MS)
 
 struct ina_rtt {
 	u64 smooth, deviation, base; /* ns; 0 before the first sample */
+	u64 next_base, base_at; /* the shortest since then */
+	u64 timed; /* base is a result's round trip, not an answer's */
+	u64 quickest; /* answer from a rank since base_at; 0: none */
 	u64 peak, peak_at; /* the slowest answer to a query of late */
+	u64 answer, answered_at; /* the round trip of the last answer */
+	u64 gap; /* the longest time between two results of late */
+	/* How long packets that were taken for lost have been overtaken for. */
+	u64 reorder; /* those known to be missing in their turn */
+	u64 lateness; /* results, beyond ina_rtt_patience() */
+	u64 reordered_at; /* either of those two was last confirmed, or halved */
 };
 
-INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sent_at, u64 now)
+INA_INLINE void ina_rtt_age(struct ina_rtt *rtt, u64 now)
 {
-	u64 sample = ina_max(now, sent_at + 1) - sent_at;
-	u64 error = ina_max(sample, rtt->smooth) - ina_min(sample, rtt->smooth);
-
 	if (now > rtt->peak_at + INA_PEAK_HALF_LIFE) {
 		rtt->peak /= 2;
 		rtt->peak_at = now;
 	}
+	if (now > rtt->reordered_at + INA_REORDER_HALF_LIFE) {
+		rtt->reorder /= 2;
+		rtt->lateness /= 2;
+		rtt->reordered_at = now;
+	}
+	if (now > rtt->base_at + INA_BASE_LIFE) {
+		rtt->base = rtt->next_base;
+		rtt->timed = !!rtt->base;
+		rtt->next_base = 0;
+		rtt->quickest = 0;
+		rtt->base_at = now;
+	}
+}
+
+INA_INLINE void ina_rtt_average(struct ina_rtt *rtt, u64 sample)
+{
+	u64 error;
+
 	if (!rtt->smooth) {
 		rtt->smooth = sample;
 		rtt->deviation = ina_max(sample / 2, INA_RTO_FIRST / 4);
-		rtt->base = sample;
 		return;
 	}
+	error = ina_max(sample, rtt->smooth) - ina_min(sample, rtt->smooth);
 	rtt->deviation = (3 * rtt->deviation + error) / 4;
 	rtt->smooth = (7 * rtt->smooth + sample) / 8;
-	rtt->base = ina_min(rtt->base, sample);
+}
+
+/*
+ * Takes a result's round trip of @sample ns. The mean counts it as @most at
+ * most: one long wait is a straggler, and a path that is long shows by steps.
+ */
+INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sample, u64 most,
+			       u64 now)
+{
+	ina_rtt_age(rtt, now);
+	sample = ina_max(sample, 1);
+	rtt->base = rtt->timed ? ina_min(rtt->base, sample) : sample;
+	rtt->next_base = ina_min(rtt->next_base ?: sample, sample);
+	rtt->timed = true;
+	ina_rtt_average(rtt, ina_min(sample, most));
 }
 
 /* What a query carries, and its answer brings back. */
@@ -43,28 +86,94 @@ INA_INLINE u32 ina_stamp(u64 now)
 /*
  * A busy CPU somewhere holds packets up now and then, for far longer than the
  * mean and the deviation remember. Taking that for loss makes it worse.
+ * @direct: the flow's fragments pass no endpoint.
  */
-INA_INLINE void ina_rtt_answer(struct ina_rtt *rtt, u32 stamp, u64 now)
+INA_INLINE void ina_rtt_answer(struct ina_rtt *rtt, u32 stamp, bool direct,
+			       u64 now)
 {
 	u64 sample = ina_min((u64)(ina_stamp(now) - stamp + 1) << 10, now);
 
-	ina_rtt_sample(rtt, now - sample, now);
+	ina_rtt_age(rtt, now);
+	/* A switch answers from halfway: results would seem to have queued. */
+	if (!rtt->timed)
+		rtt->base = ina_min(rtt->base ?: sample, sample);
+	if (direct)
+		rtt->quickest = ina_min(rtt->quickest ?: sample, sample);
+	ina_rtt_average(rtt, sample);
+	rtt->answered_at = now;
+	rtt->answer = ina_min(sample, INA_ANSWER_MAX);
 	if (sample > rtt->peak) {
-		rtt->peak = ina_min(sample, 1000 * INA_MS);
+		rtt->peak = rtt->answer;
 		rtt->peak_at = now;
 	}
 }
 
-/* The time to wait before a query, after @backoff fruitless ones. */
+/* A round trip, with room for its variation. */
+INA_INLINE u64 ina_rtt_bound(const struct ina_rtt *rtt)
+{
+	/* A sample for each fragment makes the deviation too small alone. */
+	u64 bound = rtt->smooth + ina_max(4 * rtt->deviation, rtt->smooth / 2);
+
+	return rtt->smooth ? bound : INA_RTO_FIRST;
+}
+
+/* @wait, doubled @backoff times. rto_max_us limits only the doubling. */
+INA_INLINE u64 ina_back_off(u64 wait, const struct ina_tunables *tune,
+			    u32 backoff)
+{
+	return ina_max(wait, ina_min(wait << ina_min(backoff, 16),
+				     tune->rto_max_us * INA_US));
+}
+
+/* The time to wait for an answer, after @backoff fruitless tries. */
 INA_INLINE u64 ina_rto(const struct ina_rtt *rtt,
 		       const struct ina_tunables *tune, u32 backoff)
 {
 	u64 least = ina_max(tune->rto_min_us * INA_US, rtt->peak);
-	/* A sample for each fragment makes the deviation too small alone. */
-	u64 rto = rtt->smooth + ina_max(4 * rtt->deviation, rtt->smooth / 2);
 
-	rto = ina_max(rtt->smooth ? rto : INA_RTO_FIRST, least);
-	return ina_min(rto << ina_min(backoff, 16), tune->rto_max_us * INA_US);
+	return ina_back_off(ina_max(ina_rtt_bound(rtt), least), tune, backoff);
+}
+
+/* How long an overtaken fragment is given: time for another rank to resend. */
+INA_INLINE u64 ina_rtt_patience(const struct ina_rtt *rtt)
+{
+	u64 resend = rtt->smooth ? rtt->smooth * 3 / 2 : INA_RTO_FIRST;
+
+	return resend + rtt->reorder + rtt->lateness;
+}
+
+/*
+ * The silence after which a tail loss probe is sent. Queues have drained by
+ * then, so it follows the shortest round trip and not the present one.
+ */
+INA_INLINE u64 ina_rtt_silence(const struct ina_rtt *rtt,
+			       const struct ina_tunables *tune)
+{
+	u64 rto = ina_rto(rtt, tune, 0);
+	u64 shortest = ina_min(rtt->base, rtt->quickest ?: rtt->base);
+	u64 silence = ina_max(2 * (shortest + rtt->gap) + rtt->reorder,
+			      tune->rto_min_us * INA_US);
+
+	return rtt->smooth ? ina_min(silence, rto) : rto;
+}
+
+/* A result has come, @gap after the one before. One long gap is a straggler. */
+INA_INLINE void ina_rtt_arrival(struct ina_rtt *rtt,
+				const struct ina_tunables *tune, u64 gap)
+{
+	if (gap > rtt->gap)
+		rtt->gap = ina_min(gap, ina_rtt_silence(rtt, tune));
+	else if (gap)
+		rtt->gap -= rtt->gap / 32;
+}
+
+/* Raises rtt->reorder or rtt->lateness to a @delay that has been seen. */
+INA_INLINE void ina_rtt_reordered(struct ina_rtt *rtt, u64 *window, u64 delay,
+				  u64 now)
+{
+	*window = ina_min(ina_max(*window, delay),
+			  ina_max(INA_REORDER_MAX, 2 * rtt->smooth));
+	rtt->reordered_at = now;
 }
 
 #endif /* INA_CORE_RTT_H */

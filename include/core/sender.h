@@ -4,7 +4,7 @@
 #define INA_CORE_SENDER_H
 
 #include <core/entry.h>
-#include <core/repair.h>
+#include <core/overdue.h>
 
 /*
  * A message without a priority gets one that falls by a step each time the
@@ -18,6 +18,27 @@ INA_INLINE u32 ina_default_priority(u64 attained)
 	for (u64 mib = attained >> 20; mib && priority > 4; mib /= 2)
 		priority -= 4;
 	return priority;
+}
+
+/*
+ * So many @fragments are about to be posted. The first to fill more than a burst
+ * are paced. Where many ranks send to one at once, a queue that overflows takes
+ * long to repair, so such a flow goes on to probe for its rate from below.
+ */
+INA_INLINE void ina_sender_start(struct ina_flow *flow, u32 fragments, u64 now)
+{
+	bool probe = flow->terms.blocks.direct &&
+		     ina_reducing_ranks(flow) > INA_INCAST_HARMLESS;
+	u32 first = ina_first_burst(&flow->tune);
+
+	if (flow->pacer.mode == INA_PACE_NOT_YET && !flow->windows.plain &&
+	    flow->posted - flow->una + fragments > first) {
+		ina_pacer_begin(&flow->pacer, flow->terms.payload,
+				probe ? 0 : first);
+		flow->windows.went_direct = flow->terms.blocks.direct;
+	}
+	if (flow->una == flow->posted && fragments > 1)
+		ina_flow_stagger(flow, now);
 }
 
 /*
@@ -43,11 +64,14 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 	    flow->posted - flow->una + fragments >
 		    INA_POSTED_MAX - INA_WINDOW_MAX)
 		return -EAGAIN;
+	ina_sender_start(flow, fragments, now);
 	if (flow->una == flow->posted) {
 		flow->busy += flow->progress_at - flow->busy_since;
 		flow->busy_since = now;
 		flow->progress_at = now;
 		flow->windows.round_at = now;
+		flow->acked = flow->una - 1;
+		flow->pacer.was_idle = true;
 	}
 	*posted = (struct ina_posted){
 		.tag = message->tag,
@@ -86,13 +110,28 @@ INA_INLINE bool ina_sender_result(struct ina_flow *flow,
 	return true;
 }
 
-/* How many new fragments the windows and the posted messages allow now. */
+/* Fragments that a staggered flow sends beyond one block for each reducer. */
+#define INA_STAGGER_SLACK 4
+
+/*
+ * How many new fragments the windows and the posted messages allow now. A
+ * reducer sends a result to one rank after another, so ranks that wait for the
+ * result one turn of the reducers back stay staggered.
+ */
 INA_INLINE u32 ina_sender_room(const struct ina_flow *flow)
 {
 	u32 window = flow->windows.link / INA_ONE;
+	u32 room = window - ina_min(window, flow->on_link);
+	u32 sent = flow->next - flow->una;
 
-	return ina_min(window - ina_min(window, flow->on_link),
-		       ina_span(flow) - (flow->next - flow->una));
+	if (ina_flow_staggered(flow) && flow->on_link) {
+		u32 lead = ina_reducing_ranks(flow) * flow->windows.block +
+			   INA_STAGGER_SLACK;
+		u32 ahead = ina_min(flow->next - flow->acked, sent);
+
+		room = ina_min(room, lead - ina_min(lead, ahead));
+	}
+	return ina_min(room, ina_span(flow) - sent);
 }
 
 INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
@@ -106,11 +145,23 @@ INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
 	out->column = column;
 	out->hdr.reducer = reducer;
 	out->hdr.priority = message->priority;
+	if (ina_is_pipelined(message->shape))
+		out->hdr.root = message->root;
 	out->hdr.shape = message->shape;
 	out->hdr.tag = message->tag;
 	ina_ranks_add(&out->hdr.ranks, flow->rank);
 	out->at = ina_ring_at(flow, seq, &out->len);
-	out->len *= !ina_bare_contributions(message->shape);
+	out->len *=
+		ina_sends_payload(message->shape, message->root == flow->rank);
+}
+
+/* As ina_route_choose(). A pipelined message has nothing to gain from a switch. */
+INA_INLINE u32 ina_sender_way(struct ina_flow *flow, u32 shape, u32 column,
+			      u8 reducer)
+{
+	if (ina_is_pipelined(shape))
+		return 0;
+	return ina_route_choose(flow, shape, column, reducer);
 }
 
 INA_INLINE bool ina_out_is_staged(const struct ina_out *out)
@@ -136,15 +187,13 @@ INA_INLINE bool ina_sender_admit(const struct ina_flow *flow,
 INA_INLINE bool ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 {
 	ina_sender_cut(flow, flow->next, out);
-	out->way =
-		ina_route_choose(flow, out->hdr.shape, out->column, out->rank);
+	out->way = ina_sender_way(flow, out->hdr.shape, out->column, out->rank);
 	return ina_sender_admit(flow, out);
 }
 
 INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 				      const struct ina_out *out, u64 now)
 {
-	struct ina_path *path = ina_path(flow, out->way, out->rank);
 	bool bypass = out->hdr.flags & INA_F_BYPASS;
 	bool may_slot = out->way && !bypass;
 	bool staged = ina_out_is_staged(out);
@@ -155,13 +204,16 @@ INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 		.flags = INA_FRAG_SENT | INA_FRAG_ON_LINK |
 			 may_slot * INA_FRAG_MAY_SLOT |
 			 staged * INA_FRAG_STAGED,
-		.behind = flow->next - path->last,
 		.reducer = out->rank,
 		.way = out->way,
 		.column = out->column,
 	};
 	flow->staged_at[out->hdr.reducer] += staged;
-	path->last = flow->next++;
+	flow->next++;
+	flow->windows.sent++;
+	flow->windows.direct += !out->way;
+	flow->pacer.fragments++;
+	ina_pacer_sent(&flow->pacer, INA_PACED_CONTRIBUTION, out->len, now);
 	flow->may_slot += may_slot;
 	flow->count.bypassed += bypass;
 	if (++flow->on_link + flow->windows.block >
@@ -195,25 +247,52 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 		out->rank = ina_sender_whom_to_ask(flow, seq);
 	} else if (fragment->flags & INA_FRAG_RESEND_DUE) {
 		out->hdr.flags = INA_F_REPEAT;
+		if (fragment->flags & INA_FRAG_IN_SLOT)
+			out->hdr.flags |= INA_F_BYPASS;
 		return;
 	}
 	out->hdr.type = INA_PKT_QUERY;
 	out->hdr.flags = ina_is_ordered(out->hdr.shape) * INA_F_ORDERED;
+	/* A slow reducer's result may be on its way, and must not come twice. */
+	if (!(fragment->flags & INA_FRAG_MADE))
+		out->hdr.flags |= INA_F_NO_PAYLOAD;
 	out->hdr.rank = flow->rank;
 	out->hdr.shape = ina_stamp(now);
 	out->len = 0;
+}
+
+/*
+ * Moves the frontier past fragment @seq, whose result has come by @reducer. That
+ * shows that all ranks but the reducer have sent the fragments before it; the
+ * next result of another reducer shows it of that one too.
+ */
+INA_INLINE void ina_sender_advance(struct ina_flow *flow, u32 seq, u8 reducer,
+				   bool of_all, u64 now)
+{
+	if (seq != flow->frontier)
+		ina_repair_look_by(flow, now + ina_rtt_patience(&flow->rtt));
+	if (of_all)
+		flow->all_sent = seq;
+	else if (reducer != flow->frontier_reducer)
+		flow->all_sent = flow->frontier - 1;
+	flow->frontier = seq + 1;
+	flow->frontier_reducer = reducer;
 }
 
 /* Fragment @seq's result is in the ring, or will be before the lock drops. */
 INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 				u8 flags, u64 now)
 {
+	struct ina_fragment *fragment = ina_fragment(flow, seq);
+	bool sent = fragment->flags & INA_FRAG_SENT;
 	bool in_order = !ina_before(seq, flow->frontier);
 
-	ina_fragment(flow, seq)->flags = INA_FRAG_DONE;
+	fragment->flags = INA_FRAG_DONE;
 	ina_windows_count(&flow->windows, flags, in_order);
 	if (in_order)
-		flow->frontier = seq + 1;
+		ina_sender_advance(flow, seq,
+				   sent ? fragment->reducer : flow->rank,
+				   !sent || flags & INA_F_ANSWERED, now);
 	/* After a silence, all in flight has waited for something. */
 	if (now > flow->progress_at + ina_rto(&flow->rtt, &flow->tune, 0))
 		flow->disturbed_at = now;
@@ -225,14 +304,79 @@ INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 	flow->count.collided += !!(flags & INA_F_COLLIDED);
 }
 
-INA_INLINE void ina_sender_time(struct ina_flow *flow,
-				const struct ina_fragment *fragment, u64 now)
+/* Whether @fragment's result may have waited for another rank's time-out. */
+INA_INLINE bool ina_may_have_waited(const struct ina_flow *flow,
+				    const struct ina_fragment *fragment)
 {
-	u64 rto = ina_rto(&flow->rtt, &flow->tune, 0);
+	return !(fragment->flags & INA_FRAG_ON_LINK) ||
+	       ina_flow_at_lossy_tail(flow) ||
+	       flow->windows.loss_share > INA_LOSS_HEAVY;
+}
 
-	/* One long wait is a straggler; a path that is long shows by steps. */
-	ina_rtt_sample(&flow->rtt,
-		       now - ina_min(now - fragment->sent_at, 2 * rto), now);
+/*
+ * Learns from the unrepaired result of fragment @seq. One that was overtaken on
+ * its own path has waited for a repair, and its round trip is not the path's.
+ */
+INA_INLINE void ina_sender_time(struct ina_flow *flow, u32 seq, u8 flags,
+				u64 now)
+{
+	const struct ina_fragment *fragment = ina_fragment(flow, seq);
+	struct ina_endpoint *way = ina_endpoint(flow, fragment->way);
+	u32 *newest = &flow->newest[fragment->reducer];
+	u32 ahead = *newest - seq;
+	u64 rto = ina_rto(&flow->rtt, &flow->tune, 0);
+	u64 sample = now - fragment->sent_at;
+
+	if (fragment->flags & INA_FRAG_MISSING)
+		ina_rtt_reordered(&flow->rtt, &flow->rtt.reorder,
+				  now - fragment->tried_at, now);
+	if (!ina_may_have_waited(flow, fragment))
+		ina_rtt_arrival(&flow->rtt, &flow->tune,
+				now - flow->progress_at);
+	if (ina_sent_before_acked(flow, seq) &&
+	    (flags & INA_F_ANSWERED || ahead - 1 < INA_WINDOW_MAX))
+		return;
+	*newest = seq;
+	if (ina_before(flow->acked, seq))
+		flow->acked = seq;
+	if (!ina_sent_before_acked(flow, seq)) {
+		way->acked = seq;
+		way->acked_sent_at = fragment->sent_at;
+		way->acked_at = now;
+	}
+	if (fragment->sent_at <= flow->disturbed_at)
+		return;
+	ina_rtt_sample(&flow->rtt, sample, 2 * rto, now);
+	ina_windows_sample(&flow->windows, &flow->tune, &flow->rtt, sample);
+}
+
+INA_INLINE void ina_sender_round(struct ina_flow *flow, u64 now)
+{
+	struct ina_windows *windows = &flow->windows;
+	struct ina_pacer *pacer = &flow->pacer;
+	bool more = flow->next != flow->posted;
+	u32 window;
+
+	/* The first window is what the pacer has let out of it. */
+	if (pacer->mode == INA_PACE_FIRST_ROUND && more) {
+		u32 sent = ina_max(windows->sent, ina_first_burst(&flow->tune));
+
+		windows->link = ina_min(windows->link, (u64)sent * INA_ONE);
+		windows->filled = true;
+	}
+	ina_windows_set_backlog(windows, ina_reducing_ranks(flow));
+	ina_pacer_round(pacer, now - windows->round_at, windows->results,
+			windows->filled || more, windows->went_direct);
+	ina_windows_round(windows, &flow->tune, &flow->rtt, now);
+	if (pacer->mode == INA_PACE_NOT_YET || ina_pacer_singly(pacer))
+		return;
+	window = windows->link / INA_ONE;
+	/* A window that has grown for a long path does not fit a queue at once. */
+	ina_pacer_stop(pacer);
+	if (window > windows->ample * 3 / 2)
+		ina_pacer_bursts(pacer, windows->ample * flow->terms.payload,
+				 (u64)window * flow->terms.payload,
+				 flow->rtt.smooth);
 }
 
 /* As ina_sender_done(), for a fragment that this rank has sent. */
@@ -240,19 +384,17 @@ INA_INLINE void ina_sender_acknowledge(struct ina_flow *flow, u32 seq, u32 len,
 				       u8 flags, u64 now)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
-	bool timed = !(flags & INA_F_REPEAT) && !fragment->resends &&
-		     fragment->sent_at > flow->disturbed_at;
 
-	ina_repair_overtaken(flow, seq, flags);
+	if (!(flags & INA_F_REPEAT) && !fragment->resends)
+		ina_sender_time(flow, seq, flags, now);
+	ina_repair_note_stall(flow, fragment, flags, now);
 	ina_fragment_leave_link(flow, fragment);
 	flow->may_slot -= !!(fragment->flags & INA_FRAG_MAY_SLOT);
 	flow->staged_at[fragment->reducer] -=
 		!!(fragment->flags & INA_FRAG_STAGED);
 	ina_sender_done(flow, seq, len, flags, now);
-	if (timed)
-		ina_sender_time(flow, fragment, now);
 	if (fragment->sent_at >= flow->windows.round_at)
-		ina_windows_round(&flow->windows, &flow->tune, &flow->rtt, now);
+		ina_sender_round(flow, now);
 }
 
 INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
@@ -261,29 +403,36 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 {
 	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
 	struct ina_posted *message = ina_message_of(flow, hdr->seq);
+	bool gets;
 
 	if (hdr->flags & INA_F_REPEAT)
-		ina_repair_answered(flow, hdr->ranks.word[0], now);
+		ina_rtt_answer(&flow->rtt, hdr->ranks.word[0],
+			       flow->windows.went_direct, now);
 	if (!fragment) {
 		if (hdr->flags & INA_F_VIA)
 			ina_route_was_late(flow, hdr);
+		ina_repair_was_needless(flow, hdr->seq, now);
 		flow->count.duplicates++;
 		return;
 	}
 	move->at = ina_ring_at(flow, hdr->seq, &move->len);
-	if (len != move->len * !ina_bare_results(message->shape) ||
+	gets = ina_gets_payload(message->shape, message->root == flow->rank);
+	if ((len && (!gets || len != move->len)) ||
 	    hdr->shape != message->shape || hdr->tag != message->tag) {
 		flow->count.malformed++;
 		return;
 	}
-	move->op = len ? INA_MOVE_STORE : INA_MOVE_NONE;
+	move->op = gets && move->len ? INA_MOVE_STORE : INA_MOVE_NONE;
+	move->zeros = !len;
 	move->seq = hdr->seq;
 	if (hdr->flags & INA_F_ANSWERED || fragment->reducer == flow->rank)
 		ina_entry_keep(flow, hdr, move);
-	if (hdr->flags & INA_F_REPEAT && ina_repair_was_lost(fragment, hdr))
-		ina_repair_own_loss(flow, hdr->seq, now);
+	if (hdr->flags & INA_F_REPEAT)
+		ina_repair_own_loss(flow, hdr->seq, hdr->flags, now);
 	if (!(hdr->flags & INA_F_REPEAT) && !fragment->resends)
 		ina_route_worked(flow, fragment);
+	if (hdr->flags & INA_F_ANSWERED && !(hdr->flags & INA_F_REPEAT))
+		ina_repair_sent_before(flow, hdr, now);
 	ina_route_hear_reducer(flow, fragment, hdr->flags);
 	ina_sender_acknowledge(flow, hdr->seq, move->len, hdr->flags, now);
 }

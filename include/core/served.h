@@ -30,6 +30,8 @@ struct ina_served_job {
 	struct ina_ranks below; /* the ranks that send, and come from below */
 	struct ina_ranks children; /* all neighbours but the parent */
 	u64 asked_at;
+	u64 answered; /* the last two fragments that were, the later in the low half */
+	u32 nacked; /* earlier fragments have been looked at for missing ranks */
 };
 
 /* What a switch adds for one reducer. */

@@ -13,14 +13,17 @@
 #include <core/spread_agree.h>
 
 #define INA_RATE_TIME (64000 * INA_MS)
-/* A sample has at least this time, so many fragments, and so many rounds. */
+/* A sample has at least this time, so many fragments or many losses, and so many rounds. */
 #define INA_SAMPLE_TIME (200 * INA_MS)
 #define INA_SAMPLE_FRAGMENTS 256
 #define INA_SAMPLE_ROUNDS 6
 /* Rounds of probes are at least this time, and so many fragments, apart. */
 #define INA_ROUND_GAP (25 * INA_MS)
 #define INA_ROUND_FRAGMENTS 32
-/* Rounds are so many times rarer while all is merged and no probe is slow. */
+/*
+ * Rounds are so many times rarer while all is merged and no probe is slow,
+ * nor loss heavy.
+ */
 #define INA_ROUND_CALM 4
 /* An endpoint is overloaded if most probes are slow, or the last so many. */
 #define INA_SLOW_RUN 3
@@ -48,10 +51,11 @@ INA_INLINE u64 ina_meter_probe(struct ina_host *host, bool calm, u64 now)
 	struct ina_agreement *agreement = &host->agreement;
 	const struct ina_endpoint_list *list = &agreement->terms.list;
 	struct ina_flow *flow = &host->memory->flow;
+	bool lossy = flow->windows.loss_share > INA_LOSS_HEAVY;
 	u64 gap = ina_max(ina_min(meter->fragment_time * INA_ROUND_FRAGMENTS,
 				  INA_SAMPLE_TIME),
 			  INA_ROUND_GAP) *
-		  (calm && !meter->alert ? INA_ROUND_CALM : 1);
+		  (calm && !meter->alert && !lossy ? INA_ROUND_CALM : 1);
 
 	if (!meter->probe_at)
 		meter->probe_at = meter->clock + gap;
@@ -120,7 +124,11 @@ INA_INLINE void ina_meter_take_probe(struct ina_host *host,
 	bool slow = now - ina_min(hdr->tag, now) >
 		    meter->echo_rtt + ina_max(burst, spread);
 	u32 *run = ina_wrap(meter->count.run, hdr->reducer - 1);
+	u32 *members = ina_wrap(meter->members, hdr->reducer - 1);
 
+	if (*members && ina_ranks_count(&hdr->ranks) > *members)
+		meter->regained |= 1U << (members - meter->members);
+	*members = ina_ranks_count(&hdr->ranks);
 	meter->alert |= slow;
 	*ina_wrap(meter->count.answered, hdr->reducer - 1) += 1;
 	*ina_wrap(meter->count.slow, hdr->reducer - 1) += slow;
@@ -162,6 +170,7 @@ INA_INLINE bool ina_meter_complete(const struct ina_host *host, u64 fragments,
 				   u64 time)
 {
 	const struct ina_spread_meter *meter = &host->spread_meter;
+	const struct ina_flow *flow = &host->memory->flow;
 	bool raised = host->search.phase == INA_SEARCH_RAISE;
 
 	if (time < INA_MS || !fragments)
@@ -172,7 +181,8 @@ INA_INLINE bool ina_meter_complete(const struct ina_host *host, u64 fragments,
 			return true;
 	return time >= (1 + raised) * INA_SAMPLE_TIME &&
 	       meter->count.rounds >= INA_SAMPLE_ROUNDS &&
-	       fragments >= ina_max(INA_SAMPLE_FRAGMENTS, meter->in_flight);
+	       (fragments >= ina_max(INA_SAMPLE_FRAGMENTS, meter->in_flight) ||
+		flow->count.lost - meter->lost >= INA_SAMPLE_FRAGMENTS / 4);
 }
 
 /* Fills @sample and begins the next, if the one that is running is complete. */

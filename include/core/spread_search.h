@@ -181,6 +181,11 @@ INA_INLINE void ina_search_take_steady(struct ina_host *host,
 
 	if (search->failed)
 		ina_search_back_off(host);
+	/* It may have been left for the failure of another switch in its tree. */
+	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
+		if (host->spread_meter.regained >> i & 1)
+			search->raise_at[i] = 0;
+	host->spread_meter.regained = 0;
 	if (!sample->merged)
 		ina_search_note_direct(host, sample);
 	if (!may_search || !ina_search_suspects(host, sample)) {

@@ -25,6 +25,8 @@ struct ina_agreement {
 
 /* See spread_meter.h. Its times are on @clock. */
 struct ina_spread_meter {
+	u32 members[INA_ENDPOINTS_MAX]; /* the ranks that each last reached */
+	u32 regained; /* a mask: the endpoints that reach more of them again */
 	u64 clock; /* runs while the flow is busy and not stalled */
 	u64 busy; /* the flow's count when @clock was last advanced */
 	u64 probe_at;

@@ -153,10 +153,12 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 	if (!ina_reducer_ready(flow, seq, now) || !ina_is_ordered(entry->shape))
 		return;
 	at = ina_ring_at(flow, seq, &len);
+	entry->len = len;
 	if (!ina_stage_add(host, entry,
 			   ina_message_source(host, seq, at, len, result)))
 		return;
-	ina_message_write(host, seq, at, result, len);
+	if (ina_reducer_own_work(entry->shape) & INA_OWN_WRITE)
+		ina_message_write(host, seq, at, result, len);
 	if (ina_outstanding(flow, seq))
 		ina_route_reduced(flow, ina_fragment(flow, seq), &entry->via,
 				  now);
@@ -203,7 +205,7 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 		ina_ranks_drop(&fresh, &entry->ranks);
 	if (!ina_reducer_expects(flow, entry, hdr, len, now) ||
 	    ina_ranks_empty(&fresh) || ina_has_result(flow, hdr->seq)) {
-		flow->count.duplicates++;
+		ina_nack_duplicate(flow, hdr);
 		return;
 	}
 	if (!ina_stage_fits(host, hdr) ||
@@ -214,7 +216,8 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 	ina_reducer_note(flow, entry, hdr, len,
 			 ina_entry_state(entry, hdr->seq) == INA_ENTRY_FREE);
 	buffer = ina_stage_link(&flow->stage, entry, &hdr->ranks);
-	memcpy(ina_stage_payload(host->memory, buffer), payload, len);
+	memcpy(ina_stage_payload(host->memory, buffer),
+	       len ? payload : ina_zeros(), len ?: flow->terms.payload);
 	/* Senders slow down for this as they do for a queue that fills. */
 	if (hdr->flags & INA_F_VIA &&
 	    flow->stage.used > flow->stage.size * 3 / 4)

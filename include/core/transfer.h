@@ -28,6 +28,8 @@ INA_INLINE void ina_transfer_take(struct ina_flow *flow,
 				  struct ina_move *move)
 {
 	*move = (struct ina_move){};
+	if (hdr->flags & INA_F_VIA)
+		flow->via_at = now;
 	if (hdr->type == INA_PKT_RESULT)
 		ina_sender_take_result(flow, hdr, len, now, move);
 	else if (hdr->type == INA_PKT_CONTRIBUTION)
@@ -52,21 +54,91 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 	}
 	if (flow->state == INA_STATE_OPEN && ina_reducer_enter(flow, now, move))
 		return true;
-	return ina_repair_skip(flow) || ina_reducer_skip(flow);
+	return ina_nack_step(flow) || ina_repair_skip(flow) ||
+	       ina_reducer_skip(flow);
+}
+
+/*
+ * Whether @out may leave its payload out if that is zeros. An XDP switch could
+ * not lengthen such a packet to carry a sum, and its probes' answers say so.
+ */
+INA_INLINE bool ina_out_may_be_sparse(struct ina_flow *flow,
+				      const struct ina_out *out)
+{
+	return !out->way || out->hdr.type == INA_PKT_RESULT ||
+	       ina_is_ordered(out->hdr.shape) ||
+	       ina_endpoint(flow, out->way)->sparse;
+}
+
+/* The pacer's clock for @out, which is a contribution or a result. */
+INA_INLINE u32 ina_out_paced_as(const struct ina_out *out)
+{
+	if (out->hdr.flags & INA_F_REPEAT)
+		return INA_PACED_REPAIR;
+	return out->hdr.type == INA_PKT_RESULT ? INA_PACED_RESULT :
+						 INA_PACED_CONTRIBUTION;
 }
 
 /* Others wait for replies, so those go first; new fragments go last. */
+enum ina_source {
+	INA_SOURCE_REPLIES,
+	INA_SOURCE_REPAIRS,
+	INA_SOURCE_NEW,
+	INA_SOURCES
+};
+
+INA_INLINE bool ina_transfer_peek_at(struct ina_flow *flow, u32 source,
+				     struct ina_out *out, u64 now)
+{
+	if (source == INA_SOURCE_REPLIES && ina_queue_len(&flow->replies))
+		ina_reducer_peek(flow, out);
+	else if (source == INA_SOURCE_REPAIRS && ina_queue_len(&flow->repairs))
+		ina_sender_peek_repair(flow, out, now);
+	else
+		return source == INA_SOURCE_NEW &&
+		       flow->state == INA_STATE_OPEN && ina_sender_room(flow) &&
+		       ina_sender_peek_new(flow, out);
+	return true;
+}
+
+/* For the fast path, which sends a packet for a packet and needs no pacing. */
 INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out,
 				  u64 now)
 {
+	u32 source = INA_SOURCE_NEW;
+
 	if (ina_queue_len(&flow->replies))
-		ina_reducer_peek(flow, out);
+		source = INA_SOURCE_REPLIES;
 	else if (ina_queue_len(&flow->repairs))
-		ina_sender_peek_repair(flow, out, now);
-	else
-		return flow->state == INA_STATE_OPEN && ina_sender_room(flow) &&
-		       ina_sender_peek_new(flow, out);
-	return true;
+		source = INA_SOURCE_REPAIRS;
+	return ina_transfer_peek_at(flow, source, out, now);
+}
+
+/* Only a rank's own fragments measure the rate, so without any it paces no reply. */
+INA_INLINE bool ina_out_is_paced(const struct ina_flow *flow,
+				 const struct ina_out *out)
+{
+	if (out->hdr.type == INA_PKT_RESULT)
+		return ina_pacer_singly(&flow->pacer) && flow->on_link;
+	return out->hdr.type == INA_PKT_CONTRIBUTION;
+}
+
+/* For an owner. If the pacer holds a packet back, @wake_at is lowered for it. */
+INA_INLINE bool ina_transfer_peek_paced(struct ina_flow *flow,
+					struct ina_out *out, u64 now,
+					u64 *wake_at)
+{
+	for (u32 source = 0; source < INA_SOURCES; source++) {
+		u64 due;
+
+		if (!ina_transfer_peek_at(flow, source, out, now))
+			continue;
+		due = ina_pacer_due(&flow->pacer, ina_out_paced_as(out));
+		if (due <= now || !ina_out_is_paced(flow, out))
+			return true;
+		*wake_at = ina_min(*wake_at, due);
+	}
+	return false;
 }
 
 INA_INLINE bool ina_out_is_resend(const struct ina_out *out)
@@ -79,24 +151,38 @@ INA_INLINE void ina_transfer_commit(struct ina_flow *flow,
 				    const struct ina_out *out, bool fast,
 				    u64 now)
 {
-	if (ina_queue_len(&flow->replies))
+	bool reply = out->hdr.type == INA_PKT_RESULT ||
+		     out->hdr.type == INA_PKT_STATUS;
+	bool repeat = out->hdr.flags & INA_F_REPEAT;
+
+	if (reply)
 		ina_reducer_commit(flow, out);
-	else if (ina_queue_len(&flow->repairs))
+	else if (repeat || out->hdr.type == INA_PKT_QUERY)
 		ina_repair_commit(flow, out, now);
 	else
 		ina_sender_commit_new(flow, out, now);
 	if (out->hdr.type > INA_PKT_RESULT)
 		return;
+	if (reply || repeat)
+		ina_pacer_sent(&flow->pacer, ina_out_paced_as(out), out->len,
+			       now);
 	flow->count.sent++;
 	flow->count.sent_xdp += fast;
 	flow->count.resent_xdp += fast && ina_out_is_resend(out);
 }
 
-/* The owner backed off for a straggler, and that has just caught up. */
+/*
+ * Whether the owner's timer is set too late: a repair is due before it, or the
+ * owner backed off for a straggler, and that has just caught up.
+ */
 INA_INLINE bool ina_transfer_timer_late(const struct ina_flow *flow, u64 now)
 {
-	return flow->progress_at == now && ina_flow_busy(flow) &&
-	       flow->timer_at > now + 2 * ina_rto(&flow->rtt, &flow->tune, 0);
+	if (!ina_flow_busy(flow))
+		return false;
+	return flow->timer_at > flow->due_at ||
+	       (flow->progress_at == now &&
+		flow->timer_at >
+			now + 2 * ina_rtt_silence(&flow->rtt, &flow->tune));
 }
 
 /*

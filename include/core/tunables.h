@@ -8,7 +8,7 @@
 /* name, default, least, most, meaning */
 #define INA_FLOW_TUNABLES(X)                                                      \
 	X(window_init, 50, 1, 1024, "first value of both windows, in fragments") \
-	X(window_min, 8, 1, 1024, "least link window, in fragments")           \
+	X(window_min, 4, 1, 1024, "least link window, in fragments")           \
 	X(window_max, 1024, 1, 1024, "largest link window, in fragments")      \
 	X(ecn_gain, 125, 1, 1000,                                              \
 	  "weight of a round in the share of ECN marks, in thousandths")       \
@@ -16,8 +16,8 @@
 	  "weight of a round in the share of collisions, in thousandths")      \
 	X(collision_threshold, 100, 0, 1000,                                    \
 	  "share of collisions that shrinks the aggregator window, in thousandths") \
-	X(rto_min_us, 2000, 10, 1000000, "least time before a query")          \
-	X(rto_max_us, 250000, 1000, 1000000, "most time between queries")      \
+	X(rto_min_us, 2000, 10, 1000000, "shortest time-out")          \
+	X(rto_max_us, 250000, 1000, 1000000, "limit of its backoff")      \
 	X(timeout_ms, 600000, 1, 2000000000, "longest wait for other ranks")   \
 	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")
 

@@ -150,6 +150,21 @@ INA_INLINE void ina_switch_forward(struct ina_switch *sw,
 	sw->ops->send(sw, job, neighbour, packet, sizeof(hdr) + len);
 }
 
+/* Sends a packet that the switch has written in its scratch space. */
+INA_INLINE void ina_switch_send_scratch(struct ina_switch *sw,
+					struct ina_served_job *job,
+					int neighbour, u32 len)
+{
+	u32 size = ina_packet_seal(&sw->scratch, len);
+	struct ina_held *held;
+
+	if (!sw->room)
+		return;
+	held = sw->ops->hold(sw, &sw->scratch, size);
+	sw->ops->send(sw, job, neighbour, held->packet, size);
+	sw->ops->release(sw, held);
+}
+
 /* Sends @in's packet on, with what the switch has changed of its header. */
 INA_INLINE void ina_switch_relay(struct ina_switch *sw, struct ina_arrival *in)
 {

@@ -95,9 +95,12 @@ static void start_flow(struct ina_host *host, struct ina_memory *memory,
 	memory->flow.state = INA_STATE_OPEN;
 	for (u32 i = 0; i < FRAGMENTS * PAYLOAD / 4; i++)
 		ring_words(host, 0)[i] = 100 + i / (PAYLOAD / 4);
+	memory->flow.pacer.mode = INA_PACE_OFF;
 	ina_host_post(host, &message, NULL, now);
 	while (ina_host_output(host, &packet, &endpoint, now))
 		;
+	/* Its timer is due, so that only news is cause to wake it. */
+	memory->flow.timer_at = now;
 }
 
 FIXTURE_SETUP(xdp)
@@ -179,10 +182,14 @@ TEST_F(xdp, contributions_become_the_result)
 	EXPECT_EQ(3, self->frame.packet.hdr.ranks.word[0]);
 	EXPECT_TRUE(payload_is(ring_words(&self->host, 2), 7102, PAYLOAD));
 
-	for (int twice = 0; twice < 2; twice++) {
-		arrives(self, INA_PKT_CONTRIBUTION, 20, 1);
-		EXPECT_EQ(XDP_DROP, run(self));
-	}
+	arrives(self, INA_PKT_CONTRIBUTION, 20, 1);
+	EXPECT_EQ(XDP_DROP, run(self));
+	/* A duplicate is reported straight to its rank, which the owner does. */
+	arrives(self, INA_PKT_CONTRIBUTION, 20, 1);
+	EXPECT_EQ(XDP_PASS, run(self));
+	EXPECT_EQ(INA_F_DUPLICATE,
+		  ina_queue_head(&self->flow->replies)->status);
+	self->flow->replies.head++;
 	arrives(self, INA_PKT_CONTRIBUTION, 20, 2);
 	EXPECT_TRUE(answers(self, INA_PKT_RESULT, 20, 14120));
 	EXPECT_EQ(1, self->flow->count.merged);
@@ -220,11 +227,29 @@ TEST_F(xdp, a_reduce_keeps_its_sum_and_sends_a_bare_result)
 		payload_is(ring_words(&self->host, FRAGMENTS), 7055, PAYLOAD));
 }
 
-TEST_F(xdp, a_gap_is_queried_and_a_loss_repaired)
+TEST_F(xdp, a_gap_wakes_an_owner_whose_timer_is_late)
 {
+	self->flow->timer_at = INA_NEVER;
 	arrives(self, INA_PKT_RESULT, 3, 0);
-	EXPECT_TRUE(answers(self, INA_PKT_QUERY, 0, 0));
-	arrives(self, INA_PKT_STATUS, 0, 2);
+	EXPECT_EQ(XDP_PASS, run(self));
+	EXPECT_EQ(INA_PKT_WAKE, self->frame.packet.hdr.type);
+}
+
+TEST_F(xdp, zeros_come_and_go_as_headers)
+{
+	self->flow->endpoint[1].sparse = true;
+	memset(ring_words(&self->host, 12), 0, PAYLOAD);
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	fill_datagram(&self->frame, 0, 0);
+	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 0));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 0, PAYLOAD));
+}
+
+TEST_F(xdp, a_nack_is_answered_with_a_resend)
+{
+	arrives(self, INA_PKT_STATUS, 0, 0);
+	self->frame.packet.hdr.flags |= INA_F_MISSING;
+	ina_packet_seal(&self->frame.packet, 0);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 0, 100));
 	EXPECT_EQ(INA_F_REPEAT, self->frame.packet.hdr.flags);
 	EXPECT_EQ(1, self->flow->count.resent_xdp);
@@ -300,7 +325,7 @@ TEST_F(xdp, a_switchs_float_result_is_kept_for_a_reducer_that_asks)
 	struct ina_addr reducer = node_addr(0, 23500, self->v4);
 
 	use_floats(self);
-	arrives(self, INA_PKT_RESULT, 0, 7);
+	arrives(self, INA_PKT_RESULT, 0, 0);
 	hdr->flags |= INA_F_MERGED | INA_F_ANSWERED;
 	ina_packet_seal(&self->frame.packet, PAYLOAD);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, WINDOW, 100 + WINDOW));

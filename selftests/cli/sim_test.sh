@@ -75,9 +75,15 @@ floats() {
 	holds '.switch.answered == 146 and .switch.results == 0'
 	sed -i 's/floats/doubles/' "$TMP/s.conf"
 	refused '2: words is "doubles"; give integers or floats'
-	scenario 'layer = 1K' 'copies = 129'
-	sed -i -e '1a words = floats' -e 's/workers = 2/workers = 4/' "$TMP/s.conf"
-	refused 'with floats, the number of hosts is 516'
+}
+
+lanes_and_loss() {
+	scenario 'layer = 2M' 'lanes = 2'
+	holds '.jobs[0].finished and .switch.queries == 0'
+	sed -i '1a loss = 0.05' "$TMP/s.conf"
+	holds '.jobs[0].finished and .switch.queries > 0'
+	scenario 'layer = 1K' 'lanes = 17'
+	refused 'lanes'
 }
 
 options() {
@@ -246,6 +252,6 @@ bad_profiles() {
 	EOF
 }
 
-ktap_run builtins examples floats options keys_reach_the_run profile_runs_like_its_layers \
-	files_as_saved names_stay_text progress_on_a_terminal bad_scenarios bad_files \
-	bad_profiles
+ktap_run builtins examples floats lanes_and_loss options keys_reach_the_run \
+	profile_runs_like_its_layers files_as_saved names_stay_text progress_on_a_terminal \
+	bad_scenarios bad_files bad_profiles

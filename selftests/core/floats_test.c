@@ -8,16 +8,6 @@
 
 #define PAYLOAD 1408
 
-static void float32_sums(void *context, u32 host, u32 index,
-			 struct ina_message *message)
-{
-	message->type = INA_WORD_FLOAT;
-	message->op = INA_WORD_SUM;
-	message->width = 4;
-	message->root = 0;
-	message->priority = 0;
-}
-
 static struct sim_scenario float_job(u32 ranks, u32 messages, u32 fragments)
 {
 	struct sim_scenario scenario = sim_default(1);
@@ -147,6 +137,8 @@ TEST_F(short_switch, is_no_slower_than_none_and_looks_like_no_loss)
 	scenario.staged = variant->staged;
 	ASSERT_TRUE(run_exact(&scenario, &with));
 	scenario.slots = 0;
+	/* Like for like: under a plan, a reduce still goes to its root. */
+	scenario.planned = variant->kind == INA_KIND_REDUCE;
 	ASSERT_TRUE(run_exact(&scenario, &without));
 	EXPECT_LT(200, with.switched.passed);
 	EXPECT_LT(with.time, 1.05 * without.time);

@@ -67,7 +67,9 @@ void invariants_see(struct trial *trial, const struct ina_packet *packet,
 		return;
 	while (sim->node[sim->job[job].first].host->host.hs.token != hdr->token)
 		job++;
+	/* A pipelined message's result has its payload only for some ranks. */
 	if (hdr->type == INA_PKT_RESULT &&
+	    (len || !ina_is_pipelined(hdr->shape)) &&
 	    !same_bits(trial, job, hdr, digest_of_words(sim, packet, len)))
 		trial->broken = "two results of one fragment differ";
 	if (hdr->type == INA_PKT_CONTRIBUTION && ina_is_ordered(hdr->shape) &&

@@ -103,23 +103,18 @@ TEST_F(network, small_messages_with_roots_in_turn_keep_all_links_busy)
 	}
 }
 
-TEST_F(network, a_root_moves_one_copy_with_a_switch_and_else_one_a_rank)
+TEST_F(network, nobody_moves_more_than_one_copy_to_or_from_a_root)
 {
-	u64 copies = variant->slots ? 1 : RANKS - 1;
-
 	for (u32 kind = INA_KIND_BROADCAST; kind <= INA_KIND_REDUCE; kind++) {
 		struct sim_scenario scenario = of_kind(kind, variant->slots);
 		u64 volume = (u64)scenario.messages * BYTES;
-		bool out = kind == INA_KIND_BROADCAST;
 		struct totals totals;
 
 		scenario.edit = from_rank_3;
 		ASSERT_TRUE(run_exact(&scenario, &totals));
-		EXPECT_TRUE(about(totals.payload_sent,
-				  volume * (out ? copies : 1)));
-		EXPECT_TRUE(about(totals.payload_received,
-				  volume * (out ? 1 : copies)));
-		EXPECT_TRUE(link_times(&scenario, &totals) < 1.25 * copies);
+		EXPECT_TRUE(about(totals.payload_sent, volume));
+		EXPECT_TRUE(about(totals.payload_received, volume));
+		EXPECT_TRUE(link_times(&scenario, &totals) < 1.25);
 	}
 }
 

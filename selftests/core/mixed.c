@@ -138,5 +138,7 @@ struct sim_scenario mixed_faults(u64 seed)
 	pick_hosts(&scenario, &state);
 	pick_work(&scenario, &state);
 	pick_floats(&scenario, &state);
+	scenario.zero_share = pick_of(&state, 0, 0, 0.5, 0.9);
+	scenario.zeros_alike = !pick(&state, 4);
 	return scenario;
 }

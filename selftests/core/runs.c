@@ -47,6 +47,7 @@ bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
 		exact = false;
 	}
 	totals->time = last - first;
+	totals->ended_at = last;
 	sim_free(sim);
 	return exact;
 }
@@ -85,4 +86,14 @@ bool all_fail(struct sim *sim, u32 spared, u32 cause, const char *words)
 	}
 	sim_free(sim);
 	return as_expected;
+}
+
+void float32_sums(void *context, u32 host, u32 index,
+		  struct ina_message *message)
+{
+	message->type = INA_WORD_FLOAT;
+	message->op = INA_WORD_SUM;
+	message->width = 4;
+	message->root = 0;
+	message->priority = 0;
 }

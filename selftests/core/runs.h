@@ -13,6 +13,7 @@ struct totals {
 	struct ina_counters count;
 	struct ina_switch_counters switched;
 	u64 time; /* from the first host's start to the last one's last result */
+	u64 ended_at; /* when that came */
 	u64 payload_sent, payload_received; /* by the busiest host */
 	u64 uplink_bytes;
 };
@@ -29,6 +30,10 @@ struct sim_scenario mixed_faults(u64 seed);
 bool finish_exact(struct sim *sim, const struct sim_scenario *scenario,
 		  struct totals *totals);
 bool run_exact(const struct sim_scenario *scenario, struct totals *totals);
+
+/* An edit of a scenario's messages. */
+void float32_sums(void *context, u32 host, u32 index,
+		  struct ina_message *message);
 
 /* Four ranks on slow links, with a time-out of 3 s. */
 struct sim_scenario small_job(u64 seed);

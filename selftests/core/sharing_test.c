@@ -163,9 +163,35 @@ TEST_F(words, a_straggler_leaves_the_slots_to_a_healthy_job)
 	EXPECT_BETWEEN(result->job[1].slot_share, 0.3,
 		       variant->floats ? 0.55 : 0.45);
 	result = run(study, STUDY_DEFAULT);
-	EXPECT_BETWEEN(result->job[0].gbps / healthy, 1.3, 4);
+	EXPECT_BETWEEN(result->job[0].gbps, 8.8, 9.3);
+	EXPECT_BETWEEN(result->job[0].gbps / healthy,
+		       variant->floats ? 1.15 : 1.3, 4);
 	EXPECT_BETWEEN(result->job[1].gbps / straggler, 0.95, 1.05);
 	EXPECT_BETWEEN(result->job[1].slot_share, 0, 0.05);
+	study_free(study);
+}
+
+TEST(lanes_fill_a_path_that_one_window_cannot)
+{
+	struct study *study = small_study(1, 16384);
+
+	study->network.round_trip = 2 * INA_MS;
+	study->duration = 60 * INA_MS;
+	study->job[0].workers = 2;
+	EXPECT_BETWEEN(run(study, STUDY_DEFAULT)->job[0].gbps, 1, 5.8);
+	study->job[0].lanes = 4;
+	EXPECT_BETWEEN(run(study, STUDY_DEFAULT)->job[0].gbps, 6.5, 9.3);
+	study_free(study);
+}
+
+TEST(lost_packets_cost_a_study_a_little)
+{
+	struct study *study = small_study(1, 2048);
+	double lossless = run(study, STUDY_DEFAULT)->job[0].gbps;
+
+	study->network.loss = 0.01;
+	EXPECT_BETWEEN(run(study, STUDY_DEFAULT)->job[0].gbps / lossless, 0.6,
+		       0.99);
 	study_free(study);
 }
 

@@ -76,6 +76,7 @@ static void at_switch(struct tally *tally, struct ina_switch *sw, u64 now,
 	slot = &sw->slot[index / sw->traces_per_slot];
 	tally->trace_lost += ina_trace_lost(&sw->trace[index], hdr);
 	if (ina_slot_holds(slot, hdr)) {
+		tally->slot_was_zeros = !slot->len;
 		tally->slot_overlap +=
 			ina_ranks_overlap(&slot->hdr.ranks, &hdr->ranks);
 		tally->if_freed =
@@ -107,6 +108,9 @@ void tally_step(struct tally *tally)
 {
 	if (tally->if_freed && !ina_slot_holds(tally->slot, &tally->occupant))
 		++*tally->if_freed;
+	tally->zeros_met += tally->slot_was_zeros && tally->slot->len &&
+			    ina_slot_holds(tally->slot, &tally->occupant);
+	tally->slot_was_zeros = false;
 	tally->if_freed = NULL;
 }
 
@@ -120,22 +124,41 @@ static void from_switch(struct tally *tally, const struct ina_hdr *hdr)
 			    ina_ranks_count(&hdr->ranks) > 1;
 }
 
+static void count_status(struct tally *tally, u8 flags, bool from_host)
+{
+	if (!from_host) {
+		tally->nacked_by_switch += !!(flags & INA_F_MISSING);
+		tally->slot_status += tally->arrived == INA_PKT_QUERY;
+	} else if (flags & INA_F_MISSING) {
+		tally->nacked_by_reducer++;
+	} else if (flags & INA_F_DUPLICATE) {
+		tally->told_duplicate++;
+	} else if (flags & INA_F_MADE) {
+		tally->told_made++;
+	} else {
+		tally->reducer_status++;
+	}
+}
+
 void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
-		     const struct ina_hdr *hdr)
+		     const struct ina_hdr *hdr, u32 len)
 {
 	struct sim_host *host = sim->node[from].host;
 	bool repeat = hdr->flags & INA_F_REPEAT, via = to >= sim->hosts;
 
-	if (hdr->type == INA_PKT_STATUS && host)
-		tally->reducer_status++;
-	else if (hdr->type == INA_PKT_STATUS)
-		tally->slot_status += tally->arrived == INA_PKT_QUERY;
+	if (hdr->type == INA_PKT_STATUS)
+		count_status(tally, hdr->flags, host);
 	if (!host) {
 		from_switch(tally, hdr);
 	} else if (hdr->type == INA_PKT_CONTRIBUTION) {
 		tally->in_blocks +=
 			ina_message_of(&host->host.memory->flow, hdr->seq)
 				->block > 1;
+		tally->paced += host->host.memory->flow.pacer.mode ==
+				INA_PACE_SHALLOW;
+		tally->zeros += !len && INA_SHAPE_BYTES(hdr->shape) &&
+				ina_sends_payload(hdr->shape, false);
+		tally->pipelined += ina_is_pipelined(hdr->shape);
 		tally->resent_via += repeat && via;
 		tally->resent_direct += repeat && !via;
 	} else if (hdr->type == INA_PKT_RESULT) {

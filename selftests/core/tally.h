@@ -36,6 +36,14 @@
 	X(welcome_again, "welcome asked for again")                   \
 	X(gap_query, "query after a gap")                             \
 	X(timed_query, "query after a time-out")                      \
+	X(nacked_by_switch, "NACK from a switch")                     \
+	X(nacked_by_reducer, "NACK from a reducer")                   \
+	X(told_duplicate, "sender told of its duplicate")             \
+	X(told_made, "query answered with word of the result")        \
+	X(paced, "contribution sent by a flow that loss has paced")   \
+	X(zeros, "contribution of zeros sent as a header")            \
+	X(zeros_met, "zeros and other words met in a slot")           \
+	X(pipelined, "contribution to a pipelined broadcast or reduce") \
 	X(slot_status, "query answered by a slot")                    \
 	X(reducer_status, "query answered by the reducer")            \
 	X(kept_result, "query answered with the kept result")         \
@@ -81,8 +89,8 @@
 	X(ABSENT, "a rank never joined")                 \
 	X(SILENT, "a rank fell silent")                  \
 	X(LATE, "a rank's application stopped")          \
-	X(MTU, "a path was too narrow from the start")   \
-	X(STALLED, "a path became too narrow")           \
+	X(MTU, "a path was too narrow")   \
+	X(STALLED, "a path lost data but no pings")           \
 	X(MISMATCH, "ranks disagreed on a message")      \
 	X(CLOSED, "a rank left early")                   \
 	X(ABORTED, "a rank aborted")
@@ -95,6 +103,7 @@ struct tally {
 	u64 runs, failed, results;
 	/* What the packet of this step met. */
 	u8 arrived;
+	bool slot_was_zeros;
 	const struct ina_slot *slot;
 	struct ina_hdr occupant;
 	u64 *if_freed; /* to be counted if the occupant has left */
@@ -104,9 +113,9 @@ void tally_add(struct tally *sum, const struct tally *part);
 /* @node is about to take @hdr. */
 void tally_arrival(struct tally *tally, struct sim *sim, u32 node,
 		   const struct ina_hdr *hdr);
-/* @from sends @hdr to @to. */
+/* @from sends @hdr to @to, with @len bytes of payload. */
 void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
-		     const struct ina_hdr *hdr);
+		     const struct ina_hdr *hdr, u32 len);
 /* After each of the simulator's steps. */
 void tally_step(struct tally *tally);
 void tally_error(struct tally *tally, u32 cause);

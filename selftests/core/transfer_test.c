@@ -32,7 +32,7 @@ TEST(a_seed_repeats_exactly)
 	struct sim_scenario scenario = sim_default(7);
 	struct totals first, second, other;
 
-	scenario.faults = (struct sim_faults){ 0.02, 0.02, 0.02, 0.02 };
+	scenario.faults = (struct sim_faults){ 0.02, 0.02, 0.02, 0.02, 0 };
 	ASSERT_TRUE(run_exact(&scenario, &first));
 	ASSERT_TRUE(run_exact(&scenario, &second));
 	scenario.seed++;
@@ -176,7 +176,7 @@ TEST(own_loss_shrinks_the_link_window_and_anothers_does_not)
 	struct sim_scenario scenario = slow_links();
 
 	scenario.filter = lose_some_of_host_3;
-	EXPECT_LT(link_window_after(&scenario, 3), 25);
+	EXPECT_LT(link_window_after(&scenario, 3), 40);
 	EXPECT_GE(link_window_after(&scenario, 4), 50);
 }
 

@@ -8,7 +8,8 @@ static bool filter(void *context, u32 from, u32 to,
 {
 	struct trial *trial = context;
 
-	tally_departure(trial->tally, trial->sim, from, to, &packet->hdr);
+	tally_departure(trial->tally, trial->sim, from, to, &packet->hdr,
+			size - sizeof(packet->hdr));
 	invariants_see(trial, packet, size);
 	return fate_spares(trial, from, to, size) &&
 	       mishap_spares(trial, from, to, packet, size);

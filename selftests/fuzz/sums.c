@@ -8,6 +8,12 @@ static u32 hash(const struct ina_hdr *hdr, u64 salt)
 			ina_scramble(hdr->tag) + salt);
 }
 
+/* Whether a contribution with this hash is zeros, which may come as a header. */
+static bool is_zero(u32 hash)
+{
+	return !(hash >> 26 & 3);
+}
+
 /* All 16-bit parts are alike and no sum carries, so the width does not matter. */
 static u64 integers(const struct ina_hdr *hdr)
 {
@@ -16,7 +22,8 @@ static u64 integers(const struct ina_hdr *hdr)
 	struct ina_ranks left = hdr->ranks;
 
 	while (!ina_ranks_empty(&left)) {
-		u64 own = 1 + hash(hdr, ina_ranks_pop(&left)) % 127;
+		u32 bits = hash(hdr, ina_ranks_pop(&left));
+		u64 own = is_zero(bits) ? 0 : 1 + bits % 127;
 
 		word = op == INA_WORD_SUM ? word + own :
 		       op == INA_WORD_MIN ? ina_min(word, own) :
@@ -59,7 +66,7 @@ static float float_of(const struct ina_hdr *hdr, u64 salt)
 	float value;
 
 	memcpy(&value, &bits, sizeof(value));
-	return value;
+	return is_zero(hash(hdr, (u32)salt)) ? 0 : value;
 }
 
 /* Each rank's place holds the sum of the largest group so far that it leads. */

@@ -36,6 +36,8 @@ void endpoint_sent(struct ina_served_job *job, int neighbour,
 	MUST(job == endpoint_find(packet->hdr.token));
 	MUST(neighbour == INA_SENDER ? len <= last_len :
 				       (u32)neighbour < job->tables.neighbours);
+	if (packet->hdr.type == INA_PKT_CONTRIBUTION && !len)
+		MUST(!granule.word[0]);
 	if (packet->hdr.type == INA_PKT_LAYOUT)
 		MUST(!memcmp(packet->payload, &layouts[job - jobs], len));
 	else
@@ -66,6 +68,9 @@ static void feed_last(bool ce)
 	union granule granule = granule_of(&last.hdr);
 	struct ina_packet packet;
 
+	if (last.hdr.type == INA_PKT_CONTRIBUTION && !last_len &&
+	    granule.word[0])
+		last_len = INA_GRANULE;
 	packet.hdr = last.hdr;
 	for (u32 i = 0; i < last_len / sizeof(u64); i++)
 		packet.payload[i] = granule.word[i % INA_QUADS];

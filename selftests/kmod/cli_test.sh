@@ -11,7 +11,7 @@
 defaults() {
 	local sysfs=/sys/kernel/ina/tunables
 
-	trap 'ina tune window_min=8 window_max=1024' EXIT
+	trap 'ina tune window_min=4 window_max=1024' EXIT
 	expect_status 0 ina tune window_min=300 window_max=400
 	[[ $(<"$sysfs/window_min") == 300 && $(<"$sysfs/window_max") == 400 ]]
 	expect_status 2 ina tune window_max=299 window_init=1

@@ -133,7 +133,7 @@ TEST_F(host, tunables_are_checked)
 {
 	const char *const bad[][2] = {
 		{ "window_max", "1025" },      { "window_min", "0" },
-		{ "window_min", "1025" },      { "window_max", "7" },
+		{ "window_min", "1025" },      { "window_max", "3" },
 		{ "port_min", "23995" },       { "port_max", "23005" },
 		{ "linger_ms", "-1" },	       { "linger_ms", "soon" },
 		{ "linger_ms", "4294967296" },

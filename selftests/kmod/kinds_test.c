@@ -114,16 +114,19 @@ TEST_F(kinds, ranks_that_each_take_themselves_for_the_root_are_told)
 	struct job *job = &self->job;
 
 	job_open(job);
+	/* The first two may have found it out before a later one posts. */
 	for (u32 rank = 0; rank < RANKS; rank++)
-		ASSERT_LT(0, contribute(job, rank, INA_KIND_BROADCAST, rank));
+		if (contribute(job, rank, INA_KIND_BROADCAST, rank) <= 0)
+			ASSERT_EQ(EBADMSG, errno);
 	for (u32 rank = 0; rank < RANKS; rank++) {
 		struct ina_fault fault;
 
 		EXPECT_ERRNO(EBADMSG, recv(job->fd[rank], NULL, 0, 0));
-		EXPECT_TEXT("broadcast from rank 0",
+		EXPECT_TEXT("broadcast from rank ",
 			    text_of(job->fd[rank], INA_ERROR));
 		fault = fault_of(job->fd[rank]);
-		EXPECT_NE(0, fault.rank[1]);
+		EXPECT_NE(fault.rank[0], fault.rank[1]);
+		EXPECT_EQ(fault.rank[0], fault.message[0].root);
 		EXPECT_EQ(fault.rank[1], fault.message[1].root);
 	}
 }

@@ -183,7 +183,7 @@ cut_off() {
 	on host1 ip "$@"
 	expect_ends 1
 	expect_match 'rank 1 \(10.23.0.2:[0-9]+\) sent nothing' "$TMP/job.0.err"
-	expect_match 'ina_allreduce: .*rank 0' "$TMP/job.1.err"
+	expect_match 'ina_allreduce: rank 1 .* heard from no other rank' "$TMP/job.1.err"
 	wait_until "$patience" metrics host1 'flows == 0'
 	wait_until "$patience" metrics switch0 'switch_jobs == 0 && switch_slots_in_use == 0'
 }

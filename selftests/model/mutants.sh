@@ -27,7 +27,7 @@ mutant 2-close-does-not-wait core/jobs_test include/core/tick.h \
 	'flow->tune.linger_ms * INA_MS' '0'
 
 mutant 3-repairs-never-go-direct core/seeds_test include/core/repair.h \
-	'fragment->resends || fragment->flags & INA_FRAG_ASKED ||' 'false &&'
+	'if (fragment->flags & INA_FRAG_DIRECT ||' 'if (false &&'
 mutant 3-a-late-reducer-waits-for-the-switch core/seeds_test include/core/reducer.h \
 	'!ina_reducer_has_all(flow, seq)' '!ina_has_result(flow, seq)'
 mutant 3-a-reducer-asks-no-rank core/seeds_test include/core/sender.h \
@@ -44,12 +44,12 @@ mutant 5-all-ranks-are-named core/jobs_test include/core/tick.h \
 	'named = control->pending' 'named = flow->others'
 
 mutant 6-fixed-time-out core/transfer_test include/core/rtt.h \
-	'rtt->smooth ? rto : INA_RTO_FIRST' 'INA_RTO_FIRST'
+	'rtt->smooth ? bound : INA_RTO_FIRST' 'INA_RTO_FIRST'
 mutant 6-loss-keeps-the-window core/transfer_test include/core/congestion.h \
-	'ina_scale(w->link, INA_LOSS_KEEPS)' 'w->link'
-mutant 6-straggler-is-loss core/jobs_test include/core/repair.h \
-	'flow->count.timeouts++;' \
-	'flow->count.timeouts++; ina_windows_loss(&flow->windows, &flow->tune, fragment->sent_at, now);'
+	'ina_scale(w->link, INA_CONGESTION_KEEPS)' 'w->link'
+mutant 6-straggler-is-loss core/jobs_test include/core/overdue.h \
+	'flow->count.timeouts += !overtaken;' \
+	'flow->count.timeouts += !overtaken; ina_repair_own_loss(flow, seq, 0, now);'
 
 mutant 7-owner-takes-any-checksum core/jobs_test include/core/packet.h \
 	'hdr->check == (ina_hdr_digest(hdr, len) ^ payload_digest)' 'true'

@@ -64,6 +64,7 @@ static void check_network(struct check *check, const struct study_network *net)
 	within(check, "the share of an endpoint", net->one_armed_share, 0, 1);
 	check_time(check, "the round trip", net->round_trip);
 	require(check, net->round_trip >= 4, "the round trip is under 4 ns");
+	within(check, "the share of packets lost", net->loss, 0, 0.5);
 	within(check, "the queue", net->queue, 1, STUDY_QUEUE_MAX);
 	within(check, "the ECN threshold", net->ecn_queue, 0, STUDY_QUEUE_MAX);
 	within(check, "the number of slots", net->slots, 0, INA_SLOTS_MAX);
@@ -94,6 +95,7 @@ static void check_job(struct check *check, const struct study *study,
 	within(check, "the number of workers", job->workers, 2, INA_RANKS_MAX);
 	within(check, "the number of reducers", job->reducers, 0,
 	       INA_RANKS_MAX - job->workers);
+	within(check, "the number of lanes", job->lanes, 1, STUDY_LANES_MAX);
 	within(check, "the number of iterations", job->iterations, 0,
 	       STUDY_ITERATIONS_MAX);
 	require(check, job->iterations || study->duration,
@@ -132,7 +134,7 @@ static void check_background(struct check *check,
 bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES])
 {
 	struct check check = { .error = error };
-	u32 hosts = 0;
+	u32 hosts = 0, flows = 0, lanes = 0;
 
 	error[0] = 0;
 	within(&check, "the policy", study->policy, 0, STUDY_POLICIES - 1);
@@ -149,12 +151,16 @@ bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES])
 			 "job %s: ", study->job[i].name);
 		check_job(&check, study, &study->job[i]);
 		hosts += study->job[i].workers + study->job[i].reducers;
+		flows += (study->job[i].workers + study->job[i].reducers) *
+			 study->job[i].lanes;
+		lanes += study->job[i].lanes;
 	}
 	check.where[0] = 0;
 	within(&check, "the number of hosts", hosts, 1, STUDY_HOSTS_MAX);
-	if (study->floats)
-		within(&check, "with floats, the number of hosts", hosts, 1,
-		       STUDY_FLOAT_HOSTS_MAX);
+	within(&check, "the number of hosts times their lanes", flows, 1,
+	       STUDY_HOSTS_MAX);
+	within(&check, "the number of lanes in all jobs", lanes, 1,
+	       STUDY_JOBS_MAX);
 	strcpy(check.where, "background traffic: ");
 	for (u32 i = 0; i < study->backgrounds && !error[0]; i++)
 		check_background(&check, &study->background[i],

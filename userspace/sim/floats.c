@@ -79,6 +79,8 @@ static double word_at(const struct sim_floats *floats, u32 rank, u32 i)
 	u64 bits = sim_mix(floats->seed + ((u64)rank << 32) + i);
 	int spread = floats->message->type == INA_WORD_BFLOAT ? 32 : 16;
 
+	if (sim_is_zero(floats->seed, rank, i * floats->message->width))
+		return 0;
 	if (floats->exact)
 		return (int)(bits % 3) - 1;
 	if (bits % (256 * floats->ranks) < 5)

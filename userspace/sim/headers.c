@@ -25,6 +25,10 @@ static u32 visit_bare_slot(struct sim_endpoint *endpoint,
 		index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
 		ina_trace_note(&sw->trace[index], &visit->hdr);
 	}
+	if (visit->op == INA_SLOT_MERGE_LOAD && !visit->awaited)
+		ina_switch_nack_before(sw,
+				       &table_of(endpoint, &visit->hdr)->served,
+				       &visit->hdr);
 	sim_count_slots(endpoint, occupant);
 	sim_count_slots(endpoint, job->tenant);
 	return verdict;

@@ -53,6 +53,12 @@ void sim_link_init(const struct sim *sim, struct sim_link *link, double gbps)
 	link->mark_at = full * (scenario->ecn_queue ?: scenario->queue);
 }
 
+void sim_set_rate(struct sim *sim, u32 host, double gbps)
+{
+	sim_link_init(sim, &sim->node[host].up, gbps);
+	sim_link_init(sim, &sim->node[host].down, gbps);
+}
+
 static void corrupt(struct sim *sim, struct sim_packet *packet)
 {
 	u8 *bytes = (u8 *)&packet->data;
@@ -82,7 +88,7 @@ static void deliver_with_faults(struct sim *sim, u64 at, u32 next,
 
 	if (sim_chance(sim, faults->loss)) {
 		sim->lost++;
-		free(packet);
+		sim_packet_free(sim, packet);
 		return;
 	}
 	if (sim_chance(sim, faults->duplication)) {
@@ -97,7 +103,7 @@ static void deliver_with_faults(struct sim *sim, u64 at, u32 next,
 		corrupt(sim, packet);
 	if (sim_chance(sim, faults->reordering)) {
 		sim->reordered++;
-		at += detour(sim);
+		at += faults->lateness ?: detour(sim);
 	}
 	sim_schedule(sim, at, sim_arrive, next, packet);
 }
@@ -120,7 +126,7 @@ static void cross(struct sim *sim, struct sim_link *link, u32 next,
 	    ina_is_transfer(packet->data.hdr.type))
 		link->payload_bytes += packet->size - sizeof(struct ina_hdr);
 	at = (s64)link->free_at + sim->scenario.delay;
-	if (sim->study)
+	if (sim->study && !sim->scenario.faults.loss)
 		sim_schedule(sim, at, sim_arrive, next, packet);
 	else
 		deliver_with_faults(sim, at, next, packet);
@@ -133,9 +139,11 @@ static void forward(struct sim *sim, u32 node, struct sim_packet *packet)
 	while (below != sim->root && sim->node[below].parent != node)
 		below = sim->node[below].parent;
 	if (below != sim->root)
-		cross(sim, &sim->node[below].down, below, packet);
+		cross(sim, &sim->node[sim->node[below].linked_as].down, below,
+		      packet);
 	else
-		cross(sim, &sim->node[node].up, sim->node[node].parent, packet);
+		cross(sim, &sim->node[sim->node[node].linked_as].up,
+		      sim->node[node].parent, packet);
 }
 
 void sim_arrive(struct sim *sim, u32 node, struct sim_packet *packet)

@@ -92,6 +92,7 @@ static void run(struct sim *sim, u32 node, bool tick)
 {
 	struct sim_rank *rank = sim->node[node].rank;
 	struct ina_flow *flow = rank->flow;
+	u64 paced_at = INA_NEVER;
 	struct ina_out out;
 
 	for (;;) {
@@ -102,16 +103,17 @@ static void run(struct sim *sim, u32 node, bool tick)
 			tick = true;
 			continue;
 		}
-		if (tick || flow->news || sim->now >= flow->timer_at)
+		if (tick || flow->news || sim->now >= flow->timer_at ||
+		    ina_transfer_timer_late(flow, sim->now))
 			look_around(sim, node);
 		tick = false;
-		if (!ina_transfer_peek(flow, &out, sim->now) ||
+		if (!ina_transfer_peek_paced(flow, &out, sim->now, &paced_at) ||
 		    !may_send(sim, node, &out))
 			break;
 		ina_transfer_commit(flow, &out, false, sim->now);
 		transmit(sim, node, &out);
 	}
-	arm(sim, node, flow->timer_at);
+	arm(sim, node, ina_min(flow->timer_at, paced_at));
 	if (rank->post_at > sim->now)
 		arm(sim, node, rank->post_at);
 }

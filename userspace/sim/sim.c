@@ -91,6 +91,7 @@ void sim_build(struct sim *sim)
 	sim->node = sim_alloc(sim->nodes, sizeof(*sim->node));
 	for (u32 node = 0; node < sim->nodes; node++) {
 		sim->node[node].parent = sim->root;
+		sim->node[node].linked_as = node;
 		if (scenario->pods && node >= first_rack &&
 		    node < sim->first_pod)
 			sim->node[node].parent =

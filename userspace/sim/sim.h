@@ -20,6 +20,7 @@ struct sim;
 /* Chances for each packet on each link, from 0 to 1. */
 struct sim_faults {
 	double loss, duplication, reordering, corruption;
+	u64 lateness; /* of a reordered packet; 0: any, up to many time-outs */
 };
 
 /* The groups that hosts' configs name. */
@@ -76,6 +77,8 @@ struct sim_scenario {
 	u32 least_bytes, most_bytes;
 	u32 kinds; /* a bit for each enum ina_message_kind to draw from; 0: allreduce */
 	double float_share; /* of the messages */
+	double zero_share; /* of their words are zeros, in runs */
+	bool zeros_alike; /* and in the same places on all ranks */
 	bool exact_floats; /* their sums have the same bits in any order */
 	double buffer_share; /* of those that can, lie in the caller's buffers */
 	u64 jitter; /* a rank waits up to so long before each message */
@@ -121,6 +124,8 @@ struct ina_switch_counters sim_switch_counters(const struct sim *sim);
 /* Bytes of payload that the busiest direction of any rack's uplink carried. */
 u64 sim_uplink_bytes(const struct sim *sim);
 
+/* Gives a host's link another rate, each way. */
+void sim_set_rate(struct sim *sim, u32 host, double gbps);
 /* The host falls silent for good. */
 void sim_kill(struct sim *sim, u32 host);
 /* The application posts nothing for @span ns; its owner still answers. */

@@ -42,6 +42,7 @@ struct study_job *study_add_job(struct study *study, const char *name)
 		return NULL;
 	study->jobs++;
 	*job = (struct study_job){
+		.lanes = 1,
 		.iterations = 1,
 		.tenancy = { .weight = INA_WEIGHT_DEFAULT,
 			     .priority_max = 255 },

@@ -69,7 +69,8 @@ static void set_links(struct sim *sim, const struct study_network *network)
 		sim->node[i].up.mark_at = INFINITY;
 }
 
-static struct sim *build(const struct study *study)
+/* @study has a job for each lane of @given. */
+static struct sim *build(const struct study *study, const struct study *given)
 {
 	const struct study_network *network = &study->network;
 	struct sim *sim = sim_begin(&(struct sim_scenario){
@@ -77,12 +78,15 @@ static struct sim *build(const struct study *study)
 		.jobs = study->jobs,
 		.racks = network->racks,
 		.slots = network->slots,
+		/* As a worker keeps over a window of each flow, if of few. */
+		.results = INA_WINDOW_MAX * ina_min(study->jobs, 16),
 		.one_armed = network->one_armed,
 		.gbps = network->gbps,
 		.delay = network->round_trip / 4,
 		.queue = network->queue,
 		.ecn_queue = network->ecn_queue,
 		.mtu = network->mtu,
+		.faults.loss = network->loss,
 		.policy = study->policy,
 		.tune = study->tune,
 	});
@@ -91,6 +95,7 @@ static struct sim *build(const struct study *study)
 	for (u32 i = 0; i < study->jobs; i++)
 		describe_job(sim, i);
 	sim_build(sim);
+	sim_join_lanes(sim, given);
 	set_links(sim, network);
 	for (u32 i = 0; i < study->jobs; i++) {
 		sim_tables(sim, i);
@@ -220,20 +225,23 @@ static void measure_job(const struct run *run, u32 index)
 			     span / run->slots;
 }
 
-static void measure(const struct run *run)
+static void measure(const struct run *run, const struct study *given)
 {
 	struct study_result *result = run->result;
 	const struct sim *sim = run->sim;
 	double span = fmax(sim->now - SIM_EPOCH, 1), sum = 0, squares = 0;
-	u32 jobs = sim->study->jobs;
+	u32 jobs = given->jobs;
 
-	for (u32 i = 0; i < jobs; i++) {
+	for (u32 i = 0; i < sim->study->jobs; i++) {
 		measure_job(run, i);
+		result->slot_use +=
+			sim_held_time(sim, &sim->job[i]) / span / run->slots;
+	}
+	study_add_up_lanes(given, result);
+	for (u32 i = 0; i < jobs; i++) {
 		sum += result->job[i].gbps;
 		squares += result->job[i].gbps * result->job[i].gbps;
 		result->mean_completion_s += result->job[i].completion_s / jobs;
-		result->slot_use +=
-			sim_held_time(sim, &sim->job[i]) / span / run->slots;
 	}
 	result->jain = squares ? sum * sum / jobs / squares : 1;
 	result->simulated_s = span / SECOND;
@@ -266,22 +274,25 @@ struct study_result *study_run(const struct study *study,
 {
 	struct run run = { .interval = FIRST_INTERVAL,
 			   .sample_at = SIM_EPOCH + FIRST_INTERVAL };
+	struct study *split;
 	bool ended;
 
 	if (!study_check(study, error))
 		return NULL;
-	run.sim = build(study);
+	split = study_split_lanes(study);
+	run.sim = build(split, study);
 	run.result = sim_alloc(1, sizeof(*run.result));
 	run.slots = fmax(study_all_slots(&study->network), 1);
 	ended = advance(&run, progress, context);
 	if (!ended)
 		snprintf(error, STUDY_ERROR_BYTES, "the run was stopped");
 	if (ended && all_open(run.sim, error)) {
-		measure(&run);
+		measure(&run, study);
 	} else {
 		free(run.result);
 		run.result = NULL;
 	}
 	sim_free(run.sim);
+	study_free(split);
 	return run.result;
 }

@@ -12,8 +12,8 @@
 
 /* A job has at most INA_RANKS_MAX ranks, and an endpoint INA_SLOTS_MAX slots. */
 #define STUDY_JOBS_MAX 256
-#define STUDY_HOSTS_MAX 4096 /* ranks of all jobs */
-#define STUDY_FLOAT_HOSTS_MAX 512 /* as each needs memory to add in */
+#define STUDY_HOSTS_MAX 4096 /* ranks of all jobs, once for each lane */
+#define STUDY_LANES_MAX 16
 #define STUDY_RACKS_MAX 128
 #define STUDY_ALL_SLOTS_MAX (1 << 21) /* in all endpoints together */
 #define STUDY_LAYERS_MAX 1024
@@ -65,6 +65,7 @@ struct study_network {
 		ecn_queue; /* packets that a link holds, and marks above (0: never) */
 	u32 slots; /* in each endpoint */
 	u32 mtu;
+	double loss; /* of the packets on each link, from 0 to 1 */
 };
 
 /*
@@ -93,6 +94,7 @@ struct study_job {
 	char name[STUDY_NAME_BYTES];
 	u32 workers;
 	u32 reducers; /* dedicated; 0: the workers take turns */
+	u32 lanes; /* flows on each host, which share its link and each layer */
 	u64 start;
 	u32 iterations; /* 0: until the other jobs or the duration end */
 	u32 layers;

@@ -6,10 +6,29 @@
 
 #include "world.h"
 
+#define RUN_BYTES 32768
+#define SHORT_RUN_BYTES 2048
+
+u64 sim_seed_with_zeros(const struct sim_scenario *scenario, u64 seed)
+{
+	return seed >> 8 | (u64)scenario->zeros_alike << 56 |
+	       (u64)(scenario->zero_share * 127) << 57;
+}
+
+bool sim_is_zero(u64 seed, u32 rank, u32 at)
+{
+	u64 run = seed >> 56 & 1 ? at / RUN_BYTES :
+				   (rank + 1ULL) << 32 | at / SHORT_RUN_BYTES;
+
+	return seed >> 57 && sim_mix(~seed + run) % 127 < seed >> 57;
+}
+
 static u64 quad_at(u64 seed, u32 rank, u32 i)
 {
 	u64 quad = (seed + ((u64)rank << 32) + i) * 0x9e3779b97f4a7c15;
 
+	if (sim_is_zero(seed, rank, 8 * i))
+		return 0;
 	return (quad ^ quad >> 31) * 0xd6e8feb86659fd93;
 }
 

@@ -17,11 +17,17 @@ u32 sim_ring_bytes(const struct sim_scenario *scenario)
 	return scenario->in_flight * sim_span_bytes(scenario);
 }
 
-u64 sim_message_seed(const struct sim *sim, u32 node, u32 index)
+static u64 message_mix(const struct sim *sim, u32 node, u32 index)
 {
 	u64 job = node / sim->scenario.ranks;
 
 	return sim_mix(sim_mix(sim->scenario.seed) + (job << 32) + index);
+}
+
+u64 sim_message_seed(const struct sim *sim, u32 node, u32 index)
+{
+	return sim_seed_with_zeros(&sim->scenario,
+				   message_mix(sim, node, index));
 }
 
 static u32 senders(const struct sim_scenario *scenario)
@@ -62,7 +68,7 @@ static struct ina_message message_at(const struct sim *sim, u32 node, u32 index)
 {
 	const struct sim_scenario *scenario = &sim->scenario;
 	u32 choices = scenario->most_bytes - scenario->least_bytes + 1;
-	u64 seed = sim_message_seed(sim, node, index);
+	u64 seed = message_mix(sim, node, index);
 	struct ina_message message = {
 		.tag = index,
 		.offset =

@@ -102,6 +102,7 @@ struct sim_endpoint {
 /* Hosts come first, then one-armed endpoints, racks, pods and the root. */
 struct sim_node {
 	u32 parent, job;
+	u32 linked_as; /* the node whose links it uses; another, for a further lane */
 	struct sim_link up, down;
 	struct sim_host *host;
 	struct sim_rank *rank;
@@ -235,6 +236,14 @@ void sim_plan_host(struct sim *sim, u32 node, bool planned);
 void sim_plan_table(const struct sim *sim, const struct sim_job *job,
 		    struct sim_table *table);
 
+/* lanes.c */
+/* A study in which each lane is a job: the first lanes, and then all others. */
+struct study *study_split_lanes(const struct study *study);
+/* Puts the hosts of further lanes on the links of their first. */
+void sim_join_lanes(struct sim *sim, const struct study *study);
+/* Turns the result of such a study into that of @study. */
+void study_add_up_lanes(const struct study *study, struct study_result *result);
+
 /* check.c */
 u64 study_all_slots(const struct study_network *network);
 
@@ -266,6 +275,10 @@ struct ina_memory *sim_memory_get(u32 node);
 void sim_memory_put(struct ina_memory *memory);
 
 /* words.c */
+/* A message's seed, with the scenario's zeros written into its top byte. */
+u64 sim_seed_with_zeros(const struct sim_scenario *scenario, u64 seed);
+/* Whether @rank's part of the message that has @seed is zero at byte @at. */
+bool sim_is_zero(u64 seed, u32 rank, u32 at);
 /* Writes @rank's part of the message that has @seed, in whole u64s. */
 void sim_words(u64 *to, u32 bytes, u64 seed, u32 rank);
 /* Combines @rank's part into @to, as @message says. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
 /*
  * ina's packets: a header and a payload in one UDP datagram. Numbers are
- * little-endian, except inside struct ina_addr. See docs/protocol.md.
+ * little-endian, except inside struct ina_addr. A payload of zeros may be left
+ * out of a contribution or result. See docs/protocol.md.
  */
 #ifndef _UAPI_LINUX_INA_WIRE_H
 #define _UAPI_LINUX_INA_WIRE_H
@@ -46,10 +47,12 @@ enum ina_packet_type {
 #define INA_F_DUPLICATE 0x04 /* status, unasked: a contribution came twice */
 #define INA_F_MISSING 0x08 /* status, unasked: later ones came, but not this one */
 #define INA_F_SPARSE 0x08 /* probe's answer: integers of zeros may be header-only */
-#define INA_F_BYPASS 0x08 /* contribution: takes no slot */
+#define INA_F_NO_PAYLOAD 0x08 /* query: a rank answers with a status alone */
+#define INA_F_BYPASS 0x08 /* contribution: takes no slot; if resent, empties its own */
 #define INA_F_MEETING 0x08 /* ping: wants an answer of full size too */
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
+#define INA_F_MADE 0x10 /* status: the result has been sent, and can be had again */
 #define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
 #define INA_F_DOWN 0x20 /* floats' contribution, query: has left the top switch */
 #define INA_F_PASSED 0x20 /* status: the switch passed these ranks on */
@@ -68,7 +71,7 @@ enum ina_packet_type {
  *	bits 23-25	enum ina_word_op
  *	bits 26-27	words of 2, 4 or 8 bytes; 3 is bfloat16
  *	bit 28		the words are floats
- *	bits 29-31	enum ina_message_kind
+ *	bits 29-31	enum ina_message_kind, or a pipelined kind
  */
 #define INA_SHAPE(bytes, op, width) ((bytes) >> 1 | (op) << 23 | ((width) >> 2) << 26)
 #define INA_SHAPE_FLOAT (1U << 28)
@@ -95,7 +98,8 @@ struct ina_hdr {
 	};
 	/*
 	 * Ping, abort: first result not held. Handshake: the job. Shares: they
-	 * hold for the messages that begin here or later.
+	 * hold for the messages, or with INA_F_SPREAD the blocks, that begin
+	 * here or later.
 	 */
 	__u32 seq;
 	__u64 token; /* handshake: the joining rank's nonce */
@@ -105,13 +109,18 @@ struct ina_hdr {
 	 * Shares: struct ina_blocks. Layout: its ranks.
 	 */
 	__u32 shape;
-	/* Ping: first fragment not posted. Wait: the cookie. Shares: a serial. */
+	/*
+	 * Ping: first fragment not posted. Wait: the cookie. Shares: a serial.
+	 * Echo, header-only probe: rank 0's clock.
+	 */
 	__u64 tag;
 	/*
 	 * Contribution: whose words it sums. Result: whom a switch copies it
-	 * to, or in an answer the query's stamp. Status: who is not awaited.
+	 * to; in an answer, the query's stamp; else with INA_F_ANSWERED, the
+	 * @seq of the switch's last two results. Status: who is not awaited.
 	 * Probe: whom the switch can reach. Wait: who has joined. Ping: the tag
-	 * of the message at @seq, whose shape and root are @shape and @reducer.
+	 * of the message at @seq, whose shape and root are @shape and @reducer,
+	 * and in bytes 8 to 11 the sender's finding in a roll call.
 	 */
 	struct ina_ranks ranks;
 };

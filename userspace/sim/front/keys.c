@@ -280,6 +280,7 @@ static const struct key network_keys[] = {
 	    { VALUE_SHARE, 0, 1 }),
 	KEY("queue", study_network, queue, COUNT(1, STUDY_QUEUE_MAX)),
 	KEY("ecn_queue", study_network, ecn_queue, COUNT(0, STUDY_QUEUE_MAX)),
+	KEY("loss", study_network, loss, { VALUE_SHARE, 0, 0.5 }),
 	KEY("mtu", study_network, mtu, COUNT(576, 9216)),
 	{},
 };
@@ -287,6 +288,7 @@ static const struct key network_keys[] = {
 static const struct key job_keys[] = {
 	KEY("workers", study_job, workers, COUNT(2, INA_RANKS_MAX)),
 	KEY("reducers", study_job, reducers, COUNT(0, INA_RANKS_MAX - 2)),
+	KEY("lanes", study_job, lanes, COUNT(1, STUDY_LANES_MAX)),
 	{ "copies", .read = read_copies },
 	{ "layer", .read = read_layer, .repeats = true },
 	{ "profile", .read = read_profile },
