@@ -13,7 +13,8 @@ static const struct {
 } experiments[] = {
 	{ "straggler", straggler }, { "preemption", preemption },
 	{ "grid", grid },	    { "overload", overload },
-	{ "fairness", fairness },   { "scale", scale },
+	{ "fairness", fairness },   { "ranks", ranks },
+	{ "scale", scale },
 };
 
 static bool floats;

@@ -41,6 +41,7 @@ void preemption(const struct options *options);
 void grid(const struct options *options);
 void overload(const struct options *options);
 void fairness(const struct options *options);
+void ranks(const struct options *options);
 void scale(const struct options *options);
 
 #endif /* INA_BENCH_SLOTS_H */
