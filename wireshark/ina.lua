@@ -16,6 +16,7 @@ local DEFAULT_PORTS = "23000-23999"
 local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 2912, 32, 20
 -- No packet has this length, which is not a whole number of granules.
 local JOIN = 168
+local ENDPOINTS_MAX, ENDPOINT_LIST = 16, 132
 
 local function numbered(first, list)
 	local names = {}
@@ -30,9 +31,12 @@ local types = numbered(16 * VERSION, { "Contribution", "Result", "Query", "Statu
 	"Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake", "Shares", "Layout" })
 local operations = numbered(0, { "sum", "min", "max", "or", "mean" })
 local word_types = numbered(0, { "int", "float", "bfloat" })
-local kinds = numbered(0, { "allreduce", "broadcast", "reduce", "allgather", "reduce-scatter" })
+local kinds = numbered(0, { "allreduce", "broadcast", "reduce", "allgather", "reduce-scatter",
+			    "pipelined broadcast", "pipelined reduce" })
+local FIRST_PIPELINED = 5
+local breaks = numbered(0, { "nothing", "data", "full packets", "all packets" })
 local causes = numbered(0, { "none", "absent", "silent", "late", "MTU", "mismatch", "closed",
-			     "aborted", "key", "size", "taken", "stalled", "version" })
+			     "aborted", "key", "size", "taken", "stalled", "version", "cut off" })
 local join_types = numbered(16 * JOIN_VERSION, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
 local join_statuses = numbered(0, { "accepted", "key", "full", "size", "address", "loop",
 	"peer", "user", "sessions", "version" })
@@ -44,11 +48,16 @@ join_types[WRONG_VERSION] = "Wrong version"
 local flags = {
 	{ "via", 0x01, "Has been through a switch endpoint" },
 	{ "ecn", 0x02, "Met congestion" },
-	{ "collided", 0x04, "Another fragment wanted its slot" },
+	{ "collided", 0x04, "Another fragment wanted its slot", except = "Status" },
+	{ "duplicate", 0x04, "The contribution came twice", "Status" },
 	{ "bypass", 0x08, "Takes no slot", "Contribution" },
 	{ "shuns", 0x08, "The reducer is not using its endpoint", "Result" },
 	{ "meeting", 0x08, "Wants an answer of full size", "Ping" },
-	{ "repeat", 0x10, "Resent, or an answer" },
+	{ "missing", 0x08, "Later contributions came, but not this one", "Status" },
+	{ "no_payload", 0x08, "A rank answers with a status alone", "Query" },
+	{ "sparse", 0x08, "Integers of zeros may be header-only", "Probe" },
+	{ "repeat", 0x10, "Resent, or an answer", except = "Status" },
+	{ "made", 0x10, "The result has been sent, and can be had again", "Status" },
 	{ "merged", 0x20, "Merged into one packet", "Result" },
 	{ "down", 0x20, "Has left the top switch", "Contribution Query" },
 	{ "passed", 0x20, "The switch passed these ranks on", "Status" },
@@ -58,6 +67,7 @@ local flags = {
 	{ "answered", 0x80, "A switch made it", "Result" },
 	{ "ordered", 0x80, "About floats", "Query Status" },
 	{ "closing", 0x80, "The sender has sent its last message", "Ping" },
+	{ "spread", 0x80, "About the endpoints; header-only, an echo", "Shares" },
 }
 
 local f = {}
@@ -91,6 +101,13 @@ field("uint8", "kind", "Kind", base.DEC, kinds)
 field("uint16", "root", "Root")
 field("uint64", "serial", "Serial of the table")
 field("uint32", "stamp", "Stamp of the query")
+field("uint64", "sent_at", "Rank 0's clock, in ns")
+field("uint32", "previous", "Earlier result of this switch")
+field("bool", "note.asks", "The sender is near its deadline", 8, nil, 0x01)
+field("bool", "note.checked", "The sender has checked its paths", 8, nil, 0x02)
+field("uint8", "note.reducer", "Reducer of the sender's oldest fragment")
+field("uint8", "note.broken", "The path drops", base.DEC, breaks)
+field("uint8", "note.peer", "Its other end, or the sender for all paths")
 field("uint32", "part", "Part")
 field("uint32", "cause", "Cause", base.DEC, causes)
 field("uint64", "tag", "Tag", base.HEX)
@@ -104,6 +121,13 @@ field("bytes", "words", "Words")
 field("double", "value", "Value")
 field("uint8", "blocks.fragments", "Fragments in a block, at most")
 field("bool", "blocks.spread", "Short messages have smaller blocks")
+field("bool", "blocks.direct", "Most fragments go by no switch endpoint")
+field("bool", "endpoints.spreads", "Routes follow the capacities")
+field("uint8", "endpoints.count", "Endpoints")
+field("uint16", "endpoints.common", "Those that all ranks list", base.HEX)
+field("uint32", "endpoints.id", "Endpoint", base.HEX)
+field("uint32", "endpoints.capacity", "Capacity, in thousandths of a link")
+field("uint32", "endpoints.carried", "Carried when overloaded, in thousandths of a link")
 field("string", "labels", "Groups of the sender, outermost first")
 field("uint32", "layout.ranks", "Ranks that send")
 field("string", "layout", "Order of additions")
@@ -235,7 +259,7 @@ local function add_flags(tree, range, kind)
 	local item, set = tree:add(f.flags, range), {}
 
 	for _, flag in ipairs(flags) do
-		if not flag[4] or flag[4]:find(kind) then
+		if (flag[4] or kind):find(kind) and flag.except ~= kind then
 			item:add(f["flags." .. flag[1]], range)
 			if math.floor(range:uint() / flag[2]) % 2 == 1 then
 				table.insert(set, flag[1])
@@ -273,6 +297,7 @@ end
 local function add_blocks(tree, range)
 	tree:add(f["blocks.fragments"], range:range(0, 1))
 	tree:add(f["blocks.spread"], range:range(1, 1))
+	tree:add(f["blocks.direct"], range:range(2, 1))
 end
 
 local function add_reducers(tree, range, columns)
@@ -286,6 +311,38 @@ end
 
 local function add_shares(tree, body)
 	add_reducers(tree, body, 256)
+end
+
+-- In shares, what each endpoint has carried follows the list.
+local function add_endpoints(tree, body)
+	local item = tree:add(f["endpoints.count"], body:range(1, 1))
+
+	item:add(f["endpoints.spreads"], body:range(0, 1))
+	item:add_le(f["endpoints.common"], body:range(2, 2))
+	for i = 0, math.min(body:range(1, 1):uint(), ENDPOINTS_MAX) - 1 do
+		local endpoint = item:add_le(f["endpoints.id"], body:range(4 + 4 * i, 4))
+
+		endpoint:add_le(f["endpoints.capacity"], body:range(4 + 4 * (ENDPOINTS_MAX + i), 4))
+		if body:len() > ENDPOINT_LIST then
+			endpoint:add_le(f["endpoints.carried"], body:range(ENDPOINT_LIST + 4 * i, 4))
+		end
+	end
+end
+
+-- A ping's part in the roll call of a stalled job.
+local function add_note(tree, range)
+	local note = range:range(0, 1)
+
+	if note:uint() == 0 then
+		return
+	end
+	tree:add(f["note.asks"], note)
+	tree:add(f["note.checked"], note)
+	tree:add(f["note.reducer"], range:range(1, 1))
+	if bits(note:uint(), 1, 1) == 1 then
+		tree:add(f["note.broken"], range:range(2, 1))
+		tree:add(f["note.peer"], range:range(3, 1))
+	end
 end
 
 -- A float of 16 bits, so many of which are its fraction.
@@ -324,6 +381,8 @@ local function add_greeting(tree, body)
 	end
 	tree:add(f.labels, body:range(0, 32), #labels > 0 and table.concat(labels, " ") or "none")
 	add_reducers(tree, body:range(32, 256), 256)
+	tree:add(f["blocks.direct"], body:range(288, 1))
+	add_endpoints(tree, body:range(292, ENDPOINT_LIST))
 end
 
 -- Shows the ranks in their order, with each group in brackets: (0 2) (1 3) 4.
@@ -362,7 +421,7 @@ local function add_terms(tree, body)
 	tree:add_le(f.size, body:range(16, 2))
 	tree:add_le(f["terms.columns"], body:range(18, 2))
 	tree:add_le(f["terms.dedicated"], body:range(20, 2))
-	add_blocks(tree, body:range(22, 2))
+	add_blocks(tree, body:range(22, 3))
 	add_reducers(tree, body:range(32, 256), body:range(18, 2):le_uint())
 end
 
@@ -408,7 +467,7 @@ local layouts = {
 	Query = { "reducer", "rank", "stamp", nil, length = 0 },
 	Status = { "reducer", "rank", "stamp", nil, "not awaited", length = 0 },
 	Probe = { "endpoint", "rank", nil, nil, "reached by the switch" },
-	Ping = { nil, "rank", nil, "posted", least = 288, read = add_greeting },
+	Ping = { nil, "rank", nil, "posted", least = 424, read = add_greeting },
 	Abort = { nil, "rank", nil, "posted", length = 96, read = add_fault },
 	Hello = { nil, "rank", handshake = true, length = 64, read = add_hello },
 	Wait = { nil, nil, nil, "cookie", "joined", handshake = true, length = 0 },
@@ -421,6 +480,23 @@ local layouts = {
 }
 local terms_layout = { length = 288, read = add_terms }
 local header_only = { length = 0 }
+local pipelined_layout = { "reducer", "root", "shape", "tag", "summed", read = add_words }
+local spread_layout = { nil, "rank", nil, "serial", "with other endpoints", length = 256,
+			read = add_endpoints }
+local echo_layout = { nil, "rank", nil, "sent_at", length = 0 }
+local timed_probe_layout = { "endpoint", "rank", nil, "sent_at", "reached by the switch" }
+
+-- For a packet with @length bytes of payload.
+local function layout_of(tvb, kind, length)
+	if kind == "Shares" and bits(tvb(1, 1):uint(), 7, 1) == 1 then
+		return length == 0 and echo_layout or spread_layout
+	elseif kind == "Contribution" and bits(tvb(20, 4):le_uint(), 29, 3) >= FIRST_PIPELINED then
+		return pipelined_layout
+	elseif kind == "Probe" and length == 0 then
+		return timed_probe_layout
+	end
+	return layouts[kind]
+end
 
 -- Returns the summary.
 local function add_header(tree, tvb, kind, layout)
@@ -448,13 +524,18 @@ local function add_header(tree, tvb, kind, layout)
 	if layout[3] == "shape" then
 		add_shape(tree, tvb(20, 4))
 	elseif layout[3] == "blocks" then
-		add_blocks(tree, tvb(20, 2))
+		add_blocks(tree, tvb(20, 3))
 	else
 		add(layout[3], tvb(20, 4), layout.handshake)
 	end
 	add(layout[4], tvb(24, 8))
 	if kind == "Result" and set:find("repeat") then
 		add("stamp", tvb(32, 4))
+	elseif kind == "Result" and set:find("answered") then
+		add("previous", tvb(32, 4))
+		add("previous", tvb(36, 4))
+	elseif kind == "Ping" then
+		add_note(tree, tvb(40, 4))
 	elseif layout[5] then
 		local text, item = add_ranks(tree, "ranks", tvb(32, RANK_SET))
 
@@ -502,10 +583,11 @@ local function add_packet(tree, tvb)
 	if not kind then
 		return add_unknown(tree, tvb(0, 1), "packet", VERSION)
 	end
-	local summary = add_header(tree, tvb, kind, layouts[kind])
-	local payload = kind == "Welcome" and part == 0 and terms_layout or layouts[kind]
+	local layout = layout_of(tvb, kind, length)
+	local summary = add_header(tree, tvb, kind, layout)
+	local payload = kind == "Welcome" and part == 0 and terms_layout or layout
 
-	if kind == "Shares" and tvb(3, 1):uint() ~= 0 or kind == "Layout" and length == 0 then
+	if layout == layouts.Shares and tvb(3, 1):uint() ~= 0 or kind == "Layout" and length == 0 then
 		payload = header_only
 	end
 	tree:add(f.payload_len, length):set_generated()

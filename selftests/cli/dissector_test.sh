@@ -137,7 +137,7 @@ flags_shapes_and_rank_sets_are_read() {
 		"22 00 02 01 $middle $(zeros 32)" "2b 00 00 00 $middle $(zeros 32)" \
 		"21 10 02 01 $middle 2a $(zeros 63)"
 	dissect -V >"$TMP/tree"
-	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, collided, repeat, passed, no_way, ordered\]' "$TMP/tree"
+	expect_match 'Status reducer=2 rank=5 seq=7 ranks=0-3,7-8,255 \[via, ecn, duplicate, missing, made, passed, no_way, ordered\]' "$TMP/tree"
 	expect_match 'max of 64 bytes of int64' "$TMP/tree"
 	expect_match 'Ping rank=1 seq=7 \[meeting\]' "$TMP/tree"
 	expect_match 'Query reducer=2 rank=1 seq=7$' "$TMP/tree"
@@ -175,6 +175,43 @@ groups_and_blocks_are_read() {
 	expect_match '^6 \(\(0 2\) 4\) \(1 3\) 5$' "$TMP/fields"
 	expect_match '^ 0x00000007 0x0000002a 2 1 0 ' "$TMP/fields"
 	expect_match '^ 44 (1|True) 0 ' "$TMP/fields"
+}
+
+packets_of_a_repair_are_read() {
+	craft 23000 "22 08 $(zeros 62)" "24 18 $(zeros 62)" \
+		"21 a0 $(zeros 30) 09000000 07000000 $(zeros 24)" \
+		"25 $(zeros 39) 03 01 02 04 $(zeros 20)"
+	dissect >"$TMP/summary"
+	expect_match 'Query .*\[no_payload\]' "$TMP/summary"
+	expect_match 'Probe .*\[sparse, repeat\]' "$TMP/summary"
+	fields previous note.reducer note.broken note.peer
+	expect_match '^9,7$' "$TMP/fields"
+	expect_match '^ 1 2 4$' "$TMP/fields"
+}
+
+a_pipelined_contribution_has_a_root() {
+	craft 23000 "20 00 01 03 $(zeros 16) 100000a4 $(zeros 40)" \
+		"20 00 01 02 $(zeros 16) 100000c4 $(zeros 72)" "20 00 01 80 $(zeros 60)"
+	dissect -V >"$TMP/tree"
+	expect_match 'pipelined broadcast: ' "$TMP/tree"
+	expect_match 'pipelined reduce: ' "$TMP/tree"
+	fields kind root payload_len priority malformed
+	printf '%s\n' '5 3 0' '6 2 32' '0 0 128' | diff - "$TMP/fields"
+}
+
+endpoint_lists_are_read() {
+	local list
+
+	list="01 02 0100 0a000000 0b000000 $(zeros 56) e8030000 d0070000 $(zeros 56)"
+	craft 23000 "25 $(zeros 351) 01000000 $list $(zeros 24)" \
+		"2c 90 00 01 $(zeros 28) 04 $(zeros 31) $list f4010000 $(zeros 120)" \
+		"2c 80 $(zeros 22) 2a $(zeros 39)" "2c $(zeros 19) 01000100 $(zeros 296)"
+	dissect -Y 'ina.malformed || _ws.lua.error' | diff /dev/null -
+	fields ranks endpoints.common endpoints.id endpoints.capacity endpoints.carried sent_at
+	expect_match '^ 0x0001 0x0000000a,0x0000000b 1000,2000$' "$TMP/fields"
+	expect_match '^2 0x0001 0x0000000a,0x0000000b 1000,2000 500,0$' "$TMP/fields"
+	expect_match '^ 42$' "$TMP/fields"
+	dissect -Y 'ina.blocks.direct == 1' -T fields -e frame.number | diff <(printf '1\n4\n') -
 }
 
 another_version_is_named() {
@@ -241,7 +278,8 @@ shared=$(mktemp -d)
 trap 'rm -rf "$shared"' EXIT
 ktap_run every_packet_of_real_jobs_is_understood the_handshake_and_the_data_agree \
 	the_key_is_never_shown flags_shapes_and_rank_sets_are_read \
-	floats_of_each_type_are_read groups_and_blocks_are_read another_version_is_named \
+	floats_of_each_type_are_read groups_and_blocks_are_read packets_of_a_repair_are_read \
+	a_pipelined_contribution_has_a_root endpoint_lists_are_read another_version_is_named \
 	a_damaged_packet_is_marked \
 	the_types_are_those_of_the_header bad_packets_are_marked a_gso_batch_is_taken_apart \
 	the_ports_can_be_set
