@@ -80,7 +80,7 @@ floats() {
 lanes_and_loss() {
 	scenario 'layer = 2M' 'lanes = 2'
 	holds '.jobs[0].finished and .switch.queries == 0'
-	sed -i '1a loss = 0.05' "$TMP/s.conf"
+	printf '%s\n' '[network]' 'loss = 5%' >>"$TMP/s.conf"
 	holds '.jobs[0].finished and .switch.queries > 0'
 	scenario 'layer = 1K' 'lanes = 17'
 	refused 'lanes'
