@@ -147,15 +147,17 @@ INA_INLINE void ina_windows_sample(struct ina_windows *w,
 /*
  * Marks cut in proportion to their share, as in DCTCP. That alone would starve
  * a TCP that takes a mark for a loss, so the first round of a run halves the
- * window, as far as it waits in a queue.
+ * window, as far as it waits in a queue. Not in a round with collisions: that
+ * queue is of the job's own unmerged fragments.
  */
 INA_INLINE void ina_link_marked(struct ina_windows *w,
 				const struct ina_rtt *rtt)
 {
 	u32 link = ina_scale(w->link, INA_ONE - w->ecn_share / 2);
 	u32 halved = ina_max(w->link / 2, ina_windows_unqueued(w, rtt));
+	bool halves = !w->plain && !w->was_marked && !w->collided;
 
-	w->link = !w->plain && !w->was_marked ? ina_min(link, halved) : link;
+	w->link = halves ? ina_min(link, halved) : link;
 	w->congested = INA_CONGESTED_ROUNDS;
 }
 
