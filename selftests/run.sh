@@ -16,6 +16,7 @@ declare -A places=([kmod]=guest [bpf]="host guest")
 declare -A patient=([core]=y [model]=y [plan]=y [lint]=y)
 default_limit=300
 boot_limit=300
+recalled_lines=25
 
 usage() {
 	cat <<-EOF
@@ -81,6 +82,26 @@ read_tap() {
 	}' "$1"
 }
 
+# recall NAME: keeps the end of standard input for the end of the report, which
+# is all that some readers get.
+recall() {
+	{
+		echo "==> $1"
+		tail -n $recalled_lines | cut -c -300
+	} | awk '{ print "# | " $0 }' >>"$logs/recalled"
+	echo "# failed: $1" >>"$logs/names"
+}
+
+# recall_cases NAME LOG: each failed case, with what it printed.
+recall_cases() {
+	local first last case
+
+	while read -r first last case; do
+		sed -n "$first,${last}p" "$2" | recall "$1: $case"
+	done < <(awk '/^not ok( |$)/ { print before + 1, NR, (NF > 3 ? $4 : $3) }
+		      /^(not )?ok( |$)/ { before = NR }' "$2")
+}
+
 # report NAME SECONDS PASSED FAILED SKIPPED FAULT. A fault is one more failure.
 report() {
 	local name=$1 seconds=$2 good=$3 bad=$4 left=$5 fault=$6
@@ -90,7 +111,6 @@ report() {
 	echo "# $name took $seconds s"
 	if ((bad)); then
 		echo "not ok $number $name${fault:+ # $fault}"
-		failures+=("$name")
 	elif ((good)); then
 		echo "ok $number $name"
 	else
@@ -131,7 +151,9 @@ judge_test() {
 	local name=$1 log=$logs/${1//\//-} status seconds limit good bad left fault
 
 	if [[ ! -e $log.outcome ]]; then
-		report "$name" 0 0 0 0 "$(program_of "$name") is not built or not executable"
+		fault="$(program_of "$name") is not built or not executable"
+		recall "$name: $fault" </dev/null
+		report "$name" 0 0 0 0 "$fault"
 		return
 	fi
 	read -r status seconds limit <"$log.outcome"
@@ -144,6 +166,8 @@ judge_test() {
 	elif ((status && !bad && !(status == 4 && left && !good))); then
 		fault="exit status $status"
 	fi
+	recall_cases "$name" "$log"
+	[[ -z $fault ]] || recall "$name: $fault" <"$log"
 	report "$name" "$seconds" "$good" "$bad" "$left" "$fault"
 }
 
@@ -174,6 +198,9 @@ judge_guest() {
 	else
 		good=0 bad=0 left=0 fault="the guest did not finish"
 	fi
+	sed -n "s/^# | ==> /&guest-$1: /; /^# | /p" "$log" >>"$logs/recalled"
+	sed -n "s/^# failed: /&guest-$1: /p" "$log" >>"$logs/names"
+	[[ -z $fault ]] || { tail -n 3 "$log"; tail -n 22 "$log.err"; } | recall "guest-$1: $fault"
 	report "guest-$1" "$seconds" "$good" "$bad" "$left" "$fault"
 }
 
@@ -206,7 +233,7 @@ esac
 slowness=1
 [[ ${INA_GUEST:-${kernels[*]}} != debug ]] || slowness=6
 
-tests=() patient_tests=() guest_suites=() guest_tests=() failures=()
+tests=() patient_tests=() guest_suites=() guest_tests=()
 for suite; do
 	add_suite "${suite%/}" || die "there are no tests in selftests/$suite"
 done
@@ -248,6 +275,6 @@ wait
 for kernel in "${kernels[@]}"; do
 	judge_guest "$kernel"
 done
-((!failed)) || echo "# failed: ${failures[*]}"
+((!failed)) || cat "$logs/recalled" "$logs/names"
 echo "$passed passed, $failed failed, $skipped skipped"
 ((!failed))

@@ -101,6 +101,24 @@ guests_are_counted() {
 	expect_totals 1 "0 2 0" kmod
 }
 
+failures_are_repeated_at_the_end() {
+	script selftests/kmod/x_test.sh '. selftests/lib.sh
+		bad() { seq 100; false; }; good() { :; }; ktap_run good bad'
+	script selftests/kmod/y_test.sh 'echo 1..50; seq -f "ok %g" 50'
+	script selftests/a/z_test.sh 'echo 1..1; echo last words; exit 3'
+	script scripts/guest.sh 'INA_GUEST=$2 "${@:8}"'
+	expect_totals 1 "51 2 0" --kernel 6.1 a kmod
+	tail -n 32 "$TMP/stdout" >"$TMP/end"
+	expect_match '^# \| last words' "$TMP/end"
+	expect_match '^# \| # 100$' "$TMP/end"
+	expect_match '^# failed: a/z_test.sh: exit status 3' "$TMP/end"
+	expect_match '^# failed: guest-6.1: kmod/x_test.sh: bad' "$TMP/end"
+
+	script scripts/guest.sh 'echo WARNING: in the kernel >&2; exit 1'
+	expect_totals 1 "0 1 0" --kernel 6.1 kmod
+	expect_match '^# \| WARNING: in the kernel' "$TMP/stdout"
+}
+
 guests_share_out_shell_cases() {
 	script selftests/kmod/x_test.sh '. selftests/lib.sh
 		a() { echo a >>ran; }; b() { echo b >>ran; }; c() { echo c >>ran; }; ktap_run a b c'
@@ -127,5 +145,5 @@ expectations_can_fail() {
 
 ktap_run counts_cases broken_reports_fail unbuilt_test_fails slow_test_is_ended \
 	leftovers_are_ended finds_suites computing_runs_beside_the_rest guests_are_counted \
-	guests_share_out_shell_cases \
+	failures_are_repeated_at_the_end guests_share_out_shell_cases \
 	cases_stop_at_the_first_error expectations_can_fail
