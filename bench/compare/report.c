@@ -99,6 +99,8 @@ static void print_impairments(const struct comparison *comparison)
 		       (double)lab->lateness_ns / 1e6);
 	if (lab->queue)
 		printf(", queues of %u packets", lab->queue);
+	if (lab->single_frames)
+		printf(", offloads off");
 }
 
 static void print_network(const struct comparison *comparison,
@@ -189,6 +191,10 @@ static json_t *describe_case(const struct comparison *comparison)
 				      json_null(),
 			  "loss", (double)lab->loss / LAB_SHARE_ALL, "mtu",
 			  lab->mtu, "switch", describe_switch(lab)));
+	json_object_update_new(document,
+			       json_pack("{sb ss}", "offloads",
+					 !lab->single_frames, "fast_path",
+					 lab_fast_path_names[lab->fast_path]));
 	json_object_update_new(
 		document,
 		json_pack("{sf sf sf sf so so}", "delay_ms",

@@ -123,6 +123,29 @@ sums_cross() {
 sums_cross_in_batches() { sums_cross --jitter 500us; }
 sums_cross_reordered() { sums_cross --reorder 10%:3ms --queue 32 --mtu 9000; }
 
+# The first count is of frames on the wire, the second of what host1's IP gets.
+without_offloads_frames_cross_singly_and_gro_joins_them() {
+	local large='meta length > 1600 counter' offloads counts
+
+	need_root
+	need_command nft
+	for offloads in on off; do
+		expect_status 0 timeout 100 ina lab run --ranks 2 --switch none --fast-path off --engine user \
+			--rate 100gbit --offloads "$offloads" -- bash -ec "
+			if ((INA_RANK)); then
+				ina lab exec wire -- nft 'table bridge t { chain c {
+					type filter hook forward priority 0; $large; }; }'
+				nft 'table inet t { chain c { type filter hook input priority 0; $large; }; }'
+			fi
+			ina bench -b 4M -e 4M -n 1 -w 0 >/dev/null
+			((INA_RANK == 0)) || { ina lab exec wire -- nft list ruleset; nft list ruleset; }"
+		mapfile -t counts < <(grep -oP 'counter packets \K\d+' "$TMP/stdout")
+		[[ $offloads == on ]] && ((counts[0] > 0)) || [[ $offloads${counts[0]} == off0 ]] ||
+			fail "with offloads $offloads, ${counts[0]} batches crossed whole"
+		((counts[1] > 0)) || fail "with offloads $offloads, no batch arrived"
+	done
+}
+
 is_gone() {
 	! ps -o stat= -p "$1" | grep -qv Z
 }
@@ -167,6 +190,7 @@ bad_values_are_refused() {
 	direction must be one of down, up|--rate 1gbit --straggler host0:2:left
 	capacity must be none, or|--one-armed 1 --capacity nan
 	capacity needs --one-armed|--capacity none
+	offloads must be one of on, off|--offloads some
 	EOF
 }
 
@@ -174,4 +198,5 @@ ktap_run every_link_delays_each_way jitter_varies_the_delay_but_keeps_the_order 
 	late_packets_are_overtaken delayed_links_lose_packets a_queue_drops_what_exceeds_it \
 	one_direction_can_be_slow a_queue_marks_what_waits_too_long a_marking_queue_drops_too \
 	sums_cross_{in_batches,reordered} the_delay_line_dies_with_the_keeper \
+	without_offloads_frames_cross_singly_and_gro_joins_them \
 	capacity_is_stated_as_given bad_values_are_refused

@@ -28,6 +28,7 @@ no_switch() { same_bits "$fast && $direct" --switch none; }
 no_switch_no_fast_path() { same_bits "$slow && $direct" --switch none --fast-path off; }
 few_slots() { same_bits "$fast && $merging && collided > 0" --slots 16 --rate 100mbit; }
 ipv6() { same_bits "$fast && $merging && payload_bytes == 1376" --ipv6; }
+jumbo_frames_no_offloads() { same_bits "$fast && $merging" --offloads off --mtu 9000; }
 racks() { same_bits "$fast && $merging" --racks 3; }
 one_armed() { same_bits "$fast && $merging && endpoints_up == 4" --one-armed 4; }
 
@@ -81,6 +82,6 @@ two_jobs_share_hosts_and_switch() {
 }
 
 lab_run {xdp,user,no}_switch{,_no_fast_path} few_slots ipv6 racks one_armed \
-	loss_1{,_racks_ipv6,_one_armed} loss_10{,_no_fast_path} \
+	jumbo_frames_no_offloads loss_1{,_racks_ipv6,_one_armed} loss_10{,_no_fast_path} \
 	a_steady_transfer_is_in_xdp_and_merged uplinks_carry_the_message_once \
 	three_levels two_jobs_share_hosts_and_switch

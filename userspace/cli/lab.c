@@ -36,6 +36,8 @@ static const char run_help[] =
 	"                      late, and others overtake them (0%:20ms)\n"
 	"  --queue PACKETS     what each link queues; needs --rate (512, or 10 ms)\n"
 	"  --mtu BYTES         576 to 9216 (1500)\n"
+	"  --offloads on|off   off: packets cross links as single frames, and the\n"
+	"                      receiver has GRO, as with a NIC (on)\n"
 	"  --ipv6              IPv6 instead of IPv4\n"
 	"  --racks R           a switch for each rack, under a spine (1)\n"
 	"  --one-armed K       merge in K endpoints on links like a host's, and not\n"

@@ -104,6 +104,7 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		     const char *text)
 {
 	static const char *const napi[] = { "softirq", "threads", NULL };
+	static const char *const offloads[] = { "on", "off", NULL };
 
 	switch (option) {
 	case LAB_OPTION_RANKS:
@@ -155,6 +156,10 @@ void lab_option_read(struct lab_config *config, enum lab_option option,
 		break;
 	case LAB_OPTION_NAPI:
 		config->napi_threads = cli_choice("--napi", text, napi);
+		break;
+	case LAB_OPTION_OFFLOADS:
+		config->single_frames =
+			cli_choice("--offloads", text, offloads);
 		break;
 	case LAB_OPTION_ENGINE:
 		config->engine = cli_choice("--engine", text, lab_engine_names);

@@ -25,6 +25,7 @@ enum lab_option {
 	LAB_OPTION_CAPACITY,
 	LAB_OPTION_FAST_PATH,
 	LAB_OPTION_NAPI,
+	LAB_OPTION_OFFLOADS,
 	LAB_OPTION_ENGINE,
 	LAB_OPTION_IPV6,
 	/* These are for `ina lab run` alone. */
@@ -52,6 +53,7 @@ enum lab_option {
 	{ "capacity", required_argument, NULL, LAB_OPTION_CAPACITY },	\
 	{ "fast-path", required_argument, NULL, LAB_OPTION_FAST_PATH },	\
 	{ "napi", required_argument, NULL, LAB_OPTION_NAPI },		\
+	{ "offloads", required_argument, NULL, LAB_OPTION_OFFLOADS },	\
 	{ "engine", required_argument, NULL, LAB_OPTION_ENGINE },	\
 	{ "ipv6", no_argument, NULL, LAB_OPTION_IPV6 }
 /* clang-format on */

@@ -113,6 +113,7 @@ void link_add_neighbour(const struct link *link, const struct node *neighbour,
 void link_add_route(const struct link *link, struct node_ip to,
 		    struct node_ip via);
 void link_enable_gro(const struct link *link);
+void link_stop_segmentation(const struct link *link);
 void link_forbid_aggregates(const struct link *link);
 void link_shape(const struct link *link, uint64_t rate, uint32_t burst,
 		uint32_t queue);

@@ -94,6 +94,7 @@ struct lab_config {
 	enum lab_engine engine;
 	enum lab_fast_path fast_path;
 	bool napi_threads;
+	bool single_frames; /* no link carries a GSO batch whole */
 	bool ipv6;
 	unsigned int dedicated; /* of each job's ranks, the last only reduce */
 	/* Optional: the network, in place of rates, racks and endpoints. */

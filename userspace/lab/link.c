@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include <control/offload.h>
+
 #include "internal.h"
 
 #include <linux/ethtool.h>
@@ -220,6 +222,16 @@ void link_enable_gro(const struct link *link)
 	struct ifreq ifr = { .ifr_data = (void *)&gro };
 
 	link_ioctl(link, SIOCETHTOOL, &ifr, "turn on the GRO");
+}
+
+/* A veth that has no segmentation offload sends through its peer's GRO. */
+void link_stop_segmentation(const struct link *link)
+{
+	errno = -offload_stop_segmentation(
+		mnl_socket_get_fd(link->node->netlink), link->name);
+	if (errno)
+		err(1, "%s: cannot turn off the offloads of %s",
+		    link->node->name, link->name);
 }
 
 /* GRO stays on, but nothing is small enough to be merged. */

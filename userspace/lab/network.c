@@ -109,7 +109,10 @@ static void start_end(const struct lab *lab, const struct link *end,
 {
 	const struct lab_config *config = lab->config;
 
-	if (needs_single_packets(config))
+	if (config->single_frames)
+		link_stop_segmentation(end);
+	if (needs_single_packets(config) ||
+	    (config->single_frames && end->node == lab->wire))
 		link_forbid_aggregates(end);
 	if (rate && end->node == lab->wire && !config->ecn_wait_ns)
 		queue_add_qdisc(config, end, rate);
