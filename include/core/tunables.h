@@ -5,6 +5,14 @@
 
 #include <core/types.h>
 
+#define INA_DSCP_MAX 63
+
+/* IPv4's TOS or IPv6's traffic class for a packet: @dscp, and ECT(0). */
+INA_INLINE u8 ina_tos(u32 dscp)
+{
+	return dscp << 2 | 2;
+}
+
 /* name, default, least, most, meaning */
 #define INA_FLOW_TUNABLES(X)                                                      \
 	X(window_init, 50, 1, 1024, "first value of both windows, in fragments") \
@@ -19,7 +27,8 @@
 	X(rto_min_us, 2000, 10, 1000000, "shortest time-out")          \
 	X(rto_max_us, 250000, 1000, 1000000, "limit of its backoff")      \
 	X(timeout_ms, 600000, 1, 2000000000, "longest wait for other ranks")   \
-	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")
+	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")           \
+	X(dscp, 0, 0, INA_DSCP_MAX, "DSCP of a flow's packets")
 
 /* What a flow has used up before it runs, or what is not one flow's. */
 #define INA_HOST_TUNABLES(X) \

@@ -25,7 +25,7 @@
 #include <core/switch.h>
 
 /* Raise the high byte with any change of a map, but for a flow's memory. */
-#define INA_MAPS_LAYOUT (3U << 24 | (u32)sizeof(struct ina_fast_job))
+#define INA_MAPS_LAYOUT (4U << 24 | (u32)sizeof(struct ina_fast_job))
 
 #define INA_FAST_FLOWS_MAX 1024
 #define INA_FAST_JOBS_MAX 1024
@@ -46,6 +46,7 @@ struct ina_fast_flow {
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	struct ina_addr peer[INA_RANKS_MAX];
 	u32 vlan; /* the one device that may take its frames, or 0 for any */
+	u32 dscp;
 };
 
 struct ina_fast_slot {

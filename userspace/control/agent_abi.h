@@ -56,6 +56,7 @@ struct ina_agent_flow {
 	struct ina_terms terms;
 	struct ina_addr local;
 	struct ina_addr peer[INA_RANKS_MAX];
+	__u32 dscp; /* the tunable */
 };
 
 /* Comes with a zeroed struct ina_memory to map, if the fast path is new. */

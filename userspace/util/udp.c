@@ -2,8 +2,8 @@
 
 #include "udp.h"
 
+#include <core/tunables.h>
 #include <errno.h>
-#include <netinet/ip.h>
 #include <netinet/udp.h>
 #include <unistd.h>
 
@@ -62,6 +62,13 @@ static int open_on(bool v4, const char *ifname)
 	return fd;
 }
 
+void ina_udp_set_dscp(int fd, u32 dscp)
+{
+	/* An IPv6 socket may send both versions; an IPv4 one refuses the second. */
+	set_option(fd, IPPROTO_IP, IP_TOS, ina_tos(dscp));
+	set_option(fd, IPPROTO_IPV6, IPV6_TCLASS, ina_tos(dscp));
+}
+
 int ina_udp_open(bool v4, const char *ifname)
 {
 	/* Long enough for a device to drain; a dead neighbour never does. */
@@ -76,12 +83,11 @@ int ina_udp_open(bool v4, const char *ifname)
 	if (set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES))
 		set_option(fd, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	ina_udp_set_dscp(fd, 0);
 	if (v4) {
-		set_option(fd, IPPROTO_IP, IP_TOS, IPTOS_ECN_ECT0);
 		set_option(fd, IPPROTO_IP, IP_RECVTOS, 1);
 		return fd;
 	}
-	set_option(fd, IPPROTO_IPV6, IPV6_TCLASS, IPTOS_ECN_ECT0);
 	set_option(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
 	/* XDP leaves the UDP checksum out; ina's own covers the datagram. */
 	if (set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1) ||

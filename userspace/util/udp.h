@@ -24,6 +24,13 @@ int ina_udp_bind(int fd, bool v4, u16 port);
 int ina_udp_route(const struct ina_addr *to, const char *ifname,
 		  struct ina_addr *source);
 
+/**
+ * ina_udp_set_dscp() - mark all that a socket sends with a DSCP, and as ECT(0)
+ * @fd: a UDP socket of either family; other threads may be sending on it
+ * @dscp: up to INA_DSCP_MAX
+ */
+void ina_udp_set_dscp(int fd, u32 dscp);
+
 /* How many datagrams of @size bytes the socket can hold unread. */
 unsigned int ina_udp_capacity(int fd, unsigned int size);
 

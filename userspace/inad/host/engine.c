@@ -192,6 +192,7 @@ static void take_flow(struct connection *connection,
 	flow->uid = connection->uid;
 	flow->pid = connection->pid;
 	flow->node = request->node;
+	flow->dscp = request->dscp & INA_DSCP_MAX;
 	flow->wants_fast_path = request->flags & INA_AGENT_WANTS_FAST_PATH;
 	/* It tries again when its connection has reached the deadline. */
 	if (!admit(flow, request, fds[0])) {

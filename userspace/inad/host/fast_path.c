@@ -171,6 +171,7 @@ static int write_entry(const struct flow *flow)
 		.priority_max = tenancy_in_force(&flow->tenancy).priority_max,
 		.payload = flow->terms.payload,
 		.vlan = vlan_of(flow),
+		.dscp = flow->dscp,
 	};
 
 	memcpy(entry.endpoint, flow->routes.endpoint, sizeof(entry.endpoint));

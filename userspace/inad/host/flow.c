@@ -171,6 +171,14 @@ void flow_route(struct flow *flow)
 	fast_path_update(flow);
 }
 
+void flow_set_dscp(struct flow *flow, u32 dscp)
+{
+	if (flow->dscp == dscp)
+		return;
+	flow->dscp = dscp;
+	fast_path_update(flow);
+}
+
 void flows_refresh(void)
 {
 	struct flow *flow;

@@ -28,6 +28,7 @@ struct flow {
 	struct site *site;
 	u32 uid, pid, job, rank, layout;
 	u32 node; /* 1 + the NUMA node for its memory; 0: any */
+	u32 dscp; /* its tunable, which XDP must obey too */
 	bool wants_fast_path; /* also where the config says "auto" */
 	struct ina_terms terms;
 	struct ina_addr local, peer[INA_RANKS_MAX];
@@ -63,6 +64,8 @@ void flow_refuse(struct flow *flow, const char *reason);
 void flow_close(struct flow *flow);
 /* Brings joins and XDP into line with the config, or with @flow's own routes. */
 void flow_route(struct flow *flow);
+/* Notes the value that its owner now has. */
+void flow_set_dscp(struct flow *flow, u32 dscp);
 /* After a change of the config or the network. */
 void flows_refresh(void);
 

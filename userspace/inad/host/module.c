@@ -138,6 +138,20 @@ static void evict(struct flow *flow)
 
 static const struct owner owner = { "module", send_routes, tune, ask, evict };
 
+static u32 dscp_of(const struct nlmsghdr *message)
+{
+	const struct nlattr *attr[INA_A_TUNABLE_MAX + 1], *nest;
+
+	mnl_attr_for_each(nest, message, GENL_HDRLEN) {
+		if (mnl_attr_get_type(nest) != INA_A_FLOW_TUNABLE)
+			continue;
+		netlink_parse_nest(nest, attr, ARRAY_SIZE(attr));
+		if (!strcmp(netlink_string(attr[INA_A_TUNABLE_NAME]), "dscp"))
+			return netlink_number(attr[INA_A_TUNABLE_VALUE]);
+	}
+	return 0;
+}
+
 /* Adds the flow in @message, if its ranks have agreed, to the list @found. */
 static void take_flow(const struct nlmsghdr *message, void *found)
 {
@@ -168,6 +182,7 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	flow->job = netlink_number(attr[INA_A_FLOW_JOB]);
 	flow->rank = netlink_number(attr[INA_A_FLOW_RANK]);
 	flow->layout = netlink_number(attr[INA_A_FLOW_LAYOUT]);
+	flow->dscp = dscp_of(message);
 	flow->own_tenancy = tenancy_from_netlink(attr[INA_A_FLOW_TENANCY]);
 	netlink_copy(attr[INA_A_FLOW_TERMS], &flow->terms, sizeof(flow->terms));
 	netlink_copy(attr[INA_A_FLOW_LOCAL], &flow->local, sizeof(flow->local));
@@ -272,8 +287,10 @@ int module_read_flows(u32 id)
 		}
 		if (old->open && each->by_admin)
 			follow_routes(&old->flow, &each->flow.routes);
-		if (old->open)
+		if (old->open) {
 			follow_tenancy(&old->flow, &each->flow.own_tenancy);
+			flow_set_dscp(&old->flow, each->flow.dscp);
+		}
 		free(each);
 	}
 	return error;

@@ -69,6 +69,7 @@ struct config {
 		u32 workers; /* 0: by link speeds and idle CPUs */
 		u32 worker_memory_mib;
 		u32 peer_leases, user_jobs;
+		u32 dscp;
 		u32 ps_per_byte; /* from aggregate_gbps; 0: no limit */
 		struct ina_addr parent; /* with the switch port; 0: none */
 		struct interface_names interfaces;

@@ -283,6 +283,7 @@ const struct key config_keys[] = {
 	KEY(SWITCH, "peer_leases", parse_number, sw.peer_leases, RELOADS, 1,
 	    65536),
 	KEY(SWITCH, "user_jobs", parse_number, sw.user_jobs, RELOADS, 1, 65536),
+	KEY(SWITCH, "dscp", parse_number, sw.dscp, FIXED, 0, INA_DSCP_MAX),
 	KEY(SWITCH, "parent", parse_parent, sw.parent, RELOADS, 0, 0),
 	KEY(SWITCH, "aggregate_gbps", parse_aggregate, sw.ps_per_byte, RELOADS,
 	    0, 0),

@@ -91,6 +91,9 @@ static int tune_flow(struct flow *flow, json_t *tunables)
 		error = error ?:
 				flow->owner->tune(flow, name,
 						  json_integer_value(value));
+	value = json_object_get(tunables, "dscp");
+	if (value && !error)
+		flow_set_dscp(flow, json_integer_value(value));
 	return error;
 }
 

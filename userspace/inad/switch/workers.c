@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
-#include <netinet/ip.h>
 #include <netinet/udp.h>
 #include <sched.h>
 #include <search.h>
@@ -47,11 +46,10 @@ static int open_socket(void)
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 	enlarge_buffers(fd);
 	socket_set(fd, SOL_IP, IP_RECVTOS, 1);
-	socket_set(fd, SOL_IP, IP_TOS, IPTOS_ECN_ECT0);
+	ina_udp_set_dscp(fd, config.sw.dscp);
 	if (family == AF_INET)
 		return fd;
 	socket_set(fd, SOL_IPV6, IPV6_RECVTCLASS, 1);
-	socket_set(fd, SOL_IPV6, IPV6_TCLASS, IPTOS_ECN_ECT0);
 	/* XDP's frames rely on ina's own checksum. */
 	socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
 	return fd;

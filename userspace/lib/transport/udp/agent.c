@@ -38,6 +38,7 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 		.node = engine->affinity.node,
 		.terms = hs->terms,
 		.local = engine->local,
+		.dscp = engine->host.tune.dscp,
 	};
 	int fds[] = { engine->udp, engine->memory_fd };
 	size_t size = (engine->memory_fd < 0 ? 1 : 2) * sizeof(int);
@@ -231,6 +232,7 @@ static void take_tunable(struct ina_engine *engine, struct ina_agent_tune *set)
 	set->value[sizeof(set->value) - 1] = '\0';
 	if (ina_tune_set(&tune, set->name, set->value, error))
 		return;
+	ina_udp_set_dscp(engine->udp, tune.dscp);
 	ina_engine_lock_flow(engine);
 	ina_host_tune(&engine->host, &tune);
 	ina_engine_unlock_flow(engine);

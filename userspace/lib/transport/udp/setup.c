@@ -64,6 +64,7 @@ static int open_socket(struct ina_engine *engine,
 				   *engine->ifname ? " on interface " : "",
 				   engine->ifname, strerror(-err));
 	engine->udp = err;
+	ina_udp_set_dscp(engine->udp, tune->dscp);
 	ina_batches_start(engine->udp, &engine->in, &engine->out);
 	err = hs->rank ? bind_rank(engine, tune, error) :
 			 bind_root(engine, error);
