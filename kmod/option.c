@@ -92,13 +92,29 @@ static int ina_option_set_fault(struct ina_sock *isk, sockptr_t value,
 	return 0;
 }
 
+static int ina_option_set_timeout(struct ina_sock *isk, sockptr_t value,
+				  unsigned int len)
+{
+	int err = ina_option_set_tunable(isk, "INA_TIMEOUT_MS",
+					 INA_TUNABLE_timeout_ms, value, len);
+
+	if (err || !isk->connected)
+		return err;
+	ina_owner_lock(isk);
+	if (ina_owner_running(isk))
+		ina_host_set_timeout(isk->host, isk->tune.timeout_ms);
+	ina_owner_run_unlock(isk);
+	return 0;
+}
+
 static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 			  unsigned int len)
 {
 	if (name == INA_FAULT)
 		return ina_option_set_fault(isk, value, len);
-	if (name != INA_JOB && name != INA_RING && name != INA_TIMEOUT_MS &&
-	    name != INA_WANT_FAST_PATH)
+	if (name == INA_TIMEOUT_MS)
+		return ina_option_set_timeout(isk, value, len);
+	if (name != INA_JOB && name != INA_RING && name != INA_WANT_FAST_PATH)
 		return ina_complain(isk, -ENOPROTOOPT,
 				    "option %d cannot be set", name);
 	if (isk->connected)
@@ -108,11 +124,8 @@ static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 		return ina_option_set_job(isk, value, len);
 	if (name == INA_WANT_FAST_PATH)
 		return ina_option_set_fast_path(isk, value, len);
-	if (name == INA_RING)
-		return ina_option_set_tunable(
-			isk, "INA_RING", INA_TUNABLE_ring_bytes, value, len);
-	return ina_option_set_tunable(isk, "INA_TIMEOUT_MS",
-				      INA_TUNABLE_timeout_ms, value, len);
+	return ina_option_set_tunable(isk, "INA_RING", INA_TUNABLE_ring_bytes,
+				      value, len);
 }
 
 int ina_setsockopt(struct socket *sock, int level, int name, sockptr_t value,

@@ -167,6 +167,14 @@ INA_INLINE void ina_host_tune(struct ina_host *host,
 	ina_windows_clamp(&host->memory->flow.windows, tune);
 }
 
+INA_INLINE void ina_host_set_timeout(struct ina_host *host, u32 ms)
+{
+	struct ina_tunables tune = host->tune;
+
+	tune.timeout_ms = ms;
+	ina_host_tune(host, &tune);
+}
+
 /* For a started flow whose socket has room for only so many @fragments. */
 INA_INLINE void ina_host_fit(struct ina_host *host, u32 fragments)
 {

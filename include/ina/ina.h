@@ -183,6 +183,12 @@ int ina_set_priority(struct ina_comm *comm, int priority);
  */
 int ina_set_precision(struct ina_comm *comm, int bits);
 
+/*
+ * Changes how long this rank waits for the others, also in a collective that has
+ * begun. It overrides INA_TIMEOUT. Give all ranks the same: the shortest counts.
+ */
+int ina_set_timeout(struct ina_comm *comm, unsigned int ms);
+
 /* Fills @size bytes at @info with the flow's state and counters. */
 int ina_get_info(const struct ina_comm *comm, struct ina_info *info,
 		 size_t size);

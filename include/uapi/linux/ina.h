@@ -42,7 +42,7 @@ struct ina_ranks {
 	__aligned_u64 word[INA_RANKS_MAX / 64];
 };
 
-/* Options at level SOL_INA. The first three are set before connect(). */
+/* Options at level SOL_INA. The first two are set before connect(). */
 #define INA_JOB 1 /* struct ina_job */
 #define INA_RING 2 /* __u32: bytes of ring */
 #define INA_TIMEOUT_MS 3 /* __u32: longest wait for other ranks */

@@ -186,6 +186,27 @@ int ina_set_precision(struct ina_comm *comm, int bits)
 	return set(__func__, comm, &comm->precision, bits, ina_check_precision);
 }
 
+int ina_set_timeout(struct ina_comm *comm, unsigned int ms)
+{
+	struct ina_owner *owner;
+	int err;
+
+	if (!comm)
+		return ina_no_comm(__func__);
+	owner = comm->channel.owner;
+	ina_comm_lock();
+	err = ina_comm_check_process(comm);
+	if (!err && !ms)
+		err = ina_explain(ina_comm_error(comm), -EINVAL,
+				  "ina_set_timeout: ms is 0; give at least 1");
+	if (!err)
+		comm->timeout_ms = ina_min(ms, INA_TIMEOUT_MOST_MS);
+	if (!err && owner && !comm->left)
+		owner->ops->set_timeout(owner, comm->timeout_ms);
+	ina_comm_unlock();
+	return err;
+}
+
 /* With the lock held. */
 static int read_info(const struct ina_comm *comm, struct ina_info *info)
 {

@@ -11,7 +11,7 @@
 
 #define MTU_LEAST 576
 #define MTU_MOST 65535
-#define TIMEOUT_MOST_S 2000000
+#define TIMEOUT_MOST_S (INA_TIMEOUT_MOST_MS / 1000)
 
 /* The variables of each, in the order in which they are tried. */
 static const struct launcher {

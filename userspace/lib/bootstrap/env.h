@@ -7,6 +7,8 @@
 
 #include "lib/transport/owner.h"
 
+#define INA_TIMEOUT_MOST_MS 2000000000U
+
 enum ina_owner_choice {
 	INA_CHOOSE_AUTO,
 	INA_CHOOSE_MODULE,

@@ -138,6 +138,14 @@ static void lanes_relay(struct ina_owner *owner, const struct ina_fault *why)
 		lane[i]->ops->relay(lane[i], why);
 }
 
+static void lanes_set_timeout(struct ina_owner *owner, u32 ms)
+{
+	struct ina_owner **lane = lanes_of(owner)->lane;
+
+	for (u32 i = 0; i < owner->lanes; i++)
+		lane[i]->ops->set_timeout(lane[i], ms);
+}
+
 #define ADD_COUNTER(name, text) all->counters.name += one->counters.name;
 
 static void add_info(struct ina_info *all, const struct ina_info *one)
@@ -206,6 +214,7 @@ static const struct ina_owner_ops lanes_ops = {
 	.wait = lanes_wait,
 	.abort = lanes_abort,
 	.relay = lanes_relay,
+	.set_timeout = lanes_set_timeout,
 	.info = lanes_info,
 	.fault = lanes_fault,
 	.close = lanes_close,

@@ -57,6 +57,8 @@ struct ina_owner_ops {
 	void (*abort)(struct ina_owner *owner);
 	/* The same, and all ranks get @why as a fault that is relayed. */
 	void (*relay)(struct ina_owner *owner, const struct ina_fault *why);
+	/* Changes this rank's time-out, also for a wait() that has begun. */
+	void (*set_timeout)(struct ina_owner *owner, __u32 ms);
 	void (*info)(struct ina_owner *owner, struct ina_info *info);
 	/* Why the flow failed, as data and in words. */
 	void (*fault)(struct ina_owner *owner, struct ina_fault *fault,

@@ -95,6 +95,12 @@ static void module_relay(struct ina_owner *owner, const struct ina_fault *why)
 		module_abort(owner);
 }
 
+static void module_set_timeout(struct ina_owner *owner, u32 ms)
+{
+	setsockopt(module_of(owner)->fd, SOL_INA, INA_TIMEOUT_MS, &ms,
+		   sizeof(ms));
+}
+
 static void module_info(struct ina_owner *owner, struct ina_info *info)
 {
 	get_option(module_of(owner)->fd, INA_INFO, info, sizeof(*info));
@@ -131,6 +137,7 @@ static const struct ina_owner_ops module_ops = {
 	.wait = module_wait,
 	.abort = module_abort,
 	.relay = module_relay,
+	.set_timeout = module_set_timeout,
 	.info = module_info,
 	.fault = module_fault,
 	.close = module_close,

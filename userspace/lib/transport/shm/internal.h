@@ -67,6 +67,7 @@ struct ina_local {
 	struct ina_owner_ops ops;
 	struct ina_roster roster;
 	struct ina_owner_config config;
+	_Atomic u32 timeout_ms;
 	u32 host, seats, seat;
 	const u8 *rank_at; /* by seat */
 	u8 by_rank[INA_RANKS_MAX]; /* the seats, in the order of their ranks */

@@ -62,6 +62,7 @@ int ina_local_new(const struct ina_roster *roster,
 		return ina_explain(error, -ENOMEM, "out of memory");
 	local->roster = *roster;
 	local->config = *config;
+	local->timeout_ms = config->timeout_ms;
 	local->timer = -1;
 	memset(local->link, -1, sizeof(local->link));
 	pthread_mutex_init(&local->verdict_lock, NULL);

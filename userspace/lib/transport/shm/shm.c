@@ -21,6 +21,16 @@ static void local_abort(struct ina_owner *owner)
 	ina_local_blame(local, local->seat, INA_CAUSE_ABORTED, 0);
 }
 
+static void local_set_timeout(struct ina_owner *owner, u32 ms)
+{
+	struct ina_local *local = ina_local_of(owner);
+	struct ina_owner *flow = local->flow;
+
+	local->timeout_ms = ms;
+	if (flow)
+		flow->ops->set_timeout(flow, ms + ina_local_grace_ms(ms));
+}
+
 static void local_info(struct ina_owner *owner, struct ina_info *info)
 {
 	struct ina_local *local = ina_local_of(owner);
@@ -102,6 +112,7 @@ static const struct ina_owner_ops local_ops = {
 	.post = ina_local_post,
 	.wait = ina_local_wait,
 	.abort = local_abort,
+	.set_timeout = local_set_timeout,
 	.info = local_info,
 	.fault = local_fault,
 	.close = local_close,
@@ -129,7 +140,7 @@ static void announce(struct ina_local *local, const struct ina_owner *flow)
 /* The leader may wait one time-out for the old flow, and one for the new. */
 static int await_start(struct ina_local *local, char *error)
 {
-	u32 limit = local->config.timeout_ms;
+	u32 limit = local->timeout_ms;
 	u64 deadline = ina_now_ms() + 2ULL * limit + 4000;
 	u32 leader = local->seats - 1;
 

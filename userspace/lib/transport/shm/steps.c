@@ -226,7 +226,7 @@ static u32 awaited_seat(const struct ina_local *local, u64 k, u64 step)
 static int blame_the_late(struct ina_local *local, u64 k, u64 step)
 {
 	struct ina_fault fault = { .cause = INA_CAUSE_LATE,
-				   .value = local->config.timeout_ms };
+				   .value = local->timeout_ms };
 
 	for (u32 seat = 0; seat < local->seats; seat++)
 		if (local->board->seat[seat].posted <= k)
@@ -242,7 +242,7 @@ static int blame_the_late(struct ina_local *local, u64 k, u64 step)
  * a deadline of its own, so the leader's pulse puts this one off.
  */
 struct patience {
-	u64 deadline, step;
+	u64 since, step;
 	u32 pulse;
 };
 
@@ -251,11 +251,10 @@ static bool exhausted(struct ina_local *local, struct patience *p, u64 step)
 	u32 pulse = local->board->pulse;
 	u64 now = ina_now_ms();
 
-	if (!p->deadline || pulse != p->pulse ||
+	if (!p->since || pulse != p->pulse ||
 	    (step != p->step && step >= local->seats))
-		*p = (struct patience){ now + local->config.timeout_ms, step,
-					pulse };
-	return now > p->deadline;
+		*p = (struct patience){ now, step, pulse };
+	return now > p->since + local->timeout_ms;
 }
 
 static int await_done(struct ina_local *local, u64 k)

@@ -47,9 +47,8 @@ int ina_local_sleep(struct ina_local *local, u32 bell)
 	long err;
 
 	if (!atomic_exchange(&local->ticking, true))
-		set_timer(local,
-			  ina_min(TICK_MS * INA_MS,
-				  local->config.timeout_ms * INA_MS / 8));
+		set_timer(local, ina_min(TICK_MS * INA_MS,
+					 local->timeout_ms * INA_MS / 8));
 	seat->asleep = true;
 	err = syscall(SYS_futex, &seat->bell, FUTEX_WAIT, bell, NULL, NULL, 0);
 	seat->asleep = false;

@@ -195,6 +195,15 @@ static void engine_relay(struct ina_owner *owner, const struct ina_fault *why)
 	leave(engine);
 }
 
+static void engine_set_timeout(struct ina_owner *owner, u32 ms)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	ina_host_set_timeout(&engine->host, ms);
+	leave(engine);
+}
+
 static void engine_info(struct ina_owner *owner, struct ina_info *info)
 {
 	struct ina_engine *engine = engine_of(owner);
@@ -249,6 +258,7 @@ static const struct ina_owner_ops engine_ops = {
 	.wait = engine_wait,
 	.abort = engine_abort,
 	.relay = engine_relay,
+	.set_timeout = engine_set_timeout,
 	.info = engine_info,
 	.fault = engine_fault,
 	.close = engine_close,
