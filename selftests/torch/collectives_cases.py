@@ -276,6 +276,64 @@ def gloo_takes_other_patterns(me):
 
 
 @case()
+def gloo_takes_tensors_that_are_not_contiguous(me):
+    shape = (me.size, 4)
+    mine = scattered(values(me.rank, shape))
+    everyone = [values(rank, shape) for rank in range(me.size)]
+
+    def blank():
+        return scattered(torch.zeros(shape))
+
+    parts = [blank() for _ in everyone]
+    dist.gather(mine, parts if me.rank == 0 else None)
+    if me.rank == 0:
+        same(parts, everyone)
+    got = blank()
+    dist.scatter(got, parts if me.rank == 0 else None)
+    same(got, everyone[me.rank])
+
+    got = blank()
+    dist.all_to_all_single(got, mine)
+    same(got, torch.stack([each[me.rank] for each in everyone]))
+
+    got, before = blank(), (me.rank - 1) % me.size
+    receive = dist.irecv(got, before)
+    dist.barrier()
+    dist.send(mine, (me.rank + 1) % me.size)
+    receive.wait()
+    same(got, everyone[before])
+    if me.rank == 0:
+        assert dist.recv(got) == 1
+        same(got, -everyone[1])
+    elif me.rank == 1:
+        dist.send(-mine, 0)
+
+
+@case()
+def all_to_all_of_lists(me):
+    def part(source, target, dtype):
+        return values(source + 9 * target, (2, 1 + source + 2 * target), dtype)
+
+    for dtype in (torch.float32, torch.bfloat16, torch.bool, torch.complex64):
+        want = [part(rank, me.rank, dtype) for rank in range(me.size)]
+        got = [scattered(torch.zeros_like(each)) for each in want]
+        dist.all_to_all(got, [scattered(part(me.rank, rank, dtype)) for rank in range(me.size)])
+        same(got, want)
+    dist.all_to_all([torch.empty(0)] * me.size, [torch.empty(0)] * me.size)
+    with raises(ValueError, "for each of"):
+        dist.all_to_all(got[1:], got[1:])
+
+
+@case()
+def backward_through_all_gather(me):
+    from torch.distributed.nn.functional import all_gather
+
+    features = torch.ones(2, requires_grad=True)
+    (torch.cat(all_gather(features)) * torch.arange(2 * me.size)).sum().backward()
+    same(features.grad, (torch.arange(2.0) + 2 * me.rank) * me.size)
+
+
+@case()
 def bad_arguments_leave_the_group_usable(me):
     tensor = torch.ones(4)
     with raises(ValueError, "expected 4 elements for each"):

@@ -2,19 +2,24 @@
 """Groups that are made again, fail or are inherited."""
 
 import errno
+import itertools
 import os
 import signal
 import threading
+import time
 from datetime import timedelta
 
 import torch
 import torch.distributed as dist
-from harness import RANKS, RELEASE, case, main, raises, same
+from harness import FOREVER, RANKS, RELEASE, TIMEOUT, case, main, raises, same
 from torch.nn.parallel import DistributedDataParallel
 
 import ina_torch
+from ina_torch import _gloo
+from ina_torch._store import Rendezvous
 
 SHORT = timedelta(seconds=10)
+BRIEF = timedelta(milliseconds=100)
 
 
 def check_sum(size, group=None):
@@ -132,11 +137,131 @@ def ranks_that_disagree_get_an_error(me):
 @case(backend=None)
 def abort_fails_all_ranks(me):
     me.join()
+    me.meet("joined")
     if me.rank == 1:
         dist.group.WORLD.abort()
     with raises(ina_torch.Error, "abort"):
         dist.barrier()
     dist.destroy_process_group()
+
+
+@case(ranks=2, backend=None)
+def abort_ends_running_calls_and_the_group_can_be_made_again(me):
+    """Rank 1 neither calls nor leaves until rank 0 is rid of the group."""
+    me.join(timeout=FOREVER)
+    me.meet("joined")
+    if me.rank == 0:
+        works = [
+            dist.all_reduce(torch.ones(1), dist.ReduceOp.PRODUCT, async_op=True),
+            dist.all_reduce(torch.ones(1), async_op=True),
+            dist.irecv(torch.ones(1), 1),
+        ]
+        threading.Thread(target=dist.group.WORLD.abort).start()
+        for work in works:
+            with raises(RuntimeError, ""):
+                work.wait()
+        with raises(ina_torch.Error, "aborted"):
+            dist.send(torch.ones(1), 1)
+    else:
+        me.await_event("destroyed")
+    getattr(dist.distributed_c10d, "_abort_process_group", dist.destroy_process_group)()
+    me.announce("destroyed")
+    me.join()
+    check_sum(me.size)
+    dist.destroy_process_group()
+
+
+@case(ranks=2, backend=None)
+def the_time_out_can_be_shortened(me):
+    """Rank 1 makes no call."""
+    me.join(timeout=FOREVER)
+    other = dist.new_group(timeout=FOREVER)
+    me.meet("joined")
+    with raises(ValueError, "more than 0"):
+        other.set_timeout(timedelta(0))
+    other.set_timeout(BRIEF)
+    getattr(dist, "set_timeout", dist.group.WORLD.set_timeout)(BRIEF)
+    if me.rank == 0:
+        with raises(RuntimeError, "Timed out"):
+            dist.recv(torch.ones(1), 1)
+        with raises(ina_torch.Error, r"rank 1\b"):
+            dist.all_reduce(torch.ones(1))
+        if RELEASE >= (2, 2):
+            with raises(RuntimeError, "Timed out"):
+                dist.all_reduce(torch.ones(1), dist.ReduceOp.PRODUCT, other)
+    me.meet("timed out")
+
+
+@case(ranks=2, backend=None)
+def the_time_out_can_be_lengthened(me):
+    me.join(timeout=FOREVER)
+    me.meet("joined")
+    dist.group.WORLD.set_timeout(BRIEF)
+    dist.group.WORLD.set_timeout(FOREVER)
+    if me.rank:
+        time.sleep(5 * BRIEF.total_seconds())
+    check_sum(me.size)
+
+
+@case(ranks=2)
+def options_hold_a_time_out(me):
+    options = ina_torch.Options()
+    options._timeout = FOREVER
+    groups = {FOREVER: dist.new_group(pg_options=options)}
+    groups[TIMEOUT] = dist.new_group(pg_options=options, timeout=TIMEOUT)
+    assert all(group.collectives.timeout == timeout for timeout, group in groups.items())
+
+
+@case(ranks=2, skip="needs the backend_override of PyTorch 2.9" if RELEASE < (2, 9) else None)
+def a_device_mesh_takes_options(me):
+    from torch.distributed.device_mesh import init_device_mesh
+
+    for options in (ina_torch.Options(16), ina_torch.Options(_timeout=FOREVER)):
+        group = init_device_mesh("cpu", (2,), backend_override={0: ("ina", options)}).get_group()
+        check_sum(me.size, group)
+    assert group.collectives.timeout == FOREVER
+
+
+def die_in_exchange(number):
+    gather, calls = Rendezvous.gather, itertools.count(1)
+
+    def dying(rendezvous, mine):
+        if next(calls) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return gather(rendezvous, mine)
+
+    Rendezvous.gather = dying
+
+
+@case(backend=None)
+def a_rank_that_restarts_while_the_group_forms_is_let_in(me):
+    """Ranks 0 and 1 each die twice, at different stages, before they join."""
+    for exchange in (1, 2) if me.rank < 2 else ():
+        child = os.fork()
+        if not child:
+            die_in_exchange(exchange)
+            me.join()
+            os._exit(1)
+        assert os.waitpid(child, 0)[1] == signal.SIGKILL
+    me.join()
+    check_sum(me.size)
+    dist.destroy_process_group()
+
+
+@case(ranks=2, backend=None, killed=1)
+def a_rank_that_dies_while_gloo_connects_is_named(me):
+    if me.rank == 1:
+        _gloo._create = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    with raises(ina_torch.Error, r"rank 1\b"):
+        me.join(timeout=FOREVER)
+
+
+@case(ranks=2, backend=None)
+def a_rank_that_cannot_connect_gloo_is_named(me):
+    if me.rank == 1:
+        os.environ["GLOO_SOCKET_IFNAME"] = "missing0"
+    with raises(ina_torch.Error, "rank 1 could not connect Gloo" + ".*missing0" * me.rank):
+        me.join(timeout=FOREVER)
 
 
 @case(ranks=2, backend=None)

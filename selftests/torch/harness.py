@@ -7,6 +7,7 @@ INA_RANKS is the number of ranks for those that take any.
 
 import contextlib
 import dataclasses
+import importlib.util
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -26,6 +27,7 @@ import ina_torch  # noqa: F401
 RANKS = int(os.environ.get("INA_RANKS", "3"))
 TIMEOUT = timedelta(seconds=60)
 DEADLINE_SECONDS = 120
+FOREVER = timedelta(hours=1)  # Outlasts a case.
 RELEASE = tuple(int(part) for part in torch.__version__.split(".")[:2])
 
 
@@ -52,7 +54,7 @@ class Rank:
     def meet(self, event, ranks=None):
         """A barrier that needs no group, so that a rank may die right after it."""
         self.announce(f"{event} {self.rank}")
-        for rank in range(ranks or self.size):
+        for rank in ranks or range(self.size):
             self.await_event(f"{event} {rank}")
 
 
@@ -71,6 +73,11 @@ _cases = []
 def case(ranks=RANKS, backend="ina", skip=None, killed=None):
     """With no backend the case joins by itself. `killed` is a rank that must die of SIGKILL."""
     return lambda function: _cases.append(Case(function, ranks, backend, skip, killed))
+
+
+def needs(module):
+    """For `skip`."""
+    return None if importlib.util.find_spec(module) else f"needs {module} for {sys.executable}"
 
 
 @contextlib.contextmanager

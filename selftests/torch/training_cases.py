@@ -140,6 +140,14 @@ def pytorchs_own_hook(me):
 
 
 @case()
+def pytorchs_built_in_hook(me):
+    model = in_buckets(network())
+    model._register_builtin_comm_hook(dist.BuiltinCommHookType.FP16_COMPRESS)
+    check_steps(me, model, tolerance=1e-4)
+    check_backward_goes_on(me, model)
+
+
+@case()
 def uneven_inputs(me):
     model = DistributedDataParallel(nn.Sequential(network(), nn.BatchNorm1d(WIDTH)))
     optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
@@ -309,7 +317,7 @@ def hook_names_a_killed_leader(me):
         os.kill(os.getpid(), signal.SIGKILL)
     with raises(RuntimeError, rf"are \[0, {me.size - 1}\].*rank 1\b"):
         model(batch(me.rank, 0)).sum().backward()
-    me.meet("failed", me.size - 1)
+    me.meet("failed", range(me.size - 1))
     os._exit(0)
 
 

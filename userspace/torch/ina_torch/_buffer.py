@@ -38,8 +38,8 @@ class Buffer:
     def __init__(self, tensors: Sequence[torch.Tensor], dtype: torch.dtype) -> None:
         # Through .data, writing a result is hidden from autograd, as with Gloo.
         self._tensors = [tensor.data for tensor in tensors]
-        self._staged = len(tensors) != 1 or not _usable(tensors[0], dtype)
-        if self._staged:
+        self.staged = len(tensors) != 1 or not _usable(tensors[0], dtype)
+        if self.staged:
             count = sum(tensor.numel() for tensor in tensors)
             self.flat = torch.empty(count, dtype=dtype, device="cpu")
         else:
@@ -55,7 +55,7 @@ class Buffer:
         return int(self.flat.numel() * self.flat.element_size())
 
     def _staged_parts(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
-        if not self._staged:
+        if not self.staged:
             return []
         parts = self.flat.split([tensor.numel() for tensor in self._tensors])
         return [(tensor, part.view(tensor.shape)) for tensor, part in zip(self._tensors, parts)]

@@ -3,8 +3,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
-import os
+import errno
+import sys
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -13,10 +15,11 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from . import _gloo
 from ._buffer import TYPES, WIDENED, Buffer
 from ._comm import Comm
 from ._libina import Collective, Error, Kind, Op
-from ._store import Gatherer, fresh_store
+from ._store import Rendezvous, RestartedError
 from ._work import Work
 
 
@@ -39,44 +42,65 @@ def _check_parts(whole: Sequence[Tensor], part: Tensor, size: int) -> None:
         )
 
 
-def _join_gloo(store: Any, rank: int, size: int, timeout: timedelta, address: str | None) -> Any:
-    gloo: Any = dist.ProcessGroupGloo
-    if address is None or os.environ.get("GLOO_SOCKET_IFNAME"):
-        return gloo(store, rank, size, timeout)
-    # Gloo would go by the host's name, which often resolves to loopback.
-    options = gloo._Options()
-    options._devices = [gloo.create_device(hostname=address)]
-    options._timeout = timeout
-    return gloo(store, rank, size, options)
-
-
 class Collectives:
     """The choice of Gloo rests on operation and type alone, so all ranks make the same."""
 
-    def __init__(
-        self, name: str, store: Any, rank: int, size: int, timeout: timedelta, precision: int
-    ) -> None:
-        self._rank = rank
-        self._size = size
-        self.comm = Comm(name)
-        store = fresh_store(store, rank, size, timeout)
-        self.comm.join(rank, size, Gatherer(store, rank, size, timeout), timeout, precision)
+    def __init__(self, comm: Comm, gloo: Any, timeout: timedelta) -> None:
+        self.comm = comm
+        self.timeout = timeout
+        self._rank = comm.rank
+        self._size = comm.size
+        self._gloo = gloo
+        self._aborted = False
+
+    @classmethod
+    def join(
+        cls, name: str, store: Any, rank: int, size: int, timeout: timedelta, precision: int
+    ) -> Collectives:
+        rendezvous = Rendezvous(store, rank, size, timeout)
+        while True:
+            rendezvous.meet()
+            comm = Comm(name)
+            with contextlib.suppress(RestartedError):
+                comm.join(rank, size, rendezvous.gather, timeout, precision)
+                break
         # Now or never: a send would not bring all ranks together to make it.
         try:
-            self._gloo = _join_gloo(
-                dist.PrefixStore("gloo", store), rank, size, timeout, self.comm.address()
-            )
+            return cls(comm, _gloo.connect(comm, lambda: rendezvous.store, timeout), timeout)
         except BaseException:
-            self.comm.close()
+            comm.close()
             raise
 
     @property
     def gloo(self) -> Any:
         if self._gloo is None:
-            raise Error("ina: the group has been destroyed")
+            raise Error("ina: the group has been destroyed", errno.EBADF)
+        if self._aborted:
+            raise Error("ina: the group has been aborted", errno.ECONNABORTED)
         return self._gloo
 
+    def set_timeout(self, timeout: timedelta) -> None:
+        self.comm.set_timeout(timeout)
+        self.timeout = timeout
+        # Its names since PyTorch 2.2. Before that, Gloo's collectives keep their first time-out.
+        for name in ("set_timeout", "_set_default_timeout"):
+            if hasattr(self._gloo, name):
+                getattr(self._gloo, name)(timeout)
+                break
+
+    def abort_gloo(self) -> None:
+        gloo, self._aborted = self._gloo, True
+        if gloo is not None:
+            _gloo.abort(gloo)
+
+    def abort(self) -> None:
+        if not self.comm.inherited():
+            self.comm.abort()
+            self.abort_gloo()
+
     def close(self) -> None:
+        if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):
+            self.abort()  # The program is dying of an exception.
         gloo, self._gloo = self._gloo, None
         if self.comm.inherited():
             # Gloo's destructor would close the parent's connections.

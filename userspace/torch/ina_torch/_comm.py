@@ -10,19 +10,22 @@ import ipaddress
 import os
 import queue
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import timedelta
 
 from . import _libina
-from ._libina import Collective, Error
+from ._libina import Collective, Error, Kind
 from ._work import Work
 
 Step = Callable[[], object]
 
 _TIMEOUT_MS_MAX = 2**31 - 1
+
+
+def _milliseconds(timeout: timedelta) -> int:
+    return max(1, min(timeout // timedelta(milliseconds=1), _TIMEOUT_MS_MAX))
 
 
 class Comm:
@@ -39,6 +42,7 @@ class Comm:
         self._joined: Future[None] = Future()
         self._gather: Callable[[bytes], bytes] | None = None
         self._thread: threading.Thread | None = None
+        self.rank = self.size = 0
 
     def join(
         self,
@@ -50,14 +54,20 @@ class Comm:
     ) -> None:
         self._gather = gather
         options = _libina.InitOptions(
-            rank=rank,
-            size=size,
-            timeout_ms=max(1, min(timeout // timedelta(milliseconds=1), _TIMEOUT_MS_MAX)),
-            precision=precision,
+            rank=rank, size=size, timeout_ms=_milliseconds(timeout), precision=precision
         )
-        self._thread = threading.Thread(target=self._run, args=(options,), name="ina", daemon=True)
+        self._open(functools.partial(self._init, options))
+
+    def _open(self, get_handle: Step) -> None:
+        self._thread = threading.Thread(
+            target=self._run, args=(get_handle,), name="ina", daemon=True
+        )
         self._thread.start()
+        if self._joined.exception():
+            self._thread.join()
         self._joined.result()
+        self.rank = self._library.ina_rank(self._handle)
+        self.size = self._library.ina_size(self._handle)
 
     def _error(self, result: int) -> Error:
         text = self._library.ina_last_error(self._handle).decode(errors="replace")
@@ -85,11 +95,11 @@ class Comm:
         if result:
             raise failures[0] if failures else self._error(result)
 
-    def _run(self, options: _libina.InitOptions) -> None:
+    def _run(self, get_handle: Step) -> None:
         # Python's handlers lack SA_RESTART, so one that ran here would abort the job.
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:
-            self._init(options)
+            get_handle()
         except Exception as failure:
             self._joined.set_exception(failure)
             return
@@ -150,6 +160,25 @@ class Comm:
             self._queue.put((work, steps))
         return work
 
+    def allgather(self, mine: bytes) -> list[bytes]:
+        """Blocks. All ranks give the same number of bytes."""
+        count = len(mine)
+        everyone = ctypes.create_string_buffer(mine * self.size)
+        recv = ctypes.addressof(everyone)
+        call = Collective(
+            kind=Kind.ALLGATHER, send=recv + self.rank * count, recv=recv, count=count
+        )
+        self.start(call, Work([]), lambda: everyone).wait()
+        return [everyone.raw[rank * count :][:count] for rank in range(self.size)]
+
+    def set_timeout(self, timeout: timedelta) -> None:
+        self._check_open()
+        with self._lock:
+            self._check_open()
+            result = self._library.ina_set_timeout(self._handle, _milliseconds(timeout))
+            if result:
+                raise self._error(result)
+
     def _info(self) -> _libina.Info:
         info = _libina.Info()
         with self._lock:
@@ -175,8 +204,6 @@ class Comm:
     def close(self) -> None:
         """Leaves the job once its collectives have ended."""
         assert self._thread is not None
-        if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):
-            self.abort()  # The program is dying of an exception.
         with self._lock:
             self._closing = True
             self._queue.put(None)

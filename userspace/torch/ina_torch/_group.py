@@ -7,26 +7,32 @@ import dataclasses
 import inspect
 import weakref
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any
 
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from . import _gloo_calls
 from ._collectives import Collectives
 from ._priority import BucketOrder
+from ._store import COUNTS_RANKS_IN_STORE, forget_barriers
 from ._work import Work
 
 BACKEND = "ina"
 DEVICES = ("cpu", "cuda")
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(unsafe_hash=True)
 class Options:
     """For `pg_options` of init_process_group() and new_group()."""
 
     precision: int = 0
     """Bits of a value of a float sum on the wire. With 0, INA_PRECISION serves."""
+
+    _timeout: timedelta | None = dataclasses.field(default=None, compare=False)
+    """Serves where the call gives no `timeout`. DeviceMesh reads it by this name."""
 
     def __post_init__(self) -> None:
         if self.precision not in (0, 16, 32, 64):
@@ -50,11 +56,9 @@ def _root(opts: Any) -> int:
     return int(getattr(opts, "rootRank", opts))
 
 
-def _by_gloo(*names: str) -> Callable[..., Any]:
+def _by_gloo(name: str) -> Callable[..., Any]:
     def method(self: ProcessGroup, *args: Any, **kwargs: Any) -> Any:
-        gloo = self.collectives.gloo
-        name = next((name for name in names if hasattr(gloo, name)), names[0])
-        return getattr(gloo, name)(*args, **kwargs)
+        return _gloo_calls.call(self.collectives, name, *args, **kwargs)
 
     return method
 
@@ -62,19 +66,9 @@ def _by_gloo(*names: str) -> Callable[..., Any]:
 class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
     """A Python class, so that no compiler or C++ ABI of PyTorch is involved."""
 
-    def __init__(self, setup: Any, options: Options | None) -> None:
-        super().__init__(setup.group_rank, setup.group_size)
-        if not isinstance(options, (Options, type(None))):
-            raise TypeError(f"ina: pg_options must be an ina_torch.Options, not {options!r}")
-        members = setup.global_ranks_in_group
-        self.collectives = Collectives(
-            f"ina, in the group whose ranks 0 and up are {members}" if members else "ina",
-            setup.store,
-            setup.group_rank,
-            setup.group_size,
-            setup.timeout,
-            options.precision if options else 0,
-        )
+    def __init__(self, collectives: Collectives) -> None:
+        super().__init__(collectives.comm.rank, collectives.comm.size)
+        self.collectives = collectives
         self._buckets = BucketOrder()
         # PyTorch 1 destroys a group by dropping it, and programs exit without doing so.
         self._close = weakref.finalize(self, self.collectives.close)
@@ -94,7 +88,14 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
         self._close()
 
     def abort(self) -> None:
-        self.collectives.comm.abort()
+        self.collectives.abort()
+
+    def set_timeout(self, timeout: timedelta) -> None:
+        if timeout <= timedelta(0):
+            raise ValueError(
+                f"ina: the time-out is {timeout.total_seconds():g} s; give more than 0"
+            )
+        self.collectives.set_timeout(timeout)
 
     def barrier(self, opts: Any = None) -> Work:
         return self.collectives.barrier()
@@ -142,10 +143,19 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
         works = [self._reduce_scatter_base(*pair, opts) for pair in zip(outputs, tensors)]
         return self.collectives.all_of(works, outputs)
 
+    def alltoall(
+        self, outputs: Sequence[Tensor], inputs: Sequence[Tensor], opts: Any = None
+    ) -> Work:
+        return _gloo_calls.all_to_all(self.collectives, outputs, inputs)
+
+    def alltoall_base(self, *args: Any, **kwargs: Any) -> Any:
+        return _gloo_calls.all_to_all_single(self.collectives, *args, **kwargs)
+
+    def monitored_barrier(self, *args: Any, **kwargs: Any) -> Any:
+        return self.collectives.gloo.monitored_barrier(*args, **kwargs)
+
     allgather_coalesced = _by_gloo("allgather_coalesced")
-    alltoall = _by_gloo("alltoall")
     gather = _by_gloo("gather")
-    monitored_barrier = _by_gloo("monitored_barrier")
     recv = _by_gloo("recv")
     recv_anysource = _by_gloo("recv_anysource")
     scatter = _by_gloo("scatter")
@@ -154,8 +164,7 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
     # Their names after PyTorch 2.10.
     all_gather_single = _allgather_base
     all_gather_single_coalesced = allgather_into_tensor_coalesced
-    all_to_all_single = _by_gloo("all_to_all_single", "alltoall_base")
-    alltoall_base = all_to_all_single
+    all_to_all_single = alltoall_base
     reduce_scatter_single = _reduce_scatter_base
     reduce_scatter_single_coalesced = reduce_scatter_tensor_coalesced
 
@@ -168,8 +177,29 @@ def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
     return chosen.collectives.comm.counters()
 
 
+def _create(setup: Any, options: Options | None) -> ProcessGroup:
+    """What init_process_group() and new_group() call."""
+    options = Options() if options is None else options
+    if not isinstance(options, Options):
+        raise TypeError(f"ina: pg_options must be an ina_torch.Options, not {options!r}")
+    timeout = setup.timeout
+    if timeout == dist.default_pg_timeout:
+        timeout = options._timeout or timeout
+    members = setup.global_ranks_in_group
+    name = f"ina, in the group whose ranks 0 and up are {members}" if members else "ina"
+    rank, size = setup.group_rank, setup.group_size
+    group = ProcessGroup(
+        Collectives.join(name, setup.store, rank, size, timeout, options.precision)
+    )
+    if COUNTS_RANKS_IN_STORE and not dist.is_initialized():
+        if rank == 0:
+            forget_barriers(setup.store)
+        group.barrier().wait()
+    return group
+
+
 def register_backend() -> None:
     register: Any = dist.Backend.register_backend
     takes_devices = "devices" in inspect.signature(register).parameters
     devices = {"devices": list(DEVICES)} if takes_devices else {}
-    register(BACKEND, ProcessGroup, extended_api=True, **devices)
+    register(BACKEND, _create, extended_api=True, **devices)

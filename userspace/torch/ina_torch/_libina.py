@@ -99,6 +99,9 @@ class Info(ctypes.Structure):
 
 _PROTOTYPES = {
     "ina_init_with": (c_int, POINTER(c_void_p), POINTER(InitOptions), c_size_t),
+    "ina_rank": (c_int, c_void_p),
+    "ina_size": (c_int, c_void_p),
+    "ina_set_timeout": (c_int, c_void_p, c_uint),
     "ina_start": (c_int, c_void_p, POINTER(Collective), c_size_t, POINTER(c_void_p)),
     "ina_wait": (c_int, c_void_p),
     "ina_get_info": (c_int, c_void_p, POINTER(Info), c_size_t),

@@ -3,65 +3,66 @@
 
 A store can outlive a group: torchrun keeps it over restarts, and a group that
 is made again gets the old one's prefix. So no old key is ever believed.
+
+Each rank writes a fresh nonce. Rank 0 publishes a roster of the nonces that it
+finds, with a fresh prefix, and a new roster whenever one changes. A rank that
+finds its nonce on the roster works under that prefix until the roster changes.
+So a rank that is restarted while the job forms makes all begin again with it.
 """
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import itertools
 import secrets
 import time
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
+import torch
 import torch.distributed as dist
 
 from ._libina import Error
 
-_POLL_SECONDS = 0.01
+# Whether making a group ends with a barrier in the store.
+COUNTS_RANKS_IN_STORE = torch.__version__ < "2.1"
+
+_UNSET = "none"
 
 
-def _absent(ranks: list[int], timeout: timedelta) -> Error:
-    who = ("rank " if len(ranks) == 1 else "ranks ") + ", ".join(map(str, ranks))
-    return Error(
-        f"ina: {who} did not join within {timeout.total_seconds():g} s; "
-        "is every rank running, and making the same groups?",
-        errno.ETIMEDOUT,
-    )
+class RestartedError(Exception):
+    """The roster has changed, and all that was gathered under the old one is void."""
 
 
-def _welcome_all(store: Any, size: int, timeout: timedelta) -> str:
-    prefix = secrets.token_hex(8)
-    deadline = time.monotonic() + timeout.total_seconds()
-    missing = list(range(1, size))
-    welcomed = {"none"}
-    while missing:
-        if time.monotonic() > deadline:
-            raise _absent(missing, timeout)
-        for rank in missing:
-            # Unlike get(), this does not wait for the key.
-            nonce = store.compare_set(f"ina/hello/{rank}", "", "none").decode()
-            if nonce not in welcomed:
-                store.set(f"ina/welcome/{nonce}", prefix)
-                welcomed.add(nonce)
-        time.sleep(_POLL_SECONDS)
-        missing = [rank for rank in missing if not store.add(f"{prefix}/{rank}", 0)]
-    return prefix
+def _peek(store: Any, key: str) -> str:
+    """Unlike get(), this does not wait for the key."""
+    return str(store.compare_set(key, "", _UNSET).decode())
 
 
-def _get(store: Any, key: str, writer: int, timeout: timedelta) -> bytes:
-    deadline = time.monotonic() + timeout.total_seconds()
+def _polls_until(deadline: float) -> Iterator[None]:
+    """Yields at once, and then at intervals that grow from 1 to 100 ms."""
+    start = time.monotonic()
+    yield
+    while (now := time.monotonic()) < deadline:
+        time.sleep(min(0.001 + (now - start) / 10, 0.1))
+        yield
+
+
+@contextlib.contextmanager
+def _store_errors() -> Iterator[None]:
     try:
-        store.wait([key], timeout)
-        return bytes(store.get(key))
+        yield
+    except Error:
+        raise
     except RuntimeError as failure:
-        if time.monotonic() >= deadline:
-            raise _absent([writer], timeout) from failure
-        raise Error(f"ina: lost the store while waiting for rank {writer}: {failure}") from failure
+        raise Error(f"ina: lost the store while the group formed: {failure}") from failure
 
 
-def _forget_barriers(store: Any) -> None:
-    """PyTorch 1 counts ranks under these keys, and hangs if they were used before."""
+def forget_barriers(store: Any) -> None:
+    """PyTorch's barrier counts ranks under these keys, and hangs if they were used before."""
+    store = store.underlying_store
     for number in itertools.count(1):
         key = f"store_based_barrier_key:{number}"
         if not store.add(key, 0):
@@ -69,34 +70,82 @@ def _forget_barriers(store: Any) -> None:
         store.set(key, "0")
 
 
-def fresh_store(store: Any, rank: int, size: int, timeout: timedelta) -> Any:
-    """Returns a part of the store that no earlier group has used."""
-    if rank == 0:
-        prefix = _welcome_all(store, size, timeout)
-        if not dist.is_initialized():
-            _forget_barriers(store.underlying_store)
-    else:
-        nonce = secrets.token_hex(8)
-        store.set(f"ina/hello/{rank}", nonce)
-        prefix = _get(store, f"ina/welcome/{nonce}", 0, timeout).decode()
-        store.add(f"{prefix}/{rank}", 1)
-    return dist.PrefixStore(prefix, store)
-
-
-class Gatherer:
-    """Gathers some bytes of every rank, as often as libina asks."""
+class Rendezvous:
+    """After meet(), `store` is a part of the store that no earlier group has used."""
 
     def __init__(self, store: Any, rank: int, size: int, timeout: timedelta) -> None:
-        self._store = store
+        self._shared = store
         self._rank = rank
         self._size = size
-        self._timeout = timeout
+        self._seconds = timeout.total_seconds()
+        self._deadline = time.monotonic() + self._seconds
+        self._nonce = secrets.token_hex(8)
+        self._roster: list[str] = []  # The prefix, then each rank's nonce.
         self._round = 0
+        self.store: Any = None
+        store.set(f"ina/hello/{rank}", self._nonce)
 
-    def __call__(self, mine: bytes) -> bytes:
-        self._round += 1
-        key = f"gather/{self._round}"
-        self._store.set(f"{key}/{self._rank}", mine)
-        return b"".join(
-            _get(self._store, f"{key}/{rank}", rank, self._timeout) for rank in range(self._size)
+    def _absent(self, ranks: list[int]) -> Error:
+        who = ("rank " if len(ranks) == 1 else "ranks ") + ", ".join(map(str, ranks))
+        return Error(
+            f"ina: {who} did not join within {self._seconds:g} s; "
+            "is every rank running, and making the same groups?",
+            errno.ETIMEDOUT,
         )
+
+    def _newest_roster(self) -> list[str]:
+        if self._rank:
+            return _peek(self._shared, "ina/roster").split()
+        others = [_peek(self._shared, f"ina/hello/{rank}") for rank in range(1, self._size)]
+        nonces = [self._nonce, *others]
+        return self._roster if nonces == self._roster[1:] else [secrets.token_hex(8), *nonces]
+
+    def _enter_roster(self) -> None:
+        for _ in _polls_until(self._deadline):
+            roster = self._newest_roster()
+            if self._nonce in roster:
+                break
+        else:
+            raise self._absent([0])
+        if self._rank == 0:
+            self._shared.set("ina/roster", " ".join(roster))
+        if len(roster) - 1 != self._size:
+            raise Error(
+                f"ina: the group's size is {len(roster) - 1} on rank 0, "
+                f"but {self._size} on rank {self._rank}",
+                errno.EINVAL,
+            )
+        self._roster, self._round = roster, 0
+        self.store = dist.PrefixStore(roster[0], self._shared)
+
+    def _barrier(self, deadline: float) -> None:
+        self._round += 1
+        key = f"barrier/{self._round}"
+        self.store.add(f"{key}/{self._rank}", 1)
+        self.store.add(key, 1)
+        for _ in _polls_until(deadline):
+            # In this order: a rank that has passed may already be making its next group.
+            changed = self._newest_roster() != self._roster
+            if self.store.add(key, 0) == self._size:
+                return
+            if changed:
+                raise RestartedError
+        absent = [rank for rank in range(self._size) if not self.store.add(f"{key}/{rank}", 0)]
+        if absent:
+            raise self._absent(absent)
+
+    @_store_errors()
+    def meet(self) -> None:
+        """Waits until all ranks are on one roster. Call it again after RestartedError."""
+        while True:
+            self._enter_roster()
+            with contextlib.suppress(RestartedError):
+                return self._barrier(self._deadline)
+
+    @_store_errors()
+    def gather(self, mine: bytes) -> bytes:
+        """Returns the bytes of all ranks, end to end."""
+        key = f"gather/{self._round}"
+        self.store.set(f"{key}/{self._rank}", mine)
+        self._barrier(time.monotonic() + self._seconds)
+        return b"".join(self.store.get(f"{key}/{rank}") for rank in range(self._size))

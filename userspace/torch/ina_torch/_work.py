@@ -3,8 +3,12 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 import threading
 from datetime import timedelta
+from types import FrameType
+from typing import Any
 
 import torch
 from torch._C._distributed_c10d import Work as BaseWork
@@ -15,6 +19,23 @@ from ._libina import Error
 def failing_with(source: torch.futures.Future[object]) -> torch.futures.Future[object]:
     """C++ takes set_exception() for a value. Only a callback that raises fails a future."""
     return source.then(lambda done: done.value())
+
+
+@functools.cache
+def _typed_futures() -> Any:
+    return torch.jit.CompilationUnit("""
+def wait(gate: Future[Any], outputs: List[Tensor]) -> List[Tensor]:
+    torch.wait(gate)
+    return outputs
+
+def after(gate: Future[Any], outputs: List[Tensor]) -> Future[List[Tensor]]:
+    return torch.jit.fork(wait, gate, outputs)
+""")
+
+
+def _is_autograd(caller: FrameType | None) -> bool:
+    """C++ has no frame of its own, so that of backward() shows, or none."""
+    return caller is None or caller.f_globals.get("__name__", "").startswith("torch.autograd")
 
 
 class _Keeper:
@@ -84,7 +105,12 @@ class Work(BaseWork):  # type: ignore[misc]
                 self._future = failing_with(self._source)
                 if self._ended.is_set():
                     self._resolve()
-            return self._future
+        # DDP's built-in float16 hook takes only a future of C++'s type for a list of
+        # tensors. Python can get one from TorchScript alone.
+        halves = any(tensor.dtype == torch.float16 for tensor in self._outputs)
+        if halves and _is_autograd(sys._getframe().f_back):
+            return _typed_futures().after(self._future, self._outputs)
+        return self._future
 
     def wait(self, timeout: timedelta | None = None) -> bool:
         _keeper.use(self)
@@ -94,6 +120,10 @@ class Work(BaseWork):  # type: ignore[misc]
         if self._failure is not None:
             raise self._failure
         return True
+
+    def block_current_stream(self) -> None:
+        """A result reaches a GPU through the host, so the host waits."""
+        self.wait()
 
     def is_completed(self) -> bool:
         _keeper.use(self)

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+"""A group's Gloo, which takes the calls that ina lacks: connecting it and aborting it."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from datetime import timedelta
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+from ._comm import Comm
+from ._libina import Error
+
+_POLL_SECONDS = 0.05
+_CONNECTING, _CONNECTED, _FAILED = b"?", b"+", b"-"
+_UNUSED_TAG = 2**31 - 1
+
+
+def _create(store: Any, rank: int, size: int, timeout: timedelta, address: str | None) -> Any:
+    gloo: Any = dist.ProcessGroupGloo
+    store = dist.PrefixStore("gloo", store)
+    if address is None or os.environ.get("GLOO_SOCKET_IFNAME"):
+        return gloo(store, rank, size, timeout)
+    # Gloo would go by the host's name, which often resolves to loopback.
+    options = gloo._Options()
+    options._devices = [gloo.create_device(hostname=address)]
+    options._timeout = timeout
+    return gloo(store, rank, size, options)
+
+
+def connect(comm: Comm, open_store: Callable[[], Any], timeout: timedelta) -> Any:
+    """Returns a Gloo group of the ranks of `comm`, once all of them have theirs.
+
+    Gloo would wait out its time-out for a rank that dies now. So it connects in a
+    thread, while the ranks exchange their progress through ina, which notices a death.
+    """
+    address = comm.address()
+    result: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(_create(open_store(), comm.rank, comm.size, timeout, address))
+        except Exception as failure:
+            result.set_exception(failure)
+
+    thread = threading.Thread(target=run, name="ina-gloo", daemon=True)
+    thread.start()
+    while True:
+        thread.join(_POLL_SECONDS)
+        mine = _CONNECTING if thread.is_alive() else _FAILED if result.exception() else _CONNECTED
+        states = comm.allgather(mine)
+        if _FAILED in states:
+            comm.allgather(mine)  # If a death was the cause, this names the rank.
+            reason = result.exception() if mine == _FAILED else "its own error has the reason"
+            rank = comm.rank if mine == _FAILED else states.index(_FAILED)
+            raise Error(f"ina: rank {rank} could not connect Gloo: {reason}", errno.EHOSTUNREACH)
+        if _CONNECTING not in states:
+            return result.result()
+
+
+def abort(gloo: Any) -> None:
+    """Fails Gloo's running calls on all ranks.
+
+    Gloo has no call for that, but closes all connections of a device when a receive
+    on one of them times out. The tag picks the device.
+    """
+    for device in range(len(gloo.options._devices)):
+        for peer in set(range(gloo.size())) - {gloo.rank()}:
+            with contextlib.suppress(RuntimeError):
+                receive = gloo.recv([torch.empty(1, device="cpu")], peer, _UNUSED_TAG - device)
+                receive.wait(timedelta(milliseconds=1))
