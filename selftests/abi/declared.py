@@ -119,6 +119,9 @@ def definition(node):
 def torch():
     """From the source, since PyTorch takes seconds to import."""
     package = Path("userspace/torch/ina_torch")
+    for node in ast.parse((package / "torchft.py").read_text()).body:
+        if isinstance(node, ast.ClassDef):
+            yield from (f"torchft.{fact}" for fact in definition(node))
     for line in ast.parse((package / "__init__.py").read_text()).body:
         if isinstance(line, ast.ImportFrom) and line.module:
             names = {alias.name for alias in line.names}
