@@ -105,7 +105,10 @@ change_plans() {
 	route apply --plan "$TMP/right.json"
 	mark
 	await_through "$by_right" spine1 endpoint0
+	mark
 	route withdraw
+	# The new shares hold a window later, which the other counters may not show.
+	await 'share_changes == 1'
 	mark
 	await "$by_config"
 	end_stream
