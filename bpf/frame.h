@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ethernet, IP and UDP around a packet. */
+/*
+ * Ethernet, IP and UDP around a packet. A frame may lie in several buffers, and
+ * its first may be empty, so headers are read and written by the helpers.
+ */
 #ifndef INA_BPF_FRAME_H
 #define INA_BPF_FRAME_H
 
@@ -22,10 +25,28 @@
 #define HEADERS_V4 (ETH_HLEN + sizeof(struct iphdr) + sizeof(struct udphdr))
 #define HEADERS_V6 (ETH_HLEN + sizeof(struct ipv6hdr) + sizeof(struct udphdr))
 
+struct headers {
+	u16 pad; /* aligns the IP header */
+	struct ethhdr eth;
+	union {
+		struct {
+			struct iphdr ip;
+			struct udphdr udp;
+		} v4;
+		struct {
+			struct ipv6hdr ip;
+			struct udphdr udp;
+		} v6;
+	};
+};
+
 struct frame {
 	struct ina_addr from, to;
 	struct ina_link link; /* the way back */
 	u32 size; /* of the datagram */
+	u32 sum; /* of its 16-bit words, for the UDP checksum */
+	__sum16 check; /* the UDP checksum that it came with */
+	u8 dscp; /* that it is to leave with */
 	bool v4, ce;
 };
 
@@ -41,6 +62,7 @@ INA_INLINE void *frame_start(const struct xdp_md *ctx)
 	return (void *)(long)ctx->data;
 }
 
+/* The end of the frame's first buffer. */
 INA_INLINE void *frame_end(const struct xdp_md *ctx)
 {
 	return (void *)(long)ctx->data_end;
@@ -51,14 +73,11 @@ INA_INLINE u32 frame_headers(const struct frame *frame)
 	return frame->v4 ? HEADERS_V4 : HEADERS_V6;
 }
 
-/* The packet's header, or NULL if the frame is too short for one. */
-INA_INLINE struct ina_hdr *frame_hdr(const struct xdp_md *ctx,
-				     const struct frame *frame)
+INA_INLINE bool frame_is_linear(const struct xdp_md *ctx,
+				const struct frame *frame)
 {
-	struct ina_hdr *hdr = frame_start(ctx) + frame_headers(frame);
-
-	ina_opaque(hdr);
-	return (void *)(hdr + 1) <= frame_end(ctx) ? hdr : NULL;
+	return frame_end(ctx) - frame_start(ctx) ==
+	       frame_headers(frame) + frame->size;
 }
 
 INA_INLINE bool ip_equal(const __be32 *a, const __be32 *b)
@@ -78,78 +97,86 @@ INA_INLINE void mac_copy(u8 *to, const u8 *from)
 		((u16 *)to)[i] = ((const u16 *)from)[i];
 }
 
-INA_INLINE struct udphdr *parse_v4(struct iphdr *ip, void *end,
-				   struct frame *frame)
+INA_INLINE bool parse_v4(const struct iphdr *ip, struct frame *frame)
 {
-	if ((void *)(ip + 1) > end || ip->ihl != 5 ||
-	    ip->protocol != IPPROTO_UDP ||
+	if (ip->ihl != 5 || ip->protocol != IPPROTO_UDP ||
 	    ip->frag_off & ~bpf_htons(IP_DONT_FRAGMENT))
-		return NULL;
+		return false;
 	frame->from = (struct ina_addr){ .ip = { 0, 0, bpf_htonl(0xffff),
 						 ip->saddr } };
 	frame->to = (struct ina_addr){ .ip = { 0, 0, bpf_htonl(0xffff),
 					       ip->daddr } };
 	frame->ce = (ip->tos & ECN_MASK) == ECN_MASK;
+	frame->dscp = ip->tos >> 2;
 	frame->v4 = true;
-	return (void *)(ip + 1);
-}
-
-INA_INLINE struct udphdr *parse_v6(struct ipv6hdr *ip, void *end,
-				   struct frame *frame)
-{
-	if ((void *)(ip + 1) > end || ip->nexthdr != IPPROTO_UDP)
-		return NULL;
-	ip_copy(frame->from.ip, ip->saddr.in6_u.u6_addr32);
-	ip_copy(frame->to.ip, ip->daddr.in6_u.u6_addr32);
-	frame->ce = (ip->flow_lbl[0] >> 4 & ECN_MASK) == ECN_MASK;
-	frame->v4 = false;
-	return ina_addr_is_v4(&frame->to) ? NULL : (void *)(ip + 1);
-}
-
-/*
- * Whether the frame is a plain UDP datagram, whole in one buffer. A tagged one
- * is not: it is met again on its VLAN's device. But most NICs take the tag out
- * before XDP, so inad keeps a VLAN's flows and jobs from the devices below it.
- */
-INA_INLINE bool frame_parse(const struct xdp_md *ctx, struct frame *frame)
-{
-	struct ethhdr *eth = frame_start(ctx);
-	void *end = frame_end(ctx);
-	struct udphdr *udp = NULL;
-
-	if ((void *)(eth + 1) > end || eth->h_dest[0] & 1)
-		return false;
-	if (eth->h_proto == bpf_htons(ETH_P_IP))
-		udp = parse_v4((void *)(eth + 1), end, frame);
-	else if (eth->h_proto == bpf_htons(ETH_P_IPV6))
-		udp = parse_v6((void *)(eth + 1), end, frame);
-	if (!udp || (void *)(udp + 1) > end ||
-	    end - (void *)udp != bpf_ntohs(udp->len))
-		return false;
-	frame->from.port = udp->source;
-	frame->to.port = udp->dest;
-	frame->size = bpf_ntohs(udp->len) - sizeof(*udp);
-	ip_copy(frame->link.local.word, frame->to.ip);
-	mac_copy(frame->link.remote_mac, eth->h_source);
-	mac_copy(frame->link.local_mac, eth->h_dest);
-	frame->link.ifindex = ctx->ingress_ifindex;
 	return true;
 }
 
-/* Remembers the way back to the frame's sender. */
-INA_INLINE void frame_learn(const struct frame *frame)
+INA_INLINE bool parse_v6(const struct ipv6hdr *ip, struct frame *frame)
 {
-	const u32 *known = bpf_map_lookup_elem(&neighbours, frame->from.ip);
+	if (ip->nexthdr != IPPROTO_UDP)
+		return false;
+	ip_copy(frame->from.ip, ip->saddr.in6_u.u6_addr32);
+	ip_copy(frame->to.ip, ip->daddr.in6_u.u6_addr32);
+	frame->ce = (ip->flow_lbl[0] >> 4 & ECN_MASK) == ECN_MASK;
+	frame->dscp = ip->priority << 2 | ip->flow_lbl[0] >> 6;
+	frame->v4 = false;
+	return !ina_addr_is_v4(&frame->to);
+}
+
+/*
+ * Whether the frame is a plain UDP datagram. A tagged one is not: it is met
+ * again on its VLAN's device. But most NICs take the tag out before XDP, so inad
+ * keeps a VLAN's flows and jobs from the devices below it.
+ */
+INA_INLINE bool frame_parse(struct xdp_md *ctx, struct frame *frame)
+{
+	struct headers head;
+	struct udphdr udp;
+
+	if (bpf_xdp_load_bytes(ctx, 0, &head.eth, HEADERS_V6) ||
+	    head.eth.h_dest[0] & 1)
+		return false;
+	if (head.eth.h_proto == bpf_htons(ETH_P_IP) &&
+	    parse_v4(&head.v4.ip, frame))
+		udp = head.v4.udp;
+	else if (head.eth.h_proto == bpf_htons(ETH_P_IPV6) &&
+		 parse_v6(&head.v6.ip, frame))
+		udp = head.v6.udp;
+	else
+		return false;
+	frame->from.port = udp.source;
+	frame->to.port = udp.dest;
+	frame->size = bpf_ntohs(udp.len) - sizeof(udp);
+	frame->check = udp.check;
+	ip_copy(frame->link.local.word, frame->to.ip);
+	mac_copy(frame->link.remote_mac, head.eth.h_source);
+	mac_copy(frame->link.local_mac, head.eth.h_dest);
+	frame->link.ifindex = ctx->ingress_ifindex;
+	return bpf_xdp_get_buff_len(ctx) ==
+	       (u64)frame_headers(frame) + frame->size;
+}
+
+/* Remembers the way back to the frame's sender, under @key of @map. */
+INA_INLINE void frame_learn_as(const struct frame *frame, void *map,
+			       const void *key)
+{
+	const u32 *known = bpf_map_lookup_elem(map, key);
 	const u32 *link = (const u32 *)&frame->link;
 	u32 differ = !known;
 
 	for (u32 i = 0; known && i < sizeof(frame->link) / 4; i++)
 		differ |= known[i] ^ link[i];
 	if (differ)
-		bpf_map_update_elem(&neighbours, frame->from.ip, link, BPF_ANY);
+		bpf_map_update_elem(map, key, link, BPF_ANY);
 }
 
-/* Growing fails where the driver's buffer is no larger than what came. */
+INA_INLINE void frame_learn(const struct frame *frame)
+{
+	frame_learn_as(frame, &neighbours, frame->from.ip);
+}
+
+/* Growing fails where the driver's last buffer has no room for it. */
 INA_INLINE bool frame_resize(struct xdp_md *ctx, struct frame *frame, u32 size)
 {
 	if (size != frame->size && bpf_xdp_adjust_tail(ctx, size - frame->size))
@@ -158,14 +185,64 @@ INA_INLINE bool frame_resize(struct xdp_md *ctx, struct frame *frame, u32 size)
 	return true;
 }
 
-INA_INLINE void address_v4(struct iphdr *ip, u32 size, const struct ina_hop *to)
+/* Folds a sum of 32-bit words into the Internet checksum's 16 bits. */
+INA_INLINE u16 sum_fold(u64 sum)
+{
+	sum = (u32)sum + (sum >> 32);
+	sum = (u16)sum + (sum >> 16);
+	sum = (u16)sum + (sum >> 16);
+	return sum + (sum >> 16);
+}
+
+INA_INLINE u64 sum_words(const void *words, u32 count)
 {
 	u64 sum = 0;
 
+	ina_unrolled for (u32 i = 0; i < count; i++)
+		sum += ((const u32 *)words)[i];
+	return sum;
+}
+
+/* All that the UDP checksum covers but the datagram. ::ffff:0:0 adds nothing. */
+INA_INLINE u16 sum_headers(const __be32 *from, __be16 from_port,
+			   const struct ina_addr *to, u32 size)
+{
+	return sum_fold(sum_words(from, 4) + sum_words(to->ip, 4) + from_port +
+			to->port + bpf_htons(IPPROTO_UDP) +
+			2 * (u64)bpf_htons(sizeof(struct udphdr) + size));
+}
+
+INA_INLINE __sum16 frame_check(const struct frame *frame, u16 headers)
+{
+	return (u16)~sum_fold((u64)frame->sum + headers) ?: 0xffff;
+}
+
+INA_INLINE u16 frame_sum_as_it_came(const struct frame *frame)
+{
+	return sum_headers(frame->from.ip, frame->from.port, &frame->to,
+			   frame->size);
+}
+
+INA_INLINE bool frame_store_check(struct xdp_md *ctx, const struct frame *frame,
+				  __sum16 check)
+{
+	return !bpf_xdp_store_bytes(ctx, frame_headers(frame) - sizeof(check),
+				    &check, sizeof(check));
+}
+
+/* Sets frame->sum from a checksum that is known to be right. */
+INA_INLINE void frame_recall_sum(struct frame *frame)
+{
+	frame->sum = (u16)~frame->check + (u16)~frame_sum_as_it_came(frame);
+}
+
+INA_INLINE void address_v4(struct iphdr *ip, u32 size, u8 tos,
+			   const struct ina_hop *to)
+{
 	*ip = (struct iphdr){
 		.version = 4,
 		.ihl = 5,
-		.tos = ECN_ECT0,
+		.tos = tos,
 		.tot_len = bpf_htons(sizeof(*ip) + size),
 		.frag_off = bpf_htons(IP_DONT_FRAGMENT),
 		.ttl = HOP_LIMIT,
@@ -173,16 +250,13 @@ INA_INLINE void address_v4(struct iphdr *ip, u32 size, const struct ina_hop *to)
 	};
 	ip->saddr = to->link.local.word[3];
 	ip->daddr = to->addr.ip[3];
-	for (u32 i = 0; i < sizeof(*ip) / 2; i++)
-		sum += ((u16 *)ip)[i];
-	sum = (sum & 0xffff) + (sum >> 16);
-	ip->check = ~(sum + (sum >> 16));
+	ip->check = ~sum_fold(sum_words(ip, sizeof(*ip) / 4));
 }
 
-INA_INLINE void address_v6(struct ipv6hdr *ip, u32 size,
+INA_INLINE void address_v6(struct ipv6hdr *ip, u32 size, u8 tos,
 			   const struct ina_hop *to)
 {
-	*(__be32 *)ip = bpf_htonl(6 << 28 | ECN_ECT0 << 20);
+	*(__be32 *)ip = bpf_htonl(6 << 28 | tos << 20);
 	ip->payload_len = bpf_htons(size);
 	ip->nexthdr = IPPROTO_UDP;
 	ip->hop_limit = HOP_LIMIT;
@@ -191,33 +265,39 @@ INA_INLINE void address_v6(struct ipv6hdr *ip, u32 size,
 }
 
 /*
- * Addresses the frame to @to, from the port that it came to. It has no UDP
- * checksum: the packet's own covers all that matters.
+ * Addresses the frame to @to, from the port that it came to. The packet has a
+ * checksum of its own, but GRO joins only datagrams that have UDP's too.
  */
 __noinline int frame_address(struct xdp_md *ctx, const struct frame *frame,
 			     const struct ina_hop *to)
 {
-	struct ethhdr *eth = frame_start(ctx);
-	struct udphdr *udp;
+	struct headers head __attribute__((__aligned__(8)));
+	struct udphdr udp;
 	u32 size;
+	u8 tos;
 
-	if (!frame || !to || (void *)eth + HEADERS_V6 > frame_end(ctx) ||
-	    frame->v4 != ina_addr_is_v4(&to->addr))
+	if (!frame || !to || frame->v4 != ina_addr_is_v4(&to->addr))
 		return false;
-	size = sizeof(*udp) + frame->size;
-	mac_copy(eth->h_dest, to->link.remote_mac);
-	mac_copy(eth->h_source, to->link.local_mac);
+	size = sizeof(udp) + frame->size;
+	tos = frame->dscp << 2 | ECN_ECT0;
+	udp.source = frame->to.port;
+	udp.dest = to->addr.port;
+	udp.len = bpf_htons(size);
+	udp.check =
+		frame_check(frame, sum_headers(to->link.local.word, udp.source,
+					       &to->addr, frame->size));
+	mac_copy(head.eth.h_dest, to->link.remote_mac);
+	mac_copy(head.eth.h_source, to->link.local_mac);
 	if (frame->v4) {
-		address_v4((void *)(eth + 1), size, to);
-		udp = (void *)eth + HEADERS_V4 - sizeof(*udp);
-	} else {
-		address_v6((void *)(eth + 1), size, to);
-		udp = (void *)eth + HEADERS_V6 - sizeof(*udp);
+		head.eth.h_proto = bpf_htons(ETH_P_IP);
+		address_v4(&head.v4.ip, size, tos, to);
+		head.v4.udp = udp;
+		return !bpf_xdp_store_bytes(ctx, 0, &head.eth, HEADERS_V4);
 	}
-	*udp = (struct udphdr){ .source = frame->to.port,
-				.dest = to->addr.port,
-				.len = bpf_htons(size) };
-	return true;
+	head.eth.h_proto = bpf_htons(ETH_P_IPV6);
+	address_v6(&head.v6.ip, size, tos, to);
+	head.v6.udp = udp;
+	return !bpf_xdp_store_bytes(ctx, 0, &head.eth, HEADERS_V6);
 }
 
 #endif /* INA_BPF_FRAME_H */

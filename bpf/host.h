@@ -11,6 +11,7 @@
 #ifndef INA_BPF_HOST_H
 #define INA_BPF_HOST_H
 
+#include <core/fast_path.h>
 #include <core/transfer.h>
 
 #include "work.h"
@@ -41,6 +42,27 @@ struct {
 		});
 } memories SEC(".maps");
 
+/* Each flow learns for itself, so that no job can divert another's frames. */
+struct flow_link {
+	u64 token;
+	struct ina_ip ip;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 16384);
+	__type(key, struct flow_link);
+	__type(value, struct ina_link);
+} flow_links SEC(".maps");
+
+INA_INLINE struct flow_link flow_link(u64 token, const struct ina_addr *addr)
+{
+	struct flow_link key = { .token = token };
+
+	ip_copy(key.ip.word, addr->ip);
+	return key;
+}
+
 INA_INLINE struct buffer *buffer_at(struct ina_memory *memory, u64 at)
 {
 	ina_opaque(at);
@@ -65,7 +87,8 @@ INA_INLINE void flow_store(struct xdp_md *ctx, const struct work *work,
 	if (work->move.zeros)
 		buffer_copy(&work->zeros, work->move.len, to);
 	else
-		payload_store(ctx, work->frame.v4, to);
+		buffer_from_frame(ctx, payload_offset(work->frame.v4),
+				  work->visit.len, to);
 }
 
 __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
@@ -78,11 +101,9 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 	at = buffer_at(memory, work->move.at);
 	if (work->move.op == INA_MOVE_STORE)
 		flow_store(ctx, work, at);
-	else if (work->move.op == INA_MOVE_MERGE && work->move.zeros)
-		buffer_merge(&work->zeros, work->move.len, at,
-			     work->move.shape);
 	else if (work->move.op == INA_MOVE_MERGE)
-		payload_merge(ctx, work->frame.v4, at, work->move.shape);
+		buffer_merge(work->move.zeros ? &work->zeros : &work->payload,
+			     work->move.len, at, work->move.shape);
 	if (work->move.keep_at)
 		flow_store(ctx, work, buffer_at(memory, work->move.keep_at));
 	own = buffer_at(memory, work->move.own_at);
@@ -146,6 +167,7 @@ INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
 			      struct work *work)
 {
 	const struct ina_link *link;
+	struct flow_link key;
 
 	work->hop.addr = work->out.way ?
 				 *ina_wrap(route->endpoint, work->out.way - 1) :
@@ -157,7 +179,8 @@ INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
 	work->hop.link = work->frame.link;
 	if (ip_equal(work->hop.addr.ip, work->frame.from.ip))
 		return true;
-	link = bpf_map_lookup_elem(&neighbours, work->hop.addr.ip);
+	key = flow_link(work->visit.hdr.token, &work->hop.addr);
+	link = bpf_map_lookup_elem(&flow_links, &key);
 	if (!link || link->ifindex != work->frame.link.ifindex)
 		return false;
 	mac_copy(work->hop.link.remote_mac, link->remote_mac);
@@ -166,25 +189,29 @@ INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
 
 INA_INLINE int host_wake_owner(struct xdp_md *ctx, const struct frame *frame)
 {
-	struct udphdr *udp =
-		frame_start(ctx) + frame_headers(frame) - sizeof(*udp);
-	struct ina_hdr *hdr = (void *)(udp + 1);
+	u8 type = INA_PKT_WAKE;
 
-	if ((void *)(hdr + 1) > frame_end(ctx))
+	if (!frame_store_check(ctx, frame, 0) ||
+	    bpf_xdp_store_bytes(ctx, frame_headers(frame), &type, sizeof(type)))
 		return XDP_DROP;
-	udp->check = 0;
-	hdr->type = INA_PKT_WAKE;
 	return XDP_PASS;
 }
 
+/* If the application writes to the payload meanwhile, the packet is damaged. */
 INA_INLINE int host_send(struct xdp_md *ctx, struct ina_memory *memory,
 			 const struct ina_fast_flow *route, struct work *work)
 {
+	struct buffer *payload = buffer_at(memory, work->out.at);
 	struct ina_hdr *hdr = &work->out.hdr;
 
 	flow_commit(&memory->flow, work);
-	work->digest = payload_load(ctx, work->frame.v4,
-				    buffer_at(memory, work->out.at));
+	ina_fast_sent(&memory->flow, work->visit.now);
+	/* Else the frame would carry what its buffer held before. */
+	if (!buffer_to_frame(ctx, payload_offset(work->frame.v4), work->out.len,
+			     payload))
+		return XDP_DROP;
+	work->digest = buffer_digest(payload, work->out.len);
+	work->sum = buffer_sum(payload, work->out.len);
 	hdr->token = work->visit.hdr.token;
 	/* Where there is no priority, no switch is to read the root as one. */
 	if (hdr->type == INA_PKT_CONTRIBUTION &&
@@ -225,38 +252,102 @@ INA_INLINE struct ina_memory *host_memory(const struct frame *frame)
 	return array ? map_entry(array, 0) : NULL;
 }
 
+/* Copies the frame's payload, however it lies in its buffers, and checks it. */
+INA_INLINE bool host_intact(struct xdp_md *ctx, struct work *work)
+{
+	if (!buffer_from_frame(ctx, payload_offset(work->frame.v4),
+			       work->visit.len, &work->payload))
+		return false;
+	work->digest = buffer_digest(&work->payload, work->visit.len);
+	return work_sealed(work);
+}
+
+/* For a packet that is intact and has the flow's token. */
+INA_INLINE void host_learn(const struct work *work)
+{
+	const struct ina_hdr *hdr = &work->visit.hdr;
+	struct flow_link key = flow_link(hdr->token, &work->frame.from);
+
+	/* An endpoint's results are many, and one in 64 teaches enough. */
+	if (hdr->type != INA_PKT_RESULT || !(hdr->flags & INA_F_VIA) ||
+	    !(hdr->seq % 64))
+		frame_learn_as(&work->frame, &flow_links, &key);
+}
+
+/* Sends the frame to work->hop, with work->out's header. */
+INA_INLINE int host_transmit(struct xdp_md *ctx,
+			     const struct ina_fast_flow *route,
+			     struct work *work)
+{
+	work->frame.dscp = route->dscp;
+	if (work_seal(ctx, work, &work->out.hdr) &&
+	    frame_address(ctx, &work->frame, &work->hop))
+		return XDP_TX;
+	return XDP_DROP;
+}
+
+/* Sends the echo of the owner's test back to the rank that it came from. */
+INA_INLINE int host_reflect(struct xdp_md *ctx, struct ina_flow *flow,
+			    const struct ina_fast_flow *route,
+			    struct work *work)
+{
+	work->out.way = 0;
+	work->out.rank = work->visit.hdr.rank;
+	if (!host_find_hop(route, work))
+		return XDP_PASS;
+	work->out.hdr = work->visit.hdr;
+	ina_fast_reflect(flow, &work->out.hdr, route->largest);
+	work->sum = buffer_sum(&work->payload, work->visit.len);
+	return host_transmit(ctx, route, work);
+}
+
+INA_INLINE int host_transfer(struct xdp_md *ctx, struct ina_memory *memory,
+			     const struct ina_fast_flow *route,
+			     struct work *work)
+{
+	struct ina_flow *flow = &memory->flow;
+	int verdict;
+
+	if (!lock_within(&flow->lock, FLOW_LOCK_TRIES))
+		return XDP_PASS;
+	work->visit.now = bpf_ktime_get_ns();
+	if (!ina_fast_may_take(flow, work->visit.now)) {
+		unlock(&flow->lock);
+		return XDP_PASS;
+	}
+	verdict = host_answer(ctx, memory, route, work);
+	unlock(&flow->lock);
+
+	if (verdict == XDP_PASS)
+		return host_wake_owner(ctx, &work->frame);
+	return verdict == XDP_TX ? host_transmit(ctx, route, work) : XDP_DROP;
+}
+
 INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 {
+	const struct ina_hdr *hdr = &work->visit.hdr;
 	const struct ina_fast_flow *route;
 	struct ina_memory *memory;
-	int verdict;
 
 	route = bpf_map_lookup_elem(&flows, &work->frame.to);
 	if (!route || (route->vlan && route->vlan != work->frame.link.ifindex))
 		return XDP_PASS;
 	/* The owner counts what is foreign or damaged. */
-	if (!work_read(ctx, work) || work->visit.hdr.token != route->token ||
-	    !work_intact(ctx, work))
-		return XDP_PASS;
-	/* An endpoint's sums and answers teach enough, and are far fewer. */
-	if (work->visit.hdr.type != INA_PKT_RESULT ||
-	    !(work->visit.hdr.flags & INA_F_VIA))
-		frame_learn(&work->frame);
 	memory = host_memory(&work->frame);
-	if (!memory || !ina_transfer_takes(&work->visit.hdr) ||
-	    memory->flow.state != INA_STATE_OPEN ||
-	    !lock_within(&memory->flow.lock, FLOW_LOCK_TRIES))
+	if (!memory || !work_read(ctx, work) || hdr->token != route->token)
 		return XDP_PASS;
-	work->visit.now = bpf_ktime_get_ns();
-	verdict = host_answer(ctx, memory, route, work);
-	unlock(&memory->flow.lock);
-
-	if (verdict == XDP_PASS)
-		return host_wake_owner(ctx, &work->frame);
-	if (verdict == XDP_TX && work_write(ctx, work, &work->out.hdr) &&
-	    frame_address(ctx, &work->frame, &work->hop))
-		return XDP_TX;
-	return XDP_DROP;
+	/* What is left to the owner in bulk costs no pass over its payload here. */
+	if (ina_is_transfer(hdr->type) &&
+	    !(ina_transfer_takes(hdr) && ina_fast_in_use(&memory->flow)))
+		return XDP_PASS;
+	if (!host_intact(ctx, work))
+		return XDP_PASS;
+	host_learn(work);
+	if (hdr->type == INA_PKT_TEST && hdr->shape == INA_TEST_ECHO)
+		return host_reflect(ctx, &memory->flow, route, work);
+	if (!ina_is_transfer(hdr->type))
+		return XDP_PASS;
+	return host_transfer(ctx, memory, route, work);
 }
 
 #endif /* INA_BPF_HOST_H */

@@ -2,7 +2,8 @@
 /*
  * The XDP programs. An interface has one hook, so there is a program for each
  * role that a machine can have. All take frames of several buffers, so that
- * they attach at any MTU, and pass them: ina's own fit one.
+ * they attach at any MTU. The switch leaves those to inad's workers, since the
+ * kernel cannot broadcast them.
  */
 #include "host.h"
 #include "switch.h"
@@ -16,7 +17,9 @@ INA_INLINE int dispatch(struct xdp_md *ctx, bool is_host, bool is_switch)
 	if (!work || !frame_parse(ctx, &work->frame))
 		return XDP_PASS;
 	if (is_switch && work->frame.to.port == settings.switch_port)
-		return switch_frame(ctx, work);
+		return payload_is_direct(ctx, &work->frame) ?
+			       switch_frame(ctx, work) :
+			       XDP_PASS;
 	if (is_switch && work->frame.to.port == settings.join_port)
 		frame_learn(&work->frame);
 	else if (is_host)
@@ -49,5 +52,6 @@ int ina_copy(struct xdp_md *ctx)
 
 	if (!work || !frame_parse(ctx, &work->frame))
 		return XDP_DROP;
+	frame_recall_sum(&work->frame);
 	return copy_frame(ctx, work);
 }

@@ -99,7 +99,7 @@ __noinline int slot_decide(struct ina_switch_job *job, struct ina_slot *slot,
 }
 
 __noinline int slot_move(struct xdp_md *ctx, const struct ina_switch_job *job,
-			 struct buffer *payload, struct work *work)
+			 struct part *payload, struct work *work)
 {
 	struct ina_trace *trace;
 	bool v4;
@@ -143,7 +143,7 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 	/* A switch times nothing shorter than a tick. */
 	work->visit.now = bpf_ktime_get_coarse_ns();
 	verdict = slot_decide(job, &fast->slot, trace, &work->visit, count);
-	slot_move(ctx, job, (struct buffer *)fast->payload, work);
+	slot_move(ctx, job, (struct part *)fast->payload, work);
 	unlock(&fast->slot.lock);
 	return verdict;
 }

@@ -12,8 +12,10 @@ struct work {
 	struct ina_move move;
 	struct ina_out out;
 	struct ina_hop hop;
+	struct buffer payload; /* a host's copy of the frame's */
 	struct buffer zeros; /* never written */
-	u32 digest; /* of the frame's payload */
+	u32 digest,
+		sum; /* of the frame's payload: for ina's checksum, and UDP's */
 	u32 copied; /* results given to ina_copy so far */
 };
 
@@ -31,43 +33,60 @@ INA_INLINE void *map_entry(void *map, u32 index)
 
 INA_INLINE bool work_read(struct xdp_md *ctx, struct work *work)
 {
-	struct ina_hdr *hdr = frame_hdr(ctx, &work->frame);
+	struct ina_hdr *hdr = &work->visit.hdr;
 
-	if (!hdr)
-		return false;
-	work->visit.hdr = *hdr;
 	work->visit.len = work->frame.size - sizeof(*hdr);
-	return true;
+	return !bpf_xdp_load_bytes(ctx, frame_headers(&work->frame), hdr,
+				   sizeof(*hdr));
 }
 
-/* Checks the packet, and moves the IP header's congestion mark into it. */
-INA_INLINE bool work_intact(struct xdp_md *ctx, struct work *work)
+/*
+ * Checks the packet against work->digest, and moves the IP header's congestion
+ * mark into it.
+ */
+INA_INLINE bool work_sealed(struct work *work)
 {
 	struct ina_visit *visit = &work->visit;
 
-	if (!ina_packet_formed(&visit->hdr, visit->len))
-		return false;
-	work->digest = payload_digest(ctx, work->frame.v4);
-	if (!ina_hdr_sealed(&visit->hdr, visit->len, work->digest))
+	if (!ina_packet_formed(&visit->hdr, visit->len) ||
+	    !ina_hdr_sealed(&visit->hdr, visit->len, work->digest))
 		return false;
 	visit->hdr.flags |= work->frame.ce * INA_F_ECN;
 	return true;
 }
 
-/* Puts @hdr before the frame's payload. */
-__noinline int work_write(struct xdp_md *ctx, const struct work *work,
-			  struct ina_hdr *hdr)
+/* Puts @hdr before a payload that has work->digest and work->sum. */
+__noinline int work_seal(struct xdp_md *ctx, struct work *work,
+			 struct ina_hdr *hdr)
 {
-	struct ina_hdr *place;
-
 	if (!work || !hdr)
 		return false;
 	ina_hdr_seal(hdr, work->frame.size - sizeof(*hdr), work->digest);
-	place = frame_hdr(ctx, &work->frame);
-	if (!place)
-		return false;
-	*place = *hdr;
-	return true;
+	work->frame.sum =
+		sum_fold(work->sum + sum_words(hdr, sizeof(*hdr) / 4));
+	return !bpf_xdp_store_bytes(ctx, frame_headers(&work->frame), hdr,
+				    sizeof(*hdr));
+}
+
+/* These two are for a frame of which payload_is_direct(). */
+
+INA_INLINE bool work_intact(struct xdp_md *ctx, struct work *work)
+{
+	work->digest = payload_digest(ctx, work->frame.v4);
+	return work_sealed(work);
+}
+
+/* Leaves the UDP checksum right, so that a copy needs no pass for its own. */
+INA_INLINE bool work_write(struct xdp_md *ctx, struct work *work,
+			   struct ina_hdr *hdr)
+{
+	struct frame *frame = &work->frame;
+
+	work->sum = payload_sum(ctx, frame->v4);
+	return work_seal(ctx, work, hdr) &&
+	       frame_store_check(ctx, frame,
+				 frame_check(frame,
+					     frame_sum_as_it_came(frame)));
 }
 
 struct lock_attempt {

@@ -35,9 +35,7 @@ void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
 		return;
 	ina_host_info(isk->host, info);
 	info->state = ina_owner_state(isk);
-	info->flags = INA_INFO_MODULE;
-	if (isk->pages.pinned)
-		info->flags |= INA_INFO_FAST_PATH;
+	info->flags |= INA_INFO_MODULE;
 	info->local = isk->local;
 }
 
@@ -120,9 +118,11 @@ void ina_owner_start(struct ina_sock *isk, const char *why_alone)
 		strscpy(isk->no_fast_path, why_alone, INA_REASON_BYTES);
 	if (!isk->routes.endpoints && !*isk->no_switch)
 		strscpy(isk->no_switch, why_alone, INA_REASON_BYTES);
-	isk->host->batches = !isk->pages.pinned;
+	isk->host->batches = true;
 	ina_host_start(isk->host, isk->pages.memory, isk->tune.ring_bytes,
 		       ktime_get_ns());
+	if (isk->pages.pinned)
+		ina_fast_start(&isk->pages.memory->flow);
 	ina_owner_route(isk);
 	ina_owner_share(isk);
 }

@@ -13,7 +13,7 @@ local VERSION, JOIN_VERSION = 2, 2
 -- In every version, this type refuses a hello or a join of another.
 local WRONG_VERSION = 0x0f
 local DEFAULT_PORTS = "23000-23999"
-local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 2912, 32, 20
+local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 8896, 32, 20
 -- No packet has this length, which is not a whole number of granules.
 local JOIN = 168
 local ENDPOINTS_MAX, ENDPOINT_LIST = 16, 132
@@ -28,7 +28,8 @@ local function numbered(first, list)
 end
 
 local types = numbered(16 * VERSION, { "Contribution", "Result", "Query", "Status", "Probe", "Ping",
-	"Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake", "Shares", "Layout" })
+	"Abort", "Hello", "Wait", "Welcome", "Refuse", "Wake", "Shares", "Layout", "Test" })
+local test_steps = numbered(1, { "request", "echo", "reflection", "confirmation" })
 local operations = numbered(0, { "sum", "min", "max", "or", "mean" })
 local word_types = numbered(0, { "int", "float", "bfloat" })
 local kinds = numbered(0, { "allreduce", "broadcast", "reduce", "allgather", "reduce-scatter",
@@ -131,6 +132,7 @@ field("uint32", "endpoints.carried", "Carried when overloaded, in thousandths of
 field("string", "labels", "Groups of the sender, outermost first")
 field("uint32", "layout.ranks", "Ranks that send")
 field("string", "layout", "Order of additions")
+field("uint32", "test.step", "Step of a fast path's test", base.DEC, test_steps)
 field("uint32", "size", "Ranks in the job")
 field("uint16", "payload_max", "Largest payload")
 field("uint16", "hello.parts", "Parts of the welcome held", base.HEX)
@@ -476,6 +478,7 @@ local layouts = {
 	Shares = { nil, "rank", "blocks", "serial", length = 256, read = add_shares },
 	Wake = { "reducer", "rank", unchecked = true },
 	Layout = { nil, nil, "layout.ranks", length = 384, read = add_layout },
+	Test = { nil, "rank", "test.step" },
 	Version = { nil, nil, "version", handshake = true, unchecked = true },
 }
 local terms_layout = { length = 288, read = add_terms }
@@ -632,7 +635,8 @@ local function add_join(tree, tvb)
 	local ranks = add_ranks(tree, "ranks", tvb(48, RANK_SET))
 
 	tree:add(f["join.address"], tvb(80, ADDRESS), address_text(tvb(80, ADDRESS)))
-	tree:add_le(f.size, tvb(100, 4))
+	tree:add_le(f.size, tvb(100, 2))
+	tree:add_le(f.payload_max, tvb(102, 2))
 	tree:add_le(f["join.uid"], tvb(104, 4))
 	tree:add_le(f["join.jobs"], tvb(124, 4))
 	tree:add_le(f["join.plan"], tvb(128, 8))

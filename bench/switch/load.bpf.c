@@ -39,7 +39,7 @@ INA_INLINE void take_sum(struct xdp_md *ctx)
 	    payload_digest(ctx, true) == load.digest_of_sum)
 		load.sums++;
 	bpf_xdp_store_bytes(ctx, 0, load.frame,
-			    ina_min(load.len, INA_PAYLOAD_MAX) + LOAD_HEADERS +
+			    ina_min(load.len, INA_XDP_PART) + LOAD_HEADERS +
 				    sizeof(*hdr));
 }
 

@@ -15,7 +15,7 @@
 
 struct load {
 	/* Every rank contributes this, under its own rank and number. */
-	u8 frame[LOAD_HEADERS + sizeof(struct ina_packet)];
+	u8 frame[LOAD_HEADERS + sizeof(struct ina_hdr) + INA_XDP_PART];
 	u32 len, digest, digest_of_sum;
 	u32 sent;
 	/* Of one measurement. */

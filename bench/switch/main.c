@@ -16,7 +16,7 @@ static const char help[] =
 	"Measures how fast the XDP switch takes contributions in on one core, beside\n"
 	"programs that do less on the same path. Needs root and ip.\n"
 	"\n"
-	"  --payload BYTES  a multiple of 32, from 448 to 2912 (1408)\n"
+	"  --payload BYTES  a multiple of 32, from 448 to 2976 (1408)\n"
 	"  --repeats N      of each program, in turns (15)\n";
 
 static const char *const path_names[PATHS] = { "test-run", "veth" };
@@ -91,7 +91,7 @@ int main(int argc, char **argv)
 	while ((option = cli_option(argc, argv, ":", options, help)) != -1) {
 		if (option == 'p')
 			len = cli_number("--payload", optarg, INA_PAYLOAD_MIN,
-					 INA_PAYLOAD_MAX);
+					 INA_XDP_PART);
 		else if (option == 'r')
 			repeats =
 				cli_number("--repeats", optarg, 1, REPEATS_MAX);

@@ -3,6 +3,7 @@
 #ifndef INA_CORE_CONTROL_H
 #define INA_CORE_CONTROL_H
 
+#include <core/fast_test.h>
 #include <core/roll_call.h>
 #include <core/shares.h>
 #include <core/watch.h>
@@ -131,6 +132,8 @@ INA_INLINE void ina_control_take(struct ina_flow *flow,
 		flow->count.malformed++;
 	else if (hdr->type == INA_PKT_PING)
 		ina_control_take_ping(flow, hdr, len, now);
+	else if (hdr->type == INA_PKT_TEST)
+		ina_fast_take(flow, hdr, len);
 	else if (hdr->type == INA_PKT_SHARES)
 		ina_shares_take(flow, packet, len, now);
 	else

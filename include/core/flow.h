@@ -14,12 +14,13 @@
 
 #include <core/congestion.h>
 #include <core/control_state.h>
+#include <core/fast_state.h>
 #include <core/layout.h>
 #include <core/pacer.h>
 #include <core/route_state.h>
 
 /* Raise the high byte with any change of layout or meaning that XDP sees. */
-#define INA_FLOW_LAYOUT (4U << 24 | (u32)sizeof(struct ina_flow))
+#define INA_FLOW_LAYOUT (5U << 24 | (u32)sizeof(struct ina_flow))
 
 #define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
 #define INA_STORE_BYTES (3 << 20)
@@ -172,6 +173,7 @@ struct ina_flow {
 	struct ina_ranks others;
 	struct ina_ranks senders; /* the others, less dedicated reducers */
 	struct ina_ranks awaited;
+	struct ina_fast fast;
 	struct ina_rtt rtt;
 	struct ina_windows windows;
 	struct ina_pacer pacer;
@@ -204,7 +206,8 @@ struct ina_memory {
 	u8 store[INA_STORE_BYTES];
 	u8 staged[INA_STAGED_BYTES];
 	u8 ring[INA_RING_MAX];
-	u8 slack[4096]; /* for the verifier, a full payload fits at any offset */
+	u8 slack[3 *
+		 4096]; /* for the verifier, a full payload fits at any offset */
 };
 
 #define INA_STORE_AT INA_FLOW_BYTES

@@ -3,7 +3,7 @@
 #ifndef INA_CORE_INFO_H
 #define INA_CORE_INFO_H
 
-#include <core/flow.h>
+#include <core/fast_path.h>
 
 /* A reducer names the stragglers in its answers, unless it is one itself. */
 INA_INLINE void ina_info_silent_reducer(const struct ina_flow *flow,
@@ -28,6 +28,8 @@ INA_INLINE void ina_flow_info(const struct ina_flow *flow,
 			      struct ina_info *info)
 {
 	info->state = flow->state;
+	info->flags = ina_fast_flags(flow);
+	info->fast_path_bytes = ina_fast_largest(flow);
 	info->ring_bytes = flow->ring_bytes;
 	info->payload_bytes = flow->terms.payload;
 	info->window_bound = flow->terms.window;

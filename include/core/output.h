@@ -28,7 +28,10 @@ ina_host_destination(const struct ina_host *host, const struct ina_out *out)
 
 INA_INLINE bool ina_host_sends_blocks(const struct ina_host *host)
 {
-	return host->batches && !ina_pacer_singly(&host->memory->flow.pacer);
+	const struct ina_flow *flow = &host->memory->flow;
+
+	return host->batches && !ina_pacer_singly(&flow->pacer) &&
+	       !ina_fast_in_use(flow);
 }
 
 INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
@@ -73,7 +76,8 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 	struct ina_out out;
 	u32 next = flow->next;
 
-	if (ina_control_next(flow, &out) || ina_groups_next(host, &out)) {
+	if (ina_control_next(flow, &out) || ina_groups_next(host, &out) ||
+	    ina_fast_next(host, &out)) {
 		ina_host_fill_control(host, &out, packet);
 		packet->hdr = out.hdr;
 		*to = *ina_host_destination(host, &out);

@@ -186,8 +186,8 @@ INA_INLINE void ina_host_fit(struct ina_host *host, u32 fragments)
 
 /*
  * In INA_STATE_OPEN. Returns 0, -EAGAIN, or ina_message_misfit()'s errno. With
- * @buffers, which a flow with a fast path cannot take, the message's offset is
- * 0 and its kind has no parts; with NULL it lies in the ring.
+ * @buffers, which the fast path cannot reach, the message's offset is 0 and its
+ * kind has no parts; with NULL it lies in the ring.
  */
 INA_INLINE int ina_host_post(struct ina_host *host,
 			     const struct ina_message *message,
@@ -203,6 +203,7 @@ INA_INLINE int ina_host_post(struct ina_host *host,
 	if (err)
 		return err;
 	*ina_wrap(host->buffers, number) = given;
+	ina_fast_post(flow, buffers);
 	/* A rank that sends alone has nothing to add to its own words. */
 	if (ina_sending_ranks(flow) == 1 && given.recv != given.send &&
 	    message->kind != INA_KIND_BROADCAST && message->bytes)
@@ -256,7 +257,7 @@ INA_INLINE bool ina_host_finished(const struct ina_host *host)
 		ina_ranks_empty(&host->memory->flow.control.pending));
 }
 
-/* All but the flags and the local address, which the owner knows. */
+/* All but INA_INFO_MODULE and the local address, which the owner knows. */
 INA_INLINE void ina_host_info(struct ina_host *host, struct ina_info *info)
 {
 	const struct ina_flow *flow;

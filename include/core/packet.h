@@ -76,6 +76,7 @@ INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
 		return !len;
 	return ina_is_transfer(hdr->type) || ina_is_handshake(hdr->type) ||
 	       hdr->type == INA_PKT_SHARES || hdr->type == INA_PKT_LAYOUT ||
+	       hdr->type == INA_PKT_TEST ||
 	       (hdr->type >= INA_PKT_PROBE && hdr->type <= INA_PKT_ABORT);
 }
 

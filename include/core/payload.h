@@ -16,8 +16,20 @@
 
 #define ina_for_each_quad(k) ina_unrolled for (int k = 0; k < INA_QUADS; k++)
 
+/*
+ * The verifier follows every turn of a loop, so XDP takes a payload in parts of
+ * this size. One part is also what one XDP buffer holds on the common drivers.
+ */
+#define INA_XDP_PART 2976
+
+#ifdef __bpf__
+#define INA_LOOP_BYTES INA_XDP_PART
+#else
+#define INA_LOOP_BYTES INA_PAYLOAD_MAX
+#endif
+
 #define ina_payload_has(p, end, quads) \
-	((quads) <= INA_PAYLOAD_MAX / 8 && (const void *)&(p)[quads] <= (end))
+	((quads) <= INA_LOOP_BYTES / 8 && (const void *)&(p)[quads] <= (end))
 
 /* Does @step with @i at the first u64 of each granule. */
 #define ina_each_granule(i, p, end, step)                                     \

@@ -4,6 +4,7 @@
 #define INA_CORE_PERIODIC_H
 
 #include <core/block.h>
+#include <core/fast_test.h>
 #include <core/groups.h>
 #include <core/spread_search.h>
 #include <core/tick.h>
@@ -38,6 +39,7 @@ INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
 		flow, ina_overhead(ina_addr_is_v4(&host->hs.job.root)), now);
 	host->timer_at =
 		ina_min(host->timer_at, ina_host_tick_spread(host, now));
+	host->timer_at = ina_min(host->timer_at, ina_fast_tick(host, now));
 	ina_groups_tick(host);
 	/* A flow that just failed has repairs to drop. */
 	while (ina_repair_skip(flow))

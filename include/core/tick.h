@@ -4,6 +4,7 @@
 #define INA_CORE_TICK_H
 
 #include <core/control.h>
+#include <core/fast_path.h>
 #include <core/transfer.h>
 
 #define INA_ENDPOINT_GRACE (500 * INA_MS) /* the start waits for probes */
@@ -33,6 +34,8 @@ INA_INLINE u64 ina_control_await_endpoints(struct ina_flow *flow, u64 now)
 		control->met_at = now;
 	if (probe_at != INA_NEVER && now < control->met_at + INA_ENDPOINT_GRACE)
 		return ina_min(probe_at, control->met_at + INA_ENDPOINT_GRACE);
+	if (now < ina_fast_awaited_until(flow))
+		return ina_min(probe_at, ina_fast_awaited_until(flow));
 	flow->state = INA_STATE_OPEN;
 	return INA_NEVER;
 }

@@ -6,7 +6,8 @@
  * flows       hash          struct ina_addr    struct ina_fast_flow
  * memories    hash of maps  struct ina_addr    array of one struct ina_memory,
  *                                              INA_MEMORY_FLAGS
- * neighbours  LRU hash      struct ina_ip      struct ina_link; XDP writes it
+ * neighbours  LRU hash      struct ina_ip      struct ina_link; the switch writes it
+ * flow_links  LRU hash      token and address  struct ina_link; the host writes it
  * jobs        hash          token              struct ina_fast_job
  * ports       hash of maps  token              devmap of any length; entry i is
  *                                              hop[i]'s device with ina_copy
@@ -47,11 +48,12 @@ struct ina_fast_flow {
 	struct ina_addr peer[INA_RANKS_MAX];
 	u32 vlan; /* the one device that may take its frames, or 0 for any */
 	u32 dscp;
+	u32 largest; /* bytes of the largest message that XDP is for; 0: any */
 };
 
 struct ina_fast_slot {
 	struct ina_slot slot;
-	u64 payload[INA_PAYLOAD_MAX / 8];
+	u64 payload[INA_XDP_PART / 8];
 };
 
 struct ina_ip {

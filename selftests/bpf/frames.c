@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 struct ina_bpf *programs;
+u32 linear_bytes;
 
 bool load_programs(const char *first, const char *second)
 {
@@ -83,7 +84,7 @@ static void put_v4(struct wire *wire, const struct datagram *datagram, u32 size)
 {
 	struct iphdr ip = { .version = 4,
 			    .ihl = 5,
-			    .tos = datagram->ecn,
+			    .tos = datagram->dscp << 2 | datagram->ecn,
 			    .tot_len = htons(sizeof(ip) + size),
 			    .frag_off = htons(IP_DF),
 			    .ttl = 64,
@@ -104,13 +105,29 @@ static void put_v6(struct wire *wire, const struct datagram *datagram, u32 size)
 {
 	struct ip6_hdr ip = {};
 
-	ip.ip6_flow = htonl(6 << 28 | datagram->ecn << 20);
+	ip.ip6_flow =
+		htonl(6 << 28 | datagram->dscp << 22 | datagram->ecn << 20);
 	ip.ip6_plen = htons(size);
 	ip.ip6_nxt = IPPROTO_UDP;
 	ip.ip6_hlim = 64;
 	memcpy(&ip.ip6_src, datagram->from.ip, sizeof(ip.ip6_src));
 	memcpy(&ip.ip6_dst, datagram->to.ip, sizeof(ip.ip6_dst));
 	put(wire, &ip, sizeof(ip));
+}
+
+/* Over the addresses, which end where UDP begins. A wake-up has none. */
+static void put_udp_check(struct wire *wire, u32 udp_at, bool v4)
+{
+	u32 sum = IPPROTO_UDP + wire->size - udp_at;
+	u8 *byte = wire->byte;
+
+	if (byte[udp_at + sizeof(struct udphdr)] == INA_PKT_WAKE)
+		return;
+	for (u32 i = udp_at - (v4 ? 8 : 32); i < wire->size; i++)
+		sum += i % 2 ? byte[i] : byte[i] << 8;
+	sum = 0xffff - sum % 0xffff;
+	byte[udp_at + 6] = sum >> 8;
+	byte[udp_at + 7] = sum;
 }
 
 void build_frame(struct wire *wire, const struct datagram *datagram)
@@ -128,6 +145,7 @@ void build_frame(struct wire *wire, const struct datagram *datagram)
 	(v4 ? put_v4 : put_v6)(wire, datagram, ntohs(udp.len));
 	put(wire, &udp, sizeof(udp));
 	put(wire, &datagram->packet, datagram->size);
+	put_udp_check(wire, wire->size - ntohs(udp.len), v4);
 }
 
 bool parse_frame(const struct wire *wire, struct datagram *datagram)
@@ -140,6 +158,7 @@ bool parse_frame(const struct wire *wire, struct datagram *datagram)
 	datagram->to_mac = wire->byte[5];
 	datagram->from_mac = wire->byte[11];
 	datagram->ecn = (v4 ? ip[1] : ip[1] >> 4) & 3;
+	datagram->dscp = v4 ? ip[1] >> 2 : (ip[0] & 15) << 2 | ip[1] >> 6;
 	datagram->from = node_addr(ip[v4 ? 15 : 23], udp[0] << 8 | udp[1], v4);
 	datagram->to = node_addr(ip[v4 ? 19 : 39], udp[2] << 8 | udp[3], v4);
 	datagram->size = wire->byte + wire->size - udp - 8;
@@ -153,7 +172,12 @@ int run_frame(const struct bpf_program *program, struct wire *wire)
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = wire->byte,
 		    .data_size_in = wire->size, .data_out = wire->byte,
 		    .data_size_out = sizeof(wire->byte));
+	struct xdp_md split = { .data_end = linear_bytes };
 
+	if (linear_bytes) {
+		run.ctx_in = &split;
+		run.ctx_size_in = sizeof(split);
+	}
 	if (bpf_prog_test_run_opts(bpf_program__fd(program), &run))
 		return -1;
 	wire->size = run.data_size_out;

@@ -19,14 +19,14 @@
 struct datagram {
 	struct ina_addr from, to;
 	u8 from_mac, to_mac;
-	u8 ecn;
+	u8 ecn, dscp;
 	u32 size;
 	struct ina_packet packet;
 };
 
 struct wire {
 	u32 size;
-	u8 byte[4096];
+	u8 byte[9216];
 };
 
 /*
@@ -35,6 +35,8 @@ struct wire {
  */
 bool load_programs(const char *first, const char *second);
 extern struct ina_bpf *programs;
+/* If not 0, a frame's first buffer holds only so many bytes. Needs Linux 6.18. */
+extern u32 linear_bytes;
 
 struct ina_addr node_addr(u8 node, u16 port, bool v4);
 struct ina_link node_link(u8 node, u8 local, u32 ifindex, bool v4);

@@ -2,6 +2,7 @@
 /* The XDP fast path: packets in, packets out. The test is the flow's owner. */
 
 #include <core/host.h>
+#include <linux/if_ether.h>
 #include <net/if.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -13,6 +14,11 @@
 #define TOKEN 0x1122334455667788
 #define FRAGMENTS 24
 #define WINDOW 8
+#define JUMBO 8864 /* at MTU 9000 over IPv6 */
+#define LARGEST (1 << 20)
+#define DSCP 46
+
+static u32 payload;
 
 /*
  * This is rank 2 of 3, with one message posted, in which fragment s is all
@@ -30,26 +36,32 @@ FIXTURE(xdp)
 FIXTURE_VARIANT(xdp)
 {
 	bool v4;
+	u32 payload, linear_bytes;
 };
 
-FIXTURE_VARIANT_ADD(xdp, ipv4){ true };
-FIXTURE_VARIANT_ADD(xdp, ipv6){ false };
+FIXTURE_VARIANT_ADD(xdp, ipv4){ true, PAYLOAD };
+FIXTURE_VARIANT_ADD(xdp, ipv6){ false, PAYLOAD };
+FIXTURE_VARIANT_ADD(xdp, jumbo){ false, JUMBO };
+/* A test run's first buffer holds at least the Ethernet header. */
+FIXTURE_VARIANT_ADD(xdp, headers_in_a_later_buffer){ true, PAYLOAD, ETH_HLEN };
 
 static struct ina_memory *add_flow(const struct ina_addr *local, bool v4)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options,
 		    .map_flags = INA_MEMORY_FLAGS);
-	static struct ina_fast_flow route = { TOKEN, 9, PAYLOAD };
+	struct ina_fast_flow route = { TOKEN, 9, payload, .dscp = DSCP,
+				       .largest = LARGEST };
+	int links = bpf_map__fd(programs->maps.flow_links);
+	u64 key[3];
 	int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(u32),
 				sizeof(struct ina_memory), 1, &options);
 
 	route.endpoint[0] = node_addr(SWITCH_NODE, SWITCH_PORT, v4);
-	for (u32 rank = 0; rank < 3; rank++) {
+	for (u32 rank = 0; rank < 3; rank++)
 		route.peer[rank] = node_addr(rank, 23500, v4);
-		/* An earlier case may have taught the way to it. */
-		bpf_map_delete_elem(bpf_map__fd(programs->maps.neighbours),
-				    route.peer[rank].ip);
-	}
+	/* An earlier case may have taught a way. */
+	while (!bpf_map_get_next_key(links, NULL, key))
+		bpf_map_delete_elem(links, key);
 	if (bpf_map_update_elem(bpf_map__fd(programs->maps.flows), local,
 				&route, BPF_ANY) ||
 	    bpf_map_update_elem(bpf_map__fd(programs->maps.memories), local,
@@ -61,24 +73,29 @@ static struct ina_memory *add_flow(const struct ina_addr *local, bool v4)
 
 static u32 *ring_words(struct ina_host *host, u32 seq)
 {
-	return (u32 *)(host->memory->ring + (size_t)seq * PAYLOAD);
+	return (u32 *)(host->memory->ring + (size_t)seq * payload);
+}
+
+static u64 clock_now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000 * INA_MS + time.tv_nsec;
 }
 
 static void start_flow(struct ina_host *host, struct ina_memory *memory,
 		       bool v4, u8 type)
 {
-	struct ina_message message = { .bytes = FRAGMENTS * PAYLOAD,
+	struct ina_message message = { .bytes = FRAGMENTS * payload,
 				       .type = type,
 				       .width = 4,
 				       .priority = 200 };
 	struct ina_addr endpoint = node_addr(SWITCH_NODE, SWITCH_PORT, v4);
 	u8 route[INA_COLUMNS_MAX];
 	struct ina_packet packet;
-	struct timespec time;
-	u64 now;
+	u64 now = clock_now();
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	now = time.tv_sec * 1000 * INA_MS + time.tv_nsec;
 	host->tune = (struct ina_tunables)INA_TUNABLES_DEFAULT;
 	host->tune.window_init = WINDOW;
 	host->tune.window_max = WINDOW;
@@ -86,21 +103,34 @@ static void start_flow(struct ina_host *host, struct ina_memory *memory,
 	host->tune.rto_min_us = 60000000;
 	host->tune.rto_max_us = 60000000;
 	host->hs.rank = 2;
+	for (u32 rank = 0; rank < 3; rank++)
+		host->hs.peer[rank] = node_addr(rank, 23500, v4);
 	host->hs.terms.token = TOKEN;
-	ina_terms_make(&host->hs.terms, 3, 0, PAYLOAD);
+	ina_terms_make(&host->hs.terms, 3, 0, payload);
 	ina_host_start(host, memory, INA_RING_MAX, now);
 	memset(route, 1, sizeof(route));
 	ina_host_route(host, &endpoint, 1, route, false);
 	memory->flow.endpoint[1].reach = memory->flow.others;
 	memory->flow.state = INA_STATE_OPEN;
-	for (u32 i = 0; i < FRAGMENTS * PAYLOAD / 4; i++)
-		ring_words(host, 0)[i] = 100 + i / (PAYLOAD / 4);
+	for (u32 i = 0; i < FRAGMENTS * payload / 4; i++)
+		ring_words(host, 0)[i] = 100 + i / (payload / 4);
 	memory->flow.pacer.mode = INA_PACE_OFF;
 	ina_host_post(host, &message, NULL, now);
 	while (ina_host_output(host, &packet, &endpoint, now))
 		;
 	/* Its timer is due, so that only news is cause to wake it. */
 	memory->flow.timer_at = now;
+	ina_fast_start(&memory->flow);
+	memory->flow.fast.state = INA_FAST_PROVEN;
+	/* However slow the machine, the lease must not run out either. */
+	memory->flow.fast.unconfirmed_at = now + 60000 * INA_MS;
+}
+
+static bool kernel_splits_frames(void)
+{
+	struct wire wire = { .size = 200 };
+
+	return run_frame(programs->progs.ina_host, &wire) == XDP_PASS;
 }
 
 FIXTURE_SETUP(xdp)
@@ -109,6 +139,11 @@ FIXTURE_SETUP(xdp)
 
 	if (!programs)
 		SKIP(return, "loading BPF programs needs root");
+	payload = variant->payload;
+	linear_bytes = variant->linear_bytes;
+	if (linear_bytes && !kernel_splits_frames())
+		SKIP(return,
+			   "before Linux 6.18 a test run cannot split a small frame");
 	self->v4 = variant->v4;
 	self->local = node_addr(2, 23500, self->v4);
 	memory = add_flow(&self->local, self->v4);
@@ -137,7 +172,7 @@ static void arrives(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u64 ranks)
 				.shape = self->flow->message[0].shape,
 				.ranks.word[0] = ranks },
 	};
-	fill_datagram(&self->frame, 7000, type <= INA_PKT_RESULT ? PAYLOAD : 0);
+	fill_datagram(&self->frame, 7000, type <= INA_PKT_RESULT ? payload : 0);
 }
 
 static int run(FIXTURE_DATA(xdp) * self)
@@ -156,9 +191,27 @@ static bool answers(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u32 word)
 	       !memcmp(&frame->to, &to, sizeof(to)) &&
 	       !memcmp(&frame->from, &self->local, sizeof(to)) &&
 	       frame->to_mac == SWITCH_NODE && frame->from_mac == 2 &&
+	       frame->dscp == DSCP && frame->ecn == 2 &&
 	       frame->packet.hdr.type == type && frame->packet.hdr.seq == seq &&
-	       frame->size == sizeof(struct ina_hdr) + !!word * PAYLOAD &&
-	       payload_is(frame->packet.payload, word, !!word * PAYLOAD);
+	       frame->size == sizeof(struct ina_hdr) + !!word * payload &&
+	       payload_is(frame->packet.payload, word, !!word * payload);
+}
+
+/*
+ * Whether a header-only packet is answered with a full one. No driver's buffer
+ * lets it grow to a jumbo frame, so there the owner is to be woken for it.
+ */
+static bool grows(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u32 word)
+{
+	struct ina_out out;
+
+	if (payload < JUMBO)
+		return answers(self, type, seq, word);
+	self->flow->frontier = self->flow->next;
+	return run(self) == XDP_PASS &&
+	       self->frame.packet.hdr.type == INA_PKT_WAKE &&
+	       ina_transfer_peek(self->flow, &out, clock_now()) &&
+	       out.hdr.type == type && out.hdr.seq == seq;
 }
 
 TEST_F(xdp, a_result_is_stored_and_becomes_the_next_fragment)
@@ -166,8 +219,8 @@ TEST_F(xdp, a_result_is_stored_and_becomes_the_next_fragment)
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
 	EXPECT_EQ(4, self->frame.packet.hdr.ranks.word[0]);
-	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 7000, PAYLOAD));
-	EXPECT_TRUE(payload_is(ring_words(&self->host, 1), 101, PAYLOAD));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 7000, payload));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 1), 101, payload));
 	EXPECT_EQ(1, self->flow->count.sent_xdp);
 
 	arrives(self, INA_PKT_RESULT, 0, 0);
@@ -180,7 +233,7 @@ TEST_F(xdp, contributions_become_the_result)
 	arrives(self, INA_PKT_CONTRIBUTION, 2, 3);
 	EXPECT_TRUE(answers(self, INA_PKT_RESULT, 2, 7102));
 	EXPECT_EQ(3, self->frame.packet.hdr.ranks.word[0]);
-	EXPECT_TRUE(payload_is(ring_words(&self->host, 2), 7102, PAYLOAD));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 2), 7102, payload));
 
 	arrives(self, INA_PKT_CONTRIBUTION, 20, 1);
 	EXPECT_EQ(XDP_DROP, run(self));
@@ -198,13 +251,13 @@ TEST_F(xdp, contributions_become_the_result)
 /* Posts a second message, of one fragment, and lets the others' part come. */
 static void root_of(FIXTURE_DATA(xdp) * self, u8 kind, u32 len)
 {
-	struct ina_message message = { .bytes = PAYLOAD,
-				       .offset = FRAGMENTS * PAYLOAD,
+	struct ina_message message = { .bytes = payload,
+				       .offset = FRAGMENTS * payload,
 				       .width = 4,
 				       .kind = kind,
 				       .root = 2 };
 
-	for (u32 i = 0; i < PAYLOAD / 4; i++)
+	for (u32 i = 0; i < payload / 4; i++)
 		ring_words(&self->host, FRAGMENTS)[i] = 55;
 	ina_host_post(&self->host, &message, NULL, self->flow->progress_at);
 	arrives(self, INA_PKT_CONTRIBUTION, FRAGMENTS, 3);
@@ -216,15 +269,15 @@ static void root_of(FIXTURE_DATA(xdp) * self, u8 kind, u32 len)
 TEST_F(xdp, bare_contributions_become_a_broadcasts_result)
 {
 	root_of(self, INA_KIND_BROADCAST, 0);
-	EXPECT_TRUE(answers(self, INA_PKT_RESULT, FRAGMENTS, 55));
+	EXPECT_TRUE(grows(self, INA_PKT_RESULT, FRAGMENTS, 55));
 }
 
 TEST_F(xdp, a_reduce_keeps_its_sum_and_sends_a_bare_result)
 {
-	root_of(self, INA_KIND_REDUCE, PAYLOAD);
+	root_of(self, INA_KIND_REDUCE, payload);
 	EXPECT_TRUE(answers(self, INA_PKT_RESULT, FRAGMENTS, 0));
 	EXPECT_TRUE(
-		payload_is(ring_words(&self->host, FRAGMENTS), 7055, PAYLOAD));
+		payload_is(ring_words(&self->host, FRAGMENTS), 7055, payload));
 }
 
 TEST_F(xdp, a_gap_wakes_an_owner_whose_timer_is_late)
@@ -238,11 +291,11 @@ TEST_F(xdp, a_gap_wakes_an_owner_whose_timer_is_late)
 TEST_F(xdp, zeros_come_and_go_as_headers)
 {
 	self->flow->endpoint[1].sparse = true;
-	memset(ring_words(&self->host, 12), 0, PAYLOAD);
+	memset(ring_words(&self->host, 12), 0, payload);
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	fill_datagram(&self->frame, 0, 0);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 0));
-	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 0, PAYLOAD));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 0, payload));
 }
 
 TEST_F(xdp, a_nack_is_answered_with_a_resend)
@@ -250,7 +303,9 @@ TEST_F(xdp, a_nack_is_answered_with_a_resend)
 	arrives(self, INA_PKT_STATUS, 0, 0);
 	self->frame.packet.hdr.flags |= INA_F_MISSING;
 	ina_packet_seal(&self->frame.packet, 0);
-	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 0, 100));
+	EXPECT_TRUE(grows(self, INA_PKT_CONTRIBUTION, 0, 100));
+	if (payload == JUMBO)
+		return;
 	EXPECT_EQ(INA_F_REPEAT, self->frame.packet.hdr.flags);
 	EXPECT_EQ(1, self->flow->count.resent_xdp);
 }
@@ -279,11 +334,11 @@ static bool passes_untouched(FIXTURE_DATA(xdp) * self)
 TEST_F(xdp, what_it_cannot_take_passes_untouched)
 {
 	arrives(self, INA_PKT_RESULT, 0, 0);
-	self->frame.packet.payload[5] ^= 1;
+	self->frame.packet.payload[payload / 8 - 1] ^= 1;
 	EXPECT_TRUE(passes_untouched(self));
 
 	self->frame.packet.hdr.token++;
-	ina_packet_seal(&self->frame.packet, PAYLOAD);
+	ina_packet_seal(&self->frame.packet, payload);
 	EXPECT_TRUE(passes_untouched(self));
 
 	arrives(self, INA_PKT_PING, 0, 0);
@@ -327,25 +382,209 @@ TEST_F(xdp, a_switchs_float_result_is_kept_for_a_reducer_that_asks)
 	use_floats(self);
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	hdr->flags |= INA_F_MERGED | INA_F_ANSWERED;
-	ina_packet_seal(&self->frame.packet, PAYLOAD);
+	ina_packet_seal(&self->frame.packet, payload);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, WINDOW, 100 + WINDOW));
-	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 7000, PAYLOAD));
+	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 7000, payload));
 
 	/* The application may use the message's place again meanwhile. */
-	memset(ring_words(&self->host, 0), 0, PAYLOAD);
+	memset(ring_words(&self->host, 0), 0, payload);
 	arrives(self, INA_PKT_QUERY, 0, 0);
 	self->frame.from = reducer;
 	self->frame.from_mac = 0;
 	hdr->flags = INA_F_ORDERED;
 	ina_packet_seal(&self->frame.packet, 0);
-	ASSERT_EQ(XDP_TX, run(self));
+	ASSERT_EQ(payload == JUMBO ? XDP_PASS : XDP_TX, run(self));
+	if (payload == JUMBO)
+		return;
 	EXPECT_EQ(0, memcmp(&reducer, &self->frame.to, sizeof(reducer)));
 	EXPECT_TRUE(ina_packet_intact(&self->frame.packet, self->frame.size));
 	EXPECT_EQ(INA_PKT_RESULT, hdr->type);
 	EXPECT_EQ(0, hdr->seq);
 	EXPECT_EQ(self->flow->message[0].shape, hdr->shape);
-	EXPECT_EQ(sizeof(*hdr) + PAYLOAD, self->frame.size);
-	EXPECT_TRUE(payload_is(self->frame.packet.payload, 7000, PAYLOAD));
+	EXPECT_EQ(sizeof(*hdr) + payload, self->frame.size);
+	EXPECT_TRUE(payload_is(self->frame.packet.payload, 7000, payload));
+}
+
+/* A ping of rank 0's, from the link address @mac. */
+static void pings(FIXTURE_DATA(xdp) * self, u8 mac)
+{
+	arrives(self, INA_PKT_PING, 0, 0);
+	self->frame.from = node_addr(0, 23500, self->v4);
+	self->frame.from_mac = mac;
+}
+
+TEST_F(xdp, a_query_is_answered_without_the_owner)
+{
+	pings(self, 0);
+	run(self);
+	arrives(self, INA_PKT_CONTRIBUTION, 2, 1);
+	EXPECT_EQ(XDP_DROP, run(self));
+	arrives(self, INA_PKT_QUERY, 2, 0);
+	ASSERT_EQ(XDP_TX, run(self));
+	EXPECT_EQ(INA_PKT_STATUS, self->frame.packet.hdr.type);
+	EXPECT_TRUE(ina_packet_intact(&self->frame.packet, self->frame.size));
+	EXPECT_EQ(0, self->flow->count.wakeups);
+}
+
+/* The link address that fragment 12 goes to, direct to rank 0; 255 for none. */
+static u8 way_to_rank_0(FIXTURE_DATA(xdp) * self, u32 result)
+{
+	memset(self->flow->route, 0, sizeof(self->flow->route));
+	arrives(self, INA_PKT_RESULT, result, 0);
+	return run(self) == XDP_TX ? self->frame.to_mac : 255;
+}
+
+TEST_F(xdp, only_the_flows_own_verified_packets_teach_a_way)
+{
+	struct ina_fast_flow other = { TOKEN + 1, 9, payload };
+	struct ina_addr port = node_addr(2, 23501, self->v4);
+
+	pings(self, 66);
+	self->frame.packet.hdr.check++;
+	run(self);
+	/* Another job on this host has a right to its own token. */
+	add_flow(&port, self->v4);
+	bpf_map_update_elem(bpf_map__fd(programs->maps.flows), &port, &other,
+			    BPF_ANY);
+	pings(self, 77);
+	self->frame.packet.hdr.token++;
+	ina_packet_seal(&self->frame.packet, 0);
+	run(self);
+	self->frame.to = port;
+	run(self);
+	EXPECT_EQ(255, way_to_rank_0(self, 0));
+	pings(self, 88);
+	run(self);
+	EXPECT_EQ(88, way_to_rank_0(self, 1));
+	bpf_map_delete_elem(bpf_map__fd(programs->maps.flows), &port);
+}
+
+TEST_F(xdp, a_message_that_is_too_large_is_the_owners)
+{
+	struct ina_message large = { .bytes = LARGEST + 4, .width = 4 };
+
+	self->flow->fast.largest = LARGEST;
+	ASSERT_EQ(0, ina_host_post(&self->host, &large, NULL, clock_now()));
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(passes_untouched(self));
+}
+
+TEST_F(xdp, a_message_in_the_callers_buffers_is_the_owners)
+{
+	struct ina_message small = { .bytes = 4, .width = 4 };
+	u32 word = 0;
+	struct ina_buffers buffers = { &word, &word };
+
+	ASSERT_EQ(0, ina_host_post(&self->host, &small, &buffers, clock_now()));
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(passes_untouched(self));
+}
+
+TEST_F(xdp, its_first_frame_starts_a_lease_that_runs_out)
+{
+	u64 before = clock_now();
+
+	self->flow->fast.unconfirmed_at = 0;
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
+	EXPECT_LE(before, self->flow->fast.unconfirmed_at);
+	self->flow->fast.unconfirmed_at -= INA_FAST_LEASE;
+	self->flow->count.fragments = 0;
+	arrives(self, INA_PKT_RESULT, 1, 0);
+	EXPECT_TRUE(passes_untouched(self));
+}
+
+enum obstacle {
+	NO_OBSTACLE,
+	PEER_IS_STOPPED,
+	XDP_SEES_NOTHING,
+	XDP_SENDS_IN_VAIN,
+};
+
+/* Has @peer take a test's packet from rank 2, and answer it into the frame. */
+static void peer_answers(FIXTURE_DATA(xdp) * self, u8 peer,
+			 const struct ina_hdr *hdr, u32 len)
+{
+	static struct ina_memory memory;
+	static struct ina_host host = { .memory = &memory };
+	struct ina_out out = {};
+
+	host.hs.terms.payload = payload;
+	memory.flow.terms.token = TOKEN;
+	memory.flow.rank = peer;
+	ina_fast_take(&memory.flow, hdr, len);
+	ina_fast_next(&host, &out);
+	self->frame = (struct datagram){ self->host.hs.peer[peer], self->local,
+					 peer, out.rank };
+	self->frame.packet.hdr = out.hdr;
+	fill_datagram(&self->frame, 0, out.len);
+}
+
+/* Runs the owner's next test, and returns the time at which it was due. */
+static u64 test_once(FIXTURE_DATA(xdp) * self, enum obstacle obstacle)
+{
+	struct ina_hdr *hdr = &self->frame.packet.hdr;
+	u64 now = ina_fast_due(self->flow);
+	struct ina_out out;
+
+	ina_fast_tick(&self->host, now);
+	if (!ina_fast_next(&self->host, &out) || obstacle == PEER_IS_STOPPED)
+		return now;
+	peer_answers(self, out.rank, &out.hdr, out.len);
+	if (obstacle != XDP_SEES_NOTHING) {
+		if (run(self) != XDP_TX || obstacle == XDP_SENDS_IN_VAIN ||
+		    self->frame.to_mac != out.rank ||
+		    self->frame.size != sizeof(*hdr) + out.len ||
+		    !ina_packet_intact(&self->frame.packet, self->frame.size))
+			return now;
+		peer_answers(self, out.rank, hdr, out.len);
+	}
+	ina_fast_take(self->flow, hdr, 0);
+	return now;
+}
+
+static u32 flags_after(FIXTURE_DATA(xdp) * self, u32 tests,
+		       enum obstacle obstacle)
+{
+	self->flow->control.met_at = 1;
+	while (tests--)
+		test_once(self, obstacle);
+	return ina_fast_flags(self->flow);
+}
+
+TEST_F(xdp, nothing_is_taken_before_a_test_has_succeeded)
+{
+	ina_fast_start(self->flow);
+	flags_after(self, 2, XDP_SENDS_IN_VAIN);
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(passes_untouched(self));
+	flags_after(self, 1, NO_OBSTACLE);
+	EXPECT_EQ(LARGEST, ina_fast_largest(self->flow));
+	EXPECT_EQ(INA_NEVER, ina_fast_due(self->flow));
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
+}
+
+TEST_F(xdp, a_broken_fast_path_is_dropped_for_its_cause_and_can_return)
+{
+	u32 enough = INA_FAST_FAILURES + 1;
+	u64 since = self->flow->fast.unconfirmed_at;
+
+	EXPECT_EQ(INA_INFO_XDP_LOST,
+		  flags_after(self, enough, XDP_SENDS_IN_VAIN));
+	EXPECT_LT(self->flow->fast.test_at - INA_FAST_RECOVERY,
+		  since + 1500 * INA_MS);
+	EXPECT_EQ(INA_INFO_XDP_UNSEEN, flags_after(self, 2, XDP_SEES_NOTHING));
+	arrives(self, INA_PKT_RESULT, 0, 0);
+	EXPECT_TRUE(passes_untouched(self));
+	EXPECT_EQ(INA_INFO_FAST_PATH, flags_after(self, 1, NO_OBSTACLE));
+}
+
+TEST_F(xdp, a_peer_that_is_stopped_is_not_held_against_it)
+{
+	EXPECT_EQ(INA_INFO_FAST_PATH, flags_after(self, 40, PEER_IS_STOPPED));
+	self->flow->posted = self->flow->una;
+	EXPECT_EQ(INA_NEVER, ina_fast_due(self->flow));
 }
 
 static void move_to_vlan(FIXTURE_DATA(xdp) * self, u32 ifindex)
@@ -389,6 +628,8 @@ TEST_F(xdp, a_scribbled_flow_sends_only_to_its_job)
 		word[random % hot] = (random >> 32) >> (random >> 24) % 32;
 		self->flow->lock = 0;
 		self->flow->state = INA_STATE_OPEN;
+		self->flow->fast =
+			(struct ina_fast){ INA_FAST_PROVEN, self->flow->una };
 		arrives(self, INA_PKT_CONTRIBUTION + round % 4,
 			round % FRAGMENTS, 3);
 		if (run(self) != XDP_TX)
@@ -397,7 +638,7 @@ TEST_F(xdp, a_scribbled_flow_sends_only_to_its_job)
 		EXPECT_EQ(TOKEN, self->frame.packet.hdr.token);
 		EXPECT_EQ(self->local.port, self->frame.from.port);
 		EXPECT_EQ(SWITCH_NODE, self->frame.to_mac);
-		EXPECT_LE(self->frame.size, sizeof(struct ina_hdr) + PAYLOAD);
+		EXPECT_LE(self->frame.size, sizeof(struct ina_hdr) + payload);
 	}
 	EXPECT_GT(sent, 0);
 }

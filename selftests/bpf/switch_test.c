@@ -329,6 +329,23 @@ TEST_F(xdp, what_is_not_the_switchs_passes_untouched)
 	}
 }
 
+TEST_F(xdp, a_jumbo_frame_passes_untouched_to_the_workers)
+{
+	struct datagram datagram;
+	struct wire wire, sent;
+
+	contribution(&datagram, self->token, self->v4, 0, 1);
+	for (u32 len = INA_XDP_PART + INA_GRANULE; len < 8000; len *= 2) {
+		fill_datagram(&datagram, 2, len);
+		build_frame(&sent, &datagram);
+		wire = sent;
+		EXPECT_EQ(XDP_PASS,
+			  run_frame(programs->progs.ina_switch, &wire));
+		EXPECT_EQ(0,
+			  memcmp(&wire, &sent, sizeof(sent.size) + sent.size));
+	}
+}
+
 TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
 {
 	static const struct ina_hdr floats[] = {

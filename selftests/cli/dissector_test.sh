@@ -244,7 +244,7 @@ the_types_are_those_of_the_header() {
 }
 
 bad_packets_are_marked() {
-	craft 23000 20 "2e $(zeros 63)" "20 $(zeros 70)" "27 $(zeros 95)" "29 $(zeros 63)" \
+	craft 23000 20 "2f $(zeros 63)" "20 $(zeros 70)" "27 $(zeros 95)" "29 $(zeros 63)" \
 		"26 $(zeros 63)" "22 $(zeros 95)" "$(zeros 168)" "25 $(zeros 95)" "2d $(zeros 95)"
 	dissect -Y 'ina.malformed && !_ws.lua.error' -T fields -e frame.number | diff <(seq 10) -
 }

@@ -3,34 +3,39 @@
  * An Ethernet frame into the XDP programs' parser, compiled for this machine.
  * What it takes is then addressed back to its sender, and parsed again.
  */
-#include <sanitizer/asan_interface.h>
-#include <sys/mman.h>
+#include <linux/bpf.h>
 
-#include "../../bpf/frame.h"
+#include <bpf/bpf_helpers.h>
+
 #include "fuzz.h"
 
-#define ROOM 8192
-/* struct xdp_md has 32 bits for an address. */
-#define LOW_ADDRESS ((void *)0x20000000)
-/* This aligns the IP header. */
-#define HEADROOM 2
+static u8 *frame_bytes;
+static u32 frame_size;
 
-static struct xdp_md place(const struct input *input)
+static long load_bytes(struct xdp_md *ctx, u32 offset, void *to, u32 len)
 {
-	static u8 *room;
-	u8 *start;
-
-	if (!room)
-		room = mmap(LOW_ADDRESS, ROOM, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	MUST(room == LOW_ADDRESS);
-	start = room + HEADROOM;
-	ASAN_POISON_MEMORY_REGION(room, ROOM);
-	ASAN_UNPOISON_MEMORY_REGION(start, input->size);
-	memcpy(start, input->data, input->size);
-	return (struct xdp_md){ .data = (uintptr_t)start,
-				.data_end = (uintptr_t)start + input->size };
+	if (offset + len > frame_size)
+		return -1;
+	memcpy(to, frame_bytes + offset, len);
+	return 0;
 }
+
+static long store_bytes(struct xdp_md *ctx, u32 offset, void *from, u32 len)
+{
+	MUST(offset + len <= frame_size);
+	memcpy(frame_bytes + offset, from, len);
+	return 0;
+}
+
+static __u64 frame_length(struct xdp_md *ctx)
+{
+	return frame_size;
+}
+
+#define bpf_xdp_load_bytes load_bytes
+#define bpf_xdp_store_bytes store_bytes
+#define bpf_xdp_get_buff_len frame_length
+#include "../../bpf/frame.h"
 
 static bool ip_checksum_holds(const u8 *ip)
 {
@@ -45,7 +50,6 @@ static void answer(struct xdp_md *ctx, const struct frame *frame,
 		   const struct input *came)
 {
 	const struct ina_hop sender = { frame->from, frame->link };
-	const u8 *bytes = frame_start(ctx);
 	u32 headers = frame_headers(frame);
 	struct frame back = {};
 
@@ -53,12 +57,12 @@ static void answer(struct xdp_md *ctx, const struct frame *frame,
 		MUST(!frame->v4 && ina_addr_is_v4(&frame->from));
 		return;
 	}
-	MUST(!memcmp(bytes, came->data + ETH_ALEN, ETH_ALEN));
-	MUST(!memcmp(bytes + ETH_ALEN, came->data, ETH_ALEN));
-	MUST(!memcmp(bytes + headers, came->data + headers, frame->size));
-	MUST(!frame->v4 || ip_checksum_holds(bytes + ETH_HLEN));
+	MUST(!memcmp(frame_bytes, came->data + ETH_ALEN, ETH_ALEN));
+	MUST(!memcmp(frame_bytes + ETH_ALEN, came->data, ETH_ALEN));
+	MUST(!memcmp(frame_bytes + headers, came->data + headers, frame->size));
+	MUST(!frame->v4 || ip_checksum_holds(frame_bytes + ETH_HLEN));
 	/* The sender may have given a multicast address as its own. */
-	if (bytes[0] & 1)
+	if (frame_bytes[0] & 1)
 		return;
 	MUST(frame_parse(ctx, &back) && back.size == frame->size && !back.ce);
 	MUST(!memcmp(&back.to, &frame->from, sizeof(back.to)));
@@ -68,17 +72,18 @@ static void answer(struct xdp_md *ctx, const struct frame *frame,
 bool fuzz(struct input *input)
 {
 	struct frame frame = {};
-	struct xdp_md ctx;
+	static u8 room[9216];
+	struct xdp_md ctx = {};
 
-	if (input->size > ROOM - HEADROOM)
+	if (input->size > sizeof(room))
 		return false;
-	ctx = place(input);
+	frame_size = input->size;
+	frame_bytes = memcpy(room + sizeof(room) - frame_size, input->data,
+			     frame_size);
 	if (!frame_parse(&ctx, &frame))
 		return true;
 	MUST(frame_headers(&frame) + frame.size == input->size);
 	MUST(frame.v4 == ina_addr_is_v4(&frame.to));
-	MUST(!frame_hdr(&ctx, &frame) == (frame.size < sizeof(struct ina_hdr)));
-	if (frame_hdr(&ctx, &frame))
-		answer(&ctx, &frame, input);
+	answer(&ctx, &frame, input);
 	return true;
 }

@@ -107,7 +107,7 @@ a_smaller_mtu_to_the_switch_costs_only_merging() {
 mtu_9000() {
 	lab --fast-path on --ranks 4 --rate 100mbit --mtu 9000
 	expect_same_bits --count 1000000
-	expect_ranks "payload_bytes == 2912 && $mostly_merged && sent_xdp > 0"
+	expect_ranks "payload_bytes == 8896 && $mostly_merged && sent_xdp > 0"
 }
 
 # onto_macvlan NODE: its address moves to a device whose driver has no XDP.

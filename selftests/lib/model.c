@@ -175,7 +175,7 @@ void model_open(u32 payload_bytes, bool fixed)
 			.pipeline.channel = { &model[r].owner,
 					      r ? ina_vector_ops() : NULL, r,
 					      MODEL_RANKS, payload_bytes,
-					      fixed },
+					      .fixed = fixed },
 			.pipeline.ended = count_end,
 			.pipeline.context = &model[r],
 		};

@@ -193,6 +193,9 @@ struct ina_counters {
 
 #define INA_INFO_FAST_PATH 0x01
 #define INA_INFO_MODULE 0x02 /* the owner is ina.ko, not libina's engine */
+/* The fast path was dropped, because: */
+#define INA_INFO_XDP_LOST 0x04 /* the frames that XDP sends do not arrive */
+#define INA_INFO_XDP_UNSEEN 0x08 /* the flow's frames do not reach XDP */
 
 /* Grows at the end; getsockopt() returns as much as both sides know. */
 struct ina_info {
@@ -211,7 +214,7 @@ struct ina_info {
 	__u32 rto_us;
 	__u32 endpoints; /* how many of @endpoint are set */
 	__u32 endpoints_up; /* bit i: @endpoint[i] is in use */
-	__u32 reserved;
+	__u32 fast_path_bytes; /* larger messages are the owner's alone */
 	struct ina_addr local;
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	struct ina_ranks awaited; /* the stragglers, while a fragment waits */

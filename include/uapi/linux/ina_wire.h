@@ -12,7 +12,7 @@
 /* A payload is a whole number of granules. */
 #define INA_GRANULE 32
 #define INA_PAYLOAD_MIN 448
-#define INA_PAYLOAD_MAX 2912 /* fits one XDP buffer on the common drivers */
+#define INA_PAYLOAD_MAX 8896 /* at MTU 9000 */
 
 #define INA_WIRE_VERSION 2
 
@@ -39,6 +39,14 @@ enum ina_packet_type {
 	INA_PKT_WAKE, /* from the fast path to its owner; never on a link */
 	INA_PKT_SHARES,
 	INA_PKT_LAYOUT, /* to a switch; header-only, a switch's request for it */
+	INA_PKT_TEST, /* of a fast path; @seq is a serial, @shape the step */
+};
+
+enum ina_test_step {
+	INA_TEST_REQUEST = 1,
+	INA_TEST_ECHO,
+	INA_TEST_REFLECTION,
+	INA_TEST_CONFIRMATION,
 };
 
 #define INA_F_VIA 0x01 /* has been through a switch endpoint */

@@ -154,6 +154,7 @@ void flow_route(struct flow *flow)
 		.addr = flow->local,
 		.size = flow->terms.size,
 		.dedicated = flow->terms.dedicated,
+		.payload = flow->terms.payload,
 		.uid = flow->uid,
 	};
 

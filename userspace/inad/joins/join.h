@@ -83,7 +83,8 @@ struct join_message {
 	/* Join: those behind the joiner. Answer: all other members. */
 	struct ina_ranks ranks;
 	struct ina_addr addr; /* where the joiner takes fragments */
-	u32 size;
+	u16 size;
+	u16 payload; /* of the job's full fragments */
 	u32 uid; /* whose job it is, as its host's kernel has it */
 	struct tenancy tenancy; /* what the operators below have given */
 	u32 jobs; /* answer: how many share the switch */

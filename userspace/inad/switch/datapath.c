@@ -90,10 +90,14 @@ static void make_tables(struct job *job)
 	}
 }
 
-static const char *why_not_xdp(const struct ina_fast_job *fast)
+static const char *why_not_xdp(const struct job *job)
 {
+	const struct ina_fast_job *fast = &job->fast;
+
 	if (!xdp.merges)
 		return xdp.no_switch;
+	if (job->payload > INA_XDP_PART)
+		return "XDP cannot broadcast jumbo frames; INA_MTU=3000 makes them fit";
 	for (u32 i = 0; i < fast->job.neighbours; i++) {
 		const struct ina_hop *hop = &fast->hop[i];
 
@@ -160,7 +164,7 @@ void datapath_update(struct job *job)
 
 	make_tables(job);
 	workers_update(job);
-	job->no_xdp = why_not_xdp(&job->fast);
+	job->no_xdp = why_not_xdp(job);
 	/* An adopted entry stays as it is until a join tells the job's size. */
 	if (!job->no_xdp && job->size)
 		job->no_xdp = write_xdp(job);

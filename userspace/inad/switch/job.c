@@ -109,6 +109,7 @@ struct job *job_admit(struct job *job, const struct join_message *join)
 	job->number = join->job;
 	job->size = join->size;
 	job->dedicated = join->dedicated;
+	job->payload = join->payload;
 	job->uid = join->uid;
 	job_changed(job);
 	return job;
@@ -149,6 +150,7 @@ static void join_neighbours(struct job *job, const struct tenancy *tenancy)
 		.token = job->fast.token,
 		.size = job->size,
 		.dedicated = job->dedicated,
+		.payload = job->payload,
 		.uid = job->uid,
 		.tenancy = *tenancy,
 	};

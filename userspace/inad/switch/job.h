@@ -28,7 +28,7 @@ struct job {
 	LIST_ENTRY(job) link;
 	TAILQ_HEAD(, lease) leases; /* oldest first, the parent's last */
 	u32 number, size; /* size 0: adopted, and not yet renewed */
-	u32 dedicated;
+	u32 dedicated, payload;
 	u32 uid, tenant;
 	struct ina_tenancy tenancy; /* in force */
 	struct member upward;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/fast_path.h>
+
 #include "util/address.h"
 #include "log.h"
 
@@ -8,6 +10,21 @@ static void say_endpoint(const struct ina_info *info, u32 i, const char *what)
 
 	fprintf(stderr, "ina: switch endpoint %s %s\n",
 		ina_host_text(&info->endpoint[i], text), what);
+}
+
+static void say_fast_path(struct ina_log *log, const struct ina_info *info,
+			  const struct ina_owner *owner)
+{
+	log->dropped = ina_fast_why_dropped(info->flags);
+	if (!(info->flags & INA_INFO_FAST_PATH))
+		fprintf(stderr, "ina: fast path off: %s\n",
+			log->dropped ?: owner->no_fast_path);
+	else if (info->fast_path_bytes < INA_RING_MAX)
+		fprintf(stderr,
+			"ina: fast path on, for messages of up to %u bytes; batched sockets are faster for larger ones\n",
+			info->fast_path_bytes);
+	else
+		fputs("ina: fast path on\n", stderr);
 }
 
 static u32 endpoints(const struct ina_info *info)
@@ -35,11 +52,7 @@ void ina_log_start(struct ina_log *log, struct ina_owner *owner)
 		fprintf(stderr,
 			"ina: ranks that share a host reduce in shared memory; hosts: %u\n",
 			owner->hosts);
-	if (info.flags & INA_INFO_FAST_PATH)
-		fputs("ina: fast path on\n", stderr);
-	else
-		fprintf(stderr, "ina: fast path off: %s\n",
-			owner->no_fast_path);
+	say_fast_path(log, &info, owner);
 	if (!info.endpoints || (!info.endpoints_up && *owner->no_switch))
 		fprintf(stderr, "ina: no switch endpoint: %s\n",
 			owner->no_switch);
@@ -57,6 +70,8 @@ void ina_log_changes(struct ina_log *log, struct ina_owner *owner)
 	u32 down, up;
 
 	owner->ops->info(owner, &info);
+	if (!log->dropped != !ina_fast_why_dropped(info.flags))
+		say_fast_path(log, &info, owner);
 	down = log->up & ~info.endpoints_up;
 	up = info.endpoints_up & ~log->up;
 	for (u32 i = 0; i < endpoints(&info); i++) {

@@ -7,8 +7,9 @@
 
 #include "lib/transport/owner.h"
 
-/* What the user has been told of the switch endpoints. */
+/* What the user has been told of the fast path and the switch endpoints. */
 struct ina_log {
+	const char *dropped; /* why the fast path is, or NULL */
 	u32 up;
 	u32 given_up;
 	u64 failures;

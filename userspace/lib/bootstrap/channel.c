@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/fast_path.h>
 #include <errno.h>
 #include <net/if.h>
 
@@ -67,7 +68,8 @@ int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 		return ina_explain(
 			error, -EOPNOTSUPP,
 			"INA_REQUIRE has fast-path, but there is none: %s",
-			owner->no_fast_path);
+			ina_fast_why_dropped(info.flags) ?:
+							   owner->no_fast_path);
 	if (owner->ring_bytes < env->config.ring_bytes)
 		return ina_explain(
 			error, -ENOBUFS,
@@ -94,5 +96,6 @@ int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
 		return err;
 	channel->owner->ops->info(channel->owner, &info);
 	channel->payload_bytes = info.payload_bytes;
+	channel->fast_path_bytes = info.fast_path_bytes;
 	return 0;
 }

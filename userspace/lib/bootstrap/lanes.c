@@ -152,7 +152,8 @@ static void add_info(struct ina_info *all, const struct ina_info *one)
 {
 	if (one->state == INA_STATE_FAILED)
 		all->state = one->state;
-	all->flags &= one->flags;
+	all->flags |= one->flags & ~INA_INFO_FAST_PATH;
+	all->flags &= one->flags | ~INA_INFO_FAST_PATH;
 	all->endpoints_up &= one->endpoints_up;
 	all->link_window += one->link_window;
 	all->aggregator_window += one->aggregator_window;

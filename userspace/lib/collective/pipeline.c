@@ -178,7 +178,9 @@ int ina_post_chunks(struct ina_pipeline *p, struct ina_call *call,
 	int err;
 
 	call->direct = verbatim && p->channel.owner->direct &&
-		       ina_parts(p, call) == 1;
+		       ina_parts(p, call) == 1 &&
+		       ina_min(call->args.count * call->wire_bytes,
+			       INA_RING_MAX) > p->channel.fast_path_bytes;
 	err = ina_await_buffers(p, call);
 	for (size_t i = 0; !err && i < call->args.count; i += call->chunk)
 		err = ina_post(p, call, phase, i, call->chunk);

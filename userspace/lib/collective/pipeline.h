@@ -42,6 +42,7 @@ struct ina_channel {
 	u32 rank;
 	u32 size;
 	u32 payload_bytes;
+	u32 fast_path_bytes; /* a call up to this size goes by the ring, for XDP */
 	bool fixed; /* INA_FLOATS=fixed */
 };
 

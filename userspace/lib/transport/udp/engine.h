@@ -62,6 +62,8 @@ u64 ina_engine_now(void);
 void *ina_engine_thread(void *arg);
 void ina_engine_lock_flow(struct ina_engine *engine);
 void ina_engine_unlock_flow(struct ina_engine *engine);
+/* Whether XDP may take the flow's packets now. If not, the engine batches. */
+bool ina_engine_beside_xdp(const struct ina_engine *engine);
 /* Sends all that is due, sets the timer and wakes the waiter. */
 void ina_engine_pump(struct ina_engine *engine);
 void ina_engine_take_inbox(struct ina_engine *engine);

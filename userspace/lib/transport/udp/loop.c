@@ -31,6 +31,11 @@ static bool shared(const struct ina_engine *engine)
 	return engine->memory_fd >= 0;
 }
 
+bool ina_engine_beside_xdp(const struct ina_engine *engine)
+{
+	return shared(engine) && ina_fast_in_use(&engine->host.memory->flow);
+}
+
 /* The only other holder is an XDP program, which cannot sleep or die. */
 void ina_engine_lock_flow(struct ina_engine *engine)
 {
@@ -104,7 +109,8 @@ static void send_collected(struct ina_engine *engine)
 /* Whether the fast path may send now, and so overtake what is collected. */
 static bool racing(const struct ina_engine *engine)
 {
-	return shared(engine) && engine->host.memory->flow.on_link;
+	return ina_engine_beside_xdp(engine) &&
+	       engine->host.memory->flow.on_link;
 }
 
 /* Puts a datagram in the outbox, for each rank it is due to. False: send now. */
@@ -117,7 +123,8 @@ static bool queue(struct ina_engine *engine, const struct ina_packet *packet,
 	do {
 		room = ina_outbox_add(&engine->out, packet, size, NULL, to);
 		/* A box that is full would send by itself, under the lock. */
-		if (shared(engine) && engine->out.count == INA_OUTBOX_BATCHES)
+		if (ina_engine_beside_xdp(engine) &&
+		    engine->out.count == INA_OUTBOX_BATCHES)
 			return false;
 	} while (ina_host_output_again(&engine->host, packet, to));
 	return room && !ina_block_ends_with(&engine->host, &packet->hdr);
@@ -136,10 +143,11 @@ static bool collect_some(struct ina_engine *engine, u64 now)
 		u32 size = ina_host_output(&engine->host, packet, &to, now);
 
 		if (!size)
-			return !shared(engine) || !engine->out_bytes;
+			return !ina_engine_beside_xdp(engine) ||
+			       !engine->out_bytes;
 		if (!queue(engine, packet, size, &to) || alone)
 			break;
-		if (!shared(engine))
+		if (!ina_engine_beside_xdp(engine))
 			continue;
 		/* XDP gives up on a lock that is held for long. */
 		ina_engine_unlock_flow(engine);
@@ -219,7 +227,8 @@ void ina_engine_info(struct ina_engine *engine, struct ina_info *info)
 	ina_engine_lock_flow(engine);
 	ina_host_info(&engine->host, info);
 	ina_engine_unlock_flow(engine);
-	info->flags = engine->fast ? INA_INFO_FAST_PATH : 0;
+	if (!engine->fast)
+		info->flags &= ~INA_INFO_FAST_PATH;
 	info->local = engine->local;
 }
 
@@ -247,13 +256,13 @@ static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 	while ((packet = ina_arrived_next(arrived, &size))) {
 		ina_engine_lock_flow(engine);
 		/* The fast path's times must not be later than the owner's. */
-		if (shared(engine))
+		if (ina_engine_beside_xdp(engine))
 			now = ina_engine_now();
 		/* Ranks are admitted before there is a flow to lock. */
 		if (ina_host_input(&engine->host, packet, size, from,
 				   arrived->ce, now))
 			ina_engine_fit_route(engine, from);
-		if (shared(engine) || engine->host.reply_due ||
+		if (ina_engine_beside_xdp(engine) || engine->host.reply_due ||
 		    arrived->taken >= arrived->batch.bytes)
 			collect(engine);
 		ina_engine_unlock_flow(engine);

@@ -198,13 +198,14 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
 		engine->fast = offer.memory_fd >= 0;
 		engine->owner.ring = memory->ring;
 		engine->owner.ring_bytes = ring_bytes;
-		engine->owner.direct = !engine->fast;
-		engine->host.batches = !engine->fast;
-		/* XDP leaves a flow alone until it is open. */
+		engine->owner.direct = true;
+		engine->host.batches = true;
+		/* XDP leaves a flow alone until its test has succeeded. */
 		ina_host_start(&engine->host, memory, ring_bytes,
 			       ina_engine_now());
-		if (!engine->fast)
-			fit_window(engine);
+		if (engine->fast)
+			ina_fast_start(&memory->flow);
+		fit_window(engine);
 		ina_agent_take_routes(engine, &offer.routes);
 		ina_engine_wake_thread(engine);
 	}

@@ -51,13 +51,14 @@ static bool yield(struct ina_engine *engine)
 
 static void busy_poll(struct ina_engine *engine, struct ina_flow *flow)
 {
-	u32 small = engine->fast ? SMALL_FRAGMENTS_FAST : SMALL_FRAGMENTS;
+	bool fast = ina_engine_beside_xdp(engine);
+	u32 small = fast ? SMALL_FRAGMENTS_FAST : SMALL_FRAGMENTS;
 
 	if (flow->posted - flow->una > small ||
 	    ina_engine_now() < engine->contended_until)
 		return;
 	engine->busy_polling = true;
-	if (engine->fast)
+	if (fast)
 		ina_engine_pump(engine);
 	for (int i = 0; i < POLLS_MAX && result_awaited(flow) && yield(engine);
 	     i++)
@@ -97,7 +98,7 @@ int ina_engine_stand_in(struct ina_engine *engine)
 	engine->standby_until = INA_NEVER;
 	busy_poll(engine, flow);
 	/* XDP may end a message and send up no datagram. */
-	while (!err && engine->memory_fd < 0 && !engine->shut &&
+	while (!err && !ina_engine_beside_xdp(engine) && !engine->shut &&
 	       result_awaited(flow))
 		err = sleep_on_socket(engine);
 	ina_engine_stand_by(engine, result_awaited(flow) ? 0 : INA_STANDBY);
