@@ -50,13 +50,6 @@ struct frame {
 	bool v4, ce;
 };
 
-struct {
-	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__uint(max_entries, 16384);
-	__type(key, struct ina_ip);
-	__type(value, struct ina_link);
-} neighbours SEC(".maps");
-
 INA_INLINE void *frame_start(const struct xdp_md *ctx)
 {
 	return (void *)(long)ctx->data;
@@ -169,11 +162,6 @@ INA_INLINE void frame_learn_as(const struct frame *frame, void *map,
 		differ |= known[i] ^ link[i];
 	if (differ)
 		bpf_map_update_elem(map, key, link, BPF_ANY);
-}
-
-INA_INLINE void frame_learn(const struct frame *frame)
-{
-	frame_learn_as(frame, &neighbours, frame->from.ip);
 }
 
 /* Growing fails where the driver's last buffer has no room for it. */

@@ -10,7 +10,7 @@
 
 char licence[] SEC("license") = "GPL";
 
-INA_INLINE int dispatch(struct xdp_md *ctx, bool is_host, bool is_switch)
+INA_INLINE int decide(struct xdp_md *ctx, bool is_host, bool is_switch)
 {
 	struct work *work = map_entry(&works, 0);
 
@@ -21,10 +21,15 @@ INA_INLINE int dispatch(struct xdp_md *ctx, bool is_host, bool is_switch)
 			       switch_frame(ctx, work) :
 			       XDP_PASS;
 	if (is_switch && work->frame.to.port == settings.join_port)
-		frame_learn(&work->frame);
-	else if (is_host)
-		return host_frame(ctx, work);
-	return XDP_PASS;
+		return join_frame(ctx, work);
+	return is_host ? host_frame(ctx, work) : XDP_PASS;
+}
+
+INA_INLINE int dispatch(struct xdp_md *ctx, bool is_host, bool is_switch)
+{
+	int verdict = decide(ctx, is_host, is_switch);
+
+	return is_switch && verdict == XDP_TX ? switch_transmit(ctx) : verdict;
 }
 
 SEC("xdp.frags")
@@ -50,8 +55,20 @@ int ina_copy(struct xdp_md *ctx)
 {
 	struct work *work = map_entry(&works, 0);
 
+	if (!copy_needs_address(ctx))
+		return XDP_PASS;
 	if (!work || !frame_parse(ctx, &work->frame))
 		return XDP_DROP;
 	frame_recall_sum(&work->frame);
 	return copy_frame(ctx, work);
+}
+
+SEC("xdp.frags/cpumap")
+int ina_reflect(struct xdp_md *ctx)
+{
+	struct work *work = map_entry(&works, 0);
+
+	if (!work || !frame_parse(ctx, &work->frame))
+		return XDP_DROP;
+	return join_reflect(ctx, work);
 }

@@ -9,12 +9,10 @@
 
 #include <core/slot.h>
 
-#include "work.h"
+#include "joins.h"
 
 /* The holder is this program on another CPU, so only a hypervisor delays it. */
 #define SLOT_LOCK_TRIES 16384
-
-const volatile struct ina_fast_settings settings = { 1, 1 };
 
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -64,6 +62,16 @@ struct {
 	__type(key, u32);
 	__type(value, struct ina_switch_counters);
 } counters SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_DEVMAP_HASH);
+	__uint(max_entries, 1024);
+	__uint(key_size, sizeof(u32));
+	__uint(value_size, sizeof(struct bpf_devmap_val));
+} bond_slaves SEC(".maps");
+
+/* In the first byte of a source address, where no frame on a link has it. */
+#define UNADDRESSED 1
 
 /* Which copy of which result a device is at, on this CPU. */
 struct copying {
@@ -148,12 +156,23 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 	return verdict;
 }
 
+/*
+ * What becomes of a frame that is to go back the way it came. A bond would turn
+ * XDP_TX into a redirect to the slave that its hash picks. The frame would then
+ * share that device's batch with results, but come without ina_copy.
+ */
+INA_INLINE int switch_transmit(const struct xdp_md *ctx)
+{
+	return bpf_redirect_map(&bond_slaves, ctx->ingress_ifindex, XDP_TX);
+}
+
 /* Addresses the frame to a neighbour, and returns its device or 0. */
 INA_INLINE u32 switch_address(struct xdp_md *ctx,
 			      const struct ina_fast_job *job, u8 neighbour,
 			      struct work *work)
 {
 	work->hop = *ina_wrap(job->hop, neighbour);
+	work->frame.dscp = settings.switch_dscp;
 	/* A hash map may give a deleted entry to another job at once. */
 	barrier();
 	if (job->token != work->visit.hdr.token ||
@@ -191,6 +210,7 @@ INA_INLINE int switch_forward(struct xdp_md *ctx,
 INA_INLINE int switch_reply(struct xdp_md *ctx, struct work *work)
 {
 	work->hop = (struct ina_hop){ work->frame.from, work->frame.link };
+	work->frame.dscp = settings.switch_dscp;
 	return frame_address(ctx, &work->frame, &work->hop) ? XDP_TX : XDP_DROP;
 }
 
@@ -213,7 +233,7 @@ INA_INLINE int switch_copy(struct xdp_md *ctx, const struct ina_fast_job *job,
 	if (!devices || (void *)(serial + 1) > frame_end(ctx))
 		return XDP_DROP;
 	/* In place of the source address, which each copy gets anew. */
-	*serial = ++work->copied;
+	*serial = ++work->copied << 1 | UNADDRESSED;
 	if (hop_device(job, side) == ingress &&
 	    hop_device(job, side - 1) != ingress &&
 	    hop_device(job, side + 1) != ingress)
@@ -268,6 +288,7 @@ INA_INLINE int switch_frame(struct xdp_md *ctx, struct work *work)
 
 	if (!work_read(ctx, work) || ina_needs_worker(&work->visit.hdr))
 		return XDP_PASS;
+	count_frame();
 	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
 	if (!job || !switch_addressed(job, work))
 		return XDP_PASS;
@@ -319,6 +340,15 @@ INA_INLINE u32 copy_number(struct xdp_md *ctx, u32 ifindex)
 	return 0;
 }
 
+/* Whether a frame in a device's batch is one that switch_copy() broadcast. */
+INA_INLINE bool copy_needs_address(struct xdp_md *ctx)
+{
+	u8 first = 0;
+
+	bpf_xdp_load_bytes(ctx, ETH_ALEN, &first, sizeof(first));
+	return first & UNADDRESSED;
+}
+
 INA_INLINE int copy_frame(struct xdp_md *ctx, struct work *work)
 {
 	u32 ifindex = ctx->egress_ifindex, neighbour;
@@ -326,8 +356,6 @@ INA_INLINE int copy_frame(struct xdp_md *ctx, struct work *work)
 
 	if (!work_read(ctx, work))
 		return XDP_DROP;
-	if (work->visit.hdr.type != INA_PKT_RESULT)
-		return XDP_PASS;
 	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
 	if (!job)
 		return XDP_DROP;

@@ -38,7 +38,8 @@ local FIRST_PIPELINED = 5
 local breaks = numbered(0, { "nothing", "data", "full packets", "all packets" })
 local causes = numbered(0, { "none", "absent", "silent", "late", "MTU", "mismatch", "closed",
 			     "aborted", "key", "size", "taken", "stalled", "version", "cut off" })
-local join_types = numbered(16 * JOIN_VERSION, { "Join", "Leave", "Challenge", "Answer", "Wrong key" })
+local join_types = numbered(16 * JOIN_VERSION, { "Join", "Leave", "Challenge", "Answer", "Wrong key",
+	"Check", "Reflect", "Reflected", "Echo" })
 local join_statuses = numbered(0, { "accepted", "key", "full", "size", "address", "loop",
 	"peer", "user", "sessions", "version" })
 
@@ -148,6 +149,8 @@ field("string", "fault.ranks", "Ranks at fault")
 field("uint16", "fault.rank", "Message of rank")
 field("uint8", "join.type", "Type", base.HEX, join_types)
 field("uint8", "join.status", "Status", base.DEC, join_statuses)
+field("uint8", "join.reflected_by", "Reflected by", base.DEC,
+	numbered(0, { "XDP", "XDP on the first CPU", "a socket", "a socket; XDP is given up" }))
 field("uint8", "join.height", "Height")
 field("uint64", "join.session", "Session", base.HEX)
 field("uint64", "join.challenge", "Challenge", base.HEX)
@@ -623,6 +626,12 @@ local function add_join(tree, tvb)
 	if kind == "Wrong version" then
 		tree:add(f.version, tvb(1, 1))
 		return string.format("Wrong version: the switch has %d", tvb(1, 1):uint())
+	end
+	if kind == "Check" or kind == "Echo" or kind:find("^Reflect") then
+		tree:add(f["join.reflected_by"], tvb(1, 1))
+		tree:add_le(f["join.session"], tvb(16, 8))
+		tree:add_le(f["join.counter"], tvb(32, 8))
+		return kind
 	end
 	tree:add(f["join.status"], tvb(1, 1))
 	tree:add(f["join.height"], tvb(2, 1))

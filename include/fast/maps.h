@@ -6,8 +6,8 @@
  * flows       hash          struct ina_addr    struct ina_fast_flow
  * memories    hash of maps  struct ina_addr    array of one struct ina_memory,
  *                                              INA_MEMORY_FLAGS
- * neighbours  LRU hash      struct ina_ip      struct ina_link; the switch writes it
  * flow_links  LRU hash      token and address  struct ina_link; the host writes it
+ * arrivals    LRU hash      struct ina_join_key struct ina_link; the switch writes it
  * jobs        hash          token              struct ina_fast_job
  * ports       hash of maps  token              devmap of any length; entry i is
  *                                              hop[i]'s device with ina_copy
@@ -15,6 +15,10 @@
  * traces      array         index              struct ina_trace
  * tenants     array         0                  struct ina_tenants
  * counters    per-CPU array 0                  struct ina_switch_counters
+ * frames      per-CPU array 0                  u64: how many were the switch's
+ * bond_slaves devmap hash   a device's index   that device with ina_copy
+ * checks      LRU hash      a check's session  struct ina_hop, to a join port
+ * cpus        cpumap        a CPU              ina_reflect
  *
  * An interface runs one of the programs ina_host, ina_switch and ina_both.
  * They pass to the stack whatever they have no entry for.
@@ -26,7 +30,7 @@
 #include <core/switch.h>
 
 /* Raise the high byte with any change of a map, but for a flow's memory. */
-#define INA_MAPS_LAYOUT (4U << 24 | (u32)sizeof(struct ina_fast_job))
+#define INA_MAPS_LAYOUT (5U << 24 | (u32)sizeof(struct ina_fast_job))
 
 #define INA_FAST_FLOWS_MAX 1024
 #define INA_FAST_JOBS_MAX 1024
@@ -37,6 +41,7 @@ struct ina_fast_settings {
 	u32 slots; /* the length of the map of that name */
 	u32 traces_per_slot; /* ina_traces_per_slot(slots) */
 	__be16 switch_port, join_port;
+	u32 switch_dscp;
 };
 
 /* What of a flow only root may write. Its key is its local address and port. */
@@ -62,13 +67,33 @@ struct ina_ip {
 
 /*
  * How to reach an address: back the way its last frame came. A host learns
- * this from its flows' packets, a switch from those for its join port. So
+ * this from its flows' packets, a switch from authentic joins. So
  * neither needs routes, neighbour tables or a bridge's database.
  */
 struct ina_link {
 	struct ina_ip local; /* the address that the frame was for */
 	u32 ifindex;
 	u8 remote_mac[6], local_mac[6];
+};
+
+/* What XDP reads of a message to the join port; see inad's join.h. */
+struct ina_fast_join {
+	u8 type, status, unread[2];
+	u32 cpu;
+	u64 token, session;
+	u8 rest[112];
+	u8 code[32];
+};
+
+#define INA_JOIN_REFLECT 0x26
+#define INA_JOIN_REFLECTED 0x27
+/* The least @status of a check that inad reflects, and not XDP. */
+#define INA_CHECK_BY_SOCKET 2
+
+/* Names one message to the join port, by the start of its authentication code. */
+struct ina_join_key {
+	struct ina_ip from;
+	u8 code[16];
 };
 
 struct ina_hop {

@@ -25,7 +25,7 @@ bool load_programs(const char *first, const char *second)
 	if (!programs)
 		exit(1);
 	programs->rodata->settings = (struct ina_fast_settings){
-		TEST_SLOTS, per_slot, htons(SWITCH_PORT), htons(JOIN_PORT)
+		TEST_SLOTS, per_slot, htons(SWITCH_PORT), htons(JOIN_PORT), 0
 	};
 	bpf_map__set_max_entries(programs->maps.slots, TEST_SLOTS);
 	bpf_map__set_max_entries(programs->maps.traces, TEST_SLOTS * per_slot);

@@ -378,19 +378,27 @@ TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
 	EXPECT_EQ(0, memcmp(&before, &after, sizeof(before)));
 }
 
-TEST_F(xdp, a_join_teaches_the_way_back)
+TEST_F(xdp, the_way_of_each_join_is_noted_once)
 {
 	struct ina_link link,
 		want = node_link(77, SWITCH_NODE, INGRESS, self->v4);
+	struct ina_join_key key;
 	struct datagram datagram;
 
-	contribution(&datagram, 0, self->v4, 0, 5);
-	datagram.to = node_addr(SWITCH_NODE, JOIN_PORT, self->v4);
-	datagram.from_mac = 77; /* a router's */
-	ASSERT_EQ(XDP_PASS,
-		  run_datagram(programs->progs.ina_switch, &datagram));
-	ASSERT_EQ(0, bpf_map_lookup_elem(bpf_map__fd(programs->maps.neighbours),
-					 datagram.from.ip, &link));
+	/* A router's, and then that of someone who repeats the message. */
+	for (u8 mac = 77; mac <= 78; mac++) {
+		contribution(&datagram, 0, self->v4, 0, 5);
+		datagram.to = node_addr(SWITCH_NODE, JOIN_PORT, self->v4);
+		datagram.size = sizeof(struct ina_fast_join);
+		datagram.from_mac = mac;
+		ASSERT_EQ(XDP_PASS,
+			  run_datagram(programs->progs.ina_switch, &datagram));
+	}
+	memcpy(&key.from, datagram.from.ip, sizeof(key.from));
+	memcpy(key.code, ((struct ina_fast_join *)&datagram.packet)->code,
+	       sizeof(key.code));
+	ASSERT_EQ(0, bpf_map_lookup_elem(bpf_map__fd(programs->maps.arrivals),
+					 &key, &link));
 	EXPECT_EQ(0, memcmp(&want, &link, sizeof(link)));
 }
 

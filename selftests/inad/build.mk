@@ -4,7 +4,8 @@ ifeq ($(INAD_MISSING),)
 INAD_TESTS := $(O)/selftests/inad
 INAD_PEER_TESTS := $(patsubst %,$(INAD_TESTS)/%_test,protocol users peers version)
 TEST_TARGETS += $(addprefix $(INAD_TESTS)/,inad parcel_test request) $(INAD_PEER_TESTS) \
-	$(INAD_TESTS)/netlink_test $(INAD_TESTS)/layout_test $(INAD_TESTS)/workers_test
+	$(INAD_TESTS)/netlink_test $(INAD_TESTS)/layout_test $(INAD_TESTS)/workers_test \
+	$(INAD_TESTS)/choice_test
 
 # The daemon itself, under the sanitizers.
 $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(O)/san/libina.a
@@ -25,6 +26,9 @@ $(INAD_TESTS)/netlink_test: $(call objects,selftests/inad/netlink_test.c userspa
 
 $(INAD_TESTS)/layout_test: $(call objects,selftests/inad/layout_test.c \
 		userspace/inad/joins/plan_layout.c)
+	$(call link)
+
+$(INAD_TESTS)/choice_test: $(call objects,selftests/inad/choice_test.c userspace/inad/xdp/choice.c)
 	$(call link)
 
 $(INAD_TESTS)/workers_test: $(call objects,selftests/inad/workers_test.c $(FEED_SOURCES)) \

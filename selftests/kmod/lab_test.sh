@@ -155,6 +155,41 @@ a_bond_and_a_vlan() {
 	expect_match 'merged in userspace' "$INA_LAB/switch0/inad.log"
 }
 
+# The endpoint and its switch are joined by two links, and each end picks one by
+# a packet's ports. So many a frame would leave by another slave than it came.
+an_xdp_switch_on_a_hashing_bond() {
+	local bond='link add bond0 type bond mode balance-xor xmit_hash_policy layer3+4' slave
+
+	[[ -n ${INA_STRESS-} ]] || skip "takes long in a guest; set INA_STRESS"
+	export INA_FLOATS=fixed
+	lab --ranks 4 --one-armed 1 --switch xdp --fast-path off
+	need_command ethtool
+	no_early_time_outs
+	ina lab daemon endpoint0 stop
+	on endpoint0 ip link add eth1 type veth peer second netns "$INA_LAB/switch0/net"
+	ip_on switch0 "$bond" 'link set endpoint0 down' 'link set endpoint0 master bond0' \
+		'link set second master bond0' 'link set bond0 master br0 up'
+	move_address endpoint0 eth0 bond0 "$bond" 'link set eth0 down' \
+		'link set eth0 master bond0' 'link set eth1 master bond0'
+	for slave in endpoint0 second; do
+		on switch0 ethtool -K "$slave" gro on
+	done
+	sed -i 's/^interfaces = .*/interfaces = bond0/' "$INA_LAB/endpoint0/inad.conf"
+	ina lab daemon endpoint0 start
+	start_stream
+	await 'merged > 0'
+	mark
+	await 'merged > 0 && resent == 0'
+	end_stream
+	expect_match 'merged in XDP' "$INA_LAB/endpoint0/inad.log"
+	# XDP_TX would be counted here, or as a redirect that has no ina_copy.
+	for slave in eth0 eth1; do
+		on endpoint0 ethtool -S "$slave"
+	done >"$TMP/counters"
+	expect_match 'xdp_redirect: [1-9]' "$TMP/counters"
+	expect_status 1 grep 'xdp_tx: [1-9]' "$TMP/counters"
+}
+
 lab_run owners_agree the_module_without_a_fast_path real_gradients \
 	an_unprivileged_socket_is_merged module_flows_outlive_inad_and_switch a_bond_and_a_vlan \
-	tenancy_goes_from_netlink_to_the_switch
+	tenancy_goes_from_netlink_to_the_switch an_xdp_switch_on_a_hashing_bond

@@ -64,4 +64,17 @@ sockets_mark_ipv6() {
 	expect_marks ip6 'merged > 0'
 }
 
-lab_run sockets_mark_ipv{4,6}
+xdp_marks_ipv4() {
+	xdp_lab --ranks 2 --rate 100mbit --ecn 20mbit
+	expect_marks ip 'merged > 0 && sent_xdp > 0 && ecn > 0'
+	expect_match 'merged in XDP' "$INA_LAB/switch0/inad.log"
+}
+
+xdp_marks_ipv6() {
+	[[ -e /proc/net/if_inet6 ]] || skip "needs IPv6"
+	xdp_lab --ranks 2 --rate 100mbit --ipv6
+	expect_marks ip6 'merged > 0 && sent_xdp > 0'
+	expect_match 'merged in XDP' "$INA_LAB/switch0/inad.log"
+}
+
+lab_run {sockets_mark,xdp_marks}_ipv{4,6}

@@ -120,6 +120,13 @@ a_host_without_xdp_in_its_driver() {
 	lab --fast-path on --ranks 4 --rate 100mbit
 	onto_macvlan host0
 	expect_same_bits --count 300001
+	expect_ranks "$mostly_merged && fast_path == (rank != 0)"
+	expect_match 'fast path off: .*mv0: its driver has no XDP' "$TMP/job.0.err"
+	on host0 ip link show mv0 >"$TMP/link"
+	expect_status 1 grep xdp "$TMP/link"
+
+	configure host0 's/fast_path = on/fast_path = generic/'
+	expect_same_bits --count 300001
 	expect_ranks "$mostly_merged"
 	expect_match 'XDP is on mv0 \(generic\)' "$INA_LAB/host0/inad.log"
 }

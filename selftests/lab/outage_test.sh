@@ -121,6 +121,7 @@ every_inad_is_upgraded() {
 		stopped=$mark
 		ina lab daemon "$node" stop
 		start_again "$node"
+		expect_match 'took over what is pinned' "$INA_LAB/$node/inad.log"
 		# On a busy machine, verifying the programs can outlast the leases.
 		((mark - stopped < 3000)) || slow=1
 	done

@@ -132,7 +132,9 @@ static void print_flow(const json_t *flow)
 {
 	json_t *info = json_object_get(flow, "info"), *each;
 	const json_t *differing = json_object_get(flow, "differing_ranks");
-	const char *slow = text_at(flow, "no_fast_path");
+	bool fast = flag_at(flow, "fast_path");
+	const char *why =
+		text_at(flow, fast ? "why_fast_path" : "no_fast_path");
 	size_t i;
 
 	show_line("job %lld, rank %lld of %lld: %s", number_at(flow, "job"),
@@ -143,9 +145,8 @@ static void print_flow(const json_t *flow)
 	show_line("  owner      %s", text_at(flow, "owner"));
 	if (*text_at(flow, "address"))
 		show_line("  address    %s", text_at(flow, "address"));
-	show_line("  fast path  %s%s%s",
-		  flag_at(flow, "fast_path") ? "yes" : "no", *slow ? ": " : "",
-		  slow);
+	show_line("  fast path  %s%s%s", fast ? "yes" : "no", *why ? ": " : "",
+		  why);
 	if (*text_at(flow, "no_switch"))
 		show_line("  endpoint   none: %s", text_at(flow, "no_switch"));
 	json_array_foreach(json_object_get(flow, "endpoints"), i, each)

@@ -47,7 +47,7 @@ static const char run_help[] =
 	"                      how the switch endpoints run (auto: inad's workers)\n"
 	"  --slots S           in each switch endpoint (inad's default)\n"
 	"  --fast-path auto|on|off\n"
-	"                      XDP on the hosts (auto: with INA_REQUIRE=fast-path)\n"
+	"                      XDP on the hosts (auto: where it is faster)\n"
 	"  --napi softirq|threads\n"
 	"                      where links take frames in: on the sender's core, or\n"
 	"                      in threads spread over the cores (softirq)\n"

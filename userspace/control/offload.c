@@ -54,10 +54,14 @@ bool offload_is_on(int fd, const char *ifname, const char *name)
 
 	if (read_names(fd, ifname, &names) || ethtool(fd, ifname, &state))
 		return false;
-	for (unsigned int bit = 0; bit < names.list.len; bit++)
+	for (unsigned int bit = 0; bit < names.list.len; bit++) {
+		const struct ethtool_get_features_block *block =
+			&state.get.features[bit / BLOCK_BITS];
+
 		if (!strcmp(name_at(&names, bit), name))
-			return state.get.features[bit / BLOCK_BITS].active &
+			return (block->active | block->requested) &
 			       1U << bit % BLOCK_BITS;
+	}
 	return false;
 }
 

@@ -5,16 +5,14 @@
 
 #include <stdbool.h>
 
-#define OFFLOAD_TSO4 "tx-tcp-segmentation"
-#define OFFLOAD_GRO "rx-gro"
-
 /**
  * offload_is_on() - read one offload of an interface
  * @fd: any socket of the interface's network namespace
  * @ifname: the interface
  * @name: the offload
  *
- * Return: whether it is in force. False if there is no such interface or offload.
+ * Return: whether it is in force or asked for, so that an XDP program that
+ * suspends it changes nothing. False if there is no such interface or offload.
  */
 bool offload_is_on(int fd, const char *ifname, const char *name);
 

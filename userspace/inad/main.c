@@ -55,6 +55,7 @@ static void reload(void)
 	}
 	config_keep_fixed(&fresh, needs_restart);
 	config = fresh;
+	interfaces_forget_losses();
 	interfaces_refresh();
 	refresh();
 	say("reloaded %s", config_path);

@@ -45,6 +45,17 @@ void cure(struct doctor *doctor, const char *format, ...)
 	    text_or_null(text));
 }
 
+json_t *named_in(const json_t *object, const char *list, const char *name)
+{
+	json_t *each;
+	size_t i;
+
+	json_array_foreach(json_object_get(object, list), i, each)
+		if (!strcmp(text_at(each, "name"), name))
+			return each;
+	return NULL;
+}
+
 static void consult_inad(struct doctor *doctor)
 {
 	struct ina_tunables tune = INA_TUNABLES_DEFAULT;

@@ -2,6 +2,8 @@
 #ifndef INA_OPERATE_DOCTOR_H
 #define INA_OPERATE_DOCTOR_H
 
+#include <linux/bpf.h>
+
 #include "internal.h"
 
 /* What is optional and absent, or could not be checked, is only a note. */
@@ -30,6 +32,22 @@ void cure(struct doctor *doctor, const char *format, ...)
 
 /* Whether inad's config has fast_path = @mode. */
 bool fast_path_is(const struct doctor *doctor, const char *mode);
+/* Whether it gives every flow XDP. */
+bool fast_path_is_forced(const struct doctor *doctor);
+/* The object with this "name" in the array @list of @object, or NULL. */
+json_t *named_in(const json_t *object, const char *list, const char *name);
+
+struct link {
+	const char *name;
+	u32 index, mtu, flags, program;
+	bool veth, enslaved;
+	u32 peer; /* a veth's, in that one's namespace */
+	char program_name[BPF_OBJ_NAME_LEN];
+};
+
+/* Reports, and returns true, if XDP's frames on @link were or would be lost. */
+bool check_losses(struct doctor *doctor, const struct link *link,
+		  bool wants_xdp);
 
 void check_kernel(struct doctor *doctor);
 void check_module(struct doctor *doctor);

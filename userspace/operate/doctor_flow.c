@@ -13,7 +13,12 @@ static void check_flow(struct doctor *doctor, const json_t *flow)
 		cure(doctor, "see whether process %lld is stopped",
 		     number_at(flow, "pid"));
 	}
-	if (*slow && fast_path_is(doctor, "on")) {
+	if (flag_at(flow, "fast_path_dropped")) {
+		found(doctor, NOTE,
+		      "rank %lld of job %lld has dropped its fast path, and runs on sockets",
+		      rank, job);
+		cure(doctor, "mend what is reported of its interface");
+	} else if (*slow && fast_path_is_forced(doctor)) {
 		found(doctor, NOTE,
 		      "rank %lld of job %lld has no fast path: %s", rank, job,
 		      slow);

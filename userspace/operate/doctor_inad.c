@@ -101,17 +101,24 @@ bool fast_path_is(const struct doctor *doctor, const char *mode)
 	return !strcmp(text_at(doctor->host, "fast_path_mode"), mode);
 }
 
+bool fast_path_is_forced(const struct doctor *doctor)
+{
+	return fast_path_is(doctor, "on") || fast_path_is(doctor, "generic");
+}
+
 static void check_fast_path(struct doctor *doctor)
 {
 	const char *reason = text_at(doctor->status, "no_fast_path");
-	bool needed = fast_path_is(doctor, "on");
+	bool needed = fast_path_is_forced(doctor);
 
-	if (!*reason)
-		return;
 	if (fast_path_is(doctor, "auto")) {
-		found(doctor, OK, "%s", reason);
+		found(doctor, OK, "fast_path = auto uses batched sockets%s%s",
+		      *reason ? ": " : ", and XDP only where that is faster",
+		      reason);
 		return;
 	}
+	if (!*reason)
+		return;
 	found(doctor, needed ? BROKEN : NOTE, "there is no fast path: %s",
 	      reason);
 	cure(doctor, "%s",
@@ -192,6 +199,15 @@ static void explain_probe(struct doctor *doctor, const char *address,
 	}
 }
 
+static void explain_lost_xdp(struct doctor *doctor, const char *address)
+{
+	found(doctor, BROKEN,
+	      "the frames that XDP sends on %s do not reach this machine, so its workers merge instead",
+	      address);
+	cure(doctor,
+	     "run ina doctor there; a veth takes XDP's frames only with GRO on (ethtool -K) or an XDP program");
+}
+
 static void check_endpoint(struct doctor *doctor, const json_t *endpoint)
 {
 	const char *address = text_at(endpoint, "address");
@@ -203,6 +219,8 @@ static void check_endpoint(struct doctor *doctor, const json_t *endpoint)
 
 	if (probe) {
 		explain_probe(doctor, address, probe);
+		if (flag_at(probe, "xdp_lost"))
+			explain_lost_xdp(doctor, address);
 	} else {
 		found(doctor, BROKEN, "cannot try %s: %s", address, error);
 		cure(doctor, "read journalctl -u inad");

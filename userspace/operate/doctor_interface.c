@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The interfaces that inad has put XDP on, or will when a job starts. */
-#include <linux/bpf.h>
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
@@ -15,12 +14,6 @@ struct survey {
 	struct doctor *doctor;
 	u32 routed[INA_ENDPOINTS_MAX]; /* the interface to each endpoint */
 	bool by_route; /* inad picks its interfaces as flows come */
-};
-
-struct link {
-	const char *name;
-	u32 index, mtu, flags, program;
-	char program_name[BPF_OBJ_NAME_LEN];
 };
 
 /* It stays empty without CAP_SYS_ADMIN. */
@@ -65,37 +58,79 @@ static void check_listed(struct doctor *doctor, struct link *link,
 		found(doctor, doctor->merging ? NOTE : BROKEN, "%s is down",
 		      link->name);
 		cure(doctor, "check its cable, and ip link set it up");
+	} else if (check_losses(doctor, link, !strcmp(mode, "native"))) {
+		return;
 	} else if (!strcmp(mode, "native")) {
 		found(doctor, OK, "%s has native XDP, and MTU %u", link->name,
 		      link->mtu);
 	} else if (!strcmp(mode, "generic")) {
 		found(doctor, NOTE,
-		      "%s has only generic XDP, which saves little, and MTU %u",
+		      "%s has only generic XDP, which saves little and turns off its GRO, and MTU %u",
 		      link->name, link->mtu);
 		cure(doctor,
 		     "use a driver with native XDP; some have it only at a lower MTU");
 	} else if (link->program) {
-		explain_foreign(doctor, BROKEN, link);
+		explain_foreign(doctor,
+				fast_path_is(doctor, "auto") ? NOTE : BROKEN,
+				link);
 	} else {
 		found(doctor, NOTE, "%s has no XDP: %s", link->name,
 		      text_at(listed, "reason"));
 		cure(doctor,
-		     "use a driver with native XDP, or reload inad if the cause has gone");
+		     "use a driver with native XDP, which some have only at a lower MTU or with fewer channels (ethtool -L); reload inad if the cause has gone");
 	}
 }
 
-static void check_unlisted(const struct survey *survey, struct link *link)
+static void check_choice(struct doctor *doctor, const struct link *link,
+			 const json_t *choice)
+{
+	if (number_at(choice, "largest") == UINT32_MAX)
+		found(doctor, OK, "on %s, fast_path = auto uses XDP: %s",
+		      link->name, text_at(choice, "reason"));
+	else if (number_at(choice, "largest"))
+		found(doctor, OK,
+		      "on %s, fast_path = auto uses XDP for messages of up to %lld bytes: %s",
+		      link->name, number_at(choice, "largest"),
+		      text_at(choice, "reason"));
+	else
+		found(doctor, OK,
+		      "on %s, fast_path = auto uses batched sockets: %s",
+		      link->name, text_at(choice, "reason"));
+}
+
+static bool is_routed(const struct survey *survey, const struct link *link)
+{
+	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
+		if (survey->routed[i] == link->index)
+			return true;
+	return false;
+}
+
+/* With no endpoint, any interface may turn out to lead to the peers. */
+static bool may_lead_to_peers(const struct survey *survey,
+			      const struct link *link)
+{
+	return !(link->flags & IFF_LOOPBACK) &&
+	       (!survey->routed[0] || is_routed(survey, link));
+}
+
+static void check_unlisted(const struct survey *survey, struct link *link,
+			   const json_t *choice)
 {
 	struct doctor *doctor = survey->doctor;
-	bool routed = false;
+	bool wants_xdp =
+		survey->by_route && may_lead_to_peers(survey, link) &&
+		(fast_path_is_forced(doctor) || number_at(choice, "largest"));
+	bool routed = is_routed(survey, link);
 
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		routed |= survey->routed[i] == link->index;
-	if (link->flags & IFF_LOOPBACK || !survey->by_route)
+	if (check_losses(doctor, link,
+			 wants_xdp && link->flags & IFF_RUNNING &&
+				 !link->enslaved) ||
+	    !wants_xdp)
 		return;
-	/* With no endpoint, any interface may turn out to lead to the peers. */
-	if (link->program && (routed || !survey->routed[0]))
-		explain_foreign(doctor, routed ? BROKEN : NOTE, link);
+	if (link->program)
+		explain_foreign(doctor, routed && !choice ? BROKEN : NOTE,
+				link);
 	else if (routed)
 		found(doctor, OK,
 		      "%s is free for XDP, which the first job brings, and has MTU %u",
@@ -107,30 +142,35 @@ static void take_link(const struct nlmsghdr *message, void *data)
 	const struct nlattr *attr[IFLA_XDP + 1], *xdp[IFLA_XDP_MAX + 1] = {};
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
 	const struct survey *survey = data;
+	const struct nlattr *info[IFLA_INFO_KIND + 1] = {};
+	const json_t *status = survey->doctor->status;
+	json_t *listed, *choice;
 	struct link link;
-	json_t *listed;
-	size_t i;
 
 	netlink_parse(message, sizeof(*header), attr, ARRAY_SIZE(attr));
 	if (attr[IFLA_XDP])
 		netlink_parse_nest(attr[IFLA_XDP], xdp, ARRAY_SIZE(xdp));
+	if (attr[IFLA_LINKINFO])
+		netlink_parse_nest(attr[IFLA_LINKINFO], info, ARRAY_SIZE(info));
 	link = (struct link){
 		.name = netlink_string(attr[IFLA_IFNAME]),
 		.index = header->ifi_index,
 		.mtu = netlink_number(attr[IFLA_MTU]),
 		.flags = header->ifi_flags,
+		.veth = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "veth"),
+		.enslaved = attr[IFLA_MASTER],
+		.peer = netlink_number(attr[IFLA_LINK]),
 		.program = netlink_number(xdp[IFLA_XDP_DRV_PROG_ID] ?:
 						  xdp[IFLA_XDP_SKB_PROG_ID]),
 	};
-	json_array_foreach(json_object_get(survey->doctor->status,
-					   "interfaces"),
-			   i, listed) {
-		if (!strcmp(text_at(listed, "name"), link.name)) {
-			check_listed(survey->doctor, &link, listed);
-			return;
-		}
-	}
-	check_unlisted(survey, &link);
+	listed = named_in(status, "interfaces", link.name);
+	choice = named_in(status, "choices", link.name);
+	if (choice && may_lead_to_peers(survey, &link))
+		check_choice(survey->doctor, &link, choice);
+	if (listed)
+		check_listed(survey->doctor, &link, listed);
+	else
+		check_unlisted(survey, &link, choice);
 }
 
 static void take_route(const struct nlmsghdr *message, void *index)

@@ -29,6 +29,18 @@ static void take_joins(json_t *flow, const json_t *inads)
 						 "joined")));
 }
 
+/* And why it has XDP, or that XDP's frames were lost. */
+static void take_fast_path(json_t *flow, const json_t *inads)
+{
+	static const char *const keys[] = { "why_fast_path",
+					    "fast_path_dropped", "fast_path",
+					    "no_fast_path" };
+	size_t count = flag_at(inads, "fast_path_dropped") ? 4 : 2;
+
+	for (size_t i = 0; i < count; i++)
+		json_object_set(flow, keys[i], json_object_get(inads, keys[i]));
+}
+
 static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 {
 	json_t *age = json_object_get(new, "info_ms_ago"), *each;
@@ -39,6 +51,7 @@ static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 		    same_at(each, new, "owner") &&
 		    same_at(each, new, "address")) {
 			take_joins(each, new);
+			take_fast_path(each, new);
 			json_object_set(each, "plan",
 					json_object_get(new, "plan"));
 			json_object_update_missing(

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A flow's memory, its entries in XDP's maps, and XDP on its interfaces. */
+/* A flow's memory, and its entries in XDP's maps. */
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <fast/maps.h>
 #include <util/affinity.h>
 
 #include "flow.h"
-#include "inad/xdp/interface.h"
-
-/* Attaching resets some NICs, so XDP stays for a job that follows at once. */
-#define DETACH_DELAY SECOND
+#include "inad/xdp/xdp.h"
 
 /* Counts against its user until the kernel frees it, not until its flow ends. */
 struct memory {
@@ -22,33 +20,11 @@ struct memory {
 
 static LIST_HEAD(, memory) memories;
 
-/* XDP slows an interface's other traffic, so "auto" keeps it only while used. */
-static void detach_if_unused(struct timer *timer)
-{
-	const struct flow *flow;
-
-	LIST_FOREACH(flow, &flows, link)
-		if (flow->memory)
-			return;
-	if (xdp_awaits_flows())
-		timer_by(timer, now() + DETACH_DELAY);
-	else
-		interfaces_release_host();
-}
-
-static void schedule_detach(void)
-{
-	static struct timer timer = { .fire = detach_if_unused };
-
-	if (config.host.fast_path == FAST_PATH_AUTO)
-		timer_by(&timer, now() + DETACH_DELAY);
-}
-
 void fast_path_start(void)
 {
 	struct ina_addr key, *last = NULL;
 
-	schedule_detach();
+	fast_links_start();
 	while (xdp.fast_path &&
 	       !bpf_map_get_next_key(xdp.memories, last, &key)) {
 		xdp_discard(xdp.memories, &key, sizeof(key),
@@ -95,7 +71,18 @@ static u64 bytes_held_by(u32 uid)
 	return bytes;
 }
 
-static void charge(struct flow *flow, u32 id)
+/* NULL if @fd is negative. */
+static const struct ina_flow *map_state(int fd)
+{
+	void *state = mmap(NULL, sizeof(struct ina_flow), PROT_READ, MAP_SHARED,
+			   fd, 0);
+
+	_Static_assert(!offsetof(struct ina_memory, flow), "it comes first");
+	return state == MAP_FAILED ? NULL : state;
+}
+
+/* @fd is that of the memory @id, or negative if it cannot be had. */
+static void charge(struct flow *flow, u32 id, int fd)
 {
 	struct memory *memory;
 
@@ -110,58 +97,8 @@ static void charge(struct flow *flow, u32 id)
 	memory->uid = flow->uid;
 	memory->released = false;
 	flow->memory = memory;
+	flow->state = map_state(fd);
 	xdp_keep(xdp.memories, &flow->local, sizeof(flow->local));
-}
-
-static u32 interface_to(const struct flow *flow, const struct ina_addr *to)
-{
-	struct route route;
-
-	if (site_route(home, &flow->local, to, &route) || route.local)
-		return 0;
-	return route.ifindex;
-}
-
-/* The fast path helps if any of the flow's interfaces has it. */
-static const char *attach(const struct flow *flow)
-{
-	const struct interface_names *names = &config.host.interfaces;
-	const char *reason =
-		"all ranks are on this host, and loopback has no fast path";
-	u32 index, last = 0;
-
-	for (u32 i = 0; i < flow->terms.size; i++) {
-		index = interface_to(flow, &flow->peer[i]);
-		if (index && index != last && !names->count) {
-			const char *failure = interface_serve_host(index);
-
-			reason = reason ? failure : NULL;
-		}
-		last = index ?: last;
-	}
-	if (!last || !names->count)
-		return reason;
-	reason = "none of the interfaces in inad's config exists";
-	for (u32 i = 0; i < names->count; i++) {
-		const struct interface *named = interface_named(names->name[i]);
-		const char *failure =
-			named ? interface_serve_host(named->index) : reason;
-
-		reason = reason ? failure : NULL;
-	}
-	return reason;
-}
-
-/* The flow's first interface that is on a VLAN, or 0. */
-static u32 vlan_of(const struct flow *flow)
-{
-	for (u32 i = 0; i < flow->terms.size; i++) {
-		u32 index = interface_to(flow, &flow->peer[i]);
-
-		if (interface_is_tagged(index))
-			return index;
-	}
-	return 0;
 }
 
 static int write_entry(const struct flow *flow)
@@ -170,7 +107,8 @@ static int write_entry(const struct flow *flow)
 		.token = flow->terms.token,
 		.priority_max = tenancy_in_force(&flow->tenancy).priority_max,
 		.payload = flow->terms.payload,
-		.vlan = vlan_of(flow),
+		.vlan = fast_links_vlan(flow),
+		.largest = flow->largest,
 		.dscp = flow->dscp,
 	};
 
@@ -194,7 +132,8 @@ static int decline(struct flow *flow, const char *reason)
 {
 	if (reason)
 		explain_why(flow->no_fast_path, "%s", reason);
-	if (xdp.fast_path)
+	if (xdp.fast_path && (config.host.fast_path != FAST_PATH_AUTO ||
+			      flow->wants_fast_path || flow->links.count))
 		say_of_job("flow %u has no fast path: %s", flow->id,
 			   flow->no_fast_path);
 	return -1;
@@ -229,7 +168,7 @@ static int make_memory(struct flow *flow)
 	bpf_map_delete_elem(xdp.flows, &flow->local);
 	error = bpf_map_update_elem(xdp.memories, &flow->local, &fd, BPF_ANY);
 	if (!error) {
-		charge(flow, fast_path_memory_id(fd));
+		charge(flow, fast_path_memory_id(fd), fd);
 		error = write_entry(flow);
 	}
 	if (!error)
@@ -241,17 +180,11 @@ static int make_memory(struct flow *flow)
 
 int fast_path_grant(struct flow *flow)
 {
-	const char *reason = xdp_why_no_fast_path(flow->wants_fast_path);
+	const char *reason = why_unfit(flow);
 	u64 limit = (u64)config.host.user_memory_mib << 20;
 	int fd;
 
-	if (reason) {
-		explain_why(flow->no_fast_path, "%s", reason);
-		return -1;
-	}
-	schedule_detach();
-	reason = why_unfit(flow) ?: attach(flow);
-	if (reason)
+	if (reason || !fast_links_attach(flow))
 		return decline(flow, reason);
 	if (bytes_held_by(flow->uid) + sizeof(struct ina_memory) > limit) {
 		explain_why(
@@ -269,22 +202,34 @@ int fast_path_grant(struct flow *flow)
 	return decline(flow, NULL);
 }
 
+/* Its entry in "flows" is gone if an upgrade has made that map anew. */
+static bool knows_memory(const struct flow *flow, int memory, u32 *id)
+{
+	struct ina_fast_flow entry;
+
+	if (!bpf_map_lookup_elem(xdp.flows, &flow->local, &entry) &&
+	    entry.token != flow->terms.token)
+		return false;
+	return !bpf_map_lookup_elem(xdp.memories, &flow->local, id) &&
+	       (memory < 0 || fast_path_memory_id(memory) == *id);
+}
+
 void fast_path_adopt(struct flow *flow, int memory)
 {
 	const char *reason = why_unfit(flow);
-	struct ina_fast_flow entry;
+	int fd;
 	u32 id;
 
-	if (!reason && (bpf_map_lookup_elem(xdp.flows, &flow->local, &entry) ||
-			entry.token != flow->terms.token ||
-			bpf_map_lookup_elem(xdp.memories, &flow->local, &id) ||
-			(memory >= 0 && fast_path_memory_id(memory) != id)))
-		reason = "inad does not know the running flow's memory";
-	if (reason) {
-		decline(flow, reason);
+	if (reason || !knows_memory(flow, memory, &id)) {
+		decline(flow,
+			reason ?:
+				 "inad does not know the running flow's memory");
 		return;
 	}
-	charge(flow, id);
+	fd = memory < 0 ? bpf_map_get_fd_by_id(id) : dup(memory);
+	charge(flow, id, fd);
+	if (fd >= 0)
+		close(fd);
 	fast_path_update(flow);
 }
 
@@ -292,17 +237,20 @@ void fast_path_update(struct flow *flow)
 {
 	if (!flow->memory)
 		return;
+	fast_links_attach(flow);
 	write_entry(flow);
-	explain_why(flow->no_fast_path, "%s", attach(flow) ?: "");
 }
 
 void fast_path_release(struct flow *flow)
 {
 	if (!flow->memory)
 		return;
+	fast_links_review(flow);
+	if (flow->state)
+		munmap((void *)flow->state, sizeof(*flow->state));
+	flow->state = NULL;
 	bpf_map_delete_elem(xdp.flows, &flow->local);
 	xdp_discard(xdp.memories, &flow->local, sizeof(flow->local), 0);
 	flow->memory->released = true;
 	flow->memory = NULL;
-	schedule_detach();
 }

@@ -22,6 +22,10 @@ struct owner {
 	void (*evict)(struct flow *flow);
 };
 
+struct fast_links {
+	u32 count, index[CONFIG_INTERFACES_MAX];
+};
+
 struct flow {
 	/* Set by the owner before flow_open(). */
 	const struct owner *owner;
@@ -41,6 +45,12 @@ struct flow {
 	u32 id;
 	struct tenancy tenancy; /* all that this host gives */
 	struct memory *memory; /* NULL without the fast path */
+	const struct ina_flow *state; /* in @memory, and hostile; may be NULL */
+	struct fast_links links; /* the interfaces where it has XDP */
+	u32 largest; /* of the messages that go by XDP, in bytes */
+	const char *dropped; /* why its owner has given up XDP, or NULL */
+	u32 loss; /* the same, as an enum loss */
+	char why_fast_path[INA_REASON_BYTES];
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
 	bool refused; /* by all its endpoints; @no_switch has a reason */
 	u64 plan; /* the one that it follows, or 0 */
@@ -109,6 +119,15 @@ void survey_stop(struct survey *survey);
 void surveys_check(void);
 void flow_informed(struct flow *flow, const struct ina_info *info,
 		   const struct ina_spread_info *spread);
+
+/* fast_links.c */
+void fast_links_start(void);
+/* Brings XDP to @flow's interfaces, where wanted. If to none, @flow says why. */
+bool fast_links_attach(struct flow *flow);
+/* Notices that @flow's owner has dropped the fast path, or has it again. */
+void fast_links_review(struct flow *flow);
+/* The flow's first interface that is on a VLAN, or 0. */
+u32 fast_links_vlan(const struct flow *flow);
 
 /* Gives a lease's time to the flows that an earlier inad left in XDP. */
 void fast_path_start(void);

@@ -55,6 +55,15 @@ static const char *why_not(const struct probe *probe)
 	return "it takes joins, but no packet comes back; is its switch port open?";
 }
 
+/* A switch says so every second, for as long as it is true. */
+static bool xdp_lost(const struct probe *probe)
+{
+	const struct contact *contact = probe->member.contact;
+
+	return contact && contact->xdp_lost_at &&
+	       now() - contact->xdp_lost_at < PATIENCE;
+}
+
 static void finish(struct probe *probe)
 {
 	struct connection *connection = probe->connection;
@@ -67,6 +76,7 @@ static void finish(struct probe *probe)
 		probe->full ? json_integer(probe->rtt / INA_US) : json_null(),
 		"reason", report_text(why_not(probe)));
 
+	json_object_set_new(report, "xdp_lost", json_boolean(xdp_lost(probe)));
 	connection->service = NULL;
 	end_probe(probe);
 	operator_reply(connection, report);
@@ -111,7 +121,8 @@ static void receive(struct watch *watch)
 	if (size < 0 || !ina_packet_intact(&packet, size) ||
 	    packet.hdr.type != INA_PKT_PROBE ||
 	    !(packet.hdr.flags & INA_F_REPEAT) ||
-	    packet.hdr.token != probe->member.claim.token)
+	    packet.hdr.token != probe->member.claim.token ||
+	    !ina_ranks_has(&packet.hdr.ranks, 0))
 		return;
 	probe->bare = true;
 	if (size - sizeof(packet.hdr) != probe->payload)

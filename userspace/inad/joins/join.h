@@ -30,6 +30,19 @@ enum join_type {
 	JOIN_CHALLENGE,
 	JOIN_ANSWER,
 	JOIN_WRONG_KEY, /* has no code, so it is only ever reported */
+	/* The four trips of a check; see switch/check.h. */
+	JOIN_CHECK,
+	JOIN_REFLECT,
+	JOIN_REFLECTED, /* from XDP, it still has the code of JOIN_REFLECT */
+	JOIN_ECHO,
+};
+
+/* The @status of a check: how it is reflected. With XDP, @job names the CPU. */
+enum join_check {
+	CHECK_BY_XDP,
+	CHECK_BY_FIRST_CPU, /* by XDP too */
+	CHECK_BY_SOCKET,
+	CHECK_GIVEN_UP /* by a socket, since XDP's frames do not arrive */
 };
 
 #define JOIN_REFUSALS(X)                                                      \

@@ -332,3 +332,18 @@ void member_input(struct site *site, const struct join_message *message)
 		    message->counter <= contact->counter)
 			take_message(contact, message);
 }
+
+void member_take_check(struct site *site, const struct join_message *check,
+		       const struct ina_addr *from)
+{
+	struct contact *contact;
+
+	LIST_FOREACH(contact, &contacts, link) {
+		if (contact->site != site || !ip_equal(&contact->addr, from))
+			continue;
+		if (check->status == CHECK_GIVEN_UP)
+			contact->xdp_lost_at = now();
+		else if (check->status == CHECK_BY_XDP)
+			contact->xdp_lost_at = 0;
+	}
+}

@@ -25,6 +25,7 @@ struct contact {
 	const char *reason; /* of the last refusal or silence */
 	u64 acknowledged_at, refused_at;
 	u64 unanswered_since;
+	u64 xdp_lost_at; /* when it last said that its XDP does not reach here */
 };
 
 /* One lease that is kept renewed. Its holder zeroes it and sets @answered. */
@@ -50,6 +51,9 @@ void member_join(struct member *member, struct site *site,
 void member_leave(struct member *member);
 bool member_holds_lease(const struct member *member);
 void member_input(struct site *site, const struct join_message *message);
+/* Notes what the switch at @from says of its XDP in the authentic @check. */
+void member_take_check(struct site *site, const struct join_message *check,
+		       const struct ina_addr *from);
 
 /* Leases at several switches. Its holder zeroes it and may set @answered. */
 struct members {

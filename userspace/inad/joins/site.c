@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "inad/switch/check.h"
 #include "member.h"
 #include "session.h"
 
@@ -33,6 +34,31 @@ int site_send(struct site *site, struct join_message *message,
 	return sendmsg(site->joins.fd, &msg, 0) < 0 ? -errno : 0;
 }
 
+static bool is_authentic(struct join_message message)
+{
+	if (message.type == JOIN_REFLECTED && message.status < CHECK_BY_SOCKET)
+		message.type = JOIN_REFLECT;
+	return join_authentic(&message, config.key);
+}
+
+/* Each trip but the last gets the next as its reply. */
+static void take_check(struct site *site, struct join_message *message,
+		       const struct arrival *arrival)
+{
+	if (message->type == JOIN_ECHO) {
+		check_take_echo(message);
+		return;
+	}
+	/* It was for XDP, which has not seen it. */
+	if (message->type == JOIN_REFLECT && message->status < CHECK_BY_SOCKET)
+		return;
+	if (message->type ==
+	    (message->status == CHECK_GIVEN_UP ? JOIN_CHECK : JOIN_REFLECTED))
+		member_take_check(site, message, &arrival->from);
+	message->type++;
+	site_send(site, message, &arrival->to, &arrival->from);
+}
+
 static void take_message(struct site *site, struct join_message *message,
 			 const struct arrival *arrival)
 {
@@ -40,10 +66,12 @@ static void take_message(struct site *site, struct join_message *message,
 
 	if (message->type == JOIN_WRONG_KEY) {
 		member_input(site, message);
-	} else if (!join_authentic(message, config.key)) {
+	} else if (!is_authentic(*message)) {
 		join_count.wrong_key++;
 		if (serves && message->type == JOIN_JOIN)
 			session_wrong_key(message, arrival);
+	} else if (message->type >= JOIN_CHECK) {
+		take_check(site, message, arrival);
 	} else if (message->type > JOIN_LEAVE) {
 		member_input(site, message);
 	} else if (serves) {
@@ -84,8 +112,7 @@ static void receive_joins(struct watch *watch)
 		arrival = udp_arrival(&msg);
 		if (size != sizeof(message))
 			join_count.malformed++;
-		else if (message.type < JOIN_JOIN ||
-			 message.type > JOIN_WRONG_KEY)
+		else if (message.type < JOIN_JOIN || message.type > JOIN_ECHO)
 			take_other_version(site, &message, &arrival);
 		else
 			take_message(site, &message, &arrival);

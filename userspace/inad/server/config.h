@@ -30,7 +30,8 @@ extern const char *const switch_mode_names[];
 enum fast_path_mode {
 	FAST_PATH_AUTO,
 	FAST_PATH_ON,
-	FAST_PATH_OFF
+	FAST_PATH_OFF,
+	FAST_PATH_GENERIC /* as on, with generic XDP where there is no native */
 };
 extern const char *const fast_path_names[];
 

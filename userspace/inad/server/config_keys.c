@@ -13,8 +13,8 @@
 #define AGGREGATE_MAX 8000.0
 #define BLANKS " \t"
 
-const char *const switch_mode_names[] = { "auto", "xdp", "user" };
-const char *const fast_path_names[] = { "auto", "on", "off" };
+const char *const switch_mode_names[] = { "auto", "xdp", "user", NULL };
+const char *const fast_path_names[] = { "auto", "on", "off", "generic", NULL };
 
 static int parse_version(struct reader *reader, const struct key *key,
 			 char *value)
@@ -224,29 +224,31 @@ static int parse_interfaces(struct reader *reader, const struct key *key,
 	return 0;
 }
 
-/* @names has three words, in the order of their enum. */
+/* @names are in the order of their enum, and @all lists them for people. */
 static int parse_choice(struct reader *reader, const struct key *key,
-			const char *value, const char *const *names)
+			const char *value, const char *const *names,
+			const char *all)
 {
-	for (u32 i = 0; i < 3; i++) {
+	for (u32 i = 0; names[i]; i++) {
 		if (!strcasecmp(value, names[i])) {
 			*(u32 *)key_field(reader->config, key) = i;
 			return 0;
 		}
 	}
-	return bad(reader, "%s is \"%.64s\"; give %s, %s or %s", key->name,
-		   value, names[0], names[1], names[2]);
+	return bad(reader, "%s is \"%.64s\"; give %s", key->name, value, all);
 }
 
 static int parse_fast_path(struct reader *reader, const struct key *key,
 			   char *value)
 {
-	return parse_choice(reader, key, value, fast_path_names);
+	return parse_choice(reader, key, value, fast_path_names,
+			    "auto, on or off, or generic");
 }
 
 static int parse_mode(struct reader *reader, const struct key *key, char *value)
 {
-	return parse_choice(reader, key, value, switch_mode_names);
+	return parse_choice(reader, key, value, switch_mode_names,
+			    "auto, xdp or user");
 }
 
 #define KEY(section, name, parse, member, kind, least, most)     \

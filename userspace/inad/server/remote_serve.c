@@ -79,20 +79,20 @@ static json_t *interface_toward(const char *text)
 {
 	json_t *report = json_null();
 	struct ifinfomsg *header;
-	struct ina_link link;
 	struct ina_addr addr;
 	struct route route;
+	u32 index;
 
 	if (!text || !ip_parse(text, &addr) ||
 	    site_route(home, NULL, &addr, &route))
 		return report;
-	link.ifindex = route.ifindex;
-	if (interface_is_bridge(route.ifindex))
-		datapath_learn(&addr, NULL, &link);
+	index = route.ifindex;
+	if (interface_is_bridge(index))
+		index = datapath_port_toward(&addr) ?: index;
 	header = mnl_nlmsg_put_extra_header(
 		netlink_begin(home->routes, RTM_GETLINK, 0), sizeof(*header));
-	header->ifi_index = link.ifindex;
-	if (!interface_is_bridge(link.ifindex))
+	header->ifi_index = index;
+	if (!interface_is_bridge(index))
 		netlink_call(home->routes, take_link, &report);
 	return report;
 }

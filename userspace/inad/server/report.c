@@ -123,6 +123,54 @@ static json_t *interface_list(void)
 	return list;
 }
 
+/* What fast_path = auto would do on each interface that can lead to a rank. */
+static json_t *choice_list(void)
+{
+	const struct interface *each;
+	json_t *list = json_array();
+
+	if (!xdp.fast_path || config.host.fast_path != FAST_PATH_AUTO)
+		return list;
+	LIST_FOREACH(each, &interfaces, link) {
+		struct xdp_choice choice;
+
+		if (each->master ||
+		    (each->flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP)
+			continue;
+		choice = interface_choice(each);
+		json_array_insert_new(
+			list, 0,
+			json_pack("{so sI ss}", "name", report_text(each->name),
+				  "largest", (json_int_t)choice.largest,
+				  "reason", choice.reason));
+	}
+	return list;
+}
+
+static json_t *loss_list(void)
+{
+	const struct interface *each;
+	json_t *list = json_array();
+
+	LIST_FOREACH(each, &interfaces, link) {
+		enum loss loss = interface_loss(each);
+
+		if (!loss)
+			continue;
+		json_array_insert_new(
+			list, 0,
+			json_pack("{so ss so so}", "name",
+				  report_text(each->name), "frames",
+				  loss == LOSS_UNSEEN ? "received" : "sent",
+				  "cpu",
+				  loss == LOSS_SENT_FROM_CPU ?
+					  json_integer(each->loss_cpu) :
+					  json_null(),
+				  "ms_ago", ms_since(each->lost_at)));
+	}
+	return list;
+}
+
 static json_t *contact_report(const struct ina_addr *addr)
 {
 	static const char *const states[] = {
@@ -177,11 +225,13 @@ json_t *report_status(void)
 	    config.sw.on ? json_integer(workers_count()) : json_null());
 	put(report, "module", json_boolean(module_loaded()));
 	put(report, "no_fast_path",
-	    report_text(config.host.on ? xdp_why_no_fast_path(false) : NULL));
+	    report_text(config.host.on ? xdp.no_fast_path : NULL));
 	put(report, "no_xdp_switch",
 	    report_text(config.sw.on ? xdp.no_switch : NULL));
 	put(report, "not_pinned", report_text(state_unpinned));
 	put(report, "interfaces", interface_list());
+	put(report, "choices", choice_list());
+	put(report, "losses", loss_list());
 	put(report, "endpoints", endpoint_list());
 	put(report, "plans", plans_report());
 	put(report, "parent",
@@ -216,6 +266,7 @@ static json_t *way_list(const struct flow *flow)
 
 static json_t *flow_report(const struct flow *flow)
 {
+	const char *slow = flow->dropped ?: flow->no_fast_path;
 	json_t *report = json_pack(
 		"{sI ss sI si si sI sI ss}", "id", (json_int_t)flow->id,
 		"owner", flow->owner->name, "job", (json_int_t)flow->job,
@@ -223,8 +274,11 @@ static json_t *flow_report(const struct flow *flow)
 		(json_int_t)flow->uid, "pid", (json_int_t)flow->pid, "address",
 		addr_text(&flow->local));
 
-	put(report, "fast_path", json_boolean(!*flow->no_fast_path));
-	put(report, "no_fast_path", report_text(flow->no_fast_path));
+	put(report, "fast_path", json_boolean(!*slow));
+	put(report, "no_fast_path", report_text(slow));
+	put(report, "why_fast_path",
+	    report_text(*slow ? NULL : flow->why_fast_path));
+	put(report, "fast_path_dropped", json_boolean(flow->dropped));
 	put(report, "no_switch", report_text(flow->no_switch));
 	put(report, "tenancy", tenancy_to_json(&flow->tenancy));
 	put(report, "plan", plan_id_json(flow->plan));

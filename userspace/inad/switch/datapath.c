@@ -3,6 +3,7 @@
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
+#include "check.h"
 #include "datapath.h"
 #include "workers.h"
 #include "inad/xdp/interface.h"
@@ -19,21 +20,38 @@ struct neighbour {
 	bool parent;
 };
 
-void datapath_learn(const struct ina_addr *addr, const struct ina_addr *to,
-		    struct ina_link *link)
+void datapath_learn(const struct join_message *join,
+		    const struct arrival *arrival, struct ina_link *link)
 {
+	struct ina_join_key key;
 	struct ina_link learned;
 	struct route route;
 
-	if (!xdp.merges ||
-	    bpf_map_lookup_elem(xdp.neighbours, addr->ip, &learned) ||
-	    (to && memcmp(&learned.local, to->ip, sizeof(to->ip))))
+	memcpy(&key.from, arrival->from.ip, sizeof(key.from));
+	memcpy(key.code, join->code, sizeof(key.code));
+	/* An adopted lease has no join, and so no code. */
+	if (!xdp.merges || sodium_is_zero(join->code, sizeof(join->code)) ||
+	    bpf_map_lookup_elem(xdp.arrivals, &key, &learned) ||
+	    memcmp(&learned.local, arrival->to.ip, sizeof(learned.local)))
 		return;
 	/* XDP has seen the frame below its VLAN, and without the tag. */
-	if (!site_route(home, NULL, addr, &route) &&
+	if (!site_route(home, NULL, &join->addr, &route) &&
 	    interface_is_tagged(route.ifindex))
 		learned.ifindex = route.ifindex;
 	*link = learned;
+}
+
+u32 datapath_port_toward(const struct ina_addr *ip)
+{
+	const struct lease *lease;
+	const struct job *job;
+
+	LIST_FOREACH(job, &jobs, link)
+		TAILQ_FOREACH(lease, &job->leases, link)
+			if (lease->via.ifindex &&
+			    ip_equal(&lease->join.addr, ip))
+				return lease->via.ifindex;
+	return 0;
 }
 
 static int by_device(const void *a, const void *b)
@@ -57,7 +75,8 @@ static u32 list_neighbours(const struct job *job, struct neighbour *list)
 					 lease->parent };
 
 		ina_ranks_drop(&new.ranks, &taken);
-		if (lease->join.plan || ina_ranks_empty(&new.ranks))
+		if (lease->join.plan || lease->awaits_check ||
+		    ina_ranks_empty(&new.ranks))
 			continue;
 		ina_ranks_join(&taken, &new.ranks);
 		list[count++] = new;
@@ -90,6 +109,17 @@ static void make_tables(struct job *job)
 	}
 }
 
+static bool has_lease_in(const struct job *job, enum check_state state)
+{
+	const struct lease *lease;
+
+	TAILQ_FOREACH(lease, &job->leases, link)
+		if (lease->way && !lease->awaits_check &&
+		    check_state(lease) == state)
+			return true;
+	return false;
+}
+
 static const char *why_not_xdp(const struct job *job)
 {
 	const struct ina_fast_job *fast = &job->fast;
@@ -106,6 +136,10 @@ static const char *why_not_xdp(const struct job *job)
 		if (addr_family(&hop->addr) != addr_family(&fast->hop[0].addr))
 			return "its neighbours mix IPv4 and IPv6";
 	}
+	if (has_lease_in(job, CHECK_FAILED))
+		return "the frames that XDP sends do not arrive; ina doctor says why";
+	if (has_lease_in(job, CHECK_UNPROVEN))
+		return "a neighbour has yet to confirm that XDP's frames arrive";
 	return NULL;
 }
 
@@ -170,7 +204,8 @@ void datapath_update(struct job *job)
 		job->no_xdp = write_xdp(job);
 	if (job->no_xdp && xdp.merges)
 		bpf_map_delete_elem(xdp.jobs, &job->fast.token);
-	if (job->size && (first || before != job->no_xdp))
+	if (job->size && (job->no_xdp || job->fast.job.neighbours) &&
+	    (first || before != job->no_xdp))
 		say_of_job("job %u of %u ranks is merged in %s%s", job->number,
 			   job->size, job->no_xdp ? "userspace: " : "XDP",
 			   job->no_xdp ?: "");

@@ -10,12 +10,11 @@ void datapath_start(void);
 /* Makes @job's tables from its leases. */
 void datapath_update(struct job *job);
 void datapath_remove(struct job *job);
-/*
- * Sets @link if XDP has seen a frame from @addr. A bridge's port also sees those
- * for other machines, so the last must have been for @to, unless that is NULL.
- */
-void datapath_learn(const struct ina_addr *addr, const struct ina_addr *to,
-		    struct ina_link *link);
+/* Sets @link to the way that the authentic and fresh @join came, if XDP saw it. */
+void datapath_learn(const struct join_message *join,
+		    const struct arrival *arrival, struct ina_link *link);
+/* The device on which XDP saw the joins of a neighbour at @ip, or 0. */
+u32 datapath_port_toward(const struct ina_addr *ip);
 
 /* Of XDP and userspace together. */
 struct ina_switch_counters datapath_counters(void);

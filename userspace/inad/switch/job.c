@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <search.h>
 
+#include "check.h"
 #include "datapath.h"
 #include "tenant.h"
 
@@ -54,6 +55,7 @@ static void take_parents_answer(struct member *member,
 		return;
 	ina_ranks_fill(&all, job->size);
 	ina_ranks_keep(&beyond.ranks, &all);
+	memcpy(beyond.code, answer->code, sizeof(beyond.code));
 	lease_renew(job, &beyond, &arrival, true);
 }
 
@@ -80,12 +82,16 @@ static struct job *open_job(u64 token, u32 tenant)
 
 static void close_job(struct job *job)
 {
+	struct lease *parent = lease_find(job, NULL, true);
+
 	say_of_job("job %u has left", job->number);
 	member_leave(&job->upward);
 	members_leave(&job->peers);
 	datapath_remove(job);
 	tenant_put(job->tenant);
-	free(lease_find(job, NULL, true));
+	if (parent)
+		check_leave(parent);
+	free(parent);
 	tdelete(job, &tree, compare_u64);
 	LIST_REMOVE(job, link);
 	free(job->layouts);
@@ -254,9 +260,12 @@ void job_adopt(const struct ina_fast_job *old)
 			.ranks = old->job.behind[i],
 		};
 		bool parent = addr_equal(&hop->addr, &config.sw.parent);
+		struct lease *lease;
 
 		memcpy(arrival.to.ip, &hop->link.local, sizeof(arrival.to.ip));
-		lease_renew(job, &join, &arrival, parent)->via = hop->link;
+		lease = lease_renew(job, &join, &arrival, parent);
+		lease->via = hop->link;
+		lease->inherited = CHECK_PROVEN;
 	}
 	job_changed(job);
 }

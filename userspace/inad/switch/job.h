@@ -10,12 +10,22 @@
 
 #define JOBS_MAX 4096
 
+/* Whether the frames that XDP sends reach a neighbour. */
+enum check_state {
+	CHECK_UNPROVEN,
+	CHECK_PROVEN,
+	CHECK_FAILED
+};
+
 /* A neighbour's claim to some ranks. The parent's comes from its answers. */
 struct lease {
 	TAILQ_ENTRY(lease) link;
 	struct join_message join; /* the last; no session if adopted */
 	struct arrival arrival;
 	struct ina_link via; /* ifindex 0: XDP has seen no frame from it */
+	struct way *way; /* check.c's; NULL unless XDP can send there */
+	enum check_state inherited; /* from an earlier inad, until it has a way */
+	bool awaits_check; /* it is new, and not yet in the job's tables */
 	struct ina_ranks told; /* the other members, as last answered */
 	u32 told_jobs;
 	u64 expires;

@@ -209,7 +209,7 @@ void job_plan_tables(struct job *job)
 
 	memset(wiring.host, 0xff, sizeof(wiring.host));
 	TAILQ_FOREACH(lease, &job->leases, link)
-		if (lease->join.plan == job->plan)
+		if (lease->join.plan == job->plan && !lease->awaits_check)
 			place_lease(&wiring, lease);
 	/* The first pass finds the neighbours, which XDP needs in order. */
 	wire_trees(&wiring);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A job's leases: which joins get one, and how it is renewed and ends. */
+#include "check.h"
 #include "datapath.h"
 #include "inad/joins/session.h"
 #include "inad/server/tally.h"
@@ -35,6 +36,7 @@ void lease_drop(struct job *job, struct lease *lease)
 {
 	if (!lease->parent)
 		tally_add(&children, &lease->join.addr, -1);
+	check_leave(lease);
 	TAILQ_REMOVE(&job->leases, lease, link);
 	free(lease);
 	job_changed(job);
@@ -44,9 +46,10 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 			  const struct arrival *arrival, bool parent)
 {
 	struct lease *lease = lease_find(job, &join->addr, parent), *last;
+	bool new = !lease;
 	struct lease before;
 
-	if (!lease) {
+	if (new) {
 		last = lease_find(job, NULL, true);
 		lease = allocate(sizeof(*lease));
 		lease->parent = parent;
@@ -61,8 +64,14 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 	lease->join = *join;
 	lease->arrival = *arrival;
 	lease->expires = now() + JOIN_LEASE;
-	datapath_learn(&join->addr, &arrival->to, &lease->via);
-	if (memcmp(&before.join.ranks, &join->ranks, sizeof(join->ranks)) ||
+	datapath_learn(join, arrival, &lease->via);
+	check_follow(lease);
+	/* Moving a running job from the workers to XDP would strand its slots. */
+	if (new)
+		lease->awaits_check = lease->way &&
+				      check_state(lease) == CHECK_UNPROVEN;
+	if (before.way != lease->way ||
+	    memcmp(&before.join.ranks, &join->ranks, sizeof(join->ranks)) ||
 	    memcmp(&before.via, &lease->via, sizeof(lease->via)) ||
 	    !ip_equal(&before.arrival.to, &arrival->to) ||
 	    memcmp(&before.join.tenancy, &join->tenancy,

@@ -38,33 +38,54 @@ static bool occupied(int error)
 	return error == -EBUSY || error == -EEXIST;
 }
 
-/* The switch has no use for generic XDP, whose copies share their data. */
+/*
+ * Generic XDP turns off the whole interface's GRO, so it is only had on request.
+ * The switch has no use for it, since its copies share their data.
+ */
+static bool may_be_generic(void)
+{
+	return xdp.fast_path && config.host.fast_path == FAST_PATH_GENERIC;
+}
+
+static void explain_refusal(struct interface *interface, int error)
+{
+	char reason[INA_REASON_BYTES], cause[96];
+
+	if (occupied(error))
+		strcpy(cause, "another XDP program is there");
+	else if (error == -EOPNOTSUPP)
+		strcpy(cause, "its driver has no XDP");
+	else
+		snprintf(
+			cause, sizeof(cause),
+			"its driver refuses at MTU %u, or with its channels or offloads (%.24s)",
+			interface->mtu, strerror(-error));
+	snprintf(reason, sizeof(reason), "XDP cannot attach to %s: %.88s",
+		 interface->name, cause);
+	if (strcmp(reason, interface->reason))
+		say("%s", reason);
+	strcpy(interface->reason, reason);
+}
+
 void interface_attach(struct interface *interface)
 {
-	char reason[INA_REASON_BYTES];
 	int error = -EOPNOTSUPP;
 
 	if (interface->attachment)
 		return;
 	if (!(interface->flags & IFF_LOOPBACK)) {
 		error = attach_as(interface, XDP_NATIVE);
-		if (error && !occupied(error) && interface->for_host)
+		if (error && !occupied(error) && interface->for_host &&
+		    may_be_generic())
 			error = attach_as(interface, XDP_GENERIC);
 	}
-	if (!error) {
-		*interface->reason = '\0';
-		say("XDP is on %s (%s)", interface->name,
-		    attachment_names[interface->attachment]);
+	if (error) {
+		explain_refusal(interface, error);
 		return;
 	}
-	snprintf(reason, sizeof(reason), "XDP cannot attach to %s: %s",
-		 interface->name,
-		 occupied(error)      ? "another XDP program is there" :
-		 error == -EOPNOTSUPP ? "its driver has no XDP" :
-					strerror(-error));
-	if (strcmp(reason, interface->reason))
-		say("%s", reason);
-	strcpy(interface->reason, reason);
+	*interface->reason = '\0';
+	say("XDP is on %s (%s)", interface->name,
+	    attachment_names[interface->attachment]);
 }
 
 void interface_detach(struct interface *interface)
@@ -97,15 +118,16 @@ void interface_adopt_link(const char *name)
 	struct interface *interface =
 		interface_at(number ? strtoul(number + 1, NULL, 10) : 0);
 	const char *path = state_path("link_%s", name);
+	bool native = *name == *attachment_names[XDP_NATIVE];
 	int link = bpf_obj_get(path);
 
 	if (link >= 0 && interface && link_is_on(link, interface->index) &&
+	    (native || may_be_generic()) &&
 	    !bpf_link_update(link, xdp.program, NULL)) {
 		interface->xdp_link = link;
-		interface->attachment = *name == *attachment_names[XDP_NATIVE] ?
-						XDP_NATIVE :
-						XDP_GENERIC;
+		interface->attachment = native ? XDP_NATIVE : XDP_GENERIC;
 		interface->routed = xdp.fast_path;
+		interface->used_at = now();
 		return;
 	}
 	unlink(path);

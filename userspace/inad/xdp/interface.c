@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <bpf/bpf.h>
 #include <err.h>
 #include <errno.h>
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
+
+#include <control/offload.h>
 
 #include "interface.h"
 #include "inad/joins/member.h"
@@ -10,6 +13,10 @@
 /* Changes come in bursts. */
 #define SETTLE (20 * INA_MS)
 #define DUMP_TRIES 8
+/* XDP stays for a job that follows, and longer on a NIC, which attaching resets. */
+#define STAY SECOND
+#define STAY_ON_NIC (600 * SECOND)
+#define LOSS_REMEMBERED (600 * SECOND)
 
 struct interface_list interfaces;
 
@@ -52,7 +59,7 @@ static bool serves_host(const struct interface *interface)
 	if (!config.host.interfaces.count)
 		return interface->routed;
 	return named_in(&config.host.interfaces, interface) &&
-	       (interface->routed || config.host.fast_path == FAST_PATH_ON);
+	       (interface->routed || config.host.fast_path != FAST_PATH_AUTO);
 }
 
 static void assign(struct interface *interface)
@@ -82,18 +89,105 @@ const char *interface_serve_host(u32 index)
 	if (!interface)
 		return "the interface to the other ranks has gone";
 	interface->routed = true;
+	interface->used_at = now();
 	assign(interface);
 	return interface->attachment ? NULL : interface->reason;
 }
 
-void interfaces_release_host(void)
+static bool has_offload(const struct interface *interface, const char *name)
+{
+	return offload_is_on(home->joins.fd, interface->name, name);
+}
+
+static struct xdp_facts facts_of(const struct interface *interface)
+{
+	struct xdp_facts facts = { .mtu = interface->mtu, .gro = true };
+	const struct interface *each;
+
+	LIST_FOREACH(each, &interfaces, link) {
+		if (interface->bond ? each->master != interface->index :
+				      each != interface)
+			continue;
+		facts.driver = ina_max(facts.driver, each->driver);
+		facts.segments |= has_offload(each, "tx-tcp-segmentation") ||
+				  has_offload(each, "tx-udp-segmentation");
+		facts.gro &= has_offload(each, "rx-gro");
+		facts.hardware_gro |= has_offload(each, "rx-gro-hw") ||
+				      has_offload(each, "rx-lro");
+	}
+	return facts;
+}
+
+struct xdp_choice interface_choice(const struct interface *interface)
+{
+	struct xdp_facts facts = facts_of(interface);
+
+	return xdp_choose(&facts);
+}
+
+static bool worth_keeping(const struct interface *interface)
+{
+	u64 unused = now() - interface->used_at;
+	struct xdp_facts facts;
+
+	if (unused < STAY)
+		return true;
+	if (unused >= STAY_ON_NIC || !interface->attachment ||
+	    interface_loss(interface))
+		return false;
+	facts = facts_of(interface);
+	return facts.driver == DRIVER_NIC && xdp_choose(&facts).largest;
+}
+
+bool interfaces_release_host(void)
+{
+	struct interface *interface;
+	bool any = false;
+
+	LIST_FOREACH(interface, &interfaces, link) {
+		if (!interface->routed)
+			continue;
+		interface->routed = worth_keeping(interface);
+		any |= interface->routed;
+		if (!interface->routed)
+			assign(interface);
+	}
+	return any;
+}
+
+/* XDP on a bond runs on its slaves, and names them. */
+struct interface *interface_holding(u32 index)
+{
+	struct interface *interface = interface_at(index), *master;
+
+	master = interface ? interface_at(interface->master) : NULL;
+	return master && master->bond && !interface->attachment ? master :
+								  interface;
+}
+
+void interface_note_loss(u32 index, enum loss loss, u32 cpu)
+{
+	struct interface *interface = interface_holding(index);
+
+	if (!interface)
+		return;
+	interface->loss = loss;
+	interface->loss_cpu = cpu;
+	interface->lost_at = now();
+}
+
+enum loss interface_loss(const struct interface *interface)
+{
+	return now() - interface->lost_at < LOSS_REMEMBERED ? interface->loss :
+							      LOSS_NONE;
+}
+
+void interfaces_forget_losses(void)
 {
 	struct interface *interface;
 
-	LIST_FOREACH(interface, &interfaces, link) {
-		interface->routed = false;
-		assign(interface);
-	}
+	LIST_FOREACH(interface, &interfaces, link)
+		interface->loss = LOSS_NONE;
 }
 
 bool interface_is_bridge(u32 index)
@@ -113,17 +207,25 @@ bool interface_is_tagged(u32 index)
 	return false;
 }
 
-/* XDP on a bond runs on its slaves, and names them. */
 bool interface_merges(u32 index)
 {
-	const struct interface *interface = interface_at(index), *master;
+	const struct interface *interface = interface_holding(index);
 
-	if (!interface)
-		return false;
-	master = interface_at(interface->master);
-	if (master && master->bond && !interface->attachment)
-		interface = master;
-	return interface->for_switch && interface->attachment == XDP_NATIVE;
+	return interface && interface->for_switch &&
+	       interface->attachment == XDP_NATIVE;
+}
+
+static void set_kind(struct interface *interface, const char *kind)
+{
+	interface->bridge = !strcmp(kind, "bridge");
+	interface->bond = !strcmp(kind, "bond");
+	interface->vlan = !strcmp(kind, "vlan");
+	if (!strcmp(kind, "veth"))
+		interface->driver = DRIVER_VETH;
+	else if (*kind || interface->flags & IFF_LOOPBACK)
+		interface->driver = DRIVER_OTHER;
+	else
+		interface->driver = DRIVER_NIC;
 }
 
 static void take_link(const struct nlmsghdr *message, void *unused)
@@ -148,10 +250,7 @@ static void take_link(const struct nlmsghdr *message, void *unused)
 		attr[IFLA_LINK_NETNSID] ? 0 : netlink_number(attr[IFLA_LINK]);
 	interface->mtu = netlink_number(attr[IFLA_MTU]);
 	interface->flags = header->ifi_flags;
-	interface->bridge =
-		!strcmp(netlink_string(info[IFLA_INFO_KIND]), "bridge");
-	interface->bond = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "bond");
-	interface->vlan = !strcmp(netlink_string(info[IFLA_INFO_KIND]), "vlan");
+	set_kind(interface, netlink_string(info[IFLA_INFO_KIND]));
 	interface->listed = true;
 }
 
@@ -189,6 +288,23 @@ static void read_interfaces(void)
 	}
 }
 
+/* The switch sends on these by a devmap; see switch_transmit(). */
+static void list_bond_slaves(void)
+{
+	struct bpf_devmap_val port = { .bpf_prog.fd = xdp.copy };
+	const struct interface *each, *master;
+
+	LIST_FOREACH(each, &interfaces, link) {
+		master = interface_at(each->master);
+		port.ifindex = each->index;
+		if (master && master->bond && interface_merges(each->index))
+			bpf_map_update_elem(xdp.bond_slaves, &each->index,
+					    &port, BPF_ANY);
+		else
+			bpf_map_delete_elem(xdp.bond_slaves, &each->index);
+	}
+}
+
 void interfaces_refresh(void)
 {
 	struct interface *interface;
@@ -197,6 +313,8 @@ void interfaces_refresh(void)
 	LIST_FOREACH(interface, &interfaces, link)
 		/* NOLINTNEXTLINE(*unix.Malloc): it cannot follow LIST_REMOVE */
 		assign(interface);
+	if (xdp.merges)
+		list_bond_slaves();
 }
 
 static void settled(struct timer *unused)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * state_dir holds link_MODE_IFINDEX, map_NAME and a symbolic link, layout, whose
- * text says what they were made for. Other names there are not inad's.
+ * state_dir holds link_MODE_IFINDEX, map_NAME, and two symbolic links whose text
+ * says what the maps were made for: memories_layout for the map of the flows'
+ * memories, and layout for all others. Other names there are not inad's.
  */
 #include <bpf/bpf.h>
 #include <dirent.h>
@@ -19,6 +20,9 @@
 
 char state_unpinned[INA_REASON_BYTES] = "XDP is not in use";
 static int folder = -1;
+static const char *const marks[] = {
+	[STATE_OWN_MAPS] = "layout", [STATE_MEMORIES] = "memories_layout"
+};
 
 static int give_up(int error, const char *reason)
 {
@@ -102,31 +106,41 @@ static void remove_link(const char *name)
 	unlink(path);
 }
 
-static void remove_map(const char *name)
+static void remove_own_map(const char *name)
 {
-	unlink(state_path("map_%s", name));
+	if (strcmp(name, "memories"))
+		unlink(state_path("map_%s", name));
+}
+
+void state_remove_maps(enum state_part part)
+{
+	if (folder < 0)
+		return;
+	unlinkat(folder, marks[part], 0);
+	if (part == STATE_MEMORIES)
+		unlinkat(folder, "map_memories", 0);
+	else
+		state_each("map_", remove_own_map);
 }
 
 void state_clear(void)
 {
-	if (folder < 0)
-		return;
-	unlinkat(folder, "layout", 0);
+	state_remove_maps(STATE_OWN_MAPS);
+	state_remove_maps(STATE_MEMORIES);
 	state_each("link_", remove_link);
-	state_each("map_", remove_map);
 }
 
-bool state_adopt(const char *layout)
+bool state_adopt(enum state_part part, const char *layout)
 {
 	char found[NAME_MAX + 1] = "";
 
 	if (folder < 0)
 		return false;
-	if (readlinkat(folder, "layout", found, sizeof(found) - 1) > 0 &&
+	if (readlinkat(folder, marks[part], found, sizeof(found) - 1) > 0 &&
 	    !strcmp(found, layout))
 		return true;
-	state_clear();
-	if (symlinkat(layout, folder, "layout"))
+	state_remove_maps(part);
+	if (symlinkat(layout, folder, marks[part]))
 		give_up(-errno, strerror(errno));
 	return false;
 }

@@ -93,6 +93,13 @@ print_warning(enum libbpf_print_level level, const char *format, va_list args)
 	return level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
 }
 
+/* The entries of these two hold programs, so each inad fills its own. */
+static bool is_pinned(const struct ina_bpf *bpf, const struct bpf_map *map)
+{
+	return !bpf_map__is_internal(map) && map != bpf->maps.bond_slaves &&
+	       map != bpf->maps.cpus;
+}
+
 static int configure(struct ina_bpf *bpf, struct bpf_program *wanted)
 {
 	u32 slots = xdp.merges ? config.sw.slots : 1;
@@ -105,16 +112,26 @@ static int configure(struct ina_bpf *bpf, struct bpf_program *wanted)
 		.traces_per_slot = ina_traces_per_slot(slots),
 		.switch_port = htons(config_port(INA_PORT_SWITCH)),
 		.join_port = htons(config_port(INA_PORT_JOIN)),
+		.switch_dscp = config.sw.dscp,
 	};
 	bpf_map__set_max_entries(bpf->maps.slots, slots);
 	bpf_map__set_max_entries(
 		bpf->maps.traces,
 		xdp.merges ? slots * ina_traces_per_slot(slots) : 1);
+	if (xdp.merges) {
+		bpf_map__set_max_entries(bpf->maps.cpus,
+					 libbpf_num_possible_cpus());
+	} else {
+		/* The kernel makes an LRU map's entries in advance. */
+		bpf_map__set_max_entries(bpf->maps.arrivals, 1);
+		bpf_map__set_max_entries(bpf->maps.checks, 1);
+	}
 	bpf_object__for_each_program(program, bpf->obj)
 		bpf_program__set_autoload(program, program == wanted);
 	bpf_program__set_autoload(bpf->progs.ina_copy, xdp.merges);
+	bpf_program__set_autoload(bpf->progs.ina_reflect, xdp.merges);
 	bpf_object__for_each_map(map, bpf->obj)
-		if (!error && !bpf_map__is_internal(map))
+		if (!error && is_pinned(bpf, map))
 			error = bpf_map__set_pin_path(
 				map, state_path("map_%s", bpf_map__name(map)));
 	return error;
@@ -143,14 +160,19 @@ static int load(void)
 	}
 	xdp.program = bpf_program__fd(program);
 	xdp.copy = bpf_program__fd(bpf->progs.ina_copy);
+	xdp.reflect = bpf_program__fd(bpf->progs.ina_reflect);
 	xdp.flows = bpf_map__fd(bpf->maps.flows);
 	xdp.memories = bpf_map__fd(bpf->maps.memories);
-	xdp.neighbours = bpf_map__fd(bpf->maps.neighbours);
 	xdp.jobs = bpf_map__fd(bpf->maps.jobs);
 	xdp.ports = bpf_map__fd(bpf->maps.ports);
 	xdp.slots = bpf_map__fd(bpf->maps.slots);
 	xdp.tenants = bpf_map__fd(bpf->maps.tenants);
 	xdp.counters = bpf_map__fd(bpf->maps.counters);
+	xdp.arrivals = bpf_map__fd(bpf->maps.arrivals);
+	xdp.checks = bpf_map__fd(bpf->maps.checks);
+	xdp.cpus = bpf_map__fd(bpf->maps.cpus);
+	xdp.frames = bpf_map__fd(bpf->maps.frames);
+	xdp.bond_slaves = bpf_map__fd(bpf->maps.bond_slaves);
 	return 0;
 }
 #else
@@ -172,27 +194,46 @@ static int may_load(void)
 	return 0;
 }
 
+/* Returns how many of the two parts of an earlier inad's maps fit this one. */
+static u32 adopt_maps(void)
+{
+	char own[128], memories[128];
+
+	snprintf(own, sizeof(own), "maps%x-flow%x-host%d-slots%u-port%u",
+		 INA_MAPS_LAYOUT, INA_FLOW_LAYOUT, xdp.fast_path,
+		 xdp.merges ? config.sw.slots : 0, config.ports.first);
+	snprintf(memories, sizeof(memories), "flow%x-bytes%zx-host%d",
+		 INA_FLOW_LAYOUT, sizeof(struct ina_memory), xdp.fast_path);
+	if (state_adopt(STATE_MEMORIES, memories))
+		return 1 + state_adopt(STATE_OWN_MAPS, own);
+	/* Their entries are for flows whose memories have gone. */
+	state_remove_maps(STATE_OWN_MAPS);
+	return state_adopt(STATE_OWN_MAPS, own);
+}
+
+/* The links stay in any case, and get the new program without a reset. */
 static int load_pinned(void)
 {
-	char layout[128];
+	u32 kept;
 	int error;
 
 	if (state_open(true) == -EBUSY)
 		errx(1, "%s", state_unpinned);
-	snprintf(layout, sizeof(layout), "maps%x-flow%x-host%d-slots%u-port%u",
-		 INA_MAPS_LAYOUT, INA_FLOW_LAYOUT, xdp.fast_path,
-		 xdp.merges ? config.sw.slots : 0, config.ports.first);
-	if (state_adopt(layout)) {
-		if (!load()) {
-			say("took over what is pinned in %s", config.state_dir);
-			return 0;
-		}
-		state_clear();
-		state_adopt(layout);
+	/* What is marked as fitting but does not load goes too, a part at a time. */
+	for (u32 tries = 3; tries--;) {
+		kept = adopt_maps();
+		error = load();
+		if (!error || !kept)
+			break;
+		state_remove_maps(kept == 2 ? STATE_OWN_MAPS : STATE_MEMORIES);
 	}
-	error = load();
 	if (error)
 		state_clear();
+	else if (kept == 2)
+		say("took over what is pinned in %s", config.state_dir);
+	else if (kept)
+		say("took over the flows' memories in %s, and made the other maps anew",
+		    config.state_dir);
 	else if (*state_unpinned)
 		say("XDP will stop with inad: %s", state_unpinned);
 	return error;
@@ -208,18 +249,6 @@ static void explain(char reason[INA_REASON_BYTES], int error)
 		cause = "it was built without them";
 	snprintf(reason, INA_REASON_BYTES,
 		 "inad cannot load the XDP programs: %s", cause);
-}
-
-/*
- * What "auto" means on a host. XDP handles one frame at a time, and on a veth it
- * also turns off the peer's GSO. It has beaten batched sockets on no interface
- * that was measured, so only a flow that asks for it gets it.
- */
-const char *xdp_why_no_fast_path(bool asked)
-{
-	if (config.host.fast_path == FAST_PATH_AUTO && !asked)
-		return "fast_path = auto uses batched sockets; for XDP, set fast_path = on or INA_REQUIRE=fast-path";
-	return xdp.fast_path ? NULL : xdp.no_fast_path;
 }
 
 /* An earlier inad's program on the switch's ports would go on taking frames. */

@@ -11,21 +11,15 @@ struct xdp {
 	bool fast_path, merges; /* what @program does */
 	/* Why it does not. */
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
-	int program, copy;
-	int flows, memories, neighbours, jobs, ports, slots, tenants, counters;
+	int program, copy, reflect;
+	int flows, memories, jobs, ports, slots, tenants, counters;
+	int arrivals, checks, cpus, frames, bond_slaves;
 };
 
 extern struct xdp xdp;
 
 /* Loads what the config needs, on an earlier inad's maps if they fit. */
 void xdp_start(void);
-/**
- * xdp_why_no_fast_path() - decide whether a new flow is to have the fast path
- * @asked: the flow asks for it, as with INA_REQUIRE=fast-path
- *
- * Return: NULL if it is, or else the reason.
- */
-const char *xdp_why_no_fast_path(bool asked);
 
 /*
  * Deletes an entry of a map of maps at time @at or soon after. Each deletion
@@ -44,8 +38,17 @@ int state_open(bool create);
 /* Where @name is pinned, until the next call. NULL if nothing is. */
 const char *state_path(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
-/* Removes all unless it is marked @layout, then marks it. True if it stayed. */
-bool state_adopt(const char *layout);
+
+/* inad can fill its own maps again, but not the one that holds flows' memories. */
+enum state_part {
+	STATE_OWN_MAPS,
+	STATE_MEMORIES
+};
+
+/* Unpins @part unless it is marked @layout, then marks it. True if it stayed. */
+bool state_adopt(enum state_part part, const char *layout);
+/* Unpins @part. Programs that are attached go on using it. */
+void state_remove_maps(enum state_part part);
 /* Calls @each with the rest of each name that begins with @prefix. */
 void state_each(const char *prefix, void (*each)(const char *rest));
 /* Detaches and unpins everything. */

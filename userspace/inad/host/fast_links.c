@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The interfaces on which a flow has XDP, and for how long XDP stays there. */
+#include <core/fast_path.h>
+
+#include "flow.h"
+#include "inad/xdp/interface.h"
+
+#define REVIEW_GAP (250 * INA_MS)
+
+static void review(struct timer *unused);
+
+static struct timer review_timer = { .fire = review };
+
+static u32 interface_to(const struct flow *flow, const struct ina_addr *to)
+{
+	struct route route;
+
+	if (site_route(home, &flow->local, to, &route) || route.local)
+		return 0;
+	return route.ifindex;
+}
+
+u32 fast_links_vlan(const struct flow *flow)
+{
+	for (u32 i = 0; i < flow->terms.size; i++) {
+		u32 index = interface_to(flow, &flow->peer[i]);
+
+		if (interface_is_tagged(index))
+			return index;
+	}
+	return 0;
+}
+
+static bool is_automatic(const struct flow *flow)
+{
+	return config.host.fast_path == FAST_PATH_AUTO &&
+	       !flow->wants_fast_path;
+}
+
+static void add_link(struct fast_links *links, u32 index)
+{
+	for (u32 i = 0; i < links->count; i++)
+		if (links->index[i] == index)
+			return;
+	if (index && links->count < ARRAY_SIZE(links->index))
+		links->index[links->count++] = index;
+}
+
+/* Returns NULL, or why there is no interface to try. */
+static const char *find_links(const struct flow *flow, struct fast_links *links)
+{
+	const struct interface_names *names = &config.host.interfaces;
+
+	for (u32 i = 0; i < flow->terms.size; i++)
+		add_link(links, interface_to(flow, &flow->peer[i]));
+	if (!links->count)
+		return "all ranks are on this host, and loopback has no fast path";
+	if (!names->count)
+		return NULL;
+	links->count = 0;
+	for (u32 i = 0; i < names->count; i++)
+		if (interface_named(names->name[i]))
+			add_link(links, interface_named(names->name[i])->index);
+	return links->count ? NULL :
+			      "none of the interfaces in inad's config exists";
+}
+
+static struct xdp_choice choose(const struct flow *flow, u32 index)
+{
+	if (!interface_at(index))
+		interfaces_refresh();
+	if (is_automatic(flow) && interface_at(index))
+		return interface_choice(interface_at(index));
+	return (struct xdp_choice){ XDP_ALL_SIZES,
+				    config.host.fast_path == FAST_PATH_AUTO ?
+					    "the job asks for it" :
+					    "inad's config asks for it" };
+}
+
+static void use_link(struct flow *flow, u32 index, struct xdp_choice choice)
+{
+	add_link(&flow->links, index);
+	if (flow->links.count > 1 && choice.largest >= flow->largest)
+		return;
+	flow->largest = choice.largest;
+	if (choice.largest == XDP_ALL_SIZES)
+		explain_why(flow->why_fast_path, "XDP for all messages: %s",
+			    choice.reason);
+	else
+		explain_why(flow->why_fast_path,
+			    "XDP for messages of up to %u bytes: %s",
+			    choice.largest, choice.reason);
+}
+
+/* The fast path helps if any of the flow's interfaces has it. */
+bool fast_links_attach(struct flow *flow)
+{
+	struct fast_links found = {};
+	const char *reason;
+
+	/* Else this would bring back the XDP that review() takes away. */
+	if (flow->dropped && is_automatic(flow))
+		return false;
+	timer_by(&review_timer, now() + REVIEW_GAP);
+	reason = find_links(flow, &found);
+	explain_why(flow->no_fast_path, "%s", reason ?: "");
+	flow->links.count = 0;
+	for (u32 i = 0; i < found.count; i++) {
+		struct xdp_choice choice = choose(flow, found.index[i]);
+
+		if (!choice.largest) {
+			explain_why(flow->no_fast_path,
+				    "fast_path = auto uses batched sockets: %s",
+				    choice.reason);
+			continue;
+		}
+		reason = interface_serve_host(found.index[i]);
+		if (reason)
+			explain_why(flow->no_fast_path, "%s", reason);
+		else
+			use_link(flow, found.index[i], choice);
+	}
+	if (flow->links.count)
+		*flow->no_fast_path = '\0';
+	return flow->links.count;
+}
+
+/* The application can write these flags, so they decide nothing for other flows. */
+void fast_links_review(struct flow *flow)
+{
+	u32 flags = flow->state ? ina_fast_flags(flow->state) : 0;
+	bool proven = flow->state && flow->state->fast.state == INA_FAST_PROVEN;
+	const char *dropped = ina_fast_why_dropped(flags);
+
+	/* The first cause stays: once XDP is detached, it sees no frames. */
+	if (dropped && !flow->dropped) {
+		flow->dropped = dropped;
+		flow->loss = flags & INA_INFO_XDP_UNSEEN ? LOSS_UNSEEN :
+							   LOSS_SENT;
+		say_of_job("flow %u has dropped its fast path: %s", flow->id,
+			   dropped);
+	} else if (proven && flow->dropped) {
+		flow->dropped = NULL;
+		say_of_job("flow %u has its fast path again", flow->id);
+	}
+	for (u32 i = 0; i < flow->links.count; i++) {
+		struct interface *each = interface_at(flow->links.index[i]);
+
+		if (each && !(flow->dropped && is_automatic(flow)))
+			each->used_at = now();
+		if (flow->dropped || proven)
+			interface_note_loss(flow->links.index[i],
+					    proven ? LOSS_NONE : flow->loss, 0);
+	}
+}
+
+static void review(struct timer *unused)
+{
+	bool again = xdp_awaits_flows();
+	struct flow *flow;
+
+	LIST_FOREACH(flow, &flows, link)
+		if (flow->memory)
+			fast_links_review(flow);
+	if (config.host.fast_path == FAST_PATH_AUTO && !again)
+		again = interfaces_release_host();
+	LIST_FOREACH(flow, &flows, link)
+		again |= !!flow->memory;
+	if (again)
+		timer_by(&review_timer, now() + REVIEW_GAP);
+}
+
+void fast_links_start(void)
+{
+	timer_by(&review_timer, now() + REVIEW_GAP);
+}
