@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Socket options at level SOL_INA. */
 #include "internal.h"
+#include "responder.h"
 
 union ina_option {
 	u32 number;
@@ -112,6 +113,8 @@ static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 {
 	if (name == INA_FAULT)
 		return ina_option_set_fault(isk, value, len);
+	if (name == INA_RESPONDER)
+		return ina_responder_set(&isk->sk, value, len);
 	if (name == INA_TIMEOUT_MS)
 		return ina_option_set_timeout(isk, value, len);
 	if (name != INA_JOB && name != INA_RING && name != INA_WANT_FAST_PATH)

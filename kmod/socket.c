@@ -7,6 +7,7 @@
 #include <linux/sched/signal.h>
 
 #include "internal.h"
+#include "responder.h"
 
 /* Keeps the reason for INA_ERROR, unless that holds the flow's fault. */
 int ina_complain(struct ina_sock *isk, int err, const char *format, ...)
@@ -141,6 +142,7 @@ static int ina_release(struct socket *sock)
 		ina_owner_run_unlock(isk);
 		ina_pages_put(isk);
 	}
+	ina_responder_release(sk);
 	ina_uncount(isk->user);
 	sock_put(sk);
 	return 0;
@@ -251,6 +253,7 @@ int __init ina_socket_init(void)
 void ina_socket_exit(void)
 {
 	sock_unregister(PF_INA);
+	ina_responders_exit();
 	/* Some socket options make a socket's freeing wait for RCU. */
 	rcu_barrier();
 	proto_unregister(&ina_proto);

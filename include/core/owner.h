@@ -241,6 +241,16 @@ INA_INLINE void ina_host_relay(struct ina_host *host,
 	fault->cause = INA_CAUSE_ABORTED;
 }
 
+/* A flow that has ended waits no longer for @ranks to hear of it. */
+INA_INLINE void ina_host_forget(struct ina_host *host,
+				const struct ina_ranks *ranks)
+{
+	if (!host->memory || ina_host_state(host) <= INA_STATE_OPEN)
+		return;
+	ina_ranks_drop(&host->memory->flow.control.pending, ranks);
+	host->tick_due = true;
+}
+
 /* Aborts if a message is unfinished. */
 INA_INLINE void ina_host_close(struct ina_host *host, u64 now)
 {

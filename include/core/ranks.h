@@ -90,6 +90,12 @@ INA_INLINE bool ina_ranks_within(const struct ina_ranks *part,
 	return !outside;
 }
 
+INA_INLINE bool ina_ranks_equal(const struct ina_ranks *a,
+				const struct ina_ranks *b)
+{
+	return ina_ranks_within(a, b) && ina_ranks_within(b, a);
+}
+
 INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
 {
 	u32 count = 0;

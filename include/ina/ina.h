@@ -199,6 +199,17 @@ const char *ina_last_error(const struct ina_comm *comm);
 /* Fails running and later collectives of all ranks. */
 void ina_abort(struct ina_comm *comm);
 
+/*
+ * Called by every live rank of a job that has failed; it ends one that has not.
+ * They form a new job, in their old order, numbered from 0, with the settings of
+ * @comm. Pass @comm to ina_destroy() afterwards, whatever the result. Ranks that
+ * are cut off from a majority, or that it has given up, get -ENOTCONN.
+ *
+ * Survivors may differ in which collectives of @comm succeeded. The new job can
+ * fail at once, if a rank died as it formed: shrink that one in turn.
+ */
+int ina_shrink(struct ina_comm *comm, struct ina_comm **survivors);
+
 /* Leaves the job, first aborting it if a collective has not ended. */
 void ina_destroy(struct ina_comm *comm);
 

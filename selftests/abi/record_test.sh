@@ -224,7 +224,7 @@ start_idle_job() {
 
 # What an engine has once told, inad keeps.
 job_is_known() {
-	ina job --json | jq -e '[.flows[] | select(.info.counters.messages == 2 and
+	ina job --json | jq -e '[.flows[] | select(.info.counters.messages == 3 and
 		.endpoints[0].joined)] | length == 2'
 }
 

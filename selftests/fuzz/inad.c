@@ -251,7 +251,7 @@ void inad_run(struct input *input, const struct step *steps)
 		hang_up(&calls[i]);
 	withdraw_plans();
 	for (u32 i = 0; i < 2; i++) {
-		mock_now += 10 * SECOND;
+		mock_now += 20 * SECOND;
 		inad_settle();
 	}
 	MUST(LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !job_count);

@@ -152,6 +152,18 @@ ssize_t __wrap_recvmsg(int fd, struct msghdr *msg, int flags)
 	return flags & MSG_TRUNC ? whole : size;
 }
 
+ssize_t __wrap_recvfrom(int fd, void *data, size_t size, int flags, void *name,
+			socklen_t *length)
+{
+	struct iovec iov = { data, size };
+	struct msghdr msg = { .msg_name = name,
+			      .msg_namelen = *length,
+			      .msg_iov = &iov,
+			      .msg_iovlen = 1 };
+
+	return __wrap_recvmsg(fd, &msg, flags);
+}
+
 ssize_t __wrap_recv(int fd, void *data, size_t size, int flags)
 {
 	struct iovec iov = { data, size };

@@ -191,6 +191,20 @@ an_interface_goes_down() {
 	expect_match 'rank 1 \(10.0.0.2:[0-9]+\) sent nothing' "$TMP/0"
 }
 
+the_module_answers_for_a_rank_behind_an_icmp_filter() {
+	need_command nft
+	make_link
+	ip netns exec "$a" nft 'add table ip t; add chain ip t out { type filter hook output priority 0; }
+		add rule ip t out ip protocol icmp drop'
+	start 0 "$INA_BUILD/examples/survive"
+	start 1 "$INA_BUILD/examples/survive"
+	wait_until 90 grep -q summing "$TMP/1"
+	kill -KILL "${pid[0]}"
+	# Rank 1 has a quorum only if it knows that rank 0 has ended.
+	wait_until 90 grep -q 'summing: rank 0 of 1' "$TMP/1"
+	expect_match 'failed: rank 0 ' "$TMP/1"
+}
+
 # The ranks die with no link left, so their sockets linger unanswered.
 namespaces_and_module_go_under_a_job() {
 	[[ -n ${INA_MODULE-} ]] || skip "INA_MODULE does not name the module to load again"
@@ -213,4 +227,5 @@ namespaces_and_module_go_under_a_job() {
 
 ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
 	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
-	libina_names_the_limit_on_sockets an_interface_goes_down namespaces_and_module_go_under_a_job
+	libina_names_the_limit_on_sockets an_interface_goes_down \
+	the_module_answers_for_a_rank_behind_an_icmp_filter namespaces_and_module_go_under_a_job

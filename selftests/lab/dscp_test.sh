@@ -13,6 +13,7 @@ count_marks() {
 	local ect="$1 ecn { ect0, ce }"
 
 	filter 'meta l4proto != udp accept' 'udp sport 23001 accept' 'udp dport 23001 accept' \
+		'@th,64,8 0xe1 accept comment "liveness probes"' \
 		"udp sport != 23000 $1 dscp 26 $ect counter accept" \
 		"udp sport != 23000 $1 dscp 10 $ect counter accept" \
 		"udp sport 23000 $1 dscp 46 $ect counter accept" counter

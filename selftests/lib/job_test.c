@@ -214,7 +214,7 @@ static void lose_rank_2(int rank)
 	do
 		err = sum(comm, COUNT);
 	while (!err);
-	CHECK_ERROR(comm, err, -ETIMEDOUT, RANK_2);
+	CHECK_ERROR(comm, err, blow == SIGKILL ? -EPIPE : -ETIMEDOUT, RANK_2);
 	ina_destroy(comm);
 }
 

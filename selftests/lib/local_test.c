@@ -133,7 +133,7 @@ static const struct mishap {
 } *mishap, mishaps[] = {
 	{ 3, SIGKILL, .err = -EPIPE, .reason = "^rank 3 ended without" },
 	{ 3, SIGSTOP, .err = -ETIMEDOUT, .reason = "rank 3" },
-	{ 1, SIGKILL, .reason = "^rank 1 " },
+	{ 1, SIGKILL, .err = -EPIPE, .reason = "^rank 1 ended without" },
 	{ 1, SIGSTOP, .err = -ETIMEDOUT, .reason = "^rank 1 " },
 	{ 2, .aborts = true, .err = -ECONNABORTED, .reason = "^rank 2 abort" },
 	{ 1, .aborts = true, .err = -ECONNABORTED, .reason = "^rank 1 abort" },
@@ -172,8 +172,7 @@ static void suffer(int rank)
 		ina_abort(comm);
 	if (!victim || mishap->miscounts) {
 		err = sum(comm, victim ? 7 : LARGE);
-		CHECK(err);
-		CHECK_ERROR(comm, err, mishap->err ?: err, mishap->reason);
+		CHECK_ERROR(comm, err, mishap->err, mishap->reason);
 	}
 	ina_destroy(comm);
 }
@@ -185,11 +184,7 @@ static bool all_learn(const struct mishap *which)
 
 	mishap = which;
 	CHECK(!pipe(test_alive));
-	setenv("INA_TIMEOUT",
-	       which->signal == SIGSTOP || (which->signal && !which->err) ?
-		       "3" :
-		       "600",
-	       1);
+	setenv("INA_TIMEOUT", which->signal == SIGSTOP ? "3" : "600", 1);
 	setenv("INA_TUNE", "linger_ms=300", 1);
 	for (int rank = 0; rank < 4; rank++)
 		pids[rank] = start_rank(rank, suffer);

@@ -92,6 +92,22 @@ a_late_reducer_that_sends_its_own_has_nobody_to_ask() {
 		BREAK_LATE_REDUCER
 }
 
+three_members_and_any_five_faults() {
+	OPTIMIZE=-O1 proves members RANKS=3 KILLS=2 MISTAKES=2 DELAYS=1
+}
+
+four_members_and_three_deaths() {
+	OPTIMIZE=-O1 proves members RANKS=4 KILLS=3
+}
+
+four_members_a_death_and_a_partition() {
+	OPTIMIZE=-O1 proves members RANKS=4 KILLS=1 MISTAKES=1
+}
+
+members_that_drop_their_job_early_cannot_follow_a_decision() {
+	finds 'assertion violated .*built' members RANKS=3 KILLS=1 BREAK_KEEPING
+}
+
 ktap_run one_fragment_and_any_four_faults an_entry_is_taken_over \
 	two_fragments_contend_for_the_slot a_window_of_two_slides_past_its_entries \
 	the_slot_merges_three_ranks a_dedicated_reducer_takes_over_an_entry \
@@ -102,4 +118,7 @@ ktap_run one_fragment_and_any_four_faults an_entry_is_taken_over \
 	a_tree_adds_a_group_whose_rank_does_not_reduce a_tree_adds_floats_for_each_reducer \
 	without_keeping_a_dead_switch_takes_a_result_along a_half_sum_gives_other_bits \
 	forgetting_a_fragment_early_loses_a_result a_member_beside_its_groups_sum_counts_twice \
-	a_reducer_that_asks_no_rank_never_ends a_late_reducer_that_sends_its_own_has_nobody_to_ask
+	a_reducer_that_asks_no_rank_never_ends a_late_reducer_that_sends_its_own_has_nobody_to_ask \
+	three_members_and_any_five_faults four_members_and_three_deaths \
+	four_members_a_death_and_a_partition without_a_quorum_a_partition_makes_two_jobs \
+	members_that_drop_their_job_early_cannot_follow_a_decision

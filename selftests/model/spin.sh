@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # shellcheck shell=bash
 #
-# Runs spin on integers.pml or floats.pml, for cases of selftests/lib.sh.
+# Runs spin on one of the models, for cases of selftests/lib.sh.
 
 # search MODEL MACRO[=VALUE]...: leaves the verifier's report in $TMP/report.
 search() {
@@ -48,6 +48,10 @@ without_keeping_a_dead_switch_takes_a_result_along() {
 
 a_half_sum_gives_other_bits() {
 	finds "$other_bits" floats W=1 FRAGMENTS=1 COLUMNS=1 FAULTS=1 BREAK_WHOLE_GROUPS
+}
+
+without_a_quorum_a_partition_makes_two_jobs() {
+	finds 'assertion violated .*jobs<=1' members RANKS=3 KILLS=0 MISTAKES=1 BREAK_QUORUM
 }
 
 # The cases' figures go to the test's own output.

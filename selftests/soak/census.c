@@ -123,10 +123,12 @@ static pid_t process_of(u32 i)
 static const char *has_grown(u32 i, pid_t pid)
 {
 	const struct usage *was = &first[i], *is = &last[i];
+	/* inad answers for up to 64 killed ranks, for a while. */
+	long lingering = i < HOSTS ? ina_min(tally.harmed, 64) : 0;
 
 	last[i] = measure(pid);
 	if (is->heap <= was->heap + HEAP_SLACK &&
-	    is->descriptors <= was->descriptors &&
+	    is->descriptors <= was->descriptors + lingering &&
 	    is->mappings <= was->mappings)
 		return NULL;
 	return text_of(

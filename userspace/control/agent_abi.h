@@ -12,6 +12,13 @@
  * and repeats FLOW. Each side ignores a type that it does not know, and takes
  * what is missing at a message's end as zeros.
  *
+ * A process has a further connection for its responder (core/liveness.h). These
+ * messages are only their type:
+ *
+ *	libina: RESPOND		with a UDP socket, on which inad is to bounce probes
+ *	inad:   RESPOND		it does
+ *	libina: RESPOND_END	it is no longer needed, though the process goes on
+ *
  * FLOW and GRANT say their version, and a side that sees another reads no more.
  * So every version keeps GRANT as it is, and FLOW up to its @version.
  */
@@ -33,6 +40,8 @@ enum ina_agent_type {
 	INA_AGENT_TUNE,
 	INA_AGENT_ASK,
 	INA_AGENT_INFO,
+	INA_AGENT_RESPOND,
+	INA_AGENT_RESPOND_END,
 	INA_AGENT_OPERATOR = 64,
 };
 

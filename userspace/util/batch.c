@@ -242,7 +242,8 @@ void ina_outbox_send(struct ina_outbox *out)
 				    flags);
 		int err = sent < 0 ? errno : 0;
 
-		if (err == EINTR)
+		/* The latter is an ICMP error for an earlier datagram. */
+		if (err == EINTR || err == ECONNREFUSED)
 			continue;
 		if (err == EAGAIN)
 			flags = MSG_DONTWAIT;

@@ -53,6 +53,8 @@ struct ina_ranks {
 #define INA_NO_SWITCH 8 /* char[INA_REASON_BYTES]: why none, else empty */
 /* __u32, before connect(): 1 asks for the fast path where inad's is "auto". */
 #define INA_WANT_FAST_PATH 9
+/* struct ina_addr: a port at which to answer for this process; write only. */
+#define INA_RESPONDER 10
 
 struct ina_job {
 	__u32 size; /* number of ranks */

@@ -147,6 +147,8 @@ struct connection;
 void engine_serve(struct connection *connection, const void *message,
 		  const int *fds);
 void engine_refuse(int fd, const char *reason);
+/* responder.c. Takes over *@udp and leaves -1, or closes @connection. */
+void responder_open(struct connection *connection, int *udp);
 void module_start(void);
 bool module_loaded(void);
 

@@ -62,6 +62,13 @@ struct connection *connection_open(int fd, struct user *user,
 	return connection;
 }
 
+void connection_keep(struct connection *connection,
+		     void (*ready)(struct watch *watch))
+{
+	timer_stop(&connection->deadline);
+	wait_for(connection, EPOLLIN, ready);
+}
+
 void connection_hold(struct connection *connection)
 {
 	wait_for(connection, 0, hung_up);

@@ -28,6 +28,9 @@ struct connection *connection_open(int fd, struct user *user,
 void connection_close(struct connection *connection);
 /* Closes, after sending as much of its reply as goes at once. */
 void connection_cut_short(struct connection *connection);
+/* Lifts the deadline, and has @ready read from now on. */
+void connection_keep(struct connection *connection,
+		     void (*ready)(struct watch *watch));
 /* Stops reading; only a hang-up or the deadline is still noticed. */
 void connection_hold(struct connection *connection);
 /* Sends @reply, then frees it and closes. */

@@ -32,6 +32,8 @@ static void serve(struct watch *watch)
 		return;
 	if (size < (ssize_t)sizeof(message.type))
 		connection_close(from);
+	else if (message.type == INA_AGENT_RESPOND && !from->service)
+		responder_open(from, &fds[0]);
 	else if (message.type < INA_AGENT_OPERATOR)
 		engine_serve(from, &message, fds);
 	else if (message.type == INAD_REQUEST && !from->service)

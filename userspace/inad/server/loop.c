@@ -26,6 +26,12 @@ void group_watch(struct group *group, struct watch *watch, u32 events)
 		err(1, "cannot wait for a socket");
 }
 
+void group_unwatch(struct group *group, struct watch *watch)
+{
+	epoll_ctl(group ? group->watch.fd : epoll_fd, EPOLL_CTL_DEL, watch->fd,
+		  NULL);
+}
+
 void watch_for(struct watch *watch, u32 events)
 {
 	group_watch(NULL, watch, events);

@@ -45,6 +45,8 @@ void watch_close(struct watch *watch);
 int group_open(struct group *group);
 /* As watch_for(), which it is with a NULL @group. */
 void group_watch(struct group *group, struct watch *watch, u32 events);
+/* For a descriptor of which others have a copy, so that closing is not enough. */
+void group_unwatch(struct group *group, struct watch *watch);
 
 /* Makes @timer fire once, at @at or at an earlier time that it already has. */
 void timer_by(struct timer *timer, u64 at);

@@ -6,6 +6,7 @@
 
 #include "progress.h"
 #include "lib/collective/tag.h"
+#include "lib/transport/relayed.h"
 #include "util/text.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -85,8 +86,7 @@ int ina_comm_create(const struct ina_env *env,
 	*thread_error = '\0';
 	comm->channel = *channel;
 	comm->pid = getpid();
-	comm->timeout_ms = env->config.timeout_ms;
-	comm->affinity = env->config.affinity;
+	comm->env = *env;
 	comm->precision = env->precision;
 	ina_requests_init(comm);
 	comm->logging = env->log && !env->config.rank;
@@ -98,6 +98,17 @@ int ina_comm_create(const struct ina_env *env,
 	ina_comm_unlock();
 	*out = comm;
 	return 0;
+}
+
+int ina_comm_start(struct ina_comm *comm, const struct ina_env *env,
+		   struct ina_exchange *ex, int err)
+{
+	struct ina_membership *none;
+
+	if (!comm)
+		return ina_membership_open(env, ex, err, NULL, &none);
+	return ina_membership_open(env, ex, err, comm->channel.owner,
+				   &comm->membership);
 }
 
 int ina_rank(const struct ina_comm *comm)
@@ -127,8 +138,7 @@ int ina_comm_repeat_failure(const struct ina_comm *comm)
 	return comm->failure;
 }
 
-/* With the lock held. */
-static void fail(struct ina_comm *comm, int err, const char *text)
+void ina_comm_fail(struct ina_comm *comm, int err, const char *text)
 {
 	struct ina_owner *owner = comm->channel.owner;
 
@@ -146,13 +156,18 @@ void ina_comm_fail_as_owner(struct ina_comm *comm, int err)
 	struct ina_fault fault = {};
 
 	if (err == -EINTR) {
-		fail(comm, err,
-		     "a signal interrupted the collective, so the job is aborted");
+		ina_comm_fail(
+			comm, err,
+			"a signal interrupted the collective, so the job is aborted");
 		return;
 	}
 	owner->ops->fault(owner, &fault, text);
+	if (fault.relayed) {
+		fault.cause = fault.relayed;
+		err = ina_explain_relayed(&fault, text);
+	}
 	ina_explain_calls(&fault, text);
-	fail(comm, err, *text ? text : strerror(-err));
+	ina_comm_fail(comm, err, *text ? text : strerror(-err));
 }
 
 static int set(const char *function, struct ina_comm *comm, u8 *setting,
@@ -199,10 +214,13 @@ int ina_set_timeout(struct ina_comm *comm, unsigned int ms)
 	if (!err && !ms)
 		err = ina_explain(ina_comm_error(comm), -EINVAL,
 				  "ina_set_timeout: ms is 0; give at least 1");
+	ms = ina_min(ms, INA_TIMEOUT_MOST_MS);
 	if (!err)
-		comm->timeout_ms = ina_min(ms, INA_TIMEOUT_MOST_MS);
-	if (!err && owner && !comm->left)
-		owner->ops->set_timeout(owner, comm->timeout_ms);
+		comm->env.config.timeout_ms = ms;
+	if (!err && owner && !comm->left) {
+		owner->ops->set_timeout(owner, ms);
+		ina_membership_set_timeout(comm->membership, ms);
+	}
 	ina_comm_unlock();
 	return err;
 }
@@ -251,7 +269,8 @@ void ina_abort(struct ina_comm *comm)
 	if (!comm || inherited(comm))
 		return;
 	ina_comm_lock();
-	fail(comm, -ECONNABORTED, "this rank aborted the job with ina_abort()");
+	ina_comm_fail(comm, -ECONNABORTED,
+		      "this rank aborted the job with ina_abort()");
 	ina_comm_unlock();
 }
 
@@ -268,19 +287,26 @@ static void leave(struct ina_comm *comm)
 	if (comm->left || inherited(comm))
 		return;
 	if (ina_requests_pending(comm))
-		fail(comm, -ECONNABORTED,
-		     "ina_destroy() came before the end of a collective, so the job is aborted");
+		ina_comm_fail(
+			comm, -ECONNABORTED,
+			"ina_destroy() came before the end of a collective, so the job is aborted");
 	comm->left = true;
-	fail(comm, -EPIPE, "this rank has left the job");
+	ina_comm_fail(comm, -EPIPE, "this rank has left the job");
+	if (comm->shrunk && comm->membership)
+		ina_membership_withdraw(comm->membership);
 	ina_requests_stop(comm);
 	free(comm->pipeline);
 	comm->pipeline = NULL;
-	if (!owner)
-		return;
 	ina_comm_unlock();
-	if (comm->logging)
-		ina_log_end(&comm->log, owner);
-	owner->ops->close(owner);
+	if (owner) {
+		if (comm->logging)
+			ina_log_end(&comm->log, owner);
+		ina_membership_detach(comm->membership);
+		owner->ops->close(owner);
+		ina_membership_close(comm->membership);
+	}
+	if (comm->old_monitor)
+		ina_monitor_put(comm->old_monitor);
 	ina_comm_lock();
 }
 
@@ -295,8 +321,9 @@ void ina_destroy(struct ina_comm *comm)
 	keep = comm->waiters || comm->left ||
 	       (inherited(comm) && is_busy(comm));
 	if (ina_in_callback(comm)) {
-		fail(comm, -ECONNABORTED,
-		     "a done() callback called ina_destroy(), so the job is aborted");
+		ina_comm_fail(
+			comm, -ECONNABORTED,
+			"a done() callback called ina_destroy(), so the job is aborted");
 		keep = true;
 	} else {
 		leave(comm);

@@ -11,6 +11,7 @@
 #include <sys/queue.h>
 
 #include "lib/bootstrap/channel.h"
+#include "lib/members/membership.h"
 #include "log.h"
 
 struct ina_comm {
@@ -18,14 +19,17 @@ struct ina_comm {
 	struct ina_channel channel;
 	pid_t pid;
 	bool forked; /* set in a child of fork(), to spare each call a getpid() */
-	u32 timeout_ms;
-	struct ina_affinity affinity;
+	struct ina_env env; /* with the present time-out */
+	struct ina_membership *membership; /* NULL in a job of one rank */
+	struct ina_monitor
+		*old_monitor; /* answers for the jobs that it came from */
 	bool logging;
 	struct ina_log log;
 
 	u8 priority;
 	u8 precision;
 	bool left; /* the owner is closed, or about to be */
+	bool shrunk; /* ina_shrink() has been called */
 	int failure; /* what every later collective returns */
 	char failure_text[INA_ERROR_BYTES]; /* written once */
 
@@ -50,6 +54,10 @@ char *ina_thread_error(void);
 int ina_comm_create(const struct ina_env *env,
 		    const struct ina_channel *channel, struct ina_comm **out);
 
+/* The last step of joining, as ina_exchange(). With @err, @comm may be NULL. */
+int ina_comm_start(struct ina_comm *comm, const struct ina_env *env,
+		   struct ina_exchange *ex, int err);
+
 void ina_comm_lock(void);
 void ina_comm_unlock(void);
 void ina_comm_sleep(pthread_cond_t *cond);
@@ -64,7 +72,9 @@ char *ina_comm_error(const struct ina_comm *comm);
 int ina_comm_check_process(const struct ina_comm *comm);
 /* Returns the job's failure, and makes it this thread's last error. */
 int ina_comm_repeat_failure(const struct ina_comm *comm);
-/* Ends the job for the error @err of its owner. The first failure stays. */
+/* Ends the job on all ranks. The first failure stays. */
+void ina_comm_fail(struct ina_comm *comm, int err, const char *text);
+/* The same, for the error @err of its owner. */
 void ina_comm_fail_as_owner(struct ina_comm *comm, int err);
 
 #endif /* INA_LIB_COMM_H */

@@ -24,9 +24,8 @@ static int create(const struct ina_env *env, struct ina_exchange *ex, int err,
 	return err;
 }
 
-/* @err is this rank's failure so far, which an exchange tells the others. */
-static int join(const struct ina_env *env, const struct ina_options *options,
-		int err, struct ina_comm **comm)
+int ina_join(const struct ina_env *env, const struct ina_options *options,
+	     int err, struct ina_comm **comm)
 {
 	struct ina_exchange *ex = calloc(1, sizeof(*ex));
 
@@ -42,8 +41,7 @@ static int join(const struct ina_env *env, const struct ina_options *options,
 
 	err = create(env, ex, err, comm);
 	/* So that all ranks have the job or none has. */
-	if (ex->gather && ex->size > 1)
-		err = ina_exchange(ex, err, NULL, 0);
+	err = ina_comm_start(*comm, env, ex, err);
 	if (err) {
 		ina_destroy(*comm);
 		*comm = NULL;
@@ -63,7 +61,7 @@ int ina_init(struct ina_comm **comm)
 	*comm = NULL;
 	return ina_env_read(&env, error)			   ?:
 		       ina_choose_precision(&env.precision, error) ?:
-		       join(&env, &(struct ina_options){}, 0, comm);
+		       ina_join(&env, &(struct ina_options){}, 0, comm);
 }
 
 /* Without these a rank cannot even tell the others that it has failed. */
@@ -128,7 +126,7 @@ static int init_with(struct ina_comm **comm, const struct ina_options *given,
 		env.fixed = options.floats == INA_FLOATS_FIXED;
 	env.precision = options.precision;
 	err = err ?: ina_choose_precision(&env.precision, error);
-	return join(&env, &options, err, comm);
+	return ina_join(&env, &options, err, comm);
 }
 
 int ina_init_with(struct ina_comm **comm, const struct ina_options *options,

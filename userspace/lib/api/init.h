@@ -4,6 +4,15 @@
 
 #include <ina/ina.h>
 
+#include "lib/bootstrap/env.h"
+
+/*
+ * Joins the job of @env, by the exchange in @options if there is one. @err is this
+ * rank's failure so far, which that tells the others. *@comm is NULL on entry.
+ */
+int ina_join(const struct ina_env *env, const struct ina_options *options,
+	     int err, struct ina_comm **comm);
+
 /* ina_init_with() for a job that is only a trial, and that INA_LOG leaves out. */
 int ina_init_unlogged(struct ina_comm **comm,
 		      const struct ina_options *options);

@@ -38,6 +38,8 @@ static void end_oldest(struct ina_comm *comm, int result)
 		ina_comm_lock();
 	}
 	STAILQ_REMOVE_HEAD(&comm->requests, link);
+	ina_membership_progress(comm->membership,
+				!STAILQ_EMPTY(&comm->requests));
 	request->ended = true;
 	if (request->detached)
 		free(request);
@@ -76,8 +78,11 @@ static void step(struct ina_comm *comm, struct ina_request *next)
 	err = next ? ina_pipeline_add(comm->pipeline, &next->call) :
 		     ina_pipeline_retire(comm->pipeline);
 	ina_comm_lock();
-	if (!err)
+	if (!err) {
+		ina_membership_progress(comm->membership,
+					!STAILQ_EMPTY(&comm->requests));
 		return;
+	}
 	ina_comm_fail_as_owner(comm, err);
 	while (!STAILQ_EMPTY(&comm->requests))
 		end_oldest(comm, comm->failure);
@@ -121,8 +126,8 @@ int ina_need_thread(struct ina_comm *comm)
 
 	if (comm->has_thread)
 		return 0;
-	err = ina_thread_start(&comm->thread, "ina-progress", &comm->affinity,
-			       make_progress, comm);
+	err = ina_thread_start(&comm->thread, "ina-progress",
+			       &comm->env.config.affinity, make_progress, comm);
 	if (err)
 		return ina_explain(ina_comm_error(comm), -ENOMEM,
 				   "cannot start a thread: %s", strerror(err));
@@ -144,6 +149,8 @@ void ina_requests_stop(struct ina_comm *comm)
 
 void ina_enqueue(struct ina_comm *comm, struct ina_request *request)
 {
+	if (STAILQ_EMPTY(&comm->requests))
+		ina_membership_progress(comm->membership, true);
 	STAILQ_INSERT_TAIL(&comm->requests, request, link);
 	if (!comm->unposted)
 		comm->unposted = request;

@@ -101,7 +101,8 @@ static int join_group(struct split *s, const struct choice *all,
 	struct ina_options options = { .rank = find_members(s, all),
 				       .exchange = exchange,
 				       .exchange_arg = s,
-				       .timeout_ms = parent->timeout_ms };
+				       .timeout_ms =
+					       parent->env.config.timeout_ms };
 	int err;
 
 	options.size = s->size;

@@ -128,9 +128,9 @@ static int read_choices(struct ina_env *env, char *error)
 }
 
 /* Not by strtod(), whose decimal point is the locale's. */
-static int read_timeout(u32 *timeout_ms, char *error)
+static int read_timeout(const char *name, u32 *timeout_ms, char *error)
 {
-	const char *text = ina_getenv("INA_TIMEOUT"), *at = text;
+	const char *text = ina_getenv(name), *at = text;
 	u64 ms = 0, most = TIMEOUT_MOST_S * 1000ULL;
 
 	if (!text)
@@ -143,7 +143,7 @@ static int read_timeout(u32 *timeout_ms, char *error)
 	if (at[strspn(at, " \r\n")] || !ms || ms > most)
 		return ina_explain(
 			error, -EINVAL,
-			"INA_TIMEOUT is \"%.64s\"; give seconds, from 0.001 to %u",
+			"%s is \"%.64s\"; give seconds, from 0.001 to %u", name,
 			text, TIMEOUT_MOST_S);
 	*timeout_ms = ms;
 	return 0;
@@ -259,12 +259,14 @@ int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 		return -EINVAL;
 	config->timeout_ms = ina_min(timeout_ms ?: env->tune.timeout_ms,
 				     TIMEOUT_MOST_S * 1000ULL);
+	env->host_timeout_ms = INA_HOST_TIMEOUT_MS;
 	config->ring_bytes = INA_PIPELINE_RING_BYTES;
 	env->numbered = ina_getenv("INA_JOB");
 	if (read_number("INA_JOB", 0, UINT32_MAX, &config->id, error) ||
 	    read_number("INA_MTU", MTU_LEAST, MTU_MOST, &config->job.mtu,
 			error) ||
-	    read_timeout(&config->timeout_ms, error) ||
+	    read_timeout("INA_TIMEOUT", &config->timeout_ms, error) ||
+	    read_timeout("INA_HOST_TIMEOUT", &env->host_timeout_ms, error) ||
 	    read_ifname(config->ifname, error) || read_choices(env, error) ||
 	    read_number("INA_ORDER", 0, INA_RANKS_MAX - 1, &env->order,
 			error) ||

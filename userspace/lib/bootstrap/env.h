@@ -8,6 +8,7 @@
 #include "lib/transport/owner.h"
 
 #define INA_TIMEOUT_MOST_MS 2000000000U
+#define INA_HOST_TIMEOUT_MS 10000
 
 enum ina_owner_choice {
 	INA_CHOOSE_AUTO,
@@ -26,6 +27,7 @@ struct ina_env {
 	enum ina_owner_choice owner;
 	u32 required; /* a bit for each enum ina_requirement */
 	int precision; /* as ina_init_with() got it */
+	u32 host_timeout_ms; /* INA_HOST_TIMEOUT */
 	u32 order; /* INA_ORDER */
 	u32 lanes; /* INA_LANES; 0: auto */
 	bool fixed; /* INA_FLOATS=fixed */

@@ -146,6 +146,25 @@ static void lanes_set_timeout(struct ina_owner *owner, u32 ms)
 		lane[i]->ops->set_timeout(lane[i], ms);
 }
 
+static void lanes_watch_ports(struct ina_owner *owner, bool on,
+			      struct ina_ranks *closed)
+{
+	struct ina_owner **lane = lanes_of(owner)->lane;
+
+	for (u32 i = 0; i < owner->lanes; i++)
+		if (lane[i]->ops->watch_ports)
+			lane[i]->ops->watch_ports(lane[i], on, closed);
+}
+
+static void lanes_forget(struct ina_owner *owner, const struct ina_ranks *ranks)
+{
+	struct ina_owner **lane = lanes_of(owner)->lane;
+
+	for (u32 i = 0; i < owner->lanes; i++)
+		if (lane[i]->ops->forget)
+			lane[i]->ops->forget(lane[i], ranks);
+}
+
 #define ADD_COUNTER(name, text) all->counters.name += one->counters.name;
 
 static void add_info(struct ina_info *all, const struct ina_info *one)
@@ -219,6 +238,8 @@ static const struct ina_owner_ops lanes_ops = {
 	.info = lanes_info,
 	.fault = lanes_fault,
 	.close = lanes_close,
+	.watch_ports = lanes_watch_ports,
+	.forget = lanes_forget,
 	.span = lanes_span,
 };
 

@@ -2,8 +2,8 @@
 /*
  * A connected flow as the collectives see it, whoever owns it: the module
  * (module.c) or libina's engine (engine.c). Ranks that share a host put an owner
- * of their own in front (shm/shm.h). It has no relay(), and needs all of them to
- * post a message at the same offset.
+ * of their own in front (shm/shm.h). It needs all of them to post a message
+ * at the same offset.
  */
 #ifndef INA_LIB_OWNER_H
 #define INA_LIB_OWNER_H
@@ -70,12 +70,21 @@ struct ina_owner_ops {
 	 * not, and the owner's thread never stands by for it. As post().
 	 */
 	void (*delegate)(struct ina_owner *owner, bool on);
+	/*
+	 * Only where the owner can tell. While @on, it notes the ranks whose port
+	 * or process is gone, and each call moves those to @closed.
+	 */
+	void (*watch_ports)(struct ina_owner *owner, bool on,
+			    struct ina_ranks *closed);
+	/* Only where close() waits. Once failed, it no longer does for @ranks. */
+	void (*forget)(struct ina_owner *owner, const struct ina_ranks *ranks);
 	/* Only where there are several rings: see ina_owner_span(). */
 	void *(*span)(struct ina_owner *owner, size_t offset);
 };
 
 struct ina_owner {
 	const struct ina_owner_ops *ops;
+	struct ina_owner *opening; /* see openings.h */
 	void *ring; /* page-aligned; not inherited across fork() */
 	size_t ring_bytes;
 	bool direct; /* it has post_direct() */

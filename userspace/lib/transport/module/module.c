@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "lib/transport/owner.h"
+#include "lib/transport/openings.h"
 #include "util/text.h"
 
 struct module {
@@ -118,6 +118,7 @@ static void module_close(struct ina_owner *owner)
 {
 	struct module *module = module_of(owner), **link = &modules;
 
+	ina_openings_remove(owner);
 	lock_modules();
 	while (*link && *link != module)
 		link = &(*link)->next;
@@ -244,6 +245,7 @@ int ina_module_open(const struct ina_owner_config *config,
 	module->owner.ops = &module_ops;
 	err = open_socket(module, error);
 	if (module->fd >= 0) {
+		ina_openings_add(&module->owner);
 		ina_affinity_enter(&config->affinity, &policy);
 		err = join(module->fd, config, error);
 		ina_affinity_leave(&policy);

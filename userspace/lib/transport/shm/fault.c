@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "internal.h"
+#include "lib/transport/relayed.h"
 #include "util/text.h"
 
 const struct ina_local_verdict *ina_local_verdict(const struct ina_local *local)
@@ -42,39 +43,11 @@ static int pronounce(struct ina_local *local,
 	return ina_local_verdict(local)->err;
 }
 
-static void print_nothing(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
-{
-	*text = '\0';
-}
-
-static void append_ranks(const struct ina_ranks *ranks, char *text)
-{
-	/* It knows no addresses. */
-	static struct ina_handshake nobody;
-
-	ina_explain_ranks(&nobody, ranks, print_nothing, text);
-}
-
 static struct ina_local_verdict verdict_of(const struct ina_fault *fault)
 {
-	struct ina_local_verdict verdict = { ina_fault_errno(fault), *fault,
-					     "" };
-	char *text = verdict.text;
+	struct ina_local_verdict verdict = { .fault = *fault };
 
-	if (fault->cause == INA_CAUSE_MISMATCH) {
-		ina_explain_mismatch(fault, text);
-		return verdict;
-	}
-	append_ranks(&fault->ranks, text);
-	if (fault->cause == INA_CAUSE_CLOSED &&
-	    fault->value == INA_CLOSED_BY_DEATH)
-		ina_append(
-			text,
-			" ended without leaving the job; did it crash, or was it killed?");
-	else if (ina_fault_is_path(fault))
-		ina_explain_path(fault, text);
-	else
-		ina_explain_cause(&(struct ina_handshake){}, fault, "", text);
+	verdict.err = ina_explain_relayed(fault, verdict.text);
 	return verdict;
 }
 
@@ -156,7 +129,7 @@ static void widen_blame(struct ina_local *local,
 		return;
 	ina_ranks_join(&verdict->fault.ranks, &others);
 	ina_append(verdict->text, " It may be waiting on its host for ");
-	append_ranks(&others, verdict->text);
+	ina_append_ranks(&others, verdict->text);
 }
 
 int ina_local_fail_as_flow(struct ina_local *local, int err)

@@ -25,6 +25,7 @@
 #ifndef INA_LIB_SHM_INTERNAL_H
 #define INA_LIB_SHM_INTERNAL_H
 
+#include <core/liveness.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -162,8 +163,5 @@ int ina_local_fail_as_flow(struct ina_local *local, int err);
 void ina_local_pass_fault(struct ina_local *local);
 void ina_local_name_ranks(const struct ina_local *local,
 			  struct ina_ranks *hosts, bool all);
-
-/* The value of INA_CAUSE_CLOSED for a rank that did not close. */
-#define INA_CLOSED_BY_DEATH 1
 
 #endif /* INA_LIB_SHM_INTERNAL_H */

@@ -21,6 +21,42 @@ static void local_abort(struct ina_owner *owner)
 	ina_local_blame(local, local->seat, INA_CAUSE_ABORTED, 0);
 }
 
+static void local_relay(struct ina_owner *owner, const struct ina_fault *why)
+{
+	ina_local_fail(ina_local_of(owner), why);
+}
+
+static void local_watch_ports(struct ina_owner *owner, bool on,
+			      struct ina_ranks *closed)
+{
+	struct ina_local *local = ina_local_of(owner);
+	struct ina_owner *flow = local->flow;
+	struct ina_ranks hosts = {};
+
+	if (flow && flow->ops->watch_ports)
+		flow->ops->watch_ports(flow, on, &hosts);
+	ina_local_name_ranks(local, &hosts, false);
+	ina_ranks_join(closed, &hosts);
+	for (u32 seat = 0; seat < local->seats; seat++)
+		if (local->board->seat[seat].presence == INA_DIED)
+			ina_ranks_add(closed, local->rank_at[seat]);
+}
+
+static void local_forget(struct ina_owner *owner, const struct ina_ranks *ranks)
+{
+	struct ina_local *local = ina_local_of(owner);
+	struct ina_owner *flow = local->flow;
+	struct ina_ranks hosts = {};
+
+	if (!flow || !flow->ops->forget)
+		return;
+	for (u32 host = 0; host < local->roster.hosts; host++)
+		if (ina_ranks_has(ranks,
+				  ina_roster_leader(&local->roster, host)))
+			ina_ranks_add(&hosts, host);
+	flow->ops->forget(flow, &hosts);
+}
+
 static void local_set_timeout(struct ina_owner *owner, u32 ms)
 {
 	struct ina_local *local = ina_local_of(owner);
@@ -112,10 +148,13 @@ static const struct ina_owner_ops local_ops = {
 	.post = ina_local_post,
 	.wait = ina_local_wait,
 	.abort = local_abort,
+	.relay = local_relay,
 	.set_timeout = local_set_timeout,
 	.info = local_info,
 	.fault = local_fault,
 	.close = local_close,
+	.watch_ports = local_watch_ports,
+	.forget = local_forget,
 };
 
 static void announce(struct ina_local *local, const struct ina_owner *flow)

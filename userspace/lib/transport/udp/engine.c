@@ -9,6 +9,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "lib/transport/openings.h"
 #include "util/address.h"
 #include "util/text.h"
 
@@ -85,6 +86,7 @@ static void engine_free(struct ina_engine *engine)
 {
 	struct ina_engine **link = &engines;
 
+	ina_openings_remove(&engine->owner);
 	lock_engines();
 	while (*link != engine)
 		link = &(*link)->next;
@@ -204,6 +206,26 @@ static void engine_set_timeout(struct ina_owner *owner, u32 ms)
 	leave(engine);
 }
 
+static void engine_watch_ports(struct ina_owner *owner, bool on,
+			       struct ina_ranks *closed)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	pthread_mutex_lock(&engine->mutex);
+	ina_engine_watch_ports(engine, on, closed);
+	pthread_mutex_unlock(&engine->mutex);
+}
+
+static void engine_forget(struct ina_owner *owner,
+			  const struct ina_ranks *ranks)
+{
+	struct ina_engine *engine = engine_of(owner);
+
+	enter(engine);
+	ina_host_forget(&engine->host, ranks);
+	leave(engine);
+}
+
 static void engine_info(struct ina_owner *owner, struct ina_info *info)
 {
 	struct ina_engine *engine = engine_of(owner);
@@ -263,6 +285,8 @@ static const struct ina_owner_ops engine_ops = {
 	.fault = engine_fault,
 	.close = engine_close,
 	.delegate = engine_delegate,
+	.watch_ports = engine_watch_ports,
+	.forget = engine_forget,
 };
 
 static int start_thread(struct ina_engine *engine, char *error)
@@ -328,6 +352,7 @@ int ina_engine_open(const struct ina_owner_config *config,
 		engine_free(engine);
 		return err;
 	}
+	ina_openings_add(&engine->owner);
 	err = await(engine, agreed, error)				  ?:
 		      ina_engine_start(engine, config->ring_bytes, error) ?:
 		      await(engine, opened, error);

@@ -47,6 +47,8 @@ struct ina_engine {
 	bool busy_polling; /* a caller is about to look at the flow again */
 	bool caller_sleeps; /* on the socket, and has @in to itself */
 	bool shut; /* for reading, to end that sleep; poll() is then of no use */
+	bool watches_ports; /* ICMP errors are on */
+	struct ina_ranks closed; /* the ports that they have named */
 	u64 contended_until; /* no caller busy-polls before then */
 	u64 standby_until;
 	struct ina_host host;
@@ -79,6 +81,11 @@ int ina_engine_sleep(struct ina_engine *engine);
 void ina_engine_info(struct ina_engine *engine, struct ina_info *info);
 /* Lowers the payload to what the route to @to carries; returns as the route. */
 int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to);
+
+/* ports.c; with the mutex. The owner's watch_ports(), and what feeds it. */
+void ina_engine_watch_ports(struct ina_engine *engine, bool on,
+			    struct ina_ranks *closed);
+void ina_engine_take_icmp(struct ina_engine *engine);
 
 /* wait.c; with the mutex. Works until there is a result, if it can. 0, or -EINTR. */
 int ina_engine_stand_in(struct ina_engine *engine);

@@ -359,6 +359,7 @@ void *ina_engine_thread(void *arg)
 		pthread_mutex_unlock(&engine->mutex);
 		poll(fds, sizeof(fds) / sizeof(*fds), -1);
 		pthread_mutex_lock(&engine->mutex);
+		ina_engine_take_icmp(engine);
 		if (fds[0].revents && !standing_by(engine))
 			ina_engine_receive(engine);
 		if (fds[1].revents)

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Responders (core/liveness.h). inad bounces the probes that come to a socket of a
+ * process: with EXISTS while its connection is open, and then with ENDED. The
+ * socket is the user's own, and a bounce is as long as its probe.
+ */
+#include <core/members_wire.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "inad/server/connection.h"
+#include "inad/server/passed.h"
+
+/* Of processes that have ended, and so count against no user. */
+#define LINGERING_MAX 64
+
+struct responder {
+	TAILQ_ENTRY(responder) link;
+	struct watch watch;
+	struct timer timer;
+	struct group *group; /* its user's; NULL once the process has ended */
+	bool released, drained;
+};
+
+static TAILQ_HEAD(, responder) lingering = TAILQ_HEAD_INITIALIZER(lingering);
+static u32 lingering_count;
+
+static void bounce(struct watch *watch)
+{
+	struct responder *responder =
+		container_of(watch, struct responder, watch);
+	union sockaddr_any from;
+	socklen_t length = sizeof(from);
+	struct ina_members_msg msg;
+	ssize_t size = recvfrom(watch->fd, &msg, sizeof(msg),
+				MSG_DONTWAIT | MSG_TRUNC, &from.any, &length);
+
+	/* A socket that its user has shut down would be ready for ever. */
+	if (responder->drained != (size < 0))
+		group_watch(responder->group, watch,
+			    size < 0 ? EPOLLIN | EPOLLET : EPOLLIN);
+	responder->drained = size < 0;
+	if (ina_members_bounce(&msg, size,
+			       responder->group ? INA_BOUNCE_EXISTS :
+						  INA_BOUNCE_ENDED))
+		sendto(watch->fd, &msg, size, MSG_DONTWAIT | MSG_NOSIGNAL,
+		       &from.any, length);
+}
+
+static void free_responder(struct responder *responder)
+{
+	close(responder->watch.fd);
+	free(responder);
+}
+
+static void end_lingering(struct timer *timer)
+{
+	struct responder *responder =
+		container_of(timer, struct responder, timer);
+
+	timer_stop(timer);
+	group_unwatch(responder->group, &responder->watch);
+	TAILQ_REMOVE(&lingering, responder, link);
+	lingering_count--;
+	free_responder(responder);
+}
+
+static void connection_ended(void *service)
+{
+	struct responder *responder = service;
+
+	group_unwatch(responder->group, &responder->watch);
+	if (responder->released) {
+		free_responder(responder);
+		return;
+	}
+	if (lingering_count == LINGERING_MAX)
+		end_lingering(&TAILQ_FIRST(&lingering)->timer);
+	TAILQ_INSERT_TAIL(&lingering, responder, link);
+	lingering_count++;
+	responder->group = NULL;
+	responder->drained = false;
+	group_watch(NULL, &responder->watch, EPOLLIN);
+	responder->timer.fire = end_lingering;
+	timer_by(&responder->timer, now() + INA_RESPONDER_LINGER_MS * INA_MS);
+}
+
+static void serve(struct watch *watch)
+{
+	struct connection *connection =
+		container_of(watch, struct connection, watch);
+	struct responder *responder = connection->service;
+	u32 type = 0;
+	ssize_t size = passed_receive(watch->fd, &type, sizeof(type), NULL);
+
+	/* A close with the confirmation unread comes first, as ECONNRESET. */
+	if (size == -EAGAIN || size == -ECONNRESET)
+		return;
+	responder->released = size > 0;
+	connection_close(connection);
+}
+
+void responder_open(struct connection *connection, int *udp)
+{
+	u32 type = INA_AGENT_RESPOND;
+	struct responder *responder;
+
+	if (!socket_is_udp(*udp)) {
+		connection_close(connection);
+		return;
+	}
+	responder = allocate(sizeof(*responder));
+	responder->watch = (struct watch){ *udp, bounce };
+	*udp = -1;
+	responder->group = &connection->user->group;
+	group_watch(responder->group, &responder->watch, EPOLLIN);
+	connection->service = responder;
+	connection->end_service = connection_ended;
+	connection_keep(connection, serve);
+	send(connection->watch.fd, &type, sizeof(type), MSG_NOSIGNAL);
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
+#include <unistd.h>
+
+#include "control/agent_abi.h"
+#include "responder.h"
+#include "util/cmsg.h"
+#include "util/private_fd.h"
+#include "util/text.h"
+#include "util/udp.h"
+
+#define RETRY_MS 1000
+
+static int bind_in_range(int fd, bool v4, const struct ina_tunables *tune)
+{
+	u32 first = ina_first_rank_port(tune);
+	u32 ports = tune->port_max + 1 - first, start = 0;
+	char ignored[INA_ERROR_BYTES];
+	int err = -EADDRINUSE;
+
+	ina_random(&start, sizeof(start), ignored);
+	for (u32 i = 0; i < ports && err == -EADDRINUSE; i++)
+		err = ina_udp_bind(fd, v4, first + (start % ports + i) % ports);
+	return err;
+}
+
+int ina_monitor_socket(const struct ina_monitor_network *network,
+		       const struct ina_tunables *tune, u16 *port)
+{
+	int fd = ina_fd_keep(ina_udp_open(network->v4, network->ifname));
+	union ina_sockaddr name = {};
+	socklen_t size = sizeof(name);
+	int err;
+
+	if (fd < 0)
+		return fd;
+	if (*port || network->loopback)
+		err = ina_udp_bind(fd, network->v4, *port);
+	else
+		err = bind_in_range(fd, network->v4, tune);
+	if (err) {
+		ina_fd_close(&fd);
+		return err;
+	}
+	getsockname(fd, &name.any, &size);
+	*port = ntohs(name.v4.sin_port);
+	return fd;
+}
+
+static int connect_inad(const struct ina_responder *responder)
+{
+	int fd = ina_fd_keep(socket(
+		AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+
+	if (fd >= 0 && connect(fd, (const struct sockaddr *)&responder->agent,
+			       sizeof(responder->agent)))
+		ina_fd_close(&fd);
+	return fd;
+}
+
+static bool pass_to_inad(int agent, int udp)
+{
+	u64 control[CMSG_SPACE(sizeof(udp)) / sizeof(u64)] = {};
+	u32 type = INA_AGENT_RESPOND;
+	struct iovec iov = { &type, sizeof(type) };
+	struct msghdr msg = { .msg_iov = &iov,
+			      .msg_iovlen = 1,
+			      .msg_control = control };
+
+	ina_cmsg_put(&msg, SOL_SOCKET, SCM_RIGHTS, &udp, sizeof(udp));
+	return sendmsg(agent, &msg, MSG_NOSIGNAL) > 0;
+}
+
+/* This process keeps no copy, so the port closes if its holder goes. */
+static void hand_over(struct ina_responder *responder,
+		      const struct ina_monitor_network *network,
+		      const struct ina_tunables *tune)
+{
+	int udp;
+
+	if (responder->holder < 0)
+		return;
+	udp = ina_monitor_socket(network, tune, &responder->port);
+	if (udp < 0 || !pass_to_inad(responder->holder, udp))
+		ina_fd_close(&responder->holder);
+	ina_fd_close(&udp);
+}
+
+/* The module binds the port itself, so a socket here only finds a free one. */
+static void hand_to_module(struct ina_responder *responder,
+			   const struct ina_monitor_network *network,
+			   const struct ina_tunables *tune)
+{
+	struct ina_addr addr = { .ip[2] = network->v4 ? htonl(0xffff) : 0 };
+	int fd = ina_fd_keep(socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+	char device[IF_NAMESIZE] = "";
+	socklen_t size = sizeof(device);
+	u16 port = 0;
+	int udp;
+
+	if (fd < 0)
+		return;
+	udp = ina_monitor_socket(network, tune, &port);
+	getsockopt(udp, SOL_SOCKET, SO_BINDTODEVICE, device, &size);
+	ina_fd_close(&udp);
+	addr.port = htons(port);
+	if (setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, device,
+		       strlen(device)) ||
+	    setsockopt(fd, SOL_INA, INA_RESPONDER, &addr, sizeof(addr))) {
+		ina_fd_close(&fd);
+		return;
+	}
+	responder->holder = fd;
+	responder->port = port;
+}
+
+void ina_responder_open(struct ina_responder *responder,
+			const struct ina_env *env,
+			const struct ina_monitor_network *network)
+{
+	*responder = (struct ina_responder){ .holder = -1,
+					     .agent.sun_family = AF_UNIX };
+	if (env->owner != INA_CHOOSE_USER)
+		hand_to_module(responder, network, &env->tune);
+	if (responder->holder >= 0)
+		return;
+	responder->by_inad = true;
+	snprintf(responder->agent.sun_path, sizeof(responder->agent.sun_path),
+		 "%s", ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
+	responder->holder = connect_inad(responder);
+	hand_over(responder, network, &env->tune);
+}
+
+void ina_responder_serve(struct ina_responder *responder)
+{
+	u32 type = 0;
+	ssize_t got = recv(responder->holder, &type, sizeof(type), 0);
+
+	if (got > 0 && type == INA_AGENT_RESPOND)
+		responder->served = true;
+	else if (got >= 0 || errno != EAGAIN)
+		ina_fd_close(&responder->holder);
+}
+
+int ina_responder_retry(struct ina_responder *responder,
+			const struct ina_monitor_network *network)
+{
+	u64 now = ina_now_ms();
+
+	if (responder->holder >= 0 || !responder->served)
+		return -1;
+	if (now >= responder->retry_at) {
+		responder->retry_at = now + RETRY_MS;
+		responder->holder = connect_inad(responder);
+		hand_over(responder, network, NULL);
+	}
+	return responder->retry_at - now;
+}
+
+void ina_responder_close(struct ina_responder *responder)
+{
+	u32 type = INA_AGENT_RESPOND_END;
+
+	if (responder->holder >= 0 && responder->by_inad)
+		send(responder->holder, &type, sizeof(type), MSG_NOSIGNAL);
+	else if (responder->holder >= 0)
+		setsockopt(responder->holder, SOL_INA, INA_RESPONDER, NULL, 0);
+	ina_fd_close(&responder->holder);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A monitor's responder: a second UDP port, which it hands to inad or the module.
+ * They bounce probes there while this process is stopped, and after it has ended.
+ * These calls never wait, and are made under the monitor's lock.
+ */
+#ifndef INA_LIB_RESPONDER_H
+#define INA_LIB_RESPONDER_H
+
+#include <sys/un.h>
+
+#include "lib/bootstrap/env.h"
+
+/* Jobs that agree in all of this share a monitor. */
+struct ina_monitor_network {
+	u64 namespace;
+	char ifname[IF_NAMESIZE];
+	bool v4;
+	bool loopback; /* no firewall is in the way, so any port will do */
+};
+
+struct ina_responder {
+	int holder; /* the connection to inad, or an AF_INA socket; -1: none */
+	bool by_inad;
+	bool served; /* inad has confirmed once, so it is looked for if it goes */
+	u16 port; /* 0: there never was one */
+	u64 retry_at; /* in ms */
+	struct sockaddr_un agent;
+};
+
+/* A bound socket or a negative errno. With *@port 0, it picks and stores one. */
+int ina_monitor_socket(const struct ina_monitor_network *network,
+		       const struct ina_tunables *tune, u16 *port);
+
+/* Leaves no holder where neither inad nor the module takes it. */
+void ina_responder_open(struct ina_responder *responder,
+			const struct ina_env *env,
+			const struct ina_monitor_network *network);
+/* When the connection to inad is readable. */
+void ina_responder_serve(struct ina_responder *responder);
+/* Looks for an inad that has gone. Returns the ms until the next call, or -1. */
+int ina_responder_retry(struct ina_responder *responder,
+			const struct ina_monitor_network *network);
+/* Frees the port at once, where the process's end would leave it for a while. */
+void ina_responder_close(struct ina_responder *responder);
+
+#endif /* INA_LIB_RESPONDER_H */
