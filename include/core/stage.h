@@ -141,6 +141,7 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 	struct ina_entry *entry = ina_entry(flow, seq);
 	void *result = ina_memory_at(host->memory, ina_store_at(flow, seq));
 	u32 at, len;
+	u8 untimed;
 
 	if (ina_is_dedicated(flow, flow->rank)) {
 		if (host->has_layout && entry->staged &&
@@ -162,9 +163,12 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 	if (ina_outstanding(flow, seq))
 		ina_route_reduced(flow, ina_fragment(flow, seq), &entry->via,
 				  now);
+	/* Unless this rank's own part has come back, the sum took no round trip. */
+	untimed = ina_ranks_has(&entry->ranks, flow->rank) ? 0 : INA_F_REPEAT;
 	ina_reducer_complete(flow, entry, len);
 	if (ina_outstanding(flow, seq))
-		ina_sender_acknowledge(flow, seq, len, entry->flags, now);
+		ina_sender_acknowledge(flow, seq, len, entry->flags | untimed,
+				       now);
 	else
 		ina_sender_done(flow, seq, len, entry->flags, now);
 }

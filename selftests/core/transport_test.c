@@ -95,6 +95,27 @@ TEST(a_round_trip_longer_than_any_time_out_draws_no_repeats)
 	EXPECT_LT(totals.count.resent, totals.count.fragments / 100);
 }
 
+/* A reducer that is the last to send can finish a sum as soon as it has sent. */
+TEST(no_round_trip_is_taken_for_shorter_than_the_path)
+{
+	struct sim_scenario scenario = job_on(4, 100, 2048);
+	struct sim *sim;
+
+	scenario.slots = 16;
+	scenario.delay = INA_MS;
+	scenario.faults.loss = 0.01;
+	sim = sim_new(&scenario);
+	while (!sim_run(sim, 10 * INA_MS) && sim->now < 300 * SECOND)
+		for (u32 node = 0; node < scenario.ranks; node++) {
+			struct ina_memory *memory =
+				sim->node[node].host->host.memory;
+
+			if (memory && memory->flow.rtt.timed)
+				ASSERT_LE(scenario.delay, memory->flow.rtt.base);
+		}
+	sim_free(sim);
+}
+
 TEST(late_packets_are_waited_for)
 {
 	struct sim_scenario scenario = job_on(4, 20, 4096);
