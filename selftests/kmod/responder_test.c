@@ -35,8 +35,11 @@ static int ask(u16 port)
 	if (connect(fd, (struct sockaddr *)&to, sizeof(to)) ||
 	    send(fd, got, sizeof(got), 0) < 0 ||
 	    send(fd, &got[1], sizeof(probe), 0) < 0 ||
-	    send(fd, &probe, sizeof(probe), 0) < 0 ||
-	    (result = recv(fd, got, sizeof(got), 0)) < 0)
+	    send(fd, &probe, sizeof(probe), 0) < 0)
+		result = -1;
+	else
+		result = recv(fd, got, sizeof(got), 0);
+	if (result < 0)
 		result = -errno;
 	else if (result == sizeof(probe) && got->mac[0] == probe.mac[0])
 		result = got->bounce;

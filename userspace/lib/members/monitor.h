@@ -18,12 +18,14 @@
 #include "membership.h"
 #include "responder.h"
 
+LIST_HEAD(ina_memberships, ina_membership);
+
 struct ina_monitor {
 	LIST_ENTRY(ina_monitor) link;
 	pid_t pid;
 	struct ina_monitor_network network;
 	u32 users;
-	LIST_HEAD(, ina_membership) memberships; /* newest first */
+	struct ina_memberships memberships; /* newest first */
 	int udp, timer;
 	u16 port;
 	struct ina_responder responder;
