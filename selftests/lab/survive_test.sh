@@ -9,10 +9,10 @@
 
 # all_say PATTERN RANK...
 all_say() {
-	local r
+	local rank
 
-	for r in "${@:2}"; do
-		wait_until "$patience" grep -qE "$1" "$TMP/$job.$r.out" "$TMP/$job.$r.err"
+	for rank in "${@:2}"; do
+		wait_until "$patience" grep -qE "$1" "$TMP/$job.$rank.out" "$TMP/$job.$rank.err"
 	done
 }
 
@@ -21,7 +21,7 @@ start_survivors() {
 	local r
 
 	for ((r = 0; r < INA_WORLD_SIZE; r++)); do
-		host=host$((r / $1)) INA_TIMEOUT=600 start_rank $r "$INA_BUILD/examples/survive"
+		host=host$((r / $1)) INA_TIMEOUT=600 start_rank "$r" "$INA_BUILD/examples/survive"
 	done
 	# shellcheck disable=SC2046
 	all_say summing $(seq 0 $((INA_WORLD_SIZE - 1)))
