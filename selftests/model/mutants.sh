@@ -54,7 +54,7 @@ mutant 6-straggler-is-loss core/jobs_test include/core/overdue.h \
 mutant 7-owner-takes-any-checksum core/jobs_test include/core/packet.h \
 	'hdr->check == (ina_hdr_digest(hdr, len) ^ payload_digest)' 'true'
 mutant 7-fast-path-takes-any-checksum bpf/host_test bpf/host.h \
-	'!work_intact(ctx, work)' 'false'
+	'!host_intact(ctx, work)' 'false'
 mutant 7-switch-takes-any-checksum bpf/switch_test bpf/switch.h \
 	'!work_intact(ctx, work)' 'false'
 
@@ -63,7 +63,7 @@ mutant 8-owner-takes-any-token core/jobs_test include/core/host.h \
 mutant 8-slot-takes-any-token core/slot_test include/core/slot.h \
 	'slot->hdr.token == hdr->token' 'true'
 mutant 8-fast-path-takes-any-token bpf/host_test bpf/host.h \
-	'work->visit.hdr.token != route->token' 'false'
+	'hdr->token != route->token' 'false'
 
 mutant 9-application-sets-the-token bpf/host_test bpf/host.h \
 	'hdr->token = work->visit.hdr.token;' ''
