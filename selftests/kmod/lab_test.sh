@@ -104,7 +104,10 @@ module_flows_outlive_inad_and_switch() {
 	power_off switch0
 	mark
 	await 'merged == 0 && sent_xdp > 0'
+	# As after an upgrade that has changed inad's own maps.
+	ln -sfn older "$INA_LAB/bpf/host1/layout"
 	ina lab daemon host1 start
+	expect_match 'made the other maps anew' "$INA_LAB/host1/inad.log"
 	ina lab daemon switch0 start
 	mark
 	await "$mostly_merged && sent_xdp > 0"
