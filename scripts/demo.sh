@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# A tour of ina in three parts, with as much of it as this machine allows.
+# A tour of ina in four parts, with as much of it as this machine allows.
 set -euo pipefail
 
 here=$(dirname "$0")
@@ -14,7 +14,7 @@ usage() {
 	usage: demo.sh MAKE-COMMAND...
 
 	make demo runs this. It builds with the command, into \$INA_BUILD, then trains
-	a model, compares ina with Open MPI and sums through raw AF_INA sockets.
+	a model, compares ina with Open MPI, sums in XDP and sums through the module.
 	EOF
 }
 
@@ -47,13 +47,26 @@ leave_out() {
 
 # show SECONDS COMMAND... prints a command as one would type it, and runs it.
 show() {
-	local limit=$1 typed
+	local limit=$1 word typed=
 
 	shift
-	typed=${*//"$PWD/"/}
-	printf '\n  $ %s\n' "$typed"
-	timeout --foreground -k 5 "$limit" "$@" </dev/null 2>&1 | indent ||
+	for word in "${@//"$PWD/"/}"; do
+		[[ $word != *' '* ]] || word="'$word'"
+		typed+=" $word"
+	done
+	printf '\n  $%s\n' "$typed"
+	timeout --foreground -k 5 "$limit" "$@" </dev/null 2>&1 | tee "$work/shown" | indent ||
 		die "that failed, or did not end within $limit s"
+}
+
+# shown REGEX WHAT: the last command's counters prove that WHAT was at work.
+shown() {
+	grep -Eq "$1" "$work/shown" || die "the counters do not show $2 at work"
+}
+
+shown_xdp_and_switch() {
+	shown ' [1-9][0-9.]*% of [0-9]+ packets sent from XDP' "the hosts' XDP"
+	shown ' [1-9][0-9.]*% of [0-9]+ fragments merged' "the switch"
 }
 
 quietly() {
@@ -169,6 +182,29 @@ compare() {
 	fi
 }
 
+# Sets $no_xdp to why XDP cannot be shown, if it cannot.
+try_xdp() {
+	no_xdp=$no_lab
+	[[ -n $no_xdp ]] || timeout --foreground -k 5 60 "$ina" lab run --ranks 1 --switch xdp -- true \
+		</dev/null &>"$work/log" || no_xdp="XDP does not work here: $(tail -n 1 "$work/log")"
+}
+
+xdp() {
+	heading "3. The fast path and the switch in XDP"
+	try_xdp
+	if [[ -n $no_xdp ]]; then
+		leave_out "this part, as $no_xdp"
+		return
+	fi
+	echo "On each host, XDP turns a result into the next fragment without a system call."
+	echo "On the switch, XDP adds the integers."
+	show 60 env INA_LOG=info "$ina" lab run --ranks $ranks --engine user --fast-path on \
+		--switch xdp --rate 1gbit -- sh -c "$ina bench -d int32 -b 4M -e 4M -n 5 -w 1 &&
+      if [ \$INA_RANK = 0 ]; then grep merged \$INA_LAB/switch0/inad.log; fi"
+	shown_xdp_and_switch
+	shown 'merged in XDP' "the switch's XDP"
+}
+
 module_at_hand() {
 	[[ -d /sys/kernel/ina ]] || { [[ -e /proc/modules ]] && modprobe -qn ina; }
 }
@@ -192,7 +228,7 @@ prepare_guest() {
 }
 
 sockets() {
-	heading "3. The same kind of sum through raw AF_INA sockets"
+	heading "4. The kernel module"
 	echo "With ina.ko, a rank needs no library: socket(), connect(), send() and recv()."
 	if [[ -n $no_lab && -d /sys/kernel/ina ]]; then
 		show_on_loopback "$build/examples/socket"
@@ -205,9 +241,13 @@ sockets() {
 	module_at_hand || prepare_guest
 	if [[ -n $no_guest ]]; then
 		leave_out "this part, as ina.ko is not installed and $no_guest"
-	else
-		show 150 "$ina" lab run --ranks 3 --engine module -- "$build/examples/socket"
+		return
 	fi
+	echo "Then libina sums through the module, which shares its flows with XDP."
+	show 300 env INA_LOG=info "$ina" lab run --ranks 2 --engine module --fast-path on -- \
+		sh -c "$build/examples/socket && $ina bench -b 1M -e 1M -n 2 -w 1"
+	shown 'owner module' "the module"
+	[[ -n $no_xdp ]] || shown_xdp_and_switch
 }
 
 clean_up() {
@@ -237,6 +277,7 @@ quietly "${make[@]}" all
 try_lab
 train
 compare
+xdp
 sockets
 
 echo
