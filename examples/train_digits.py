@@ -19,8 +19,8 @@ BATCH = 96  # of all ranks together
 TRAINING_IMAGES = 1248
 
 
-def train(epochs: int) -> tuple[float, str]:
-    """Returns the accuracy on images that it has not seen, and a digest of the weights."""
+def prepare() -> tuple[torch.Tensor, torch.Tensor, nn.Module]:
+    """Returns the images, their labels and the untrained network: the same on all ranks."""
     torch.manual_seed(0)
     digits = load_digits()
     order = torch.randperm(len(digits.target))
@@ -29,6 +29,19 @@ def train(epochs: int) -> tuple[float, str]:
     network = nn.Sequential(
         nn.Linear(64, 96), nn.Tanh(), nn.Linear(96, 48), nn.Tanh(), nn.Linear(48, 10)
     )
+    return images, labels, network
+
+
+def evaluate(network: nn.Module, images: torch.Tensor, labels: torch.Tensor) -> tuple[float, str]:
+    """Returns the accuracy on images that it has not seen, and a digest of the weights."""
+    with torch.no_grad():
+        right = network(images[TRAINING_IMAGES:]).argmax(1) == labels[TRAINING_IMAGES:]
+        weights = torch.cat([each.flatten() for each in network.parameters()])
+    return right.float().mean().item(), hashlib.sha256(weights.numpy().tobytes()).hexdigest()
+
+
+def train(epochs: int) -> tuple[float, str]:
+    images, labels, network = prepare()
     model = DistributedDataParallel(network)
     optimizer = torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, epochs)
@@ -40,11 +53,7 @@ def train(epochs: int) -> tuple[float, str]:
             nn.functional.cross_entropy(model(images[mine]), labels[mine]).backward()
             optimizer.step()
         schedule.step()
-
-    with torch.no_grad():
-        right = network(images[TRAINING_IMAGES:]).argmax(1) == labels[TRAINING_IMAGES:]
-        weights = torch.cat([each.flatten() for each in network.parameters()])
-    return right.float().mean().item(), hashlib.sha256(weights.numpy().tobytes()).hexdigest()
+    return evaluate(network, images, labels)
 
 
 def main() -> None:

@@ -18,7 +18,6 @@ import ina_torch
 from ina_torch import _gloo
 from ina_torch._store import Rendezvous
 
-SHORT = timedelta(seconds=10)
 BRIEF = timedelta(milliseconds=100)
 
 
@@ -76,6 +75,21 @@ def made_again_on_the_same_store(me):
         check_sum(me.size, dist.new_group())
         dist.destroy_process_group()
         assert threading.active_count() == threads
+
+
+@case(ranks=2, backend=None)
+def a_group_needs_no_key_and_stores_none(me):
+    """As on hosts with different homes."""
+    home = me.folder / f"home{me.rank}"
+    home.mkdir()
+    os.environ.update(HOME=str(home), INA_SHM="off")
+    if me.rank == 0:
+        os.environ["INA_KEY"] = "a key of the user's"
+    me.join()
+    check_sum(me.size)
+    assert b"a key of the user's" not in (me.folder / "store").read_bytes()
+    assert not any(home.iterdir())
+    dist.destroy_process_group()
 
 
 @case(backend=None)
@@ -248,7 +262,7 @@ def a_rank_that_restarts_while_the_group_forms_is_let_in(me):
     dist.destroy_process_group()
 
 
-@case(ranks=2, backend=None, killed=1)
+@case(ranks=2, backend=None, killed=[1])
 def a_rank_that_dies_while_gloo_connects_is_named(me):
     if me.rank == 1:
         _gloo._create = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
@@ -284,12 +298,11 @@ def bad_settings_are_explained(me):
         me.join(pg_options=16)
 
 
-@case(backend=None, killed=RANKS - 1)
+@case(backend=None, killed=[RANKS - 1])
 def a_killed_rank_is_named(me):
-    # Over the network only the time-out tells. The default group's outlasts the case.
     os.environ["INA_SHM"] = "off"
-    me.join(timeout=timedelta(hours=1))
-    groups = [dist.new_group(timeout=SHORT) for _ in range(2)]
+    me.join(timeout=FOREVER)
+    groups = [dist.new_group(timeout=FOREVER) for _ in range(2)]
     model = DistributedDataParallel(torch.nn.Linear(50, 50), process_group=groups[0])
     for _ in range(2):
         model(torch.ones(50)).sum().backward()

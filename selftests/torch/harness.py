@@ -42,6 +42,10 @@ class Rank:
         options.setdefault("store", dist.FileStore(str(self.folder / "store"), -1))
         dist.init_process_group(backend, rank=self.rank, world_size=self.size, **options)
 
+    def note(self, text):
+        """For the report, also of a case that passes."""
+        (self.folder / "note").write_text(text)
+
     def announce(self, event):
         (self.folder / event).touch()
 
@@ -64,14 +68,14 @@ class Case:
     ranks: int
     backend: str
     skip: str
-    killed: int
+    killed: list
 
 
 _cases = []
 
 
-def case(ranks=RANKS, backend="ina", skip=None, killed=None):
-    """With no backend the case joins by itself. `killed` is a rank that must die of SIGKILL."""
+def case(ranks=RANKS, backend="ina", skip=None, killed=()):
+    """With no backend the case joins by itself. The ranks in `killed` must die of SIGKILL."""
     return lambda function: _cases.append(Case(function, ranks, backend, skip, killed))
 
 
@@ -112,7 +116,7 @@ def _passes(each, folder):
         fork.Process(target=_be_rank, args=(each, Rank(rank, each.ranks, folder)))
         for rank in range(each.ranks)
     ]
-    wanted = [-9 if rank == each.killed else 0 for rank in range(each.ranks)]
+    wanted = [-9 if rank in each.killed else 0 for rank in range(each.ranks)]
     deadline = time.monotonic() + DEADLINE_SECONDS
     for process in ranks:
         process.start()
@@ -126,6 +130,8 @@ def _passes(each, folder):
     for process in ranks:
         process.kill()
         process.join()
+    for note in folder.glob("note"):
+        print(f"# {note.read_text()}")
     if codes != wanted:
         print(f"# the ranks' exit codes are {codes}")
         for log in sorted(folder.glob("log*")):

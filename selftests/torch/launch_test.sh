@@ -47,6 +47,18 @@ elastic_restart() {
 	expect_match 'attempt 1 is done' "$TMP/stdout"
 }
 
+# A torchrun on each host, none of which can see that another's worker has died.
+static_restart() {
+	need_root
+	need_command nft
+	need_module torch
+	unset GLOO_SOCKET_IFNAME
+	expect_status 0 timeout 250 ina lab run --ranks 2 --engine user -- \
+		"$python" -m torch.distributed.run --max_restarts 1 --monitor_interval 0.2 \
+		"$here/launched.py" restart
+	[[ $(grep -c 'attempt 1 is done' "$TMP/stdout") == 2 ]]
+}
+
 digits_in_the_lab() {
 	local lab=(timeout 250 ina lab run --ranks 4 --engine user)
 
@@ -62,4 +74,4 @@ digits_in_the_lab() {
 		$lossy.resent > 0 and $lossy.weights == $ina.weights' "$TMP/runs"
 }
 
-ktap_run installed_by_pip two_jobs_on_one_host elastic_restart digits_in_the_lab
+ktap_run installed_by_pip two_jobs_on_one_host elastic_restart static_restart digits_in_the_lab

@@ -37,7 +37,7 @@ def two_jobs(folder, job):
 
 def restart():
     attempt = int(os.environ["TORCHELASTIC_RESTART_COUNT"])
-    dist.init_process_group("ina", timeout=TIMEOUT)
+    dist.init_process_group("ina")
     check_sum(1.0)
     if attempt == 0 and dist.get_rank() == 1:
         os.kill(os.getpid(), signal.SIGKILL)

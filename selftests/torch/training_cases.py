@@ -308,7 +308,7 @@ def hook_in_a_job_bound_to_a_device(me):
     check_steps(me, model)
 
 
-@case(backend="gloo", killed=RANKS - 1)
+@case(backend="gloo", killed=[RANKS - 1])
 def hook_names_a_killed_leader(me):
     model = hooked(me)
     check_steps(me, model)

@@ -10,7 +10,8 @@ from . import _group
 from ._group import Options, counters
 from ._hook import register_hook
 from ._libina import Error
+from ._shrink import shrink
 
-__all__ = ["Error", "Options", "counters", "register_hook"]
+__all__ = ["Error", "Options", "counters", "register_hook", "shrink"]
 
 _group.register_backend()

@@ -66,7 +66,7 @@ class Collectives:
                 break
         # Now or never: a send would not bring all ranks together to make it.
         try:
-            return cls(comm, _gloo.connect(comm, lambda: rendezvous.store, timeout), timeout)
+            return cls(comm, _gloo.connect(comm, timeout), timeout)
         except BaseException:
             comm.close()
             raise
@@ -106,9 +106,7 @@ class Collectives:
             # Gloo's destructor would close the parent's connections.
             ctypes.pythonapi.Py_IncRef(ctypes.py_object(gloo))
             return
-        # Gloo holds the store, which ends with rank 0's last reference. The others
-        # wait in libina for that, and so do not find it when they make a new group.
-        del gloo
+        del gloo  # Waits for its collectives.
         self.comm.close()
 
     def _check_root(self, root: int) -> None:

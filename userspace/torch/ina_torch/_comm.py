@@ -22,6 +22,7 @@ from ._work import Work
 Step = Callable[[], object]
 
 _TIMEOUT_MS_MAX = 2**31 - 1
+_HARMLESS = (errno.EINVAL, errno.EBUSY, errno.ENOMEM)  # These leave the job as it was.
 
 
 def _milliseconds(timeout: timedelta) -> int:
@@ -43,6 +44,7 @@ class Comm:
         self._gather: Callable[[bytes], bytes] | None = None
         self._thread: threading.Thread | None = None
         self.rank = self.size = 0
+        self.failed = False
 
     def join(
         self,
@@ -69,7 +71,21 @@ class Comm:
         self.rank = self._library.ina_rank(self._handle)
         self.size = self._library.ina_size(self._handle)
 
+    def shrink(self) -> Comm:
+        """Returns the job of the survivors. This one is still to be closed."""
+        survivors = Comm(self._name)
+
+        def call() -> None:
+            result = self._library.ina_shrink(self._handle, survivors._handle)
+            if result:
+                raise self._error(result)
+
+        # On this job's thread, which alone destroys its handle.
+        survivors._open(self.follow(Work([]), call).wait)
+        return survivors
+
     def _error(self, result: int) -> Error:
+        self.failed |= -result not in _HARMLESS
         text = self._library.ina_last_error(self._handle).decode(errors="replace")
         return Error(f"{self._name}: {text}", -result)
 

@@ -69,6 +69,7 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
     def __init__(self, collectives: Collectives) -> None:
         super().__init__(collectives.comm.rank, collectives.comm.size)
         self.collectives = collectives
+        self.first_rank = collectives.comm.rank  # Before any shrink().
         self._buckets = BucketOrder()
         # PyTorch 1 destroys a group by dropping it, and programs exit without doing so.
         self._close = weakref.finalize(self, self.collectives.close)
@@ -177,8 +178,10 @@ def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
     return chosen.collectives.comm.counters()
 
 
-def _create(setup: Any, options: Options | None) -> ProcessGroup:
-    """What init_process_group() and new_group() call."""
+def _create(setup: Any, options: Options | Collectives | None) -> ProcessGroup:
+    """What init_process_group() and new_group() call. shrink() passes a job that has formed."""
+    if isinstance(options, Collectives):
+        return ProcessGroup(options)
     options = Options() if options is None else options
     if not isinstance(options, Options):
         raise TypeError(f"ina: pg_options must be an ina_torch.Options, not {options!r}")

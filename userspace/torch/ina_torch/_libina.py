@@ -99,6 +99,7 @@ class Info(ctypes.Structure):
 
 _PROTOTYPES = {
     "ina_init_with": (c_int, POINTER(c_void_p), POINTER(InitOptions), c_size_t),
+    "ina_shrink": (c_int, c_void_p, POINTER(c_void_p)),
     "ina_rank": (c_int, c_void_p),
     "ina_size": (c_int, c_void_p),
     "ina_set_timeout": (c_int, c_void_p, c_uint),

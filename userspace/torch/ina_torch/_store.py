@@ -29,6 +29,7 @@ from ._libina import Error
 # Whether making a group ends with a barrier in the store.
 COUNTS_RANKS_IN_STORE = torch.__version__ < "2.1"
 
+_BARRIER_KEY = "store_based_barrier_key"
 _UNSET = "none"
 
 
@@ -64,14 +65,21 @@ def forget_barriers(store: Any) -> None:
     """PyTorch's barrier counts ranks under these keys, and hangs if they were used before."""
     store = store.underlying_store
     for number in itertools.count(1):
-        key = f"store_based_barrier_key:{number}"
+        key = f"{_BARRIER_KEY}:{number}"
         if not store.add(key, 0):
             return
         store.set(key, "0")
 
 
+def store_past_barrier(size: int) -> Any:
+    """A store of this process alone, in which all other ranks seem to be at the first barrier."""
+    store = dist.HashStore()
+    store.add(f"{_BARRIER_KEY}:1", size - 1)
+    return store
+
+
 class Rendezvous:
-    """After meet(), `store` is a part of the store that no earlier group has used."""
+    """Works in a part of the store that no earlier group has used."""
 
     def __init__(self, store: Any, rank: int, size: int, timeout: timedelta) -> None:
         self._shared = store
@@ -82,7 +90,7 @@ class Rendezvous:
         self._nonce = secrets.token_hex(8)
         self._roster: list[str] = []  # The prefix, then each rank's nonce.
         self._round = 0
-        self.store: Any = None
+        self._store: Any = None
         store.set(f"ina/hello/{rank}", self._nonce)
 
     def _absent(self, ranks: list[int]) -> Error:
@@ -116,21 +124,21 @@ class Rendezvous:
                 errno.EINVAL,
             )
         self._roster, self._round = roster, 0
-        self.store = dist.PrefixStore(roster[0], self._shared)
+        self._store = dist.PrefixStore(roster[0], self._shared)
 
     def _barrier(self, deadline: float) -> None:
         self._round += 1
         key = f"barrier/{self._round}"
-        self.store.add(f"{key}/{self._rank}", 1)
-        self.store.add(key, 1)
+        self._store.add(f"{key}/{self._rank}", 1)
+        self._store.add(key, 1)
         for _ in _polls_until(deadline):
             # In this order: a rank that has passed may already be making its next group.
             changed = self._newest_roster() != self._roster
-            if self.store.add(key, 0) == self._size:
+            if self._store.add(key, 0) == self._size:
                 return
             if changed:
                 raise RestartedError
-        absent = [rank for rank in range(self._size) if not self.store.add(f"{key}/{rank}", 0)]
+        absent = [rank for rank in range(self._size) if not self._store.add(f"{key}/{rank}", 0)]
         if absent:
             raise self._absent(absent)
 
@@ -146,6 +154,6 @@ class Rendezvous:
     def gather(self, mine: bytes) -> bytes:
         """Returns the bytes of all ranks, end to end."""
         key = f"gather/{self._round}"
-        self.store.set(f"{key}/{self._rank}", mine)
+        self._store.set(f"{key}/{self._rank}", mine)
         self._barrier(time.monotonic() + self._seconds)
-        return b"".join(self.store.get(f"{key}/{rank}") for rank in range(self._size))
+        return b"".join(self._store.get(f"{key}/{rank}") for rank in range(self._size))
