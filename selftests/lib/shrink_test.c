@@ -351,13 +351,30 @@ TEST(a_notice_without_the_key_counts_for_nothing)
 }
 
 static u64 victims;
+/* For a victim that dies in its first shrink; else 0. */
+static int fatal_step[RANKS_MOST];
+
+static void *die_at_step(void *arg)
+{
+	const struct ina_members *members = arg;
+
+	while (__atomic_load_n(&members->step, __ATOMIC_RELAXED) <
+	       fatal_step[members->rank])
+		usleep(50);
+	raise(SIGKILL);
+	return NULL;
+}
 
 /* Until a job has no victim left. */
 static void outlive_all(int rank)
 {
 	struct ina_comm *comm = join_host(rank);
 	u64 members = victims, *job = seen->jobs[rank];
+	pthread_t thread;
 
+	if (fatal_step[rank])
+		CHECK(!pthread_create(&thread, NULL, die_at_step,
+				      &comm->membership->members));
 	seen->joined++;
 	for (;;) {
 		while (members & victims && !sum(comm, rank, &members))
@@ -392,7 +409,7 @@ static bool survivors_agree(void)
 	return ok;
 }
 
-/* Later kills come at any time until the survivors of the first are summing. */
+/* The first kill comes among the sums. Others come at any time, or at a step. */
 static bool survive_seed(unsigned int seed)
 {
 	static const char *const layouts[] = { "ab",	"abc",	 "abcd",
@@ -404,21 +421,27 @@ static bool survive_seed(unsigned int seed)
 	CHECK(prepare(layouts[random() % ARRAY_SIZE(layouts)]));
 	ranks = strlen(layout);
 	kills = 1 + random() % ina_min(ranks - 1, 3);
-	for (victims = 0; __builtin_popcountll(victims) < kills;)
-		victims |= 1 << random() % ranks;
+	memset(fatal_step, 0, sizeof(fatal_step));
+	for (victims = 0; __builtin_popcountll(victims) < kills;) {
+		int rank = random() % ranks, step = 1 + random() % 12;
+
+		if (victims >> rank & 1)
+			continue;
+		if (victims && random() % 4)
+			fatal_step[rank] = step > 9 ? INA_STEP_BUILT : step;
+		victims |= 1 << rank;
+	}
 	setenv("INA_LANES", random() % 4 ? "1" : "2", 1);
 	alarm(60);
 	start(outlive_all);
 	while (seen->joined < ranks)
 		CHECK(!usleep(1000) && !waitpid(-1, NULL, WNOHANG));
-	for (u64 left = victims, us = 20000; left; us = 600000) {
-		int rank = random() % ranks;
-
-		while (!(left >> rank & 1))
-			rank = (rank + 1) % ranks;
+	for (int rank = 0, us = 20000; rank < ranks; rank++) {
+		if (!(victims >> rank & 1) || fatal_step[rank])
+			continue;
 		usleep(random() % us);
 		kill(pids[rank], SIGKILL);
-		left &= ~(1ULL << rank);
+		us = 600000;
 	}
 	return finish(victims) && survivors_agree();
 }
