@@ -19,7 +19,14 @@
 #include <core/members.h>
 
 #define INA_PROBE_TICK_MS 100
-#define INA_PROBES_A_TICK 32
+/*
+ * A tick's probes: of the next ranks in turn, and of those that owe an answer. Ranks
+ * tell each other what they find, so the more are probing, the fewer each sends.
+ */
+#define INA_SWEEP_PROBES 32
+#define INA_FOLLOW_UP_PROBES 8
+/* One probe of a responder stands for at most so long a silence. */
+#define INA_RESPONDER_GAP_MAX_MS 1000
 /* A rank may end right after its last result, while others still repair theirs. */
 #define INA_STALLED_TICKS 3
 /* The value of INA_CAUSE_CLOSED for a rank that did not close. */
@@ -30,6 +37,8 @@ struct ina_liveness {
 	struct ina_ranks responders; /* the ranks that have one */
 	struct ina_ranks closed; /* the port of their flow is */
 	u32 ticks; /* since the last progress */
+	u32 probed; /* by others, since the last tick */
+	u8 swept, followed; /* how far each turn has come, from this rank on */
 	u32 silent_ms[INA_RANKS_MAX], host_silent_ms[INA_RANKS_MAX];
 	struct ina_ranks owed, owed_responder; /* a probe */
 };
@@ -38,6 +47,7 @@ struct ina_liveness {
 INA_INLINE void ina_liveness_hear(struct ina_liveness *l,
 				  const struct ina_members_msg *msg)
 {
+	l->probed += !!(msg->flags & INA_MEMBERS_F_ASKS);
 	l->silent_ms[msg->from] = 0;
 	l->host_silent_ms[msg->from] = 0;
 	ina_ranks_remove(&l->closed, msg->from);
@@ -69,28 +79,89 @@ INA_INLINE void ina_liveness_progress(struct ina_liveness *l)
 	memset(l->host_silent_ms, 0, sizeof(l->host_silent_ms));
 }
 
-/* Judges @rank by its earlier probes, of which one is sent every @gap_ms. */
-INA_INLINE void ina_liveness_probe(struct ina_liveness *l,
-				   struct ina_members *m, u8 rank, u32 gap_ms,
+/* Adds @rank to @lost if it has been silent for too long. */
+INA_INLINE void ina_liveness_judge(struct ina_liveness *l,
+				   struct ina_members *m, u8 rank,
 				   struct ina_ranks *lost)
 {
-	bool responder = ina_ranks_has(&l->responders, rank);
 	u32 silent = l->silent_ms[rank];
 
 	/* A rank that has gone on to a new job closes its flow, but answers. */
-	if (ina_ranks_has(&l->closed, rank) && silent >= 2 * gap_ms) {
+	if (ina_ranks_has(&l->closed, rank) &&
+	    silent >= 2 * INA_PROBE_TICK_MS) {
 		ina_ranks_add(&m->dead, rank);
 		ina_ranks_add(lost, rank);
 	}
-	if ((responder && l->host_silent_ms[rank] >= l->host_timeout_ms) ||
+	if ((ina_ranks_has(&l->responders, rank) &&
+	     l->host_silent_ms[rank] >= l->host_timeout_ms) ||
 	    (m->state == INA_MEMBERS_SHRINKING && silent >= l->timeout_ms))
 		ina_ranks_add(lost, rank);
-	ina_ranks_add(&l->owed, rank);
-	l->silent_ms[rank] = ina_min((u64)silent + gap_ms, ~0U);
-	if (!responder || !silent)
-		return;
-	ina_ranks_add(&l->owed_responder, rank);
-	l->host_silent_ms[rank] += gap_ms;
+}
+
+/* Up to @most of @ranks: those after rank @self + *@turn, which moves on. */
+INA_INLINE struct ina_ranks ina_liveness_turn(const struct ina_ranks *ranks,
+					      u8 self, u8 *turn, u32 most)
+{
+	struct ina_ranks chosen = {};
+
+	for (u32 i = 0; i < INA_RANKS_MAX && most; i++) {
+		u8 rank = self + ++*turn;
+
+		if (!ina_ranks_has(ranks, rank))
+			continue;
+		ina_ranks_add(&chosen, rank);
+		most--;
+	}
+	return chosen;
+}
+
+/* Probes some of @suspects again, and the responders of those that are silent. */
+INA_INLINE void ina_liveness_follow_up(struct ina_liveness *l, u8 self,
+				       const struct ina_ranks *suspects)
+{
+	u32 turns = (ina_ranks_count(suspects) + INA_FOLLOW_UP_PROBES - 1) /
+		    INA_FOLLOW_UP_PROBES;
+	struct ina_ranks chosen = ina_liveness_turn(
+		suspects, self, &l->followed, INA_FOLLOW_UP_PROBES);
+
+	ina_ranks_join(&l->owed, &chosen);
+	ina_ranks_keep(&chosen, &l->responders);
+	while (!ina_ranks_empty(&chosen)) {
+		u8 rank = ina_ranks_pop(&chosen);
+
+		if (!l->silent_ms[rank])
+			continue;
+		ina_ranks_add(&l->owed_responder, rank);
+		l->host_silent_ms[rank] += ina_min(turns * INA_PROBE_TICK_MS,
+						   INA_RESPONDER_GAP_MAX_MS);
+	}
+}
+
+/* Chooses this tick's probes. A rank is silent from its first until it answers. */
+INA_INLINE void ina_liveness_probe(struct ina_liveness *l,
+				   const struct ina_members *m,
+				   struct ina_ranks others)
+{
+	struct ina_ranks suspects = l->closed;
+
+	ina_ranks_join(&suspects, &m->awaited);
+	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++)
+		if (l->silent_ms[rank])
+			ina_ranks_add(&suspects, rank);
+	ina_ranks_keep(&suspects, &others);
+	l->owed = ina_liveness_turn(&others, m->rank, &l->swept,
+				    ina_max(INA_SWEEP_PROBES / (1 + l->probed),
+					    1));
+	l->probed = 0;
+	ina_liveness_follow_up(l, m->rank, &suspects);
+	while (!ina_ranks_empty(&others)) {
+		u8 rank = ina_ranks_pop(&others);
+		u64 silent = l->silent_ms[rank];
+
+		if (silent || ina_ranks_has(&l->owed, rank))
+			l->silent_ms[rank] =
+				ina_min(silent + INA_PROBE_TICK_MS, ~0U);
+	}
 }
 
 /* A step has timed out. A member that answers may be waiting for a silent one. */
@@ -111,20 +182,15 @@ INA_INLINE struct ina_ranks ina_liveness_culprits(const struct ina_liveness *l,
 /* Every INA_PROBE_TICK_MS in which this rank was stalled or shrinking. */
 INA_INLINE void ina_liveness_tick(struct ina_liveness *l, struct ina_members *m)
 {
-	u32 turns = (ina_ranks_count(&m->all) - 1) / INA_PROBES_A_TICK + 1;
 	struct ina_ranks others = m->view, lost = {};
 
 	l->ticks++;
 	if (ina_members_ended(m))
 		return;
 	ina_ranks_remove(&others, m->rank);
-	while (!ina_ranks_empty(&others)) {
-		u8 rank = ina_ranks_pop(&others);
-
-		if ((rank + m->rank + l->ticks) % turns == 0)
-			ina_liveness_probe(l, m, rank,
-					   turns * INA_PROBE_TICK_MS, &lost);
-	}
+	for (struct ina_ranks rest = others; !ina_ranks_empty(&rest);)
+		ina_liveness_judge(l, m, ina_ranks_pop(&rest), &lost);
+	ina_liveness_probe(l, m, others);
 	if (m->state == INA_MEMBERS_SHRINKING && !ina_members_passed(m)) {
 		if (ina_ranks_empty(&lost) && m->waited_ms >= l->timeout_ms)
 			lost = ina_liveness_culprits(l, m);

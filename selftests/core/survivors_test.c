@@ -167,6 +167,18 @@ TEST(a_stopped_rank_fails_nothing)
 	}
 }
 
+/* With its answers. Probing 32 others in each of the 20 ticks would take 1280. */
+TEST(a_stalled_rank_among_many_sends_little)
+{
+	struct sim_survival s = job_of(INA_RANKS_MAX, 1);
+	u32 sent = 0;
+
+	EXPECT_FALSE(sim_survive(&s, 20 * INA_PROBE_TICK_MS, out));
+	for (u32 r = 0; r < s.ranks; r++)
+		sent += out[r].datagrams;
+	EXPECT_GT(400U, sent / s.ranks);
+}
+
 TEST(a_shrink_does_not_wait_for_a_silent_rank_twice)
 {
 	struct sim_survival s = job_of(3, 1);

@@ -86,6 +86,7 @@ static void send_msg(struct run *run, struct ina_members_msg msg,
 {
 	struct datagram datagram = { .msg = msg, .to_responder = to_responder };
 
+	run->out[msg.from].datagrams++;
 	if (with_piece)
 		datagram.piece = piece_of(&msg.view, msg.from, msg.step);
 	if (ina_ranks_has(&run->scenario->responders, msg.from))

@@ -42,7 +42,7 @@ struct sim_survivor {
 	struct ina_members members;
 	struct ina_fault fault;
 	bool killed;
-	u32 wrong_pieces;
+	u32 wrong_pieces, datagrams; /* taken; sent */
 	u32 failed_ms, ended_ms;
 };
 
