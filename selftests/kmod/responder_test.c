@@ -67,7 +67,7 @@ TEST(a_port_that_is_given_back_closes_at_once)
 	int fd = socket(AF_INA, SOCK_SEQPACKET, 0);
 
 	ASSERT_EQ(0, respond(fd, PORT + 1, 0));
-	ASSERT_EQ(0, setsockopt(fd, SOL_INA, INA_RESPONDER, NULL, 0));
+	ASSERT_EQ(0, setsockopt(fd, SOL_INA, INA_RESPONDER, "", 0));
 	close(fd);
 	EXPECT_EQ(-ECONNREFUSED, ask(PORT + 1));
 }

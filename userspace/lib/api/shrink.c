@@ -97,7 +97,7 @@ int ina_shrink(struct ina_comm *comm, struct ina_comm **survivors)
 	ina_comm_lock();
 	err = begin(comm, survivors);
 	ina_comm_unlock();
-	if (err)
+	if (err || !survivors)
 		return err;
 	if (comm->membership)
 		err = agree(comm, &job);

@@ -115,6 +115,8 @@ int ina_membership_open(const struct ina_env *env, struct ina_exchange *ex,
 		return err;
 	ex->flow = owner;
 	err = err ?: create(env, ex, owner, out, &contact);
+	if (!*out)
+		return ina_exchange(ex, err, NULL, sizeof(contact));
 	err = ina_exchange(ex, err, &contact, sizeof(contact));
 	if (!err)
 		start(*out, env, ex, owner);

@@ -12,6 +12,7 @@
 #define INA_LIB_MONITOR_H
 
 #include <core/liveness.h>
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "lib/bootstrap/exchange.h"
@@ -30,7 +31,7 @@ struct ina_monitor {
 	u16 port;
 	struct ina_responder responder;
 	pthread_t thread;
-	_Atomic bool ticking;
+	atomic_bool ticking;
 	bool stop;
 };
 
@@ -56,8 +57,8 @@ struct ina_membership {
 	struct ina_contact contact[INA_RANKS_MAX];
 
 	struct ina_owner *owner; /* NULL once that is closing */
-	_Atomic bool busy; /* a collective is in flight */
-	_Atomic u64 progress;
+	atomic_bool busy; /* a collective is in flight */
+	atomic_ullong progress;
 	u64 progress_seen;
 
 	pthread_cond_t changed;

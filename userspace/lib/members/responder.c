@@ -73,14 +73,13 @@ static bool pass_to_inad(int agent, int udp)
 
 /* This process keeps no copy, so the port closes if its holder goes. */
 static void hand_over(struct ina_responder *responder,
-		      const struct ina_monitor_network *network,
-		      const struct ina_tunables *tune)
+		      const struct ina_monitor_network *network)
 {
 	int udp;
 
 	if (responder->holder < 0)
 		return;
-	udp = ina_monitor_socket(network, tune, &responder->port);
+	udp = ina_monitor_socket(network, &responder->tune, &responder->port);
 	if (udp < 0 || !pass_to_inad(responder->holder, udp))
 		ina_fd_close(&responder->holder);
 	ina_fd_close(&udp);
@@ -88,8 +87,7 @@ static void hand_over(struct ina_responder *responder,
 
 /* The module binds the port itself, so a socket here only finds a free one. */
 static void hand_to_module(struct ina_responder *responder,
-			   const struct ina_monitor_network *network,
-			   const struct ina_tunables *tune)
+			   const struct ina_monitor_network *network)
 {
 	struct ina_addr addr = { .ip[2] = network->v4 ? htonl(0xffff) : 0 };
 	int fd = ina_fd_keep(socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
@@ -100,7 +98,7 @@ static void hand_to_module(struct ina_responder *responder,
 
 	if (fd < 0)
 		return;
-	udp = ina_monitor_socket(network, tune, &port);
+	udp = ina_monitor_socket(network, &responder->tune, &port);
 	getsockopt(udp, SOL_SOCKET, SO_BINDTODEVICE, device, &size);
 	ina_fd_close(&udp);
 	addr.port = htons(port);
@@ -119,16 +117,17 @@ void ina_responder_open(struct ina_responder *responder,
 			const struct ina_monitor_network *network)
 {
 	*responder = (struct ina_responder){ .holder = -1,
+					     .tune = env->tune,
 					     .agent.sun_family = AF_UNIX };
 	if (env->owner != INA_CHOOSE_USER)
-		hand_to_module(responder, network, &env->tune);
+		hand_to_module(responder, network);
 	if (responder->holder >= 0)
 		return;
 	responder->by_inad = true;
 	snprintf(responder->agent.sun_path, sizeof(responder->agent.sun_path),
 		 "%s", ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
 	responder->holder = connect_inad(responder);
-	hand_over(responder, network, &env->tune);
+	hand_over(responder, network);
 }
 
 void ina_responder_serve(struct ina_responder *responder)
@@ -152,7 +151,7 @@ int ina_responder_retry(struct ina_responder *responder,
 	if (now >= responder->retry_at) {
 		responder->retry_at = now + RETRY_MS;
 		responder->holder = connect_inad(responder);
-		hand_over(responder, network, NULL);
+		hand_over(responder, network);
 	}
 	return responder->retry_at - now;
 }
@@ -164,6 +163,6 @@ void ina_responder_close(struct ina_responder *responder)
 	if (responder->holder >= 0 && responder->by_inad)
 		send(responder->holder, &type, sizeof(type), MSG_NOSIGNAL);
 	else if (responder->holder >= 0)
-		setsockopt(responder->holder, SOL_INA, INA_RESPONDER, NULL, 0);
+		setsockopt(responder->holder, SOL_INA, INA_RESPONDER, "", 0);
 	ina_fd_close(&responder->holder);
 }

@@ -25,6 +25,7 @@ struct ina_responder {
 	bool served; /* inad has confirmed once, so it is looked for if it goes */
 	u16 port; /* 0: there never was one */
 	u64 retry_at; /* in ms */
+	struct ina_tunables tune;
 	struct sockaddr_un agent;
 };
 
