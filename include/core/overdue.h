@@ -16,6 +16,7 @@
 
 /* If so many in a row vanish, and for a time-out, the next goes direct. */
 #define INA_QUERIES_BY_ENDPOINT 2
+#define INA_QUERIES_BY_ENDPOINT_MAX 8 /* also where the endpoint is not silent */
 /* Where packets get lost, each of the last few may wait for another rank. */
 #define INA_PROBES_AFTER_LOSS 8
 
@@ -114,6 +115,9 @@ INA_INLINE bool ina_overdue_goes_direct(struct ina_flow *flow, u32 seq, u64 now)
 		return false;
 	if (ina_endpoint(flow, fragment->way)->on_trial)
 		return fragment->unanswered;
+	/* The packets that keep coming may be only other stalled ranks' queries. */
+	if (fragment->unanswered >= INA_QUERIES_BY_ENDPOINT_MAX)
+		return true;
 	/* While packets come by endpoints, the queries may be in a queue. */
 	if (!ina_overtaken(flow, seq))
 		since = ina_max(since, flow->via_at);

@@ -188,11 +188,13 @@ TEST(under_a_plan_each_reducer_gets_one_sum_and_no_switch_answers)
 /* The switches change first, and then one host after the other. */
 TEST(a_plan_comes_and_goes_in_mid_transfer)
 {
-	for (u32 i = 0; i < 16; i++) {
+	for (u32 run = 0; run < 4 * 16; run++) {
 		struct sim_scenario scenario = float_job(6, 4, 32);
 		struct totals totals;
+		u32 i = run % 16;
 		struct sim *sim;
 
+		scenario.seed = 1 + run / 16;
 		scenario.racks = 1 + i / 2 % 2 * 2;
 		scenario.slots = 256;
 		scenario.planned = i % 2;
