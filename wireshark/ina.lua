@@ -4,12 +4,11 @@
 -- both of version 2. Of another version it shows only the number.
 --
 --	tshark -X lua_script:ina.lua -o ina.ports:23000-23999 -r job.pcap
---
--- No field holds a job's key, but the raw bytes of a captured hello do.
 
 local ina = Proto("ina", "In-Network Aggregation")
 
 local VERSION, JOIN_VERSION = 2, 2
+local PROOF = 32
 -- In every version, this type refuses a hello or a join of another.
 local WRONG_VERSION = 0x0f
 local DEFAULT_PORTS = "23000-23999"
@@ -54,6 +53,7 @@ local flags = {
 	{ "duplicate", 0x04, "The contribution came twice", "Status" },
 	{ "bypass", 0x08, "Takes no slot", "Contribution" },
 	{ "shuns", 0x08, "The reducer is not using its endpoint", "Result" },
+	{ "poll", 0x08, "Wants a hello at once", "Wait" },
 	{ "meeting", 0x08, "Wants an answer of full size", "Ping" },
 	{ "missing", 0x08, "Later contributions came, but not this one", "Status" },
 	{ "no_payload", 0x08, "A rank answers with a status alone", "Query" },
@@ -136,7 +136,9 @@ field("string", "layout", "Order of additions")
 field("uint32", "test.step", "Step of a fast path's test", base.DEC, test_steps)
 field("uint32", "size", "Ranks in the job")
 field("uint16", "payload_max", "Largest payload")
+field("bytes", "proof", "Proof of the key")
 field("uint16", "hello.parts", "Parts of the welcome held", base.HEX)
+field("bytes", "terms.token", "Token, masked")
 field("uint32", "terms.first_seq", "First sequence number")
 field("uint16", "terms.window", "Window bound")
 field("uint16", "terms.columns", "Columns")
@@ -409,8 +411,18 @@ local function add_layout(tree, body, ranks)
 	tree:add(f.layout, body, table.concat(parts, " "))
 end
 
+-- Returns the rest of a handshake's payload, if there is any.
+local function add_proof(tree, body)
+	tree:add(f.proof, body:range(0, PROOF))
+	return body:len() > PROOF and body:range(PROOF) or nil
+end
+
+local function add_only_proof(tree, body)
+	add_proof(tree, body)
+end
+
 local function add_hello(tree, body)
-	tree:add("Key: not shown")
+	add_proof(tree, body)
 	tree:add_le(f.cookie, body:range(32, 8))
 	tree:add_le(f.size, body:range(40, 2))
 	tree:add_le(f.payload_max, body:range(42, 2))
@@ -419,7 +431,8 @@ local function add_hello(tree, body)
 end
 
 local function add_terms(tree, body)
-	tree:add_le(f.token, body:range(0, 8))
+	body = add_proof(tree, body)
+	tree:add(f["terms.token"], body:range(0, 8))
 	tree:add_le(f["terms.first_seq"], body:range(8, 4))
 	tree:add_le(f.payload_max, body:range(12, 2))
 	tree:add_le(f["terms.window"], body:range(14, 2))
@@ -431,6 +444,7 @@ local function add_terms(tree, body)
 end
 
 local function add_peers(tree, body, part)
+	body = add_proof(tree, body)
 	for i = 0, 15 do
 		local range = body:range(i * ADDRESS, ADDRESS)
 
@@ -475,16 +489,18 @@ local layouts = {
 	Ping = { nil, "rank", nil, "posted", least = 424, read = add_greeting },
 	Abort = { nil, "rank", nil, "posted", length = 96, read = add_fault },
 	Hello = { nil, "rank", handshake = true, length = 64, read = add_hello },
-	Wait = { nil, nil, nil, "cookie", "joined", handshake = true, length = 0 },
-	Welcome = { nil, nil, "part", "cookie", handshake = true, length = 320, read = add_peers },
-	Refuse = { nil, nil, "cause", "tag", handshake = true, length = 0 },
+	Wait = { nil, nil, nil, "cookie", "joined", handshake = true, length = PROOF,
+		 read = add_only_proof },
+	Welcome = { nil, nil, "part", "cookie", handshake = true, length = 352, read = add_peers },
+	Refuse = { nil, nil, "cause", "tag", handshake = true, length = PROOF,
+		   read = add_only_proof },
 	Shares = { nil, "rank", "blocks", "serial", length = 256, read = add_shares },
 	Wake = { "reducer", "rank", unchecked = true },
 	Layout = { nil, nil, "layout.ranks", length = 384, read = add_layout },
 	Test = { nil, "rank", "test.step" },
 	Version = { nil, nil, "version", handshake = true, unchecked = true },
 }
-local terms_layout = { length = 288, read = add_terms }
+local terms_layout = { length = 320, read = add_terms }
 local header_only = { length = 0 }
 local pipelined_layout = { "reducer", "root", "shape", "tag", "summed", read = add_words }
 local spread_layout = { nil, "rank", nil, "serial", "with other endpoints", length = 256,
@@ -593,7 +609,8 @@ local function add_packet(tree, tvb)
 	local summary = add_header(tree, tvb, kind, layout)
 	local payload = kind == "Welcome" and part == 0 and terms_layout or layout
 
-	if layout == layouts.Shares and tvb(3, 1):uint() ~= 0 or kind == "Layout" and length == 0 then
+	if layout == layouts.Shares and tvb(3, 1):uint() ~= 0 or
+	   (kind == "Layout" or kind == "Refuse") and length == 0 then
 		payload = header_only
 	end
 	tree:add(f.payload_len, length):set_generated()

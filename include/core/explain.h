@@ -203,6 +203,25 @@ INA_INLINE void ina_explain_path(const struct ina_fault *fault, char *text)
 				    "did a route or a firewall change?", text);
 }
 
+/* A rank that is absent may be one whose hello rank 0 could not accept. */
+INA_INLINE void ina_explain_refused(const struct ina_host *host,
+				    ina_addr_printer *print, char *text)
+{
+	char addr[INA_ADDR_TEXT];
+
+	print(&host->refused, addr);
+	if (host->refused_version == INA_WIRE_VERSION)
+		ina_append(
+			text,
+			" A hello from %s had another key or job number; give all ranks the same",
+			addr);
+	else
+		ina_append(
+			text,
+			" A hello from %s had version %u of the wire, not %u; install the same ina on all hosts",
+			addr, host->refused_version, INA_WIRE_VERSION);
+}
+
 INA_INLINE void ina_host_explain(const struct ina_host *host,
 				 ina_addr_printer *print,
 				 char text[INA_ERROR_BYTES])
@@ -221,6 +240,8 @@ INA_INLINE void ina_host_explain(const struct ina_host *host,
 		ina_explain_path(fault, text);
 	else
 		ina_explain_cause(&host->hs, fault, root, text);
+	if (fault->cause == INA_CAUSE_ABSENT && host->refused.port)
+		ina_explain_refused(host, print, text);
 }
 
 #endif /* INA_CORE_EXPLAIN_H */

@@ -3,61 +3,27 @@
  * How ranks become a flow.
  *
  *	rank r				rank 0
- *	hello (key, nonce)	->
+ *	hello (nonce)		->
  *				<-	wait (cookie)
- *	hello (key, nonce, cookie) ->	admits r
+ *	hello (cookie, rank, size) ->	admits r
  *				<-	wait (who has joined), until all have
+ *				<-	wait (poll)
+ *	hello			->	r still runs
  *				<-	welcome (terms), welcome (addresses)...
  *
- * The cookie is rank 0's own nonce. Without it, a hello left over from a dead
- * run could take a rank's place.
+ * Each packet proves the key (proof.h), and a rank says nothing of itself until
+ * rank 0 has done so. The cookie is rank 0's own nonce. Without it, a hello left
+ * over from a dead run could take a rank's place. The poll keeps a rank that has
+ * died meanwhile out of the terms, so that its restart can join.
+ *
+ * Rank 0's side is in admission.h.
  */
 #ifndef INA_CORE_HANDSHAKE_H
 #define INA_CORE_HANDSHAKE_H
 
-#include <core/terms.h>
+#include <core/admission.h>
 
-#define INA_HELLO_GAP_MIN (2 * INA_MS)
-#define INA_HELLO_GAP_MAX (100 * INA_MS)
 #define INA_ROOT_SILENCE_MIN (5000 * INA_MS)
-
-struct ina_handshake {
-	/* Given by the owner. */
-	struct ina_job job;
-	u32 id, rank;
-	u32 payload; /* the most that this rank's routes carry */
-	u64 nonce, token; /* random; only rank 0's token is used */
-	u32 first_seq; /* random, so that a wrap is nothing rare */
-
-	bool agreed; /* @terms and @peer hold */
-	struct ina_terms terms;
-	struct ina_addr peer[INA_RANKS_MAX];
-	struct ina_fault fault;
-	struct ina_ranks present;
-	u32 timeout_ms;
-	u64 deadline;
-
-	/* Rank 0 only. */
-	u64 nonce_of[INA_RANKS_MAX];
-	u16 owed_parts[INA_RANKS_MAX];
-	struct ina_ranks owed; /* a welcome, or with a fault a refusal */
-
-	/* The other ranks only. */
-	u64 cookie;
-	u64 hello_at, hello_gap;
-	u64 unanswered; /* ns of hellos since the last answer */
-	u32 parts; /* bit i: part i of the welcome has come */
-	bool hello_due;
-};
-
-/* Part 0 is the terms. Bit 0 of a hello's and of the owed parts is part 1. */
-INA_INLINE u32 ina_peer_parts(const struct ina_handshake *hs)
-{
-	u32 parts =
-		(hs->job.size + INA_PEERS_PER_PART - 1) / INA_PEERS_PER_PART;
-
-	return (1U << parts) - 1;
-}
 
 INA_INLINE void ina_handshake_start(struct ina_handshake *hs, u32 timeout_ms,
 				    u64 now)
@@ -80,78 +46,6 @@ INA_INLINE bool ina_addr_is_loopback(const struct ina_addr *addr)
 	return !ip[0] && !ip[1] && !ip[2] && ip[3] == 0x01000000;
 }
 
-/* In constant time. */
-INA_INLINE bool ina_keys_equal(const u8 *a, const u8 *b)
-{
-	u8 differ = 0;
-
-	for (u32 i = 0; i < INA_KEY_BYTES; i++)
-		differ |= a[i] ^ b[i];
-	return !differ;
-}
-
-INA_INLINE u32 ina_hello_refusal(const struct ina_handshake *hs,
-				 const struct ina_packet *packet)
-{
-	u8 rank = packet->hdr.rank;
-
-	if (!ina_keys_equal(packet->hello.key, hs->job.key) ||
-	    packet->hdr.seq != hs->id)
-		return INA_CAUSE_KEY;
-	if (packet->hello.size != hs->job.size || rank >= hs->job.size)
-		return INA_CAUSE_SIZE;
-	if (ina_ranks_has(&hs->present, rank) &&
-	    (!rank || hs->nonce_of[rank] != packet->hdr.token))
-		return INA_CAUSE_TAKEN;
-	return INA_CAUSE_NONE;
-}
-
-/*
- * Rank 0 takes a hello. Returns true if @reply is to go back to @from; being a
- * bare header, it is smaller than what caused it.
- */
-INA_INLINE bool ina_handshake_take_hello(struct ina_handshake *hs,
-					 const struct ina_packet *packet,
-					 const struct ina_addr *from,
-					 struct ina_hdr *reply)
-{
-	u32 refusal = ina_hello_refusal(hs, packet);
-	u8 rank = packet->hdr.rank;
-
-	*reply = (struct ina_hdr){ .type = INA_PKT_WAIT,
-				   .seq = packet->hdr.seq,
-				   .token = packet->hdr.token };
-	if (refusal) {
-		reply->type = INA_PKT_REFUSE;
-		reply->shape = refusal;
-		reply->tag = refusal == INA_CAUSE_SIZE ? hs->job.size : 0;
-		return true;
-	}
-	if (packet->hello.cookie == hs->nonce) {
-		if (hs->agreed) {
-			hs->owed_parts[rank] = ina_peer_parts(hs) &
-					       ~packet->hello.parts;
-			ina_ranks_add(&hs->owed, rank);
-			return false;
-		}
-		ina_ranks_add(&hs->present, rank);
-		hs->nonce_of[rank] = packet->hdr.token;
-		hs->peer[rank] = *from;
-		hs->payload = ina_min(hs->payload, packet->hello.payload);
-	}
-	reply->tag = hs->nonce;
-	reply->ranks = hs->present;
-	return true;
-}
-
-INA_INLINE void ina_handshake_fail_version(struct ina_handshake *hs, u8 rank,
-					   u32 version)
-{
-	hs->fault.cause = INA_CAUSE_VERSION;
-	hs->fault.value = version;
-	ina_ranks_add(&hs->fault.ranks, rank);
-}
-
 /* Whether it is a hello of another version, and not a damaged one of this. */
 INA_INLINE bool ina_handshake_is_foreign_hello(const struct ina_packet *packet,
 					       u32 size)
@@ -168,8 +62,8 @@ INA_INLINE bool ina_handshake_is_foreign_hello(const struct ina_packet *packet,
 
 /*
  * Takes a datagram of at least a header that is no packet of this version.
- * Returns true if @reply is to go back. A job cannot form once one of its own
- * ranks, which knows its number and key, speaks another version.
+ * Returns true if @reply is to go back. A rank of version 1 cannot read that,
+ * but sends the job's number and key as they are: then rank 0 fails for it.
  */
 INA_INLINE bool ina_handshake_take_version(struct ina_handshake *hs,
 					   const struct ina_packet *packet,
@@ -181,7 +75,8 @@ INA_INLINE bool ina_handshake_take_version(struct ina_handshake *hs,
 	bool forming = !hs->agreed && !hs->fault.cause;
 
 	if (hdr->type == INA_PKT_VERSION && hs->rank && forming &&
-	    hdr->token == hs->nonce && hdr->shape != INA_WIRE_VERSION)
+	    !hs->cookie && hdr->token == hs->nonce &&
+	    hdr->shape != INA_WIRE_VERSION)
 		ina_handshake_fail_version(hs, 0, hdr->shape);
 	if (hs->rank || !ina_handshake_is_foreign_hello(packet, size))
 		return false;
@@ -190,7 +85,7 @@ INA_INLINE bool ina_handshake_take_version(struct ina_handshake *hs,
 				   .shape = INA_WIRE_VERSION };
 	if (forming && hdr->seq == hs->id && hdr->rank < hs->job.size &&
 	    !ina_ranks_has(&hs->present, hdr->rank) &&
-	    ina_keys_equal(packet->hello.key, hs->job.key)) {
+	    ina_keys_equal(packet->hello.proof, hs->job.key)) {
 		hs->peer[hdr->rank] = *from;
 		ina_handshake_fail_version(hs, hdr->rank, hdr->type / 16);
 		hs->owed = hs->present;
@@ -219,25 +114,66 @@ INA_INLINE bool ina_handshake_take_welcome(struct ina_handshake *hs,
 					   const struct ina_packet *packet,
 					   u32 len)
 {
+	const struct ina_welcome *welcome = &packet->welcome;
 	u32 part = packet->hdr.shape, all = ina_peer_parts(hs) << 1 | 1;
 
 	if (part >= 32 || !(all >> part & 1) ||
-	    len != (part ? sizeof(packet->peers) : sizeof(packet->terms)))
+	    len != (part ? sizeof(*welcome) :
+			   INA_PROOF_BYTES + sizeof(welcome->terms)))
 		return false;
 	if (part) {
-		ina_handshake_take_peers(hs, packet->peers,
+		ina_handshake_take_peers(hs, welcome->peers,
 					 (part - 1) * INA_PEERS_PER_PART);
 	} else {
-		if (!ina_terms_valid(&packet->terms, hs->job.size))
+		if (!ina_terms_valid(&welcome->terms, hs->job.size))
 			return false;
-		hs->terms = packet->terms;
+		hs->terms = welcome->terms;
+		hs->terms.token ^= ina_token_mask(hs, &packet->hdr);
 	}
 	hs->parts |= 1U << part;
 	hs->agreed = hs->parts == all;
 	return true;
 }
 
-/* Another rank takes rank 0's answer. Returns false if it is malformed. */
+INA_INLINE bool ina_handshake_take_refusal(struct ina_handshake *hs,
+					   const struct ina_hdr *hdr)
+{
+	if (hdr->shape == INA_CAUSE_VERSION) {
+		ina_handshake_fail_version(hs, hdr->rank, hdr->tag);
+		return true;
+	}
+	if (hdr->shape < INA_CAUSE_KEY || hdr->shape > INA_CAUSE_TAKEN)
+		return false;
+	/* The process that has this rank may be dead: see ina_refuse_rival(). */
+	if (hdr->shape == INA_CAUSE_TAKEN && hdr->tag) {
+		hs->rival_heard_at = hs->rival_heard_at ?: hdr->tag;
+		hs->present = hdr->ranks;
+		hs->unanswered = 0;
+		if (hdr->tag == hs->rival_heard_at)
+			return true;
+	}
+	hs->fault.cause = hdr->shape;
+	hs->fault.value = hdr->shape == INA_CAUSE_SIZE ? hdr->tag : 0;
+	ina_ranks_add(&hs->fault.ranks, hs->rank);
+	return true;
+}
+
+/*
+ * Whether a rank may believe an answer. A refusal of its key cannot be proved,
+ * so it counts only until a rank 0 with that key has spoken.
+ */
+INA_INLINE bool ina_handshake_is_answer(const struct ina_handshake *hs,
+					const struct ina_packet *packet,
+					u32 len)
+{
+	if (!hs->rank || packet->hdr.token != hs->nonce)
+		return false;
+	return ina_is_key_refusal(&packet->hdr) ?
+		       !hs->cookie :
+		       ina_proof_valid(hs, packet, len);
+}
+
+/* Takes what ina_handshake_is_answer(). Returns false if it is malformed. */
 INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
 					  const struct ina_packet *packet,
 					  u32 len)
@@ -249,39 +185,20 @@ INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
 	if (hdr->type == INA_PKT_WELCOME)
 		return hdr->tag == hs->cookie &&
 		       ina_handshake_take_welcome(hs, packet, len);
-	if (hdr->type == INA_PKT_REFUSE) {
-		if (hdr->shape == INA_CAUSE_VERSION) {
-			ina_handshake_fail_version(hs, hdr->rank, hdr->tag);
-			return true;
-		}
-		if (hdr->shape < INA_CAUSE_KEY || hdr->shape > INA_CAUSE_TAKEN)
-			return false;
-		hs->fault.cause = hdr->shape;
-		hs->fault.value = hdr->tag;
-		ina_ranks_add(&hs->fault.ranks, hs->rank);
-		return true;
-	}
+	if (hdr->type == INA_PKT_REFUSE)
+		return ina_handshake_take_refusal(hs, hdr);
 	if (hs->cookie != hdr->tag) {
 		hs->cookie = hdr->tag;
 		hs->parts = 0;
+		hs->rival_heard_at = 0;
 		hs->hello_due = true;
+		ina_ranks_clear(&hs->present);
 	}
-	hs->present = hdr->ranks;
+	hs->hello_due |= !!(hdr->flags & INA_F_POLL);
+	if (!ina_ranks_empty(&hdr->ranks))
+		hs->present = hdr->ranks;
 	hs->unanswered = 0;
 	return true;
-}
-
-INA_INLINE void ina_handshake_agree(struct ina_handshake *hs)
-{
-	ina_terms_make(&hs->terms, hs->job.size, hs->job.dedicated,
-		       hs->payload);
-	hs->terms.token = hs->token;
-	hs->terms.first_seq = hs->first_seq;
-	hs->agreed = true;
-	hs->owed = hs->present;
-	ina_ranks_remove(&hs->owed, 0);
-	for (u32 rank = 1; rank < hs->job.size; rank++)
-		hs->owed_parts[rank] = ina_peer_parts(hs);
 }
 
 /*
@@ -298,11 +215,12 @@ INA_INLINE bool ina_handshake_root_silent(const struct ina_handshake *hs)
 INA_INLINE void ina_handshake_time_out(struct ina_handshake *hs)
 {
 	struct ina_fault *fault = &hs->fault;
+	struct ina_ranks joined = ina_handshake_joined(hs);
 
 	fault->cause = INA_CAUSE_ABSENT;
 	fault->value = hs->timeout_ms;
 	ina_ranks_fill(&fault->ranks, hs->job.size);
-	ina_ranks_drop(&fault->ranks, &hs->present);
+	ina_ranks_drop(&fault->ranks, &joined);
 	ina_ranks_remove(&fault->ranks, hs->rank);
 	if (ina_handshake_root_silent(hs) || ina_ranks_empty(&fault->ranks)) {
 		fault->cause = INA_CAUSE_SILENT;
@@ -314,7 +232,8 @@ INA_INLINE u64 ina_handshake_tick(struct ina_handshake *hs, u64 now)
 {
 	if (hs->agreed || hs->fault.cause)
 		return INA_NEVER;
-	if (!hs->rank && ina_ranks_count(&hs->present) == hs->job.size) {
+	if (!hs->rank && ina_ranks_count(&hs->present) == hs->job.size &&
+	    ina_ranks_empty(&hs->unconfirmed)) {
 		ina_handshake_agree(hs);
 		return INA_NEVER;
 	}
@@ -328,9 +247,8 @@ INA_INLINE u64 ina_handshake_tick(struct ina_handshake *hs, u64 now)
 		hs->hello_due = true;
 		hs->hello_at = now + hs->hello_gap;
 		hs->unanswered += hs->hello_gap;
-		hs->hello_gap = ina_min(2 * hs->hello_gap,
-					ina_max(INA_HELLO_GAP_MAX,
-						hs->job.size * 2 * INA_MS));
+		hs->hello_gap =
+			ina_min(2 * hs->hello_gap, ina_hello_gap_max(hs));
 	}
 	return ina_min(hs->hello_at, hs->deadline);
 }
@@ -338,42 +256,22 @@ INA_INLINE u64 ina_handshake_tick(struct ina_handshake *hs, u64 now)
 INA_INLINE u32 ina_handshake_hello(struct ina_handshake *hs,
 				   struct ina_packet *packet)
 {
+	struct ina_hello *hello = &packet->hello;
+
 	hs->hello_due = false;
-	packet->hdr = (struct ina_hdr){ .type = INA_PKT_HELLO,
-					.rank = hs->rank,
-					.seq = hs->id,
-					.token = hs->nonce };
-	packet->hello = (struct ina_hello){ .cookie = hs->cookie,
-					    .size = hs->job.size,
-					    .payload = hs->payload,
-					    .parts = hs->parts >> 1 };
-	__builtin_memcpy(packet->hello.key, hs->job.key, INA_KEY_BYTES);
-	__builtin_memset(packet->hello.version, INA_WIRE_VERSION,
-			 sizeof(packet->hello.version));
-	return ina_packet_seal(packet, sizeof(packet->hello));
-}
-
-/* The parts with addresses that @rank is owed, and then the terms. */
-INA_INLINE u32 ina_handshake_welcome(struct ina_handshake *hs, u8 rank,
-				     struct ina_packet *packet)
-{
-	u32 owed = hs->owed_parts[rank];
-	u32 index = ina_count_bits(~owed & (owed - 1));
-
-	packet->hdr = (struct ina_hdr){ .type = INA_PKT_WELCOME,
-					.seq = hs->id,
-					.token = hs->nonce_of[rank],
-					.tag = hs->nonce };
-	if (!owed) {
-		ina_ranks_remove(&hs->owed, rank);
-		packet->terms = hs->terms;
-		return ina_packet_seal(packet, sizeof(packet->terms));
+	packet->hdr =
+		(struct ina_hdr){ .type = INA_PKT_HELLO, .token = hs->nonce };
+	*hello = (struct ina_hello){ .cookie = hs->cookie };
+	__builtin_memset(hello->version, INA_WIRE_VERSION,
+			 sizeof(hello->version));
+	if (hs->cookie) {
+		packet->hdr.rank = hs->rank;
+		packet->hdr.seq = hs->id;
+		hello->size = hs->job.size;
+		hello->payload = hs->payload;
+		hello->parts = hs->parts >> 1;
 	}
-	hs->owed_parts[rank] &= owed - 1;
-	packet->hdr.shape = index + 1;
-	for (u32 i = 0; i < INA_PEERS_PER_PART; i++)
-		packet->peers[i] = hs->peer[index * INA_PEERS_PER_PART + i];
-	return ina_packet_seal(packet, sizeof(packet->peers));
+	return ina_proof_seal(hs, packet, sizeof(*hello));
 }
 
 /* Writes the next packet and returns its size, or 0 if there is none. */
@@ -381,22 +279,8 @@ INA_INLINE u32 ina_handshake_next(struct ina_handshake *hs,
 				  struct ina_packet *packet, u8 *to)
 {
 	*to = 0;
-	if (hs->hello_due)
-		return ina_handshake_hello(hs, packet);
-	if (ina_ranks_empty(&hs->owed))
-		return 0;
-	*to = ina_ranks_first(&hs->owed);
-	if (!hs->fault.cause)
-		return ina_handshake_welcome(hs, *to, packet);
-	ina_ranks_remove(&hs->owed, *to);
-	packet->hdr =
-		(struct ina_hdr){ .type = INA_PKT_REFUSE,
-				  .rank = ina_ranks_first(&hs->fault.ranks),
-				  .seq = hs->id,
-				  .token = hs->nonce_of[*to],
-				  .shape = hs->fault.cause,
-				  .tag = hs->fault.value };
-	return ina_packet_seal(packet, 0);
+	return hs->hello_due ? ina_handshake_hello(hs, packet) :
+			       ina_admission_next(hs, packet, to);
 }
 
 #endif /* INA_CORE_HANDSHAKE_H */

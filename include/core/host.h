@@ -40,23 +40,31 @@ INA_INLINE bool ina_host_outlived(const struct ina_host *host,
 	       ina_host_fault(host)->cause;
 }
 
+INA_INLINE void ina_host_note_refused(struct ina_host *host,
+				      const struct ina_hdr *hello,
+				      const struct ina_addr *from)
+{
+	host->refused = *from;
+	host->refused_version = hello->type / 16;
+}
+
 INA_INLINE bool ina_host_take_handshake(struct ina_host *host,
 					const struct ina_packet *packet,
-					u32 len, const struct ina_addr *from)
+					u32 len, const struct ina_addr *from,
+					u64 now)
 {
 	struct ina_counters *count = ina_host_counters(host);
 	struct ina_handshake *hs = &host->hs;
-	u32 present = ina_ranks_count(&hs->present);
+	u64 nonce = hs->nonce_of[packet->hdr.rank];
 
 	if (packet->hdr.type != INA_PKT_HELLO) {
-		if (!hs->rank || packet->hdr.token != hs->nonce)
+		if (!ina_handshake_is_answer(hs, packet, len))
 			count->foreign++;
 		else if (!ina_handshake_take_answer(hs, packet, len))
 			count->malformed++;
 		return false;
 	}
-	if (len != sizeof(packet->hello) ||
-	    !ina_payload_valid(packet->hello.payload)) {
+	if (len != sizeof(packet->hello)) {
 		count->malformed++;
 		return false;
 	}
@@ -65,11 +73,13 @@ INA_INLINE bool ina_host_take_handshake(struct ina_host *host,
 		return false;
 	}
 	host->reply_due =
-		ina_handshake_take_hello(hs, packet, from, &host->reply);
+		ina_handshake_take_hello(hs, packet, from, &host->reply, now);
 	host->reply_to = *from;
 	count->foreign += host->reply.type == INA_PKT_REFUSE;
+	if (ina_is_key_refusal(&host->reply))
+		ina_host_note_refused(host, &packet->hdr, from);
 	host->tick_due |= !hs->agreed;
-	return ina_ranks_count(&hs->present) > present;
+	return hs->nonce_of[packet->hdr.rank] != nonce;
 }
 
 INA_INLINE void ina_host_take_transfer(struct ina_host *host,
@@ -143,6 +153,7 @@ INA_INLINE void ina_host_take_stray(struct ina_host *host,
 				       &host->reply)) {
 		host->reply_due = true;
 		host->reply_to = *from;
+		ina_host_note_refused(host, &packet->hdr, from);
 	}
 }
 
@@ -168,7 +179,7 @@ INA_INLINE bool ina_host_input(struct ina_host *host,
 		return false;
 	}
 	if (ina_is_handshake(hdr->type))
-		return ina_host_take_handshake(host, packet, len, from);
+		return ina_host_take_handshake(host, packet, len, from, now);
 	/* Quicker ranks start calling before this one is ready. */
 	if (!host->memory)
 		return false;

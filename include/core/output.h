@@ -147,9 +147,8 @@ INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
 	host->tick_due = false;
 	if (host->reply_due) {
 		host->reply_due = false;
-		packet->hdr = host->reply;
 		*to = host->reply_to;
-		return ina_packet_seal(packet, 0);
+		return ina_handshake_reply(&host->hs, &host->reply, packet);
 	}
 	size = ina_handshake_next(&host->hs, packet, &rank);
 	*to = host->hs.peer[rank];

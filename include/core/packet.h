@@ -14,8 +14,8 @@ struct ina_packet {
 	union {
 		u64 payload[INA_PAYLOAD_MAX / 8];
 		struct ina_hello hello;
-		struct ina_terms terms;
-		struct ina_addr peers[INA_PEERS_PER_PART];
+		struct ina_welcome welcome;
+		u8 proof[INA_PROOF_BYTES];
 		struct ina_fault fault;
 		u8 reducer[INA_COLUMNS_MAX];
 		struct ina_greeting greeting;

@@ -36,6 +36,9 @@ struct ina_host {
 	bool reply_due;
 	struct ina_hdr reply;
 	struct ina_addr reply_to;
+	/* The last hello of another key or version, for a time-out's words. */
+	struct ina_addr refused;
+	u8 refused_version;
 
 	/* The groups that each rank is in. This rank's hold once it has told. */
 	struct ina_labels labels[INA_RANKS_MAX];

@@ -95,7 +95,7 @@ every_packet_of_real_jobs_is_understood() {
 		Answer; do
 		expect_match " INA [0-9]+ $kind " "$TMP/summary"
 	done
-	expect_match 'Refuse job=23007 cause=key' "$TMP/summary"
+	expect_match 'Refuse job=0 cause=key' "$TMP/summary"
 	expect_match 'Abort .*cause=mismatch' "$TMP/summary"
 }
 
@@ -103,10 +103,11 @@ the_handshake_and_the_data_agree() {
 	local token
 
 	need_capture
-	fields type job size payload_max terms.columns token
+	fields type job size payload_max terms.columns
 	expect_match '^0x27 23007 3 1408$' "$TMP/fields"
-	token=$(awk '/^0x29 23007 3 1408 255 / { print $6; exit }' "$TMP/fields")
+	expect_match '^0x29 23007 3 1408 255$' "$TMP/fields"
 	fields type token op word_type width bytes ranks.count flags.via
+	token=$(awk '$1 == "0x20" && $6 == 20000 { print $2; exit }' "$TMP/fields")
 	expect_match "^0x20 $token 0 1 4 20000 1 (0|False)\$" "$TMP/fields"
 	expect_match "^0x21 $token 0 1 4 20000 " "$TMP/fields"
 	fields type check.good
@@ -117,16 +118,19 @@ the_handshake_and_the_data_agree() {
 	expect_match '^127.0.0.1:23007(,127.0.0.1:23[0-9]{3}){2}$' "$TMP/fields"
 }
 
-the_key_is_never_shown() {
-	local hex
+a_capture_of_whole_jobs_holds_no_key() {
+	local token
 
 	need_capture
-	hex=$(printf %s "${key:0:8}" | od -An -tx1 | tr -d ' \n')
-	grep -aq "$key" "$capture"
-	{ dissect -Y 'ina.type == 0x27' -V; dissect -Y 'ina.type == 0x27' -T pdml -J ina; } |
-		tr -d : >"$TMP/shown"
-	expect_match 'Key not shown' "$TMP/shown"
-	expect_status 1 grep -iE "${key:0:8}|$hex" "$TMP/shown"
+	fields type proof
+	expect_match '^0x27 [0-9a-f:]{64}' "$TMP/fields"
+	expect_status 1 grep -aq -e "${key:0:8}" -e "${key: -8}" "$capture"
+	# Nor does the handshake hold a job's token.
+	token=$(dissect -Y 'ina.type == 0x20' -T fields -e udp.payload | sed -n 1p | cut -c17-32)
+	[[ ${#token} == 16 ]]
+	dissect -Y 'ina.type >= 0x27 && ina.type <= 0x2a' -T fields -e udp.payload >"$TMP/handshake"
+	expect_match '^29' "$TMP/handshake"
+	expect_status 1 grep -q "$token" "$TMP/handshake"
 }
 
 flags_shapes_and_rank_sets_are_read() {
@@ -277,7 +281,7 @@ self=$(realpath "$0")
 shared=$(mktemp -d)
 trap 'rm -rf "$shared"' EXIT
 ktap_run every_packet_of_real_jobs_is_understood the_handshake_and_the_data_agree \
-	the_key_is_never_shown flags_shapes_and_rank_sets_are_read \
+	a_capture_of_whole_jobs_holds_no_key flags_shapes_and_rank_sets_are_read \
 	floats_of_each_type_are_read groups_and_blocks_are_read packets_of_a_repair_are_read \
 	a_pipelined_contribution_has_a_root endpoint_lists_are_read another_version_is_named \
 	a_damaged_packet_is_marked \

@@ -34,8 +34,10 @@ static bool disguise(void *context, u32 from, u32 to,
 		return true;
 	memcpy(&hello, packet, size);
 	hello.hdr.type = how->version << 4 | INA_PKT_HELLO % 16;
-	hello.hello.key[0] ^= how->stranger;
 	if (!how->damaged) {
+		hello.hdr.rank = ODD;
+		/* The job's key, which is zeros, in clear as in version 1. */
+		memset(hello.hello.proof, how->stranger, INA_KEY_BYTES);
 		memset(hello.hello.version,
 		       how->version == 1 ? 0 : how->version,
 		       sizeof(hello.hello.version));

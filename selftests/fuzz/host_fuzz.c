@@ -75,11 +75,23 @@ static void take_forgery(struct input *input, struct datagram *datagram)
 	datagram->size = ina_packet_seal(&datagram->packet, len);
 }
 
+/* The forger is a rank of the job, and so has its key. */
+static void prove(struct datagram *datagram)
+{
+	u32 len = datagram->size - sizeof(struct ina_hdr);
+
+	if (ina_is_handshake(datagram->packet.hdr.type) && len)
+		ina_proof_seal(&job.host[0].hs, &datagram->packet, len);
+	else
+		ina_packet_seal(&datagram->packet, len);
+}
+
 static void forge(struct input *input)
 {
 	struct datagram datagram;
 
 	take_forgery(input, &datagram);
+	prove(&datagram);
 	job.forged = true;
 	deliver(&datagram, false);
 }
@@ -92,13 +104,30 @@ static void forge_crowd(struct input *input)
 
 	take_forgery(input, &datagram);
 	job.forged = true;
-	for (u32 rank = job.hosts; rank < job.size; rank++) {
-		datagram.from = hdr->rank = rank;
-		ina_ranks_clear(&hdr->ranks);
-		ina_ranks_add(&hdr->ranks, rank);
-		ina_packet_seal(&datagram.packet, datagram.size - sizeof(*hdr));
-		deliver(&datagram, false);
-	}
+	/* A second hello answers rank 0's poll. */
+	for (int i = hdr->type == INA_PKT_HELLO ? 2 : 1; i; i--)
+		for (u32 rank = job.hosts; rank < job.size; rank++) {
+			datagram.from = hdr->rank = rank;
+			ina_ranks_clear(&hdr->ranks);
+			ina_ranks_add(&hdr->ranks, rank);
+			prove(&datagram);
+			deliver(&datagram, false);
+		}
+}
+
+/* A new process takes over a rank that has not been welcomed yet. */
+static void restart_rank(struct input *input)
+{
+	struct ina_host *host = &job.host[job_take_host(input)];
+
+	if (host->hs.agreed || !host->hs.rank)
+		return;
+	job.forged = true;
+	host->hs.nonce++;
+	host->hs.cookie = 0;
+	host->hs.parts = 0;
+	host->hs.hello_due = true;
+	job_run(host->hs.rank);
 }
 
 /* Of any version. */
@@ -120,13 +149,16 @@ static bool knows_secret(const struct ina_host *host,
 {
 	const struct ina_packet *packet = &datagram->packet;
 
+	if (packet->hdr.type == INA_PKT_VERSION ||
+	    ina_is_key_refusal(&packet->hdr))
+		return packet->hdr.token == host->hs.nonce && !host->hs.cookie;
+	if (ina_is_handshake(packet->hdr.type))
+		return datagram->size >= sizeof(packet->hdr) &&
+		       ina_proof_valid(&host->hs, packet,
+				       datagram->size - sizeof(packet->hdr));
 	if (is_hello(packet))
-		return ina_keys_equal(packet->hello.key, host->hs.job.key);
-	if (packet->hdr.type == INA_PKT_VERSION)
-		return packet->hdr.token == host->hs.nonce;
-	return packet->hdr.token == (ina_is_handshake(packet->hdr.type) ?
-					     host->hs.nonce :
-					     host->hs.terms.token);
+		return ina_keys_equal(packet->hello.proof, host->hs.job.key);
+	return packet->hdr.token == host->hs.terms.token;
 }
 
 /* It may change counters, and draw one refusal that is no larger. */
@@ -154,7 +186,7 @@ static void send_in_vain(struct input *input)
 	ina_host_input(host, &datagram.packet, datagram.size,
 		       &(struct ina_addr){}, false, job.now);
 	MUST(unchanged(&hs, &host->hs, sizeof(hs)));
-	MUST(!host->reply_due || ((host->reply.type == INA_PKT_REFUSE ||
+	MUST(!host->reply_due || ((ina_is_key_refusal(&host->reply) ||
 				   host->reply.type == INA_PKT_VERSION) &&
 				  datagram.size >= sizeof(host->reply)));
 	host->reply_due = false;
@@ -179,7 +211,7 @@ static void hello_of_another_version(struct input *input)
 
 	if (version == INA_WIRE_VERSION)
 		return;
-	memcpy(hello.hello.key, root->hs.job.key, INA_KEY_BYTES);
+	memcpy(hello.hello.proof, root->hs.job.key, INA_KEY_BYTES);
 	ina_host_input(root, &hello, sizeof(hello.hdr) + sizeof(hello.hello),
 		       &from, false, job.now);
 	MUST(root->reply_due && root->reply.type == INA_PKT_VERSION &&
@@ -255,6 +287,7 @@ bool fuzz(struct input *input)
 		{ 'c', owner_close },
 		{ 'o', hello_of_another_version },
 		{ 'k', restart_switch },
+		{ 'j', restart_rank },
 		{ 'b', owner_size_blocks },
 		{ 'g', owner_plan_groups },
 		{ 'h', owner_hold_back },

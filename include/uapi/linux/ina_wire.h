@@ -19,7 +19,7 @@
 /*
  * The high half of a type is the version. So that versions can tell each other
  * apart, all give a hello the low half 7, the same header, and at least its
- * present length, with the key and the version in their places (version 1 has
+ * present length, with the nonce and the version in their places (version 1 has
  * zeros for that). All answer another version's hello with INA_PKT_VERSION.
  */
 enum ina_packet_type {
@@ -58,6 +58,7 @@ enum ina_test_step {
 #define INA_F_NO_PAYLOAD 0x08 /* query: a rank answers with a status alone */
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot; if resent, empties its own */
 #define INA_F_MEETING 0x08 /* ping: wants an answer of full size too */
+#define INA_F_POLL 0x08 /* wait: wants a hello at once */
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
 #define INA_F_MADE 0x10 /* status: the result has been sent, and can be had again */
@@ -133,8 +134,15 @@ struct ina_hdr {
 	struct ina_ranks ranks;
 };
 
+/*
+ * A handshake's payloads begin with a proof of the job's key, and a wait's or a
+ * refusal's is no more. A refusal of the key has none.
+ */
+#define INA_PROOF_BYTES 32
+
+/* Until it has a cookie, it and its header hold only nonce, proof and version. */
 struct ina_hello {
-	__u8 key[INA_KEY_BYTES];
+	__u8 proof[INA_PROOF_BYTES];
 	__u64 cookie; /* from rank 0's wait */
 	__u16 size;
 	__u16 payload; /* the most that this rank can take */
@@ -169,6 +177,14 @@ struct ina_terms {
 
 /* Each later part holds the addresses of so many ranks. */
 #define INA_PEERS_PER_PART 16
+
+struct ina_welcome {
+	__u8 proof[INA_PROOF_BYTES];
+	union {
+		struct ina_terms terms; /* with the token masked */
+		struct ina_addr peers[INA_PEERS_PER_PART];
+	};
+};
 
 #define INA_GROUP_LEVELS 8
 
