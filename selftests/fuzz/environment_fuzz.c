@@ -2,6 +2,7 @@
 /* libina's environment variables, a line of NAME=value for each. */
 #include <core/packet.h>
 #include <lib/bootstrap/env.h>
+#include <limits.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,6 +23,15 @@ int __wrap_getaddrinfo(const char *host, const char *service,
 	return __real_getaddrinfo(host, service, &numeric, list);
 }
 
+/* No file is made where the input says that the home is. */
+int __wrap_ina_key_file_read(u8 *secret, char *path, char *error)
+{
+	memset(secret, 's', INA_KEY_BYTES);
+	memset(path, 'p', PATH_MAX - 1);
+	path[PATH_MAX - 1] = '\0';
+	return 0;
+}
+
 static void read_environment(void)
 {
 	char error[INA_ERROR_BYTES] = "";
@@ -34,6 +44,7 @@ static void read_environment(void)
 	}
 	MUST(env.config.rank < job->size && env.config.timeout_ms);
 	MUST(job->size + job->dedicated <= INA_RANKS_MAX);
+	MUST(job->size == 1 || (*job->key && *env.key_advice));
 	MUST(job->root.port && ina_ports_valid(&env.tune));
 }
 

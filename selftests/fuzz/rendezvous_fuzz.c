@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * All that libina hears outside a flow: the other ranks' cards, offers, knocks
- * and reasons, its leader's invitation, their faults, and inad's messages.
+ * All that libina hears outside a flow: the other ranks' cards, offers, knocks,
+ * public keys and reasons, its leader's invitation, their faults, and inad's messages.
  * Another rank's entry in an exchange is this rank's own, changed by the input.
  */
 #include <errno.h>

@@ -19,18 +19,11 @@
 
 static char error[INA_ERROR_BYTES];
 
-/* @settings are NAME=VALUE, separated by spaces. */
 static int read_env(const char *settings, struct ina_env *env)
 {
-	char *copy = strdupa(settings), *setting;
-
 	clearenv();
-	while ((setting = strsep(&copy, " "))) {
-		char *name = strsep(&setting, "=");
-
-		if (setting)
-			setenv(name, setting, 1);
-	}
+	setenv("INA_KEY", "selftest", 1);
+	set_variables(settings);
 	return ina_env_read(env, error);
 }
 
@@ -49,6 +42,9 @@ TEST(launchers_and_roots)
 		{ PAIR "INA_ROOT=::1 INA_TUNE=port_min=4000,port_max=4100",
 		  "at \\[::1]:4002" },
 		{ TORCHRUN, "4 of 6, job 29500 at 127.0.0.4:23061" },
+		{ TORCHRUN "TORCHELASTIC_RESTART_COUNT=1",
+		  "job 95036 at 127.0.0.4:23228" },
+		{ PAIR "INA_ROOT=[fe80::1%lo]:7", "at \\[fe80::1]:7" },
 		{ MPIRUN "OMPI_COMM_WORLD_LOCAL_SIZE=5",
 		  "2 of 5, job 279 at 127.0.0.1:23281" },
 		{ MPIRUN "INA_ROOT=127.0.0.2", "2 of 5.* at 127.0.0.2:23281" },
@@ -110,6 +106,11 @@ TEST(bad_settings_are_named)
 		{ JOB "INA_ROOT=127.0.0.1:", "port in INA_ROOT" },
 		{ JOB "INA_ROOT=127.0.0.1:65536", "port in INA_ROOT" },
 		{ JOB "INA_ROOT=0.0.0.0:5", "not one host" },
+		{ JOB "INA_ROOT=fe80::1", "link-local.*%eth0.*INA_IFNAME" },
+		{ JOB "INA_ROOT=fe80::1%absent0", "no such interface" },
+		{ PAIR "INA_ROOT=192.0.2.1 INA_KEY=",
+		  "nothing tells this job.*export INA_JOB=[0-9]+$" },
+		{ TORCHRUN "TORCHELASTIC_RESTART_COUNT=x", "RESTART_COUNT" },
 		{ JOB "INA_TIMEOUT=0", "INA_TIMEOUT.*seconds" },
 		{ JOB "INA_TIMEOUT=5m", "INA_TIMEOUT.*seconds" },
 		{ JOB "INA_TIMEOUT=99999999999999999999", "INA_TIMEOUT" },
@@ -185,22 +186,6 @@ TEST(the_first_host_of_a_slurm_list)
 	}
 	memset(huge, 'n', sizeof(huge) - 1);
 	EXPECT_FALSE(ina_host_first(huge, host));
-}
-
-TEST(every_byte_of_a_long_key_counts)
-{
-	u8 key[INA_KEY_BYTES], other[INA_KEY_BYTES];
-	char text[200] = {};
-
-	memset(text, 'k', sizeof(text) - 1);
-	ina_fold_key(key, text);
-	for (size_t i = 0; text[i]; i++)
-		for (int cut = 0; cut < 2; cut++) {
-			text[i] = cut ? '\0' : 'j';
-			ina_fold_key(other, text);
-			ASSERT_NE(0, memcmp(key, other, sizeof(key)));
-			text[i] = 'k';
-		}
 }
 
 TEST_HARNESS_MAIN

@@ -52,6 +52,18 @@ void set_number(const char *name, long value)
 	setenv(name, text, 1);
 }
 
+void set_variables(const char *settings)
+{
+	char *copy = strdupa(settings), *setting;
+
+	while ((setting = strsep(&copy, " "))) {
+		char *name = strsep(&setting, "=");
+
+		if (setting)
+			setenv(name, setting, 1);
+	}
+}
+
 static bool find_free_port(const char *ip, char port[NI_MAXSERV])
 {
 	struct addrinfo hints = { .ai_flags = AI_NUMERICHOST }, *found;

@@ -27,6 +27,8 @@ bool matches(const char *text, const char *regex);
  */
 bool describe_job(const char *root_ip, int ranks);
 void set_number(const char *name, long value);
+/* @settings are NAME=VALUE, separated by spaces. */
+void set_variables(const char *settings);
 bool floats_are_fixed(void);
 
 /* A rank exits with 0 when @body returns. */

@@ -74,7 +74,7 @@ logged() {
 
 # One unprivileged rank beside inad, with the owner $1, and one in the container.
 sum_as_nobody() {
-	local -x INA_WORLD_SIZE=2 INA_ROOT=10.9.0.1 INA_TIMEOUT=60
+	local -x INA_WORLD_SIZE=2 INA_ROOT=10.9.0.1 INA_JOB=1 INA_TIMEOUT=60
 	local run=(setpriv --reuid 65534 --regid 65534 --clear-groups /run/sum_rank --count 100000)
 
 	INA_RANK=1 INA_ENGINE=user INA_REQUIRE=switch ip netns exec container "${run[@]}" >/dev/null &

@@ -41,6 +41,9 @@ static bool try_interface(const char *name, const char *address)
 						       ADDRESSES_MAX) :
 				    0;
 
+	/* The best address is first, and every interface has a link-local one. */
+	if (count && IN6_IS_ADDR_LINKLOCAL((struct in6_addr *)own->ip))
+		return false;
 	if (count && address && !ina_host_resolve("", address, &wanted, error))
 		while (count &&
 		       memcmp(own[count - 1].ip, wanted.ip, sizeof(wanted.ip)))

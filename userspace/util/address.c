@@ -3,7 +3,7 @@
 #include <core/handshake.h>
 #include <errno.h>
 #include <ifaddrs.h>
-#include <net/if.h>
+#include <limits.h>
 #include <netdb.h>
 
 #include "address.h"
@@ -120,6 +120,8 @@ int ina_host_resolve(const char *name, const char *text, struct ina_addr *addr,
 	if (port_text)
 		err = ina_parse_number(setting, port_text, 1, 65535, &port,
 				       error);
+	/* A zone may name an interface of another host: see ina_root_zone(). */
+	host[strcspn(host, "%")] = '\0';
 	if (!err)
 		err = look_up(name, host, addr, error);
 	if (!err)
@@ -146,10 +148,35 @@ socklen_t ina_host_sockaddr(const struct ina_addr *addr,
 #define MERIT_NAMED 6
 #define MERIT_NEARBY 7
 
+static const char *root_variable(void)
+{
+	return ina_getenv("INA_ROOT") ? "INA_ROOT" : "MASTER_ADDR";
+}
+
+int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES])
+{
+	const char *text = ina_getenv(root_variable()), *port, *zone;
+	char host[INA_HOST_BYTES];
+	u32 index = 0;
+
+	if (!text || !split(text, host, &port) || !strchr(host, '%'))
+		return 0;
+	zone = strchr(host, '%') + 1;
+	if (ina_parse_number("", zone, 1, INT_MAX, &index, error))
+		index = if_nametoindex(zone);
+	*error = '\0';
+	if (if_indextoname(index, ifname))
+		return 0;
+	return ina_explain(
+		error, -EINVAL,
+		"%s is \"%.64s\", but this host has no such interface; set INA_IFNAME to the one that reaches rank 0",
+		root_variable(), text);
+}
+
 /* The address by which the launcher or the user knows rank 0, else zeros. */
 static struct ina_addr named_root(void)
 {
-	const char *text = ina_getenv("INA_ROOT") ?: ina_getenv("MASTER_ADDR");
+	const char *text = ina_getenv(root_variable());
 	char error[INA_ERROR_BYTES];
 	struct ina_addr addr;
 
@@ -174,6 +201,9 @@ static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 	addr = from_sockaddr(sa);
 	if (ina_addr_is_loopback(&addr))
 		return nearby ? MERIT_NEARBY + is_ipv4(&addr) : 0;
+	/* The other ranks reach it only if they are told an interface too. */
+	if (merit(&addr) == MERIT_LINK_LOCAL && !*ifname)
+		return 0;
 	if (!memcmp(addr.ip, named->ip, sizeof(addr.ip)))
 		return MERIT_NAMED;
 	return merit(&addr);
@@ -188,7 +218,7 @@ u32 ina_host_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
 
 	if (getifaddrs(&list))
 		return 0;
-	for (int want = MERIT_NEARBY + 1; want > MERIT_LINK_LOCAL; want--)
+	for (int want = MERIT_NEARBY + 1; want; want--)
 		for (each = list; each && count < most; each = each->ifa_next)
 			if (merit_as_root(each, ifname, nearby, &named) == want)
 				addrs[count++] = from_sockaddr(each->ifa_addr);

@@ -4,6 +4,7 @@
 #define INA_UTIL_ADDRESS_H
 
 #include <core/types.h>
+#include <net/if.h>
 
 #include "udp.h"
 
@@ -16,9 +17,18 @@
 int ina_host_resolve(const char *name, const char *text, struct ina_addr *addr,
 		     char error[INA_ERROR_BYTES]);
 
+/**
+ * ina_root_zone() - find the interface in a root address such as fe80::1%eth0
+ * @ifname: left alone if INA_ROOT, or else MASTER_ADDR, names none
+ * @error: gets the reason for -EINVAL
+ *
+ * Reads the environment, and takes no lock.
+ */
+int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES]);
+
 /*
  * This host's addresses on interfaces that are up, the best for rank 0 first:
- * those of @ifname if it is not empty, else with @nearby loopback too.
+ * those of @ifname if it is not empty, link-local ones too, else with @nearby loopback too.
  */
 u32 ina_host_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
 		       u32 most);

@@ -44,6 +44,15 @@ int ina_parse_number(const char *name, const char *text, u32 least, u32 most,
 	return 0;
 }
 
+int ina_read_number(const char *name, u32 least, u32 most, u32 *number,
+		    char error[INA_ERROR_BYTES])
+{
+	const char *text = ina_getenv(name);
+
+	return text ? ina_parse_number(name, text, least, most, number, error) :
+		      0;
+}
+
 bool ina_next_item(const char **list, char *item, size_t size)
 {
 	const char *start = *list + strspn(*list, "," BLANKS);

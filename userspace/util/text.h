@@ -21,6 +21,10 @@ const char *ina_getenv(const char *name);
 int ina_parse_number(const char *name, const char *text, u32 least, u32 most,
 		     u32 *number, char error[INA_ERROR_BYTES]);
 
+/* The same for the variable @name. Leaves @number alone if it is not set. */
+int ina_read_number(const char *name, u32 least, u32 most, u32 *number,
+		    char error[INA_ERROR_BYTES]);
+
 /* The index of @text in @words, which end with NULL, or explains with -EINVAL. */
 int ina_choose(const char *name, const char *text, const char *const *words,
 	       char error[INA_ERROR_BYTES]);

@@ -4,7 +4,9 @@
 
 #include <core/tunables.h>
 #include <errno.h>
+#include <net/if.h>
 #include <netinet/udp.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define BUFFER_BYTES (4 << 20)
@@ -62,6 +64,37 @@ static int open_on(bool v4, const char *ifname)
 	return fd;
 }
 
+/* Whether @ifname has an IPv4 address that a socket outside any VRF can use. */
+static bool in_default_vrf(const char *ifname)
+{
+	int fd = open_on(true, "");
+	struct ifreq request = {};
+	bool usable;
+
+	if (fd < 0)
+		return false;
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", ifname);
+	usable = !ioctl(fd, SIOCGIFADDR, &request) &&
+		 !bind(fd, &request.ifr_addr, sizeof(request.ifr_addr));
+	close(fd);
+	return usable;
+}
+
+/*
+ * Linux answers ARP for any of its addresses on every interface. So where two
+ * are on one network, datagrams for @ifname may arrive on the other, and a socket
+ * that is bound to @ifname would miss them. This one only sends by it.
+ */
+static int open_sending_by(const char *ifname)
+{
+	u32 index = if_nametoindex(ifname);
+	int fd = index ? open_on(true, "") : -errno;
+
+	if (fd >= 0 && set_option(fd, IPPROTO_IP, IP_UNICAST_IF, htonl(index)))
+		return close_with_errno(fd);
+	return fd;
+}
+
 void ina_udp_set_dscp(int fd, u32 dscp)
 {
 	/* An IPv6 socket may send both versions; an IPv4 one refuses the second. */
@@ -73,7 +106,9 @@ int ina_udp_open(bool v4, const char *ifname)
 {
 	/* Long enough for a device to drain; a dead neighbour never does. */
 	const struct timeval patience = { .tv_usec = 10000 };
-	int fd = open_on(v4, ifname);
+	int fd = v4 && *ifname && in_default_vrf(ifname) ?
+			 open_sending_by(ifname) :
+			 open_on(v4, ifname);
 
 	if (fd < 0)
 		return fd;

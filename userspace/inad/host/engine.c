@@ -163,7 +163,9 @@ static bool admit(struct flow *flow, const struct ina_agent_flow *request,
 	flow->terms = request->terms;
 	flow->local = request->local;
 	flow->local.reserved = 0;
-	flow->device = socket_get(udp, SOL_SOCKET, SO_BINDTOIFINDEX);
+	flow->device =
+		socket_get(udp, SOL_SOCKET, SO_BINDTOIFINDEX) ?:
+			(int)ntohl(socket_get(udp, SOL_IP, IP_UNICAST_IF));
 	memcpy(flow->peer, request->peer, sizeof(flow->peer));
 	if (reason)
 		flow_refuse(flow, reason);

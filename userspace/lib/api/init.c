@@ -5,6 +5,7 @@
 
 #include "comm.h"
 #include "init.h"
+#include "lib/bootstrap/descriptors.h"
 #include "util/text.h"
 
 static int create(const struct ina_env *env, struct ina_exchange *ex, int err,
@@ -45,6 +46,7 @@ int ina_join(const struct ina_env *env, const struct ina_options *options,
 	if (err) {
 		ina_destroy(*comm);
 		*comm = NULL;
+		ina_descriptors_blame(err, ex->error);
 		strcpy(ina_thread_error(), ex->error);
 	}
 	free(ex);

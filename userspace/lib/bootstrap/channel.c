@@ -4,6 +4,7 @@
 #include <net/if.h>
 
 #include "channel.h"
+#include "descriptors.h"
 #include "rendezvous.h"
 #include "util/text.h"
 
@@ -36,9 +37,9 @@ int ina_wire_possible(const struct ina_env *env, char error[INA_ERROR_BYTES])
 	return ina_module_usable() ? 0 : check_module(env, error);
 }
 
-int ina_wire_open(const struct ina_env *env,
-		  const struct ina_owner_config *config,
-		  struct ina_owner **owner, char error[INA_ERROR_BYTES])
+static int open_owner(const struct ina_env *env,
+		      const struct ina_owner_config *config,
+		      struct ina_owner **owner, char *error)
 {
 	struct ina_owner_config whole = *config;
 
@@ -50,6 +51,21 @@ int ina_wire_open(const struct ina_env *env,
 			return err;
 	}
 	return ina_engine_open(&whole, owner, error);
+}
+
+int ina_wire_open(const struct ina_env *env,
+		  const struct ina_owner_config *config,
+		  struct ina_owner **owner, char error[INA_ERROR_BYTES])
+{
+	int err = open_owner(env, config, owner, error);
+
+	if (err == -EACCES && config->rank && *env->key_advice) {
+		size_t used = strlen(error);
+
+		snprintf(error + used, INA_ERROR_BYTES - used, " %s",
+			 env->key_advice);
+	}
+	return ina_descriptors_blame(err, error);
 }
 
 int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,

@@ -5,6 +5,7 @@
 
 #include <core/tunables.h>
 
+#include "key.h"
 #include "lib/transport/owner.h"
 
 #define INA_TIMEOUT_MOST_MS 2000000000U
@@ -36,6 +37,7 @@ struct ina_env {
 	bool numbered; /* INA_JOB is set */
 	struct ina_tunables tune;
 	u64 seed; /* random */
+	char key_advice[INA_ADVICE_BYTES]; /* what to do if rank 0 refuses the key */
 };
 
 int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES]);
@@ -44,8 +46,5 @@ int ina_env_read_rank(u32 *rank, u32 *size, char error[INA_ERROR_BYTES]);
 /* All but who the ranks are. A @timeout_ms of 0 is the tunable's. */
 int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 			  char error[INA_ERROR_BYTES]);
-
-/* A text of up to INA_KEY_BYTES is the key itself, padded with zeros. */
-void ina_fold_key(u8 key[INA_KEY_BYTES], const char *text);
 
 #endif /* INA_LIB_ENV_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
 
+#include "descriptors.h"
 #include "exchange.h"
 #include "util/text.h"
 
@@ -114,6 +115,7 @@ int ina_exchange(struct ina_exchange *ex, int err, const void *mine,
 
 	if (ex->ended)
 		return err;
+	ina_descriptors_blame(err, ex->error);
 	all = gather(ex, err, err ? NULL : mine, bytes) ?:
 		      check_entries(ex, err, bytes);
 	ex->ended = err || all;

@@ -18,6 +18,7 @@ struct ina_exchange {
 	void *arg;
 	struct ina_owner *flow; /* serves if there is no @gather */
 
+	u8 key[INA_KEY_BYTES]; /* the job's, once ina_meet() has succeeded */
 	bool ended; /* by a failure that all ranks know of */
 	char error[INA_ERROR_BYTES];
 	u64 all[INA_RANKS_MAX * (1 + INA_EXCHANGE_BYTES / sizeof(u64))];

@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #include "channel.h"
+#include "descriptors.h"
+#include "key_agreement.h"
 #include "lanes.h"
 #include "lib/transport/shm/shm.h"
 #include "rendezvous.h"
@@ -21,7 +23,7 @@
 #include "util/text.h"
 
 /* Of the exchanges, and of the memory that ranks share. */
-#define VERSION 3
+#define VERSION 4
 
 struct meeting {
 	const struct ina_env *env;
@@ -133,10 +135,7 @@ static int describe_flow(struct meeting *m)
 		config->timeout_ms += ina_local_grace_ms(config->timeout_ms);
 	err = ina_root_choose(m->env, m->ex, &m->roster, all_nearby(m),
 			      &config->job.root, &m->claim);
-	if (!m->ex->gather)
-		return err;
-	memcpy(config->job.key, m->cards[0].secret, INA_KEY_BYTES);
-	if (!m->env->numbered)
+	if (m->ex->gather && !m->env->numbered)
 		config->id = ntohs(config->job.root.port);
 	return err;
 }
@@ -177,8 +176,11 @@ static int meet(struct meeting *m, int err, struct ina_owner **owner)
 		err = share_memory(m);
 	if (!err && m->roster.hosts > 1 && (!ex->flow || shares(m)))
 		err = describe_flow(m);
+	if (!err && ex->gather)
+		err = ina_key_agree(ex, ex->key);
 	if (err)
 		return err;
+	memcpy(m->config.job.key, ex->key, INA_KEY_BYTES);
 	if (m->roster.hosts > 1)
 		err = open_flow(m);
 	if (m->local)
@@ -203,15 +205,27 @@ static int meet_apart(const struct ina_env *env, struct ina_exchange *ex,
 	return err;
 }
 
+static int open_first_flow(const struct ina_env *env, struct ina_exchange *ex)
+{
+	struct ina_owner_config config = env->config;
+
+	memcpy(ex->key, config.job.key, INA_KEY_BYTES);
+	config.idle_on_one_host = env->shm && !env->required &&
+				  !config.job.dedicated;
+	return ina_wire_open(env, &config, &ex->flow, ex->error);
+}
+
 int ina_meet(const struct ina_env *env, struct ina_exchange *ex, int err,
 	     struct ina_owner **owner)
 {
 	struct meeting *m;
 
+	/* One more is for the socket by which ranks share memory. */
+	err = err ?: ina_descriptors_check(INA_FLOW_DESCRIPTORS + 1, ex->error);
 	if (!err && ex->gather)
 		err = ina_wire_possible(env, ex->error);
 	if (!ex->gather) {
-		err = ina_wire_open(env, &env->config, &ex->flow, ex->error);
+		err = err ?: open_first_flow(env, ex);
 		if (err)
 			return err;
 	}

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "descriptors.h"
 #include "util/address.h"
 #include "util/private_fd.h"
 #include "root.h"
@@ -124,10 +125,11 @@ static int make_offer(struct search *s, bool nearby,
 		offer->addr[i].port = htons(port);
 	if (offer->count)
 		return 0;
-	return ina_explain(
-		s->ex->error, -EADDRNOTAVAIL,
-		"%s has no address that other ranks could reach; check INA_IFNAME, and that the interface is up",
-		*ifname ? ifname : "the host");
+	return ina_descriptors_check(1, s->ex->error) ?:
+							ina_explain(
+				s->ex->error, -EADDRNOTAVAIL,
+				"%s has no address that other ranks could reach; check INA_IFNAME, and that the interface is up",
+				*ifname ? ifname : "the host");
 }
 
 /* Twice, so that a loss seldom costs a round. */
@@ -232,11 +234,11 @@ static int share_offer(struct search *s, const struct ina_roster *roster,
 {
 	const struct ina_tunables *tune = &s->env->tune;
 	struct ina_exchange *ex = s->ex;
-	int err = 0;
+	int err = ina_descriptors_check(INA_FLOW_DESCRIPTORS, ex->error);
 
-	if (!ex->rank)
+	if (!err && !ex->rank)
 		err = make_offer(s, nearby, known, claim);
-	else if (!known->port && ina_roster_leads(roster, ex->rank))
+	else if (!err && !known->port && ina_roster_leads(roster, ex->rank))
 		err = take_port(s, ina_first_rank_port(tune), tune->port_max,
 				NULL);
 	if (known->port)

@@ -32,7 +32,7 @@ struct ina_card {
 	u32 uid;
 	struct ina_place place;
 	u64 door; /* the name of its Unix socket; 0: it shares no memory */
-	u8 secret[INA_KEY_BYTES]; /* rank 0's is the key, if a job has none */
+	u8 secret[INA_KEY_BYTES]; /* its leader shows this with the memory */
 	u16 needs_flow; /* INA_REQUIRE asks for something that only a flow has */
 	u8 fixed; /* INA_FLOATS=fixed */
 	u8 lanes_limit; /* enum ina_lanes_limit */

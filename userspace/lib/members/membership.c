@@ -81,8 +81,8 @@ static void derive_key(struct ina_membership *ms, const u8 *job_key)
 	ina_blake2s_end(&hash, ms->key);
 }
 
-static void start(struct ina_membership *ms, const struct ina_env *env,
-		  const struct ina_exchange *ex, struct ina_owner *owner)
+static void start(struct ina_membership *ms, const struct ina_exchange *ex,
+		  struct ina_owner *owner)
 {
 	pthread_mutex_lock(&ina_monitor_lock);
 	for (u32 rank = 0; rank < ex->size; rank++) {
@@ -98,7 +98,7 @@ static void start(struct ina_membership *ms, const struct ina_env *env,
 		if (contact->responder_port)
 			ina_ranks_add(&ms->liveness.responders, rank);
 	}
-	derive_key(ms, env->config.job.key);
+	derive_key(ms, ex->key);
 	ms->owner = owner;
 	ms->started = true;
 	pthread_mutex_unlock(&ina_monitor_lock);
@@ -118,8 +118,8 @@ int ina_membership_open(const struct ina_env *env, struct ina_exchange *ex,
 	if (!*out)
 		return ina_exchange(ex, err, NULL, sizeof(contact));
 	err = ina_exchange(ex, err, &contact, sizeof(contact));
-	if (!err)
-		start(*out, env, ex, owner);
+	if (!err && *out)
+		start(*out, ex, owner);
 	return err;
 }
 

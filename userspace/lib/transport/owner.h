@@ -23,6 +23,7 @@ struct ina_owner_config {
 	__u32 timeout_ms;
 	__u32 ring_bytes;
 	bool wants_fast_path; /* also where inad's config says "auto" */
+	bool idle_on_one_host; /* if all ranks are on one, they need no inad */
 	char ifname[IF_NAMESIZE]; /* empty: as routing chooses */
 	struct ina_affinity affinity;
 };

@@ -7,11 +7,13 @@
 #include <unistd.h>
 
 #include "engine.h"
+#include "util/process.h"
 #include "util/text.h"
 #include "lib/transport/tune.h"
 
 #define ANSWER_WITHIN (5000 * INA_MS)
 #define RETRY_GAP (200 * INA_MS)
+#define STOP_CHECK_MS 20
 
 union agent_message {
 	__u32 type;
@@ -59,11 +61,35 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 	return sendmsg(agent, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
+/* This cannot tell if inad is in another PID namespace. */
+static bool is_stopped(const struct ina_engine *engine)
+{
+	struct ina_process inad;
+
+	return engine->agent_pid &&
+	       ina_process_read(engine->agent_pid, &inad) && inad.stopped;
+}
+
+static void note_pid(struct ina_engine *engine, int agent)
+{
+	socklen_t size = sizeof(struct ucred);
+	struct ucred inad = {};
+
+	getsockopt(agent, SOL_SOCKET, SO_PEERCRED, &inad, &size);
+	engine->agent_pid = inad.pid;
+}
+
+/*
+ * Returns the connection, or -EBUSY if inad is stopped. It is then not sent the
+ * flow's socket, which in its queue would keep the port taken.
+ */
 static int announce(struct ina_engine *engine, u32 flags)
 {
 	struct sockaddr_un name = { .sun_family = AF_UNIX };
 	int agent, err;
 
+	if (is_stopped(engine))
+		return -EBUSY;
 	if (strlen(engine->agent_path) >= sizeof(name.sun_path))
 		return -ENAMETOOLONG;
 	memcpy(name.sun_path, engine->agent_path, strlen(engine->agent_path));
@@ -71,10 +97,13 @@ static int announce(struct ina_engine *engine, u32 flags)
 		       0);
 	if (agent < 0)
 		return -errno;
-	if (connect(agent, (struct sockaddr *)&name, sizeof(name)))
+	if (connect(agent, (struct sockaddr *)&name, sizeof(name))) {
 		err = -errno;
-	else
-		err = send_flow(engine, agent, flags);
+	} else {
+		note_pid(engine, agent);
+		err = is_stopped(engine) ? -EBUSY :
+					   send_flow(engine, agent, flags);
+	}
 	if (!err)
 		return agent;
 	close(agent);
@@ -104,8 +133,8 @@ static int receive(int agent, union agent_message *body, int *fd)
 	return size ? 0 : -ECONNRESET;
 }
 
-static int await(int agent, u32 type, union agent_message *body, int *fd,
-		 u64 deadline)
+static int await(struct ina_engine *engine, int agent, u32 type,
+		 union agent_message *body, int *fd, u64 deadline)
 {
 	struct pollfd poller = { .fd = agent, .events = POLLIN };
 
@@ -113,8 +142,11 @@ static int await(int agent, u32 type, union agent_message *body, int *fd,
 	     now = ina_engine_now()) {
 		int err;
 
-		if (poll(&poller, 1, (deadline - now) / INA_MS + 1) <= 0)
+		if (poll(&poller, 1, STOP_CHECK_MS) <= 0) {
+			if (is_stopped(engine))
+				return -EBUSY;
 			continue;
+		}
 		err = receive(agent, body, fd && *fd < 0 ? fd : NULL);
 		if (err || body->type == type)
 			return err;
@@ -131,8 +163,8 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 {
 	u64 deadline = ina_engine_now() + ANSWER_WITHIN;
 	union agent_message body;
-	int err = await(offer->agent, INA_AGENT_GRANT, &body, &offer->memory_fd,
-			deadline);
+	int err = await(engine, offer->agent, INA_AGENT_GRANT, &body,
+			&offer->memory_fd, deadline);
 
 	if (err)
 		return err;
@@ -147,7 +179,8 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 	copy_reason(engine->owner.no_switch, body.grant.no_switch);
 	/* If they are late, the thread takes them. */
 	if (body.grant.routes_follow &&
-	    !await(offer->agent, INA_AGENT_ROUTES, &body, NULL, deadline))
+	    !await(engine, offer->agent, INA_AGENT_ROUTES, &body, NULL,
+		   deadline))
 		offer->routes = body.routes;
 	return 0;
 }
@@ -164,6 +197,16 @@ static int announce_new(struct ina_engine *engine)
 	return agent;
 }
 
+static bool on_one_host(const struct ina_handshake *hs)
+{
+	for (u32 rank = 1; rank < hs->job.size; rank++)
+		if (!ina_addr_is_loopback(&hs->peer[rank]) &&
+		    memcmp(hs->peer[rank].ip, hs->job.root.ip,
+			   sizeof(hs->job.root.ip)))
+			return false;
+	return true;
+}
+
 void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 {
 	struct ina_owner *owner = &engine->owner;
@@ -172,6 +215,12 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 	*offer = (struct ina_agent_offer){ .agent = -1, .memory_fd = -1 };
 	snprintf(engine->agent_path, sizeof(engine->agent_path), "%s",
 		 ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
+	engine->idle &= on_one_host(&engine->host.hs);
+	if (engine->idle) {
+		copy_reason(owner->no_switch, "all ranks are on one host");
+		copy_reason(owner->no_fast_path, owner->no_switch);
+		return;
+	}
 	err = announce_new(engine);
 	if (err >= 0) {
 		offer->agent = err;
@@ -185,7 +234,12 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 		close(offer->memory_fd);
 	offer->agent = -1;
 	offer->memory_fd = -1;
-	if (err != -EPROTO)
+	offer->stopped = err == -EBUSY;
+	if (offer->stopped)
+		snprintf(owner->no_switch, sizeof(owner->no_switch),
+			 "inad is stopped; continue it with kill -CONT %d",
+			 engine->agent_pid);
+	else if (err != -EPROTO)
 		snprintf(owner->no_switch, sizeof(owner->no_switch),
 			 "no inad at %.80s: %s", engine->agent_path,
 			 strerror(-err));
@@ -290,4 +344,16 @@ void ina_agent_retry(struct ina_engine *engine)
 	agent = announce(engine, INA_AGENT_RUNNING);
 	if (agent >= 0)
 		engine->agent = agent;
+}
+
+void ina_agent_tell_idle(struct ina_engine *engine)
+{
+	int agent;
+
+	pthread_mutex_lock(&engine->mutex);
+	agent = announce(engine, INA_AGENT_RUNNING);
+	engine->wants_agent = agent >= 0 || agent == -EBUSY || agent == -EAGAIN;
+	engine->agent = agent >= 0 ? agent : -1;
+	ina_engine_wake_thread(engine);
+	pthread_mutex_unlock(&engine->mutex);
 }

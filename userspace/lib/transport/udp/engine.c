@@ -360,6 +360,8 @@ int ina_engine_open(const struct ina_owner_config *config,
 		engine_close(&engine->owner);
 		return err;
 	}
+	if (engine->idle)
+		ina_agent_tell_idle(engine);
 	*owner = &engine->owner;
 	return 0;
 }

@@ -36,6 +36,8 @@ struct ina_engine {
 	int agent, memory_fd; /* -1 without */
 	bool wants_agent; /* had one, and looks for it again if it goes */
 	u64 agent_retry_at;
+	pid_t agent_pid; /* 0 if it is not known */
+	bool idle; /* the ranks will share memory, so the flow opens without inad */
 	bool wants_fast_path, fast;
 	bool stop;
 	pthread_t thread;
@@ -99,11 +101,14 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error);
 /* agent.c */
 struct ina_agent_offer {
 	int agent, memory_fd;
+	bool stopped; /* there is an inad, to be asked again later */
 	struct ina_agent_routes routes;
 };
 
 /* Asks inad, if there is one, once the ranks have agreed. Without the mutex. */
 void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer);
+/* Tells inad of an idle flow that has opened, and awaits no answer. Likewise. */
+void ina_agent_tell_idle(struct ina_engine *engine);
 void ina_agent_take_routes(struct ina_engine *engine,
 			   const struct ina_agent_routes *routes);
 void ina_agent_serve(struct ina_engine *engine);

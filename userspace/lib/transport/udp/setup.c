@@ -111,6 +111,7 @@ int ina_engine_prepare(struct ina_engine *engine,
 	memcpy(engine->ifname, config->ifname, sizeof(engine->ifname));
 	engine->affinity = config->affinity;
 	engine->wants_fast_path = config->wants_fast_path;
+	engine->idle = config->idle_on_one_host;
 	hs->job = config->job;
 	hs->id = config->id;
 	hs->rank = config->rank;
@@ -194,7 +195,7 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
 	engine->agent = offer.agent;
 	engine->memory_fd = offer.memory_fd;
 	if (memory) {
-		engine->wants_agent = offer.agent >= 0;
+		engine->wants_agent = offer.agent >= 0 || offer.stopped;
 		engine->fast = offer.memory_fd >= 0;
 		engine->owner.ring = memory->ring;
 		engine->owner.ring_bytes = ring_bytes;
