@@ -73,7 +73,8 @@ def train(epochs: int, die_at: int | None = None) -> tuple[float, str]:
             if len(survivors) == size:
                 raise
             if dist.get_rank() == 0:
-                print(f"step {training.step}: {failure}\ngoing on with ranks {survivors}")
+                reason = str(failure).partition("\n")[0]  # PyTorch adds a traceback.
+                print(f"step {training.step}: {reason}\ngoing on with ranks {survivors}")
         gc.collect()  # The old DistributedDataParallel takes its hooks off the parameters.
 
 
