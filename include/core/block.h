@@ -25,7 +25,7 @@
 /* Whether everything goes by one endpoint, so that no reducer's link matters. */
 INA_INLINE bool ina_block_one_way(struct ina_flow *flow)
 {
-	for (u32 column = 1; column < flow->terms.columns; column++)
+	for (u32 column = 1; column < ina_flow_columns(flow); column++)
 		if (*ina_wrap(flow->route, column) != flow->route[0])
 			return false;
 	return flow->route[0] &&
@@ -47,9 +47,10 @@ INA_INLINE struct ina_blocks ina_block_fit(struct ina_flow *flow, u64 rate)
 	if (flow->terms.dedicated || flow->by_reducer)
 		return (struct ina_blocks){ 1, false, direct };
 	if (spread) {
-		rate = ina_min(rate,
-			       rate * INA_BLOCK_ROW_MS / flow->terms.size);
-		most = ina_min(most, window / 2 / flow->terms.size);
+		rate = ina_min(rate, rate * INA_BLOCK_ROW_MS /
+					     ina_divisor(flow->terms.size));
+		most = ina_min(most,
+			       window / 2 / ina_divisor(flow->terms.size));
 	}
 	while (2 * fragments <= rate && fragments < most)
 		fragments *= 2;
@@ -85,7 +86,7 @@ INA_INLINE void ina_block_tick(struct ina_host *host, u64 now)
 		return;
 	meter->fragments += fragments;
 	meter->busy += busy;
-	fit = ina_block_fit(flow, fragments * INA_MS / busy);
+	fit = ina_block_fit(flow, fragments * INA_MS / ina_divisor(busy));
 	/* With nothing waiting to be sent, the rate says little of the links. */
 	if (2 * fit.fragments >= blocks->fragments ||
 	    flow->next == flow->posted)
@@ -104,9 +105,10 @@ INA_INLINE void ina_block_begin(struct ina_host *host,
 	u32 index = out->hdr.seq - message->first;
 
 	host->block = *out;
-	host->block_left = ina_min(message->block - index % message->block,
-				   message->end - out->hdr.seq) -
-			   1;
+	host->block_left =
+		ina_min(message->block - index % ina_divisor(message->block),
+			message->end - out->hdr.seq) -
+		1;
 }
 
 /*
@@ -133,6 +135,12 @@ INA_INLINE bool ina_block_step(struct ina_host *host, u64 now)
 	return true;
 }
 
+/* Whether the next datagram may be one more of the last one's block. */
+INA_INLINE bool ina_block_unfinished(const struct ina_host *host)
+{
+	return host->block_left;
+}
+
 /* Smaller blocks may share a batch, to save calls. */
 #define INA_BLOCK_ALONE 16
 
@@ -153,7 +161,7 @@ INA_INLINE bool ina_block_waits(struct ina_flow *flow)
 	u32 block = ina_min(message->block, message->end - flow->next);
 
 	return ina_sender_room(flow) < block && flow->on_link >= block &&
-	       (flow->next - message->first) % message->block == 0;
+	       (flow->next - message->first) % ina_divisor(message->block) == 0;
 }
 
 #endif /* INA_CORE_BLOCK_H */

@@ -226,9 +226,10 @@ INA_INLINE void ina_host_explain(const struct ina_host *host,
 				 ina_addr_printer *print,
 				 char text[INA_ERROR_BYTES])
 {
-	const struct ina_fault *fault = ina_host_fault(host);
+	const struct ina_fault copy = *ina_host_fault(host), *fault = &copy;
 	char root[INA_ADDR_TEXT];
 
+	ina_read_once(fault);
 	text[0] = '\0';
 	if (fault->cause == INA_CAUSE_MISMATCH) {
 		ina_explain_mismatch(fault, text);

@@ -2,8 +2,9 @@
 /*
  * A flow's state, which its owner and the fast path share under one lock.
  *
- * With libina's engine as owner the application can write all of it. So it
- * holds no pointer and no address, and every index is masked where it is used.
+ * Userspace can write all of it, at any moment. So it holds no pointer and no
+ * address, and each value is bounded where it is used: see ina_wrap(),
+ * ina_at_most() and ina_divisor(), and for payloads move.h.
  *
  *      una        frontier          next             una + W      posted
  *   ----|------------|---------------|------------------|-----------|--->
@@ -251,7 +252,7 @@ struct ina_out {
 /* The column of fragment @seq where a block is one fragment. */
 INA_INLINE u32 ina_column_of_seq(const struct ina_flow *flow, u32 seq)
 {
-	return (seq - flow->terms.first_seq) % flow->terms.columns;
+	return (seq - flow->terms.first_seq) % ina_divisor(flow->terms.columns);
 }
 
 INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
@@ -271,6 +272,26 @@ INA_INLINE u32 ina_span(const struct ina_flow *flow)
 INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
 {
 	return flow->terms.size - flow->terms.dedicated;
+}
+
+INA_INLINE u32 ina_flow_endpoints(const struct ina_flow *flow)
+{
+	return ina_at_most(flow->endpoints, INA_ENDPOINTS_MAX);
+}
+
+INA_INLINE u32 ina_flow_columns(const struct ina_flow *flow)
+{
+	return ina_at_most(flow->terms.columns, INA_COLUMNS_MAX);
+}
+
+INA_INLINE u32 ina_flow_size(const struct ina_flow *flow)
+{
+	return ina_at_most(flow->terms.size, INA_RANKS_MAX);
+}
+
+INA_INLINE u32 ina_flow_entries(const struct ina_flow *flow)
+{
+	return ina_at_most(2 * flow->terms.window, INA_ENTRIES_MAX);
 }
 
 INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)

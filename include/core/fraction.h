@@ -15,7 +15,7 @@ INA_INLINE u32 ina_neg_log2(u32 x)
 
 	for (int shift = 1; shift <= 16; shift *= 2)
 		smear |= smear >> shift;
-	top = ina_count_bits(smear) - 1;
+	top = ina_count_bits(smear >> 1);
 	mantissa = (u64)x << 30 >> top;
 	/* Squaring doubles the logarithm, and so lifts out its next bit. */
 	for (int i = 0; i < 16; i++) {
@@ -38,7 +38,7 @@ INA_INLINE u32 ina_power(u32 x, u32 y)
 
 	for (u32 n = 7; n; n--)
 		series = INA_ONE - (series * t >> 16) / n;
-	return series >> (halvings / INA_ONE);
+	return series >> (halvings / INA_ONE & 63);
 }
 
 INA_INLINE u32 ina_thousandths(u32 value)
@@ -58,7 +58,7 @@ INA_INLINE u32 ina_average(u32 mean, u32 sample, u32 gain)
 
 INA_INLINE u32 ina_share(u64 part, u64 whole)
 {
-	return part >= whole ? INA_ONE : part * INA_ONE / whole;
+	return part >= whole ? INA_ONE : part * INA_ONE / ina_divisor(whole);
 }
 
 #endif /* INA_CORE_FRACTION_H */

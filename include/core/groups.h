@@ -92,7 +92,7 @@ INA_INLINE bool ina_groups_are_one(const struct ina_labels *labels, u32 ranks)
 INA_INLINE void ina_groups_agree(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
-	u32 ranks = ina_sending_ranks(flow);
+	u32 ranks = ina_host_senders(host);
 	struct ina_labels own = host->labels[flow->rank];
 
 	if (host->has_layout || !ina_ranks_empty(&flow->control.pending))
@@ -104,7 +104,7 @@ INA_INLINE void ina_groups_agree(struct ina_host *host, u64 now)
 	host->labels[flow->rank] = own;
 	host->has_layout = true;
 	/* A dedicated reducer may have had all of a fragment before that. */
-	for (u32 i = 0; flow->stage.used && i < 2 * flow->terms.window; i++)
+	for (u32 i = 0; flow->stage.used && i < ina_flow_entries(flow); i++)
 		if (ina_entry(flow, i)->staged)
 			ina_stage_finish(host, ina_entry(flow, i)->seq, now);
 }
@@ -115,7 +115,7 @@ INA_INLINE void ina_groups_tick(struct ina_host *host)
 	struct ina_flow *flow = &host->memory->flow;
 	u32 up = 0;
 
-	for (u32 way = 1; way <= flow->endpoints; way++)
+	for (u32 way = 1; way <= ina_flow_endpoints(flow); way++)
 		if (!ina_ranks_empty(&ina_endpoint(flow, way)->reach))
 			up |= 1U << way;
 	host->layout_owed |= up & ~host->layout_told;
@@ -126,7 +126,7 @@ INA_INLINE void ina_groups_tick(struct ina_host *host)
 INA_INLINE void ina_groups_take_request(struct ina_host *host,
 					const struct ina_addr *from)
 {
-	for (u32 i = 0; i < host->memory->flow.endpoints; i++)
+	for (u32 i = 0; i < ina_flow_endpoints(&host->memory->flow); i++)
 		if (!memcmp(ina_wrap(host->endpoint, i), from, sizeof(*from)))
 			host->layout_owed |= 2U << i;
 }

@@ -9,7 +9,8 @@
 INA_INLINE void ina_info_silent_reducer(const struct ina_flow *flow,
 					struct ina_ranks *awaited)
 {
-	u32 una = flow->una, span = ina_min(flow->next - una, INA_WINDOW_MAX);
+	u32 una = flow->una,
+	    span = ina_at_most(flow->next - una, INA_WINDOW_MAX);
 
 	for (u32 i = 0; i < span; i++) {
 		const struct ina_fragment *fragment =
@@ -38,7 +39,7 @@ INA_INLINE void ina_flow_info(const struct ina_flow *flow,
 	info->in_flight = flow->on_link;
 	info->rtt_us = flow->rtt.smooth / INA_US;
 	info->rto_us = ina_rto(&flow->rtt, &flow->tune, 0) / INA_US;
-	info->endpoints = ina_min(flow->endpoints, INA_ENDPOINTS_MAX);
+	info->endpoints = ina_flow_endpoints(flow);
 	info->endpoints_up = 0;
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
 		if (!ina_ranks_empty(&flow->endpoint[i + 1].reach) &&

@@ -222,7 +222,7 @@ INA_INLINE bool ina_operands_add(struct ina_operands *sum, void *to)
 		for (at = first; at < end;)
 			at = ina_operands_add_run(sum, at, depth, to);
 	if (sum->payload[first] != to)
-		__builtin_memcpy(to, sum->payload[first], sum->len);
+		__builtin_memmove(to, sum->payload[first], sum->len);
 	return true;
 }
 

@@ -145,7 +145,8 @@ INA_INLINE const char *ina_message_misfit(const struct ina_flow *flow,
 	if (message->root >= ina_sending_ranks(flow))
 		return "the root is not one of the ranks that send";
 	if (ina_kind_in_blocks(message->kind) &&
-	    message->bytes % (ina_sending_ranks(flow) * INA_BLOCK_ALIGN))
+	    message->bytes %
+		    ina_divisor(ina_sending_ranks(flow) * INA_BLOCK_ALIGN))
 		return "the message is not one block for each rank, each a multiple of INA_BLOCK_ALIGN";
 	*err = -EOPNOTSUPP;
 	if (ina_is_dedicated(flow, flow->rank))
@@ -230,22 +231,25 @@ INA_INLINE void ina_message_cut(const struct ina_flow *flow,
 
 	message->block = message->parts > 1 ? 1 : blocks.fragments;
 	message->column = (message->first - flow->terms.first_seq) /
-			  message->block % flow->terms.columns;
+			  ina_divisor(message->block) %
+			  ina_divisor(flow->terms.columns);
 	message->shape = ina_shape_as_posted(message->shape);
 	if (blocks.direct && ina_kind_rooted(INA_SHAPE_KIND(message->shape)) &&
 	    ina_sending_ranks(flow) > 2 && fragments > 1)
 		message->shape += INA_SHAPE_PIPELINED;
 	if (blocks.spread)
 		message->block =
-			ina_min(message->block, (fragments + size - 1) / size);
+			ina_min(message->block,
+				(fragments + size - 1) / ina_divisor(size));
 }
 
 INA_INLINE u32 ina_column(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_posted *message = ina_message_of(flow, seq);
 
-	return (message->column + (seq - message->first) / message->block) %
-	       flow->terms.columns;
+	return (message->column +
+		(seq - message->first) / ina_divisor(message->block)) %
+	       ina_divisor(flow->terms.columns);
 }
 
 /* The reducer of fragment @seq, which is in @column. */
@@ -254,14 +258,16 @@ INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
 	struct ina_posted *message = ina_message_of(flow, seq);
 
 	if (ina_is_pipelined(message->shape)) {
-		u32 turn = (message->column +
-			    (seq - message->first) / message->block) %
-			   (ina_sending_ranks(flow) - 1);
+		u32 turn =
+			(message->column +
+			 (seq - message->first) / ina_divisor(message->block)) %
+			ina_divisor(ina_sending_ranks(flow) - 1);
 
 		return turn + (turn >= message->root);
 	}
 	if (INA_SHAPE_KIND(message->shape) != INA_KIND_ALLREDUCE)
-		return message->root + (seq - message->first) % message->parts;
+		return message->root +
+		       (seq - message->first) % ina_divisor(message->parts);
 	if (ina_has_new_shares(flow, message->first))
 		return *ina_wrap(flow->shares.next, column);
 	return *ina_wrap(flow->terms.reducer, column);
@@ -276,13 +282,13 @@ INA_INLINE u8 ina_reducer_of(struct ina_flow *flow, u32 seq)
 INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
-	u32 index = seq - message->first;
-	u32 start = index / message->parts * flow->terms.payload;
+	u32 index = seq - message->first, parts = ina_divisor(message->parts);
+	u32 start = index / parts * flow->terms.payload;
 
 	*len = ina_pad(
 		ina_min(message->part_bytes - start, flow->terms.payload));
 	return INA_RING_AT + message->offset +
-	       index % message->parts * message->part_bytes + start;
+	       index % parts * message->part_bytes + start;
 }
 
 #endif /* INA_CORE_MESSAGE_H */

@@ -13,9 +13,22 @@
 /* A result with so much still to follow it would not stay in the cache. */
 #define INA_STREAM_BYTES (2 << 20)
 
-INA_INLINE u64 *ina_memory_at(struct ina_memory *memory, u32 at)
+/* @len, which comes from the flow, as a length that a payload can have. */
+INA_INLINE u32 ina_host_len(const struct ina_host *host, u32 len)
 {
-	return (u64 *)((u8 *)memory + at);
+	return ina_at_most(len, host->hs.terms.payload) & -INA_GRANULE;
+}
+
+/*
+ * The ina_host_len() @len bytes at @at, which comes from the flow. A place that
+ * is not in the store, the staged floats or the ring becomes one that is.
+ */
+INA_INLINE u64 *ina_memory_at(const struct ina_host *host, u32 at, u32 len)
+{
+	u32 last = INA_RING_AT + host->ring_bytes - len - INA_STORE_AT;
+
+	at = ina_at_most(at - INA_STORE_AT, last) & -sizeof(u64);
+	return (u64 *)((u8 *)host->memory + INA_STORE_AT + at);
 }
 
 /* The buffers of @seq's message, or NULL if it lies in the ring. */
@@ -62,7 +75,7 @@ INA_INLINE const void *ina_message_source(struct ina_host *host, u32 seq,
 	const struct ina_buffers *buffers = ina_buffers_of(host, seq);
 
 	if (!buffers)
-		return ina_memory_at(host->memory, at);
+		return ina_memory_at(host, at, len);
 	return ina_buffer_read(host, seq, buffers->send, at, len, spare);
 }
 
@@ -73,7 +86,7 @@ INA_INLINE void ina_message_write(struct ina_host *host, u32 seq, u32 at,
 	const struct ina_buffers *buffers = ina_buffers_of(host, seq);
 
 	if (!buffers)
-		memcpy(ina_memory_at(host->memory, at), result, len);
+		memmove(ina_memory_at(host, at, len), result, len);
 	else if (buffers->following < INA_STREAM_BYTES)
 		memcpy(buffers->recv + (at - INA_RING_AT), result,
 		       ina_unpadded(host, seq, at, len));
@@ -89,7 +102,7 @@ INA_INLINE const void *ina_out_payload(struct ina_host *host,
 	const struct ina_buffers *buffers = ina_buffers_of(host, out->hdr.seq);
 
 	if (out->at < INA_RING_AT || !buffers)
-		return ina_memory_at(host->memory, out->at);
+		return ina_memory_at(host, out->at, out->len);
 	return ina_buffer_read(host, out->hdr.seq,
 			       out->hdr.type == INA_PKT_RESULT ? buffers->recv :
 								 buffers->send,
@@ -99,15 +112,15 @@ INA_INLINE const void *ina_out_payload(struct ina_host *host,
 INA_INLINE void ina_host_move_own(struct ina_host *host,
 				  const struct ina_move *move)
 {
-	u64 *at = ina_memory_at(host->memory, move->at);
-	u32 len = move->own_len;
+	u32 len = ina_host_len(host, move->own_len);
+	u64 *at = ina_memory_at(host, move->at, len);
 
 	if (move->own & (INA_OWN_COPY | INA_OWN_MERGE)) {
 		const void *own = ina_message_source(
 			host, move->seq, move->own_at, len, host->aligned);
 
 		if (move->own & INA_OWN_COPY)
-			memcpy(at, own, len);
+			memmove(at, own, len);
 		if (move->own & INA_OWN_MERGE) {
 			if ((unsigned long)own % sizeof(u64))
 				own = memcpy(host->aligned, own, len);
@@ -121,21 +134,19 @@ INA_INLINE void ina_host_move_own(struct ina_host *host,
 INA_INLINE void ina_host_move(struct ina_host *host,
 			      const struct ina_move *move, const u64 *payload)
 {
-	u64 *at = ina_memory_at(host->memory, move->at);
+	u32 len = ina_host_len(host, move->len);
+	u64 *at = ina_memory_at(host, move->at, len);
 
 	if (move->zeros)
 		payload = ina_zeros();
 	if (move->op == INA_MOVE_STORE && move->at >= INA_RING_AT)
-		ina_message_write(host, move->seq, move->at, payload,
-				  move->len);
+		ina_message_write(host, move->seq, move->at, payload, len);
 	else if (move->op == INA_MOVE_STORE)
-		memcpy(at, payload, move->len);
+		memcpy(at, payload, len);
 	else if (move->op == INA_MOVE_MERGE)
-		ina_payload_merge(payload, payload + move->len / 8, at,
-				  move->shape);
+		ina_payload_merge(payload, payload + len / 8, at, move->shape);
 	if (move->keep_at)
-		memcpy(ina_memory_at(host->memory, move->keep_at), payload,
-		       move->len);
+		memcpy(ina_memory_at(host, move->keep_at, len), payload, len);
 	ina_host_move_own(host, move);
 }
 

@@ -5,18 +5,30 @@
 
 #include <core/periodic.h>
 
-INA_INLINE void ina_host_catch_up(struct ina_host *host, u64 now)
+/* An owner does so many steps that need no packet at a stretch. */
+#define INA_STEPS_MAX (4 * INA_POSTED_MAX)
+
+/* False if the steps have run out, and the timer is to bring the rest. */
+INA_INLINE bool ina_host_catch_up(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
 	struct ina_move move;
+	u32 steps = 0;
 
-	do {
-		while (ina_transfer_settle(flow, now, &move))
+	for (; steps < INA_STEPS_MAX; steps++) {
+		if (ina_transfer_settle(flow, now, &move))
 			ina_host_move_own(host, &move);
-	} while (ina_stage_catch_up(host, now));
+		else if (ina_stage_catch_up(host, now))
+			steps += INA_WINDOW_MAX;
+		else
+			break;
+	}
 	if (flow->news || host->tick_due || now >= host->timer_at ||
 	    (flow->timer_at > flow->due_at && ina_flow_busy(flow)))
 		ina_host_tick(host, now);
+	if (steps >= INA_STEPS_MAX)
+		host->timer_at = now;
+	return steps < INA_STEPS_MAX;
 }
 
 INA_INLINE const struct ina_addr *
@@ -46,17 +58,26 @@ INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
 	       ina_out_is_resend(out) || !ina_block_waits(flow);
 }
 
+/* Makes @out, which comes from the flow, a packet that this owner may send. */
+INA_INLINE void ina_host_bound(const struct ina_host *host, struct ina_out *out)
+{
+	out->hdr.token = host->hs.terms.token;
+	out->len = ina_host_len(host, out->len);
+}
+
 /* Writes the packet of a transfer that @out describes, and returns its size. */
-INA_INLINE u32 ina_host_write(struct ina_host *host, const struct ina_out *out,
+INA_INLINE u32 ina_host_write(struct ina_host *host, struct ina_out *out,
 			      struct ina_packet *packet, struct ina_addr *to)
 {
-	const void *payload =
-		out->len ? ina_out_payload(host, out, host->aligned) :
-			   host->aligned;
-	u32 digest = ina_copy_digest(packet->payload, payload, out->len);
 	struct ina_flow *flow = &host->memory->flow;
-	u32 len = out->len;
+	const void *payload = host->aligned;
+	u32 digest, len;
 
+	ina_host_bound(host, out);
+	len = out->len;
+	if (len)
+		payload = ina_out_payload(host, out, host->aligned);
+	digest = ina_copy_digest(packet->payload, payload, len);
 	if (len && ina_packet_is_zeros(packet, len, digest) &&
 	    ina_out_may_be_sparse(flow, out)) {
 		ina_pacer_refund(&flow->pacer, ina_out_paced_as(out), len);
@@ -78,6 +99,7 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 
 	if (ina_control_next(flow, &out) || ina_groups_next(host, &out) ||
 	    ina_fast_next(host, &out)) {
+		ina_host_bound(host, &out);
 		ina_host_fill_control(host, &out, packet);
 		packet->hdr = out.hdr;
 		*to = *ina_host_destination(host, &out);
@@ -130,6 +152,23 @@ INA_INLINE u32 ina_host_output_max(const struct ina_host *host)
 	       (host->memory ? host->hs.terms.payload : INA_PAYLOAD_MIN);
 }
 
+/*
+ * All of ina_host_output() but the datagram, for a driver that has no room for
+ * one. Returns whether one could have followed.
+ */
+INA_INLINE bool ina_host_keep_time(struct ina_host *host, u64 now)
+{
+	bool settled = true;
+
+	host->block_left = 0;
+	if (host->memory)
+		settled = ina_host_catch_up(host, now);
+	else
+		host->timer_at = ina_handshake_tick(&host->hs, now);
+	host->tick_due = false;
+	return settled;
+}
+
 /* Writes the next datagram and returns its size, or 0 if there is none. */
 INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
 			       struct ina_addr *to, u64 now)
@@ -139,12 +178,8 @@ INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
 
 	if (host->block_left && ina_block_step(host, now))
 		return ina_host_write(host, &host->block, packet, to);
-	host->block_left = 0;
-	if (host->memory)
-		ina_host_catch_up(host, now);
-	else
-		host->timer_at = ina_handshake_tick(&host->hs, now);
-	host->tick_due = false;
+	if (!ina_host_keep_time(host, now))
+		return 0;
 	if (host->reply_due) {
 		host->reply_due = false;
 		*to = host->reply_to;

@@ -192,11 +192,14 @@ INA_INLINE bool ina_repair_stranded(struct ina_flow *flow,
  */
 INA_INLINE u64 ina_repair_tick(struct ina_flow *flow, u64 now)
 {
+	u32 una = flow->una, end;
 	u64 next = INA_NEVER;
 	bool tail = flow->next == flow->posted;
 	u32 probes = ina_flow_at_lossy_tail(flow) ? INA_PROBES_AFTER_LOSS : 1;
 
-	for (u32 seq = flow->una; seq != flow->next; seq++) {
+	ina_read_once(una);
+	end = una + ina_at_most(flow->next - una, INA_WINDOW_MAX);
+	for (u32 seq = una; seq != end; seq++) {
 		struct ina_fragment *fragment = ina_outstanding(flow, seq);
 		bool probe;
 

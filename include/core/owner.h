@@ -49,6 +49,7 @@ INA_INLINE void ina_host_start(struct ina_host *host, struct ina_memory *memory,
 		      host->hs.rank, ring_bytes, now);
 	memory->flow.count = host->early;
 	host->memory = memory;
+	host->ring_bytes = ring_bytes;
 	ina_spread_relist(host);
 	host->tick_due = true;
 }
@@ -131,7 +132,7 @@ INA_INLINE void ina_host_group(struct ina_host *host,
 			       const struct ina_layout *layout)
 {
 	struct ina_flow *flow = &host->memory->flow;
-	bool own = layout && ina_layout_valid(layout, ina_sending_ranks(flow));
+	bool own = layout && ina_layout_valid(layout, ina_host_senders(host));
 
 	if (own == flow->own_groups &&
 	    (!own || !memcmp(layout, &host->own_layout, sizeof(*layout))))
@@ -267,6 +268,25 @@ INA_INLINE bool ina_host_finished(const struct ina_host *host)
 		ina_ranks_empty(&host->memory->flow.control.pending));
 }
 
+/*
+ * False if a started flow holds what the protocol never writes. The core is safe
+ * on such a flow, but may go on sending for a long time, so its owner ends it.
+ */
+INA_INLINE bool ina_host_plausible(const struct ina_host *host)
+{
+	const struct ina_flow *flow = &host->memory->flow;
+	const struct ina_terms *terms = &host->hs.terms;
+
+	return flow->state <= INA_STATE_FAILED && flow->rank == host->hs.rank &&
+	       flow->terms.size == terms->size &&
+	       flow->terms.payload == terms->payload &&
+	       flow->terms.window == terms->window &&
+	       flow->next - flow->una <= terms->window &&
+	       flow->posted - flow->una <= INA_POSTED_MAX &&
+	       ina_queue_len(&flow->repairs) <= INA_QUEUE_MAX &&
+	       ina_queue_len(&flow->replies) <= INA_QUEUE_MAX;
+}
+
 /* All but INA_INFO_MODULE and the local address, which the owner knows. */
 INA_INLINE void ina_host_info(struct ina_host *host, struct ina_info *info)
 {
@@ -282,7 +302,7 @@ INA_INLINE void ina_host_info(struct ina_host *host, struct ina_info *info)
 		flow = &host->memory->flow;
 		ina_flow_info(flow, info);
 		memcpy(info->endpoint, host->endpoint,
-		       flow->endpoints * sizeof(*host->endpoint));
+		       info->endpoints * sizeof(*host->endpoint));
 	}
 }
 

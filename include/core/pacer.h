@@ -220,7 +220,8 @@ INA_INLINE void ina_pacer_round(struct ina_pacer *pacer, u64 span, u32 results,
 	pacer->results += limited * results;
 	if (pacer->results < INA_PACER_RESULTS)
 		return;
-	bytes = pacer->results * bytes / ina_max(pacer->fragments, 1);
+	bytes = pacer->results * bytes /
+		ina_divisor(ina_max(pacer->fragments, 1));
 	ina_pacer_adjust(pacer,
 			 (pacer->span << INA_PACER_SHIFT) / ina_max(bytes, 1),
 			 close);

@@ -42,7 +42,7 @@ INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
 	host->timer_at = ina_min(host->timer_at, ina_fast_tick(host, now));
 	ina_groups_tick(host);
 	/* A flow that just failed has repairs to drop. */
-	while (ina_repair_skip(flow))
+	for (u32 i = 0; i < INA_QUEUE_MAX && ina_repair_skip(flow); i++)
 		;
 }
 

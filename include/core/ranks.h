@@ -111,8 +111,13 @@ INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 {
 	u64 word = 0, first = 0, looking = ~0ULL;
 
-	if (INA_BRANCHES && set->word[0])
-		return __builtin_ctzll(set->word[0]);
+	if (INA_BRANCHES) {
+		u64 low = set->word[0];
+
+		ina_read_once(low);
+		if (low)
+			return __builtin_ctzll(low);
+	}
 	ina_for_each_word(i) {
 		word |= set->word[i] & looking;
 		looking = (s64)(~word & (word - 1)) >> 63;

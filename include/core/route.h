@@ -82,7 +82,7 @@ INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
 	if (flow->shares.rerouting) {
 		const struct ina_posted *message = ina_message_of(flow, first);
 
-		first -= (first - message->first) % message->block;
+		first -= (first - message->first) % ina_divisor(message->block);
 	}
 	return ina_route_usable(
 		flow, ina_route_at(flow, first, column, reducer), reducer);
@@ -250,7 +250,7 @@ INA_INLINE void ina_route_fork(struct ina_flow *flow, struct ina_out *out)
 INA_INLINE bool ina_route_shunned(struct ina_flow *flow, u32 way)
 {
 	const struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
-	u32 columns = ina_min(flow->terms.columns, INA_COLUMNS_MAX);
+	u32 columns = ina_flow_columns(flow);
 	bool any = false;
 
 	if (ina_ranks_empty(shunning))
@@ -273,7 +273,7 @@ INA_INLINE u64 ina_route_tick(struct ina_flow *flow, u64 now)
 {
 	u64 next = INA_NEVER;
 
-	for (u32 way = 1; way <= flow->endpoints; way++) {
+	for (u32 way = 1; way <= ina_flow_endpoints(flow); way++) {
 		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
 
 		if (!endpoint->on_trial)

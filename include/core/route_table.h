@@ -88,7 +88,7 @@ INA_INLINE void ina_route_keep_listed(struct ina_flow *flow, u32 listed)
  */
 INA_INLINE bool ina_route_mostly_direct(struct ina_flow *flow, bool working)
 {
-	u32 columns = ina_min(flow->terms.columns, INA_COLUMNS_MAX);
+	u32 columns = ina_flow_columns(flow);
 	int lead = 0;
 
 	if (flow->by_reducer || flow->own_groups)

@@ -51,8 +51,8 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 {
 	struct ina_posted *posted =
 		ina_wrap(flow->message, flow->messages_posted);
-	u32 payload = flow->terms.payload, fragments;
-	u32 parts = ina_message_parts(flow, message);
+	u32 payload = ina_divisor(flow->terms.payload), fragments;
+	u32 parts = ina_divisor(ina_message_parts(flow, message));
 	u32 part_bytes = message->bytes / parts;
 	int err;
 
@@ -61,7 +61,7 @@ INA_INLINE int ina_sender_post(struct ina_flow *flow,
 	fragments = ina_max((part_bytes + payload - 1) / payload * parts, 1);
 	/* The last window's fragments must still lead to their messages. */
 	if (flow->messages_posted - flow->messages_taken >= INA_MESSAGES_MAX ||
-	    flow->posted - flow->una + fragments >
+	    (u64)(flow->posted - flow->una) + fragments >
 		    INA_POSTED_MAX - INA_WINDOW_MAX)
 		return -EAGAIN;
 	ina_sender_start(flow, fragments, now);

@@ -38,7 +38,7 @@ INA_INLINE void ina_shares_settle(struct ina_flow *flow)
 	if (!ina_has_new_shares(flow, first))
 		return;
 	flow->count.share_changes += !!memcmp(
-		flow->terms.reducer, flow->shares.next, flow->terms.columns);
+		flow->terms.reducer, flow->shares.next, ina_flow_columns(flow));
 	memcpy(flow->terms.reducer, flow->shares.next, INA_COLUMNS_MAX);
 	flow->terms.blocks = flow->shares.next_blocks;
 	ina_windows_set_blocks(&flow->windows, flow->terms.blocks,
@@ -55,8 +55,12 @@ INA_INLINE void ina_shares_begin(struct ina_flow *flow,
 	flow->shares.changing = true;
 	flow->shares.next_blocks = blocks;
 	flow->shares.serial++;
-	for (u32 i = flow->messages_done; i != flow->messages_posted; i++)
-		ina_message_cut(flow, ina_wrap(flow->message, i));
+	for (u32 i = 0;
+	     i < ina_at_most(flow->messages_posted - flow->messages_done,
+			     INA_MESSAGES_MAX);
+	     i++)
+		ina_message_cut(flow, ina_wrap(flow->message,
+					       flow->messages_done + i));
 }
 
 INA_INLINE void ina_shares_announce(struct ina_flow *flow)
@@ -64,8 +68,8 @@ INA_INLINE void ina_shares_announce(struct ina_flow *flow)
 	struct ina_shares *shares = &flow->shares;
 	const u8 *reducer = shares->wants ? shares->wanted :
 					    flow->terms.reducer;
-	bool same = !shares->wants ||
-		    !memcmp(reducer, flow->terms.reducer, flow->terms.columns);
+	bool same = !shares->wants || !memcmp(reducer, flow->terms.reducer,
+					      ina_flow_columns(flow));
 
 	shares->wants = false;
 	if (same && !memcmp(&shares->wanted_blocks, &flow->terms.blocks,

@@ -79,7 +79,7 @@ INA_INLINE u32 ina_spread_load(const struct ina_terms *terms, u32 columns,
 			       u64 rate, u64 link)
 {
 	return ina_min(rate * terms->size * columns * INA_CAPACITY_LINK /
-			       (terms->columns * (link ?: 1)),
+			       ina_divisor(terms->columns * (link ?: 1)),
 		       INA_CAPACITY_IN_PATH);
 }
 

@@ -37,7 +37,7 @@ INA_INLINE u32 ina_spread_id(const struct ina_addr *addr)
 INA_INLINE void ina_spread_own_list(const struct ina_host *host,
 				    struct ina_endpoint_list *list)
 {
-	u32 count = ina_min(host->memory->flow.endpoints, INA_ENDPOINTS_MAX);
+	u32 count = ina_flow_endpoints(&host->memory->flow);
 
 	memset(list, 0, sizeof(*list));
 	if (host->agreement.fixed)

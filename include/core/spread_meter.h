@@ -195,6 +195,7 @@ INA_INLINE bool ina_meter_sample(struct ina_host *host,
 	u64 fragments = flow->count.fragments - meter->fragments;
 	u64 time = meter->clock - meter->began_at;
 
+	ina_read_once(fragments);
 	if (!meter->running) {
 		if (!ina_before(flow->una, meter->from))
 			ina_meter_begin(host);

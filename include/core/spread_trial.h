@@ -38,11 +38,12 @@ INA_INLINE u64 ina_search_gap(const struct ina_host *host, u32 smaller)
 	const struct ina_search *search = &host->search;
 	u64 fragments = host->memory->flow.count.fragments - search->fragments;
 	u64 time = host->spread_meter.clock - search->began_at;
-	u64 ideal = fragments * (INA_RATE_TIME / INA_US) / search->best_rate *
-		    INA_US;
+	u64 ideal = fragments * (INA_RATE_TIME / INA_US) /
+		    ina_divisor(search->best_rate) * INA_US;
 
 	return ina_min(ina_max((time - ina_min(ideal, time)) *
-				       INA_TRIAL_GAP_PER_COST / smaller,
+				       INA_TRIAL_GAP_PER_COST /
+				       ina_divisor(smaller),
 			       INA_TRIAL_GAP_MIN),
 		       INA_TRIAL_GAP_MAX);
 }

@@ -10,9 +10,13 @@
 #include <core/move.h>
 #include <core/reducer.h>
 
-INA_INLINE void *ina_stage_payload(struct ina_memory *memory, u16 buffer)
+INA_INLINE void *ina_stage_payload(struct ina_host *host, u16 buffer)
 {
-	return memory->staged + (size_t)buffer * memory->flow.terms.payload;
+	u32 payload = host->hs.terms.payload;
+
+	return ina_memory_at(
+		host, offsetof(struct ina_memory, staged) + buffer * payload,
+		payload);
 }
 
 /*
@@ -42,8 +46,8 @@ INA_INLINE bool ina_stage_fits(struct ina_host *host, const struct ina_hdr *hdr)
 	if (layout == &host->layout && !host->has_layout)
 		return hdr->flags & INA_F_DOWN ||
 		       ina_ranks_count(&hdr->ranks) == 1;
-	return ina_layout_find(layout, ina_sending_ranks(&host->memory->flow),
-			       &hdr->ranks, &positions) &&
+	return ina_layout_find(layout, ina_host_senders(host), &hdr->ranks,
+			       &positions) &&
 	       positions.first ==
 		       layout->position[ina_ranks_first(&hdr->ranks)];
 }
@@ -51,7 +55,7 @@ INA_INLINE bool ina_stage_fits(struct ina_host *host, const struct ina_hdr *hdr)
 /* Forgets all that is staged. Its ranks learn that when they ask, and resend. */
 INA_INLINE void ina_stage_clear(struct ina_flow *flow)
 {
-	for (u32 i = 0; i < 2 * flow->terms.window; i++)
+	for (u32 i = 0; i < ina_flow_entries(flow); i++)
 		if (ina_entry(flow, i)->staged)
 			ina_entry_free(flow, ina_entry(flow, i));
 }
@@ -64,10 +68,10 @@ INA_INLINE bool ina_stage_make_room(struct ina_flow *flow, u32 seq)
 {
 	u32 later = flow->una + 2 * flow->terms.window - 1;
 
-	for (; flow->stage.used >= flow->stage.size; later--) {
+	for (u32 i = 0; flow->stage.used >= flow->stage.size; i++, later--) {
 		struct ina_entry *entry = ina_entry(flow, later);
 
-		if (!ina_before(seq, later))
+		if (!ina_before(seq, later) || i == 2 * INA_ENTRIES_MAX)
 			return false;
 		if (entry->seq == later && entry->staged)
 			ina_entry_free(flow, entry);
@@ -95,26 +99,26 @@ INA_INLINE u16 ina_stage_link(struct ina_stage *stage, struct ina_entry *entry,
 	return buffer;
 }
 
-/* Adds what @entry has staged, and @own if that is given, into the store. */
+/* Adds @len bytes of what @entry has staged, and of @own if given, into the store. */
 INA_INLINE bool ina_stage_add(struct ina_host *host, struct ina_entry *entry,
-			      const void *own)
+			      const void *own, u32 len)
 {
 	const struct ina_layout *layout = ina_stage_layout(host, entry->seq);
 	struct ina_operands *sum = &host->operands;
 	struct ina_flow *flow = &host->memory->flow;
-	u32 ranks = ina_sending_ranks(flow);
+	u32 ranks = ina_host_senders(host);
 	u16 buffer = entry->newest;
 
 	ina_operands_begin(sum, layout, ranks,
 			   (struct ina_positions){ 0, ranks }, entry->shape,
-			   entry->len);
+			   len);
 	sum->keep = own;
 	if (own)
 		ina_operands_put(sum,
 				 (struct ina_positions){
 					 layout->position[flow->rank], 1 },
 				 (void *)own);
-	for (u32 i = 0; i < entry->staged; i++) {
+	for (u32 i = 0; i < ina_at_most(entry->staged, INA_STAGED_MAX); i++) {
 		const struct ina_staged *staged =
 			ina_wrap(flow->stage.buffer, buffer);
 		struct ina_positions positions = {
@@ -122,13 +126,13 @@ INA_INLINE bool ina_stage_add(struct ina_host *host, struct ina_entry *entry,
 		};
 
 		ina_operands_put(sum, positions,
-				 ina_stage_payload(host->memory, buffer));
+				 ina_stage_payload(host, buffer));
 		buffer = staged->next;
 	}
 	ina_entry_unstage(flow, entry);
 	if (ina_operands_add(sum,
-			     ina_memory_at(host->memory,
-					   ina_store_at(flow, entry->seq))))
+			     ina_memory_at(host, ina_store_at(flow, entry->seq),
+					   len)))
 		return true;
 	ina_entry_free(flow, entry);
 	return false;
@@ -139,14 +143,15 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
 	struct ina_entry *entry = ina_entry(flow, seq);
-	void *result = ina_memory_at(host->memory, ina_store_at(flow, seq));
+	void *result;
 	u32 at, len;
 	u8 untimed;
 
 	if (ina_is_dedicated(flow, flow->rank)) {
 		if (host->has_layout && entry->staged &&
 		    ina_ranks_within(&flow->senders, &entry->ranks) &&
-		    ina_stage_add(host, entry, NULL))
+		    ina_stage_add(host, entry, NULL,
+				  ina_host_len(host, entry->len)))
 			ina_reducer_announce(flow, entry,
 					     ina_column_of_seq(flow, seq));
 		return;
@@ -154,9 +159,11 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 	if (!ina_reducer_ready(flow, seq, now) || !ina_is_ordered(entry->shape))
 		return;
 	at = ina_ring_at(flow, seq, &len);
+	len = ina_host_len(host, len);
+	result = ina_memory_at(host, ina_store_at(flow, seq), len);
 	entry->len = len;
 	if (!ina_stage_add(host, entry,
-			   ina_message_source(host, seq, at, len, result)))
+			   ina_message_source(host, seq, at, len, result), len))
 		return;
 	if (ina_reducer_own_work(entry->shape) & INA_OWN_WRITE)
 		ina_message_write(host, seq, at, result, len);
@@ -177,12 +184,17 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 INA_INLINE bool ina_stage_catch_up(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
+	u32 seq = flow->stage.due_from;
 
 	if (!flow->stage.due)
 		return false;
 	flow->stage.due = false;
-	for (u32 seq = flow->stage.due_from; ina_before(seq, flow->next); seq++)
-		ina_stage_finish(host, seq, now);
+	/* The fast path may have gone on since, and earlier ones are done. */
+	if (ina_before(seq, flow->una))
+		seq = flow->una;
+	for (u32 i = 0; i < INA_WINDOW_MAX && ina_before(seq + i, flow->next);
+	     i++)
+		ina_stage_finish(host, seq + i, now);
 	return true;
 }
 
@@ -198,7 +210,7 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 	/* A switch's sum may hold this rank's own contribution. */
 	if (!ina_is_dedicated(flow, flow->rank))
 		ina_ranks_remove(&fresh, flow->rank);
-	if (len > flow->terms.payload ||
+	if (len > host->hs.terms.payload ||
 	    !ina_ranks_within(&fresh, &flow->senders)) {
 		flow->count.malformed++;
 		return;
@@ -220,8 +232,8 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 	ina_reducer_note(flow, entry, hdr, len,
 			 ina_entry_state(entry, hdr->seq) == INA_ENTRY_FREE);
 	buffer = ina_stage_link(&flow->stage, entry, &hdr->ranks);
-	memcpy(ina_stage_payload(host->memory, buffer),
-	       len ? payload : ina_zeros(), len ?: flow->terms.payload);
+	memcpy(ina_stage_payload(host, buffer), len ? payload : ina_zeros(),
+	       len ?: host->hs.terms.payload);
 	/* Senders slow down for this as they do for a queue that fills. */
 	if (hdr->flags & INA_F_VIA &&
 	    flow->stage.used > flow->stage.size * 3 / 4)

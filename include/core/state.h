@@ -19,6 +19,7 @@ struct ina_host {
 	struct ina_handshake hs;
 	struct ina_tunables tune;
 	struct ina_memory *memory;
+	u32 ring_bytes;
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	u64 timer_at;
 	bool tick_due;
@@ -52,5 +53,11 @@ struct ina_host {
 	struct ina_operands operands;
 	u64 aligned[INA_PAYLOAD_MAX / 8];
 };
+
+/* ina_sending_ranks(), from the owner's own copy of the terms. */
+INA_INLINE u32 ina_host_senders(const struct ina_host *host)
+{
+	return host->hs.terms.size - host->hs.terms.dedicated;
+}
 
 #endif /* INA_CORE_STATE_H */

@@ -46,8 +46,8 @@ INA_INLINE u64 ina_control_await_endpoints(struct ina_flow *flow, u64 now)
  */
 INA_INLINE u32 ina_control_unpadded_by_deadline(const struct ina_flow *flow)
 {
-	u64 greetings =
-		flow->tune.timeout_ms * INA_MS / ina_control_gap_max(flow);
+	u64 greetings = flow->tune.timeout_ms * INA_MS /
+			ina_divisor(ina_control_gap_max(flow));
 
 	return ina_min(ina_max(greetings / 4, 3), INA_UNPADDED_MAX);
 }
@@ -65,7 +65,7 @@ INA_INLINE u64 ina_control_meeting_gap(const struct ina_flow *flow, u64 now)
 /* Whether several ranks are there, and only small packets come from any. */
 INA_INLINE bool ina_control_all_narrow(const struct ina_flow *flow)
 {
-	for (u32 rank = 0; rank < flow->terms.size; rank++)
+	for (u32 rank = 0; rank < ina_flow_size(flow); rank++)
 		if (rank != flow->rank && !flow->control.unpadded[rank])
 			return false;
 	return flow->terms.size > 2 &&
@@ -82,7 +82,7 @@ INA_INLINE u64 ina_control_meet(struct ina_flow *flow, u64 now)
 
 	if (ina_ranks_empty(&control->pending))
 		return ina_control_await_endpoints(flow, now);
-	for (u32 rank = 0; rank < flow->terms.size; rank++)
+	for (u32 rank = 0; rank < ina_flow_size(flow); rank++)
 		if (control->unpadded[rank] >= enough)
 			ina_ranks_add(&narrow, rank);
 	ina_ranks_keep(&narrow, &control->pending);

@@ -68,6 +68,32 @@ INA_INLINE u64 ina_index(u64 index, u64 length)
 	return index & (length - 1);
 }
 
+/*
+ * Whoever can write a flow may change any value in it at any moment. So one that
+ * is to bound an access, a loop or a division is first copied, and this keeps
+ * the compiler from reading it again. The verifier does all that for XDP.
+ */
+#ifdef __bpf__
+#define ina_read_once(x) ((void)(x))
+#define ina_divisor(n) (n)
+#else
+#define ina_read_once(x) __asm__("" : "+r"(x))
+/* For a divisor that is 0 only in a flow that was overwritten. */
+#define ina_divisor(n)                  \
+	({                              \
+		__typeof__((n) + 0U) n_ = (n); \
+		ina_read_once(n_);      \
+		n_ ?: 1;                \
+	})
+#endif
+
+/* ina_min() for a @value from a flow. */
+INA_INLINE u32 ina_at_most(u32 value, u32 most)
+{
+	ina_read_once(value);
+	return value < most ? value : most;
+}
+
 /* &ARRAY[INDEX], wrapped into the array, whose length is a power of two. */
 #define ina_wrap(array, index) \
 	(&(array)[ina_index(index, sizeof(array) / sizeof(*(array)))])

@@ -65,7 +65,7 @@ INA_INLINE void ina_watch_take_ping(struct ina_flow *flow,
 		if (ping->flags & INA_F_REPEAT)
 			flow->control.unanswered = 0;
 		ina_reducer_follow(flow, ping->seq);
-		for (u32 i = 0; i < 2 * flow->terms.window; i++)
+		for (u32 i = 0; i < ina_flow_entries(flow); i++)
 			ina_entry_forget(flow, i);
 	} else if (ina_flow_busy(flow) && ping->seq == flow->una &&
 		   ping->seq != (u32)ping->tag) {

@@ -8,6 +8,7 @@ FUZZ_PACKAGES := jansson libmnl libsodium libbpf hwloc expat
 FUZZ_NAMES := $(patsubst selftests/fuzz/%_fuzz.c,%,$(wildcard selftests/fuzz/*_fuzz.c))
 FUZZ ?= $(FUZZ_NAMES)
 FUZZ_SANITIZE := $(SANITIZE) -fsanitize=float-cast-overflow
+FUZZ_COVERAGE := -fsanitize=fuzzer-no-link
 
 fuzzed = $(patsubst %.c,$(O)/fuzz/obj/%.o,$(1))
 # Each __wrap_NAME() in a target's own objects stands in for NAME().
@@ -36,6 +37,7 @@ FUZZ_SIM = $(FUZZ_READERS) $(SIM_SOURCES) \
 	$(patsubst %,userspace/sim/front/%.c,keys profile scenario value)
 
 $(eval $(call fuzz_group,core,host,endpoint job messages owner words,$(MATH_SOURCES)))
+$(eval $(call fuzz_group,state,state,endpoint job owner overwrite,$(MATH_SOURCES)))
 $(eval $(call fuzz_group,switch,switch,endpoint sums,$(MATH_SOURCES)))
 $(eval $(call fuzz_group,inad,daemon remote,files inad inad_joins sockets socket_calls,$(FUZZ_INAD)))
 $(eval $(call fuzz_group,config,config,files,$(FUZZ_INAD)))
@@ -45,10 +47,19 @@ $(eval $(call fuzz_group,env,environment,files,$(LIBINA_SOURCES)))
 $(eval $(call fuzz_group,readers,cluster plan running topology trace,files,$(FUZZ_READERS)))
 $(eval $(call fuzz_group,sim,profile scenario,files,$(FUZZ_SIM)))
 
+# These call ASan for each load, which is where overwrite.c steps in.
+FUZZ_OUTLINED := $(patsubst %,selftests/fuzz/%.c,job owner state_fuzz)
+$(call fuzzed,$(FUZZ_OUTLINED)): INA_CFLAGS += -fsanitize-address-outline-instrumentation
+$(call sanitized,$(FUZZ_OUTLINED)): INA_CFLAGS += --param=asan-instrumentation-with-call-threshold=0
+FUZZ_WRITER := $(call fuzzed,selftests/fuzz/overwrite.c) $(call sanitized,selftests/fuzz/overwrite.c)
+$(FUZZ_WRITER): FUZZ_COVERAGE :=
+$(FUZZ_WRITER): FUZZ_SANITIZE :=
+$(FUZZ_WRITER): SANITIZE :=
+
 # The tree is kept free of gcc's warnings, and not of clang's.
 $(O)/fuzz/%: CC := $(FUZZ_CC)
 $(O)/fuzz/obj/%.o: %.c
-	$(call compile,$(FUZZ_SANITIZE) -fsanitize=fuzzer-no-link -O1 -g1 -w)
+	$(call compile,$(FUZZ_SANITIZE) $(FUZZ_COVERAGE) -O1 -g1 -w)
 
 $(FUZZ_NAMES:%=$(O)/fuzz/%): $(O)/fuzz/%: \
 		$(call fuzzed,selftests/fuzz/%_fuzz.c selftests/fuzz/fuzz.c)

@@ -11,6 +11,8 @@
 #define HELD_MAX 4
 /* More than this at one moment, with no packet coming in, is a loop. */
 #define OUTPUT_MAX 20000
+/* An overwritten flow may always have more, so its owner takes turns. */
+#define OUTPUT_BUDGET 16
 
 struct fuzzed_job job;
 
@@ -86,14 +88,21 @@ static void send_all(u32 rank)
 
 	for (u32 count = 0;; count++) {
 		u32 most = ina_host_output_max(host);
-		u32 size = ina_host_output(host, &packet, &to, job.now);
+		u32 size, copies = 0;
 
-		if (!size)
+		ASAN_POISON_MEMORY_REGION((u8 *)&packet + most,
+					  sizeof(packet) - most);
+		size = ina_host_output(host, &packet, &to, job.now);
+		ASAN_UNPOISON_MEMORY_REGION(&packet, sizeof(packet));
+		if (!size || (job.overwritten && count == OUTPUT_BUDGET))
 			return;
 		MUST(size <= most && count < OUTPUT_MAX);
+		MUST(packet.hdr.token == host->hs.terms.token ||
+		     ina_is_handshake(packet.hdr.type) ||
+		     packet.hdr.type == INA_PKT_VERSION);
 		do
 			enqueue(rank, to.ip[3] >> 8, &packet, size);
-		while (host->batches &&
+		while (host->batches && ++copies < INA_RANKS_MAX &&
 		       ina_host_output_again(host, &packet, &to));
 	}
 }
@@ -112,7 +121,8 @@ void job_run(u32 rank)
 	messages_take(rank);
 	while (messages_post_next(rank))
 		send_all(rank);
-	check_flow(&host->memory->flow);
+	if (!job.overwritten)
+		check_flow(&host->memory->flow);
 }
 
 void job_run_all(void)
@@ -124,7 +134,7 @@ void job_run_all(void)
 void job_end(void)
 {
 	for (u32 rank = 0; rank < job.hosts; rank++)
-		if (job.host[rank].memory)
+		if (job.host[rank].memory && !job.overwritten)
 			check_stage(&job.host[rank].memory->flow);
 	messages_forget();
 }
@@ -220,6 +230,7 @@ void job_start(struct input *input)
 	job.hosts = ina_min(job.size, JOB_HOSTS_MAX);
 	job.forged = false;
 	job.closed = false;
+	job.overwritten = false;
 	job.late = 0;
 	job.now = JOB_START;
 	job.head = job.tail = 0;

@@ -26,6 +26,7 @@ struct datagram {
 extern struct fuzzed_job {
 	u32 size, hosts; /* ranks from @hosts on exist only as forgeries */
 	bool dedicated, forged, closed;
+	bool overwritten; /* the flows may hold anything, and are not checked */
 	u32 late; /* a bit for each rank that posts nothing for now */
 	int partner; /* the rank that is in a group with rank 2, or -1 */
 	u64 now;

@@ -17,6 +17,7 @@ replay() {
 	[[ -x $program ]] || skip "not built; see make deps"
 	case $1 in
 	host | daemon | remote) runs=60 ;;
+	state) runs=25 ;;
 	esac
 	expect_status 0 "$program" "$runs" "$here/seeds/$1"/*
 }

@@ -10,7 +10,7 @@ failed=0
 
 seconds_of() {
 	case $1 in
-	frame | host | switch | daemon | remote | rendezvous) echo 600 ;;
+	frame | host | state | switch | daemon | remote | rendezvous) echo 600 ;;
 	*) echo 120 ;;
 	esac
 }

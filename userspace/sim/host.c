@@ -157,7 +157,8 @@ static void fast_send(struct sim *sim, u32 node, struct ina_out *out)
 
 	packet.hdr = out->hdr;
 	ina_transfer_commit(&host->memory->flow, out, true, sim->now);
-	memcpy(packet.payload, ina_memory_at(host->memory, out->at), out->len);
+	memcpy(packet.payload, ina_memory_at(host, out->at, out->len),
+	       out->len);
 	sim_send(sim, node, node_of(ina_host_destination(host, out)), &packet,
 		 ina_packet_seal(&packet, out->len));
 }
