@@ -26,7 +26,7 @@ $(Q)exec 9>$(2)/lock && flock -w 600 9 && \
 	touch $(2)/ina.ko
 endef
 
-$(GUEST_MODULES) $(O)/kmod/debug/ina.ko: $(O)/kmod/%/ina.ko: $(KMOD_INPUTS)
+$(GUEST_MODULES) $(O)/kmod/newest/ina.ko $(O)/kmod/debug/ina.ko: $(O)/kmod/%/ina.ko: $(KMOD_INPUTS)
 	$(call say,KBUILD)
 	$(Q)scripts/kernel.sh $* >/dev/null
 	$(call kbuild,$(INA_CACHE)/linux-$*/build,$(@D))

@@ -18,7 +18,7 @@ usage() {
 	status, or with 1 if the guest's kernel died or warned. The guest can write
 	to the working directory and /tmp, and read the rest.
 
-	  --kernel NAME      Debian's 6.1 or 6.12, or debug: see kernel.sh ($version)
+	  --kernel NAME      6.1, 6.12, newest or debug: see kernel.sh ($version)
 	  --append TEXT      more for the kernel's command line
 	  --cpus N           1 to 64 ($cpus)
 	  --nodes N          NUMA nodes: 1, 2, 4 or 8, which take the CPUs in turn ($nodes)
@@ -56,7 +56,8 @@ parse_options() {
 		esac
 		shift
 	done
-	[[ $version =~ ^(6\.12?|debug)$ ]] || die "--kernel is 6.1, 6.12 or debug, not '$version'" 2
+	[[ $version =~ ^(6\.12?|newest|debug)$ ]] ||
+		die "--kernel is 6.1, 6.12, newest or debug, not '$version'" 2
 	[[ $cpus =~ ^([1-9]|[1-5][0-9]|6[0-4])$ ]] || die "--cpus is 1 to 64, not '$cpus'" 2
 	[[ $nodes == [1248] && $nodes -le $cpus ]] ||
 		die "--nodes is 1, 2, 4 or 8, and at most --cpus, not '$nodes'" 2

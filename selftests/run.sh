@@ -20,7 +20,7 @@ recalled_lines=25
 
 usage() {
 	cat <<-EOF
-	usage: run.sh [--kernel 6.1|6.12|debug|none] [SUITE...]
+	usage: run.sh [--kernel 6.1|6.12|newest|debug|none] [SUITE...]
 
 	Runs the named suites, or all. A suite is a folder of selftests/, or lint.
 	--kernel picks one guest, or none, instead of both. Both share out the cases
@@ -225,7 +225,7 @@ clean_up() {
 
 case ${1-}:${2-} in
 -h:* | --help:*) usage; exit 0 ;;
---kernel:6.1 | --kernel:6.12 | --kernel:debug) kernels=("$2"); shift 2 ;;
+--kernel:6.1 | --kernel:6.12 | --kernel:newest | --kernel:debug) kernels=("$2"); shift 2 ;;
 --kernel:none) kernels=(); shift 2 ;;
 -*) usage >&2; exit 2 ;;
 esac
