@@ -164,7 +164,9 @@ void ina_batch_send(struct ina_sock *isk)
 				skb_headroom(skb) - sizeof(struct udphdr);
 			skb->csum_offset = offsetof(struct udphdr, check);
 		}
-		ina_udp_send(isk, skb, &batch.from, &batch.to);
+		/* An answer to a hello may be for a stranger. */
+		ina_udp_send(isk, skb, &batch.from, &batch.to,
+			     ina_is_transfer(batch.type));
 	}
 }
 

@@ -1,20 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that differs between kernels. The rest is written for the newest. */
+/*
+ * All that differs between kernels. The rest is written for the newest. Kbuild
+ * defines each INA_HAVE_ macro by what the kernel's headers declare.
+ */
 #ifndef INA_KMOD_COMPAT_H
 #define INA_KMOD_COMPAT_H
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/netdevice.h>
-#include <linux/version.h>
+#include <linux/workqueue.h>
 #include <net/genetlink.h>
 #include <net/udp_tunnel.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "ina.ko needs Linux 6.1 or later"
+#ifndef INA_HAVE_GENL_ATTR_CHECK
+#error "ina.ko needs the networking of Linux 6.1 or later, which these headers lack"
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#ifndef INA_HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
+#ifndef INA_HAVE_VM_FLAGS_SET
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
 #endif
 
@@ -22,7 +29,7 @@
 #define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 10, 0)
+#ifndef INA_HAVE_NETDEV_DUMMY
 static inline struct net_device *ina_alloc_netdev_dummy(int unused)
 {
 	struct net_device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
@@ -38,7 +45,7 @@ static inline struct net_device *ina_alloc_netdev_dummy(int unused)
 #define ina_free_netdev_dummy free_netdev
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#ifndef INA_HAVE_HRTIMER_SETUP
 static inline void
 ina_hrtimer_setup(struct hrtimer *timer,
 		  enum hrtimer_restart (*function)(struct hrtimer *),
@@ -52,13 +59,13 @@ ina_hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* The last argument of udp_tunnel_xmit_skb() and udp_tunnel6_xmit_skb(). */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
+#ifndef INA_HAVE_IPCB_FLAGS
 #define INA_NO_IPCB_FLAGS
 #else
 #define INA_NO_IPCB_FLAGS , 0
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
+#ifndef INA_HAVE_SOCKADDR_UNSIZED
 #define ina_sockaddr struct sockaddr
 #else
 #define ina_sockaddr struct sockaddr_unsized

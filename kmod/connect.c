@@ -77,7 +77,7 @@ static int ina_connect_to_root(struct ina_sock *isk, u32 *mtu)
 	int err;
 
 	ina_addr_print(&isk->job.root, root);
-	err = ina_udp_route(isk, &isk->job.root, &source, &route_mtu);
+	err = ina_route_mtu(isk, &isk->job.root, &source, &route_mtu);
 	if (err == -EAFNOSUPPORT)
 		return ina_complain(
 			isk, err, "rank 0 is at %s, and this host has no IPv6",
@@ -165,12 +165,12 @@ static int ina_connect_attempt(struct ina_sock *isk, void *unused)
 {
 	int err = -EAGAIN;
 
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	if (isk->opened)
 		err = 0;
 	else if (ina_owner_state(isk) == INA_STATE_FAILED)
 		err = ina_sock_errno(isk);
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	return err;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Combines floats on the vector unit when that is usable, else with integers. */
 #include <core/floats_integer.h>
-#include <linux/version.h>
 
 #include "floats.h"
 
@@ -22,8 +21,8 @@ static bool combine_on_vector_unit(void *to,
 	kernel_fpu_end();
 	return true;
 }
-#elif defined(INA_VECTOR_BYTES) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 19, 0)
-/* arm64. From 6.19 on, kernel_neon_begin() has another interface. */
+#elif defined(INA_VECTOR_BYTES) && !defined(INA_HAVE_NEON_STATE)
+/* arm64, where kernel_neon_begin() takes no buffer for the registers. */
 #include <asm/neon.h>
 #include <asm/simd.h>
 

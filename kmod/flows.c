@@ -15,9 +15,9 @@ static u64 ina_flows_count(struct ina_sock *isk, unsigned int counter)
 {
 	u64 count;
 
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	count = ((u64 *)ina_host_counters(isk->host))[counter];
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	return count;
 }
 
@@ -95,20 +95,20 @@ void ina_flows_retire(struct work_struct *work)
 	mutex_unlock(&ina_mutex);
 
 	hrtimer_cancel(&isk->timer);
-	cancel_work_sync(&isk->drain_work);
 	flush_work(&isk->announce_work);
 	ina_batch_free(&isk->batches);
 	/* Before the port can be taken again, for those who go by addresses. */
 	if (isk->announced)
 		ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_DEL_NTF, isk->id);
 	ina_udp_close(isk);
+	cancel_work_sync(&isk->drain_work);
 
 	mutex_lock(&ina_mutex);
 	xa_erase(&ina_flows, isk->id);
 	ina_user_give(isk->user, INA_LIMIT_JOBS, !ina_flows_have_job(isk));
 	for (u32 i = 0; i < ARRAY_SIZE(ina_ended_totals); i++)
 		ina_ended_totals[i] += ina_flows_count(isk, i);
-	if (isk->udp)
+	if (isk->has_port)
 		ina_port_bequeath(isk);
 	mutex_unlock(&ina_mutex);
 

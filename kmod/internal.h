@@ -12,7 +12,11 @@
  *	isk->lock	the protocol's state, with BHs off.
  *	flow->lock	the same against XDP, in memory that is shared with it.
  *
- * ina_owner_lock() takes the last two. No packet is sent under them.
+ * ina_owner_lock() takes the last two. No packet is sent under them. To read a
+ * flow, isk->lock is enough.
+ *
+ * All of a struct ina_memory may change at any moment to any value, whoever
+ * holds its lock. Read a value from it once, and check that copy.
  */
 #ifndef INA_KMOD_INTERNAL_H
 #define INA_KMOD_INTERNAL_H
@@ -27,6 +31,7 @@
 #include <core/explain.h>
 
 #include "compat.h"
+#include "routes.h"
 
 #define INA_TUNABLE_INDEX(name, value, least, most, text) INA_TUNABLE_##name,
 enum {
@@ -89,14 +94,16 @@ struct ina_admin_job {
 /* The front of a struct ina_memory, up to the end of the ring in use. */
 struct ina_pages {
 	struct ina_memory *memory;
-	struct page **pinned; /* if it is shared with XDP */
+	struct page **page;
 	unsigned long count;
+	bool pinned; /* it is shared with XDP */
 };
 
 /* What is on its way out. */
 struct ina_batches {
 	struct page_frag room;
 	struct ina_addr from;
+	u32 dscp;
 	struct sk_buff_head open; /* at most one for each destination */
 	struct sk_buff_head closed; /* in the order in which to send them */
 };
@@ -124,8 +131,8 @@ struct ina_sock {
 
 	/* Under ina_mutex. */
 	struct ina_user *user; /* while it has a file, a flow or memory */
-	struct socket *udp;
-	bool awaits_port;
+	struct socket *udp; /* made by connect(); a job of one rank has none */
+	bool has_port, awaits_port;
 
 	/* Under @lock. */
 	spinlock_t lock;
@@ -140,6 +147,9 @@ struct ina_sock {
 	u32 state, messages_done; /* as waiters have been told */
 	u32 wanted; /* bytes of ring that the last send() lacked */
 	u64 offer_until, armed_at;
+	u64 released_at; /* when its file was closed, or 0 */
+	struct sk_buff *input; /* taken from @udp, and read up to @input_at */
+	u32 input_at;
 	DECLARE_BITMAP(in_ring, INA_MESSAGES_MAX);
 	struct ina_addr local;
 	struct ina_pages pages;
@@ -154,11 +164,16 @@ struct ina_sock {
 	char no_fast_path[INA_REASON_BYTES];
 	char no_switch[INA_REASON_BYTES];
 
-	struct ina_batches batches; /* belong to whoever is draining */
+	/* These belong to whoever is draining. */
+	struct ina_batches batches;
+	struct ina_route_cache route_cache;
+
+	bool awaits_room; /* in the send buffer of @udp */
+	struct wait_queue_entry room_wait;
 	refcount_t pages_users; /* the file and the list of flows */
 	struct hrtimer timer;
 	struct napi_struct napi;
-	struct work_struct drain_work, announce_work, retire_work;
+	struct work_struct drain_work, receive_work, announce_work, retire_work;
 };
 
 static inline struct ina_sock *ina_sk(const struct sock *sk)
@@ -202,12 +217,13 @@ int ina_sendmsg(struct socket *sock, struct msghdr *msg, size_t len);
 int ina_recvmsg(struct socket *sock, struct msghdr *msg, size_t len, int flags);
 __poll_t ina_message_poll(struct ina_sock *isk);
 
-/* lock.c. Those with underscores leave BHs alone. */
+/* lock.c. The one with underscores leaves BHs alone. */
 void ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock);
+bool ina_owner_trylock(struct ina_sock *isk);
 void ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock);
-void __ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock);
 void __ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock);
-void ina_owner_lock_flow(struct ina_sock *isk);
+bool ina_owner_try_flow(struct ina_sock *isk);
+bool ina_owner_has_flow(const struct ina_sock *isk);
 
 /* output.c */
 void ina_output_init(struct ina_sock *isk);
@@ -219,6 +235,7 @@ void ina_owner_report(struct ina_sock *isk);
 bool ina_owner_advance(struct ina_sock *isk, u64 now);
 bool ina_owner_running(const struct ina_sock *isk);
 bool ina_owner_waiting(const struct ina_sock *isk);
+bool ina_owner_beside_xdp(const struct ina_sock *isk);
 u32 ina_owner_state(const struct ina_sock *isk);
 void ina_owner_info(struct ina_sock *isk, struct ina_info *info);
 void ina_owner_input(struct ina_sock *isk, const struct ina_packet *packet,
@@ -229,6 +246,8 @@ void ina_owner_start(struct ina_sock *isk, const char *why_alone);
 void ina_owner_apply(struct ina_sock *isk, const struct ina_settings *settings);
 void ina_owner_end(struct ina_sock *isk, bool abort);
 void ina_owner_break(struct ina_sock *isk, int err, const char *why);
+void ina_owner_corrupt(struct ina_sock *isk);
+u64 ina_owner_deadline(const struct ina_sock *isk);
 
 /* flows.c */
 extern struct mutex ina_mutex;
@@ -244,13 +263,14 @@ int ina_port_take(struct ina_sock *isk);
 void ina_port_bequeath(const struct ina_sock *ended);
 
 /* udp.c */
-int ina_udp_open(struct ina_sock *isk, __be16 port);
+int ina_udp_open(struct ina_sock *isk);
+int ina_udp_bind(struct ina_sock *isk, __be16 port);
 void ina_udp_close(struct ina_sock *isk);
-int ina_udp_route(struct ina_sock *isk, const struct ina_addr *to,
-		  struct ina_addr *from, u32 *mtu);
+bool ina_udp_has_room(struct ina_sock *isk);
 struct sk_buff *ina_udp_alloc(void);
 void ina_udp_send(struct ina_sock *isk, struct sk_buff *skb,
-		  const struct ina_addr *from, const struct ina_addr *to);
+		  const struct ina_addr *from, const struct ina_addr *to,
+		  bool cache_route);
 void ina_addr_print(const struct ina_addr *addr, char text[INA_ADDR_TEXT]);
 bool ina_addr_is_host(const struct ina_addr *addr);
 

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The two locks on a flow: the module's, and the one shared with XDP. */
+/*
+ * The two locks on a flow: the module's, and the one shared with XDP.
+ *
+ * The shared lock is tried once, under the module's. If XDP has it, a softirq
+ * leaves its work to a worker, and a task waits with BHs on and no spinlock.
+ */
 #include <linux/delay.h>
 
 #include "internal.h"
+#include "trace.h"
 
 /*
  * XDP holds a flow's lock for one frame, but a hypervisor can stop its CPU
@@ -10,35 +16,24 @@
  * stopped.
  */
 #define INA_QUICK_TRIES 1000
-#define INA_SLOW_TRIES 100000
-#define INA_SLOW_TRY_US 10
+#define INA_SLOW_TRIES 1000
+#define INA_SLOW_TRY_US 1000
 
-void ina_owner_lock_flow(struct ina_sock *isk)
+/* Whether the holder of isk->lock may call the core. */
+bool ina_owner_has_flow(const struct ina_sock *isk)
 {
-	u32 *lock;
-
-	if (!isk->pages.pinned || isk->broken)
-		return;
-	lock = &isk->pages.memory->flow.lock;
-	for (u32 i = 0; i < INA_QUICK_TRIES + INA_SLOW_TRIES; i++) {
-		if (!READ_ONCE(*lock) && !cmpxchg_acquire(lock, 0, 1)) {
-			isk->holds_flow_lock = true;
-			return;
-		}
-		if (i < INA_QUICK_TRIES)
-			cpu_relax();
-		else
-			udelay(INA_SLOW_TRY_US);
-	}
-	ina_owner_break(
-		isk, EIO,
-		"the fast path kept the flow's lock; turn fast_path off in inad.conf");
+	return isk->holds_flow_lock || !isk->pages.pinned || isk->broken ||
+	       isk->ended;
 }
 
-void __ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
+/* Tries the shared lock, under isk->lock. Returns ina_owner_has_flow(). */
+bool ina_owner_try_flow(struct ina_sock *isk)
 {
-	spin_lock(&isk->lock);
-	ina_owner_lock_flow(isk);
+	if (!ina_owner_has_flow(isk))
+		isk->holds_flow_lock =
+			!cmpxchg_acquire(&isk->pages.memory->flow.lock, 0, 1);
+	trace_ina_lock(isk, ina_owner_has_flow(isk));
+	return ina_owner_has_flow(isk);
 }
 
 void __ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
@@ -51,14 +46,56 @@ void __ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
 	spin_unlock(&isk->lock);
 }
 
-void ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
-{
-	local_bh_disable();
-	__ina_owner_lock(isk);
-}
-
 void ina_owner_unlock(struct ina_sock *isk) __releases(&isk->lock)
 {
 	__ina_owner_unlock(isk);
 	local_bh_enable();
+}
+
+/**
+ * ina_owner_trylock() - take both locks, unless XDP has the shared one
+ * @isk: the socket
+ *
+ * Context: any but a hard interrupt.
+ * Return: true with both locks held and BHs off, or false with neither.
+ */
+bool ina_owner_trylock(struct ina_sock *isk)
+{
+	local_bh_disable();
+	spin_lock(&isk->lock);
+	if (ina_owner_try_flow(isk)) {
+		__release(&isk->lock);
+		return true;
+	}
+	ina_owner_unlock(isk);
+	return false;
+}
+
+/**
+ * ina_owner_lock() - take both locks, and turn BHs off
+ * @isk: the socket; the caller keeps its pages from being freed
+ *
+ * If the shared lock stays taken for over a second, the flow is broken.
+ *
+ * Context: may sleep.
+ */
+void ina_owner_lock(struct ina_sock *isk) __acquires(&isk->lock)
+{
+	might_sleep();
+	for (u32 i = 0; !ina_owner_trylock(isk); i++) {
+		const u32 *lock = &isk->pages.memory->flow.lock;
+
+		if (i == INA_SLOW_TRIES) {
+			spin_lock_bh(&isk->lock);
+			ina_owner_break(
+				isk, EIO,
+				"the fast path kept the flow's lock; turn fast_path off in inad.conf");
+			spin_unlock_bh(&isk->lock);
+		}
+		for (u32 k = 0; k < INA_QUICK_TRIES && READ_ONCE(*lock); k++)
+			cpu_relax();
+		if (READ_ONCE(*lock))
+			usleep_range(INA_SLOW_TRY_US, 2 * INA_SLOW_TRY_US);
+	}
+	__acquire(&isk->lock);
 }

@@ -11,7 +11,7 @@ static int __init ina_init(void)
 {
 	int err;
 
-	ina_workqueue = alloc_workqueue("ina", 0, 0);
+	ina_workqueue = alloc_workqueue("ina", WQ_PERCPU, 0);
 	if (!ina_workqueue)
 		return -ENOMEM;
 	err = ina_receive_init();

@@ -30,12 +30,17 @@ static u32 ina_posted_end(const struct ina_posted *posted)
 	       ina_message_span(INA_SHAPE_BYTES(posted->shape));
 }
 
-static bool ina_ring_is_free(const struct ina_flow *flow, u32 offset, u32 span)
+/* Whether none of the @held messages from number @first on is in the way. */
+static bool ina_ring_is_free(const struct ina_sock *isk, u32 first, u32 held,
+			     u32 offset, u32 span)
 {
-	if (offset + span > flow->ring_bytes)
+	const struct ina_flow *flow = &isk->host->memory->flow;
+
+	if ((u64)offset + span > isk->tune.ring_bytes)
 		return false;
-	for (u32 i = flow->messages_taken; i != flow->messages_posted; i++) {
-		const struct ina_posted *posted = ina_wrap(flow->message, i);
+	for (u32 i = 0; i < held; i++) {
+		const struct ina_posted *posted =
+			ina_wrap(flow->message, first + i);
 
 		if (max(offset, posted->offset) <
 		    min(offset + span, ina_posted_end(posted)))
@@ -45,20 +50,22 @@ static bool ina_ring_is_free(const struct ina_flow *flow, u32 offset, u32 span)
 }
 
 /* Returns the offset for a message: after the newest, or else at the start. */
-static int ina_ring_find(const struct ina_flow *flow, u32 bytes)
+static int ina_ring_find(const struct ina_sock *isk, u32 bytes)
 {
-	u32 held = flow->messages_posted - flow->messages_taken;
+	const struct ina_flow *flow = &isk->host->memory->flow;
+	u32 first = READ_ONCE(flow->messages_taken);
+	u32 held = READ_ONCE(flow->messages_posted) - first;
 	u32 span = ina_message_span(bytes), after;
 
 	if (!held)
 		return 0;
 	if (held >= INA_MESSAGES_MAX)
 		return -EAGAIN;
-	after = ina_posted_end(
-		ina_wrap(flow->message, flow->messages_posted - 1));
-	if (ina_ring_is_free(flow, after, span))
+	after = ina_posted_end(ina_wrap(flow->message, first + held - 1));
+	ina_read_once(after);
+	if (ina_ring_is_free(isk, first, held, after, span))
 		return after;
-	return ina_ring_is_free(flow, 0, span) ? 0 : -EAGAIN;
+	return ina_ring_is_free(isk, first, held, 0, span) ? 0 : -EAGAIN;
 }
 
 /* In INA_STATE_OPEN. Writable means that the send() that failed would fit. */
@@ -69,7 +76,7 @@ __poll_t ina_message_poll(struct ina_sock *isk)
 
 	if (flow->messages_taken != flow->messages_done)
 		mask |= EPOLLIN | EPOLLRDNORM;
-	if (isk->closing || ina_ring_find(flow, max(isk->wanted, 1U)) >= 0)
+	if (isk->closing || ina_ring_find(isk, max(isk->wanted, 1U)) >= 0)
 		mask |= EPOLLOUT | EPOLLWRNORM;
 	return mask;
 }
@@ -98,17 +105,17 @@ static int ina_send_place(struct ina_sock *isk, struct ina_message *message)
 	const char *flaw = NULL;
 	int ret, err;
 
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	ret = ina_send_allowed(isk);
 	if (!ret)
 		flaw = ina_message_misfit(&isk->host->memory->flow, message,
 					  &err);
 	if (!ret && !flaw && !ina_message_in_ring(message)) {
-		ret = ina_ring_find(&isk->host->memory->flow, message->bytes);
+		ret = ina_ring_find(isk, message->bytes);
 		message->offset = max(ret, 0);
 		isk->wanted = ret < 0 ? message->bytes : 0;
 	}
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	return flaw ? ina_send_refuse(isk, err, flaw, message) : min(ret, 0);
 }
 
@@ -216,25 +223,37 @@ int ina_sendmsg(struct socket *sock, struct msghdr *msg, size_t len)
 	return err ?: len;
 }
 
+/* The oldest message, if it is complete. One beyond the ring breaks the flow. */
+static bool ina_recv_result(struct ina_sock *isk, struct ina_message *message)
+{
+	if (isk->broken || !isk->host->memory ||
+	    !ina_sender_result(&isk->host->memory->flow, message))
+		return false;
+	barrier_data(message);
+	if ((u64)message->offset + message->bytes <= isk->tune.ring_bytes)
+		return true;
+	ina_owner_corrupt(isk);
+	return false;
+}
+
 /* Returns 1 with the oldest message, or 0 if there will be no more. */
 static int ina_recv_attempt(struct ina_sock *isk, void *arg)
 {
 	struct ina_message *message = arg;
-	struct ina_memory *memory;
 	int ret = -EAGAIN;
-	u32 state;
 
+	/* Under XDP's lock, a message is complete before its last bytes are there. */
 	ina_owner_lock(isk);
-	memory = isk->broken ? NULL : isk->host->memory;
-	state = ina_owner_state(isk);
-	if (memory && ina_sender_result(&memory->flow, message)) {
+	if (ina_recv_result(isk, message)) {
+		const struct ina_memory *memory = isk->host->memory;
+
 		if (test_bit(memory->flow.messages_taken % INA_MESSAGES_MAX,
 			     isk->in_ring))
 			message->flags = INA_MESSAGE_IN_RING;
 		ret = 1;
-	} else if (state == INA_STATE_FAILED) {
+	} else if (ina_owner_state(isk) == INA_STATE_FAILED) {
 		ret = ina_sock_errno(isk);
-	} else if (state > INA_STATE_OPEN) {
+	} else if (ina_owner_state(isk) > INA_STATE_OPEN) {
 		ret = 0;
 	}
 	ina_owner_unlock(isk);

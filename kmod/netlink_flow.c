@@ -129,11 +129,11 @@ static int ina_flow_put(struct sk_buff *skb, struct ina_sock *isk,
 
 	if (!header)
 		return -EMSGSIZE;
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	full = ina_flow_put_identity(skb, isk) ||
 	       ina_flow_put_state(skb, isk) ||
 	       (admin && ina_flow_put_secrets(skb, isk));
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	if (full) {
 		genlmsg_cancel(skb, header);
 		return -EMSGSIZE;
@@ -238,7 +238,8 @@ static int ina_flow_change(struct ina_sock *isk, struct genl_info *info,
 	err = err ?: ina_flow_check_groups(isk, settings->groups, info);
 	if (err)
 		return err;
-	if (offer->memory && !waiting) {
+	/* Since the pages were pinned, another flow may have got this id. */
+	if (offer->memory && (!waiting || offer->count != isk->pages.count)) {
 		NL_SET_ERR_MSG_ATTR(info->extack,
 				    info->attrs[INA_A_FLOW_MEMORY],
 				    "the flow is not waiting for memory");
@@ -258,19 +259,34 @@ static int ina_flow_change(struct ina_sock *isk, struct genl_info *info,
 	return 0;
 }
 
+/* Pinning can wait for a disk or another process, so it holds no lock. */
+static int ina_flow_pin(struct sk_buff *request, struct genl_info *info,
+			struct ina_pages *offer)
+{
+	struct nlattr *memory = info->attrs[INA_A_FLOW_MEMORY];
+	struct ina_sock *isk;
+	u32 ring_bytes;
+
+	if (!memory)
+		return 0;
+	mutex_lock(&ina_mutex);
+	isk = ina_flow_find(request, info);
+	ring_bytes = IS_ERR(isk) ? 0 : isk->tune.ring_bytes;
+	mutex_unlock(&ina_mutex);
+	return PTR_ERR_OR_ZERO(isk) ?:
+		       ina_pages_pin(offer, nla_get_u64(memory), ring_bytes,
+				     info->extack);
+}
+
 static int ina_flow_set(struct sk_buff *request, struct genl_info *info,
 			const struct ina_settings *settings,
 			struct ina_pages *offer)
 {
-	struct nlattr *memory = info->attrs[INA_A_FLOW_MEMORY];
 	struct ina_sock *isk = ina_flow_find(request, info);
-	int err = PTR_ERR_OR_ZERO(isk);
+	int err;
 
-	if (!err && memory)
-		err = ina_pages_pin(offer, nla_get_u64(memory),
-				    isk->tune.ring_bytes, info->extack);
-	if (err)
-		return err;
+	if (IS_ERR(isk))
+		return PTR_ERR(isk);
 	ina_owner_lock(isk);
 	err = ina_flow_change(isk, info, settings, offer);
 	ina_owner_run_unlock(isk);
@@ -283,7 +299,7 @@ int ina_flow_set_doit(struct sk_buff *request, struct genl_info *info)
 	struct ina_pages offer = {};
 	int err;
 
-	/* Whoever can write a flow's state can make the module write anywhere. */
+	/* Whoever gives a flow its memory can read and change its data. */
 	if (info->attrs[INA_A_FLOW_MEMORY] &&
 	    !netlink_capable(request, CAP_BPF) &&
 	    !netlink_capable(request, CAP_SYS_ADMIN)) {
@@ -296,9 +312,12 @@ int ina_flow_set_doit(struct sk_buff *request, struct genl_info *info)
 		      ina_flow_parse_groups(&settings, info);
 	if (err)
 		return err;
-	mutex_lock(&ina_mutex);
-	err = ina_flow_set(request, info, &settings, &offer);
-	mutex_unlock(&ina_mutex);
+	err = ina_flow_pin(request, info, &offer);
+	if (!err) {
+		mutex_lock(&ina_mutex);
+		err = ina_flow_set(request, info, &settings, &offer);
+		mutex_unlock(&ina_mutex);
+	}
 	ina_pages_free(&offer);
 	return err;
 }

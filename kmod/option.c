@@ -206,9 +206,9 @@ int ina_getsockopt(struct socket *sock, int level, int name, char __user *value,
 
 	memset(&option, 0, sizeof(option));
 	lock_sock(sock->sk);
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	size = ina_option_get(isk, name, &option);
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	release_sock(sock->sk);
 	if (size < 0)
 		return ina_complain(isk, size, "there is no option %d", name);

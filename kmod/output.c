@@ -8,13 +8,22 @@
 #define INA_BUDGET 256
 /* So many more may follow, to finish a block. */
 #define INA_OVERRUN 64
+/* Shared state can make each datagram slow, so there time is limited too. */
+#define INA_BUDGET_TIME (2 * INA_MS)
+
+/* If XDP has the flow meanwhile, the caller goes on with isk->lock alone. */
+static void ina_output_relock(struct ina_sock *isk) __acquires(&isk->lock)
+{
+	spin_lock(&isk->lock);
+	ina_owner_try_flow(isk);
+}
 
 /* No packet enters the stack under the lock, so that input need not wait. */
 static void ina_output_send(struct ina_sock *isk) __must_hold(&isk->lock)
 {
 	__ina_owner_unlock(isk);
 	ina_batch_send(isk);
-	__ina_owner_lock(isk);
+	ina_output_relock(isk);
 }
 
 /*
@@ -34,7 +43,7 @@ static void ina_output_beside_xdp(struct ina_sock *isk,
 	ina_batch_close_all(&isk->batches);
 	ina_batch_send(isk);
 	ina_batch_room(&isk->batches, most);
-	__ina_owner_lock(isk);
+	ina_output_relock(isk);
 }
 
 /* Adds @packet to the batch of each rank that it is due to, and counts those. */
@@ -52,46 +61,60 @@ static int ina_output_batch(struct ina_sock *isk,
 		trace_ina_packet_out(isk, &packet->hdr, size, to);
 		ina_batch_add(&isk->batches, packet, size, to);
 		count++;
-	} while (ina_host_output_again(isk->host, packet, to));
+	} while (count < INA_RANKS_MAX &&
+		 ina_host_output_again(isk->host, packet, to));
 	if (alone || ina_block_ends_with(isk->host, &packet->hdr))
 		ina_batch_close_all(&isk->batches);
 	return count;
+}
+
+/* A full send buffer stops the output between blocks, and no deadline. */
+static bool ina_output_may_send(struct ina_sock *isk)
+{
+	return !isk->host->memory || ina_block_unfinished(isk->host) ||
+	       ina_udp_has_room(isk);
 }
 
 /* Takes the core's next datagram. Returns its cost in budget; 0 if idle. */
 static int ina_output_next(struct ina_sock *isk, u64 now)
 	__must_hold(&isk->lock)
 {
-	u32 size, most = ina_host_output_max(isk->host);
+	u32 size = 0, most = ina_host_output_max(isk->host);
 	struct ina_packet *packet = ina_batch_room(&isk->batches, most);
 	struct ina_addr to;
 	bool advanced;
 
 	/* Without memory the packet is lost, and time still passes. */
-	size = ina_host_output(isk->host, packet ?: &isk->scratch, &to, now);
+	if (ina_output_may_send(isk))
+		size = ina_host_output(isk->host, packet ?: &isk->scratch, &to,
+				       now);
+	else
+		ina_host_keep_time(isk->host, now);
 	ina_owner_report(isk);
 	advanced = ina_owner_advance(isk, now);
 	if (!size || !packet)
 		return size || advanced;
 	isk->batches.from = isk->local;
-	if (!isk->pages.pinned)
+	isk->batches.dscp = isk->host->tune.dscp;
+	if (!ina_owner_beside_xdp(isk))
 		return ina_output_batch(isk, packet, size, &to);
 	ina_output_beside_xdp(isk, packet, size, &to);
 	return 1;
 }
 
-/* Whether the output may stop for its budget without cutting a block in two. */
+/* Whether to stop: for XDP, or for the budget once that cuts no block in two. */
 static bool ina_output_may_pause(const struct ina_sock *isk, int budget)
 {
-	return budget <=
-	       (skb_queue_empty(&isk->batches.open) ? 0 : -INA_OVERRUN);
+	return !ina_owner_has_flow(isk) ||
+	       budget <=
+		       (skb_queue_empty(&isk->batches.open) ? 0 : -INA_OVERRUN);
 }
 
-/* Sends until the core has nothing more. False if the budget ends first. */
+/* Sends until the core has nothing more. False if it pauses first. */
 static bool ina_output_send_all(struct ina_sock *isk) __must_hold(&isk->lock)
 {
 	struct ina_batches *batches = &isk->batches;
-	u64 now = ktime_get_ns();
+	u64 now = ktime_get_ns(), end = now + INA_BUDGET_TIME;
 	int budget = INA_BUDGET;
 
 	for (;;) {
@@ -110,20 +133,20 @@ static bool ina_output_send_all(struct ina_sock *isk) __must_hold(&isk->lock)
 		else if (!cost)
 			return !pause;
 		now = ktime_get_ns();
+		if (isk->pages.pinned && now > end)
+			budget = 0;
 	}
 }
 
 /* A timer that is early is left alone: moving it costs more than it does. */
 static void ina_output_arm(struct ina_sock *isk)
 {
-	u64 at = isk->host->timer_at;
+	u64 at = min(isk->host->timer_at, ina_owner_deadline(isk));
 
-	if (ina_owner_waiting(isk))
-		at = min(at, isk->offer_until);
 	if (at >= isk->armed_at)
 		return;
 	isk->armed_at = at;
-	at = ina_max(at, ktime_get_ns() + INA_TIMER_GAP_MIN);
+	at = clamp_t(u64, at, ktime_get_ns() + INA_TIMER_GAP_MIN, KTIME_MAX);
 	hrtimer_start(&isk->timer, ns_to_ktime(at), HRTIMER_MODE_ABS_SOFT);
 }
 
@@ -136,7 +159,8 @@ static void ina_output_drain(struct ina_sock *isk) __must_hold(&isk->lock)
 	isk->draining = false;
 	if (!idle) {
 		queue_work(ina_workqueue, &isk->drain_work);
-	} else if (isk->broken || ina_host_finished(isk->host)) {
+	} else if (isk->broken || (isk->state > INA_STATE_CLOSING &&
+				   ina_host_finished(isk->host))) {
 		WRITE_ONCE(isk->ended, true);
 		queue_work(ina_workqueue, &isk->retire_work);
 	} else {
@@ -159,9 +183,14 @@ static enum hrtimer_restart ina_output_timer(struct hrtimer *timer)
 {
 	struct ina_sock *isk = container_of(timer, struct ina_sock, timer);
 
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	isk->armed_at = INA_NEVER;
-	ina_owner_run_unlock(isk);
+	if (ina_owner_try_flow(isk)) {
+		ina_owner_run_unlock(isk);
+	} else {
+		queue_work(ina_workqueue, &isk->drain_work);
+		ina_owner_unlock(isk);
+	}
 	return HRTIMER_NORESTART;
 }
 

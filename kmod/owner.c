@@ -9,6 +9,8 @@
 
 /* inad may have to attach XDP first, for which some drivers take seconds. */
 #define INA_OFFER_WAIT (5000 * INA_MS)
+/* A closed socket's flow is ended so long after the core should have. */
+#define INA_RELEASE_GRACE (1000 * INA_MS)
 
 /* Whether the core may be called to change anything. */
 bool ina_owner_running(const struct ina_sock *isk)
@@ -21,11 +23,24 @@ bool ina_owner_waiting(const struct ina_sock *isk)
 	return ina_owner_running(isk) && isk->offer_until && !isk->host->memory;
 }
 
+/* Whether XDP is working on the flow too, so that its lock is held briefly. */
+bool ina_owner_beside_xdp(const struct ina_sock *isk)
+{
+	return isk->holds_flow_lock && isk->host->memory &&
+	       ina_fast_in_use(&isk->host->memory->flow);
+}
+
 u32 ina_owner_state(const struct ina_sock *isk)
 {
 	if (!isk->connected)
 		return INA_STATE_NEW;
-	return isk->broken ? INA_STATE_FAILED : ina_host_state(isk->host);
+	if (isk->broken)
+		return INA_STATE_FAILED;
+	if (isk->ended)
+		return isk->state;
+	/* A state that is none, or an earlier one, is not passed on. */
+	return clamp_t(u32, ina_host_state(isk->host), isk->state,
+		       INA_STATE_FAILED);
 }
 
 void ina_owner_info(struct ina_sock *isk, struct ina_info *info)
@@ -50,19 +65,27 @@ static void ina_owner_report_fault(struct ina_sock *isk)
 	sk_error_report(&isk->sk);
 }
 
+static void ina_owner_report_messages(struct ina_sock *isk)
+{
+	u32 done = READ_ONCE(isk->host->memory->flow.messages_done);
+
+	if (done == isk->messages_done)
+		return;
+	for (u32 i = 0;
+	     i < min_t(u32, done - isk->messages_done, INA_MESSAGES_MAX); i++)
+		trace_ina_message_completed(isk, isk->messages_done + i);
+	isk->messages_done = done;
+	isk->sk.sk_data_ready(&isk->sk);
+}
+
 /* Tells waiters what has changed since the last time. */
 void ina_owner_report(struct ina_sock *isk)
 {
-	struct ina_memory *memory = isk->host->memory;
 	u32 state = ina_owner_state(isk);
 	struct sock *sk = &isk->sk;
 
-	if (memory && isk->messages_done != memory->flow.messages_done &&
-	    !isk->broken) {
-		while (isk->messages_done != memory->flow.messages_done)
-			trace_ina_message_completed(isk, isk->messages_done++);
-		sk->sk_data_ready(sk);
-	}
+	if (isk->host->memory && !isk->broken)
+		ina_owner_report_messages(isk);
 	if (state == isk->state)
 		return;
 	isk->state = state;
@@ -83,6 +106,25 @@ void ina_owner_break(struct ina_sock *isk, int err, const char *why)
 	ina_owner_report(isk);
 	if (!isk->ended)
 		queue_work(ina_workqueue, &isk->drain_work);
+}
+
+/* The flow's shared state holds what the protocol never writes. */
+void ina_owner_corrupt(struct ina_sock *isk)
+{
+	ina_owner_break(
+		isk, EIO,
+		"the flow's state was overwritten in the fast path's memory; turn fast_path off in inad.conf");
+}
+
+/* When the module has something to do, whatever the core says. */
+u64 ina_owner_deadline(const struct ina_sock *isk)
+{
+	if (ina_owner_waiting(isk))
+		return isk->offer_until;
+	if (!isk->released_at || !isk->pages.pinned)
+		return INA_NEVER;
+	return isk->released_at + INA_RELEASE_GRACE +
+	       INA_LINGERS_MAX * isk->host->tune.linger_ms * INA_MS;
 }
 
 static void ina_owner_route(struct ina_sock *isk)
@@ -110,8 +152,9 @@ static void ina_owner_share(struct ina_sock *isk)
 /* Begins the transfer in isk->pages, which no longer change. */
 void ina_owner_start(struct ina_sock *isk, const char *why_alone)
 {
-	if (!isk->holds_flow_lock)
-		ina_owner_lock_flow(isk);
+	/* XDP takes the lock only of a flow that is open. */
+	if (!ina_owner_try_flow(isk))
+		ina_owner_corrupt(isk);
 	if (isk->broken)
 		return;
 	if (!isk->pages.pinned && !*isk->no_fast_path)
@@ -197,6 +240,12 @@ bool ina_owner_advance(struct ina_sock *isk, u64 now)
 			ina_owner_await_offer(isk, now);
 		return host->memory;
 	}
+	if (isk->pages.pinned &&
+	    (!ina_host_plausible(host) || ina_host_state(host) < isk->state ||
+	     now >= ina_owner_deadline(isk))) {
+		ina_owner_corrupt(isk);
+		return false;
+	}
 	if (!isk->closing || ina_host_state(host) != INA_STATE_OPEN ||
 	    ina_flow_busy(&host->memory->flow))
 		return false;
@@ -214,7 +263,7 @@ static void ina_owner_admit(struct ina_sock *isk, const struct ina_addr *from,
 
 	if (!ina_addr_is_loopback(to))
 		isk->local = *to;
-	if (ina_udp_route(isk, from, &source, &mtu))
+	if (ina_route_mtu(isk, from, &source, &mtu))
 		return;
 	/* If even the least is too much, the meeting will say so. */
 	hs->payload = clamp_t(u32, ina_payload_for_mtu(mtu, isk->v4),

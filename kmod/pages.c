@@ -31,6 +31,38 @@ static void ina_pages_uncharge(struct ina_sock *isk, unsigned long count)
 	mutex_unlock(&ina_mutex);
 }
 
+static bool ina_pages_list(struct ina_pages *pages, unsigned long count)
+{
+	pages->page = kvcalloc(count, sizeof(*pages->page), GFP_KERNEL_ACCOUNT);
+	return pages->page;
+}
+
+static int ina_pages_map(struct ina_pages *pages)
+{
+	pages->memory = vmap(pages->page, pages->count, VM_MAP, PAGE_KERNEL);
+	return pages->memory ? 0 : -ENOMEM;
+}
+
+/*
+ * At a cgroup's limit this is to fail, not to have a process killed. Not every
+ * kernel's vmalloc() takes the flag for that.
+ */
+static int ina_pages_alloc(struct ina_pages *pages, unsigned long count)
+{
+	gfp_t flags = GFP_KERNEL_ACCOUNT | __GFP_HIGHMEM | __GFP_ZERO |
+		      __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
+
+	if (!ina_pages_list(pages, count))
+		return -ENOMEM;
+	for (; pages->count < count; pages->count++) {
+		pages->page[pages->count] = alloc_page(flags);
+		if (!pages->page[pages->count])
+			return -ENOMEM;
+		cond_resched();
+	}
+	return ina_pages_map(pages);
+}
+
 /*
  * In connect(), even if an offer then replaces it: here it can be charged to
  * the caller, and fail before the other ranks count on this one.
@@ -43,16 +75,12 @@ int ina_pages_get(struct ina_sock *isk)
 
 	if (err)
 		return err;
-	pages->count = count;
-	/* At a cgroup's limit this is to fail, not to have a process killed. */
-	pages->memory = __vmalloc(count * PAGE_SIZE,
-				  GFP_KERNEL_ACCOUNT | __GFP_ZERO |
-					  __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
-	if (!pages->memory) {
+	if (ina_pages_alloc(pages, count)) {
+		ina_pages_free(pages);
 		ina_pages_uncharge(isk, count);
 		return ina_complain(isk, -ENOMEM, "no memory for the ring");
 	}
-	isk->numa_node = page_to_nid(vmalloc_to_page(pages->memory));
+	isk->numa_node = page_to_nid(pages->page[0]);
 	refcount_set(&isk->pages_users, 1);
 	return 0;
 }
@@ -69,26 +97,26 @@ void ina_pages_put(struct ina_sock *isk)
 
 void ina_pages_free(struct ina_pages *pages)
 {
-	if (pages->pinned) {
-		vunmap(pages->memory);
-		unpin_user_pages(pages->pinned, pages->count);
-		kvfree(pages->pinned);
-	} else {
-		vfree(pages->memory);
-	}
+	vunmap(pages->memory);
+	if (pages->pinned)
+		unpin_user_pages(pages->page, pages->count);
+	for (unsigned long i = 0; !pages->pinned && i < pages->count; i++)
+		__free_page(pages->page[i]);
+	kvfree(pages->page);
 	*pages = (struct ina_pages){};
 }
 
-static int ina_pages_map(struct ina_pages *pages, u64 address, u32 ring_bytes,
-			 struct netlink_ext_ack *extack)
+static int ina_pages_take(struct ina_pages *pages, u64 address, u32 ring_bytes,
+			  struct netlink_ext_ack *extack)
 {
 	long count = ina_pages_for(ring_bytes), pinned;
 
-	pages->pinned = kvcalloc(count, sizeof(*pages->pinned), GFP_KERNEL);
-	if (!pages->pinned)
+	lockdep_assert_not_held(&ina_mutex);
+	if (!ina_pages_list(pages, count))
 		return -ENOMEM;
+	pages->pinned = true;
 	pinned = pin_user_pages_fast(address, count, FOLL_WRITE | FOLL_LONGTERM,
-				     pages->pinned);
+				     pages->page);
 	pages->count = max(pinned, 0L);
 	if (pinned != count) {
 		NL_SET_ERR_MSG(
@@ -96,8 +124,7 @@ static int ina_pages_map(struct ina_pages *pages, u64 address, u32 ring_bytes,
 			"cannot pin the memory; is all of it mapped and writable?");
 		return -EFAULT;
 	}
-	pages->memory = vmap(pages->pinned, count, VM_MAP, PAGE_KERNEL);
-	return pages->memory ? 0 : -ENOMEM;
+	return ina_pages_map(pages);
 }
 
 /* Whether or not this succeeds, the caller owes ina_pages_free(). */
@@ -110,7 +137,7 @@ int ina_pages_pin(struct ina_pages *pages, u64 address, u32 ring_bytes,
 		NL_SET_ERR_MSG(extack, "the memory does not begin on a page");
 		return -EINVAL;
 	}
-	err = ina_pages_map(pages, address, ring_bytes, extack);
+	err = ina_pages_take(pages, address, ring_bytes, extack);
 	if (err)
 		return err;
 	/* The application will see the ring, so nobody's data may be in it. */

@@ -17,11 +17,11 @@ static bool ina_port_ending(const struct ina_sock *heir)
 	bool ending;
 
 	xa_for_each(&ina_flows, id, isk) {
-		if (!isk->udp || !ina_same_port(isk, heir))
+		if (!isk->has_port || !ina_same_port(isk, heir))
 			continue;
-		ina_owner_lock(isk);
+		spin_lock_bh(&isk->lock);
 		ending = ina_owner_state(isk) > INA_STATE_OPEN;
-		ina_owner_unlock(isk);
+		spin_unlock_bh(&isk->lock);
 		if (ending)
 			return true;
 	}
@@ -31,7 +31,7 @@ static bool ina_port_ending(const struct ina_sock *heir)
 /* A job's last run keeps the port while its ranks may still lack results. */
 static int ina_port_take_root(struct ina_sock *isk)
 {
-	int err = ina_udp_open(isk, isk->job.root.port);
+	int err = ina_udp_bind(isk, isk->job.root.port);
 
 	isk->awaits_port = err == -EADDRINUSE && ina_port_ending(isk);
 	if (!err || isk->awaits_port)
@@ -52,7 +52,7 @@ static int ina_port_take_any(struct ina_sock *isk)
 	int err = -EADDRINUSE;
 
 	for (u32 i = 0; i < count && err == -EADDRINUSE; i++) {
-		err = ina_udp_open(isk, htons(first + (start + i) % count));
+		err = ina_udp_bind(isk, htons(first + (start + i) % count));
 		cond_resched();
 	}
 	if (err == -EADDRINUSE)
@@ -60,15 +60,27 @@ static int ina_port_take_any(struct ina_sock *isk)
 			isk, -EADDRNOTAVAIL,
 			"UDP ports %u to %u are all taken; raise port_max in /sys/kernel/ina/tunables",
 			first, isk->tune.port_max);
-	return err ? ina_complain(isk, err, "cannot open a UDP socket") : 0;
+	return err ? ina_complain(isk, err, "cannot bind a UDP port") : 0;
 }
 
 int ina_port_take(struct ina_sock *isk)
 {
+	int err;
+
 	if (isk->job.size == 1)
 		return 0;
-	return isk->host->hs.rank ? ina_port_take_any(isk) :
-				    ina_port_take_root(isk);
+	err = ina_udp_open(isk);
+	if (err)
+		ina_complain(isk, err, "cannot open a UDP socket");
+	else if (isk->host->hs.rank)
+		err = ina_port_take_any(isk);
+	else
+		err = ina_port_take_root(isk);
+	if (err) {
+		ina_udp_close(isk);
+		isk->udp = NULL;
+	}
+	return err;
 }
 
 void ina_port_bequeath(const struct ina_sock *ended)
@@ -81,7 +93,7 @@ void ina_port_bequeath(const struct ina_sock *ended)
 		if (!isk->awaits_port || !ina_same_port(isk, ended))
 			continue;
 		isk->awaits_port = false;
-		err = ina_udp_open(isk, isk->job.root.port);
+		err = ina_udp_bind(isk, isk->job.root.port);
 		if (!err)
 			continue;
 		ina_owner_lock(isk);

@@ -2,7 +2,8 @@
 /*
  * Takes datagrams from a flow's UDP socket, in a NAPI instance of the flow's
  * own. That is polled after the device's, so all that one round has received
- * goes into the flow before anything is sent.
+ * goes into the flow before anything is sent. If XDP has the flow's lock, a
+ * worker takes them instead.
  */
 #include <net/inet_ecn.h>
 #include <net/udp.h>
@@ -66,72 +67,110 @@ static void ina_receive_datagram(struct ina_sock *isk,
  */
 static bool ina_receive_must_unlock(const struct ina_sock *isk)
 {
-	return isk->holds_flow_lock || isk->host->reply_due;
+	return ina_owner_beside_xdp(isk) || isk->host->reply_due;
 }
 
-/* Returns how many datagrams GRO had put into @skb. */
-static int ina_receive_take(struct ina_sock *isk, struct sk_buff *skb)
+/* Takes datagrams of isk->input, and returns how many. */
+static int ina_receive_take(struct ina_sock *isk)
 {
-	u32 segment = skb_shinfo(skb)->gso_size ?: skb->len, offset = 0;
-	struct ina_received received = {};
+	struct sk_buff *skb = isk->input;
+	u32 segment = skb_shinfo(skb)->gso_size ?: skb->len;
+	struct ina_received received = { .now = ktime_get_ns() };
 	struct skb_seq_state pieces;
 	int count = 0;
 
 	received.ce = ina_receive_addresses(skb, &received.from, &received.to);
+	skb_prepare_seq_read(skb, 0, skb->len, &pieces);
 	do {
-		ina_owner_lock(isk);
-		received.now = ktime_get_ns();
-		skb_prepare_seq_read(skb, 0, skb->len, &pieces);
-		do {
-			u32 size = min(segment, skb->len - offset);
+		u32 size = min(segment, skb->len - isk->input_at);
 
-			ina_receive_datagram(isk, &pieces, offset, size,
-					     &received);
-			offset += size;
-			count++;
-		} while (offset < skb->len && !ina_receive_must_unlock(isk));
-		skb_abort_seq_read(&pieces);
-		if (isk->host->reply_due)
-			ina_owner_run_unlock(isk);
-		else
-			ina_owner_unlock(isk);
-	} while (offset < skb->len);
-	return count;
-}
-
-static int ina_receive_skb(struct ina_sock *isk, struct sk_buff *skb)
-{
-	int count = 1;
-
-	/* UDP leaves this to the reader. ina's own check omits the addresses. */
-	if (udp_lib_checksum_complete(skb)) {
-		ina_owner_lock(isk);
-		if (ina_owner_running(isk))
-			ina_host_counters(isk->host)->malformed++;
-		ina_owner_unlock(isk);
-		kfree_skb_reason(skb, SKB_DROP_REASON_UDP_CSUM);
-	} else {
-		count = ina_receive_take(isk, skb);
+		ina_receive_datagram(isk, &pieces, isk->input_at, size,
+				     &received);
+		isk->input_at += size;
+		count++;
+	} while (isk->input_at < skb->len && !ina_receive_must_unlock(isk));
+	skb_abort_seq_read(&pieces);
+	if (isk->input_at == skb->len) {
+		isk->input = NULL;
 		consume_skb(skb);
 	}
 	return count;
 }
 
+/* Goes on with isk->input, or with the next skb. Returns 0 if there is none. */
+static int ina_receive_next(struct ina_sock *isk)
+{
+	struct sk_buff *skb;
+	int err;
+
+	if (isk->input)
+		return ina_receive_take(isk);
+	skb = skb_recv_udp(isk->udp->sk, MSG_DONTWAIT, &err);
+	if (!skb)
+		return 0;
+	/* UDP leaves this to the reader. ina's own check omits the addresses. */
+	if (udp_lib_checksum_complete(skb)) {
+		if (ina_owner_running(isk))
+			ina_host_counters(isk->host)->malformed++;
+		kfree_skb_reason(skb, SKB_DROP_REASON_UDP_CSUM);
+		return 1;
+	}
+	isk->input = skb;
+	isk->input_at = 0;
+	return ina_receive_take(isk);
+}
+
+/*
+ * Takes datagrams for as long as the lock may be kept, and counts them in @done.
+ * Once there are no more, or @budget is reached, it sends and returns false.
+ */
+static bool ina_receive_unlock(struct ina_sock *isk, int *done, int budget)
+	__releases(&isk->lock)
+{
+	bool more;
+
+	do {
+		int count = ina_receive_next(isk);
+
+		*done += count;
+		more = count && *done < budget;
+	} while (more && !ina_receive_must_unlock(isk));
+	if (more && !isk->host->reply_due)
+		ina_owner_unlock(isk);
+	else
+		ina_owner_run_unlock(isk);
+	return more;
+}
+
 static int ina_receive_poll(struct napi_struct *napi, int budget)
 {
 	struct ina_sock *isk = container_of(napi, struct ina_sock, napi);
-	struct sock *sk = isk->udp->sk;
-	struct sk_buff *skb;
-	int done = 0, err;
+	int done = 0;
 
-	while (done < budget && (skb = skb_recv_udp(sk, MSG_DONTWAIT, &err)))
-		done += ina_receive_skb(isk, skb);
-	ina_owner_lock(isk);
-	ina_owner_run_unlock(isk);
+	do {
+		if (!ina_owner_trylock(isk)) {
+			queue_work(ina_workqueue, &isk->receive_work);
+			break;
+		}
+		__acquire(&isk->lock);
+	} while (ina_receive_unlock(isk, &done, budget));
 	if (done >= budget)
 		return budget;
 	napi_complete_done(napi, done);
 	return done;
+}
+
+static void ina_receive_work(struct work_struct *work)
+{
+	struct ina_sock *isk =
+		container_of(work, struct ina_sock, receive_work);
+	int done = 0;
+
+	do {
+		ina_owner_lock(isk);
+	} while (ina_receive_unlock(isk, &done, NAPI_POLL_WEIGHT));
+	if (done >= NAPI_POLL_WEIGHT)
+		queue_work(ina_workqueue, work);
 }
 
 static void ina_receive_ready(struct sock *sk)
@@ -152,12 +191,9 @@ static void ina_receive_ready(struct sock *sk)
 void ina_receive_start(struct ina_sock *isk)
 {
 	struct sock *sk = isk->udp->sk;
-	int on = 1;
 
 	lockdep_assert_held(&ina_mutex);
-	/* Without it, datagrams only come one by one. */
-	isk->udp->ops->setsockopt(isk->udp, SOL_UDP, UDP_GRO,
-				  KERNEL_SOCKPTR(&on), sizeof(on));
+	INIT_WORK(&isk->receive_work, ina_receive_work);
 	sock_set_rcvbuf(sk, INA_RECEIVE_BYTES);
 #ifdef CONFIG_NET_RX_BUSY_POLL
 	WRITE_ONCE(sk->sk_ll_usec, 0);
@@ -179,6 +215,8 @@ void ina_receive_stop(struct ina_sock *isk)
 	mutex_unlock(&ina_mutex);
 	/* For ina_receive_ready(), and for the end of the last poll. */
 	synchronize_net();
+	cancel_work_sync(&isk->receive_work);
+	kfree_skb(isk->input);
 }
 
 int __init ina_receive_init(void)

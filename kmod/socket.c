@@ -9,6 +9,9 @@
 #include "internal.h"
 #include "responder.h"
 
+/* What a flow may have in the host's queues: 160 us at 100 Gbit/s. */
+#define INA_SEND_BYTES SZ_2M
+
 /* Keeps the reason for INA_ERROR, unless that holds the flow's fault. */
 int ina_complain(struct ina_sock *isk, int err, const char *format, ...)
 {
@@ -63,7 +66,7 @@ static __poll_t ina_poll(struct file *file, struct socket *sock,
 	u32 state;
 
 	sock_poll_wait(file, sock, wait);
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	state = ina_owner_state(isk);
 	if (state == INA_STATE_NEW)
 		mask = EPOLLOUT | EPOLLWRNORM | EPOLLHUP;
@@ -74,7 +77,7 @@ static __poll_t ina_poll(struct file *file, struct socket *sock,
 		       EPOLLWRNORM | EPOLLHUP;
 	if (READ_ONCE(isk->sk.sk_err))
 		mask |= EPOLLERR;
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	return mask;
 }
 
@@ -86,14 +89,14 @@ static int ina_getname(struct socket *sock, struct sockaddr *uaddr, int peer)
 	int ret = sizeof(*addr);
 
 	*addr = (struct sockaddr_ina){ .family = AF_INA };
-	ina_owner_lock(isk);
+	spin_lock_bh(&isk->lock);
 	if (peer && ina_owner_state(isk) != INA_STATE_OPEN) {
 		ret = -ENOTCONN;
 	} else if (isk->connected) {
 		addr->job = isk->host->hs.id;
 		addr->rank = peer ? 0 : isk->host->hs.rank;
 	}
-	ina_owner_unlock(isk);
+	spin_unlock_bh(&isk->lock);
 	return ret;
 }
 
@@ -138,6 +141,7 @@ static int ina_release(struct socket *sock)
 	sock->sk = NULL;
 	if (isk->connected) {
 		ina_owner_lock(isk);
+		isk->released_at = ktime_get_ns();
 		ina_owner_end(isk, false);
 		ina_owner_run_unlock(isk);
 		ina_pages_put(isk);
@@ -218,6 +222,7 @@ static int ina_create(struct net *net, struct socket *sock, int protocol,
 	sock->state = SS_UNCONNECTED;
 	sock_init_data(sock, sk);
 	sk->sk_destruct = ina_destruct;
+	sk->sk_sndbuf = INA_SEND_BYTES;
 
 	isk = ina_sk(sk);
 	isk->host = host;

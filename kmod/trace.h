@@ -16,7 +16,8 @@
 #undef INA_TYPES
 #define INA_TYPES(X)                                                           \
 	X(CONTRIBUTION) X(RESULT) X(QUERY) X(STATUS) X(PROBE) X(PING) X(ABORT) \
-	X(HELLO) X(WAIT) X(WELCOME) X(REFUSE) X(WAKE) X(SHARES) X(LAYOUT) X(VERSION)
+	X(HELLO) X(WAIT) X(WELCOME) X(REFUSE) X(WAKE) X(SHARES) X(LAYOUT) X(VERSION) \
+	X(TEST)
 
 #define INA_STATE_ENUM(name) TRACE_DEFINE_ENUM(INA_STATE_##name);
 #define INA_STATE_NAME(name) { INA_STATE_##name, #name },
@@ -41,6 +42,16 @@ TRACE_EVENT(ina_state,
 		      __entry->job, __entry->rank,
 		      __print_symbolic(__entry->state,
 				       INA_STATES(INA_STATE_NAME) { -1, "?" }))
+);
+
+TRACE_EVENT(ina_lock,
+	    TP_PROTO(const struct ina_sock *isk, bool taken),
+	    TP_ARGS(isk, taken),
+	    TP_STRUCT__entry(__field(u32, flow)
+			     __field(bool, taken)),
+	    TP_fast_assign(__entry->flow = isk->id;
+			   __entry->taken = taken;),
+	    TP_printk("flow=%u taken=%d", __entry->flow, __entry->taken)
 );
 
 TRACE_EVENT(ina_fault,

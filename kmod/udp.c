@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A flow's UDP socket, over IPv4 or IPv6. */
-#include <net/addrconf.h>
-#include <net/inet_ecn.h>
+/*
+ * A flow's UDP socket, over IPv4 or IPv6. It has the user and the cgroup of the
+ * task that called connect(), and owns every packet that the flow sends.
+ */
+#include <linux/file.h>
 #include <net/ip6_route.h>
 #include <net/route.h>
 #include <net/udp_tunnel.h>
@@ -31,124 +33,126 @@ bool ina_addr_is_host(const struct ina_addr *addr)
 	       !ipv6_addr_is_multicast(ina_in6(addr));
 }
 
-/* Binds the wildcard address, and takes zero checksums as XDP sends them. */
-int ina_udp_open(struct ina_sock *isk, __be16 port)
+static int ina_udp_enable(struct socket *udp, int level, int name)
 {
-	struct udp_port_cfg config = {
-		.family = isk->v4 ? AF_INET : AF_INET6,
-		.local_udp_port = port,
-		.bind_ifindex = isk->ifindex,
-		.use_udp6_tx_checksums = true,
-		.ipv6_v6only = true,
-	};
-	struct socket *udp = NULL;
+	int on = 1;
+
+	return udp->ops->setsockopt(udp, level, name, KERNEL_SOCKPTR(&on),
+				    sizeof(on));
+}
+
+static int ina_udp_set_options(struct ina_sock *isk)
+{
+	struct socket *udp = isk->udp;
+	int err;
+
+	/* Without it, datagrams only come one by one. */
+	ina_udp_enable(udp, SOL_UDP, UDP_GRO);
+	err = sock_bindtoindex(udp->sk, isk->ifindex, true);
+	if (err || isk->v4)
+		return err;
+	/* XDP may send a checksum of zero. */
+	return ina_udp_enable(udp, SOL_UDP, UDP_NO_CHECK6_RX) ?:
+		       ina_udp_enable(udp, SOL_IPV6, IPV6_V6ONLY);
+}
+
+/*
+ * In connect(). Not a kernel socket, so that cgroup and LSM hooks apply, and so
+ * that its packets hold the namespace. Owner rules read the user from its file,
+ * which has no descriptor. Whether or not this fails, ina_udp_close() is owed.
+ */
+int ina_udp_open(struct ina_sock *isk)
+{
+	struct socket *udp;
+	struct file *file;
+	int err;
+
+	err = __sock_create(ina_net(isk), isk->v4 ? AF_INET : AF_INET6,
+			    SOCK_DGRAM, IPPROTO_UDP, &udp, false);
+	if (err)
+		return err;
+	/* This releases the socket if it fails. */
+	file = sock_alloc_file(udp, 0, NULL);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	isk->udp = udp;
+	return ina_udp_set_options(isk) ?:
+		       ina_route_cache_init(&isk->route_cache, isk->job.size);
+}
+
+/* Called when half of the send buffer is free, possibly in a hard interrupt. */
+static int ina_udp_wake(struct wait_queue_entry *wait, unsigned int mode,
+			int flags, void *key)
+{
+	struct ina_sock *isk = container_of(wait, struct ina_sock, room_wait);
+
+	if (READ_ONCE(isk->awaits_room)) {
+		WRITE_ONCE(isk->awaits_room, false);
+		queue_work(ina_workqueue, &isk->drain_work);
+	}
+	return 0;
+}
+
+/* Binds the wildcard address. After an error, another port can be tried. */
+int ina_udp_bind(struct ina_sock *isk, __be16 port)
+{
+	struct sockaddr_in6 in6 = { .sin6_family = AF_INET6,
+				    .sin6_port = port };
+	struct sockaddr_in in = { .sin_family = AF_INET, .sin_port = port };
 	int err;
 
 	lockdep_assert_held(&ina_mutex);
-	err = udp_sock_create(ina_net(isk), &config, &udp);
+	if (isk->v4)
+		err = kernel_bind(isk->udp, (ina_sockaddr *)&in, sizeof(in));
+	else
+		err = kernel_bind(isk->udp, (ina_sockaddr *)&in6, sizeof(in6));
 	if (err)
 		return err;
-	if (!udp)
-		return -EAFNOSUPPORT;
+	/* Not sk_write_space: packets in a queue can outlive the module. */
+	init_waitqueue_func_entry(&isk->room_wait, ina_udp_wake);
+	add_wait_queue(sk_sleep(isk->udp->sk), &isk->room_wait);
 	spin_lock_bh(&isk->lock);
-	isk->udp = udp;
+	WRITE_ONCE(isk->has_port, true);
 	isk->local.port = port;
 	spin_unlock_bh(&isk->lock);
 	ina_receive_start(isk);
 	return 0;
 }
 
+/* A port is bound until the flow has ended, and then a worker calls this. */
 void ina_udp_close(struct ina_sock *isk)
 {
-	if (!isk->udp)
-		return;
-	ina_receive_stop(isk);
-	sock_release(isk->udp);
-}
-
-static struct dst_entry *ina_udp_lookup4(struct ina_sock *isk,
-					 struct ina_addr *from,
-					 const struct ina_addr *to)
-{
-	struct flowi4 fl = {
-		.flowi4_oif = isk->ifindex,
-		.flowi4_mark = READ_ONCE(isk->sk.sk_mark),
-		.flowi4_proto = IPPROTO_UDP,
-		.flowi4_uid = isk->uid,
-		.saddr = ina_addr_is_loopback(from) ? 0 : from->ip[3],
-		.daddr = to->ip[3],
-		.fl4_sport = from->port,
-		.fl4_dport = to->port,
-	};
-	struct flowi4 any = fl;
-	struct rtable *rt;
-
-	rt = ip_route_output_key(ina_net(isk), &fl);
-	if (IS_ERR(rt) && any.saddr) {
-		fl = any;
-		fl.saddr = 0;
-		rt = ip_route_output_key(ina_net(isk), &fl);
+	ina_route_cache_free(&isk->route_cache);
+	if (isk->has_port) {
+		remove_wait_queue(sk_sleep(isk->udp->sk), &isk->room_wait);
+		ina_receive_stop(isk);
+		/* fput() would free the port later. */
+		__fput_sync(isk->udp->file);
+	} else if (isk->udp) {
+		fput(isk->udp->file);
 	}
-	if (IS_ERR(rt))
-		return ERR_CAST(rt);
-	if (rt->rt_flags & (RTCF_BROADCAST | RTCF_MULTICAST)) {
-		ip_rt_put(rt);
-		return ERR_PTR(-ENETUNREACH);
-	}
-	ipv6_addr_set_v4mapped(fl.saddr, ina_in6(from));
-	return &rt->dst;
 }
 
-static struct dst_entry *ina_udp_lookup6(struct ina_sock *isk,
-					 struct ina_addr *from,
-					 const struct ina_addr *to)
+/*
+ * Whether the packets that wait in qdiscs and devices leave room for more. If
+ * not, drain_work runs when they do. For the CPU that is draining.
+ */
+bool ina_udp_has_room(struct ina_sock *isk)
 {
-	struct flowi6 fl = {
-		.flowi6_oif = isk->ifindex,
-		.flowi6_mark = READ_ONCE(isk->sk.sk_mark),
-		.flowi6_proto = IPPROTO_UDP,
-		.flowi6_uid = isk->uid,
-		.daddr = *ina_in6(to),
-		.fl6_sport = from->port,
-		.fl6_dport = to->port,
-	};
-	struct dst_entry *dst;
+	int most = READ_ONCE(isk->sk.sk_sndbuf);
+	struct sock *sk;
 
-	/* With ipv6.disable=1 the functions are there, but not their tables. */
-	if (!IS_ENABLED(CONFIG_IPV6) || !ipv6_mod_enabled())
-		return ERR_PTR(-EAFNOSUPPORT);
-	/* Unlike IPv4's, this lookup would take a source that is not ours. */
-	if (!ina_addr_is_loopback(from) &&
-	    ipv6_chk_addr(ina_net(isk), ina_in6(from), NULL, 0))
-		fl.saddr = *ina_in6(from);
-	dst = ip6_dst_lookup_flow(ina_net(isk), NULL, &fl, NULL);
-	*ina_in6(from) = fl.saddr;
-	return dst;
-}
-
-/* Keeps @from as the source if it can, and else sets it to the route's. */
-static struct dst_entry *ina_udp_lookup(struct ina_sock *isk,
-					struct ina_addr *from,
-					const struct ina_addr *to)
-{
-	if (ina_addr_is_v4(to) != isk->v4 || !ina_addr_is_host(to))
-		return ERR_PTR(-ENETUNREACH);
-	return isk->v4 ? ina_udp_lookup4(isk, from, to) :
-			 ina_udp_lookup6(isk, from, to);
-}
-
-int ina_udp_route(struct ina_sock *isk, const struct ina_addr *to,
-		  struct ina_addr *from, u32 *mtu)
-{
-	struct dst_entry *dst;
-
-	*from = isk->local;
-	dst = ina_udp_lookup(isk, from, to);
-	if (IS_ERR(dst))
-		return PTR_ERR(dst);
-	*mtu = dst_mtu(dst);
-	dst_release(dst);
-	return 0;
+	if (!isk->has_port)
+		return true;
+	sk = isk->udp->sk;
+	if (READ_ONCE(sk->sk_sndbuf) != most)
+		WRITE_ONCE(sk->sk_sndbuf, most);
+	if (sk_wmem_alloc_get(sk) < most)
+		return true;
+	WRITE_ONCE(isk->awaits_room, true);
+	/* Pairs with the barrier before a freed packet's wake-up. */
+	smp_mb();
+	return sk_wmem_alloc_get(sk) < most;
 }
 
 struct sk_buff *ina_udp_alloc(void)
@@ -161,30 +165,39 @@ struct sk_buff *ina_udp_alloc(void)
 	return skb;
 }
 
-/* A packet that cannot be sent is a lost one. With BHs off. */
+/* A packet that cannot be sent is a lost one. For the CPU that is draining. */
 void ina_udp_send(struct ina_sock *isk, struct sk_buff *skb,
-		  const struct ina_addr *from, const struct ina_addr *to)
+		  const struct ina_addr *from, const struct ina_addr *to,
+		  bool cache_route)
 {
-	struct ina_addr source = *from;
+	struct ina_route_key key = { *from, *to, READ_ONCE(isk->sk.sk_mark),
+				     isk->batches.dscp };
+	struct ina_addr source;
 	struct dst_entry *dst;
 
+	if (!READ_ONCE(isk->has_port)) {
+		kfree_skb(skb);
+		return;
+	}
 	rcu_read_lock();
-	dst = ina_udp_lookup(isk, &source, to);
-	skb->mark = READ_ONCE(isk->sk.sk_mark);
+	dst = cache_route ? ina_route_lookup_cached(isk, &key, &source) :
+			    ina_route_lookup(isk, &key, &source);
+	skb_set_owner_w(skb, isk->udp->sk);
+	skb->mark = key.mark;
 	skb->priority = READ_ONCE(isk->sk.sk_priority);
 	if (IS_ERR(dst)) {
 		kfree_skb(skb);
 	} else if (isk->v4) {
 		udp_tunnel_xmit_skb(container_of(dst, struct rtable, dst),
 				    isk->udp->sk, skb, source.ip[3], to->ip[3],
-				    INET_ECN_ECT_0, ip4_dst_hoplimit(dst),
+				    ina_tos(key.dscp), ip4_dst_hoplimit(dst),
 				    htons(IP_DF), source.port, to->port, false,
 				    false INA_NO_IPCB_FLAGS);
 	} else if (IS_ENABLED(CONFIG_IPV6)) {
 		udp_tunnel6_xmit_skb(dst, isk->udp->sk, skb, NULL,
 				     ina_in6(&source), ina_in6(to),
-				     INET_ECN_ECT_0, ip6_dst_hoplimit(dst), 0,
-				     source.port, to->port,
+				     ina_tos(key.dscp), ip6_dst_hoplimit(dst),
+				     0, source.port, to->port,
 				     false INA_NO_IPCB_FLAGS);
 	}
 	rcu_read_unlock();

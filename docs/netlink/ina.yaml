@@ -130,8 +130,8 @@ attribute-sets:
         doc: |
           The address of the caller's shared, writable mapping of a BPF array
           that holds one zeroed struct ina_memory. The pages are pinned until
-          the flow ends. EBUSY unless the flow is waiting. The module trusts
-          what is in them, so this also needs CAP_BPF or CAP_SYS_ADMIN.
+          the flow ends. EBUSY unless the flow is waiting. They hold the
+          flow's data, so this also needs CAP_BPF or CAP_SYS_ADMIN.
       -
         name: endpoints
         type: binary

@@ -175,6 +175,21 @@ a_bound_device_overrides_routing() {
 	INA_IFNAME=eth0 run_both "$sum_rank" --count 1000
 }
 
+# Routes are cached, and the job outlives the route that it began with.
+a_job_follows_a_new_route() {
+	local i=0 name
+
+	make_link
+	start_endless_job
+	ip link add eth1 netns "$a" up type veth peer eth1 netns "$b"
+	for name in $b $a; do
+		printf '%s\n' "link set eth1 up" "route add 10.0.0.$((++i))/32 dev eth1" |
+			ip -n "$name" -batch -
+	done
+	tc -n "$b" qdisc add dev eth0 root netem loss 100%
+	wait_until 90 grown messages $(($(</sys/kernel/ina/counters/messages) + 10))
+}
+
 an_interface_goes_down() {
 	local name
 
@@ -228,4 +243,5 @@ namespaces_and_module_go_under_a_job() {
 ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
 	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
 	libina_names_the_limit_on_sockets an_interface_goes_down \
-	the_module_answers_for_a_rank_behind_an_icmp_filter namespaces_and_module_go_under_a_job
+	the_module_answers_for_a_rank_behind_an_icmp_filter namespaces_and_module_go_under_a_job \
+	a_job_follows_a_new_route

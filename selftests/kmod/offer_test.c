@@ -64,8 +64,9 @@ TEST_F(agent, the_flow_runs_in_the_map_and_outlives_it)
 	const struct ina_terms *terms;
 	u32 *ring, ended = 0;
 
-	EXPECT_EQ(INA_INFO_MODULE | INA_INFO_FAST_PATH, info_of(fd[0]).flags);
-	EXPECT_STREQ("", text_of(fd[0], INA_NO_FAST_PATH));
+	/* No XDP program has the map, so sooner or later the flow's test fails. */
+	EXPECT_TRUE(info_of(fd[0]).flags &
+		    (INA_INFO_FAST_PATH | INA_INFO_XDP_UNSEEN));
 	EXPECT_EQ(INA_INFO_MODULE, info_of(fd[1]).flags);
 	EXPECT_STREQ("the driver has no XDP", text_of(fd[1], INA_NO_FAST_PATH));
 	ASSERT_EQ(0, genl_ask(&self->genl, INA_CMD_FLOW_GET, self->id[0]));
@@ -175,6 +176,24 @@ TEST_F(agent, a_lock_that_is_never_dropped_ends_the_flow)
 	EXPECT_TEXT("lock", text_of(self->job.fd[0], INA_ERROR));
 	EXPECT_EQ(self->id[0],
 		  genl_event(&self->listener, INA_CMD_FLOW_DEL_NTF));
+}
+
+/*
+ * On loopback, a packet's softirq runs in its sender's call. One that waited for
+ * the lock would keep this thread from dropping it, and break the flow.
+ */
+TEST_F(agent, no_softirq_waits_for_the_lock)
+{
+	struct ina_memory *memory = open_shared(self);
+	int udp = udp_socket("127.0.0.1", 0), fd = self->job.fd[0];
+
+	while (!__sync_bool_compare_and_swap(&memory->flow.lock, 0, 1))
+		;
+	udp_send(udp, &self->job.job.root, "junk", 4);
+	EXPECT_EQ(0, info_of(fd).counters.malformed);
+	__sync_lock_release(&memory->flow.lock);
+	EXPECT_TRUE(eventually(info_of(fd).counters.malformed == 1));
+	EXPECT_TRUE(job_sums(&self->job, 10000));
 }
 
 /* An idle flow has no timer, so only the wake-up can make it send the ping. */
