@@ -118,7 +118,7 @@ stage_machines() {
 	mkdir -p "$modules" /sys/kernel/security /sys/firmware/efi/efivars
 	module_is 0 note "not installed" ina-dkms
 	install -D "$INA_SOURCE/dkms.conf" /usr/src/ina-0/dkms.conf
-	module_is 1 broken "headers .* are missing" "apt install linux-headers-6"
+	module_is 1 broken "headers .* are missing" "apt install linux-headers-[0-9]"
 	install -D "$INA_MODULE" "$modules/updates/dkms/ina.ko"
 	depmod 2>/dev/null
 	module_is 0 note "installed but not loaded" "modprobe ina"

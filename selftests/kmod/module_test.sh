@@ -119,7 +119,8 @@ tracepoints_fire() {
 
 # Only packets that left as ECT(0) are marked, so this shows both directions.
 # Rank 0 drops the first batch of contributions (type 0x20) that reaches it in
-# each family, however many datagrams that holds.
+# each family, however many datagrams that holds. Newer kernels let nft write
+# the IPv6 header only from its first byte, which "ip6 ecn set" does not.
 loss_and_congestion_marks() {
 	local root family resent ecn
 
@@ -132,7 +133,7 @@ loss_and_congestion_marks() {
 			meta nfproto ipv4 udp dport 23100 @th,64,8 0x20 numgen inc mod 1000000 == 0 drop
 			meta nfproto ipv6 udp dport 23100 @th,64,8 0x20 numgen inc mod 1000000 == 0 drop
 			ip ecn ect0 ip ecn set ce
-			ip6 ecn ect0 ip6 ecn set ce
+			ip6 ecn ect0 @nh,0,16 set 0x6030
 		}
 	}
 	EOF
