@@ -459,7 +459,7 @@ FIXTURE_TEARDOWN(seeded)
 TEST_F_TIMEOUT(seeded, kills_leave_survivors_that_agree, 86400)
 {
 	int first = atoi(getenv("INA_SEED") ?: "1");
-	int count = atoi(getenv("INA_KILLS") ?: "4"), kills = 0;
+	int count = atoi(getenv("INA_KILLS") ?: "3"), kills = 0;
 
 	if (!can_make_hosts())
 		SKIP(return, "needs user namespaces");

@@ -45,9 +45,14 @@ static void local_watch_ports(struct ina_owner *owner, bool on,
 static void local_forget(struct ina_owner *owner, const struct ina_ranks *ranks)
 {
 	struct ina_local *local = ina_local_of(owner);
-	struct ina_owner *flow = local->flow;
+	struct ina_owner *flow = local->flow, *idle = local->idle_flow;
 	struct ina_ranks hosts = {};
 
+	/* An idle flow has all ranks, and has not failed with the job. */
+	if (idle && idle->ops->forget && ina_local_failure(local)) {
+		idle->ops->abort(idle);
+		idle->ops->forget(idle, ranks);
+	}
 	if (!flow || !flow->ops->forget)
 		return;
 	for (u32 host = 0; host < local->roster.hosts; host++)
