@@ -5,6 +5,7 @@
  */
 #include <linux/file.h>
 #include <net/ip6_route.h>
+#include <net/l3mdev.h>
 #include <net/route.h>
 #include <net/udp_tunnel.h>
 
@@ -41,6 +42,19 @@ static int ina_udp_enable(struct socket *udp, int level, int name)
 				    sizeof(on));
 }
 
+/*
+ * Linux answers ARP for an address on every interface of its network, so IPv4
+ * for the bound device may arrive on another. Routes keep to that device anyway.
+ * In a VRF only a bound socket receives.
+ */
+static int ina_udp_receiving_device(struct ina_sock *isk)
+{
+	if (isk->v4 &&
+	    !l3mdev_master_ifindex_by_index(ina_net(isk), isk->ifindex))
+		return 0;
+	return isk->ifindex;
+}
+
 static int ina_udp_set_options(struct ina_sock *isk)
 {
 	struct socket *udp = isk->udp;
@@ -48,7 +62,7 @@ static int ina_udp_set_options(struct ina_sock *isk)
 
 	/* Without it, datagrams only come one by one. */
 	ina_udp_enable(udp, SOL_UDP, UDP_GRO);
-	err = sock_bindtoindex(udp->sk, isk->ifindex, true);
+	err = sock_bindtoindex(udp->sk, ina_udp_receiving_device(isk), true);
 	if (err || isk->v4)
 		return err;
 	/* XDP may send a checksum of zero. */

@@ -176,6 +176,19 @@ a_bound_device_overrides_routing() {
 	INA_IFNAME=eth0 run_both "$sum_rank" --count 1000
 }
 
+# Each rank's packets arrive on the interface that the other has not named.
+two_interfaces_in_one_subnet() {
+	make_link
+	ip link add eth1 netns "$a" up type veth peer eth1 netns "$b"
+	ip -n "$a" addr add 10.0.0.11/24 dev eth1
+	ip -n "$b" addr add 10.0.0.12/24 dev eth1
+	ip -n "$b" link set eth1 up
+	INA_IFNAME=eth0 start 0 "$sum_rank" --count 1000
+	INA_IFNAME=eth1 start 1 "$sum_rank" --count 1000
+	expect_end 0 0
+	expect_end 1 0
+}
+
 # Routes are cached, and the job outlives the route that it began with.
 a_job_follows_a_new_route() {
 	local i=0 name
@@ -245,4 +258,4 @@ ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
 	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
 	libina_names_the_limit_on_sockets an_interface_goes_down \
 	the_module_answers_for_a_rank_behind_an_icmp_filter namespaces_and_module_go_under_a_job \
-	a_job_follows_a_new_route
+	a_job_follows_a_new_route two_interfaces_in_one_subnet
