@@ -119,7 +119,8 @@ struct ina_sock {
 	struct sock sk;
 
 	/* Under lock_sock() until @connected is set, and then constant. */
-	bool has_job, wants_fast_path;
+	bool has_job;
+	u32 wants_fast_path, await_inad; /* as their options were set */
 	struct ina_job job;
 	struct ina_tunables tune;
 	kuid_t uid;

@@ -50,21 +50,20 @@ static int ina_option_set_tunable(struct ina_sock *isk, const char *name,
 	return 0;
 }
 
-static int ina_option_set_fast_path(struct ina_sock *isk, sockptr_t value,
-				    unsigned int len)
+static int ina_option_set_choice(struct ina_sock *isk, const char *name,
+				 u32 *choice, u32 most, sockptr_t value,
+				 unsigned int len)
 {
 	u32 number;
 
 	if (len < sizeof(number))
-		return ina_complain(isk, -EINVAL,
-				    "INA_WANT_FAST_PATH takes a __u32");
+		return ina_complain(isk, -EINVAL, "%s takes a __u32", name);
 	if (copy_from_sockptr(&number, value, sizeof(number)))
 		return -EFAULT;
-	if (number > 1)
-		return ina_complain(isk, -EINVAL,
-				    "INA_WANT_FAST_PATH is 0 or 1, not %u",
-				    number);
-	isk->wants_fast_path = number;
+	if (number > most)
+		return ina_complain(isk, -EINVAL, "%s is 0 to %u, not %u", name,
+				    most, number);
+	*choice = number;
 	return 0;
 }
 
@@ -117,7 +116,8 @@ static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 		return ina_responder_set(&isk->sk, value, len);
 	if (name == INA_TIMEOUT_MS)
 		return ina_option_set_timeout(isk, value, len);
-	if (name != INA_JOB && name != INA_RING && name != INA_WANT_FAST_PATH)
+	if (name != INA_JOB && name != INA_RING && name != INA_WANT_FAST_PATH &&
+	    name != INA_AWAIT_INAD)
 		return ina_complain(isk, -ENOPROTOOPT,
 				    "option %d cannot be set", name);
 	if (isk->connected)
@@ -126,7 +126,13 @@ static int ina_option_set(struct ina_sock *isk, int name, sockptr_t value,
 	if (name == INA_JOB)
 		return ina_option_set_job(isk, value, len);
 	if (name == INA_WANT_FAST_PATH)
-		return ina_option_set_fast_path(isk, value, len);
+		return ina_option_set_choice(isk, "INA_WANT_FAST_PATH",
+					     &isk->wants_fast_path, 1, value,
+					     len);
+	if (name == INA_AWAIT_INAD)
+		return ina_option_set_choice(isk, "INA_AWAIT_INAD",
+					     &isk->await_inad, INA_AWAIT_NEVER,
+					     value, len);
 	return ina_option_set_tunable(isk, "INA_RING", INA_TUNABLE_ring_bytes,
 				      value, len);
 }
@@ -170,6 +176,9 @@ static int ina_option_get(struct ina_sock *isk, int name,
 		return sizeof(option->number);
 	case INA_WANT_FAST_PATH:
 		option->number = isk->wants_fast_path;
+		return sizeof(option->number);
+	case INA_AWAIT_INAD:
+		option->number = isk->await_inad;
 		return sizeof(option->number);
 	case INA_INFO:
 		ina_owner_info(isk, &option->info);

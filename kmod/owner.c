@@ -211,20 +211,32 @@ void ina_owner_end(struct ina_sock *isk, bool abort)
 		ina_host_close(isk->host, ktime_get_ns());
 }
 
+static const char *ina_owner_why_not_wait(struct ina_sock *isk)
+{
+	if (!ina_netlink_listened(ina_net(isk)))
+		return "inad is not running in this network namespace";
+	if (isk->await_inad == INA_AWAIT_NEVER)
+		return "the flow did not wait for inad";
+	if (isk->await_inad == INA_AWAIT_ACROSS_HOSTS &&
+	    ina_handshake_on_one_host(&isk->host->hs))
+		return "all ranks are on one host";
+	return NULL;
+}
+
 /* Between the ranks' agreement and the start, inad may offer memory. */
 static void ina_owner_await_offer(struct ina_sock *isk, u64 now)
 {
 	if (isk->job.size == 1) {
 		ina_owner_start(isk, "a job of one rank needs none");
 	} else if (!isk->announced) {
+		const char *why = ina_owner_why_not_wait(isk);
+
 		isk->announced = true;
 		queue_work(ina_workqueue, &isk->announce_work);
-		if (ina_netlink_listened(ina_net(isk)))
-			isk->offer_until = now + INA_OFFER_WAIT;
+		if (why)
+			ina_owner_start(isk, why);
 		else
-			ina_owner_start(
-				isk,
-				"inad is not running in this network namespace");
+			isk->offer_until = now + INA_OFFER_WAIT;
 	} else if (now >= isk->offer_until) {
 		ina_owner_start(isk, "inad did not answer within 5 s");
 	}

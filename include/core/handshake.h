@@ -46,6 +46,17 @@ INA_INLINE bool ina_addr_is_loopback(const struct ina_addr *addr)
 	return !ip[0] && !ip[1] && !ip[2] && ip[3] == 0x01000000;
 }
 
+/* For ranks that have agreed: whether all have rank 0's address, or loopback. */
+INA_INLINE bool ina_handshake_on_one_host(const struct ina_handshake *hs)
+{
+	for (u32 rank = 1; rank < hs->job.size; rank++)
+		if (!ina_addr_is_loopback(&hs->peer[rank]) &&
+		    memcmp(hs->peer[rank].ip, hs->job.root.ip,
+			   sizeof(hs->job.root.ip)))
+			return false;
+	return true;
+}
+
 /* Whether it is a hello of another version, and not a damaged one of this. */
 INA_INLINE bool ina_handshake_is_foreign_hello(const struct ina_packet *packet,
 					       u32 size)

@@ -37,12 +37,24 @@ owners_agree() {
 	expect_ranks 'module == rank % 2 && sent_xdp > 0 && merged > 0'
 }
 
+a_stopped_inad_is_not_waited_for() {
+	local inad
+
+	inad=$(daemon_pid host0)
+	kill -STOP "$inad"
+	wait_until "$patience" grep -q '^State:.T' "/proc/$inad/status"
+	run_job --count 1000
+	kill -CONT "$inad"
+	expect_match 'fast path off: the flow did not wait for inad' "$TMP/job.0.err"
+}
+
 # With and without a switch, under loss: the module alone, and beside the engine.
 the_module_without_a_fast_path() {
 	lab --ranks 4 --fast-path off --switch user --ipv6 --loss 1%
 	engines=(module)
 	expect_same_bits "${count[@]}"
 	expect_ranks 'module && !fast_path && sent_xdp == 0 && merged > 0'
+	a_stopped_inad_is_not_waited_for
 	engines=(user module)
 	expect_same_bits "${count[@]}"
 	expect_ranks 'module == rank % 2 && merged > 0'

@@ -116,6 +116,27 @@ TEST_F(agent, bad_offers_change_nothing)
 	EXPECT_TRUE(job_sums(&self->job, 10000));
 }
 
+TEST_F(agent, a_flow_need_not_wait_for_an_offer)
+{
+	static const char *const why[] = { "on one host", "did not wait" };
+
+	for (u32 rank = 0; rank < 2; rank++) {
+		int fd = job_socket(&self->job);
+
+		EXPECT_ERRNO(EINVAL, set_number(fd, INA_AWAIT_INAD, 3));
+		ASSERT_EQ(0, set_number(fd, INA_AWAIT_INAD,
+					INA_AWAIT_ACROSS_HOSTS + rank));
+		ASSERT_EQ(0, fcntl(fd, F_SETFL, O_NONBLOCK));
+		EXPECT_ERRNO(EINPROGRESS, job_connect(&self->job, fd, rank));
+		ASSERT_EQ(0, fcntl(fd, F_SETFL, 0));
+		self->job.fd[rank] = fd;
+	}
+	job_await_all(&self->job);
+	for (u32 rank = 0; rank < 2; rank++)
+		EXPECT_TEXT(why[rank],
+			    text_of(self->job.fd[rank], INA_NO_FAST_PATH));
+}
+
 TEST_F(agent, a_wish_for_the_fast_path_is_passed_on)
 {
 	int fd = job_socket(&self->job);

@@ -55,6 +55,14 @@ struct ina_ranks {
 #define INA_WANT_FAST_PATH 9
 /* struct ina_addr: a port at which to answer for this process; write only. */
 #define INA_RESPONDER 10
+#define INA_AWAIT_INAD 11 /* __u32, before connect(): enum ina_await */
+
+/* When a flow waits for inad to give it routes and memory. */
+enum ina_await {
+	INA_AWAIT_ALWAYS,
+	INA_AWAIT_ACROSS_HOSTS, /* not if all its ranks are on one */
+	INA_AWAIT_NEVER,
+};
 
 struct ina_job {
 	__u32 size; /* number of ranks */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "lib/transport/openings.h"
+#include "stopped.h"
 #include "util/text.h"
 
 struct module {
@@ -188,7 +189,8 @@ static int explain_call(int fd, const char *call, char *error)
 			   strerror(err));
 }
 
-static int join(int fd, const struct ina_owner_config *config, char *error)
+static int join(int fd, const struct ina_owner_config *config, u32 await,
+		char *error)
 {
 	struct sockaddr_ina addr = { AF_INA, config->rank, config->id };
 	u32 on = 1;
@@ -206,6 +208,7 @@ static int join(int fd, const struct ina_owner_config *config, char *error)
 		       sizeof(u32)) ||
 	    setsockopt(fd, SOL_INA, INA_TIMEOUT_MS, &config->timeout_ms,
 		       sizeof(u32)) ||
+	    setsockopt(fd, SOL_INA, INA_AWAIT_INAD, &await, sizeof(await)) ||
 	    (config->wants_fast_path &&
 	     setsockopt(fd, SOL_INA, INA_WANT_FAST_PATH, &on, sizeof(on))))
 		return explain_call(fd, "setsockopt", error);
@@ -237,7 +240,10 @@ int ina_module_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES])
 {
 	struct module *module = calloc(1, sizeof(*module));
+	u32 await = config->idle_on_one_host ? INA_AWAIT_ACROSS_HOSTS :
+					       INA_AWAIT_ALWAYS;
 	struct ina_memory_policy policy;
+	pid_t stopped = 0;
 	int err;
 
 	if (!module)
@@ -247,7 +253,9 @@ int ina_module_open(const struct ina_owner_config *config,
 	if (module->fd >= 0) {
 		ina_openings_add(&module->owner);
 		ina_affinity_enter(&config->affinity, &policy);
-		err = join(module->fd, config, error);
+		stopped = ina_stopped_inad();
+		err = join(module->fd, config,
+			   stopped ? INA_AWAIT_NEVER : await, error);
 		ina_affinity_leave(&policy);
 	}
 	if (!err)
@@ -260,6 +268,11 @@ int ina_module_open(const struct ina_owner_config *config,
 		   sizeof(module->owner.no_fast_path));
 	get_option(module->fd, INA_NO_SWITCH, module->owner.no_switch,
 		   sizeof(module->owner.no_switch));
+	if (stopped)
+		snprintf(module->owner.no_switch,
+			 sizeof(module->owner.no_switch),
+			 "inad is stopped; continue it with kill -CONT %d",
+			 stopped);
 	*owner = &module->owner;
 	return 0;
 }

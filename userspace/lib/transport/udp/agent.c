@@ -197,16 +197,6 @@ static int announce_new(struct ina_engine *engine)
 	return agent;
 }
 
-static bool on_one_host(const struct ina_handshake *hs)
-{
-	for (u32 rank = 1; rank < hs->job.size; rank++)
-		if (!ina_addr_is_loopback(&hs->peer[rank]) &&
-		    memcmp(hs->peer[rank].ip, hs->job.root.ip,
-			   sizeof(hs->job.root.ip)))
-			return false;
-	return true;
-}
-
 void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 {
 	struct ina_owner *owner = &engine->owner;
@@ -215,7 +205,7 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 	*offer = (struct ina_agent_offer){ .agent = -1, .memory_fd = -1 };
 	snprintf(engine->agent_path, sizeof(engine->agent_path), "%s",
 		 ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
-	engine->idle &= on_one_host(&engine->host.hs);
+	engine->idle &= ina_handshake_on_one_host(&engine->host.hs);
 	if (engine->idle) {
 		copy_reason(owner->no_switch, "all ranks are on one host");
 		copy_reason(owner->no_fast_path, owner->no_switch);
