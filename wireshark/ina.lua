@@ -15,6 +15,7 @@ local DEFAULT_PORTS = "23000-23999"
 local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 8896, 32, 20
 -- No packet has this length, which is not a whole number of granules.
 local JOIN = 168
+local LIVENESS_MAGIC, LIVENESS = 0xe1, 136
 local ENDPOINTS_MAX, ENDPOINT_LIST = 16, 132
 
 local function numbered(first, list)
@@ -150,6 +151,11 @@ field("uint32", "fault.relayed", "Cause that the application gave")
 field("string", "fault.ranks", "Ranks at fault")
 field("uint16", "fault.rank", "Message of rank")
 field("uint8", "join.type", "Type", base.HEX, join_types)
+field("uint8", "liveness.bounce", "Sent back in the rank's place", base.DEC,
+      numbered(0, { "no", "its process exists", "its process has ended" }))
+field("uint8", "liveness.flags", "Flags", base.HEX)
+field("uint8", "liveness.to", "To rank")
+field("uint16", "liveness.step", "Step of the agreement")
 field("uint8", "join.status", "Status", base.DEC, join_statuses)
 field("uint8", "join.reflected_by", "Reflected by", base.DEC,
 	numbered(0, { "XDP", "XDP on the first CPU", "a socket", "a socket; XDP is given up" }))
@@ -674,6 +680,21 @@ local function add_join(tree, tvb)
 	return string.format("%s job=%d ranks=%s", kind, tvb(4, 4):le_uint(), ranks)
 end
 
+local function is_liveness(tvb)
+	return tvb:len() >= LIVENESS and tvb(0, 1):uint() == LIVENESS_MAGIC and tvb(1, 1):uint() <= 2 and
+	       tvb(5, 1):uint() == 0
+end
+
+local function add_liveness(tree, tvb)
+	tree:add(f["liveness.bounce"], tvb(1, 1))
+	tree:add(f["liveness.flags"], tvb(2, 1))
+	tree:add(f.rank, tvb(3, 1))
+	tree:add(f["liveness.to"], tvb(4, 1))
+	tree:add_le(f["liveness.step"], tvb(6, 2))
+	return string.format("Liveness rank=%d to=%d view=%s", tvb(3, 1):uint(), tvb(4, 1):uint(),
+			     add_ranks(tree, "ranks", tvb(40, RANK_SET)))
+end
+
 -- A capture on a host shows a GSO or GRO batch as one datagram. Its packets
 -- have one token and one size, but for a shorter last one.
 local function packet_size(tvb)
@@ -686,13 +707,14 @@ end
 
 local function add_one(root, tvb)
 	local tree = root:add(ina, tvb())
-	local summary = (tvb:reported_len() == JOIN and add_join or add_packet)(tree, tvb)
+	local add = is_liveness(tvb) and add_liveness or tvb:reported_len() == JOIN and add_join or add_packet
+	local summary = add(tree, tvb)
 
 	tree:append_text(", " .. summary)
 	return summary
 end
 
-function ina.dissector(tvb, pinfo, root)
+local function dissect(tvb, pinfo, root)
 	local size, length = packet_size(tvb), tvb:len()
 	local summary = add_one(root, size and tvb(0, size):tvb() or tvb)
 
@@ -710,6 +732,13 @@ function ina.dissector(tvb, pinfo, root)
 	pinfo.cols.info = summary
 	return length
 end
+
+ina.dissector = dissect
+
+-- Ranks on loopback probe each other from ports outside the range.
+ina:register_heuristic("udp", function(tvb, pinfo, root)
+	return is_liveness(tvb) and dissect(tvb, pinfo, root) > 0
+end)
 
 local udp_ports, ports = DissectorTable.get("udp.port"), DEFAULT_PORTS
 

@@ -247,6 +247,14 @@ the_types_are_those_of_the_header() {
 		diff "$TMP/types" -
 }
 
+a_liveness_probe_is_read_at_any_port() {
+	craft 50000 "e1 02 01 03 01 00 0000 $(zeros 32) 0b $(zeros 95)"
+	dissect >"$TMP/summary"
+	expect_match ' INA [0-9]+ Liveness rank=3 to=1 view=0-1,3' "$TMP/summary"
+	fields liveness.bounce
+	expect_match '^2$' "$TMP/fields"
+}
+
 bad_packets_are_marked() {
 	craft 23000 20 "2f $(zeros 63)" "20 $(zeros 70)" "27 $(zeros 95)" "29 $(zeros 63)" \
 		"26 $(zeros 63)" "22 $(zeros 95)" "$(zeros 168)" "25 $(zeros 95)" "2d $(zeros 95)"
@@ -284,6 +292,6 @@ ktap_run every_packet_of_real_jobs_is_understood the_handshake_and_the_data_agre
 	a_capture_of_whole_jobs_holds_no_key flags_shapes_and_rank_sets_are_read \
 	floats_of_each_type_are_read groups_and_blocks_are_read packets_of_a_repair_are_read \
 	a_pipelined_contribution_has_a_root endpoint_lists_are_read another_version_is_named \
-	a_damaged_packet_is_marked \
+	a_damaged_packet_is_marked a_liveness_probe_is_read_at_any_port \
 	the_types_are_those_of_the_header bad_packets_are_marked a_gso_batch_is_taken_apart \
 	the_ports_can_be_set
