@@ -7,9 +7,7 @@
 #include "doctor.h"
 
 #define RELEASE(major, minor) ((major) * 1000 + (minor))
-#define MODULE_SINCE RELEASE(6, 1)
-/* xdp.frags is the newest feature that the programs use. */
-#define XDP_SINCE RELEASE(5, 18)
+#define TESTED_SINCE RELEASE(6, 1)
 
 #define MODULES "/lib/modules/"
 #define SECURE_BOOT \
@@ -30,17 +28,16 @@ static unsigned long release(void)
 
 void check_kernel(struct doctor *doctor)
 {
-	if (release() >= MODULE_SINCE) {
+	if (release() >= TESTED_SINCE) {
 		found(doctor, OK, "Linux %s is new enough for every part",
 		      machine.release);
 		return;
 	}
-	found(doctor, NOTE, "Linux %s is too old for the module, %s",
-	      machine.release,
-	      release() >= XDP_SINCE ?
-		      "and XDP is untested on it" :
-		      "and for XDP; libina's engine and the userspace switch remain");
-	cure(doctor, "run Linux 6.1 or later");
+	/* Distributions backport features, so the number alone refuses nothing. */
+	found(doctor, NOTE,
+	      "Linux %s is older than the tested ones; the module and XDP need 6.1's networking, which RHEL 9 has too",
+	      machine.release);
+	cure(doctor, "if either does not load, run Linux 6.1 or later");
 }
 
 static bool exists(const char *pattern)
@@ -176,7 +173,7 @@ static void check_loaded(struct doctor *doctor)
 void check_module(struct doctor *doctor)
 {
 	char index[sizeof(MODULES) + sizeof(machine.release) + 16];
-	bool suits = release() >= MODULE_SINCE;
+	bool suits = release() >= TESTED_SINCE;
 
 	snprintf(index, sizeof(index), MODULES "%s/modules.dep",
 		 machine.release);
