@@ -193,6 +193,11 @@ void sim_rank_new(struct sim *sim, u32 node)
 	rank->flow = rank->owner ? &rank->owner->memory->flow :
 				   sim_alloc(1, sizeof(*rank->flow));
 	open_flow(sim, node, rank->flow);
+	if (rank->owner) {
+		rank->owner->hs.terms = rank->flow->terms;
+		rank->owner->hs.rank = rank->flow->rank;
+		rank->owner->ring_bytes = rank->flow->ring_bytes;
+	}
 	sim_training_begin(sim, node);
 	arm(sim, node, rank->post_at);
 }
