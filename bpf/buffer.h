@@ -21,13 +21,14 @@ struct buffer {
 
 _Static_assert(sizeof(struct buffer) >= INA_PAYLOAD_MAX, "too few parts");
 
-/* A loop with @i at each part of a payload of @len, which has @bytes in it. */
-#define for_each_part(i, bytes, len)                                    \
-	ina_unrolled                                                    \
-	for (u32 i = 0, bytes; i < PARTS; i++)                          \
-		if ((bytes = ina_min((len) - i * INA_XDP_PART,          \
-				     INA_XDP_PART)),                    \
-		    (len) > i * INA_XDP_PART)
+#define for_each_part(i, len) \
+	ina_unrolled for (u32 i = 0; i < PARTS && (len) > i * INA_XDP_PART; i++)
+
+/* How much of a payload of @len is in part @i. */
+INA_INLINE u32 part_bytes(u32 len, u32 i)
+{
+	return ina_min(len - i * INA_XDP_PART, INA_XDP_PART);
+}
 
 /* Adds @len bytes to @digest. */
 __noinline int part_digest(const struct part *part, u32 len,
@@ -98,8 +99,9 @@ __noinline u32 buffer_digest(const struct buffer *buffer, u32 len)
 	struct ina_digest digest = {};
 
 	if (buffer)
-		for_each_part(i, bytes, len)
-			part_digest(&buffer->part[i], bytes, &digest);
+		for_each_part(i, len)
+			part_digest(&buffer->part[i], part_bytes(len, i),
+				    &digest);
 	return ina_digest_end(&digest);
 }
 
@@ -108,8 +110,8 @@ __noinline u32 buffer_sum(const struct buffer *buffer, u32 len)
 	u32 sum = 0;
 
 	if (buffer)
-		for_each_part(i, bytes, len)
-			sum += part_sum(&buffer->part[i], bytes);
+		for_each_part(i, len)
+			sum += part_sum(&buffer->part[i], part_bytes(len, i));
 	return sum;
 }
 
@@ -117,8 +119,9 @@ __noinline int buffer_merge(const struct buffer *from, u32 len,
 			    struct buffer *to, u32 shape)
 {
 	if (from && to)
-		for_each_part(i, bytes, len)
-			part_merge(&from->part[i], bytes, &to->part[i], shape);
+		for_each_part(i, len)
+			part_merge(&from->part[i], part_bytes(len, i),
+				   &to->part[i], shape);
 	return 0;
 }
 
@@ -126,8 +129,9 @@ __noinline int buffer_copy(const struct buffer *from, u32 len,
 			   struct buffer *to)
 {
 	if (from && to)
-		for_each_part(i, bytes, len)
-			part_copy(&from->part[i], bytes, &to->part[i]);
+		for_each_part(i, len)
+			part_copy(&from->part[i], part_bytes(len, i),
+				  &to->part[i]);
 	return 0;
 }
 
@@ -135,8 +139,9 @@ __noinline int buffer_is_zeros(const struct buffer *buffer, u32 len)
 {
 	if (!buffer)
 		return false;
-	for_each_part(i, bytes, len) if (!part_is_zeros(&buffer->part[i],
-							bytes)) return false;
+	for_each_part(i, len)
+		if (!part_is_zeros(&buffer->part[i], bytes))
+			return false;
 	return true;
 }
 

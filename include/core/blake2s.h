@@ -78,11 +78,17 @@ INA_INLINE void ina_blake2s_compress(struct ina_blake2s *hash, bool last)
 INA_INLINE void ina_blake2s_add(struct ina_blake2s *hash, const void *data,
 				size_t bytes)
 {
-	for (size_t i = 0; i < bytes; i++) {
+	while (bytes) {
+		u32 some;
+
 		if (hash->filled == INA_BLAKE2S_BLOCK)
 			ina_blake2s_compress(hash, false);
-		((u8 *)hash->block)[hash->filled++] = ((const u8 *)data)[i];
-		hash->total++;
+		some = ina_min(bytes, INA_BLAKE2S_BLOCK - hash->filled);
+		__builtin_memcpy((u8 *)hash->block + hash->filled, data, some);
+		hash->filled += some;
+		hash->total += some;
+		data += some;
+		bytes -= some;
 	}
 }
 

@@ -71,8 +71,8 @@ INA_INLINE void ina_flow_init(struct ina_flow *flow,
 	ina_ranks_remove(&flow->senders, rank);
 	ina_windows_init(&flow->windows, tune);
 	flow->shares.wanted_blocks = terms->blocks;
-	flow->stage.size =
-		ina_min(INA_STAGED_MAX, INA_STAGED_BYTES / terms->payload);
+	flow->stage.size = ina_min(
+		INA_STAGED_MAX, INA_STAGED_BYTES / ina_divisor(terms->payload));
 	ina_control_enter(flow, INA_STATE_CONNECTING, now);
 }
 

@@ -111,7 +111,8 @@ TEST(no_round_trip_is_taken_for_shorter_than_the_path)
 				sim->node[node].host->host.memory;
 
 			if (memory && memory->flow.rtt.timed)
-				ASSERT_LE(scenario.delay, memory->flow.rtt.base);
+				ASSERT_LE(scenario.delay,
+					  memory->flow.rtt.base);
 		}
 	sim_free(sim);
 }

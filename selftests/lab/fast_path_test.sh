@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # The hosts' XDP program: what it carries, and what a job does when it breaks.
-# shellcheck disable=SC2317 # lab_run calls the cases by name
+# shellcheck disable=SC2317,SC2016 # lab_run calls the cases; awk expands
 
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "$0")/jobs.sh"
@@ -23,7 +23,7 @@ every_type_is_cut_in_jumbo_frames() {
 	fast_lab --mtu 9000 --offloads off
 	for type in int32 int64 half bfloat16 float double; do
 		for r in 0 1 2; do
-			start_rank $r ina bench -b 3M -e 3M -n 1 -w 0 -d $type
+			start_rank "$r" ina bench -b 3M -e 3M -n 1 -w 0 -d "$type"
 		done
 		end_job
 		expect_match 'payload 8896 bytes' "$TMP/job.0.err"
@@ -43,9 +43,10 @@ what_xdp_sends_is_joined_by_gro() {
 	no_early_time_outs
 	run_job --count 4000000
 	for r in 0 1 2; do
-		result $r sent_xdp
+		result "$r" sent_xdp
 		total=$((total + result))
 	done
+	note "$(datagrams_taken switch0) datagrams for $total frames"
 	(($(datagrams_taken switch0) < total)) ||
 		fail "$(datagrams_taken switch0) datagrams for $total frames from XDP"
 }
