@@ -11,16 +11,16 @@ usage="usage: fast_path.sh [NAME=VALUE...]
 Times a float32 sum through a switch's worker on unshaped, emulated links, with
 fast_path off, on and auto in turn. Needs root. A case is OFFLOADS-MTU.
 Settings:"
-declare -A setting=([cases]='on-1500,off-1500,off-9000' [sizes]='4,1K,16K,64K,1M,16M'
+declare -A setting=([cases]='on-1500,off-1500,off-9000' [sizes]='1K,64K,16M'
 	[ranks]=8 [repeats]=3 [tune]='')
 
-# About 64 MiB of calls, each of at least 64 KiB, after a third as many.
+# About 64 MiB of calls, each counted as 32 KiB more, once auto has settled.
 time_sizes() {
 	local size calls
 
 	for size in ${setting[sizes]//,/ }; do
-		calls=$(((64 << 20) / ($(numfmt --from=iec "$size") + (64 << 10)) + 1))
-		ina bench -b "$size" -e "$size" -n $calls -w $((calls / 3 + 1)) -c 0 --json
+		calls=$(((64 << 20) / ($(numfmt --from=iec "$size") + (32 << 10)) + 1))
+		ina bench -b "$size" -e "$size" -n "$calls" -w 1 --warmup-time 400ms -c 0 --json
 	done
 }
 

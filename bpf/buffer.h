@@ -140,7 +140,7 @@ __noinline int buffer_is_zeros(const struct buffer *buffer, u32 len)
 	if (!buffer)
 		return false;
 	for_each_part(i, len)
-		if (!part_is_zeros(&buffer->part[i], bytes))
+		if (!part_is_zeros(&buffer->part[i], part_bytes(len, i)))
 			return false;
 	return true;
 }

@@ -55,15 +55,21 @@ auto_leaves_a_veth_its_batches() {
 auto_uses_xdp_for_small_messages_without_offloads() {
 	auto_lab --offloads off --switch none
 	doctor_says host0 0 'on eth0, fast_path = auto uses XDP for messages of up to [0-9]+ bytes'
-	start_job --count 1000 --until "$TMP/stop"
+	start_job --count 100 --until "$TMP/stop"
 	wait_until "$patience" shows host0 'fast path  yes: XDP for messages of up to'
 	mark
-	await 'sent_xdp > 0'
+	await 'began > mark + 1200'
+	has_xdp host0
 	end_stream
 	expect_match 'fast path on, for messages of up to' "$TMP/job.0.err"
-	run_job --count 1000000
-	expect_ranks 'fast_path && sent_xdp * 100 < sent'
+
+	# A veth copies every frame for XDP, so that goes while messages are large.
+	rm "$TMP/stop"
+	start_stream
+	await 1
 	wait_until "$patience" has_no_xdp host0
+	end_stream
+	expect_ranks 'fast_path && sent_xdp * 100 < sent'
 }
 
 shows() {
@@ -74,7 +80,7 @@ auto_takes_xdp_away_where_its_frames_are_lost() {
 	auto_lab --offloads off --switch user
 	gro switch0 host1 off
 	mark
-	start_job --count 1000 --until "$TMP/stop"
+	start_job --count 100 --until "$TMP/stop"
 	wait_until "$patience" shows host1 'fast path  no: the frames that XDP sends do not arrive'
 	wait_until "$patience" has_no_xdp host1
 	has_xdp host0

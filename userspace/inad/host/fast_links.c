@@ -5,7 +5,7 @@
 #include "flow.h"
 #include "inad/xdp/interface.h"
 
-#define REVIEW_GAP (250 * INA_MS)
+#define REVIEW_GAP (100 * INA_MS)
 
 static void review(struct timer *unused);
 
@@ -71,10 +71,12 @@ static struct xdp_choice choose(const struct flow *flow, u32 index)
 		interfaces_refresh();
 	if (is_automatic(flow) && interface_at(index))
 		return interface_choice(interface_at(index));
-	return (struct xdp_choice){ XDP_ALL_SIZES,
-				    config.host.fast_path == FAST_PATH_AUTO ?
-					    "the job asks for it" :
-					    "inad's config asks for it" };
+	return (struct xdp_choice){
+		.largest = XDP_ALL_SIZES,
+		.reason = config.host.fast_path == FAST_PATH_AUTO ?
+				  "the job asks for it" :
+				  "inad's config asks for it"
+	};
 }
 
 static void use_link(struct flow *flow, u32 index, struct xdp_choice choice)
@@ -83,6 +85,7 @@ static void use_link(struct flow *flow, u32 index, struct xdp_choice choice)
 	if (flow->links.count > 1 && choice.largest >= flow->largest)
 		return;
 	flow->largest = choice.largest;
+	flow->xdp_copies = choice.copies;
 	if (choice.largest == XDP_ALL_SIZES)
 		explain_why(flow->why_fast_path, "XDP for all messages: %s",
 			    choice.reason);
@@ -99,7 +102,7 @@ bool fast_links_attach(struct flow *flow)
 	const char *reason;
 
 	/* Else this would bring back the XDP that review() takes away. */
-	if (flow->dropped && is_automatic(flow))
+	if ((flow->dropped || flow->bulk) && is_automatic(flow))
 		return false;
 	timer_by(&review_timer, now() + REVIEW_GAP);
 	reason = find_links(flow, &found);
@@ -125,6 +128,31 @@ bool fast_links_attach(struct flow *flow)
 	return flow->links.count;
 }
 
+/* XDP stays until a test has confirmed what it sent, or that test would fail. */
+static void review_sizes(struct flow *flow)
+{
+	u64 bytes = flow->state->count.bytes - flow->reviewed_bytes;
+	u64 messages = flow->state->count.messages - flow->reviewed_messages;
+	bool was_bulk = flow->bulk;
+
+	if (!bytes || flow->state->fast.unconfirmed_at)
+		return;
+	flow->reviewed_bytes += bytes;
+	flow->reviewed_messages += messages;
+	flow->bulk = bytes > (messages + 1) * flow->largest;
+	if (was_bulk && !flow->bulk)
+		fast_links_attach(flow);
+}
+
+/* A flow of large messages has XDP go at once, unless another has just used it. */
+static void note_use(const struct flow *flow, struct interface *interface)
+{
+	if (flow->bulk && now() - interface->used_at > REVIEW_GAP / 2)
+		interface->used_at = 0;
+	else if (!flow->bulk && !(flow->dropped && is_automatic(flow)))
+		interface->used_at = now();
+}
+
 /* The application can write these flags, so they decide nothing for other flows. */
 void fast_links_review(struct flow *flow)
 {
@@ -146,8 +174,8 @@ void fast_links_review(struct flow *flow)
 	for (u32 i = 0; i < flow->links.count; i++) {
 		struct interface *each = interface_at(flow->links.index[i]);
 
-		if (each && !(flow->dropped && is_automatic(flow)))
-			each->used_at = now();
+		if (each)
+			note_use(flow, each);
 		if (flow->dropped || proven)
 			interface_note_loss(flow->links.index[i],
 					    proven ? LOSS_NONE : flow->loss, 0);
@@ -159,9 +187,12 @@ static void review(struct timer *unused)
 	bool again = xdp_awaits_flows();
 	struct flow *flow;
 
-	LIST_FOREACH(flow, &flows, link)
+	LIST_FOREACH(flow, &flows, link) {
+		if (flow->state && flow->xdp_copies)
+			review_sizes(flow);
 		if (flow->memory)
 			fast_links_review(flow);
+	}
 	if (config.host.fast_path == FAST_PATH_AUTO && !again)
 		again = interfaces_release_host();
 	LIST_FOREACH(flow, &flows, link)

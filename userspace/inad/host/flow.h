@@ -48,6 +48,9 @@ struct flow {
 	const struct ina_flow *state; /* in @memory, and hostile; may be NULL */
 	struct fast_links links; /* the interfaces where it has XDP */
 	u32 largest; /* of the messages that go by XDP, in bytes */
+	bool xdp_copies; /* XDP slows the larger ones, though it passes them */
+	bool bulk; /* that is so, and of late most bytes were in larger ones */
+	u64 reviewed_bytes, reviewed_messages;
 	const char *dropped; /* why its owner has given up XDP, or NULL */
 	u32 loss; /* the same, as an enum loss */
 	char why_fast_path[INA_REASON_BYTES];

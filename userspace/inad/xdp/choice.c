@@ -2,11 +2,11 @@
 #include "choice.h"
 
 /* XDP saves wake-ups but pays for each frame, where sockets pay for each batch. */
-#define SMALL_MESSAGE (16 << 10)
+#define SMALL_MESSAGE 1024
 
 static struct xdp_choice sockets(const char *reason)
 {
-	return (struct xdp_choice){ 0, reason };
+	return (struct xdp_choice){ .reason = reason };
 }
 
 struct xdp_choice xdp_choose(const struct xdp_facts *facts)
@@ -21,6 +21,7 @@ struct xdp_choice xdp_choose(const struct xdp_facts *facts)
 		return sockets(
 			"XDP would turn off the NIC's hardware GRO or LRO");
 	return (struct xdp_choice){
-		SMALL_MESSAGE, "batched sockets are faster for larger ones"
+		SMALL_MESSAGE, "batched sockets are faster for larger ones",
+		.copies = facts->driver == DRIVER_VETH
 	};
 }

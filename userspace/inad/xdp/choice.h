@@ -24,6 +24,7 @@ struct xdp_facts {
 struct xdp_choice {
 	u32 largest; /* bytes of a message; 0: no XDP at all */
 	const char *reason;
+	bool copies; /* with XDP attached, the driver copies every frame */
 };
 
 /**
