@@ -127,7 +127,9 @@ TEST_F(agent, a_flow_need_not_wait_for_an_offer)
 		ASSERT_EQ(0, set_number(fd, INA_AWAIT_INAD,
 					INA_AWAIT_ACROSS_HOSTS + rank));
 		ASSERT_EQ(0, fcntl(fd, F_SETFL, O_NONBLOCK));
-		EXPECT_ERRNO(EINPROGRESS, job_connect(&self->job, fd, rank));
+		/* On loopback, the last rank's flow may open within the call. */
+		EXPECT_TRUE(!job_connect(&self->job, fd, rank) ||
+			    errno == EINPROGRESS);
 		ASSERT_EQ(0, fcntl(fd, F_SETFL, 0));
 		self->job.fd[rank] = fd;
 	}
