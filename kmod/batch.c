@@ -31,12 +31,30 @@ void ina_batch_init(struct ina_batches *batches)
 	__skb_queue_head_init(&batches->closed);
 }
 
+/* Short of memory, a refill gives a single page, which holds no jumbo datagram. */
+static bool ina_batch_enlarge(struct page_frag *room, u32 most)
+{
+	unsigned int order = get_order(most);
+	struct page *page =
+		alloc_pages(GFP_ATOMIC | __GFP_NOWARN | __GFP_COMP, order);
+
+	if (!page)
+		return false;
+	put_page(room->page);
+	room->page = page;
+	room->offset = 0;
+	room->size = PAGE_SIZE << order;
+	return true;
+}
+
 /* Where the next datagram, of up to @most bytes, goes; NULL without memory. */
 struct ina_packet *ina_batch_room(struct ina_batches *batches, u32 most)
 {
 	struct page_frag *room = &batches->room;
 
 	if (!skb_page_frag_refill(most, room, GFP_ATOMIC | __GFP_NOWARN))
+		return NULL;
+	if (room->offset + most > room->size && !ina_batch_enlarge(room, most))
 		return NULL;
 	return page_address(room->page) + room->offset;
 }

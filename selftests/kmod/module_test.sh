@@ -254,8 +254,20 @@ namespaces_and_module_go_under_a_job() {
 	INA_WORLD_SIZE=1 INA_RANK=0 "$example"
 }
 
+# As when memory is short. On loopback a datagram is longer than a page.
+jumbo_datagrams_fit_where_refills_give_single_pages() {
+	local setting=/proc/sys/net/core/high_order_alloc_disable
+
+	[[ -n ${INA_GUEST-} ]] || skip "changes a setting of the whole machine"
+	echo 1 >$setting
+	"$INA_BUILD/selftests/kmod/sum_test" -t more_than_a_window >"$TMP/sums" || true
+	echo 0 >$setting
+	expect_match 'pass:1 fail:0' "$TMP/sums"
+}
+
 ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
 	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
 	libina_names_the_limit_on_sockets an_interface_goes_down \
 	the_module_answers_for_a_rank_behind_an_icmp_filter namespaces_and_module_go_under_a_job \
-	a_job_follows_a_new_route two_interfaces_in_one_subnet
+	a_job_follows_a_new_route two_interfaces_in_one_subnet \
+	jumbo_datagrams_fit_where_refills_give_single_pages
