@@ -259,9 +259,9 @@ jumbo_datagrams_fit_where_refills_give_single_pages() {
 	local setting=/proc/sys/net/core/high_order_alloc_disable
 
 	[[ -n ${INA_GUEST-} ]] || skip "changes a setting of the whole machine"
-	echo 1 >$setting
+	echo 1 >"$setting"
 	"$INA_BUILD/selftests/kmod/sum_test" -t more_than_a_window >"$TMP/sums" || true
-	echo 0 >$setting
+	echo 0 >"$setting"
 	expect_match 'pass:1 fail:0' "$TMP/sums"
 }
 
