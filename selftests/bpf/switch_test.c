@@ -306,10 +306,18 @@ TEST_F(xdp, a_sender_is_told_of_a_lease_that_has_run_out)
 	EXPECT_EQ(15, datagram.packet.hdr.ranks.word[0]);
 }
 
+static bool passes_untouched(const struct wire *sent)
+{
+	struct wire wire = *sent;
+
+	return run_frame(programs->progs.ina_switch, &wire) == XDP_PASS &&
+	       !memcmp(&wire, sent, sizeof(sent->size) + sent->size);
+}
+
 TEST_F(xdp, what_is_not_the_switchs_passes_untouched)
 {
 	struct datagram datagram[6];
-	struct wire wire, sent;
+	struct wire sent;
 
 	for (u32 i = 0; i < 6; i++)
 		contribution(&datagram[i], self->token + !i * (1ULL << 50),
@@ -321,28 +329,20 @@ TEST_F(xdp, what_is_not_the_switchs_passes_untouched)
 		build_frame(&sent, &datagram[i]);
 		sent.size -= i == 4; /* shorter than its UDP header says */
 		sent.byte[20] |= (i == 5) << 5; /* not a whole UDP datagram */
-		wire = sent;
-		EXPECT_EQ(XDP_PASS,
-			  run_frame(programs->progs.ina_switch, &wire));
-		EXPECT_EQ(0,
-			  memcmp(&wire, &sent, sizeof(sent.size) + sent.size));
+		EXPECT_TRUE(passes_untouched(&sent));
 	}
 }
 
 TEST_F(xdp, a_jumbo_frame_passes_untouched_to_the_workers)
 {
 	struct datagram datagram;
-	struct wire wire, sent;
+	struct wire sent;
 
 	contribution(&datagram, self->token, self->v4, 0, 1);
 	for (u32 len = INA_XDP_PART + INA_GRANULE; len < 8000; len *= 2) {
 		fill_datagram(&datagram, 2, len);
 		build_frame(&sent, &datagram);
-		wire = sent;
-		EXPECT_EQ(XDP_PASS,
-			  run_frame(programs->progs.ina_switch, &wire));
-		EXPECT_EQ(0,
-			  memcmp(&wire, &sent, sizeof(sent.size) + sent.size));
+		EXPECT_TRUE(passes_untouched(&sent));
 	}
 }
 
@@ -359,7 +359,7 @@ TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
 	struct ina_switch_counters before = counters(), after;
 	struct datagram datagram;
 	struct ina_hdr *hdr = &datagram.packet.hdr;
-	struct wire wire, sent;
+	struct wire sent;
 
 	for (u32 i = 0; i < ARRAY_SIZE(floats); i++) {
 		contribution(&datagram, self->token, self->v4, 0, 1);
@@ -368,11 +368,7 @@ TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
 		hdr->shape |= floats[i].shape;
 		fill_datagram(&datagram, 2, hdr->flags ? 0 : PAYLOAD);
 		build_frame(&sent, &datagram);
-		wire = sent;
-		EXPECT_EQ(XDP_PASS,
-			  run_frame(programs->progs.ina_switch, &wire));
-		EXPECT_EQ(0,
-			  memcmp(&wire, &sent, sizeof(sent.size) + sent.size));
+		EXPECT_TRUE(passes_untouched(&sent));
 	}
 	after = counters();
 	EXPECT_EQ(0, memcmp(&before, &after, sizeof(before)));
