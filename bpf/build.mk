@@ -8,7 +8,7 @@ BPF_CFLAGS = -target bpf -mcpu=v3 -O2 -g -std=gnu11 -fno-strict-aliasing \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 
 ifneq ($(and $(CLANG),$(BPFTOOL),$(call have,libbpf)),)
-BPF_SKELETON := $(O)/bpf/ina_bpf.skel.h
+BPF_SKELETON := $(O)/bpf/ina_bpf.skel.h $(O)/bpf/entry_bpf.skel.h
 else
 BPF_SKELETON :=
 LEFT_OUT += 'the XDP programs, which need clang, bpftool and libbpf'
@@ -20,7 +20,7 @@ $(call say,BPF)
 $(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
 endef
 
-$(O)/bpf/ina.bpf.o: bpf/ina.bpf.c
+$(O)/bpf/ina.bpf.o $(O)/bpf/entry.bpf.o: $(O)/%.o: %.c
 	$(compile_bpf)
 
 # Linking leaves the DWARF out.

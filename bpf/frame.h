@@ -121,6 +121,8 @@ INA_INLINE bool parse_v6(const struct ipv6hdr *ip, struct frame *frame)
  * Whether the frame is a plain UDP datagram. A tagged one is not: it is met
  * again on its VLAN's device. But most NICs take the tag out before XDP, so inad
  * keeps a VLAN's flows and jobs from the devices below it.
+ *
+ * The device is left unset: before Linux 6.1.115 a devmap's program has none.
  */
 INA_INLINE bool frame_parse(struct xdp_md *ctx, struct frame *frame)
 {
@@ -145,23 +147,8 @@ INA_INLINE bool frame_parse(struct xdp_md *ctx, struct frame *frame)
 	ip_copy(frame->link.local.word, frame->to.ip);
 	mac_copy(frame->link.remote_mac, head.eth.h_source);
 	mac_copy(frame->link.local_mac, head.eth.h_dest);
-	frame->link.ifindex = ctx->ingress_ifindex;
 	return bpf_xdp_get_buff_len(ctx) ==
 	       (u64)frame_headers(frame) + frame->size;
-}
-
-/* Remembers the way back to the frame's sender, under @key of @map. */
-INA_INLINE void frame_learn_as(const struct frame *frame, void *map,
-			       const void *key)
-{
-	const u32 *known = bpf_map_lookup_elem(map, key);
-	const u32 *link = (const u32 *)&frame->link;
-	u32 differ = !known;
-
-	for (u32 i = 0; known && i < sizeof(frame->link) / 4; i++)
-		differ |= known[i] ^ link[i];
-	if (differ)
-		bpf_map_update_elem(map, key, link, BPF_ANY);
 }
 
 /* Growing fails where the driver's last buffer has no room for it. */

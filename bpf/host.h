@@ -267,11 +267,19 @@ INA_INLINE void host_learn(const struct work *work)
 {
 	const struct ina_hdr *hdr = &work->visit.hdr;
 	struct flow_link key = flow_link(hdr->token, &work->frame.from);
+	const u32 *link = (const u32 *)&work->frame.link, *known;
+	u32 differ;
 
 	/* An endpoint's results are many, and one in 64 teaches enough. */
-	if (hdr->type != INA_PKT_RESULT || !(hdr->flags & INA_F_VIA) ||
-	    !(hdr->seq % 64))
-		frame_learn_as(&work->frame, &flow_links, &key);
+	if (hdr->type == INA_PKT_RESULT && hdr->flags & INA_F_VIA &&
+	    hdr->seq % 64)
+		return;
+	known = bpf_map_lookup_elem(&flow_links, &key);
+	differ = !known;
+	for (u32 i = 0; known && i < sizeof(work->frame.link) / 4; i++)
+		differ |= known[i] ^ link[i];
+	if (differ)
+		bpf_map_update_elem(&flow_links, &key, link, BPF_ANY);
 }
 
 /* Sends the frame to work->hop, with work->out's header. */

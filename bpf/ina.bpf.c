@@ -5,17 +5,20 @@
  * they attach at any MTU. The switch leaves those to inad's workers, since the
  * kernel cannot broadcast them.
  */
+#include "entry.h"
 #include "host.h"
 #include "switch.h"
 
 char licence[] SEC("license") = "GPL";
 
-INA_INLINE int decide(struct xdp_md *ctx, bool is_host, bool is_switch)
+INA_INLINE int decide(struct xdp_md *ctx, u32 ifindex, bool is_host,
+		      bool is_switch)
 {
 	struct work *work = map_entry(&works, 0);
 
 	if (!work || !frame_parse(ctx, &work->frame))
 		return XDP_PASS;
+	work->frame.link.ifindex = ifindex;
 	if (is_switch && work->frame.to.port == settings.switch_port)
 		return payload_is_direct(ctx, &work->frame) ?
 			       switch_frame(ctx, work) :
@@ -27,9 +30,11 @@ INA_INLINE int decide(struct xdp_md *ctx, bool is_host, bool is_switch)
 
 INA_INLINE int dispatch(struct xdp_md *ctx, bool is_host, bool is_switch)
 {
-	int verdict = decide(ctx, is_host, is_switch);
+	u32 ifindex = ingress_take(ctx);
+	int verdict = decide(ctx, ifindex, is_host, is_switch);
 
-	return is_switch && verdict == XDP_TX ? switch_transmit(ctx) : verdict;
+	return is_switch && verdict == XDP_TX ? switch_transmit(ifindex) :
+						verdict;
 }
 
 SEC("xdp.frags")

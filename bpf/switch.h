@@ -161,9 +161,9 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
  * XDP_TX into a redirect to the slave that its hash picks. The frame would then
  * share that device's batch with results, but come without ina_copy.
  */
-INA_INLINE int switch_transmit(const struct xdp_md *ctx)
+INA_INLINE int switch_transmit(u32 ifindex)
 {
-	return bpf_redirect_map(&bond_slaves, ctx->ingress_ifindex, XDP_TX);
+	return bpf_redirect_map(&bond_slaves, ifindex, XDP_TX);
 }
 
 /* Addresses the frame to a neighbour, and returns its device or 0. */

@@ -19,9 +19,11 @@
  * bond_slaves devmap hash   a device's index   that device with ina_copy
  * checks      LRU hash      a check's session  struct ina_hop, to a join port
  * cpus        cpumap        a CPU              ina_reflect
+ * ingress     per-CPU array 0                  u32: ina_entry's device
+ * callee      prog array    0                  the program that ina_entry calls
  *
- * An interface runs one of the programs ina_host, ina_switch and ina_both.
- * They pass to the stack whatever they have no entry for.
+ * An interface runs one of the programs ina_host, ina_switch and ina_both,
+ * a veth by way of ina_entry. They pass to the stack whatever they have no entry for.
  */
 #ifndef INA_FAST_MAPS_H
 #define INA_FAST_MAPS_H
@@ -30,7 +32,7 @@
 #include <core/switch.h>
 
 /* Raise the high byte with any change of a map, but for a flow's memory. */
-#define INA_MAPS_LAYOUT (5U << 24 | (u32)sizeof(struct ina_fast_job))
+#define INA_MAPS_LAYOUT (6U << 24 | (u32)sizeof(struct ina_fast_job))
 
 #define INA_FAST_FLOWS_MAX 1024
 #define INA_FAST_JOBS_MAX 1024

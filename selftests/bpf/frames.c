@@ -4,6 +4,7 @@
 
 #include <arpa/inet.h>
 #include <inad/xdp/xdp_context.h>
+#include <inad/xdp/xdp_entry.h>
 #include <net/ethernet.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
@@ -37,6 +38,17 @@ bool load_programs(const char *first, const char *second)
 	if (xdp_context_adapt(programs->obj) || ina_bpf__load(programs))
 		exit(1);
 	return true;
+}
+
+int load_entry(u32 ifindex, const struct bpf_program *program)
+{
+	int callee = bpf_map__fd(programs->maps.callee);
+	int fd = bpf_program__fd(program);
+
+	return bpf_map_update_elem(callee, &(u32){ 0 }, &fd, BPF_ANY) ?:
+		       xdp_entry_load(ifindex,
+				      bpf_map__fd(programs->maps.ingress),
+				      callee);
 }
 
 struct ina_addr node_addr(u8 node, u16 port, bool v4)

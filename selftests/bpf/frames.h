@@ -35,6 +35,8 @@ struct wire {
  */
 bool load_programs(const char *first, const char *second);
 extern struct ina_bpf *programs;
+/* The descriptor of an ina_entry for @ifindex that calls @program. */
+int load_entry(u32 ifindex, const struct bpf_program *program);
 /* If not 0, a frame's first buffer holds only so many bytes. Needs Linux 6.18. */
 extern u32 linear_bytes;
 

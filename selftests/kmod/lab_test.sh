@@ -147,10 +147,20 @@ move_address() {
 		"address add $(<"$INA_LAB/$1/address")/16 dev $3"
 }
 
+# With GRO on, the kernel can crash as XDP leaves a bonded veth. See bpf/entry.h.
+may_leave_a_bond() {
+	local node
+
+	for node; do
+		on "$node" ethtool -K eth0 gro off
+	done
+}
+
 a_bond_and_a_vlan() {
 	local node
 
 	lab --ranks 3 --rate 20mbit "${xdp[@]}"
+	need_command ethtool
 	engines=(module user)
 	for node in host0 host1; do
 		move_address "$node" eth0 bond0 'link add bond0 type bond mode active-backup' \
@@ -159,6 +169,7 @@ a_bond_and_a_vlan() {
 	expect_same_bits "${count[@]}"
 	expect_ranks 'merged > 0 && sent_xdp > 0'
 	expect_match 'XDP is on bond0' "$INA_LAB/host0/inad.log"
+	may_leave_a_bond host0 host1
 
 	for node in host0:bond0 host1:bond0 host2:eth0 switch0:br0; do
 		move_address "${node%:*}" "${node#*:}" vlan7 \
@@ -189,6 +200,7 @@ an_xdp_switch_on_a_hashing_bond() {
 	for slave in endpoint0 second; do
 		on switch0 ethtool -K "$slave" gro on
 	done
+	may_leave_a_bond endpoint0
 	sed -i 's/^interfaces = .*/interfaces = bond0/' "$INA_LAB/endpoint0/inad.conf"
 	ina lab daemon endpoint0 start
 	start_stream

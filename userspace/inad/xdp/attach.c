@@ -2,6 +2,7 @@
 /* The XDP link of one interface, and its pin. */
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/if_link.h>
 #include <unistd.h>
 
@@ -15,14 +16,28 @@ static const char *pin_of(const struct interface *interface)
 			  interface->index);
 }
 
+/* Returns a descriptor for the caller to close, or a negative errno. */
+static int program_for(const struct interface *interface)
+{
+	int program;
+
+	if (interface->driver == DRIVER_VETH)
+		return xdp_entry(interface->index);
+	program = fcntl(xdp.program, F_DUPFD_CLOEXEC, 0);
+	return program < 0 ? -errno : program;
+}
+
 static int attach_as(struct interface *interface, enum attachment attachment)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options,
 		    .flags = attachment == XDP_NATIVE ? XDP_FLAGS_DRV_MODE :
 							XDP_FLAGS_SKB_MODE);
-	int link = bpf_link_create(xdp.program, interface->index, BPF_XDP,
-				   &options);
+	int program = program_for(interface), link;
 
+	if (program < 0)
+		return program;
+	link = bpf_link_create(program, interface->index, BPF_XDP, &options);
+	close(program);
 	if (link < 0)
 		return link;
 	interface->xdp_link = link;
@@ -112,6 +127,17 @@ static bool link_is_on(int link, u32 index)
 }
 
 /* The new program takes the old one's place between two frames. */
+static bool replace_program(int link, const struct interface *interface)
+{
+	int program = program_for(interface), error;
+
+	if (program < 0)
+		return false;
+	error = bpf_link_update(link, program, NULL);
+	close(program);
+	return !error;
+}
+
 void interface_adopt_link(const char *name)
 {
 	const char *number = strchr(name, '_');
@@ -122,8 +148,7 @@ void interface_adopt_link(const char *name)
 	int link = bpf_obj_get(path);
 
 	if (link >= 0 && interface && link_is_on(link, interface->index) &&
-	    (native || may_be_generic()) &&
-	    !bpf_link_update(link, xdp.program, NULL)) {
+	    (native || may_be_generic()) && replace_program(link, interface)) {
 		interface->xdp_link = link;
 		interface->attachment = native ? XDP_NATIVE : XDP_GENERIC;
 		interface->routed = xdp.fast_path;

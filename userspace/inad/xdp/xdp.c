@@ -18,6 +18,8 @@ void destroy_skeleton(struct bpf_object_skeleton *skeleton);
 #define bpf_object__destroy_skeleton destroy_skeleton
 #endif
 #include <ina_bpf.skel.h>
+
+#include "xdp_entry.h"
 #endif
 
 struct discarded {
@@ -173,9 +175,22 @@ static int load(void)
 	xdp.cpus = bpf_map__fd(bpf->maps.cpus);
 	xdp.frames = bpf_map__fd(bpf->maps.frames);
 	xdp.bond_slaves = bpf_map__fd(bpf->maps.bond_slaves);
-	return 0;
+	xdp.ingress = bpf_map__fd(bpf->maps.ingress);
+	xdp.callee = bpf_map__fd(bpf->maps.callee);
+	return bpf_map_update_elem(xdp.callee, &(u32){ 0 }, &xdp.program,
+				   BPF_ANY);
+}
+
+int xdp_entry(u32 ifindex)
+{
+	return xdp_entry_load(ifindex, xdp.ingress, xdp.callee);
 }
 #else
+int xdp_entry(u32 ifindex)
+{
+	return -ENOPKG;
+}
+
 static int load(void)
 {
 	return -ENOPKG;

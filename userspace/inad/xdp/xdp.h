@@ -13,13 +13,15 @@ struct xdp {
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
 	int program, copy, reflect;
 	int flows, memories, jobs, ports, slots, tenants, counters;
-	int arrivals, checks, cpus, frames, bond_slaves;
+	int arrivals, checks, cpus, frames, bond_slaves, ingress, callee;
 };
 
 extern struct xdp xdp;
 
 /* Loads what the config needs, on an earlier inad's maps if they fit. */
 void xdp_start(void);
+/* A new descriptor of the program for a veth's hook, or a negative errno. */
+int xdp_entry(u32 ifindex);
 
 /*
  * Deletes an entry of a map of maps at time @at or soon after. Each deletion
