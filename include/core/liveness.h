@@ -6,10 +6,15 @@
  *
  *	what comes back			the rank is
  *	its answer			late
- *	port unreachable, or ENDED	dead
+ *	ENDED				dead
+ *	port unreachable, no responder	dead
+ *	the same, with one		unreachable, unless that says ENDED
  *	only EXISTS			stopped or slow
  *	nothing, with a responder	unreachable, after @host_timeout_ms
  *	nothing, without		waited for, until the job's time-out
+ *
+ * A firewall that rejects also sends port unreachable. Were that taken for a death,
+ * both sides of it would have a quorum.
  *
  * Time is counted in ticks, so a prober that is itself stopped blames nobody.
  */
@@ -29,13 +34,17 @@
 #define INA_RESPONDER_GAP_MAX_MS 1000
 /* A rank may end right after its last result, while others still repair theirs. */
 #define INA_STALLED_TICKS 3
-/* The value of INA_CAUSE_CLOSED for a rank that did not close. */
+/* So many probes give a responder its chance to say why a port is closed. */
+#define INA_REFUSED_PROBES 10
+/* The values of INA_CAUSE_CLOSED for a rank that did not close. */
 #define INA_CLOSED_BY_DEATH 1
+#define INA_CLOSED_BY_REFUSAL 2
 
 struct ina_liveness {
 	u32 timeout_ms, host_timeout_ms;
 	struct ina_ranks responders; /* the ranks that have one */
-	struct ina_ranks closed; /* the port of their flow is */
+	struct ina_ranks closed; /* a port of theirs is */
+	u8 asked_why[INA_RANKS_MAX]; /* probes of the responder since then */
 	u32 ticks; /* since the last progress */
 	u32 probed; /* by others, since the last tick */
 	u8 swept, followed; /* how far each turn has come, from this rank on */
@@ -50,13 +59,14 @@ INA_INLINE void ina_liveness_hear(struct ina_liveness *l,
 	l->probed += !!(msg->flags & INA_MEMBERS_F_ASKS);
 	l->silent_ms[msg->from] = 0;
 	l->host_silent_ms[msg->from] = 0;
+	l->asked_why[msg->from] = 0;
 	ina_ranks_remove(&l->closed, msg->from);
 	ina_ranks_remove(&l->responders, msg->from);
 	if (msg->flags & INA_MEMBERS_F_RESPONDER)
 		ina_ranks_add(&l->responders, msg->from);
 }
 
-/* A probe of this rank for @rank has come back, or was quoted by ICMP as ENDED. */
+/* A probe of this rank for @rank has come back, or was quoted by ICMP. */
 INA_INLINE void ina_liveness_take_bounce(struct ina_liveness *l,
 					 struct ina_members *m, u8 rank,
 					 enum ina_bounce bounce)
@@ -65,7 +75,9 @@ INA_INLINE void ina_liveness_take_bounce(struct ina_liveness *l,
 
 	l->host_silent_ms[rank] = 0;
 	ina_ranks_add(&one, rank);
-	if (bounce == INA_BOUNCE_ENDED)
+	if (bounce == INA_BOUNCE_REFUSED && ina_ranks_has(&l->responders, rank))
+		ina_ranks_add(&l->closed, rank);
+	else if (bounce != INA_BOUNCE_EXISTS)
 		ina_members_lose(m, &one, true);
 }
 
@@ -84,16 +96,20 @@ INA_INLINE void ina_liveness_judge(struct ina_liveness *l,
 				   struct ina_members *m, u8 rank,
 				   struct ina_ranks *lost)
 {
+	bool responder = ina_ranks_has(&l->responders, rank);
 	u32 silent = l->silent_ms[rank];
 
 	/* A rank that has gone on to a new job closes its flow, but answers. */
-	if (ina_ranks_has(&l->closed, rank) &&
+	if (ina_ranks_has(&l->closed, rank) && !responder &&
 	    silent >= 2 * INA_PROBE_TICK_MS) {
 		ina_ranks_add(&m->dead, rank);
 		ina_ranks_add(lost, rank);
 	}
-	if ((ina_ranks_has(&l->responders, rank) &&
-	     l->host_silent_ms[rank] >= l->host_timeout_ms) ||
+	if (l->asked_why[rank] >= INA_REFUSED_PROBES) {
+		ina_ranks_add(&m->refused, rank);
+		ina_ranks_add(lost, rank);
+	}
+	if ((responder && l->host_silent_ms[rank] >= l->host_timeout_ms) ||
 	    (m->state == INA_MEMBERS_SHRINKING && silent >= l->timeout_ms))
 		ina_ranks_add(lost, rank);
 }
@@ -132,6 +148,7 @@ INA_INLINE void ina_liveness_follow_up(struct ina_liveness *l, u8 self,
 		if (!l->silent_ms[rank])
 			continue;
 		ina_ranks_add(&l->owed_responder, rank);
+		l->asked_why[rank] += ina_ranks_has(&l->closed, rank);
 		l->host_silent_ms[rank] += ina_min(turns * INA_PROBE_TICK_MS,
 						   INA_RESPONDER_GAP_MAX_MS);
 	}
@@ -236,6 +253,11 @@ INA_INLINE bool ina_liveness_fault(const struct ina_liveness *l,
 		fault->cause = INA_CAUSE_CLOSED;
 		fault->value = INA_CLOSED_BY_DEATH;
 		fault->ranks = killed;
+	} else if (ina_ranks_overlap(&cut_off, &m->refused)) {
+		fault->cause = INA_CAUSE_CLOSED;
+		fault->value = INA_CLOSED_BY_REFUSAL;
+		fault->ranks = cut_off;
+		ina_ranks_keep(&fault->ranks, &m->refused);
 	} else if (!ina_ranks_empty(&cut_off)) {
 		fault->cause = INA_CAUSE_SILENT;
 		fault->ranks = cut_off;

@@ -45,6 +45,8 @@ struct ina_members {
 	struct ina_ranks all, view;
 	struct ina_ranks dead; /* known to have ended */
 	struct ina_ranks left; /* those of @dead that said so themselves */
+	struct ina_ranks
+		refused; /* given up for a closed port, not known as @dead */
 	bool outvoted; /* EXCLUDED because the others have decided */
 
 	u16 step, previous_step; /* 0: none */
@@ -200,6 +202,7 @@ INA_INLINE void ina_members_take_view(struct ina_members *m,
 	ina_ranks_remove(&lost, m->rank);
 	ina_ranks_join(&m->dead, &lost);
 	ina_ranks_join(&m->left, &msg->left);
+	ina_ranks_join(&m->refused, &msg->refused);
 	if (!ina_ranks_has(&m->view, msg->from)) {
 		/* Whom the sender cannot reach is of no account any more. */
 	} else if (ina_ranks_has(&msg->view, m->rank) &&
@@ -247,7 +250,8 @@ ina_members_describe(const struct ina_members *m, u8 to)
 				       .to = to,
 				       .view = m->view,
 				       .dead = m->dead,
-				       .left = m->left };
+				       .left = m->left,
+				       .refused = m->refused };
 
 	if (m->state == INA_MEMBERS_DECIDED)
 		msg.flags = INA_MEMBERS_F_DECIDED;

@@ -23,6 +23,7 @@ enum ina_bounce {
 	INA_BOUNCE_NONE,
 	INA_BOUNCE_EXISTS, /* the process exists, though it may be stopped */
 	INA_BOUNCE_ENDED, /* it has ended, or has left the job */
+	INA_BOUNCE_REFUSED, /* ICMP says that its port is closed */
 };
 
 /* A piece may follow. */
@@ -35,7 +36,7 @@ struct ina_members_msg {
 	u16 step;
 	u64 from_id, to_id; /* random: a rank's name for its part in this job */
 	u8 mac[INA_MEMBERS_MAC_BYTES];
-	struct ina_ranks view, dead, left;
+	struct ina_ranks view, dead, left, refused;
 };
 
 /* A responder stays so long after its process has ended. */

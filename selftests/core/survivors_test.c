@@ -192,7 +192,7 @@ TEST(a_shrink_does_not_wait_for_a_silent_rank_twice)
 }
 
 /* The ranks that have decided, as bits, after those of @cut were cut off. */
-static u32 winners(u32 ranks, u32 killed, u32 cut)
+static u32 winners(enum sim_blow blow, u32 ranks, u32 killed, u32 cut)
 {
 	struct sim_survival s = job_of(ranks, cut);
 	u32 decided = 0;
@@ -202,7 +202,7 @@ static u32 winners(u32 ranks, u32 killed, u32 cut)
 			add(&s, (struct sim_mishap){ SIM_KILL, .rank = r });
 		/* After a death, once all have heard of it. */
 		if (cut >> r & 1)
-			add(&s, (struct sim_mishap){ SIM_CUT, r, FOR_EVER,
+			add(&s, (struct sim_mishap){ blow, r, FOR_EVER,
 						     killed ? ranks - 1 : 0 });
 	}
 	if (!sim_survive(&s, MINUTE_MS, out))
@@ -214,11 +214,13 @@ static u32 winners(u32 ranks, u32 killed, u32 cut)
 
 TEST(only_one_side_of_a_partition_goes_on)
 {
-	EXPECT_EQ(0x1cU, winners(5, 0, 0x03));
-	EXPECT_EQ(0x01U, winners(2, 0, 0x02));
-	EXPECT_EQ(0x09U, winners(4, 0, 0x06));
-	/* The dead have no vote, so rank 1 is the lowest of four. */
-	EXPECT_EQ(0x12U, winners(5, 0x01, 0x0c));
+	for (enum sim_blow blow = SIM_CUT; blow <= SIM_REJECT; blow++) {
+		EXPECT_EQ(0x1cU, winners(blow, 5, 0, 0x03));
+		EXPECT_EQ(0x01U, winners(blow, 2, 0, 0x02));
+		EXPECT_EQ(0x09U, winners(blow, 4, 0, 0x06));
+		/* The dead have no vote, so rank 1 is the lowest of four. */
+		EXPECT_EQ(0x12U, winners(blow, 5, 0x01, 0x0c));
+	}
 }
 
 /* The jobs on which all their members have decided. */
@@ -254,7 +256,7 @@ TEST(no_mix_of_mishaps_makes_two_jobs_or_a_wait_without_end)
 		s.late_percent = 10;
 		for (u32 i = 0; i < 3; i++)
 			add(&s, (struct sim_mishap){
-					pick(&state, 4), pick(&state, s.ranks),
+					pick(&state, 5), pick(&state, s.ranks),
 					pick(&state, 4000),
 					i * pick(&state, 3 * s.ranks) });
 		ASSERT_TRUE(sim_survive(&s, MINUTE_MS, out) &&

@@ -60,5 +60,22 @@ a_stopped_rank_is_waited_for_and_a_cut_off_one_gets_no_job() {
 	all_say 'no quorum .* only 1 of the 3 .*: rank 1, rank 2$' 0
 }
 
-lab_run a_host_loses_both_ranks_behind_an_icmp_filter icmp_tells_without_inad \
+a_firewall_that_rejects_makes_no_second_job() {
+	local rule='meta l4proto udp reject with icmp type port-unreachable'
+
+	lab --ranks 3 --rate 100mbit
+	start_survivors 1
+	reject() {
+		on "$1" nft "table ip wall { chain in { type filter hook input priority 0; $2 $rule; }; }"
+	}
+	reject host0 'iifname eth0' 2>/dev/null || skip "needs nftables' reject"
+	reject host1 'ip saddr 10.23.0.1'
+	reject host2 'ip saddr 10.23.0.1'
+	all_say 'failed: rank 0 has closed ports' 1 2
+	all_say 'summing: rank . of 2' 1 2
+	all_say 'no quorum .* only 1 of the 3' 0
+}
+
+lab_run a_firewall_that_rejects_makes_no_second_job \
+	a_host_loses_both_ranks_behind_an_icmp_filter icmp_tells_without_inad \
 	a_stopped_rank_is_waited_for_and_a_cut_off_one_gets_no_job

@@ -16,7 +16,7 @@ struct datagram {
 
 struct rank {
 	struct ina_liveness liveness;
-	bool powered_off;
+	bool powered_off, rejects;
 	u32 stopped_until, cut_until, call_at, tick_phase;
 };
 
@@ -73,8 +73,16 @@ static bool is_cut(const struct run *run, u8 rank)
 
 static void transmit(struct run *run, struct datagram datagram)
 {
-	if (is_cut(run, datagram.msg.from) != is_cut(run, datagram.msg.to))
-		return;
+	u8 from = datagram.msg.from, to = datagram.msg.to;
+
+	if (is_cut(run, from) != is_cut(run, to)) {
+		if (datagram.msg.bounce ||
+		    !run->rank[is_cut(run, to) ? to : from].rejects)
+			return;
+		datagram.msg.bounce = datagram.to_responder ?
+					      INA_BOUNCE_EXISTS :
+					      INA_BOUNCE_REFUSED;
+	}
 	if (draw(run, 100) < run->scenario->late_percent)
 		enqueue(run, datagram, 1 + draw(run, WHEEL_MS - 1));
 	if (draw(run, 100) >= run->scenario->loss_percent)
@@ -152,10 +160,13 @@ static void deliver(struct run *run, struct datagram *datagram)
 					 msg->bounce);
 		flush(run, msg->from);
 	} else if (datagram->to_responder || icmp) {
+		enum ina_bounce bounce = killed ? INA_BOUNCE_ENDED :
+						  INA_BOUNCE_EXISTS;
+
+		if (!datagram->to_responder)
+			bounce = INA_BOUNCE_REFUSED;
 		if (!run->rank[msg->to].powered_off &&
-		    ina_members_bounce(msg, sizeof(*msg),
-				       killed ? INA_BOUNCE_ENDED :
-						INA_BOUNCE_EXISTS))
+		    ina_members_bounce(msg, sizeof(*msg), bounce))
 			transmit(run, *datagram);
 	} else if (is_running(run, msg->to)) {
 		take(run, datagram);
@@ -168,11 +179,12 @@ static void strike(struct run *run, const struct sim_mishap *mishap)
 
 	if (mishap->blow == SIM_STOP)
 		rank->stopped_until = run->now + mishap->span_ms;
-	else if (mishap->blow == SIM_CUT)
+	else if (mishap->blow == SIM_CUT || mishap->blow == SIM_REJECT)
 		rank->cut_until = run->now + mishap->span_ms;
 	else
 		run->out[mishap->rank].killed = true;
 	rank->powered_off |= mishap->blow == SIM_POWER_OFF;
+	rank->rejects |= mishap->blow == SIM_REJECT;
 }
 
 static void strike_due(struct run *run)

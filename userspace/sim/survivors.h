@@ -14,6 +14,7 @@ enum sim_blow {
 	SIM_POWER_OFF, /* its host falls silent too */
 	SIM_STOP, /* for @span_ms */
 	SIM_CUT, /* its host joins the far side of a partition, for @span_ms */
+	SIM_REJECT, /* the same, but what would cross gets port unreachable */
 };
 
 struct sim_mishap {

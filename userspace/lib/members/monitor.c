@@ -120,7 +120,7 @@ static void take_error(struct ina_monitor *monitor)
 	ina_membership_take_bounce(
 		ms, &quoted, size,
 		to.port == ms->contact[quoted.msg.to].addr.port ?
-			INA_BOUNCE_ENDED :
+			INA_BOUNCE_REFUSED :
 			INA_BOUNCE_EXISTS);
 }
 

@@ -36,6 +36,11 @@ int ina_explain_relayed(const struct ina_fault *fault,
 		ina_append(
 			text,
 			" ended without leaving the job; did it crash, or was it killed?");
+	else if (fault->cause == INA_CAUSE_CLOSED &&
+		 fault->value == INA_CLOSED_BY_REFUSAL)
+		ina_append(
+			text,
+			" has closed ports; did it end along with its host's inad, or does a firewall reject them?");
 	else if (ina_fault_is_path(fault))
 		ina_explain_path(fault, text);
 	else if (fault->cause == INA_CAUSE_SILENT)
