@@ -105,6 +105,27 @@ static void drive(struct ina_comm *comm, const struct ina_request *only)
 	comm->driving = false;
 }
 
+void ina_drive_polling(struct ina_request *request, bool (*idle)(void *arg),
+		       void *arg)
+{
+	struct ina_comm *comm = request->comm;
+	struct ina_owner *owner = comm->channel.owner;
+	bool ready = true;
+
+	comm->driving = true;
+	step(comm, request);
+	while (ready && !request->ended) {
+		ina_comm_unlock();
+		do
+			ready = owner->ops->poll(owner);
+		while (!ready && idle(arg));
+		ina_comm_lock();
+		if (ready)
+			step(comm, NULL);
+	}
+	comm->driving = false;
+}
+
 static void *make_progress(void *context)
 {
 	struct ina_comm *comm = context;

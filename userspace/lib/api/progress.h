@@ -25,6 +25,12 @@ void ina_requests_init(struct ina_comm *comm);
 
 int ina_need_thread(struct ina_comm *comm);
 void ina_enqueue(struct ina_comm *comm, struct ina_request *request);
+/*
+ * Works on @request, the only one, until it has ended or @idle returns false. The
+ * progress thread does the rest. Drops the lock meanwhile.
+ */
+void ina_drive_polling(struct ina_request *request, bool (*idle)(void *arg),
+		       void *arg);
 /* Returns @request's result. With @driver, this thread does the work. */
 int ina_await(struct ina_request *request, bool driver);
 

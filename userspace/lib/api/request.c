@@ -4,7 +4,11 @@
 #include <stdlib.h>
 
 #include "progress.h"
+#include "request.h"
 #include "util/text.h"
+
+/* Fits in one message at any precision, so posting it never waits. */
+#define POLLED_BYTES_MAX (INA_SPAN_BYTES / 8)
 
 /* A newer program's members are fine as long as it leaves them 0. */
 static int read_collective(struct ina_collective *args,
@@ -90,17 +94,21 @@ int ina_run(struct ina_comm *comm, const struct ina_collective *collective,
 	return err;
 }
 
-int ina_start(struct ina_comm *comm, const struct ina_collective *collective,
-	      size_t size, struct ina_request **out)
+/* A sum in fixed point waits for its scales before it is posted. */
+static bool can_poll(const struct ina_comm *comm, const struct ina_call *call)
 {
-	struct ina_request *request;
+	return !comm->driving && STAILQ_EMPTY(&comm->requests) &&
+	       !call->fixed &&
+	       ina_max(call->send_bytes, call->recv_bytes) <= POLLED_BYTES_MAX;
+}
+
+static int start(struct ina_comm *comm, const struct ina_collective *collective,
+		 size_t size, bool (*idle)(void *arg), void *arg,
+		 struct ina_request **out)
+{
+	struct ina_request *request = calloc(1, sizeof(*request));
 	int err;
 
-	if (out)
-		*out = NULL;
-	if (!comm)
-		return ina_no_comm(__func__);
-	request = calloc(1, sizeof(*request));
 	ina_comm_lock();
 	if (request)
 		err = prepare(comm, request, collective, size) ?:
@@ -109,16 +117,39 @@ int ina_start(struct ina_comm *comm, const struct ina_collective *collective,
 		err = ina_explain(ina_comm_error(comm), -ENOMEM,
 				  "out of memory");
 	if (request && !err) {
+		bool polls = idle && can_poll(comm, &request->call);
+
 		request->detached = !out;
 		if (out)
 			*out = request;
 		ina_enqueue(comm, request);
-		pthread_cond_signal(&comm->work);
+		if (polls)
+			ina_drive_polling(request, idle, arg);
+		if (!STAILQ_EMPTY(&comm->requests))
+			pthread_cond_signal(&comm->work);
 	} else {
 		free(request);
 	}
 	ina_comm_unlock();
 	return err;
+}
+
+int ina_start(struct ina_comm *comm, const struct ina_collective *collective,
+	      size_t size, struct ina_request **out)
+{
+	if (out)
+		*out = NULL;
+	if (!comm)
+		return ina_no_comm(__func__);
+	return start(comm, collective, size, NULL, NULL, out);
+}
+
+int ina_start_polling(struct ina_comm *comm,
+		      const struct ina_collective *collective,
+		      bool (*idle)(void *arg), void *arg,
+		      struct ina_request **out)
+{
+	return start(comm, collective, sizeof(*collective), idle, arg, out);
 }
 
 static int no_request(const char *function)

@@ -122,6 +122,15 @@ static int lanes_wait(struct ina_owner *owner)
 	return err;
 }
 
+static bool lanes_poll(struct ina_owner *owner)
+{
+	struct lanes *lanes = lanes_of(owner);
+	u32 at = lanes->taken % INA_MESSAGES_MAX;
+	struct ina_owner *lane = lanes->in_flight[at].lane;
+
+	return lanes->in_flight[at].err || lane->ops->poll(lane);
+}
+
 static void lanes_abort(struct ina_owner *owner)
 {
 	struct ina_owner **lane = lanes_of(owner)->lane;
@@ -232,6 +241,7 @@ static const struct ina_owner_ops lanes_ops = {
 	.post = lanes_post,
 	.post_direct = lanes_post_direct,
 	.wait = lanes_wait,
+	.poll = lanes_poll,
 	.abort = lanes_abort,
 	.relay = lanes_relay,
 	.set_timeout = lanes_set_timeout,

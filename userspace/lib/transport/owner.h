@@ -31,8 +31,8 @@ struct ina_owner_config {
 struct ina_owner;
 
 /*
- * post() and wait() belong to one thread at a time. The others may be called
- * from any thread until close() begins.
+ * post(), wait() and poll() belong to one thread at a time. The others may be
+ * called from any thread until close() begins.
  */
 struct ina_owner_ops {
 	const char *name; /* "module" or "user" */
@@ -54,6 +54,11 @@ struct ina_owner_ops {
 	 * and the wait can be repeated; any other error is the flow's end.
 	 */
 	int (*wait)(struct ina_owner *owner);
+	/*
+	 * Does the work that wait() would, without sleeping or keeping a deadline.
+	 * True if wait() will now return at once.
+	 */
+	bool (*poll)(struct ina_owner *owner);
 	/* Fails the flow on all ranks with ECONNABORTED, and ends a wait(). */
 	void (*abort)(struct ina_owner *owner);
 	/* The same, and all ranks get @why as a fault that is relayed. */

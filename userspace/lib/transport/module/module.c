@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A flow that ina.ko owns: an AF_INA socket and its mapped ring. */
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -84,6 +85,13 @@ static int module_wait(struct ina_owner *owner)
 	return recv(module_of(owner)->fd, NULL, 0, 0) < 0 ? -errno : 0;
 }
 
+static bool module_poll(struct ina_owner *owner)
+{
+	struct pollfd socket = { .fd = module_of(owner)->fd, .events = POLLIN };
+
+	return poll(&socket, 1, 0) > 0 && socket.revents & POLLIN;
+}
+
 static void module_abort(struct ina_owner *owner)
 {
 	shutdown(module_of(owner)->fd, SHUT_RDWR);
@@ -137,6 +145,7 @@ static const struct ina_owner_ops module_ops = {
 	.name = "module",
 	.post = module_post,
 	.wait = module_wait,
+	.poll = module_poll,
 	.abort = module_abort,
 	.relay = module_relay,
 	.set_timeout = module_set_timeout,

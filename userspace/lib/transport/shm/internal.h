@@ -116,6 +116,7 @@ static inline struct ina_seat *ina_local_seat(const struct ina_local *local)
 /* steps.c */
 int ina_local_post(struct ina_owner *owner, const struct ina_message *message);
 int ina_local_wait(struct ina_owner *owner);
+bool ina_local_poll(struct ina_owner *owner);
 void ina_local_publish_info(struct ina_local *local);
 
 /* floats.c */

@@ -152,6 +152,7 @@ static void local_close(struct ina_owner *owner)
 static const struct ina_owner_ops local_ops = {
 	.post = ina_local_post,
 	.wait = ina_local_wait,
+	.poll = ina_local_poll,
 	.abort = local_abort,
 	.relay = local_relay,
 	.set_timeout = local_set_timeout,

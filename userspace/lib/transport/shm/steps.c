@@ -281,6 +281,18 @@ static int await_done(struct ina_local *local, u64 k)
 	return err;
 }
 
+/* A failure is recorded in the shared header, where wait() finds it again. */
+bool ina_local_poll(struct ina_owner *owner)
+{
+	struct ina_local *local = ina_local_of(owner);
+	u64 k = ina_local_seat(local)->taken;
+	int err = ina_local_failure(local) ?: advance(local);
+
+	if (step_of(local, k) >= step_done(local))
+		return true;
+	return local->sent > k ? local->flow->ops->poll(local->flow) : err;
+}
+
 int ina_local_wait(struct ina_owner *owner)
 {
 	struct ina_local *local = ina_local_of(owner);

@@ -168,6 +168,17 @@ static int engine_wait(struct ina_owner *owner)
 	return done ? 0 : err;
 }
 
+static bool engine_poll(struct ina_owner *owner)
+{
+	struct ina_engine *engine = engine_of(owner);
+	bool ready;
+
+	pthread_mutex_lock(&engine->mutex);
+	ready = ina_engine_poll(engine);
+	pthread_mutex_unlock(&engine->mutex);
+	return ready;
+}
+
 static void engine_delegate(struct ina_owner *owner, bool on)
 {
 	struct ina_engine *engine = engine_of(owner);
@@ -278,6 +289,7 @@ static const struct ina_owner_ops engine_ops = {
 	.post = engine_post,
 	.post_direct = engine_post_direct,
 	.wait = engine_wait,
+	.poll = engine_poll,
 	.abort = engine_abort,
 	.relay = engine_relay,
 	.set_timeout = engine_set_timeout,

@@ -91,6 +91,8 @@ void ina_engine_take_icmp(struct ina_engine *engine);
 
 /* wait.c; with the mutex. Works until there is a result, if it can. 0, or -EINTR. */
 int ina_engine_stand_in(struct ina_engine *engine);
+/* The owner's poll(). */
+bool ina_engine_poll(struct ina_engine *engine);
 
 /* setup.c; without the mutex. */
 int ina_engine_prepare(struct ina_engine *engine,

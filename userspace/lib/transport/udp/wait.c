@@ -104,3 +104,16 @@ int ina_engine_stand_in(struct ina_engine *engine)
 	ina_engine_stand_by(engine, result_awaited(flow) ? 0 : INA_STANDBY);
 	return err;
 }
+
+bool ina_engine_poll(struct ina_engine *engine)
+{
+	struct ina_flow *flow = &engine->host.memory->flow;
+
+	if (engine->delegated)
+		return !result_awaited(flow);
+	if (result_awaited(flow) &&
+	    (ina_engine_receive(engine) || work_due(flow)))
+		ina_engine_pump(engine);
+	ina_engine_stand_by(engine, INA_STANDBY);
+	return !result_awaited(flow);
+}
