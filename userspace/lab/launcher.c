@@ -42,6 +42,12 @@ static const char *const mpirun_settings[][2] = {
 	{ "OMPI_MCA_mpi_yield_when_idle", "1" },
 	/* Its daemons would map one file at one address, and may crash. */
 	{ "OMPI_MCA_rtc", "^hwloc" },
+	/* MPICH. Its ranks must keep their own host's INA_AGENT. */
+	{ "HYDRA_LAUNCHER", "rsh" },
+	{ "HYDRA_LAUNCHER_EXEC", FOLDER "/agent" },
+	{ "HYDRA_RMK", "user" },
+	{ "HYDRA_ENV", "none" },
+	{ "UCX_TLS", "self,tcp" },
 	{},
 };
 
@@ -55,6 +61,8 @@ enum lab_launcher lab_launcher_of(char *const *command)
 		{ "mpiexec", LAB_LAUNCHER_MPIRUN },
 		{ "mpirun.openmpi", LAB_LAUNCHER_MPIRUN },
 		{ "mpiexec.openmpi", LAB_LAUNCHER_MPIRUN },
+		{ "mpirun.mpich", LAB_LAUNCHER_MPIRUN },
+		{ "mpiexec.mpich", LAB_LAUNCHER_MPIRUN },
 		{ "torchrun", LAB_LAUNCHER_TORCHRUN },
 		{ "torch.distributed.run", LAB_LAUNCHER_TORCHRUN },
 	};
@@ -129,18 +137,27 @@ static void suggest(const char *name, char *value)
 	free(value);
 }
 
-static void set_for_mpirun(const struct lab_config *config, unsigned int first)
+/* @slots stands between a host's name and its number of ranks. */
+static void suggest_hostfile(const struct lab_config *config,
+			     unsigned int first, const char *variable,
+			     const char *slots)
 {
-	char *name = must_format("hostfile%u", first / config->ranks + 1);
+	char *name = must_format("%s.%u", variable, first / config->ranks + 1);
 	FILE *file = directory_create(LAB_LAUNCHER, name, 0644);
 
 	for (unsigned int i = 0; i < lab_workers(config); i++)
-		fprintf(file, "host%u slots=%u\n", first + i,
+		fprintf(file, "host%u%s%u\n", first + i, slots,
 			lab_ranks_on(config, i));
 	directory_close(file);
-	suggest("OMPI_MCA_orte_default_hostfile",
-		must_format(FOLDER "/%s", name));
+	suggest(variable, must_format(FOLDER "/%s", name));
 	free(name);
+}
+
+static void set_for_mpirun(const struct lab_config *config, unsigned int first)
+{
+	suggest_hostfile(config, first, "OMPI_MCA_orte_default_hostfile",
+			 " slots=");
+	suggest_hostfile(config, first, "HYDRA_HOST_FILE", ":");
 	for (size_t i = 0; mpirun_settings[i][0]; i++)
 		setenv(mpirun_settings[i][0], mpirun_settings[i][1], 0);
 }
