@@ -82,9 +82,9 @@ symbols() {
 	local library
 
 	need_command nm readelf
-	[[ -e $INA_BUILD/lib/libina-mpi.so ]] || skip "libina-mpi.so was not built"
 	cd "$INA_BUILD/lib"
-	for library in libina.so libina-mpi.so; do
+	for library in libina.so libina-mpi.so libina-mpich.so; do
+		[[ -e $library ]] || skip "$library was not built"
 		readelf -d "$library" | sed -n "s/.*(SONAME).*\[\(.*\)\]/$library is \1/p"
 		nm -D --defined-only "$library" | sed "s/.* /$library exports /; s/@@/@/"
 	done >"$TMP/facts"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * An allreduce of buffers that the CPU cannot touch. A mapping without access
+ * Collectives on buffers that the CPU cannot touch. A mapping without access
  * stands in for a GPU's memory, and PMPI_Sendrecv() for an MPI that knows it.
  */
 #include <dlfcn.h>
@@ -34,15 +34,38 @@ int PMPI_Sendrecv(const void *send, int send_count, MPI_Datatype send_type,
 		    status);
 }
 
+static void sum(int way, int *send, int *recv, int rank)
+{
+	void *from = send == recv ? MPI_IN_PLACE : send;
+	MPI_Request request;
+
+	if (way == 0) {
+		MPI_Allreduce(from, recv, COUNT, MPI_INT, MPI_SUM,
+			      MPI_COMM_WORLD);
+	} else if (way == 1) {
+		MPI_Iallreduce(from, recv, COUNT, MPI_INT, MPI_SUM,
+			       MPI_COMM_WORLD, &request);
+		MPI_Wait(&request, MPI_STATUS_IGNORE);
+	} else {
+		MPI_Reduce(rank ? send : from, recv, COUNT, MPI_INT, MPI_SUM, 0,
+			   MPI_COMM_WORLD);
+		MPI_Bcast(recv, COUNT, MPI_INT, 0, MPI_COMM_WORLD);
+	}
+}
+
 static void check(int *send, int *recv, int rank, int size)
 {
-	for (int i = 0; i < COUNT; i++)
-		resolve(send)[i] = i + rank;
-	MPI_Allreduce(send == recv ? MPI_IN_PLACE : send, recv, COUNT, MPI_INT,
-		      MPI_SUM, MPI_COMM_WORLD);
-	for (int i = 0; i < COUNT; i++)
-		if (resolve(recv)[i] != size * i + size * (size - 1) / 2)
-			errx(1, "value %d is %d", i, resolve(recv)[i]);
+	for (int way = 0; way < 3; way++) {
+		for (int i = 0; i < COUNT; i++) {
+			resolve(recv)[i] = -1;
+			resolve(send)[i] = i + rank;
+		}
+		sum(way, send, recv, rank);
+		for (int i = 0; i < COUNT; i++)
+			if (resolve(recv)[i] !=
+			    size * i + size * (size - 1) / 2)
+				errx(1, "value %d is %d", i, resolve(recv)[i]);
+	}
 }
 
 int main(int argc, char **argv)

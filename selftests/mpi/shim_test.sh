@@ -23,6 +23,14 @@ run() {
 	expect_match '^rank 2: ' "$TMP/$1"
 }
 
+expect_report() {
+	local line
+
+	for line; do
+		expect_match "^ina: $line" "$TMP/stderr"
+	done
+}
+
 the_same_results_through_the_switch() {
 	mpi_lab --ranks 4
 	serve_metrics switch0
@@ -31,9 +39,48 @@ the_same_results_through_the_switch() {
 	run shimmed "${shim[@]}" "$program"
 	cmp "$TMP/plain" "$TMP/shimmed"
 	expect_metrics switch0 'switch_merged > 0'
+	# Only the world is used enough for a job.
+	[[ $(grep -c 'by ina' "$TMP/stderr") == 1 ]]
+	expect_report 'MPI_Allreduce: left 6 to MPI: the communicator had no job yet' \
+		'MPI_Allreduce: left 5 to MPI: the operation is no sum, minimum or maximum' \
+		'MPI_Allreduce: left 1 to MPI: it is an inter-communicator'
+	run always "${shim[@]}" -x INA_MPI=always -x INA_LANES=2 "$program"
+	cmp "$TMP/plain" "$TMP/always"
 	# The world and two duplicates, and the part.
 	[[ $(grep -c 'on 4 ranks: by ina' "$TMP/stderr") == 3 ]]
 	expect_match 'on 3 ranks: by ina' "$TMP/stderr"
+}
+
+# all_calls SUFFIX MPIRUN...: the programs check their results themselves.
+all_calls() {
+	expect_status 0 "${@:2}" "${program%/*}/collectives$1"
+	expect_report 'MPI_Allreduce: left 3 to MPI: the communicator had no job yet' \
+		'MPI_Allreduce: left 4 to MPI: the communicator was being freed' \
+		'MPI_Iallreduce: carried 13 of 14 calls' \
+		'MPI_Iallreduce: left 1 to MPI: the communicator had no job yet' \
+		'MPI_Reduce: carried 3 of 5 calls' \
+		'MPI_Reduce: left 1 to MPI: an argument is not valid' \
+		'MPI_Bcast: carried 4 of 5 calls' \
+		'MPI_Bcast: left 1 to MPI: too small to gain' \
+		'MPI_Barrier: carried 3 of 53 calls'
+	expect_match '^ina: MPI_Iallreduce failed on rank 0: ' "$TMP/stderr"
+	expect_status 0 "${@:2}" "${program%/*}/bindings$1"
+	expect_report 'MPI_'{Allreduce,Iallreduce,Reduce,Bcast,Barrier}': carried 3 of 3 calls'
+}
+
+all_calls_from_c_and_fortran_with_open_mpi() {
+	mpi_lab --ranks 6 --per-host 2
+	all_calls '' mpirun "${shim[@]}" --map-by node -np 4
+}
+
+all_calls_from_c_and_fortran_with_mpich() {
+	[[ -e ${program%/*}/collectives.mpich ]] || skip "needs libmpich-dev"
+	mpi_lab --ranks 3
+	all_calls .mpich mpirun.mpich -genv LD_PRELOAD "$INA_BUILD/lib/libina-mpich.so"
+	LD_PRELOAD=$INA_BUILD/lib/libina-mpich.so expect_status 1 "$program"
+	expect_match 'uses Open MPI; preload libina-mpi.so' "$TMP/stderr"
+	LD_PRELOAD=$INA_BUILD/lib/libina-mpi.so expect_status 1 "${program%/*}/collectives.mpich"
+	expect_match 'uses MPICH; preload libina-mpich.so' "$TMP/stderr"
 }
 
 mpi4py_on_hosts_of_two_ranks() {
@@ -50,7 +97,7 @@ mpi4py_on_hosts_of_two_ranks() {
 what_would_not_gain_is_left_to_mpi() {
 	mpi_lab --ranks 6 --per-host 2 --switch none --fast-path off
 	run out "${shim[@]}" -np 3 "$program" 5000
-	expect_match 'left to MPI: they are on fewer than 3 hosts' "$TMP/stderr"
+	expect_match 'left to MPI: the ranks are on fewer than 3 hosts' "$TMP/stderr"
 	shim+=(--map-by node -np 3)
 	run no-switch "${shim[@]}" "$program" 5000
 	expect_match 'left to MPI: a host has no switch endpoint' "$TMP/stderr"
@@ -84,7 +131,7 @@ buffers_on_a_device_are_staged() {
 with_last_rank() {
 	INA_MPI=always run out "${shim[@]}" -np 2 "$program" 5000 : \
 		"${shim[@]}" -np 1 -x "$1" "$program" 5000
-	! grep 'by ina' "$TMP/stderr" || fail "with $1 the call went to ina"
+	expect_report 'MPI_Allreduce: carried 0 of 1 calls'
 }
 
 ranks_that_differ_choose_alike() {
@@ -93,9 +140,10 @@ ranks_that_differ_choose_alike() {
 	with_last_rank INA_IFNAME=absent0
 	expect_match 'left to MPI: rank 2 could not join: .* absent0' "$TMP/stderr"
 	INA_MPI=always INA_REQUIRE=switch expect_status 16 mpirun "${shim[@]}" "$program" 5000
-	expect_match 'MPI_Allreduce failed .* INA_REQUIRE has switch' "$TMP/stderr"
+	expect_match 'MPI_Init failed .* INA_REQUIRE has switch' "$TMP/stderr"
 }
 
 lab_run the_same_results_through_the_switch mpi4py_on_hosts_of_two_ranks \
 	what_would_not_gain_is_left_to_mpi buffers_on_a_device_are_staged \
-	ranks_that_differ_choose_alike conjugate_gradients_converge_as_with_mpi
+	ranks_that_differ_choose_alike conjugate_gradients_converge_as_with_mpi \
+	all_calls_from_c_and_fortran_with_open_mpi all_calls_from_c_and_fortran_with_mpich

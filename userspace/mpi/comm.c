@@ -1,190 +1,205 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A communicator's job. It hangs on an attribute, so a duplicate gets one of
- * its own, and MPI_Comm_free() ends it. MPI allows one collective at a time on
- * a communicator, so nothing here needs a lock.
+ * The life of a communicator's state. It hangs on an attribute, so a duplicate
+ * gets its own.
  */
-#include <lib/api/init.h>
-#include <lib/bootstrap/roster.h>
-#include <limits.h>
+#include <core/types.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "shim.h"
 
-/* Two hosts send as much with a switch as without. */
-#define HOSTS_LEAST 3
-#define TRIAL_MS 30000
+/*
+ * MPI calls the program's delete callbacks as it frees a communicator, and they
+ * may make collectives on it. State made for those would never be deleted.
+ */
+struct freeing {
+	MPI_Comm mpi;
+	struct freeing *outer;
+};
 
-static int keyval;
+static __thread struct freeing *freeing;
+static bool finalizing;
 
+static int keyval = MPI_KEYVAL_INVALID;
+
+/* A probe would not do: MPICH makes no progress in one on a single rank. */
+void shim_progress(const struct shim_comm *comm)
+{
+	int complete;
+
+	PMPI_Request_get_status(comm->idle, &complete, MPI_STATUS_IGNORE);
+}
+
+int shim_raise(const struct shim_comm *comm, int err)
+{
+	if (err)
+		PMPI_Comm_call_errhandler(comm->mpi, err);
+	return err;
+}
+
+void shim_comm_put(struct shim_comm *comm)
+{
+	if (--comm->references)
+		return;
+	if (comm->alone != MPI_COMM_NULL) {
+		PMPI_Send(NULL, 0, MPI_BYTE, 0, SHIM_IDLE_TAG, comm->alone);
+		PMPI_Wait(&comm->idle, MPI_STATUS_IGNORE);
+		PMPI_Comm_free(&comm->alone);
+	}
+	free(comm);
+}
+
+/* A request may outlive its communicator. The job's time-out bounds this wait. */
 static int forget(MPI_Comm mpi, int key, void *value, void *unused)
 {
 	struct shim_comm *comm = value;
 
-	if (comm->ina)
-		PMPI_Comm_free(&comm->alone);
-	ina_destroy(comm->ina);
-	free(comm);
+	while (comm->in_flight) {
+		shim_progress(comm);
+		sched_yield();
+	}
+	shim_leave(comm);
+	shim_comm_put(comm);
 	return MPI_SUCCESS;
 }
 
-static void prepare(void)
+static void make_keyval(void)
 {
 	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
 }
 
-/* A probe that finds a message does no more, and none waits on comm->alone. */
-void shim_progress(const struct shim_comm *comm)
+/* Leaves *@comm alone if there is none. */
+static int find(MPI_Comm mpi, struct shim_comm **comm)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int found;
 
-	PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm->alone, &found,
-		    MPI_STATUS_IGNORE);
+	pthread_once(&once, make_keyval);
+	return PMPI_Comm_get_attr(mpi, keyval, comm, &found);
 }
 
-int shim_fail(const struct shim_comm *comm, const char *reason)
+static int drop(MPI_Comm mpi)
 {
-	fprintf(stderr, "ina: MPI_Allreduce failed on rank %d: %s\n",
-		comm->rank, reason);
-	PMPI_Comm_call_errhandler(comm->mpi, MPI_ERR_OTHER);
-	return MPI_ERR_OTHER;
+	struct shim_comm *comm = NULL;
+	int err = find(mpi, &comm);
+
+	return comm ? PMPI_Comm_delete_attr(mpi, keyval) : err;
+}
+
+static bool is_being_freed(MPI_Comm mpi)
+{
+	for (const struct freeing *f = freeing; f; f = f->outer)
+		if (f->mpi == mpi)
+			return true;
+	return finalizing;
+}
+
+static bool is_null(MPI_Comm mpi)
+{
+	return !mpi || mpi == MPI_COMM_NULL;
+}
+
+int shim_comm_free(MPI_Comm *mpi, int (*free_comm)(MPI_Comm *mpi))
+{
+	struct freeing this = { .outer = freeing };
+	int err;
+
+	if (!mpi || is_null(*mpi) || *mpi == MPI_COMM_WORLD || finalizing)
+		return free_comm(mpi);
+	this.mpi = *mpi;
+	freeing = &this;
+	err = drop(*mpi) ?: free_comm(mpi);
+	freeing = this.outer;
+	return err;
 }
 
 static int describe(struct shim_comm *comm)
 {
 	int inter, err = PMPI_Comm_test_inter(comm->mpi, &inter);
 
-	PMPI_Comm_rank(comm->mpi, &comm->rank);
-	PMPI_Comm_size(comm->mpi, &comm->size);
-	comm->settings.mode = SHIM_OFF;
-	if (err || inter || comm->size == 1)
-		return err;
-	if (comm->size <= INA_RANKS_MAX)
-		return shim_agree_on_settings(comm);
-	shim_say(comm, false, "left to MPI: a job has at most %d ranks",
-		 INA_RANKS_MAX);
-	return MPI_SUCCESS;
-}
-
-int shim_comm_of(MPI_Comm mpi, struct shim_comm **out)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct shim_comm comm = { .mpi = mpi };
-	int found, err;
-
-	pthread_once(&once, prepare);
-	err = PMPI_Comm_get_attr(mpi, keyval, out, &found);
-	if (err || found)
-		return err;
-	err = describe(&comm);
 	if (err)
 		return err;
-	*out = malloc(sizeof(comm));
-	if (!*out)
-		return shim_fail(&comm, "out of memory");
-	**out = comm;
-	return PMPI_Comm_set_attr(mpi, keyval, *out);
-}
-
-static int exchange(void *arg, const void *mine, void *all, size_t bytes)
-{
-	const struct shim_comm *comm = arg;
-
-	if (PMPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE,
-			   comm->mpi))
-		return -EIO;
-	return 0;
-}
-
-static int count_hosts(struct shim_comm *comm)
-{
-	struct ina_place mine, all[INA_RANKS_MAX];
-	int hosts = 0;
-
-	ina_place_find(&mine);
-	if (exchange(comm, &mine, all, sizeof(mine)))
-		return 0;
-	for (int rank = 0; rank < comm->size; rank++) {
-		int mate = 0;
-
-		while (mate < rank && !ina_place_same(&all[mate], &all[rank]))
-			mate++;
-		hosts += mate == rank;
-	}
-	return hosts;
-}
-
-static bool all_have_a_switch(struct shim_comm *comm, struct ina_comm *trial)
-{
-	struct ina_info info;
-	int mine = !ina_get_info(trial, &info, sizeof(info)) &&
-		   info.endpoints_up;
-	int all = false;
-
-	PMPI_Allreduce(&mine, &all, 1, MPI_INT, MPI_MIN, comm->mpi);
-	return all;
-}
-
-static int leave_to_mpi(struct shim_comm *comm, bool warning, const char *why)
-{
-	shim_say(comm, warning, "left to MPI: %s", why);
-	comm->settings.mode = SHIM_OFF;
-	return MPI_SUCCESS;
-}
-
-static int cannot_join(struct shim_comm *comm)
-{
-	if (comm->settings.required)
-		return shim_fail(comm, ina_last_error(NULL));
-	return leave_to_mpi(comm, true, ina_last_error(NULL));
-}
-
-/*
- * A program that uses sessions has no MPI_COMM_SELF. And unlike a duplicate, a
- * split runs no callback of the program's.
- */
-static int split_alone(struct shim_comm *comm)
-{
-	int err = PMPI_Comm_split(comm->mpi, comm->rank, 0, &comm->alone);
-
-	if (!err)
-		return PMPI_Comm_set_errhandler(comm->alone, MPI_ERRORS_RETURN);
-	ina_destroy(comm->ina);
-	comm->ina = NULL;
-	comm->settings.mode = SHIM_OFF;
+	PMPI_Comm_rank(comm->mpi, &comm->rank);
+	PMPI_Comm_size(comm->mpi, &comm->size);
+	comm->choice = inter			  ? SHIM_INTERCOMM :
+		       comm->size == 1		  ? SHIM_ONE_RANK :
+		       comm->size > INA_RANKS_MAX ? SHIM_MANY_RANKS :
+						    SHIM_CARRIED;
+	if (comm->choice)
+		return MPI_SUCCESS;
+	err = shim_agree_on_settings(comm->mpi, &comm->settings);
+	if (comm->settings.mode == SHIM_OFF)
+		comm->choice = SHIM_TURNED_OFF;
 	return err;
 }
 
-/*
- * MPI waits for a late rank for ever, and so must the job. But a job has one
- * time-out, so a trial with a short one first shows that it can be formed.
- */
-int shim_join(struct shim_comm *comm)
+static int create(MPI_Comm mpi, struct shim_comm **out)
 {
-	struct ina_options options = { .rank = comm->rank,
-				       .size = comm->size,
-				       .exchange = exchange,
-				       .exchange_arg = comm,
-				       .timeout_ms = TRIAL_MS };
-	bool choosy = comm->settings.mode == SHIM_AUTO, helps;
-	struct ina_comm *trial;
+	struct shim_comm described = { .mpi = mpi,
+				       .alone = MPI_COMM_NULL,
+				       .references = 1 };
+	struct shim_comm *comm;
+	int err = describe(&described);
 
-	if (choosy && count_hosts(comm) < HOSTS_LEAST)
-		return leave_to_mpi(comm, false,
-				    "they are on fewer than 3 hosts");
-	if (ina_init_unlogged(&trial, &options))
-		return cannot_join(comm);
-	helps = !choosy || all_have_a_switch(comm, trial);
-	ina_destroy(trial);
-	if (!helps)
-		return leave_to_mpi(comm, false,
-				    "a host has no switch endpoint");
+	if (err)
+		return err;
+	comm = malloc(sizeof(*comm));
+	if (!comm)
+		return shim_raise(&described, MPI_ERR_NO_MEM);
+	*comm = described;
+	err = PMPI_Comm_set_attr(mpi, keyval, comm);
+	if (err)
+		free(comm);
+	else
+		*out = comm;
+	return err;
+}
 
-	options.timeout_ms = UINT_MAX;
-	if (ina_init_with(&comm->ina, &options, sizeof(options)))
-		return cannot_join(comm);
-	shim_say(comm, false, "by ina, from %ld bytes on",
-		 comm->settings.min_bytes);
-	return split_alone(comm);
+int shim_comm_of(MPI_Comm mpi, bool may_block, struct shim_comm **comm,
+		 enum shim_choice *choice)
+{
+	int err;
+
+	*choice = is_null(mpi)	      ? SHIM_BAD_ARGUMENT :
+		  is_being_freed(mpi) ? SHIM_BEING_FREED :
+					SHIM_CARRIED;
+	if (*choice)
+		return MPI_SUCCESS;
+	err = find(mpi, comm);
+	if (err || *comm)
+		return err;
+	if (may_block || shim_world_has_agreed())
+		return create(mpi, comm);
+	*choice = SHIM_NO_JOB_YET;
+	return MPI_SUCCESS;
+}
+
+/* MPI_Finalize() begins with the attributes of MPI_COMM_SELF, the oldest last. */
+static int end(MPI_Comm self, int key, void *value, void *unused)
+{
+	int err = drop(MPI_COMM_WORLD);
+
+	finalizing = true;
+	shim_report();
+	return err;
+}
+
+/* The world gets its job now, since its first collective may be nonblocking. */
+int shim_begin(void)
+{
+	struct shim_comm *world = NULL;
+	enum shim_choice choice;
+	int at_end, err;
+
+	err = PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end, &at_end,
+				      NULL);
+	err = err ?: PMPI_Comm_set_attr(MPI_COMM_SELF, at_end, NULL);
+	err = err ?: PMPI_Comm_free_keyval(&at_end);
+	err = err ?: shim_agree_for_the_world();
+	err = err ?: shim_comm_of(MPI_COMM_WORLD, true, &world, &choice);
+	if (!world || world->choice)
+		return err;
+	return shim_join(world, "MPI_Init");
 }

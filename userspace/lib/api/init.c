@@ -104,8 +104,8 @@ static int check_options(const struct ina_options *options, char *error)
 	return 0;
 }
 
-static int init_with(struct ina_comm **comm, const struct ina_options *given,
-		     size_t size, bool logs)
+int ina_init_with(struct ina_comm **comm, const struct ina_options *given,
+		  size_t size)
 {
 	struct ina_options options = {};
 	char *error = ina_thread_error();
@@ -121,7 +121,6 @@ static int init_with(struct ina_comm **comm, const struct ina_options *given,
 		return err;
 	err = check_options(&options, error) ?:
 		      ina_env_read_settings(&env, options.timeout_ms, error);
-	env.log &= logs;
 	env.config.rank = options.rank;
 	env.config.job.size = options.size;
 	if (options.floats)
@@ -129,15 +128,4 @@ static int init_with(struct ina_comm **comm, const struct ina_options *given,
 	env.precision = options.precision;
 	err = err ?: ina_choose_precision(&env.precision, error);
 	return ina_join(&env, &options, err, comm);
-}
-
-int ina_init_with(struct ina_comm **comm, const struct ina_options *options,
-		  size_t size)
-{
-	return init_with(comm, options, size, true);
-}
-
-int ina_init_unlogged(struct ina_comm **comm, const struct ina_options *options)
-{
-	return init_with(comm, options, sizeof(*options), false);
 }

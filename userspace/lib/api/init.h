@@ -13,8 +13,4 @@
 int ina_join(const struct ina_env *env, const struct ina_options *options,
 	     int err, struct ina_comm **comm);
 
-/* ina_init_with() for a job that is only a trial, and that INA_LOG leaves out. */
-int ina_init_unlogged(struct ina_comm **comm,
-		      const struct ina_options *options);
-
 #endif /* INA_LIB_INIT_H */
