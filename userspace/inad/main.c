@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "inad/host/names.h"
 #include "inad/server/connection.h"
 #include "inad/switch/datapath.h"
 #include "inad/xdp/interface.h"
@@ -55,6 +56,7 @@ static void reload(void)
 	}
 	config_keep_fixed(&fresh, needs_restart);
 	config = fresh;
+	names_reload();
 	interfaces_forget_losses();
 	interfaces_refresh();
 	refresh();
@@ -116,6 +118,7 @@ static void start(void)
 		datapath_start();
 	if (config.host.on) {
 		fast_path_start();
+		names_start();
 		module_start();
 	}
 	say("ready as %s%s%s", config.host.on ? "host agent" : "",

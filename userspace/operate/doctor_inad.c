@@ -228,17 +228,31 @@ static void check_endpoint(struct doctor *doctor, const json_t *endpoint)
 	json_decref(probe);
 }
 
+static void check_name(struct doctor *doctor, const json_t *name)
+{
+	if (!*text_at(name, "reason"))
+		return;
+	found(doctor, BROKEN, "inad cannot resolve endpoint %s: %s",
+	      text_at(name, "name"), text_at(name, "reason"));
+	cure(doctor,
+	     "give that name the endpoints' addresses in DNS or /etc/hosts; inad needs no reload");
+}
+
 void check_endpoints(struct doctor *doctor)
 {
 	json_t *endpoints = json_object_get(doctor->status, "endpoints"), *each;
 	json_t *parent = json_object_get(doctor->status, "parent");
+	json_t *names = json_object_get(doctor->status, "names");
 	size_t i;
 
+	json_array_foreach(names, i, each)
+		check_name(doctor, each);
 	json_array_foreach(endpoints, i, each)
 		check_endpoint(doctor, each);
 	if (json_is_object(parent))
 		check_endpoint(doctor, parent);
-	if (!doctor->host || json_array_size(endpoints))
+	if (!doctor->host || json_array_size(endpoints) ||
+	    json_array_size(names))
 		return;
 	found(doctor, NOTE,
 	      "there is no switch endpoint, so nothing is merged");

@@ -185,6 +185,11 @@ static struct ina_addr named_root(void)
 	return (struct ina_addr){};
 }
 
+bool ina_host_is_unicast(const struct ina_addr *addr)
+{
+	return merit(addr) > MERIT_LINK_LOCAL;
+}
+
 static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 			 bool nearby, const struct ina_addr *named)
 {

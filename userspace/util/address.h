@@ -33,6 +33,9 @@ int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES]);
 u32 ina_host_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
 		       u32 most);
 
+/* Whether it names one interface, and needs no scope for that. */
+bool ina_host_is_unicast(const struct ina_addr *addr);
+
 socklen_t ina_host_sockaddr(const struct ina_addr *addr,
 			    union ina_sockaddr *name);
 

@@ -96,6 +96,11 @@ static void explain_no_switch(struct flow *flow)
 	else if (flow->own_routes)
 		explain_why(flow->no_switch,
 			    "an administrator set no endpoint");
+	else if (config.host.names)
+		explain_why(flow->no_switch,
+			    "inad finds no IPv%d address for endpoint %.64s",
+			    ina_addr_is_v4(&flow->local) ? 4 : 6,
+			    config.host.name[0].text);
 	else
 		explain_why(flow->no_switch,
 			    "inad's config has no IPv%d endpoint",

@@ -1,45 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * The groups that a host's config puts its ranks in, which fix the order of a
- * float sum. Nothing here looks at which switches are alive.
+ * float sum. Nothing here looks at which switches are alive, nor at what a
+ * name resolves to.
  */
 #include <core/spread.h>
 
 #include "flow.h"
 
+static void label_begin(crypto_generichash_state *state)
+{
+	crypto_generichash_init(state, NULL, 0, crypto_generichash_BYTES_MIN);
+}
+
+static void label_add_ip(crypto_generichash_state *state,
+			 const struct ina_addr *addr)
+{
+	crypto_generichash_update(state, (const u8 *)addr->ip,
+				  sizeof(addr->ip));
+}
+
 /* Never 0. If two collide, their groups are one, which costs only merging. */
-static u32 label_of(const struct ina_addr *addr, u32 count)
+static u32 label_end(crypto_generichash_state *state)
 {
 	u32 hash[crypto_generichash_BYTES_MIN / sizeof(u32)];
-	crypto_generichash_state state;
 
-	crypto_generichash_init(&state, NULL, 0, sizeof(hash));
-	for (u32 i = 0; i < count; i++)
-		crypto_generichash_update(&state, (const u8 *)addr[i].ip,
-					  sizeof(addr[i].ip));
-	crypto_generichash_final(&state, (u8 *)hash, sizeof(hash));
+	crypto_generichash_final(state, (u8 *)hash, sizeof(hash));
 	return *hash ?: 1;
+}
+
+/* Of the endpoint lines without a capacity; 0 if there is none. */
+static u32 label_in_path(int family)
+{
+	crypto_generichash_state state;
+	u32 count = 0;
+
+	label_begin(&state);
+	for (u32 i = 0; i < config.host.endpoints; i++) {
+		const struct config_endpoint *each = &config.host.endpoint[i];
+
+		if (each->named || each->capacity != INA_CAPACITY_IN_PATH ||
+		    addr_family(&each->addr) != family)
+			continue;
+		label_add_ip(&state, &each->addr);
+		count++;
+	}
+	for (u32 i = 0; i < config.host.names; i++) {
+		const struct config_name *each = &config.host.name[i];
+
+		if (each->capacity != INA_CAPACITY_IN_PATH)
+			continue;
+		crypto_generichash_update(&state, (const u8 *)each->text,
+					  strlen(each->text) + 1);
+		count++;
+	}
+	return count ? label_end(&state) : 0;
 }
 
 struct ina_labels flow_labels(const struct flow *flow)
 {
-	struct ina_addr in_path[INA_ENDPOINTS_MAX];
 	int family = addr_family(&flow->local);
+	u32 in_path = label_in_path(family), level = 0;
 	struct ina_labels labels = {};
-	u32 count = 0, level = 0;
+	crypto_generichash_state state;
 
-	for (u32 i = 0; i < config.host.endpoints; i++) {
-		const struct config_endpoint *each = &config.host.endpoint[i];
-
-		if (each->capacity == INA_CAPACITY_IN_PATH &&
-		    addr_family(&each->addr) == family)
-			in_path[count++] = each->addr;
-	}
-	if (!count)
+	if (!in_path)
 		return labels;
-	for (u32 i = config.host.aboves; i--;)
-		if (addr_family(&config.host.above[i]) == family)
-			labels.of[level++] = label_of(&config.host.above[i], 1);
-	labels.of[level] = label_of(in_path, count);
+	for (u32 i = config.host.aboves; i--;) {
+		if (addr_family(&config.host.above[i]) != family)
+			continue;
+		label_begin(&state);
+		label_add_ip(&state, &config.host.above[i]);
+		labels.of[level++] = label_end(&state);
+	}
+	labels.of[level] = in_path;
 	return labels;
 }

@@ -108,8 +108,36 @@ static int by_address(const void *a, const void *b)
 	return memcmp(a, b, sizeof(struct ina_addr));
 }
 
+int config_add_endpoint(struct config *to, const struct config_endpoint *new)
+{
+	for (u32 i = 0; i < to->host.endpoints; i++)
+		if (ip_equal(&to->host.endpoint[i].addr, &new->addr))
+			return -EEXIST;
+	if (to->host.endpoints == INA_ENDPOINTS_MAX)
+		return -E2BIG;
+	to->host.endpoint[to->host.endpoints++] = *new;
+	return 0;
+}
+
+void config_order_endpoints(struct config *of)
+{
+	for (u32 i = 0; i < of->host.endpoints; i++)
+		of->host.endpoint[i].addr.port =
+			htons(of->ports.first + INA_PORT_SWITCH);
+	qsort(of->host.endpoint, of->host.endpoints, sizeof(*of->host.endpoint),
+	      by_address);
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
 static bool has_in_path_endpoint(const struct config *out)
 {
+	for (u32 i = 0; i < out->host.names; i++)
+		if (out->host.name[i].capacity == INA_CAPACITY_IN_PATH)
+			return true;
 	for (u32 i = 0; i < out->host.endpoints; i++)
 		if (out->host.endpoint[i].capacity == INA_CAPACITY_IN_PATH)
 			return true;
@@ -138,10 +166,9 @@ static int finish(struct reader *reader, const u32 *seen)
 		return bad(
 			reader,
 			"above needs an endpoint without capacity=, which those switches are above");
-	for (u32 i = 0; i < out->host.endpoints; i++)
-		out->host.endpoint[i].addr.port = port;
-	qsort(out->host.endpoint, out->host.endpoints,
-	      sizeof(*out->host.endpoint), by_address);
+	config_order_endpoints(out);
+	qsort(out->host.name, out->host.names, sizeof(*out->host.name),
+	      by_text);
 	if (!ip_is_any(&out->sw.parent))
 		out->sw.parent.port = port;
 	return 0;
@@ -168,6 +195,7 @@ static void set_defaults(struct config *out)
 		.state_dir = "/sys/fs/bpf/ina",
 		.ports = { tune.port_min, tune.port_max },
 		.user_connections = 256,
+		.host.lookup_seconds = INA_LOOKUP_SECONDS,
 		.host.user_flows = 128,
 		.host.user_memory_mib = tune.user_memory_mib,
 		.sw.slots = 2048,
@@ -217,9 +245,7 @@ void config_keep_fixed(struct config *fresh, void (*differs)(const char *name))
 		memcpy(key_field(fresh, key), key_field(&config, key),
 		       key->size);
 	}
-	for (u32 i = 0; i < fresh->host.endpoints; i++)
-		fresh->host.endpoint[i].addr.port =
-			htons(config_port(INA_PORT_SWITCH));
+	config_order_endpoints(fresh);
 	if (fresh->sw.parent.port)
 		fresh->sw.parent.port = htons(config_port(INA_PORT_SWITCH));
 }

@@ -8,6 +8,7 @@
 
 #include <core/tunables.h>
 #include <linux/ina_wire.h>
+#include <util/lookup.h>
 
 #include "control/addr.h"
 #include "control/key.h"
@@ -53,11 +54,18 @@ struct config {
 	struct {
 		bool on;
 		u32 fast_path; /* enum fast_path_mode */
-		u32 endpoints; /* sorted by address */
+		u32 endpoints; /* sorted by address; see host/names.h */
 		struct config_endpoint {
 			struct ina_addr addr; /* with the switch port */
 			u32 capacity;
+			bool named; /* it is what a name gave last */
 		} endpoint[INA_ENDPOINTS_MAX];
+		u32 names; /* sorted, and in lower case */
+		struct config_name {
+			char text[INA_HOST_BYTES];
+			u32 capacity; /* of each of its addresses */
+		} name[INA_ENDPOINTS_MAX];
+		u32 lookup_seconds;
 		u32 aboves; /* the nearest first */
 		struct ina_addr above[2 * CONFIG_ABOVE_MAX];
 		struct interface_names interfaces;
@@ -90,6 +98,11 @@ int config_read(const char *path, struct config *out,
  * calls @differs with the name of each that it had otherwise.
  */
 void config_keep_fixed(struct config *fresh, void (*differs)(const char *name));
+
+/* 0, -EEXIST if @to has that address already, or -E2BIG. */
+int config_add_endpoint(struct config *to, const struct config_endpoint *new);
+/* Sorts the endpoints, and gives them the switch port. */
+void config_order_endpoints(struct config *of);
 
 /* The endpoint or parent that has this address, or NULL. */
 const struct ina_addr *config_switch_at(const struct ina_addr *ip);

@@ -160,23 +160,42 @@ static int parse_capacity(struct reader *reader, char *text, u32 *capacity)
 	return 0;
 }
 
+static int add_name(struct reader *reader, char *text, u32 capacity)
+{
+	struct config *out = reader->config;
+
+	if (!ina_lookup_name_valid(text))
+		return bad(
+			reader,
+			"endpoint is \"%.64s\"; give a host name or an IPv4 or IPv6 address, with no port",
+			text);
+	for (char *c = text; *c; c++)
+		*c = tolower(*c);
+	for (u32 i = 0; i < out->host.names; i++)
+		if (!strcmp(out->host.name[i].text, text))
+			return bad(reader, "endpoint %s is given twice", text);
+	strcpy(out->host.name[out->host.names].text, text);
+	out->host.name[out->host.names++].capacity = capacity;
+	return 0;
+}
+
 static int parse_endpoint(struct reader *reader, const struct key *key,
 			  char *value)
 {
 	struct config_endpoint new = { .capacity = INA_CAPACITY_IN_PATH };
 	struct config *out = reader->config;
-	char *address = strsep(&value, BLANKS);
+	char *host = strsep(&value, BLANKS);
 
-	if (parse_ip(reader, key, address, &new.addr) ||
-	    (value && parse_capacity(reader, value, &new.capacity)))
-		return -EINVAL;
-	for (u32 i = 0; i < out->host.endpoints; i++)
-		if (ip_equal(&out->host.endpoint[i].addr, &new.addr))
-			return bad(reader, "endpoint %s is given twice",
-				   address);
-	if (out->host.endpoints == INA_ENDPOINTS_MAX)
+	if (out->host.endpoints + out->host.names == INA_ENDPOINTS_MAX)
 		return bad(reader, "more than %d endpoints", INA_ENDPOINTS_MAX);
-	out->host.endpoint[out->host.endpoints++] = new;
+	if (value && parse_capacity(reader, value, &new.capacity))
+		return -EINVAL;
+	if (!ip_parse(host, &new.addr))
+		return add_name(reader, host, new.capacity);
+	if (parse_ip(reader, key, host, &new.addr))
+		return -EINVAL;
+	if (config_add_endpoint(out, &new))
+		return bad(reader, "endpoint %s is given twice", host);
 	return 0;
 }
 
@@ -269,6 +288,8 @@ const struct key config_keys[] = {
 	KEY(TOP, "user_connections", parse_number, user_connections, RELOADS, 1,
 	    65536),
 	KEY(HOST, "endpoint", parse_endpoint, host.endpoint, REPEATS, 0, 0),
+	KEY(HOST, "lookup_seconds", parse_number, host.lookup_seconds, RELOADS,
+	    1, 3600),
 	KEY(HOST, "fast_path", parse_fast_path, host.fast_path, FIXED, 0, 0),
 	KEY(HOST, "interfaces", parse_interfaces, host.interfaces, RELOADS, 0,
 	    0),

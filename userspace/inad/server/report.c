@@ -6,6 +6,7 @@
 #include "inad/switch/datapath.h"
 #include "inad/switch/workers.h"
 #include "inad/host/flow.h"
+#include "inad/host/names.h"
 #include "control/info.h"
 #include "inad/xdp/interface.h"
 #include "report.h"
@@ -233,6 +234,7 @@ json_t *report_status(void)
 	put(report, "choices", choice_list());
 	put(report, "losses", loss_list());
 	put(report, "endpoints", endpoint_list());
+	put(report, "names", names_report());
 	put(report, "plans", plans_report());
 	put(report, "parent",
 	    config.sw.parent.port ? contact_report(&config.sw.parent) :

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The metrics over HTTP, for anyone who reaches the port. */
+/* The metrics and a health check over HTTP, for anyone who reaches the port. */
 #include <err.h>
 #include <errno.h>
 
@@ -60,18 +60,24 @@ static void evict(struct seat *seat)
 	connection_cut_short(connection);
 }
 
+static bool asks_for(const struct scraper *scraper, const char *wanted)
+{
+	return !strncmp(scraper->request, wanted, strlen(wanted)) &&
+	       strchr(" ?", scraper->request[strlen(wanted)]);
+}
+
 static void answer(struct scraper *scraper)
 {
-	static const char wanted[] = "GET /metrics";
 	struct connection *connection = scraper->connection;
 
 	connection_hold(connection);
-	if (!strncmp(scraper->request, wanted, strlen(wanted)) &&
-	    strchr(" ?", scraper->request[strlen(wanted)]))
+	if (asks_for(scraper, "GET /metrics"))
 		survey_start(&connection->survey, 0, send_metrics);
+	else if (asks_for(scraper, "GET /healthz"))
+		reply_with(connection, HEAD("200 OK") "ok\n");
 	else
 		reply_with(connection,
-			   HEAD("404 Not Found") "inad serves GET /metrics\n");
+			   HEAD("404 Not Found") "inad serves GET /metrics and /healthz\n");
 }
 
 static void read_request(struct watch *watch)
