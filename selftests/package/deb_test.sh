@@ -95,7 +95,7 @@ lintian_finds_no_error_or_warning() {
 dpkg_installs_them_and_dkms_builds_the_module() {
 	expect_step installed
 	expect_match '^ina/.*: installed' "$shared/dkms.log"
-	expect_match 'urandom >/etc/ina/cluster.key' "$shared/dpkg.log"
+	expect_match 'ina setup --key cluster.key' "$shared/dpkg.log"
 }
 
 an_outside_program_builds_and_sums() {

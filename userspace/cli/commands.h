@@ -15,6 +15,7 @@ int place_main(int argc, char **argv);
 int route_main(int argc, char **argv);
 int route_apply_main(int argc, char **argv);
 int route_withdraw_main(int argc, char **argv);
+int setup_main(int argc, char **argv);
 int sim_main(int argc, char **argv);
 int switch_main(int argc, char **argv);
 int top_main(int argc, char **argv);

@@ -19,6 +19,8 @@ static const struct cli_command commands[] = {
 	{ "reducer", "serve a job as a dedicated reducer", reducer_main },
 	{ "route", "plan where a job is merged, and by which paths",
 	  route_main },
+	{ "setup", "give this machine its key and config, and start inad",
+	  setup_main },
 	{ "sim", "simulate jobs that share a switch, to size it", sim_main },
 	{ "switch", "show a switch's jobs, or a host's endpoints",
 	  switch_main },

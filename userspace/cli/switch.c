@@ -105,7 +105,8 @@ static void print_report(json_t *report)
 	json_array_foreach(json_object_get(report, "names"), i, each)
 		show_line("name %s: %zu addresses%s%s", text_at(each, "name"),
 			  json_array_size(json_object_get(each, "addresses")),
-			  *text_at(each, "reason") ? "; cannot resolve it: " : "",
+			  *text_at(each, "reason") ? "; cannot resolve it: " :
+						     "",
 			  text_at(each, "reason"));
 	json_array_foreach(endpoints, i, each)
 		print_contact("endpoint", each);

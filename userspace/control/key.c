@@ -9,9 +9,6 @@
 
 #include "key.h"
 
-#define KEY_FILE_MIN 16
-#define KEY_FILE_MAX 4096
-
 #define bad(...) ina_explain(error, -EINVAL, __VA_ARGS__)
 
 static int hash_file(const char *what, const char *path, int fd, u8 *key,

@@ -6,6 +6,8 @@
 #include <core/types.h>
 
 #define KEY_BYTES 32
+#define KEY_FILE_MIN 16
+#define KEY_FILE_MAX 4096
 
 /* Hashes the file @path, which the user gave as @what. Explains with -EINVAL. */
 int cluster_key_read(const char *what, const char *path, u8 key[KEY_BYTES],

@@ -8,19 +8,7 @@
 #include <core/switch.h>
 
 #include "netlink.h"
-
-enum tenancy_key {
-	TENANCY_WEIGHT,
-	TENANCY_QUOTA,
-	TENANCY_PRIORITY_MAX,
-	TENANCY_KEYS
-};
-
-/* Joins carry it as it is. A value that is not given is 0. */
-struct tenancy {
-	u32 given; /* a bit for each key */
-	u32 value[TENANCY_KEYS];
-};
+#include "tenancy_abi.h"
 
 bool tenancy_has_key(const char *name);
 /* Reads the value of the key @name, or explains with -EINVAL. */

@@ -8,6 +8,9 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <lib/transport/user_endpoints.h>
+#include <util/text.h>
+
 #include "inad/host/names.h"
 #include "inad/server/connection.h"
 #include "inad/switch/datapath.h"
@@ -18,6 +21,7 @@
 
 static const char help[] =
 	"Usage: inad [--config FILE] [--check | --detach]\n"
+	"       inad --user [--port N] [--workers N]\n"
 	"\n"
 	"Gives ina's jobs the fast path and their switch endpoints, or is such an\n"
 	"endpoint. Stays in the foreground and logs to standard error. SIGHUP\n"
@@ -26,6 +30,10 @@ static const char help[] =
 	"  --config FILE  default: " CONFIG_PATH "\n"
 	"  --check        check the config and its key file, then exit\n"
 	"  --detach       remove the XDP programs and maps that an inad left pinned\n"
+	"  --user         be an endpoint for this user's jobs, which name it in\n"
+	"                 INA_ENDPOINTS; needs no root and no config\n"
+	"  --port N       with --user: for fragments, and N+1 for joins; default 23998\n"
+	"  --workers N    with --user: threads that add; default by speed and CPUs\n"
 	"  --version\n"
 	"  --help\n";
 
@@ -82,7 +90,9 @@ static void watch_signals(void)
 
 	signal(SIGPIPE, SIG_IGN);
 	sigemptyset(&set);
-	sigaddset(&set, SIGHUP);
+	/* With no config to reload, a hangup ends inad, except under nohup. */
+	if (!config.user)
+		sigaddset(&set, SIGHUP);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
 	sigprocmask(SIG_SETMASK, &set, NULL);
@@ -142,6 +152,22 @@ static int serve(void)
 	return 0;
 }
 
+/* It takes no requests or plans, has no XDP, and leaves no file. */
+static int serve_user(void)
+{
+	loop_open();
+	watch_signals();
+	site_start();
+	xdp_start();
+	interfaces_start(refresh);
+	datapath_start();
+	say("ready on port %u, for ranks that have this machine in INA_ENDPOINTS",
+	    config_port(INA_PORT_SWITCH));
+	while (!stopping)
+		loop_turn();
+	return 0;
+}
+
 static int detach(void)
 {
 	int error = state_open(false);
@@ -160,41 +186,95 @@ static int check(void)
 	return 0;
 }
 
+struct arguments {
+	int (*action)(void);
+	bool has_config;
+	u32 port, workers; /* 0 if not given */
+};
+
+static void read_number(const char *name, u32 least, u32 most, u32 *number)
+{
+	char error[INA_ERROR_BYTES];
+
+	if (ina_parse_number(name, optarg, least, most, number, error))
+		errx(2, "%s", error);
+}
+
+static void choose_action(struct arguments *args, int (*action)(void))
+{
+	if (args->action != serve)
+		errx(2, "give only one of --check, --detach and --user");
+	args->action = action;
+}
+
+static void take_option(struct arguments *args, int option)
+{
+	switch (option) {
+	case 'h':
+	case 'V':
+		fputs(option == 'h' ? help : "inad " INA_VERSION "\n", stdout);
+		exit(0);
+	case 'c':
+		config_path = optarg;
+		args->has_config = true;
+		return;
+	case 'k':
+		return choose_action(args, check);
+	case 'd':
+		return choose_action(args, detach);
+	case 'u':
+		return choose_action(args, serve_user);
+	case 'p':
+		return read_number("--port", 1024, 65534, &args->port);
+	case 'w':
+		return read_number("--workers", 1, CONFIG_WORKERS_MAX,
+				   &args->workers);
+	}
+	errx(2, "see inad --help");
+}
+
+static void configure(const struct arguments *args)
+{
+	char error[CONFIG_ERROR_BYTES];
+
+	if (args->action != serve_user) {
+		if (args->port || args->workers)
+			errx(2, "--port and --workers are only for --user");
+		if (config_read(config_path, &config, error))
+			errx(2, "%s", error);
+		return;
+	}
+	if (args->has_config)
+		errx(2, "--user reads no config");
+	if (config_for_user(args->port ?: INA_USER_ENDPOINT_PORT, &config,
+			    error))
+		errx(2, "%s", error);
+	config.sw.workers = args->workers;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "config", required_argument, NULL, 'c' },
 		{ "check", no_argument, NULL, 'k' },
 		{ "detach", no_argument, NULL, 'd' },
+		{ "user", no_argument, NULL, 'u' },
+		{ "port", required_argument, NULL, 'p' },
+		{ "workers", required_argument, NULL, 'w' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	char error[CONFIG_ERROR_BYTES];
-	int (*action)(void) = serve;
+	struct arguments args = { .action = serve };
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option == 'h' || option == 'V') {
-			fputs(option == 'h' ? help : "inad " INA_VERSION "\n",
-			      stdout);
-			return 0;
-		}
-		if (option == 'c')
-			config_path = optarg;
-		else if (option == '?')
-			errx(2, "see inad --help");
-		else if (action != serve)
-			errx(2, "give only one of --check and --detach");
-		else
-			action = option == 'k' ? check : detach;
-	}
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1)
+		take_option(&args, option);
 	if (optind < argc)
 		errx(2, "unexpected argument \"%s\"; see inad --help",
 		     argv[optind]);
 	if (sodium_init() < 0)
 		errx(1, "cannot start libsodium");
-	if (config_read(config_path, &config, error))
-		errx(2, "%s", error);
-	return action();
+	configure(&args);
+	return args.action();
 }

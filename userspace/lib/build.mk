@@ -4,7 +4,8 @@ LIBINA_SOURCES := $(wildcard userspace/util/*.c userspace/lib/*/*.c userspace/li
 # What the core calls in userspace. A program that does not link libina.a links these.
 MATH_SOURCES := $(wildcard userspace/lib/math/isa*.c)
 LIBINA_SONAME := libina.so.1
-LIBINA_LDFLAGS := -shared -Wl,-soname,$(LIBINA_SONAME) \
+# It is never unloaded: a lookup's thread may outlast the job that started it.
+LIBINA_LDFLAGS := -shared -Wl,-z,nodelete -Wl,-soname,$(LIBINA_SONAME) \
 	-Wl,--version-script=userspace/lib/libina.map
 
 TARGETS += $(O)/lib/libina.so

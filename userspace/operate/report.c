@@ -66,6 +66,7 @@ json_t *switch_report(char error[INA_ERROR_BYTES])
 				   json_object_get(status, "endpoints"),
 				   "interfaces",
 				   json_object_get(status, "interfaces"));
+	json_object_set(report, "names", json_object_get(status, "names"));
 	json_decref(status);
 	return report;
 }

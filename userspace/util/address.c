@@ -9,9 +9,8 @@
 #include "address.h"
 #include "text.h"
 
-/* Points @port into @text, or sets it to NULL. */
-static bool split(const char *text, char host[INA_HOST_BYTES],
-		  const char **port)
+bool ina_host_split(const char *text, char host[INA_HOST_BYTES],
+		    const char **port)
 {
 	const char *colon = strchr(text, ':'), *end, *rest;
 
@@ -111,7 +110,7 @@ int ina_host_resolve(const char *name, const char *text, struct ina_addr *addr,
 	u32 port = 0;
 	int err = 0;
 
-	if (!split(text, host, &port_text))
+	if (!ina_host_split(text, host, &port_text))
 		return ina_explain(
 			error, -EINVAL,
 			"%s is \"%.64s\"; give HOST, HOST:PORT or [IPV6]:PORT",
@@ -159,7 +158,7 @@ int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES])
 	char host[INA_HOST_BYTES];
 	u32 index = 0;
 
-	if (!text || !split(text, host, &port) || !strchr(host, '%'))
+	if (!text || !ina_host_split(text, host, &port) || !strchr(host, '%'))
 		return 0;
 	zone = strchr(host, '%') + 1;
 	if (ina_parse_number("", zone, 1, INT_MAX, &index, error))

@@ -10,6 +10,10 @@
 
 #define INA_HOST_BYTES 256
 
+/* Splits what ina_host_resolve() reads. Points @port into @text, or at NULL. */
+bool ina_host_split(const char *text, char host[INA_HOST_BYTES],
+		    const char **port);
+
 /*
  * Resolves HOST, HOST:PORT, IPV6 or [IPV6]:PORT from the setting @name. With no
  * port, that of @addr is 0.

@@ -53,6 +53,23 @@ int ina_read_number(const char *name, u32 least, u32 most, u32 *number,
 		      0;
 }
 
+/* Not by strtod(), whose decimal point is the locale's. */
+bool ina_parse_thousandths(const char *text, u32 most, u32 *number)
+{
+	u64 value = 0;
+
+	while (*text >= '0' && *text <= '9' && value <= most)
+		value = value * 10 + (*text++ - '0') * 1000;
+	if (*text == '.')
+		for (int worth = 100; *++text >= '0' && *text <= '9';
+		     worth /= 10)
+			value += (*text - '0') * worth;
+	if (text[strspn(text, " \r\n")] || !value || value > most)
+		return false;
+	*number = value;
+	return true;
+}
+
 bool ina_next_item(const char **list, char *item, size_t size)
 {
 	const char *start = *list + strspn(*list, "," BLANKS);

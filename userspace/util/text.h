@@ -25,6 +25,9 @@ int ina_parse_number(const char *name, const char *text, u32 least, u32 most,
 int ina_read_number(const char *name, u32 least, u32 most, u32 *number,
 		    char error[INA_ERROR_BYTES]);
 
+/* Reads a decimal such as "2.5" as 2500. False unless that is 1 to @most. */
+bool ina_parse_thousandths(const char *text, u32 most, u32 *number);
+
 /* The index of @text in @words, which end with NULL, or explains with -EINVAL. */
 int ina_choose(const char *name, const char *text, const char *const *words,
 	       char error[INA_ERROR_BYTES]);

@@ -2,12 +2,13 @@
 
 #include "udp.h"
 
-#include <core/tunables.h>
 #include <errno.h>
 #include <net/if.h>
 #include <netinet/udp.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "text.h"
 
 #define BUFFER_BYTES (4 << 20)
 
@@ -139,6 +140,19 @@ int ina_udp_bind(int fd, bool v4, u16 port)
 	socklen_t size = ina_udp_name(&any, &name);
 
 	return bind(fd, &name.any, size) ? -errno : 0;
+}
+
+int ina_udp_bind_rank_port(int fd, bool v4, const struct ina_tunables *tune)
+{
+	u32 first = ina_first_rank_port(tune);
+	u32 ports = tune->port_max + 1 - first, start = 0;
+	char ignored[INA_ERROR_BYTES];
+	int err = -EADDRINUSE;
+
+	ina_random(&start, sizeof(start), ignored);
+	for (u32 i = 0; i < ports && err == -EADDRINUSE; i++)
+		err = ina_udp_bind(fd, v4, first + (start % ports + i) % ports);
+	return err;
 }
 
 int ina_udp_route(const struct ina_addr *to, const char *ifname,

@@ -4,6 +4,7 @@
 #define INA_UTIL_UDP_H
 
 #include <core/packet.h>
+#include <core/tunables.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 
@@ -20,6 +21,8 @@ struct ina_addr ina_udp_addr(const union ina_sockaddr *name);
 /* These return a negative errno on failure. An empty @ifname is any. */
 int ina_udp_open(bool v4, const char *ifname);
 int ina_udp_bind(int fd, bool v4, u16 port);
+/* To any free port among those of the ranks. */
+int ina_udp_bind_rank_port(int fd, bool v4, const struct ina_tunables *tune);
 /* The MTU of the route to @to, and the address that it sends from. */
 int ina_udp_route(const struct ina_addr *to, const char *ifname,
 		  struct ina_addr *source);

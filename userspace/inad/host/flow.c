@@ -153,20 +153,12 @@ void flow_route(struct flow *flow)
 {
 	const struct plan *plan = flow->own_routes ? NULL :
 						     flow_find_plan(flow);
-	struct join_message claim = {
-		.job = flow->job,
-		.token = flow->terms.token,
-		.addr = flow->local,
-		.size = flow->terms.size,
-		.dedicated = flow->terms.dedicated,
-		.payload = flow->terms.payload,
-		.uid = flow->uid,
-	};
+	struct join_message claim = join_claim_of(
+		flow->job, &flow->terms, flow->rank, &flow->local, flow->uid);
 
 	rules_apply(&claim.tenancy, flow->uid, flow->job);
 	tenancy_overlay(&claim.tenancy, &flow->own_tenancy);
 	flow->tenancy = claim.tenancy;
-	ina_ranks_add(&claim.ranks, flow->rank);
 	flow->members.answered = take_answer;
 	flow->plan = plan ? plan->id : 0;
 	if (plan)

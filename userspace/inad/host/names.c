@@ -42,7 +42,8 @@ static void list_endpoints(void)
 		left_out += last->found - last->count;
 		for (u32 j = 0; j < last->count; j++) {
 			new.addr = last->addr[j];
-			left_out += config_add_endpoint(&config, &new) == -E2BIG;
+			left_out += config_add_endpoint(&config, &new) ==
+				    -E2BIG;
 		}
 	}
 	config_order_endpoints(&config);

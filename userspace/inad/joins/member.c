@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "member.h"
 
-#define RETRY_FIRST (4 * INA_MS)
-/* A leave has no answer; if all are lost, the lease runs out. */
-#define LEAVE_COPIES 3
-
 static void send_due(struct timer *unused);
 
 static struct timer timer = { .fire = send_due };
 static LIST_HEAD(, contact) contacts;
-
-#define REFUSAL_TEXT(name, text) (text),
-static const char *const refusals[] = { NULL, JOIN_REFUSALS(REFUSAL_TEXT) };
 
 static void set_state(struct contact *contact, enum contact_state state,
 		      const char *reason)
@@ -35,10 +28,7 @@ static int send_claim(struct member *member, enum join_type type)
 	struct join_message message = member->claim;
 	struct contact *contact = member->contact;
 
-	message.type = type;
-	message.session = contact->session;
-	message.challenge = contact->challenge;
-	message.counter = ++contact->counter;
+	join_stamp(&contact->session, &message, type);
 	return site_send(contact->site, &message, &message.addr,
 			 &contact->addr);
 }
@@ -56,7 +46,7 @@ static void send_join(struct member *member, u64 time)
 			error ? strerror(-error) :
 				"is inad running there, of the same release, and the join port open?");
 	member->due = time + member->gap;
-	member->gap = ina_min(member->gap * 5 / 4, JOIN_RENEW);
+	member->gap = join_next_gap(member->gap);
 }
 
 static void send_due(struct timer *unused)
@@ -76,7 +66,7 @@ static void send_due(struct timer *unused)
 
 static void renew(struct member *member)
 {
-	member->gap = RETRY_FIRST;
+	member->gap = JOIN_RETRY_FIRST;
 	send_join(member, now());
 	timer_by(&timer, member->due);
 }
@@ -154,7 +144,7 @@ static struct contact *contact_for(struct site *site,
 	contact->site = site;
 	contact->addr = *endpoint;
 	contact->addr.port = htons(config_port(INA_PORT_JOIN));
-	contact->session = join_random();
+	contact->session.id = join_random();
 	LIST_INSERT_HEAD(&contacts, contact, link);
 	return contact;
 }
@@ -179,7 +169,7 @@ void member_join(struct member *member, struct site *site,
 		member->plan = claim->plan;
 	member->claim = *claim;
 	member->claimed_at = now();
-	member->first_counter = contact->counter + 1;
+	member->first_counter = contact->session.counter + 1;
 	renew(member);
 }
 
@@ -187,7 +177,8 @@ void member_leave(struct member *member)
 {
 	if (!member->contact)
 		return;
-	for (u32 i = 0; member->contact->challenge && i < LEAVE_COPIES; i++)
+	for (u32 i = 0;
+	     member->contact->session.challenge && i < JOIN_LEAVE_COPIES; i++)
 		send_claim(member, JOIN_LEAVE);
 	LIST_REMOVE(member, link);
 	member->contact = NULL;
@@ -200,26 +191,6 @@ bool member_holds_lease(const struct member *member)
 {
 	return member->acknowledged_at &&
 	       now() - member->acknowledged_at < JOIN_LEASE;
-}
-
-/* Only an answer to something sent under the present challenge replaces it. */
-static void take_challenge(struct contact *contact,
-			   const struct join_message *message)
-{
-	if (message->counter <= contact->challenged_after ||
-	    message->challenge == contact->challenge)
-		return;
-	contact->challenge = message->challenge;
-	contact->challenged_after = contact->counter;
-	contact->serial = 0;
-	renew_all(contact);
-}
-
-const char *refusal_text(u32 status)
-{
-	return status < ARRAY_SIZE(refusals) ?
-		       refusals[status] :
-		       "a reason that this inad is too old to know";
 }
 
 static bool holds_a_lease(const struct contact *contact)
@@ -275,7 +246,7 @@ static void take_answer(struct contact *contact, struct member *member,
 	member->acknowledged_at = contact->acknowledged_at;
 	set_state(contact, CONTACT_ACKNOWLEDGED, NULL);
 	if (!awaits_ranks(member, answer)) {
-		member->gap = RETRY_FIRST;
+		member->gap = JOIN_RETRY_FIRST;
 		member->due = now() + JOIN_RENEW;
 	}
 	if (member->answered)
@@ -305,17 +276,14 @@ static void take_message(struct contact *contact,
 {
 	struct member *member;
 
-	if (message->type == JOIN_CHALLENGE)
-		take_challenge(contact, message);
+	if (join_take_challenge(&contact->session, message))
+		renew_all(contact);
 	if (message->type == JOIN_WRONG_KEY)
 		take_refusal(contact, JOIN_REFUSED_KEY);
 	if (message->type == JOIN_WRONG_VERSION)
 		take_wrong_version(contact, message);
-	if (message->type != JOIN_ANSWER ||
-	    message->challenge != contact->challenge ||
-	    message->serial <= contact->serial)
+	if (!join_take_answer(&contact->session, message))
 		return;
-	contact->serial = message->serial;
 	LIST_FOREACH(member, &contact->members, link)
 		if (member->claim.token == message->token &&
 		    addr_equal(&member->claim.addr, &message->addr))
@@ -328,8 +296,7 @@ void member_input(struct site *site, const struct join_message *message)
 
 	LIST_FOREACH(contact, &contacts, link)
 		if (contact->site == site &&
-		    contact->session == message->session &&
-		    message->counter <= contact->counter)
+		    join_is_reply(&contact->session, message))
 			take_message(contact, message);
 }
 

@@ -18,8 +18,7 @@ struct contact {
 	LIST_HEAD(, member) members;
 	struct site *site;
 	struct ina_addr addr; /* with the join port */
-	u64 session, challenge, counter, serial;
-	u64 challenged_after; /* @counter when @challenge was taken */
+	struct join_session session;
 	u64 refused_counter; /* of the last join refused for its version */
 	enum contact_state state;
 	const char *reason; /* of the last refusal or silence */

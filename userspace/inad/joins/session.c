@@ -94,8 +94,10 @@ void session_answer(const struct join_message *join,
 
 void session_wrong_key(struct join_message *join, const struct arrival *arrival)
 {
-	complain("refused a join from %s: the cluster keys differ",
-		 ip_text(&arrival->from));
+	complain("refused a join from %s: %s", ip_text(&arrival->from),
+		 config.user ?
+			 "its INA_KEY or job-key file is not this endpoint's" :
+			 refusal_text(JOIN_REFUSED_KEY));
 	join->type = JOIN_WRONG_KEY;
 	site_send(home, join, &arrival->to, &arrival->from);
 }

@@ -27,6 +27,8 @@ int site_send(struct site *site, struct join_message *message,
 	/* A stranger must get no code to test guessed keys against. */
 	if (message->type == JOIN_WRONG_KEY)
 		memset(message->code, 0, sizeof(message->code));
+	else if (config.user)
+		join_user_seal(message, config.key);
 	else
 		join_seal(message, config.key);
 	udp_prepare_send(&msg, &envelope, site->family, from, to, message,
@@ -34,11 +36,17 @@ int site_send(struct site *site, struct join_message *message,
 	return sendmsg(site->joins.fd, &msg, 0) < 0 ? -errno : 0;
 }
 
+static bool has_key(const struct join_message *message)
+{
+	return config.user ? join_user_authentic(message, config.key) :
+			     join_authentic(message, config.key);
+}
+
 static bool is_authentic(struct join_message message)
 {
 	if (message.type == JOIN_REFLECTED && message.status < CHECK_BY_SOCKET)
 		message.type = JOIN_REFLECT;
-	return join_authentic(&message, config.key);
+	return has_key(&message);
 }
 
 /* Each trip but the last gets the next as its reply. */
@@ -83,7 +91,7 @@ static void take_message(struct site *site, struct join_message *message,
 static void take_other_version(struct site *site, struct join_message *message,
 			       const struct arrival *arrival)
 {
-	bool authentic = join_authentic(message, config.key);
+	bool authentic = has_key(message);
 
 	if (authentic && message->type == JOIN_WRONG_VERSION)
 		member_input(site, message);
@@ -164,8 +172,9 @@ void site_start(void)
 {
 	home = open_site(config.sw.on);
 	if (!home)
-		err(1, "cannot take UDP port %u for joins",
-		    config_port(INA_PORT_JOIN));
+		errx(1, "cannot take UDP port %u for joins: %s%s",
+		     config_port(INA_PORT_JOIN), strerror(errno),
+		     config.user ? "; choose others with --port" : "");
 }
 
 static struct site *open_site_of(int fd)

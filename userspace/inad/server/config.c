@@ -2,6 +2,7 @@
 /* Reads inad.conf: its sections and lines, and what must hold of the whole. */
 #include <control/agent_abi.h>
 #include <core/spread.h>
+#include <lib/bootstrap/endpoints.h>
 #include <util/lines.h>
 
 #include "config_keys.h"
@@ -222,6 +223,17 @@ int config_read(const char *path, struct config *out,
 		snprintf(error, CONFIG_ERROR_BYTES, "%s:%u: %s", path,
 			 reader.line, reader.error);
 	return err ? -EINVAL : 0;
+}
+
+int config_for_user(u32 port, struct config *out,
+		    char error[CONFIG_ERROR_BYTES])
+{
+	set_defaults(out);
+	out->user = true;
+	out->sw.on = true;
+	out->ports = (struct port_range){ port, port + INA_PORT_JOIN };
+	memset(out->socket, 0, sizeof(out->socket));
+	return ina_endpoints_key(out->key, error);
 }
 
 void config_keep_fixed(struct config *fresh, void (*differs)(const char *name))

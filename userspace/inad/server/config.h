@@ -19,6 +19,7 @@
 #define CONFIG_INTERFACES_MAX 128
 /* Of each IP version. The endpoint itself takes one more level of groups. */
 #define CONFIG_ABOVE_MAX (INA_GROUP_LEVELS - 1)
+#define CONFIG_WORKERS_MAX 64
 #define CONFIG_SOCKET_BYTES 108
 
 enum switch_mode {
@@ -42,6 +43,7 @@ struct interface_names {
 };
 
 struct config {
+	bool user; /* inad --user: there is no file, and @key is the user's */
 	char key_file[PATH_MAX];
 	u8 key[KEY_BYTES]; /* the hash of that file */
 	char socket[CONFIG_SOCKET_BYTES];
@@ -92,6 +94,13 @@ extern struct config config;
 /* Reads the file and its key. Returns 0, or -EINVAL and "file:line: cause". */
 int config_read(const char *path, struct config *out,
 		char error[CONFIG_ERROR_BYTES]);
+
+/*
+ * The config of inad --user: a switch on @port and the next, with no @socket.
+ * Returns 0, or a negative errno and its cause.
+ */
+int config_for_user(u32 port, struct config *out,
+		    char error[CONFIG_ERROR_BYTES]);
 
 /*
  * Gives @fresh the values in force for all that only a restart can change, and

@@ -76,8 +76,9 @@ static void answer(struct scraper *scraper)
 	else if (asks_for(scraper, "GET /healthz"))
 		reply_with(connection, HEAD("200 OK") "ok\n");
 	else
-		reply_with(connection,
-			   HEAD("404 Not Found") "inad serves GET /metrics and /healthz\n");
+		reply_with(
+			connection,
+			HEAD("404 Not Found") "inad serves GET /metrics and /healthz\n");
 }
 
 static void read_request(struct watch *watch)

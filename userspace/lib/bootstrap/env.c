@@ -3,6 +3,7 @@
 
 #include "lib/collective/pipeline.h"
 #include "descriptors.h"
+#include "endpoints.h"
 #include "env.h"
 #include "util/address.h"
 #include "util/text.h"
@@ -80,25 +81,33 @@ static int read_choices(struct ina_env *env, char *error)
 	return 0;
 }
 
-/* Not by strtod(), whose decimal point is the locale's. */
 static int read_timeout(const char *name, u32 *timeout_ms, char *error)
 {
-	const char *text = ina_getenv(name), *at = text;
-	u64 ms = 0, most = TIMEOUT_MOST_S * 1000ULL;
+	const char *text = ina_getenv(name);
 
-	if (!text)
+	if (!text ||
+	    ina_parse_thousandths(text, INA_TIMEOUT_MOST_MS, timeout_ms))
 		return 0;
-	while (*at >= '0' && *at <= '9' && ms <= most)
-		ms = ms * 10 + (*at++ - '0') * 1000;
-	if (*at == '.')
-		for (int worth = 100; *++at >= '0' && *at <= '9'; worth /= 10)
-			ms += (*at - '0') * worth;
-	if (at[strspn(at, " \r\n")] || !ms || ms > most)
+	return ina_explain(error, -EINVAL,
+			   "%s is \"%.64s\"; give seconds, from 0.001 to %u",
+			   name, text, TIMEOUT_MOST_S);
+}
+
+/* Only inad can give the module's flows their endpoints. */
+static int read_endpoints(struct ina_env *env, char *error)
+{
+	int err = ina_endpoints_read(&env->config.endpoints, error);
+
+	if (err || !env->config.endpoints.count)
+		return err;
+	if (env->owner == INA_CHOOSE_MODULE ||
+	    env->required & 1 << INA_REQUIRE_MODULE)
 		return ina_explain(
 			error, -EINVAL,
-			"%s is \"%.64s\"; give seconds, from 0.001 to %u", name,
-			text, TIMEOUT_MOST_S);
-	*timeout_ms = ms;
+			"INA_ENDPOINTS needs libina's engine, but %s asks for the module; change one",
+			env->owner == INA_CHOOSE_MODULE ? "INA_ENGINE" :
+							  "INA_REQUIRE");
+	env->owner = INA_CHOOSE_USER;
 	return 0;
 }
 
@@ -141,5 +150,6 @@ int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 			    error) ||
 	    ina_affinity_read(&config->affinity, env->log, error))
 		return -EINVAL;
-	return ina_random(&env->seed, sizeof(env->seed), error);
+	return read_endpoints(env, error) ?:
+		       ina_random(&env->seed, sizeof(env->seed), error);
 }

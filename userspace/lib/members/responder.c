@@ -11,19 +11,6 @@
 
 #define RETRY_MS 1000
 
-static int bind_in_range(int fd, bool v4, const struct ina_tunables *tune)
-{
-	u32 first = ina_first_rank_port(tune);
-	u32 ports = tune->port_max + 1 - first, start = 0;
-	char ignored[INA_ERROR_BYTES];
-	int err = -EADDRINUSE;
-
-	ina_random(&start, sizeof(start), ignored);
-	for (u32 i = 0; i < ports && err == -EADDRINUSE; i++)
-		err = ina_udp_bind(fd, v4, first + (start % ports + i) % ports);
-	return err;
-}
-
 int ina_monitor_socket(const struct ina_monitor_network *network,
 		       const struct ina_tunables *tune, u16 *port)
 {
@@ -37,7 +24,7 @@ int ina_monitor_socket(const struct ina_monitor_network *network,
 	if (*port || network->loopback)
 		err = ina_udp_bind(fd, network->v4, *port);
 	else
-		err = bind_in_range(fd, network->v4, tune);
+		err = ina_udp_bind_rank_port(fd, network->v4, tune);
 	if (err) {
 		ina_fd_close(&fd);
 		return err;

@@ -14,6 +14,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "user_endpoints.h"
 #include "util/affinity.h"
 
 struct ina_owner_config {
@@ -26,6 +27,7 @@ struct ina_owner_config {
 	bool idle_on_one_host; /* if all ranks are on one, they need no inad */
 	char ifname[IF_NAMESIZE]; /* empty: as routing chooses */
 	struct ina_affinity affinity;
+	struct ina_user_endpoints endpoints; /* only for the engine */
 };
 
 struct ina_owner;

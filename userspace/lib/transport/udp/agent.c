@@ -27,7 +27,8 @@ union two_descriptors {
 	char space[CMSG_SPACE(2 * sizeof(int))];
 };
 
-static int send_flow(struct ina_engine *engine, int agent, u32 flags)
+static struct ina_agent_flow describe(const struct ina_engine *engine,
+				      u32 flags)
 {
 	const struct ina_handshake *hs = &engine->host.hs;
 	struct ina_agent_flow flow = {
@@ -42,6 +43,16 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 		.local = engine->local,
 		.dscp = engine->host.tune.dscp,
 	};
+
+	if (engine->wants_fast_path)
+		flow.flags |= INA_AGENT_WANTS_FAST_PATH;
+	memcpy(flow.peer, hs->peer, sizeof(flow.peer));
+	return flow;
+}
+
+static int send_flow(struct ina_engine *engine, int agent, u32 flags)
+{
+	struct ina_agent_flow flow = describe(engine, flags);
 	int fds[] = { engine->udp, engine->memory_fd };
 	size_t size = (engine->memory_fd < 0 ? 1 : 2) * sizeof(int);
 	union two_descriptors control = {};
@@ -51,9 +62,6 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 				  .msg_control = &control,
 				  .msg_controllen = CMSG_SPACE(size) };
 
-	if (engine->wants_fast_path)
-		flow.flags |= INA_AGENT_WANTS_FAST_PATH;
-	memcpy(flow.peer, hs->peer, sizeof(flow.peer));
 	control.align.cmsg_level = SOL_SOCKET;
 	control.align.cmsg_type = SCM_RIGHTS;
 	control.align.cmsg_len = CMSG_LEN(size);
@@ -79,6 +87,16 @@ static void note_pid(struct ina_engine *engine, int agent)
 	engine->agent_pid = inad.pid;
 }
 
+static int start_own_agent(struct ina_engine *engine)
+{
+	struct ina_agent_flow flow = describe(engine, 0);
+
+	ina_own_agent_stop(&engine->own_agent);
+	return ina_own_agent_start(&engine->endpoints, &flow,
+				   &engine->host.tune, engine->ifname,
+				   &engine->own_agent);
+}
+
 /*
  * Returns the connection, or -EBUSY if inad is stopped. It is then not sent the
  * flow's socket, which in its queue would keep the port taken.
@@ -88,6 +106,8 @@ static int announce(struct ina_engine *engine, u32 flags)
 	struct sockaddr_un name = { .sun_family = AF_UNIX };
 	int agent, err;
 
+	if (engine->endpoints.count && !engine->idle)
+		return start_own_agent(engine);
 	if (is_stopped(engine))
 		return -EBUSY;
 	if (strlen(engine->agent_path) >= sizeof(name.sun_path))
@@ -229,6 +249,9 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 		snprintf(owner->no_switch, sizeof(owner->no_switch),
 			 "inad is stopped; continue it with kill -CONT %d",
 			 engine->agent_pid);
+	else if (engine->endpoints.count)
+		snprintf(owner->no_switch, sizeof(owner->no_switch),
+			 "cannot join INA_ENDPOINTS: %s", strerror(-err));
 	else if (err != -EPROTO)
 		snprintf(owner->no_switch, sizeof(owner->no_switch),
 			 "no inad at %.80s: %s", engine->agent_path,

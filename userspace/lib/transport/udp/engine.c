@@ -87,6 +87,7 @@ static void engine_free(struct ina_engine *engine)
 	struct ina_engine **link = &engines;
 
 	ina_openings_remove(&engine->owner);
+	ina_own_agent_stop(&engine->own_agent);
 	lock_engines();
 	while (*link != engine)
 		link = &(*link)->next;

@@ -19,6 +19,7 @@
 
 #include "control/agent_abi.h"
 #include "lib/transport/owner.h"
+#include "own_agent.h"
 #include "util/batch.h"
 
 #define INA_ENGINE_OUT_BYTES (256 << 10)
@@ -30,6 +31,8 @@ struct ina_engine {
 	char ifname[IF_NAMESIZE];
 	struct ina_affinity affinity;
 	char agent_path[128];
+	struct ina_user_endpoints endpoints;
+	struct ina_own_agent *own_agent; /* for those, in place of inad */
 	struct ina_addr local;
 	size_t memory_bytes;
 	int udp, timer;

@@ -110,6 +110,7 @@ int ina_engine_prepare(struct ina_engine *engine,
 				   strerror(errno));
 	memcpy(engine->ifname, config->ifname, sizeof(engine->ifname));
 	engine->affinity = config->affinity;
+	engine->endpoints = config->endpoints;
 	engine->wants_fast_path = config->wants_fast_path;
 	engine->idle = config->idle_on_one_host;
 	hs->job = config->job;
