@@ -4,6 +4,7 @@
 #include <kselftest_harness.h>
 #include <lib/bootstrap/env.h>
 #include <util/address.h>
+#include <util/netns.h>
 #include <lib/transport/tune.h>
 
 #include "ranks.h"
@@ -82,6 +83,26 @@ TEST(launchers_and_roots)
 		snprintf(regex, sizeof(regex), "%s$", cases[i].job);
 		EXPECT_TRUE(matches(job, regex));
 	}
+}
+
+TEST(the_engine_is_chosen_where_inad_cannot_serve_the_module)
+{
+	char folder[] = "/tmp/ina-env-XXXXXX";
+	struct ina_env env;
+
+	ASSERT_NE(NULL, mkdtemp(folder));
+	ASSERT_EQ(0, chdir(folder));
+	ina_netns_mark("sock", true);
+	ASSERT_EQ(0, read_env(JOB "INA_AGENT=sock", &env));
+	EXPECT_EQ(INA_CHOOSE_AUTO, env.owner);
+	ASSERT_EQ(0, unlink("sock.netns"));
+	ASSERT_EQ(0, symlink("net:[1]", "sock.netns"));
+	ASSERT_EQ(0, read_env(JOB "INA_AGENT=sock", &env));
+	EXPECT_EQ(INA_CHOOSE_USER, env.owner);
+	ASSERT_EQ(0, read_env(JOB "INA_AGENT=sock INA_REQUIRE=module", &env));
+	EXPECT_EQ(INA_CHOOSE_AUTO, env.owner);
+	ina_netns_mark("sock", false);
+	EXPECT_EQ(0, rmdir(folder));
 }
 
 TEST(bad_settings_are_named)

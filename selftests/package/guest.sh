@@ -77,7 +77,7 @@ sum_as_nobody() {
 	local -x INA_WORLD_SIZE=2 INA_ROOT=10.9.0.1 INA_JOB=1 INA_TIMEOUT=60
 	local run=(setpriv --reuid 65534 --regid 65534 --clear-groups /run/sum_rank --count 100000)
 
-	INA_RANK=1 INA_ENGINE=user INA_REQUIRE=switch ip netns exec container "${run[@]}" >/dev/null &
+	INA_RANK=1 INA_REQUIRE=switch ip netns exec container "${run[@]}" >/dev/null &
 	INA_RANK=0 INA_ENGINE=$1 INA_REQUIRE=fast-path,switch "${run[@]}" >"$TMP/ranks"
 	wait $!
 	expect_match ' wrong=0 .* fast_path=1 .* merged=[1-9]' "$TMP/ranks"

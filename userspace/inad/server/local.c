@@ -7,6 +7,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <util/netns.h>
+
 #include "control/client.h"
 #include "connection.h"
 #include "listener.h"
@@ -112,6 +114,9 @@ void local_start(void)
 	    listen(fd, SOMAXCONN))
 		err(1, "cannot listen on %s", config.socket);
 	umask(mask);
+	if (ina_netns_mark(config.socket, true))
+		say("cannot make %s.netns: %s; ranks in containers may need INA_ENGINE=user",
+		    config.socket, strerror(errno));
 	passed_start();
 	listener_start(&listener, fd);
 }
@@ -119,4 +124,5 @@ void local_start(void)
 void local_stop(void)
 {
 	unlink(config.socket);
+	ina_netns_mark(config.socket, false);
 }

@@ -2,10 +2,12 @@
 #include <stdint.h>
 
 #include "lib/collective/pipeline.h"
+#include "control/agent_abi.h"
 #include "descriptors.h"
 #include "endpoints.h"
 #include "env.h"
 #include "util/address.h"
+#include "util/netns.h"
 #include "util/text.h"
 #include "lib/transport/tune.h"
 
@@ -111,6 +113,15 @@ static int read_endpoints(struct ina_env *env, char *error)
 	return 0;
 }
 
+/* inad serves the module's flows only in its own network namespace. */
+static void choose_owner_in_container(struct ina_env *env)
+{
+	if (env->owner == INA_CHOOSE_AUTO &&
+	    !(env->required & 1 << INA_REQUIRE_MODULE) &&
+	    ina_netns_differs(ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH))
+		env->owner = INA_CHOOSE_USER;
+}
+
 static int read_ifname(char ifname[IF_NAMESIZE], char *error)
 {
 	const char *text = ina_getenv("INA_IFNAME") ?: "";
@@ -150,6 +161,7 @@ int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
 			    error) ||
 	    ina_affinity_read(&config->affinity, env->log, error))
 		return -EINVAL;
+	choose_owner_in_container(env);
 	return read_endpoints(env, error) ?:
 		       ina_random(&env->seed, sizeof(env->seed), error);
 }
