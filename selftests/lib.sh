@@ -70,6 +70,15 @@ wait_until() {
 	done
 }
 
+# guide_block PAGE HEADING [N]: the first, or Nth, shell block under that heading of docs/.
+guide_block() {
+	awk -v heading="## $2" -v wanted="${3:-1}" '
+	/^```/ { inside = !inside; count += under && $0 == "```sh"; next }
+	!inside && /^#/ { under = $0 == heading }
+	inside && under && count == wanted' "$INA_SOURCE/docs/$1" | grep . ||
+		fail "docs/$1 has no such commands under $2"
+}
+
 # ktap_case NUMBER FUNCTION. Never call this in a condition or before || or
 # &&: bash would then ignore the case's set -e.
 ktap_case() {

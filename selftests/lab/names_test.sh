@@ -124,7 +124,7 @@ a_job_brings_its_own_without_root() {
 	INA_KEY='' user_endpoint endpoint0
 	mark
 	for rank in 0 1 2 3; do
-		start_rank $rank "${nobody[@]}" "$TMP/sum_rank" "${stream[@]}"
+		start_rank "$rank" "${nobody[@]}" "$TMP/sum_rank" "${stream[@]}"
 	done
 	await 'endpoints_up == 1 && merged > 0'
 	user_endpoint endpoint1 --port 23100 --workers 2

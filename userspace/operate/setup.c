@@ -79,14 +79,15 @@ static int check_input(const struct setup *setup, char *error)
 /* Reads as much of @path as fits. 0 or a negative errno. */
 static int load(const char *path, struct file *file)
 {
-	FILE *in = strcmp(path, "-") ? fopen(path, "re") : stdin;
+	bool named = strcmp(path, "-");
+	FILE *in = named ? fopen(path, "re") : stdin;
 	int err;
 
 	if (!in)
 		return -errno;
 	file->size = fread(file->data, 1, sizeof(file->data), in);
 	err = ferror(in) ? -errno : 0;
-	if (in != stdin)
+	if (named)
 		fclose(in);
 	return err;
 }
@@ -226,7 +227,7 @@ int setup_write(const struct setup *setup, char error[INA_ERROR_BYTES])
 
 static bool systemctl(char *verb, char *error)
 {
-	char *argv[] = { "systemctl", verb, "inad", NULL };
+	char *const argv[] = { "systemctl", verb, "inad", NULL };
 	int status = 1;
 	char *said = program_output(argv, STDERR_FILENO, &status);
 
