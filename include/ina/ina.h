@@ -69,6 +69,8 @@ struct ina_options {
 	/* As for ina_set_precision(). With 0, INA_PRECISION serves. */
 	int precision;
 	enum ina_floats floats;
+	/* The interface of this job. With NULL, INA_IFNAME serves. */
+	const char *ifname;
 };
 
 /* Joins a job whose ranks can already reach each other by other means. */

@@ -177,6 +177,9 @@ TEST(bad_options_and_a_broken_exchange)
 	ASSERT_EQ(1, calls);
 	options.floats = 3;
 	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "floats is 3; give");
+	options.floats = 0;
+	options.ifname = "sixteen-letters0";
+	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "ifname is .* 15");
 	options.size = 257;
 	CHECK_ERROR(NULL, try_to_join(options), -EINVAL, "1 to 256 ranks");
 

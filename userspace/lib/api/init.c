@@ -101,6 +101,11 @@ static int check_options(const struct ina_options *options, char *error)
 			error, -EINVAL,
 			"ina_init_with: floats is %d; give INA_FLOATS_NATIVE, INA_FLOATS_FIXED, or 0 for the default",
 			options->floats);
+	if (options->ifname && strlen(options->ifname) >= IF_NAMESIZE)
+		return ina_explain(
+			error, -EINVAL,
+			"ina_init_with: ifname is \"%.64s\"; an interface's name has at most %d characters",
+			options->ifname, IF_NAMESIZE - 1);
 	return 0;
 }
 
@@ -125,6 +130,8 @@ int ina_init_with(struct ina_comm **comm, const struct ina_options *given,
 	env.config.job.size = options.size;
 	if (options.floats)
 		env.fixed = options.floats == INA_FLOATS_FIXED;
+	if (!err && options.ifname)
+		strcpy(env.config.ifname, options.ifname);
 	env.precision = options.precision;
 	err = err ?: ina_choose_precision(&env.precision, error);
 	return ina_join(&env, &options, err, comm);
