@@ -66,6 +66,7 @@ list_userspace() {
 	$1 data "$build/lib/libina.so.1" "$LIBDIR/libina.so.1"
 	$1 optional "$build/lib/libina-mpi.so" "$LIBDIR/libina-mpi.so"
 	$1 optional "$build/lib/libina-mpich.so" "$LIBDIR/libina-mpich.so"
+	$1 data "$build/lib/libnccl-net-ina.so" "$LIBDIR/libnccl-net-ina.so"
 	$1 link libina.so.1 "$LIBDIR/libina.so"
 	$1 template packaging/ina.pc.in "$LIBDIR/pkgconfig/ina.pc"
 	for file in include/ina/*.h include/uapi/linux/*.h; do

@@ -83,7 +83,7 @@ symbols() {
 
 	need_command nm readelf
 	cd "$INA_BUILD/lib"
-	for library in libina.so libina-mpi.so libina-mpich.so; do
+	for library in libina.so libnccl-net-ina.so libina-mpi.so libina-mpich.so; do
 		[[ -e $library ]] || skip "$library was not built"
 		readelf -d "$library" | sed -n "s/.*(SONAME).*\[\(.*\)\]/$library is \1/p"
 		nm -D --defined-only "$library" | sed "s/.* /$library exports /; s/@@/@/"
@@ -150,9 +150,9 @@ variables() {
 		reads RANK=0 WORLD_SIZE=2 MASTER_ADDR=127.0.0.1
 		reads OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2 SLURM_NODELIST=127.0.0.1
 		reads SLURM_PROCID=0 SLURM_NTASKS=2 SLURM_NODELIST=127.0.0.1
-		for part in mpi torch/ina_torch lab cli; do
+		for part in mpi nccl torch/ina_torch lab cli; do
 			cat "$INA_SOURCE/userspace/$part"/*.{c,py} 2>/dev/null |
-				grep -oE '"(INA|CUDA|PET|SLURMD?|LOCAL)_[A-Z_]+"' |
+				grep -oE '"(INA|CUDA|NCCL|PET|SLURMD?|LOCAL)_[A-Z_]+"' |
 				sed "s/\"//g; s/^/${part%/*} uses /" || true
 		done
 	} | grep -Ev 'INA_(GUEST|BUILD)|PET_(TEE|REDIRECTS)' >"$TMP/facts"

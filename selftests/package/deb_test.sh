@@ -55,7 +55,7 @@ operate() {
 	expect_match '^rank 2: the sum of 1 to 3 is 6$' "$TMP/ranks"
 	touch "$shared/summed"
 
-	dpkg --purge ina ina-dkms ina-tools libina-dev libina-mpi libina-mpich libina1
+	dpkg --purge ina libnccl-net-ina ina-dkms ina-tools libina-dev libina-mpi libina-mpich libina1
 	find /run/overlay/{etc,usr}/upper -path '*[/b]ina[-./d]*' \( -type f -o -type l \) |
 		diff /dev/null -
 	touch "$shared/purged"
@@ -80,7 +80,7 @@ make_deb_leaves_its_packages_and_clean_sources() {
 	local name
 
 	need_packages
-	for name in ina ina-dkms ina-tools libina1 libina-dev libina-mpi libina-mpich; do
+	for name in ina ina-dkms libnccl-net-ina ina-tools libina1 libina-dev libina-mpi libina-mpich; do
 		dpkg-deb --info "$shared/$name"_*.deb >/dev/null
 	done
 	[[ ! -e $INA_SOURCE/debian/files && ! -e $INA_SOURCE/debian/tmp ]]

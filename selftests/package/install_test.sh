@@ -33,7 +33,7 @@ destdir_takes_all_and_is_named_in_nothing() {
 
 	make_here install DESTDIR="$TMP/stage" PREFIX=/usr
 	for file in etc/ina/inad.conf usr/{bin/ina{,d},include/{ina,linux}/ina.h} \
-		usr/lib/{libina.so{,.1},pkgconfig/ina.pc,systemd/system/inad.service} \
+		usr/lib/{libina.so{,.1},libnccl-net-ina.so,pkgconfig/ina.pc,systemd/system/inad.service} \
 		usr/share/{ina/ina.lua,man/{man3/libina.3,man7/ina.7,man8/inad.8}}; do
 		[[ -s $TMP/stage/$file ]] || fail "/$file is missing"
 	done
