@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 ROUTE_BENCH := $(O)/bench/route
-ROUTE_BENCH_SOURCES := $(wildcard bench/route/*.c userspace/plan/route/*.c) \
+ROUTE_BENCH_SOURCES := $(wildcard bench/route/*.c userspace/plan/route/*.c userspace/plan/route/*/*.c) \
 	selftests/plan/route_cases.c selftests/plan/route_exhaustive.c \
 	$(CLUSTER_SOURCES) $(PLAN_TEXT_SOURCES) userspace/cli/args.c
 

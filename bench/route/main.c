@@ -1,44 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* InArt's experiments on ina's planner, as the tables of docs/route.md. */
+/* Experiments on the route planner, as the tables of docs/route.md. */
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
 
 #include <cli/args.h>
-#include <plan/cluster/generate.h>
 
-#include "../../selftests/plan/route_cases.h"
+#include "bench.h"
 
+#define SEEDS 10
 #define SMALL_CASES_PER_SEED 20
 
 static const char help[] =
-	"Usage: route [--seeds N] [EXPERIMENT...]\n"
+	"Usage: route [OPTION...] [EXPERIMENT...]\n"
 	"\n"
 	"Experiments, by default all:\n"
 	"  example   the paper's example\n"
 	"  fat-tree  the paper's fat tree, with links of 20\n"
 	"  uneven    the same with links of 10 to 30\n"
 	"  small     random cases against exhaustive search, 20 for each seed\n"
-	"  scale     time and memory\n";
+	"  grid      128 and 256 workers on ten large networks\n"
+	"\n"
+	"  --seeds N        how many; default: 10, and 1 for the grid\n"
+	"  --first-seed N   default: 0\n"
+	"  --routing NAME   any, fixed or ecmp; the small cases draw their own\n"
+	"  --network NAME   only this one of the grid\n";
 
-static struct route_answer solve(const struct route_case *problem)
+struct route_answer solve(struct route_case *problem,
+			  const struct settings *settings)
 {
 	char error[PLAN_ERROR_BYTES];
 	struct route_answer answer;
 
+	if (settings)
+		problem->request.routing = settings->routing;
 	if (route_solve(problem->cluster, &problem->request, &answer, error))
 		errx(1, "%s", error);
 	route_plan_free(answer.plan);
 	return answer;
 }
 
-static void example(u32 seeds)
+static void example(const struct settings *settings)
 {
 	struct route_case *problem = route_case_paper();
-	struct route_answer answer = solve(problem);
+	struct route_answer answer = solve(problem, settings);
 
 	puts("| lbmm | atp | inart | ina | exhaustive | bound |\n|---|---|---|---|---|---|");
 	for (u32 i = 1; i <= ROUTE_METHODS; i++)
@@ -48,15 +54,17 @@ static void example(u32 seeds)
 	route_case_free(problem);
 }
 
-static void fat_tree_row(u32 workers, bool uneven, u32 seeds)
+static void fat_tree_row(u32 workers, bool uneven,
+			 const struct settings *settings)
 {
 	double rates[ROUTE_METHODS] = {}, saved[ROUTE_METHODS] = {};
+	u32 seeds = settings->seeds ?: SEEDS;
 	double bound = 0, reached = 0, lead = INFINITY;
 
 	for (u32 seed = 0; seed < seeds; seed++) {
-		struct route_case *problem =
-			route_case_fat_tree(6, workers, 4, uneven, seed);
-		struct route_answer answer = solve(problem);
+		struct route_case *problem = route_case_fat_tree(
+			6, workers, 4, uneven, settings->first_seed + seed);
+		struct route_answer answer = solve(problem, settings);
 		const double *gbps = answer.method_gbps;
 
 		for (u32 i = 0; i < ROUTE_METHODS; i++) {
@@ -76,32 +84,33 @@ static void fat_tree_row(u32 workers, bool uneven, u32 seeds)
 	       100 * saved[ROUTE_INA]);
 }
 
-static void fat_tree_table(bool uneven, u32 seeds)
+static void fat_tree_table(bool uneven, const struct settings *settings)
 {
 	puts("| workers | lbmm | atp | inart | ina | bound | ina under bound | least ina ÷ inart | inart: less time than atp | ina: less time than atp |\n"
 	     "|---|---|---|---|---|---|---|---|---|---|");
 	for (u32 workers = 10; workers <= 50; workers += 10)
-		fat_tree_row(workers, uneven, seeds);
+		fat_tree_row(workers, uneven, settings);
 }
 
-static void fat_tree(u32 seeds)
+static void fat_tree(const struct settings *settings)
 {
-	fat_tree_table(false, seeds);
+	fat_tree_table(false, settings);
 }
 
-static void uneven(u32 seeds)
+static void uneven(const struct settings *settings)
 {
-	fat_tree_table(true, seeds);
+	fat_tree_table(true, settings);
 }
 
-static void small(u32 seeds)
+static void small(const struct settings *settings)
 {
 	double mean = 0, worst = 0, bound_least = INFINITY, bound_mean = 0;
-	u32 cases = seeds * SMALL_CASES_PER_SEED;
+	u32 cases = (settings->seeds ?: SEEDS) * SMALL_CASES_PER_SEED;
 
-	for (u32 seed = 0; seed < cases; seed++) {
+	for (u32 i = 0; i < cases; i++) {
+		u32 seed = settings->first_seed * SMALL_CASES_PER_SEED + i;
 		struct route_case *problem = route_case_small(seed);
-		struct route_answer answer = solve(problem);
+		struct route_answer answer = solve(problem, NULL);
 		double best = route_exhaustive(problem);
 
 		if (answer.gbps < 0.98 * best)
@@ -117,76 +126,44 @@ static void small(u32 seeds)
 	       100 * worst, bound_least, bound_mean);
 }
 
-static void scale_row(const char *network, struct route_case *problem)
-{
-	double start = plan_seconds(), seconds;
-	struct route_answer answer;
-	struct rusage usage;
-
-	answer = solve(problem);
-	seconds = plan_seconds() - start;
-	getrusage(RUSAGE_SELF, &usage);
-	printf("| %s | %u | %u | %u | %.2f | %ld | %.2f | %.2f | %.2f |\n",
-	       network, problem->cluster->hosts, problem->job.worker_count,
-	       problem->job.reducer_count ?: problem->job.worker_count, seconds,
-	       usage.ru_maxrss >> 10, answer.method_gbps[ROUTE_ATP],
-	       answer.gbps, answer.bound_gbps);
-	route_case_free(problem);
-}
-
-static struct route_case *leaf_spine(void)
-{
-	struct cluster_parts parts = { .host_gbps = 100,
-				       .uplink_gbps = 100,
-				       .aggregate_gbps = 400 };
-	char error[PLAN_ERROR_BYTES];
-
-	return route_case_drawn(cluster_leaf_spine(128, 16, 32, &parts, error),
-				256, 0, 0);
-}
-
-/* Few racks, each full of workers, load the solver most. */
-static struct route_case *packed(struct route_case *problem)
-{
-	for (u32 i = 0; i < problem->cluster->hosts; i++)
-		problem->hosts[i] = i;
-	return problem;
-}
-
-static void scale(u32 seeds)
-{
-	puts("| network | hosts | workers | reducers | seconds | peak MiB so far | atp | ina | bound |\n"
-	     "|---|---|---|---|---|---|---|---|---|");
-	scale_row("fat tree", route_case_fat_tree(6, 50, 4, false, 0));
-	scale_row("fat tree", route_case_fat_tree(6, 50, 0, false, 0));
-	scale_row("fat tree", route_case_fat_tree(26, 256, 8, false, 0));
-	scale_row("leaf-spine", leaf_spine());
-	scale_row("fat tree, packed",
-		  packed(route_case_fat_tree(26, 256, 0, false, 0)));
-}
-
 int main(int argc, char **argv)
 {
 	static const char *const names[] = { "example", "fat-tree", "uneven",
-					     "small",	"scale",    NULL };
-	static void (*const runs[])(u32 seeds) = { example, fat_tree, uneven,
-						   small, scale };
+					     "small",	"grid",	    NULL };
+	static void (*const runs[])(const struct settings *settings) = {
+		example, fat_tree, uneven, small, grid
+	};
 	static const struct option options[] = {
 		{ "seeds", required_argument, NULL, 's' },
+		{ "first-seed", required_argument, NULL, 'f' },
+		{ "routing", required_argument, NULL, 'r' },
+		{ "network", required_argument, NULL, 'n' },
 		CLI_LAST_OPTIONS,
 	};
-	u32 seeds = 10, chosen = 0;
+	struct settings settings = {};
+	u32 chosen = 0;
+	int option;
 
 	setlinebuf(stdout);
-	while (cli_option(argc, argv, ":", options, help) != -1)
-		seeds = cli_number("--seeds", optarg, 1, 1000);
+	while ((option = cli_option(argc, argv, ":", options, help)) != -1) {
+		if (option == 's')
+			settings.seeds = cli_number("--seeds", optarg, 1, 1000);
+		else if (option == 'f')
+			settings.first_seed =
+				cli_number("--first-seed", optarg, 0, 1000000);
+		else if (option == 'r')
+			settings.routing = cli_choice("--routing", optarg,
+						      route_routing_names);
+		else
+			settings.network = optarg;
+	}
 	while (optind < argc)
 		chosen |= 1 << cli_choice("EXPERIMENT", argv[optind++], names);
 	for (u32 i = 0; names[i]; i++) {
 		if (chosen && !(chosen >> i & 1))
 			continue;
 		printf("\n%s\n\n", names[i]);
-		runs[i](seeds);
+		runs[i](&settings);
 	}
 	return cli_finish(0);
 }

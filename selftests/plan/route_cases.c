@@ -17,15 +17,16 @@ static u32 between(unsigned short random[3], u32 least, u32 most)
 	return least + erand48(random) * (most - least + 1);
 }
 
-static struct route_case *make_case(struct cluster *cluster, u32 workers,
-				    u32 reducers, u32 seed)
+struct route_case *route_case_packed(struct cluster *cluster, u32 workers,
+				     u32 reducers, u32 seed)
 {
 	struct route_case *problem = must_alloc(1, sizeof(*problem));
 
 	problem->cluster = cluster;
 	problem->hosts = must_alloc(cluster->hosts, sizeof(u32));
-	for (u32 i = 0; i < cluster->hosts; i++)
-		problem->hosts[i] = i;
+	for (u32 i = 0, count = 0; i < cluster->hosts; i++)
+		if (!cluster->nodes[i].aggregate_gbps)
+			problem->hosts[count++] = i;
 	problem->job = (struct route_demand){ "job", problem->hosts,
 					      problem->hosts + workers, workers,
 					      reducers };
@@ -73,25 +74,37 @@ struct route_case *route_case_paper(void)
 		cluster->nodes[V1 + i].aggregate_gbps = 6;
 	}
 	cluster_finish(cluster);
-	return make_case(cluster, 6, 2, 0);
+	return route_case_packed(cluster, 6, 2, 0);
 }
 
 struct route_case *route_case_drawn(struct cluster *cluster, u32 workers,
 				    u32 reducers, u32 seed)
 {
 	struct route_case *problem =
-		make_case(cluster, workers, reducers, seed);
+		route_case_packed(cluster, workers, reducers, seed);
 	unsigned short random[3];
+	u32 hosts = 0;
 
 	seed_with(random, seed);
+	for (u32 i = 0; i < cluster->hosts; i++)
+		hosts += !cluster->nodes[i].aggregate_gbps;
 	for (u32 i = 0; i < workers + reducers; i++) {
-		u32 other = between(random, i, cluster->hosts - 1);
+		u32 other = between(random, i, hosts - 1);
 		u32 host = problem->hosts[other];
 
 		problem->hosts[other] = problem->hosts[i];
 		problem->hosts[i] = host;
 	}
 	return problem;
+}
+
+void route_case_vary_links(struct cluster *cluster, u32 seed)
+{
+	unsigned short random[3];
+
+	seed_with(random, ~seed);
+	for (u32 i = 0; i < cluster->link_count; i++)
+		cluster->links[i].gbps *= 0.5 + erand48(random);
 }
 
 struct route_case *route_case_fat_tree(u32 k, u32 workers, u32 reducers,
@@ -103,11 +116,9 @@ struct route_case *route_case_fat_tree(u32 k, u32 workers, u32 reducers,
 				       .aggregate_gbps = 9 };
 	char error[PLAN_ERROR_BYTES];
 	struct cluster *cluster = cluster_fat_tree(k, &parts, error);
-	unsigned short random[3];
 
-	seed_with(random, ~seed);
-	for (u32 i = 0; uneven && i < cluster->link_count; i++)
-		cluster->links[i].gbps = 10 + 20 * erand48(random);
+	if (uneven)
+		route_case_vary_links(cluster, seed);
 	return route_case_drawn(cluster, workers, reducers, seed);
 }
 
@@ -124,7 +135,7 @@ static void link_at_random(struct cluster *cluster, u32 a, u32 b,
 			3 * erand48(random);
 }
 
-struct route_case *route_case_small(u32 seed)
+static struct route_case *small_mesh(u32 seed)
 {
 	unsigned short random[3];
 	u32 workers, reducers, armed, switches, hosts, endpoints;
@@ -156,8 +167,49 @@ struct route_case *route_case_small(u32 seed)
 		cluster->nodes[hosts - armed + i].aggregate_gbps =
 			between(random, 2, 16);
 	cluster_finish(cluster);
-	problem = make_case(cluster, workers, reducers, seed);
-	problem->request.routing = between(random, 0, 3) ? ROUTE_FIXED :
-							   ROUTE_ECMP;
+	problem = route_case_packed(cluster, workers, reducers, seed);
+	problem->request.routing = between(random, ROUTE_ANY, ROUTE_ECMP);
 	return problem;
+}
+
+/* Leaves under two spines, so most paths tie. Two nodes of any kind merge. */
+static struct route_case *small_fabric(u32 seed)
+{
+	unsigned short random[3];
+	u32 workers, reducers, leaves, hosts;
+	struct cluster *cluster = cluster_new();
+	struct route_case *problem;
+
+	seed_with(random, seed);
+	reducers = between(random, 0, 2);
+	workers = reducers ? between(random, 3, 5) : 3;
+	leaves = between(random, 2, 3);
+	hosts = workers + reducers + 1;
+	add_nodes(cluster, 'h', hosts);
+	add_nodes(cluster, 'v', leaves + 2);
+	for (u32 i = 0; i < hosts; i++)
+		link_at_random(cluster, i, hosts + i % leaves, random);
+	if (!between(random, 0, 2)) {
+		link_at_random(cluster, 0, hosts + 1, random);
+		cluster->nodes[0].ingress_gbps = between(random, 2, 10);
+	}
+	for (u32 i = 0; i < 2 * leaves; i++)
+		link_at_random(cluster, hosts + i / 2, hosts + leaves + i % 2,
+			       random);
+	for (u32 i = 0; i < 2; i++) {
+		u32 node = between(random, hosts - 1, hosts + leaves + 1);
+
+		cluster->nodes[node].aggregate_gbps = between(random, 2, 30);
+	}
+	cluster_finish(cluster);
+	problem = route_case_packed(cluster, workers, reducers, seed);
+	if (!between(random, 0, 3))
+		problem->request.routing =
+			between(random, ROUTE_FIXED, ROUTE_ECMP);
+	return problem;
+}
+
+struct route_case *route_case_small(u32 seed)
+{
+	return seed % 2 ? small_fabric(seed / 2) : small_mesh(seed / 2);
 }

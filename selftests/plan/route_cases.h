@@ -23,7 +23,12 @@ struct route_case *route_case_fat_tree(u32 k, u32 workers, u32 reducers,
 /* The same from any cluster, which the case then owns. */
 struct route_case *route_case_drawn(struct cluster *cluster, u32 workers,
 				    u32 reducers, u32 seed);
-/* Small enough for route_exhaustive(): a random network, rates and ranks. */
+/* Or its first hosts. Neither takes a host that merges. */
+struct route_case *route_case_packed(struct cluster *cluster, u32 workers,
+				     u32 reducers, u32 seed);
+/* Gives each link from half to one and a half times its rate. */
+void route_case_vary_links(struct cluster *cluster, u32 seed);
+/* Small enough for route_exhaustive(): a random mesh, or leaf-spine if @seed is odd. */
 struct route_case *route_case_small(u32 seed);
 void route_case_free(struct route_case *problem);
 

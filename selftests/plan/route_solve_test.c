@@ -5,12 +5,14 @@
 
 #include <plan/route/check.h>
 #include <plan/route/lp.h>
+#include <plan/route/methods.h>
 
 #include <kselftest_harness.h>
 
 #include "route_cases.h"
 
 #define SMALL_CASES 10
+#define BOUND_CASES 8
 #define PATIENCE 300
 
 static char error[PLAN_ERROR_BYTES];
@@ -75,6 +77,28 @@ TEST_F_TIMEOUT(route, optimum_lies_between_rate_and_bound, PATIENCE)
 	}
 }
 
+/* Odd seeds are leaf-spines, on which links carry the same hops. */
+TEST_F_TIMEOUT(route, no_plan_passes_the_bound_by_cuts, PATIENCE)
+{
+	u32 tight = 0;
+
+	for (u32 i = 0; i < BOUND_CASES; i++) {
+		u32 seed = 2 * (SMALL_CASES + i) + 1;
+		struct route_case *problem = route_case_small(seed);
+		struct model *model =
+			model_new(problem->cluster, &problem->request);
+		double bound = bound_by_cuts(model) * model->unit;
+		double best = route_exhaustive(problem);
+
+		TH_LOG("case %u: optimum %g, bound %g", seed, best, bound);
+		EXPECT_TRUE(bound >= best * (1 - 1e-6));
+		tight += bound <= best * 1.001;
+		model_free(model);
+		route_case_free(problem);
+	}
+	EXPECT_GE(tight, 2);
+}
+
 TEST_F_TIMEOUT(route, fat_tree_is_near_its_bound, PATIENCE)
 {
 	struct route_answer *answer = &self->first;
@@ -85,6 +109,13 @@ TEST_F_TIMEOUT(route, fat_tree_is_near_its_bound, PATIENCE)
 	EXPECT_TRUE(answer->gbps <= answer->bound_gbps);
 	for (u32 i = 0; i < ROUTE_METHODS; i++)
 		EXPECT_TRUE(answer->gbps >= answer->method_gbps[i]);
+
+	/* Its rate does not rest on the network's choice of paths. */
+	for (u32 routing = ROUTE_ANY; routing <= ROUTE_ECMP; routing++) {
+		answer->plan->routing = routing;
+		EXPECT_EQ(0, route_check(self->problem->cluster, answer->plan,
+					 NULL, error));
+	}
 }
 
 TEST_F_TIMEOUT(route, previous_plan_stays_unless_beaten, PATIENCE)

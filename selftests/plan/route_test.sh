@@ -67,7 +67,7 @@ paper_example() {
 	paper_network
 	route "${paper[@]}" --svg "$TMP/plan.svg"
 	holds '.rate >= 8 / 3 and .bound >= .rate and (.bound | near(8 / 3))'
-	holds '.baselines | (.lbmm | near(4 / 3)) and (.atp | near(2.4)) and .inart > 1 and .inart < 2.67'
+	holds '.baselines | (.lbmm | near(4 / 3)) and (.atp | near(2.4)) and .inart >= 2.5 and .inart < 2.67'
 	holds '.bottleneck | test("^(merging at V|ingress of s)[12]$")'
 	expect_match 'bottleneck: ' "$TMP/plan.svg"
 	route --workers 'w[1-6]' --reducers s2 --method atp
@@ -75,6 +75,13 @@ paper_example() {
 	expect_status 0 "$ina" route --cluster "$TMP/cluster" "${paper[@]}"
 	expect_match '^rate +2.667 ' "$TMP/stdout"
 	expect_match 'V[12] merges .* and sends to ' "$TMP/stdout"
+}
+
+the_manuals_commands_run() {
+	paper_network
+	awk '/^```/ { fences++; next } fences == 1' "$INA_SOURCE/docs/route.md" >"$TMP/commands"
+	PATH=$INA_BUILD/bin:$PATH expect_status 0 env -C "$TMP" sh -e commands
+	expect_match '^the plan holds' "$TMP/stdout"
 }
 
 same_seed_same_plan() {
@@ -115,12 +122,54 @@ paths_are_chosen_only_at_endpoints() {
 	diamond "A B"
 	route --workers 'w[1-2]' --reducers s1 --routing ecmp
 	holds '.rate == 2'
-	route --workers 'w[1-2]' --reducers s1
+	route --workers 'w[1-2]' --reducers s1 --routing fixed
 	holds '.rate == {A: 1, B: 5}[.jobs[0].reducers[0].workers.w1.path[2]]'
 	expect_match 'routing ecmp' "$TMP/stderr"
 	diamond "A=0.1 B=0.1"
 	route --workers 'w[1-2]' --reducers s1 --routing ecmp
 	holds '.rate == 5 and .baselines.lbmm == 5'
+}
+
+default_holds_on_every_path() {
+	diamond "A B"
+	route --workers 'w[1-2]' --reducers s1 --output "$TMP/plan"
+	holds '.routing == "any" and .rate == 1 and .bound == 1 and (.bottleneck | test("A"))'
+	expect_match 'worst choice' "$TMP/stderr"
+	# Whichever way is the narrow one, the checker loads it.
+	spoiled 1 'link .*A.* would carry 2.2 ' '.jobs[0].rate = 1.1'
+	change '.links[3, 4].gbps = 10 | .links[5, 6].gbps = 2'
+	spoiled 1 'link .*B.* would carry 2.2 ' '.jobs[0].rate = 1.1'
+	diamond "A=0.1 B=0.1"
+	route --workers 'w[1-2]' --reducers s1
+	holds '.rate == 5 and .jobs[0].reducers[0].results.s1 == ["B"]'
+	[[ ! -s $TMP/stderr ]] || fail "a plan of single paths has a note: $(<"$TMP/stderr")"
+}
+
+# A flow that may come by either of two links still enters the host once.
+ingress_counts_a_tied_hop_once() {
+	network "w1 w2 s1=4 A B" "w1-A=9 w1-B=9 w2-A=9 w2-B=9 s1-A=9 s1-B=9"
+	route --workers 'w[1-2]' --reducers s1
+	holds '.rate == 2 and .bottleneck == "ingress of s1"'
+}
+
+large_job_is_near_its_bound() {
+	paper_network
+	"$ina" cluster generate fat-tree --k 8 --host-gbps 20 --uplink-gbps 20 \
+		--aggregate-gbps 9 >"$TMP/cluster"
+	route --workers 'h[1-128]'
+	holds '.rate >= 0.85 * .bound and .rate > (.baselines | [.[]] | max)'
+}
+
+shares_gather_on_few_reducers() {
+	paper_network
+	"$ina" cluster generate leaf-spine --leaves 1 --hosts 80 --host-gbps 10 >"$TMP/cluster"
+	change '.links[17, 60].gbps = 500'
+	route --workers 'h[1-80]'
+	holds '(.rate | near(10)) and .baselines.atp < 5.1'
+	holds '.jobs[0].reducers | map(select(.columns > 0).name) == ["h18", "h61"]'
+	expect_status 0 "$ina" route --cluster "$TMP/cluster" --workers 'h[1-20]'
+	expect_match 'reducer h18: 100.0%' "$TMP/stdout"
+	expect_match 'without a share: 19' "$TMP/stdout"
 }
 
 jobs_are_max_min_fair() {
@@ -184,7 +233,7 @@ checker_catches_spoiled_plans() {
 
 checker_knows_the_fixed_route() {
 	diamond "A B"
-	route --workers 'w[1-2]' --reducers s1 --output "$TMP/plan"
+	route --workers 'w[1-2]' --reducers s1 --routing fixed --output "$TMP/plan"
 	spoiled 1 "leaves the network's route at 'IN'" '.jobs[0].rate = 1 |
 		walk(if . == "A" then "B" elif . == "B" then "A" else . end)'
 }
@@ -199,8 +248,11 @@ hosts_keep_to_sixteen_endpoints() {
 	holds '.rate >= 10 and (.jobs[0].reducers[0].results.h37 | length) <= 2'
 }
 
-ktap_run paper_example same_seed_same_plan merges_at_several_levels \
+ktap_run paper_example the_manuals_commands_run same_seed_same_plan \
+	merges_at_several_levels \
 	results_need_the_way_down ranks_as_reducers_and_one_armed \
-	paths_are_chosen_only_at_endpoints jobs_are_max_min_fair faults_are_named \
+	paths_are_chosen_only_at_endpoints default_holds_on_every_path \
+	ingress_counts_a_tied_hop_once large_job_is_near_its_bound \
+	shares_gather_on_few_reducers jobs_are_max_min_fair faults_are_named \
 	checker_catches_spoiled_plans checker_knows_the_fixed_route \
 	hosts_keep_to_sixteen_endpoints

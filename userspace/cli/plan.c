@@ -23,9 +23,8 @@ static const char help[] =
 	"  --output FILE          write the plan\n"
 	"  --html FILE            write a page that shows it\n"
 	"  --json                 print the plan as one JSON document\n"
-	"\n" PLACE_SLURM_HELP CLI_CLUSTER_HELP "\n" PLACE_JOB_HELP "\n"
-	"  --routing fixed|ecmp   how the network uses equally short paths\n"
-	"  --seed N, --effort N   as for ina route\n"
+	"\n" PLACE_SLURM_HELP CLI_CLUSTER_HELP "\n" PLACE_JOB_HELP
+	"\n" CLI_ROUTING_HELP "  --seed N, --effort N   as for ina route\n"
 	"\n"
 	"  --topology FILE        the hosts' inside, as for ina path. Repeat it for\n"
 	"                         hosts that differ; these three belong to the last:\n"

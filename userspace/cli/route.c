@@ -93,12 +93,23 @@ static void note_job(const struct cluster *cluster, const struct route_job *job)
 		      job->name, ranks, INA_RANKS_MAX);
 }
 
+static bool held_by_ties(const struct route_loads *loads)
+{
+	for (u32 i = 0; i < loads->count; i++)
+		if (loads->limits[i].tied &&
+		    route_limit_full(&loads->limits[i]))
+			return true;
+	return false;
+}
+
 static void print_notes(const struct route_report *report)
 {
 	for (u32 i = 0; i < report->plan->job_count; i++)
 		note_job(report->cluster, &report->plan->jobs[i]);
 	if (report->answer->guessed)
 		warnx(CLI_ROUTE_GUESSED);
+	if (held_by_ties(&report->loads))
+		warnx("note: the rate is for the worst choice among equally short paths; if the network spreads traffic over them, give --routing ecmp");
 }
 
 static int solve_main(int argc, char **argv)

@@ -27,12 +27,16 @@ enum {
 	{ "seed", required_argument, NULL, CLI_SEED },			\
 	{ "effort", required_argument, NULL, CLI_EFFORT }
 
+#define CLI_ROUTING_HELP							\
+	"  --routing any|fixed|ecmp\n"						\
+	"                         which of equally short paths the network takes\n"
+
 #define CLI_ROUTE_HELP								\
 	"  --workers LIST         hosts in rank order, such as 'w[1-6]'; each further\n" \
 	"                         list is another job\n"			\
 	"  --reducers LIST        the job's reducers; default: its workers\n"	\
 	"  --job NAME             names the job that follows\n"		\
-	"  --routing fixed|ecmp   how the network uses equally short paths\n"	\
+	CLI_ROUTING_HELP							\
 	"  --method NAME          ina, or a baseline: lbmm, atp or inart\n"	\
 	"  --seed N               the same seed gives the same plan\n"		\
 	"  --effort N             search N times as long\n"

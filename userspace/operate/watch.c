@@ -92,7 +92,7 @@ static double *measured_gbps(const struct watch *watch,
 /*
  * Takes a job's own traffic out of what was measured. It loads all its links in
  * the plan's proportions, so the one that carries least for its part tells how
- * fast the job runs.
+ * fast the job runs. A link that it only may cross tells nothing.
  */
 static void subtract_job(struct watch *watch, struct route_job *job)
 {
@@ -104,7 +104,7 @@ static void subtract_job(struct watch *watch, struct route_job *job)
 	route_check(cluster_of(watch), &alone, &loads, error);
 	for (u32 i = 0; i < loads.count; i++) {
 		gbps = measured_gbps(watch, &loads.limits[i]);
-		if (gbps)
+		if (gbps && !loads.limits[i].tied)
 			pace = fmin(pace, *gbps / loads.limits[i].gbps);
 	}
 	for (u32 i = 0; i < loads.count; i++) {

@@ -4,7 +4,7 @@
 
 CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/draw/*.c)
 PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
-	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/draw/*.c))
+	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/plan/*/*/*.c userspace/draw/*.c))
 # For programs that do not link libina.a.
 PLAN_TEXT_SOURCES := userspace/util/lines.c userspace/util/text.c
 

@@ -28,6 +28,7 @@ static void add_limit(struct route_loads *loads, struct route_limit limit,
 {
 	limit.gbps = tally->gbps;
 	limit.jobs = tally->jobs;
+	limit.tied = tally->tied;
 	if (tally->gbps > 0)
 		*plan_append(loads->limits, loads->count) = limit;
 }
@@ -37,7 +38,6 @@ static void list_node(const struct checker *checker, u32 index,
 {
 	const struct cluster_node *node = &checker->cluster->nodes[index];
 	struct route_limit limit = { .kind = ROUTE_LINK };
-	struct tally ingress = {};
 
 	limit.to = index;
 	for (u32 i = 0; i < node->link_count; i++) {
@@ -51,7 +51,6 @@ static void list_node(const struct checker *checker, u32 index,
 		limit.limit_gbps =
 			fmax(cluster_spare_gbps(link, limit.node), 0);
 		add_limit(loads, limit, tally);
-		tally_add(&ingress, tally->gbps, tally->jobs);
 	}
 	limit = (struct route_limit){ .kind = ROUTE_MERGING,
 				      .node = index,
@@ -60,7 +59,7 @@ static void list_node(const struct checker *checker, u32 index,
 	limit.kind = ROUTE_INGRESS;
 	limit.limit_gbps = node->ingress_gbps;
 	if (!node->is_switch)
-		add_limit(loads, limit, &ingress);
+		add_limit(loads, limit, &checker->ingress[index]);
 }
 
 /* Rounding must not decide the order of limits that are equally full. */
@@ -110,6 +109,8 @@ int route_check(const struct cluster *cluster, const struct route_plan *plan,
 				    sizeof(struct tally)),
 		.merging =
 			must_alloc(cluster->node_count, sizeof(struct tally)),
+		.ingress =
+			must_alloc(cluster->node_count, sizeof(struct tally)),
 		.error = error,
 	};
 	struct route_loads found = {};
@@ -125,5 +126,6 @@ int route_check(const struct cluster *cluster, const struct route_plan *plan,
 	free(checker.hops);
 	free(checker.links);
 	free(checker.merging);
+	free(checker.ingress);
 	return err;
 }

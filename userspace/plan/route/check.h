@@ -17,6 +17,7 @@ struct route_limit {
 	u32 to; /* links only */
 	double gbps, limit_gbps; /* the plan's load, and what is there for it */
 	u64 jobs; /* a bit for each that adds to the load */
+	bool tied; /* ROUTE_ANY: some of the load may take another link */
 };
 
 /* All that has a load, the fullest first. The caller frees @limits. */

@@ -11,6 +11,7 @@ struct place {
 	u64 tie_break; /* the least sum */
 	double ways;
 	struct tally passing;
+	const struct loaded_hop *seen; /* the last that may pass it */
 };
 
 /* All nodes that reach one destination, the nearest first. */
@@ -19,6 +20,7 @@ struct survey {
 	const u64 *tie_breaks;
 	struct place *places;
 	u32 *order, count;
+	u32 *stack; /* scratch */
 };
 
 static bool forwards(const struct survey *survey, u32 node)
@@ -82,6 +84,36 @@ static void cross(struct checker *checker, u32 link, double gbps, u64 jobs)
 	tally_add(&checker->links[2 * link + 1], gbps, jobs);
 }
 
+/* Under ROUTE_ANY: the whole hop on each link of each of its paths. */
+static void cross_all(struct survey *survey, const struct loaded_hop *loaded)
+{
+	struct checker *checker = survey->checker;
+	bool tied = survey->places[loaded->hop->from].ways > 1;
+	u32 depth = 0;
+
+	survey->stack[depth++] = loaded->hop->from;
+	while (depth) {
+		u32 here = survey->stack[--depth];
+		const struct cluster_node *node =
+			&checker->cluster->nodes[here];
+
+		for (u32 i = 0; i < node->link_count; i++) {
+			u32 next = inward(survey, here, i),
+			    link = node->links[i];
+
+			if (next == CLUSTER_NONE)
+				continue;
+			cross(checker, link, loaded->load.gbps,
+			      loaded->load.jobs);
+			checker->links[2 * link].tied |= tied;
+			checker->links[2 * link + 1].tied |= tied;
+			if (survey->places[next].seen != loaded)
+				survey->stack[depth++] = next;
+			survey->places[next].seen = loaded;
+		}
+	}
+}
+
 static int refuse_hop(struct checker *checker, const struct route_hop *hop,
 		      const char *why, u32 node)
 {
@@ -121,7 +153,13 @@ static int check_hop(struct survey *survey, const struct loaded_hop *loaded)
 			cross(checker, link, loaded->load.gbps,
 			      loaded->load.jobs);
 	}
-	if (!fixed)
+	tally_add(&checker->ingress[hop->from], loaded->load.gbps,
+		  loaded->load.jobs);
+	tally_add(&checker->ingress[hop->to], loaded->load.gbps,
+		  loaded->load.jobs);
+	if (checker->plan->routing == ROUTE_ANY)
+		cross_all(survey, loaded);
+	if (checker->plan->routing == ROUTE_ECMP)
 		tally_add(&places[hop->from].passing, loaded->load.gbps,
 			  loaded->load.jobs);
 	return 0;
@@ -166,9 +204,12 @@ int check_paths(struct checker *checker)
 {
 	u32 nodes = checker->cluster->node_count;
 	u64 *tie_breaks = route_tie_breaks(checker->cluster);
-	struct survey survey = { checker, tie_breaks,
+	struct survey survey = { checker,
+				 tie_breaks,
 				 must_alloc(nodes, sizeof(struct place)),
-				 must_alloc(nodes, sizeof(u32)), 0 };
+				 must_alloc(nodes, sizeof(u32)),
+				 0,
+				 must_alloc(nodes, sizeof(u32)) };
 	int err = 0;
 
 	if (checker->hop_count)
@@ -186,6 +227,7 @@ int check_paths(struct checker *checker)
 	spread(&survey);
 	free(survey.places);
 	free(survey.order);
+	free(survey.stack);
 	free(tie_breaks);
 	return err;
 }

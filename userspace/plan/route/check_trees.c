@@ -136,7 +136,7 @@ static int load_hop(struct walk *walk, u32 index)
 	if (hop->merges)
 		tally_add(&checker->merging[hop->from], flows * gbps, job);
 	*plan_append(checker->hops, checker->hop_count) = (struct loaded_hop){
-		hop, { hop->merges ? gbps : flows * gbps, job }
+		hop, { hop->merges ? gbps : flows * gbps, job, false }
 	};
 	return 0;
 }

@@ -8,6 +8,7 @@
 struct tally {
 	double gbps;
 	u64 jobs;
+	bool tied;
 };
 
 struct loaded_hop {
@@ -21,7 +22,7 @@ struct checker {
 	struct loaded_hop *hops;
 	u32 hop_count;
 	struct tally *links; /* [2 * link + i]: away from its ends[i] */
-	struct tally *merging; /* by node */
+	struct tally *merging, *ingress; /* by node */
 	char *error;
 };
 
@@ -38,7 +39,7 @@ static inline const char *checker_name(const struct checker *checker, u32 node)
 
 /* Follows each worker's flow to each reducer. Fills @hops and @merging. */
 int check_trees(struct checker *checker);
-/* Compares the paths with the network's routes. Fills @links. */
+/* Compares the paths with the network's routes. Fills @links and @ingress. */
 int check_paths(struct checker *checker);
 int check_endpoint_counts(struct checker *checker);
 

@@ -70,8 +70,12 @@ static inline void load(struct editor *editor, u32 limit, double change)
 
 static void load_hop(struct editor *editor, u16 a, u16 b, double change)
 {
-	const struct hop *hop = model_hop(editor->model, a, b);
+	const struct hop *hop;
 
+	/* At a rate of zero, trees are only being shaped. */
+	if (!change)
+		return;
+	hop = model_hop(editor->model, a, b);
 	for (u32 i = 0; i < hop->use_count; i++)
 		load(editor, hop->uses[i].limit, change * hop->uses[i].flows);
 	editor->model->work += hop->use_count + 4;

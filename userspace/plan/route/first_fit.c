@@ -8,15 +8,24 @@
 struct fitting {
 	struct editor *editor;
 	double *taken; /* by site */
+	double rate; /* of the jobs */
 	bool again;
 };
+
+static double flow_rate(const struct fitting *fitting, u32 tree)
+{
+	const struct editor *editor = fitting->editor;
+
+	return fitting->rate * editor->forest->columns[tree] /
+	       model_job_of(editor->model, tree)->columns;
+}
 
 static u16 first_with_room(struct fitting *fitting, u32 tree, u16 from)
 {
 	struct model *model = fitting->editor->model;
 	const struct route_step *steps =
 		model_steps(model, model->trees[tree].reducer);
-	double rate = fitting->editor->weights[tree];
+	double rate = flow_rate(fitting, tree);
 	u32 node = model->sites[from].node;
 
 	while (steps[node].link != CLUSTER_NONE) {
@@ -44,7 +53,7 @@ static void fit_flow(struct fitting *fitting, u32 tree, u16 from)
 
 		if (site == NO_SITE)
 			break;
-		fitting->taken[site] += editor->weights[tree];
+		fitting->taken[site] += flow_rate(fitting, tree);
 		first = !editor_tree(editor, tree)[site].flows;
 		if (first)
 			editor_place(editor, tree, site,
@@ -78,11 +87,11 @@ static void fit_at(struct editor *editor, struct forest *forest, bool again,
 {
 	struct model *model = editor->model;
 	struct fitting fitting = {
-		editor, must_alloc(model->site_count, sizeof(double)), again
+		editor, must_alloc(model->site_count, sizeof(double)), rate,
+		again
 	};
 
-	for (u32 job = 0; job < model->job_count; job++)
-		forest->rates[job] = rate;
+	memset(forest->rates, 0, sizeof(forest->rates));
 	editor_open(editor, forest, forest->rates);
 	for (u32 job = 0; job < model->job_count; job++)
 		fit_job(&fitting, &model->jobs[job]);

@@ -75,8 +75,11 @@ static void use_all_paths(struct model *model, struct uses *uses,
 			if (!model->passing[next])
 				*plan_append(queue, queued) = next;
 			model->passing[next] += each * steps[next].paths;
-			add_use(uses, model_link_limit(model, link),
-				each * steps[next].paths);
+			if (model->narrowest[link] == link)
+				add_use(uses, model_link_limit(model, link),
+					model->routing == ROUTE_ANY ?
+						1 :
+						each * steps[next].paths);
 		}
 	}
 	free(queue);
@@ -93,7 +96,7 @@ struct hop *model_make_hop(struct model *model, u16 a, u16 b)
 	use_ingress(model, &uses, model->sites[b].node);
 	if (steps[start].distance == CLUSTER_NONE)
 		add_use(&uses, NO_WAY, 1);
-	else if (model->routing == ROUTE_FIXED)
+	else if (model->routing == ROUTE_FIXED || steps[start].paths == 1)
 		use_fixed_path(model, &uses, steps, start);
 	else
 		use_all_paths(model, &uses, steps, start);

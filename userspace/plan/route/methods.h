@@ -10,6 +10,7 @@ int refuse_sizes(const struct route_request *request, char *error);
 int refuse_cut_off(struct model *model, char *error);
 
 /* For the slowest job. At the model's ceiling, there is none. */
+double bound_by_cuts(struct model *model);
 double bound_by_flows(struct model *model);
 /* Lowers @bound, by counting whole flows in each endpoint. */
 double bound_by_whole_flows(struct model *model, double bound);
@@ -44,13 +45,31 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 		 struct forest *forest);
 void inart_free(struct relaxation *relaxation);
 
+struct balance_goal {
+	double bound; /* at which it can stop */
+	u32 effort; /* multiplies its passes */
+	bool merging, sharing; /* whether it may merge, and change shares */
+};
+
+/* Builds anew the trees that have a share in @forest, and rates that. */
+void balance(struct editor *editor, struct forest *forest,
+	     const struct balance_goal *goal);
+
+/* How often a flow may be merged on its way. */
+enum merging {
+	MERGE_NEVER,
+	MERGE_ONCE,
+	MERGE_ANYWHERE
+};
+
 /* Makes one random edit to @tree. False if the one that it drew is not possible. */
-bool move_at_random(struct editor *editor, u32 tree, bool merging);
+bool move_at_random(struct editor *editor, u32 tree, enum merging merging);
 
 struct search_goal {
 	double bound; /* at which it can stop */
 	u64 work;
-	bool merging, sharing; /* whether it may merge, and change shares */
+	enum merging merging;
+	bool sharing; /* whether it may change shares */
 	const struct relaxation *relaxation; /* optional: for fresh starts */
 };
 

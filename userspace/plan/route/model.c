@@ -160,6 +160,11 @@ static void add_endpoints(struct model *model)
 			seen[far] = true;
 		}
 	}
+	model->has_all_endpoints = true;
+	for (u32 i = 0; i < cluster->node_count; i++)
+		if (cluster->nodes[i].aggregate_gbps > 0 &&
+		    model->site_of[i] == NO_SITE)
+			model->has_all_endpoints = false;
 	free(queue);
 	free(seen);
 }
@@ -186,6 +191,9 @@ static void start_limits(struct model *model)
 	model->capacities = must_alloc(model->limit_max, sizeof(double));
 	model->limit_of =
 		must_alloc(cluster->link_count + cluster->hosts, sizeof(u32));
+	model->narrowest = must_alloc(cluster->link_count, sizeof(u32));
+	for (u32 link = 0; link < cluster->link_count; link++)
+		model->narrowest[link] = link;
 	model->limit_count = NO_WAY + 1;
 	for (u32 i = 0; i < model->endpoint_count; i++) {
 		struct site *site = &model->sites[model->endpoints[i]];
@@ -218,6 +226,8 @@ struct model *model_new(const struct cluster *cluster,
 	model->hops = must_alloc(model->site_count * model->site_count,
 				 sizeof(*model->hops));
 	model->passing = must_alloc(cluster->node_count, sizeof(double));
+	if (model->routing == ROUTE_ANY)
+		model_tie_links(model);
 	return model;
 }
 
@@ -246,6 +256,7 @@ void model_free(struct model *model)
 	free(model->trees);
 	free(model->capacities);
 	free(model->limit_of);
+	free(model->narrowest);
 	free(model->tie_breaks);
 	free(model->hops);
 	free(model->passing);

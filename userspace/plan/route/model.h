@@ -56,6 +56,7 @@ struct model {
 	struct model_job *jobs;
 	struct model_tree *trees;
 	u32 site_count, endpoint_count, job_count, tree_count, rank_count;
+	bool has_all_endpoints; /* of the cluster */
 	u32 flow_count; /* pairs of a sender and a reducer */
 
 	/* Rates are in this many Gbit/s, as the solver's tolerances are absolute. */
@@ -64,6 +65,7 @@ struct model {
 	double *capacities; /* limits are numbered as they come into use */
 	u32 limit_count, limit_max;
 	u32 *limit_of; /* by link, and then by host for its ingress */
+	u32 *narrowest; /* by link: of those that always carry the same hops */
 
 	u64 *tie_breaks;
 	struct hop **hops;
@@ -82,6 +84,8 @@ double model_node_capacity(const struct model *model, u32 node);
 u32 model_new_limit(struct model *model, double capacity);
 /* For a host with one link, this holds its ingress too. */
 u32 model_link_limit(struct model *model, u32 link);
+/* Sets @narrowest for ROUTE_ANY. Otherwise each link stands for itself. */
+void model_tie_links(struct model *model);
 
 /* The way of every node toward @site. */
 const struct route_step *model_steps(struct model *model, u16 site);
@@ -93,6 +97,12 @@ static inline struct hop *model_hop(struct model *model, u16 a, u16 b)
 {
 	return model->hops[a * model->site_count + b] ?:
 		       model_make_hop(model, a, b);
+}
+
+/* Whether the hop from @a to @b has several shortest paths. */
+static inline bool model_has_ties(struct model *model, u16 a, u16 b)
+{
+	return model_steps(model, b)[model->sites[a].node].paths > 1;
 }
 
 static inline struct model_job *model_job_of(const struct model *model,
@@ -110,6 +120,26 @@ static inline bool model_may_stop(const struct model *model, u32 tree, u16 site)
 {
 	return site != NO_SITE && model->sites[site].is_endpoint &&
 	       !model_has_rank(model, tree, site);
+}
+
+/* A host's only link, or CLUSTER_NONE. */
+static inline u32 model_access_link(const struct model *model, u16 site)
+{
+	const struct cluster_node *node =
+		&model->cluster->nodes[model->sites[site].node];
+
+	return node->link_count == 1 ? node->links[0] : CLUSTER_NONE;
+}
+
+/* The node at the other end of that link, or else the host itself. */
+static inline u32 model_rack(const struct model *model, u16 site)
+{
+	u32 link = model_access_link(model, site),
+	    node = model->sites[site].node;
+
+	return link == CLUSTER_NONE ?
+		       node :
+		       cluster_other_end(&model->cluster->links[link], node);
 }
 
 static inline u32 model_below(struct model *model, u32 limit)

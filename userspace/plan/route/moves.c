@@ -201,7 +201,23 @@ static bool toggle(const struct move *move, u16 site)
 	return true;
 }
 
-bool move_at_random(struct editor *editor, u32 tree, bool merging)
+/* InArt's choice: a worker's merge point, which sends to the reducer. */
+static bool reassign(const struct move *move, u16 worker)
+{
+	u16 stop = any_endpoint(move, worker, move->root);
+
+	if (!may_enter(move, stop))
+		return move_under(move, worker,
+				  one_in(move, 4) ? move->root :
+						    any_parent(move));
+	editor_place(move->editor, move->tree, stop, move->root, true);
+	editor_move(move->editor, move->tree, worker, stop);
+	/* Alone it would merge nothing. */
+	move_under(move, any_sender(move), stop);
+	return true;
+}
+
+bool move_at_random(struct editor *editor, u32 tree, enum merging merging)
 {
 	static bool (*const kinds[])(const struct move *move, u16 site) = {
 		reattach, reattach, reattach, reattach, reattach, reroute,
@@ -214,10 +230,12 @@ bool move_at_random(struct editor *editor, u32 tree, bool merging)
 			     editor_tree(editor, tree),
 			     tree,
 			     model->trees[tree].reducer,
-			     merging };
+			     merging != MERGE_NEVER };
 	u32 kind = model_below(model, ARRAY_SIZE(kinds));
 
 	if (!model->endpoint_count || !model->trees[tree].senders)
 		return false;
+	if (merging == MERGE_ONCE)
+		return reassign(&move, any_sender(&move));
 	return kinds[kind](&move, climb(&move, any_sender(&move)));
 }

@@ -4,7 +4,7 @@
 
 #include "plan.h"
 
-const char *const route_routing_names[] = { "fixed", "ecmp", NULL };
+const char *const route_routing_names[] = { "any", "fixed", "ecmp", NULL };
 
 static void free_job(struct route_job *job)
 {

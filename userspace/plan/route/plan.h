@@ -17,6 +17,7 @@
 
 /* How the network carries a hop that has several shortest paths. */
 enum route_routing {
+	ROUTE_ANY, /* by any one: it counts in full on each link of each */
 	ROUTE_FIXED, /* by the one of route_next_links() */
 	ROUTE_ECMP, /* spread evenly over all */
 };
@@ -29,7 +30,8 @@ struct route_hop {
 	u32 to; /* an endpoint or the reducer */
 	/* @from merges all that reaches it. If not, it passes each flow on. */
 	bool merges;
-	u32 *path, length; /* nodes, with both ends; under ECMP, one of many */
+	u32 *path,
+		length; /* nodes, with both ends; unless fixed, one of many */
 };
 
 struct route_tree {

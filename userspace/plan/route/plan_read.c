@@ -164,8 +164,9 @@ static int read_routing(struct reader *reader, const json_t *document,
 		if (!strcmp(name, route_routing_names[i]))
 			return 0;
 	}
-	return refuse(reader, "routing",
-		      "must be \"fixed\" or \"ecmp\"; is this a route plan?");
+	return refuse(
+		reader, "routing",
+		"must be \"any\", \"fixed\" or \"ecmp\"; is this a route plan?");
 }
 
 /* What follows from the rest may be left out, but must not say otherwise. */

@@ -12,10 +12,12 @@
 /* The search's steps: so many for each flow, between a floor and a cap. */
 #define WORK_PER_FLOW 300000
 #define WORK_LEAST 12000000
-/* Past 64 ranks the cap rises, as a job so large is worth some seconds. */
+/* Past 64 ranks the cap rises, unless the trees are too many to gain from it. */
+#define WORK_TREES_MAX 64
 #define WORK_CAP 24000000
 #define WORK_PER_RANK 400000
 #define WORK_MAX 200000000
+#define BASELINE_WORK_PART 12
 
 const char *const route_method_names[] = { "ina", "lbmm", "atp", "inart",
 					   NULL };
@@ -33,33 +35,77 @@ struct planner {
 static u64 work_for(const struct planner *planner)
 {
 	u64 flows = planner->model->flow_count;
-	u64 cap = ina_min(
-		WORK_CAP +
-			WORK_PER_RANK *
-				(ina_max(planner->model->rank_count, 64) - 64),
-		WORK_MAX);
+	u64 ranks = planner->model->tree_count > WORK_TREES_MAX ?
+			    64 :
+			    ina_max(planner->model->rank_count, 64);
+	u64 cap = ina_min(WORK_CAP + WORK_PER_RANK * (ranks - 64), WORK_MAX);
 
 	return ina_min(ina_max(flows * WORK_PER_FLOW, WORK_LEAST), cap) *
 	       (planner->request->effort ?: 1);
 }
 
+static void run_balance(struct planner *planner, struct forest *forest,
+			bool merging, bool sharing)
+{
+	struct balance_goal goal = { planner->bound,
+				     planner->request->effort ?: 1, merging,
+				     sharing };
+
+	balance(planner->editor, forest, &goal);
+}
+
+static void keep_better(struct planner *planner, enum route_method method)
+{
+	if (!forest_beats(planner->model, planner->forests[method],
+			  planner->trial))
+		forest_copy(planner->model, planner->forests[method],
+			    planner->trial);
+}
+
+static void run_lbmm(struct planner *planner)
+{
+	struct search_goal goal = { .bound = planner->bound,
+				    .work = work_for(planner) /
+					    BASELINE_WORK_PART,
+				    .merging = MERGE_NEVER,
+				    .sharing = true };
+
+	editor_rate(planner->editor, planner->forests[ROUTE_LBMM]);
+	run_balance(planner, planner->trial, false, true);
+	keep_better(planner, ROUTE_LBMM);
+	search(planner->editor, planner->forests[ROUTE_LBMM], &goal);
+}
+
+/* The best of many roundings, and then a search among InArt's own choices. */
+static void run_inart(struct planner *planner)
+{
+	struct model *model = planner->model;
+	u32 roundings = ina_min(ROUNDINGS_MAX, 1 + 10000 / model->flow_count);
+	struct search_goal goal = { .bound = planner->bound,
+				    .work = work_for(planner) /
+					    BASELINE_WORK_PART,
+				    .merging = MERGE_ONCE,
+				    .sharing = true };
+
+	inart_share(model, planner->trial);
+	planner->relaxation = inart_relax(model, planner->trial);
+	if (!planner->relaxation)
+		return;
+	while (roundings--) {
+		inart_round(planner->editor, planner->relaxation,
+			    planner->trial);
+		keep_better(planner, ROUTE_INART);
+	}
+	goal.relaxation = planner->relaxation;
+	search(planner->editor, planner->forests[ROUTE_INART], &goal);
+}
+
 static void run_baselines(struct planner *planner)
 {
-	struct forest **forests = planner->forests;
-	struct editor *editor = planner->editor;
-	struct search_goal balance = { .bound = planner->bound,
-				       .work = work_for(planner) / 12,
-				       .sharing = true };
-
-	editor_rate(editor, forests[ROUTE_LBMM]);
-	search(editor, forests[ROUTE_LBMM], &balance);
-	first_fit(editor, forests[ROUTE_ATP], false, planner->bound);
-	inart_share(planner->model, forests[ROUTE_INART]);
-	planner->relaxation = inart_relax(planner->model, forests[ROUTE_INART]);
-	if (planner->relaxation)
-		inart_round(editor, planner->relaxation, forests[ROUTE_INART]);
-	else
-		forest_reset(planner->model, forests[ROUTE_INART]);
+	run_lbmm(planner);
+	first_fit(planner->editor, planner->forests[ROUTE_ATP], false,
+		  planner->bound);
+	run_inart(planner);
 }
 
 static void offer(struct planner *planner, const struct forest *forest)
@@ -77,35 +123,23 @@ static void offer(struct planner *planner, const struct forest *forest)
 		forest_copy(planner->model, best, forest);
 }
 
-/* The search starts from the best of these, so it is never behind one. */
-static void offer_starts(struct planner *planner)
+/* Offers forests that are built from the shares of @shares, or from equal ones. */
+static void offer_built(struct planner *planner, const struct forest *shares)
 {
 	struct model *model = planner->model;
-	u32 roundings = ina_min(ROUNDINGS_MAX, 10000 / model->flow_count);
 
-	for (u32 method = ROUTE_LBMM; method < ROUTE_METHODS; method++)
-		offer(planner, planner->forests[method]);
-	forest_reset(model, planner->trial);
-	first_fit(planner->editor, planner->trial, true, planner->bound);
-	offer(planner, planner->trial);
-	while (planner->relaxation && roundings--) {
-		inart_round(planner->editor, planner->relaxation,
-			    planner->trial);
+	for (u32 balanced = 0; balanced < 2; balanced++) {
+		forest_reset(model, planner->trial);
+		if (shares)
+			memcpy(planner->trial->columns, shares->columns,
+			       model->tree_count * sizeof(u16));
+		if (balanced)
+			run_balance(planner, planner->trial, true, !shares);
+		else
+			first_fit(planner->editor, planner->trial, true,
+				  planner->bound);
 		offer(planner, planner->trial);
 	}
-}
-
-static void offer_direct(struct planner *planner, const struct forest *shares)
-{
-	struct model *model = planner->model;
-
-	forest_reset(model, planner->trial);
-	memcpy(planner->trial->columns, shares->columns,
-	       model->tree_count * sizeof(u16));
-	editor_rate(planner->editor, planner->trial);
-	offer(planner, planner->trial);
-	first_fit(planner->editor, planner->trial, true, planner->bound);
-	offer(planner, planner->trial);
 }
 
 static void run_search(struct planner *planner)
@@ -118,17 +152,18 @@ static void run_search(struct planner *planner)
 		     forest_from_plan(planner->editor, request->previous, old);
 	struct search_goal goal = { .bound = planner->bound,
 				    .work = work_for(planner),
-				    .merging = true,
+				    .merging = MERGE_ANYWHERE,
 				    .sharing = !known ||
 					       !request->keep_shares };
 
 	offer(planner, old);
 	if (goal.sharing) {
 		goal.relaxation = planner->relaxation;
-		offer_starts(planner);
-	} else {
-		offer_direct(planner, old);
+		/* The search keeps the best start, so it is never behind these. */
+		for (u32 method = ROUTE_LBMM; method < ROUTE_METHODS; method++)
+			offer(planner, planner->forests[method]);
 	}
+	offer_built(planner, goal.sharing ? NULL : old);
 	search(planner->editor, best, &goal);
 	if (old->fits && !forest_beats(model, best, old))
 		forest_copy(model, best, old);
@@ -215,8 +250,9 @@ static bool guesses(struct model *model, const struct route_plan *plan)
 		for (u32 k = 0; k < tree->hop_count; k++) {
 			u16 to = model->site_of[tree->hops[k].to];
 
-			if (model_steps(model, to)[tree->hops[k].from].paths >
-			    1)
+			if (model_has_ties(model,
+					   model->site_of[tree->hops[k].from],
+					   to))
 				return true;
 		}
 	}
@@ -262,7 +298,8 @@ static int run(struct planner *planner, struct route_answer *answer)
 	planner->trial = forest_new(model);
 	for (u32 i = 0; i < ROUTE_METHODS; i++)
 		planner->forests[i] = forest_new(model);
-	planner->bound = bound_by_whole_flows(model, bound_by_flows(model));
+	planner->bound = bound_by_whole_flows(
+		model, fmin(bound_by_cuts(model), bound_by_flows(model)));
 	if (planner->bound > 0) {
 		run_baselines(planner);
 		run_search(planner);

@@ -14,7 +14,7 @@ static const char *const method_phrases[ROUTE_METHODS] = {
 	[ROUTE_INA] = "ina's planner",
 	[ROUTE_LBMM] = "load balancing without merging",
 	[ROUTE_ATP] = "equal shares, first switch with room",
-	[ROUTE_INART] = "InArt as published",
+	[ROUTE_INART] = "InArt: each flow is merged once",
 };
 
 static u32 slowest_job(const struct route_plan *plan)
@@ -227,6 +227,7 @@ static void print_tree(FILE *out, const struct cluster *cluster,
 static void print_job(FILE *out, const struct route_report *report, u32 index)
 {
 	const struct route_job *job = &report->plan->jobs[index];
+	u32 sharing = 0;
 
 	fputc('\n', out);
 	if (report->plan->job_count > 1) {
@@ -234,11 +235,15 @@ static void print_job(FILE *out, const struct route_report *report, u32 index)
 		print_limit(out, report, "  bottleneck",
 			    route_report_bottleneck(report, index));
 	}
-	for (u32 i = 0; i < ina_min(job->tree_count, TREES_SHOWN); i++)
-		print_tree(out, report->cluster, job, &job->trees[i]);
-	if (job->tree_count > TREES_SHOWN)
+	for (u32 i = 0; i < job->tree_count; i++)
+		if (job->trees[i].columns && sharing++ < TREES_SHOWN)
+			print_tree(out, report->cluster, job, &job->trees[i]);
+	if (sharing > TREES_SHOWN)
 		fprintf(out, "  and %u more reducers; --json has them all\n",
-			job->tree_count - TREES_SHOWN);
+			sharing - TREES_SHOWN);
+	if (sharing < job->tree_count)
+		fprintf(out, "  reducers without a share: %u\n",
+			job->tree_count - sharing);
 }
 
 void route_report_print(FILE *out, const struct route_report *report)

@@ -26,15 +26,6 @@ void inart_free(struct relaxation *relaxation)
 	free(relaxation);
 }
 
-static u32 rack_of(const struct model *model, u16 site)
-{
-	u32 link = access_link(model, site), node = model->sites[site].node;
-
-	return link == CLUSTER_NONE ?
-		       node :
-		       cluster_other_end(&model->cluster->links[link], node);
-}
-
 static void add_bundles(struct model *model, struct relaxation *relaxation,
 			u32 tree)
 {
@@ -42,7 +33,7 @@ static void add_bundles(struct model *model, struct relaxation *relaxation,
 	u32 *bundles = must_alloc(model->cluster->node_count, sizeof(*bundles));
 
 	for (u32 i = 0; i < job->worker_count; i++) {
-		u32 *index = &bundles[rack_of(model, job->workers[i])];
+		u32 *index = &bundles[model_rack(model, job->workers[i])];
 		struct bundle *bundle;
 
 		if (job->workers[i] == model->trees[tree].reducer)
@@ -68,7 +59,7 @@ static void add_option(struct relaxation *relaxation, struct bundle *bundle,
 	bundle->option_count++;
 }
 
-static u16 any_between(struct model *model, u32 tree, u16 a, u16 b)
+u16 inart_any_between(struct model *model, u32 tree, u16 a, u16 b)
 {
 	const struct hop *hop = model_between(model, a, b);
 	u16 site =
@@ -77,11 +68,6 @@ static u16 any_between(struct model *model, u32 tree, u16 a, u16 b)
 			NO_SITE;
 
 	return model_may_stop(model, tree, site) ? site : NO_SITE;
-}
-
-static bool has_choice_of_path(struct model *model, u16 a, u16 b)
-{
-	return model_steps(model, b)[model->sites[a].node].paths > 1;
 }
 
 /* Where not all fit: the nearest, and then by turns one on the way and any. */
@@ -93,8 +79,8 @@ static u16 pick_merger(struct model *model, const struct bundle *bundle,
 	if (!turn)
 		return model_nearest(model, from)[0];
 	if (turn % 2)
-		return any_between(model, bundle->tree, from,
-				   model->trees[bundle->tree].reducer);
+		return inart_any_between(model, bundle->tree, from,
+					 model->trees[bundle->tree].reducer);
 	return model->endpoints[model_below(model, model->endpoint_count)];
 }
 
@@ -114,14 +100,16 @@ static void add_options(struct model *model, struct relaxation *relaxation,
 			continue;
 		add_option(relaxation, bundle, NO_SITE, site);
 		if (most > model->endpoint_count &&
-		    has_choice_of_path(model, from, site))
+		    model_has_ties(model, from, site))
 			add_option(relaxation, bundle,
-				   any_between(model, bundle->tree, from, site),
+				   inart_any_between(model, bundle->tree, from,
+						     site),
 				   site);
 	}
-	for (u32 i = 0; i < DETOURS && has_choice_of_path(model, from, to); i++)
+	for (u32 i = 0; i < DETOURS && model_has_ties(model, from, to); i++)
 		add_option(relaxation, bundle,
-			   any_between(model, bundle->tree, from, to), NO_SITE);
+			   inart_any_between(model, bundle->tree, from, to),
+			   NO_SITE);
 }
 
 struct relaxation *inart_relax(struct model *model, const struct forest *forest)
@@ -216,6 +204,9 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 					  bundle->workers[k], relays[flow]);
 		editor_keep(editor);
 	}
+	for (u32 tree = 0; tree < model->tree_count; tree++)
+		if (model->routing == ROUTE_ANY && forest->columns[tree])
+			inart_pin(editor, tree);
 	editor_rate(editor, forest);
 	free(relays);
 }

@@ -3,33 +3,23 @@
  * An upper bound by linear programming. Contributions are a fluid that may take
  * any way, and shrinks where it is merged. Every plan is a solution, so none
  * beats the optimum. Each tree is a fluid of its own; where that is too large
- * a job's trees are pooled, and then all switches too, which only relaxes more.
+ * a job's trees are pooled, which only relaxes more.
  */
 #include <math.h>
 #include <stdlib.h>
 
-#include "lp.h"
-#include "methods.h"
+#include <plan/route/lp.h>
+#include <plan/route/methods.h>
 
 #define ARCS_BY_TREE 2500
 #define ARCS_BY_JOB 5000
-#define CUT_LEVELS 8
-#define CUTS_MAX 4096
-
-/* The nodes that are linked at or under a level, and the links that leave them. */
-struct cut {
-	u32 row, level, part;
-};
 
 struct program {
 	struct model *model;
 	const struct cluster *cluster;
 	struct lp lp;
-	bool by_tree, one_switch;
+	bool by_tree;
 	u32 *link_rows, *ingress_rows, *merging_rows; /* shared by all fluids */
-	u32 *parts[CUT_LEVELS]; /* by node */
-	struct cut *cuts;
-	u32 cut_count;
 	/* One fluid's rows, by node: what it takes in and what it sends. */
 	u32 *in, *out, *onward;
 };
@@ -51,21 +41,14 @@ static bool is_arc(const struct program *program, u32 link)
 {
 	const u32 *ends = program->cluster->links[link].ends;
 
-	return matters(program, ends[0]) && matters(program, ends[1]) &&
-	       (!program->one_switch ||
-		ina_min(ends[0], ends[1]) < program->cluster->hosts);
+	return matters(program, ends[0]) && matters(program, ends[1]);
 }
 
 static void add_limits(struct program *program)
 {
 	const struct cluster *cluster = program->cluster;
 	struct model *model = program->model;
-	u64 arcs = 0;
 
-	for (u32 i = 0; i < cluster->link_count; i++)
-		arcs += is_arc(program, i);
-	program->by_tree = arcs * model->tree_count <= ARCS_BY_TREE;
-	program->one_switch = arcs * model->job_count > ARCS_BY_JOB;
 	for (u32 i = 0; i < cluster->link_count; i++)
 		if (is_arc(program, i))
 			program->link_rows[i] = limit_row(
@@ -83,80 +66,6 @@ static void add_limits(struct program *program)
 	}
 }
 
-static u32 find_part(u32 *parts, u32 node)
-{
-	while (parts[node] != node)
-		node = parts[node] = parts[parts[node]];
-	return node;
-}
-
-static u32 *make_parts(const struct cluster *cluster, u32 level)
-{
-	u32 *parts = must_alloc(cluster->node_count, sizeof(*parts));
-
-	for (u32 i = 0; i < cluster->node_count; i++)
-		parts[i] = i;
-	for (u32 i = 0; i < cluster->link_count; i++) {
-		const u32 *ends = cluster->links[i].ends;
-		u32 a = cluster->nodes[ends[0]].level;
-		u32 b = cluster->nodes[ends[1]].level;
-
-		if (a != b && ina_max(a, b) <= level)
-			parts[find_part(parts, ends[0])] =
-				find_part(parts, ends[1]);
-	}
-	for (u32 i = 0; i < cluster->node_count; i++)
-		parts[i] = find_part(parts, i);
-	return parts;
-}
-
-/* However much is merged, a whole flow leaves each rack or pod with a sender. */
-static void add_cuts(struct program *program, u32 level)
-{
-	const struct cluster *cluster = program->cluster;
-	struct model *model = program->model;
-	double *capacities = must_alloc(cluster->node_count, sizeof(double));
-	u32 *parts = make_parts(cluster, level + 1);
-
-	program->parts[level] = parts;
-	for (u32 i = 0; i < cluster->link_count; i++) {
-		const u32 *ends = cluster->links[i].ends;
-
-		for (u32 end = 0; end < 2; end++)
-			if (parts[ends[0]] != parts[ends[1]])
-				capacities[parts[ends[end]]] +=
-					model_link_capacity(model, i);
-	}
-	for (u32 i = 0; i < model->site_count; i++) {
-		u32 part = parts[model->sites[i].node];
-
-		if (model->sites[i].node >= cluster->hosts ||
-		    !capacities[part] || program->cut_count == CUTS_MAX)
-			continue;
-		*plan_append(program->cuts, program->cut_count) =
-			(struct cut){ limit_row(program, capacities[part]),
-				      level, part };
-		capacities[part] = 0;
-	}
-	free(capacities);
-}
-
-static bool crosses(const struct program *program, const struct cut *cut,
-		    u32 tree)
-{
-	const struct model *model = program->model;
-	const struct model_job *job = model_job_of(model, tree);
-	const u32 *parts = program->parts[cut->level];
-	bool inside = parts[model->sites[model->trees[tree].reducer].node] ==
-		      cut->part;
-
-	for (u32 i = 0; i < job->worker_count; i++)
-		if ((parts[model->sites[job->workers[i]].node] == cut->part) !=
-		    inside)
-			return true;
-	return false;
-}
-
 /* A rank forwards nothing, so what it sends and takes in are counted apart. */
 static void add_nodes(struct program *program, u32 tree)
 {
@@ -172,9 +81,7 @@ static void add_nodes(struct program *program, u32 tree)
 
 		program->in[i] = program->out[i] = CLUSTER_NONE;
 		program->onward[i] = CLUSTER_NONE;
-		if (i > cluster->hosts && program->one_switch)
-			program->in[i] = program->in[cluster->hosts];
-		else if (rank || merges || i >= cluster->hosts)
+		if (rank || merges || i >= cluster->hosts)
 			program->in[i] = lp_row(lp, 0, 0);
 		program->out[i] = rank ? lp_row(lp, 0, 0) : program->in[i];
 		if (merges && i < cluster->hosts)
@@ -231,9 +138,6 @@ static void add_tree(struct program *program, u32 index)
 	for (u32 i = 0; i < job->worker_count; i++)
 		lp_add(lp, program->out[model->sites[job->workers[i]].node],
 		       job->workers[i] != tree->reducer);
-	for (u32 i = 0; i < program->cut_count; i++)
-		lp_add(lp, program->cuts[i].row,
-		       crosses(program, &program->cuts[i], index));
 	lp_add(lp, arrivals, -1);
 	lp_add(lp, more, tree->senders - 1);
 	lp_column(lp, 0, INFINITY);
@@ -264,13 +168,17 @@ static double solve(struct program *program)
 {
 	struct model *model = program->model;
 	struct lp *lp = &program->lp;
+	u64 arcs = 0;
 	u32 rate;
 
+	for (u32 i = 0; i < program->cluster->link_count; i++)
+		arcs += is_arc(program, i);
+	if (arcs * model->job_count > ARCS_BY_JOB)
+		return model->ceiling;
+	program->by_tree = arcs * model->tree_count <= ARCS_BY_TREE;
 	for (u32 job = 0; job < model->job_count; job++)
 		lp_row(lp, 0, 0);
 	add_limits(program);
-	for (u32 level = 0; level < CUT_LEVELS; level++)
-		add_cuts(program, level);
 	for (u32 tree = 0, count; tree < model->tree_count; tree += count) {
 		count = program->by_tree ?
 				1 :
@@ -300,10 +208,7 @@ double bound_by_flows(struct model *model)
 	};
 	double bound = solve(&program);
 
-	for (u32 level = 0; level < CUT_LEVELS; level++)
-		free(program.parts[level]);
 	lp_free(&program.lp);
-	free(program.cuts);
 	free(rows);
 	return bound;
 }

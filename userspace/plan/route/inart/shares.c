@@ -5,8 +5,8 @@
  */
 #include <math.h>
 
-#include "lp.h"
-#include "methods.h"
+#include <plan/route/lp.h>
+#include <plan/route/methods.h>
 
 /* Among equally fast shares, those in proportion to ingress round best. */
 #define EVENNESS 1e-3

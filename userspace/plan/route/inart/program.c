@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "inart.h"
-#include "lp.h"
+#include <plan/route/lp.h>
 
 /* The solver's time grows steeply, so more are solved in turns. */
 #define BUNDLES_AT_ONCE 100
@@ -32,10 +32,34 @@ static void add_load(struct program *program, u32 limit, double load)
 	       load / fmax(capacity, 1e-6));
 }
 
+static void add_fixed_route(struct program *program, u16 a, u16 b, double load,
+			    u32 but)
+{
+	struct model *model = program->model;
+	const struct route_step *steps = model_steps(model, b);
+	u32 node = model->sites[a].node;
+
+	while (steps[node].link != CLUSTER_NONE) {
+		u32 link = steps[node].link,
+		    limit = model_link_limit(model, link);
+
+		if (limit != but)
+			add_load(program, limit, load);
+		node = cluster_other_end(&model->cluster->links[link], node);
+	}
+}
+
 static void add_hop(struct program *program, u16 a, u16 b, double load, u32 but)
 {
-	const struct hop *hop = model_hop(program->model, a, b);
+	struct model *model = program->model;
+	const struct hop *hop = model_hop(model, a, b);
 
+	/* inart_pin() will hold the hop to that route. */
+	if (model->routing == ROUTE_ANY && model_has_ties(model, a, b) &&
+	    model_between(model, a, b)->between_count) {
+		add_fixed_route(program, a, b, load, but);
+		return;
+	}
 	for (u32 i = 0; i < hop->use_count; i++)
 		if (hop->uses[i].limit != but || but == NO_WAY)
 			add_load(program, hop->uses[i].limit,
@@ -58,7 +82,7 @@ static void add_column(struct program *program, const struct bundle *bundle,
 	const struct model_tree *tree = &model->trees[bundle->tree];
 	u16 stops[] = { option->relay, option->merger, tree->reducer };
 	u16 from = bundle->workers[0];
-	u32 link = access_link(model, from);
+	u32 link = model_access_link(model, from);
 	u32 own = link == CLUSTER_NONE ? NO_WAY : model_link_limit(model, link);
 
 	for (u32 i = 0; i < 3; i++) {
@@ -82,7 +106,8 @@ static void settle_access(struct program *program, const struct bundle *bundle,
 			  double share)
 {
 	for (u32 i = 0; i < bundle->worker_count; i++) {
-		u32 link = access_link(program->model, bundle->workers[i]);
+		u32 link =
+			model_access_link(program->model, bundle->workers[i]);
 
 		if (link != CLUSTER_NONE)
 			program->settled[model_link_limit(program->model,

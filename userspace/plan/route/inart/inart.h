@@ -3,7 +3,7 @@
 #ifndef INA_PLAN_ROUTE_INART_H
 #define INA_PLAN_ROUTE_INART_H
 
-#include "methods.h"
+#include <plan/route/methods.h>
 
 struct option {
 	u16 relay, merger; /* either may be NO_SITE */
@@ -24,14 +24,10 @@ struct relaxation {
 	double *chances; /* by option */
 };
 
-/* A host's only link, or CLUSTER_NONE. */
-static inline u32 access_link(const struct model *model, u16 site)
-{
-	const struct cluster_node *node =
-		&model->cluster->nodes[model->sites[site].node];
-
-	return node->link_count == 1 ? node->links[0] : CLUSTER_NONE;
-}
+/* A random endpoint on a shortest path from @a to @b, or NO_SITE. */
+u16 inart_any_between(struct model *model, u32 tree, u16 a, u16 b);
+/* Adds relays to @tree, so that its hops have one path each where they can. */
+void inart_pin(struct editor *editor, u32 tree);
 
 /* Sets the chances. @rate is what phase 1 expects. */
 bool inart_solve(struct model *model, struct relaxation *relaxation,

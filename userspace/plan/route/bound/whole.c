@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "methods.h"
+#include <plan/route/methods.h>
 
 /* Shares are rounded down to parts, so the bound holds for any real shares. */
 #define PARTS 512
