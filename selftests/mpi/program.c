@@ -64,6 +64,11 @@ static uint64_t all_types(MPI_Comm comm)
 		for (int op = types[type] == MPI_SHORT; op < 4; op++)
 			hash = hash * 31 + reduce(comm, types[type], ops[op],
 						  COUNT, (type + op) % 2);
+	/* On four ranks, the most that travel as doubles, and one more. */
+	for (int op = 0; op < 3; op++)
+		hash = hash * 31 + reduce(comm, MPI_INT, ops[op], 14, op % 2) +
+		       reduce(comm, MPI_LONG, ops[op], 7, 0) +
+		       reduce(comm, MPI_LONG, ops[op], 8, 0);
 	return hash + reduce(comm, MPI_INT, MPI_SUM, 0, 0) +
 	       reduce(comm, MPI_INT, MPI_SUM, 1, 1);
 }

@@ -143,7 +143,15 @@ ranks_that_differ_choose_alike() {
 	expect_match 'MPI_Init failed .* INA_REQUIRE has switch' "$TMP/stderr"
 }
 
-lab_run the_same_results_through_the_switch mpi4py_on_hosts_of_two_ranks \
+the_benchmark_compares_a_call() {
+	need_root
+	need_command mpirun.openmpi inad jq
+	expect_status 0 "$INA_SOURCE/bench/mpi.sh" ranks=3 call=barrier
+	expect_match '^barrier +0( +[0-9.]+){3}$' "$TMP/stdout"
+}
+
+lab_run the_benchmark_compares_a_call \
+	the_same_results_through_the_switch mpi4py_on_hosts_of_two_ranks \
 	what_would_not_gain_is_left_to_mpi buffers_on_a_device_are_staged \
 	ranks_that_differ_choose_alike conjugate_gradients_converge_as_with_mpi \
 	all_calls_from_c_and_fortran_with_open_mpi all_calls_from_c_and_fortran_with_mpich

@@ -8,6 +8,7 @@
 #include <lib/api/request.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <string.h>
 
 #include <common/clock.h>
 
@@ -16,6 +17,8 @@
 /* Beside a longer wait, waking libina's thread costs nothing. */
 #define POLL_NS 10000000
 #define PROGRESS_NS 500000
+/* Of all ranks together, in 32 bits each. As doubles they fit the least MTU. */
+#define GATHERED_WORDS 56
 
 struct polling {
 	const struct shim_comm *comm;
@@ -48,11 +51,10 @@ static bool ends_soon(sem_t *ended)
 	return !sem_clockwait(ended, CLOCK_MONOTONIC, &when);
 }
 
-static int run(struct shim_call *call)
+static int run(const struct shim_call *call, struct ina_collective collective)
 {
 	const struct shim_comm *comm = call->comm;
 	struct polling polling = { comm, .until = now_ns() + POLL_NS };
-	struct ina_collective collective = call->ina;
 	struct ina_request *request;
 	sem_t ended;
 	int err;
@@ -74,7 +76,52 @@ static int run(struct shim_call *call)
 			    ina_last_error(comm->ina));
 }
 
+static bool has_few_integers(const struct shim_call *call)
+{
+	return call->kind == SHIM_ALLREDUCE &&
+	       (call->ina.type == INA_INT32 || call->ina.type == INA_INT64) &&
+	       call->bytes * call->comm->size <=
+		       GATHERED_WORDS * sizeof(uint32_t);
+}
+
+/*
+ * A switch answers a float sum itself, while integers take a second round trip to
+ * their reducer. So each rank puts its words in a part of its own of an array of
+ * zeros, whose exact sum as doubles gives every rank all parts to reduce.
+ */
+static int run_gathered(const struct shim_call *call)
+{
+	size_t part = call->bytes / sizeof(uint32_t);
+	size_t count = part * call->comm->size;
+	uint32_t words[GATHERED_WORDS] __attribute__((aligned(8))) = {};
+	double sums[GATHERED_WORDS];
+	int err;
+
+	memcpy(words + part * call->comm->rank, call->ina.send, call->bytes);
+	for (size_t i = 0; i < count; i++)
+		sums[i] = words[i];
+	err = run(call, (struct ina_collective){ .type = INA_FLOAT64,
+						 .precision = 64,
+						 .send = sums,
+						 .recv = sums,
+						 .count = count });
+	if (err)
+		return err;
+	for (size_t i = 0; i < count; i++)
+		words[i] = sums[i];
+	for (size_t i = part; !err && i < count; i += part)
+		err = PMPI_Reduce_local(words + i, words, call->count,
+					call->type, call->op);
+	memcpy(call->ina.recv, words, call->bytes);
+	return err;
+}
+
 int shim_run(struct shim_call *call)
 {
-	return shim_unstage(call, shim_stage(call) ?: run(call));
+	int err = shim_stage(call);
+
+	if (!err)
+		err = has_few_integers(call) ? run_gathered(call) :
+					       run(call, call->ina);
+	return shim_unstage(call, err);
 }
