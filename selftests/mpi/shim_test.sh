@@ -76,7 +76,8 @@ all_calls_from_c_and_fortran_with_open_mpi() {
 all_calls_from_c_and_fortran_with_mpich() {
 	[[ -e ${program%/*}/collectives.mpich ]] || skip "needs libmpich-dev"
 	mpi_lab --ranks 3
-	all_calls .mpich mpirun.mpich -genv LD_PRELOAD "$INA_BUILD/lib/libina-mpich.so"
+	# Over TCP, MPI_Finalize may wait for a rank that has stopped polling UCX.
+	UCX_TLS=self,posix all_calls .mpich mpirun.mpich -genv LD_PRELOAD "$INA_BUILD/lib/libina-mpich.so"
 	LD_PRELOAD=$INA_BUILD/lib/libina-mpich.so expect_status 1 "$program"
 	expect_match 'uses Open MPI; preload libina-mpi.so' "$TMP/stderr"
 	LD_PRELOAD=$INA_BUILD/lib/libina-mpi.so expect_status 1 "${program%/*}/collectives.mpich"
