@@ -2,13 +2,13 @@
 #include <stdint.h>
 
 #include "lib/collective/pipeline.h"
-#include "control/agent_abi.h"
 #include "descriptors.h"
 #include "endpoints.h"
 #include "env.h"
 #include "util/address.h"
 #include "util/netns.h"
 #include "util/text.h"
+#include "lib/transport/inad_socket.h"
 #include "lib/transport/tune.h"
 
 #define MTU_LEAST 576
@@ -118,7 +118,7 @@ static void choose_owner_in_container(struct ina_env *env)
 {
 	if (env->owner == INA_CHOOSE_AUTO &&
 	    !(env->required & 1 << INA_REQUIRE_MODULE) &&
-	    ina_netns_differs(ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH))
+	    ina_netns_differs(ina_inad_path()))
 		env->owner = INA_CHOOSE_USER;
 }
 

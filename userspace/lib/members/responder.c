@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "control/agent_abi.h"
+#include "lib/transport/inad_socket.h"
 #include "responder.h"
 #include "util/cmsg.h"
 #include "util/private_fd.h"
@@ -36,13 +37,9 @@ int ina_monitor_socket(const struct ina_monitor_network *network,
 
 static int connect_inad(const struct ina_responder *responder)
 {
-	int fd = ina_fd_keep(socket(
-		AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+	int fd = ina_inad_connect(responder->agent_path, NULL);
 
-	if (fd >= 0 && connect(fd, (const struct sockaddr *)&responder->agent,
-			       sizeof(responder->agent)))
-		ina_fd_close(&fd);
-	return fd;
+	return fd < 0 ? -1 : ina_fd_keep(fd);
 }
 
 static bool pass_to_inad(int agent, int udp)
@@ -103,16 +100,14 @@ void ina_responder_open(struct ina_responder *responder,
 			const struct ina_env *env,
 			const struct ina_monitor_network *network)
 {
-	*responder = (struct ina_responder){ .holder = -1,
-					     .tune = env->tune,
-					     .agent.sun_family = AF_UNIX };
+	*responder = (struct ina_responder){ .holder = -1, .tune = env->tune };
 	if (env->owner != INA_CHOOSE_USER)
 		hand_to_module(responder, network);
 	if (responder->holder >= 0)
 		return;
 	responder->by_inad = true;
-	snprintf(responder->agent.sun_path, sizeof(responder->agent.sun_path),
-		 "%s", ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
+	snprintf(responder->agent_path, sizeof(responder->agent_path), "%s",
+		 ina_inad_path());
 	responder->holder = connect_inad(responder);
 	hand_over(responder, network);
 }

@@ -7,8 +7,6 @@
 #ifndef INA_LIB_RESPONDER_H
 #define INA_LIB_RESPONDER_H
 
-#include <sys/un.h>
-
 #include "lib/bootstrap/env.h"
 
 /* Jobs that agree in all of this share a monitor. */
@@ -26,7 +24,7 @@ struct ina_responder {
 	u16 port; /* 0: there never was one */
 	u64 retry_at; /* in ms */
 	struct ina_tunables tune;
-	struct sockaddr_un agent;
+	char agent_path[128];
 };
 
 /* A bound socket or a negative errno. With *@port 0, it picks and stores one. */

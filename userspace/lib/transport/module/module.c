@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/transport/openings.h"
-#include "stopped.h"
+#include "lib/transport/inad_socket.h"
 #include "util/text.h"
 
 struct module {
@@ -245,6 +245,17 @@ static int map_ring(struct module *module, size_t bytes, char *error)
 	return err;
 }
 
+/* inad's pid if it is stopped, else 0. The module sees only that it listens. */
+static pid_t stopped_inad(void)
+{
+	pid_t pid = 0;
+	int fd = ina_inad_connect(ina_inad_path(), &pid);
+
+	if (fd >= 0)
+		close(fd);
+	return ina_inad_is_stopped(pid) ? pid : 0;
+}
+
 int ina_module_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES])
 {
@@ -262,7 +273,7 @@ int ina_module_open(const struct ina_owner_config *config,
 	if (module->fd >= 0) {
 		ina_openings_add(&module->owner);
 		ina_affinity_enter(&config->affinity, &policy);
-		stopped = ina_stopped_inad();
+		stopped = stopped_inad();
 		err = join(module->fd, config,
 			   stopped ? INA_AWAIT_NEVER : await, error);
 		ina_affinity_leave(&policy);

@@ -3,12 +3,11 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "engine.h"
-#include "util/process.h"
 #include "util/text.h"
+#include "lib/transport/inad_socket.h"
 #include "lib/transport/tune.h"
 
 #define ANSWER_WITHIN (5000 * INA_MS)
@@ -69,24 +68,6 @@ static int send_flow(struct ina_engine *engine, int agent, u32 flags)
 	return sendmsg(agent, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
-/* This cannot tell if inad is in another PID namespace. */
-static bool is_stopped(const struct ina_engine *engine)
-{
-	struct ina_process inad;
-
-	return engine->agent_pid &&
-	       ina_process_read(engine->agent_pid, &inad) && inad.stopped;
-}
-
-static void note_pid(struct ina_engine *engine, int agent)
-{
-	socklen_t size = sizeof(struct ucred);
-	struct ucred inad = {};
-
-	getsockopt(agent, SOL_SOCKET, SO_PEERCRED, &inad, &size);
-	engine->agent_pid = inad.pid;
-}
-
 static int start_own_agent(struct ina_engine *engine)
 {
 	struct ina_agent_flow flow = describe(engine, 0);
@@ -103,27 +84,18 @@ static int start_own_agent(struct ina_engine *engine)
  */
 static int announce(struct ina_engine *engine, u32 flags)
 {
-	struct sockaddr_un name = { .sun_family = AF_UNIX };
 	int agent, err;
 
 	if (engine->endpoints.count && !engine->idle)
 		return start_own_agent(engine);
-	if (is_stopped(engine))
+	if (ina_inad_is_stopped(engine->agent_pid))
 		return -EBUSY;
-	if (strlen(engine->agent_path) >= sizeof(name.sun_path))
-		return -ENAMETOOLONG;
-	memcpy(name.sun_path, engine->agent_path, strlen(engine->agent_path));
-	agent = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK,
-		       0);
+	agent = ina_inad_connect(engine->agent_path, &engine->agent_pid);
 	if (agent < 0)
-		return -errno;
-	if (connect(agent, (struct sockaddr *)&name, sizeof(name))) {
-		err = -errno;
-	} else {
-		note_pid(engine, agent);
-		err = is_stopped(engine) ? -EBUSY :
-					   send_flow(engine, agent, flags);
-	}
+		return agent;
+	err = ina_inad_is_stopped(engine->agent_pid) ?
+		      -EBUSY :
+		      send_flow(engine, agent, flags);
 	if (!err)
 		return agent;
 	close(agent);
@@ -163,7 +135,7 @@ static int await(struct ina_engine *engine, int agent, u32 type,
 		int err;
 
 		if (poll(&poller, 1, STOP_CHECK_MS) <= 0) {
-			if (is_stopped(engine))
+			if (ina_inad_is_stopped(engine->agent_pid))
 				return -EBUSY;
 			continue;
 		}
@@ -224,7 +196,7 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 
 	*offer = (struct ina_agent_offer){ .agent = -1, .memory_fd = -1 };
 	snprintf(engine->agent_path, sizeof(engine->agent_path), "%s",
-		 ina_getenv(INA_AGENT_VARIABLE) ?: INA_AGENT_PATH);
+		 ina_inad_path());
 	engine->idle &= ina_handshake_on_one_host(&engine->host.hs);
 	if (engine->idle) {
 		copy_reason(owner->no_switch, "all ranks are on one host");
