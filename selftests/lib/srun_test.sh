@@ -30,6 +30,7 @@ srun_forms_a_job() {
 
 # The nodes share one network here, so the ranks must be kept from sharing memory.
 the_guide_brings_its_own_endpoint() {
+	[[ ${INA_STRESS-} ]] || skip "starts a second Slurm; set INA_STRESS=1"
 	need_command salloc
 	slurm_start n{1..5}' CPUs=1 RealMemory=100'
 	cd "$TMP"

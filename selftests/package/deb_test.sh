@@ -102,6 +102,13 @@ an_outside_program_builds_and_sums() {
 	expect_step summed
 }
 
+the_guide_leads_to_a_merged_job() {
+	need_root
+	need_packages
+	PACKAGES=$shared INA_CASE='' expect_status 0 "$INA_SOURCE/selftests/package/guide.sh"
+	! grep -q SKIP "$TMP/stdout" || skip "$(sed -n 's/.*# SKIP //p' "$TMP/stdout")"
+}
+
 purging_leaves_no_file() {
 	expect_step purged
 }
@@ -143,5 +150,5 @@ fi
 share_folder
 ktap_run make_deb_leaves_its_packages_and_clean_sources lintian_finds_no_error_or_warning \
 	dpkg_installs_them_and_dkms_builds_the_module an_outside_program_builds_and_sums \
-	purging_leaves_no_file the_dkms_module_sums_with_the_fast_path \
+	the_guide_leads_to_a_merged_job purging_leaves_no_file the_dkms_module_sums_with_the_fast_path \
 	inad_does_its_work_under_systemd
