@@ -54,6 +54,17 @@ ranks_fill_the_hosts_in_order() {
 	expect_match 'no multiple of --per-host' "$TMP/stderr"
 }
 
+# shellcheck disable=SC2016
+ranks_get_the_variables_of_torchrun() {
+	need_root
+	RANK=9 MASTER_ADDR=stale GLOO_SOCKET_IFNAME=lo expect_status 0 \
+		ina lab run --ranks 4 --per-host 2 --jobs 2 --switch none --fast-path off -- sh -c \
+		'echo $INA_JOB $RANK/$WORLD_SIZE $LOCAL_RANK/$LOCAL_WORLD_SIZE \
+			$MASTER_ADDR:$MASTER_PORT $GLOO_SOCKET_IFNAME'
+	expect_match '^1 1/4 1/2 10.23.0.1:29500 eth0$' "$TMP/stdout"
+	expect_match '^2 2/4 0/2 10.23.0.3:29500 eth0$' "$TMP/stdout"
+}
+
 # launch LAUNCHER...: a libina program, on two hosts of two ranks.
 launch() {
 	need_root
@@ -92,5 +103,5 @@ the_root_is_an_address_that_all_reach() {
 }
 
 lab_run eight_ranks_put_one_contribution_on_the_wire ranks_fill_the_hosts_in_order \
-	mpirun_starts_ranks_across_the_hosts torchrun_starts_ranks_across_the_hosts \
-	the_root_is_an_address_that_all_reach
+	ranks_get_the_variables_of_torchrun mpirun_starts_ranks_across_the_hosts \
+	torchrun_starts_ranks_across_the_hosts the_root_is_an_address_that_all_reach

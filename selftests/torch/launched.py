@@ -50,12 +50,11 @@ def digits(*runs):
     """In the lab. A run is "gloo" or a precision; rank 0 prints a line for each."""
     import train_digits
 
-    rank, size = int(os.environ["INA_RANK"]), int(os.environ["INA_WORLD_SIZE"])
-    root = Path(os.environ["INA_LAB"], "host0/address").read_text().strip()
-    store = dist.TCPStore(root, 29500, size, rank == 0, timedelta(minutes=4))
+    store, rank, size = next(dist.rendezvous("env://", timeout=timedelta(minutes=4)))
+    interface = os.environ["GLOO_SOCKET_IFNAME"]
     for run in runs:
         # The backend's own Gloo must find its way without help.
-        os.environ["GLOO_SOCKET_IFNAME"] = "eth0"
+        os.environ["GLOO_SOCKET_IFNAME"] = interface
         backend, options = "gloo", None
         if run != "gloo":
             del os.environ["GLOO_SOCKET_IFNAME"]

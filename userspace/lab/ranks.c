@@ -54,6 +54,11 @@ static unsigned int processes(const struct lab_config *config,
 	return config->launcher ? 1 : lab_ranks_on(config, index);
 }
 
+static unsigned int job_size(const struct lab_config *config)
+{
+	return lab_ranks_before(config, lab_workers(config));
+}
+
 static void set_job_environment(const struct lab *lab, unsigned int job)
 {
 	const char *root = lab->node[job * lab->config->ranks].address;
@@ -65,15 +70,35 @@ static void set_job_environment(const struct lab *lab, unsigned int job)
 		set_variable("INA_JOB", must_format("%u", job + 1));
 	setenv("INA_LAB", LAB_DIR, 1);
 	set_variable("INA_WORLD_SIZE",
-		     must_format("%u",
-				 lab_ranks_before(lab->config,
-						  lab_workers(lab->config))));
+		     must_format("%u", job_size(lab->config)));
 	if (lab->config->dedicated)
 		set_variable("INA_REDUCERS",
 			     must_format("%u", lab->config->dedicated));
 	set_variable("INA_ROOT",
 		     must_format(lab->config->ipv6 ? "[%s]:%d" : "%s:%d", root,
 				 LAB_ROOT_PORT));
+}
+
+/* What torchrun would give the rank, so that a PyTorch program needs none. */
+static void set_pytorch_environment(const struct lab *lab, unsigned int host,
+				    unsigned int local_rank)
+{
+	const struct lab_config *config = lab->config;
+	unsigned int index = host % config->ranks;
+	unsigned int rank = lab_ranks_before(config, index) + local_rank;
+
+	/* It is taken for the rank's GPU, and a plan hides all the others. */
+	if (config->launch && config->launch->ranks[rank].gpu >= 0)
+		local_rank = 0;
+	set_variable("RANK", must_format("%u", rank));
+	set_variable("WORLD_SIZE", must_format("%u", job_size(config)));
+	set_variable("LOCAL_RANK", must_format("%u", local_rank));
+	set_variable("LOCAL_WORLD_SIZE",
+		     must_format("%u", lab_ranks_on(config, index)));
+	setenv("MASTER_ADDR", lab->node[host - index].address, 1);
+	setenv("MASTER_PORT", "29500", 1);
+	/* Gloo would go by the host name, which is the machine's. */
+	setenv("GLOO_SOCKET_IFNAME", "eth0", 1);
 }
 
 /* It serves one job after another, until the lab ends. */
@@ -122,6 +147,8 @@ static void start_rank(struct ranks *ranks, unsigned int host,
 	node_enter(ranks->lab->node[host].name);
 	if (config->launch && !config->launcher)
 		config->follow(config->launch, ranks->rank[i]);
+	if (!config->launcher)
+		set_pytorch_environment(ranks->lab, host, seat);
 	process_exec(command);
 }
 
