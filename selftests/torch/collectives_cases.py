@@ -275,14 +275,13 @@ def gloo_takes_other_patterns(me):
     assert me.rank or output.equal(ranks * 10 + 1)
 
 
-@case()
-def gloo_takes_tensors_that_are_not_contiguous(me):
+def check_moves(me, dtype, layout):
     shape = (me.size, 4)
-    mine = scattered(values(me.rank, shape))
-    everyone = [values(rank, shape) for rank in range(me.size)]
+    mine = layout(values(me.rank, shape, dtype))
+    everyone = [values(rank, shape, dtype) for rank in range(me.size)]
 
-    def blank():
-        return scattered(torch.zeros(shape))
+    def blank(rows=me.size):
+        return layout(torch.zeros(rows, 4, dtype=dtype))
 
     parts = [blank() for _ in everyone]
     dist.gather(mine, parts if me.rank == 0 else None)
@@ -296,6 +295,17 @@ def gloo_takes_tensors_that_are_not_contiguous(me):
     dist.all_to_all_single(got, mine)
     same(got, torch.stack([each[me.rank] for each in everyone]))
 
+    got = blank(me.size**2)
+    dist.all_gather_into_tensor(got, mine)
+    same(got, torch.cat(everyone))
+    got, options = blank(me.size**2), dist.GatherOptions()
+    options.rootRank = 1
+    dist.group.WORLD.gather_single(got, mine, options).wait()
+    same(got, torch.cat(everyone) if me.rank == 1 else torch.zeros_like(got))
+    parts = [[blank()] for _ in everyone]
+    dist.all_gather_coalesced(parts, [mine])
+    same(parts, [[each] for each in everyone])
+
     got, before = blank(), (me.rank - 1) % me.size
     receive = dist.irecv(got, before)
     dist.barrier()
@@ -304,9 +314,20 @@ def gloo_takes_tensors_that_are_not_contiguous(me):
     same(got, everyone[before])
     if me.rank == 0:
         assert dist.recv(got) == 1
-        same(got, -everyone[1])
+        same(got, everyone[1])
     elif me.rank == 1:
-        dist.send(-mine, 0)
+        dist.send(mine, 0)
+    dist.barrier()
+
+
+@case()
+def values_of_any_type_and_layout_move(me):
+    for dtype in (torch.float32, torch.bfloat16, torch.bool, torch.int16, torch.complex64):
+        for layout in (scattered, torch.clone):
+            check_moves(me, dtype, layout)
+    column, got = torch.eye(me.size).bfloat16()[:, 0], torch.zeros(1).bfloat16()
+    dist.scatter(got, list(column.split(1)) if me.rank == 0 else None)
+    assert got.item() == (me.rank == 0)
 
 
 @case()
@@ -325,12 +346,56 @@ def all_to_all_of_lists(me):
 
 
 @case()
-def backward_through_all_gather(me):
-    from torch.distributed.nn.functional import all_gather
+def differentiable_collectives(me):
+    from torch.distributed.nn import functional as f
 
-    features = torch.ones(2, requires_grad=True)
-    (torch.cat(all_gather(features)) * torch.arange(2 * me.size)).sum().backward()
-    same(features.grad, (torch.arange(2.0) + 2 * me.rank) * me.size)
+    shape = (me.size, 4)
+    # Each call on this rank's input, and what it gives rank r from all ranks' inputs.
+    calls = [
+        (f.all_reduce, lambda xs, r: sum(xs)),
+        (lambda x: f.broadcast(x, 1), lambda xs, r: xs[1]),
+        (lambda x: f.reduce(x, 1) * (me.rank == 1), lambda xs, r: sum(xs) * (r == 1)),
+        (lambda x: torch.cat(f.gather(x, 1)), lambda xs, r: torch.cat(xs) * (r == 1)),
+        (lambda x: f.scatter(list(x), 1), lambda xs, r: xs[1][r]),
+        (lambda x: torch.cat(f.all_gather(x)), lambda xs, r: torch.cat(xs)),
+        (lambda x: f.reduce_scatter(torch.empty(4), list(x)), lambda xs, r: sum(xs)[r]),
+        (
+            lambda x: torch.stack(f.all_to_all([torch.empty(4) for _ in x], list(x))),
+            lambda xs, r: torch.stack(xs)[:, r],
+        ),
+        (
+            lambda x: f.all_to_all_single(torch.empty(shape), x),
+            lambda xs, r: torch.stack(xs)[:, r],
+        ),
+    ]
+
+    def loss(output, rank):
+        return (output * values(100 + rank, output.shape)).sum()
+
+    for call, model in calls:
+        inputs = torch.stack([values(rank, shape) for rank in range(me.size)]).requires_grad_()
+        sum(loss(model(list(inputs), rank), rank) for rank in range(me.size)).backward()
+        mine = scattered(values(me.rank, shape)).requires_grad_()
+        output = call(mine)
+        loss(output, me.rank).backward()
+        same(output, model(list(inputs), me.rank))
+        same(mine.grad, inputs.grad[me.rank])
+
+
+@case(skip=NOT_IN_1)
+def premultiplied_sums(me):
+    shape = (me.size, 9)
+    op, want = dist._make_nccl_premul_sum(0.25), total(me, shape) / 4
+    tensor, part = values(me.rank, shape), torch.empty(1, 9)
+    dist.reduce_scatter_tensor(part, tensor, op)
+    same(part[0], want[me.rank])
+    dist.reduce(tensor, 1, op)
+    same(tensor, want if me.rank == 1 else values(me.rank, shape))
+    tensor = scattered(values(me.rank, shape))
+    dist.all_reduce(tensor, dist._make_nccl_premul_sum(torch.tensor([0.25])))
+    same(tensor, want)
+    with raises(ValueError, "needs floats"):
+        dist.all_reduce(tensor.int(), op)
 
 
 @case()
@@ -347,6 +412,8 @@ def bad_arguments_leave_the_group_usable(me):
     for op in (ReduceOp.PRODUCT, ReduceOp.MAX):
         with raises(ValueError, "complex"):
             dist.reduce(tensor.cfloat(), 0, op)
+    with raises(ValueError, "no factor"):
+        dist.group.WORLD.allreduce(tensor, ReduceOp.PREMUL_SUM)
     with raises(ValueError, "precision is 8"):
         ina_torch.Options(precision=8)
     dist.group.WORLD.allreduce(tensor).wait()

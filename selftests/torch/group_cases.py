@@ -53,6 +53,28 @@ def beside_another_backend(me):
         ina_torch.counters()
 
 
+@case(backend=None, skip="needs the backend strings of PyTorch 2" if RELEASE < (2, 1) else None)
+def a_backend_for_each_device(me):
+    """Where ina has the GPUs, tensors on the CPU take the way that NCCL's would."""
+    strings = ("cpu:ina,cuda:nccl", "cpu:ina,cuda:gloo", "cpu:gloo,cuda:ina", "cuda:ina,cpu:gloo")
+    threads = threading.active_count()
+    for number, backend in enumerate(strings):
+        me.join(backend, store=dist.FileStore(str(me.folder / f"store{number}"), -1))
+        for group in (dist.group.WORLD, dist.new_group(timeout=TIMEOUT)):
+            before = ina_torch.counters(group)["messages"]
+            check_sum(me.size, group)
+            DistributedDataParallel(torch.nn.Linear(2, 2), process_group=group)(
+                torch.ones(2)
+            ).sum().backward()
+            dist.barrier(group)
+            assert (ina_torch.counters(group)["messages"] > before) == ("cpu:ina" in backend)
+        if "gloo" in backend:
+            with raises(ValueError, "alone"):
+                ina_torch.shrink()
+        dist.destroy_process_group()
+        assert threading.active_count() == threads
+
+
 @case(skip="needs the device_id of PyTorch 2.6" if RELEASE < (2, 6) else None)
 def bound_to_a_device(me):
     group = dist.new_group(device_id=torch.device("cuda", 0))
@@ -198,7 +220,7 @@ def the_time_out_can_be_shortened(me):
     if me.rank == 0:
         with raises(RuntimeError, "Timed out"):
             dist.recv(torch.ones(1), 1)
-        with raises(ina_torch.Error, r"rank 1\b"):
+        with raises(ina_torch.Error, r" Timed out .*rank 1\b"):
             dist.all_reduce(torch.ones(1))
         if RELEASE >= (2, 2):
             with raises(RuntimeError, "Timed out"):

@@ -1,62 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-"""Gradients are held against those that one process computes for all ranks' batches."""
+"""Training on CPUs: DistributedDataParallel, its hooks and FSDP."""
 
 import copy
 import math
 import os
 import signal
+import threading
+from unittest import mock
 
 import torch
 import torch.distributed as dist
 from harness import RANKS, RELEASE, case, main, raises, same
+from models import LAYERS, WIDTH, batch, check_steps, gradients, hooked, in_buckets, network
 from torch import nn
 from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import fp16_compress_hook
+from torch.distributed.algorithms.ddp_comm_hooks.powerSGD_hook import PowerSGDState, powerSGD_hook
 from torch.nn.parallel import DistributedDataParallel
 
 import ina_torch
+from ina_torch import _cuda
 from ina_torch._comm import Comm
 from ina_torch._libina import Kind
-
-WIDTH = 48
-LAYERS = 4
-# Asked without starting CUDA, which would not survive the fork.
-GPUS = torch.cuda.device_count()
-
-
-def gpus(count):
-    return None if count <= GPUS else f"needs {count} CUDA devices, and PyTorch sees {GPUS}"
-
-
-def network(width=WIDTH):
-    torch.manual_seed(0)
-    return nn.Sequential(
-        *(nn.Sequential(nn.Linear(width, width), nn.Tanh()) for _ in range(LAYERS))
-    )
-
-
-def batch(rank, step, width=WIDTH):
-    return torch.randn(8, width, generator=torch.Generator().manual_seed(100 * step + rank))
-
-
-def in_buckets(module, **options):
-    """Gets a bucket for each layer, from the second or third step on."""
-    dist._DEFAULT_FIRST_BUCKET_BYTES = WIDTH * WIDTH * 4
-    return DistributedDataParallel(module, bucket_cap_mb=WIDTH * WIDTH * 4 / 2**20, **options)
-
-
-def gradients(model):
-    return [None if each.grad is None else each.grad.cpu() for each in model.parameters()]
-
-
-def check_steps(me, model, device="cpu", tolerance=1e-6, width=WIDTH):
-    alone = copy.deepcopy(model.module)
-    for step in range(3):
-        model.zero_grad()
-        alone.zero_grad()
-        model(batch(me.rank, step, width).to(device)).square().mean().backward()
-        for rank in range(me.size):
-            (alone(batch(rank, step, width).to(device)).square().mean() / me.size).backward()
-        torch.testing.assert_close(gradients(model), gradients(alone), rtol=0, atol=tolerance)
 
 
 def record_sums():
@@ -132,19 +96,46 @@ def unused_parameters(me):
     assert gradients(model)[-1] is None
 
 
-@case()
-def pytorchs_own_hook(me):
-    model = in_buckets(network())
-    model.register_comm_hook(None, fp16_compress_hook)
-    check_steps(me, model, tolerance=1e-4)
+def bytes_of_a_step(me, model):
+    before = ina_torch.counters()["bytes"]
+    model(batch(me.rank, 0)).sum().backward()
+    return ina_torch.counters()["bytes"] - before
+
+
+@case(backend=None)
+def float16_hooks_halve_the_bytes(me):
+    os.environ["INA_SHM"] = "off"
+    me.join()
+    plain, in_python, built_in = (in_buckets(network()) for _ in range(3))
+    in_python.register_comm_hook(None, fp16_compress_hook)
+    built_in._register_builtin_comm_hook(dist.BuiltinCommHookType.FP16_COMPRESS)
+    for model, size in ((plain, 4), (in_python, 2), (built_in, 2)):
+        check_steps(me, model, tolerance=1e-4)
+        sent = bytes_of_a_step(me, model)
+        assert sent == size * LAYERS * (WIDTH + 1) * WIDTH, sent
+    check_backward_goes_on(me, built_in)
+    dist.destroy_process_group()
 
 
 @case()
-def pytorchs_built_in_hook(me):
-    model = in_buckets(network())
-    model._register_builtin_comm_hook(dist.BuiltinCommHookType.FP16_COMPRESS)
-    check_steps(me, model, tolerance=1e-4)
-    check_backward_goes_on(me, model)
+def power_sgd_keeps_its_buckets_apart(me):
+    """It begins collectives in callbacks. The right result is Gloo's, a bucket at a time."""
+
+    def in_turn(state, bucket):
+        future = powerSGD_hook(state, bucket)
+        future.wait()
+        return future
+
+    results = []
+    for backend, hook in (("ina", powerSGD_hook), ("gloo", in_turn)):
+        group = dist.new_group(backend=backend)
+        model = in_buckets(network(), process_group=group)
+        model.register_comm_hook(PowerSGDState(group, start_powerSGD_iter=2), hook)
+        for step in range(6):
+            model.zero_grad()
+            model(batch(me.rank, step)).square().mean().backward()
+        results.append(gradients(model))
+    torch.testing.assert_close(*results, rtol=0, atol=1e-6)
 
 
 @case()
@@ -261,11 +252,19 @@ def fully_sharded(me):
     torch.testing.assert_close(whole, gradients(alone), rtol=0, atol=1e-6)
 
 
-def hooked(me, device="cpu", **options):
-    """Ranks 0 and 1 share a host, if that leaves another."""
-    model = in_buckets(network().to(device))
-    ina_torch.register_hook(model, host=str(max(me.rank, int(me.size > 2))), **options)
-    return model
+@case(ranks=4, skip="needs the divide factor of PyTorch 2.9" if RELEASE < (2, 9) else None)
+def sharded_and_replicated_with_a_divide_factor(me):
+    from torch.distributed.device_mesh import init_device_mesh
+    from torch.distributed.fsdp import fully_shard
+
+    model, alone = network(), network()
+    fully_shard(model, mesh=init_device_mesh("cpu", (2, 2), mesh_dim_names=("copies", "shards")))
+    model.set_gradient_divide_factor(8)
+    model(batch(me.rank, 0)).square().mean().backward()
+    for rank in range(me.size):
+        (alone(batch(rank, 0)).square().mean() / 8).backward()
+    whole = [each.grad.full_tensor() for each in model.parameters()]
+    torch.testing.assert_close(whole, gradients(alone), rtol=0, atol=1e-6)
 
 
 @case(backend="gloo")
@@ -308,6 +307,32 @@ def hook_in_a_job_bound_to_a_device(me):
     check_steps(me, model)
 
 
+@case(backend="gloo")
+def threads_set_their_gpu_before_they_use_cuda(me):
+    """With a stand-in for CUDA, by which all tensors are on GPU 5."""
+    gpu, thread, used = torch.device("cuda", 5), threading.local(), set()
+
+    def use(*_):
+        used.add((threading.current_thread().name.split("_")[0], getattr(thread, "gpu", None)))
+        return mock.MagicMock(**{"__exit__.return_value": False})
+
+    _cuda.devices_of = lambda tensors: [gpu] if list(tensors) else []
+    torch.futures.Future.__init__ = lambda future, devices: torch._C.Future.__init__(future, [])
+    torch.cuda.set_device = lambda device: setattr(thread, "gpu", device)
+    torch.cuda.Stream = torch.cuda.stream = torch.cuda.current_stream = use
+    torch.cuda.set_device(gpu)
+    check_steps(me, hooked(me))
+
+    group = dist.new_group(backend="ina")
+    if me.rank:
+        me.await_event("chained")
+    called = dist.all_reduce(torch.ones(1), group=group, async_op=True).get_future().then(use)
+    me.announce("chained")
+    called.wait()
+    assert all(device == gpu for _, device in used), used
+    assert me.rank or {"ina", "ina-future", "ina-hook"} <= {name for name, _ in used}, used
+
+
 @case(backend="gloo", killed=[RANKS - 1])
 def hook_names_a_killed_leader(me):
     model = hooked(me)
@@ -319,24 +344,6 @@ def hook_names_a_killed_leader(me):
         model(batch(me.rank, 0)).sum().backward()
     me.meet("failed", range(me.size - 1))
     os._exit(0)
-
-
-@case(skip=gpus(1))
-def cuda_tensors_on_the_backend(me):
-    check_steps(me, in_buckets(network().cuda()), "cuda")
-
-
-@case(backend="gloo", skip=gpus(1))
-def cuda_hook_over_gloo(me):
-    model = hooked(me, "cuda")
-    check_steps(me, model, "cuda")
-
-
-@case(backend=None, skip=gpus(RANKS))
-def cuda_hook_over_nccl(me):
-    torch.cuda.set_device(me.rank)
-    me.join("nccl")
-    check_steps(me, hooked(me, "cuda"), "cuda")
 
 
 main()

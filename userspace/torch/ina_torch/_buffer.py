@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import torch
 
+from . import _cuda
 from ._libina import Type
 
 TYPES = {
@@ -43,7 +44,8 @@ class Buffer:
             count = sum(tensor.numel() for tensor in tensors)
             self.flat = torch.empty(count, dtype=dtype, device="cpu")
         else:
-            self.flat = self._tensors[0].view(-1)
+            # Unlike view(-1), this also gives a single value the stride 1.
+            self.flat = self._tensors[0].as_strided([tensors[0].numel()], [1])
 
     @property
     def address(self) -> int:
@@ -67,7 +69,7 @@ class Buffer:
 
     def await_device(self) -> Buffer:
         """Lets kernels that still use the tensors end, since store() is on another stream."""
-        for device in {tensor.device for tensor in self._tensors if tensor.device.type == "cuda"}:
+        for device in _cuda.devices_of(self._tensors):
             torch.cuda.current_stream(device).synchronize()
         return self
 

@@ -27,11 +27,20 @@ def _ina_op(op: Any) -> Op | None:
     return next((each for each in Op if op == getattr(dist.ReduceOp, each.name)), None)
 
 
+def _factor(op: Any, dtype: torch.dtype) -> float:
+    """What PREMUL_SUM multiplies each rank's values by."""
+    if not dtype.is_floating_point:
+        raise ValueError(f"ina: PREMUL_SUM needs floats, not {dtype}")
+    if torch.__version__ < "2.0" or type(op) is not dist.ReduceOp:
+        raise ValueError("ina: PyTorch gives no factor for this PREMUL_SUM; multiply, and use SUM")
+    return float(op.__getstate__()[1])
+
+
 def _real(tensor: Tensor) -> Tensor:
     return torch.view_as_real(tensor) if tensor.is_complex() else tensor
 
 
-def _check_parts(whole: Sequence[Tensor], part: Tensor, size: int) -> None:
+def check_parts(whole: Sequence[Tensor], part: Tensor, size: int) -> None:
     """`whole` is one tensor or one for each rank, and holds `size` times `part`."""
     if any(tensor.dtype != part.dtype for tensor in whole):
         raise ValueError(f"ina: all tensors of a collective must be {part.dtype}")
@@ -134,7 +143,7 @@ class Collectives:
         return self._start(call, buffer, buffer.await_device(), Work([tensor]), not mine)
 
     def allgather(self, outputs: Sequence[Tensor], tensor: Tensor) -> Work:
-        _check_parts(outputs, tensor, self._size)
+        check_parts(outputs, tensor, self._size)
         recv = Buffer(outputs, tensor.dtype).await_device()
         send = Buffer([tensor], tensor.dtype).load()
         send.separate_from(recv, -self._rank * send.size)
@@ -155,10 +164,15 @@ class Collectives:
         return self._reduce(Collective(kind=Kind.REDUCE, root=root), op, [tensor], tensor)
 
     def reduce_scatter(self, output: Tensor, inputs: Sequence[Tensor], op: Any) -> Work:
-        _check_parts(inputs, output, self._size)
+        check_parts(inputs, output, self._size)
         return self._reduce(Collective(kind=Kind.REDUCE_SCATTER), op, inputs, output)
 
     def _reduce(self, call: Collective, op: Any, inputs: Sequence[Tensor], output: Tensor) -> Work:
+        in_place = call.kind != Kind.REDUCE_SCATTER
+        if op == dist.ReduceOp.PREMUL_SUM:
+            factor = _factor(op, output.dtype)
+            inputs = [tensor.data * factor for tensor in inputs]
+            op, in_place = dist.ReduceOp.SUM, False
         real = _real(output)
         dtype = WIDENED.get(real.dtype, real.dtype)
         ina_op = _ina_op(op)
@@ -167,7 +181,7 @@ class Collectives:
         if output.is_complex() and ina_op not in (Op.SUM, Op.AVG):
             raise ValueError("ina: complex tensors have only SUM and AVG; reduce their parts")
         send = recv = Buffer([_real(tensor) for tensor in inputs], dtype).load()
-        if call.kind == Kind.REDUCE_SCATTER:
+        if not in_place:
             recv = Buffer([real], dtype).await_device()
             send.separate_from(recv, self._rank * recv.size)
         store = call.kind != Kind.REDUCE or call.root == self._rank

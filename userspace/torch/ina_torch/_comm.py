@@ -15,7 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import timedelta
 
-from . import _libina
+from . import _cuda, _libina
 from ._libina import Collective, Error, Kind
 from ._work import Work
 
@@ -87,7 +87,9 @@ class Comm:
     def _error(self, result: int) -> Error:
         self.failed |= -result not in _HARMLESS
         text = self._library.ina_last_error(self._handle).decode(errors="replace")
-        return Error(f"{self._name}: {text}", -result)
+        # In Gloo's words, which programs look for.
+        cause = "Timed out waiting: " if -result == errno.ETIMEDOUT else ""
+        return Error(f"{self._name}: {cause}{text}", -result)
 
     def _init(self, options: _libina.InitOptions) -> None:
         failures = []
@@ -132,6 +134,7 @@ class Comm:
             return False
         work, steps = entry
         try:
+            _cuda.bind_thread(work.gpus)
             for step in steps:
                 step()
         except Exception as failure:

@@ -2,6 +2,7 @@
 """The calls that only Gloo has, for tensors of any layout.
 
 Gloo takes many a tensor for contiguous without checking, so such go through buffers.
+These calls only move values, so types that Gloo lacks travel as bytes.
 """
 
 from __future__ import annotations
@@ -15,11 +16,14 @@ import torch.distributed as dist
 from torch import Tensor
 
 from ._buffer import Buffer
-from ._collectives import Collectives
+from ._collectives import Collectives, check_parts
 from ._libina import Error
 from ._work import Work
 
 _TRANSFERS = ("send", "recv", "recv_anysource")
+
+# Those of Gloo in every release.
+_TYPES = (torch.int8, torch.uint8, torch.int32, torch.int64, torch.half, torch.float, torch.double)
 
 
 def _stage(argument: Any, buffers: list[Buffer]) -> Any:
@@ -29,10 +33,11 @@ def _stage(argument: Any, buffers: list[Buffer]) -> Any:
     if not isinstance(argument, Tensor) or argument.is_sparse:
         return argument
     buffer = Buffer([argument], argument.dtype)
-    if not buffer.staged:
-        return argument
-    buffers.append(buffer.load())
-    return buffer.flat.view(argument.shape)
+    if buffer.staged:
+        buffers.append(buffer.load())
+    if argument.dtype not in _TYPES:
+        return buffer.flat.view(torch.uint8).view(*argument.shape, argument.element_size())
+    return buffer.flat.view(argument.shape) if buffer.staged else argument
 
 
 def _flatten(argument: Any) -> list[Tensor]:
@@ -83,7 +88,7 @@ def call(collectives: Collectives, name: str, first: Any, *rest: Any, **named: A
     running = method(_stage(first, [] if name == "send" else outputs), *_stage(rest, []), **named)
     if name in _TRANSFERS:
         return _Transfer(running, _flatten(first), outputs, collectives.timeout)
-    if not outputs:
+    if not outputs and all(tensor.dtype in _TYPES for tensor in _flatten(first)):
         return running
     stores = (buffer.store for buffer in outputs)
     return collectives.comm.follow(Work(_flatten(first)), running.wait, *stores)
@@ -95,6 +100,18 @@ def all_to_all_single(collectives: Collectives, *arguments: Any, **named: Any) -
         "all_to_all_single" if hasattr(collectives.gloo, "all_to_all_single") else "alltoall_base"
     )
     return call(collectives, name, *arguments, **named)
+
+
+def gather_single(collectives: Collectives, output: Tensor, tensor: Tensor, options: Any) -> Work:
+    """Through the form for lists: Gloo has none for one tensor."""
+    comm = collectives.comm
+    outputs = [output] if options.rootRank == comm.rank else []
+    if outputs:
+        check_parts(outputs, tensor, comm.size)
+    recv = Buffer(outputs, tensor.dtype).await_device()
+    parts = [list(recv.flat.view(comm.size, *tensor.shape))] if outputs else []
+    running = call(collectives, "gather", parts, [tensor], options)
+    return comm.follow(Work(outputs), running.wait, recv.store)
 
 
 def all_to_all(

@@ -5,8 +5,9 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import sys
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -14,7 +15,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from . import _gloo_calls
+from . import _gloo_calls, _mixed
 from ._collectives import Collectives
 from ._priority import BucketOrder
 from ._store import COUNTS_RANKS_IN_STORE, forget_barriers
@@ -66,7 +67,7 @@ def _by_gloo(name: str) -> Callable[..., Any]:
 class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
     """A Python class, so that no compiler or C++ ABI of PyTorch is involved."""
 
-    def __init__(self, collectives: Collectives) -> None:
+    def __init__(self, collectives: Collectives, devices: Sequence[str] = DEVICES) -> None:
         super().__init__(collectives.comm.rank, collectives.comm.size)
         self.collectives = collectives
         self.first_rank = collectives.comm.rank  # Before any shrink().
@@ -77,7 +78,7 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
             # PyTorch 2 keeps a group's name and devices in its backends.
             kind = self.BackendType.GLOO
             # It asks for that of the device, if the job is bound to one.
-            for device in DEVICES:
+            for device in devices:
                 self._register_backend(torch.device(device), kind, self.collectives.gloo)
             if hasattr(self, "_set_default_backend"):
                 self._set_default_backend(kind)
@@ -152,6 +153,9 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
     def alltoall_base(self, *args: Any, **kwargs: Any) -> Any:
         return _gloo_calls.all_to_all_single(self.collectives, *args, **kwargs)
 
+    def gather_single(self, output: Tensor, tensor: Tensor, opts: Any) -> Work:
+        return _gloo_calls.gather_single(self.collectives, output, tensor, opts)
+
     def monitored_barrier(self, *args: Any, **kwargs: Any) -> Any:
         return self.collectives.gloo.monitored_barrier(*args, **kwargs)
 
@@ -170,6 +174,51 @@ class ProcessGroup(dist.ProcessGroup):  # type: ignore[misc]
     reduce_scatter_single_coalesced = reduce_scatter_tensor_coalesced
 
 
+class MixedGroup(ProcessGroup):
+    """Has ina for some devices, and passes calls on the others to PyTorch's plain group."""
+
+    def __init__(self, collectives: Collectives, plain: Any, backends: Mapping[str, str]) -> None:
+        super().__init__(collectives, [device for device in DEVICES if device not in backends])
+        self.plain = plain
+        self.other_devices = set(backends)
+        # PyTorch takes a device's backend from the group to coalesce calls and to connect early.
+        for name, backend in backends.items():
+            device = torch.device(name)
+            self._register_backend(device, _mixed.backend_type(backend), plain._get_backend(device))
+
+    def _tell_plain(self, name: str, *arguments: Any) -> None:
+        """Earlier releases of PyTorch lack these calls."""
+        if hasattr(self.plain, name):
+            getattr(self.plain, name)(*arguments)
+
+    def shutdown(self) -> None:
+        super().shutdown()
+        self._tell_plain("shutdown")
+
+    def abort(self) -> None:
+        super().abort()
+        self._tell_plain("abort")
+
+    def set_timeout(self, timeout: timedelta) -> None:
+        super().set_timeout(timeout)
+        self._tell_plain("set_timeout", timeout)
+
+
+def _by_device(name: str) -> Callable[..., Any]:
+    def method(self: MixedGroup, *args: Any, **kwargs: Any) -> Any:
+        if _mixed.device_of([*args, *kwargs.values()]) in self.other_devices:
+            return getattr(self.plain, name)(*args, **kwargs)
+        return getattr(ProcessGroup, name)(self, *args, **kwargs)
+
+    return method
+
+
+# All other methods of ProcessGroup are collectives or transfers.
+for _name, _member in vars(ProcessGroup).items():
+    if inspect.isfunction(_member) and _name not in (*vars(MixedGroup), "getBackendName"):
+        setattr(MixedGroup, _name, _by_device(_name))
+
+
 def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
     """This rank's counters in a group of the backend "ina", or in the default group."""
     chosen = dist.group.WORLD if group is None else group
@@ -178,10 +227,17 @@ def counters(group: dist.ProcessGroup | None = None) -> dict[str, int]:
     return chosen.collectives.comm.counters()
 
 
-def _create(setup: Any, options: Options | Collectives | None) -> ProcessGroup:
+def _create(setup: Any, options: Any) -> ProcessGroup:
     """What init_process_group() and new_group() call. shrink() passes a job that has formed."""
     if isinstance(options, Collectives):
         return ProcessGroup(options)
+    caller = dict(sys._getframe(1).f_locals)
+    others = _mixed.other_backends(caller, BACKEND)
+    if others:
+        # Options that are not ina's are the other backend's.
+        mine = isinstance(options, Options)
+        _mixed.complete(caller["pg"], others, setup, None if mine else options)
+        options = options if mine else None
     options = Options() if options is None else options
     if not isinstance(options, Options):
         raise TypeError(f"ina: pg_options must be an ina_torch.Options, not {options!r}")
@@ -191,9 +247,8 @@ def _create(setup: Any, options: Options | Collectives | None) -> ProcessGroup:
     members = setup.global_ranks_in_group
     name = f"ina, in the group whose ranks 0 and up are {members}" if members else "ina"
     rank, size = setup.group_rank, setup.group_size
-    group = ProcessGroup(
-        Collectives.join(name, setup.store, rank, size, timeout, options.precision)
-    )
+    collectives = Collectives.join(name, setup.store, rank, size, timeout, options.precision)
+    group = MixedGroup(collectives, caller["pg"], others) if others else ProcessGroup(collectives)
     if COUNTS_RANKS_IN_STORE and not dist.is_initialized():
         if rank == 0:
             forget_barriers(setup.store)

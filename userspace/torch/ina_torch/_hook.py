@@ -24,6 +24,7 @@ import torch
 import torch.distributed as dist
 from torch.nn.parallel import DistributedDataParallel
 
+from . import _cuda
 from ._group import BACKEND, Options
 from ._libina import Error
 from ._priority import BucketOrder
@@ -69,9 +70,13 @@ class _Bucket:
 
 
 class _Hook:
-    def __init__(self, host: str, options: Options, timeout: timedelta) -> None:
+    def __init__(
+        self, host: str, gpus: list[torch.device], options: Options, timeout: timedelta
+    ) -> None:
+        self._thread = ThreadPoolExecutor(1, "ina-hook", _cuda.bind_thread, (gpus,))
         hosts: list[Any] = [None] * dist.get_world_size()
-        dist.all_gather_object(hosts, host)
+        # NCCL gathers objects on the thread's GPU, which the caller may never have set.
+        self._thread.submit(dist.all_gather_object, hosts, host).result()
         members: dict[str, list[int]] = {}
         for rank, name in enumerate(hosts):
             members.setdefault(name, []).append(rank)
@@ -92,7 +97,6 @@ class _Hook:
         self._buckets: list[_Bucket] = []
         self._pinned: dict[int, torch.Tensor] = {}
         self._stream: Any = None
-        self._thread = ThreadPoolExecutor(1, "ina-hook")
 
     def _on_own_stream(self) -> Any:
         return torch.cuda.stream(self._stream) if self._stream else contextlib.nullcontext()
@@ -102,7 +106,7 @@ class _Hook:
         if gradients.is_sparse:
             raise ValueError("ina: the hook takes no sparse gradients; make them dense")
         gradients.div_(self._ranks)
-        devices = [gradients.device] if gradients.is_cuda else []
+        devices = _cuda.devices_of([gradients])
         if devices:
             self._stream = self._stream or torch.cuda.Stream(gradients.device)
             self._stream.wait_stream(torch.cuda.current_stream(gradients.device))
@@ -195,6 +199,9 @@ def register_hook(
         raise TypeError(f"ina: register_hook() needs a DistributedDataParallel, not {type(model)}")
     if dist.get_world_size(model.process_group) != dist.get_world_size():
         raise ValueError("ina: register_hook() needs a model whose group holds all ranks")
+    gpus = _cuda.devices_of(model.parameters())
+    if len(gpus) > 1:
+        raise ValueError(f"ina: register_hook() needs a model on one GPU, not on {len(gpus)}")
     with _unbound():
-        hook = _Hook(_this_host() if host is None else host, Options(precision), timeout)
+        hook = _Hook(_this_host() if host is None else host, gpus, Options(precision), timeout)
     model.register_comm_hook(hook, _Hook.take)

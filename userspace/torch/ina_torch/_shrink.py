@@ -20,7 +20,7 @@ from torch.distributed import distributed_c10d
 from . import _gloo
 from ._collectives import Collectives
 from ._comm import Comm
-from ._group import BACKEND, ProcessGroup
+from ._group import BACKEND, MixedGroup, ProcessGroup
 from ._libina import Error
 from ._store import COUNTS_RANKS_IN_STORE, store_past_barrier
 
@@ -118,8 +118,8 @@ def shrink() -> list[int]:
     Returns the ranks that the survivors had in init_process_group().
     """
     world = dist.group.WORLD
-    if not isinstance(world, ProcessGroup):
-        raise ValueError('ina: shrink() needs a default group of the backend "ina"')
+    if not isinstance(world, ProcessGroup) or isinstance(world, MixedGroup):
+        raise ValueError('ina: shrink() needs a default group of the backend "ina" alone')
     # Other survivors may be waiting for this one in any of these.
     world.collectives.abort_gloo()
     for group in list(distributed_c10d._pg_map):

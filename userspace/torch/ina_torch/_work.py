@@ -13,7 +13,15 @@ from typing import Any
 import torch
 from torch._C._distributed_c10d import Work as BaseWork
 
+from . import _cuda
 from ._libina import Error
+
+_AUTOGRAD = "torch.autograd"
+# These hooks begin collectives in callbacks, and rely on those running at once, as with NCCL.
+_CHAINING_HOOKS = tuple(
+    f"torch.distributed.algorithms.ddp_comm_hooks.{name}"
+    for name in ("powerSGD_hook", "quantization_hooks")
+)
 
 
 def failing_with(source: torch.futures.Future[object]) -> torch.futures.Future[object]:
@@ -33,9 +41,9 @@ def after(gate: Future[Any], outputs: List[Tensor]) -> Future[List[Tensor]]:
 """)
 
 
-def _is_autograd(caller: FrameType | None) -> bool:
+def _module_of(caller: FrameType | None) -> str:
     """C++ has no frame of its own, so that of backward() shows, or none."""
-    return caller is None or caller.f_globals.get("__name__", "").startswith("torch.autograd")
+    return _AUTOGRAD if caller is None else str(caller.f_globals.get("__name__", ""))
 
 
 class _Keeper:
@@ -71,6 +79,7 @@ class Work(BaseWork):  # type: ignore[misc]
     def __init__(self, outputs: list[torch.Tensor]) -> None:
         super().__init__()
         self._outputs = outputs
+        self.gpus = _cuda.devices_of(outputs)
         self._failure: Exception | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()
@@ -84,11 +93,15 @@ class Work(BaseWork):  # type: ignore[misc]
             self._ended.set()
             if self._source is None:
                 return
-        # A future's callbacks may wait for a later collective, as PowerSGD's do.
+        # A future's callbacks may wait for a later collective, which the job's thread must end.
         try:
-            threading.Thread(target=self._resolve, name="ina-future", daemon=False).start()
+            threading.Thread(target=self._resolve_apart, name="ina-future", daemon=False).start()
         except RuntimeError:
             self._resolve()  # Python is exiting, and starts no more threads.
+
+    def _resolve_apart(self) -> None:
+        _cuda.bind_thread(self.gpus)
+        self._resolve()
 
     def _resolve(self) -> None:
         assert self._source is not None
@@ -99,16 +112,21 @@ class Work(BaseWork):  # type: ignore[misc]
 
     def get_future(self) -> torch.futures.Future[object]:
         _keeper.use(self)
+        caller = _module_of(sys._getframe().f_back)
+        if caller in _CHAINING_HOOKS:
+            # Else their callbacks would race with the next bucket, differently on each rank.
+            self._ended.wait()
         with self._lock:
             if self._future is None:
-                self._source = torch.futures.Future()
+                # With its devices, whoever waits for a callback also waits for its kernels.
+                self._source = torch.futures.Future(devices=self.gpus)
                 self._future = failing_with(self._source)
                 if self._ended.is_set():
                     self._resolve()
         # DDP's built-in float16 hook takes only a future of C++'s type for a list of
         # tensors. Python can get one from TorchScript alone.
         halves = any(tensor.dtype == torch.float16 for tensor in self._outputs)
-        if halves and _is_autograd(sys._getframe().f_back):
+        if halves and caller.startswith(_AUTOGRAD):
             return _typed_futures().after(self._future, self._outputs)
         return self._future
 
