@@ -19,10 +19,11 @@ TCP = Path("/proc/sys/net/ipv4")
 # Gloo gets a plain network, with no daemon and no XDP program.
 LAB_OPTIONS: dict[str, list[str]] = {"gloo": ["--switch", "none", "--fast-path", "off"], "ina": []}
 NAMES = {
-    ("gloo", 32): "Gloo",
-    ("gloo", 16): "Gloo, fp16 hook",
-    ("ina", 32): "ina",
-    ("ina", 16): "ina, as bfloat16",
+    ("gloo", "plain"): "Gloo",
+    ("gloo", "hook"): "Gloo, fp16 hook",
+    ("ina", "plain"): "ina",
+    ("ina", "hook"): "ina, fp16 hook",
+    ("ina", "precision"): "ina, precision=16",
 }
 
 
@@ -36,8 +37,8 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    parser.add_argument("--ranks", type=positive, default=4, help="hosts, with a rank each")
-    parser.add_argument("--rate", default="100mbit", help="of every link")
+    parser.add_argument("--ranks", type=positive, default=8, help="hosts, with a rank each")
+    parser.add_argument("--rate", default="50mbit", help="of every link")
     parser.add_argument("--layers", type=positive, default=4, help="of the model")
     parser.add_argument("--width", type=positive, default=512, help="of each layer")
     parser.add_argument("--steps", type=positive, default=5, help="timed steps of each case")
@@ -78,12 +79,15 @@ def run(backend: str, setup: argparse.Namespace) -> list[dict[str, Any]]:
 
 
 def summarize(results: list[dict[str, Any]]) -> None:
+    """Holds each case against Gloo with values of as many bits."""
+    gloo = {}
     for each in results:
         each["step_ms"] = statistics.median(each["steps_ms"])
         each["compute_ms"] = statistics.median(each["compute_ms"])
         each["communication_share"] = 1 - each["compute_ms"] / each["step_ms"]
-        compared = results[0]["backend"] == "gloo"
-        each["ratio"] = results[0]["step_ms"] / each["step_ms"] if compared else None
+        if each["backend"] == "gloo":
+            gloo[each["bits"]] = each["step_ms"]
+        each["ratio"] = gloo[each["bits"]] / each["step_ms"] if gloo else None
 
 
 def print_table(setup: argparse.Namespace, results: list[dict[str, Any]]) -> None:
@@ -91,13 +95,14 @@ def print_table(setup: argparse.Namespace, results: list[dict[str, Any]]) -> Non
     print(f"A step with {first['parameters']} parameters on {setup.ranks} ranks;", end=" ")
     print(f"PyTorch {first['pytorch']}, TCP {setup.congestion}")
     print(f"Emulated links on one machine: {setup.rate}. Median of {setup.steps}.")
-    print(f"{'':18}{'ms':>8}{'fastest':>9}{'slowest':>9}{'communication':>15}{'over Gloo':>11}")
+    print(f"{'':18}{'ms':>8}{'fastest':>9}{'slowest':>9}{'communication':>15}", end="")
+    print(f"{'MB sent':>9}{'over Gloo':>11}")
     for each in results:
         ratio = f"{each['ratio']:.2f}" if each["ratio"] else "-"
         print(
-            f"{NAMES[each['backend'], each['bits']]:18}{each['step_ms']:8.1f}"
+            f"{NAMES[each['backend'], each['case']]:18}{each['step_ms']:8.1f}"
             f"{min(each['steps_ms']):9.1f}{max(each['steps_ms']):9.1f}"
-            f"{each['communication_share']:15.0%}{ratio:>11}"
+            f"{each['communication_share']:15.0%}{each['sent_bytes'] / 1e6:9.2f}{ratio:>11}"
         )
 
 

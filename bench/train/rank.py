@@ -5,7 +5,6 @@ import contextlib
 import copy
 import hashlib
 import json
-import os
 import sys
 import time
 from pathlib import Path
@@ -25,6 +24,7 @@ BATCH = 2
 WARM_UP = 2
 # Of the largest gradient, for each rank.
 TOLERANCE = {32: 1e-6, 16: 2**-8}
+CASES = {"gloo": ("plain", "hook"), "ina": ("plain", "hook", "precision")}
 
 
 def loss_of(model: nn.Module, rank: int, step: int, width: int) -> Any:
@@ -34,6 +34,11 @@ def loss_of(model: nn.Module, rank: int, step: int, width: int) -> Any:
 
 def gradients(model: nn.Module) -> torch.Tensor:
     return torch.cat([each.grad.flatten() for each in model.parameters() if each.grad is not None])
+
+
+def sent_bytes() -> int:
+    """By this host's interface."""
+    return int(Path("/sys/class/net/eth0/statistics/tx_bytes").read_text())
 
 
 def time_steps(model: Any, steps: int, width: int, communicate: bool) -> list[float]:
@@ -74,18 +79,29 @@ def check(model: Any, width: int, bits: int) -> float:
     return error
 
 
-def measure(backend: str, bits: int, steps: int, width: int, layers: int) -> dict[str, Any]:
+def measure(backend: str, case: str, steps: int, width: int, layers: int) -> dict[str, Any]:
+    bits = 32 if case == "plain" else 16
     torch.manual_seed(0)
+    # ReLU would give rows of zero gradients, which ina does not send and Gloo does.
     network = nn.Sequential(
-        *(nn.Sequential(nn.Linear(width, width), nn.ReLU()) for _ in range(layers))
+        *(nn.Sequential(nn.Linear(width, width), nn.Tanh()) for _ in range(layers))
     )
-    group = dist.new_group(pg_options=ina_torch.Options(bits)) if backend == "ina" else None
+    options = ina_torch.Options(16 if case == "precision" else 0)
+    group = dist.new_group(pg_options=options) if backend == "ina" else None
     model: Any = DistributedDataParallel(network, process_group=group)
-    if (backend, bits) == ("gloo", 16):
-        model.register_comm_hook(None, fp16_compress_hook)
+    if case == "hook":
+        model.register_comm_hook(group, fp16_compress_hook)
+    dist.barrier()
+    before = sent_bytes()
+    steps_ms = time_steps(model, steps, width, communicate=True)
     return {
+        "backend": backend,
+        "case": case,
+        "bits": bits,
+        "pytorch": torch.__version__,
         "parameters": sum(each.numel() for each in network.parameters()),
-        "steps_ms": time_steps(model, steps, width, communicate=True),
+        "steps_ms": steps_ms,
+        "sent_bytes": (sent_bytes() - before) // (WARM_UP + steps),
         "gradient_error": check(model, width, bits),
         "compute_ms": time_steps(model, steps, width, communicate=False),
         "counters": ina_torch.counters(group) if group else None,
@@ -94,18 +110,14 @@ def measure(backend: str, bits: int, steps: int, width: int, layers: int) -> dic
 
 def main(backend: str, congestion: str, *numbers: str) -> None:
     torch.set_num_threads(1)
-    # These are the lab host's own, as is the interface.
+    # These are the lab host's own.
     Path("/proc/sys/net/ipv4/tcp_slow_start_after_idle").write_text("0")
     Path("/proc/sys/net/ipv4/tcp_congestion_control").write_text(congestion)
-    os.environ["GLOO_SOCKET_IFNAME"] = "eth0"
-    root = Path(os.environ["INA_LAB"], "host0/address").read_text().strip()
-    rank, size = int(os.environ["INA_RANK"]), int(os.environ["INA_WORLD_SIZE"])
-    dist.init_process_group(backend, f"tcp://{root}:29500", rank=rank, world_size=size)
-    for bits in (32, 16):
-        result = measure(backend, bits, *map(int, numbers))
-        if rank == 0:
-            case = {"backend": backend, "bits": bits, "pytorch": torch.__version__}
-            print(json.dumps({**case, **result}))
+    dist.init_process_group(backend)
+    for case in CASES[backend]:
+        result = measure(backend, case, *map(int, numbers))
+        if dist.get_rank() == 0:
+            print(json.dumps(result))
     dist.barrier()
 
 
