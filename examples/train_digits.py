@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 """Trains a small network on scikit-learn's digits. Only the backend's name is ina's.
 
-torchrun --standalone --nproc_per_node 4 examples/train_digits.py
+torchrun --nproc_per_node 4 --redirects 1 --tee 1 examples/train_digits.py
 """
 
 import argparse

@@ -29,6 +29,17 @@ lay_overlays() {
 	ip link set lo up
 }
 
+# The guide's command, with the installed example. Two ranks and one epoch save time.
+train_as_the_guide_says() {
+	local words
+
+	read -ra words < <(grep -m 1 '^torchrun ' "$INA_SOURCE/docs/pytorch.md")
+	ln -s /usr/share/doc/ina-tools/examples .
+	env -u PYTHONPATH -u INA_LIBRARY PET_MONITOR_INTERVAL=0.2 GLOO_SOCKET_IFNAME=lo \
+		timeout 200 "${words[@]/#4/2}" --epochs 1 >"$TMP/trained"
+	expect_match 'accuracy [0-9.]+%' "$TMP/trained"
+}
+
 # Runs in the namespace. Each step leaves a mark for the case that judges it.
 operate() {
 	local release
@@ -55,6 +66,11 @@ operate() {
 	expect_match '^rank 2: the sum of 1 to 3 is 6$' "$TMP/ranks"
 	touch "$shared/summed"
 
+	train_as_the_guide_says
+	touch "$shared/trained"
+
+	dpkg --purge python3-ina-torch
+	[[ ! -e /usr/lib/python3/dist-packages/ina_torch ]]
 	dpkg --purge ina libnccl-net-ina ina-dkms ina-tools libina-dev libina-mpi libina-mpich libina1
 	find /run/overlay/{etc,usr}/upper -path '*[/b]ina[-./d]*' \( -type f -o -type l \) |
 		diff /dev/null -
@@ -109,6 +125,10 @@ the_guide_leads_to_a_merged_job() {
 	! grep -q SKIP "$TMP/stdout" || skip "$(sed -n 's/.*# SKIP //p' "$TMP/stdout")"
 }
 
+debians_torchrun_trains_on_ina() {
+	expect_step trained
+}
+
 purging_leaves_no_file() {
 	expect_step purged
 }
@@ -150,5 +170,6 @@ fi
 share_folder
 ktap_run make_deb_leaves_its_packages_and_clean_sources lintian_finds_no_error_or_warning \
 	dpkg_installs_them_and_dkms_builds_the_module an_outside_program_builds_and_sums \
+	debians_torchrun_trains_on_ina \
 	the_guide_leads_to_a_merged_job purging_leaves_no_file the_dkms_module_sums_with_the_fast_path \
 	inad_does_its_work_under_systemd
