@@ -86,6 +86,17 @@ int ina_flows_add(struct ina_sock *isk)
 	return 0;
 }
 
+static void ina_flows_announce_end(struct ina_sock *isk)
+{
+	struct ina_info info;
+
+	memset(&info, 0, sizeof(info));
+	spin_lock_bh(&isk->lock);
+	info.counters = *ina_host_counters(isk->host);
+	spin_unlock_bh(&isk->lock);
+	ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_DEL_NTF, isk->id, &info);
+}
+
 void ina_flows_retire(struct work_struct *work)
 {
 	struct ina_sock *isk = container_of(work, struct ina_sock, retire_work);
@@ -99,7 +110,7 @@ void ina_flows_retire(struct work_struct *work)
 	ina_batch_free(&isk->batches);
 	/* Before the port can be taken again, for those who go by addresses. */
 	if (isk->announced)
-		ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_DEL_NTF, isk->id);
+		ina_flows_announce_end(isk);
 	ina_udp_close(isk);
 	cancel_work_sync(&isk->drain_work);
 

@@ -324,7 +324,8 @@ bool ina_settings_suit(const struct ina_settings *settings,
 int ina_netlink_init(void);
 void ina_netlink_exit(void);
 bool ina_netlink_listened(struct net *net);
-void ina_netlink_notify(struct net *net, u8 command, u32 id);
+void ina_netlink_notify(struct net *net, u8 command, u32 id,
+			const struct ina_info *info);
 
 /* jobs.c */
 int ina_jobs_init(void);

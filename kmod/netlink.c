@@ -159,18 +159,22 @@ bool ina_netlink_listened(struct net *net)
 	return genl_has_listeners(&ina_genl, net, INA_GROUP_FLOWS);
 }
 
-void ina_netlink_notify(struct net *net, u8 command, u32 id)
+void ina_netlink_notify(struct net *net, u8 command, u32 id,
+			const struct ina_info *info)
 {
+	size_t size =
+		nla_total_size(sizeof(id)) + nla_total_size(sizeof(*info));
 	bool flow = command == INA_CMD_FLOW_NEW_NTF ||
 		    command == INA_CMD_FLOW_DEL_NTF;
 	u32 group = flow ? INA_GROUP_FLOWS : INA_GROUP_JOBS;
 	struct sk_buff *skb;
 	void *header;
 
-	skb = genlmsg_new(nla_total_size(sizeof(id)), GFP_KERNEL);
+	skb = genlmsg_new(size, GFP_KERNEL);
 	header = skb ? genlmsg_put(skb, 0, 0, &ina_genl, 0, command) : NULL;
 	if (!header ||
-	    nla_put_u32(skb, flow ? INA_A_FLOW_ID : INA_A_JOB_ID, id)) {
+	    nla_put_u32(skb, flow ? INA_A_FLOW_ID : INA_A_JOB_ID, id) ||
+	    (info && nla_put(skb, INA_A_FLOW_INFO, sizeof(*info), info))) {
 		nlmsg_free(skb);
 		genl_set_err(&ina_genl, net, 0, group, -ENOBUFS);
 		return;

@@ -56,7 +56,8 @@ static int ina_job_insert(struct ina_admin_job *admin, struct genl_info *info)
 	mutex_lock(&ina_mutex);
 	err = xa_insert(ina_jobs(net), ina_job_id(info), admin, GFP_KERNEL);
 	if (!err)
-		ina_netlink_notify(net, INA_CMD_JOB_NEW_NTF, ina_job_id(info));
+		ina_netlink_notify(net, INA_CMD_JOB_NEW_NTF, ina_job_id(info),
+				   NULL);
 	mutex_unlock(&ina_mutex);
 	if (err != -EBUSY)
 		return err;
@@ -98,7 +99,8 @@ int ina_job_del_doit(struct sk_buff *request, struct genl_info *info)
 	mutex_lock(&ina_mutex);
 	admin = xa_erase(ina_jobs(net), ina_job_id(info));
 	if (admin)
-		ina_netlink_notify(net, INA_CMD_JOB_DEL_NTF, ina_job_id(info));
+		ina_netlink_notify(net, INA_CMD_JOB_DEL_NTF, ina_job_id(info),
+				   NULL);
 	mutex_unlock(&ina_mutex);
 	if (!admin)
 		return ina_job_missing(info);
@@ -269,7 +271,7 @@ static void ina_job_change(struct genl_info *info, kuid_t uid,
 		ina_owner_run_unlock(isk);
 	}
 	ina_netlink_notify(genl_info_net(info), INA_CMD_JOB_NEW_NTF,
-			   ina_job_id(info));
+			   ina_job_id(info), NULL);
 }
 
 int ina_job_set_doit(struct sk_buff *request, struct genl_info *info)

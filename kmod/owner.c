@@ -322,7 +322,7 @@ static void ina_owner_announce_work(struct work_struct *work)
 	struct ina_sock *isk =
 		container_of(work, struct ina_sock, announce_work);
 
-	ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_NEW_NTF, isk->id);
+	ina_netlink_notify(ina_net(isk), INA_CMD_FLOW_NEW_NTF, isk->id, NULL);
 }
 
 void ina_owner_init(struct ina_sock *isk)

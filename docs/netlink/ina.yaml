@@ -370,10 +370,10 @@ operations:
       mcgrp: flows
     -
       name: flow-del-ntf
-      doc: A flow that flow-new-ntf announced has ended.
+      doc: A flow that flow-new-ntf announced has ended. Its info has only the counters.
       attribute-set: flow
       event:
-        attributes: [ id ]
+        attributes: [ id, info ]
       mcgrp: flows
     -
       name: job-new

@@ -79,6 +79,12 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 	return 0;
 }
 
+/* A measurement needs threads of its own. */
+json_t *__wrap_load_serve(json_t *request)
+{
+	return json_object();
+}
+
 int __wrap_pthread_detach(pthread_t thread)
 {
 	return 0;

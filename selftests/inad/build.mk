@@ -5,7 +5,7 @@ INAD_TESTS := $(O)/selftests/inad
 INAD_PEER_TESTS := $(patsubst %,$(INAD_TESTS)/%_test,protocol users peers version)
 TEST_TARGETS += $(addprefix $(INAD_TESTS)/,inad parcel_test request) $(INAD_PEER_TESTS) \
 	$(INAD_TESTS)/netlink_test $(INAD_TESTS)/layout_test $(INAD_TESTS)/workers_test \
-	$(INAD_TESTS)/choice_test
+	$(INAD_TESTS)/choice_test $(INAD_TESTS)/totals_test
 
 # The daemon itself, under the sanitizers.
 $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(O)/san/libina.a
@@ -29,6 +29,9 @@ $(INAD_TESTS)/layout_test: $(call objects,selftests/inad/layout_test.c \
 	$(call link)
 
 $(INAD_TESTS)/choice_test: $(call objects,selftests/inad/choice_test.c userspace/inad/xdp/choice.c)
+	$(call link)
+
+$(INAD_TESTS)/totals_test: $(call objects,selftests/inad/totals_test.c userspace/inad/host/totals.c)
 	$(call link)
 
 $(INAD_TESTS)/workers_test: $(call objects,selftests/inad/workers_test.c $(FEED_SOURCES)) \

@@ -131,6 +131,8 @@ merges_without_root() {
 	timeout 5 cat <&3 >metrics
 	expect_match "^ina_switch_merged_total $(holds switch .counters.merged)\$" metrics
 	expect_match '^ina_joins_left_total 3$' metrics
+	expect_match '^ina_flows 0$' metrics
+	expect_match '^ina_job_bytes_total.job_number="7",uid="[0-9]+". [1-9][0-9]{6}' metrics
 	expect_match '^ina_switch_answered_total [1-9]' metrics
 	expect_match "^ina_switch_workers $(holds switch .workers)\$" metrics
 	stop

@@ -94,12 +94,18 @@ example_is_merged() {
 	metrics switch0 'switch_answered > 0 && switch_merged > switch_passed'
 }
 
+job_totals_are_kept() {
+	scrape host1 | grep -E '^ina_job_merged_total.job_number="23002",uid="65534". [1-9]'
+}
+
 an_unprivileged_socket_is_merged() {
 	lab --ranks 3 --rate 20mbit
 	need_command setpriv
 	serve_metrics switch0
+	serve_metrics host1
 	cp "$INA_BUILD/examples/socket" "$TMP"
 	wait_until "$patience" example_is_merged
+	wait_until "$patience" job_totals_are_kept
 	expect_match 'rank 1 of job 23002 .* uid 65534' "$INA_LAB/host1/inad.log"
 }
 

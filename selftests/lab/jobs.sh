@@ -136,11 +136,14 @@ serve_metrics() {
 	configure "$1" '1a metrics = 127.0.0.1:9423'
 }
 
+scrape() {
+	on "$1" bash -c 'exec 3<>/dev/tcp/127.0.0.1/9423
+		printf "GET /metrics HTTP/1.0\r\n\r\n" >&3; cat <&3'
+}
+
 # metrics NODE CONDITION: over the node's metrics, less "ina_" and "_total".
 metrics() {
-	on "$1" bash -c 'exec 3<>/dev/tcp/127.0.0.1/9423
-		printf "GET /metrics HTTP/1.0\r\n\r\n" >&3; cat <&3' |
-		sed -nE 's/_total / /; s/^ina_(\w+) /\1=/p' >"$TMP/metrics-$1.out"
+	scrape "$1" | sed -nE 's/_total / /; s/^ina_(\w+) /\1=/p' >"$TMP/metrics-$1.out"
 	satisfies "$(<"$TMP/metrics-$1.out")" "$2"
 }
 

@@ -6,7 +6,7 @@
  *	engine: FLOW		once the ranks have agreed
  *	inad:   GRANT		at once, and again when switches refuse or relent
  *	inad:   ROUTES, TUNE, ASK	at any time after
- *	engine: INFO		for each ASK
+ *	engine: INFO		for each ASK, and once more when the flow ends
  *
  * If inad goes away, the engine carries on as it is, connects again when it can
  * and repeats FLOW. Each side ignores a type that it does not know, and takes

@@ -244,7 +244,7 @@ void engine_serve(struct connection *connection, const void *message,
 		else
 			refuse_version(connection, request->version);
 	}
-	if (answer->type == INA_AGENT_INFO && engine && engine->asked) {
+	if (answer->type == INA_AGENT_INFO && engine) {
 		engine->asked = false;
 		flow_informed(&engine->flow, &answer->info, &answer->spread);
 	}

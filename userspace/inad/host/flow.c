@@ -2,6 +2,7 @@
 #include <core/spread.h>
 
 #include "flow.h"
+#include "totals.h"
 
 #define REVIEW_GAP (250 * INA_MS)
 
@@ -249,6 +250,7 @@ void flow_close(struct flow *flow)
 	members_leave(&flow->members);
 	fast_path_release(flow);
 	LIST_REMOVE(flow, link);
+	totals_keep(flow);
 	site_put(flow->site);
 	surveys_check();
 }

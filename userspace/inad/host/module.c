@@ -296,6 +296,17 @@ int module_read_flows(u32 id)
 	return error;
 }
 
+void module_end(u32 id, const struct nlattr *info)
+{
+	struct module_flow *each;
+
+	LIST_FOREACH(each, &known, link)
+		if (each->id == id && info)
+			netlink_copy(info, &each->flow.info,
+				     sizeof(each->flow.info));
+	module_forget(id);
+}
+
 void module_forget(u32 id)
 {
 	struct module_flow *each, *next;

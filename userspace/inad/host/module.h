@@ -11,6 +11,8 @@ extern struct netlink *module_link;
 /* Serves those that are new, and follows changes to the others. 0 or -errno. */
 int module_read_flows(u32 id);
 void module_forget(u32 id);
+/* Forgets a flow that has ended. @info has its last counters, or is NULL. */
+void module_end(u32 id, const struct nlattr *info);
 bool module_may_set_flows(void);
 
 #endif /* INAD_MODULE_H */

@@ -36,7 +36,7 @@ static void read_again(struct timer *unused)
 static void take_event(const struct nlmsghdr *message, void *unused)
 {
 	const struct genlmsghdr *header = mnl_nlmsg_get_payload(message);
-	const struct nlattr *attr[INA_A_FLOW_ID + 1];
+	const struct nlattr *attr[INA_A_FLOW_MAX + 1];
 	u32 id;
 
 	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
@@ -44,7 +44,7 @@ static void take_event(const struct nlmsghdr *message, void *unused)
 	if (header->cmd == INA_CMD_FLOW_NEW_NTF)
 		read_flows(id);
 	else if (header->cmd == INA_CMD_FLOW_DEL_NTF && id)
-		module_forget(id);
+		module_end(id, attr[INA_A_FLOW_INFO]);
 	else if (header->cmd == INA_CMD_JOB_NEW_NTF)
 		read_flows(0);
 }

@@ -31,6 +31,29 @@ static u32 session_count;
 static struct tally by_peer;
 static void *tree;
 
+/* The machines that have opened sessions, the latest first. */
+static struct ina_addr joiners[SESSION_JOINERS_MAX];
+static u32 joiner_count;
+
+static void note_joiner(const struct ina_addr *from)
+{
+	u32 i = 0;
+
+	while (i < joiner_count && !ip_equal(&joiners[i], from))
+		i++;
+	if (i == SESSION_JOINERS_MAX)
+		i--;
+	else if (i == joiner_count)
+		joiner_count++;
+	memmove(joiners + 1, joiners, i * sizeof(*joiners));
+	*joiners = *from;
+}
+
+const struct ina_addr *session_joiner(u32 index)
+{
+	return index < joiner_count ? &joiners[index] : NULL;
+}
+
 static struct session *find_session(u64 id)
 {
 	struct session **found = tfind(&id, &tree, compare_u64);
@@ -73,6 +96,7 @@ static struct session *open_session(u64 id, const struct ina_addr *from)
 	}
 	LIST_INSERT_HEAD(&sessions, session, link);
 	session->from = *from;
+	note_joiner(from);
 	tally_add(&by_peer, from, 1);
 	session_count++;
 	timer_by(&timer, now() + SESSION_IDLE);

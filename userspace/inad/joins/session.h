@@ -5,6 +5,11 @@
 
 #include "site.h"
 
+#define SESSION_JOINERS_MAX 256
+
+/* The machines that have joined here last, from 0 for the latest; then NULL. */
+const struct ina_addr *session_joiner(u32 index);
+
 /* Takes an authentic join or leave. */
 void session_input(struct join_message *message, const struct arrival *arrival);
 void session_wrong_version(struct join_message *join,

@@ -30,7 +30,8 @@ static void serve(struct watch *watch)
 	memset(&message, 0, sizeof(message));
 	size = passed_receive(watch->fd, &message, sizeof(message),
 			      may_pass ? fds : NULL);
-	if (size == -EAGAIN)
+	/* A reset is reported before the last messages, which can still be read. */
+	if (size == -EAGAIN || size == -ECONNRESET)
 		return;
 	if (size < (ssize_t)sizeof(message.type))
 		connection_close(from);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Prometheus' text format. Labels hold only numbers and addresses. */
 #include "connection.h"
+#include "inad/host/totals.h"
 #include "inad/switch/datapath.h"
 #include "inad/switch/workers.h"
 
@@ -47,6 +48,22 @@ static void put_flows(FILE *out, const char *name, const char *help,
 #define PUT_JOIN_COUNTER(name, text) \
 	put(out, "ina_joins_" #name "_total", text, join_count.name);
 
+static void put_totals(FILE *out)
+{
+	u32 count;
+	struct total *list = totals_list(&count);
+
+#define PUT_JOB_COUNTER(name, text)                                        \
+	describe(out, "ina_job_" #name "_total", text);                    \
+	for (u32 i = 0; i < count; i++)                                    \
+		fprintf(out,                                               \
+			"ina_job_" #name                                   \
+			"_total{job_number=\"%u\",uid=\"%u\"} %llu\n",     \
+			list[i].job, list[i].uid, list[i].counters.name);
+	INA_COUNTERS(PUT_JOB_COUNTER)
+	free(list);
+}
+
 static void put_host(FILE *out)
 {
 	const struct flow *flow;
@@ -73,6 +90,7 @@ static void put_host(FILE *out)
 		 "aggregator window, in fragments");
 	PUT_INFO("rtt_microseconds", rtt_us, "smoothed round trip");
 	INA_COUNTERS(PUT_FLOW_COUNTER)
+	put_totals(out);
 }
 
 /* One series for each tenant: the u32 at @offset of its job, or else of @count. */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What `ina route` may ask of an inad. See docs/plans.md. */
+/* What `ina route`, `ina plan` and `ina doctor` may ask of an inad. See docs/plans.md. */
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 
 #include "inad/switch/datapath.h"
 #include "inad/host/flow.h"
+#include "inad/joins/session.h"
+#include "inad/load/load.h"
 #include "inad/xdp/interface.h"
 #include "remote.h"
 #include "report.h"
@@ -115,15 +117,32 @@ static json_t *measure(json_t *request)
 	return reply;
 }
 
+/* The status, and what else it takes to compare machines. */
+static json_t *describe(json_t *request)
+{
+	json_t *above = json_array(), *joiners = json_array();
+	json_t *reply = report_status();
+
+	for (u32 i = 0; i < config.host.aboves; i++)
+		json_array_append_new(
+			above, json_string(ip_text(&config.host.above[i])));
+	for (u32 i = 0; session_joiner(i); i++)
+		json_array_append_new(joiners,
+				      json_string(ip_text(session_joiner(i))));
+	json_object_set_new(reply, "above", above);
+	json_object_set_new(reply, "joiners", joiners);
+	return reply;
+}
+
 json_t *remote_serve(json_t *request)
 {
 	static const struct {
 		const char *name;
 		json_t *(*run)(json_t *request);
 	} commands[] = {
-		{ "apply", apply },
-		{ "withdraw", withdraw },
-		{ "measure", measure },
+		{ "apply", apply },	{ "withdraw", withdraw },
+		{ "measure", measure }, { "describe", describe },
+		{ "load", load_serve },
 	};
 	const char *name =
 		json_string_value(json_object_get(request, "command")) ?: "";

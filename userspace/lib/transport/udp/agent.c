@@ -277,7 +277,7 @@ static void take_tunable(struct ina_engine *engine, struct ina_agent_tune *set)
 	ina_engine_unlock_flow(engine);
 }
 
-static void send_info(struct ina_engine *engine)
+void ina_agent_send_info(struct ina_engine *engine)
 {
 	struct ina_agent_info answer = { .type = INA_AGENT_INFO };
 
@@ -312,7 +312,7 @@ void ina_agent_serve(struct ina_engine *engine)
 	else if (body.type == INA_AGENT_TUNE)
 		take_tunable(engine, &body.tune);
 	else if (body.type == INA_AGENT_ASK)
-		send_info(engine);
+		ina_agent_send_info(engine);
 }
 
 void ina_agent_retry(struct ina_engine *engine)

@@ -282,6 +282,9 @@ static void engine_close(struct ina_owner *owner)
 	ina_engine_wake_thread(engine);
 	pthread_mutex_unlock(&engine->mutex);
 	pthread_join(engine->thread, NULL);
+	/* inad keeps a job's last counters. */
+	if (engine->agent >= 0)
+		ina_agent_send_info(engine);
 	engine_free(engine);
 }
 

@@ -116,6 +116,7 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer);
 void ina_agent_tell_idle(struct ina_engine *engine);
 void ina_agent_take_routes(struct ina_engine *engine,
 			   const struct ina_agent_routes *routes);
+void ina_agent_send_info(struct ina_engine *engine);
 void ina_agent_serve(struct ina_engine *engine);
 void ina_agent_retry(struct ina_engine *engine);
 

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Each job's counters on this host, which outlast its flows. */
+#ifndef INAD_TOTALS_H
+#define INAD_TOTALS_H
+
+#include <linux/ina.h>
+
+/* Of the jobs that have no flow any more, so many of the latest are kept. */
+#define TOTALS_ENDED_MAX 256
+
+struct flow;
+
+struct total {
+	u32 job, uid;
+	struct ina_counters counters;
+};
+
+/* Keeps the counters of @flow, which has just left the list of flows. */
+void totals_keep(const struct flow *flow);
+/* For each job, the sum of its running and ended flows. The caller frees it. */
+struct total *totals_list(u32 *count);
+
+#endif /* INAD_TOTALS_H */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Measuring rates. For a bounded time inad loads one path, either with float
+ * sums of a throw-away job at a switch endpoint, or with the same packets
+ * bounced by another host's inad. load.c takes the requests and makes the joins;
+ * each lane has a thread (load_lane.c). This folder may use joins/ and server/.
+ */
+#ifndef INAD_LOAD_H
+#define INAD_LOAD_H
+
+#include <jansson.h>
+
+/**
+ * load_serve() - begin a measurement, or report on it
+ * @request: from a caller that has the cluster key; see docs/plans.md
+ *
+ * Context: the event loop. It does not wait for the measurement.
+ * Return: the reply, which may be a refusal.
+ */
+json_t *load_serve(json_t *request);
+
+#endif /* INAD_LOAD_H */
