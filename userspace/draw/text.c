@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/types.h>
 #include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "text.h"
 
@@ -19,4 +21,24 @@ bool draw_is_text(const char *text)
 			return false;
 	}
 	return true;
+}
+
+struct number_text draw_format_number(double number, int digits)
+{
+	struct number_text out;
+	char *end;
+	int decimals;
+
+	snprintf(out.text, sizeof(out.text), "%.*e", digits - 1, number);
+	end = strchr(out.text, 'e');
+	if (!end)
+		return out;
+	decimals = digits - 1 - (int)strtol(end + 1, NULL, 10);
+	snprintf(out.text, sizeof(out.text), "%.*f",
+		 decimals < 0 ? 0 : decimals, number);
+	end = out.text + strlen(out.text);
+	while (decimals-- > 0 && end[-1] == '0')
+		end--;
+	end[-(end[-1] == '.')] = '\0';
+	return out;
 }

@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include <common/macros.h>
+#include <draw/labels.h>
 #include <draw/svg.h>
 
 #include "draw.h"
@@ -12,12 +14,14 @@
 #define HEADING 84
 #define ROW 110
 #define BOX 26
-#define UNDER 120
+#define HOST_WIDTH 38
+#define SWITCH_WIDTH 72
+#define FONT 11
+#define UNDER 140
 #define WIDTH_MIN 820
 
 #define HOSTS_APART 64 /* more than these are drawn by rack */
 #define PALE_LINKS_MAX 4096
-#define NAME_LETTERS 16
 #define INK "#222"
 
 struct spot {
@@ -33,6 +37,7 @@ struct picture {
 	struct spot *spots; /* by node */
 	u32 rows;
 	double width;
+	struct label_space space;
 };
 
 static const struct cluster_mark *mark_of(const struct cluster_mark *marks,
@@ -106,7 +111,8 @@ static void place_row(struct picture *picture, struct spot *row, u32 count)
 	qsort(row, count, sizeof(*row), by_place);
 	for (u32 i = 0; i < count; i++)
 		fits &= row[i].order < picture->width &&
-			(!i || row[i].order - row[i - 1].order >= 3 * BOX);
+			(!i ||
+			 row[i].order - row[i - 1].order >= SWITCH_WIDTH + 8);
 	for (u32 i = 0; i < count; i++)
 		picture->spots[row[i].node].x =
 			fits ? row[i].order : MARGIN + (i + 0.5) * pitch;
@@ -126,7 +132,8 @@ static void place_all(struct picture *picture)
 		run = i && drawn[i].row == drawn[i - 1].row ? run + 1 : 1;
 		picture->width = fmax(
 			picture->width,
-			2 * MARGIN + run * BOX * (drawn[i].row ? 2.6 : 1.2));
+			2 * MARGIN + run * (4 + (drawn[i].row ? SWITCH_WIDTH :
+								HOST_WIDTH)));
 	}
 	for (u32 i = 0; i < count; i += run) {
 		for (run = 1;
@@ -142,17 +149,41 @@ static double y_of(const struct picture *picture, const struct spot *spot)
 	return HEADING + BOX + (picture->rows - 1.0 - spot->row) * ROW;
 }
 
-/* With a white edge, to be legible over lines. */
-static void put_label(FILE *out, double x, double y, const char *colour,
-		      const char *text)
+/* With a white edge, to be legible over lines. False if that place is taken. */
+static bool put_label(struct picture *picture, double x, double y,
+		      const struct cluster_mark *mark)
 {
-	for (int edge = 1; text && edge >= 0; edge--) {
-		fprintf(out, "<text x='%.1f' y='%.1f' fill='%s'%s>", x, y,
-			colour,
+	double width = label_width(mark->label, SIZE_MAX, FONT) + 4;
+
+	if (2 * fmin(x, picture->width - x) < width ||
+	    !label_claim(&picture->space,
+			 (struct label_box){ x, y, width, FONT + 3 }))
+		return false;
+	for (int edge = 1; edge >= 0; edge--) {
+		fprintf(picture->out, "<text x='%.1f' y='%.1f' fill='%s'%s>", x,
+			y + 4, mark->colour,
 			edge ? " stroke='white' stroke-width='3' aria-hidden='true'" :
 			       "");
-		svg_escape(out, text, NAME_LETTERS);
-		fputs("</text>\n", out);
+		svg_escape(picture->out, mark->label, SIZE_MAX);
+		fputs("</text>\n", picture->out);
+	}
+	return true;
+}
+
+/* At the free place nearest to its middle. With none, the link's title has it. */
+static void label_link(struct picture *picture, const struct spot *a,
+		       const struct spot *b, double bow,
+		       const struct cluster_mark *mark)
+{
+	static const double parts[] = { 0.5, 0.36, 0.64, 0.22, 0.78 };
+	double ay = y_of(picture, a), by = y_of(picture, b);
+
+	for (u32 i = 0; mark->label && i < ARRAY_SIZE(parts); i++) {
+		double t = parts[i];
+
+		if (put_label(picture, a->x + t * (b->x - a->x),
+			      ay + t * (by - ay) - 2 * t * (1 - t) * bow, mark))
+			return;
 	}
 }
 
@@ -162,7 +193,7 @@ enum layer {
 	LABELS
 };
 
-static void draw_links(const struct picture *picture, enum layer layer)
+static void draw_links(struct picture *picture, enum layer layer)
 {
 	const struct cluster *cluster = picture->cluster;
 
@@ -183,29 +214,56 @@ static void draw_links(const struct picture *picture, enum layer layer)
 		    cluster->link_count - cluster->hosts > PALE_LINKS_MAX &&
 		    cluster->link_count > cluster->hosts)
 			continue;
-		if (layer == LABELS)
-			put_label(picture->out, x, (ay + by - bow) / 2 + 4,
-				  mark->colour, mark->label);
-		else
-			fprintf(picture->out,
-				"<path d='M%.1f %gQ%.1f %g %.1f %g' fill='none' stroke='%s' stroke-width='%d'/>\n",
-				a->x, ay, x, (ay + by) / 2 - bow, b->x, by,
-				mark ? mark->colour : "#c4c4c4", mark ? 2 : 1);
+		if (layer == LABELS) {
+			label_link(picture, a, b, bow, mark);
+			continue;
+		}
+		fprintf(picture->out,
+			"<path d='M%.1f %gQ%.1f %g %.1f %g' fill='none' stroke='%s' stroke-width='%d'>",
+			a->x, ay, x, (ay + by) / 2 - bow, b->x, by,
+			mark ? mark->colour : "#c4c4c4", mark ? 2 : 1);
+		if (mark && mark->label) {
+			fputs("<title>", picture->out);
+			svg_escape(picture->out, mark->label, SIZE_MAX);
+			fputs("</title>", picture->out);
+		}
+		fputs("</path>\n", picture->out);
 	}
 }
 
-static void draw_node(const struct picture *picture, const struct spot *spot)
+/* In a host's box if it fits there, and else above the box. */
+static void label_node(struct picture *picture, const struct spot *spot)
+{
+	const struct cluster_mark *mark =
+		mark_of(picture->drawing->nodes, spot->node);
+	double y = y_of(picture, spot);
+
+	if (!mark || !mark->label)
+		return;
+	if (!picture->cluster->nodes[spot->node].is_switch &&
+	    label_width(mark->label, SIZE_MAX, FONT) <= HOST_WIDTH - 4) {
+		fprintf(picture->out, "<text x='%.1f' y='%g'>", spot->x, y + 4);
+		svg_escape(picture->out, mark->label, SIZE_MAX);
+		fputs("</text>\n", picture->out);
+	} else if (!put_label(picture, spot->x, y - BOX / 2.0 - 9, mark)) {
+		put_label(picture, spot->x, y - BOX / 2.0 - 24, mark);
+	}
+}
+
+static void draw_node(struct picture *picture, const struct spot *spot)
 {
 	const struct cluster_node *node = &picture->cluster->nodes[spot->node];
 	const struct cluster_mark *mark =
 		mark_of(picture->drawing->nodes, spot->node);
 	double y = y_of(picture, spot),
-	       half = node->is_switch ? 1.2 * BOX : BOX / 2.0;
+	       width = node->is_switch ? SWITCH_WIDTH : HOST_WIDTH;
 	FILE *out = picture->out;
 
+	label_reserve(&picture->space,
+		      (struct label_box){ spot->x, y, width, BOX + 2 });
 	fprintf(out,
 		"<rect x='%.1f' y='%g' width='%g' height='%d' rx='%d' fill='white' stroke='%s' stroke-width='%g'%s><title>",
-		spot->x - half, y - BOX / 2.0, 2 * half, BOX,
+		spot->x - width / 2, y - BOX / 2.0, width, BOX,
 		node->is_switch ? 12 : 2,
 		mark		     ? mark->colour :
 		node->aggregate_gbps ? CLUSTER_MERGING :
@@ -214,10 +272,15 @@ static void draw_node(const struct picture *picture, const struct spot *spot)
 		node->assumed || node->drained ? " stroke-dasharray='3 2'" :
 						 "");
 	svg_escape(out, node->name, SIZE_MAX);
+	if (mark && mark->label) {
+		fputs(": ", out);
+		svg_escape(out, mark->label, SIZE_MAX);
+	}
 	fputs("</title></rect>\n", out);
 	if (node->is_switch) {
 		fprintf(out, "<text x='%.1f' y='%g'>", spot->x, y + 4);
-		svg_escape(out, node->name, 9);
+		svg_escape(out, node->name,
+			   label_letters(node->name, width - 6, FONT));
 	} else {
 		fprintf(out,
 			"<text transform='translate(%.1f %g) rotate(-90)' text-anchor='end'>",
@@ -225,26 +288,27 @@ static void draw_node(const struct picture *picture, const struct spot *spot)
 		if (spot->hosts > 1)
 			fprintf(out, "%u hosts", spot->hosts);
 		else
-			svg_escape(out, node->name, NAME_LETTERS);
+			svg_escape(out, node->name,
+				   label_letters(node->name, UNDER - BOX,
+						 FONT));
 	}
 	fputs("</text>\n", out);
-	if (mark)
-		put_label(out, spot->x, y + (node->is_switch ? -0.7 * BOX : 4),
-			  node->is_switch ? mark->colour : INK, mark->label);
 }
 
 static void draw_heading(const struct picture *picture)
 {
 	const struct cluster_drawing *drawing = picture->drawing;
 	FILE *out = picture->out;
-	double x = MARGIN;
+	double x = MARGIN, room = picture->width - 2 * MARGIN;
 
 	fprintf(out, "<text x='%d' y='28' font-size='16' font-weight='bold'>",
 		MARGIN);
-	svg_escape(out, drawing->title, 80);
+	svg_escape(out, drawing->title,
+		   label_letters(drawing->title, room, 19));
 	fprintf(out, "</text>\n<text x='%d' y='47' font-size='12' fill='#555'>",
 		MARGIN);
-	svg_escape(out, drawing->subtitle, 125);
+	svg_escape(out, drawing->subtitle,
+		   label_letters(drawing->subtitle, room, 12));
 	fputs("</text>\n", out);
 	for (u32 i = 0; i < drawing->legend_count; i++) {
 		const struct cluster_mark *mark = &drawing->legend[i];
@@ -254,7 +318,7 @@ static void draw_heading(const struct picture *picture)
 			x, mark->colour, x + 21);
 		svg_escape(out, mark->label, 60);
 		fputs("</text>\n", out);
-		x += 38 + 6 * strlen(mark->label ?: "");
+		x += 32 + label_width(mark->label, 60, FONT);
 	}
 }
 
@@ -275,11 +339,19 @@ void cluster_draw(FILE *out, const struct cluster *cluster,
 		picture.width, height, picture.width, height);
 	draw_heading(&picture);
 	fputs("<g text-anchor='middle'>\n", out);
-	for (enum layer layer = PALE; layer <= LABELS; layer++)
-		draw_links(&picture, layer);
+	label_reserve(&picture.space,
+		      (struct label_box){ 0, 0, 2 * picture.width,
+					  2 * (HEADING - 12) });
+	draw_links(&picture, PALE);
+	draw_links(&picture, MARKED);
 	for (u32 i = 0; i < cluster->node_count; i++)
 		if (picture.spots[i].hosts)
 			draw_node(&picture, &picture.spots[i]);
+	for (u32 i = 0; i < cluster->node_count; i++)
+		if (picture.spots[i].hosts)
+			label_node(&picture, &picture.spots[i]);
+	draw_links(&picture, LABELS);
 	fputs("</g>\n</svg>\n", out);
+	free(picture.space.boxes);
 	free(picture.spots);
 }

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A host as SVG: its tree above, and below it each ring as arrows between the devices. */
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
+#include <draw/labels.h>
 #include <draw/svg.h>
+#include <draw/text.h>
 
 #include "report.h"
 
@@ -23,6 +26,7 @@ struct picture {
 	const struct path_host *host;
 	double *x; /* by part */
 	u32 rows;
+	struct label_space space;
 };
 
 /* Each part gets as many columns as it has leaves. Returns all of them. */
@@ -80,8 +84,9 @@ static void draw_tree(const struct picture *picture)
 			picture->x[other], top);
 		if (part->depth && isfinite(part->gbps))
 			fprintf(out,
-				"<text x='%g' y='%g' font-size='9' fill='#666' text-anchor='start'>%.3g</text>\n",
-				x + 3, y - BOX / 2.0 - 4, part->gbps);
+				"<text x='%g' y='%g' font-size='9' fill='#666' text-anchor='start'>%s</text>\n",
+				x + 3, y - BOX / 2.0 - 4,
+				draw_number(part->gbps, 3));
 	}
 	for (u32 i = 0; i < host->part_count; i++) {
 		enum path_part_kind kind = host->parts[i].kind;
@@ -99,12 +104,14 @@ static void draw_tree(const struct picture *picture)
 }
 
 /* Hops to the right arch upward, and those to the left hang down. */
-static void draw_hop(const struct picture *picture, const struct path_hop *hop,
+static void draw_hop(struct picture *picture, const struct path_hop *hop,
 		     double y)
 {
 	double from = picture->x[hop->from], to = picture->x[hop->to];
 	double rise = copysign(fmin(14 + fabs(to - from) / 16, BAND / 2.0 - 8),
 			       from - to);
+	struct label_box box = { (from + to) / 2,
+				 y + 0.75 * rise + copysign(7, rise), 0, 11 };
 	char name[PATH_NAME_BYTES];
 
 	fprintf(picture->out,
@@ -113,12 +120,20 @@ static void draw_hop(const struct picture *picture, const struct path_hop *hop,
 		from, y, from, y, from, y + rise, to, y + rise, to, y,
 		hop_colours[hop->kind], to, y, copysign(8, rise),
 		hop_colours[hop->kind]);
-	if (hop->kind == PATH_BOUNCE)
+	if (hop->kind != PATH_BOUNCE)
+		return;
+	path_part_name(picture->host, hop->via, name);
+	box.width = label_width(name, SIZE_MAX, 9) + 2;
+	for (u32 i = 0; i < 2; i++) {
+		if (!label_claim(&picture->space, box)) {
+			box.x += box.width;
+			continue;
+		}
 		fprintf(picture->out,
 			"<text x='%g' y='%g' font-size='9' fill='%s'>%s</text>\n",
-			(from + to) / 2, y + 0.75 * rise + (rise < 0 ? -3 : 10),
-			hop_colours[hop->kind],
-			path_part_name(picture->host, hop->via, name));
+			box.x, box.y + 3, hop_colours[hop->kind], name);
+		return;
+	}
 }
 
 void path_draw(FILE *out, const struct path_job *job,
@@ -135,10 +150,10 @@ void path_draw(FILE *out, const struct path_job *job,
 		"<svg xmlns='http://www.w3.org/2000/svg' width='%u' height='%u' viewBox='0 0 %u %u' font-family='sans-serif' font-size='11' fill='#222'>\n"
 		"<rect width='100%%' height='100%%' fill='white'/>\n<text x='%d' y='26' font-size='16' font-weight='bold'>",
 		width, height, width, height, MARGIN);
-	svg_escape(out, title, 80);
+	svg_escape(out, title, label_letters(title, width - 2 * MARGIN, 19));
 	fprintf(out,
-		"</text>\n<text x='%d' y='45' fill='#555'>Links in Gbit/s. Each ring carries %.4g Gbit/s (%s). %s</text>\n",
-		MARGIN, job->ring_gbps, path_method(member),
+		"</text>\n<text x='%d' y='45' fill='#555'>Links in Gbit/s. Each ring carries %s Gbit/s (%s). %s</text>\n",
+		MARGIN, draw_number(job->ring_gbps, 4), path_method(member),
 		path_caveat(member->host) ?: "");
 	for (u32 kind = 0; kind <= PATH_BOUNCE; kind++)
 		fprintf(out,
@@ -156,5 +171,6 @@ void path_draw(FILE *out, const struct path_job *job,
 				 bands + BAND * (r + 0.45));
 	}
 	fputs("</g>\n</svg>\n", out);
+	free(picture.space.boxes);
 	free(picture.x);
 }

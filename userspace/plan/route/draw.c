@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <draw/text.h>
 #include <plan/cluster/draw.h>
 
 #include "report.h"
@@ -45,11 +46,11 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 		const struct route_tree *tree = &job->trees[i];
 
 		mark(&nodes[tree->reducer], REDUCER,
-		     must_format("%.2g%%",
-				 100.0 * tree->columns / job->columns));
-		if (tree->columns == job->columns)
-			mark(&nodes[tree->reducer], REDUCER,
-			     plan_strdup("100%"));
+		     must_format("%s%%",
+				 draw_number(round(1000.0 * tree->columns /
+						   job->columns) /
+						     10,
+					     2)));
 		for (u32 k = 0; k < tree->hop_count; k++)
 			if (!nodes[tree->hops[k].to].colour)
 				mark(&nodes[tree->hops[k].to], RELAY, NULL);
@@ -59,8 +60,9 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 static char *load_label(const struct route_limit *limit)
 {
 	if (isinf(limit->limit_gbps))
-		return must_format("%.3g", limit->gbps);
-	return must_format("%.3g/%.3g", limit->gbps, limit->limit_gbps);
+		return plan_strdup(draw_number(limit->gbps, 3));
+	return must_format("%s/%s", draw_number(limit->gbps, 3),
+			   draw_number(limit->limit_gbps, 3));
 }
 
 static u32 fullness(const struct route_limit *limit)
@@ -109,12 +111,12 @@ void route_report_draw(FILE *out, const struct route_report *report)
 	char *name = route_limit_name(
 		cluster, route_report_bottleneck(report, CLUSTER_NONE));
 	double bound = report->answer ? report->answer->bound_gbps : INFINITY;
-	char *title = must_format("%.4g Gbit/s from each worker",
-				  route_report_gbps(report));
-	char *subtitle =
-		isfinite(bound) ?
-			must_format("bound %.4g; bottleneck: %s", bound, name) :
-			must_format("bottleneck: %s", name);
+	char *title = must_format("%s Gbit/s from each worker",
+				  draw_number(route_report_gbps(report), 4));
+	char *subtitle = isfinite(bound) ?
+				 must_format("bound %s; bottleneck: %s",
+					     draw_number(bound, 4), name) :
+				 must_format("bottleneck: %s", name);
 	struct cluster_drawing drawing = { .title = title,
 					   .subtitle = subtitle,
 					   .nodes = marks,

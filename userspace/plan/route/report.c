@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <draw/text.h>
 #include <plan/cluster/hostlist.h>
 
 #include "report.h"
@@ -137,8 +138,8 @@ static void print_limit(FILE *out, const struct route_report *report,
 {
 	char *name = route_limit_name(report->cluster, limit);
 
-	fprintf(out, "%-11s %s: %.4g of %.4g Gbit/s\n", lead, name, limit->gbps,
-		limit->limit_gbps);
+	fprintf(out, "%-11s %s: %s of %s Gbit/s\n", lead, name,
+		draw_number(limit->gbps, 4), draw_number(limit->limit_gbps, 4));
 	free(name);
 }
 
@@ -170,7 +171,8 @@ static void print_baselines(FILE *out, const struct route_answer *answer)
 		if (isnan(answer->method_gbps[i]))
 			fputs("not run: its program is too large\n", out);
 		else
-			fprintf(out, "%8.4g Gbit/s%s\n", answer->method_gbps[i],
+			fprintf(out, "%8s Gbit/s%s\n",
+				draw_number(answer->method_gbps[i], 4),
 				answer->runnable[i] || !answer->method_gbps[i] ?
 					"" :
 					" (too many endpoints to run)");
@@ -231,7 +233,8 @@ static void print_job(FILE *out, const struct route_report *report, u32 index)
 
 	fputc('\n', out);
 	if (report->plan->job_count > 1) {
-		fprintf(out, "job %s: %.4g Gbit/s\n", job->name, job->gbps);
+		fprintf(out, "job %s: %s Gbit/s\n", job->name,
+			draw_number(job->gbps, 4));
 		print_limit(out, report, "  bottleneck",
 			    route_report_bottleneck(report, index));
 	}
@@ -250,13 +253,12 @@ void route_report_print(FILE *out, const struct route_report *report)
 {
 	const struct route_answer *answer = report->answer;
 
-	fprintf(out, "%-11s %.4g Gbit/s from each worker%s\n", "rate",
-		route_report_gbps(report),
+	fprintf(out, "%-11s %s Gbit/s from each worker%s\n", "rate",
+		draw_number(route_report_gbps(report), 4),
 		report->plan->job_count > 1 ? " of the slowest job" : "");
 	if (answer && isfinite(answer->bound_gbps))
-		fprintf(out,
-			"%-11s %.4g Gbit/s; the plan reaches %.1f%% of it\n",
-			"bound", answer->bound_gbps,
+		fprintf(out, "%-11s %s Gbit/s; the plan reaches %.1f%% of it\n",
+			"bound", draw_number(answer->bound_gbps, 4),
 			100 * answer->gbps / answer->bound_gbps);
 	else if (answer)
 		fprintf(out, "%-11s none, as some ways have no limit\n",
