@@ -201,7 +201,7 @@ json_of_planners() {
 	shape 'route check' ina route check route.plan "${cluster[@]}" --json
 	shape path ina path --topology host.xml --json
 	shape 'path --hosts' ina path --topology host.xml --hosts 2 --json
-	shape plan ina plan "${cluster[@]}" --gpus 6 --topology host.xml --json -- true
+	shape plan ina plan --offline "${cluster[@]}" --gpus 6 --topology host.xml --json -- true
 	shape sim ina sim scenario.conf --json
 	compare
 }

@@ -144,6 +144,68 @@ rulesets() {
 	in_lab try_rulesets --ranks 1 --switch user --fast-path off
 }
 
+# Each line has the rules of the chain INPUT, with "+" between them.
+try_iptables() {
+	local level tool rules
+
+	while read -r level tool rules; do
+		echo "$tool: $rules"
+		printf '*filter\n:open -\n-A open -p udp -j ACCEPT\n-A INPUT %s\nCOMMIT\n' \
+			"${rules// + /$'\n'-A INPUT }" | "$tool-restore"
+		ina doctor --json >"$TMP/stdout" || true
+		expect_json "[.findings[] | select(.check == \"firewall\" and (.text | test(\"UDP\"))).level] == [\"$level\"]"
+		if [[ $level == broken ]]; then
+			expect_finding broken firewall "rule . of the iptables.* INPUT rejects UDP port 23" "-j ACCEPT"
+			eval "$(jq -r '.findings[] | select(.level == "broken" and .check == "firewall").cure' "$TMP/stdout" |
+				sed "s/^iptables /iptables-nft /")"
+			expect_status 0 ina doctor
+		fi
+		"$tool" -F
+	done <<-EOF
+	ok iptables-nft -p udp -m multiport --dports 53,24000:24100 -j REJECT
+	ok iptables-nft -m comment --comment "not -j DROP" -j open + -p udp -j REJECT
+	note iptables-nft -s 10.99.0.1 -p udp --dport 23000 -j REJECT
+	broken iptables-nft -m conntrack --ctstate ESTABLISHED -j ACCEPT + -i lo -j ACCEPT + -j REJECT
+	broken iptables-legacy -m conntrack --ctstate ESTABLISHED -j ACCEPT + -p udp ! --dport 53 -j REJECT
+	EOF
+}
+
+iptables_rules() {
+	local tool
+
+	need_root
+	need_command nft iptables-nft iptables-legacy
+	for tool in iptables-nft iptables-legacy; do
+		unshare --net "$tool" -A INPUT -p udp -m multiport --dports 1 -m conntrack --ctstate NEW \
+			-m comment --comment x -j REJECT || skip "the kernel lacks modules for $tool"
+	done
+	in_lab try_iptables --ranks 1 --switch none --fast-path off
+}
+
+# The rates are bounded only from above, by the links: the machine may be busy.
+compare_and_measure() {
+	expect_status 0 ina doctor --json --hosts 'host[1-2]' --measure --seconds 0.1
+	expect_finding ok hosts "configs of 3 hosts agree" ""
+	expect_json '[.findings[].text | select(test("returns right sums to 3 hosts"))] | length == 1'
+	expect_json '.rates | .job_hosts == 3 and .gain > 1 and .gain < 1.34 and
+		(.hosts + .endpoints | length == 4 and all(.gbps > 0 and .gbps < 0.1))'
+
+	sed -i 's/capacity=1/capacity=4/' "$INA_LAB/host2/inad.conf"
+	restart host2
+	finds 0 host1 note hosts "10.23.0.3 has 10.23.5.1 capacity=4, and 10.23.0.2 has 10.23.5.1 capacity=1$" same
+	sed -i '/^endpoint/d' "$INA_LAB/host2/inad.conf"
+	restart host2
+	finds 0 host1 note hosts "10.23.0.3 has no endpoint" same
+	ina lab daemon host2 stop
+	expect_status 1 ina doctor --json --hosts host2
+	expect_finding broken hosts "cannot ask host2" "TCP port 23001"
+	expect_status 2 ina doctor --seconds 1
+}
+
+other_hosts() {
+	in_lab compare_and_measure --ranks 3 --one-armed 1 --rate 10mbit
+}
+
 narrow_path() {
 	on switch0 ip link set host0 mtu 1200
 	finds 1 host0 broken endpoint "path's MTU is below this host's 1500" INA_MTU
@@ -170,4 +232,5 @@ a_foreign_xdp_program() {
 }
 
 ktap_run a_healthy_tree_passes what_is_absent_is_a_note a_wrong_key a_dead_switch \
-	a_bad_config a_firewall_on_the_switch rulesets a_small_path_mtu a_foreign_xdp_program
+	a_bad_config a_firewall_on_the_switch rulesets iptables_rules other_hosts a_small_path_mtu \
+	a_foreign_xdp_program

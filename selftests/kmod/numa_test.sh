@@ -30,7 +30,7 @@ prepare() {
 		"hosts": [{"name": "a", "gpus": 2}, {"name": "b", "gpus": 1}],
 		"links": [{"ends": ["a", "s"], "gbps": 1}, {"ends": ["b", "s"], "gbps": 1}]}' >c.json
 	sed '/name="eth0"/s/100000/1000/; s/eth1/eth0/' "$topology" >host.xml
-	ina plan --cluster c.json --gpus 3 --output plan.json --topology host.xml --use-gpus 1-2 && return
+	ina plan --offline --cluster c.json --gpus 3 --output plan.json --topology host.xml --use-gpus 1-2 && return
 	need_planners
 	fail "ina plan has failed"
 }

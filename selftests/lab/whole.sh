@@ -19,7 +19,7 @@ need_planners() {
 
 # make_plan OPTION...: as $TMP/plan.json, and for `holds`.
 make_plan() {
-	expect_status 0 timeout 120 ina plan --output "$TMP/plan.json" --json "$@"
+	expect_status 0 timeout 120 ina plan --offline --output "$TMP/plan.json" --json "$@"
 }
 
 # run_plan OPTION...: leaves the ranks' reports for `holds`, each with its part of

@@ -25,7 +25,8 @@ the_slower_part_is_the_bottleneck() {
 
 	sed 's/speed="100000"/speed="10000"/' "$topology" >"$TMP/slow.xml"
 	make_plan "${cluster[@]}" --gpus 24 --topology "$topology" --topology "$TMP/slow.xml" --on w3
-	holds '.prediction == {part: "bus", gbps: 10, bottleneck: "ring through w3", method: "modelled"}'
+	holds '.prediction == {part: "bus", gbps: 10, payload_gbps: 10,
+		bottleneck: "ring through w3", method: "modelled"}'
 }
 
 one_host_and_no_rates() {
@@ -84,10 +85,65 @@ exec_finds_the_rank() {
 	expect_match 'rank 1: .*whole numbers' "$TMP/stderr"
 }
 
+exec_sets_pytorchs_variables() {
+	need_planners
+	echo '{"version": 1, "ranks": [{"host": "a"}, {"host": "b", "address": "127.0.0.9"}]}' >"$TMP/plan.json"
+	expect_status 0 env -i PATH="$PATH" SLURM_PROCID=1 SLURM_NTASKS=2 SLURMD_NODENAME=a \
+		SLURM_LOCALID=0 SLURM_STEP_NODELIST=b,a SLURM_JOB_ID=2 SLURM_STEP_ID=1 \
+		ina plan exec "$TMP/plan.json" -- jq -n env
+	holds '[.RANK, .WORLD_SIZE, .LOCAL_RANK, .MASTER_ADDR, .MASTER_PORT] ==
+		["1", "2", "0", "127.0.0.9", "24063"] and .PET_NODE_RANK == .RANK and .PET_NNODES == "2"'
+}
+
+the_launch_line_names_a_partition() {
+	local site=(--cluster "$TMP/slurm.conf")
+
+	need_planners
+	printf '%s\n' 'NodeName=n[1-5] Gres=gpu:1' 'PartitionName=closed Nodes=ALL State=DOWN' \
+		'PartitionName=big Nodes=n[1,3-4]' 'PartitionName=small Nodes=n[1,5] Default=YES' >"$TMP/slurm.conf"
+	make_plan "${site[@]}" --gpus 1 --hosts n1 --mpi pmi2 -- echo ''
+	holds '.launch | test("^srun --mpi=pmi2 --partition=small .* -- echo ..$")'
+	make_plan "${site[@]}" --gpus 3
+	holds '[.ranks[].host] == ["n1", "n3", "n4"] and (.launch | test("--partition=big "))'
+	expect_status 1 ina plan --offline "${site[@]}" --gpus 4
+	expect_match 'no one partition' "$TMP/stderr"
+	expect_status 1 ina plan --offline "${site[@]}" --gpus 3 --partition small
+	expect_status 2 ina plan --offline "${site[@]}" --gpus 1 --partition other
+}
+
+# Slurm's files have no endpoint. The rates are bounded only from above, by the links.
+plan_in_lab() {
+	local site=(--cluster topology.conf --gpus-per-host 1 --gpus 3 --host-gbps 400)
+
+	echo 'SwitchName=s Nodes=host[0-2]' >topology.conf
+	ina route apply --cluster topology.conf --host-gbps 1 --workers 'host[0-2]'
+	ina plan "${site[@]}" --offline --output blind.json
+	ina route apply blind.json --json >blind.report
+	ina switch --json >after
+	ina plan "${site[@]}" --seconds 0.1 --output plan.json
+	eval "$(jq -r .apply plan.json) --json" >report
+}
+
+a_plan_learns_from_the_inads() {
+	need_planners
+	need_root
+	cd "$TMP"
+	expect_status 0 timeout 200 ina lab run --ranks 3 --one-armed 1 --rate 10mbit -- \
+		bash -ec "$(declare -f plan_in_lab); ((INA_RANK)) || plan_in_lab"
+	expect_status 0 jq -s . blind.report after plan.json report
+	holds '.[0].keeps_config == "the plan was made without the endpoint 10.23.5.1" and .[1].plans == []'
+	holds '.[2] | .prediction.method == "predicted from measured rates" and .prediction.gbps < 0.1 and
+		.prediction.gbps >= 0.999 * .measured.unplanned_gbps and .measured.endpoints["10.23.5.1"] > 0 and
+		any(.cluster.hosts[]; .name == "10.23.5.1" and .aggregate_gbps > 0)'
+	holds '.[3].failed == 0 and .[3].keeps_config == .[2].keeps_config'
+	expect_status 0 ina route check plan.json
+}
+
 bad_requests() {
 	need_planners
 	expect_status 1 ina plan "${cluster[@]}" --gpus 25
 	expect_status 2 ina plan "${cluster[@]}" --gpus 257
+	expect_status 2 ina plan "${cluster[@]}" --gpus 4 -- mpirun true
 	expect_status 2 ina plan "${cluster[@]}" --gpus 4 --on w1
 	expect_status 2 ina plan "${cluster[@]}" --gpus 4 --topology "$topology" --use-gpus 0-2
 	expect_match 'takes 4 GPUs .* offers 3' "$TMP/stderr"
@@ -123,4 +179,5 @@ a_lab_runs_the_plan() {
 }
 
 ktap_run the_slower_part_is_the_bottleneck one_host_and_no_rates names_stay_text \
-	exec_finds_the_rank bad_requests a_refusal_by_the_kernel_is_only_logged a_lab_runs_the_plan
+	exec_finds_the_rank bad_requests a_refusal_by_the_kernel_is_only_logged a_lab_runs_the_plan \
+	exec_sets_pytorchs_variables the_launch_line_names_a_partition a_plan_learns_from_the_inads

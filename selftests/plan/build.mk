@@ -3,6 +3,9 @@
 PLAN_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/plan/*_test.c))
 PLAN_TEST_HELPERS := $(filter-out %_test.c,$(wildcard selftests/plan/*.c))
 
+ifneq ($(PATH_LEFT_OUT),)
+PLAN_TESTS := $(filter-out %/unplanned_test,$(PLAN_TESTS))
+endif
 ifneq ($(call have,jansson),)
 TEST_TARGETS += $(PLAN_TESTS)
 endif

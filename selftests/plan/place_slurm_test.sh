@@ -96,7 +96,7 @@ a_plans_launch_line_runs() {
 	hosts '{"name": "n3", "gpus": 2, "address": "127.0.0.13"}' \
 		'{"name": "n2", "gpus": 2, "address": "127.0.0.12"}' \
 		'{"name": "n1", "gpus": 1, "address": "127.0.0.11"}'
-	expect_status 0 ina plan --cluster cluster.json --gpus 5 --output plan.json -- sh -c "$task"
+	expect_status 0 ina plan --offline --cluster cluster.json --gpus 5 --output plan.json -- sh -c "$task"
 	expect_status 0 slurm env INA_AGENT=/dev/null/none INA_TIMEOUT=60 bash -c "$(jq -r .launch plan.json)"
 	holds '.results[0].wrong == 0'
 	expect_match '^0 n2 127.0.0.12$' stderr

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/lab/*.c userspace/bench/*.c \
-	userspace/operate/*.c userspace/control/*.c)
+	userspace/operate/*.c userspace/operate/*/*.c userspace/control/*.c)
 CLI_SOURCES += $(wildcard userspace/sim/*.c userspace/sim/front/*.c)
 CLI_SOURCES := $(filter-out $(PATH_LEFT_OUT),$(CLI_SOURCES)) $(PLAN_SOURCES)
 CLI_PACKAGES := jansson libmnl libsodium

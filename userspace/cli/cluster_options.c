@@ -2,6 +2,8 @@
 #include <err.h>
 #include <stdlib.h>
 
+#include <plan/file.h>
+
 #include "cluster_options.h"
 
 double cli_gbps(const char *name, const char *text)
@@ -24,6 +26,22 @@ void cli_cluster_add(struct cli_cluster *options, const char *path,
 {
 	*plan_append(options->sources, options->count) =
 		(struct cluster_source){ path, text };
+}
+
+json_t *cli_cluster_add_plan(struct cli_cluster *options, const char *path)
+{
+	char error[PLAN_ERROR_BYTES];
+	json_t *document = plan_read_json(path, error);
+	json_t *cluster = json_object_get(document, "cluster");
+
+	if (!document)
+		errx(EXIT_USAGE, "%s", error);
+	options->from_plan = !options->count;
+	if (json_is_object(cluster) &&
+	    (!options->count ||
+	     json_is_object(json_object_get(document, "measured"))))
+		cli_cluster_add(options, path, must(json_dumps(cluster, 0)));
+	return document;
 }
 
 bool cli_cluster_option(struct cli_cluster *options, int option)
@@ -58,7 +76,8 @@ struct cluster *cli_cluster_read(struct cli_cluster *options)
 			       &options->extras, error);
 	if (!cluster)
 		errx(EXIT_USAGE, "%s", error);
-	for (u32 i = 0; i < cluster->assumption_count; i++)
+	for (u32 i = 0; !options->from_plan && i < cluster->assumption_count;
+	     i++)
 		warnx("assumed: %s", cluster->assumptions[i]);
 	return cluster;
 }

@@ -36,6 +36,7 @@ struct cli_cluster {
 	struct cluster_source *sources;
 	u32 count;
 	struct cluster_extras extras;
+	bool from_plan; /* alone; its assumptions were shown when that was made */
 };
 
 /* Takes @option and its optarg, if it is one of CLI_CLUSTER_OPTIONS. */
@@ -45,6 +46,12 @@ void cli_cluster_add(struct cli_cluster *options, const char *path,
 		     const char *text);
 /* Reads it and prints its assumptions on stderr, or exits with status 2. */
 struct cluster *cli_cluster_read(struct cli_cluster *options);
+
+/*
+ * Returns the JSON of the plan at @path, or exits with status 2. A plan of ina plan
+ * holds its cluster. That is added if no other is given, or if it was measured.
+ */
+json_t *cli_cluster_add_plan(struct cli_cluster *options, const char *path);
 
 /* The value @text of the option @name: Gbit/s, above zero. */
 double cli_gbps(const char *name, const char *text);

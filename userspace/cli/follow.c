@@ -18,17 +18,17 @@ struct mates {
 	u32 count;
 };
 
-static void suggest(const char *name, const char *text)
+void launch_suggest(const char *name, const char *text)
 {
 	if (text && !ina_getenv(name))
 		setenv(name, text, true);
 }
 
-static void suggest_number(const char *name, int number)
+void launch_suggest_number(const char *name, int number)
 {
 	char *text = number < 0 ? NULL : must_format("%d", number);
 
-	suggest(name, text);
+	launch_suggest(name, text);
 	free(text);
 }
 
@@ -139,16 +139,16 @@ void launch_follow(const struct launch *launch, u32 index)
 		host++;
 	mates = (struct mates){ &launch->ranks[launch->first[host]],
 				launch->first[host + 1] - launch->first[host] };
-	suggest_number("INA_ORDER", rank->order);
-	suggest_number("INA_NUMA", rank->numa);
+	launch_suggest_number("INA_ORDER", rank->order);
+	launch_suggest_number("INA_NUMA", rank->numa);
 	if (launch->hosts > 1)
-		suggest("INA_ROOT", launch->ranks->address);
-	suggest("INA_CPUS", rank->cpus);
+		launch_suggest("INA_ROOT", launch->ranks->address);
+	launch_suggest("INA_CPUS", rank->cpus);
 	choose_interface(rank, rank == mates.ranks);
 	if (rank->gpu >= 0) {
 		/* HIP reads this variable too. Topologies count GPUs by bus. */
 		choose_gpu("CUDA_VISIBLE_DEVICES", &mates, rank - mates.ranks);
-		suggest("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+		launch_suggest("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
 	}
 	/* Blocking collectives work in the program's own threads. */
 	if (!ina_affinity_read(&affinity, false, error))

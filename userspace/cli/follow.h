@@ -5,6 +5,10 @@
 
 #include <plan/launch.h>
 
+/* Each sets a variable, unless it is set, or the value is NULL or negative. */
+void launch_suggest(const char *name, const char *text);
+void launch_suggest_number(const char *name, int number);
+
 /* Sets this process's variables and CPUs. An INA_ variable that is set stays. */
 void launch_follow(const struct launch *launch, u32 index);
 

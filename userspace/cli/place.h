@@ -19,6 +19,7 @@
 	{ "cpus-per-gpu", required_argument, NULL, 'c' }, \
 	{ "mem-per-gpu", required_argument, NULL, 'm' }, \
 	{ "hosts", required_argument, NULL, 'w' }, \
+	{ "partition", required_argument, NULL, 'P' }, \
 	{ "max-hosts", required_argument, NULL, 'n' }, \
 	{ "gbps", required_argument, NULL, 'r' }, \
 	{ "policy", required_argument, NULL, 'p' }, \
@@ -30,7 +31,8 @@
 	"  --gpu-type A[|B...]    only these types\n" \
 	"  --cpus-per-gpu N       CPUs that each rank needs\n" \
 	"  --mem-per-gpu SIZE     memory that each rank needs, such as 32G\n" \
-	"  --hosts LIST           choose among these only, such as a partition's\n" \
+	"  --hosts LIST           choose among these only\n" \
+	"  --partition NAME       Slurm's partition (one that has room)\n" \
 	"  --max-hosts N          refuse to spread over more\n" \
 	"  --gbps X               the model's size over the time that a phase may\n" \
 	"                         take; without it, bandwidth does not bind\n" \
@@ -62,6 +64,9 @@ struct place_request {
 
 /* Takes one of PLACE_OPTIONS, 'o' for the collective or 'j' for JSON. */
 void place_read_option(struct place_request *request, int option);
+/* As place(), within @answer's partition. If it has none, it may get one. */
+int place_in_partition(struct cluster *cluster, struct place_answer *answer,
+		       char error[PLAN_ERROR_BYTES]);
 /* Exits with status 1 if the job does not fit. */
 struct place_answer place_decide(struct cluster *cluster,
 				 const struct place_request *request);

@@ -28,6 +28,8 @@ void place_read_option(struct place_request *request, int option)
 		job->memory_mib = read_memory(optarg);
 	else if (option == 'w')
 		request->hosts = optarg;
+	else if (option == 'P')
+		job->partition = optarg;
 	else if (option == 'n')
 		job->max_hosts =
 			cli_number("--max-hosts", optarg, 1, CLUSTER_NODES_MAX);
@@ -79,18 +81,14 @@ struct place_answer place_decide(struct cluster *cluster,
 				       .policy = request->policy,
 				       .job = request->job };
 	char error[PLAN_ERROR_BYTES];
-	struct placer *placer;
 	int err;
 
 	if (request->hosts)
 		keep_only(cluster, request->hosts);
 	if (answer.job.collective == PLACE_COLLECTIVES)
 		answer.job.collective = usual_collective(cluster);
-	placer = placer_new(cluster, false);
-	err = place(placer, answer.policy, &answer.job, &answer.placement,
-		    error);
+	err = place_in_partition(cluster, &answer, error);
 	if (err)
 		errx(err == -ENOSPC ? 1 : EXIT_USAGE, "%s", error);
-	placer_free(placer);
 	return answer;
 }

@@ -10,7 +10,9 @@
 
 char *place_ask_slurm(char *what)
 {
-	char *const argv[] = { "scontrol", "-d", "show", what, NULL };
+	char *const argv[] = { "scontrol",
+			       strcmp(what, "partitions") ? "-d" : "-o", "show",
+			       what, NULL };
 	int status;
 	char *text = program_output(argv, STDOUT_FILENO, &status);
 
@@ -20,7 +22,7 @@ char *place_ask_slurm(char *what)
 	if (!status)
 		return text;
 	errx(1,
-	     "scontrol -d show %s failed with status %d; run it to see why, or scontrol ping",
+	     "scontrol show %s failed with status %d; run it to see why, or scontrol ping",
 	     what, status);
 }
 
@@ -28,6 +30,7 @@ struct cluster *place_read_cluster(struct cli_cluster *options, bool live)
 {
 	char *nodes = live ? place_ask_slurm("nodes") : NULL;
 	char *topology = live ? place_ask_slurm("topology") : NULL;
+	char *partitions = live ? place_ask_slurm("partitions") : NULL;
 	struct cluster *cluster;
 
 	if (!live && !options->count)
@@ -38,7 +41,12 @@ struct cluster *place_read_cluster(struct cli_cluster *options, bool live)
 	/* Without a topology plugin it prints nothing, or a sentence. */
 	if (live && strchr(topology, '='))
 		cli_cluster_add(options, "scontrol show topology", topology);
+	/* With a line for each, they read as those of slurm.conf. */
+	if (live && strchr(partitions, '='))
+		cli_cluster_add(options, "scontrol show partitions",
+				partitions);
 	cluster = cli_cluster_read(options);
+	free(partitions);
 	free(topology);
 	free(nodes);
 	return cluster;

@@ -3,26 +3,37 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include <draw/text.h>
+#include <operate/inventory.h>
 #include <plan/whole/whole.h>
 
 #include "commands.h"
 #include "path_options.h"
 #include "place.h"
+#include "plan_launch.h"
 #include "print.h"
 #include "route_options.h"
+
+#define TIMEOUT_MS 5000
 
 static const char help[] =
 	"Usage: ina plan --gpus N (--cluster FILE | --slurm) [OPTION...] [-- COMMAND...]\n"
 	"\n"
 	"Picks GPUs for a job, plans its routes and each host's ring, and prints the\n"
-	"bottleneck and the line that launches COMMAND. It starts nothing. The exit\n"
-	"status is 1 if the job does not fit.\n"
+	"bottleneck and the commands that launch COMMAND. With the cluster key it asks\n"
+	"the hosts' inads for their endpoints, and has them measure their rates. It\n"
+	"starts no job. The exit status is 1 if the job does not fit.\n"
 	"\n"
 	"  --output FILE          write the plan\n"
 	"  --html FILE            write a page that shows it\n"
 	"  --json                 print the plan as one JSON document\n"
+	"  --mpi TYPE             for srun (pmix, if Slurm has it and no default)\n"
+	"\n"
+	"  --offline              ask no inad, and plan from the files alone\n"
+	"  --seconds X            how long each round of measuring counts (0.5)\n"
+	"  --key-file FILE        the cluster key (that of this machine's inad)\n"
+	"  --port N               the inads' join port (likewise, or 23001)\n"
 	"\n" PLACE_SLURM_HELP CLI_CLUSTER_HELP "\n" PLACE_JOB_HELP
 	"\n" CLI_ROUTING_HELP "  --seed N, --effort N   as for ina route\n"
 	"\n"
@@ -36,6 +47,11 @@ static const char help[] =
 enum {
 	OUTPUT = 0x1200,
 	HTML,
+	MPI,
+	OFFLINE,
+	SECONDS,
+	KEY_FILE,
+	PORT,
 	BUDGET,
 	TOPOLOGY,
 	ON,
@@ -55,6 +71,11 @@ static const struct option options[] = {
 	{ "budget", required_argument, NULL, BUDGET },
 	{ "output", required_argument, NULL, OUTPUT },
 	{ "html", required_argument, NULL, HTML },
+	{ "mpi", required_argument, NULL, MPI },
+	{ "offline", no_argument, NULL, OFFLINE },
+	{ "seconds", required_argument, NULL, SECONDS },
+	{ "key-file", required_argument, NULL, KEY_FILE },
+	{ "port", required_argument, NULL, PORT },
 	{ "json", no_argument, NULL, 'j' },
 	CLI_LAST_OPTIONS,
 };
@@ -71,8 +92,10 @@ struct request {
 	struct inside *insides;
 	u32 count;
 	double seconds;
-	const char *output, *html;
-	char **command;
+	u32 measure_ms;
+	bool offline;
+	const char *html;
+	struct launch_request launch;
 };
 
 static void read_inside_option(struct request *request, int option)
@@ -104,7 +127,20 @@ static void read_request(struct request *request, int argc, char **argv)
 		else if (option == BUDGET)
 			request->seconds = path_read_budget(optarg);
 		else if (option == OUTPUT)
-			request->output = optarg;
+			request->launch.plan = optarg;
+		else if (option == MPI)
+			request->launch.mpi = optarg;
+		else if (option == OFFLINE)
+			request->offline = true;
+		else if (option == SECONDS)
+			request->measure_ms =
+				1000 *
+				cli_seconds("--seconds", optarg, 0.01, 10);
+		else if (option == KEY_FILE)
+			request->launch.key_file = optarg;
+		else if (option == PORT)
+			request->launch.port =
+				cli_number("--port", optarg, 1, 65535);
 		else if (option == HTML)
 			request->html = optarg;
 		else if (!cli_route_option(&request->route, option))
@@ -112,7 +148,8 @@ static void read_request(struct request *request, int argc, char **argv)
 	}
 	if (strcmp(argv[optind - 1], "--"))
 		cli_no_operands(argc, argv);
-	request->command = argv + optind;
+	request->launch.command = argv + optind;
+	launch_check_command(request->launch.command);
 	if (!request->place.job.gpus)
 		cli_usage_error("--gpus is missing");
 	if (request->place.job.gpus > INA_RANKS_MAX)
@@ -163,40 +200,68 @@ static const struct path_member **open_insides(struct request *request,
 	return by_node;
 }
 
-static void add_word(struct sbatch_advice *line, const char *word)
+static void warn_unmeasured(const struct inventory *inventory)
 {
-	if (!draw_is_text(word))
-		cli_usage_error(
-			"the command and --output must be printable UTF-8, to stand in the launch line");
-	sbatch_add(line, plan_strdup(word));
+	u32 hosts = 0;
+
+	for (u32 i = 0; i < inventory->host_count; i++) {
+		const struct inventory_node *host = &inventory->hosts[i].node;
+
+		if (!host->gbps && !hosts++)
+			warnx("note: %s is not measured%s%s", host->name,
+			      *host->reason ? ": " : "", host->reason);
+	}
+	if (hosts > 1)
+		warnx("note: nor are %u more hosts", hosts - 1);
+	for (u32 i = 0; i < inventory->endpoint_count; i++) {
+		const struct inventory_endpoint *each =
+			&inventory->endpoints[i];
+
+		if (*each->node.reason || each->wrong)
+			warnx("note: the endpoint %s is left out: %s",
+			      each->node.name,
+			      each->wrong ? "its sums are wrong" :
+					    each->node.reason);
+	}
 }
 
-static char *launch_line(const struct request *request,
-			 const struct sbatch_advice *advice)
+/* Returns false if the inads cannot be asked, for want of the cluster key. */
+static bool ask_inads(const struct request *request, const struct whole *whole,
+		      struct inventory *inventory)
 {
-	const char *plan = request->output ?: "PLAN";
-	char *path = must_format("%s%s", *plan == '-' ? "./" : "", plan), *text;
-	const char *const wrapper[] = {
-		"ina", "plan", "exec", path, "--", NULL
-	};
-	struct sbatch_advice line = {};
+	char error[PLAN_ERROR_BYTES];
+	struct courier courier;
 
-	for (u32 i = 0; i < advice->count; i++)
-		add_word(&line, advice->arguments[i]);
-	for (u32 i = 0; wrapper[i]; i++)
-		add_word(&line, wrapper[i]);
-	for (char **word = request->command; *word; word++) {
-		if (!strcmp(*word, ":"))
-			cli_usage_error(
-				"srun takes a lone ':' for the end of the command; put the command in a script");
-		add_word(&line, *word);
+	if (courier_open(&courier, request->launch.key_file,
+			 request->launch.port, TIMEOUT_MS, error)) {
+		if (request->launch.key_file)
+			errx(EXIT_USAGE, "%s", error);
+		warnx("note: no host or endpoint is measured: %s; run this as root where inad runs, or give --key-file",
+		      error);
+		return false;
 	}
-	if (!*request->command)
-		add_word(&line, "COMMAND");
-	text = sbatch_command("srun", &line);
-	sbatch_free(&line);
-	free(path);
-	return text;
+	for (u32 h = 0; h < whole->launch.hosts; h++)
+		inventory_add_node(inventory,
+				   &whole->cluster->nodes[whole->workers[h]]);
+	inventory_describe(inventory, &courier);
+	inventory_match(inventory, whole->cluster);
+	inventory_measure(inventory, &courier, request->measure_ms);
+	warn_unmeasured(inventory);
+	return true;
+}
+
+/* NULL where there is nothing to apply, or an inad would fail to take it. */
+static char *apply_line(const struct request *request,
+			const struct whole *whole)
+{
+	if (whole->launch.hosts == 1)
+		return NULL;
+	for (u32 h = 0; whole->inventory && h < whole->launch.hosts; h++)
+		if (!whole->inventory->hosts[h].node.status)
+			return NULL;
+	return launch_apply_line(&request->launch,
+				 geteuid() && !whole->inventory &&
+					 !request->launch.key_file);
 }
 
 static void print_notes(const struct whole *whole)
@@ -216,39 +281,44 @@ static void print_notes(const struct whole *whole)
 static void report(const struct request *request, const struct whole *whole,
 		   json_t *placement)
 {
-	char *line = launch_line(request, whole->advice);
-	json_t *document = whole_json(whole, placement, line);
+	char *line = launch_line(&request->launch, whole->advice);
+	char *apply = apply_line(request, whole);
+	json_t *document = whole_json(whole, placement, apply, line);
 
-	if (request->output)
-		cli_save_json(request->output, json_incref(document));
+	if (request->launch.plan)
+		cli_save_json(request->launch.plan, json_incref(document));
 	if (request->html) {
 		FILE *out = cli_create(request->html);
 
-		whole_write_page(out, whole, line);
+		whole_write_page(out, whole, apply, line);
 		cli_close(out, request->html);
 	}
 	if (request->place.json) {
 		cli_print_json(json_incref(document));
 	} else {
 		whole_print(stdout, whole);
-		printf("\n%s\n%s\n%s\n",
-		       request->output ?
-			       "Hand the plan to 'ina route apply', and launch:" :
-			       "--output writes the PLAN that this line needs:",
-		       line, PLACE_STALE);
+		printf("\n%s\n%s%s%s\n%s\n",
+		       request->launch.plan ?
+			       "To start the job:" :
+			       "To start the job, write the PLAN with --output, and then:",
+		       apply ?: "", apply ? "\n" : "", line, PLACE_STALE);
 	}
 	json_decref(document);
+	free(apply);
 	free(line);
 }
 
 static int make_main(int argc, char **argv)
 {
 	static struct request request = { .place.job.collective = PLACE_INA,
-					  .seconds = MODEL_SECONDS };
+					  .seconds = MODEL_SECONDS,
+					  .measure_ms = INVENTORY_COUNT_MS };
+	static struct inventory inventory;
 	static struct sbatch_advice advice;
 	static struct place_answer placed;
 	char error[PLAN_ERROR_BYTES];
 	static struct whole whole;
+	json_t *placement;
 	int err;
 
 	read_request(&request, argc, argv);
@@ -261,14 +331,24 @@ static int make_main(int argc, char **argv)
 	whole.placement = &placed.placement;
 	whole.advice = &advice;
 	whole.request = request.route.request;
+	placement = place_json(&placed, &advice);
+	if (!request.launch.mpi &&
+	    (request.place.live ||
+	     (whole.cluster->partitions && !request.offline)))
+		request.launch.mpi = launch_ask_mpi();
+	whole_list_hosts(&whole);
+	if (whole.launch.hosts > 1 && !request.offline &&
+	    ask_inads(&request, &whole, &inventory))
+		whole.inventory = &inventory;
 	whole.budget.deadline = plan_seconds() + request.seconds;
 	err = whole_plan(&whole, error);
 	if (err)
 		errx(err == -EINVAL || err == -ENODATA ? EXIT_USAGE : 1, "%s",
 		     error);
 	print_notes(&whole);
-	report(&request, &whole, place_json(&placed, &advice));
+	report(&request, &whole, placement);
 	whole_free(&whole);
+	inventory_free(&inventory);
 	return 0;
 }
 

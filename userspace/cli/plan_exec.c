@@ -3,6 +3,7 @@
 #include <err.h>
 #include <unistd.h>
 
+#include <common/macros.h>
 #include <lib/bootstrap/env.h>
 #include <lib/bootstrap/slurm.h>
 #include <util/text.h>
@@ -10,11 +11,16 @@
 #include "commands.h"
 #include "follow.h"
 
+/* For PyTorch's store: above ina's own ports, and below Linux's ephemeral ones. */
+#define STORE_PORT_FIRST 24000
+#define STORE_PORTS 8000
+
 static const char help[] =
 	"Usage: ina plan exec PLAN -- COMMAND...\n"
 	"\n"
 	"Under a launcher, runs COMMAND with the GPU, CPUs, NUMA node, NIC and place in\n"
-	"its host's order that PLAN gives this rank. PLAN comes from ina plan --output.\n";
+	"its host's order that PLAN gives this rank. PLAN comes from ina plan --output.\n"
+	"Under srun it also sets the variables that PyTorch and torchrun need.\n";
 
 /* Slurm may have started only another launcher. */
 static bool under_srun(void)
@@ -56,12 +62,47 @@ static void find_root(const struct launch *launch)
 	char node[INA_HOST_BYTES];
 	const char *variable, *address;
 
-	if (launch->hosts == 1 || ina_getenv("INA_ROOT") ||
-	    !ina_slurm_root(node, &variable))
+	if (launch->hosts == 1)
+		launch_suggest("MASTER_ADDR", "127.0.0.1");
+	if (launch->hosts == 1 || !ina_slurm_root(node, &variable))
 		return;
 	address = launch->ranks[*find_host(launch, node)].address;
+	launch_suggest("MASTER_ADDR", address ?: node);
 	if (address || launch->ranks->address)
-		setenv("INA_ROOT", address ?: node, true);
+		launch_suggest("INA_ROOT", address ?: node);
+}
+
+static u32 slurm_number(const char *name)
+{
+	return strtoul(ina_getenv(name) ?: "0", NULL, 10);
+}
+
+/*
+ * A rank sees only its own GPU, so to PyTorch each is a node with one process.
+ * The PET_ variables are the defaults of torchrun's options.
+ */
+static void describe_to_pytorch(u32 rank, u32 size)
+{
+	u32 step = 31 * slurm_number("SLURM_JOB_ID") +
+		   slurm_number("SLURM_STEP_ID");
+	const struct {
+		const char *name;
+		int value;
+	} numbers[] = {
+		{ "RANK", rank },
+		{ "WORLD_SIZE", size },
+		{ "LOCAL_RANK", 0 },
+		{ "LOCAL_WORLD_SIZE", 1 },
+		{ "PET_NODE_RANK", rank },
+		{ "PET_NNODES", size },
+		{ "PET_NPROC_PER_NODE", 1 },
+		{ "MASTER_PORT", STORE_PORT_FIRST + step % STORE_PORTS },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(numbers); i++)
+		launch_suggest_number(numbers[i].name, numbers[i].value);
+	launch_suggest("PET_MASTER_ADDR", ina_getenv("MASTER_ADDR"));
+	launch_suggest("PET_MASTER_PORT", ina_getenv("MASTER_PORT"));
 }
 
 int plan_exec_main(int argc, char **argv)
@@ -87,10 +128,12 @@ int plan_exec_main(int argc, char **argv)
 		     "the launcher has started %u ranks, but %s is for %u",
 		     size, path, launch.count);
 	if (under_srun()) {
-		rank = find_rank(&launch);
 		find_root(&launch);
+		launch_follow(&launch, find_rank(&launch));
+		describe_to_pytorch(rank, size);
+	} else {
+		launch_follow(&launch, rank);
 	}
-	launch_follow(&launch, rank);
 	execvp(argv[optind], argv + optind);
 	err(1, "cannot run %s", argv[optind]);
 }

@@ -180,6 +180,7 @@ static int check_main(int argc, char **argv)
 	char error[PLAN_ERROR_BYTES];
 	struct options options = {};
 	const char *path;
+	json_t *document;
 	int failure;
 
 	read_options(argc, argv, known, check_help, &options);
@@ -188,8 +189,11 @@ static int check_main(int argc, char **argv)
 			"the plan is missing; 'ina route --output FILE' makes one");
 	path = argv[optind++];
 	cli_no_operands(argc, argv);
+	document = cli_cluster_add_plan(&options.cluster, path);
 	report.cluster = cli_cluster_read(&options.cluster);
-	report.plan = route_plan_read(report.cluster, path, error);
+	report.plan =
+		route_plan_from_json(report.cluster, path, document, error);
+	json_decref(document);
 	if (!report.plan)
 		errx(EXIT_USAGE, "%s", error);
 	failure =

@@ -12,6 +12,7 @@
 #include "print.h"
 #include "rollout_print.h"
 #include "route_options.h"
+#include "show.h"
 
 #define EVENTS_KEPT 1000
 
@@ -31,12 +32,13 @@
 	{ "json", no_argument, NULL, OPTION_JSON }
 
 static const char apply_help[] =
-	"Usage: ina route apply PLAN --cluster FILE [OPTION...]\n"
+	"Usage: ina route apply PLAN [--cluster FILE] [OPTION...]\n"
 	"       ina route apply --cluster FILE --workers LIST [OPTION...]\n"
 	"\n"
 	"Hands a plan to the inads of its hosts and switches, and says who took it.\n"
 	"Jobs on exactly those hosts follow it, whether they run or start later.\n"
-	"Needs the cluster key. Fails unless every inad takes the plan.\n"
+	"Needs the cluster key. Fails unless every inad takes the plan. A plan of ina plan\n"
+	"needs no --cluster, and leaves the configs' routes where its own gain nothing.\n"
 	"\n"
 	CLI_CLUSTER_HELP
 	"  --plan FILE            the same as PLAN, a file from ina route --output;\n"
@@ -48,7 +50,7 @@ static const char apply_help[] =
 	COURIER_HELP;
 
 static const char withdraw_help[] =
-	"Usage: ina route withdraw [PLAN] --cluster FILE [OPTION...]\n"
+	"Usage: ina route withdraw [PLAN] [--cluster FILE] [OPTION...]\n"
 	"\n"
 	"Makes the inads forget plans. Their jobs go back to the configs' endpoints\n"
 	"and to equal shares. Needs the cluster key.\n"
@@ -73,6 +75,7 @@ struct options {
 	struct cli_cluster cluster;
 	struct cli_route route;
 	const char *plan, *key_file;
+	json_t *document; /* of @plan */
 	u32 port, timeout_ms, interval_ms;
 	bool json, watch;
 };
@@ -116,9 +119,12 @@ static struct route_plan *prepare(struct options *o, struct rollout *rollout)
 	struct route_plan *plan = NULL;
 	char error[PLAN_ERROR_BYTES];
 
+	if (o->plan)
+		o->document = cli_cluster_add_plan(&o->cluster, o->plan);
 	rollout->cluster = cli_cluster_read(&o->cluster);
 	if (o->plan) {
-		plan = route_plan_read(rollout->cluster, o->plan, error);
+		plan = route_plan_from_json(rollout->cluster, o->plan,
+					    o->document, error);
 		if (!plan)
 			errx(EXIT_USAGE, "%s", error);
 	}
@@ -152,6 +158,42 @@ static int conclude(const struct options *o, json_t *report, const char *verb)
 	else
 		rollout_print(stdout, report, verb);
 	return status;
+}
+
+/* Why a plan of ina plan is to leave the routes to the configs, or NULL. */
+static const char *keeps_config(const struct options *o,
+				struct rollout *rollout,
+				const struct route_plan *plan)
+{
+	const char *reason = text_at(o->document, "keeps_config");
+
+	if (*reason)
+		return reason;
+	if (!json_object_get(o->document, "ranks"))
+		return NULL;
+	return rollout_unknown_endpoint(rollout, plan->jobs);
+}
+
+/* An earlier plan for these hosts would hold, so it is withdrawn. */
+static int keep_config(const struct options *o, struct rollout *rollout,
+		       const struct route_plan *plan, const char *reason)
+{
+	char error[PLAN_ERROR_BYTES];
+	json_t *report;
+
+	if (o->watch)
+		errx(EXIT_USAGE,
+		     "there are no routes to watch: the job keeps those of the configs, since %s",
+		     reason);
+	report = rollout_withdraw(rollout, plan, error);
+	if (!report)
+		errx(EXIT_USAGE, "%s", error);
+	json_object_set_new(report, "keeps_config", json_string(reason));
+	if (!o->json)
+		show_line("The job keeps the routes of the configs, since %s.",
+			  reason);
+	rollout_warn(report);
+	return conclude(o, report, "hold no plan for its hosts");
 }
 
 /* Returns false when it is time to end. */
@@ -209,6 +251,7 @@ int route_apply_main(int argc, char **argv)
 	struct rollout rollout = {};
 	struct options o = {};
 	struct route_plan *plan;
+	const char *reason;
 	struct watch watch;
 	sigset_t signals;
 	json_t *report;
@@ -219,6 +262,9 @@ int route_apply_main(int argc, char **argv)
 	if (o.interval_ms && !o.watch)
 		cli_usage_error("--interval needs --watch");
 	plan = prepare(&o, &rollout) ?: solve(&o, rollout.cluster);
+	reason = keeps_config(&o, &rollout, plan);
+	if (reason)
+		return keep_config(&o, &rollout, plan, reason);
 	if (o.watch &&
 	    watch_open(&watch, &rollout, &o.route.request, plan, error))
 		errx(EXIT_USAGE, "%s", error);

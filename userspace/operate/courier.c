@@ -68,7 +68,9 @@ int courier_resolve(const struct cluster_node *node, struct ina_addr *addr,
 	const char *lab = ina_getenv("INA_LAB");
 	int failure;
 
-	if (lab && !resolve_in_lab(lab, node->name, addr))
+	/* A plan names an endpoint that it has learnt by its address. */
+	if (lab && !resolve_in_lab(lab, node->name, addr) &&
+	    !ip_parse(node->address ?: "", addr))
 		return plan_explain(error, -EINVAL, "this lab has no node %s",
 				    node->name);
 	if (lab)

@@ -15,7 +15,8 @@ static const struct {
 	{ "inad", check_inad },		{ "config", check_config },
 	{ "xdp", check_xdp },		{ "interface", check_interfaces },
 	{ "firewall", check_firewall }, { "endpoint", check_endpoints },
-	{ "flow", check_flows },
+	{ "hosts", check_hosts },	{ "flow", check_flows },
+	{ "rate", check_rates },
 };
 
 void found(struct doctor *doctor, enum level level, const char *format, ...)
@@ -78,10 +79,9 @@ static void consult_inad(struct doctor *doctor)
 	doctor->last_port = (u16)tune.port_max;
 }
 
-json_t *doctor_report(const char *config)
+json_t *doctor_report(const struct doctor_options *options)
 {
-	struct doctor doctor = { .findings = json_array(),
-				 .config_file = config };
+	struct doctor doctor = { .findings = json_array(), .options = options };
 	json_t *finding;
 	int broken = 0;
 	size_t i;
@@ -92,9 +92,10 @@ json_t *doctor_report(const char *config)
 		checks[i].run(&doctor);
 	}
 	json_decref(doctor.status);
+	inventory_free(&doctor.inventory);
 	json_array_foreach(doctor.findings, i, finding)
 		broken +=
 			!strcmp(text_at(finding, "level"), level_names[BROKEN]);
-	return json_pack("{si so}", "broken", broken, "findings",
-			 doctor.findings);
+	return json_pack("{si so so*}", "broken", broken, "findings",
+			 doctor.findings, "rates", doctor.rates);
 }

@@ -5,6 +5,7 @@
 #include <linux/bpf.h>
 
 #include "internal.h"
+#include "inventory.h"
 
 /* What is optional and absent, or could not be checked, is only a note. */
 enum level {
@@ -16,12 +17,16 @@ enum level {
 struct doctor {
 	json_t *findings;
 	const char *check; /* the name of the one that runs */
-	const char *config_file; /* as the user gave it, or NULL */
+	const struct doctor_options *options;
 	json_t *status; /* inad's, or NULL */
 	json_t *host, *merging; /* the sections of its config, or NULL */
 	int inad_errno;
 	char inad_error[INA_ERROR_BYTES];
 	u32 first_port, last_port;
+	bool cut_off; /* a finding shows that other inads cannot be asked */
+	struct courier courier;
+	struct inventory inventory; /* this host first, if it is one */
+	json_t *rates; /* once they are measured */
 };
 
 void found(struct doctor *doctor, enum level level, const char *format, ...)
@@ -57,31 +62,8 @@ void check_xdp(struct doctor *doctor);
 void check_interfaces(struct doctor *doctor);
 void check_firewall(struct doctor *doctor);
 void check_endpoints(struct doctor *doctor);
+void check_hosts(struct doctor *doctor);
+void check_rates(struct doctor *doctor);
 void check_flows(struct doctor *doctor);
-
-/* The first packet of a flow, to a port from @first to @last. */
-struct probe {
-	int protocol; /* IPPROTO_UDP or IPPROTO_TCP */
-	const char *family; /* "ip", "ip6", or NULL if that is unknown */
-	u32 first, last;
-};
-
-/* What nftables would do with it. */
-struct verdict {
-	enum {
-		PASSES,
-		MAY_DROP,
-		DROPS
-	} fate;
-	u32 port;
-	const json_t *rule; /* NULL: the chain's policy */
-};
-
-/*
- * The worst fate of @probe's ports in @chain, one of the objects of
- * @ruleset, which is the array that "nft --json list ruleset" prints.
- */
-struct verdict nft_judge(json_t *ruleset, const json_t *chain,
-			 const struct probe *probe);
 
 #endif /* INA_OPERATE_DOCTOR_H */

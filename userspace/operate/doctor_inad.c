@@ -13,8 +13,8 @@ static const char *config_file(const struct doctor *doctor)
 	const char *own =
 		text_at(json_object_get(doctor->status, "config"), "file");
 
-	if (doctor->config_file)
-		return doctor->config_file;
+	if (doctor->options->config_file)
+		return doctor->options->config_file;
 	if (*own == '/' && !access(own, F_OK))
 		return own;
 	/* The usual file says nothing of an inad that is reached elsewhere. */
@@ -225,6 +225,7 @@ static void check_endpoint(struct doctor *doctor, const json_t *endpoint)
 		found(doctor, BROKEN, "cannot try %s: %s", address, error);
 		cure(doctor, "read journalctl -u inad");
 	}
+	doctor->cut_off |= !flag_at(probe, "full");
 	json_decref(probe);
 }
 

@@ -84,8 +84,14 @@ int meter_look(struct meter *meter, char error[INA_ERROR_BYTES]);
 json_t *meter_read(struct meter *meter);
 void meter_end(struct meter *meter);
 
-/* @config is inad's config file, or NULL to find it. */
-json_t *doctor_report(const char *config);
+struct doctor_options {
+	const char *config_file; /* inad's, or NULL to find it */
+	const struct hostlist
+		*hosts; /* NULL: those that have joined its endpoints */
+	u32 measure_ms; /* for each round; 0: no rate is measured */
+};
+
+json_t *doctor_report(const struct doctor_options *options);
 
 /*
  * Runs a program for a bounded time, and returns what it wrote to the

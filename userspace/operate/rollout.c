@@ -3,6 +3,7 @@
 #include <plan/route/check.h>
 
 #include "internal.h"
+#include "inventory.h"
 #include "rollout.h"
 
 const struct ina_addr *rollout_address(struct rollout *rollout, u32 node,
@@ -161,6 +162,31 @@ json_t *rollout_apply(struct rollout *rollout, const struct route_plan *plan,
 			json_pack("{ss so}", "command", "apply", "plans",
 				  documents),
 			rollout_roles(rollout->cluster, plan), report, error);
+}
+
+char *rollout_unknown_endpoint(struct rollout *rollout,
+			       const struct route_job *job)
+{
+	const struct cluster_node *nodes = rollout->cluster->nodes;
+	struct inventory inventory = {};
+	char *phrase = NULL;
+
+	for (u32 i = 0; i < job->worker_count; i++)
+		inventory_add_node(&inventory, &nodes[job->workers[i]]);
+	inventory_describe(&inventory, &rollout->courier);
+	inventory_match(&inventory, rollout->cluster);
+	for (u32 i = 0; !phrase && i < inventory.endpoint_count; i++) {
+		const struct inventory_endpoint *each = &inventory.endpoints[i];
+
+		if (each->node.status &&
+		    (each->known_as == INVENTORY_NONE ||
+		     !nodes[each->known_as].aggregate_gbps))
+			phrase = must_format(
+				"the plan was made without the endpoint %s",
+				each->node.name);
+	}
+	inventory_free(&inventory);
+	return phrase;
 }
 
 static u8 *all_roles(const struct cluster *cluster)

@@ -34,6 +34,12 @@ json_t *rollout_apply(struct rollout *rollout, const struct route_plan *plan,
 /* Without a @plan, all plans from all nodes. */
 json_t *rollout_withdraw(struct rollout *rollout, const struct route_plan *plan,
 			 char error[PLAN_ERROR_BYTES]);
+/*
+ * Asks the inads of @job's workers for their endpoints. If the cluster does not
+ * merge at one, returns a phrase that says so, for the caller to free; else NULL.
+ */
+char *rollout_unknown_endpoint(struct rollout *rollout,
+			       const struct route_job *job);
 /* Whether an inad's @reply lists every plan of rollout_apply()'s @report. */
 bool rollout_held(const json_t *report, const json_t *reply);
 

@@ -30,6 +30,7 @@ void cluster_free(struct cluster *cluster)
 	}
 	for (u32 i = 0; i < cluster->assumption_count; i++)
 		free(cluster->assumptions[i]);
+	json_decref(cluster->partitions);
 	json_decref(cluster->node_index);
 	json_decref(cluster->link_index);
 	free(cluster->assumptions);

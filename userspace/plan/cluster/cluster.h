@@ -51,6 +51,7 @@ struct cluster {
 	u32 blocks; /* of Slurm's block topology, each an assumed switch */
 	char **assumptions; /* sentences for the user */
 	u32 assumption_count;
+	json_t *partitions; /* see partition.h; NULL if no file has any */
 	json_t *node_index, *link_index;
 };
 

@@ -8,6 +8,7 @@
 
 #include <plan/file.h>
 
+#include "partition.h"
 #include "slurm.h"
 
 #define INCLUDES_MAX 64
@@ -200,6 +201,8 @@ static int read_line(struct cluster_reader *reader, struct conf *conf,
 			(struct down){ record->pairs->value,
 				       slurm_get(record, "State") ?: "DOWN",
 				       reader->path, reader->line };
+	if (slurm_is_kind(record, "PartitionName"))
+		partition_read(reader->cluster, record);
 	if (slurm_is_kind(record, "ClusterName"))
 		conf->cluster_name = record->pairs->value;
 	return 0;

@@ -6,6 +6,7 @@
 
 #include <common/macros.h>
 
+#include "partition.h"
 #include "slurm.h"
 
 #define AMOUNT_MAX 1e12
@@ -165,6 +166,9 @@ static int read_node(struct cluster_reader *reader,
 		return err;
 	node = &reader->cluster->nodes[index];
 	node->drained = takes_no_job(slurm_get(record, "State") ?: "");
+	if (unsure)
+		partition_enter(reader->cluster, name,
+				slurm_get(record, "Partitions"));
 	if (address && strcmp(address, name) != 0)
 		err = reader_set_text(reader, "NodeAddr", &node->address,
 				      address);

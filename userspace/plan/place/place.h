@@ -39,6 +39,7 @@ struct place_job {
 	enum place_collective collective;
 	double gbps; /* a phase that moves a share of the model needs that of it */
 	double cpus, memory_mib; /* for each GPU */
+	const char *partition; /* Slurm's; it only goes into the advice */
 	const char *gpu_types; /* "a100|h100" */
 };
 

@@ -28,6 +28,9 @@ static void add_component(struct sbatch_advice *advice,
 
 	if (advice->components++)
 		sbatch_add(advice, plan_strdup(":"));
+	if (job->partition)
+		sbatch_add(advice,
+			   must_format("--partition=%s", job->partition));
 	sbatch_add(advice, must_format("--nodelist=%s", list));
 	sbatch_add(advice, must_format("--nodes=%u", hosts));
 	sbatch_add(advice, must_format("--ntasks-per-node=%u", gpus));
@@ -78,7 +81,7 @@ void sbatch_advise(const struct cluster *cluster, const struct place_job *job,
 
 static void quote(FILE *out, const char *word)
 {
-	if (!word[strspn(word, PLAIN)]) {
+	if (*word && !word[strspn(word, PLAIN)]) {
 		fputs(word, out);
 		return;
 	}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include <draw/svg.h>
+#include <draw/text.h>
 #include <plan/cluster/draw.h>
 
 #include "whole.h"
@@ -38,9 +39,9 @@ static void put_limit(FILE *out, const char *tag, const char *lead,
 		      struct whole_limit limit, const char *otherwise)
 {
 	put(out, tag,
-	    limit.part ? must_format("%s the %s, at %.4g Gbit/s (%s): %s.",
-				     lead, limit.part, limit.gbps, limit.method,
-				     limit.name) :
+	    limit.part ? must_format("%s the %s, at %s Gbit/s (%s): %s.", lead,
+				     limit.part, draw_number(limit.gbps, 4),
+				     limit.method, limit.name) :
 			 plan_strdup(otherwise));
 	free(limit.name);
 }
@@ -87,7 +88,7 @@ static void put_ranks(FILE *out, const struct whole *whole)
 
 static void put_tree(FILE *out, const struct whole *whole)
 {
-	char *text = NULL;
+	char *text = NULL, *routes;
 	size_t size;
 	FILE *report;
 
@@ -97,9 +98,15 @@ static void put_tree(FILE *out, const struct whole *whole)
 		  "The job is on one host, and uses no network.");
 	if (!whole->routes.plan)
 		return;
+	routes = whole_explain_routes(whole);
+	put(out, "p id='routes'", must_format("The routes are %s.", routes));
+	free(routes);
 	fputs("<figure>\n", out);
-	route_report_draw(out, &whole->routes);
-	fputs("</figure>\n<details><summary>Each reducer's tree, and the baselines</summary>\n<pre>",
+	route_report_draw(out, whole_followed(whole));
+	fputs("</figure>\n", out);
+	if (whole->keeps_config)
+		return;
+	fputs("<details><summary>Each reducer's tree, and the baselines</summary>\n<pre>",
 	      out);
 	report = must(open_memstream(&text, &size));
 	route_report_print(report, &whole->routes);
@@ -130,16 +137,23 @@ static void put_rings(FILE *out, const struct whole *whole)
 }
 
 void whole_write_page(FILE *out, const struct whole *whole,
-		      const char *launch_line)
+		      const char *apply_line, const char *launch_line)
 {
+	struct whole_limit bottleneck = whole_bottleneck(whole);
+	char *payload = whole_payload_phrase(whole, bottleneck);
 	const struct launch *launch = &whole->launch;
 
 	fputs(head, out);
 	fprintf(out, "<h1>Plan for %u GPU%s on %u host%s</h1>\n", launch->count,
 		launch->count > 1 ? "s" : "", launch->hosts,
 		launch->hosts > 1 ? "s" : "");
-	put_limit(out, "p id='bottleneck'", "The bottleneck is",
-		  whole_bottleneck(whole), "No bottleneck is known.");
+	put_limit(out, "p id='bottleneck'", "The bottleneck is", bottleneck,
+		  "No bottleneck is known.");
+	if (bottleneck.part)
+		put(out, "p", must_format("An allreduce gets %s.", payload));
+	free(payload);
+	if (apply_line)
+		put(out, "pre id='apply'", plan_strdup(apply_line));
 	put(out, "pre id='launch'", plan_strdup(launch_line));
 	fputs("<h2>Placement</h2>\n", out);
 	put(out, "p", plan_strdup(whole->placement->rule));

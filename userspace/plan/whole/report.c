@@ -2,6 +2,7 @@
 /* A whole plan's limits, its file and its text. */
 #include <stdlib.h>
 
+#include <draw/text.h>
 #include <linux/ina_wire.h>
 #include <plan/cluster/hostlist.h>
 
@@ -23,18 +24,48 @@ char *whole_bus_hosts(const struct whole *whole, const struct whole_bus *bus)
 	return hostlist_fold(names, count);
 }
 
+const struct route_report *whole_followed(const struct whole *whole)
+{
+	return whole->keeps_config && whole->unplanned.plan ?
+		       &whole->unplanned :
+		       &whole->routes;
+}
+
+char *whole_explain_routes(const struct whole *whole)
+{
+	if (whole->keeps_config)
+		return must_format("those of the inads' configs, since %s",
+				   whole->keeps_config);
+	if (!whole->inventory)
+		return plan_strdup(
+			"planned from the files alone, with no host or endpoint measured");
+	return must_format("planned; without them the network gives %s Gbit/s",
+			   draw_number(route_report_gbps(&whole->unplanned),
+				       4));
+}
+
+static const char *network_method(const struct whole *whole)
+{
+	if (whole->assumed_rates)
+		return "predicted from assumed rates";
+	return whole->measured_hosts == whole->launch.hosts ?
+		       "predicted from measured rates" :
+		       "predicted";
+}
+
 struct whole_limit whole_network_limit(const struct whole *whole)
 {
-	const struct route_report *routes = &whole->routes;
+	const struct route_report *routes = whole_followed(whole);
+	double share = whole->inventory ? whole->inventory->payload_share : 0;
 
 	if (!routes->plan)
 		return (struct whole_limit){};
 	return (struct whole_limit){
 		"network", route_report_gbps(routes),
+		route_report_gbps(routes) * (share ?: WHOLE_PAYLOAD_SHARE),
 		route_limit_name(whole->cluster,
 				 route_report_bottleneck(routes, CLUSTER_NONE)),
-		whole->assumed_rates ? "predicted from assumed rates" :
-				       "predicted"
+		network_method(whole)
 	};
 }
 
@@ -62,6 +93,7 @@ struct whole_limit whole_bus_limit(const struct whole *whole)
 		return (struct whole_limit){};
 	hosts = whole_bus_hosts(whole, slowest);
 	limit = (struct whole_limit){ "bus", slowest->job.ring_gbps,
+				      slowest->job.ring_gbps,
 				      must_format("ring through %s", hosts),
 				      path_method(slowest->members) };
 	free(hosts);
@@ -72,19 +104,33 @@ struct whole_limit whole_bottleneck(const struct whole *whole)
 {
 	struct whole_limit network = whole_network_limit(whole);
 	struct whole_limit bus = whole_bus_limit(whole);
-	bool by_bus = bus.part && (!network.part || bus.gbps < network.gbps);
+	bool by_bus = bus.part && (!network.part ||
+				   bus.payload_gbps < network.payload_gbps);
 
 	free(by_bus ? network.name : bus.name);
 	return by_bus ? bus : network;
 }
 
+char *whole_payload_phrase(const struct whole *whole, struct whole_limit limit)
+{
+	bool bound = whole->launch.hosts > 1 &&
+		     whole->measured_hosts < whole->launch.hosts;
+
+	return must_format(
+		"%s%s Gbit/s of payload%s", bound ? "at most " : "",
+		draw_number(limit.payload_gbps, 4),
+		bound ? ": hosts that are not measured may carry far less" :
+			"");
+}
+
 static json_t *limit_json(struct whole_limit limit)
 {
-	json_t *object = limit.part ?
-				 json_pack("{ss sf ss ss}", "part", limit.part,
-					   "gbps", limit.gbps, "bottleneck",
-					   limit.name, "method", limit.method) :
-				 json_null();
+	json_t *object =
+		limit.part ? json_pack("{ss sf sf ss ss}", "part", limit.part,
+				       "gbps", limit.gbps, "payload_gbps",
+				       limit.payload_gbps, "bottleneck",
+				       limit.name, "method", limit.method) :
+			     json_null();
 
 	free(limit.name);
 	return object;
@@ -129,8 +175,34 @@ static json_t *paths_json(const struct whole *whole)
 	return paths;
 }
 
+static void put_rate(json_t *object, const struct inventory_node *node)
+{
+	json_object_set_new(object, node->name,
+			    node->gbps ? json_real(node->gbps) : json_null());
+}
+
+static json_t *measured_json(const struct whole *whole)
+{
+	const struct inventory *inventory = whole->inventory;
+	json_t *hosts, *endpoints;
+
+	if (!inventory)
+		return json_null();
+	hosts = json_object();
+	endpoints = json_object();
+	for (u32 i = 0; i < inventory->host_count; i++)
+		put_rate(hosts, &inventory->hosts[i].node);
+	for (u32 i = 0; i < inventory->endpoint_count; i++)
+		put_rate(endpoints, &inventory->endpoints[i].node);
+	return json_pack("{so so so}", "hosts", hosts, "endpoints", endpoints,
+			 "unplanned_gbps",
+			 whole->unplanned.plan ? json_real(route_report_gbps(
+							 &whole->unplanned)) :
+						 json_null());
+}
+
 json_t *whole_json(const struct whole *whole, json_t *placement,
-		   const char *launch_line)
+		   const char *apply_line, const char *launch_line)
 {
 	json_t *document = whole->routes.plan ?
 				   route_report_json(&whole->routes) :
@@ -145,6 +217,11 @@ json_t *whole_json(const struct whole *whole, json_t *placement,
 					 paths_json(whole), "ranks",
 					 launch_to_json(&whole->launch),
 					 "launch", launch_line));
+	json_object_update_new(
+		document, json_pack("{ss? ss? so so}", "apply", apply_line,
+				    "keeps_config", whole->keeps_config,
+				    "measured", measured_json(whole), "cluster",
+				    cluster_to_json(whole->cluster)));
 	return document;
 }
 
@@ -194,21 +271,60 @@ static void print_limit(FILE *out, const char *lead, struct whole_limit limit,
 			const char *otherwise)
 {
 	if (limit.part)
-		fprintf(out, "%-11s %.4g Gbit/s (%s): %s\n", lead, limit.gbps,
-			limit.method, limit.name);
+		fprintf(out, "%-11s %s Gbit/s (%s): %s\n", lead,
+			draw_number(limit.gbps, 4), limit.method, limit.name);
 	else
 		fprintf(out, "%-11s %s\n", lead, otherwise);
 	free(limit.name);
 }
 
+static void print_measured(FILE *out, const struct inventory *inventory)
+{
+	const struct inventory_node *slowest = NULL;
+
+	for (u32 i = 0; i < inventory->host_count; i++) {
+		const struct inventory_node *host = &inventory->hosts[i].node;
+
+		if (host->gbps && (!slowest || host->gbps < slowest->gbps))
+			slowest = host;
+	}
+	if (slowest)
+		fprintf(out, "%-11s %s Gbit/s (measured): %s is the slowest\n",
+			"hosts", draw_number(slowest->gbps, 4), slowest->name);
+	for (u32 i = 0; i < inventory->endpoint_count; i++) {
+		const struct inventory_endpoint *each =
+			&inventory->endpoints[i];
+
+		if (each->node.gbps)
+			fprintf(out, "%-11s %s Gbit/s%s (measured): %s\n",
+				"endpoint", draw_number(each->node.gbps, 4),
+				each->saturated ? "" : " or more",
+				each->node.name);
+	}
+}
+
 void whole_print(FILE *out, const struct whole *whole)
 {
+	struct whole_limit bottleneck = whole_bottleneck(whole);
+	char *payload = whole_payload_phrase(whole, bottleneck);
+
 	print_ranks(out, whole);
 	fputc('\n', out);
+	if (whole->inventory)
+		print_measured(out, whole->inventory);
+	if (whole->routes.plan) {
+		char *routes = whole_explain_routes(whole);
+
+		fprintf(out, "%-11s %s\n", "routes", routes);
+		free(routes);
+	}
 	print_limit(out, "network", whole_network_limit(whole),
 		    "not used: the job is on one host");
 	print_limit(out, "bus", whole_bus_limit(whole),
 		    whole->bus_count ? "no PCIe ring limits the job" :
 				       "unknown without --topology");
-	print_limit(out, "bottleneck", whole_bottleneck(whole), "none known");
+	print_limit(out, "bottleneck", bottleneck, "none known");
+	if (bottleneck.part)
+		fprintf(out, "%-11s %s\n", "allreduce", payload);
+	free(payload);
 }

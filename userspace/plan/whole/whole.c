@@ -6,7 +6,7 @@
 #include "whole.h"
 
 /* Slurm numbers the tasks host by host, and a task is a rank. */
-static void list_hosts(struct whole *whole)
+void whole_list_hosts(struct whole *whole)
 {
 	struct launch *launch = &whole->launch;
 
@@ -193,9 +193,42 @@ static int plan_routes(struct whole *whole, char *error)
 			   error);
 }
 
+/* Returns why the job is to keep the routes of the inads' configs, or NULL. */
+static char *weigh_routes(struct whole *whole)
+{
+	const struct inventory *inventory = whole->inventory;
+	bool complete = whole_rate_unplanned(whole);
+
+	for (u32 h = 0; h < inventory->host_count; h++)
+		if (!inventory->hosts[h].node.gbps)
+			return must_format("%s could not be measured",
+					   inventory->hosts[h].node.name);
+	if (!complete)
+		return plan_strdup("the planner cannot model those");
+	if (route_report_gbps(&whole->routes) <
+	    WHOLE_GAIN_MIN * route_report_gbps(&whole->unplanned))
+		return plan_strdup("planned ones promise under a tenth more");
+	if (whole->guessed_endpoint)
+		return must_format(
+			"the cluster's files do not say where the endpoint %s is",
+			whole->guessed_endpoint);
+	return NULL;
+}
+
+static int plan_network(struct whole *whole, char *error)
+{
+	int err;
+
+	if (whole->inventory)
+		whole_take_inventory(whole);
+	err = plan_routes(whole, error);
+	if (!err && whole->inventory)
+		whole->keeps_config = weigh_routes(whole);
+	return err;
+}
+
 int whole_plan(struct whole *whole, char error[PLAN_ERROR_BYTES])
 {
-	list_hosts(whole);
 	for (u32 h = 0; h < whole->launch.hosts; h++) {
 		int err = plan_bus(whole, &whole->hosts[h], error);
 
@@ -203,13 +236,17 @@ int whole_plan(struct whole *whole, char error[PLAN_ERROR_BYTES])
 			return err;
 		seat_ranks(whole, h);
 	}
-	return whole->launch.hosts > 1 ? plan_routes(whole, error) : 0;
+	return whole->launch.hosts > 1 ? plan_network(whole, error) : 0;
 }
 
 void whole_free(struct whole *whole)
 {
 	for (u32 i = 0; i < whole->bus_count; i++)
 		free(whole->buses[i]);
+	free(whole->keeps_config);
+	free(whole->endpoint_names);
+	free(whole->unplanned.loads.limits);
+	route_plan_free((struct route_plan *)whole->unplanned.plan);
 	free(whole->routes.loads.limits);
 	route_plan_free(whole->answer.plan);
 }

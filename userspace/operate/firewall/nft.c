@@ -5,7 +5,7 @@
  */
 #include <stdint.h>
 
-#include "doctor.h"
+#include "firewall.h"
 
 #define DEPTH_MAX 16 /* the kernel's bound on jumps */
 #define STEPS_MAX 1000000
@@ -142,13 +142,14 @@ static enum step walk_chain(struct walk *walk, const char *chain,
 			    enum match reached, u32 depth);
 
 static enum step drop(struct walk *walk, const json_t *rule, enum match match,
-		      bool named)
+		      bool named, bool rejects)
 {
 	/* Rules against some address or other are everywhere, and no news. */
 	if (match == MAYBE && !named)
 		return GO_ON;
 	walk->verdict.fate = match == YES && !walk->doubt ? DROPS : MAY_DROP;
 	walk->verdict.rule = rule;
+	walk->verdict.rejects = rejects;
 	return match == YES ? DECIDED : GO_ON;
 }
 
@@ -162,15 +163,20 @@ static enum step walk_rule(struct walk *walk, const json_t *rule,
 
 	json_array_foreach(json_object_get(rule, "expr"), i, statement) {
 		json_t *test = json_object_get(statement, "match");
+		/* An extension of iptables, of which nft gives only the name. */
+		const char *xt =
+			text_at(json_object_get(statement, "xt"), "name");
+		bool rejects = has(statement, "reject") || is(xt, "REJECT");
 
 		if (test)
 			match = ina_min(match, judge_match(walk, test, &named));
-		if (has(statement, "xt") || has(statement, "limit"))
+		if ((has(statement, "xt") && !rejects && !is(xt, "comment")) ||
+		    has(statement, "limit"))
 			match = ina_min(match, MAYBE);
 		if (match == NO)
 			return GO_ON;
-		if (has(statement, "drop") || has(statement, "reject"))
-			return drop(walk, rule, match, named);
+		if (has(statement, "drop") || rejects)
+			return drop(walk, rule, match, named, rejects);
 		/* Whoever opened the ports to some peers meant these. */
 		if (has(statement, "accept") && (match == YES || named))
 			return DECIDED;
@@ -277,7 +283,7 @@ struct verdict nft_judge(json_t *ruleset, const json_t *chain,
 		if (walk_chain(&walk, text_at(chain, "name"), YES, 0) !=
 			    DECIDED &&
 		    is(text_at(chain, "policy"), "drop"))
-			drop(&walk, NULL, YES, false);
+			drop(&walk, NULL, YES, false, false);
 		if (walk.verdict.fate > worst.fate)
 			worst = walk.verdict;
 	}
