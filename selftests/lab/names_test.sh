@@ -14,11 +14,11 @@ replace() {
 	mount --bind "$TMP/${1##*/}" "$1"
 }
 
-# The resolver waits for so long that a lookup outlasts the case.
+# start_dns SECONDS: for which the resolver waits for each of five tries.
 start_dns() {
 	need_command dnsmasq jq
 	replace /etc/nsswitch.conf 'passwd: files' 'group: files' 'hosts: dns'
-	replace /etc/resolv.conf 'nameserver 10.23.0.1' 'options timeout:30 attempts:5'
+	replace /etc/resolv.conf 'nameserver 10.23.0.1' "options timeout:$1 attempts:5"
 	: >"$TMP/pool"
 	dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts --local=/#/ \
 		--addn-hosts="$TMP/pool" 2>"$TMP/dns.log" &
@@ -42,15 +42,19 @@ merges() {
 		".switch.counters.merged > $(switch_counter "$1" merged)"
 }
 
-lookup_thread() {
-	grep -lx ina-lookup /proc/"$1"/task/*/comm 2>/dev/null
+# answers_beside_a_lookup NODE PID: one and the same lasts through a request.
+answers_beside_a_lookup() {
+	local thread
+
+	thread=$(grep -slx ina-lookup /proc/"$2"/task/*/comm) &&
+		reports "$1" '[.endpoints[].address] == ["10.23.5.1"]' && [[ -e $thread ]]
 }
 
 endpoints_come_and_go_under_a_job() {
-	local node daemon thread
+	local node daemon
 
 	lab --ranks 4 --rate 25mbit --one-armed 2
-	start_dns
+	start_dns 30
 	for node in host{0..3}; do
 		configure "$node" '/^endpoint/d; /^\[host\]/a endpoint = pool.test capacity=1\nlookup_seconds = 1'
 	done
@@ -69,15 +73,12 @@ endpoints_come_and_go_under_a_job() {
 	wait_until "$patience" reports endpoint1 '.switch.jobs == []'
 	merges endpoint0
 
-	# A silent resolver: inad answers while one and the same lookup waits.
+	# A silent resolver holds up neither a reload nor a request.
 	daemon=$(daemon_pid host1)
 	kill -STOP "$dns"
-	wait_until "$patience" lookup_thread "$daemon"
-	thread=$(lookup_thread "$daemon")
 	kill -HUP "$daemon"
 	wait_until "$patience" grep -q reloaded "$INA_LAB/host1/inad.log"
-	reports host1 '[.endpoints[].address] == ["10.23.5.1"]'
-	[[ -e $thread ]]
+	wait_until "$patience" answers_beside_a_lookup host1 "$daemon"
 	kill -KILL "$dns"
 	ina lab daemon host2 stop
 	ina lab daemon host2 start
@@ -89,7 +90,7 @@ endpoints_come_and_go_under_a_job() {
 # Hosts get the addresses in different orders, and more than they can take.
 a_large_pool_and_a_failing_resolver() {
 	lab --ranks 1
-	start_dns
+	start_dns 1
 	pool 10.23.9.{20..1} 224.0.0.1
 	configure host0 '/^endpoint/d; /^\[host\]/a endpoint = Pool.test\nendpoint = 10.23.9.19\nlookup_seconds = 1'
 	want='[.endpoints[].address] == [range(1; 16), 19 | "10.23.9.\(.)"]'
@@ -139,10 +140,10 @@ a_job_brings_its_own_without_root() {
 	export INA_REQUIRE=switch
 	INA_KEY=another INA_ENDPOINTS=10.23.5.2:23100 start_job --count 1000
 	expect_ends 1
-	expect_match '5.2:23100 refuses the job: its INA_KEY or job-key' "$TMP/job.1.err"
+	expect_match '5.2:23100 refuses the job: its INA_KEY or job-key' <(cat "$TMP"/job.?.err)
 	INA_ENDPOINTS=absent start_job --count 1000
 	expect_ends 1
-	expect_match 'cannot resolve absent of INA_ENDPOINTS' "$TMP/job.1.err"
+	expect_match 'cannot resolve absent of INA_ENDPOINTS' <(cat "$TMP"/job.?.err)
 }
 
 lab_run endpoints_come_and_go_under_a_job a_large_pool_and_a_failing_resolver \

@@ -91,13 +91,14 @@ four_hosts_and_two_endpoints() {
 	(($({ commands 'On all six' && commands 'On the four hosts'; } | grep -c '') <= 3))
 	isolate cluster
 	cd "$TMP"
-	expect_match '^endpoint 10.24.0.6$' host3.log
+	expect_match '^inad is running$' host3.log
 	expect_match 'endpoint 10.24.0.5:23000 is in use' host0.log
 	expect_match 'endpoint 10.24.0.6:23000 is in use' host0.log
 	expect_match '[1-9][0-9.]*% of [0-9]+ fragments merged' host0.log
 	for name in "${machines[@]}"; do
 		cmp host0.conf "$name.conf"
 		cp "$name.json" stdout
+		holds '[.endpoints[].address] == ["10.24.0.5", "10.24.0.6"]'
 		holds "(.switch.counters.merged > 0) == (\"$name\" | startswith(\"spare\"))"
 	done
 }
