@@ -46,12 +46,12 @@ TEST(only_the_oldest_ended_jobs_are_forgotten)
 	end_flow(1, 1000, 7);
 	EXPECT_EQ(35, bytes_of(1, 0, &count));
 	EXPECT_EQ(7, bytes_of(1, 1000, &count));
-	for (u32 job = 2; job < 2 + TOTALS_ENDED_MAX; job++)
+	for (u32 job = 2; job < 1 + TOTALS_KEPT; job++)
 		end_flow(job, 0, job);
 	EXPECT_EQ(35, bytes_of(1, 0, &count));
 	EXPECT_EQ(-1, bytes_of(1, 1000, &count));
 	EXPECT_EQ(2, bytes_of(2, 0, &count));
-	EXPECT_EQ(TOTALS_ENDED_MAX + 1, count);
+	EXPECT_EQ(TOTALS_KEPT, count);
 }
 
 TEST_HARNESS_MAIN

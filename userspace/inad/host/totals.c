@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <common/must.h>
-
 #include "flow.h"
 #include "totals.h"
 
 /* The sums of ended flows, in the order of each job's last end. */
-static struct total *kept;
+static struct total kept[TOTALS_KEPT + 1];
 static u32 kept_count;
 
 static bool is_of(const struct total *total, const struct flow *flow)
@@ -47,20 +45,17 @@ static bool is_running(const struct total *total)
 
 void totals_keep(const struct flow *flow)
 {
-	struct total *total, latest;
-	u32 ended = 0;
+	struct total *total = add(kept, &kept_count, flow), latest = *total;
+	u32 oldest = 0;
 
-	kept = must(reallocarray(kept, kept_count + 1, sizeof(*kept)));
-	total = add(kept, &kept_count, flow);
-	latest = *total;
 	drop(total);
 	kept[kept_count++] = latest;
-	if (kept_count <= TOTALS_ENDED_MAX)
+	if (kept_count <= TOTALS_KEPT)
 		return;
-	/* A running job's counters must not fall, so its sums stay. */
-	for (u32 i = kept_count; i--;)
-		if (!is_running(&kept[i]) && ++ended > TOTALS_ENDED_MAX)
-			drop(&kept[i]);
+	/* A running job's counters should not fall, so an ended one goes first. */
+	while (oldest < TOTALS_KEPT && is_running(&kept[oldest]))
+		oldest++;
+	drop(&kept[oldest]);
 }
 
 struct total *totals_list(u32 *count)

@@ -5,8 +5,8 @@
 
 #include <linux/ina.h>
 
-/* Of the jobs that have no flow any more, so many of the latest are kept. */
-#define TOTALS_ENDED_MAX 256
+/* The ended flows of so many jobs are kept. */
+#define TOTALS_KEPT 256
 
 struct flow;
 
