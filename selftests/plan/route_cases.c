@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <math.h>
 #include <stdlib.h>
 
 #include <plan/cluster/generate.h>
@@ -212,4 +213,49 @@ static struct route_case *small_fabric(u32 seed)
 struct route_case *route_case_small(u32 seed)
 {
 	return seed % 2 ? small_fabric(seed / 2) : small_mesh(seed / 2);
+}
+
+static void link_roughly(struct cluster *cluster, u32 a, u32 b,
+			 unsigned short random[3])
+{
+	u32 index = cluster->link_count, kind = between(random, 0, 19);
+
+	link_at_random(cluster, a, b, random);
+	if (index < cluster->link_count && kind < 2)
+		cluster->links[index].gbps = INFINITY;
+	else if (index < cluster->link_count && kind == 2)
+		cluster->links[index].gbps *= 1e4;
+}
+
+struct route_case *route_case_irregular(u32 seed)
+{
+	struct cluster *cluster = cluster_new();
+	struct route_case *problem;
+	unsigned short random[3];
+	u32 hosts, switches;
+
+	seed_with(random, seed);
+	hosts = between(random, 12, 24);
+	switches = between(random, 3, 30);
+	add_nodes(cluster, 'h', hosts);
+	add_nodes(cluster, 'v', switches);
+	for (u32 i = 0; i < hosts + switches; i++) {
+		u32 among = i < hosts ? switches : i - hosts;
+
+		for (u32 links = between(random, 1, 2); among && links; links--)
+			link_roughly(cluster, i,
+				     hosts + between(random, 0, among - 1),
+				     random);
+		if (i < hosts)
+			cluster->nodes[i].ingress_gbps = between(random, 5, 30);
+	}
+	cluster_finish(cluster);
+	problem = route_case_drawn(cluster, between(random, 2, 8),
+				   between(random, 0, 4), seed);
+	problem->request.routing = between(random, ROUTE_ANY, ROUTE_ECMP);
+	for (u32 i = 0; i < hosts + switches; i++)
+		if (between(random, 0, 2))
+			cluster->nodes[i].aggregate_gbps =
+				between(random, 1, 40);
+	return problem;
 }

@@ -30,6 +30,8 @@ struct route_case *route_case_packed(struct cluster *cluster, u32 workers,
 void route_case_vary_links(struct cluster *cluster, u32 seed);
 /* Small enough for route_exhaustive(): a random mesh, or leaf-spine if @seed is odd. */
 struct route_case *route_case_small(u32 seed);
+/* A larger mesh: hosts with two links, hosts that merge, and links without a limit. */
+struct route_case *route_case_irregular(u32 seed);
 void route_case_free(struct route_case *problem);
 
 /*

@@ -13,6 +13,7 @@
 
 #define SMALL_CASES 10
 #define BOUND_CASES 8
+#define IRREGULAR_CASES 100
 #define PATIENCE 300
 
 static char error[PLAN_ERROR_BYTES];
@@ -97,6 +98,42 @@ TEST_F_TIMEOUT(route, no_plan_passes_the_bound_by_cuts, PATIENCE)
 		route_case_free(problem);
 	}
 	EXPECT_GE(tight, 2);
+}
+
+/* Two jobs share hosts, and the ranks of one may merge for the other. */
+TEST_F_TIMEOUT(route, grown_trees_pass_the_checker, PATIENCE)
+{
+	for (u32 seed = 0; seed < IRREGULAR_CASES; seed++) {
+		struct route_case *problem = route_case_irregular(seed);
+		struct route_demand jobs[] = { problem->job,
+					       { "other", problem->hosts + 6,
+						 NULL, 5, 0 } };
+		struct route_request request = {
+			.jobs = jobs,
+			.job_count = 1 + seed % 2,
+			.routing = problem->request.routing
+		};
+		struct model *model = model_new(problem->cluster, &request);
+		struct balance_goal goal = { bound_by_cuts(model), 1, true,
+					     true };
+		struct editor *editor = editor_new(model);
+		struct forest *forest = forest_new(model);
+		struct route_plan *plan;
+		double rate;
+
+		balance(editor, forest, &goal);
+		rate = forest_slowest(model, forest);
+		plan = forest_to_plan(model, &request, forest);
+		EXPECT_EQ(0, route_check(problem->cluster, plan, NULL, error))
+		TH_LOG("case %u: %s", seed, error);
+		EXPECT_TRUE(rate > 0 && rate <= goal.bound * (1 + 1e-6))
+		TH_LOG("case %u: rate %g, bound %g", seed, rate, goal.bound);
+		route_plan_free(plan);
+		forest_free(forest);
+		editor_free(editor);
+		model_free(model);
+		route_case_free(problem);
+	}
 }
 
 TEST_F_TIMEOUT(route, fat_tree_is_near_its_bound, PATIENCE)
