@@ -71,6 +71,23 @@ beats_bus_order() {
 	holds '.gbps >= .baselines.like_nccl and .single_ring.bound == null'
 }
 
+# NCCL counts sockets and RDMA devices each from 0, and uses the latter.
+nics_of_two_kinds_share_a_number() {
+	local first='<nic><net name="eno1" dev="0" speed="100000"/></nic>' second
+
+	for second in "$(nic 9 0)" "$(pci 9 0200 '<nic><net name="ens9" dev="2" speed="50000"/>
+			<net name="ib0" dev="0" port="1" speed="50000"/></nic>')"; do
+		echo "<system version=\"2\"><cpu numaid=\"0\">$(pci 1 0302)$(pci 2 0302)$(pci 7 0200 "$first")
+			$(pci 8 0200 "${first/dev=\"0/dev=\"1}")$second</cpu></system>" >"$TMP/host.xml"
+		rings "$TMP/host.xml"
+		holds '.nics == 1 and all(.ranks[]; .nic == 0 and .interface == "ib0")'
+		expect_match 'share a number' "$TMP/stderr"
+	done
+	sed -i 's/ port="1"//; s/dev="2"/dev="0"/' "$TMP/host.xml"
+	rings "$TMP/host.xml"
+	holds '.nics == 2 and .ranks[0].interface == "eno1"'
+}
+
 each_nic_gets_a_ring() {
 	two_sockets
 	rings "$TMP/host.xml" --hosts 3
@@ -265,6 +282,6 @@ published_files() {
 
 ktap_run beats_bus_order each_nic_gets_a_ring hwloc_of_both_versions \
 	only_real_links_are_nvlink bad_files_are_named a_dump_of_several_hosts \
-	nccl_can_read_the_graph \
+	nics_of_two_kinds_share_a_number nccl_can_read_the_graph \
 	memory_is_measured_and_kept a_killed_profile_resumes cuda_without_peers_bounces \
 	this_machine published_files

@@ -81,6 +81,47 @@ static void assume(struct path_host *host, const char *text)
 	host->assumptions[host->assumption_count++] = text;
 }
 
+static bool does_rdma(const struct path_part *nic)
+{
+	return nic->rdma || nic->infiniband;
+}
+
+/* Whether the NIC @a serves in place of @b, which has the same number. */
+static bool displaces(const struct path_part *a, const struct path_part *b)
+{
+	if (a->kind != PATH_NIC || b->kind != PATH_NIC || a->number < 0 ||
+	    a->number != b->number)
+		return false;
+	return does_rdma(a) != does_rdma(b) ? does_rdma(a) : a->gbps > b->gbps;
+}
+
+/*
+ * Each of NCCL's networks counts its devices from 0, and a job uses one network:
+ * RDMA where there is any. Where numbers repeat, the others' NICs become bridges
+ * that lead nowhere, for prune() to drop.
+ */
+static void keep_one_network(struct path_host *host)
+{
+	struct path_part *parts = host->parts;
+	bool sockets_go = false;
+
+	for (u32 i = 0; i < host->part_count; i++) {
+		for (u32 j = 0;
+		     parts[i].kind == PATH_NIC && j < host->part_count; j++) {
+			if (!displaces(&parts[j], &parts[i]))
+				continue;
+			sockets_go |= does_rdma(&parts[j]) &&
+				      !does_rdma(&parts[i]);
+			parts[i].kind = PATH_BRIDGE;
+			assume(host,
+			       "NICs of different kinds share a number, so only those with RDMA are used, or else the faster");
+		}
+	}
+	for (u32 i = 0; sockets_go && i < host->part_count; i++)
+		if (parts[i].kind == PATH_NIC && !does_rdma(&parts[i]))
+			parts[i].kind = PATH_BRIDGE;
+}
+
 /* Drops what leads to no GPU or NIC, and folds a bridge into its only child. */
 static void prune(struct path_host *host)
 {
@@ -178,6 +219,7 @@ int path_host_finish(struct path_reader *reader)
 	struct path_host *host = reader->host;
 	int err = 0;
 
+	keep_one_network(host);
 	prune(host);
 	for (enum path_part_kind kind = 0; !err && kind < PATH_BRIDGE; kind++)
 		err = number_parts(host, kind, reader->error);

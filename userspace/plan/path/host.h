@@ -27,6 +27,8 @@ struct path_part {
 	char bus[20]; /* "0000:3b:00.0", or empty */
 	char id[12]; /* "10de:20b0", or empty */
 	char interface[32]; /* a NIC's, or empty */
+	bool infiniband; /* a NIC of that PCI class */
+	bool rdma; /* a NIC that NCCL has numbered as an RDMA device */
 	char *cpus; /* a NUMA node's, as "0-23,48-71"; or NULL */
 };
 
@@ -37,7 +39,7 @@ struct path_host {
 	u16 of[PATH_BRIDGE][PATH_EACH_MAX];
 	u32 count[PATH_BRIDGE];
 	const char *fabric; /* "NVLink" or "xGMI" if that joins the GPUs */
-	const char *assumptions[4];
+	const char *assumptions[5];
 	u32 assumption_count;
 };
 

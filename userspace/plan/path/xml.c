@@ -116,6 +116,7 @@ void path_classify(struct path_part *part, u32 class, u32 vendor, u32 device)
 		part->kind = PATH_GPU;
 	else if (class >> 8 == 0x02 || class == 0x0c06)
 		part->kind = PATH_NIC;
+	part->infiniband = class == 0x0207 || class == 0x0c06;
 	if (vendor)
 		snprintf(part->id, sizeof(part->id), "%04x:%04x",
 			 vendor & 0xffff, device & 0xffff);

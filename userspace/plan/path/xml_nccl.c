@@ -56,14 +56,20 @@ static int enter_nic(struct path_reader *reader)
 	return err;
 }
 
-/* A NIC with several ports is known by its first. */
+/* A NIC with several ports is known by its first, by RDMA if it has both. */
 static void take_net(struct path_part *nic, const char **attributes)
 {
 	double gbps = (double)number_in(attributes, "speed", 0) / 1000;
+	/* A socket's interface has the port 0. */
+	bool rdma = number_in(attributes, "port", 0) > 0 ||
+		    number_in(attributes, "gdr", 0);
 
 	/* With net="0" it is the port again, as another kind of plugin counts it. */
-	if (nic->number >= 0 || !number_in(attributes, "net", 1))
+	if ((nic->number >= 0 && (nic->rdma || !rdma)) ||
+	    !number_in(attributes, "net", 1))
 		return;
+	nic->rdma = rdma;
+	*nic->interface = '\0';
 	nic->number = number_in(attributes, "dev", -1) % PATH_NONE;
 	path_set_interface(nic, path_attribute(attributes, "name"));
 	if (gbps > 0)
