@@ -147,5 +147,9 @@ int ina_split_setting(char *line, char **name, char **value,
 				   "\"%.64s\" is not of the form key = value",
 				   *name);
 	*value = ina_trim(line);
+	if (**value == '"' || **value == '\'')
+		return ina_explain(error, -EINVAL,
+				   "write the value of %.64s without quotes",
+				   *name);
 	return 0;
 }

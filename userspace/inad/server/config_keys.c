@@ -37,8 +37,6 @@ static int parse_number(struct reader *reader, const struct key *key,
 
 static int parse_path(struct reader *reader, const struct key *key, char *value)
 {
-	if (*value == '"' || *value == '\'')
-		return bad(reader, "write %s without quotes", key->name);
 	if (strlen(value) >= key->size)
 		return bad(reader, "%s is longer than %zu bytes", key->name,
 			   key->size - 1);

@@ -358,9 +358,6 @@ int scenario_read_key(struct reader *reader, char *name, char *value)
 
 	for (char *c = name; *c; c++)
 		*c = tolower((u8)*c);
-	if (*value == '"' || *value == '\'')
-		return bad(reader, "write the value of %.64s without quotes",
-			   name);
 	if (reader->section == TUNE)
 		return note_key(reader, name, false) ?:
 			       ina_tune_set(reader->object, name, value,
