@@ -31,7 +31,7 @@ slurm_config() {
 	SelectType=select/cons_tres
 	SelectTypeParameters=CR_Core_Memory
 	DefMemPerCPU=1
-	GresTypes=gpu
+	GresTypes=gpu,shard
 	SchedulerParameters=bf_interval=1,batch_sched_delay=0
 	SlurmdParameters=config_overrides
 	ReturnToService=2
@@ -47,14 +47,18 @@ slurm_config() {
 # slurm_add_node NAME SETTINGS PORT. Slurm wants a device for each GPU, and
 # only looks whether it is there.
 slurm_add_node() {
-	local i
+	local i item first=0
 
 	echo "NodeName=$1 NodeAddr=127.0.0.1 Port=$3 $2" >>"$SLURM_CONF"
-	[[ $2 =~ Gres=gpu:(([^: ]+):)?([0-9]+) ]] || return 0
-	for ((i = 0; i < BASH_REMATCH[3]; i++)); do
-		ln -sf /dev/null "$slurm_dir/gpu$i"
-		echo "NodeName=$1 Name=gpu ${BASH_REMATCH[2]:+Type=${BASH_REMATCH[2]}}" \
-			"File=$slurm_dir/gpu$i"
+	[[ $2 =~ Gres=([^ ]+) ]] || return 0
+	for item in ${BASH_REMATCH[1]//,/ }; do
+		[[ $item != shard:* ]] || echo "NodeName=$1 Name=shard Count=${item#*:}"
+		[[ $item =~ ^gpu:(([^:]+):)?([0-9]+) ]] || continue
+		for ((i = first, first += BASH_REMATCH[3]; i < first; i++)); do
+			ln -sf /dev/null "$slurm_dir/gpu$i"
+			echo "NodeName=$1 Name=gpu ${BASH_REMATCH[2]:+Type=${BASH_REMATCH[2]}}" \
+				"File=$slurm_dir/gpu$i"
+		done
 	done >>"$slurm_dir/gres.conf"
 }
 

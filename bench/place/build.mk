@@ -4,12 +4,12 @@ PLACE_BENCH := $(O)/bench/place
 PLACE_BENCH_SOURCES := $(wildcard bench/place/*.c userspace/plan/place/*.c \
 	userspace/plan/trace/*.c) userspace/cli/args.c
 
-ifneq ($(call have,jansson),)
+ifneq ($(call have,jansson yaml-0.1),)
 TARGETS += $(PLACE_BENCH)
 endif
 
 $(PLACE_BENCH): $(call objects,$(PLACE_BENCH_SOURCES) $(CLUSTER_SOURCES) $(PLAN_TEXT_SOURCES))
-	$(call link,$(shell pkg-config --libs jansson) -lm)
+	$(call link,$(shell pkg-config --libs jansson yaml-0.1) -lm)
 
 # Prints the tables of docs/place.md, and draws its plot anew. Needs INA_DATA.
 .PHONY: bench-place

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The tables and the plot of docs/place.md. */
 #include <err.h>
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include <cli/args.h>
+#include <common/macros.h>
 #include <plan/cluster/generate.h>
 
 #include "place.h"
 
 #define TRACES 7
 #define CUT 0.8
+/* The default policy's constants were chosen on the seeds 1 to 3. */
+#define FIRST_SEED 201
+#define SEEDS 20
 
 static const char help[] =
 	"Usage: place [OPTION...] [packing] [queue] [alibaba] [speed]\n"
@@ -45,7 +50,7 @@ static void read_microsoft(u32 number, struct trace *trace)
 		paths[i] = paths[i] ?: data_path(name);
 	}
 	if (trace_read(trace, paths + number % TRACES,
-		       number < TRACES ? 1 : TRACES, error))
+		       number < TRACES ? 1 : TRACES, false, error))
 		errx(EXIT_USAGE, "%s", error);
 	if (number < TRACES)
 		printf("| %02u ", number + 1);
@@ -183,36 +188,77 @@ static void queue(void)
 		draw(results);
 }
 
+static void read_alibaba(const char *pods, bool timeless, struct trace *trace)
+{
+	static char *path;
+
+	free(path);
+	path = data_path(pods);
+	if (trace_read(trace, (const char **)&path, 1, timeless, error))
+		errx(EXIT_USAGE, "%s", error);
+}
+
+/* The mean percentage of GPUs given out at full load. */
+static void fill(const struct cluster *cluster, const char *pods)
+{
+	static const enum place_policy policies[] = { PLACE_DEFAULT, PLACE_FGD,
+						      PLACE_BEST_FIT };
+	double means[ARRAY_SIZE(policies)] = {}, least = INFINITY,
+	       most = -INFINITY;
+	struct trace trace;
+
+	read_alibaba(pods, true, &trace);
+	for (u32 seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+		double given[ARRAY_SIZE(policies)];
+
+		for (u32 i = 0; i < ARRAY_SIZE(policies); i++) {
+			struct replay_options options = { .policy = policies[i],
+							  .load = 1,
+							  .seed = seed };
+			struct replay_result result;
+
+			if (replay_run(cluster, &trace, &options, &result,
+				       error))
+				errx(1, "%s", error);
+			given[i] = result.peak_given_percent;
+			means[i] += given[i] / SEEDS;
+		}
+		least = fmin(least, given[0] - given[1]);
+		most = fmax(most, given[0] - given[1]);
+	}
+	printf("| `%s` | %.2f | %.2f | %.2f | %+.2f to %+.2f |\n", pods,
+	       means[0], means[1], means[2], least, most);
+	trace_free(&trace);
+}
+
 static void alibaba(void)
 {
 	char *nodes = data_path("alibaba-gpu-nodes.csv");
 	struct cluster *cluster = cluster_read(
 		&(struct cluster_source){ .path = nodes }, 1, NULL, error);
 	struct replay_result results[PLACE_POLICIES];
+	char *pattern = data_path("alibaba-pods-*.csv");
+	struct trace trace;
+	glob_t lists;
 
 	if (!cluster)
 		errx(EXIT_USAGE, "%s", error);
-	print_header("pods | measure", "");
-	for (u32 timeless = 0; timeless < 2; timeless++) {
-		const char *name = timeless ? "alibaba-pods-multigpu50.csv" :
-					      "alibaba-pods-default.csv";
-		char *path = data_path(name);
-		struct trace trace;
-
-		if (trace_read(&trace, (const char **)&path, 1, error))
-			errx(EXIT_USAGE, "%s", error);
-		replay(cluster, &trace, false, results, PLACE_POLICIES);
-		printf("| `%s` | %s |", name,
-		       timeless ? "GPUs given out" : "mean hosts in use");
-		for (u32 i = 0; i < PLACE_POLICIES; i++)
-			printf(" %.*f |", timeless ? 0 : 2,
-			       timeless ? results[i].peak_gpus :
-					  results[i].mean[REPLAY_HOSTS]);
-		putchar('\n');
-		trace_free(&trace);
-		free(path);
-	}
+	if (glob(pattern, 0, NULL, &lists))
+		errx(EXIT_USAGE, "there is no %s", pattern);
+	puts("\n| pods | default | fgd | best-fit | default less fgd, by seed |\n|---|---|---|---|---|");
+	for (size_t i = 0; i < lists.gl_pathc; i++)
+		fill(cluster, basename(lists.gl_pathv[i]));
+	read_alibaba("alibaba-pods-default.csv", false, &trace);
+	replay(cluster, &trace, false, results, PLACE_POLICIES);
+	print_header("with their times", "");
+	printf("| mean hosts in use |");
+	for (u32 i = 0; i < PLACE_POLICIES; i++)
+		printf(" %.2f |", results[i].mean[REPLAY_HOSTS]);
+	putchar('\n');
+	trace_free(&trace);
+	globfree(&lists);
 	cluster_free(cluster);
+	free(pattern);
 	free(nodes);
 }
 

@@ -5,7 +5,7 @@ ROUTE_BENCH_SOURCES := $(wildcard bench/route/*.c userspace/plan/route/*.c users
 	selftests/plan/route_cases.c selftests/plan/route_exhaustive.c \
 	$(CLUSTER_SOURCES) $(PLAN_TEXT_SOURCES) userspace/cli/args.c
 
-ifneq ($(call have,jansson clp),)
+ifneq ($(call have,jansson yaml-0.1 clp),)
 TARGETS += $(ROUTE_BENCH)
 endif
 

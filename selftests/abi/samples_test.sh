@@ -38,6 +38,14 @@ a_route_plan() {
 		.["merging at n7"] == 306.9140625 and .["ingress of n6"] == 36.9140625'
 }
 
+whole_numbers_may_have_a_point() {
+	enter_samples
+	sed -Ei 's/("columns": [0-9]+)/\1.0/' route.plan
+	expect_match '"columns": [0-9]+\.0' route.plan
+	opens ina route check route.plan "${cluster[@]}" --json
+	holds '.valid and .rate == 90'
+}
+
 a_whole_plan() {
 	enter_samples
 	opens ina route check whole.plan "${cluster[@]}" --json
@@ -70,5 +78,6 @@ the_plans_that_inad_keeps() {
 	holds ".plans[0].trees == $(jq -c '.plans[0].trees' "$samples/inad.sock.plans")"
 }
 
-ktap_run a_cluster_and_its_overlay running_jobs a_route_plan a_whole_plan a_hosts_profile \
+ktap_run a_cluster_and_its_overlay running_jobs a_route_plan whole_numbers_may_have_a_point \
+	a_whole_plan a_hosts_profile \
 	the_plans_that_inad_keeps

@@ -4,7 +4,7 @@
 # it with replay.c and the sanitized objects that other tests need anyway.
 
 FUZZ_CC ?= clang-19
-FUZZ_PACKAGES := jansson libmnl libsodium libbpf hwloc expat
+FUZZ_PACKAGES := jansson libmnl libsodium libbpf hwloc expat yaml-0.1
 FUZZ_NAMES := $(patsubst selftests/fuzz/%_fuzz.c,%,$(wildcard selftests/fuzz/*_fuzz.c))
 FUZZ ?= $(FUZZ_NAMES)
 FUZZ_SANITIZE := $(SANITIZE) -fsanitize=float-cast-overflow

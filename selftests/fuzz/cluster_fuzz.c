@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Cluster files of every format, laid over each other. */
+#include <plan/cluster/pools.h>
 #include <plan/cluster/summary.h>
 #include <stdlib.h>
 
 #include "files.h"
 
 #define NODES_WORTH_KEEPING 300
+
+static void check_pools(const struct cluster_node *node)
+{
+	u32 gpus = 0, free_gpus = 0;
+
+	for (u32 i = 0; i < cluster_pool_count(node); i++) {
+		struct cluster_pool pool = cluster_pool(node, i);
+
+		MUST(pool.gpus && pool.free + pool.share_count <= pool.gpus);
+		gpus += pool.gpus;
+		free_gpus += pool.free;
+	}
+	MUST(gpus == node->gpus && free_gpus == node->free_gpus);
+}
 
 static void check_model(const struct cluster *cluster)
 {
@@ -17,6 +32,7 @@ static void check_model(const struct cluster *cluster)
 		MUST(node->is_switch == (i >= cluster->hosts));
 		MUST(node->free_gpus <= node->gpus);
 		MUST(node->gpus <= CLUSTER_GPUS_MAX);
+		check_pools(node);
 		MUST(node->free_cpus >= 0 && node->free_cpus <= node->cpus);
 		MUST(node->free_memory_mib >= 0);
 		MUST(node->free_memory_mib <= node->memory_mib);

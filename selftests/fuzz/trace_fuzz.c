@@ -12,7 +12,9 @@ static void check_trace(const struct trace *trace)
 	for (u32 i = 0; i < trace->count; i++) {
 		const struct trace_job *job = &trace->jobs[i];
 
-		MUST(job->name && job->gpus && job->gpus <= TRACE_GPUS_MAX);
+		MUST(job->name && job->gpus <= TRACE_GPUS_MAX);
+		MUST(job->gpus || job->one_host);
+		MUST(!job->milli || (job->gpus == 1 && job->milli < 1000));
 		MUST(isfinite(job->submit) && job->duration >= 0);
 		MUST(isfinite(job->cpus) && isfinite(job->memory_mib));
 		MUST(!i || job[-1].submit <= job->submit);
@@ -24,7 +26,7 @@ bool fuzz(struct input *input)
 	char error[PLAN_ERROR_BYTES] = "";
 	struct trace trace;
 
-	if (trace_read(&trace, file_names, files_mount(input), error))
+	if (trace_read(&trace, file_names, files_mount(input), false, error))
 		MUST_EXPLAIN(error);
 	else
 		check_trace(&trace);

@@ -6,7 +6,7 @@ PLAN_TEST_HELPERS := $(filter-out %_test.c,$(wildcard selftests/plan/*.c))
 ifneq ($(PATH_LEFT_OUT),)
 PLAN_TESTS := $(filter-out %/unplanned_test,$(PLAN_TESTS))
 endif
-ifneq ($(call have,jansson),)
+ifneq ($(call have,jansson yaml-0.1),)
 TEST_TARGETS += $(PLAN_TESTS)
 endif
 

@@ -54,7 +54,8 @@ slurm_files_read_as_in_slurm() {
 	holds '[.hosts, .switches, .links, .racks, .gpus, .free_gpus] == [12, 3, 14, 2, 32, 29]'
 	exported "$TMP/topology.conf" "$TMP/slurm.conf"
 	holds '.hosts[3] == {name: "n010", address: "10.0.0.4", gpus: 4, gpu_type: "a100", cpus: 8, memory_mib: 1000}'
-	holds '.hosts[7] == {name: "b4", gpus: 3, gpu_type: "2080ti+v100", cpus: 8, memory_mib: 2000, drained: true}'
+	holds '.hosts[7] == {name: "b4", gpus: 3, cpus: 8, memory_mib: 2000, drained: true,
+			     gpu_types: [{gpu_type: "2080ti", gpus: 2}, {gpu_type: "v100", gpus: 1}]}'
 	holds '.hosts[10] == {name: "r2x8", gpus: 1, cpus: 3, memory_mib: 2000}'
 	holds 'all(.links[]; has("gbps") | not)'
 	expect_match 'assumed: 14 of 14 links have no rate' "$TMP/stderr"
@@ -94,7 +95,67 @@ scontrol_of_newer_releases() {
 		c 'State=IDLE+DYNAMIC_FUTURE GresUsed=gpu:a100:0(IDX:N/A),shard:a100:0(0/4,0/4,0/4,0/4)' \
 		d 'State=IDLE+CLOUD+POWER_DOWN+POWERED_DOWN' e State=IDLE+BLOCKED)
 	holds '[.hosts[] | .free_gpus // .gpus] == [1, 3, 4, 4, 4]'
+	holds '.hosts[0] | .shards_per_gpu == 4 and .free_shares == [0.5, 0.75]'
 	holds '[.hosts[] | select(.drained).name] == ["e"]'
+}
+
+each_type_of_gpu_has_its_own_count() {
+	printf 'NodeName=%s CPUTot=8 Gres=gpu:a100:2(S:0),gpu:1g.5gb:7(S:1) %s\n' \
+		a 'GresUsed=gpu:a100:0(IDX:N/A),gpu:1g.5gb:3(IDX:2-4)' \
+		b AllocTRES=gres/gpu=3,gres/gpu:a100=1,gres/gpu:1g.5gb=2 c AllocTRES=gres/gpu=1 >"$TMP/nodes"
+	show "$TMP/nodes"
+	holds '.gpu_types == {a100: 6, "1g.5gb": 21}'
+	exported "$TMP/nodes"
+	holds '[.hosts[].gpu_types | map(.free_gpus // .gpus)] == [[2, 4], [1, 5], [1, 6]]'
+	mv "$TMP/stdout" "$TMP/once"
+	exported "$TMP/once"
+	cmp "$TMP/stdout" "$TMP/once"
+	exported "$TMP/nodes" <(echo '{"version": 1, "hosts": [{"name": "a", "free_gpus": 1},
+		{"name": "b", "gpu_type": "x"}, {"name": "c", "gpu_types": [{"gpus": 2, "free_shares": [0.3]}]}]}')
+	holds '(.hosts[0].gpu_types | map(.free_gpus)) == [0, 1] and
+	       (.hosts[1] | [.gpu_type, .gpus, .gpu_types]) == ["x", 9, null] and
+	       (.hosts[2] | [.gpus, .free_gpus, .free_shares]) == [2, 1, [0.3]]'
+	set -- '{"version": 1, "hosts": [{"name": "a", "gpus": 2,'
+	refused 'a: gpu_types add up to 3 gpus' "$1"' "gpu_types": [{"gpus": 3}]}]}'
+	refused 'a gpu_type of its own' "$1"' "gpu_types": [{"gpus": 1}, {"gpus": 1}]}]}'
+	refused 'a: free_shares must be .* 0.999' "$1"' "free_shares": [1]}]}'
+	refused 'together are more' "$1"' "free_gpus": 2, "free_shares": [0.5]}]}'
+}
+
+topology_yaml_reads_like_topology_conf() {
+	cat >"$TMP/yaml" <<-'EOF'
+	# ours
+	---
+	- topology: blocks
+	  cluster_default: false
+	  block:
+	    block_sizes: [2]
+	    blocks: [{block: b1, nodes: "n[1-2]"}, {block: b2, nodes: n3}]
+	- topology: main
+	  cluster_default: true
+	  tree:
+	    switches:
+	      - switch: top
+	        children: s[1-2]
+	      - {switch: s1, nodes: 'n[1-2]', children: null}
+	      - switch: s2
+	        nodes: n3,n4
+	EOF
+	exported <(printf 'SwitchName=%s\n' 'top Switches=s[1-2]' 's1 Nodes=n[1-2]' 's2 Nodes=n3,n4')
+	mv "$TMP/stdout" "$TMP/conf"
+	exported "$TMP/yaml"
+	cmp "$TMP/stdout" "$TMP/conf"
+	expect_match '2 topologies, and only main is read' "$TMP/stderr"
+	show <(sed /true/d "$TMP/yaml")
+	holds '[.hosts, .blocks, .switches] == [3, 2, 0]'
+	show <(printf -- '- topology: t\n  flat: true\n') <(echo 'NodeName=n[1-3]')
+	holds '[.hosts, .racks, .switches] == [3, 1, 0]'
+	refused 'bad:12: the switch top has an unknown child, s3' "$(sed 's/s\[1-2/s[1-3/' "$TMP/yaml")"
+	refused 'bad:15: "nodes" must be one host list' "$(sed 's/n3,n4/[n3, n4]/' "$TMP/yaml")"
+	refused 'bad:1: .*rings and tori are not read' '- topology: t\n  ring: {rings: []}\n'
+	refused 'bad:2: not valid YAML' '- topology: t\n\tflat: true\n'
+	refused 'bad:1: .*nested past the limit' "- $(printf '[%.0s' {1..99})"
+	refused 'from kubectl, give -o json' 'apiVersion: v1\nitems: []\n'
 }
 
 write_scontrol() {
@@ -184,7 +245,13 @@ tables_of_nodes() {
 	holds '.hosts == [{name: "n1", gpus: 2}, {name: "n2", gpus: 4}]'
 	exported <(printf 'SN,GPU,GPU %%,Cpu Milli\nn1,2,50,1500\n')
 	holds '.hosts == [{name: "n1", gpus: 2, cpus: 1.5}]'
+	exported <(printf 'sn,"note\r\n(free)",gpu,cpu_milli\r\nn1,"a,\r\n\r\n""b""",2.0,6.4000E+04\r\n')
+	holds '.hosts == [{name: "n1", gpus: 2, cpus: 64}]'
+	refused "bad:4: gpu is 'x'" 'sn,gpu,note\nn1,1,"a\nb"\nn2,x,"c\nd"\n'
+	refused 'bad:2: a quote is not closed' 'sn,gpu,note\nn1,1,"a\nn2,1,"b"\n'
+	refused 'bad:2: cpu_milli .* a comma may group' 'sn,gpu,cpu_milli\nn1,1,"64,000"\n'
 	refused "bad:3: gpu is 'many'" 'sn,gpu\nn1,1\nn2,many\n'
+	refused 'needs the columns sn and gpu' 'name,gpu\nn1,1\n'
 	refused 'bad:3: a row of totals' 'sn,gpu\nn1,1\nTotal,1\n'
 	refused 'bad:2: cpu_milli .* may group thousands' 'sn;gpu;cpu_milli\nn1;1;64.000\n'
 }
@@ -232,6 +299,11 @@ bad_native_files_are_named() {
 	local start='{"version": 1, "hosts": [{"name": "a"}], "switches": [{"name": "s"}]'
 
 	refused 'bad:2: not valid JSON' '{"version": 1,\n "hosts": [}'
+	refused 'bad:1: not valid JSON: it allows no comments' '// ours\n{"version": 1}'
+	refused 'bad:2: .*no comma before the closing' '{"version": 1,\n}'
+	refused 'write numbers without quotes' '{"version": "1"}'
+	# shellcheck disable=SC2016
+	refused 'begins with Markdown' '```json\n{"version": 1}\n```'
 	refused 'no version number' '{"hosts": []}'
 	refused 'version 2 is unknown' '{"version": 2}'
 	refused 'a and t: t is an unknown host' "$start"', "links": [{"ends": ["a", "t"]}]}'
@@ -286,6 +358,7 @@ published_files() {
 
 ktap_run slurm_files_read_as_in_slurm slurm_conf_in_its_corners \
 	scontrol_gives_what_is_free scontrol_of_newer_releases \
+	each_type_of_gpu_has_its_own_count topology_yaml_reads_like_topology_conf \
 	missing_networks_are_assumed_aloud overlays_and_flags_supply_the_rest \
 	tables_of_nodes saved_files_read_like_clean_ones bad_slurm_files_are_named \
 	bad_native_files_are_named generators_have_the_textbook_counts \

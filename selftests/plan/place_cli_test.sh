@@ -55,6 +55,43 @@ types_cpus_memory_and_drained_hosts() {
 	refuses 1 'more than 1 host$' --gpus 9 --max-hosts 1
 }
 
+several_types_on_a_host() {
+	printf 'NodeName=%s\n' 'n1 Gres=gpu:a100:2,gpu:1g.5gb:7' 'n2 Gres=gpu:a100:4' \
+		'n3 Gres=gpu:t4:1,gpu:a100:2' >"$TMP/cluster.json"
+	gives '.gpu_types == {n1: {a100: 2}, n2: {a100: 4}, n3: {a100: 2}} and
+	       (.slurm.sbatch | test("n2 .*gres=gpu:4 : .*n.1,3.* --gres=gpu:a100:2$"))' --gpus 8
+	gives '.hosts == {n1: 2} and .slurm.arguments[-1] == "--gres=gpu:1g.5gb:2"' --gpus 2 --gpu-type 1g.5gb
+	gives '.hosts == {n2: 3}' --gpus 3
+	gives '.slurm.arguments | index("--gres=gpu:t4:1,gpu:a100:2")' --gpus 9
+	refuses 1 'only 9 whole GPUs are free; slices' --gpus 10
+	refuses 1 'only 8 of the type a100' --gpus 9 --gpu-type a100
+	echo '{"version": 1, "jobs": [{"name": "a", "hosts": {"n1": 1}}, {"name": "b", "hosts": {"n2": 1}}]}' >"$TMP/jobs"
+	refuses 1 'no plan fits' defrag --jobs "$TMP/jobs" --free 2
+}
+
+shares_of_a_gpu() {
+	hosts '{"gpus": 2}' '{"gpus": 2, "free_shares": [0.5, 0.3]}' '{"gpus": 2, "free_shares": [0.4]}'
+	gives '.hosts == {h2: 1} and .share == 0.3 and (.why[1] | test("has 0.3 free.*a whole one"))' --gpus 0.3
+	gives '.hosts == {h3: 1}' --gpus .35
+	gives '.hosts == {h3: 1} and .idle_hosts_opened == 0' --gpus 0.6
+	gives '.hosts == {h1: 2}' --gpus 2
+	refuses 1 'a job of 0.6 GPU does not fit: no GPU has so much free' --gpus 0.6 --hosts h2
+	refuses 2 'a share from 0.001 to 0.999' --gpus 1.5
+	hosts '{"gpus": 1}' '{"gpus": 2, "shards_per_gpu": 4}'
+	gives '.hosts == {h2: 1} and .slurm.arguments[-1] == "--gres=shard:2"' --gpus 0.3
+}
+
+# On h1 the job would leave three GPUs without a CPU.
+the_default_spares_what_is_scarce() {
+	hosts '{"gpus": 8, "free_gpus": 4, "cpus": 32, "free_cpus": 16}' '{"gpus": 8, "cpus": 128}'
+	gives '.hosts == {h2: 1}' --gpus 1 --cpus-per-gpu 16
+	gives '.hosts == {h1: 1}' --gpus 1 --cpus-per-gpu 16 --policy best-fit
+	gives '.hosts == {h1: 1}' --gpus 1 --cpus-per-gpu 4
+	# Half of the t4s are taken, and an eighth of the a100s.
+	hosts '{"gpus": 8, "gpu_type": '{'"t4", "free_gpus": 4','"a100", "free_gpus": 7'}'}'
+	gives '.hosts == {h2: 1}' --gpus 1 --cpus-per-gpu 1
+}
+
 the_network_counts() {
 	printf 'SwitchName=r%s Nodes=n[%s]\n' 1 1-4 2 5-8 >"$TMP/cluster.json"
 	refuses 1 'at most 16 free ones are connected' --gpus 17 --gpus-per-host 4
@@ -141,4 +178,5 @@ defrag_advises() {
 }
 
 ktap_run titans_example the_default_keeps_a_job_together types_cpus_memory_and_drained_hosts \
+	several_types_on_a_host shares_of_a_gpu the_default_spares_what_is_scarce \
 	the_network_counts names_stay_text wrong_usage defrag_advises

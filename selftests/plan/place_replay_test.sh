@@ -55,6 +55,7 @@ exports_read_like_clean_files() {
 	tr , '\t'
 	echo 'Jobs, in March'; echo; cat
 	awk -F, '{ print $4 "," "\"x, \"\"y\"\"\"," $3 ", " $1 ",\"" $2 "\"" }'
+	sed '1s/$/,note/; 2,$s/$/,"two\nlines"/; s/,200,/,2.00E+02,/; s/,4,/,4.0,/'
 	read -r header; echo "${header^^}"; sort -r
 	EOF
 }
@@ -115,6 +116,8 @@ sacct_history() {
 	refuses 2 'wide:6: AllocTRES .* run sacct with -P' replay --trace "$TMP/wide"
 	printf 'Submit|Elapsed|ReqTRES|\n2024-01-01T00:00:00|1-01:00:05|gres/gpu=1|\n' >"$TMP/trace"
 	gives '.duration_s == 90005' replay --trace "$TMP/trace"
+	printf 'JobID,Submit,Elapsed,ReqTRES\n101.0,0,5,gres/gpu=1\n' >"$TMP/trace"
+	refuses 2 'trace:2: every JobID has a dot, which marks a step' replay --trace "$TMP/trace"
 	# Summer time ends while it runs, and nothing measured its energy.
 	printf 'Start|End|AllocTRES\n2024-10-27T02:50:00|2024-10-27T02:10:00|%s\n' \
 		energy=18446744073709551614,gres/gpu=1 >"$TMP/trace"
@@ -133,10 +136,26 @@ alibaba_pods() {
 	p3,1000,1024,2,1000,,0,100,
 	p4,1000,1024,2,1000,,0,100,0
 	EOF
-	gives '.jobs == 3 and .peak_hosts_used == 2 and .large_mean_wait_s == 100 and
-	       (.assumptions | any(test("share a GPU, rounded up.*: 1")))' replay --trace "$TMP/trace"
+	gives '.jobs == 4 and .peak_hosts_used == 2 and .large_mean_wait_s == 100' replay --trace "$TMP/trace"
 	cut -d, -f1-5 "$TMP/trace" >"$TMP/timeless"
-	gives '.jobs == 4 and .jobs_refused == 2' replay --trace "$TMP/timeless"
+	gives '.jobs == 5 and .jobs_refused == 2 and .peak_gpus_given == 1.46' replay --trace "$TMP/timeless"
+}
+
+# Two shares of 0.4 fit a GPU and a third does not, in any order.
+a_load_is_drawn_from_the_trace() {
+	hosts '{"gpus": 2}'{,}
+	printf 'job_id,submission_time,duration,num_gpu\na,0,1,0.4\nb,5,1,0.4\n' >"$TMP/trace"
+	gives '.policies | all(.peak_percent_given == 80 and .jobs_refused == 2)' \
+		replay --trace "$TMP/trace" --load 100% --policy all
+	gives '.peak_gpus_given == 2 and .peak_gpus_used == 3' replay --trace "$TMP/trace" --load 50 --seed 7
+	refuses 2 '--load must be a number' replay --trace "$TMP/trace" --load 0.5
+}
+
+alibabas_trace_at_full_load() {
+	[[ -d ${INA_DATA-}/traces ]] || skip "needs INA_DATA"
+	cp "$INA_DATA/traces/alibaba-gpu-nodes.csv" "$TMP/cluster.json"
+	gives '.policies | map(.peak_percent_given) | .[0] == max and (.[4] - 95.23 | fabs) < 0.5' \
+		replay --trace "$INA_DATA/traces/alibaba-pods-default.csv" --load 100 --seed 201 --policy all
 }
 
 a_terminal_gets_a_bar() {
@@ -167,4 +186,5 @@ microsofts_traces() {
 }
 
 ktap_run figures_are_those_worked_out_by_hand exports_read_like_clean_files bad_rows_are_named \
-	sacct_history alibaba_pods a_terminal_gets_a_bar microsofts_traces
+	sacct_history alibaba_pods a_load_is_drawn_from_the_trace alibabas_trace_at_full_load \
+	a_terminal_gets_a_bar microsofts_traces

@@ -86,6 +86,22 @@ uneven_placement_in_a_tree() {
 	submit
 }
 
+types_slices_and_shards() {
+	local ask
+
+	cd "$TMP"
+	slurm_start 'n1 CPUs=16 RealMemory=1000 Gres=gpu:a100:2,gpu:1g.5gb:7' \
+		'n2 CPUs=16 RealMemory=1000 Gres=gpu:a100:2,shard:8'
+	for ask in '3 --gpu-type 1g.5gb' 0.3 '2 --hosts n1'; do
+		# shellcheck disable=SC2086
+		advise --gpus $ask
+		slurm bash -c "salloc --no-shell $(jq -r '.slurm.arguments | @sh' stdout)"
+	done
+	expect_status 0 ina cluster export <(slurm scontrol -d show nodes)
+	holds '(.hosts[0].gpu_types | map({(.gpu_type): .free_gpus}) | add) == {a100: 0, "1g.5gb": 4} and
+	       .hosts[1].free_gpus == 1'
+}
+
 # The file has the nodes in another order than Slurm, which puts rank 0 on n2.
 a_plans_launch_line_runs() {
 	# shellcheck disable=SC2016
@@ -106,4 +122,5 @@ a_plans_launch_line_runs() {
 	expect_match "srun takes a lone ':'" stderr
 }
 
-ktap_run even_placement_and_defrag uneven_placement_in_a_tree a_plans_launch_line_runs
+ktap_run even_placement_and_defrag uneven_placement_in_a_tree types_slices_and_shards \
+	a_plans_launch_line_runs

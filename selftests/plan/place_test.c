@@ -331,10 +331,121 @@ TEST(the_baselines_differ_as_published)
 		cluster->nodes[2].gpu_type = cluster->nodes[2].gpu_type ?:
 						     plan_strdup("x");
 		placer = placer_new(cluster, false);
+		placer_expect(placer, &(struct place_job){ .gpus = 4 }, 1, 0);
 		start(placer, policy,
 		      (struct place_job){ .gpus = 4, .gpu_types = "x" }, &host);
 		start(placer, policy, (struct place_job){ .gpus = 1 }, &host);
 		EXPECT_EQ(wanted[policy], host);
+		placer_free(placer);
+	}
+	cluster_free(cluster);
+}
+
+#define LEDGER_HOSTS 3
+#define LEDGER_GPUS 5
+
+static const char ledger_hosts[] =
+	"{\"version\": 1, \"hosts\": [{\"names\": \"h[1-3]\", \"cpus\": 12, \"gpu_types\": ["
+	"{\"gpu_type\": \"a\", \"gpus\": 2}, {\"gpu_type\": \"b\", \"gpus\": 3}]}]}";
+
+/* What is in use, kept apart from the placer's own count. */
+struct ledger {
+	int milli[LEDGER_HOSTS][LEDGER_GPUS], cpus[LEDGER_HOSTS];
+};
+
+static bool is_of_type(const struct place_job *job, u32 gpu)
+{
+	return !job->gpu_types || *job->gpu_types == "aabbb"[gpu];
+}
+
+static bool ledger_has_room(const struct ledger *ledger,
+			    const struct place_job *job)
+{
+	u32 ranks = 0;
+
+	for (u32 h = 0; h < LEDGER_HOSTS; h++) {
+		u32 room = !job->gpus;
+
+		for (u32 g = 0; g < LEDGER_GPUS; g++)
+			room += is_of_type(job, g) &&
+				ledger->milli[h][g] + (job->milli ?: 1000) <=
+					1000;
+		ranks += fmin(room, (12 - ledger->cpus[h]) / job->cpus);
+	}
+	return ranks >= (job->gpus ?: 1);
+}
+
+/* Whether the job has all its GPUs, of its type, and nothing is overbooked. */
+static bool ledger_add(struct ledger *ledger, const struct place_job *job,
+		       const struct placement *placement, int sign)
+{
+	bool good = true;
+	u32 gpus = 0;
+
+	for (u32 i = 0; i < placement->cost.hosts; i++) {
+		const struct place_part *part = &placement->parts[i];
+
+		ledger->cpus[part->host] +=
+			sign * job->cpus * (part->gpus ?: 1);
+		good &= ledger->cpus[part->host] <= 12;
+		for (u32 j = 0; j < part->gpus; j++, gpus++) {
+			u32 gpu = part->taken[j].index;
+
+			ledger->milli[part->host][gpu] +=
+				sign * (int)(job->milli ?: 1000);
+			good &= is_of_type(job, gpu) &&
+				ledger->milli[part->host][gpu] <= 1000;
+		}
+	}
+	return good && gpus == job->gpus;
+}
+
+TEST(shares_and_types_are_never_overbooked_nor_refused_with_room)
+{
+	char error[PLAN_ERROR_BYTES];
+	struct cluster *cluster =
+		cluster_read(&(struct cluster_source){ "hosts", ledger_hosts },
+			     1, NULL, error);
+
+	for (u32 policy = 0; policy < PLACE_POLICIES; policy++) {
+		struct placer *placer = placer_new(cluster, false);
+		struct placement placed[16] = {};
+		struct place_job jobs[16] = {};
+		struct ledger ledger = {};
+		u32 refused = 0;
+
+		srand48(policy);
+		placer_expect(placer,
+			      &(struct place_job){ .gpus = 1, .milli = 400 }, 1,
+			      0);
+		for (u32 step = 0; step < 2000; step++) {
+			u32 at = roll(16);
+			struct place_job *job = &jobs[at];
+			bool room;
+
+			ledger_add(&ledger, job, &placed[at], -1);
+			placer_release(placer, job, &placed[at]);
+			placement_free(&placed[at]);
+			*job = (struct place_job){ .gpus = roll(2) ?: roll(5),
+						   .cpus = 1 + roll(3) };
+			job->milli = job->gpus == 1 ? 100 * roll(10) : 0;
+			job->gpu_types =
+				(const char *[]){ NULL, "a", "b" }[roll(3)];
+			room = ledger_has_room(&ledger, job);
+			ASSERT_EQ(room ? 0 : -ENOSPC, place(placer, policy, job,
+							    &placed[at], error))
+			TH_LOG("policy %u, step %u", policy, step);
+			refused += !room;
+			ASSERT_TRUE(!room ||
+				    ledger_add(&ledger, job, &placed[at], 1));
+			placer_take(placer, job, &placed[at]);
+		}
+		EXPECT_LT(100, refused);
+		for (u32 i = 0; i < 16; i++) {
+			placer_release(placer, &jobs[i], &placed[i]);
+			placement_free(&placed[i]);
+		}
+		EXPECT_TRUE(placer_usage(placer).gpus_given == 0);
 		placer_free(placer);
 	}
 	cluster_free(cluster);

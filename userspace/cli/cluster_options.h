@@ -24,8 +24,8 @@ enum {
 	{ "gpus-per-host", required_argument, NULL, CLI_GPUS_PER_HOST }
 
 #define CLI_CLUSTER_HELP							\
-	"  --cluster FILE         ina's JSON, topology.conf, slurm.conf or scontrol's\n" \
-	"                         output; repeat it to combine files\n"	\
+	"  --cluster FILE         ina's JSON, Slurm's files, or the output of scontrol\n" \
+	"                         or kubectl; repeat it to combine files\n"	\
 	"  --host-gbps X          the rate of hosts' links that have none\n"	\
 	"  --uplink-gbps X        the same for links between switches\n"	\
 	"  --aggregate LIST=GBPS  these switches or hosts merge, up to this rate\n" \

@@ -7,7 +7,7 @@ static const char help[] =
 	"Usage: ina place --gpus N (--cluster FILE | --slurm) [OPTION...]\n"
 	"\n"
 	"Picks GPUs for a job so that whole hosts stay free and its traffic fits the\n"
-	"network, and prints the arguments for sbatch or srun. It only advises.\n"
+	"network, and prints what to ask of Slurm or Kubernetes. It only advises.\n"
 	"The exit status is 1 if the job does not fit.\n"
 	"\n" PLACE_JOB_HELP
 	"  --collective NAME      halving-doubling, ring, parameter-server or ina;\n"

@@ -27,8 +27,9 @@
 	CLI_CLUSTER_OPTIONS
 
 #define PLACE_JOB_HELP \
-	"  --gpus N               the job's size: one rank for each GPU\n" \
-	"  --gpu-type A[|B...]    only these types\n" \
+	"  --gpus N               the job's size: one rank for each GPU; 0.25 is a\n" \
+	"                         share of one\n" \
+	"  --gpu-type A[|B...]    only these types; MIG slices must be named\n" \
 	"  --cpus-per-gpu N       CPUs that each rank needs\n" \
 	"  --mem-per-gpu SIZE     memory that each rank needs, such as 32G\n" \
 	"  --hosts LIST           choose among these only\n" \

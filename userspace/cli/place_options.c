@@ -2,6 +2,7 @@
 /* From the options that describe a job to its placement. */
 #include <err.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "place.h"
@@ -14,12 +15,31 @@ static double read_memory(const char *text)
 	return cli_bytes("--mem-per-gpu", text, 1ULL << 50) / 1048576.0;
 }
 
+/* A whole number, or a share of one GPU. */
+static void read_gpus(struct place_job *job, const char *text)
+{
+	char *end;
+	double milli = ceil(strtod(text, &end) * CLUSTER_MILLI - 1e-6);
+
+	job->milli = 0;
+	if (!strchr(text, '.')) {
+		job->gpus = cli_number("--gpus", text, 1, PLACE_GPUS_MAX);
+		return;
+	}
+	if (*end || !(milli >= 1 && milli < CLUSTER_MILLI))
+		cli_usage_error(
+			"--gpus must be a whole number, or a share from 0.001 to 0.999, not '%s'",
+			text);
+	job->gpus = 1;
+	job->milli = milli;
+}
+
 void place_read_option(struct place_request *request, int option)
 {
 	struct place_job *job = &request->job;
 
 	if (option == 'g')
-		job->gpus = cli_number("--gpus", optarg, 1, PLACE_GPUS_MAX);
+		read_gpus(job, optarg);
 	else if (option == 't')
 		job->gpu_types = optarg;
 	else if (option == 'c')

@@ -3,7 +3,8 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include <plan/place/sbatch.h>
+#include <plan/cluster/pools.h>
+#include <plan/place/requests.h>
 
 #include "place.h"
 #include "print.h"
@@ -29,6 +30,17 @@ static json_t *reasons(const struct place_answer *answer)
 			why,
 			json_string(
 				"It mixes types of GPU; --gpu-type keeps to one."));
+	if (answer->job.milli)
+		json_array_append_new(
+			why,
+			json_sprintf(
+				"That GPU has %g free.%s",
+				(double)placement->gpus->milli / CLUSTER_MILLI,
+				cluster_shares_gpus(
+					&answer->cluster
+						 ->nodes[*placement->ranks]) ?
+					"" :
+					" The host's scheduler is not known to share GPUs, so the request is for a whole one."));
 	if (answer->job.collective == PLACE_INA && cost->hosts > 1)
 		json_array_append_new(
 			why,
@@ -64,6 +76,36 @@ static json_t *slurm_json(const struct sbatch_advice *advice, u32 tasks)
 	return slurm;
 }
 
+/* By host, how many GPUs of each stated type the job takes. */
+static json_t *types_json(const struct place_answer *answer)
+{
+	json_t *hosts = json_object();
+
+	for (u32 i = 0; i < answer->placement.cost.hosts; i++) {
+		const struct place_part *part = &answer->placement.parts[i];
+		const struct cluster_node *host =
+			&answer->cluster->nodes[part->host];
+		json_t *types = json_object();
+
+		for (u32 p = 0; p < cluster_pool_count(host); p++) {
+			const char *type = cluster_pool(host, p).type;
+			u32 count = place_part_gpus(part, p);
+
+			if (type && count)
+				json_object_set_new(types, type,
+						    json_integer(count));
+		}
+		json_object_set_new(hosts, host->name, types);
+	}
+	return hosts;
+}
+
+static json_t *pods_json(const struct place_answer *answer)
+{
+	return place_pod_requests(answer->cluster, &answer->job,
+				  &answer->placement);
+}
+
 json_t *place_json(const struct place_answer *answer,
 		   const struct sbatch_advice *advice)
 {
@@ -81,7 +123,7 @@ json_t *place_json(const struct place_answer *answer,
 			ranks,
 			json_string(host_name(answer, placement->ranks[i])));
 	return json_pack(
-		"{s:s,s:s,s:i,s:o,s:o,s:i,s:i,s:f,s:f,s:f,s:{s:i,s:i,s:f},s:b,s:o,s:o}",
+		"{s:s,s:s,s:i,s:o,s:o,s:i,s:i,s:f,s:f,s:f,s:{s:i,s:i,s:f},s:b,s:o,s:o,s:o,s:o*,s:o*}",
 		"policy", place_policy_names[answer->policy], "collective",
 		place_collective_names[answer->job.collective], "gpus",
 		answer->job.gpus, "hosts", hosts, "ranks", ranks,
@@ -91,7 +133,12 @@ json_t *place_json(const struct place_answer *answer,
 		"idle_hosts_opened", bound->idle_opened, "hosts_used",
 		bound->hosts, "traffic", bound->traffic, "exhaustive",
 		placement->exhaustive, "why", reasons(answer), "slurm",
-		slurm_json(advice, answer->job.gpus));
+		slurm_json(advice, answer->job.gpus), "gpu_types",
+		types_json(answer), "share",
+		answer->job.milli ?
+			json_real((double)answer->job.milli / CLUSTER_MILLI) :
+			NULL,
+		"kubernetes", pods_json(answer));
 }
 
 /* Slurm's tasks are the ranks, host by host. */
@@ -153,6 +200,39 @@ static void print_slurm(const struct sbatch_advice *advice)
 	free(command);
 }
 
+static void print_settings(const char *title, json_t *settings)
+{
+	const char *key;
+	json_t *value;
+
+	if (json_object_size(settings))
+		printf("  %s:", title);
+	json_object_foreach(settings, key, value)
+		printf(" %s=%s", key, json_string_value(value));
+}
+
+static void print_request(const struct place_answer *answer,
+			  const struct sbatch_advice *advice)
+{
+	json_t *pods = pods_json(answer), *pod;
+	size_t i;
+
+	if (!pods) {
+		print_slurm(advice);
+		return;
+	}
+	puts("\nRun one pod on each of these nodes:");
+	json_array_foreach(pods, i, pod) {
+		fputs(json_string_value(json_object_get(pod, "node")), stdout);
+		print_settings("limits", json_object_get(pod, "limits"));
+		print_settings("annotations",
+			       json_object_get(pod, "annotations"));
+		putchar('\n');
+	}
+	puts(PLACE_STALE);
+	json_decref(pods);
+}
+
 void place_print(const struct place_answer *answer, bool json)
 {
 	struct sbatch_advice advice;
@@ -167,7 +247,7 @@ void place_print(const struct place_answer *answer, bool json)
 	} else {
 		print_hosts(answer, &advice);
 		print_costs(answer);
-		print_slurm(&advice);
+		print_request(answer, &advice);
 	}
 	sbatch_free(&advice);
 }

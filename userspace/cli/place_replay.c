@@ -18,7 +18,8 @@ static const char help[] =
 	"in use, fragmentation, waiting times and traffic.\n"
 	"\n"
 	"  --trace FILE           Microsoft's or Alibaba's trace, or the output of\n"
-	"                         sacct -aXP -o JobID,Submit,Start,End,AllocTRES;\n"
+	"                         sacct -aXP -o JobID,Submit,Start,End,AllocTRES\n"
+	"                         or of kubectl get pods -A -o json;\n"
 	"                         repeat it to lay traces over each other\n"
 	"  --policy NAME          default, titan, best-fit, buddy, fgd, or all\n"
 	"  --collective NAME      halving-doubling (the default), ring,\n"
@@ -28,6 +29,9 @@ static const char help[] =
 	"                         the largest host's\n"
 	"  --compact              a large job waits for as few hosts as it would take\n"
 	"                         on the empty cluster, and is never scattered\n"
+	"  --load PERCENT         ignore times: jobs come in random order and never end,\n"
+	"                         until they have asked for so much of all GPUs\n"
+	"  --seed N               of that order (1)\n"
 	"  --svg FILE             plot the run\n"
 	"  --json                 print one JSON document\n"
 	"\n" PLACE_SLURM_HELP CLI_CLUSTER_HELP;
@@ -51,6 +55,17 @@ static void choose_policy(struct request *request, const char *text)
 	request->options.policy = choice % PLACE_POLICIES;
 }
 
+static double read_load(const char *text)
+{
+	char *digits = must_format("%.*s", (int)strcspn(text, "%"), text);
+	const char *rest = text + strlen(digits);
+	double percent =
+		cli_number("--load", *rest && rest[1] ? text : digits, 1, 1000);
+
+	free(digits);
+	return percent / 100;
+}
+
 static void read_option(struct request *request, int option)
 {
 	struct replay_options *options = &request->options;
@@ -67,6 +82,10 @@ static void read_option(struct request *request, int option)
 	else if (option == 'l')
 		options->large_gpus =
 			cli_number("--large", optarg, 1, PLACE_GPUS_MAX);
+	else if (option == 'd')
+		options->load = read_load(optarg);
+	else if (option == 'e')
+		options->seed = cli_number("--seed", optarg, 0, UINT32_MAX);
 	else if (option == 'g')
 		request->svg = optarg;
 	else
@@ -85,13 +104,15 @@ static struct request read_request(int argc, char **argv)
 		{ "gbps", required_argument, NULL, 'r' },
 		{ "large", required_argument, NULL, 'l' },
 		{ "compact", no_argument, NULL, 'c' },
+		{ "load", required_argument, NULL, 'd' },
+		{ "seed", required_argument, NULL, 'e' },
 		{ "svg", required_argument, NULL, 'g' },
 		{ "slurm", no_argument, NULL, 's' },
 		{ "json", no_argument, NULL, 'j' },
 		CLI_CLUSTER_OPTIONS,
 		CLI_LAST_OPTIONS,
 	};
-	struct request request = {};
+	struct request request = { .options.seed = 1 };
 	int option;
 
 	while ((option = cli_option(argc, argv, ":", options, help)) != -1)
@@ -184,7 +205,7 @@ int place_replay_main(int argc, char **argv)
 	FILE *svg;
 
 	if (trace_read(&report->trace, request.traces, request.trace_count,
-		       error))
+		       request.options.load, error))
 		errx(EXIT_USAGE, "%s", error);
 	svg = request.svg ? cli_create(request.svg) : NULL;
 	report->options = request.options;

@@ -13,6 +13,8 @@
 	X("peak_hosts_used", "peak hosts in use", 0, peak_hosts)              \
 	X("mean_gpus_used", "mean GPUs in use", 2, mean[REPLAY_GPUS])         \
 	X("peak_gpus_used", "peak GPUs in use", 0, peak_gpus)                 \
+	X("peak_gpus_given", "  with shares as fractions", 2, peak_given) \
+	X("peak_percent_given", "  in % of all GPUs", 2, peak_given_percent) \
 	X("mean_fragmentation", "mean fragmentation", 4,                      \
 	  mean[REPLAY_FRAGMENTATION])                                         \
 	X("mean_traffic", "mean traffic between hosts", 2,                    \
@@ -47,6 +49,8 @@ static json_t *assumptions(const struct replay_report *report)
 	json_array_append_new(
 		list,
 		json_string(
+			options->load ?
+				"Jobs come in random order, and then are drawn again, up to the load. None ends, and one that does not fit is turned away." :
 			trace->timeless ?
 				"The trace has no times: jobs come a second apart and never end, and one that does not fit is turned away." :
 				"Jobs start in the order of submission, and run as long as they did, wherever they are placed."));

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The planners. All but route/, path/ and whole/ need only jansson.
+# The planners. All but route/, path/ and whole/ need only jansson and libyaml.
 
 CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/draw/*.c)
 PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
@@ -9,7 +9,7 @@ PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
 PLAN_TEXT_SOURCES := userspace/util/lines.c userspace/util/text.c
 
 # The route planner loads CLP when it needs it, so only the header is used here.
-PLAN_LIBS += -ldl
+PLAN_LIBS += -ldl -lyaml
 ifneq ($(call have,clp),)
 $(foreach kind,objects sanitized,$(call $(kind),userspace/plan/route/lp.c)): INA_CPPFLAGS += \
 	-DCLP_LIBRARY='"libClp.so.1"' $(patsubst -I%,-isystem %,$(shell pkg-config --cflags clp))

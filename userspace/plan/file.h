@@ -11,7 +11,12 @@
 int plan_open(struct ina_lines *lines, const char *path,
 	      char error[PLAN_ERROR_BYTES]);
 
-/* Parses @text, which came from @path. NULL explains, with the line. */
+/* Whether @text begins as a JSON object, if need be after comments. */
+bool plan_is_json(const char *text);
+/*
+ * Parses @text, which came from @path. Whole numbers become integers, however
+ * they are written. NULL explains, with the line.
+ */
 json_t *plan_parse_json(const char *path, const char *text,
 			char error[PLAN_ERROR_BYTES]);
 /* The same from a file, however an editor has saved it. */

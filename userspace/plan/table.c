@@ -40,20 +40,76 @@ static bool split(char *line, char separator, struct table_row *row)
 	return true;
 }
 
+/*
+ * The length of the row at @text. It goes on past a line's end inside a quoted
+ * cell, unless that quote is never closed where a cell ends.
+ */
+static size_t row_length(const char *text, char separator)
+{
+	const char stops[] = { separator, '\r', '\n', '\0' };
+	const char *c = text;
+
+	for (;; c++) {
+		const char *end = c += strspn(c, " ");
+
+		if (*c == '"' && separator != '|') {
+			do
+				end = strchr(end + 1, '"');
+			while (end && *++end == '"');
+			if (end && (*end == separator ||
+				    strchr(stops, end[strspn(end, " ")])))
+				c = end;
+		}
+		c += strcspn(c, stops);
+		if (*c != separator)
+			return c - text;
+	}
+}
+
+/* Returns how many line breaks it has replaced by blanks. */
+static u32 join_lines(char *text, size_t length)
+{
+	u32 breaks = 0;
+
+	for (char *c = text; c < text + length; c++) {
+		breaks += *c == '\n' || (*c == '\r' && c[1] != '\n');
+		if (*c == '\n' || *c == '\r')
+			*c = ' ';
+	}
+	return breaks;
+}
+
+static char *next_row(struct table *table)
+{
+	struct ina_lines *lines = table->lines;
+
+	table->line = lines->line + 1;
+	if (!table->span_count)
+		lines->line += join_lines(
+			lines->rest, row_length(lines->rest, table->separator));
+	return ina_lines_next_whole(lines);
+}
+
 bool table_find_header(struct table *table,
 		       bool (*is_header)(const struct table *table, void *data),
 		       void *data)
 {
-	while (table->lines->line < TITLE_LINES_MAX &&
-	       (table->header = ina_lines_next_whole(table->lines))) {
+	struct ina_lines *lines = table->lines;
+
+	while (lines->line < TITLE_LINES_MAX && *lines->rest) {
+		table->header = lines->rest;
 		for (const char *c = table->separators; *c; c++) {
+			size_t length = row_length(lines->rest, *c);
+
 			free(table->copy);
-			table->copy = plan_strdup(table->header);
+			table->copy = must(strndup(lines->rest, length));
 			table->separator = *c;
+			join_lines(table->copy, length);
 			if (split(table->copy, *c, &table->titles) &&
 			    is_header(table, data))
-				return true;
+				return next_row(table);
 		}
+		ina_lines_next_whole(lines);
 	}
 	return false;
 }
@@ -84,7 +140,7 @@ char *table_next(struct table *table)
 {
 	char *line;
 
-	while ((line = ina_lines_next_whole(table->lines))) {
+	while ((line = next_row(table))) {
 		if (table->separator == ' ' && *line == '-' &&
 		    !line[strspn(line, "- ")])
 			measure_rule(table, line);
@@ -126,6 +182,16 @@ bool table_is_titled(const char *cell, const char *title)
 		if (isalnum((u8)*cell) && tolower((u8)*cell) != *title++)
 			return false;
 	return !*title;
+}
+
+/* strtod() alone would take "nan" and "0x10". */
+bool table_number(const char *cell, double most, double *number)
+{
+	char *end;
+
+	*number = strtod(cell, &end);
+	return *cell && !*end && !cell[strspn(cell, "0123456789.eE+-")] &&
+	       *number >= 0 && *number <= most;
 }
 
 bool table_may_group_thousands(const struct table *table, const char *cell)

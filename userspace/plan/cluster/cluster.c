@@ -6,6 +6,7 @@
 
 #include "cluster.h"
 #include "hostlist.h"
+#include "pools.h"
 
 #define LINK_KEY_BYTES 24
 
@@ -27,6 +28,7 @@ void cluster_free(struct cluster *cluster)
 		free(cluster->nodes[i].address);
 		free(cluster->nodes[i].gpu_type);
 		free(cluster->nodes[i].links);
+		pools_drop(&cluster->nodes[i]);
 	}
 	for (u32 i = 0; i < cluster->assumption_count; i++)
 		free(cluster->assumptions[i]);

@@ -12,6 +12,16 @@
 #define CLUSTER_NODES_MAX 131072
 #define CLUSTER_LINKS_MAX 1048576
 #define CLUSTER_GPUS_MAX 1024 /* in one host */
+#define CLUSTER_POOLS_MAX 32 /* types of GPU in one host */
+#define CLUSTER_MILLI 1000 /* a whole GPU, in the unit of shares */
+
+/* A host's GPUs of one type. A MIG slice counts as a GPU. See pools.h. */
+struct cluster_pool {
+	char *type; /* NULL if unknown */
+	char *resource; /* by which a Kubernetes pod requests them, or NULL */
+	u32 gpus, free; /* one that is partly in use is not free */
+	u32 *shares, share_count; /* what is left of each such; may be 0 */
+};
 
 struct cluster_node {
 	char *name; /* any printable UTF-8 */
@@ -24,7 +34,10 @@ struct cluster_node {
 	/* Hosts only. */
 	double ingress_gbps;
 	u32 gpus, free_gpus;
-	char *gpu_type; /* NULL if unknown; "a+b" if it has two kinds */
+	char *gpu_type; /* NULL if unknown, or if it has several */
+	struct cluster_pool *pools;
+	u32 pool_count;
+	u32 shards_per_gpu; /* into which Slurm divides each; 0: it does not */
 	double cpus, free_cpus;
 	double memory_mib, free_memory_mib;
 	bool drained; /* takes no new job */

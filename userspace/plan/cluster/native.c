@@ -7,7 +7,6 @@
 #include <plan/file.h>
 
 #include "native.h"
-#include "reader.h"
 
 #define RATE_MAX 1e9
 #define AMOUNT_MAX 1e12
@@ -22,6 +21,7 @@ const struct key native_keys[] = {
 	{ "gpus", COUNT, .offset = AT(gpus), .free = AT(free_gpus) },
 	{ "free_gpus", COUNT, .offset = AT(free_gpus) },
 	{ "gpu_type", TEXT, .offset = AT(gpu_type) },
+	{ "shards_per_gpu", COUNT, .offset = AT(shards_per_gpu) },
 	{ "cpus", AMOUNT, .offset = AT(cpus), .free = AT(free_cpus) },
 	{ "free_cpus", AMOUNT, .offset = AT(free_cpus) },
 	{ "memory_mib", AMOUNT, .offset = AT(memory_mib),
@@ -164,13 +164,16 @@ static int read_node(struct native *file, const json_t *object,
 			err = reader_fail(file->reader,
 					  "%s: free_%s is more than its %s",
 					  name, key->name, key->name);
-	return err;
+	return err || is_switch ? err :
+				  native_read_gpus(file->reader, node, object);
 }
 
 static int read_nodes(struct native *file, json_t *object, size_t place,
 		      bool is_switch)
 {
-	static const char *const known[] = { "name", "names", NULL };
+	/* A switch has only the last two. */
+	static const char *const known[] = { "gpu_types", "free_shares", "name",
+					     "names", NULL };
 	const char *name = json_string_value(json_object_get(object, "name"));
 	const char *names = json_string_value(json_object_get(object, "names"));
 	struct hostlist list;
@@ -181,7 +184,8 @@ static int read_nodes(struct native *file, json_t *object, size_t place,
 			file->reader,
 			"%s number %zu needs a \"name\", or else a host list in \"names\"",
 			is_switch ? "switch" : "host", place);
-	note_unknown(file, object, known, native_keys, is_switch);
+	note_unknown(file, object, &known[is_switch ? 2 : 0], native_keys,
+		     is_switch);
 	if (name)
 		return read_node(file, object, name, is_switch);
 	err = reader_expand(file->reader, names, &list);
@@ -282,17 +286,14 @@ static int read_lists(struct native *file, json_t *document)
 	return err;
 }
 
-int native_read(struct cluster_reader *reader, const char *text)
+int native_read(struct cluster_reader *reader, json_t *document)
 {
-	json_t *document = plan_parse_json(reader->path, text, reader->error);
 	struct native file = { reader, json_object(), json_object() };
-	int err = document ? 0 : -EINVAL;
+	int err = plan_check_version(reader->path, document, NATIVE_VERSION,
+				     reader->error);
 	const char *name;
 	json_t *value;
 
-	err = err   ?:
-		      plan_check_version(reader->path, document, NATIVE_VERSION,
-					 reader->error);
 	err = err ?: read_lists(&file, document);
 	json_object_foreach(file.unknown, name, value)
 		cluster_assume(
@@ -301,6 +302,5 @@ int native_read(struct cluster_reader *reader, const char *text)
 			draw_is_text(name) ? name : "?");
 	json_decref(file.unknown);
 	json_decref(file.seen);
-	json_decref(document);
 	return err;
 }

@@ -3,7 +3,7 @@
 #ifndef INA_PLAN_NATIVE_H
 #define INA_PLAN_NATIVE_H
 
-#include "cluster.h"
+#include "reader.h"
 
 #define NATIVE_VERSION 1
 
@@ -25,6 +25,11 @@ struct key {
 
 /* Ends with an empty entry. */
 extern const struct key native_keys[];
+
+/* After the table's keys have been read from @object, or written to it. */
+int native_read_gpus(struct cluster_reader *reader, struct cluster_node *host,
+		     const json_t *object);
+void native_write_gpus(json_t *object, const struct cluster_node *host);
 
 static inline double number_at(const struct cluster_node *node,
 			       const struct key *key, size_t offset)

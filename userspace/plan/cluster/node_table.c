@@ -67,6 +67,19 @@ static int check_spreadsheet(struct cluster_reader *reader,
 	return 0;
 }
 
+static int read_number(struct cluster_reader *reader, const char *const *cell,
+		       enum column column, double most, double *number)
+{
+	if (table_number(cell[column], most, number))
+		return 0;
+	return reader_fail(
+		reader, "%s is '%.64s', not a number from 0 to %.0f%s",
+		titles[column], cell[column], most,
+		strchr(cell[column], ',') ?
+			"; a comma may group thousands or begin decimals, so export it without" :
+			"");
+}
+
 static int read_row(struct cluster_reader *reader, const char *const *cell)
 {
 	struct cluster_node *node;
@@ -74,12 +87,12 @@ static int read_row(struct cluster_reader *reader, const char *const *cell)
 	u32 index;
 	int err;
 
+	if (!*cell[NAME])
+		return reader_fail(reader, "sn, the node's name, is empty");
 	if (cluster_find(reader->cluster, cell[NAME]) != CLUSTER_NONE)
 		return reader_fail(reader, "%s is listed twice", cell[NAME]);
 	err = reader_node(reader, cell[NAME], false, &index);
-	err = err   ?:
-		      reader_number(reader, "gpu", cell[GPUS], CLUSTER_GPUS_MAX,
-				    &gpus);
+	err = err ?: read_number(reader, cell, GPUS, CLUSTER_GPUS_MAX, &gpus);
 	if (err)
 		return err;
 	if (gpus != (u32)gpus)
@@ -88,13 +101,12 @@ static int read_row(struct cluster_reader *reader, const char *const *cell)
 	node = &reader->cluster->nodes[index];
 	node->gpus = node->free_gpus = gpus;
 	if (*cell[CPU_MILLI]) {
-		err = reader_number(reader, "cpu_milli", cell[CPU_MILLI], 1e12,
-				    &milli);
+		err = read_number(reader, cell, CPU_MILLI, 1e12, &milli);
 		node->cpus = node->free_cpus = milli / 1000;
 	}
 	if (!err && *cell[MEMORY_MIB])
-		err = reader_number(reader, "memory_mib", cell[MEMORY_MIB],
-				    1e12, &node->memory_mib);
+		err = read_number(reader, cell, MEMORY_MIB, 1e12,
+				  &node->memory_mib);
 	node->free_memory_mib = node->memory_mib;
 	return err   ?:
 		       reader_set_text(reader, "model", &node->gpu_type,
@@ -104,6 +116,7 @@ static int read_row(struct cluster_reader *reader, const char *const *cell)
 int node_table_read(struct cluster_reader *reader, struct ina_lines *lines)
 {
 	struct table table = { lines, .separators = SEPARATORS };
+	bool *unlimited = must_alloc(CLUSTER_NODES_MAX, sizeof(*unlimited));
 	int at[COLUMNS], err = 0;
 	char *line;
 
@@ -115,14 +128,20 @@ int node_table_read(struct cluster_reader *reader, struct ina_lines *lines)
 		const char *cell[COLUMNS],
 			*fault = table_cut(&table, line, &row);
 
-		reader->line = lines->line;
+		reader->line = table.line;
 		for (u32 c = 0; c < COLUMNS; c++)
 			cell[c] = (u32)at[c] < row.count ? row.cells[at[c]] :
 							   "";
 		err = fault ? reader_fail(reader, "%s", fault) :
 			      check_spreadsheet(reader, &table, cell);
 		err = err ?: read_row(reader, cell);
+		for (u32 c = CPU_MILLI; !err && c <= MEMORY_MIB; c++)
+			unlimited[reader->cluster->node_count - 1] |=
+				at[c] >= 0 && !*cell[c];
 	}
+	reader_assume_of(reader, "an empty cpu_milli or memory_mib is no limit",
+			 unlimited);
+	free(unlimited);
 	table_close(&table);
 	return err;
 }

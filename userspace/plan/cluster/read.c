@@ -6,30 +6,34 @@
 
 #include <plan/file.h>
 
-#include "reader.h"
+#include "kubernetes.h"
 
 /* In the order in which they are read, so that the later override. */
 enum format {
 	SLURM_FILE,
+	SLURM_YAML,
 	NODE_TABLE,
 	SLURM_LIVE,
+	KUBERNETES,
 	NATIVE
 };
 
 static enum format format_of(const char *text)
 {
-	text += strspn(text, " \t\r\n");
-	if (*text == '{' || *text == '[')
-		return NATIVE;
+	if (plan_is_json(text) || text[strspn(text, " \t\r\n")] == '[')
+		return slurm_is_yaml(text) ? SLURM_YAML : NATIVE;
 	if (node_table_begins(text))
 		return NODE_TABLE;
-	return slurm_is_live(text) ? SLURM_LIVE : SLURM_FILE;
+	if (slurm_is_live(text))
+		return SLURM_LIVE;
+	return slurm_is_yaml(text) ? SLURM_YAML : SLURM_FILE;
 }
 
 struct input {
 	const char *path;
 	struct ina_lines lines;
 	enum format format;
+	json_t *document;
 };
 
 static int open_input(struct input *input, const struct cluster_source *source,
@@ -42,7 +46,13 @@ static int open_input(struct input *input, const struct cluster_source *source,
 	else if (plan_open(&input->lines, source->path, error))
 		return -EINVAL;
 	input->format = format_of(input->lines.rest);
-	return 0;
+	if (input->format != NATIVE)
+		return 0;
+	input->document =
+		plan_parse_json(input->path, input->lines.rest, error);
+	if (kube_is_document(input->document))
+		input->format = KUBERNETES;
+	return input->document ? 0 : -EINVAL;
 }
 
 static int read_format(struct cluster_reader *reader, struct input *inputs,
@@ -56,12 +66,51 @@ static int read_format(struct cluster_reader *reader, struct input *inputs,
 		reader->path = in->path;
 		reader->line = 0;
 		if (format == NATIVE)
-			err = native_read(reader, in->lines.rest);
+			err = native_read(reader, in->document);
 		else if (format == NODE_TABLE)
 			err = node_table_read(reader, &in->lines);
+		else if (format == SLURM_YAML)
+			err = slurm_read_yaml(reader, in->lines.rest);
 		else
 			err = slurm_read(reader, &in->lines);
 	}
+	return err;
+}
+
+/* The nodes of all files come before any pod. */
+static int read_kubernetes(struct cluster_reader *reader, struct input *inputs,
+			   u32 count)
+{
+	size_t found[2] = {};
+	int err = 0;
+
+	reader->line = 0;
+	reader->pods = json_object();
+	reader->shared_gpus = json_object();
+	for (u32 i = 0; !err && i < 2 * count; i++) {
+		const struct input *in = &inputs[i % count];
+		bool pods = i >= count;
+		json_t *objects;
+
+		if (in->format != KUBERNETES)
+			continue;
+		objects = kube_objects(in->document, pods ? "Pod" : "Node");
+		reader->path = in->path;
+		err = pods ? kube_take_pods(reader, objects) :
+			     kube_read_nodes(reader, objects);
+		found[pods] += json_array_size(objects);
+		json_decref(objects);
+	}
+	json_decref(reader->shared_gpus);
+	json_decref(reader->pods);
+	if (found[0] && !found[1])
+		cluster_assume(
+			reader->cluster,
+			"no pods are given, so all is free; kubectl get nodes,pods -A -o json has both");
+	if (!err && found[1] && !found[0])
+		return reader_fail(
+			reader,
+			"there are pods but no nodes; kubectl get nodes,pods -A -o json has both");
 	return err;
 }
 
@@ -205,7 +254,7 @@ static int complete(struct cluster_reader *reader,
 	if (!cluster->hosts)
 		return reader_fail(
 			reader,
-			"it names no host; give ina's JSON, topology.conf, slurm.conf or the output of scontrol show nodes");
+			"it names no host; give ina's JSON, slurm.conf, a topology.conf or topology.yaml that lists nodes, or the nodes as scontrol or kubectl prints them");
 	err = assume_one_switch(reader);
 	if (err)
 		return err;
@@ -231,16 +280,23 @@ struct cluster *cluster_read(const struct cluster_source *sources, u32 count,
 
 	for (u32 i = 0; !err && i < count; i++)
 		err = open_input(&inputs[i], &sources[i], error);
-	for (enum format format = 0; !err && format < NATIVE; format++)
+	if (!err && count == 1 && !sources->text && !*inputs->lines.rest)
+		err = plan_explain(error, -EINVAL,
+				   "%s: the file is empty, and names no host",
+				   sources->path);
+	for (enum format format = 0; !err && format < KUBERNETES; format++)
 		err = read_format(&reader, inputs, count, format);
+	err = err ?: read_kubernetes(&reader, inputs, count);
 	err = err ?: slurm_connect(&reader);
 	err = err ?: read_format(&reader, inputs, count, NATIVE);
 	reader.path = count == 1 ? sources->path : "the cluster";
 	reader.line = 0;
 	err = err ?: complete(&reader, extras ?: &(struct cluster_extras){});
 
-	for (u32 i = 0; i < count; i++)
+	for (u32 i = 0; i < count; i++) {
+		json_decref(inputs[i].document);
 		ina_lines_close(&inputs[i].lines);
+	}
 	free(inputs);
 	slurm_forget(&reader);
 	if (!err)

@@ -5,6 +5,7 @@
 
 #include <draw/text.h>
 
+#include "pools.h"
 #include "reader.h"
 
 /* Bounds the time that a file of many large host lists can take. */
@@ -105,6 +106,32 @@ int reader_set_text(struct cluster_reader *reader, const char *key,
 	free(*field);
 	*field = text && *text ? plan_strdup(text) : NULL;
 	return 0;
+}
+
+int reader_add_gpus(struct cluster_reader *reader, struct cluster_node *host,
+		    const char *type, u32 count)
+{
+	struct cluster_pool *pool = pools_find(host, type);
+	int err = 0;
+
+	if (!count)
+		return 0;
+	if (host->gpus + count > CLUSTER_GPUS_MAX)
+		return reader_fail(reader, "a node has more than %d GPUs",
+				   CLUSTER_GPUS_MAX);
+	if (!pool && host->pool_count == CLUSTER_POOLS_MAX)
+		return reader_fail(reader,
+				   "a node has more than %d types of GPU",
+				   CLUSTER_POOLS_MAX);
+	if (!pool) {
+		pool = plan_append(host->pools, host->pool_count);
+		err = reader_set_text(reader, "the GPU type", &pool->type,
+				      type);
+	}
+	pool->gpus += count;
+	pool->free += count;
+	pools_sum(host);
+	return err;
 }
 
 void reader_assume_of(struct cluster_reader *reader, const char *text,

@@ -24,6 +24,8 @@ struct cluster_reader {
 	u32 switch_count;
 	u64 expanded; /* names, in all host lists */
 	u64 node_bytes; /* of Slurm's records, written out for each node */
+	json_t *pods; /* the names of those that were counted */
+	json_t *shared_gpus; /* each one's place in its pool's shares */
 };
 
 /* Explains, after the file and line. */
@@ -41,15 +43,20 @@ int reader_number(struct cluster_reader *reader, const char *key,
 /* Sets the string at @field; NULL or empty @text clears it. */
 int reader_set_text(struct cluster_reader *reader, const char *key,
 		    char **field, const char *text);
+/* Gives @host so many more free GPUs of @type, which may be NULL. */
+int reader_add_gpus(struct cluster_reader *reader, struct cluster_node *host,
+		    const char *type, u32 count);
 /* Adds the assumption @text, followed by the names of the nodes @chosen. */
 void reader_assume_of(struct cluster_reader *reader, const char *text,
 		      const bool *chosen);
 
-int native_read(struct cluster_reader *reader, const char *text);
+int native_read(struct cluster_reader *reader, json_t *document);
 bool node_table_begins(const char *text);
 int node_table_read(struct cluster_reader *reader, struct ina_lines *lines);
 bool slurm_is_live(const char *text);
 int slurm_read(struct cluster_reader *reader, struct ina_lines *lines);
+bool slurm_is_yaml(const char *text);
+int slurm_read_yaml(struct cluster_reader *reader, const char *text);
 /* Builds the network of the switches that slurm_read() has kept. */
 int slurm_connect(struct cluster_reader *reader);
 void slurm_forget(struct cluster_reader *reader);

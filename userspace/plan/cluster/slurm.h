@@ -33,11 +33,16 @@ int slurm_read_conf(struct cluster_reader *reader, struct ina_lines *lines);
 
 /* How many numbers a list such as "0-3,8" has. */
 double slurm_count_ids(const char *ids);
-/* The GPUs of a list such as "gpu:a100:4(S:0-1),mps:100". @type may be NULL. */
-int slurm_count_gpus(struct cluster_reader *reader, const char *gres, u32 *gpus,
-		     char **type);
-/* The GPUs of which a node's GresUsed shows a shard or an MPS share taken. */
-u32 slurm_count_shared_gpus(const char *gres_used);
+/* Gives @host the GPUs of a list such as "gpu:a100:4(S:0-1),shard:16". */
+int slurm_read_gres(struct cluster_reader *reader, const char *gres,
+		    struct cluster_node *host);
+/* How many GPUs such a list has. */
+int slurm_count_gpus(struct cluster_reader *reader, const char *gres,
+		     u32 *gpus);
+/* Each takes from the pools of @host what its GresUsed or AllocTRES shows. */
+int slurm_take_gres(struct cluster_reader *reader, const char *gres_used,
+		    struct cluster_node *host);
+void slurm_take_tres(const char *tres, struct cluster_node *host);
 
 /* Counts @record as read for so many @nodes, up to a limit for all records. */
 int slurm_charge(struct cluster_reader *reader,

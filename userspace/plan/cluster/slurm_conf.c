@@ -186,7 +186,10 @@ static int read_line(struct cluster_reader *reader, struct conf *conf,
 	/* Other settings may be free text, such as a program's arguments. */
 	if (stray && (stray == line || names_nodes))
 		return reader_fail(
-			reader, "'%.64s' is not of the form Key=value", stray);
+			reader, "'%.64s' is not of the form Key=value%s", stray,
+			!record->count && strpbrk(stray, ",;") ?
+				"; a table of nodes needs the columns sn and gpu" :
+				"");
 	if (names_nodes && strchr(record->pairs->value, '='))
 		return reader_fail(
 			reader,

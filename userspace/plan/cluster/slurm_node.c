@@ -7,6 +7,7 @@
 #include <common/macros.h>
 
 #include "partition.h"
+#include "pools.h"
 #include "slurm.h"
 
 #define AMOUNT_MAX 1e12
@@ -112,11 +113,9 @@ static bool takes_no_job(const char *state)
 	return false;
 }
 
-static const char *gpus_in_tres(const char *tres)
+static bool has_gpus(const char *tres)
 {
-	const char *found = tres ? strstr(tres, "gres/gpu=") : NULL;
-
-	return found ? found + strlen("gres/gpu=") : NULL;
+	return tres && strstr(tres, "gres/gpu=");
 }
 
 /* AllocTRES has GPUs only where accounting tracks them, as CfgTRES shows. */
@@ -124,23 +123,22 @@ static int read_gpus(struct cluster_reader *reader,
 		     const struct slurm_record *record,
 		     struct cluster_node *node, bool *unsure)
 {
-	const char *allocated = gpus_in_tres(slurm_get(record, "AllocTRES"));
+	const char *allocated = slurm_get(record, "AllocTRES");
 	const char *detail = slurm_get(record, "GresUsed");
-	u32 used = 0;
-	int err = slurm_count_gpus(reader, slurm_get(record, "Gres") ?: "",
-				   &node->gpus, &node->gpu_type);
+	int err =
+		slurm_read_gres(reader, slurm_get(record, "Gres") ?: "", node);
 
 	if (!err && detail) {
-		err = slurm_count_gpus(reader, detail, &used, NULL);
-		used += slurm_count_shared_gpus(detail);
-	} else if (allocated) {
-		used = ina_min(strtoul(allocated, NULL, 10), node->gpus);
+		err = slurm_take_gres(reader, detail, node);
+	} else if (has_gpus(allocated)) {
+		slurm_take_tres(allocated, node);
 	} else if (node->gpus && node->free_cpus < node->cpus &&
-		   !gpus_in_tres(slurm_get(record, "CfgTRES"))) {
-		used = node->gpus;
+		   !has_gpus(slurm_get(record, "CfgTRES"))) {
+		for (u32 i = 0; i < node->pool_count; i++)
+			node->pools[i].free = 0;
 		*unsure = true;
 	}
-	node->free_gpus = node->gpus - ina_min(used, node->gpus);
+	pools_sum(node);
 	return err;
 }
 

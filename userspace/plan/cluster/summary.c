@@ -4,6 +4,7 @@
 
 #include "draw.h"
 #include "hostlist.h"
+#include "pools.h"
 #include "summary.h"
 
 #define RACKS_SHOWN 32
@@ -56,12 +57,17 @@ static json_t *count_types(const struct cluster *cluster)
 	for (u32 i = 0; i < cluster->hosts; i++) {
 		const struct cluster_node *host = &cluster->nodes[i];
 
-		if (host->gpu_type)
-			json_object_set_new(
-				types, host->gpu_type,
-				json_integer(host->gpus +
-					     json_integer_value(json_object_get(
-						     types, host->gpu_type))));
+		for (u32 p = 0; p < cluster_pool_count(host); p++) {
+			struct cluster_pool pool = cluster_pool(host, p);
+			json_int_t before;
+
+			if (!pool.type)
+				continue;
+			before = json_integer_value(
+				json_object_get(types, pool.type));
+			json_object_set_new(types, pool.type,
+					    json_integer(before + pool.gpus));
+		}
 	}
 	return types;
 }

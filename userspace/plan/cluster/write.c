@@ -65,6 +65,7 @@ json_t *cluster_to_json(const struct cluster *cluster)
 
 		for (const struct key *key = native_keys; key->name; key++)
 			put(object, key->name, write_key(node, key));
+		native_write_gpus(object, node);
 		json_array_append_new(nodes[node->is_switch], object);
 	}
 	for (u32 i = 0; i < cluster->link_count; i++)

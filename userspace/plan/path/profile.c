@@ -169,10 +169,14 @@ static int check_stored(const struct profile *profile, json_t *stored,
 		return err;
 	if (json_unpack(stored, "{ss so so}", "meter", &meter, "hardware",
 			&there, "sets", &sets) ||
-	    !json_is_object(sets) ||
-	    (strcmp(meter, "memory") && strcmp(meter, "cuda")))
+	    !json_is_object(sets))
 		return plan_explain(error, -EINVAL,
 				    "%s is not a profile of ina path", path);
+	if (strcmp(meter, "memory") && strcmp(meter, "cuda"))
+		return plan_explain(
+			error, -EINVAL,
+			"%s: its meter is \"%.32s\", not memory or cuda", path,
+			meter);
 	json_object_foreach(here, name, value)
 		err = err   ?:
 			      compare(path, name, json_object_get(there, name),

@@ -52,22 +52,6 @@ static u32 cell_at(const struct baseline *baseline, u32 index, u32 gpus,
 			 PLACE_CELL_GPUS_MAX, gpus, start);
 }
 
-/* The free GPUs that tasks like those so far could not use, summed over them. */
-static double stranded(const struct placer *placer, u32 gpus, double cpus,
-		       double memory_mib)
-{
-	double tasks = 0;
-
-	for (u32 i = 0; i < placer->class_count; i++) {
-		const struct task_class *class = &placer->classes[i];
-
-		if (class->gpus > gpus || class->cpus > cpus * class->count ||
-		    class->memory_mib > memory_mib * class->count)
-			tasks += class->count;
-	}
-	return tasks * gpus;
-}
-
 /* Less is better. NAN if the piece does not fit. */
 static double score(const struct baseline *baseline, u32 index, u32 gpus)
 {
@@ -80,10 +64,7 @@ static double score(const struct baseline *baseline, u32 index, u32 gpus)
 		return cell_at(baseline, index, gpus, &start) ?: NAN;
 	if (baseline->policy == PLACE_BEST_FIT)
 		return 0;
-	return stranded(placer, site->free - gpus,
-			site->cpus - gpus * job->cpus,
-			site->memory_mib - gpus * job->memory_mib) -
-	       stranded(placer, site->free, site->cpus, site->memory_mib);
+	return fgd_cost(placer, site, job, gpus, 0);
 }
 
 /* Racks that hold part of the job first, then the tightest that holds all. */
@@ -124,6 +105,7 @@ static bool is_like_last(const struct baseline *baseline, u32 index)
 	const struct site *site = &baseline->attempt->placer->sites[index];
 
 	return site_is_idle(site) && site[-1].free == site->gpus &&
+	       site[-1].type == site->type && site->type != PLACE_MIXED &&
 	       site[-1].gpus == site->gpus && site[-1].cpus == site->cpus &&
 	       site[-1].memory_mib == site->memory_mib &&
 	       !baseline->taken[index - 1] && !baseline->taken[index];
@@ -154,6 +136,8 @@ static u32 pick_site(const struct baseline *baseline,
 		if (spread)
 			fit |= rack_rank(&placer->domains[site->domain[1]],
 					 left);
+		else if (baseline->policy == PLACE_FGD && placer->fgd)
+			fit = fgd_order(placer, site);
 		if (isnan(own) ||
 		    (best != CLUSTER_NONE &&
 		     (own > least || (own == least && fit >= tightest))))
@@ -227,18 +211,4 @@ void place_baseline(struct attempt *attempt, enum place_policy policy,
 		try_island(&baseline, &placer->domains[i]);
 	free(baseline.taken);
 	*cells = baseline.cells;
-}
-
-void place_remember(struct placer *placer, const struct place_job *job)
-{
-	u32 gpus = ina_min(job->gpus, placer->most_gpus), i = 0;
-	double tasks = floor((double)job->gpus / gpus);
-
-	while (i < placer->class_count && placer->classes[i].gpus != gpus)
-		i++;
-	if (i == placer->class_count)
-		plan_append(placer->classes, placer->class_count)->gpus = gpus;
-	placer->classes[i].count += tasks;
-	placer->classes[i].cpus += tasks * gpus * job->cpus;
-	placer->classes[i].memory_mib += tasks * gpus * job->memory_mib;
 }

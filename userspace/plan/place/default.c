@@ -14,29 +14,31 @@ static void solve_by_type(struct attempt *attempt, u32 most, bool idle)
 {
 	const struct placer *placer = attempt->placer;
 	u32 *room = must_alloc(placer->site_count, sizeof(*room));
-	u32 *totals = must_alloc(placer->type_count, sizeof(*totals));
 	const u32 *all = attempt->room;
 	bool exhaustive = true;
 
-	for (u32 i = 0; i < placer->site_count; i++)
-		totals[placer->sites[i].type] += all[i];
 	attempt->room = room;
 	for (u32 type = 0; type < placer->type_count; type++) {
-		if (totals[type] < attempt->job->gpus)
-			continue;
-		for (u32 i = 0; i < placer->site_count; i++) {
-			const struct site *site = &placer->sites[i];
-			bool open = site->type == type &&
-				    (idle || !site_is_idle(site));
+		u32 total = 0;
 
-			room[i] = open ? ina_min(all[i], most) : 0;
+		for (u32 i = 0; placer->wanted[type] && i < placer->site_count;
+		     i++) {
+			const struct site *site = &placer->sites[i];
+			u32 gpus =
+				ina_min(all[i], site_free_of_type(site, type));
+
+			total += gpus;
+			room[i] = idle || !site_is_idle(site) ?
+					  ina_min(gpus, most) :
+					  0;
 		}
+		if (total < attempt->job->gpus)
+			continue;
 		place_solve(attempt);
 		exhaustive &= attempt->exhaustive;
 	}
 	attempt->exhaustive = exhaustive;
 	attempt->room = all;
-	free(totals);
 	free(room);
 }
 
@@ -67,12 +69,34 @@ static bool try_halves(struct attempt *attempt)
 	return halves.found;
 }
 
+/* Only a job that needs CPUs or memory can strand GPUs. */
+static struct place_pick offer_least_stranding(struct attempt *attempt)
+{
+	const struct place_job *job = attempt->job;
+	struct place_pick pick = { .site = CLUSTER_NONE };
+
+	if (job->cpus || job->memory_mib)
+		pick = place_pick_host(attempt->placer, PLACE_DEFAULT, job);
+	if (pick.site != CLUSTER_NONE) {
+		place_offer_shares(attempt,
+				   &(struct share){ pick.site, job->gpus }, 1);
+		attempt->exhaustive = true;
+	}
+	return pick;
+}
+
 const char *place_by_default(struct attempt *attempt)
 {
 	const struct place_cost *cost = &attempt->cost;
+	struct place_pick pick;
 
 	attempt->order = HOSTS_FIRST;
-	if (attempt->placer->type_count > 1)
+	pick = offer_least_stranding(attempt);
+	if (pick.fits_in_use && cost->idle_opened)
+		return "On a host in use it would leave free GPUs short of CPUs or memory, or take a scarce type, so it opens an idle one.";
+	if (pick.fits_in_use)
+		return "A host in use holds the job. This one fits it most tightly, after sparing scarce types and the CPUs and memory that free GPUs need.";
+	if (!attempt->found && attempt->placer->type_count > 1)
 		solve_by_type(attempt, CLUSTER_GPUS_MAX, true);
 	if (!attempt->found)
 		place_solve(attempt);
@@ -82,5 +106,5 @@ const char *place_by_default(struct attempt *attempt)
 		return "A host in use holds the job, and this one fits it most tightly.";
 	if (try_halves(attempt))
 		return "No host in use holds the job, but its halves fill the gaps on two, and that spares an idle host.";
-	return "No host in use holds the job, and halving it would not pay, so it opens the smallest idle host that does.";
+	return "No host in use holds the job, and halving it would not pay, so it opens the idle host that fits it best.";
 }

@@ -12,11 +12,26 @@
 #define PLACE_MEMO 4096
 #define PLACE_DEGREE_MAX 21 /* partners of one rank in halving-doubling */
 #define PLACE_CELL_GPUS_MAX 64
+#define PLACE_MIXED CLUSTER_NONE /* in place of a type: no single one */
+
+/* One GPU, or one slice. Those of a pool are adjacent. */
+struct device {
+	u32 type;
+	u16 pool, milli; /* what is free of it */
+};
+
+struct gpu_type {
+	const char *name;
+	bool slice;
+	double milli, milli_free; /* on hosts that take jobs */
+};
 
 /* A host that has GPUs. Sites are sorted so that each domain is a range. */
 struct site {
 	u32 gpus, free, type;
-	bool drained;
+	u32 milli; /* free, on whole and shared GPUs */
+	struct device *devices;
+	bool drained, shares_gpus;
 	double cpus, memory_mib; /* free */
 	double link_gbps; /* spare before any job was taken */
 	u64 cells; /* the GPUs in use */
@@ -40,25 +55,24 @@ struct domain {
 	u32 tally, cursor; /* scratch */
 };
 
-/* The tasks seen so far that wanted one number of GPUs on a host. */
-struct task_class {
-	u32 gpus;
-	double count, cpus, memory_mib; /* sums */
-};
-
 struct placer {
 	const struct cluster *cluster;
 	struct site *sites;
 	struct domain *domains; /* tier by tier */
 	u32 site_count, tiers, tier_start[PLACE_TIERS + 1];
+	u32 host_count; /* after the sites come hosts with CPUs and no GPU */
 	u32 *site_of_host;
-	const char **types;
+	struct device *devices;
+	struct gpu_type *types;
+	bool *wanted; /* by type: the job at hand may take it */
+	bool any_shares; /* some site shares_gpus, so only such take shares */
 	u32 type_count, most_gpus;
 	u32 hosts_used, gpus_used;
-	double free_shares; /* summed over the hosts in use */
+	u64 milli_used;
+	/* Summed over the hosts in use. */
+	double free_shares, cpus_used, memory_mib_used;
 
-	struct task_class *classes;
-	u32 class_count;
+	struct fgd *fgd; /* NULL until placer_expect() */
 	struct {
 		u64 shape;
 		double traffic;
@@ -87,6 +101,7 @@ struct attempt {
 	u32 *chain; /* the ranks, so that neighbours exchange most */
 
 	u32 *sites; /* of each rank */
+	u32 device; /* of a share, on its site */
 	struct place_cost cost;
 	bool found, exhaustive, bandwidth_bound;
 };
@@ -94,6 +109,21 @@ struct attempt {
 static inline bool site_is_idle(const struct site *site)
 {
 	return site->free == site->gpus;
+}
+
+/* Whether it takes such a job at all. */
+static inline bool site_is_open(const struct placer *placer,
+				const struct site *site,
+				const struct place_job *job)
+{
+	return !site->drained &&
+	       (!job->milli || !placer->any_shares || site->shares_gpus);
+}
+
+/* What it takes of each of its GPUs. */
+static inline u32 job_milli(const struct place_job *job)
+{
+	return job->milli ?: CLUSTER_MILLI;
 }
 
 static inline int compare_numbers(double a, double b)
@@ -107,6 +137,39 @@ static inline u32 ranks_served(u32 gpus, double amount, double each)
 	return each * gpus <= amount + 1e-6 ? gpus :
 					      fmax(amount + 1e-6, 0) / each;
 }
+
+/* gpus.c */
+/* Sets @wanted for the types in @list, or without one for all but slices. */
+void place_match_types(const struct placer *placer, const char *list,
+		       bool *wanted);
+u32 site_free_of_type(const struct site *site, u32 type);
+/* Its GPUs of the wanted types that have @milli free. */
+u32 site_count_wanted(const struct placer *placer, const struct site *site,
+		      u32 milli);
+/* The wanted type with the fewest free that has @gpus, or PLACE_MIXED. */
+u32 site_tightest_type(const struct placer *placer, const struct site *site,
+		       u32 gpus);
+/* Picks the GPUs of each part, of one type if it can. */
+void place_assign_gpus(const struct attempt *attempt,
+		       struct placement *placement);
+
+/* one_host.c */
+struct place_pick {
+	u32 site; /* CLUSTER_NONE: no host holds the job on one type of GPU */
+	u32 device; /* for a share */
+	bool fits_in_use; /* some host in use would hold it */
+};
+
+struct place_pick place_pick_host(const struct placer *placer,
+				  enum place_policy policy,
+				  const struct place_job *job);
+
+/* fgd.c. The cost of @gpus ranks on @site, or of a share of its @device. */
+double fgd_cost(const struct placer *placer, const struct site *site,
+		const struct place_job *job, u32 gpus, u32 device);
+/* Of sites with equal costs, the least of this wins. Needs placer->fgd. */
+u32 fgd_order(const struct placer *placer, const struct site *site);
+void fgd_free(struct fgd *fgd);
 
 /* domains.c */
 void place_find_domains(struct placer *placer);
@@ -174,13 +237,11 @@ void place_polish(struct attempt *attempt);
 /* baselines.c. The caller frees *@cells, which holds a mask for each site. */
 void place_baseline(struct attempt *attempt, enum place_policy policy,
 		    u64 **cells);
-void place_remember(struct placer *placer, const struct place_job *job);
 
 /* default.c. Returns the rule that it followed. */
 const char *place_by_default(struct attempt *attempt);
 
 /* refuse.c */
 int place_refuse(const struct attempt *attempt, char error[PLAN_ERROR_BYTES]);
-bool place_type_matches(const char *type, const char *wanted);
 
 #endif /* INA_PLAN_PLACE_INTERNAL_H */

@@ -24,18 +24,16 @@ static const char *const rules[] = {
 /* Returns the room in all. */
 static u32 find_room(struct placer *placer, const struct place_job *job)
 {
-	bool *matches = must_alloc(placer->type_count, sizeof(*matches));
 	bool needs = job->cpus || job->memory_mib;
 	u32 total = 0;
 
-	for (u32 i = 0; i < placer->type_count; i++)
-		matches[i] =
-			!job->gpu_types ||
-			place_type_matches(placer->types[i], job->gpu_types);
+	place_match_types(placer, job->gpu_types, placer->wanted);
 	for (u32 i = 0; i < placer->site_count; i++) {
 		const struct site *site = &placer->sites[i];
-		u32 room = !site->drained && matches[site->type] ? site->free :
-								   0;
+		u32 room = site_is_open(placer, site, job) ?
+				   site_count_wanted(placer, site,
+						     job_milli(job)) :
+				   0;
 
 		if (needs) {
 			room = ranks_served(room, site->cpus, job->cpus);
@@ -45,7 +43,6 @@ static u32 find_room(struct placer *placer, const struct place_job *job)
 		placer->room[i] = room;
 		total += room;
 	}
-	free(matches);
 	return total;
 }
 
@@ -103,7 +100,6 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 {
 	struct placer *placer = attempt->placer;
 	const struct place_job *job = attempt->job;
-	const struct site *first = &placer->sites[attempt->sites[0]];
 	u32 hosts = attempt->cost.hosts;
 
 	place_measure(placer, job, attempt->sites, &placement->cost);
@@ -116,8 +112,6 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 		placer->domains[site].cursor = i;
 		placement->parts[i].host = placer->sites[site].host;
 		placement->parts[i].cells = cells ? cells[site] : 0;
-		placement->mixed_types |= placer->sites[site].type !=
-					  first->type;
 	}
 	for (u32 i = 0; i < job->gpus; i++) {
 		u32 site = attempt->sites[i];
@@ -126,9 +120,42 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 		placement->parts[placer->domains[site].cursor].gpus++;
 	}
 	qsort(placement->parts, hosts, sizeof(*placement->parts), by_host);
+	place_assign_gpus(attempt, placement);
 	placement->bound = find_bound(attempt);
 	placement->exhaustive = attempt->exhaustive;
 	placement->bandwidth_bound = attempt->bandwidth_bound;
+}
+
+static const char *place_share(struct attempt *attempt,
+			       enum place_policy policy)
+{
+	struct place_pick pick =
+		place_pick_host(attempt->placer, policy, attempt->job);
+
+	attempt->device = pick.device;
+	place_offer(attempt, &pick.site);
+	if (policy == PLACE_FGD)
+		return rules[policy];
+	if (policy == PLACE_DEFAULT)
+		return "The share takes the GPU that it fits most tightly, after sparing scarce types and the CPUs and memory that free GPUs need.";
+	return "The share takes the GPU that it fits most tightly.";
+}
+
+static int place_without_gpu(struct placer *placer, enum place_policy policy,
+			     const struct place_job *job,
+			     struct placement *placement, char *error)
+{
+	struct place_pick pick = place_pick_host(placer, policy, job);
+
+	if (pick.site == CLUSTER_NONE)
+		return plan_explain(
+			error, -ENOSPC,
+			"a job without a GPU does not fit: no host has %g CPUs and %g MiB of memory free",
+			job->cpus, job->memory_mib);
+	placement->cost.hosts = 1;
+	placement->parts = must_alloc(1, sizeof(*placement->parts));
+	placement->parts->host = placer->sites[pick.site].host;
+	return 0;
 }
 
 static bool run_policy(struct attempt *attempt, enum place_policy policy,
@@ -139,7 +166,9 @@ static bool run_policy(struct attempt *attempt, enum place_policy policy,
 	attempt->chain = place_chain(attempt->job);
 	attempt->sites = must_alloc(attempt->job->gpus, sizeof(u32));
 	placement->rule = rules[policy];
-	if (policy == PLACE_DEFAULT)
+	if (attempt->job->milli)
+		placement->rule = place_share(attempt, policy);
+	else if (policy == PLACE_DEFAULT)
 		placement->rule = place_by_default(attempt);
 	else if (policy == PLACE_TITAN)
 		place_solve(attempt);
@@ -166,10 +195,15 @@ int place(struct placer *placer, enum place_policy policy,
 	};
 
 	*placement = (struct placement){};
-	if (!job->gpus || job->gpus > PLACE_GPUS_MAX)
+	if (job->gpus > PLACE_GPUS_MAX)
 		return plan_explain(error, -EINVAL,
-				    "a job takes from 1 to %u GPUs",
+				    "a job takes at most %u GPUs",
 				    PLACE_GPUS_MAX);
+	if (job->milli && (job->gpus != 1 || job->milli >= CLUSTER_MILLI))
+		return plan_explain(error, -EINVAL,
+				    "a share is less than one GPU");
+	if (!job->gpus)
+		return place_without_gpu(placer, policy, job, placement, error);
 	if (policy == PLACE_BUDDY && placer->most_gpus > PLACE_CELL_GPUS_MAX)
 		return plan_explain(
 			error, -EINVAL,
@@ -184,6 +218,7 @@ int place(struct placer *placer, enum place_policy policy,
 void placement_free(struct placement *placement)
 {
 	free(placement->claims);
+	free(placement->gpus);
 	free(placement->ranks);
 	free(placement->parts);
 }

@@ -35,12 +35,14 @@ extern const char *const place_policy_names[];
 
 /* Zero asks for nothing. */
 struct place_job {
-	u32 gpus, max_hosts;
+	u32 gpus; /* with none, it takes its CPUs and memory once, on one host */
+	u32 milli; /* thousandths of its one GPU, if it shares that */
+	u32 max_hosts;
 	enum place_collective collective;
 	double gbps; /* a phase that moves a share of the model needs that of it */
 	double cpus, memory_mib; /* for each GPU */
 	const char *partition; /* Slurm's; it only goes into the advice */
-	const char *gpu_types; /* "a100|h100" */
+	const char *gpu_types; /* "a100|h100"; NULL is all but slices */
 };
 
 struct place_cost {
@@ -56,10 +58,27 @@ struct place_bound {
 	double traffic; /* with as many hosts and idle hosts as the answer */
 };
 
+struct place_gpu {
+	u16 index; /* among the host's, as the placer counts them */
+	u16 pool; /* for cluster_pool() */
+	u16 milli; /* what was free of it */
+};
+
 struct place_part {
 	u32 host, gpus;
+	struct place_gpu *taken; /* @gpus of them, pool by pool */
 	u64 cells; /* which of the host's GPUs, under PLACE_BUDDY */
 };
+
+/* How many of its GPUs come from the host's @pool. */
+static inline u32 place_part_gpus(const struct place_part *part, u32 pool)
+{
+	u32 count = 0;
+
+	for (u32 i = 0; i < part->gpus; i++)
+		count += part->taken[i].pool == pool;
+	return count;
+}
 
 /* What a job holds of a domain's links and endpoints. */
 struct place_claim {
@@ -69,6 +88,7 @@ struct place_claim {
 
 struct placement {
 	struct place_part *parts; /* cost.hosts of them, in the cluster's order */
+	struct place_gpu *gpus; /* holds those of all parts */
 	u32 *ranks; /* the host of each */
 	struct place_claim *claims;
 	u32 claim_count;
@@ -82,6 +102,7 @@ struct placement {
 
 struct place_usage {
 	u32 hosts, gpus; /* in use */
+	double gpus_given; /* with a share counted as its part of a GPU */
 	double fragmentation; /* the mean share of free GPUs on hosts in use */
 };
 
@@ -91,6 +112,15 @@ struct placer;
 struct placer *placer_new(const struct cluster *cluster, bool empty);
 void placer_free(struct placer *placer);
 struct place_usage placer_usage(const struct placer *placer);
+/**
+ * placer_expect() - tell PLACE_FGD the workload; no other policy reads it
+ * @placer: for one thread at a time
+ * @jobs: those that will come, in any order
+ * @count: how many
+ * @seed: of the order in which it takes equal hosts
+ */
+void placer_expect(struct placer *placer, const struct place_job *jobs,
+		   u32 count, u32 seed);
 
 /*
  * Takes nothing yet. Explains with -ENOSPC if the job does not fit, and with

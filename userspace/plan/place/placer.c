@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The state of the cluster, as jobs come and go. */
+#include <plan/cluster/pools.h>
+
 #include "internal.h"
 
 static u32 find_type(struct placer *placer, json_t *known, const char *type)
@@ -10,24 +12,67 @@ static u32 find_type(struct placer *placer, json_t *known, const char *type)
 		return json_integer_value(index);
 	json_object_set_new_nocheck(known, type,
 				    json_integer(placer->type_count));
-	*plan_append(placer->types, placer->type_count) = type;
+	placer->types[placer->type_count++] =
+		(struct gpu_type){ .name = type,
+				   .slice = cluster_type_is_slice(type) };
 	return placer->type_count - 1;
+}
+
+static double amount_used(double all, double left)
+{
+	return isfinite(all) ? all - left : 0;
 }
 
 static void count_site(struct placer *placer, const struct site *site, int sign)
 {
+	const struct cluster_node *node = &placer->cluster->nodes[site->host];
+
 	if (site_is_idle(site))
 		return;
 	placer->hosts_used += sign;
 	placer->gpus_used += sign * (site->gpus - site->free);
-	placer->free_shares += sign * (double)site->free / site->gpus;
+	placer->milli_used +=
+		sign * ((long)site->gpus * CLUSTER_MILLI - site->milli);
+	placer->free_shares +=
+		sign * (double)site->milli / CLUSTER_MILLI / site->gpus;
+	placer->cpus_used += sign * amount_used(node->cpus, site->cpus);
+	placer->memory_mib_used +=
+		sign * amount_used(node->memory_mib, site->memory_mib);
 }
 
-static void add_site(struct placer *placer, json_t *types, u32 host, bool empty)
+/* Each pool's free GPUs, then its shared ones, then those that are taken. */
+static void add_devices(struct placer *placer, json_t *types, struct site *site,
+			bool empty)
+{
+	const struct cluster_node *node = &placer->cluster->nodes[site->host];
+	struct device *gpu = site->devices;
+
+	for (u32 p = 0; p < cluster_pool_count(node); p++) {
+		struct cluster_pool pool = cluster_pool(node, p);
+		u32 type = find_type(placer, types, pool.type ?: "");
+
+		site->type = p ? PLACE_MIXED : type;
+		for (u32 i = 0; i < pool.gpus; i++, gpu++) {
+			*gpu = (struct device){ type, p, 0 };
+			if (empty || i < pool.free)
+				gpu->milli = CLUSTER_MILLI;
+			else if (i - pool.free < pool.share_count)
+				gpu->milli = pool.shares[i - pool.free];
+			site->milli += gpu->milli;
+			placer->types[type].milli +=
+				!site->drained * CLUSTER_MILLI;
+			placer->types[type].milli_free +=
+				!site->drained * gpu->milli;
+		}
+	}
+}
+
+static struct site *add_host(struct placer *placer, u32 host, bool empty)
 {
 	const struct cluster_node *node = &placer->cluster->nodes[host];
-	struct site *site = &placer->sites[placer->site_count++];
+	struct site *site = &placer->sites[placer->host_count];
 
+	placer->site_of_host[host] = placer->host_count++;
 	*site = (struct site){
 		.host = host,
 		.gpus = node->gpus,
@@ -35,8 +80,20 @@ static void add_site(struct placer *placer, json_t *types, u32 host, bool empty)
 		.cpus = empty ? node->cpus : node->free_cpus,
 		.memory_mib = empty ? node->memory_mib : node->free_memory_mib,
 		.drained = node->drained,
-		.type = find_type(placer, types, node->gpu_type ?: ""),
+		.shares_gpus = cluster_shares_gpus(node),
 	};
+	return site;
+}
+
+static void add_site(struct placer *placer, json_t *types, u32 host, bool empty)
+{
+	struct site *site = add_host(placer, host, empty);
+
+	site->devices = placer->site_count++ ?
+				site[-1].devices + site[-1].gpus :
+				placer->devices;
+	add_devices(placer, types, site, empty);
+	placer->any_shares |= site->shares_gpus;
 	/* No file says which GPUs are busy; the kindest guess is the first. */
 	for (u32 i = 0; i < site->gpus - site->free && i < 64; i++)
 		site->cells |= 1ULL << i;
@@ -48,15 +105,26 @@ struct placer *placer_new(const struct cluster *cluster, bool empty)
 {
 	struct placer *placer = must_alloc(1, sizeof(*placer));
 	json_t *types = json_object();
+	size_t gpus = 0, pools = 0;
 
+	for (u32 i = 0; i < cluster->hosts; i++) {
+		gpus += cluster->nodes[i].gpus;
+		pools += cluster_pool_count(&cluster->nodes[i]);
+	}
+	placer->devices = must_alloc(gpus, sizeof(*placer->devices));
 	placer->cluster = cluster;
 	placer->sites = must_alloc(cluster->hosts, sizeof(*placer->sites));
 	placer->site_of_host = must_alloc(cluster->hosts, sizeof(u32));
+	placer->types = must_alloc(pools, sizeof(*placer->types));
 	placer->room = must_alloc(cluster->hosts, sizeof(u32));
 	placer->visited = must_alloc(cluster->hosts, PLACE_TIERS * sizeof(u32));
 	for (u32 i = 0; i < cluster->hosts; i++)
 		if (cluster->nodes[i].gpus)
 			add_site(placer, types, i, empty);
+	for (u32 i = 0; i < cluster->hosts; i++)
+		if (!cluster->nodes[i].gpus && isfinite(cluster->nodes[i].cpus))
+			add_host(placer, i, empty);
+	placer->wanted = must_alloc(placer->type_count, sizeof(bool));
 	json_decref(types);
 	place_find_domains(placer);
 	return placer;
@@ -64,7 +132,9 @@ struct placer *placer_new(const struct cluster *cluster, bool empty)
 
 void placer_free(struct placer *placer)
 {
-	free(placer->classes);
+	fgd_free(placer->fgd);
+	free(placer->wanted);
+	free(placer->devices);
 	free(placer->types);
 	free(placer->domains);
 	free(placer->visited);
@@ -76,7 +146,11 @@ void placer_free(struct placer *placer)
 
 struct place_usage placer_usage(const struct placer *placer)
 {
-	struct place_usage usage = { placer->hosts_used, placer->gpus_used, 0 };
+	struct place_usage usage = {
+		.hosts = placer->hosts_used,
+		.gpus = placer->gpus_used,
+		.gpus_given = (double)placer->milli_used / CLUSTER_MILLI,
+	};
 
 	if (usage.hosts)
 		usage.fragmentation =
@@ -91,12 +165,22 @@ static void change_hosts(struct placer *placer, const struct place_job *job,
 		const struct place_part *part = &placement->parts[i];
 		struct site *site =
 			&placer->sites[placer->site_of_host[part->host]];
-		int gpus = sign * (int)part->gpus;
+		int ranks = sign * (int)(part->gpus ?: 1);
+		int milli = sign * (int)job_milli(job);
 
 		count_site(placer, site, -1);
-		site->free -= gpus;
-		site->cpus -= gpus * job->cpus;
-		site->memory_mib -= gpus * job->memory_mib;
+		for (u32 j = 0; j < part->gpus; j++) {
+			struct device *gpu =
+				&site->devices[part->taken[j].index];
+
+			site->free -= gpu->milli == CLUSTER_MILLI;
+			gpu->milli -= milli;
+			site->milli -= milli;
+			placer->types[gpu->type].milli_free -= milli;
+			site->free += gpu->milli == CLUSTER_MILLI;
+		}
+		site->cpus -= ranks * job->cpus;
+		site->memory_mib -= ranks * job->memory_mib;
 		site->cells ^= part->cells;
 		count_site(placer, site, 1);
 	}
@@ -119,7 +203,6 @@ void placer_take(struct placer *placer, const struct place_job *job,
 {
 	change_hosts(placer, job, placement, 1);
 	change_network(placer, placement, 1);
-	place_remember(placer, job);
 }
 
 void placer_release(struct placer *placer, const struct place_job *job,

@@ -10,19 +10,6 @@ struct sieve {
 	u32 of_type; /* free or not */
 };
 
-bool place_type_matches(const char *type, const char *wanted)
-{
-	while (wanted) {
-		size_t length = strcspn(wanted, "|");
-
-		if (strlen(type) == length &&
-		    !strncasecmp(type, wanted, length))
-			return true;
-		wanted = wanted[length] ? wanted + length + 1 : NULL;
-	}
-	return false;
-}
-
 static struct sieve sift(const struct attempt *attempt)
 {
 	const struct placer *placer = attempt->placer;
@@ -31,20 +18,16 @@ static struct sieve sift(const struct attempt *attempt)
 
 	for (u32 i = 0; i < placer->site_count; i++) {
 		const struct site *site = &placer->sites[i];
+		u32 wanted = site_count_wanted(placer, site, CLUSTER_MILLI);
 
 		sieve.all += site->gpus;
 		sieve.free += site->free;
 		sieve.open += site->drained ? 0 : site->free;
-		if (job->gpu_types &&
-		    !place_type_matches(placer->types[site->type],
-					job->gpu_types))
-			continue;
-		sieve.of_type += site->gpus;
+		sieve.of_type += site_count_wanted(placer, site, 0);
 		if (site->drained)
 			continue;
-		sieve.typed += site->free;
-		sieve.with_cpus +=
-			ranks_served(site->free, site->cpus, job->cpus);
+		sieve.typed += wanted;
+		sieve.with_cpus += ranks_served(wanted, site->cpus, job->cpus);
 		sieve.with_memory += attempt->room[i];
 	}
 	return sieve;
@@ -57,8 +40,24 @@ static void name_types(const struct placer *placer, char *text, size_t size)
 	for (u32 i = 0; i < placer->type_count && used < size; i++)
 		used += snprintf(text + used, size - used, "%s%s",
 				 i ? ", " : "",
-				 *placer->types[i] ? placer->types[i] :
-						     "GPUs of no stated type");
+				 *placer->types[i].name ?
+					 placer->types[i].name :
+					 "GPUs of no stated type");
+}
+
+static char *lack_of_share(const struct attempt *attempt)
+{
+	const struct placer *placer = attempt->placer;
+	const struct place_job *job = attempt->job;
+
+	for (u32 i = 0; i < placer->site_count; i++)
+		if (site_is_open(placer, &placer->sites[i], job) &&
+		    site_count_wanted(placer, &placer->sites[i], job->milli))
+			return plan_strdup(
+				"the hosts that have so much of a GPU free lack the CPUs or the memory");
+	return must_format("no GPU%s has so much free on a host that takes %s",
+			   job->gpu_types ? " of that type" : "",
+			   placer->any_shares ? "shares" : "jobs");
 }
 
 static char *lack_of_gpus(const struct attempt *attempt)
@@ -74,6 +73,8 @@ static char *lack_of_gpus(const struct attempt *attempt)
 		return must_format("no host has the type %.200s; there are %s",
 				   job->gpu_types, types);
 	}
+	if (job->milli)
+		return lack_of_share(attempt);
 	if (sieve.free < job->gpus)
 		return must_format("only %u of %u are free", sieve.free,
 				   sieve.all);
@@ -81,6 +82,10 @@ static char *lack_of_gpus(const struct attempt *attempt)
 		return must_format(
 			"only %u are free on hosts that take jobs, and %u more on drained or excluded ones",
 			sieve.open, sieve.free - sieve.open);
+	if (sieve.typed < job->gpus && !job->gpu_types)
+		return must_format(
+			"only %u whole GPUs are free; slices are taken only if --gpu-type names them",
+			sieve.typed);
 	if (sieve.typed < job->gpus)
 		return must_format("only %u of the type %.200s are free",
 				   sieve.typed, job->gpu_types);
@@ -135,9 +140,10 @@ static char *lack_of_network(const struct attempt *attempt)
 int place_refuse(const struct attempt *attempt, char error[PLAN_ERROR_BYTES])
 {
 	char *reason = lack_of_gpus(attempt) ?: lack_of_network(attempt);
-	u32 gpus = attempt->job->gpus;
+	double gpus = (double)attempt->job->gpus * job_milli(attempt->job) /
+		      CLUSTER_MILLI;
 
-	plan_explain(error, 0, "a job of %u GPU%s does not fit: %s", gpus,
+	plan_explain(error, 0, "a job of %.7g GPU%s does not fit: %s", gpus,
 		     gpus > 1 ? "s" : "", reason);
 	free(reason);
 	return -ENOSPC;

@@ -23,7 +23,8 @@ static u32 number_type(json_t *types, const char *type)
 static void settle_bin(struct bin *bin, const struct cluster_node *node)
 {
 	bin->fixed |= node->drained || !node->gpus ||
-		      node->free_gpus < bin->gpus;
+		      node->free_gpus < bin->gpus ||
+		      (node->pool_count > 1 && bin->job_count);
 	bin->closed = node->drained;
 	bin->gpus = ina_min(bin->gpus, node->free_gpus);
 	bin->cpus = fmin(bin->cpus, node->free_cpus);
@@ -50,7 +51,10 @@ void repack_init(struct repack *repack, const struct cluster *cluster,
 		bins[i].gpus = node->gpus;
 		bins[i].cpus = node->cpus;
 		bins[i].memory_mib = node->memory_mib;
-		bins[i].type = number_type(types, node->gpu_type ?: "");
+		/* Which of several types a job has is not known, so it stays. */
+		bins[i].type = node->pool_count > 1 ?
+				       cluster->hosts + i :
+				       number_type(types, node->gpu_type ?: "");
 	}
 	for (u32 i = 0; i < running->count; i++) {
 		const struct running_job *job = &running->jobs[i];

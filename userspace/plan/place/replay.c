@@ -124,23 +124,29 @@ static int wait_for_room(struct replay *replay, struct running *job, bool large)
 	return err;
 }
 
+static struct place_job job_of(const struct replay_options *options,
+			       const struct trace_job *row)
+{
+	return (struct place_job){
+		.gpus = row->gpus,
+		.milli = row->milli,
+		.max_hosts = row->one_host,
+		.collective = options->collective,
+		.gbps = options->gbps,
+		.cpus = row->cpus / (row->gpus ?: 1),
+		.memory_mib = row->memory_mib / (row->gpus ?: 1),
+		.gpu_types = row->gpu_types,
+	};
+}
+
 static int start_job(struct replay *replay, const struct trace_job *row)
 {
-	const struct replay_options *options = replay->options;
 	struct replay_result *result = replay->meter.result;
 	struct running *job = must_alloc(1, sizeof(*job));
 	bool large = row->gpus >= result->large_gpus;
 	int err;
 
-	job->job = (struct place_job){
-		.gpus = row->gpus,
-		.max_hosts = row->one_host,
-		.collective = options->collective,
-		.gbps = options->gbps,
-		.cpus = row->cpus / row->gpus,
-		.memory_mib = row->memory_mib / row->gpus,
-		.gpu_types = row->gpu_types,
-	};
+	job->job = job_of(replay->options, row);
 	err = wait_for_room(replay, job, large);
 	if (err) {
 		free(job);
@@ -151,6 +157,8 @@ static int start_job(struct replay *replay, const struct trace_job *row)
 					  row->duration);
 	placer_take(replay->placer, &job->job, &job->placement);
 	update_gauges(replay, job, 1);
+	result->peak_given = fmax(result->peak_given,
+				  placer_usage(replay->placer).gpus_given);
 	meter_add_wait(&replay->meter, replay->now - row->submit, large);
 	result->traffic_per_job += job->placement.cost.traffic[0];
 	push(replay, job);
@@ -191,9 +199,22 @@ static double last_time(const struct trace *trace)
 	return last;
 }
 
-int replay_run(const struct cluster *cluster, const struct trace *trace,
-	       const struct replay_options *options,
-	       struct replay_result *result, char error[PLAN_ERROR_BYTES])
+static void expect_jobs(struct replay *replay, const struct trace *workload)
+{
+	struct place_job *jobs = must_alloc(workload->count, sizeof(*jobs));
+
+	for (u32 i = 0; i < workload->count; i++)
+		jobs[i] = job_of(replay->options, &workload->jobs[i]);
+	placer_expect(replay->placer, jobs, workload->count,
+		      replay->options->seed);
+	free(jobs);
+}
+
+/* @trace has the jobs of @workload, or those that were drawn from it. */
+static int run_trace(const struct cluster *cluster, const struct trace *trace,
+		     const struct trace *workload,
+		     const struct replay_options *options,
+		     struct replay_result *result, char *error)
 {
 	struct replay replay = {
 		.trace = trace,
@@ -215,6 +236,8 @@ int replay_run(const struct cluster *cluster, const struct trace *trace,
 		.policy = options->policy,
 		.large_gpus = options->large_gpus ?: most,
 	};
+	if (options->policy == PLACE_FGD)
+		expect_jobs(&replay, workload);
 	err = run_jobs(&replay);
 	end_jobs(&replay, INFINITY);
 	meter_finish(&replay.meter);
@@ -222,5 +245,28 @@ int replay_run(const struct cluster *cluster, const struct trace *trace,
 	free(replay.heap);
 	placer_free(replay.empty);
 	placer_free(replay.placer);
+	return err;
+}
+
+int replay_run(const struct cluster *cluster, const struct trace *trace,
+	       const struct replay_options *options,
+	       struct replay_result *result, char error[PLAN_ERROR_BYTES])
+{
+	const struct trace *jobs = trace;
+	struct trace drawn = {};
+	double gpus = 0;
+	int err = 0;
+
+	for (u32 i = 0; i < cluster->hosts; i++)
+		gpus += cluster->nodes[i].drained ? 0 : cluster->nodes[i].gpus;
+	if (options->load) {
+		err = trace_draw(trace, options->load * gpus, options->seed,
+				 &drawn, error);
+		jobs = &drawn;
+	}
+	err = err ?: run_trace(cluster, jobs, trace, options, result, error);
+	if (!err && gpus)
+		result->peak_given_percent = 100 * result->peak_given / gpus;
+	free(drawn.jobs);
 	return err;
 }

@@ -28,6 +28,8 @@ struct replay_options {
 	enum place_collective collective;
 	double gbps;
 	u32 large_gpus; /* a job of at least so many is large; 0: the largest host */
+	double load; /* if not 0, trace_draw() up to this share of all GPUs */
+	u32 seed;
 	bool compact; /* a large job waits for the fewest hosts that could hold it */
 
 	/* Both are optional. */
@@ -46,6 +48,8 @@ struct replay_result {
 	enum place_policy policy;
 	u32 refused; /* jobs that could never start */
 	u32 large_gpus, peak_gpus, peak_hosts;
+	double peak_given,
+		peak_given_percent; /* GPUs, with shares as fractions */
 	double seconds;
 	double mean[REPLAY_GAUGES]; /* over time; fragmentation while a job runs */
 	double hosts_bound; /* mean GPUs in use over the largest host's */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include <draw/text.h>
+#include <plan/cluster/kubernetes.h>
 #include <plan/cluster/slurm.h>
 #include <plan/file.h>
 
@@ -97,14 +98,11 @@ static int read_native_job(struct job_reader *reader, json_t *entry, u32 number)
 	return 0;
 }
 
-static int read_native(struct job_reader *reader, const char *text)
+static int read_native(struct job_reader *reader, const json_t *document)
 {
 	struct cluster_reader *base = &reader->base;
-	json_t *document = plan_parse_json(base->path, text, base->error);
 	json_t *jobs = json_object_get(document, "jobs");
-	int err = document ? plan_check_version(base->path, document, 1,
-						base->error) :
-			     -EINVAL;
+	int err = plan_check_version(base->path, document, 1, base->error);
 
 	if (!err && !json_is_array(jobs))
 		err = reader_fail(
@@ -112,6 +110,44 @@ static int read_native(struct job_reader *reader, const char *text)
 			"it has no list of \"jobs\" that run; see --jobs");
 	for (u32 i = 0; !err && i < json_array_size(jobs); i++)
 		err = read_native_job(reader, json_array_get(jobs, i), i + 1);
+	return err;
+}
+
+/* A pod that shares a GPU is not listed, so its host is never freed. */
+static int read_pod(struct job_reader *reader, const json_t *object)
+{
+	struct kube_pod pod;
+	int err = kube_read_pod(&reader->base, object, &pod);
+
+	if (!err && pod.gpu_count && !pod.milli && !pod.ended &&
+	    cluster_find(reader->cluster, pod.node ?: "") != CLUSTER_NONE &&
+	    !json_object_get(reader->index, pod.name)) {
+		err = add_part(reader, pod.name, pod.node,
+			       (struct running_part){ 0, pod.gpu_count,
+						      pod.cpus,
+						      pod.memory_mib });
+		if (!err)
+			find_job(reader, pod.name)->pinned = !pod.restarts;
+	}
+	kube_pod_free(&pod);
+	return err;
+}
+
+static int read_json(struct job_reader *reader, const char *text)
+{
+	json_t *document =
+		plan_parse_json(reader->base.path, text, reader->base.error);
+	json_t *pods = kube_objects(document, "Pod");
+	int err = document ? 0 : -EINVAL;
+
+	if (!err && !json_array_size(pods))
+		err = kube_is_document(document) ?
+			      reader_fail(&reader->base,
+					  "it has no pods; see --jobs") :
+			      read_native(reader, document);
+	for (size_t i = 0; !err && i < json_array_size(pods); i++)
+		err = read_pod(reader, json_array_get(pods, i));
+	json_decref(pods);
 	json_decref(document);
 	return err;
 }
@@ -127,7 +163,7 @@ static int read_allocation(struct job_reader *reader, const char *name,
 
 	err = reader_number(base, "Mem", pairs[2].value, AMOUNT_MAX,
 			    &part.memory_mib);
-	err = err ?: slurm_count_gpus(base, pairs[3].value, &part.gpus, NULL);
+	err = err ?: slurm_count_gpus(base, pairs[3].value, &part.gpus);
 	err = err ?: reader_expand(base, pairs[0].value, &hosts);
 	for (u32 i = 0; !err && part.gpus && i < hosts.count; i++)
 		err = add_part(reader, name, hosts.names[i], part);
@@ -227,8 +263,8 @@ int running_read(const struct cluster *cluster,
 		err = plan_open(&lines, source->path, error);
 	if (!err && !source->text && !*lines.rest)
 		err = reader_fail(&reader.base, "the file is empty");
-	if (!err && lines.rest[strspn(lines.rest, " \t\r\n")] == '{')
-		err = read_native(&reader, lines.rest);
+	if (!err && plan_is_json(lines.rest))
+		err = read_json(&reader, lines.rest);
 	else if (!err)
 		err = read_scontrol(&reader, &lines);
 	ina_lines_close(&lines);

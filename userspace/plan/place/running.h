@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The jobs that run on a cluster, from ina's JSON or `scontrol -d show job`. */
+/* The jobs that run on a cluster, from ina's JSON, scontrol or kubectl. */
 #ifndef INA_PLAN_RUNNING_H
 #define INA_PLAN_RUNNING_H
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include <plan/table.h>
+
 #include "row.h"
 
 #define DIGITS "0123456789"
@@ -33,14 +35,9 @@ static int bad_cell(const struct trace_row *row, enum trace_column column,
 			  row->cells[column], wanted);
 }
 
-/* strtod() alone would take "nan" and "0x10". */
 static bool parse_number(const char *text, double *number)
 {
-	char *end;
-
-	*number = strtod(text, &end);
-	return *text && !*end && !text[strspn(text, DIGITS ".eE+-")] &&
-	       *number >= 0 && *number <= NUMBER_MAX;
+	return table_number(text, NUMBER_MAX, number);
 }
 
 /* Zero where the column is missing or the cell is empty. */
@@ -156,7 +153,8 @@ static int read_times(const struct trace_row *row, struct trace_job *job)
 
 struct demand {
 	double gpus, typed_gpus, cpus, memory_mib;
-	bool shared;
+	u32 milli; /* of one GPU */
+	bool shared; /* in a way that is rounded up */
 	char *type;
 };
 
@@ -227,8 +225,14 @@ static int read_columns(const struct trace_row *row, struct demand *demand)
 	err = err ?: read_amount(row, TRACE_CPU_MILLI, &demand->cpus);
 	err = err ?: read_amount(row, TRACE_MEMORY_MIB, &demand->memory_mib);
 	demand->cpus /= 1000;
-	demand->shared = (milli > 0 && milli < 1000) ||
-			 demand->gpus != ceil(demand->gpus);
+	if (milli > 0 && milli < 1000 && demand->gpus == 1)
+		demand->milli = ceil(milli);
+	else if (demand->gpus < 1)
+		demand->milli = ceil(1000 * demand->gpus - 1e-6);
+	else
+		demand->shared = (milli > 0 && milli < 1000) ||
+				 demand->gpus != ceil(demand->gpus);
+	demand->milli %= 1000;
 	if (!err && types && *types)
 		demand->type = plan_strdup(types);
 	return err;
@@ -243,6 +247,7 @@ static int add_job(struct trace *trace, const struct trace_row *row,
 		.line = row->line,
 		.submit = trace->count,
 		.one_host = row->cells[TRACE_GPU_MILLI],
+		.milli = demand->milli,
 		.cpus = demand->cpus,
 		.memory_mib = demand->memory_mib,
 	};
@@ -256,7 +261,8 @@ static int add_job(struct trace *trace, const struct trace_row *row,
 		return 0;
 	}
 	err = read_times(row, &job);
-	if (err || !demand->gpus) {
+	/* A pod without a GPU still takes CPUs beside the GPUs. */
+	if (err || (!demand->gpus && !job.one_host)) {
 		trace->without_gpus++;
 		return err;
 	}
@@ -275,7 +281,9 @@ int trace_add_row(struct trace *trace, const struct trace_row *row)
 	int err;
 
 	trace->rows++;
-	if (row->cells[TRACE_STEP] && strchr(row->cells[TRACE_STEP], '.')) {
+	/* A spreadsheet may write a job's number as 1.01E+02. */
+	if (row->cells[TRACE_STEP] && strchr(row->cells[TRACE_STEP], '.') &&
+	    !strcasestr(row->cells[TRACE_STEP], "E+")) {
 		trace->steps++;
 		return 0;
 	}

@@ -33,5 +33,8 @@ struct trace_row {
 int trace_fail(const struct trace_row *row, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 int trace_add_row(struct trace *trace, const struct trace_row *row);
+/* Adds the pods of the JSON @text, which came from @path. */
+int trace_add_pods(struct trace *trace, const char *path, const char *text,
+		   char error[PLAN_ERROR_BYTES]);
 
 #endif /* INA_PLAN_TRACE_ROW_H */

@@ -10,6 +10,7 @@
 #include "row.h"
 
 #define SEPARATORS ",;\t| "
+#define MIXED_TIMES "traces with and without times cannot be laid over each other"
 
 /* Without case and punctuation. Of two for one column, the earlier serves. */
 static const struct {
@@ -79,15 +80,17 @@ static bool is_header(const struct table *table, void *data)
 
 static int find_header(struct reader *reader)
 {
+	bool empty = !*reader->lines.rest;
 	bool found = table_find_header(&reader->table, is_header, reader);
 
-	reader->row.line = reader->lines.line;
+	reader->row.line = reader->table.line;
 	if (found)
 		return 0;
 	reader->row.line = 1;
 	return trace_fail(
 		&reader->row,
-		"no header names a column of GPUs; a trace has job_id,submission_time,duration,num_gpu, or Alibaba's columns, or comes from sacct -aXP -o JobID,Submit,Start,End,AllocTRES");
+		"%sno header names a column of GPUs; a trace has job_id,submission_time,duration,num_gpu, or Alibaba's columns, or comes from sacct -aXP -o JobID,Submit,Start,End,AllocTRES",
+		empty ? "the file is empty, so " : "");
 }
 
 static int check_times(struct reader *reader, struct trace *trace, bool first)
@@ -106,9 +109,7 @@ static int check_times(struct reader *reader, struct trace *trace, bool first)
 			&reader->row,
 			"the header lacks duration, deletion_time, End or Elapsed");
 	if (!first && timeless != trace->timeless)
-		return trace_fail(
-			&reader->row,
-			"traces with and without times cannot be laid over each other");
+		return trace_fail(&reader->row, MIXED_TIMES);
 	trace->timeless = timeless;
 	return 0;
 }
@@ -137,7 +138,7 @@ static int read_row(struct reader *reader, struct trace *trace, char *line)
 	struct table_row cells;
 	const char *fault = table_cut(&reader->table, line, &cells);
 
-	row->line = reader->lines.line;
+	row->line = reader->table.line;
 	if (fault)
 		return trace_fail(row, "%s", fault);
 	if (cells.count == 1 && *line == '#')
@@ -155,23 +156,55 @@ static int read_row(struct reader *reader, struct trace *trace, char *line)
 	return check_spreadsheet(reader) ?: trace_add_row(trace, row);
 }
 
+static int read_table(struct reader *reader, struct trace *trace, bool first,
+		      bool timeless)
+{
+	u32 rows = trace->rows, steps = trace->steps;
+	int err = find_header(reader);
+	char *line;
+
+	for (u32 i = TRACE_SUBMIT; timeless && i <= TRACE_DURATION; i++)
+		reader->row.titles[i] = NULL;
+	if (!err && !timeless)
+		err = check_times(reader, trace, first);
+	while (!err && (line = table_next(&reader->table)))
+		err = read_row(reader, trace, line);
+	if (!err && trace->rows > rows &&
+	    trace->rows - rows == trace->steps - steps)
+		return trace_fail(
+			&reader->row,
+			"every %s has a dot, which marks a step and no job; if a spreadsheet wrote 101 as 101.0, export that column as text",
+			reader->row.titles[TRACE_STEP]);
+	return err;
+}
+
 static int read_file(struct trace *trace, const char *path, bool first,
-		     char error[PLAN_ERROR_BYTES])
+		     bool timeless, char error[PLAN_ERROR_BYTES])
 {
 	struct reader reader = {
 		.table = { &reader.lines, .separators = SEPARATORS },
-		.row = { .path = path, .error = error },
+		.row = { .path = path, .line = 1, .error = error },
 	};
 	int err = plan_open(&reader.lines, path, error);
-	char *line;
+	const char *text = reader.lines.rest;
 
-	err = err ?: find_header(&reader);
-	err = err ?: check_times(&reader, trace, first);
-	while (!err && (line = table_next(&reader.table)))
-		err = read_row(&reader, trace, line);
+	if (!err && !plan_is_json(text))
+		err = read_table(&reader, trace, first, timeless);
+	else if (!err && trace->timeless != timeless)
+		err = trace_fail(&reader.row, MIXED_TIMES);
+	else if (!err)
+		err = trace_add_pods(trace, path, text, error);
 	table_close(&reader.table);
 	ina_lines_close(&reader.lines);
 	return err;
+}
+
+static bool has_gpu_job(const struct trace *trace)
+{
+	for (u32 i = 0; i < trace->count; i++)
+		if (trace->jobs[i].gpus)
+			return true;
+	return false;
 }
 
 /* Names break ties, so that the order of rows does not matter. */
@@ -185,16 +218,16 @@ static int by_submission(const void *left, const void *right)
 }
 
 int trace_read(struct trace *trace, const char *const *paths, u32 count,
-	       char error[PLAN_ERROR_BYTES])
+	       bool timeless, char error[PLAN_ERROR_BYTES])
 {
 	int err = 0;
 
-	*trace = (struct trace){};
+	*trace = (struct trace){ .timeless = timeless };
 	for (u32 i = 0; !err && i < count; i++)
-		err = read_file(trace, paths[i], !i, error);
+		err = read_file(trace, paths[i], !i, timeless, error);
 	if (err)
 		return err;
-	if (!trace->count)
+	if (!trace->jobs || !has_gpu_job(trace))
 		return plan_explain(
 			error, -EINVAL,
 			"%s: none of the %u rows is a job that ran on a GPU",
