@@ -66,6 +66,7 @@ as_machine() {
 		mount --bind "$INA_LAB/$0" /run/ina
 		mount -t tmpfs tmpfs /dev/shm
 		unset INA_LAB INA_AGENT INA_RANK INA_WORLD_SIZE INA_ROOT INA_KEY INA_ENGINE
+		unset RANK WORLD_SIZE "${!LOCAL_@}" "${!MASTER_@}" "${!GROUP_@}" "${!PET_@}" "${!GLOO_@}"
 		exec "$@"' "$@"
 }
 

@@ -8,9 +8,10 @@ import statistics
 import sys
 import time
 
-import ina_torch  # noqa: F401
 import torch
 import torch.distributed as dist
+
+import ina_torch  # noqa: F401
 
 WARM_UP_STEPS = 2
 WIDTH = 256
