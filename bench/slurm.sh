@@ -15,7 +15,7 @@ and MPI. Fails if one fails, or PyTorch's rate is 15% off the prediction. Needs 
 Each host has so many gpus, of which the job takes ranks in all. The last host's
 link is slow times slower. The endpoints are one-armed; with merger=switch there are
 none, and the switch merges. Settings:"
-declare -A setting=([hosts]=4 [gpus]=1 [mbit]=20 [slow]=1 [endpoints]=2 [kib]=2048 [steps]=5
+declare -A setting=([hosts]=4 [gpus]=1 [mbit]=20 [slow]=1 [endpoints]=2 [kib]=2048 [steps]=21
 	[ranks]=all [merger]=endpoints [launchers]=all [tune]='')
 python=${INA_PYTHON:-/usr/bin/python3}
 

@@ -120,7 +120,7 @@ plan_in_lab() {
 	ina plan "${site[@]}" --offline --output blind.json
 	ina route apply blind.json --json >blind.report
 	ina switch --json >after
-	ina plan "${site[@]}" --seconds 0.1 --output plan.json
+	ina plan "${site[@]}" --seconds 0.1 --output plan.json --html plan.html
 	eval "$(jq -r .apply plan.json) --json" >report
 }
 
@@ -137,6 +137,7 @@ a_plan_learns_from_the_inads() {
 		any(.cluster.hosts[]; .name == "10.23.5.1" and .aggregate_gbps > 0)'
 	holds '.[3].failed == 0 and .[3].keeps_config == .[2].keeps_config'
 	expect_status 0 ina route check plan.json
+	expect_match "measured rates" plan.html
 }
 
 bad_requests() {
