@@ -70,9 +70,10 @@ bad_configs() {
 	refused "${TOP}ports = 2000-2003\n" '3: .*at least 8'
 	refused "${TOP}[hots]\n" '3: .*neither'
 	refused "${TOP}[host]\r\n\r\nendpoint = spine:1\r\n" '5: endpoint is "spine:1"'
-	for name in 10.0.0.256 10.1 0x7f000001 a..b -a a,b '"a"' "$(printf 'a%.0s' {1..64})"; do
+	for name in 10.0.0.256 10.1 0x7f000001 a..b -a a,b "$(printf 'a%.0s' {1..64})"; do
 		refused "${TOP}[host]\nendpoint = $name\n" '4: .*give a host name or an'
 	done
+	refused "${TOP}[host]\nendpoint = \"a\"\n" '4: write the value of endpoint without quotes'
 	refused "${TOP}[host]\nendpoint = pool\nendpoint = Pool capacity=1\n" '5: .*twice'
 	refused "${TOP}[host]\n$(printf 'endpoint = e%s\\n' {1..17})" '20: more than 16'
 	refused "${TOP}[host]\nendpoint = ::1 capacity=1,5\n" '4: capacity is "1,5"'
