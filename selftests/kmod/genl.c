@@ -221,18 +221,31 @@ int genl_listen(struct genl *genl, u32 group)
 				     &group, sizeof(group));
 }
 
+static bool has_only_counters(const struct nlattr *attr)
+{
+	const u8 *info = mnl_attr_get_payload(attr);
+
+	for (size_t i = 0; i < offsetof(struct ina_info, counters); i++)
+		if (info[i])
+			return false;
+	return true;
+}
+
 u32 genl_event(struct genl *genl, u8 command)
 {
 	u64 buffer[GENL_BYTES / 8] = {};
 	struct nlmsghdr *message = (void *)buffer;
 	const struct genlmsghdr *header = mnl_nlmsg_get_payload(message);
+	bool ends = command == INA_CMD_FLOW_DEL_NTF;
 
 	receive(genl, buffer);
 	must(header->cmd == command);
-	/* The id is all there is, and so no secret. */
+	/* The id and an ended flow's counters are all there is, and so no secret. */
 	must(mnl_nlmsg_get_payload_len(message) ==
-	     GENL_HDRLEN + MNL_ATTR_HDRLEN + sizeof(u32));
+	     GENL_HDRLEN + MNL_ATTR_HDRLEN + sizeof(u32) +
+		     (ends ? MNL_ATTR_HDRLEN + sizeof(struct ina_info) : 0));
 	keep_reply(genl, message);
+	must(!ends || has_only_counters(genl->attr[INA_A_FLOW_INFO]));
 	return genl_u32(genl, id_type(command));
 }
 
