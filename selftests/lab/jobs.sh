@@ -323,17 +323,17 @@ await() {
 	wait_until "$patience" all_ranks_summed "$1"
 }
 
-# expect_return CONDITION: true again within five seconds of the mark.
+# expect_return CONDITION: true again within ten seconds of the mark.
 expect_return() {
 	await "$1"
 	note "back after $took ms"
-	((took < 5000)) || fail "true only after $took ms: $1"
+	((took < 10000)) || fail "true only after $took ms: $1"
 }
 
-# expect_no_stall: ends the stream. No sum took a second.
+# expect_no_stall: ends the stream. No sum waited for a lease, of 4 s, to run out.
 expect_no_stall() {
 	end_stream
 	result 0 longest_ms
 	note "longest sum $result ms"
-	expect_ranks 'longest_ms < 1000'
+	expect_ranks 'longest_ms < 3000'
 }

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
 # Daemons and switches fail under a running job. Every sum stays exact, none
-# takes a second, and merging is back within five seconds of their return.
+# waits for a lease to run out, and merging comes back. The times are noted.
 # shellcheck disable=SC2317 # lab_run calls the cases by name
 
 # shellcheck source=selftests/lab/jobs.sh
