@@ -9,8 +9,9 @@
 usage="usage: nccl.sh [NAME=VALUE...]
 
 Float sums through CollNet, eight calls of kib KiB in flight, on emulated links: as
-they are, with 1% loss, and with the switch killed. Every sum is checked. Then one
-point-to-point connection and iperf3 in turn, unshaped. Needs root and make tests.
+they are, with 1% loss, with the only switch killed, and with one killed of two more
+one-armed endpoints than ranks. Every sum is checked. Then one point-to-point
+connection and iperf3 in turn, unshaped. Needs root and make tests.
 Settings:"
 declare -A setting=([ranks]=8 [mbit]=100 [kib]=512 [seconds]=4 [repeats]=3 [tune]='')
 
@@ -34,8 +35,8 @@ share() {
 }
 
 sums() {
-	if [[ $INA_RANK/$BENCH_TRIAL == 0/killed ]]; then
-		await grep -qs summing "$INA_LAB/out.0" && ina lab daemon switch0 kill &
+	if [[ $INA_RANK/$BENCH_TRIAL == 0/kill-* ]]; then
+		await grep -qs summing "$INA_LAB/out.0" && ina lab daemon "${BENCH_TRIAL#kill-}" kill &
 	fi
 	drive sums
 	((INA_RANK)) || share "$(rate_of 0)" "${setting[mbit]}"
@@ -73,7 +74,8 @@ main() {
 	row CollNet Mbit/s '% of the line'
 	repeat "${links[@]}" -- sums | summary lossless
 	repeat "${links[@]}" --loss 1% -- sums | summary '1% loss'
-	repeat "${links[@]}" -- killed | summary killed
+	repeat "${links[@]}" -- kill-switch0 | summary killed
+	repeat "${links[@]}" --one-armed $((setting[ranks] + 2)) -- kill-endpoint0 | summary 'one killed'
 	repeat "${links[@]}" --switch none -- sums | summary 'no switch'
 	row TCP Mbit/s '% of iperf3'
 	repeat --ranks 2 --switch none --fast-path off -- pair | summary unshaped

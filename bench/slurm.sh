@@ -99,7 +99,7 @@ launch() {
 }
 
 other_launchers() {
-	launch torchrun --redirects 1 --tee 1 "$INA_SOURCE/bench/slurm/rank.py" 64 1
+	launch torchrun --redirects 1 --tee 1 "$INA_SOURCE/bench/slurm/steps.py" 64 1
 	echo "torchrun ran."
 	launch ina bench -b 256K -e 256K -n 1 -w 0
 	echo "libina ran."
@@ -110,7 +110,7 @@ other_launchers() {
 }
 
 trial() {
-	local job=("$python" "$INA_SOURCE/bench/slurm/rank.py" "${setting[kib]}" "${setting[steps]}")
+	local job=("$python" "$INA_SOURCE/bench/slurm/steps.py" "${setting[kib]}" "${setting[steps]}")
 	local gpus=${setting[ranks]} output predicted planned unplanned
 
 	cd "$1"

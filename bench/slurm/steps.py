@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 """A data-parallel job that waits on the network. Rank 0 prints Mbit/s of gradients.
 
-Usage: rank.py KIB STEPS. It knows nothing of Slurm or of plans.
+Usage: steps.py KIB STEPS. It knows nothing of Slurm or of plans.
 """
 
 import statistics
