@@ -4,6 +4,7 @@
 #define SOAK_SOAK_H
 
 #include <control/client.h>
+#include <stdlib.h>
 #include <sys/types.h>
 
 #include "rank.h"
@@ -14,7 +15,7 @@
 #define RANKS_MAX 6
 #define SLOTS 64
 /* What takes longer hangs. */
-#define PATIENCE_MS 60000
+#define PATIENCE_MS (getenv("INA_GUEST") ? 600000 : 60000)
 
 /* The hosts come first. */
 extern struct node {

@@ -12,10 +12,16 @@ trap 'rm -r "$folder"' EXIT
 cp "$build/bin/ina" "$build"/selftests/soak/{soak,rank,inad} "$folder"
 # ASan's usual quarantine would grow for longer than the soak lasts.
 export ASAN_OPTIONS=quarantine_size_mb=2:malloc_context_size=8 SOAK_FOLDER=$folder
+# In a guest the module owns the flows, on links that an emulated CPU keeps up with.
+case ${INA_GUEST-} in
+'') engine=user rate=10mbit ;;
+debug) engine=module rate=400kbit && export INA_TUNE=rto_min_us=500000,rto_max_us=1000000 ;;
+*) engine=module rate=1mbit && export INA_TUNE=rto_min_us=100000 ;;
+esac
 # Floats and integers take turns, so both XDP and the workers merge. On two hosts
 # only the steady job, which asks for it, has the fast path.
 # shellcheck disable=SC2016 # the ranks' shells expand it
-"$folder/ina" lab run --ranks 4 --racks 2 --rate 10mbit --loss 0.05% --slots 64 --engine user \
+"$folder/ina" lab run --ranks 4 --racks 2 --rate $rate --loss 0.05% --slots 64 --engine $engine \
 	--switch xdp --fast-path on -- sh -ec '[ "$INA_RANK" = 0 ] || exit 0
 		for host in host2 host3; do
 			"$SOAK_FOLDER/ina" lab daemon $host stop
