@@ -15,7 +15,7 @@
 #define RANKS_MAX 6
 #define SLOTS 64
 /* What takes longer hangs. */
-#define PATIENCE_MS (getenv("INA_GUEST") ? 600000 : 60000)
+#define PATIENCE_MS (getenv("INA_GUEST") ? 240000 : 60000)
 
 /* The hosts come first. */
 extern struct node {
