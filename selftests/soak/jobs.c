@@ -36,13 +36,13 @@ static void start(struct job *job, const struct shape *shape)
 	job->ranks = shape->ranks;
 	for (u32 rank = 0; rank < job->ranks; rank++) {
 		const char *words = text_of(
-			"lab exec host%u -- env INA_RANK=%u INA_WORLD_SIZE=%u INA_JOB=%u INA_KEY=%llx INA_ROOT=10.23.0.%u:%u INA_TIMEOUT=%u INA_LANES=%u INA_REQUIRE=%s INA_TUNE=linger_ms=%u%s ./rank %llu %u",
+			"lab exec host%u -- env INA_RANK=%u INA_WORLD_SIZE=%u INA_JOB=%u INA_KEY=%llx INA_ROOT=10.23.0.%u:%u INA_TIMEOUT=%u INA_LANES=%u INA_REQUIRE=%s INA_TUNE=linger_ms=%u ./rank %llu %u",
 			(shape->first_host + rank) % HOSTS, rank, job->ranks,
 			job->number, shape->seed, shape->first_host + 1,
 			shape->port, shape->timeout_s, shape->lanes,
 			shape->fast_path ? "fast-path" : "",
 			shape->timeout_s * 1000 / LINGERS_PER_TIMEOUT,
-			getenv("SOAK_TUNE") ?: "", shape->seed, shape->steps);
+			shape->seed, shape->steps);
 
 		job->pid[rank] = ina_start_words(log_of(job, rank), words);
 	}

@@ -13,11 +13,8 @@ cp "$build/bin/ina" "$build"/selftests/soak/{soak,rank,inad} "$folder"
 # ASan's usual quarantine would grow for longer than the soak lasts.
 export ASAN_OPTIONS=quarantine_size_mb=2:malloc_context_size=8 SOAK_FOLDER=$folder
 # In a guest the module owns the flows, on links that an emulated CPU keeps up with.
-case ${INA_GUEST-} in
-'') engine=user rate=10mbit ;;
-debug) engine=module rate=400kbit && export SOAK_TUNE=,rto_min_us=500000,rto_max_us=1000000 ;;
-*) engine=module rate=1mbit && export SOAK_TUNE=,rto_min_us=100000 ;;
-esac
+engine=user rate=10mbit
+[[ -z ${INA_GUEST-} ]] || engine=module rate=1mbit
 # Floats and integers take turns, so both XDP and the workers merge. On two hosts
 # only the steady job, which asks for it, has the fast path.
 # shellcheck disable=SC2016 # the ranks' shells expand it
