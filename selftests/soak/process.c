@@ -139,15 +139,10 @@ void expect_no_report(const char *log)
 json_t *ask(const struct node *node, const char *command)
 {
 	char error[INA_ERROR_BYTES];
-	/* In an emulated guest, inad can be later than a client waits. */
-	u64 deadline = getenv("INA_GUEST") ? now_ms() + PATIENCE_MS : 0;
-	json_t *reply;
+	json_t *reply =
+		inad_request(text_of("%s/%s/inad.sock", lab, node->name),
+			     json_pack("{ss}", "command", command), error);
 
-	do
-		reply = inad_request(
-			text_of("%s/%s/inad.sock", lab, node->name),
-			json_pack("{ss}", "command", command), error);
-	while (!reply && now_ms() < deadline);
 	if (!reply)
 		fail("inad on %s: %s", node->name, error);
 	return reply;

@@ -4,7 +4,6 @@
 #define SOAK_SOAK_H
 
 #include <control/client.h>
-#include <stdlib.h>
 #include <sys/types.h>
 
 #include "rank.h"
@@ -15,7 +14,7 @@
 #define RANKS_MAX 6
 #define SLOTS 64
 /* What takes longer hangs. */
-#define PATIENCE_MS (getenv("INA_GUEST") ? 240000 : 60000)
+#define PATIENCE_MS 60000
 
 /* The hosts come first. */
 extern struct node {
