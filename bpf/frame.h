@@ -15,7 +15,7 @@
 
 #include <bpf/bpf_endian.h>
 #include <bpf/bpf_helpers.h>
-#include <fast/maps.h>
+#include <xdp/maps.h>
 
 #define ECN_MASK 3
 #define ECN_ECT0 2

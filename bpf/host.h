@@ -11,8 +11,8 @@
 #ifndef INA_BPF_HOST_H
 #define INA_BPF_HOST_H
 
-#include <core/fast_path.h>
-#include <core/transfer.h>
+#include <core/transfer/fast_path.h>
+#include <core/transfer/transfer.h>
 
 #include "work.h"
 

@@ -7,7 +7,7 @@
 #ifndef INA_BPF_SWITCH_H
 #define INA_BPF_SWITCH_H
 
-#include <core/slot.h>
+#include <core/switch/slot.h>
 
 #include "joins.h"
 
@@ -98,7 +98,7 @@ __noinline int slot_decide(struct ina_switch_job *job, struct ina_slot *slot,
 			   struct ina_trace *trace, struct ina_visit *visit,
 			   struct ina_switch_counters *count)
 {
-	const struct ina_place at = { job, slot, trace, map_entry(&tenants, 0),
+	const struct ina_slot_context at = { job, slot, trace, map_entry(&tenants, 0),
 				      count };
 
 	if (!job || !slot || !trace || !visit || !count || !at.tenants)

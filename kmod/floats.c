@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Combines floats on the vector unit when that is usable, else with integers. */
-#include <core/floats_integer.h>
+#include <core/floats/combine_integer.h>
 
 #include "floats.h"
 

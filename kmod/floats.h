@@ -3,7 +3,7 @@
 #ifndef INA_KMOD_FLOATS_H
 #define INA_KMOD_FLOATS_H
 
-#include <core/floats.h>
+#include <core/floats/floats.h>
 
 #if defined(__CHECKER__) || defined(CONFIG_UML)
 /* sparse does not know vector types. */

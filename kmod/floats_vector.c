@@ -6,7 +6,7 @@
 #include "floats.h"
 
 #ifdef INA_VECTOR_BYTES
-#include <core/floats_vector.h>
+#include <core/floats/combine_vector.h>
 
 void ina_floats_combine_vector(void *to, const struct ina_float_group *group,
 			       size_t bytes)

@@ -28,7 +28,7 @@
 #include <linux/xarray.h>
 #include <net/sock.h>
 
-#include <core/explain.h>
+#include <core/owner/explain.h>
 
 #include "compat.h"
 #include "routes.h"

@@ -2,7 +2,7 @@
 /* The attributes that flows and jobs have in common: routes, shares, tunables. */
 #include "netlink.h"
 
-#include <core/spread.h>
+#include <core/owner/spread/spread.h>
 
 static int ina_parse_endpoints(struct ina_routes *routes, struct nlattr *attr,
 			       struct genl_info *info)

@@ -2,7 +2,7 @@
 /* Takes a flow through its states, and tells those who wait for them. */
 #include <linux/ina_netlink.h>
 
-#include <core/spread.h>
+#include <core/owner/spread/spread.h>
 
 #include "internal.h"
 #include "trace.h"

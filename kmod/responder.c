@@ -13,7 +13,7 @@
 #include <net/ipv6.h>
 #include <net/sock.h>
 
-#include <core/members_wire.h>
+#include <core/members/wire.h>
 
 #include "responder.h"
 

@@ -7,7 +7,7 @@
 
 #include "netlink.h"
 
-#include <core/switch.h>
+#include <core/switch/switch.h>
 
 /* NLA_POLICY_RANGE() holds only 16 bits. Before 6.7 this cannot be const. */
 static struct netlink_range_validation ina_quota_range __ro_after_init = {

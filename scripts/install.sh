@@ -68,7 +68,7 @@ list_userspace() {
 	$1 optional "$build/lib/libina-mpich.so" "$LIBDIR/libina-mpich.so"
 	$1 data "$build/lib/libnccl-net-ina.so" "$LIBDIR/libnccl-net-ina.so"
 	$1 link libina.so.1 "$LIBDIR/libina.so"
-	$1 template packaging/ina.pc.in "$LIBDIR/pkgconfig/ina.pc"
+	$1 template userspace/lib/ina.pc.in "$LIBDIR/pkgconfig/ina.pc"
 	for file in include/ina/*.h include/uapi/linux/*.h; do
 		[[ $file =~ [^/]+/[^/]+$ ]]
 		$1 data "$file" "$INCLUDEDIR/${BASH_REMATCH[0]}"
@@ -76,9 +76,9 @@ list_userspace() {
 	for file in docs/man/*.[1-8]; do
 		$1 data "$file" "$DATADIR/man/man${file##*.}/${file##*/}"
 	done
-	$1 data wireshark/ina.lua "$DATADIR/ina/ina.lua"
-	$1 template packaging/inad.service.in "$UNITDIR/inad.service"
-	$1 config packaging/inad.conf.in "$SYSCONFDIR/ina/inad.conf"
+	$1 data userspace/tools/dissector/ina.lua "$DATADIR/ina/ina.lua"
+	$1 template userspace/inad/inad.service.in "$UNITDIR/inad.service"
+	$1 config userspace/inad/inad.conf.in "$SYSCONFDIR/ina/inad.conf"
 }
 
 # DKMS looks in /usr/src, whatever the prefix.
@@ -88,7 +88,7 @@ list_dkms() {
 	for file in dkms.conf Kbuild kmod/*.[ch] include/core/*.h include/uapi/linux/*.h; do
 		$1 data "$file" "/usr/src/ina-$VERSION/$file"
 	done
-	$1 data packaging/modules-load.conf /usr/lib/modules-load.d/ina.conf
+	$1 data kmod/modules-load.conf /usr/lib/modules-load.d/ina.conf
 }
 
 put() {

@@ -3,7 +3,7 @@
 #ifndef INA_BENCH_ALONE_H
 #define INA_BENCH_ALONE_H
 
-#include <bench/bench.h>
+#include <tools/bench/bench.h>
 
 #include "../compare/command.h"
 

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <sys/types.h>
 
-#include <common/must.h>
+#include <util/must.h>
 
 struct command {
 	char *argv[128];

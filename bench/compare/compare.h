@@ -3,8 +3,8 @@
 #ifndef INA_BENCH_COMPARE_H
 #define INA_BENCH_COMPARE_H
 
-#include <bench/bench.h>
-#include <lab/lab.h>
+#include <tools/bench/bench.h>
+#include <tools/lab/lab.h>
 
 #include "command.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 
 #include "compare.h"
 

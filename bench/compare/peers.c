@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include <common/clock.h>
-#include <common/macros.h>
+#include <util/clock.h>
+#include <util/macros.h>
 
 #include "compare.h"
 

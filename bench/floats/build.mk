@@ -7,7 +7,7 @@ TARGETS += $(FLOATS)
 endif
 
 $(FLOATS): $(O)/bench/%: $(O)/obj/bench/floats/%.o $(O)/lib/libina.a \
-		$(call objects,bench/floats/floats.c userspace/cli/args.c userspace/cli/print.c)
+		$(call objects,bench/floats/floats.c userspace/tools/cli/args.c userspace/tools/cli/print.c)
 	$(call link,$(shell pkg-config --libs jansson) -lm)
 
 # Prints the tables of docs/floats.md.

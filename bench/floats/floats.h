@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 
 /* Reads a command line whose one option is --json. */
 bool wants_json(int argc, char **argv, const char *help);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One process plays all ranks: their sum does not depend on who adds it. */
-#include <cli/args.h>
-#include <cli/print.h>
-#include <core/floats.h>
+#include <tools/cli/args.h>
+#include <tools/cli/print.h>
+#include <core/floats/floats.h>
 #include <err.h>
 #include <lib/math/coding.h>
 #include <lib/math/convert.h>

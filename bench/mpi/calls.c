@@ -11,8 +11,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include <common/macros.h>
-#include <common/must.h>
+#include <util/macros.h>
+#include <util/must.h>
 
 #include "../median.h"
 

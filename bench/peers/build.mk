@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-PEER_SOURCES := bench/peers/main.c $(wildcard userspace/bench/*.c) \
-	$(addprefix userspace/cli/,args.c print.c sweep.c sweep_options.c)
+PEER_SOURCES := bench/peers/main.c $(wildcard userspace/tools/bench/*.c) \
+	$(addprefix userspace/tools/cli/,args.c print.c sweep.c sweep_options.c)
 PEER_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)) -DOMPI_SKIP_MPICXX
 PEER_LIBS = $(shell pkg-config --libs jansson ompi-c) -lm
 

@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-#include <bench/bench.h>
+#include <tools/bench/bench.h>
 
 /* A bit for each that it can do. */
 extern const unsigned int peer_types, peer_ops;

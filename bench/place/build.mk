@@ -2,7 +2,7 @@
 
 PLACE_BENCH := $(O)/bench/place
 PLACE_BENCH_SOURCES := $(wildcard bench/place/*.c userspace/plan/place/*.c \
-	userspace/plan/trace/*.c) userspace/cli/args.c
+	userspace/plan/trace/*.c) userspace/tools/cli/args.c
 
 ifneq ($(call have,jansson yaml-0.1),)
 TARGETS += $(PLACE_BENCH)

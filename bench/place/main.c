@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <cli/args.h>
-#include <common/macros.h>
+#include <tools/cli/args.h>
+#include <util/macros.h>
 #include <plan/cluster/generate.h>
 
 #include "place.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 
 #include "place.h"
 

@@ -3,7 +3,7 @@
 ROUTE_BENCH := $(O)/bench/route
 ROUTE_BENCH_SOURCES := $(wildcard bench/route/*.c userspace/plan/route/*.c userspace/plan/route/*/*.c) \
 	selftests/plan/route_cases.c selftests/plan/route_exhaustive.c \
-	$(CLUSTER_SOURCES) $(PLAN_TEXT_SOURCES) userspace/cli/args.c
+	$(CLUSTER_SOURCES) $(PLAN_TEXT_SOURCES) userspace/tools/cli/args.c
 
 ifneq ($(call have,jansson yaml-0.1 clp),)
 TARGETS += $(ROUTE_BENCH)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 #include <plan/cluster/generate.h>
 
 #include "bench.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <cli/args.h>
+#include <tools/cli/args.h>
 
 #include "bench.h"
 

@@ -3,7 +3,7 @@
 SLOTS := $(O)/bench/slots
 TARGETS += $(SLOTS)
 
-$(SLOTS): $(call objects,$(wildcard bench/slots/*.c) $(SIM_SOURCES) userspace/draw/svg.c)
+$(SLOTS): $(call objects,$(wildcard bench/slots/*.c) $(SIM_SOURCES) userspace/tools/draw/svg.c)
 	$(call link,-lm)
 
 # Prints the tables of docs/sharing.md, and draws its plots anew.

@@ -3,9 +3,9 @@
 #ifndef INA_BENCH_SLOTS_H
 #define INA_BENCH_SLOTS_H
 
-#include <common/macros.h>
-#include <draw/svg.h>
-#include <sim/study.h>
+#include <util/macros.h>
+#include <tools/draw/svg.h>
+#include <tools/sim/study.h>
 
 #define MB 1000000
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <cli/args.h>
-#include <cli/print.h>
-#include <common/macros.h>
+#include <tools/cli/args.h>
+#include <tools/cli/print.h>
+#include <util/macros.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <common/macros.h>
-#include <draw/svg.h>
+#include <util/macros.h>
+#include <tools/draw/svg.h>
 #include <err.h>
 #include <errno.h>
 #include <string.h>

@@ -12,7 +12,7 @@ $(SWITCH_BENCH_OBJECTS): $(BPF_SKELETON) $(O)/bpf/load_bpf.skel.h
 $(SWITCH_BENCH_OBJECTS): INA_CPPFLAGS += -isystem $(O)/bpf
 
 $(SWITCH_BENCH): $(SWITCH_BENCH_OBJECTS) \
-		$(call objects,selftests/bpf/frames.c $(MATH_SOURCES) userspace/cli/args.c userspace/cli/print.c)
+		$(call objects,selftests/bpf/frames.c $(MATH_SOURCES) userspace/tools/cli/args.c userspace/tools/cli/print.c)
 	$(call link,$(shell pkg-config --libs libbpf jansson) -lm)
 
 .PHONY: bench-switch

@@ -2,11 +2,11 @@
 
 ifeq ($(INAD_MISSING),)
 FEED_SOURCES := bench/workers/feed.c $(filter-out %/main.c,$(INAD_SOURCES))
-FEED_LIBS := $(INAD_LIBS) $(patsubst %,-Xlinker --wrap=%,udp_open recvmmsg sendmmsg \
+FEED_LIBS := $(INAD_LIBS) $(patsubst %,-Xlinker --wrap=%,ina_datagram_open recvmmsg sendmmsg \
 	ina_batch_splices pthread_create pthread_detach say_within)
 TARGETS += $(O)/bench/workers
 
 $(O)/bench/workers: $(call objects,bench/workers/main.c $(FEED_SOURCES) \
-		userspace/cli/args.c userspace/cli/print.c) $(O)/lib/libina.a
+		userspace/tools/cli/args.c userspace/tools/cli/print.c) $(O)/lib/libina.a
 	$(call link,$(FEED_LIBS) -lm)
 endif

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
-#include <inad/server/config.h>
+#include <control/config/config.h>
 #include <inad/server/report.h>
 #include <inad/switch/workers.h>
 #include <netinet/udp.h>
-#include <util/cmsg.h>
+#include <util/net/cmsg.h>
 
 #include "feed.h"
 
@@ -28,7 +28,7 @@ static struct feed wanted;
 static u32 sources;
 
 /* A socket with a byte that is never read, so that it is always ready. */
-int __wrap_udp_open(u16 port, bool shared, int *family)
+int __wrap_ina_datagram_open(u16 port, bool shared, int *family)
 {
 	struct source *new = reserve_pages(sizeof(*new));
 	struct ina_packet *first = (void *)new->batch;

@@ -29,7 +29,7 @@ extern struct worker *feed_worker[WORKERS_MAX];
 void feed_start(const struct feed *feed);
 
 /* The linker calls these in place of the functions that they are named for. */
-int __wrap_udp_open(u16 port, bool shared, int *family);
+int __wrap_ina_datagram_open(u16 port, bool shared, int *family);
 int __wrap_recvmmsg(int fd, struct mmsghdr *messages, unsigned int count,
 		    int flags, struct timespec *timeout);
 int __wrap_sendmmsg(int fd, struct mmsghdr *messages, unsigned int count,

@@ -14,7 +14,7 @@
 #ifndef INA_CORE_LAYOUT_H
 #define INA_CORE_LAYOUT_H
 
-#include <core/floats.h>
+#include <core/floats/floats.h>
 #include <core/packet.h>
 
 /* Whether the words of a message of @shape are combined in the agreed order. */

@@ -17,7 +17,7 @@ endif
 
 # From an archive, the linker takes only what the two readers need.
 $(ABI)/readers.a: $(call objects,$(filter-out %/main.c,$(INAD_SOURCES)) $(SIM_SOURCES) \
-		$(wildcard userspace/sim/front/*.c userspace/draw/*.c))
+		$(wildcard userspace/tools/sim/front/*.c userspace/tools/draw/*.c))
 	$(call say,AR)
 	@mkdir -p $(@D)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^

@@ -4,9 +4,9 @@
 #include <kselftest_harness.h>
 #include <sodium.h>
 
-#include <core/spread.h>
-#include <inad/server/config.h>
-#include <sim/front/scenario.h>
+#include <core/owner/spread/spread.h>
+#include <control/config/config.h>
+#include <tools/sim/front/scenario.h>
 
 #define KEY "the cluster key of these tests\n"
 
@@ -14,7 +14,7 @@ static bool is_address(const struct ina_addr *addr, const char *text, u16 port)
 {
 	struct ina_addr wanted;
 
-	return ip_parse(text, &wanted) && ip_equal(addr, &wanted) &&
+	return ina_ip_parse(text, &wanted) && ina_ip_equal(addr, &wanted) &&
 	       addr->port == htons(port);
 }
 

@@ -4,7 +4,7 @@
 #define INA_SELFTESTS_FRAMES_H
 
 #include <bpf/bpf.h>
-#include <fast/maps.h>
+#include <xdp/maps.h>
 
 #include "ina_bpf.skel.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The XDP fast path: packets in, packets out. The test is the flow's owner. */
 
-#include <core/host.h>
+#include <core/owner/host.h>
 #include <linux/if_ether.h>
 #include <net/if.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The benchmark's check must notice a library that is wrong. */
-#include <bench/bench.h>
+#include <tools/bench/bench.h>
 
 #include "kselftest_harness.h"
 

@@ -3,5 +3,5 @@
 TEST_TARGETS += $(O)/selftests/cli/bench_check_test
 
 $(O)/selftests/cli/bench_check_test: \
-		$(call sanitized,selftests/cli/bench_check_test.c $(wildcard userspace/bench/*.c))
+		$(call sanitized,selftests/cli/bench_check_test.c $(wildcard userspace/tools/bench/*.c))
 	$(call link,$(SANITIZE) -lm)

@@ -60,7 +60,7 @@ need_capture() {
 }
 
 dissect() {
-	HOME=$TMP tshark -n -X "lua_script:$INA_SOURCE/wireshark/ina.lua" -r "$capture" "$@" \
+	HOME=$TMP tshark -n -X "lua_script:$INA_SOURCE/userspace/tools/dissector/ina.lua" -r "$capture" "$@" \
 		2>"$TMP/errors" || fail "$(cat "$TMP/errors")"
 }
 

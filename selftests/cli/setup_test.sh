@@ -15,7 +15,7 @@ prepare() {
 	chmod +x bin/systemctl
 	PATH=$TMP/bin:$INA_BUILD/bin:$PATH
 	echo 'a key for this test alone' >key
-	sed "s|@SYSCONFDIR@/ina|$TMP/etc|" "$INA_SOURCE/packaging/inad.conf.in" >etc/inad.conf
+	sed "s|@SYSCONFDIR@/ina|$TMP/etc|" "$INA_SOURCE/userspace/inad/inad.conf.in" >etc/inad.conf
 }
 
 # setup STATUS REGEX OPTION...

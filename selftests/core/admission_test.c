@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Who gets into a job that is forming: restarts do, and strangers do not. */
 
-#include <core/explain.h>
-#include <sim/world.h>
+#include <core/owner/explain.h>
+#include <tools/sim/world.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

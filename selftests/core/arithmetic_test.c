@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The core's sums, checksum and fixed point, against plain arithmetic. */
 
-#include <core/congestion.h>
-#include <core/spread.h>
+#include <core/transfer/congestion.h>
+#include <core/owner/spread/spread.h>
 #include <math.h>
 #include <stdint.h>
 

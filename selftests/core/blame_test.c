@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Whom an error names, where the evidence points at others too. */
 
-#include <core/explain.h>
-#include <sim/world.h>
+#include <core/owner/explain.h>
+#include <tools/sim/world.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

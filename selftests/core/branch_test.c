@@ -2,7 +2,7 @@
 /* One switch under a plan, and with a limit to the rate that it merges. */
 #include <kselftest_harness.h>
 
-#include <core/endpoint.h>
+#include <core/switch/endpoint.h>
 
 #define SLOTS 64
 #define TRACES 256

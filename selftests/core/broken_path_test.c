@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A path breaks in mid-job, and every rank's error names the host or the path. */
 
-#include <core/explain.h>
-#include <sim/world.h>
+#include <core/owner/explain.h>
+#include <tools/sim/world.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

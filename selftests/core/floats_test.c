@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Floats in the simulator: who adds them, and what that costs. */
 
-#include <sim/world.h>
+#include <tools/sim/world.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

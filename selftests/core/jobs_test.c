@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Ranks that fail, disagree or dawdle, and strangers, in the simulator. */
 
-#include <core/explain.h>
+#include <core/owner/explain.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

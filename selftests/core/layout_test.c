@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Layouts and their sums, against the simulator's recursion over labels. */
 
-#include <sim/world.h>
+#include <tools/sim/world.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

@@ -2,7 +2,7 @@
 /* Which endpoint a lost fragment counts against. */
 #include <kselftest_harness.h>
 
-#include <core/route_table.h>
+#include <core/owner/route_table.h>
 
 static struct ina_flow flow = { .rank = 1, .by_reducer = true };
 

@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_RUNS_H
 #define INA_SELFTESTS_RUNS_H
 
-#include <sim/sim.h>
+#include <tools/sim/sim.h>
 
 #define SECOND (1000 * INA_MS)
 #define ALL_KINDS ((2U << INA_KIND_REDUCE_SCATTER) - 1)

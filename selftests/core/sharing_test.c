@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Jobs that share a switch, in small studies. */
 
-#include <sim/study.h>
+#include <tools/sim/study.h>
 
 #include "kselftest_harness.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What one slot merges, and who may take it. */
 
-#include <core/slot.h>
+#include <core/switch/slot.h>
 
 #include "kselftest_harness.h"
 
@@ -49,7 +49,7 @@ static struct ina_visit contribution(u32 job, u8 rank, u8 flags)
 static u32 arrive(FIXTURE_DATA(slot) * self, u32 job, u32 trace,
 		  struct ina_visit visit)
 {
-	const struct ina_place at = { &self->job[job], &self->slot,
+	const struct ina_slot_context at = { &self->job[job], &self->slot,
 				      &self->trace[trace], &self->tenants,
 				      &self->count };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Dead, stopped and unreachable ranks, and the survivors' agreement. */
 #include <kselftest_harness.h>
-#include <sim/survivors.h>
+#include <tools/sim/survivors.h>
 
 #include "runs.h"
 

@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_TALLY_H
 #define INA_SELFTESTS_TALLY_H
 
-#include <sim/world.h>
+#include <tools/sim/world.h>
 
 #define TALLY_SIZES(X)                          \
 	X(tiny, "1 to 8 ranks")                 \

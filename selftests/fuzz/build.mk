@@ -28,13 +28,13 @@ $(O)/fuzz/$(1).a $(O)/san/fuzz-$(1).a:
 	$$(Q)rm -f $$@ && $$(AR) qcsT $$@ $$^
 endef
 
-FUZZ_LIB = $(PLAN_TEXT_SOURCES) userspace/util/address.c userspace/lib/transport/tune.c
+FUZZ_LIB = $(PLAN_TEXT_SOURCES) userspace/util/net/resolve.c userspace/control/rank/tune.c
 FUZZ_INAD = $(filter-out %/main.c,$(INAD_SOURCES)) $(LIBINA_SOURCES)
 FUZZ_READERS = $(CLUSTER_SOURCES) $(FUZZ_LIB) selftests/fuzz/racks.c \
 	$(wildcard $(patsubst %,userspace/plan/%.c,trace/* place/running path/host path/model \
 		path/profile path/xml* route/check* route/plan route/plan_read route/network))
 FUZZ_SIM = $(FUZZ_READERS) $(SIM_SOURCES) \
-	$(patsubst %,userspace/sim/front/%.c,keys profile scenario value)
+	$(patsubst %,userspace/tools/sim/front/%.c,keys profile scenario value)
 
 $(eval $(call fuzz_group,core,host,endpoint job messages owner words,$(MATH_SOURCES)))
 $(eval $(call fuzz_group,state,state,endpoint job owner overwrite,$(MATH_SOURCES)))
@@ -42,7 +42,7 @@ $(eval $(call fuzz_group,switch,switch,endpoint sums,$(MATH_SOURCES)))
 $(eval $(call fuzz_group,inad,daemon remote,files inad inad_joins sockets socket_calls,$(FUZZ_INAD)))
 $(eval $(call fuzz_group,config,config,files,$(FUZZ_INAD)))
 $(eval $(call fuzz_group,lib,rendezvous,agent sockets socket_calls, \
-	$(LIBINA_SOURCES) userspace/control/addr.c))
+	$(LIBINA_SOURCES) userspace/util/net/address.c))
 $(eval $(call fuzz_group,env,environment,files,$(LIBINA_SOURCES)))
 $(eval $(call fuzz_group,readers,cluster plan running topology trace,files,$(FUZZ_READERS)))
 $(eval $(call fuzz_group,sim,profile scenario,files,$(FUZZ_SIM)))

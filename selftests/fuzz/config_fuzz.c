@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* inad.conf, at the start and then as a reload. */
-#include <inad/server/config.h>
+#include <control/config/config.h>
 #include <util/text.h>
 #include <pwd.h>
 
@@ -33,7 +33,7 @@ static bool read_config(const char *path, struct config *out)
 	MUST(out->host.endpoints <= INA_ENDPOINTS_MAX);
 	for (u32 i = 0; i < out->host.endpoints; i++)
 		MUST(out->host.endpoint[i].capacity &&
-		     ip_is_unicast(&out->host.endpoint[i].addr));
+		     ina_ip_is_unicast(&out->host.endpoint[i].addr));
 	return true;
 }
 

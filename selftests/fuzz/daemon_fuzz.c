@@ -44,7 +44,7 @@ static void request(struct input *input)
 	size = sizeof(message.type) +
 	       take_text(input, message.text, TEXT_BYTES);
 	inad_tell(call->fd, &(struct letter){ &message, .size = size });
-	mock_now += SECOND / 2;
+	mock_now += INA_SECOND / 2;
 	inad_settle();
 	check_reply(call);
 }

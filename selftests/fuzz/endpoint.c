@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/endpoint.h>
+#include <core/switch/endpoint.h>
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 

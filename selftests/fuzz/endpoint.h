@@ -6,7 +6,7 @@
 #ifndef INA_FUZZ_ENDPOINT_H
 #define INA_FUZZ_ENDPOINT_H
 
-#include <core/worker.h>
+#include <core/switch/worker.h>
 
 #include "fuzz.h"
 

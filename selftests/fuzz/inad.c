@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 #include <inad/server/connection.h>
 #include <inad/switch/datapath.h>
 #include <inad/switch/worker.h>
@@ -60,7 +60,7 @@ int __wrap_site_route(struct site *site, const struct ina_addr *from,
 		.ifindex = 2,
 		.source = inad_addr(ina_addr_is_v4(to) ? 1 : 129, 0),
 	};
-	route->local = ip_equal(to, &route->source);
+	route->local = ina_ip_equal(to, &route->source);
 	return to->ip[3] >> 24 == 7 ? -ENETUNREACH : 0;
 }
 
@@ -235,7 +235,7 @@ static void withdraw_plans(void)
 {
 	while (!TAILQ_EMPTY(&plans)) {
 		json_t *hosts =
-			json_pack("[s]", ip_text(TAILQ_FIRST(&plans)->addr));
+			json_pack("[s]", ina_ip_text(TAILQ_FIRST(&plans)->addr));
 
 		MUST(plans_withdraw(hosts));
 		json_decref(hosts);
@@ -257,7 +257,7 @@ void inad_run(struct input *input, const struct step *steps)
 		hang_up(&calls[i]);
 	withdraw_plans();
 	for (u32 i = 0; i < 2; i++) {
-		mock_now += 20 * SECOND;
+		mock_now += 20 * INA_SECOND;
 		inad_settle();
 	}
 	MUST(LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !job_count);

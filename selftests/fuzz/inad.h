@@ -6,7 +6,7 @@
 #ifndef INA_FUZZ_INAD_H
 #define INA_FUZZ_INAD_H
 
-#include <inad/server/config.h>
+#include <control/config/config.h>
 
 #include "sockets.h"
 

@@ -122,7 +122,7 @@ void inad_pass_joins(struct input *input)
 	for (u32 i = take(input, 1) % KEPT; i && passed < heard; i--) {
 		struct heard next = kept[passed++ % KEPT];
 
-		if (ip_equal(&next.to, &self))
+		if (ina_ip_equal(&next.to, &self))
 			send_join(&next.message, sizeof(next.message), &self);
 		else if (next.message.type == JOIN_JOIN)
 			answer_join(next.message, &next.to);

@@ -6,7 +6,7 @@
 #ifndef INA_FUZZ_JOB_H
 #define INA_FUZZ_JOB_H
 
-#include <core/explain.h>
+#include <core/owner/explain.h>
 
 #include "fuzz.h"
 

@@ -3,7 +3,7 @@
 #include <hwloc.h>
 #include <math.h>
 #include <plan/path/profile.h>
-#include <sim/front/profile.h>
+#include <tools/sim/front/profile.h>
 
 #include "files.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Running jobs, from JSON or scontrol; and the same text as a host list. */
-#include <util/address.h>
+#include <util/net/resolve.h>
 #include <math.h>
 #include <plan/cluster/hostlist.h>
 #include <plan/place/running.h>
@@ -52,7 +52,7 @@ static void check_folding(const struct hostlist *list)
 bool fuzz(struct input *input)
 {
 	char *text = strndup((const char *)input->data, input->size);
-	char error[PLAN_ERROR_BYTES] = "", first[INA_HOST_BYTES];
+	char error[PLAN_ERROR_BYTES] = "", first[INA_HOSTNAME_BYTES];
 	const struct cluster *cluster = two_racks();
 	struct hostlist list;
 	bool small;
@@ -64,7 +64,7 @@ bool fuzz(struct input *input)
 	if (hostlist_expand(text, &list, error))
 		MUST_EXPLAIN(error);
 	/* libina has a reader of its own, of the first name. */
-	if (ina_host_first(text, first) && list.count &&
+	if (ina_hostlist_first(text, first) && list.count &&
 	    !strpbrk(text, " \t\n"))
 		MUST(!strcmp(first, list.names[0]));
 	small = list.count <= NAMES_WORTH_KEEPING;

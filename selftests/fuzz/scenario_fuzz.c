@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A scenario of ina sim, with the profiles that it names. */
-#include <sim/front/scenario.h>
+#include <tools/sim/front/scenario.h>
 
 #include "files.h"
 

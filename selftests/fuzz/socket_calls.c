@@ -19,13 +19,13 @@ int __wrap_socket(int family, int type, int protocol)
 	return mock_open(family, type & ~(SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
-int __wrap_bind(int fd, const union sockaddr_any *name, socklen_t size)
+int __wrap_bind(int fd, const union ina_sockaddr *name, socklen_t size)
 {
 	struct mock *mock = mock_of(fd);
 
 	mock->bound = true;
 	if (mock->family != AF_UNIX)
-		mock->addr = addr_from_socket(name);
+		mock->addr = ina_addr_from_socket(name);
 	return 0;
 }
 
@@ -50,19 +50,19 @@ int __wrap_setsockopt(int fd, int level, int name, const void *value,
 	return 0;
 }
 
-int __wrap_getsockname(int fd, union sockaddr_any *name, socklen_t *size)
+int __wrap_getsockname(int fd, union ina_sockaddr *name, socklen_t *size)
 {
 	const struct mock *mock = mock_of(fd);
 
 	if (!mock)
 		return -1;
-	*size = addr_to_socket(&mock->addr, mock->family, name);
+	*size = ina_addr_to_family(&mock->addr, mock->family, name);
 	if (mock->family == AF_UNIX)
 		name->any.sa_family = AF_UNIX;
 	return 0;
 }
 
-int __wrap_accept4(int listener, union sockaddr_any *name, socklen_t *size,
+int __wrap_accept4(int listener, union ina_sockaddr *name, socklen_t *size,
 		   int flags)
 {
 	int fd = mock_caller(listener);
@@ -114,7 +114,7 @@ static void put_envelope(const struct mock *mock, struct letter *letter,
 	memcpy(&to.ipi6_addr, letter->to.ip, sizeof(letter->to.ip));
 	msg->msg_controllen = 0;
 	if (msg->msg_name)
-		msg->msg_namelen = addr_to_socket(&letter->from, mock->family,
+		msg->msg_namelen = ina_addr_to_family(&letter->from, mock->family,
 						  msg->msg_name);
 	if (letter->passed && room >= CMSG_LEN(sizeof(int)))
 		put_control(msg, SOL_SOCKET, SCM_RIGHTS, &letter->passed,
@@ -199,7 +199,7 @@ ssize_t __wrap_sendmsg(int fd, const struct msghdr *msg, int flags)
 		letter.size += size;
 	}
 	if (msg->msg_name)
-		letter.to = addr_from_socket(msg->msg_name);
+		letter.to = ina_addr_from_socket(msg->msg_name);
 	mock_sent(fd, &letter);
 	return letter.size;
 }

@@ -86,7 +86,7 @@ int mock_caller(int listener)
 
 int mock_udp(const struct ina_addr *addr)
 {
-	int fd = mock_open(addr_family(addr), SOCK_DGRAM);
+	int fd = mock_open(ina_addr_family(addr), SOCK_DGRAM);
 
 	if (fd >= 0)
 		at(fd)->addr = *addr;

@@ -6,7 +6,7 @@
 #ifndef INA_FUZZ_SOCKETS_H
 #define INA_FUZZ_SOCKETS_H
 
-#include <control/addr.h>
+#include <util/net/address.h>
 
 #include "fuzz.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/floats.h>
-#include <core/message.h>
+#include <core/floats/floats.h>
+#include <core/transfer/message.h>
 
 #include "words.h"
 

@@ -12,11 +12,11 @@ $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(O)/san/libina.a
 	$(call link,$(SANITIZE) $(INAD_LIBS))
 
 $(INAD_PEER_TESTS): $(INAD_TESTS)/%: $(call objects,selftests/inad/%.c \
-		userspace/control/client.c userspace/control/addr.c) | $(INAD_TESTS)/inad
+		userspace/control/client.c userspace/util/net/address.c) | $(INAD_TESTS)/inad
 	$(call link,$(INAD_LIBS))
 
 $(INAD_TESTS)/parcel_test: $(call objects,selftests/inad/parcel_test.c \
-		userspace/control/client.c userspace/control/addr.c userspace/control/message.c) | $(INAD_TESTS)/inad
+		userspace/control/client.c userspace/util/net/address.c userspace/control/message.c) | $(INAD_TESTS)/inad
 	$(call link,$(INAD_LIBS))
 
 $(INAD_TESTS)/users_test: $(call objects,selftests/inad/hung_file.c)

@@ -2,7 +2,7 @@
 /* What fast_path = auto chooses for interfaces that no test machine has. */
 #include <kselftest_harness.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 #include <inad/xdp/choice.h>
 
 #define SMALL 1024

@@ -8,7 +8,7 @@
 
 #include "daemon.h"
 
-#include <core/flow.h>
+#include <core/transfer/flow.h>
 
 #define TOKEN 0x1234
 #define WAIT_MS 10000
@@ -24,14 +24,14 @@ static u32 source = INADDR_LOOPBACK;
 
 static inline int open_udp(struct ina_addr *local)
 {
-	union sockaddr_any name = { .v4.sin_family = AF_INET };
+	union ina_sockaddr name = { .v4.sin_family = AF_INET };
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	socklen_t length = sizeof(name.v4);
 
 	name.v4.sin_addr.s_addr = htonl(source);
 	if (bind(fd, &name.any, length) || getsockname(fd, &name.any, &length))
 		return -1;
-	*local = addr_from_socket(&name);
+	*local = ina_addr_from_socket(&name);
 	return fd;
 }
 

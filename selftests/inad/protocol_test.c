@@ -92,7 +92,7 @@ TEST_F(inad, bad_claims)
 	ASSERT_EQ(JOIN_ACCEPTED, join(&joiner, 1, 0));
 	joiner.sent.size++;
 	EXPECT_EQ(JOIN_REFUSED_SIZE, renew(&joiner));
-	ip_parse("127.0.0.2", &joiner.sent.addr);
+	ina_ip_parse("127.0.0.2", &joiner.sent.addr);
 	EXPECT_EQ(JOIN_REFUSED_ADDRESS, renew(&joiner));
 	EXPECT_EQ(4, look("switch", "joins", "refused"));
 }
@@ -109,7 +109,7 @@ static bool refused(struct client *client, const char *reason)
 TEST_F(inad, flow_is_joined_while_it_lives)
 {
 	struct ina_agent_routes routes;
-	union sockaddr_any name;
+	union ina_sockaddr name;
 	struct client client;
 
 	prepare(&client);
@@ -125,7 +125,7 @@ TEST_F(inad, flow_is_joined_while_it_lives)
 	EXPECT_EQ(1, look("flows", "flows", NULL));
 	close(client.udp);
 	EXPECT_EQ(0, bind(socket(AF_INET, SOCK_DGRAM, 0), &name.any,
-			  addr_to_socket(&client.flow.local, AF_INET, &name)));
+			  ina_addr_to_family(&client.flow.local, AF_INET, &name)));
 	close(client.agent);
 	EXPECT_TRUE(comes_to("switch", "jobs", 0));
 	EXPECT_EQ(1, look("switch", "joins", "left"));

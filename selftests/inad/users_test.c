@@ -149,19 +149,19 @@ TEST_F(inad, users_are_served_in_turn)
 TEST_F(inad, a_socket_on_another_device_takes_no_flow_away)
 {
 	struct client first, second;
-	union sockaddr_any name;
+	union ina_sockaddr name;
 
 	if (geteuid())
 		SKIP(return, "needs root");
 	prepare(&first);
 	second = first;
 	second.flow.terms.token++;
-	ASSERT_EQ(0, socket_set(first.udp, SOL_SOCKET, SO_BINDTOIFINDEX, 1));
+	ASSERT_EQ(0, ina_socket_set(first.udp, SOL_SOCKET, SO_BINDTOIFINDEX, 1));
 	second.udp = socket(AF_INET, SOCK_DGRAM, 0);
-	ASSERT_EQ(0, socket_set(second.udp, SOL_SOCKET, SO_BINDTOIFINDEX,
+	ASSERT_EQ(0, ina_socket_set(second.udp, SOL_SOCKET, SO_BINDTOIFINDEX,
 				INT_MAX));
 	ASSERT_EQ(0, bind(second.udp, &name.any,
-			  addr_to_socket(&first.flow.local, AF_INET, &name)));
+			  ina_addr_to_family(&first.flow.local, AF_INET, &name)));
 	ASSERT_STREQ("", announce(&first));
 	become(ALICE);
 	EXPECT_NE(NULL, strstr(announce(&second), "port is another user's"));

@@ -18,9 +18,9 @@ static int open_switch(void)
 static bool refuse_a_join(int fd)
 {
 	struct pollfd poller = { fd, POLLIN, 0 };
-	socklen_t length = sizeof(union sockaddr_any);
+	socklen_t length = sizeof(union ina_sockaddr);
 	struct join_message join;
-	union sockaddr_any from;
+	union ina_sockaddr from;
 
 	if (poll(&poller, 1, WAIT_MS) != 1 ||
 	    recvfrom(fd, &join, sizeof(join), 0, &from.any, &length) < 0)

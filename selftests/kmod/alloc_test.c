@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 #include <sys/mman.h>
 
-#include <core/flow.h>
+#include <core/transfer/flow.h>
 
 #include "genl.h"
 #include "inject.h"

@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-#include <core/host.h>
+#include <core/owner/host.h>
 
 #include "genl.h"
 

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 #include <sched.h>
 
-#include <core/flow.h>
+#include <core/transfer/flow.h>
 
 #include "genl.h"
 

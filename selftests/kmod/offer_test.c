@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include <fast/maps.h>
+#include <xdp/maps.h>
 
 #include "genl.h"
 

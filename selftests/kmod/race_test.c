@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include <core/flow.h>
+#include <core/transfer/flow.h>
 
 #include "genl.h"
 #include "traffic.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <sys/mman.h>
 
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 
 #include "random.h"
 

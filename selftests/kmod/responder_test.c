@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The option INA_RESPONDER. */
-#include <core/members_wire.h>
+#include <core/members/wire.h>
 #include <kselftest_harness.h>
 #include <netinet/in.h>
 #include <unistd.h>

@@ -13,7 +13,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include <core/message.h>
+#include <core/transfer/message.h>
 
 #include "genl.h"
 #include "traffic.h"

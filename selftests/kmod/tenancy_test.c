@@ -2,7 +2,7 @@
 /* A job's weight, quota and highest priority, by netlink. */
 #include <kselftest_harness.h>
 
-#include <core/switch.h>
+#include <core/switch/switch.h>
 
 #include "genl.h"
 

@@ -118,7 +118,7 @@ cluster() {
 	start_control_plane
 	add_nodes
 	start_kubelet
-	(cd "$INA_SOURCE" && kubectl kustomize packaging/kubernetes) |
+	(cd "$INA_SOURCE" && kubectl kustomize examples/kubernetes) |
 		kubectl apply --dry-run=client --validate=strict -f -
 	follow Installing 2
 	wait_until "$patience" agents_list spare0 spare1

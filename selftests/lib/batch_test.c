@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "kselftest_harness.h"
-#include "util/batch.h"
+#include "util/net/batch.h"
 
 #define ENDS 3
 #define DATAGRAMS 150
@@ -45,7 +45,7 @@ FIXTURE_SETUP(loopback)
 		ASSERT_EQ(0, getsockname(e->fd, &name.any, &size));
 		ASSERT_EQ(0, setsockopt(e->fd, SOL_SOCKET, SO_NO_CHECK,
 					&no_check, sizeof(no_check)));
-		e->addr = ina_udp_addr(&name);
+		e->addr = ina_addr_from_socket(&name);
 		ina_batches_start(e->fd, &e->in, &e->out);
 		for (u32 i = 0; i < INA_INBOX_BATCHES; i++)
 			e->in.arrived[i].data = e->data[i];

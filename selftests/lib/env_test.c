@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <kselftest_harness.h>
 #include <lib/bootstrap/env.h>
-#include <util/address.h>
-#include <util/netns.h>
-#include <lib/transport/tune.h>
+#include <util/net/resolve.h>
+#include <util/net/netns.h>
+#include <control/rank/tune.h>
 
 #include "ranks.h"
 
@@ -72,7 +72,7 @@ TEST(launchers_and_roots)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		char job[512], root[INA_HOST_BYTES], regex[128];
+		char job[512], root[INA_HOSTNAME_BYTES], regex[128];
 		struct ina_env env;
 
 		ASSERT_EQ(0, read_env(cases[i].settings, &env))
@@ -208,15 +208,15 @@ TEST(the_first_host_of_a_slurm_list)
 		{ "n[1" },
 		{ "n]" },
 	};
-	char host[INA_HOST_BYTES], huge[2 * INA_HOST_BYTES] = {};
+	char host[INA_HOSTNAME_BYTES], huge[2 * INA_HOSTNAME_BYTES] = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-		ASSERT_EQ(!!lists[i][1], ina_host_first(lists[i][0], host));
+		ASSERT_EQ(!!lists[i][1], ina_hostlist_first(lists[i][0], host));
 		if (lists[i][1])
 			ASSERT_STREQ(lists[i][1], host);
 	}
 	memset(huge, 'n', sizeof(huge) - 1);
-	EXPECT_FALSE(ina_host_first(huge, host));
+	EXPECT_FALSE(ina_hostlist_first(huge, host));
 }
 
 TEST_HARNESS_MAIN

@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_FLOATS_ORACLE_H
 #define INA_SELFTESTS_FLOATS_ORACLE_H
 
-#include <core/floats.h>
+#include <core/floats/floats.h>
 
 struct oracle_type {
 	const char *name;

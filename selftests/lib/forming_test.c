@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What can happen while a job forms on loopback: strangers, and no descriptors. */
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <kselftest_harness.h>
 #include <poll.h>
 #include <sys/resource.h>
-#include <util/address.h>
+#include <util/net/resolve.h>
 
 #include "meeting.h"
 
@@ -37,8 +37,8 @@ static void take_port(struct stranger *s)
 	char error[INA_ERROR_BYTES];
 	struct ina_addr *root = &s->hs.job.root;
 
-	CHECK(!ina_host_resolve("", getenv("INA_ROOT"), root, error));
-	s->size = ina_udp_name(root, &s->root);
+	CHECK(!ina_hostport_resolve("", getenv("INA_ROOT"), root, error));
+	s->size = ina_addr_to_socket(root, &s->root);
 	s->hs.id = ntohs(root->port);
 	s->hs.job.size = 2;
 	s->hs.payload = INA_PAYLOAD_MIN;

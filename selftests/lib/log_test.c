@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What INA_LOG=info says as switch endpoints come and go. */
 #include <kselftest_harness.h>
-#include <util/address.h>
+#include <util/net/resolve.h>
 #include <lib/api/log.h>
 
 #include "ranks.h"
@@ -34,7 +34,7 @@ TEST(each_change_is_told_once)
 	char error[INA_ERROR_BYTES];
 
 	now = (struct ina_info){ .endpoints = 2, .endpoints_up = 3 };
-	ASSERT_EQ(0, ina_host_resolve("", "[::1]:9", &now.endpoint[1], error));
+	ASSERT_EQ(0, ina_hostport_resolve("", "[::1]:9", &now.endpoint[1], error));
 	EXPECT_TRUE(matches(printed(ina_log_start),
 			    "^ina: .*owner user.*off: no agent.*:9 is in use"));
 	EXPECT_STREQ("", printed(ina_log_changes));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/floats.h>
+#include <core/floats/floats.h>
 
 #include "model.h"
 

@@ -13,7 +13,7 @@
 #include "lib/api/comm.h"
 #include "lib/members/monitor.h"
 #include "meeting.h"
-#include "util/udp.h"
+#include "util/net/udp.h"
 
 #define COUNT 40000
 #define NAMED(rank) "^rank " #rank " "
@@ -304,7 +304,7 @@ static void send_to_self(struct ina_membership *ms, int fd,
 			 const struct ina_members_msg *msg)
 {
 	union ina_sockaddr name;
-	socklen_t size = ina_udp_name(&ms->contact[0].addr, &name);
+	socklen_t size = ina_addr_to_socket(&ms->contact[0].addr, &name);
 
 	CHECK(sendto(fd, msg, sizeof(*msg), 0, &name.any, size) > 0);
 }

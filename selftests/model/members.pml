@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The survivors' agreement of include/core/members.h, with its names.
+ * The survivors' agreement of include/core/members/members.h, with its names.
  *
  *	RANKS		3 or 4
  *	KILLS		ranks that may die, at any moment

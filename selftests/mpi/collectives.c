@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include <common/clock.h>
+#include <util/clock.h>
 
 #define COUNT 70001 /* large enough for every call */
 #define WORLD MPI_COMM_WORLD

@@ -3,7 +3,7 @@
  * One rank of a program that calls the plugin in the order and with the arguments
  * that NCCL's proxy uses, and itself fills and checks the buffers, as a GPU would.
  */
-#include <common/clock.h>
+#include <util/clock.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_NCCL_DRIVER_H
 #define INA_SELFTESTS_NCCL_DRIVER_H
 
-#include <common/must.h>
+#include <util/must.h>
 #include <stdbool.h>
 
 #include "loader.h"

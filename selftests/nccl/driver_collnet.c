@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* CollNet, as NCCL's proxy drives it. */
-#include <common/clock.h>
+#include <util/clock.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The point-to-point network, as NCCL's proxy drives it. */
-#include <common/clock.h>
+#include <util/clock.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>

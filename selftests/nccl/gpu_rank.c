@@ -3,8 +3,8 @@
  * An ordinary NCCL program, which knows nothing of ina. It opens NCCL and CUDA's
  * driver when it runs, so that it builds on a machine with neither.
  */
-#include <common/clock.h>
-#include <common/must.h>
+#include <util/clock.h>
+#include <util/must.h>
 #include <dlfcn.h>
 #include <nccl/abi.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <common/must.h>
+#include <util/must.h>
 #include <dlfcn.h>
 #include <string.h>
 

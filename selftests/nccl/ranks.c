@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <common/clock.h>
-#include <common/must.h>
+#include <util/clock.h>
+#include <util/must.h>
 #include <nccl/abi.h>
 #include <stdbool.h>
 #include <string.h>

@@ -115,7 +115,7 @@ the_man_pages_are_clean_and_whole() {
 	done < <(grep -oE '\bina_[a-z_0-9]+' userspace/lib/libina.map)
 	while read -r name; do
 		expect_match "\\b$name\\b" docs/man/inad.8
-	done < <(sed -nE 's/.*KEY\((TOP|HOST|SWITCH), "([a-z_]+)".*/\2/p' userspace/inad/server/config.c)
+	done < <(sed -nE 's/.*KEY\((TOP|HOST|SWITCH), "([a-z_]+)".*/\2/p' userspace/control/config/config.c)
 }
 
 ktap_run a_clone_installs_and_works_without_its_sources \

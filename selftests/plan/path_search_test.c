@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The search for rings, against exhaustive search. */
 #include <math.h>
-#include <common/macros.h>
+#include <util/macros.h>
 #include <plan/path/rings.h>
 
 #include <kselftest_harness.h>

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 #include <plan/whole/whole.h>
 
 #define HOSTS 8

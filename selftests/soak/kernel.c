@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <fast/maps.h>
+#include <xdp/maps.h>
 
 #include "soak.h"
 

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "agent_abi.h"
+#include "control/rank/agent_abi.h"
 
 /*
  * A message is its type, then JSON. A connection carries one request; the reply

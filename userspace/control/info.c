@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdint.h>
 
-#include <common/macros.h>
-#include <core/spread.h>
+#include <util/macros.h>
+#include <core/owner/spread/spread.h>
 
 #include "info.h"
 

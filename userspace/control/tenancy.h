@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include <core/switch.h>
+#include <core/switch/switch.h>
 
 #include "netlink.h"
 #include "tenancy_abi.h"

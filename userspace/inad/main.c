@@ -8,7 +8,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include <lib/transport/user_endpoints.h>
+#include <control/rank/user_endpoints.h>
 #include <util/text.h>
 
 #include "inad/host/names.h"

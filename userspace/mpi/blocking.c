@@ -10,7 +10,7 @@
 #include <semaphore.h>
 #include <string.h>
 
-#include <common/clock.h>
+#include <util/clock.h>
 
 #include "shim.h"
 

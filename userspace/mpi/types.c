@@ -2,7 +2,7 @@
 /* MPI's types and operations in libina's terms. */
 #include <limits.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 
 #include "shim.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "coll.h"
-#include "common/macros.h"
+#include "util/macros.h"
 
 struct coll_request {
 	struct coll_job *job;

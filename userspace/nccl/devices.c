@@ -10,9 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/macros.h"
+#include "util/macros.h"
 #include "plugin.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/capacity.h"
 #include "util/text.h"
 
@@ -68,7 +68,7 @@ static void add_once(const struct ifaddrs *entry)
 	/* A label such as eth0:1 names a further address of eth0. */
 	snprintf(device.name, sizeof(device.name), "%.*s",
 		 (int)strcspn(entry->ifa_name, ":"), entry->ifa_name);
-	device.addr = ina_udp_addr((const void *)entry->ifa_addr);
+	device.addr = ina_addr_from_socket((const void *)entry->ifa_addr);
 	for (int i = 0; i < device_count; i++)
 		if (!strcmp(devices[i].name, device.name))
 			return;
@@ -131,7 +131,7 @@ static int choose_streams(struct device *device)
 
 static void inspect(struct device *device)
 {
-	char path[PATH_MAX], text[INA_HOST_BYTES];
+	char path[PATH_MAX], text[INA_HOSTNAME_BYTES];
 
 	snprintf(path, sizeof(path), "/sys/class/net/%s/device", device->name);
 	device->pci_path = realpath(path, NULL);

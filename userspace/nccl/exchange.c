@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "exchange.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/private_fd.h"
 #include "util/text.h"
 
@@ -50,7 +50,7 @@ static int connect_root(struct exchange *ex, const struct tcp_handle *root,
 			const struct device *device)
 {
 	int fd = tcp_connect(root, device), err = fd;
-	char text[INA_HOST_BYTES];
+	char text[INA_HOSTNAME_BYTES];
 
 	if (fd >= 0) {
 		ex->peers[0] = fd;

@@ -14,7 +14,7 @@
 #include <pthread.h>
 
 #include "plugin.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 
 enum net_request_state {
 	NET_FREE,
@@ -44,7 +44,7 @@ struct net_worker {
 
 struct net_connection {
 	const struct device *device;
-	char peer[INA_HOST_BYTES];
+	char peer[INA_HOSTNAME_BYTES];
 	bool sends;
 	int result; /* atomic; an error ends the connection */
 	u64 posted; /* atomic */

@@ -152,7 +152,7 @@ static void name_peer(struct net_connection *connection)
 	struct ina_addr addr;
 
 	getpeername(connection->streams[0].fd, &name.any, &size);
-	addr = ina_udp_addr(&name);
+	addr = ina_addr_from_socket(&name);
 	ina_host_text(&addr, connection->peer);
 }
 

@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 
-#include "common/macros.h"
+#include "util/macros.h"
 #include "tcp.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/private_fd.h"
 #include "util/text.h"
 
@@ -54,7 +54,7 @@ static int open_socket(const union ina_sockaddr *name)
 static socklen_t name_on(const struct device *device,
 			 const struct ina_addr *addr, union ina_sockaddr *name)
 {
-	socklen_t size = ina_host_sockaddr(addr, name);
+	socklen_t size = ina_addr_to_socket(addr, name);
 
 	if (name->any.sa_family == AF_INET6 &&
 	    IN6_IS_ADDR_LINKLOCAL(&name->v6.sin6_addr))
@@ -73,7 +73,7 @@ static int open_listening(const struct device *device, struct ina_addr *addr)
 	if (bind(fd, &name.any, size) || listen(fd, SOMAXCONN) ||
 	    getsockname(fd, &name.any, &size))
 		return close_with_errno(&fd);
-	*addr = ina_udp_addr(&name);
+	*addr = ina_addr_from_socket(&name);
 	return fd;
 }
 

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include <common/must.h>
+#include <util/must.h>
 #include <util/lines.h>
 
 #define PLAN_ERROR_BYTES 1024

@@ -2,9 +2,9 @@
 #
 # The planners. All but route/, path/ and whole/ need only jansson and libyaml.
 
-CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/draw/*.c)
+CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/tools/draw/*.c)
 PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
-	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/plan/*/*/*.c userspace/draw/*.c))
+	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/plan/*/*/*.c userspace/tools/draw/*.c))
 # For programs that do not link libina.a.
 PLAN_TEXT_SOURCES := userspace/util/lines.c userspace/util/text.c
 
@@ -20,6 +20,6 @@ endif
 ifneq ($(call have,hwloc expat),)
 PLAN_LIBS += $(shell pkg-config --libs hwloc expat)
 else
-PATH_LEFT_OUT := userspace/plan/path/% userspace/plan/whole/% userspace/cli/path% userspace/cli/plan%
+PATH_LEFT_OUT := userspace/plan/path/% userspace/plan/whole/% userspace/tools/cli/path% userspace/tools/cli/plan%
 LEFT_OUT += "ina path and ina plan, for want of libhwloc-dev or libexpat1-dev"
 endif

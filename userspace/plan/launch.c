@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 
 #include "file.h"
 #include "launch.h"

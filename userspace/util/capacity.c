@@ -12,7 +12,7 @@
 
 #include "capacity.h"
 #include "cgroup.h"
-#include "udp.h"
+#include "util/net/udp.h"
 
 #define WATCH_NS (50 * INA_MS)
 
@@ -126,7 +126,7 @@ static bool has_address(const struct ifaddrs *entry,
 	if (!name ||
 	    (name->any.sa_family != AF_INET && name->any.sa_family != AF_INET6))
 		return false;
-	own = ina_udp_addr(name);
+	own = ina_addr_from_socket(name);
 	return !addr || !memcmp(own.ip, addr->ip, sizeof(own.ip));
 }
 

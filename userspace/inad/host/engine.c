@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include <core/handshake.h>
-#include <util/cmsg.h>
+#include <core/handshake/handshake.h>
+#include <util/net/cmsg.h>
 
 #include "inad/server/connection.h"
 
@@ -99,21 +99,21 @@ void engine_refuse(int fd, const char *reason)
 /* Whether the UDP socket @fd is what receives the datagrams for @local. */
 static bool holds_port(int fd, const struct ina_addr *local)
 {
-	socklen_t length = sizeof(union sockaddr_any);
-	union sockaddr_any name;
+	socklen_t length = sizeof(union ina_sockaddr);
+	union ina_sockaddr name;
 	struct ina_addr bound;
 
-	if (!socket_is_udp(fd) || getsockname(fd, &name.any, &length))
+	if (!ina_socket_is_udp(fd) || getsockname(fd, &name.any, &length))
 		return false;
-	bound = addr_from_socket(&name);
+	bound = ina_addr_from_socket(&name);
 	if (!bound.port || bound.port != local->port)
 		return false;
-	if (!ip_is_any(&bound))
-		return ip_equal(&bound, local);
-	if (addr_family(&bound) == addr_family(local))
+	if (!ina_ip_is_any(&bound))
+		return ina_ip_equal(&bound, local);
+	if (ina_addr_family(&bound) == ina_addr_family(local))
 		return true;
-	return addr_family(&bound) == AF_INET6 &&
-	       !socket_get(fd, SOL_IPV6, IPV6_V6ONLY);
+	return ina_addr_family(&bound) == AF_INET6 &&
+	       !ina_socket_get(fd, SOL_IPV6, IPV6_V6ONLY);
 }
 
 static const char *check_terms(const struct ina_agent_flow *request)
@@ -123,7 +123,7 @@ static const char *check_terms(const struct ina_agent_flow *request)
 	if (terms->size > INA_RANKS_MAX || request->rank >= terms->size ||
 	    !ina_terms_valid(terms, terms->size))
 		return "its terms are not valid";
-	if (!ip_is_unicast(&request->local))
+	if (!ina_ip_is_unicast(&request->local))
 		return "its address is not unicast, or is link-local";
 	return NULL;
 }
@@ -164,8 +164,8 @@ static bool admit(struct flow *flow, const struct ina_agent_flow *request,
 	flow->local = request->local;
 	flow->local.reserved = 0;
 	flow->device =
-		socket_get(udp, SOL_SOCKET, SO_BINDTOIFINDEX) ?:
-			(int)ntohl(socket_get(udp, SOL_IP, IP_UNICAST_IF));
+		ina_socket_get(udp, SOL_SOCKET, SO_BINDTOIFINDEX) ?:
+			(int)ntohl(ina_socket_get(udp, SOL_IP, IP_UNICAST_IF));
 	memcpy(flow->peer, request->peer, sizeof(flow->peer));
 	if (reason)
 		flow_refuse(flow, reason);

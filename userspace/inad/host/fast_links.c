@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The interfaces on which a flow has XDP, and for how long XDP stays there. */
-#include <core/fast_path.h>
+#include <core/transfer/fast_path.h>
 
 #include "flow.h"
 #include "inad/xdp/interface.h"

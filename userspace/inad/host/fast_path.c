@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <fast/maps.h>
+#include <xdp/maps.h>
 #include <util/affinity.h>
 
 #include "flow.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/spread.h>
+#include <core/owner/spread/spread.h>
 
 #include "flow.h"
 #include "totals.h"
@@ -57,7 +57,7 @@ static void spread_routes(struct flow *flow)
 	     i++) {
 		const struct config_endpoint *each = &config.host.endpoint[i];
 
-		if (addr_family(&each->addr) != addr_family(&flow->local))
+		if (ina_addr_family(&each->addr) != ina_addr_family(&flow->local))
 			continue;
 		capacity[routes->endpoints] = capacity_share(flow, each);
 		routes->endpoint[routes->endpoints++] = each->addr;
@@ -87,7 +87,7 @@ static void explain_no_switch(struct flow *flow)
 	flow->refused = refused;
 	if (refused)
 		explain_why(flow->no_switch, "switch %s refuses the job: %s",
-			    ip_text(&refused->contact->addr), refused->refusal);
+			    ina_ip_text(&refused->contact->addr), refused->refusal);
 	else if (flow->routes.endpoints)
 		*flow->no_switch = '\0';
 	else if (flow->terms.size == 1)
@@ -217,7 +217,7 @@ bool flow_open(struct flow *flow)
 
 	list_for_each_entry_safe(other, next, &flows) {
 		bool same_port = other->site == flow->site &&
-				 addr_equal(&other->local, &flow->local);
+				 ina_addr_equal(&other->local, &flow->local);
 
 		if (same_port && takes_port_of(flow, other))
 			other->owner->evict(other);
@@ -239,7 +239,7 @@ bool flow_open(struct flow *flow)
 	site_get(flow->site);
 	LIST_INSERT_HEAD(&flows, flow, link);
 	say_of_job("flow %u: rank %u of job %u at %s, uid %u", flow->id,
-		   flow->rank, flow->job, addr_text(&flow->local), flow->uid);
+		   flow->rank, flow->job, ina_addr_text(&flow->local), flow->uid);
 	flow_route(flow);
 	return true;
 }

@@ -3,7 +3,7 @@
 #ifndef INAD_FLOW_H
 #define INAD_FLOW_H
 
-#include <control/agent_abi.h>
+#include <control/rank/agent_abi.h>
 
 #include "inad/joins/member.h"
 #include "inad/joins/plan.h"

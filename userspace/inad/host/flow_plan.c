@@ -65,7 +65,7 @@ static u8 way_to(const struct plan *plan, u32 node,
 	if (!plan_is_switch(plan, node))
 		return 0;
 	while (i < routes->endpoints &&
-	       !ip_equal(&routes->endpoint[i], &plan->addr[node]))
+	       !ina_ip_equal(&routes->endpoint[i], &plan->addr[node]))
 		i++;
 	if (i == INA_ENDPOINTS_MAX)
 		return 0;

@@ -4,7 +4,7 @@
  * float sum. Nothing here looks at which switches are alive, nor at what a
  * name resolves to.
  */
-#include <core/spread.h>
+#include <core/owner/spread/spread.h>
 
 #include "flow.h"
 
@@ -40,7 +40,7 @@ static u32 label_in_path(int family)
 		const struct config_endpoint *each = &config.host.endpoint[i];
 
 		if (each->named || each->capacity != INA_CAPACITY_IN_PATH ||
-		    addr_family(&each->addr) != family)
+		    ina_addr_family(&each->addr) != family)
 			continue;
 		label_add_ip(&state, &each->addr);
 		count++;
@@ -59,7 +59,7 @@ static u32 label_in_path(int family)
 
 struct ina_labels flow_labels(const struct flow *flow)
 {
-	int family = addr_family(&flow->local);
+	int family = ina_addr_family(&flow->local);
 	u32 in_path = label_in_path(family), level = 0;
 	struct ina_labels labels = {};
 	crypto_generichash_state state;
@@ -67,7 +67,7 @@ struct ina_labels flow_labels(const struct flow *flow)
 	if (!in_path)
 		return labels;
 	for (u32 i = config.host.aboves; i--;) {
-		if (addr_family(&config.host.above[i]) != family)
+		if (ina_addr_family(&config.host.above[i]) != family)
 			continue;
 		label_begin(&state);
 		label_add_ip(&state, &config.host.above[i]);

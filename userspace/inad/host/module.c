@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <core/flow.h>
+#include <core/transfer/flow.h>
 
 #include "module.h"
 

@@ -24,7 +24,7 @@ static void read_flows(u32 id)
 	int error = module_read_flows(id);
 
 	if (error && error != -ENOENT)
-		timer_by(&retry, now() + SECOND);
+		timer_by(&retry, now() + INA_SECOND);
 }
 
 static void read_again(struct timer *unused)

@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <poll.h>
 
-#include <util/lookup.h>
+#include <util/net/lookup.h>
 
 #include "flow.h"
 #include "inad/server/report.h"
 #include "names.h"
 
-#define FIRST_ANSWER_WITHIN SECOND
+#define FIRST_ANSWER_WITHIN INA_SECOND
 
 struct name {
 	struct ina_lookup lookup;
@@ -54,12 +54,12 @@ static void list_endpoints(void)
 
 static void log_addresses(const struct ina_lookup *lookup)
 {
-	char text[INA_ENDPOINTS_MAX * sizeof(struct addr_text)] = "";
+	char text[INA_ENDPOINTS_MAX * sizeof(struct ina_addr_text)] = "";
 	size_t used = 0;
 
 	for (u32 i = 0; i < lookup->last.count; i++)
 		used += sprintf(text + used, " %s",
-				ip_text(&lookup->last.addr[i]));
+				ina_ip_text(&lookup->last.addr[i]));
 	say("endpoint %s is%s", lookup->name, text);
 }
 
@@ -94,7 +94,7 @@ static void look_up_all(struct timer *unused)
 			watch_for(&names[i]->watch, EPOLLIN);
 	}
 	if (config.host.names)
-		timer_by(&timer, now() + config.host.lookup_seconds * SECOND);
+		timer_by(&timer, now() + config.host.lookup_seconds * INA_SECOND);
 }
 
 /* Takes the name @text out of @old, or makes it. */
@@ -165,7 +165,7 @@ json_t *names_report(void)
 		for (u32 j = 0; j < lookup->last.count; j++)
 			json_array_append_new(
 				addresses,
-				json_string(ip_text(&lookup->last.addr[j])));
+				json_string(ina_ip_text(&lookup->last.addr[j])));
 		json_array_append_new(
 			list,
 			json_pack("{ss so so}", "name", lookup->name,

@@ -11,7 +11,7 @@
 
 #define GAP (20 * INA_MS)
 /* Long enough for a lost ARP request to be repeated. */
-#define PATIENCE (2 * SECOND)
+#define PATIENCE (2 * INA_SECOND)
 #define PORT_TRIES 64
 
 struct probe {
@@ -69,7 +69,7 @@ static void finish(struct probe *probe)
 	struct connection *connection = probe->connection;
 	json_t *report = json_pack(
 		"{ss sb sb sb si si so so}", "endpoint",
-		ip_text(&probe->endpoint), "joined",
+		ina_ip_text(&probe->endpoint), "joined",
 		member_holds_lease(&probe->member), "small", probe->bare,
 		"full", probe->full, "mtu", probe->mtu, "payload_bytes",
 		probe->payload, "rtt_us",
@@ -139,25 +139,25 @@ static int open_socket(struct probe *probe, struct ina_addr *local)
 					   .port_max = config.ports.last };
 	u32 first = ina_first_rank_port(&tune);
 	bool v4 = ina_addr_is_v4(&probe->endpoint);
-	socklen_t length = sizeof(union sockaddr_any);
+	socklen_t length = sizeof(union ina_sockaddr);
 	int family, fd = -EADDRINUSE;
-	union sockaddr_any name;
+	union ina_sockaddr name;
 
 	for (u32 i = 0; i < PORT_TRIES && fd == -EADDRINUSE; i++)
-		fd = udp_open(first + join_random() %
+		fd = ina_datagram_open(first + join_random() %
 					      (tune.port_max + 1 - first),
 			      false, &family);
 	if (fd < 0)
 		return -fd;
 	probe->watch.fd = fd;
-	socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
+	ina_socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
 	if (connect(fd, &name.any,
-		    addr_to_socket(&probe->endpoint, family, &name)) ||
+		    ina_addr_to_family(&probe->endpoint, family, &name)) ||
 	    getsockname(fd, &name.any, &length))
 		return errno;
-	*local = addr_from_socket(&name);
-	probe->mtu = v4 ? socket_get(fd, SOL_IP, IP_MTU) :
-			  socket_get(fd, SOL_IPV6, IPV6_MTU);
+	*local = ina_addr_from_socket(&name);
+	probe->mtu = v4 ? ina_socket_get(fd, SOL_IP, IP_MTU) :
+			  ina_socket_get(fd, SOL_IPV6, IPV6_MTU);
 	probe->payload = ina_payload_for_mtu(probe->mtu, v4);
 	return probe->payload ? 0 : EMSGSIZE;
 }

@@ -4,7 +4,7 @@
  * process: with EXISTS while its connection is open, and then with ENDED. The
  * socket is the user's own, and a bounce is as long as its probe.
  */
-#include <core/members_wire.h>
+#include <core/members/wire.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -29,7 +29,7 @@ static void bounce(struct watch *watch)
 {
 	struct responder *responder =
 		container_of(watch, struct responder, watch);
-	union sockaddr_any from;
+	union ina_sockaddr from;
 	socklen_t length = sizeof(from);
 	struct ina_members_msg msg;
 	ssize_t size = recvfrom(watch->fd, &msg, sizeof(msg),
@@ -105,7 +105,7 @@ void responder_open(struct connection *connection, int *udp)
 	u32 type = INA_AGENT_RESPOND;
 	struct responder *responder;
 
-	if (!socket_is_udp(*udp)) {
+	if (!ina_socket_is_udp(*udp)) {
 		connection_close(connection);
 		return;
 	}

@@ -6,8 +6,8 @@
 #include <sodium.h>
 
 #include "control/join_abi.h"
-#include "inad/server/config.h"
-#include "inad/server/loop.h"
+#include "control/config/config.h"
+#include "util/loop.h"
 
 #define JOIN_COUNTERS(X)                                                      \
 	X(accepted, "joins and renewals accepted")                            \

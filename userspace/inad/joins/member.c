@@ -15,9 +15,9 @@ static void set_state(struct contact *contact, enum contact_state state,
 		return;
 	contact->state = state;
 	if (state == CONTACT_ACKNOWLEDGED)
-		say_of_job("switch %s takes joins", ip_text(&contact->addr));
+		say_of_job("switch %s takes joins", ina_ip_text(&contact->addr));
 	else
-		say_of_job("switch %s %s: %s", ip_text(&contact->addr),
+		say_of_job("switch %s %s: %s", ina_ip_text(&contact->addr),
 			   state == CONTACT_REFUSED ? "refuses joins" :
 						      "does not answer joins",
 			   reason);
@@ -84,7 +84,7 @@ void contacts_renew(const struct ina_addr *endpoint)
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link)
-		if (!endpoint || ip_equal(&contact->addr, endpoint))
+		if (!endpoint || ina_ip_equal(&contact->addr, endpoint))
 			renew_all(contact);
 }
 
@@ -111,7 +111,7 @@ const struct contact *contact_find(const struct ina_addr *endpoint)
 	const struct contact *contact, *best = NULL;
 
 	LIST_FOREACH(contact, &contacts, link)
-		if (ip_equal(&contact->addr, endpoint) &&
+		if (ina_ip_equal(&contact->addr, endpoint) &&
 		    (!best || news_at(contact) > news_at(best)))
 			best = contact;
 	return best;
@@ -137,7 +137,7 @@ static struct contact *contact_for(struct site *site,
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link)
-		if (contact->site == site && ip_equal(&contact->addr, endpoint))
+		if (contact->site == site && ina_ip_equal(&contact->addr, endpoint))
 			return contact;
 	drop_unused_contacts();
 	contact = allocate(sizeof(*contact));
@@ -156,7 +156,7 @@ void member_join(struct member *member, struct site *site,
 	struct contact *contact = contact_for(site, endpoint);
 
 	if (member->contact != contact ||
-	    !addr_equal(&member->claim.addr, &claim->addr)) {
+	    !ina_addr_equal(&member->claim.addr, &claim->addr)) {
 		member_leave(member);
 		if (LIST_EMPTY(&contact->members))
 			contact->unanswered_since = 0;
@@ -220,7 +220,7 @@ static bool awaits_ranks(const struct member *member,
 	struct ina_ranks known = answer->ranks;
 
 	ina_ranks_join(&known, &member->claim.ranks);
-	return member->claim.height && now() - member->claimed_at < SECOND &&
+	return member->claim.height && now() - member->claimed_at < INA_SECOND &&
 	       ina_ranks_count(&known) < member->claim.size;
 }
 
@@ -286,7 +286,7 @@ static void take_message(struct contact *contact,
 		return;
 	LIST_FOREACH(member, &contact->members, link)
 		if (member->claim.token == message->token &&
-		    addr_equal(&member->claim.addr, &message->addr))
+		    ina_addr_equal(&member->claim.addr, &message->addr))
 			take_answer(contact, member, message);
 }
 
@@ -306,7 +306,7 @@ void member_take_check(struct site *site, const struct join_message *check,
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link) {
-		if (contact->site != site || !ip_equal(&contact->addr, from))
+		if (contact->site != site || !ina_ip_equal(&contact->addr, from))
 			continue;
 		if (check->status == CHECK_GIVEN_UP)
 			contact->xdp_lost_at = now();

@@ -7,7 +7,7 @@ struct member *members_find(const struct members *set,
 {
 	for (u32 i = 0; i < set->count; i++)
 		if (set->of[i] &&
-		    ip_equal(&set->of[i]->contact->addr, endpoint))
+		    ina_ip_equal(&set->of[i]->contact->addr, endpoint))
 			return set->of[i];
 	return NULL;
 }

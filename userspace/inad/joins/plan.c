@@ -13,7 +13,7 @@ static u32 find_node(const struct plan *plan, u32 first, u32 end,
 		     const struct ina_addr *addr)
 {
 	for (u32 node = first; node < end; node++)
-		if (ip_equal(&plan->addr[node], addr))
+		if (ina_ip_equal(&plan->addr[node], addr))
 			return node;
 	return PLAN_NONE;
 }
@@ -46,11 +46,11 @@ static int read_addresses(struct plan *plan, json_t *list, u32 first,
 		const char *text = json_string_value(value) ?: "";
 		struct ina_addr *addr = &plan->addr[first + i];
 
-		if (!ip_parse(text, addr) || !ip_is_unicast(addr))
+		if (!ina_ip_parse(text, addr) || !ina_ip_is_unicast(addr))
 			return bad("\"%.64s\" is not a unicast address", text);
 		if (find_node(plan, first, first + i, addr) != PLAN_NONE)
 			return bad("two nodes have the address %s", text);
-		if (addr_family(addr) != addr_family(plan->addr))
+		if (ina_addr_family(addr) != ina_addr_family(plan->addr))
 			return bad("its addresses mix IPv4 and IPv6");
 		addr->port = htons(config_port(INA_PORT_SWITCH));
 	}
@@ -94,8 +94,8 @@ static int check_tree(const struct plan *plan, const struct plan_tree *tree,
 		if (tree->next[node] != PLAN_NONE &&
 		    !leads_to_reducer(plan, tree, node))
 			return bad("the stops of %s do not lead to %s",
-				   ip_text(&plan->addr[node]),
-				   ip_text(&plan->addr[tree->reducer]));
+				   ina_ip_text(&plan->addr[node]),
+				   ina_ip_text(&plan->addr[tree->reducer]));
 	return 0;
 }
 
@@ -136,7 +136,7 @@ static int read_trees(struct plan *plan, json_t *trees, char *error)
 			return -EINVAL;
 		if (plan_tree(plan, tree->reducer) != tree)
 			return bad("%s has two trees",
-				   ip_text(&plan->addr[tree->reducer]));
+				   ina_ip_text(&plan->addr[tree->reducer]));
 	}
 	return 0;
 }

@@ -9,8 +9,8 @@
 #include <jansson.h>
 #include <linux/ina_wire.h>
 
-#include "control/addr.h"
-#include "inad/server/loop.h"
+#include "util/net/address.h"
+#include "util/loop.h"
 #include "control/message.h"
 
 #define PLANS_MAX 256

@@ -8,7 +8,7 @@
 
 #include <util/text.h>
 
-#include "inad/server/config.h"
+#include "control/config/config.h"
 #include "plan.h"
 
 #define FILE_VERSION 1
@@ -100,7 +100,7 @@ static u32 forget_hosts(json_t *hosts)
 	size_t i;
 
 	json_array_foreach(hosts, i, value) {
-		if (!ip_parse(json_string_value(value) ?: "", &addr))
+		if (!ina_ip_parse(json_string_value(value) ?: "", &addr))
 			continue;
 		for (plan = TAILQ_FIRST(&plans); plan; plan = next) {
 			next = TAILQ_NEXT(plan, link);

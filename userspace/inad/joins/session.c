@@ -39,7 +39,7 @@ static void note_joiner(const struct ina_addr *from)
 {
 	u32 i = 0;
 
-	while (i < joiner_count && !ip_equal(&joiners[i], from))
+	while (i < joiner_count && !ina_ip_equal(&joiners[i], from))
 		i++;
 	if (i == SESSION_JOINERS_MAX)
 		i--;
@@ -118,7 +118,7 @@ void session_answer(const struct join_message *join,
 
 void session_wrong_key(struct join_message *join, const struct arrival *arrival)
 {
-	complain("refused a join from %s: %s", ip_text(&arrival->from),
+	complain("refused a join from %s: %s", ina_ip_text(&arrival->from),
 		 config.user ?
 			 "its INA_KEY or job-key file is not this endpoint's" :
 			 refusal_text(JOIN_REFUSED_KEY));
@@ -132,7 +132,7 @@ void session_wrong_version(struct join_message *join,
 	join_count.refused++;
 	complain(
 		"refused a join from %s: it speaks version %u, and this inad version %d; run the same release on both",
-		ip_text(&arrival->from), join->type >> 4, JOIN_VERSION);
+		ina_ip_text(&arrival->from), join->type >> 4, JOIN_VERSION);
 	join->type = JOIN_WRONG_VERSION;
 	join->status = JOIN_VERSION;
 	site_send(home, join, &arrival->to, &arrival->from);
@@ -144,7 +144,7 @@ static void refuse_session(struct join_message *join,
 {
 	join_count.refused++;
 	complain("refused a join from %s: too many sessions",
-		 ip_text(&arrival->from));
+		 ina_ip_text(&arrival->from));
 	join->type = JOIN_ANSWER;
 	join->status = session_count == SESSIONS_MAX ? JOIN_REFUSED_FULL :
 						       JOIN_REFUSED_SESSIONS;

@@ -31,7 +31,7 @@ int site_send(struct site *site, struct join_message *message,
 		join_user_seal(message, config.key);
 	else
 		join_seal(message, config.key);
-	udp_prepare_send(&msg, &envelope, site->family, from, to, message,
+	ina_datagram_prepare_send(&msg, &envelope, site->family, from, to, message,
 			 sizeof(*message));
 	return sendmsg(site->joins.fd, &msg, 0) < 0 ? -errno : 0;
 }
@@ -113,11 +113,11 @@ static void receive_joins(struct watch *watch)
 	for (u32 i = 0; i < BATCH; i++) {
 		ssize_t size;
 
-		udp_prepare_receive(&msg, &envelope, &message, sizeof(message));
+		ina_datagram_prepare_receive(&msg, &envelope, &message, sizeof(message));
 		size = recvmsg(watch->fd, &msg, MSG_TRUNC);
 		if (size < 0)
 			break;
-		arrival = udp_arrival(&msg);
+		arrival = ina_datagram_arrival(&msg);
 		if (size != sizeof(message))
 			join_count.malformed++;
 		else if (message.type < JOIN_JOIN || message.type > JOIN_ECHO)
@@ -141,12 +141,12 @@ static u64 cookie_of(int fd)
 /* In the present namespace. Only a switch must have the join port itself. */
 static struct site *open_site(bool serves)
 {
-	int family, fd = udp_open(config_port(INA_PORT_JOIN), false, &family);
+	int family, fd = ina_datagram_open(config_port(INA_PORT_JOIN), false, &family);
 	struct netlink *routes;
 	struct site *site;
 
 	if (fd == -EADDRINUSE && !serves)
-		fd = udp_open(0, false, &family);
+		fd = ina_datagram_open(0, false, &family);
 	if (fd < 0) {
 		errno = -fd;
 		return NULL;
@@ -156,8 +156,8 @@ static struct site *open_site(bool serves)
 		close(fd);
 		return NULL;
 	}
-	if (serves && socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
-		socket_set(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
+	if (serves && ina_socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
+		ina_socket_set(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
 	site = allocate(sizeof(*site));
 	site->cookie = cookie_of(fd);
 	site->routes = routes;
@@ -238,7 +238,7 @@ static void take_route(const struct nlmsghdr *message, void *data)
 	route->local = header->rtm_type == RTN_LOCAL;
 	route->ifindex = netlink_number(attr[RTA_OIF]);
 	if (attr[RTA_PREFSRC])
-		ip_set(&route->source, header->rtm_family,
+		ina_ip_set(&route->source, header->rtm_family,
 		       mnl_attr_get_payload(attr[RTA_PREFSRC]));
 }
 
@@ -258,7 +258,7 @@ int site_route(struct site *site, const struct ina_addr *from,
 	struct rtmsg *header =
 		mnl_nlmsg_put_extra_header(request, sizeof(*header));
 
-	header->rtm_family = addr_family(to);
+	header->rtm_family = ina_addr_family(to);
 	header->rtm_dst_len = put_ip(request, RTA_DST, to);
 	if (from)
 		header->rtm_src_len = put_ip(request, RTA_SRC, from);

@@ -8,7 +8,7 @@
 #include <lib/collective/pipeline.h>
 #include <util/capacity.h>
 #include <util/text.h>
-#include <util/udp.h>
+#include <util/net/udp.h>
 
 #include "inad/joins/member.h"
 #include "load.h"
@@ -17,7 +17,7 @@
 #define GAP (10 * INA_MS)
 #define COUNT_MS_MAX 10000
 /* For the joins, and again for the first answer. */
-#define PATIENCE (4 * SECOND)
+#define PATIENCE (4 * INA_SECOND)
 #define PORT_TRIES 64
 #define ETHERNET_UDP_BYTES (14 + 8)
 
@@ -215,7 +215,7 @@ static json_t *begin(json_t *request, json_int_t id, enum load_kind kind)
 
 	if (json_unpack(request, "{ss sI s?o}", "to", &text, "ms", &ms, "ports",
 			&ports) ||
-	    !ip_parse(text, &to) || !ip_is_unicast(&to) || ms < 1 ||
+	    !ina_ip_parse(text, &to) || !ina_ip_is_unicast(&to) || ms < 1 ||
 	    ms > COUNT_MS_MAX ||
 	    (kind == LOAD_ECHOES && !json_array_size(ports)))
 		return refusal(

@@ -6,11 +6,11 @@
  */
 #include <poll.h>
 
-#include <common/must.h>
+#include <util/must.h>
 #include <core/layout.h>
-#include <util/batch.h>
+#include <util/net/batch.h>
 
-#include "inad/server/loop.h"
+#include "util/loop.h"
 #include "load_lane.h"
 
 #define WINDOW_MIN 4
@@ -148,7 +148,7 @@ static void retire(struct sender *sender, u64 time)
 			continue;
 		/* Until the first answer the round trip may be of any length. */
 		if (time - fragment->sent_at <
-		    (sender->rtt ? 2 * sender->rtt + LOST_AFTER_NS : SECOND))
+		    (sender->rtt ? 2 * sender->rtt + LOST_AFTER_NS : INA_SECOND))
 			return;
 		sender->in_flight--;
 		shrink(sender, fragment, time);

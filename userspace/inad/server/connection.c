@@ -6,7 +6,7 @@
 #include "passed.h"
 
 /* For all but a flow's. */
-#define LIFETIME (5 * SECOND)
+#define LIFETIME (5 * INA_SECOND)
 
 void connections_start(void)
 {

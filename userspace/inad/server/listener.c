@@ -16,14 +16,14 @@ static void resume(struct timer *timer)
 /* Returns the family of the connection, or -1 if there was none. */
 static int accept_one(struct listener *listener)
 {
-	socklen_t length = sizeof(union sockaddr_any);
-	union sockaddr_any name = {};
+	socklen_t length = sizeof(union ina_sockaddr);
+	union ina_sockaddr name = {};
 	struct ina_addr from;
 	int fd = accept4(listener->watch.fd, &name.any, &length,
 			 SOCK_NONBLOCK | SOCK_CLOEXEC);
 
 	if (fd >= 0) {
-		from = addr_from_socket(&name);
+		from = ina_addr_from_socket(&name);
 		listener->take(fd, &from);
 		return name.any.sa_family;
 	}
@@ -56,15 +56,15 @@ int listener_start_tcp(struct listener *listener, int family,
 		       const struct ina_addr *addr)
 {
 	int fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	union sockaddr_any name;
+	union ina_sockaddr name;
 	int error;
 
 	if (fd < 0)
 		return -errno;
-	socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+	ina_socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 	if (listener->both_families)
-		socket_set(fd, SOL_IPV6, IPV6_V6ONLY, 0);
-	if (!bind(fd, &name.any, addr_to_socket(addr, family, &name)) &&
+		ina_socket_set(fd, SOL_IPV6, IPV6_V6ONLY, 0);
+	if (!bind(fd, &name.any, ina_addr_to_family(addr, family, &name)) &&
 	    !listen(fd, SOMAXCONN)) {
 		listener_start(listener, fd);
 		return 0;

@@ -3,7 +3,7 @@
 #ifndef INAD_LISTENER_H
 #define INAD_LISTENER_H
 
-#include "loop.h"
+#include "util/loop.h"
 #include "tally.h"
 
 struct listener {

@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <util/netns.h>
+#include <util/net/netns.h>
 
 #include "control/client.h"
 #include "connection.h"

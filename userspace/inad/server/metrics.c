@@ -82,7 +82,7 @@ static void put_host(FILE *out)
 		const struct contact *contact = contact_find(addr);
 
 		fprintf(out, "ina_endpoint_failing{endpoint=\"%s\"} %d\n",
-			ip_text(addr),
+			ina_ip_text(addr),
 			contact && contact->state >= CONTACT_REFUSED);
 	}
 	PUT_INFO("link_window", link_window, "link window, in fragments");

@@ -2,7 +2,7 @@
 /* Operators' requests. See docs/inad.md. */
 #include <stdarg.h>
 
-#include <lib/transport/tune.h>
+#include <control/rank/tune.h>
 
 #include "connection.h"
 #include "inad/switch/job.h"
@@ -175,7 +175,7 @@ static const struct ina_addr *configured(const char *text)
 {
 	struct ina_addr addr;
 
-	return text && ip_parse(text, &addr) ? config_switch_at(&addr) : NULL;
+	return text && ina_ip_parse(text, &addr) ? config_switch_at(&addr) : NULL;
 }
 
 static void probe_endpoint(struct connection *connection, json_t *request)

@@ -112,7 +112,7 @@ static void await_handover(int fd)
 /* Not by fstat(), which would ask a FUSE server too. */
 static bool closes_at_once(int fd)
 {
-	return socket_is_udp(fd) || fast_path_memory_id(fd);
+	return ina_socket_is_udp(fd) || fast_path_memory_id(fd);
 }
 
 void passed_close(int fd, u32 uid)

@@ -2,13 +2,13 @@
 /* inad's end of control/message.h. Until it shows the key, a caller is a stranger. */
 #include <errno.h>
 
-#include "config.h"
+#include "control/config/config.h"
 #include "listener.h"
 #include "control/message.h"
 #include "remote.h"
 
 #define CALLS_MAX 16
-#define LIFETIME (30 * SECOND)
+#define LIFETIME (30 * INA_SECOND)
 
 struct call {
 	struct seat seat;
@@ -94,7 +94,7 @@ static void take_request(struct watch *watch)
 		answer(call, PARCEL_REPLY, remote_serve(request));
 	} else if (err == -EKEYREJECTED) {
 		complain("refused a request from %s: the cluster keys differ",
-			 ip_text(&call->seat.from));
+			 ina_ip_text(&call->seat.from));
 		answer(call, PARCEL_WRONG_KEY, NULL);
 	} else if (err != -EAGAIN) {
 		hang_up(call);

@@ -85,7 +85,7 @@ static json_t *interface_toward(const char *text)
 	struct route route;
 	u32 index;
 
-	if (!text || !ip_parse(text, &addr) ||
+	if (!text || !ina_ip_parse(text, &addr) ||
 	    site_route(home, NULL, &addr, &route))
 		return report;
 	index = route.ifindex;
@@ -125,10 +125,10 @@ static json_t *describe(json_t *request)
 
 	for (u32 i = 0; i < config.host.aboves; i++)
 		json_array_append_new(
-			above, json_string(ip_text(&config.host.above[i])));
+			above, json_string(ina_ip_text(&config.host.above[i])));
 	for (u32 i = 0; session_joiner(i); i++)
 		json_array_append_new(joiners,
-				      json_string(ip_text(session_joiner(i))));
+				      json_string(ina_ip_text(session_joiner(i))));
 	json_object_set_new(reply, "above", above);
 	json_object_set_new(reply, "joiners", joiners);
 	return reply;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <unistd.h>
 
-#include <core/spread.h>
+#include <core/owner/spread/spread.h>
 
 #include "inad/switch/datapath.h"
 #include "inad/switch/workers.h"
@@ -56,7 +56,7 @@ static json_t *config_report(void)
 		report_text(config.socket), "state_dir",
 		report_text(config.state_dir), "ports", config.ports.first,
 		config.ports.last, "metrics",
-		report_text(config.metrics.port ? addr_text(&config.metrics) :
+		report_text(config.metrics.port ? ina_addr_text(&config.metrics) :
 						  NULL),
 		"user_connections", config.user_connections);
 
@@ -184,7 +184,7 @@ static json_t *contact_report(const struct ina_addr *addr)
 	const struct contact *contact = contact_find(addr) ?: &untried;
 	bool failing = contact->state >= CONTACT_REFUSED;
 
-	return json_pack("{ss ss so so so}", "address", ip_text(addr), "joins",
+	return json_pack("{ss ss so so so}", "address", ina_ip_text(addr), "joins",
 			 states[contact->state], "reason",
 			 report_text(failing ? contact->reason : NULL),
 			 "acknowledged_ms_ago",
@@ -257,7 +257,7 @@ static json_t *way_list(const struct flow *flow)
 			list,
 			json_pack(
 				"{ss sf sb so sb}", "address",
-				ip_text(&flow->routes.endpoint[i]), "share",
+				ina_ip_text(&flow->routes.endpoint[i]), "share",
 				(double)columns / flow->terms.columns, "joined",
 				member && member_holds_lease(member), "refusal",
 				report_text(member ? member->refusal : NULL),
@@ -274,7 +274,7 @@ static json_t *flow_report(const struct flow *flow)
 		"owner", flow->owner->name, "job", (json_int_t)flow->job,
 		"rank", flow->rank, "size", flow->terms.size, "uid",
 		(json_int_t)flow->uid, "pid", (json_int_t)flow->pid, "address",
-		addr_text(&flow->local));
+		ina_addr_text(&flow->local));
 
 	put(report, "fast_path", json_boolean(!*slow));
 	put(report, "no_fast_path", report_text(slow));
@@ -310,7 +310,7 @@ static json_t *lease_report(const struct lease *lease)
 	u64 left = lease->expires - ina_min(lease->expires, now());
 
 	return json_pack("{ss ss so sI}", "address",
-			 addr_text(&lease->join.addr), "kind",
+			 ina_addr_text(&lease->join.addr), "kind",
 			 lease->parent ? "parent" : kind, "ranks",
 			 ranks_to_json(lease->join.ranks), "lease_ms",
 			 (json_int_t)(left / INA_MS));

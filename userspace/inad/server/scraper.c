@@ -122,10 +122,10 @@ static void take_scraper(int fd, const struct ina_addr *from)
 void scrapers_start(void)
 {
 	static struct listener listener = { .take = take_scraper };
-	int error = listener_start_tcp(&listener, addr_family(&config.metrics),
+	int error = listener_start_tcp(&listener, ina_addr_family(&config.metrics),
 				       &config.metrics);
 
 	if (error)
 		errx(1, "cannot serve metrics on %s: %s",
-		     addr_text(&config.metrics), strerror(-error));
+		     ina_addr_text(&config.metrics), strerror(-error));
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <search.h>
 
-#include <common/must.h>
+#include <util/must.h>
 
-#include "loop.h"
+#include "util/loop.h"
 #include "tally.h"
 
 struct mark {

@@ -3,7 +3,7 @@
 #ifndef INAD_TALLY_H
 #define INAD_TALLY_H
 
-#include "control/addr.h"
+#include "util/net/address.h"
 
 struct tally {
 	void *tree;

@@ -6,9 +6,9 @@
 #ifndef INAD_USER_H
 #define INAD_USER_H
 
-#include <control/agent_abi.h>
+#include <control/rank/agent_abi.h>
 
-#include "loop.h"
+#include "util/loop.h"
 
 /* A user who has left so much unread gets no further report. */
 #define USER_REPLY_MIB 4

@@ -9,7 +9,7 @@
 #define RETRY_GAP (50 * INA_MS)
 #define PROVEN_GAP (250 * INA_MS)
 /* For a way that has failed, or whose neighbour has echoed nothing for so long. */
-#define SLOW_GAP SECOND
+#define SLOW_GAP INA_SECOND
 #define MISSES_MAX 8
 /* A neighbour that has been busy echoes many checks at once, in any order. */
 #define MISSES_SPAN (300 * INA_MS)
@@ -90,7 +90,7 @@ static void conclude(struct way *way, enum check_state state)
 	    (state == CHECK_FAILED || way->state == CHECK_FAILED))
 		say("XDP's frames %s %s",
 		    state == CHECK_FAILED ? "do not reach" : "again reach",
-		    ip_text(&way->hop.addr));
+		    ina_ip_text(&way->hop.addr));
 	way->state = state;
 	if (state == CHECK_PROVEN && !has_failed_way(way->hop.link.ifindex))
 		interface_note_loss(way->hop.link.ifindex, LOSS_NONE, 0);

@@ -3,11 +3,11 @@
 #include <bpf/libbpf.h>
 
 #include "check_cpu.h"
-#include "inad/server/loop.h"
+#include "util/loop.h"
 #include "inad/xdp/xdp.h"
 
 /* A CPU that has had no frame for so long no longer counts. */
-#define IDLE (10 * SECOND)
+#define IDLE (10 * INA_SECOND)
 #define QUEUE_FRAMES 1024
 
 struct cpu {

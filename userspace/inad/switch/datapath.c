@@ -49,7 +49,7 @@ u32 datapath_port_toward(const struct ina_addr *ip)
 	LIST_FOREACH(job, &jobs, link)
 		TAILQ_FOREACH(lease, &job->leases, link)
 			if (lease->via.ifindex &&
-			    ip_equal(&lease->join.addr, ip))
+			    ina_ip_equal(&lease->join.addr, ip))
 				return lease->via.ifindex;
 	return 0;
 }
@@ -133,7 +133,7 @@ static const char *why_not_xdp(const struct job *job)
 
 		if (!interface_merges(hop->link.ifindex))
 			return "a neighbour is local, or on an interface without native XDP";
-		if (addr_family(&hop->addr) != addr_family(&fast->hop[0].addr))
+		if (ina_addr_family(&hop->addr) != ina_addr_family(&fast->hop[0].addr))
 			return "its neighbours mix IPv4 and IPv6";
 	}
 	if (has_lease_in(job, CHECK_FAILED))

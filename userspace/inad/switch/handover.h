@@ -7,7 +7,7 @@
 #ifndef INAD_HANDOVER_H
 #define INAD_HANDOVER_H
 
-#include <util/batch.h>
+#include <util/net/batch.h>
 
 #define WORKERS_MAX 64
 

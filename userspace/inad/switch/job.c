@@ -259,7 +259,7 @@ void job_adopt(const struct ina_fast_job *old)
 			.addr = hop->addr,
 			.ranks = old->job.behind[i],
 		};
-		bool parent = addr_equal(&hop->addr, &config.sw.parent);
+		bool parent = ina_addr_equal(&hop->addr, &config.sw.parent);
 		struct lease *lease;
 
 		memcpy(arrival.to.ip, &hop->link.local, sizeof(arrival.to.ip));
@@ -277,7 +277,7 @@ void jobs_refresh(void)
 
 	LIST_FOREACH(job, &jobs, link) {
 		lease = lease_find(job, NULL, true);
-		if (lease && !addr_equal(&lease->join.addr, &config.sw.parent))
+		if (lease && !ina_addr_equal(&lease->join.addr, &config.sw.parent))
 			lease_drop(job, lease);
 		job_changed(job);
 	}

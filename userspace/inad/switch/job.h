@@ -3,7 +3,7 @@
 #ifndef INAD_JOB_H
 #define INAD_JOB_H
 
-#include <fast/maps.h>
+#include <xdp/maps.h>
 
 #include "inad/joins/member.h"
 #include "inad/joins/plan.h"

@@ -27,7 +27,7 @@ struct lease *lease_find(struct job *job, const struct ina_addr *addr,
 
 	TAILQ_FOREACH(lease, &job->leases, link)
 		if (lease->parent == parent &&
-		    (parent || addr_equal(&lease->join.addr, addr)))
+		    (parent || ina_addr_equal(&lease->join.addr, addr)))
 			return lease;
 	return NULL;
 }
@@ -73,7 +73,7 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 	if (before.way != lease->way ||
 	    memcmp(&before.join.ranks, &join->ranks, sizeof(join->ranks)) ||
 	    memcmp(&before.via, &lease->via, sizeof(lease->via)) ||
-	    !ip_equal(&before.arrival.to, &arrival->to) ||
+	    !ina_ip_equal(&before.arrival.to, &arrival->to) ||
 	    memcmp(&before.join.tenancy, &join->tenancy,
 		   sizeof(join->tenancy)) ||
 	    before.join.uid != join->uid || before.join.job != join->job ||
@@ -143,7 +143,7 @@ static enum join_status judge(struct job *job, const struct join_message *join,
 	struct ina_ranks all;
 
 	ina_ranks_fill(&all, join->size);
-	if (!ip_equal(&join->addr, &arrival->from) || !join->addr.port)
+	if (!ina_ip_equal(&join->addr, &arrival->from) || !join->addr.port)
 		return JOIN_REFUSED_ADDRESS;
 	if (join->height > JOIN_HEIGHT_MAX)
 		return JOIN_REFUSED_LOOP;
@@ -170,7 +170,7 @@ void job_take_join(const struct join_message *join,
 		refusal.status = refusal.status ?: JOIN_REFUSED_FULL;
 		join_count.refused++;
 		complain("refused job %u of uid %u from %s, and told it: %s",
-			 join->job, join->uid, ip_text(&arrival->from),
+			 join->job, join->uid, ina_ip_text(&arrival->from),
 			 refusal_text(refusal.status));
 		session_answer(&refusal, arrival);
 		return;
@@ -202,7 +202,7 @@ static void expire_job(struct job *job, u64 time)
 			continue;
 		}
 		say_of_job("job %u: the lease of %s ran out", job->number,
-			   addr_text(&lease->join.addr));
+			   ina_addr_text(&lease->join.addr));
 		join_count.expired++;
 		lease_drop(job, lease);
 	}

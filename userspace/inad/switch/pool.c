@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <inad/server/loop.h>
+#include <util/loop.h>
 
 #include "pool.h"
 

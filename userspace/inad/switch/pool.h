@@ -7,8 +7,8 @@
 #ifndef INAD_POOL_H
 #define INAD_POOL_H
 
-#include <core/worker.h>
-#include <util/batch.h>
+#include <core/switch/worker.h>
+#include <util/net/batch.h>
 
 struct pool_entry {
 	struct ina_held held;

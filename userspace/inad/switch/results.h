@@ -11,7 +11,7 @@
 #ifndef INAD_RESULTS_H
 #define INAD_RESULTS_H
 
-#include <util/batch.h>
+#include <util/net/batch.h>
 
 #define RESULT_RING_BYTES (2 << 20)
 

@@ -6,7 +6,7 @@
 #ifndef INAD_TENANT_H
 #define INAD_TENANT_H
 
-#include <core/switch.h>
+#include <core/switch/switch.h>
 
 /* Returns the index, with a reference, or -1 if all are taken. */
 int tenant_get(u32 uid, u32 job);

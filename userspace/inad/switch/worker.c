@@ -2,7 +2,7 @@
 /* A worker's thread: it drives the core between its socket and its memory. */
 #include <search.h>
 
-#include <core/endpoint.h>
+#include <core/switch/endpoint.h>
 
 #include "job.h"
 #include "worker.h"

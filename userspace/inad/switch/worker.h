@@ -16,8 +16,8 @@
 #include <poll.h>
 #include <pthread.h>
 
-#include <core/worker.h>
-#include <util/batch.h>
+#include <core/switch/worker.h>
+#include <util/net/batch.h>
 
 #include "handover.h"
 #include "pool.h"

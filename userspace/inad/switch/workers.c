@@ -26,10 +26,10 @@ static struct spread {
 
 static void enlarge_buffers(int fd)
 {
-	if (socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BYTES))
-		socket_set(fd, SOL_SOCKET, SO_RCVBUF, SOCKET_BYTES);
-	if (socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BYTES))
-		socket_set(fd, SOL_SOCKET, SO_SNDBUF, SOCKET_BYTES);
+	if (ina_socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, SOCKET_BYTES))
+		ina_socket_set(fd, SOL_SOCKET, SO_RCVBUF, SOCKET_BYTES);
+	if (ina_socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, SOCKET_BYTES))
+		ina_socket_set(fd, SOL_SOCKET, SO_SNDBUF, SOCKET_BYTES);
 }
 
 static int open_socket(void)
@@ -37,7 +37,7 @@ static int open_socket(void)
 	/* Long enough for a device to drain; a dead neighbour never does. */
 	const struct timeval patience = { .tv_usec = 10000 };
 	u16 port = config_port(INA_PORT_SWITCH);
-	int family, fd = udp_open(port, worker_count > 1, &family);
+	int family, fd = ina_datagram_open(port, worker_count > 1, &family);
 
 	if (fd < 0)
 		errx(1, "cannot take UDP port %u for fragments: %s", port,
@@ -45,13 +45,13 @@ static int open_socket(void)
 	fcntl(fd, F_SETFL, 0);
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 	enlarge_buffers(fd);
-	socket_set(fd, SOL_IP, IP_RECVTOS, 1);
+	ina_socket_set(fd, SOL_IP, IP_RECVTOS, 1);
 	ina_udp_set_dscp(fd, config.sw.dscp);
 	if (family == AF_INET)
 		return fd;
-	socket_set(fd, SOL_IPV6, IPV6_RECVTCLASS, 1);
+	ina_socket_set(fd, SOL_IPV6, IPV6_RECVTCLASS, 1);
 	/* XDP's frames rely on ina's own checksum. */
-	socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
+	ina_socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
 	return fd;
 }
 

@@ -14,9 +14,9 @@
 #define SETTLE (20 * INA_MS)
 #define DUMP_TRIES 8
 /* XDP stays for a job that follows, and longer on a NIC, which attaching resets. */
-#define STAY SECOND
-#define STAY_ON_NIC (600 * SECOND)
-#define LOSS_REMEMBERED (600 * SECOND)
+#define STAY INA_SECOND
+#define STAY_ON_NIC (600 * INA_SECOND)
+#define LOSS_REMEMBERED (600 * INA_SECOND)
 
 struct interface_list interfaces;
 
@@ -276,7 +276,7 @@ static void read_interfaces(void)
 		error = dump_links();
 	if (error) {
 		say("cannot list the interfaces: %s", home->routes->error);
-		timer_by(&settle_timer, now() + SECOND);
+		timer_by(&settle_timer, now() + INA_SECOND);
 		return;
 	}
 	list_for_each_entry_safe(interface, next, &interfaces) {
@@ -335,7 +335,7 @@ static void take_neighbour(const struct nlmsghdr *message)
 	      (NUD_REACHABLE | NUD_STALE | NUD_PERMANENT)) ||
 	    (header->ndm_family != AF_INET && header->ndm_family != AF_INET6))
 		return;
-	ip_set(&addr, header->ndm_family, mnl_attr_get_payload(attr[NDA_DST]));
+	ina_ip_set(&addr, header->ndm_family, mnl_attr_get_payload(attr[NDA_DST]));
 	contacts_renew(&addr);
 }
 

@@ -3,7 +3,7 @@
 #ifndef INAD_INTERFACE_H
 #define INAD_INTERFACE_H
 
-#include "inad/server/loop.h"
+#include "util/loop.h"
 #include "choice.h"
 #include "xdp.h"
 

@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include <fast/maps.h>
+#include <xdp/maps.h>
 
-#include "inad/server/loop.h"
+#include "util/loop.h"
 #include "xdp.h"
 #include "xdp_context.h"
 

@@ -3,9 +3,9 @@
 #ifndef INAD_XDP_H
 #define INAD_XDP_H
 
-#include <control/agent_abi.h>
+#include <control/rank/agent_abi.h>
 
-#include "inad/server/config.h"
+#include "control/config/config.h"
 
 struct xdp {
 	bool fast_path, merges; /* what @program does */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/fast_path.h>
+#include <core/transfer/fast_path.h>
 
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "log.h"
 
 static void say_endpoint(const struct ina_info *info, u32 i, const char *what)
 {
-	char text[INA_HOST_BYTES];
+	char text[INA_HOSTNAME_BYTES];
 
 	fprintf(stderr, "ina: switch endpoint %s %s\n",
 		ina_host_text(&info->endpoint[i], text), what);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/fast_path.h>
+#include <core/transfer/fast_path.h>
 #include <errno.h>
 #include <net/if.h>
 

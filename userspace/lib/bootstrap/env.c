@@ -3,13 +3,13 @@
 
 #include "lib/collective/pipeline.h"
 #include "descriptors.h"
-#include "endpoints.h"
+#include "control/rank/endpoints.h"
 #include "env.h"
-#include "util/address.h"
-#include "util/netns.h"
+#include "util/net/resolve.h"
+#include "util/net/netns.h"
 #include "util/text.h"
 #include "lib/transport/inad_socket.h"
-#include "lib/transport/tune.h"
+#include "control/rank/tune.h"
 
 #define MTU_LEAST 576
 #define MTU_MOST 65535

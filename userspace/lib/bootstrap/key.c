@@ -2,7 +2,7 @@
 #include <core/blake2s.h>
 
 #include "key.h"
-#include "key_file.h"
+#include "control/rank/key_file.h"
 #include "util/text.h"
 
 #define SAME_KEY "give all ranks the same INA_KEY"

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Who a job's ranks are, where rank 0 is, and what names the job. */
 #include <arpa/inet.h>
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 #include <stdint.h>
 
 #include "env.h"
-#include "lib/transport/tune.h"
+#include "control/rank/tune.h"
 #include "slurm.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/text.h"
 
 /* The variables of each, in the order in which they are tried. */
@@ -63,18 +63,18 @@ static int read_root(struct ina_job *job, char *error)
 {
 	static const char *const hosts[] = { "INA_ROOT", "MASTER_ADDR", NULL };
 	const char *const *name, *text;
-	char host[INA_HOST_BYTES];
+	char host[INA_HOSTNAME_BYTES];
 
 	for (name = hosts; *name; name++) {
 		text = ina_getenv(*name);
 		if (text)
-			return ina_host_resolve(*name, text, &job->root, error);
+			return ina_hostport_resolve(*name, text, &job->root, error);
 	}
 	if (all_on_this_host(job->size))
-		return ina_host_resolve("mpirun", "127.0.0.1", &job->root,
+		return ina_hostport_resolve("mpirun", "127.0.0.1", &job->root,
 					error);
 	if (ina_slurm_root(host, &text))
-		return ina_host_resolve(text, host, &job->root, error);
+		return ina_hostport_resolve(text, host, &job->root, error);
 	if (text)
 		return ina_explain(
 			error, -EINVAL,

@@ -6,18 +6,18 @@
  * at which all were heard.
  */
 #include <arpa/inet.h>
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "descriptors.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/private_fd.h"
 #include "root.h"
 #include "util/text.h"
-#include "util/udp.h"
+#include "util/net/udp.h"
 
 #define OFFERS_MAX 16
 #define ROUND_MS 250
@@ -119,7 +119,7 @@ static int make_offer(struct search *s, bool nearby,
 	offer->addr[0] = *known;
 	offer->count = 1;
 	if (!known->port)
-		offer->count = ina_host_addresses(ifname, nearby, offer->addr,
+		offer->count = ina_local_addresses(ifname, nearby, offer->addr,
 						  nearby ? 1 : OFFERS_MAX);
 	for (u32 i = 0; i < offer->count; i++)
 		offer->addr[i].port = htons(port);
@@ -139,7 +139,7 @@ static void knock_at_all(struct search *s)
 		struct knock knock = { s->offer.nonce, s->ex->rank, i / 2 };
 		const struct ina_addr *to = &s->offer.addr[knock.index];
 		union ina_sockaddr name;
-		socklen_t size = ina_host_sockaddr(to, &name);
+		socklen_t size = ina_addr_to_socket(to, &name);
 
 		sendto(s->udp[ina_addr_is_v4(to)].fd, &knock, sizeof(knock),
 		       MSG_DONTWAIT, &name.any, size);
@@ -183,7 +183,7 @@ static u32 listen_a_round(struct search *s)
 static int judge(struct search *s, u32 round, struct ina_addr *found)
 {
 	u32 best = listen_a_round(s);
-	char text[INA_HOST_BYTES];
+	char text[INA_HOSTNAME_BYTES];
 
 	if (ina_ranks_empty(&s->unheard[best])) {
 		if (round || !best)

@@ -18,7 +18,7 @@ struct walk {
 
 /* A step has a task on each of its hosts, so no more than a job has ranks. */
 struct step {
-	char host[INA_RANKS_MAX][INA_HOST_BYTES];
+	char host[INA_RANKS_MAX][INA_HOSTNAME_BYTES];
 	u32 count;
 };
 
@@ -37,13 +37,13 @@ static bool begin_range(struct walk *walk)
 	return true;
 }
 
-static bool next_host(struct walk *walk, char host[INA_HOST_BYTES])
+static bool next_host(struct walk *walk, char host[INA_HOSTNAME_BYTES])
 {
 	int stem = strcspn(walk->item, "[,");
 	const char *tail = walk->item + stem, *end;
 
 	if (*tail != '[') {
-		snprintf(host, INA_HOST_BYTES, "%.*s", stem, walk->item);
+		snprintf(host, INA_HOSTNAME_BYTES, "%.*s", stem, walk->item);
 		walk->item = tail + !!*tail;
 		return stem;
 	}
@@ -53,7 +53,7 @@ static bool next_host(struct walk *walk, char host[INA_HOST_BYTES])
 		return false;
 	tail++;
 	end = tail + strcspn(tail, ",");
-	snprintf(host, INA_HOST_BYTES, "%.*s%0*llu%.*s", stem, walk->item,
+	snprintf(host, INA_HOSTNAME_BYTES, "%.*s%0*llu%.*s", stem, walk->item,
 		 walk->width, walk->number, (int)(end - tail), tail);
 	if (walk->number++ < walk->last)
 		return true;
@@ -75,7 +75,7 @@ static void sort_step(const char *list, struct step *step)
 	while (step->count < INA_RANKS_MAX &&
 	       next_host(&walk, step->host[step->count]))
 		step->count++;
-	qsort(step->host, step->count, INA_HOST_BYTES, compare_hosts);
+	qsort(step->host, step->count, INA_HOSTNAME_BYTES, compare_hosts);
 }
 
 /* srun gives only the older name for a job that it has allocated itself. */
@@ -92,9 +92,9 @@ static const char *component_hosts(u32 component)
 }
 
 /* A heterogeneous step's list is sorted, but its tasks count by component. */
-static void follow_components(const char *list, char host[INA_HOST_BYTES])
+static void follow_components(const char *list, char host[INA_HOSTNAME_BYTES])
 {
-	char each[INA_HOST_BYTES];
+	char each[INA_HOSTNAME_BYTES];
 	struct step step = {};
 	u32 tried = 0;
 
@@ -104,7 +104,7 @@ static void follow_components(const char *list, char host[INA_HOST_BYTES])
 
 		while (tried++ < HOSTS_MAX && next_host(&walk, each)) {
 			if (!bsearch(each, step.host, step.count,
-				     INA_HOST_BYTES, compare_hosts))
+				     INA_HOSTNAME_BYTES, compare_hosts))
 				continue;
 			strcpy(host, each);
 			return;
@@ -112,7 +112,7 @@ static void follow_components(const char *list, char host[INA_HOST_BYTES])
 	}
 }
 
-bool ina_slurm_root(char host[INA_HOST_BYTES], const char **variable)
+bool ina_slurm_root(char host[INA_HOSTNAME_BYTES], const char **variable)
 {
 	static const char *const lists[] = { "SLURM_STEP_NODELIST",
 					     "SLURM_JOB_NODELIST",
@@ -123,7 +123,7 @@ bool ina_slurm_root(char host[INA_HOST_BYTES], const char **variable)
 	while (*name && !ina_getenv(*name))
 		name++;
 	*variable = *name;
-	if (!*name || !ina_host_first(ina_getenv(*name), host))
+	if (!*name || !ina_hostlist_first(ina_getenv(*name), host))
 		return false;
 	if (name == lists)
 		follow_components(ina_getenv(*name), host);

@@ -3,12 +3,12 @@
 #ifndef INA_LIB_SLURM_H
 #define INA_LIB_SLURM_H
 
-#include "util/address.h"
+#include "util/net/resolve.h"
 
 /*
  * Sets @variable to the name of the list that tells. If this returns false, that
  * list is malformed, or @variable is NULL: there is none.
  */
-bool ina_slurm_root(char host[INA_HOST_BYTES], const char **variable);
+bool ina_slurm_root(char host[INA_HOSTNAME_BYTES], const char **variable);
 
 #endif /* INA_LIB_SLURM_H */

@@ -3,7 +3,7 @@
 #ifndef INA_LIB_ISA_H
 #define INA_LIB_ISA_H
 
-#include <core/floats_format.h>
+#include <core/floats/format.h>
 
 /* sparse does not know vector types. */
 #if defined(__x86_64__) && !defined(__CHECKER__)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The loops in integer arithmetic, for any processor. */
-#include <core/floats_integer.h>
+#include <core/floats/combine_integer.h>
 #include <core/payload.h>
 
 #include "isa.h"

@@ -6,7 +6,7 @@
 #ifndef INA_LIB_ISA_VECTOR_H
 #define INA_LIB_ISA_VECTOR_H
 
-#include <core/floats_vector.h>
+#include <core/floats/combine_vector.h>
 #include <core/payload.h>
 
 #include "isa.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A membership's life, and how it fails a job that is stalled by a lost rank. */
 #include <core/blake2s.h>
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 #include "lib/bootstrap/roster.h"
 #include "monitor.h"
 #include "util/text.h"
-#include "util/udp.h"
+#include "util/net/udp.h"
 
 /* So many jobs of the past still tell a returning rank that it was left out. */
 #define RETIRED_MAX 32

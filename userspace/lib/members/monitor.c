@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "monitor.h"
-#include "util/address.h"
-#include "util/icmp.h"
+#include "util/net/resolve.h"
+#include "util/net/icmp.h"
 #include "util/private_fd.h"
 #include "util/text.h"
 
@@ -47,7 +47,7 @@ void ina_monitor_send(struct ina_monitor *monitor, const void *data,
 		      size_t size, const struct ina_addr *to)
 {
 	union ina_sockaddr name;
-	socklen_t length = ina_udp_name(to, &name);
+	socklen_t length = ina_addr_to_socket(to, &name);
 
 	/* The first try may only report the ICMP error of an earlier datagram. */
 	for (int i = 0; i < 2; i++)
@@ -98,7 +98,7 @@ static void receive(struct ina_monitor *monitor)
 
 		if (size < 0)
 			return;
-		from = ina_udp_addr(&name);
+		from = ina_addr_from_socket(&name);
 		take_datagram(monitor, &packet, size, &from);
 	}
 }

@@ -11,7 +11,7 @@
 #ifndef INA_LIB_MONITOR_H
 #define INA_LIB_MONITOR_H
 
-#include <core/liveness.h>
+#include <core/members/liveness.h>
 #include <stdatomic.h>
 #include <sys/queue.h>
 

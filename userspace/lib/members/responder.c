@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "control/agent_abi.h"
+#include "control/rank/agent_abi.h"
 #include "lib/transport/inad_socket.h"
 #include "responder.h"
-#include "util/cmsg.h"
+#include "util/net/cmsg.h"
 #include "util/private_fd.h"
 #include "util/text.h"
-#include "util/udp.h"
+#include "util/net/udp.h"
 
 #define RETRY_MS 1000
 

@@ -4,7 +4,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "control/agent_abi.h"
+#include "control/rank/agent_abi.h"
 #include "inad_socket.h"
 #include "util/process.h"
 #include "util/text.h"

@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "user_endpoints.h"
+#include "control/rank/user_endpoints.h"
 #include "util/affinity.h"
 
 struct ina_owner_config {

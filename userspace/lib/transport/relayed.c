@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/explain.h>
-#include <core/liveness.h>
+#include <core/owner/explain.h>
+#include <core/members/liveness.h>
 
 #include "relayed.h"
 

@@ -3,9 +3,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include <common/macros.h>
-#include <draw/labels.h>
-#include <draw/svg.h>
+#include <util/macros.h>
+#include <tools/draw/labels.h>
+#include <tools/draw/svg.h>
 
 #include "draw.h"
 

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <common/macros.h>
-#include <draw/text.h>
+#include <util/macros.h>
+#include <tools/draw/text.h>
 
 #include "kubernetes.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 #include <plan/file.h>
 
 #include "native.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 
 #include "hostlist.h"
 #include "partition.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 
 #include "slurm.h"
 

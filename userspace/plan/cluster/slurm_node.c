@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 
 #include "partition.h"
 #include "pools.h"

@@ -7,8 +7,8 @@
 #include <strings.h>
 #include <yaml.h>
 
-#include <common/macros.h>
-#include <draw/text.h>
+#include <util/macros.h>
+#include <tools/draw/text.h>
 
 #include "slurm.h"
 

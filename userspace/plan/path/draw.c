@@ -4,9 +4,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include <draw/labels.h>
-#include <draw/svg.h>
-#include <draw/text.h>
+#include <tools/draw/labels.h>
+#include <tools/draw/svg.h>
+#include <tools/draw/text.h>
 
 #include "report.h"
 

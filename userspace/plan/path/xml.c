@@ -5,7 +5,7 @@
 #include <hwloc.h>
 #include <stdlib.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 #include <plan/file.h>
 
 #include "xml.h"

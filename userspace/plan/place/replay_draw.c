@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The plots of a replay. */
-#include <common/macros.h>
-#include <draw/svg.h>
+#include <util/macros.h>
+#include <tools/draw/svg.h>
 #include <stdlib.h>
 
 #include "replay.h"

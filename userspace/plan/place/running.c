@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 #include <plan/cluster/kubernetes.h>
 #include <plan/cluster/slurm.h>
 #include <plan/file.h>

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 #include <plan/cluster/cluster.h>
 
 #include "lp.h"

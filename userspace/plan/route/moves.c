@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The local search's random edits to one tree. */
-#include <common/macros.h>
+#include <util/macros.h>
 
 #include "methods.h"
 

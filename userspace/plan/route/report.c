@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 #include <plan/cluster/hostlist.h>
 
 #include "report.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include <common/macros.h>
+#include <util/macros.h>
 #include <plan/file.h>
 #include <plan/table.h>
 

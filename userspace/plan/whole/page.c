@@ -3,8 +3,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include <draw/svg.h>
-#include <draw/text.h>
+#include <tools/draw/svg.h>
+#include <tools/draw/text.h>
 #include <plan/cluster/draw.h>
 
 #include "whole.h"

@@ -2,7 +2,7 @@
 /* A whole plan's limits, its file and its text. */
 #include <stdlib.h>
 
-#include <draw/text.h>
+#include <tools/draw/text.h>
 #include <linux/ina_wire.h>
 #include <plan/cluster/hostlist.h>
 

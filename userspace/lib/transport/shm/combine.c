@@ -6,7 +6,7 @@
  * ranks, a host's block is those of its ranks. Where they do not, an allgather
  * or a reduce-scatter crosses the flow as an allreduce.
  */
-#include <core/message.h>
+#include <core/transfer/message.h>
 #include <core/payload.h>
 
 #include "internal.h"

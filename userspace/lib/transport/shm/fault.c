@@ -4,7 +4,7 @@
  * knows only hosts, so a verdict travels to the others as a relayed fault, and
  * the flow's own faults are put into the job's ranks.
  */
-#include <core/explain.h>
+#include <core/owner/explain.h>
 #include <ctype.h>
 #include <stdlib.h>
 

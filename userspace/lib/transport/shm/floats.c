@@ -13,7 +13,7 @@
  * n is the job's size, and P the least power of two that is at least n. Dividing
  * by P is exact down to the denormals, so an element is rounded at most n times.
  */
-#include <core/floats.h>
+#include <core/floats/floats.h>
 
 #include "internal.h"
 

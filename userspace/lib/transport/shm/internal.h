@@ -25,7 +25,7 @@
 #ifndef INA_LIB_SHM_INTERNAL_H
 #define INA_LIB_SHM_INTERNAL_H
 
-#include <core/liveness.h>
+#include <core/members/liveness.h>
 #include <pthread.h>
 #include <stdatomic.h>
 

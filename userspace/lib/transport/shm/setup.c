@@ -4,7 +4,7 @@
  * its ranks' cards name. Those were bound before they were made known, so no
  * stranger gets it; and an invitation counts only with the secret on the card.
  */
-#include <core/handshake.h>
+#include <core/handshake/handshake.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>

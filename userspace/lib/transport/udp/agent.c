@@ -8,7 +8,7 @@
 #include "engine.h"
 #include "util/text.h"
 #include "lib/transport/inad_socket.h"
-#include "lib/transport/tune.h"
+#include "control/rank/tune.h"
 
 #define ANSWER_WITHIN (5000 * INA_MS)
 #define RETRY_GAP (200 * INA_MS)
@@ -130,8 +130,8 @@ static int await(struct ina_engine *engine, int agent, u32 type,
 {
 	struct pollfd poller = { .fd = agent, .events = POLLIN };
 
-	for (u64 now = ina_engine_now(); now < deadline;
-	     now = ina_engine_now()) {
+	for (u64 now = ina_now_ns(); now < deadline;
+	     now = ina_now_ns()) {
 		int err;
 
 		if (poll(&poller, 1, STOP_CHECK_MS) <= 0) {
@@ -153,7 +153,7 @@ static void copy_reason(char *to, const char *from)
 
 static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 {
-	u64 deadline = ina_engine_now() + ANSWER_WITHIN;
+	u64 deadline = ina_now_ns() + ANSWER_WITHIN;
 	union agent_message body;
 	int err = await(engine, offer->agent, INA_AGENT_GRANT, &body,
 			&offer->memory_fd, deadline);
@@ -180,11 +180,11 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 /* All users share inad's backlog, so it may be full for a moment. */
 static int announce_new(struct ina_engine *engine)
 {
-	u64 deadline = ina_engine_now() + ANSWER_WITHIN;
+	u64 deadline = ina_now_ns() + ANSWER_WITHIN;
 	int agent;
 
 	while ((agent = announce(engine, 0)) == -EAGAIN &&
-	       ina_engine_now() < deadline)
+	       ina_now_ns() < deadline)
 		poll(NULL, 0, 1);
 	return agent;
 }
@@ -296,7 +296,7 @@ void ina_agent_serve(struct ina_engine *engine)
 	/* An inad of another version has taken the place of the first. */
 	if (!err && body.type == INA_AGENT_GRANT &&
 	    body.grant.version != INA_AGENT_VERSION) {
-		engine->agent_retry_at = ina_engine_now() + ANSWER_WITHIN;
+		engine->agent_retry_at = ina_now_ns() + ANSWER_WITHIN;
 		err = -EPROTO;
 	}
 	if (err && err != -EAGAIN) {
@@ -322,7 +322,7 @@ void ina_agent_retry(struct ina_engine *engine)
 
 	if (!engine->wants_agent || engine->agent >= 0)
 		return;
-	now = ina_engine_now();
+	now = ina_now_ns();
 	if (now < engine->agent_retry_at)
 		return;
 	engine->agent_retry_at = now + RETRY_GAP;

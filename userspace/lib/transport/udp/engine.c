@@ -3,14 +3,14 @@
 
 #include "engine.h"
 
-#include <core/explain.h>
+#include <core/owner/explain.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "lib/transport/openings.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/text.h"
 
 static pthread_mutex_t engines_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -135,7 +135,7 @@ static int engine_post_direct(struct ina_owner *owner,
 	ina_engine_lock_flow(engine);
 	err = failure(&engine->host) ?:
 		      ina_host_post(&engine->host, &placed, buffers,
-				    ina_engine_now());
+				    ina_now_ns());
 	leave(engine);
 	return err;
 }
@@ -186,7 +186,7 @@ static void engine_delegate(struct ina_owner *owner, bool on)
 
 	pthread_mutex_lock(&engine->mutex);
 	engine->delegated = on;
-	if (on && ina_engine_now() < engine->standby_until)
+	if (on && ina_now_ns() < engine->standby_until)
 		ina_engine_stand_by(engine, 0);
 	pthread_mutex_unlock(&engine->mutex);
 }
@@ -196,7 +196,7 @@ static void engine_abort(struct ina_owner *owner)
 	struct ina_engine *engine = engine_of(owner);
 
 	enter(engine);
-	ina_host_abort(&engine->host, ina_engine_now());
+	ina_host_abort(&engine->host, ina_now_ns());
 	leave(engine);
 }
 
@@ -205,7 +205,7 @@ static void engine_relay(struct ina_owner *owner, const struct ina_fault *why)
 	struct ina_engine *engine = engine_of(owner);
 
 	enter(engine);
-	ina_host_relay(&engine->host, why, ina_engine_now());
+	ina_host_relay(&engine->host, why, ina_now_ns());
 	leave(engine);
 }
 
@@ -249,7 +249,7 @@ static void engine_info(struct ina_owner *owner, struct ina_info *info)
 
 static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
 {
-	char host[INA_HOST_BYTES];
+	char host[INA_HOSTNAME_BYTES];
 
 	snprintf(text, INA_ADDR_TEXT, "%.*s", INA_ADDR_TEXT - 1,
 		 ina_host_text(addr, host));
@@ -271,7 +271,7 @@ static void engine_close(struct ina_owner *owner)
 	struct ina_engine *engine = engine_of(owner);
 
 	enter(engine);
-	ina_host_close(&engine->host, ina_engine_now());
+	ina_host_close(&engine->host, ina_now_ns());
 	leave(engine);
 
 	pthread_mutex_lock(&engine->mutex);

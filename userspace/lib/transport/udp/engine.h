@@ -14,13 +14,13 @@
 #ifndef INA_LIB_ENGINE_H
 #define INA_LIB_ENGINE_H
 
-#include <core/host.h>
+#include <core/owner/host.h>
 #include <pthread.h>
 
-#include "control/agent_abi.h"
+#include "control/rank/agent_abi.h"
 #include "lib/transport/owner.h"
 #include "own_agent.h"
-#include "util/batch.h"
+#include "util/net/batch.h"
 
 #define INA_ENGINE_OUT_BYTES (256 << 10)
 #define INA_STANDBY (2 * INA_MS)
@@ -65,7 +65,7 @@ struct ina_engine {
 };
 
 /* loop.c; all but the first two are called with the mutex held. */
-u64 ina_engine_now(void);
+u64 ina_now_ns(void);
 void *ina_engine_thread(void *arg);
 void ina_engine_lock_flow(struct ina_engine *engine);
 void ina_engine_unlock_flow(struct ina_engine *engine);

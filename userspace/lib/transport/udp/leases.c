@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "leases.h"
-#include "util/cmsg.h"
+#include "util/net/cmsg.h"
 
 static const u8 *key_of(const struct ina_leases *leases,
 			const struct ina_lease *lease)
@@ -25,7 +25,7 @@ static void send_claim(struct ina_leases *leases, struct ina_lease *lease,
 			      .msg_control = control };
 
 	to.port = htons(ntohs(to.port) + INA_PORT_JOIN);
-	msg.msg_namelen = ina_udp_name(&to, &name);
+	msg.msg_namelen = ina_addr_to_socket(&to, &name);
 	ina_cmsg_put_source(&msg, &message.addr);
 	join_stamp(&lease->session, &message, type);
 	join_user_seal(&message, key_of(leases, lease));

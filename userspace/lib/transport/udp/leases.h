@@ -7,7 +7,7 @@
 #define INA_LIB_LEASES_H
 
 #include "control/join_abi.h"
-#include "lib/transport/user_endpoints.h"
+#include "control/rank/user_endpoints.h"
 
 struct ina_lease {
 	struct ina_addr endpoint; /* with its port for fragments */

@@ -17,7 +17,7 @@
 /* Calls that follow each other so closely are spared a look at the socket. */
 #define AWAY_BRIEFLY (20 * INA_US)
 
-u64 ina_engine_now(void)
+u64 ina_now_ns(void)
 {
 	struct timespec now;
 
@@ -73,7 +73,7 @@ void ina_engine_wake_thread(struct ina_engine *engine)
 
 void ina_engine_stand_by(struct ina_engine *engine, u64 span)
 {
-	u64 now = ina_engine_now(), at;
+	u64 now = ina_now_ns(), at;
 
 	engine->standby_until = now + span;
 	at = ina_min(engine->standby_until, engine->host.timer_at);
@@ -152,7 +152,7 @@ static bool collect_some(struct ina_engine *engine, u64 now)
 		/* XDP gives up on a lock that is held for long. */
 		ina_engine_unlock_flow(engine);
 		ina_engine_lock_flow(engine);
-		now = ina_engine_now();
+		now = ina_now_ns();
 	}
 	return false;
 }
@@ -162,7 +162,7 @@ static void collect(struct ina_engine *engine)
 {
 	u64 now;
 
-	while (!collect_some(engine, now = ina_engine_now())) {
+	while (!collect_some(engine, now = ina_now_ns())) {
 		promise_to_look(engine, now);
 		ina_engine_unlock_flow(engine);
 		send_collected(engine);
@@ -249,7 +249,7 @@ int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to)
 static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 {
 	const struct ina_addr *from = &arrived->batch.remote;
-	u64 now = ina_engine_now();
+	u64 now = ina_now_ns();
 	struct ina_packet *packet;
 	u32 size;
 
@@ -257,7 +257,7 @@ static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 		ina_engine_lock_flow(engine);
 		/* The fast path's times must not be later than the owner's. */
 		if (ina_engine_beside_xdp(engine))
-			now = ina_engine_now();
+			now = ina_now_ns();
 		/* Ranks are admitted before there is a flow to lock. */
 		if (ina_host_input(&engine->host, packet, size, from,
 				   arrived->ce, now))
@@ -302,7 +302,7 @@ static bool read_before_timer(struct ina_engine *engine)
 
 void ina_engine_resume(struct ina_engine *engine)
 {
-	u64 now = ina_engine_now();
+	u64 now = ina_now_ns();
 
 	if (ina_flow_busy(&engine->host.memory->flow) ||
 	    now + INA_STANDBY < engine->standby_until + AWAY_BRIEFLY)
@@ -321,14 +321,14 @@ static void take_timer(struct ina_engine *engine)
 
 static bool standing_by(const struct ina_engine *engine)
 {
-	return ina_engine_now() < engine->standby_until;
+	return ina_now_ns() < engine->standby_until;
 }
 
 /* Whether the thread has work now, and has not been watching the socket. */
 static bool must_read_first(const struct ina_engine *engine)
 {
 	return engine->shut || (standing_by(engine) &&
-				ina_engine_now() >= engine->host.timer_at);
+				ina_now_ns() >= engine->host.timer_at);
 }
 
 void *ina_engine_thread(void *arg)
@@ -346,12 +346,12 @@ void *ina_engine_thread(void *arg)
 		if (!must_read_first(engine) || read_before_timer(engine))
 			ina_engine_pump(engine);
 		else
-			arm(engine, ina_engine_now() + INA_STANDBY);
+			arm(engine, ina_now_ns() + INA_STANDBY);
 		if (engine->wants_agent && engine->agent < 0)
 			arm(engine, engine->agent_retry_at);
 		if (engine->shut) {
 			fds[0].fd = -1;
-			arm(engine, ina_engine_now() + INA_STANDBY);
+			arm(engine, ina_now_ns() + INA_STANDBY);
 		} else if (standing_by(engine)) {
 			fds[0].fd = -1;
 			arm(engine, engine->standby_until);

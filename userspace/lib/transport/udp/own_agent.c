@@ -6,7 +6,7 @@
 
 #include "leases.h"
 #include "own_agent.h"
-#include "util/lookup.h"
+#include "util/net/lookup.h"
 #include "util/private_fd.h"
 #include "util/text.h"
 
@@ -67,7 +67,7 @@ static void explain_no_switch(const struct ina_own_agent *agent, char *reason)
 	const struct ina_leases *leases = &agent->leases;
 	const char *failure = ina_lookup_failure(&agent->lookup[0]);
 	u32 refusal = leases->of[0].refusal;
-	char text[INA_HOST_BYTES];
+	char text[INA_HOSTNAME_BYTES];
 
 	for (u32 i = 0; i < leases->count; i++)
 		if (!leases->of[i].refusal)

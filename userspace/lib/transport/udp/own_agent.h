@@ -10,7 +10,7 @@
 
 #include <core/tunables.h>
 
-#include "control/agent_abi.h"
+#include "control/rank/agent_abi.h"
 #include "lib/transport/owner.h"
 
 struct ina_own_agent;

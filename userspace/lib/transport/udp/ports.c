@@ -5,7 +5,7 @@
  * liveness probe gets one. Errors disturb sending, so they are on only in a stall.
  */
 #include "engine.h"
-#include "util/icmp.h"
+#include "util/net/icmp.h"
 
 void ina_engine_take_icmp(struct ina_engine *engine)
 {

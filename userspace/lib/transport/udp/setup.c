@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "engine.h"
-#include "util/address.h"
+#include "util/net/resolve.h"
 #include "util/text.h"
-#include "lib/transport/tune.h"
+#include "control/rank/tune.h"
 
 static int bind_root(struct ina_engine *engine, char *error)
 {
@@ -77,7 +77,7 @@ static int choose_payload(struct ina_engine *engine, char *error)
 {
 	struct ina_handshake *hs = &engine->host.hs;
 	bool v4 = ina_addr_is_v4(&hs->job.root);
-	char root[INA_HOST_BYTES];
+	char root[INA_HOSTNAME_BYTES];
 	int mtu;
 
 	hs->payload = hs->job.mtu ? ina_payload_for_mtu(hs->job.mtu, v4) :
@@ -120,7 +120,7 @@ int ina_engine_prepare(struct ina_engine *engine,
 	hs->token = random[1];
 	hs->first_seq = random[2];
 	tune.timeout_ms = config->timeout_ms ?: tune.timeout_ms;
-	ina_host_connect(&engine->host, &tune, ina_engine_now());
+	ina_host_connect(&engine->host, &tune, ina_now_ns());
 	return open_socket(engine, &tune, error) ?:
 						   choose_payload(engine, error);
 }
@@ -204,7 +204,7 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
 		engine->host.batches = true;
 		/* XDP leaves a flow alone until its test has succeeded. */
 		ina_host_start(&engine->host, memory, ring_bytes,
-			       ina_engine_now());
+			       ina_now_ns());
 		if (engine->fast)
 			ina_fast_start(&memory->flow);
 		fit_window(engine);

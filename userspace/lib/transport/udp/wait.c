@@ -37,12 +37,12 @@ static bool work_due(const struct ina_flow *flow)
 /* Lets any other thread have the CPU. False if one kept it. */
 static bool yield(struct ina_engine *engine)
 {
-	u64 before = ina_engine_now(), after;
+	u64 before = ina_now_ns(), after;
 
 	pthread_mutex_unlock(&engine->mutex);
 	sched_yield();
 	pthread_mutex_lock(&engine->mutex);
-	after = ina_engine_now();
+	after = ina_now_ns();
 	if (after - before < CONTENDED_YIELD)
 		return true;
 	engine->contended_until = after + CONTENDED_FOR;
@@ -55,7 +55,7 @@ static void busy_poll(struct ina_engine *engine, struct ina_flow *flow)
 	u32 small = fast ? SMALL_FRAGMENTS_FAST : SMALL_FRAGMENTS;
 
 	if (flow->posted - flow->una > small ||
-	    ina_engine_now() < engine->contended_until)
+	    ina_now_ns() < engine->contended_until)
 		return;
 	engine->busy_polling = true;
 	if (fast)

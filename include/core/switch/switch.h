@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A switch endpoint. It merges contributions where it has a slot and passes
+ * them on where it has none. All its state is soft: losing any of it at any
+ * moment costs only time.
+ */
+#ifndef INA_CORE_SWITCH_H
+#define INA_CORE_SWITCH_H
+
+#include <core/layout.h>
+
+/* A slot that nothing has joined for so long goes to whoever wants it. */
+#define INA_SLOT_AGE (50 * INA_MS)
+/* How far a switch may run ahead of the rate at which it may merge. */
+#define INA_MERGE_BURST (20 * INA_MS)
+#define INA_SLOTS_MAX (1 << 18)
+#define INA_TRACES_LEAST 16384
+
+#define INA_SWITCH_COUNTERS(X)                                            \
+	X(contributions, "contributions taken in")                        \
+	X(merged, "contributions that took or joined a slot")             \
+	X(passed, "contributions passed on unmerged")                     \
+	X(collisions, "contributions that found their slot taken")        \
+	X(over_quota, "contributions refused a slot by their job's quota") \
+	X(evictions, "partial sums pushed out by age or priority")        \
+	X(results, "results taken in to be copied")                       \
+	X(answered, "results made here, and sent to all ranks")           \
+	X(queries, "queries taken in")                                    \
+	X(duplicates, "contributions that a slot already held")           \
+	X(malformed, "packets dropped for their form or checksum")        \
+	X(foreign, "packets dropped for an unknown token or rank")
+
+struct ina_switch_counters {
+	INA_SWITCH_COUNTERS(INA_COUNTER_FIELD)
+};
+
+#define INA_ADD_COUNTER(name, text) sum->name += part->name;
+
+INA_INLINE void ina_switch_counters_add(struct ina_switch_counters *sum,
+					const struct ina_switch_counters *part)
+{
+	INA_SWITCH_COUNTERS(INA_ADD_COUNTER)
+}
+
+#define INA_TENANTS_MAX 1024
+#define INA_WEIGHT_DEFAULT 100
+
+/* What an operator sets for a job. The job itself has no say in it. */
+struct ina_tenancy {
+	u32 weight; /* its claim to contended slots; 0 means the default */
+	u32 quota; /* the most slots that it may hold; 0: no limit */
+	u32 priority_max;
+};
+
+/* The slots that each job holds. A cache line each, as all CPUs count here. */
+struct ina_tenants {
+	struct {
+		u32 held;
+		u32 gap[15];
+	} of[INA_TENANTS_MAX];
+	u64 busy_until; /* with merging, at its limited rate; needs no lock */
+};
+
+/* Under a plan each reducer has a tree of its own. This is one switch's part. */
+struct ina_branch {
+	struct ina_ranks merged; /* the ranks merged here; others are relayed */
+	struct ina_ranks copies; /* the neighbours that get its results */
+};
+
+/* One job at one switch. A neighbour is a rank or another switch. */
+struct ina_switch_job {
+	struct ina_ranks members; /* all that lie behind some neighbour */
+	/* Members last seen to go direct. Written without a lock: it is a hint. */
+	struct ina_ranks absent;
+	struct ina_ranks dedicated; /* members that only reduce */
+	struct ina_tenancy tenancy;
+	u32 tenant; /* its own place in struct ina_tenants */
+	/* A fixed partition, as in SwitchML; without one, all slots are shared. */
+	u32 first_slot, own_slots;
+	u32 plain; /* preempt by priority alone, as in DSA */
+	u32 ps_per_byte; /* what merging takes; 0: its rate has no limit */
+	u32 planned; /* @branch holds, and a rank may lie behind several */
+	u32 neighbours;
+	/* The neighbour that leads to a member as reducer, and as sender. */
+	u8 toward[INA_RANKS_MAX], back[INA_RANKS_MAX];
+	struct ina_ranks behind[INA_RANKS_MAX]; /* for each neighbour */
+	struct ina_ranks unserved; /* members whose tree does not come here */
+	struct ina_branch branch[INA_RANKS_MAX]; /* for each reducer */
+};
+
+/* Its driver keeps the payload. */
+struct ina_slot {
+	struct ina_hdr hdr; /* of the partial sum; type 0 in a free slot */
+	u64 touched_at;
+	u32 len;
+	u32 lock; /* the driver's; it covers the slot's traces too */
+	u32 tenant, weight; /* of the job that holds it */
+	u32 awaited; /* how many ranks it waits for */
+	u32 gap[9];
+};
+
+/* Whether @slot is in use, and something has joined it within INA_SLOT_AGE. */
+INA_INLINE bool ina_slot_is_live(const struct ina_slot *slot, u64 now)
+{
+	return slot->hdr.type &&
+	       (s64)(now - slot->touched_at) <= (s64)INA_SLOT_AGE;
+}
+
+/* The ranks that have gone by for one fragment, and that no slot waits for. */
+struct ina_trace {
+	struct ina_ranks ranks;
+	u64 token;
+	u32 seq;
+	u16 open; /* more ranks are to come */
+	u16 displaced; /* a mark of the last open one that lost this place */
+};
+
+enum ina_slot_op {
+	INA_SLOT_KEEP, /* the packet's payload stays as it is */
+	INA_SLOT_STORE,
+	INA_SLOT_MERGE,
+	INA_SLOT_MERGE_LOAD, /* the packet leaves with the sum */
+	INA_SLOT_LOAD,
+	INA_SLOT_SWAP, /* the packet leaves as the evicted, maybe another job's */
+};
+
+enum ina_switch_action {
+	INA_SWITCH_DROP,
+	INA_SWITCH_FORWARD, /* to ina_switch_next_hop() */
+	INA_SWITCH_COPY, /* to each neighbour that ina_switch_copies_to() */
+	INA_SWITCH_REPLY, /* to where it came from */
+};
+
+/* A packet at a switch. The core rewrites @hdr and sets @op. */
+struct ina_visit {
+	struct ina_hdr hdr;
+	u32 len;
+	u32 op; /* enum ina_slot_op, to be done under the slot's lock */
+	u64 now;
+	u32 awaited; /* how many ranks are to come after it; the core sets it */
+};
+
+INA_INLINE u32 ina_traces_per_slot(u32 slots)
+{
+	return ina_max(2, (INA_TRACES_LEAST + slots - 1) / slots);
+}
+
+/*
+ * A fragment's trace; divided by the traces per slot, its slot. Multiples of
+ * the golden ratio keep a run of one job's fragments out of each other's way.
+ */
+INA_INLINE u32 ina_trace_index(const struct ina_switch_job *job,
+			       const struct ina_hdr *hdr, u32 slots,
+			       u32 per_slot)
+{
+	u32 hash = hdr->seq * 0x9e3779b9 + ina_fold(hdr->token);
+	u32 own = job->own_slots;
+
+	if (own)
+		return (job->first_slot + hdr->seq % own) % slots * per_slot +
+		       hdr->seq / own % per_slot;
+	return (u64)hash * slots * per_slot >> 32;
+}
+
+/* Adds a neighbour with @ranks behind it, less those that another one has. */
+INA_INLINE void ina_switch_add_neighbour(struct ina_switch_job *job,
+					 const struct ina_ranks *ranks)
+{
+	struct ina_ranks left = *ranks;
+	u8 neighbour = job->neighbours++;
+
+	ina_ranks_drop(&left, &job->members);
+	job->behind[neighbour] = left;
+	ina_ranks_join(&job->members, &left);
+	while (!ina_ranks_empty(&left)) {
+		u8 rank = ina_ranks_pop(&left);
+
+		job->toward[rank] = neighbour;
+		job->back[rank] = neighbour;
+	}
+}
+
+INA_INLINE bool ina_switch_serves(const struct ina_switch_job *job, u8 reducer)
+{
+	return ina_ranks_has(&job->members, reducer) >
+	       ina_ranks_has(&job->unserved, reducer);
+}
+
+INA_INLINE const struct ina_ranks *
+ina_switch_side(const struct ina_switch_job *job, u8 rank)
+{
+	return &job->behind[job->toward[rank]];
+}
+
+/* The members whose contributions for @reducer are merged here. */
+INA_INLINE void ina_switch_merges(const struct ina_switch_job *job, u8 reducer,
+				  struct ina_ranks *ranks)
+{
+	*ranks = job->members;
+	if (job->planned)
+		ina_ranks_keep(ranks, &job->branch[reducer].merged);
+	else
+		ina_ranks_drop(ranks, ina_switch_side(job, reducer));
+}
+
+INA_INLINE u8 ina_switch_next_hop(const struct ina_switch_job *job,
+				  const struct ina_hdr *hdr)
+{
+	return hdr->type == INA_PKT_STATUS ? job->back[hdr->rank] :
+					     job->toward[hdr->reducer];
+}
+
+INA_INLINE bool ina_switch_copies_to(const struct ina_switch_job *job,
+				     const struct ina_hdr *hdr, u8 neighbour)
+{
+	if (job->planned &&
+	    !ina_ranks_has(&job->branch[hdr->reducer].copies, neighbour))
+		return false;
+	return neighbour != job->toward[hdr->reducer] &&
+	       ina_ranks_overlap(&job->behind[neighbour], &hdr->ranks);
+}
+
+/* A rank on the side that a packet comes from. */
+INA_INLINE u8 ina_switch_sender(const struct ina_hdr *hdr)
+{
+	if (hdr->type == INA_PKT_CONTRIBUTION)
+		return ina_ranks_first(&hdr->ranks);
+	if (hdr->type == INA_PKT_RESULT || hdr->type == INA_PKT_STATUS)
+		return hdr->reducer;
+	return hdr->rank;
+}
+
+/* Whether @hdr is about floats, which XDP leaves to a switch's workers. */
+INA_INLINE bool ina_needs_worker(const struct ina_hdr *hdr)
+{
+	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
+		return hdr->flags & INA_F_ORDERED;
+	return hdr->type == INA_PKT_LAYOUT ||
+	       (hdr->type <= INA_PKT_RESULT && ina_is_ordered(hdr->shape));
+}
+
+INA_INLINE bool ina_switch_uses_slot(const struct ina_hdr *hdr)
+{
+	return hdr->type == INA_PKT_CONTRIBUTION || hdr->type == INA_PKT_QUERY;
+}
+
+/*
+ * Whether a packet has a way through this switch. None goes back to the side
+ * that it came from, so switches that disagree for a moment make no loop. Under
+ * a plan, inad gives a switch only neighbours that have the same one.
+ */
+INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
+				    const struct ina_hdr *hdr)
+{
+	const struct ina_ranks *side = ina_switch_side(job, hdr->reducer);
+
+	if (hdr->type == INA_PKT_PROBE)
+		return !(hdr->flags & INA_F_REPEAT);
+	if (!ina_is_transfer(hdr->type) ||
+	    !ina_ranks_has(&job->members, hdr->reducer))
+		return false;
+	if (job->planned && hdr->type == INA_PKT_STATUS)
+		return ina_ranks_has(&job->members, hdr->rank);
+	if (job->planned)
+		return ina_switch_serves(job, hdr->reducer) &&
+		       ina_ranks_has(&job->members, ina_switch_sender(hdr));
+	if (hdr->type == INA_PKT_RESULT)
+		return true;
+	if (hdr->type == INA_PKT_CONTRIBUTION)
+		return ina_ranks_overlap(&hdr->ranks, &job->members) &&
+		       !ina_ranks_overlap(&hdr->ranks, side);
+	return ina_ranks_has(&job->members, hdr->rank) &&
+	       !ina_ranks_has(side, hdr->rank);
+}
+
+/*
+ * For a packet that is not routable. If a lease has run out, the sender is told
+ * so with a bare header, and need not find it out by time-outs.
+ */
+INA_INLINE u32 ina_switch_refuse(const struct ina_switch_job *job,
+				 struct ina_visit *visit,
+				 struct ina_switch_counters *count)
+{
+	struct ina_hdr *hdr = &visit->hdr;
+	u8 sender = ina_switch_sender(hdr);
+
+	count->foreign++;
+	if (hdr->type != INA_PKT_CONTRIBUTION ||
+	    (ina_ranks_has(&job->members, sender) &&
+	     ina_switch_serves(job, hdr->reducer)))
+		return INA_SWITCH_DROP;
+	hdr->type = INA_PKT_STATUS;
+	hdr->flags = INA_F_VIA | INA_F_NO_WAY;
+	hdr->rank = sender;
+	hdr->ranks = job->members;
+	ina_ranks_remove(&hdr->ranks, hdr->reducer);
+	visit->len = 0;
+	return INA_SWITCH_REPLY;
+}
+
+/* For a routable packet that uses no slot. */
+INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
+				  struct ina_hdr *hdr,
+				  struct ina_switch_counters *count)
+{
+	hdr->flags |= INA_F_VIA;
+	if (hdr->type == INA_PKT_STATUS)
+		return INA_SWITCH_FORWARD;
+	if (hdr->type == INA_PKT_PROBE) {
+		hdr->flags |= INA_F_REPEAT;
+		hdr->ranks = job->members;
+		return INA_SWITCH_REPLY;
+	}
+	count->results++;
+	if (hdr->flags & INA_F_REROUTED) {
+		struct ina_ranks absent;
+
+		ina_switch_merges(job, hdr->reducer, &absent);
+		/* Floats are added beyond the reducer's side, too. */
+		if (!job->planned && ina_is_ordered(hdr->shape)) {
+			absent = job->members;
+			ina_ranks_remove(&absent, hdr->reducer);
+		}
+		ina_ranks_drop(&absent, &hdr->ranks);
+		ina_ranks_join(&job->absent, &absent);
+	}
+	return INA_SWITCH_COPY;
+}
+
+#endif /* INA_CORE_SWITCH_H */

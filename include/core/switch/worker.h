@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A switch endpoint's state on one thread, and what it needs of its driver. */
+#ifndef INA_CORE_WORKER_H
+#define INA_CORE_WORKER_H
+
+#include "served.h"
+#include "slot.h"
+
+/* A packet that a slot holds. The driver may embed it in something larger. */
+struct ina_held {
+	struct ina_held *next;
+	struct ina_packet *packet;
+	/* Of a float contribution: where its ranks stand, and in which layout. */
+	struct ina_positions positions;
+	const struct ina_layout *layout;
+};
+
+/* Where a result lay when it was sent. It may have been overwritten since. */
+struct ina_kept {
+	const struct ina_packet *packet;
+	u32 size;
+};
+
+#define INA_SENDER (-1)
+
+struct ina_switch;
+
+/*
+ * A driver may put off sending until it has given the switch a whole batch. It
+ * then keeps that batch, and what is released meanwhile, until it has sent.
+ */
+struct ina_switch_ops {
+	/* The job with this token, or NULL. */
+	struct ina_served_job *(*find)(struct ina_switch *sw, u64 token);
+	/* Sends to a neighbour, or back to the sender for INA_SENDER. */
+	void (*send)(struct ina_switch *sw, struct ina_served_job *job,
+		     int neighbour, const struct ina_packet *packet, u32 size);
+	/*
+	 * Keeps @packet, or a copy, where it can be written. Is called only
+	 * while sw->room is not 0, and does not fail.
+	 */
+	struct ina_held *(*hold)(struct ina_switch *sw,
+				 const struct ina_packet *packet, u32 size);
+	void (*release)(struct ina_switch *sw, struct ina_held *held);
+	/*
+	 * Room for a result of @size, which send_result() then sends to a set of
+	 * neighbours. It stays readable for ever, but may be overwritten.
+	 */
+	struct ina_packet *(*new_result)(struct ina_switch *sw,
+					 struct ina_served_job *job, u32 size);
+	void (*send_result)(struct ina_switch *sw, struct ina_served_job *job,
+			    const struct ina_ranks *neighbours,
+			    const struct ina_packet *packet, u32 size);
+};
+
+struct ina_switch {
+	const struct ina_switch_ops *ops;
+	/* The driver allocates these as zeros. */
+	struct ina_slot *slot; /* @slots of them */
+	struct ina_held **held; /* for each slot, its packets, the last first */
+	struct ina_trace *trace; /* @traces_per_slot for each slot */
+	struct ina_kept *kept; /* for each trace */
+	struct ina_tenants *tenants; /* several threads' switches may share it */
+	u32 slots;
+	u32 traces_per_slot; /* as a rule ina_traces_per_slot() */
+	u32 room; /* how many more packets the driver can hold */
+
+	u64 swept_at;
+	struct ina_switch_counters count;
+	struct ina_operands operands;
+	struct ina_packet scratch;
+};
+
+/* A packet in a switch's hands. */
+struct ina_arrival {
+	struct ina_served_job *job;
+	struct ina_packet *packet; /* its header is as it came */
+	struct ina_visit visit;
+	struct ina_slot_context at;
+	u32 index; /* of its trace */
+};
+
+INA_INLINE void ina_switch_locate(struct ina_switch *sw, struct ina_arrival *in)
+{
+	in->index = ina_trace_index(&in->job->tables, &in->visit.hdr, sw->slots,
+				    sw->traces_per_slot);
+	in->at = (struct ina_slot_context){ &in->job->tables,
+				     &sw->slot[in->index / sw->traces_per_slot],
+				     &sw->trace[in->index], sw->tenants,
+				     &sw->count };
+}
+
+INA_INLINE struct ina_held **ina_switch_held(struct ina_switch *sw,
+					     const struct ina_slot *slot)
+{
+	return &sw->held[slot - sw->slot];
+}
+
+/* Puts @in's packet among those of its slot. */
+INA_INLINE struct ina_held *ina_switch_hold(struct ina_switch *sw,
+					    const struct ina_arrival *in)
+{
+	struct ina_held **list = ina_switch_held(sw, in->at.slot);
+	struct ina_held *held = sw->ops->hold(
+		sw, in->packet, sizeof(struct ina_hdr) + in->visit.len);
+
+	held->next = *list;
+	*list = held;
+	return held;
+}
+
+INA_INLINE void ina_switch_release(struct ina_switch *sw,
+				   const struct ina_slot *slot)
+{
+	struct ina_held **list = ina_switch_held(sw, slot);
+
+	while (*list) {
+		struct ina_held *held = *list;
+
+		*list = held->next;
+		sw->ops->release(sw, held);
+	}
+}
+
+/* The digest of the payload of an intact @packet, without reading that. */
+INA_INLINE u32 ina_switch_digest(const struct ina_packet *packet, u32 len)
+{
+	return packet->hdr.check ^ ina_hdr_digest(&packet->hdr, len);
+}
+
+/* Sends @packet on its way, with the header @hdr and a payload of @digest. */
+INA_INLINE void ina_switch_forward(struct ina_switch *sw,
+				   struct ina_served_job *job,
+				   struct ina_packet *packet,
+				   struct ina_hdr hdr, u32 len, u32 digest)
+{
+	u8 neighbour;
+
+	/* What was evicted may have outlived its job, or its reducer's lease. */
+	if (!job || !ina_ranks_has(&job->tables.members, hdr.reducer))
+		return;
+	neighbour = ina_served_next_hop(job, &hdr);
+	/* A reducer has its own contribution already. */
+	if (hdr.type == INA_PKT_CONTRIBUTION && hdr.flags & INA_F_DOWN &&
+	    ina_ranks_has(&hdr.ranks, hdr.reducer) &&
+	    ina_ranks_count(&hdr.ranks) == 1)
+		return;
+	packet->hdr = hdr;
+	ina_hdr_seal(&packet->hdr, len, digest);
+	sw->ops->send(sw, job, neighbour, packet, sizeof(hdr) + len);
+}
+
+/* Sends a packet that the switch has written in its scratch space. */
+INA_INLINE void ina_switch_send_scratch(struct ina_switch *sw,
+					struct ina_served_job *job,
+					int neighbour, u32 len)
+{
+	u32 size = ina_packet_seal(&sw->scratch, len);
+	struct ina_held *held;
+
+	if (!sw->room)
+		return;
+	held = sw->ops->hold(sw, &sw->scratch, size);
+	sw->ops->send(sw, job, neighbour, held->packet, size);
+	sw->ops->release(sw, held);
+}
+
+/* Sends @in's packet on, with what the switch has changed of its header. */
+INA_INLINE void ina_switch_relay(struct ina_switch *sw, struct ina_arrival *in)
+{
+	ina_switch_forward(sw, in->job, in->packet, in->visit.hdr,
+			   in->visit.len,
+			   ina_switch_digest(in->packet, in->visit.len));
+}
+
+/*
+ * Sends on what @slot held under the header @was: integers as their sum, and
+ * floats as they came.
+ */
+INA_INLINE void ina_switch_pass_on(struct ina_switch *sw,
+				   const struct ina_slot *slot,
+				   const struct ina_hdr *was, u32 len)
+{
+	struct ina_served_job *job = sw->ops->find(sw, was->token);
+	bool ordered = ina_is_ordered(was->shape);
+
+	for (struct ina_held *held = *ina_switch_held(sw, slot); held;
+	     held = held->next) {
+		struct ina_packet *packet = held->packet;
+		struct ina_hdr hdr = *was;
+
+		if (ordered)
+			hdr.ranks = packet->hdr.ranks;
+		ina_switch_forward(sw, job, packet, hdr, len,
+				   ordered ? ina_switch_digest(packet, len) :
+					     ina_packet_digest(packet, len));
+	}
+	ina_switch_release(sw, slot);
+}
+
+/* Notes in its own trace that the ranks of @was have left @slot unfinished. */
+INA_INLINE void ina_switch_note_gone(struct ina_switch *sw,
+				     const struct ina_hdr *was)
+{
+	struct ina_served_job *job = sw->ops->find(sw, was->token);
+
+	if (job)
+		ina_trace_note(
+			&sw->trace[ina_trace_index(&job->tables, was, sw->slots,
+						   sw->traces_per_slot)],
+			was);
+}
+
+/* Frees @slot, which is in use, and sends on what it held with @flags added. */
+INA_INLINE void ina_switch_flush(struct ina_switch *sw, struct ina_slot *slot,
+				 u8 flags)
+{
+	const struct ina_slot_context at = { .slot = slot, .tenants = sw->tenants };
+	struct ina_hdr was = slot->hdr;
+
+	was.flags |= flags;
+	ina_slot_free(&at);
+	ina_switch_note_gone(sw, &was);
+	ina_switch_pass_on(sw, slot, &was, slot->len);
+}
+
+/*
+ * Flushes the slots that nothing has joined for INA_SLOT_AGE, at most that
+ * often. For when memory is short: else such a slot waits until it is wanted.
+ */
+INA_INLINE void ina_switch_sweep(struct ina_switch *sw, u64 now)
+{
+	if (now - sw->swept_at < INA_SLOT_AGE)
+		return;
+	sw->swept_at = now;
+	for (u32 i = 0; i < sw->slots; i++) {
+		struct ina_slot *slot = &sw->slot[i];
+
+		if (slot->hdr.type && !ina_slot_is_live(slot, now)) {
+			sw->count.evictions++;
+			ina_switch_flush(sw, slot, 0);
+		}
+	}
+}
+
+/* Does what @in's visit asks for after it has taken a slot, maybe another's. */
+INA_INLINE struct ina_held *ina_switch_move_in(struct ina_switch *sw,
+					       const struct ina_arrival *in)
+{
+	if (in->visit.op == INA_SLOT_SWAP) {
+		ina_switch_note_gone(sw, &in->visit.hdr);
+		ina_switch_pass_on(sw, in->at.slot, &in->visit.hdr,
+				   in->visit.len);
+	}
+	ina_switch_release(sw, in->at.slot);
+	return ina_switch_hold(sw, in);
+}
+
+#endif /* INA_CORE_WORKER_H */

@@ -1,0 +1,383 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A flow's state, which its owner and the fast path share under one lock.
+ *
+ * Userspace can write all of it, at any moment. So it holds no pointer and no
+ * address, and each value is bounded where it is used: see ina_wrap(),
+ * ina_at_most() and ina_divisor(), and for payloads move.h.
+ *
+ *      una        frontier          next             una + W      posted
+ *   ----|------------|---------------|------------------|-----------|--->
+ *  held | overtaken  | sent          | may be sent      | must wait |
+ */
+#ifndef INA_CORE_FLOW_H
+#define INA_CORE_FLOW_H
+
+#include "congestion.h"
+#include "control_state.h"
+#include "fast_state.h"
+#include <core/layout.h>
+#include "pacer.h"
+#include "route_state.h"
+
+/* Raise the high byte with any change of layout or meaning that XDP sees. */
+#define INA_FLOW_LAYOUT (5U << 24 | (u32)sizeof(struct ina_flow))
+
+#define INA_ENTRIES_MAX (2 * INA_WINDOW_MAX)
+#define INA_STORE_BYTES (3 << 20)
+#define INA_STAGED_MAX 2048
+#define INA_STAGED_BYTES (3 << 20)
+#define INA_POSTED_MAX 32768 /* fragments; more than a ring holds */
+#define INA_QUEUE_MAX 4096
+/* Way 0 is direct, way i + 1 is through endpoint i. */
+#define INA_WAYS 32
+
+/* What all ranks must say alike of a message. */
+struct ina_identity {
+	u64 tag;
+	u32 shape;
+	u32 root;
+};
+
+struct ina_posted {
+	u64 tag;
+	u32 shape;
+	u32 offset; /* in the ring */
+	u32 first, end; /* its fragments */
+	u32 following; /* later fragments that complete before its place is reused */
+	u32 part_bytes;
+	u16 parts; /* 1, or one for each rank that sends */
+	u8 root;
+	u8 priority;
+	u8 block; /* fragments in each */
+	u8 column; /* of the first block */
+};
+
+#define INA_FRAG_SENT 0x001 /* contributed, and its result is missing */
+#define INA_FRAG_DONE 0x002
+#define INA_FRAG_ON_LINK 0x004 /* counts against the link window */
+#define INA_FRAG_MAY_SLOT 0x008 /* counts against the aggregator window */
+#define INA_FRAG_QUERY_DUE 0x010
+#define INA_FRAG_RESEND_DUE 0x020
+#define INA_FRAG_ASKED 0x040 /* a query has no answer yet */
+#define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
+#define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
+#define INA_FRAG_BLAMED 0x200 /* its loss has counted against its endpoint */
+#define INA_FRAG_STALLED 0x400 /* it was queried after a silence */
+#define INA_FRAG_STAGED 0x800 /* counts against its reducer's buffers */
+#define INA_FRAG_MISSING 0x1000 /* since @tried_at: lost, or else reordered */
+#define INA_FRAG_DIRECT 0x2000 /* its repairs go by no endpoint */
+#define INA_FRAG_MADE 0x4000 /* its result is known to have been sent */
+#define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
+
+struct ina_fragment {
+	u64 sent_at;
+	u64 tried_at; /* last contribution or query */
+	u16 flags;
+	u8 reducer, way, column;
+	u8 backoff, resends;
+	u8 unanswered; /* queries in a row */
+	u8 presumed; /* enum ina_presumption; outlasts the result */
+};
+
+/* Why a fragment was last repaired, which a duplicate then proves wrong. */
+enum ina_presumption {
+	INA_PRESUMED_NOTHING,
+	INA_PRESUMED_LOST, /* it was missing in its turn */
+	INA_PRESUMED_OVERDUE, /* queried for being overtaken */
+};
+
+enum ina_entry_state {
+	INA_ENTRY_FREE,
+	INA_ENTRY_PARTIAL,
+	INA_ENTRY_COMPLETE
+};
+
+/* A fragment at its reducer, or a result that is kept. Its payload is in the store. */
+struct ina_entry {
+	/* Whose words it holds. Once complete: who is owed a direct result. */
+	struct ina_ranks ranks;
+	/* Those that came by a switch. Once complete: who is owed one by it. */
+	struct ina_ranks via;
+	u64 tag;
+	u32 shape;
+	u32 seq;
+	u16 len; /* of a contribution, or 0 for zeros; once complete, of the result */
+	u8 state;
+	u8 flags; /* for the result */
+	u16 staged; /* how many buffers hold its contributions, if floats */
+	u16 newest, oldest; /* of those */
+	u8 way; /* of the result, to the ranks in @via */
+	u8 root;
+};
+
+/* The buffers in which a reducer holds floats until it can add them. */
+struct ina_stage {
+	u32 size, used;
+	u32 touched; /* the others have never been used, and are on no list */
+	u32 free; /* the first of the touched ones that are not used */
+	u32 due, due_from; /* sums from there on may wait only for the owner */
+	struct ina_staged {
+		u16 next;
+		u16 ranks; /* how many it holds */
+		u8 lowest; /* of those; a group begins at its position */
+	} buffer[INA_STAGED_MAX];
+};
+
+/* Fragments that need a packet. An item may be out of date when it is reached. */
+struct ina_queue {
+	u32 head, tail;
+	struct ina_queued {
+		u32 seq;
+		u16 rank; /* who asked or is told, or INA_EVERYONE */
+		u16 status; /* if not 0, a status with this flag is all it gets */
+		u32 stamp;
+	} item[INA_QUEUE_MAX];
+};
+
+#define INA_EVERYONE INA_RANKS_MAX
+
+struct ina_flow {
+	u32 lock; /* 0 or 1, by compare-and-swap */
+	u32 state; /* enum ina_state */
+	u32 una, frontier, next, posted;
+	u32 on_link, may_slot;
+	/* Messages posted, completed, and taken back by the owner. */
+	u32 messages_posted, messages_done, messages_taken;
+	u32 news; /* something happened that the owner must see */
+	u64 woken_at; /* by the fast path; 0 once the owner has caught up */
+	u64 timer_at; /* when the owner will look next */
+	u64 progress_at;
+	u64 disturbed_at; /* results of older fragments are not timed */
+	u64 doubted_at; /* older fragments are overdue even while results flow */
+	u64 unheard_at; /* older fragments are queried direct */
+	u64 via_at; /* a packet last came by an endpoint */
+	u64 due_at; /* a repair may be due then, before the owner's timer */
+	u32 acked; /* the last fragment sent whose result came unrepaired */
+	u64 asked_at; /* a rank last showed that it lacks a result */
+	u64 attained; /* bytes of all messages posted */
+	u64 busy,
+		busy_since; /* ns with messages in flight, before the last start */
+	u32 latest_entry; /* no entry is of a later fragment */
+	u32 all_sent; /* every rank has sent the fragments before this one */
+	u32 nacked; /* earlier entries have been looked at for missing ranks */
+	struct ina_ranks unnacked; /* of the last of those, yet to be told */
+	u32 newest[INA_RANKS_MAX]; /* the latest result, by reducer */
+	u8 frontier_reducer;
+	u32 ring_bytes;
+	u8 rank;
+	u8 own_groups; /* as reducer it adds floats in a plan's order */
+	u8 endpoints;
+	u8 by_reducer; /* @route has a way for each reducer, not each column */
+	u8 forked; /* its results leave by several endpoints */
+	u8 back[INA_RANKS_MAX]; /* if so, the way to each rank */
+	struct ina_ranks others;
+	struct ina_ranks senders; /* the others, less dedicated reducers */
+	struct ina_ranks awaited;
+	struct ina_fast fast;
+	struct ina_rtt rtt;
+	struct ina_windows windows;
+	struct ina_pacer pacer;
+	struct ina_counters count;
+	struct ina_tunables tune;
+	struct ina_terms terms;
+	struct ina_shares shares;
+	u8 route[INA_COLUMNS_MAX]; /* a way for each column */
+	struct ina_endpoint endpoint[INA_WAYS];
+	struct ina_control control;
+	u16 staged_at[INA_RANKS_MAX]; /* floats in flight, direct, by reducer */
+	struct ina_stage stage;
+	struct ina_queue repairs; /* my queries and resends */
+	struct ina_queue replies; /* my results and answers, as reducer */
+	struct ina_posted message[INA_MESSAGES_MAX];
+	struct ina_fragment fragment[INA_WINDOW_MAX];
+	struct ina_path path[INA_WAYS][INA_RANKS_MAX];
+	struct ina_entry entry[INA_ENTRIES_MAX];
+	u8 message_of[INA_POSTED_MAX];
+};
+
+/* The ring starts on a page of its own, whatever the page size. */
+#define INA_FLOW_BYTES (512 << 10)
+_Static_assert(sizeof(struct ina_flow) <= INA_FLOW_BYTES, "flow too large");
+
+/* An owner without a fast path needs no more of @ring than it uses. */
+struct ina_memory {
+	struct ina_flow flow;
+	u8 gap[INA_FLOW_BYTES - sizeof(struct ina_flow)];
+	u8 store[INA_STORE_BYTES];
+	u8 staged[INA_STAGED_BYTES];
+	u8 ring[INA_RING_MAX];
+	u8 slack[3 *
+		 4096]; /* for the verifier, a full payload fits at any offset */
+};
+
+#define INA_STORE_AT INA_FLOW_BYTES
+#define INA_RING_AT (INA_STORE_AT + INA_STORE_BYTES + INA_STAGED_BYTES)
+
+/*
+ * Work on payloads that the core asks of its driver, to be done before the
+ * lock is dropped. Places are offsets in struct ina_memory.
+ */
+enum ina_move_op {
+	INA_MOVE_NONE,
+	INA_MOVE_STORE,
+	INA_MOVE_MERGE
+};
+
+/* What a reducer does with its own part, in this order. */
+#define INA_OWN_COPY 1 /* to the entry, as the result */
+#define INA_OWN_MERGE 2 /* into the entry */
+#define INA_OWN_WRITE 4 /* the result over it */
+
+struct ina_move {
+	u32 op; /* what to do with the packet's payload, at @at */
+	u32 zeros; /* the packet has none, and stands for zeros */
+	u32 at;
+	u32 own, own_at; /* INA_OWN_ bits, for the entry at @at; its own part */
+	u32 keep_at; /* if not 0, the packet's payload is copied here too */
+	u32 len, own_len;
+	u32 shape;
+	u32 seq;
+};
+
+/* A packet that a flow wants to send. */
+struct ina_out {
+	struct ina_hdr hdr;
+	u32 at, len; /* its payload */
+	u32 way;
+	u32 rank; /* where it goes if the way is direct */
+	u32 column; /* of a new contribution */
+};
+
+/* The column of fragment @seq where a block is one fragment. */
+INA_INLINE u32 ina_column_of_seq(const struct ina_flow *flow, u32 seq)
+{
+	return (seq - flow->terms.first_seq) % ina_divisor(flow->terms.columns);
+}
+
+INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
+{
+	return ina_wrap(flow->fragment, seq);
+}
+
+/* How many fragments from una on this rank may contribute to. */
+INA_INLINE u32 ina_span(const struct ina_flow *flow)
+{
+	u32 bound = flow->shares.holding ? flow->shares.hold - flow->una :
+					   flow->terms.window;
+
+	return ina_min(flow->posted - flow->una, bound);
+}
+
+INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
+{
+	return flow->terms.size - flow->terms.dedicated;
+}
+
+INA_INLINE u32 ina_flow_endpoints(const struct ina_flow *flow)
+{
+	return ina_at_most(flow->endpoints, INA_ENDPOINTS_MAX);
+}
+
+INA_INLINE u32 ina_flow_columns(const struct ina_flow *flow)
+{
+	return ina_at_most(flow->terms.columns, INA_COLUMNS_MAX);
+}
+
+INA_INLINE u32 ina_flow_size(const struct ina_flow *flow)
+{
+	return ina_at_most(flow->terms.size, INA_RANKS_MAX);
+}
+
+INA_INLINE u32 ina_flow_entries(const struct ina_flow *flow)
+{
+	return ina_at_most(2 * flow->terms.window, INA_ENTRIES_MAX);
+}
+
+INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)
+{
+	return rank >= ina_sending_ranks(flow);
+}
+
+/* Whether a switch that holds all ranks makes the result of such a message. */
+INA_INLINE bool ina_switch_may_answer(const struct ina_flow *flow, u32 shape)
+{
+	return shape & INA_SHAPE_FLOAT &&
+	       INA_SHAPE_KIND(shape) == INA_KIND_ALLREDUCE &&
+	       !flow->terms.dedicated;
+}
+
+INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)
+{
+	return flow->state == INA_STATE_OPEN && flow->una != flow->posted;
+}
+
+/* For when fragments go other ways than those on which they met loss. */
+INA_INLINE void ina_flow_forget_congestion(struct ina_flow *flow)
+{
+	flow->windows.loss_share = 0;
+	flow->windows.congested = 0;
+	if (flow->pacer.mode == INA_PACE_SHALLOW)
+		ina_pacer_stop(&flow->pacer);
+}
+
+INA_INLINE u32 ina_queue_len(const struct ina_queue *queue)
+{
+	return queue->tail - queue->head;
+}
+
+INA_INLINE struct ina_queued *ina_queue_head(struct ina_queue *queue)
+{
+	return ina_wrap(queue->item, queue->head);
+}
+
+INA_INLINE bool ina_queue_push(struct ina_queue *queue, struct ina_queued item)
+{
+	if (ina_queue_len(queue) >= INA_QUEUE_MAX)
+		return false;
+	*ina_wrap(queue->item, queue->tail) = item;
+	queue->tail++;
+	return true;
+}
+
+/* Queues a reply that can be done without. Half of the queue is for results. */
+INA_INLINE void ina_flow_reply(struct ina_flow *flow, struct ina_queued reply)
+{
+	if (ina_queue_len(&flow->replies) < INA_QUEUE_MAX - INA_ENTRIES_MAX)
+		ina_queue_push(&flow->replies, reply);
+}
+
+INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,
+			      u8 type, u32 seq, u8 to)
+{
+	*out = (struct ina_out){
+		.hdr.type = type,
+		.hdr.rank = flow->rank,
+		.hdr.seq = seq,
+		.hdr.token = flow->terms.token,
+		.rank = to,
+	};
+}
+
+/*
+ * Notes a fault that fragment @seq and all after it suffer. The earliest one
+ * wins, and messages before it may still complete. Returns where to describe
+ * it, or NULL if it is of no interest.
+ */
+INA_INLINE struct ina_fault *ina_flow_doom(struct ina_flow *flow, u32 cause,
+					   u32 seq, u64 now)
+{
+	struct ina_control *control = &flow->control;
+
+	if (flow->state > INA_STATE_OPEN)
+		return NULL;
+	if (control->fault.cause && !ina_before(seq, control->doom_seq))
+		return NULL;
+	control->fault = (struct ina_fault){ .cause = cause };
+	control->doom_seq = seq;
+	control->doom_at = now;
+	flow->news = true;
+	return &control->fault;
+}
+
+#endif /* INA_CORE_FLOW_H */

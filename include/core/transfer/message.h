@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A message as fragments: where each lies, who reduces it, and which direction
+ * carries its payload.
+ *
+ *	kind		reducer			contribution	result
+ *	allreduce	by its column		payload		payload
+ *	broadcast	the root		bare		payload
+ *	reduce		the root		payload		bare
+ *	allgather	whose part it is in	bare		payload
+ *	reduce-scatter	whose part it is in	payload		bare
+ *
+ * Parts take turns fragment by fragment, so that all links work at once.
+ *
+ * Without a switch, a root's link would carry a broadcast or a reduce once for
+ * each rank. They are then pipelined: the other ranks take turns as reducer, and
+ * payload is left out only where it goes from them, or to them, needlessly.
+ *
+ * Anywhere else, a packet without payload stands for a fragment of zeros.
+ */
+#ifndef INA_CORE_MESSAGE_H
+#define INA_CORE_MESSAGE_H
+
+#include "flow.h"
+
+_Static_assert(INA_BLOCK_ALIGN == INA_GRANULE, "padding must stay in a part");
+
+INA_INLINE bool ina_kind_is(u32 kind, u32 one, u32 other)
+{
+	return (1U << one | 1U << other) >> (kind & 7) & 1;
+}
+
+INA_INLINE bool ina_kind_rooted(u32 kind)
+{
+	return ina_kind_is(kind, INA_KIND_BROADCAST, INA_KIND_REDUCE);
+}
+
+INA_INLINE bool ina_is_pipelined(u32 shape)
+{
+	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_PIPELINED_BROADCAST,
+			   INA_KIND_PIPELINED_REDUCE);
+}
+
+#define INA_SHAPE_PIPELINED \
+	((u32)(INA_KIND_PIPELINED_BROADCAST - INA_KIND_BROADCAST) << INA_SHAPE_KIND_SHIFT)
+_Static_assert(INA_KIND_PIPELINED_REDUCE - INA_KIND_PIPELINED_BROADCAST ==
+		       INA_KIND_REDUCE - INA_KIND_BROADCAST,
+	       "one number turns either kind into its pipelined form");
+
+/* @shape with the kind that the application gave. */
+INA_INLINE u32 ina_shape_as_posted(u32 shape)
+{
+	return shape - ina_is_pipelined(shape) * INA_SHAPE_PIPELINED;
+}
+
+INA_INLINE bool ina_kind_in_blocks(u32 kind)
+{
+	return ina_kind_is(kind, INA_KIND_ALLGATHER, INA_KIND_REDUCE_SCATTER);
+}
+
+INA_INLINE bool ina_bare_contributions(u32 shape)
+{
+	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_BROADCAST,
+			   INA_KIND_ALLGATHER);
+}
+
+INA_INLINE bool ina_bare_results(u32 shape)
+{
+	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_REDUCE,
+			   INA_KIND_REDUCE_SCATTER);
+}
+
+/* Whether a rank, the root or not, sends payload in a message of @shape. */
+INA_INLINE bool ina_sends_payload(u32 shape, bool is_root)
+{
+	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
+		return is_root;
+	return !ina_bare_contributions(shape);
+}
+
+/* Whether it is sent payload, by a reducer. */
+INA_INLINE bool ina_gets_payload(u32 shape, bool is_root)
+{
+	if (ina_is_pipelined(shape))
+		return is_root ==
+		       (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_REDUCE);
+	return !ina_bare_results(shape);
+}
+
+/* The root of the contribution @hdr's message, if that has one. */
+INA_INLINE u8 ina_root_of(const struct ina_hdr *hdr)
+{
+	return ina_is_pipelined(hdr->shape) ? hdr->root : hdr->reducer;
+}
+
+/* What is wrong with a message, in words, with its errno; NULL if nothing. */
+INA_INLINE const char *ina_message_flaw(const struct ina_message *message,
+					u32 ring_bytes, int *err)
+{
+	*err = -EINVAL;
+	if (message->op > INA_WORD_MEAN)
+		return "unknown operation";
+	if (message->type > INA_WORD_BFLOAT)
+		return "unknown type of word";
+	if (message->op == (message->type ? INA_WORD_OR : INA_WORD_MEAN))
+		return "only floats have a mean, and only integers an or";
+	if (message->type == INA_WORD_BFLOAT && message->width != 2)
+		return "a bfloat16 is 2 bytes wide";
+	if (message->kind > INA_KIND_REDUCE_SCATTER)
+		return "unknown kind of message";
+	if (message->root && !ina_kind_rooted(message->kind))
+		return "only a broadcast or a reduce has a root";
+	if (message->width != 2 && message->width != 4 && message->width != 8)
+		return "a word is 2, 4 or 8 bytes wide";
+	if (message->flags & ~INA_MESSAGE_IN_RING)
+		return "unknown flag";
+	if (message->bytes > ring_bytes) {
+		*err = -EMSGSIZE;
+		return "the message is larger than the ring";
+	}
+	if (message->bytes % message->width)
+		return "the message is not a whole number of words";
+	if (message->offset % INA_RING_ALIGN)
+		return "the offset is not a multiple of INA_RING_ALIGN";
+	if (message->offset > ring_bytes - message->bytes)
+		return "the message ends beyond the ring";
+	return NULL;
+}
+
+INA_INLINE u32 ina_message_parts(const struct ina_flow *flow,
+				 const struct ina_message *message)
+{
+	return ina_kind_in_blocks(message->kind) ? ina_sending_ranks(flow) : 1;
+}
+
+/* The same, and what is wrong with it in this flow's job. */
+INA_INLINE const char *ina_message_misfit(const struct ina_flow *flow,
+					  const struct ina_message *message,
+					  int *err)
+{
+	const char *flaw = ina_message_flaw(message, flow->ring_bytes, err);
+
+	if (flaw)
+		return flaw;
+	if (message->root >= ina_sending_ranks(flow))
+		return "the root is not one of the ranks that send";
+	if (ina_kind_in_blocks(message->kind) &&
+	    message->bytes %
+		    ina_divisor(ina_sending_ranks(flow) * INA_BLOCK_ALIGN))
+		return "the message is not one block for each rank, each a multiple of INA_BLOCK_ALIGN";
+	*err = -EOPNOTSUPP;
+	if (ina_is_dedicated(flow, flow->rank))
+		return "a dedicated reducer sends no messages";
+	return NULL;
+}
+
+INA_INLINE u32 ina_message_shape(const struct ina_message *message)
+{
+	return INA_SHAPE(message->bytes, message->op, message->width) |
+	       (message->type == INA_WORD_FLOAT) * INA_SHAPE_FLOAT |
+	       (message->type == INA_WORD_BFLOAT) * INA_SHAPE_BFLOAT |
+	       (u32)message->kind << INA_SHAPE_KIND_SHIFT;
+}
+
+/* What ranks must agree on. @root counts only if the kind has one. */
+INA_INLINE struct ina_identity ina_identity(u64 tag, u32 shape, u8 root)
+{
+	shape = ina_shape_as_posted(shape);
+	return (struct ina_identity){
+		tag, shape, root * ina_kind_rooted(INA_SHAPE_KIND(shape))
+	};
+}
+
+INA_INLINE struct ina_message ina_message_from(struct ina_identity identity)
+{
+	return (struct ina_message){
+		.tag = identity.tag,
+		.bytes = INA_SHAPE_BYTES(identity.shape),
+		.op = INA_SHAPE_OP(identity.shape),
+		.width = INA_SHAPE_WIDTH(identity.shape),
+		.kind = INA_SHAPE_KIND(identity.shape),
+		.type = INA_SHAPE_TYPE(identity.shape),
+		.root = identity.root,
+	};
+}
+
+/* Whether two ranks sent the same message at @seq. If not, the flow is doomed. */
+INA_INLINE bool ina_ranks_agree(struct ina_flow *flow, u32 seq, u8 one,
+				struct ina_identity its, u8 other,
+				struct ina_identity others, u64 now)
+{
+	struct ina_fault *fault;
+
+	if (!((its.tag ^ others.tag) | (its.shape ^ others.shape) |
+	      (its.root ^ others.root)))
+		return true;
+	fault = ina_flow_doom(flow, INA_CAUSE_MISMATCH, seq, now);
+	if (fault) {
+		fault->rank[0] = one;
+		fault->message[0] = ina_message_from(its);
+		fault->rank[1] = other;
+		fault->message[1] = ina_message_from(others);
+	}
+	return false;
+}
+
+/* This and the rest are for a fragment from una up to posted. */
+INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
+{
+	return ina_wrap(flow->message, *ina_wrap(flow->message_of, seq));
+}
+
+INA_INLINE struct ina_identity ina_identity_of(const struct ina_posted *message)
+{
+	return ina_identity(message->tag, message->shape, message->root);
+}
+
+INA_INLINE bool ina_has_new_shares(const struct ina_flow *flow, u32 first)
+{
+	return flow->shares.changing && !ina_before(first, flow->shares.from);
+}
+
+/* Sets the size of @message's blocks, the column of its first, and its form. */
+INA_INLINE void ina_message_cut(const struct ina_flow *flow,
+				struct ina_posted *message)
+{
+	struct ina_blocks blocks = ina_has_new_shares(flow, message->first) ?
+					   flow->shares.next_blocks :
+					   flow->terms.blocks;
+	u32 fragments = message->end - message->first, size = flow->terms.size;
+
+	message->block = message->parts > 1 ? 1 : blocks.fragments;
+	message->column = (message->first - flow->terms.first_seq) /
+			  ina_divisor(message->block) %
+			  ina_divisor(flow->terms.columns);
+	message->shape = ina_shape_as_posted(message->shape);
+	if (blocks.direct && ina_kind_rooted(INA_SHAPE_KIND(message->shape)) &&
+	    ina_sending_ranks(flow) > 2 && fragments > 1)
+		message->shape += INA_SHAPE_PIPELINED;
+	if (blocks.spread)
+		message->block =
+			ina_min(message->block,
+				(fragments + size - 1) / ina_divisor(size));
+}
+
+INA_INLINE u32 ina_column(struct ina_flow *flow, u32 seq)
+{
+	const struct ina_posted *message = ina_message_of(flow, seq);
+
+	return (message->column +
+		(seq - message->first) / ina_divisor(message->block)) %
+	       ina_divisor(flow->terms.columns);
+}
+
+/* The reducer of fragment @seq, which is in @column. */
+INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+
+	if (ina_is_pipelined(message->shape)) {
+		u32 turn =
+			(message->column +
+			 (seq - message->first) / ina_divisor(message->block)) %
+			ina_divisor(ina_sending_ranks(flow) - 1);
+
+		return turn + (turn >= message->root);
+	}
+	if (INA_SHAPE_KIND(message->shape) != INA_KIND_ALLREDUCE)
+		return message->root +
+		       (seq - message->first) % ina_divisor(message->parts);
+	if (ina_has_new_shares(flow, message->first))
+		return *ina_wrap(flow->shares.next, column);
+	return *ina_wrap(flow->terms.reducer, column);
+}
+
+INA_INLINE u8 ina_reducer_of(struct ina_flow *flow, u32 seq)
+{
+	return ina_reducer_in(flow, seq, ina_column(flow, seq));
+}
+
+/* Where fragment @seq lies in the ring; @len gets its padded length. */
+INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+	u32 index = seq - message->first, parts = ina_divisor(message->parts);
+	u32 start = index / parts * flow->terms.payload;
+
+	*len = ina_pad(
+		ina_min(message->part_bytes - start, flow->terms.payload));
+	return INA_RING_AT + message->offset +
+	       index % parts * message->part_bytes + start;
+}
+
+#endif /* INA_CORE_MESSAGE_H */

@@ -1,0 +1,405 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A rank as reducer. Integers are merged as they come; stage.h has floats. */
+#ifndef INA_CORE_REDUCER_H
+#define INA_CORE_REDUCER_H
+
+#include "nack.h"
+#include "sender.h"
+
+/* A dedicated reducer gets no results. It trails the senders by a window. */
+INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
+{
+	u32 held = seq - flow->terms.window + 1;
+
+	if (!ina_before(flow->una, held))
+		return;
+	flow->una = held;
+	flow->frontier = held;
+	flow->next = held;
+	flow->posted = held;
+}
+
+/* Whether a packet is for this reducer and can still matter. */
+INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow,
+				      const struct ina_hdr *hdr)
+{
+	struct ina_entry *entry = ina_entry(flow, hdr->seq);
+	u32 seq = hdr->seq;
+
+	if (ina_is_dedicated(flow, flow->rank))
+		ina_reducer_follow(flow, seq);
+	if (hdr->reducer != flow->rank ||
+	    !ina_before(seq, flow->una + 2 * flow->terms.window)) {
+		flow->count.malformed++;
+		return false;
+	}
+	if (ina_before(seq, flow->una - flow->terms.window) ||
+	    (entry->state && ina_before(seq, entry->seq))) {
+		flow->count.duplicates++;
+		return false;
+	}
+	return true;
+}
+
+/* Whether @rank's message is the entry's. If not, the flow is doomed. */
+INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
+				   const struct ina_entry *entry, u8 rank,
+				   struct ina_identity its, u64 now)
+{
+	return ina_ranks_agree(flow, entry->seq, ina_ranks_first(&entry->ranks),
+			       ina_identity(entry->tag, entry->shape,
+					    entry->root),
+			       rank, its, now);
+}
+
+/* Results go back the way the contributions came, where that still works. */
+INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
+				     struct ina_entry *entry, u32 column)
+{
+	u32 way = ina_route_planned(flow, column, flow->rank);
+
+	entry->state = INA_ENTRY_COMPLETE;
+	entry->way = way;
+	if (way && ina_ranks_empty(&ina_endpoint(flow, way)->reach))
+		entry->flags |= INA_F_SHUNS;
+	ina_ranks_keep(&entry->ranks, &flow->senders);
+	ina_route_keep_reached(flow, way, &entry->via);
+	ina_ranks_drop(&entry->ranks, &entry->via);
+	ina_queue_push(&flow->replies,
+		       (struct ina_queued){ .seq = entry->seq,
+					    .rank = INA_EVERYONE });
+	if (ina_is_dedicated(flow, flow->rank) &&
+	    flow->all_sent - entry->seq > 2 * flow->terms.window)
+		flow->all_sent = entry->seq;
+	flow->count.reduced++;
+}
+
+/* Whether this rank's own contribution is all that @seq still lacks. */
+INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
+{
+	struct ina_posted *message = ina_message_of(flow, seq);
+	struct ina_entry *entry = ina_entry(flow, seq);
+	u32 len;
+
+	if (flow->state != INA_STATE_OPEN ||
+	    seq - flow->una >= ina_span(flow) ||
+	    ina_entry_state(entry, seq) != INA_ENTRY_PARTIAL ||
+	    !ina_reducer_agrees(flow, entry, flow->rank,
+				ina_identity_of(message), now) ||
+	    !ina_ranks_within(&flow->senders, &entry->ranks))
+		return false;
+	ina_ring_at(flow, seq, &len);
+	/* Else it is the same message, but out of step: an earlier one differs. */
+	return (!entry->len || entry->len == len) &&
+	       entry->shape == message->shape &&
+	       ina_reducer_of(flow, seq) == flow->rank;
+}
+
+/* @entry's result of @len bytes is made, or will be before the lock drops. */
+INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
+				     struct ina_entry *entry, u32 len)
+{
+	entry->len = len * !ina_bare_results(entry->shape);
+	ina_reducer_announce(flow, entry, ina_column(flow, entry->seq));
+}
+
+INA_INLINE u32 ina_reducer_own_work(u32 shape)
+{
+	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
+		return INA_OWN_WRITE;
+	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_REDUCE)
+		return INA_OWN_MERGE;
+	return ina_bare_contributions(shape) ? INA_OWN_COPY :
+					       INA_OWN_MERGE | INA_OWN_WRITE;
+}
+
+/* Adds this rank's own part to @seq, or for floats has the owner do that. */
+INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
+				   struct ina_move *move)
+{
+	struct ina_entry *entry = ina_entry(flow, seq);
+	u32 len;
+
+	if (!ina_reducer_ready(flow, seq, now))
+		return;
+	if (ina_is_ordered(entry->shape)) {
+		if (!flow->stage.due)
+			flow->stage.due_from = seq;
+		flow->stage.due = true;
+		return;
+	}
+	move->own_at = ina_ring_at(flow, seq, &len);
+	move->at = ina_store_at(flow, seq);
+	move->own = ina_reducer_own_work(entry->shape);
+	move->own_len = len;
+	move->shape = entry->shape;
+	move->seq = seq;
+	ina_reducer_complete(flow, entry, len);
+	ina_sender_done(flow, seq, len, entry->flags, now);
+}
+
+/* Whether a contribution is of the message that its unfinished entry is of. */
+INA_INLINE bool ina_reducer_expects(struct ina_flow *flow,
+				    const struct ina_entry *entry,
+				    const struct ina_hdr *hdr, u32 len, u64 now)
+{
+	u32 state = ina_entry_state(entry, hdr->seq);
+
+	if (state != INA_ENTRY_PARTIAL)
+		return state == INA_ENTRY_FREE;
+	return ina_reducer_agrees(flow, entry, ina_ranks_first(&hdr->ranks),
+				  ina_identity(hdr->tag, hdr->shape,
+					       ina_root_of(hdr)),
+				  now) &&
+	       hdr->shape == entry->shape &&
+	       (len == entry->len || !len || !entry->len);
+}
+
+/* Decides how integers join their entry: the rule of disjoint sets. */
+INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
+				 const struct ina_hdr *hdr, u32 len, u64 now)
+{
+	if (!ina_reducer_expects(flow, entry, hdr, len, now))
+		return INA_MOVE_NONE;
+	if (ina_entry_state(entry, hdr->seq) == INA_ENTRY_FREE)
+		return INA_MOVE_STORE;
+	if (!ina_ranks_overlap(&entry->ranks, &hdr->ranks))
+		return INA_MOVE_MERGE;
+	if (ina_ranks_within(&entry->ranks, &hdr->ranks) &&
+	    !ina_ranks_within(&hdr->ranks, &entry->ranks))
+		return INA_MOVE_STORE;
+	return INA_MOVE_NONE;
+}
+
+/* Records a contribution in @entry, as its @first or beside others. */
+INA_INLINE void ina_reducer_note(struct ina_flow *flow, struct ina_entry *entry,
+				 const struct ina_hdr *hdr, u32 len, bool first)
+{
+	if (first)
+		ina_entry_open(flow, entry, hdr, len);
+	else
+		entry->flags &= ~INA_F_MERGED;
+	entry->len = ina_max(entry->len, len);
+	ina_ranks_join(&entry->ranks, &hdr->ranks);
+	entry->flags |= hdr->flags & (INA_F_ECN | INA_F_COLLIDED);
+	if (hdr->flags & INA_F_VIA)
+		ina_ranks_join(&entry->via, &hdr->ranks);
+	else if (!(hdr->flags & INA_F_REPEAT))
+		entry->flags |= INA_F_REROUTED;
+}
+
+/* Fills in @move, whose op is set, for the contribution @hdr. */
+INA_INLINE void ina_reducer_move(struct ina_flow *flow,
+				 const struct ina_hdr *hdr, u32 len,
+				 struct ina_move *move)
+{
+	bool from_root = ina_ranks_has(&hdr->ranks, hdr->root);
+
+	if (!ina_sends_payload(hdr->shape, from_root))
+		move->op = INA_MOVE_NONE;
+	else if (INA_SHAPE_KIND(hdr->shape) == INA_KIND_PIPELINED_BROADCAST)
+		move->op = INA_MOVE_STORE;
+	move->at = ina_store_at(flow, hdr->seq);
+	/* This rank may not have the message yet, nor know how many zeros. */
+	move->zeros = !len;
+	move->len = len ?: flow->terms.payload;
+	move->shape = hdr->shape;
+}
+
+/* @hdr's words are not ordered ones. */
+INA_INLINE void ina_reducer_take(struct ina_flow *flow,
+				 const struct ina_hdr *hdr, u32 len, u64 now,
+				 struct ina_move *move)
+{
+	struct ina_entry *entry = ina_entry(flow, hdr->seq);
+
+	if (len > flow->terms.payload || ina_ranks_empty(&hdr->ranks) ||
+	    !ina_ranks_within(&hdr->ranks, &flow->senders)) {
+		flow->count.malformed++;
+		return;
+	}
+	if (!ina_reducer_concerned(flow, hdr))
+		return;
+	move->op = ina_reducer_admit(flow, entry, hdr, len, now);
+	if (move->op == INA_MOVE_NONE) {
+		ina_nack_duplicate(flow, hdr);
+		return;
+	}
+	ina_reducer_note(flow, entry, hdr, len, move->op == INA_MOVE_STORE);
+	ina_reducer_move(flow, hdr, len, move);
+	if (!ina_is_dedicated(flow, flow->rank))
+		ina_reducer_finish(flow, hdr->seq, now, move);
+	else if (ina_ranks_within(&flow->senders, &entry->ranks))
+		ina_reducer_announce(flow, entry,
+				     ina_column_of_seq(flow, hdr->seq));
+}
+
+/* Whether @seq, which this rank reduces, is done or lacks no other rank. */
+INA_INLINE bool ina_reducer_has_all(struct ina_flow *flow, u32 seq)
+{
+	const struct ina_entry *entry = ina_entry(flow, seq);
+
+	return ina_has_result(flow, seq) || ina_ranks_empty(&flow->senders) ||
+	       (ina_entry_state(entry, seq) == INA_ENTRY_PARTIAL &&
+		ina_ranks_within(&flow->senders, &entry->ranks));
+}
+
+/*
+ * Steps next over one of this rank's own fragments, unless that is to be sent.
+ * It is not if all others are here: no later packet would then finish the sum.
+ */
+INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
+				  struct ina_move *move)
+{
+	u32 seq = flow->next, len, column;
+
+	if (seq - flow->una >= ina_span(flow))
+		return false;
+	column = ina_column(flow, seq);
+	if (ina_reducer_in(flow, seq, column) != flow->rank ||
+	    (!ina_reducer_has_all(flow, seq) &&
+	     ina_sender_way(flow, ina_message_of(flow, seq)->shape, column,
+			    flow->rank)))
+		return false;
+	flow->next++;
+	flow->pacer.fragments++;
+	if (ina_sending_ranks(flow) == 1) {
+		ina_ring_at(flow, seq, &len);
+		ina_sender_done(flow, seq, len, 0, now);
+	} else {
+		ina_reducer_finish(flow, seq, now, move);
+	}
+	return true;
+}
+
+/* Whether this rank can send result @seq again. */
+INA_INLINE bool ina_reducer_holds(struct ina_flow *flow, u32 seq)
+{
+	return ina_entry_state(ina_entry(flow, seq), seq) ==
+		       INA_ENTRY_COMPLETE ||
+	       ina_result_in_place(flow, seq);
+}
+
+/* Any rank answers a reducer that asks for a switch's result, if it has that. */
+INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
+				       const struct ina_hdr *hdr, u64 now)
+{
+	struct ina_queued reply = { .seq = hdr->seq,
+				    .rank = hdr->rank,
+				    .stamp = hdr->shape };
+
+	if (!ina_ranks_has(&flow->others, hdr->rank)) {
+		flow->count.malformed++;
+		return;
+	}
+	if (hdr->rank == hdr->reducer ? !ina_reducer_holds(flow, hdr->seq) :
+					!ina_reducer_concerned(flow, hdr))
+		return;
+	flow->asked_at = now;
+	if (hdr->flags & INA_F_NO_PAYLOAD)
+		reply.status = INA_F_MADE;
+	ina_flow_reply(flow, reply);
+}
+
+/* Drops the first reply if it is a result that nobody is owed any more. */
+INA_INLINE bool ina_reducer_skip(struct ina_flow *flow)
+{
+	struct ina_queued *reply = ina_queue_head(&flow->replies);
+	struct ina_entry *entry = ina_entry(flow, reply->seq);
+
+	if (!ina_queue_len(&flow->replies) || reply->rank != INA_EVERYONE ||
+	    ina_entry_state(entry, reply->seq) == INA_ENTRY_COMPLETE)
+		return false;
+	flow->replies.head++;
+	return true;
+}
+
+/* A NACK, or the answer to a query that is not the result itself. */
+INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
+					const struct ina_queued *reply,
+					struct ina_out *out)
+{
+	const struct ina_entry *entry = ina_entry(flow, reply->seq);
+
+	out->hdr.type = INA_PKT_STATUS;
+	out->hdr.rank = reply->rank;
+	out->hdr.shape = reply->stamp;
+	if (reply->status != INA_F_MADE || ina_reducer_holds(flow, reply->seq))
+		out->hdr.flags = reply->status;
+	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_PARTIAL)
+		out->hdr.ranks = entry->ranks;
+	if (ina_before(reply->seq, flow->posted))
+		ina_ranks_add(&out->hdr.ranks, flow->rank);
+}
+
+INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
+{
+	struct ina_queued *reply = ina_queue_head(&flow->replies);
+	struct ina_entry *entry = ina_entry(flow, reply->seq);
+
+	ina_out_begin(out, flow, INA_PKT_RESULT, reply->seq, reply->rank);
+	out->hdr.reducer = flow->rank;
+	if (reply->status || !ina_reducer_holds(flow, reply->seq)) {
+		ina_reducer_peek_status(flow, reply, out);
+		return;
+	}
+	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_COMPLETE) {
+		out->hdr.flags = entry->flags;
+		out->hdr.shape = entry->shape;
+		out->hdr.tag = entry->tag;
+		out->at = ina_store_at(flow, reply->seq);
+		out->len = entry->len;
+	} else {
+		out->hdr.flags = INA_F_MERGED;
+		out->hdr.shape = ina_message_of(flow, reply->seq)->shape;
+		out->hdr.tag = ina_message_of(flow, reply->seq)->tag;
+		out->at = ina_ring_at(flow, reply->seq, &out->len);
+	}
+	if (reply->rank != INA_EVERYONE) {
+		out->hdr.flags |= INA_F_REPEAT;
+		out->hdr.ranks.word[0] = reply->stamp;
+	} else if (ina_ranks_empty(&entry->via)) {
+		out->rank = ina_ranks_first(&entry->ranks);
+	} else {
+		out->hdr.ranks = entry->via;
+		out->way = entry->way;
+		if (flow->forked)
+			ina_route_fork(flow, out);
+	}
+	if (ina_is_pipelined(out->hdr.shape))
+		out->len *= ina_gets_payload(out->hdr.shape,
+					     out->rank == entry->root);
+}
+
+INA_INLINE void ina_reducer_commit(struct ina_flow *flow,
+				   const struct ina_out *out)
+{
+	struct ina_entry *entry = ina_entry(flow, out->hdr.seq);
+
+	if (ina_queue_head(&flow->replies)->rank == INA_EVERYONE) {
+		if (ina_ranks_empty(&entry->via))
+			ina_ranks_remove(&entry->ranks, out->rank);
+		ina_ranks_drop(&entry->via, &out->hdr.ranks);
+		if (!ina_ranks_empty(&entry->ranks) ||
+		    !ina_ranks_empty(&entry->via))
+			return;
+	}
+	flow->replies.head++;
+}
+
+/* Whether the replies that are queued take more than one packet. */
+INA_INLINE bool ina_reducer_backlog(struct ina_flow *flow)
+{
+	struct ina_queued *reply = ina_queue_head(&flow->replies);
+	struct ina_entry *entry = ina_entry(flow, reply->seq);
+
+	if (ina_queue_len(&flow->replies) != 1)
+		return ina_queue_len(&flow->replies);
+	return reply->rank == INA_EVERYONE &&
+	       ina_ranks_count(&entry->ranks) +
+			       (1 + flow->forked) *
+				       !ina_ranks_empty(&entry->via) >
+		       1;
+}
+
+#endif /* INA_CORE_REDUCER_H */

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <string.h>
+
+#include <util/clock.h>
+
+#include "bench.h"
+
+enum round {
+	WARM_UP,
+	TIMED
+};
+
+/* In every type, a value that no case has as its result. */
+#define POISON 0x7f
+
+struct trial {
+	const struct bench_peer *peer;
+	const struct bench_method *method;
+	const struct bench_case *what;
+	void *send, *recv;
+	struct bench_values values;
+};
+
+static int64_t combine(const struct bench_peer *peer, int64_t mine,
+		       enum ina_op op)
+{
+	int64_t all;
+
+	peer->allreduce(peer->library, &mine, &all,
+			&(struct bench_case){ 1, INA_INT64, op });
+	return all;
+}
+
+static int64_t cpu_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+/* A broadcast goes from the root's @recv; each rank's @send has what to expect. */
+static void prepare(struct trial *trial, enum round round)
+{
+	size_t size = trial->what->count * bench_types[trial->what->type].size;
+	bool broadcast = trial->method->collective == BENCH_BROADCAST;
+	struct bench_peer source = *trial->peer;
+
+	if (broadcast)
+		source.rank = 0;
+	trial->values = (struct bench_values){ round, trial->method->zeros };
+	bench_fill(&source, trial->what, trial->values, trial->send);
+	if (broadcast && !trial->peer->rank)
+		memcpy(trial->recv, trial->send, size);
+	else
+		memset(trial->recv, POISON, size);
+}
+
+static void call(const struct trial *trial)
+{
+	const struct bench_peer *peer = trial->peer;
+
+	if (trial->method->collective == BENCH_BROADCAST)
+		peer->broadcast(peer->library, trial->recv, trial->what);
+	else if (trial->method->collective == BENCH_REDUCE)
+		peer->reduce(peer->library, trial->send, trial->recv,
+			     trial->what);
+	else
+		peer->allreduce(peer->library, trial->send, trial->recv,
+				trial->what);
+}
+
+static uint64_t time_call(const struct trial *trial)
+{
+	uint64_t start = now_ns();
+
+	call(trial);
+	return now_ns() - start;
+}
+
+static void warm_up(struct trial *trial)
+{
+	const struct bench_method *method = trial->method;
+	uint64_t start, last = 0;
+
+	if (!method->warmups && !method->warmup_ns)
+		return;
+	prepare(trial, WARM_UP);
+	start = now_ns();
+	for (unsigned int i = 0; i < method->warmups; i++)
+		last = time_call(trial);
+	/* The ranks agree on whether a call as long as the last would end in time. */
+	while (method->warmup_ns &&
+	       (uint64_t)combine(trial->peer, now_ns() - start + last,
+				 INA_MAX) < method->warmup_ns)
+		last = time_call(trial);
+}
+
+static uint64_t count_wrong(const struct trial *trial)
+{
+	size_t size = bench_types[trial->what->type].size;
+	const char *want = trial->send, *got = trial->recv;
+	uint64_t wrong = 0;
+
+	if (trial->method->collective == BENCH_REDUCE && trial->peer->rank)
+		return 0;
+	if (trial->method->collective != BENCH_BROADCAST)
+		return bench_count_wrong(trial->peer, trial->what,
+					 trial->values, got);
+	for (size_t i = 0; i < trial->what->count; i++)
+		wrong += !!memcmp(want + i * size, got + i * size, size);
+	return wrong;
+}
+
+struct bench_result bench_measure(const struct bench_peer *peer,
+				  const struct bench_method *method,
+				  const struct bench_case *what, void *send,
+				  void *recv)
+{
+	struct trial trial = { peer, method, what, send, .recv = recv };
+	struct bench_result result = {};
+	int64_t start, slowest, cpu;
+
+	warm_up(&trial);
+	prepare(&trial, TIMED);
+	combine(peer, 0, INA_SUM); /* a barrier */
+	cpu = cpu_ns();
+	start = now_ns();
+	for (unsigned int i = 0; i < method->iterations; i++)
+		call(&trial);
+	slowest = now_ns() - start;
+	cpu = cpu_ns() - cpu;
+
+	/* Before checking, which would take the CPU from ranks still being timed. */
+	slowest = combine(peer, slowest, INA_MAX);
+	result.time_us = (double)slowest / 1e3 / method->iterations;
+	result.cpu_us = (double)combine(peer, cpu, INA_SUM) / peer->size / 1e3 /
+			method->iterations;
+	if (method->check)
+		result.wrong = combine(peer, count_wrong(&trial), INA_SUM);
+	return result;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the sections of a scenario file (scenario.c) and its keys share. */
+#ifndef INA_SIM_READER_H
+#define INA_SIM_READER_H
+
+#include <util/lines.h>
+#include <util/text.h>
+#include <tools/sim/study.h>
+
+#include "value.h"
+
+#define SCENARIO_VERSION 1
+#define SECTION_KEYS_MAX 64
+
+enum section {
+	TOP,
+	NETWORK,
+	TUNE,
+	JOB,
+	BACKGROUND,
+	SECTIONS
+};
+
+/* Some text of the file, and where it stands. */
+struct mention {
+	char *text;
+	u32 line;
+};
+
+struct reader {
+	const char *path;
+	struct study *study;
+	u32 line; /* that an error is about */
+	char error[INA_ERROR_BYTES];
+
+	/* The section being read. */
+	enum section section;
+	void *object; /* that its keys fill */
+	struct mention given[SECTION_KEYS_MAX];
+	struct job_draft {
+		u32 copies;
+		double compute_scale;
+		u32 straggler_line[STUDY_STRAGGLERS_MAX];
+	} draft;
+
+	/* For what can be checked only at the end. */
+	u32 section_line[SECTIONS]; /* of the last of each kind */
+	u32 job_line[STUDY_JOBS_MAX];
+	struct {
+		u32 line;
+		struct mention from, to;
+	} background[STUDY_BACKGROUND_MAX];
+};
+
+#define bad(reader, ...) ina_explain((reader)->error, -EINVAL, __VA_ARGS__)
+
+extern const char *const scenario_sections[SECTIONS];
+
+int scenario_read_key(struct reader *reader, char *name, char *value);
+/* The line on which this section has the key; 0 if it has not. */
+u32 scenario_key_line(const struct reader *reader, const char *name);
+
+#endif /* INA_SIM_READER_H */

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What a study found: as a table, as JSON and as plots. */
+#ifndef INA_SIM_REPORT_H
+#define INA_SIM_REPORT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include <tools/sim/study.h>
+
+struct report {
+	const char *scenario; /* passes draw_is_text() */
+	const struct study *study;
+	const struct study_result *result;
+};
+
+void report_print(FILE *out, const struct report *report);
+json_t *report_json(const struct report *report);
+void report_draw(FILE *out, const struct report *report);
+
+#endif /* INA_SIM_REPORT_H */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <err.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "loop.h"
+
+static LIST_HEAD(, timer) timers;
+static int epoll_fd;
+
+u64 now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * INA_SECOND + time.tv_nsec;
+}
+
+void group_watch(struct group *group, struct watch *watch, u32 events)
+{
+	struct epoll_event event = { .events = events, .data.ptr = watch };
+	int set = group ? group->watch.fd : epoll_fd;
+
+	if (epoll_ctl(set, EPOLL_CTL_MOD, watch->fd, &event) &&
+	    epoll_ctl(set, EPOLL_CTL_ADD, watch->fd, &event))
+		err(1, "cannot wait for a socket");
+}
+
+void group_unwatch(struct group *group, struct watch *watch)
+{
+	epoll_ctl(group ? group->watch.fd : epoll_fd, EPOLL_CTL_DEL, watch->fd,
+		  NULL);
+}
+
+void watch_for(struct watch *watch, u32 events)
+{
+	group_watch(NULL, watch, events);
+}
+
+/* One event at a time, so that a handler may free any other watch. */
+static void handle_event(int set, int wait_ms)
+{
+	struct epoll_event event;
+	struct watch *watch;
+
+	if (epoll_wait(set, &event, 1, wait_ms) != 1)
+		return;
+	watch = event.data.ptr;
+	watch->ready(watch);
+}
+
+static void take_turn(struct watch *group)
+{
+	handle_event(group->fd, 0);
+}
+
+int group_open(struct group *group)
+{
+	group->watch =
+		(struct watch){ epoll_create1(EPOLL_CLOEXEC), take_turn };
+	if (group->watch.fd < 0)
+		return -1;
+	watch_for(&group->watch, EPOLLIN);
+	return 0;
+}
+
+void watch_close(struct watch *watch)
+{
+	if (watch->fd < 0)
+		return;
+	epoll_ctl(epoll_fd, EPOLL_CTL_DEL, watch->fd, NULL);
+	close(watch->fd);
+	watch->fd = -1;
+}
+
+void timer_by(struct timer *timer, u64 at)
+{
+	if (at == INA_NEVER || (timer->armed && timer->at <= at))
+		return;
+	if (!timer->armed)
+		LIST_INSERT_HEAD(&timers, timer, link);
+	timer->armed = true;
+	timer->at = at;
+}
+
+void timer_stop(struct timer *timer)
+{
+	if (timer->armed)
+		LIST_REMOVE(timer, link);
+	timer->armed = false;
+}
+
+static struct timer *first_timer(void)
+{
+	struct timer *timer, *first = NULL;
+
+	LIST_FOREACH(timer, &timers, link)
+		if (!first || timer->at < first->at)
+			first = timer;
+	return first;
+}
+
+void loop_open(void)
+{
+	epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (epoll_fd < 0)
+		err(1, "cannot make an event loop");
+}
+
+void loop_turn(void)
+{
+	struct timer *timer;
+	u64 start = now();
+	int wait_ms = -1;
+
+	while ((timer = first_timer()) && timer->at <= start) {
+		timer_stop(timer);
+		timer->fire(timer);
+	}
+	if (timer) {
+		u64 left = timer->at - ina_min(timer->at, now());
+
+		wait_ms = (left + INA_MS - 1) / INA_MS;
+	}
+	handle_event(epoll_fd, wait_ms);
+}
+
+void *allocate(size_t bytes)
+{
+	void *memory = calloc(1, bytes);
+
+	if (!memory)
+		errx(1, "out of memory");
+	return memory;
+}

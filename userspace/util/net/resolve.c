@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <arpa/inet.h>
+#include <core/handshake/handshake.h>
+#include <errno.h>
+#include <ifaddrs.h>
+#include <limits.h>
+#include <netdb.h>
+
+#include "resolve.h"
+#include "util/text.h"
+
+bool ina_hostport_split(const char *text, char host[INA_HOSTNAME_BYTES],
+		    const char **port)
+{
+	const char *colon = strchr(text, ':'), *end, *rest;
+
+	if (*text == '[') {
+		end = strchr(++text, ']');
+		if (!end || (end[1] && end[1] != ':'))
+			return false;
+		rest = end + 1;
+	} else {
+		/* With several colons it is a bare IPv6 address. */
+		if (colon && colon == strrchr(text, ':'))
+			end = colon;
+		else
+			end = text + strlen(text);
+		rest = end;
+	}
+	if (end == text || end - text >= INA_HOSTNAME_BYTES)
+		return false;
+	memcpy(host, text, end - text);
+	host[end - text] = '\0';
+	*port = *rest ? rest + 1 : NULL;
+	return true;
+}
+
+static struct ina_addr from_sockaddr(const struct sockaddr *sa)
+{
+	struct ina_addr addr = {};
+
+	if (sa->sa_family == AF_INET) {
+		addr.ip[2] = htonl(0xffff);
+		addr.ip[3] = ((const struct sockaddr_in *)sa)->sin_addr.s_addr;
+	} else {
+		memcpy(addr.ip, &((const struct sockaddr_in6 *)sa)->sin6_addr,
+		       sizeof(addr.ip));
+	}
+	return addr;
+}
+
+static bool is_ipv4(const struct ina_addr *addr)
+{
+	return IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)addr->ip);
+}
+
+/*
+ * Resolvers order a name's addresses differently on each host, and all ranks
+ * must choose alike: IPv4 before IPv6, loopback last. 0 is no host at all.
+ */
+static int merit(const struct ina_addr *addr)
+{
+	const struct in6_addr *ip = (const struct in6_addr *)addr->ip;
+	u32 ipv4 = ntohl(addr->ip[3]);
+
+	if (is_ipv4(addr)) {
+		if (!ipv4 || IN_MULTICAST(ipv4) || ipv4 == INADDR_BROADCAST)
+			return 0;
+		return ipv4 >> 24 == IN_LOOPBACKNET ? 3 : 5;
+	}
+	if (IN6_IS_ADDR_UNSPECIFIED(ip) || IN6_IS_ADDR_MULTICAST(ip))
+		return 0;
+	if (IN6_IS_ADDR_LINKLOCAL(ip))
+		return 1;
+	return IN6_IS_ADDR_LOOPBACK(ip) ? 2 : 4;
+}
+
+static int look_up(const char *name, const char *host, struct ina_addr *addr,
+		   char error[INA_ERROR_BYTES])
+{
+	struct addrinfo hints = { .ai_socktype = SOCK_DGRAM }, *list, *each;
+	int err = getaddrinfo(host, NULL, &hints, &list);
+
+	if (err)
+		return ina_explain(
+			error, -EHOSTUNREACH,
+			"%s: cannot resolve \"%s\": %s; set INA_ROOT to rank 0's address",
+			name, host, gai_strerror(err));
+	*addr = (struct ina_addr){};
+	for (each = list; each; each = each->ai_next) {
+		struct ina_addr found = from_sockaddr(each->ai_addr);
+
+		if (merit(&found) > merit(addr))
+			*addr = found;
+	}
+	freeaddrinfo(list);
+	if (!merit(addr))
+		return ina_explain(
+			error, -EINVAL,
+			"%s: %s is not one host; set INA_ROOT to rank 0's address",
+			name, host);
+	return 0;
+}
+
+int ina_hostport_resolve(const char *name, const char *text, struct ina_addr *addr,
+		     char error[INA_ERROR_BYTES])
+{
+	char host[INA_HOSTNAME_BYTES], setting[64];
+	const char *port_text;
+	u32 port = 0;
+	int err = 0;
+
+	if (!ina_hostport_split(text, host, &port_text))
+		return ina_explain(
+			error, -EINVAL,
+			"%s is \"%.64s\"; give HOST, HOST:PORT or [IPV6]:PORT",
+			name, text);
+	snprintf(setting, sizeof(setting), "the port in %s", name);
+	if (port_text)
+		err = ina_parse_number(setting, port_text, 1, 65535, &port,
+				       error);
+	/* A zone may name an interface of another host: see ina_root_zone(). */
+	host[strcspn(host, "%")] = '\0';
+	if (!err)
+		err = look_up(name, host, addr, error);
+	if (!err)
+		addr->port = htons(port);
+	return err;
+}
+
+socklen_t ina_addr_to_socket(const struct ina_addr *addr,
+			    union ina_sockaddr *name)
+{
+	if (is_ipv4(addr)) {
+		name->v4 = (struct sockaddr_in){ .sin_family = AF_INET,
+						 .sin_port = addr->port,
+						 .sin_addr = { addr->ip[3] } };
+		return sizeof(name->v4);
+	}
+	name->v6 = (struct sockaddr_in6){ .sin6_family = AF_INET6,
+					  .sin6_port = addr->port };
+	memcpy(&name->v6.sin6_addr, addr->ip, sizeof(addr->ip));
+	return sizeof(name->v6);
+}
+
+#define MERIT_LINK_LOCAL 1
+#define MERIT_NAMED 6
+#define MERIT_NEARBY 7
+
+static const char *root_variable(void)
+{
+	return ina_getenv("INA_ROOT") ? "INA_ROOT" : "MASTER_ADDR";
+}
+
+int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES])
+{
+	const char *text = ina_getenv(root_variable()), *port, *zone;
+	char host[INA_HOSTNAME_BYTES];
+	u32 index = 0;
+
+	if (!text || !ina_hostport_split(text, host, &port) || !strchr(host, '%'))
+		return 0;
+	zone = strchr(host, '%') + 1;
+	if (ina_parse_number("", zone, 1, INT_MAX, &index, error))
+		index = if_nametoindex(zone);
+	*error = '\0';
+	if (if_indextoname(index, ifname))
+		return 0;
+	return ina_explain(
+		error, -EINVAL,
+		"%s is \"%.64s\", but this host has no such interface; set INA_IFNAME to the one that reaches rank 0",
+		root_variable(), text);
+}
+
+/* The address by which the launcher or the user knows rank 0, else zeros. */
+static struct ina_addr named_root(void)
+{
+	const char *text = ina_getenv(root_variable());
+	char error[INA_ERROR_BYTES];
+	struct ina_addr addr;
+
+	if (text && !ina_hostport_resolve("", text, &addr, error))
+		return addr;
+	return (struct ina_addr){};
+}
+
+bool ina_ip_is_unicast(const struct ina_addr *addr)
+{
+	return merit(addr) > MERIT_LINK_LOCAL;
+}
+
+static int merit_as_root(const struct ifaddrs *each, const char *ifname,
+			 bool nearby, const struct ina_addr *named)
+{
+	const struct sockaddr *sa = each->ifa_addr;
+	size_t length = strcspn(each->ifa_name, ":");
+	struct ina_addr addr;
+
+	if (!sa || (sa->sa_family != AF_INET && sa->sa_family != AF_INET6) ||
+	    !(each->ifa_flags & IFF_UP))
+		return 0;
+	if (*ifname &&
+	    (strncmp(each->ifa_name, ifname, length) || ifname[length]))
+		return 0;
+	addr = from_sockaddr(sa);
+	if (ina_addr_is_loopback(&addr))
+		return nearby ? MERIT_NEARBY + is_ipv4(&addr) : 0;
+	/* The other ranks reach it only if they are told an interface too. */
+	if (merit(&addr) == MERIT_LINK_LOCAL && !*ifname)
+		return 0;
+	if (!memcmp(addr.ip, named->ip, sizeof(addr.ip)))
+		return MERIT_NAMED;
+	return merit(&addr);
+}
+
+u32 ina_local_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
+		       u32 most)
+{
+	struct ina_addr named = nearby ? (struct ina_addr){} : named_root();
+	struct ifaddrs *list, *each;
+	u32 count = 0;
+
+	if (getifaddrs(&list))
+		return 0;
+	for (int want = MERIT_NEARBY + 1; want; want--)
+		for (each = list; each && count < most; each = each->ifa_next)
+			if (merit_as_root(each, ifname, nearby, &named) == want)
+				addrs[count++] = from_sockaddr(each->ifa_addr);
+	freeifaddrs(list);
+	return count;
+}
+
+bool ina_hostlist_first(const char *list, char host[INA_HOSTNAME_BYTES])
+{
+	size_t used = 0;
+
+	while (*list && *list != ',') {
+		bool range = *list == '[';
+		const char *start = list + range;
+		size_t length = range ? strspn(start, "0123456789") :
+					strcspn(start, "[],");
+
+		if (!length || used + length >= INA_HOSTNAME_BYTES)
+			return false;
+		memcpy(host + used, start, length);
+		used += length;
+		list = range ? strchr(start, ']') : start + length;
+		if (!list)
+			return false;
+		list += range;
+	}
+	host[used] = '\0';
+	return used;
+}
+
+const char *ina_host_text(const struct ina_addr *addr,
+			  char text[INA_HOSTNAME_BYTES])
+{
+	bool ipv4 = is_ipv4(addr);
+	char ip[INET6_ADDRSTRLEN];
+
+	inet_ntop(ipv4 ? AF_INET : AF_INET6, &addr->ip[ipv4 ? 3 : 0], ip,
+		  sizeof(ip));
+	snprintf(text, INA_HOSTNAME_BYTES, ipv4 ? "%s:%u" : "[%s]:%u", ip,
+		 ntohs(addr->port));
+	return text;
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+#include "udp.h"
+
+#include <errno.h>
+#include <net/if.h>
+#include <netinet/udp.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/text.h"
+
+#define BUFFER_BYTES (4 << 20)
+
+socklen_t ina_addr_to_socket(const struct ina_addr *addr, union ina_sockaddr *name)
+{
+	memset(name, 0, sizeof(*name));
+	if (ina_addr_is_v4(addr)) {
+		name->v4.sin_family = AF_INET;
+		name->v4.sin_port = addr->port;
+		name->v4.sin_addr.s_addr = addr->ip[3];
+		return sizeof(name->v4);
+	}
+	name->v6.sin6_family = AF_INET6;
+	name->v6.sin6_port = addr->port;
+	memcpy(&name->v6.sin6_addr, addr->ip, sizeof(addr->ip));
+	return sizeof(name->v6);
+}
+
+struct ina_addr ina_addr_from_socket(const union ina_sockaddr *name)
+{
+	struct ina_addr addr = { .port = name->v4.sin_port };
+
+	if (name->any.sa_family == AF_INET) {
+		addr.ip[2] = htonl(0xffff);
+		addr.ip[3] = name->v4.sin_addr.s_addr;
+	} else {
+		memcpy(addr.ip, &name->v6.sin6_addr, sizeof(addr.ip));
+	}
+	return addr;
+}
+
+static int set_option(int fd, int level, int name, int value)
+{
+	return setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+static int close_with_errno(int fd)
+{
+	int err = -errno;
+
+	close(fd);
+	return err;
+}
+
+static int open_on(bool v4, const char *ifname)
+{
+	int fd = socket(v4 ? AF_INET : AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return -errno;
+	if (*ifname &&
+	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, ifname, strlen(ifname)))
+		return close_with_errno(fd);
+	return fd;
+}
+
+/* Whether @ifname has an IPv4 address that a socket outside any VRF can use. */
+static bool in_default_vrf(const char *ifname)
+{
+	int fd = open_on(true, "");
+	struct ifreq request = {};
+	bool usable;
+
+	if (fd < 0)
+		return false;
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", ifname);
+	usable = !ioctl(fd, SIOCGIFADDR, &request) &&
+		 !bind(fd, &request.ifr_addr, sizeof(request.ifr_addr));
+	close(fd);
+	return usable;
+}
+
+/*
+ * Linux answers ARP for any of its addresses on every interface. So where two
+ * are on one network, datagrams for @ifname may arrive on the other, and a socket
+ * that is bound to @ifname would miss them. This one only sends by it.
+ */
+static int open_sending_by(const char *ifname)
+{
+	u32 index = if_nametoindex(ifname);
+	int fd = index ? open_on(true, "") : -errno;
+
+	if (fd >= 0 && set_option(fd, IPPROTO_IP, IP_UNICAST_IF, htonl(index)))
+		return close_with_errno(fd);
+	return fd;
+}
+
+void ina_udp_set_dscp(int fd, u32 dscp)
+{
+	/* An IPv6 socket may send both versions; an IPv4 one refuses the second. */
+	set_option(fd, IPPROTO_IP, IP_TOS, ina_tos(dscp));
+	set_option(fd, IPPROTO_IPV6, IPV6_TCLASS, ina_tos(dscp));
+}
+
+int ina_udp_open(bool v4, const char *ifname)
+{
+	/* Long enough for a device to drain; a dead neighbour never does. */
+	const struct timeval patience = { .tv_usec = 10000 };
+	int fd = v4 && *ifname && in_default_vrf(ifname) ?
+			 open_sending_by(ifname) :
+			 open_on(v4, ifname);
+
+	if (fd < 0)
+		return fd;
+	/* The flow works without any of these, only less well. */
+	if (set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
+		set_option(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
+	if (set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES))
+		set_option(fd, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	ina_udp_set_dscp(fd, 0);
+	if (v4) {
+		set_option(fd, IPPROTO_IP, IP_RECVTOS, 1);
+		return fd;
+	}
+	set_option(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
+	/* XDP leaves the UDP checksum out; ina's own covers the datagram. */
+	if (set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1) ||
+	    set_option(fd, IPPROTO_UDP, UDP_NO_CHECK6_RX, 1))
+		return close_with_errno(fd);
+	return fd;
+}
+
+int ina_udp_bind(int fd, bool v4, u16 port)
+{
+	struct ina_addr any = { .ip[2] = v4 ? htonl(0xffff) : 0,
+				.port = htons(port) };
+	union ina_sockaddr name;
+	socklen_t size = ina_addr_to_socket(&any, &name);
+
+	return bind(fd, &name.any, size) ? -errno : 0;
+}
+
+int ina_udp_bind_rank_port(int fd, bool v4, const struct ina_tunables *tune)
+{
+	u32 first = ina_first_rank_port(tune);
+	u32 ports = tune->port_max + 1 - first, start = 0;
+	char ignored[INA_ERROR_BYTES];
+	int err = -EADDRINUSE;
+
+	ina_random(&start, sizeof(start), ignored);
+	for (u32 i = 0; i < ports && err == -EADDRINUSE; i++)
+		err = ina_udp_bind(fd, v4, first + (start % ports + i) % ports);
+	return err;
+}
+
+int ina_udp_route(const struct ina_addr *to, const char *ifname,
+		  struct ina_addr *source)
+{
+	bool v4 = ina_addr_is_v4(to);
+	int fd = open_on(v4, ifname), mtu;
+	socklen_t mtu_size = sizeof(mtu);
+	union ina_sockaddr name;
+	socklen_t size = ina_addr_to_socket(to, &name);
+
+	if (fd < 0)
+		return fd;
+	if (connect(fd, &name.any, size) || getsockname(fd, &name.any, &size) ||
+	    getsockopt(fd, v4 ? IPPROTO_IP : IPPROTO_IPV6,
+		       v4 ? IP_MTU : IPV6_MTU, &mtu, &mtu_size))
+		return close_with_errno(fd);
+	close(fd);
+	*source = ina_addr_from_socket(&name);
+	return mtu;
+}
+
+unsigned int ina_udp_capacity(int fd, unsigned int size)
+{
+	socklen_t length = sizeof(int);
+	int bytes = 0;
+
+	getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &bytes, &length);
+	/* The kernel charges for whole buffers and their bookkeeping. */
+	return bytes / (size < 1600 ? 2304 : 4352);
+}
