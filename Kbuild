@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m := ina.o
-ina-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c)))
+ina-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard \
+	$(foreach in,/ /*/ /*/*/,$(src)/kmod$(in)*.c $(src)/core$(in)*.c))))
 
 ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod
 

@@ -16,6 +16,8 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # $(call objects,SOURCES), and the same under ASan and UBSan.
 objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
 sanitized = $(patsubst %.c,$(O)/san/%.o,$(1))
+# $(call sources,FOLDERS): their C files, and those of their subfolders.
+sources = $(sort $(wildcard $(foreach in,/ /*/ /*/*/,$(1:%=%$(in)*.c))))
 # $(call have,PKG-CONFIG NAMES) is not empty if all are installed.
 have = $(shell pkg-config --exists $(1) 2>/dev/null && echo y)
 
@@ -32,8 +34,25 @@ endef
 define link
 $(call say,LD)
 @mkdir -p $(@D)
-$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(1)
+$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) \
+	-Wl,--start-group $(filter %.a,$^) -Wl,--end-group $(1)
 endef
+
+# Each part is an archive, from which a program takes what it calls. $(call
+# parts,NAMES) names them with the base, which all may use. A second argument
+# picks another flavour of objects than obj.
+FLAVOURS := obj san tsan fuzz/obj coverage
+parts = $(patsubst %,$(O)/$(or $(2),obj)/%.a,$(1) base)
+
+# $(call part,NAME,SOURCES) defines one. Its folders are prerequisites, so that
+# removing a source counts as a change.
+part = $(foreach flavour,$(FLAVOURS),$(eval $(O)/$(flavour)/$(1).a: \
+	$(patsubst %.c,$(O)/$(flavour)/%.o,$(2)) $(sort $(addsuffix .,$(dir $(2))))))
+
+$(O)/%.a:
+	$(call say,AR)
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) qcsTP $@ $(filter %.o,$^)
 
 # A build.mk adds to these: what `make` builds, the test programs, and
 # quoted lines that name what was left out and why.
@@ -45,9 +64,8 @@ LEFT_OUT :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-FIRST_PARTS := bpf/build.mk userspace/lib/build.mk userspace/plan/build.mk
-include $(wildcard $(FIRST_PARTS))
-include $(filter-out $(FIRST_PARTS),$(wildcard userspace/*/build.mk))
+PARTS := bpf $(addprefix userspace/,util control lib inad plan tools mpi nccl)
+include $(PARTS:%=%/build.mk)
 include $(wildcard examples/build.mk bench/*/build.mk kmod/build.mk selftests/*/build.mk)
 include $(wildcard scripts/*.mk)
 

@@ -98,8 +98,8 @@ __noinline int slot_decide(struct ina_switch_job *job, struct ina_slot *slot,
 			   struct ina_trace *trace, struct ina_visit *visit,
 			   struct ina_switch_counters *count)
 {
-	const struct ina_slot_context at = { job, slot, trace, map_entry(&tenants, 0),
-				      count };
+	const struct ina_slot_context at = { job, slot, trace,
+					     map_entry(&tenants, 0), count };
 
 	if (!job || !slot || !trace || !visit || !count || !at.tenants)
 		return INA_SWITCH_DROP;

@@ -7,19 +7,19 @@ GUEST_KERNELS := 6.1 6.12
 GUEST_MODULES := $(GUEST_KERNELS:%=$(O)/kmod/%/ina.ko)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-KMOD_SOURCES := $(wildcard kmod/*.[ch])
-# The folder is listed so that removing a source counts as a change.
-KMOD_INPUTS := Kbuild kmod/. $(KMOD_SOURCES) $(wildcard include/core/*.h include/uapi/*/*.h)
+# Folders are listed too, so that removing a source counts as a change.
+KMOD_INPUTS := Kbuild $(shell find $(wildcard kmod core) include/core include/uapi \
+	-name '*.[ch]' -print -o -type d -printf '%p/.\n')
 
 # $(call kbuild,HEADERS,FOLDER[,ARGUMENTS]). kbuild writes beside the sources,
 # so it gets a folder of links to them. Our variables must not reach it: O
 # means something else there.
 define kbuild
-@mkdir -p $(2)/kmod
+@mkdir -p $(2)
 $(Q)exec 9>$(2)/lock && flock -w 600 9 && \
-	find $(2)/kmod -xtype l -delete && \
+	find $(2) -xtype l -delete && \
 	ln -sf -t $(2) $(abspath Kbuild include) && \
-	ln -sf -t $(2)/kmod $(abspath $(KMOD_SOURCES)) && \
+	cp -Rsf -t $(2) $(abspath $(wildcard kmod core)) && \
 	env -u MAKEFLAGS -u MAKELEVEL -u O -u CFLAGS -u LDFLAGS \
 		make $(if $(V),,-s) -j"$$(nproc)" -C "$(1)" M=$(abspath $(2)) \
 		KCFLAGS="$(KCFLAGS) $(if $(WERROR),-Werror)" $(3) modules && \

@@ -9,14 +9,14 @@ $(O)/coverage/%.o: %.c | $(KSELFTEST)/kselftest_harness.h
 	$(call compile,--coverage -O0 -D_exit=exit -isystem $(KSELFTEST) -Wno-missing-prototypes)
 
 # An inline function that no test calls must count as well.
-$(O)/coverage/all.o: $(wildcard include/core/*.h)
+$(O)/coverage/all.o: $(wildcard include/core/*.h include/core/*/*.h include/core/*/*/*.h)
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(INA_CPPFLAGS) --coverage -O0 -fkeep-inline-functions $(^:%=-include %) \
 		-c -o $@ -x c /dev/null
 
 COVERED_TESTS := $(CORE_TESTS:$(O)/%=$(O)/coverage/%)
-$(COVERED_TESTS): %: %.o $(CORE_TEST_HELPERS:%.c=$(O)/coverage/%.o)
+$(COVERED_TESTS): %: %.o $(CORE_TEST_HELPERS:%.c=$(O)/coverage/%.o) $(call parts,sim,coverage)
 	$(call link,--coverage -lm)
 
 coverage: $(O)/coverage/all.o $(COVERED_TESTS)

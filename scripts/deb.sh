@@ -36,8 +36,8 @@ grep -qxF "PACKAGE_VERSION=$version" dkms.conf ||
 
 rm -rf "$build/deb"
 mkdir -p "$tree"
-cp -R CHANGELOG.md Kbuild LICENSE LICENSES Makefile dkms.conf bpf debian docs examples include kmod \
-	packaging scripts userspace wireshark "$tree"
+cp -R CHANGELOG.md Kbuild LICENSE LICENSES Makefile dkms.conf bpf core debian docs examples \
+	include kmod scripts userspace "$tree"
 
 echo "  DEB     ina $version"
 # Our caller's make variables and folders must not reach the packages' build.

@@ -85,7 +85,7 @@ list_userspace() {
 list_dkms() {
 	local file
 
-	for file in dkms.conf Kbuild kmod/*.[ch] include/core/*.h include/uapi/linux/*.h; do
+	for file in dkms.conf Kbuild $(find kmod core include/core include/uapi -name '*.[ch]' | sort); do
 		$1 data "$file" "/usr/src/ina-$VERSION/$file"
 	done
 	$1 data kmod/modules-load.conf /usr/lib/modules-load.d/ina.conf

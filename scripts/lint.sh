@@ -13,8 +13,8 @@ usage() {
 
 	Checks the files, or the whole tree. --format rewrites C and Python instead.
 	INA_CASE=REGEX picks among spdx, clang_format, checkpatch, shell, clang_tidy,
-	sparse_userspace, sparse_module, python_style and python_types. Generated
-	headers come from \$INA_BUILD.
+	sparse_userspace, sparse_module, layout, python_style and python_types.
+	Generated headers come from \$INA_BUILD.
 	EOF
 }
 
@@ -114,7 +114,7 @@ sparse_userspace() {
 	local file flags parsed=0
 
 	need_command sparse
-	pick '^(userspace|examples|bench)/.*\.c$'
+	pick '^(core|userspace|examples|bench)/.*\.c$'
 	compile_flags
 	: >"$TMP/found"
 	# libc does not annotate htons(), and its initialisers use 0 for NULL.
@@ -138,6 +138,12 @@ sparse_module() {
 	quiet_make sparse-module >"$TMP/output" 2>&1 || fail "$(cat "$TMP/output")"
 	sed -nE "s|^$(realpath -m "$INA_BUILD")/kmod/sparse/||p" "$TMP/output" >"$TMP/found"
 	sparse_findings "$TMP/found"
+}
+
+# Objects show calls between files. The module's are those of its guest.
+layout() {
+	((whole_tree)) || skip "looks only at the whole tree"
+	scripts/layout.py "$INA_BUILD/obj" "$INA_BUILD/kmod/6.12"
 }
 
 # Debian 12 has no ruff, and what ruff asks for changes with its release.
@@ -164,7 +170,7 @@ python_style() {
 
 python_types() {
 	need_command mypy
-	pick '^(userspace|bench|examples)/.*\.py$'
+	pick '^(userspace|bench|examples|scripts)/.*\.py$'
 	mypy --cache-dir "$INA_BUILD/mypy" "${picked[@]}"
 }
 
@@ -175,14 +181,14 @@ case ${1-} in
 -*) usage >&2; exit 2 ;;
 esac
 
-files=()
+files=() whole_tree=$(($# == 0))
 for file; do
 	[[ -f $file ]] || { echo "lint.sh: $file is not a file" >&2; exit 2; }
 	files+=("$(realpath --relative-to="$INA_SOURCE" -- "$file")")
 done
 INA_BUILD=$(realpath -m "$INA_BUILD")
 cd "$INA_SOURCE" || exit 1
-if (($# == 0)); then
+if ((whole_tree)); then
 	while IFS= read -r file; do
 		[[ ! -f $file ]] || files+=("$file")
 	done < <(all_files)
@@ -196,4 +202,4 @@ if [[ -n $format ]]; then
 	exec "${ruff:-ruff}" format --no-cache -q "${picked[@]}"
 fi
 ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module \
-	python_style python_types
+	layout python_style python_types

@@ -4,7 +4,5 @@ ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bench/alone
 endif
 
-$(O)/bench/alone: $(call objects,$(wildcard bench/alone/*.c userspace/tools/bench/*.c) \
-		bench/compare/command.c userspace/tools/cli/args.c userspace/tools/cli/print.c) \
-		$(O)/lib/libina.a
-	$(call link,$(shell pkg-config --libs jansson) -lm)
+$(O)/bench/alone: $(call objects,$(call sources,bench/alone) bench/compare/command.c) $(TOOL_PARTS)
+	$(call link,$(TOOL_LIBS))

@@ -158,7 +158,7 @@ static unsigned int trial_calls(const struct comparison *comparison,
 
 static void try(struct turn *turn, struct tuning tuning)
 {
-	uint64_t size = trial_size(turn->comparison), start = now_ns();
+	uint64_t size = trial_size(turn->comparison), start = ina_now_ns();
 	struct command command = peer_command(
 		turn, &tuning, size, trial_calls(turn->comparison, size),
 		turn->trial_seconds);
@@ -175,7 +175,7 @@ static void try(struct turn *turn, struct tuning tuning)
 		return;
 	turn->best = tuning;
 	turn->trial_seconds =
-		2 * (now_ns() - start) / 1000000000 + TRIAL_SLACK_SECONDS;
+		2 * (ina_now_ns() - start) / 1000000000 + TRIAL_SLACK_SECONDS;
 }
 
 static bool plausible(const struct comparison *comparison,

@@ -10,6 +10,7 @@
 
 #include "../median.h"
 #include "floats.h"
+#include "util/clock.h"
 
 #define PAYLOAD 1408
 #define PACKET (sizeof(struct ina_hdr) + PAYLOAD)
@@ -124,24 +125,21 @@ static void fill(const struct run *run)
 			ina_float_power(f, -8) + (ina_scramble(i) & mask));
 }
 
-static double now_ns(void)
+static double cpu_ns(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+	return ina_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static double ns_per_step(struct run *run)
 {
-	double start = now_ns(), spent;
+	double start = cpu_ns(), spent;
 	size_t steps = 0;
 
 	/* Doubles the steps, so that the clock is seldom read. */
 	do {
 		for (size_t end = 2 * steps + 1; steps < end; steps++)
 			run->task->step(run);
-		spent = now_ns() - start;
+		spent = cpu_ns() - start;
 	} while (spent < TURN_NS);
 	return spent / (double)steps;
 }

@@ -6,9 +6,8 @@ ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(FLOATS)
 endif
 
-$(FLOATS): $(O)/bench/%: $(O)/obj/bench/floats/%.o $(O)/lib/libina.a \
-		$(call objects,bench/floats/floats.c userspace/tools/cli/args.c userspace/tools/cli/print.c)
-	$(call link,$(shell pkg-config --libs jansson) -lm)
+$(FLOATS): $(O)/bench/%: $(O)/obj/bench/floats/%.o $(call objects,bench/floats/floats.c) $(TOOL_PARTS)
+	$(call link,$(TOOL_LIBS))
 
 # Prints the tables of docs/floats.md.
 .PHONY: bench-floats

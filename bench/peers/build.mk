@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-PEER_SOURCES := bench/peers/main.c $(wildcard userspace/tools/bench/*.c) \
-	$(addprefix userspace/tools/cli/,args.c print.c sweep.c sweep_options.c)
+PEER_INPUTS := $(call objects,bench/peers/main.c) $(TOOL_PARTS)
 PEER_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)) -DOMPI_SKIP_MPICXX
-PEER_LIBS = $(shell pkg-config --libs jansson ompi-c) -lm
+PEER_LIBS = $(TOOL_LIBS) $(shell pkg-config --libs ompi-c)
 
-ifeq ($(call have,jansson ompi-c),)
+ifeq ($(call have,$(CLI_PACKAGES) ompi-c),)
 LEFT_OUT += "the benchmark's peers, for want of libopenmpi-dev"
 else ifeq ($(and $(wildcard /usr/include/gloo/allreduce.h),$(shell command -v $(CXX))),)
 TARGETS += $(O)/bench/mpi-bench
@@ -16,7 +15,7 @@ endif
 
 $(call objects,$(wildcard bench/peers/*.c)): INA_CPPFLAGS += $(PEER_CPPFLAGS)
 
-$(O)/bench/mpi-bench: $(call objects,$(PEER_SOURCES) bench/peers/mpi.c)
+$(O)/bench/mpi-bench: $(PEER_INPUTS) $(call objects,bench/peers/mpi.c)
 	$(call link,$(PEER_LIBS))
 
 # Gloo's sums are templates, and get here the vectors that its own build has.
@@ -26,5 +25,5 @@ $(O)/obj/bench/peers/gloo.o: bench/peers/gloo.cc
 	@mkdir -p $(@D)
 	$(Q)$(CXX) $(INA_CPPFLAGS) $(PEER_CPPFLAGS) $(CPPFLAGS) $(GLOO_FLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/bench/gloo-bench: $(call objects,$(PEER_SOURCES)) $(O)/obj/bench/peers/gloo.o
+$(O)/bench/gloo-bench: $(PEER_INPUTS) $(O)/obj/bench/peers/gloo.o
 	$(call link,$(PEER_LIBS) -lgloo -lstdc++)

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 SLOTS := $(O)/bench/slots
+ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(SLOTS)
+endif
 
-$(SLOTS): $(call objects,$(wildcard bench/slots/*.c) $(SIM_SOURCES) userspace/tools/draw/svg.c)
-	$(call link,-lm)
+$(SLOTS): $(call objects,$(call sources,bench/slots)) $(TOOL_PARTS)
+	$(call link,$(TOOL_LIBS))
 
 # Prints the tables of docs/sharing.md, and draws its plots anew.
 .PHONY: bench-slots

@@ -1,14 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-SUITE_SHARED := bench/compare/command.c userspace/tools/cli/args.c userspace/tools/cli/print.c
-
 ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bench/suite
 endif
 
-$(O)/bench/suite: $(call objects,$(addprefix bench/suite/,main.c cases.c plots.c) \
-		$(SUITE_SHARED) userspace/tools/draw/svg.c)
-	$(call link,$(shell pkg-config --libs jansson) -lm)
+$(O)/bench/suite: $(call objects,$(call sources,bench/suite) bench/compare/command.c) $(TOOL_PARTS)
+	$(call link,$(TOOL_LIBS))
 
 # BENCH_FLAGS may name groups or cases, and give the options of suite --help.
 .PHONY: bench

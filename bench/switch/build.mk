@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-ifneq ($(and $(BPF_SKELETON),$(call have,jansson)),)
+ifneq ($(and $(BPF_SKELETON),$(call have,$(CLI_PACKAGES))),)
 SWITCH_BENCH := $(O)/bench/switch
 SWITCH_BENCH_OBJECTS := $(call objects,bench/switch/main.c bench/switch/paths.c)
 TARGETS += $(SWITCH_BENCH)
@@ -11,9 +11,8 @@ $(O)/bpf/load.bpf.o: bench/switch/load.bpf.c
 $(SWITCH_BENCH_OBJECTS): $(BPF_SKELETON) $(O)/bpf/load_bpf.skel.h
 $(SWITCH_BENCH_OBJECTS): INA_CPPFLAGS += -isystem $(O)/bpf
 
-$(SWITCH_BENCH): $(SWITCH_BENCH_OBJECTS) \
-		$(call objects,selftests/bpf/frames.c $(MATH_SOURCES) userspace/tools/cli/args.c userspace/tools/cli/print.c)
-	$(call link,$(shell pkg-config --libs libbpf jansson) -lm)
+$(SWITCH_BENCH): $(SWITCH_BENCH_OBJECTS) $(call objects,selftests/bpf/frames.c) $(TOOL_PARTS)
+	$(call link,$(TOOL_LIBS) -lbpf)
 
 .PHONY: bench-switch
 bench-switch: $(SWITCH_BENCH)

@@ -5,6 +5,7 @@
 #include <inad/switch/workers.h>
 #include <netinet/udp.h>
 #include <util/net/cmsg.h>
+#include <util/net/datagram.h>
 
 #include "feed.h"
 

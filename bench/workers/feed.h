@@ -6,8 +6,10 @@
 #ifndef INA_BENCH_FEED_H
 #define INA_BENCH_FEED_H
 
+#include "inad/log/log.h"
 #include <inad/switch/job.h>
 #include <inad/switch/worker.h>
+#include "util/net/datagram.h"
 
 #define FEED_RANKS 8
 #define FEED_PAYLOAD 1408

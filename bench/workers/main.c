@@ -70,10 +70,10 @@ static double run(const struct feed *feed)
 			errx(1, "cannot start a thread");
 	usleep(WARM_UP_US);
 	before = answered(feed->workers);
-	start = now();
+	start = ina_now_ns();
 	usleep(MEASURE_US);
 	return 8.0 * (answered(feed->workers) - before) * FEED_RANKS *
-	       FEED_PAYLOAD / (now() - start);
+	       FEED_PAYLOAD / (ina_now_ns() - start);
 }
 
 /* Workers never end, so each measurement has a process of its own. */

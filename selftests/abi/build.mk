@@ -15,15 +15,8 @@ ABI_TOOLS += $(ABI)/settings_test $(O)/selftests/inad/request
 TEST_TARGETS += $(ABI)/settings_test
 endif
 
-# From an archive, the linker takes only what the two readers need.
-$(ABI)/readers.a: $(call objects,$(filter-out %/main.c,$(INAD_SOURCES)) $(SIM_SOURCES) \
-		$(wildcard userspace/tools/sim/front/*.c userspace/tools/draw/*.c))
-	$(call say,AR)
-	@mkdir -p $(@D)
-	$(Q)rm -f $@ && $(AR) qcs $@ $^
-
-$(ABI)/settings_test: $(call objects,selftests/abi/settings_test.c) $(ABI)/readers.a $(O)/lib/libina.a
-	$(call link,$(INAD_LIBS) -lm)
+$(ABI)/settings_test: $(call objects,selftests/abi/settings_test.c) $(TOOL_PARTS)
+	$(call link,$(TOOL_LIBS))
 
 $(call objects,selftests/abi/settings_test.c): INA_CPPFLAGS += -DSAMPLES='"$(CURDIR)/selftests/abi/samples"'
 

@@ -3,5 +3,6 @@
 TEST_TARGETS += $(O)/selftests/cli/bench_check_test
 
 $(O)/selftests/cli/bench_check_test: \
-		$(call sanitized,selftests/cli/bench_check_test.c $(wildcard userspace/tools/bench/*.c))
+		$(call sanitized,selftests/cli/bench_check_test.c \
+		$(addprefix userspace/tools/bench/,data.c measure.c)) $(call parts,,san)
 	$(call link,$(SANITIZE) -lm)

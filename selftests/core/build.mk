@@ -1,15 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CORE_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/core/*_test.c))
-CORE_TEST_HELPERS := $(addprefix selftests/core/,fate.c invariants.c mishap.c mixed.c runs.c tally.c trial.c) \
-	$(SIM_SOURCES)
+CORE_TEST_HELPERS := $(addprefix selftests/core/,fate.c invariants.c mishap.c mixed.c runs.c tally.c trial.c)
 
 TEST_TARGETS += $(CORE_TESTS) $(O)/selftests/core/seeds
 
-$(CORE_TESTS): $(O)/%: $(O)/san/%.o $(call sanitized,$(CORE_TEST_HELPERS))
+$(CORE_TESTS): $(O)/%: $(O)/san/%.o $(call sanitized,$(CORE_TEST_HELPERS)) $(call parts,sim,san)
 	$(call link,$(SANITIZE) -lm)
 
-$(O)/selftests/core/seeds: $(call objects,selftests/core/seeds.c $(CORE_TEST_HELPERS))
+$(O)/selftests/core/seeds: $(call objects,selftests/core/seeds.c $(CORE_TEST_HELPERS)) $(call parts,sim)
 	$(call link,-lm)
 
 FIRST_SEED ?= 0

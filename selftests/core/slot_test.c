@@ -50,8 +50,8 @@ static u32 arrive(FIXTURE_DATA(slot) * self, u32 job, u32 trace,
 		  struct ina_visit visit)
 {
 	const struct ina_slot_context at = { &self->job[job], &self->slot,
-				      &self->trace[trace], &self->tenants,
-				      &self->count };
+					     &self->trace[trace],
+					     &self->tenants, &self->count };
 
 	visit.now = self->now;
 	ina_slot_visit(&at, &visit);

@@ -13,39 +13,27 @@ FUZZ_COVERAGE := -fsanitize=fuzzer-no-link
 fuzzed = $(patsubst %.c,$(O)/fuzz/obj/%.o,$(1))
 # Each __wrap_NAME() in a target's own objects stands in for NAME().
 FUZZ_LIBS = $$(nm --defined-only $(filter %.o,$^) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p') \
-	$(shell pkg-config --libs $(FUZZ_PACKAGES)) -lm
+	$(shell pkg-config --libs $(FUZZ_PACKAGES)) $(PLAN_LIBS) -lm
 
-# $(call fuzz_group,NAME,TARGETS,FILES,SOURCES): the targets link these files
-# of this folder, and take what they need from an archive of the sources.
+# $(call fuzz_group,TARGETS,FILES,PARTS): the targets link these files of this
+# folder, and what they need of the parts.
 define fuzz_group
-$(2:%=$(O)/fuzz/%): $(call fuzzed,$(3:%=selftests/fuzz/%.c)) $(if $(4),$(O)/fuzz/$(1).a)
-$(2:%=$(O)/selftests/fuzz/%): $(call sanitized,$(3:%=selftests/fuzz/%.c)) \
-	$(if $(4),$(O)/san/fuzz-$(1).a)
-$(O)/fuzz/$(1).a: $(call fuzzed,$(4))
-$(O)/san/fuzz-$(1).a: $(call sanitized,$(4))
-$(O)/fuzz/$(1).a $(O)/san/fuzz-$(1).a:
-	$$(call say,AR)
-	$$(Q)rm -f $$@ && $$(AR) qcsT $$@ $$^
+$(1:%=$(O)/fuzz/%): $(call fuzzed,$(2:%=selftests/fuzz/%.c)) $(call parts,$(3),fuzz/obj)
+$(1:%=$(O)/selftests/fuzz/%): $(call sanitized,$(2:%=selftests/fuzz/%.c)) $(call parts,$(3),san)
 endef
 
-FUZZ_LIB = $(PLAN_TEXT_SOURCES) userspace/util/net/resolve.c userspace/control/rank/tune.c
-FUZZ_INAD = $(filter-out %/main.c,$(INAD_SOURCES)) $(LIBINA_SOURCES)
-FUZZ_READERS = $(CLUSTER_SOURCES) $(FUZZ_LIB) selftests/fuzz/racks.c \
-	$(wildcard $(patsubst %,userspace/plan/%.c,trace/* place/running path/host path/model \
-		path/profile path/xml* route/check* route/plan route/plan_read route/network))
-FUZZ_SIM = $(FUZZ_READERS) $(SIM_SOURCES) \
-	$(patsubst %,userspace/tools/sim/front/%.c,keys profile scenario value)
+$(call part,scenarios,$(filter-out %/report.c,$(call sources,userspace/tools/sim/front)))
 
-$(eval $(call fuzz_group,core,host,endpoint job messages owner words,$(MATH_SOURCES)))
-$(eval $(call fuzz_group,state,state,endpoint job owner overwrite,$(MATH_SOURCES)))
-$(eval $(call fuzz_group,switch,switch,endpoint sums,$(MATH_SOURCES)))
-$(eval $(call fuzz_group,inad,daemon remote,files inad inad_joins sockets socket_calls,$(FUZZ_INAD)))
-$(eval $(call fuzz_group,config,config,files,$(FUZZ_INAD)))
-$(eval $(call fuzz_group,lib,rendezvous,agent sockets socket_calls, \
-	$(LIBINA_SOURCES) userspace/util/net/address.c))
-$(eval $(call fuzz_group,env,environment,files,$(LIBINA_SOURCES)))
-$(eval $(call fuzz_group,readers,cluster plan running topology trace,files,$(FUZZ_READERS)))
-$(eval $(call fuzz_group,sim,profile scenario,files,$(FUZZ_SIM)))
+$(eval $(call fuzz_group,host,endpoint job messages owner words))
+$(eval $(call fuzz_group,state,endpoint job owner overwrite))
+$(eval $(call fuzz_group,switch,endpoint sums))
+$(eval $(call fuzz_group,frame))
+$(eval $(call fuzz_group,daemon remote,files inad inad_joins sockets socket_calls,inad control))
+$(eval $(call fuzz_group,config,files,control))
+$(eval $(call fuzz_group,rendezvous,agent sockets socket_calls,lib))
+$(eval $(call fuzz_group,environment,files,lib))
+$(eval $(call fuzz_group,cluster plan running topology trace,files racks,plan draw))
+$(eval $(call fuzz_group,profile scenario,files racks,scenarios sim plan draw lib))
 
 # These call ASan for each load, which is where overwrite.c steps in.
 FUZZ_OUTLINED := $(patsubst %,selftests/fuzz/%.c,job owner state_fuzz)

@@ -9,6 +9,7 @@
 #include "files.h"
 #include "inad.h"
 #include "socket.h"
+#include "util/must.h"
 
 #define STEPS_MAX 40
 /* More events than this, with nothing coming in, are a loop. */
@@ -45,7 +46,7 @@ int __wrap_cluster_key_read(const char *what, const char *path, u8 *key,
 
 struct netlink *__wrap_netlink_open(int bus)
 {
-	return allocate(sizeof(struct netlink));
+	return must_alloc(1, sizeof(struct netlink));
 }
 
 int __wrap_netlink_call(struct netlink *netlink, void *each, void *data)
@@ -234,8 +235,8 @@ static void start(void)
 static void withdraw_plans(void)
 {
 	while (!TAILQ_EMPTY(&plans)) {
-		json_t *hosts =
-			json_pack("[s]", ina_ip_text(TAILQ_FIRST(&plans)->addr));
+		json_t *hosts = json_pack(
+			"[s]", ina_ip_text(TAILQ_FIRST(&plans)->addr));
 
 		MUST(plans_withdraw(hosts));
 		json_decref(hosts);

@@ -114,8 +114,8 @@ static void put_envelope(const struct mock *mock, struct letter *letter,
 	memcpy(&to.ipi6_addr, letter->to.ip, sizeof(letter->to.ip));
 	msg->msg_controllen = 0;
 	if (msg->msg_name)
-		msg->msg_namelen = ina_addr_to_family(&letter->from, mock->family,
-						  msg->msg_name);
+		msg->msg_namelen = ina_addr_to_family(
+			&letter->from, mock->family, msg->msg_name);
 	if (letter->passed && room >= CMSG_LEN(sizeof(int)))
 		put_control(msg, SOL_SOCKET, SCM_RIGHTS, &letter->passed,
 			    sizeof(int));

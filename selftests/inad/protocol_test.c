@@ -124,8 +124,9 @@ TEST_F(inad, flow_is_joined_while_it_lives)
 	/* It does not answer for its counters, and is listed all the same. */
 	EXPECT_EQ(1, look("flows", "flows", NULL));
 	close(client.udp);
-	EXPECT_EQ(0, bind(socket(AF_INET, SOCK_DGRAM, 0), &name.any,
-			  ina_addr_to_family(&client.flow.local, AF_INET, &name)));
+	EXPECT_EQ(0,
+		  bind(socket(AF_INET, SOCK_DGRAM, 0), &name.any,
+		       ina_addr_to_family(&client.flow.local, AF_INET, &name)));
 	close(client.agent);
 	EXPECT_TRUE(comes_to("switch", "jobs", 0));
 	EXPECT_EQ(1, look("switch", "joins", "left"));

@@ -5,6 +5,7 @@
 #include "peers.h"
 
 #include <inad/server/passed.h>
+#include "util/net/datagram.h"
 
 #define CONNECTIONS 40
 #define ALICE 61001
@@ -156,12 +157,14 @@ TEST_F(inad, a_socket_on_another_device_takes_no_flow_away)
 	prepare(&first);
 	second = first;
 	second.flow.terms.token++;
-	ASSERT_EQ(0, ina_socket_set(first.udp, SOL_SOCKET, SO_BINDTOIFINDEX, 1));
+	ASSERT_EQ(0,
+		  ina_socket_set(first.udp, SOL_SOCKET, SO_BINDTOIFINDEX, 1));
 	second.udp = socket(AF_INET, SOCK_DGRAM, 0);
 	ASSERT_EQ(0, ina_socket_set(second.udp, SOL_SOCKET, SO_BINDTOIFINDEX,
-				INT_MAX));
-	ASSERT_EQ(0, bind(second.udp, &name.any,
-			  ina_addr_to_family(&first.flow.local, AF_INET, &name)));
+				    INT_MAX));
+	ASSERT_EQ(0,
+		  bind(second.udp, &name.any,
+		       ina_addr_to_family(&first.flow.local, AF_INET, &name)));
 	ASSERT_STREQ("", announce(&first));
 	become(ALICE);
 	EXPECT_NE(NULL, strstr(announce(&second), "port is another user's"));

@@ -12,6 +12,7 @@
 #include <core/owner/host.h>
 
 #include "genl.h"
+#include "util/clock.h"
 
 #define PAYLOAD 1376
 #define DATAGRAM (sizeof(struct ina_hdr) + PAYLOAD)
@@ -43,11 +44,6 @@ FIXTURE_VARIANT(root)
 FIXTURE_VARIANT_ADD(root, ipv4){ "127.0.0.1", "fib/fib_table_lookup" };
 FIXTURE_VARIANT_ADD(root, ipv6){ "::1", "fib6/fib6_table_lookup" };
 
-static u64 now_ns(void)
-{
-	return now_ms() * INA_MS;
-}
-
 FIXTURE_SETUP(root)
 {
 	struct ina_tunables tune = INA_TUNABLES_DEFAULT;
@@ -70,7 +66,7 @@ FIXTURE_SETUP(root)
 	hs->payload = PAYLOAD;
 	hs->nonce = 1;
 	hs->token = 2;
-	ina_host_connect(&self->host, &tune, now_ns());
+	ina_host_connect(&self->host, &tune, ina_now_ns());
 }
 
 FIXTURE_TEARDOWN(root)
@@ -103,7 +99,7 @@ static void take_batch(FIXTURE_DATA(root) * self)
 	for (ssize_t at = 0; at < size; at += segment)
 		ina_host_input(&self->host, (void *)data + at,
 			       ina_min((size_t)(size - at), segment), &from,
-			       false, now_ns());
+			       false, ina_now_ns());
 	if (first->type != INA_PKT_CONTRIBUTION || first->flags & INA_F_REPEAT)
 		return;
 	self->batches++;
@@ -146,12 +142,12 @@ static bool step(FIXTURE_DATA(root) * self)
 		take_batch(self);
 	/* The terms are changed once they are made, and before they are sent. */
 	if (!host->memory)
-		ina_handshake_tick(&host->hs, now_ns());
+		ina_handshake_tick(&host->hs, ina_now_ns());
 	if (host->hs.agreed && !host->memory) {
 		host->hs.terms.blocks.fragments = BLOCK;
-		ina_host_start(host, &memory, self->job.ring, now_ns());
+		ina_host_start(host, &memory, self->job.ring, ina_now_ns());
 	}
-	while ((size = ina_host_output(host, &packet, &to, now_ns())))
+	while ((size = ina_host_output(host, &packet, &to, ina_now_ns())))
 		put(self, &packet, size, &to);
 	flush(self);
 	return true;
@@ -194,7 +190,7 @@ TEST_F(root, a_large_message_leaves_in_whole_blocks)
 	ASSERT_TRUE(eventually(step(self) && self->batches >= BLOCKS / 2));
 	EXPECT_EQ(BLOCKS / 2, self->whole_blocks);
 
-	ASSERT_EQ(0, ina_host_post(host, &message, NULL, now_ns()));
+	ASSERT_EQ(0, ina_host_post(host, &message, NULL, ina_now_ns()));
 	ASSERT_TRUE(eventually(step(self) && events_of(fd, POLLIN, 0)));
 	ASSERT_EQ(sizeof(word), recv(fd, word, sizeof(word), 0));
 	for (u32 i = 0; i < WORDS; i++)
@@ -252,7 +248,7 @@ static bool sums_a_large_message(FIXTURE_DATA(root) * self, int fd)
 		word[i] = i;
 		((u32 *)host->memory->ring)[i] = 2 * i;
 	}
-	must(!ina_host_post(host, &message, NULL, now_ns()));
+	must(!ina_host_post(host, &message, NULL, ina_now_ns()));
 	must(send(fd, word, sizeof(word), 0) == sizeof(word));
 	must(eventually(step(self) && !ina_flow_busy(&host->memory->flow)));
 	must(eventually(step(self) && events_of(fd, POLLIN, 1000)));

@@ -6,13 +6,12 @@ kmod_objects = $(call objects,$(1:%=selftests/kmod/%.c))
 
 TEST_TARGETS += $(KMOD_TESTS) $(KMOD)/ina_netlink.h
 
-$(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic) \
-		$(call objects,$(MATH_SOURCES))
+$(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic) $(call parts)
 	$(call link,-lmnl -lm)
 
 $(KMOD)/alloc_test: $(call kmod_objects,inject)
 $(KMOD)/floats_test: $(call objects,selftests/lib/floats_oracle.c)
-$(KMOD)/owner_test: $(O)/lib/libina.a
+$(KMOD)/owner_test: $(call parts,lib)
 $(KMOD)/random_test: $(call kmod_objects,random_socket random_netlink)
 
 # Made here because Python is slow in a guest. Empty if the generator cannot run.

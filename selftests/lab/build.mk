@@ -2,7 +2,7 @@
 
 TEST_TARGETS += $(O)/selftests/lab/junk
 
-$(O)/selftests/lab/junk: $(call objects,selftests/lab/junk.c $(MATH_SOURCES))
+$(O)/selftests/lab/junk: $(call objects,selftests/lab/junk.c) $(call parts)
 	$(call link)
 
 ifneq ($(call have,libbpf),)
@@ -15,7 +15,7 @@ endif
 ifeq ($(INAD_MISSING),)
 TEST_TARGETS += $(O)/selftests/lab/flood
 
-$(O)/selftests/lab/flood: $(call objects,selftests/lab/flood.c $(MATH_SOURCES))
+$(O)/selftests/lab/flood: $(call objects,selftests/lab/flood.c) $(call parts)
 	$(call link,$(INAD_LIBS))
 endif
 

@@ -72,14 +72,14 @@ TEST(launchers_and_roots)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		char job[512], root[INA_HOSTNAME_BYTES], regex[128];
+		char job[512], regex[128];
 		struct ina_env env;
 
 		ASSERT_EQ(0, read_env(cases[i].settings, &env))
 		TH_LOG("%s: %s", cases[i].settings, error);
 		snprintf(job, sizeof(job), "%u of %u, job %u at %s",
 			 env.config.rank, env.config.job.size, env.config.id,
-			 ina_host_text(&env.config.job.root, root));
+			 ina_addr_text(&env.config.job.root));
 		snprintf(regex, sizeof(regex), "%s$", cases[i].job);
 		EXPECT_TRUE(matches(job, regex));
 	}

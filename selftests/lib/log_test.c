@@ -34,7 +34,8 @@ TEST(each_change_is_told_once)
 	char error[INA_ERROR_BYTES];
 
 	now = (struct ina_info){ .endpoints = 2, .endpoints_up = 3 };
-	ASSERT_EQ(0, ina_hostport_resolve("", "[::1]:9", &now.endpoint[1], error));
+	ASSERT_EQ(0,
+		  ina_hostport_resolve("", "[::1]:9", &now.endpoint[1], error));
 	EXPECT_TRUE(matches(printed(ina_log_start),
 			    "^ina: .*owner user.*off: no agent.*:9 is in use"));
 	EXPECT_STREQ("", printed(ina_log_changes));

@@ -157,9 +157,9 @@ static void barrier_waits_through_signals(void)
 		usleep(1000);
 		kill(pid, SIGUSR2);
 	}
-	came = now_ns();
+	came = ina_now_ns();
 	MPI_Barrier(WORLD);
-	left = now_ns();
+	left = ina_now_ns();
 	PMPI_Bcast(&came, 1, MPI_UINT64_T, 1, WORLD);
 	CHECK(left >= came);
 }

@@ -26,7 +26,7 @@ void check_result(int result, const char *call)
 bool goes_on(const struct options *options, uint64_t began_ns)
 {
 	if (options->seconds)
-		return now_ns() - began_ns < options->seconds * 1e9;
+		return ina_now_ns() - began_ns < options->seconds * 1e9;
 	return access("stop", F_OK);
 }
 

@@ -232,10 +232,10 @@ void collnet_stream(const struct options *options)
 	while (finished < STEPS)
 		allreduce(NCCL_FLOAT32, NCCL_SUM, count);
 	puts("summing");
-	began = now_ns();
+	began = ina_now_ns();
 	while (!is_last(options, began))
 		allreduce(NCCL_FLOAT32, NCCL_SUM, count);
 	finish_all();
 	printf("%.2f Mbit/s\n",
-	       (finished - STEPS) * step_bytes * 8e3 / (now_ns() - began));
+	       (finished - STEPS) * step_bytes * 8e3 / (ina_now_ns() - began));
 }

@@ -152,7 +152,7 @@ void ring_every_size(const struct options *options)
 /* An empty message ends the stream. */
 static void send_stream(const struct options *options)
 {
-	uint64_t began = now_ns();
+	uint64_t began = ina_now_ns();
 	bool more = true;
 
 	while (more || out.finished < out.posted) {
@@ -167,7 +167,7 @@ static void send_stream(const struct options *options)
 
 static void receive_stream(void)
 {
-	uint64_t began = now_ns(), total = 0;
+	uint64_t began = ina_now_ns(), total = 0;
 	int bytes;
 
 	do {
@@ -179,7 +179,7 @@ static void receive_stream(void)
 		else
 			total += bytes;
 	} while (bytes);
-	printf("%.2f Mbit/s\n", total * 8e3 / (now_ns() - began));
+	printf("%.2f Mbit/s\n", total * 8e3 / (ina_now_ns() - began));
 }
 
 void pair_stream(const struct options *options)

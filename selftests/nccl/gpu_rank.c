@@ -83,14 +83,14 @@ static void open_comm(void)
 /* Returns the error that NCCL reports while the stream runs, if any. */
 static int await_stream(void)
 {
-	uint64_t deadline = now_ns() + PATIENCE_NS;
+	uint64_t deadline = ina_now_ns() + PATIENCE_NS;
 	int result, error = 0;
 
 	while ((result = attempt(cuStreamQuery, NULL)) == CUDA_NOT_READY) {
 		call(ncclCommGetAsyncError, comm, &error);
 		if (error)
 			return error;
-		if (now_ns() > deadline)
+		if (ina_now_ns() > deadline)
 			errx(1, "rank %d: a collective does not end", rank);
 		usleep(1000);
 	}

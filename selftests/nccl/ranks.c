@@ -35,7 +35,7 @@ static bool read_whole(const char *name, void *to, size_t bytes)
 
 void gather(const void *mine, void *all, size_t bytes)
 {
-	uint64_t deadline = now_ns() + PATIENCE_NS;
+	uint64_t deadline = ina_now_ns() + PATIENCE_NS;
 	static int step;
 	char name[64];
 	FILE *file;
@@ -47,7 +47,7 @@ void gather(const void *mine, void *all, size_t bytes)
 	for (int from = 0; from < ranks; from++) {
 		snprintf(name, sizeof(name), "gather.%d.%d", step, from);
 		while (!read_whole(name, (char *)all + from * bytes, bytes)) {
-			if (now_ns() > deadline)
+			if (ina_now_ns() > deadline)
 				errx(1, "rank %d never wrote %s", from, name);
 			usleep(2000);
 		}

@@ -10,9 +10,7 @@ ifneq ($(call have,jansson yaml-0.1),)
 TEST_TARGETS += $(PLAN_TESTS)
 endif
 
-$(O)/san/plan.a: $(call sanitized,$(PLAN_SOURCES) $(PLAN_TEXT_SOURCES) $(PLAN_TEST_HELPERS))
-	$(call say,AR)
-	$(Q)rm -f $@ && $(AR) qcs $@ $^
+$(call part,plan_tests,$(PLAN_TEST_HELPERS))
 
-$(PLAN_TESTS): $(O)/%: $(O)/san/%.o $(O)/san/plan.a
+$(PLAN_TESTS): $(O)/%: $(O)/san/%.o $(call parts,plan_tests plan draw,san)
 	$(call link,$(SANITIZE) $(shell pkg-config --libs jansson) $(PLAN_LIBS) -lm)

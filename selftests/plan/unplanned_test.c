@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 #include <math.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/whole/whole.h>
 
 #define HOSTS 8
@@ -22,7 +22,7 @@ static void make_cluster(double uplink)
 
 	for (u32 h = 0; h < HOSTS; h++) {
 		whole.workers[h] =
-			cluster_add_node(cluster, draw_number(h, 1), false);
+			cluster_add_node(cluster, ina_number_text(h, 1), false);
 		hosts[h].node.gbps = LINK;
 	}
 	for (u32 i = 0; i < 3; i++)
@@ -105,11 +105,11 @@ TEST(a_tree_sends_one_copy_over_each_uplink)
 
 TEST(numbers_have_no_exponent)
 {
-	EXPECT_STREQ("2400", draw_number(2400, 3));
-	EXPECT_STREQ("100", draw_number(99.96, 3));
-	EXPECT_STREQ("12.3", draw_number(12.34, 3));
-	EXPECT_STREQ("0.000012", draw_number(1.2e-5, 4));
-	EXPECT_STREQ("0", draw_number(0, 2));
+	EXPECT_STREQ("2400", ina_number_text(2400, 3));
+	EXPECT_STREQ("100", ina_number_text(99.96, 3));
+	EXPECT_STREQ("12.3", ina_number_text(12.34, 3));
+	EXPECT_STREQ("0.000012", ina_number_text(1.2e-5, 4));
+	EXPECT_STREQ("0", ina_number_text(0, 2));
 }
 
 TEST_HARNESS_MAIN

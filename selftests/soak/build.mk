@@ -9,14 +9,14 @@ SOAK_PROGRAMS := $(addprefix $(SOAK)/,soak rank inad)
 SOAK_PROBE := $(call sanitized,selftests/soak/probe.c)
 TEST_TARGETS += $(SOAK_PROGRAMS)
 
-$(SOAK)/soak: $(call objects,userspace/control/client.c \
-		$(patsubst %,selftests/soak/%.c,soak process jobs faults census kernel))
+$(SOAK)/soak: $(call objects,$(patsubst %,selftests/soak/%.c,soak process jobs faults census kernel)) \
+		$(call parts,control)
 	$(call link,$(INAD_LIBS))
 
-$(SOAK)/rank: $(call sanitized,selftests/soak/rank.c) $(SOAK_PROBE) $(O)/san/libina.a
+$(SOAK)/rank: $(call sanitized,selftests/soak/rank.c) $(SOAK_PROBE) $(call parts,lib,san)
 	$(call link,$(SANITIZE) -lm)
 
-$(SOAK)/inad: $(call sanitized,$(INAD_SOURCES)) $(SOAK_PROBE) $(O)/san/libina.a
+$(SOAK)/inad: $(call sanitized,$(INAD_SOURCES)) $(SOAK_PROBE) $(call parts,control,san)
 	$(call link,$(SANITIZE) $(INAD_LIBS))
 endif
 

@@ -8,7 +8,7 @@
 #include <core/switch/switch.h>
 
 #include "netlink.h"
-#include "tenancy_abi.h"
+#include "control/rank/tenancy_abi.h"
 
 bool tenancy_has_key(const char *name);
 /* Reads the value of the key @name, or explains with -EINVAL. */

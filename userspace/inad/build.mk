@@ -2,14 +2,15 @@
 
 INAD_PACKAGES := libbpf libmnl libsodium jansson
 INAD_MISSING := $(strip $(foreach name,$(INAD_PACKAGES),$(if $(call have,$(name)),,$(name))))
-INAD_SOURCES := $(filter-out %/client.c,$(wildcard userspace/control/*.c)) \
-	$(wildcard userspace/inad/*.c userspace/inad/*/*.c)
+INAD_SOURCES := $(call sources,userspace/inad)
+
+$(call part,inad,$(filter-out %/main.c,$(INAD_SOURCES)))
 
 ifeq ($(INAD_MISSING),)
 INAD_LIBS := $(shell pkg-config --libs $(INAD_PACKAGES))
 TARGETS += $(O)/bin/inad
 
-$(O)/bin/inad: $(call objects,$(INAD_SOURCES)) $(O)/lib/libina.a
+$(O)/bin/inad: $(call objects,$(INAD_SOURCES)) $(call parts,control)
 	$(call link,$(INAD_LIBS))
 
 ifneq ($(BPF_SKELETON),)

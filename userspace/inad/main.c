@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <control/rank/user_endpoints.h>
+#include <inad/log/log.h>
 #include <util/text.h>
 
 #include "inad/host/names.h"

@@ -5,6 +5,7 @@
  * sleeps in libina, where a signal would also end the job. It polls both libina
  * and MPI for a small call, and leaves all else to libina's thread.
  */
+#include <stdint.h>
 #include <lib/api/request.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -35,7 +36,7 @@ static bool poll_mpi(void *arg)
 		shim_progress(polling->comm);
 	else
 		sched_yield();
-	return now_ns() < polling->until;
+	return ina_now_ns() < polling->until;
 }
 
 static void post(void *ended, int err)
@@ -45,7 +46,7 @@ static void post(void *ended, int err)
 
 static bool ends_soon(sem_t *ended)
 {
-	uint64_t ns = now_ns() + PROGRESS_NS;
+	uint64_t ns = ina_now_ns() + PROGRESS_NS;
 	struct timespec when = { ns / 1000000000, ns % 1000000000 };
 
 	return !sem_clockwait(ended, CLOCK_MONOTONIC, &when);
@@ -54,7 +55,7 @@ static bool ends_soon(sem_t *ended)
 static int run(const struct shim_call *call, struct ina_collective collective)
 {
 	const struct shim_comm *comm = call->comm;
-	struct polling polling = { comm, .until = now_ns() + POLL_NS };
+	struct polling polling = { comm, .until = ina_now_ns() + POLL_NS };
 	struct ina_request *request;
 	sem_t ended;
 	int err;

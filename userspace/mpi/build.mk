@@ -33,8 +33,8 @@ endif
 $(call objects,$(SHIM_SOURCES)): INA_CPPFLAGS += $(MPI_CPPFLAGS)
 
 # libina is inside and hidden, so that LD_PRELOAD needs one path and no other.
-$(O)/lib/libina-mpi.so: $(call objects,$(SHIM_SOURCES)) $(O)/lib/libina.a $(SHIM_MAP)
+$(O)/lib/libina-mpi.so: $(call objects,$(SHIM_SOURCES)) $(call parts,lib) $(SHIM_MAP)
 	$(call link,-shared -z defs -Xlinker --version-script=$(SHIM_MAP) $(MPI_LIBS))
 
-$(O)/lib/libina-mpich.so: $(call mpich_objects,$(SHIM_SOURCES)) $(O)/lib/libina.a $(SHIM_MAP)
+$(O)/lib/libina-mpich.so: $(call mpich_objects,$(SHIM_SOURCES)) $(call parts,lib) $(SHIM_MAP)
 	$(call link,-shared -z defs -Xlinker --version-script=$(SHIM_MAP) $(MPICH_LIBS))

@@ -6,5 +6,5 @@ TARGETS += $(NCCL_PLUGIN)
 
 # libina is inside and hidden, so that a container needs one file. NCCL unloads a
 # plugin after its last communicator; nodelete keeps the code for any that follow.
-$(NCCL_PLUGIN): $(call objects,$(wildcard userspace/nccl/*.c)) $(O)/lib/libina.a $(NCCL_MAP)
+$(NCCL_PLUGIN): $(call objects,$(wildcard userspace/nccl/*.c)) $(call parts,lib) $(NCCL_MAP)
 	$(call link,-shared -z defs -z nodelete -Xlinker --version-script=$(NCCL_MAP))

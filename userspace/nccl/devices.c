@@ -131,18 +131,16 @@ static int choose_streams(struct device *device)
 
 static void inspect(struct device *device)
 {
-	char path[PATH_MAX], text[INA_HOSTNAME_BYTES];
+	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "/sys/class/net/%s/device", device->name);
 	device->pci_path = realpath(path, NULL);
 	device->mbps = ina_link_mbps(device->name) ?: MBPS_UNKNOWN;
 	device->mbps = ina_max(device->mbps, MBPS_LEAST);
-	ina_host_text(&device->addr, text);
-	*strrchr(text, ':') = '\0';
 	plugin_log(NCCL_OK,
 		   "device %td is %s, %s, %u Mbit/s; sockets %u, threads %u",
-		   device - devices, device->name, text, device->mbps,
-		   device->streams, device->threads);
+		   device - devices, device->name, ina_ip_text(&device->addr),
+		   device->mbps, device->streams, device->threads);
 }
 
 static int find_devices(void)

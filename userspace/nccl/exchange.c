@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "exchange.h"
+#include "util/clock.h"
 #include "util/net/resolve.h"
 #include "util/private_fd.h"
 #include "util/text.h"
@@ -50,7 +51,6 @@ static int connect_root(struct exchange *ex, const struct tcp_handle *root,
 			const struct device *device)
 {
 	int fd = tcp_connect(root, device), err = fd;
-	char text[INA_HOSTNAME_BYTES];
 
 	if (fd >= 0) {
 		ex->peers[0] = fd;
@@ -62,7 +62,7 @@ static int connect_root(struct exchange *ex, const struct tcp_handle *root,
 	if (!err)
 		return 0;
 	return ina_explain(ex->error, err, "cannot connect to rank 0 at %s: %s",
-			   ina_host_text(&root->addr, text), strerror(-err));
+			   ina_addr_text(&root->addr), strerror(-err));
 }
 
 int exchange_open(struct exchange *ex, struct tcp_listener *listener,

@@ -128,7 +128,7 @@ int net_connect(int dev, void *given, void **comm)
 	if (!connection)
 		return plugin_log(NCCL_SYSTEM_ERROR, "out of memory");
 	connection->sends = true;
-	ina_host_text(&handle.addr, connection->peer);
+	strcpy(connection->peer, ina_addr_text(&handle.addr));
 
 	err = connect_streams(connection, &handle);
 	if (!err)
@@ -153,7 +153,7 @@ static void name_peer(struct net_connection *connection)
 
 	getpeername(connection->streams[0].fd, &name.any, &size);
 	addr = ina_addr_from_socket(&name);
-	ina_host_text(&addr, connection->peer);
+	strcpy(connection->peer, ina_addr_text(&addr));
 }
 
 int net_accept(void *given, void **comm)

@@ -26,7 +26,7 @@ int plan_ascending(const void *left, const void *right)
 
 double plan_seconds(void)
 {
-	return now_ns() / 1e9;
+	return ina_now_ns() / 1e9;
 }
 
 int plan_explain(char error[PLAN_ERROR_BYTES], int err, const char *format, ...)

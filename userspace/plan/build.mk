@@ -2,12 +2,6 @@
 #
 # The planners. All but route/, path/ and whole/ need only jansson and libyaml.
 
-CLUSTER_SOURCES = $(wildcard userspace/plan/*.c userspace/plan/cluster/*.c) $(wildcard userspace/tools/draw/*.c)
-PLAN_SOURCES = $(filter-out $(PATH_LEFT_OUT), \
-	$(wildcard userspace/plan/*.c userspace/plan/*/*.c userspace/plan/*/*/*.c userspace/tools/draw/*.c))
-# For programs that do not link libina.a.
-PLAN_TEXT_SOURCES := userspace/util/lines.c userspace/util/text.c
-
 # The route planner loads CLP when it needs it, so only the header is used here.
 PLAN_LIBS += -ldl -lyaml
 ifneq ($(call have,clp),)
@@ -23,3 +17,5 @@ else
 PATH_LEFT_OUT := userspace/plan/path/% userspace/plan/whole/% userspace/tools/cli/path% userspace/tools/cli/plan%
 LEFT_OUT += "ina path and ina plan, for want of libhwloc-dev or libexpat1-dev"
 endif
+
+$(call part,plan,$(filter-out $(PATH_LEFT_OUT),$(call sources,userspace/plan)))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "file.h"
 #include "launch.h"
@@ -46,7 +46,7 @@ static bool read_text(const json_t *object, const char *key, const char **text)
 	json_t *value = json_object_get(object, key);
 
 	*text = json_string_value(value);
-	return !value || (*text && draw_is_text(*text));
+	return !value || (*text && ina_is_displayable(*text));
 }
 
 /* Returns what is wrong, or NULL. */

@@ -19,4 +19,11 @@ u32 ina_link_mbps(const char *ifname);
 /* The same for the interface that has @addr, or with NULL for the fastest. */
 u32 ina_link_mbps_at(const struct ina_addr *addr);
 
+#define INA_LANES_MAX 16
+/* One core takes about so much, and one window holds it for 450 us. */
+#define INA_LANE_MBPS 25000
+
+/* For a link of @mbps, with @cpus that have nothing else to do. */
+u32 ina_lanes_for(u32 mbps, u32 cpus);
+
 #endif /* INA_UTIL_CAPACITY_H */

@@ -1,20 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "loop.h"
 
 static LIST_HEAD(, timer) timers;
 static int epoll_fd;
-
-u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * INA_SECOND + time.tv_nsec;
-}
 
 void group_watch(struct group *group, struct watch *watch, u32 events)
 {
@@ -110,7 +101,7 @@ void loop_open(void)
 void loop_turn(void)
 {
 	struct timer *timer;
-	u64 start = now();
+	u64 start = ina_now_ns();
 	int wait_ms = -1;
 
 	while ((timer = first_timer()) && timer->at <= start) {
@@ -118,18 +109,9 @@ void loop_turn(void)
 		timer->fire(timer);
 	}
 	if (timer) {
-		u64 left = timer->at - ina_min(timer->at, now());
+		u64 left = timer->at - ina_min(timer->at, ina_now_ns());
 
 		wait_ms = (left + INA_MS - 1) / INA_MS;
 	}
 	handle_event(epoll_fd, wait_ms);
-}
-
-void *allocate(size_t bytes)
-{
-	void *memory = calloc(1, bytes);
-
-	if (!memory)
-		errx(1, "out of memory");
-	return memory;
 }

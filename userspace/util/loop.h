@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The event loop and its clock. */
-#ifndef INAD_LOOP_H
-#define INAD_LOOP_H
+/* An event loop over descriptors and timers, for one thread of a program. */
+#ifndef INA_UTIL_LOOP_H
+#define INA_UTIL_LOOP_H
 
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/queue.h>
 
+#include <core/types.h>
+
+#include "clock.h"
 #include "macros.h"
-
-#include "inad/log/log.h"
-
-#define INA_SECOND (1000 * INA_MS)
 
 /* Like LIST_FOREACH, but @item may be freed. Items are chained by "link". */
 #define list_for_each_entry_safe(item, next, head)                         \
@@ -35,8 +34,6 @@ struct timer {
 	void (*fire)(struct timer *timer);
 };
 
-u64 now(void);
-
 /* Sets the events that @watch waits for, in place of any before. */
 void watch_for(struct watch *watch, u32 events);
 void watch_close(struct watch *watch);
@@ -56,7 +53,4 @@ void loop_open(void);
 /* Fires the timers that are due, then waits for and handles one event. */
 void loop_turn(void);
 
-/* Zeroed memory. Exits if there is none. */
-void *allocate(size_t bytes);
-
-#endif /* INAD_LOOP_H */
+#endif /* INA_UTIL_LOOP_H */

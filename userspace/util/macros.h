@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The kernel's macros that userspace lacks. */
-#ifndef INA_COMMON_MACROS_H
-#define INA_COMMON_MACROS_H
+/*
+ * util holds what any of ina's programs may need, once each: clock, text, files,
+ * child processes and the event loop, and in net/ addresses and UDP sockets.
+ * It needs only libc. May use: core.
+ *
+ * This header has the kernel's macros that userspace lacks.
+ */
+#ifndef INA_UTIL_MACROS_H
+#define INA_UTIL_MACROS_H
 
 #include <stddef.h>
 
@@ -13,4 +19,4 @@
 #define container_of(pointer, type, member) \
 	((type *)((char *)(pointer) - offsetof(type, member)))
 
-#endif /* INA_COMMON_MACROS_H */
+#endif /* INA_UTIL_MACROS_H */

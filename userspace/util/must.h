@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Memory for programs, which end if there is none. Not for libina. */
-#ifndef INA_COMMON_MUST_H
-#define INA_COMMON_MUST_H
+#ifndef INA_UTIL_MUST_H
+#define INA_UTIL_MUST_H
 
 #include <err.h>
 #include <stdarg.h>
@@ -41,4 +41,4 @@ must_format(const char *format, ...)
 	return text;
 }
 
-#endif /* INA_COMMON_MUST_H */
+#endif /* INA_UTIL_MUST_H */

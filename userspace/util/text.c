@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "text.h"
@@ -86,14 +85,6 @@ int ina_random(void *to, size_t bytes, char error[INA_ERROR_BYTES])
 		return 0;
 	return ina_explain(error, -errno, "no random numbers: %s",
 			   strerror(errno));
-}
-
-u64 ina_now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000ULL + now.tv_nsec / INA_MS;
 }
 
 int ina_choose(const char *name, const char *text, const char *const *words,

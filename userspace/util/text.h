@@ -11,9 +11,6 @@ int ina_explain(char error[INA_ERROR_BYTES], int err, const char *format, ...)
 
 int ina_random(void *to, size_t bytes, char error[INA_ERROR_BYTES]);
 
-/* On the monotonic clock. */
-u64 ina_now_ms(void);
-
 /* NULL if the variable is unset or empty. */
 const char *ina_getenv(const char *name);
 

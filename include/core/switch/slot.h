@@ -272,7 +272,8 @@ INA_INLINE u32 ina_slot_claim(const struct ina_slot_context *at,
 	return ina_slot_collide(at, visit);
 }
 
-INA_INLINE void ina_slot_admit(const struct ina_slot_context *at, struct ina_hdr *hdr)
+INA_INLINE void ina_slot_admit(const struct ina_slot_context *at,
+			       struct ina_hdr *hdr)
 {
 	at->count->contributions++;
 	hdr->flags |= INA_F_VIA;
@@ -327,7 +328,8 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_slot_context *at,
 }
 
 /* A slot answers only those that it holds. The reducer knows of the rest. */
-INA_INLINE u32 ina_slot_query(const struct ina_slot_context *at, struct ina_hdr *hdr)
+INA_INLINE u32 ina_slot_query(const struct ina_slot_context *at,
+			      struct ina_hdr *hdr)
 {
 	at->count->queries++;
 	if (!ina_slot_holds(at->slot, hdr) ||

@@ -84,10 +84,10 @@ INA_INLINE void ina_switch_locate(struct ina_switch *sw, struct ina_arrival *in)
 {
 	in->index = ina_trace_index(&in->job->tables, &in->visit.hdr, sw->slots,
 				    sw->traces_per_slot);
-	in->at = (struct ina_slot_context){ &in->job->tables,
-				     &sw->slot[in->index / sw->traces_per_slot],
-				     &sw->trace[in->index], sw->tenants,
-				     &sw->count };
+	in->at = (struct ina_slot_context){
+		&in->job->tables, &sw->slot[in->index / sw->traces_per_slot],
+		&sw->trace[in->index], sw->tenants, &sw->count
+	};
 }
 
 INA_INLINE struct ina_held **ina_switch_held(struct ina_switch *sw,
@@ -215,7 +215,8 @@ INA_INLINE void ina_switch_note_gone(struct ina_switch *sw,
 INA_INLINE void ina_switch_flush(struct ina_switch *sw, struct ina_slot *slot,
 				 u8 flags)
 {
-	const struct ina_slot_context at = { .slot = slot, .tenants = sw->tenants };
+	const struct ina_slot_context at = { .slot = slot,
+					     .tenants = sw->tenants };
 	struct ina_hdr was = slot->hdr;
 
 	was.flags |= flags;

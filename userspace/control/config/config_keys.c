@@ -7,7 +7,7 @@
 #include <util/lines.h>
 
 #include "config_keys.h"
-#include "util/loop.h"
+#include "util/macros.h"
 
 #define AGGREGATE_MIN 0.0001
 #define AGGREGATE_MAX 8000.0
@@ -209,7 +209,8 @@ static int parse_above(struct reader *reader, const struct key *key,
 	for (u32 i = 0; i < out->host.aboves; i++) {
 		if (ina_ip_equal(&out->host.above[i], &new))
 			return bad(reader, "above %s is given twice", value);
-		levels += ina_addr_family(&out->host.above[i]) == ina_addr_family(&new);
+		levels += ina_addr_family(&out->host.above[i]) ==
+			  ina_addr_family(&new);
 	}
 	if (levels == CONFIG_ABOVE_MAX)
 		return bad(reader, "more than %d switches above the endpoint",

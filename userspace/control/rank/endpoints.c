@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <arpa/inet.h>
 #include <core/blake2s.h>
 #include <core/owner/spread/spread.h>
 #include <errno.h>
@@ -57,14 +56,10 @@ static int read_keys(struct ina_user_endpoints *list, char *error)
 
 static bool is_host(const char *text)
 {
-	union ina_sockaddr name = {};
 	struct ina_addr addr;
 
-	if (inet_pton(AF_INET, text, &name.v4.sin_addr) == 1)
-		name.any.sa_family = AF_INET;
-	else if (inet_pton(AF_INET6, text, &name.v6.sin6_addr) != 1)
+	if (!ina_ip_parse(text, &addr))
 		return ina_lookup_name_valid(text);
-	addr = ina_addr_from_socket(&name);
 	return ina_ip_is_unicast(&addr);
 }
 

@@ -4,7 +4,10 @@
 #include <unistd.h>
 
 #include <core/handshake/handshake.h>
+#include <inad/log/log.h>
+#include <util/must.h>
 #include <util/net/cmsg.h>
+#include <util/net/datagram.h>
 
 #include "inad/server/connection.h"
 
@@ -185,7 +188,7 @@ static void end_flow(void *engine)
 static void take_flow(struct connection *connection,
 		      const struct ina_agent_flow *request, const int *fds)
 {
-	struct engine_flow *engine = allocate(sizeof(*engine));
+	struct engine_flow *engine = must_alloc(1, sizeof(*engine));
 	struct flow *flow = &engine->flow;
 	int memory = -1;
 

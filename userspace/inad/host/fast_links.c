@@ -4,6 +4,7 @@
 
 #include "flow.h"
 #include "inad/xdp/interface.h"
+#include "inad/log/log.h"
 
 #define REVIEW_GAP (100 * INA_MS)
 
@@ -104,7 +105,7 @@ bool fast_links_attach(struct flow *flow)
 	/* Else this would bring back the XDP that review() takes away. */
 	if ((flow->dropped || flow->bulk) && is_automatic(flow))
 		return false;
-	timer_by(&review_timer, now() + REVIEW_GAP);
+	timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
 	reason = find_links(flow, &found);
 	explain_why(flow->no_fast_path, "%s", reason ?: "");
 	flow->links.count = 0;
@@ -147,10 +148,10 @@ static void review_sizes(struct flow *flow)
 /* A flow of large messages has XDP go at once, unless another has just used it. */
 static void note_use(const struct flow *flow, struct interface *interface)
 {
-	if (flow->bulk && now() - interface->used_at > REVIEW_GAP / 2)
+	if (flow->bulk && ina_now_ns() - interface->used_at > REVIEW_GAP / 2)
 		interface->used_at = 0;
 	else if (!flow->bulk && !(flow->dropped && is_automatic(flow)))
-		interface->used_at = now();
+		interface->used_at = ina_now_ns();
 }
 
 /* The application can write these flags, so they decide nothing for other flows. */
@@ -198,10 +199,10 @@ static void review(struct timer *unused)
 	LIST_FOREACH(flow, &flows, link)
 		again |= !!flow->memory;
 	if (again)
-		timer_by(&review_timer, now() + REVIEW_GAP);
+		timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
 }
 
 void fast_links_start(void)
 {
-	timer_by(&review_timer, now() + REVIEW_GAP);
+	timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
 }

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <xdp/maps.h>
+#include <inad/log/log.h>
 #include <util/affinity.h>
+#include <util/must.h>
 
 #include "flow.h"
 #include "inad/xdp/xdp.h"
@@ -28,7 +30,7 @@ void fast_path_start(void)
 	while (xdp.fast_path &&
 	       !bpf_map_get_next_key(xdp.memories, last, &key)) {
 		xdp_discard(xdp.memories, &key, sizeof(key),
-			    now() + JOIN_LEASE);
+			    ina_now_ns() + JOIN_LEASE);
 		last = &key;
 	}
 }
@@ -90,7 +92,7 @@ static void charge(struct flow *flow, u32 id, int fd)
 		if (memory->id == id)
 			break;
 	if (!memory) {
-		memory = allocate(sizeof(*memory));
+		memory = must_alloc(1, sizeof(*memory));
 		LIST_INSERT_HEAD(&memories, memory, link);
 	}
 	memory->id = id;

@@ -3,6 +3,7 @@
 
 #include "flow.h"
 #include "totals.h"
+#include "inad/log/log.h"
 
 #define REVIEW_GAP (250 * INA_MS)
 
@@ -43,7 +44,7 @@ static void take_answer(struct member *member,
 	if (!answer->status != !member->refusal ||
 	    (!answer->status && answer->jobs != (member->jobs ?: 1) &&
 	     has_one_armed_endpoint()))
-		timer_by(&timer, now());
+		timer_by(&timer, ina_now_ns());
 }
 
 static void spread_routes(struct flow *flow)
@@ -57,7 +58,8 @@ static void spread_routes(struct flow *flow)
 	     i++) {
 		const struct config_endpoint *each = &config.host.endpoint[i];
 
-		if (ina_addr_family(&each->addr) != ina_addr_family(&flow->local))
+		if (ina_addr_family(&each->addr) !=
+		    ina_addr_family(&flow->local))
 			continue;
 		capacity[routes->endpoints] = capacity_share(flow, each);
 		routes->endpoint[routes->endpoints++] = each->addr;
@@ -87,7 +89,8 @@ static void explain_no_switch(struct flow *flow)
 	flow->refused = refused;
 	if (refused)
 		explain_why(flow->no_switch, "switch %s refuses the job: %s",
-			    ina_ip_text(&refused->contact->addr), refused->refusal);
+			    ina_ip_text(&refused->contact->addr),
+			    refused->refusal);
 	else if (flow->routes.endpoints)
 		*flow->no_switch = '\0';
 	else if (flow->terms.size == 1)
@@ -120,7 +123,7 @@ static void review_plans(struct timer *timer)
 			continue;
 		flow_plan_routes(plans_find(flow->plan), flow, &routes);
 		changed |= !!memcmp(&routes, &flow->routes, sizeof(routes));
-		timer_by(timer, now() + REVIEW_GAP);
+		timer_by(timer, ina_now_ns() + REVIEW_GAP);
 	}
 	if (changed)
 		flows_refresh();
@@ -137,7 +140,7 @@ static void follow_plan(struct flow *flow, const struct plan *plan,
 	flow_plan_routes(plan, flow, &flow->routes);
 	flow_plan_shares(plan, flow, flow->reducer);
 	flow->shared = true;
-	timer_by(&timer, now() + REVIEW_GAP);
+	timer_by(&timer, ina_now_ns() + REVIEW_GAP);
 }
 
 static void follow_config(struct flow *flow, const struct join_message *claim)
@@ -239,7 +242,8 @@ bool flow_open(struct flow *flow)
 	site_get(flow->site);
 	LIST_INSERT_HEAD(&flows, flow, link);
 	say_of_job("flow %u: rank %u of job %u at %s, uid %u", flow->id,
-		   flow->rank, flow->job, ina_addr_text(&flow->local), flow->uid);
+		   flow->rank, flow->job, ina_addr_text(&flow->local),
+		   flow->uid);
 	flow_route(flow);
 	return true;
 }

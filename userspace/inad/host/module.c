@@ -8,6 +8,8 @@
 #include <core/transfer/flow.h>
 
 #include "module.h"
+#include "inad/log/log.h"
+#include "util/must.h"
 
 struct module_flow {
 	LIST_ENTRY(module_flow) link;
@@ -162,7 +164,7 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	netlink_parse(message, GENL_HDRLEN, attr, ARRAY_SIZE(attr));
 	if (!attr[INA_A_FLOW_TERMS])
 		return;
-	new = allocate(sizeof(*new));
+	new = must_alloc(1, sizeof(*new));
 	new->id = netlink_number(attr[INA_A_FLOW_ID]);
 	new->waiting = attr[INA_A_FLOW_WAITING];
 	new->fast = attr[INA_A_FLOW_FAST_PATH];

@@ -5,6 +5,7 @@
 #include <linux/ina_netlink.h>
 
 #include "module.h"
+#include "inad/log/log.h"
 
 static void read_again(struct timer *unused);
 
@@ -24,7 +25,7 @@ static void read_flows(u32 id)
 	int error = module_read_flows(id);
 
 	if (error && error != -ENOENT)
-		timer_by(&retry, now() + INA_SECOND);
+		timer_by(&retry, ina_now_ns() + INA_SECOND);
 }
 
 static void read_again(struct timer *unused)

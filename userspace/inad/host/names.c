@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <poll.h>
 
+#include <inad/log/log.h>
+#include <util/must.h>
 #include <util/net/lookup.h>
 
 #include "flow.h"
@@ -54,7 +56,7 @@ static void list_endpoints(void)
 
 static void log_addresses(const struct ina_lookup *lookup)
 {
-	char text[INA_ENDPOINTS_MAX * sizeof(struct ina_addr_text)] = "";
+	char text[INA_ENDPOINTS_MAX * sizeof(struct ina_addr_string)] = "";
 	size_t used = 0;
 
 	for (u32 i = 0; i < lookup->last.count; i++)
@@ -94,7 +96,8 @@ static void look_up_all(struct timer *unused)
 			watch_for(&names[i]->watch, EPOLLIN);
 	}
 	if (config.host.names)
-		timer_by(&timer, now() + config.host.lookup_seconds * INA_SECOND);
+		timer_by(&timer, ina_now_ns() + config.host.lookup_seconds *
+							INA_SECOND);
 }
 
 /* Takes the name @text out of @old, or makes it. */
@@ -109,7 +112,7 @@ static struct name *take_name(struct name **old, const char *text)
 			return name;
 		}
 	}
-	name = allocate(sizeof(*name));
+	name = must_alloc(1, sizeof(*name));
 	strcpy(name->lookup.name, text);
 	name->lookup.fd = -1;
 	name->watch.ready = take_answer;
@@ -142,12 +145,12 @@ void names_reload(void)
 
 void names_start(void)
 {
-	u64 deadline = now() + FIRST_ANSWER_WITHIN;
+	u64 deadline = ina_now_ns() + FIRST_ANSWER_WITHIN;
 
 	names_reload();
 	for (u32 i = 0; i < config.host.names; i++) {
 		struct pollfd answer = { names[i]->lookup.fd, POLLIN, 0 };
-		u64 left = deadline - ina_min(now(), deadline);
+		u64 left = deadline - ina_min(ina_now_ns(), deadline);
 
 		if (poll(&answer, 1, left / INA_MS) == 1)
 			take_answer(&names[i]->watch);
@@ -163,9 +166,9 @@ json_t *names_report(void)
 		json_t *addresses = json_array();
 
 		for (u32 j = 0; j < lookup->last.count; j++)
-			json_array_append_new(
-				addresses,
-				json_string(ina_ip_text(&lookup->last.addr[j])));
+			json_array_append_new(addresses,
+					      json_string(ina_ip_text(
+						      &lookup->last.addr[j])));
 		json_array_append_new(
 			list,
 			json_pack("{ss so so}", "name", lookup->name,

@@ -8,6 +8,8 @@
 
 #include "inad/server/connection.h"
 #include "inad/server/report.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 #define GAP (20 * INA_MS)
 /* Long enough for a lost ARP request to be repeated. */
@@ -61,7 +63,7 @@ static bool xdp_lost(const struct probe *probe)
 	const struct contact *contact = probe->member.contact;
 
 	return contact && contact->xdp_lost_at &&
-	       now() - contact->xdp_lost_at < PATIENCE;
+	       ina_now_ns() - contact->xdp_lost_at < PATIENCE;
 }
 
 static void finish(struct probe *probe)
@@ -87,7 +89,7 @@ static void send_probe(struct probe *probe, u32 len)
 	struct ina_packet packet = { .hdr = {
 					     .type = INA_PKT_PROBE,
 					     .token = probe->member.claim.token,
-					     .tag = now(),
+					     .tag = ina_now_ns(),
 				     } };
 
 	if (send(probe->watch.fd, &packet, ina_packet_seal(&packet, len), 0) <
@@ -99,7 +101,7 @@ static void tick(struct timer *timer)
 {
 	struct probe *probe = container_of(timer, struct probe, timer);
 
-	if (now() >= probe->deadline) {
+	if (ina_now_ns() >= probe->deadline) {
 		finish(probe);
 		return;
 	}
@@ -107,7 +109,7 @@ static void tick(struct timer *timer)
 		send_probe(probe, 0);
 		send_probe(probe, probe->payload);
 	}
-	timer_by(timer, now() + GAP);
+	timer_by(timer, ina_now_ns() + GAP);
 }
 
 static void receive(struct watch *watch)
@@ -128,7 +130,7 @@ static void receive(struct watch *watch)
 	if (size - sizeof(packet.hdr) != probe->payload)
 		return;
 	probe->full = true;
-	probe->rtt = now() - packet.hdr.tag;
+	probe->rtt = ina_now_ns() - packet.hdr.tag;
 	finish(probe);
 }
 
@@ -144,9 +146,9 @@ static int open_socket(struct probe *probe, struct ina_addr *local)
 	union ina_sockaddr name;
 
 	for (u32 i = 0; i < PORT_TRIES && fd == -EADDRINUSE; i++)
-		fd = ina_datagram_open(first + join_random() %
-					      (tune.port_max + 1 - first),
-			      false, &family);
+		fd = ina_datagram_open(
+			first + join_random() % (tune.port_max + 1 - first),
+			false, &family);
 	if (fd < 0)
 		return -fd;
 	probe->watch.fd = fd;
@@ -167,13 +169,13 @@ void probe_start(struct connection *connection, const struct ina_addr *endpoint)
 	struct join_message claim = { .token = join_random(),
 				      .size = 1,
 				      .uid = connection->uid };
-	struct probe *probe = allocate(sizeof(*probe));
+	struct probe *probe = must_alloc(1, sizeof(*probe));
 
 	probe->connection = connection;
 	probe->endpoint = *endpoint;
 	probe->watch = (struct watch){ -1, receive };
 	probe->timer.fire = tick;
-	probe->deadline = now() + PATIENCE;
+	probe->deadline = ina_now_ns() + PATIENCE;
 	connection->service = probe;
 	connection->end_service = end_probe;
 	probe->error = open_socket(probe, &claim.addr);
@@ -184,5 +186,5 @@ void probe_start(struct connection *connection, const struct ina_addr *endpoint)
 	ina_ranks_add(&claim.ranks, 0);
 	member_join(&probe->member, home, endpoint, &claim);
 	watch_for(&probe->watch, EPOLLIN);
-	timer_by(&probe->timer, now() + GAP);
+	timer_by(&probe->timer, ina_now_ns() + GAP);
 }

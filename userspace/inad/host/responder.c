@@ -10,6 +10,8 @@
 
 #include "inad/server/connection.h"
 #include "inad/server/passed.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 /* Of processes that have ended, and so count against no user. */
 #define LINGERING_MAX 64
@@ -82,7 +84,8 @@ static void connection_ended(void *service)
 	responder->drained = false;
 	group_watch(NULL, &responder->watch, EPOLLIN);
 	responder->timer.fire = end_lingering;
-	timer_by(&responder->timer, now() + INA_RESPONDER_LINGER_MS * INA_MS);
+	timer_by(&responder->timer,
+		 ina_now_ns() + INA_RESPONDER_LINGER_MS * INA_MS);
 }
 
 static void serve(struct watch *watch)
@@ -109,7 +112,7 @@ void responder_open(struct connection *connection, int *udp)
 		connection_close(connection);
 		return;
 	}
-	responder = allocate(sizeof(*responder));
+	responder = must_alloc(1, sizeof(*responder));
 	responder->watch = (struct watch){ *udp, bounce };
 	*udp = -1;
 	responder->group = &connection->user->group;

@@ -18,7 +18,7 @@ void surveys_check(void)
 			    flow->informed_at < survey->started_at)
 				break;
 		if (!flow)
-			timer_by(&survey->timer, now());
+			timer_by(&survey->timer, ina_now_ns());
 	}
 }
 
@@ -27,7 +27,7 @@ void flow_informed(struct flow *flow, const struct ina_info *info,
 {
 	flow->info = *info;
 	flow->spread = *spread;
-	flow->informed_at = now();
+	flow->informed_at = ina_now_ns();
 	surveys_check();
 }
 
@@ -51,7 +51,7 @@ static void finish_survey(struct timer *timer)
 void survey_start(struct survey *survey, u32 uid,
 		  void (*done)(struct survey *survey))
 {
-	u64 start = now();
+	u64 start = ina_now_ns();
 	struct flow *flow;
 
 	LIST_FOREACH(flow, &flows, link)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "flow.h"
 #include "totals.h"
+#include "util/must.h"
 
 /* The sums of ended flows, in the order of each job's last end. */
 static struct total kept[TOTALS_KEPT + 1];
@@ -66,7 +67,7 @@ struct total *totals_list(u32 *count)
 
 	LIST_FOREACH(flow, &flows, link)
 		room++;
-	list = allocate(room * sizeof(*list));
+	list = must_alloc(1, room * sizeof(*list));
 	for (*count = 0; *count < kept_count; ++*count)
 		list[*count] = kept[*count];
 	LIST_FOREACH(flow, &flows, link)

@@ -5,7 +5,7 @@
 
 #include <sodium.h>
 
-#include "control/join_abi.h"
+#include "control/rank/join_abi.h"
 #include "control/config/config.h"
 #include "util/loop.h"
 

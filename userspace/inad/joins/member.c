@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "member.h"
+#include "inad/log/log.h"
+#include "util/must.h"
 
 static void send_due(struct timer *unused);
 
@@ -15,7 +17,8 @@ static void set_state(struct contact *contact, enum contact_state state,
 		return;
 	contact->state = state;
 	if (state == CONTACT_ACKNOWLEDGED)
-		say_of_job("switch %s takes joins", ina_ip_text(&contact->addr));
+		say_of_job("switch %s takes joins",
+			   ina_ip_text(&contact->addr));
 	else
 		say_of_job("switch %s %s: %s", ina_ip_text(&contact->addr),
 			   state == CONTACT_REFUSED ? "refuses joins" :
@@ -53,7 +56,7 @@ static void send_due(struct timer *unused)
 {
 	struct contact *contact;
 	struct member *member;
-	u64 time = now();
+	u64 time = ina_now_ns();
 
 	LIST_FOREACH(contact, &contacts, link) {
 		LIST_FOREACH(member, &contact->members, link) {
@@ -67,7 +70,7 @@ static void send_due(struct timer *unused)
 static void renew(struct member *member)
 {
 	member->gap = JOIN_RETRY_FIRST;
-	send_join(member, now());
+	send_join(member, ina_now_ns());
 	timer_by(&timer, member->due);
 }
 
@@ -137,10 +140,11 @@ static struct contact *contact_for(struct site *site,
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link)
-		if (contact->site == site && ina_ip_equal(&contact->addr, endpoint))
+		if (contact->site == site &&
+		    ina_ip_equal(&contact->addr, endpoint))
 			return contact;
 	drop_unused_contacts();
-	contact = allocate(sizeof(*contact));
+	contact = must_alloc(1, sizeof(*contact));
 	contact->site = site;
 	contact->addr = *endpoint;
 	contact->addr.port = htons(config_port(INA_PORT_JOIN));
@@ -168,7 +172,7 @@ void member_join(struct member *member, struct site *site,
 	if (member->claim.plan != claim->plan)
 		member->plan = claim->plan;
 	member->claim = *claim;
-	member->claimed_at = now();
+	member->claimed_at = ina_now_ns();
 	member->first_counter = contact->session.counter + 1;
 	renew(member);
 }
@@ -190,7 +194,7 @@ void member_leave(struct member *member)
 bool member_holds_lease(const struct member *member)
 {
 	return member->acknowledged_at &&
-	       now() - member->acknowledged_at < JOIN_LEASE;
+	       ina_now_ns() - member->acknowledged_at < JOIN_LEASE;
 }
 
 static bool holds_a_lease(const struct contact *contact)
@@ -207,7 +211,7 @@ static bool holds_a_lease(const struct contact *contact)
 static void take_refusal(struct contact *contact, u32 status)
 {
 	contact->unanswered_since = 0;
-	contact->refused_at = now();
+	contact->refused_at = ina_now_ns();
 	if (status == JOIN_REFUSED_KEY || status == JOIN_REFUSED_VERSION ||
 	    !holds_a_lease(contact))
 		set_state(contact, CONTACT_REFUSED, refusal_text(status));
@@ -220,7 +224,8 @@ static bool awaits_ranks(const struct member *member,
 	struct ina_ranks known = answer->ranks;
 
 	ina_ranks_join(&known, &member->claim.ranks);
-	return member->claim.height && now() - member->claimed_at < INA_SECOND &&
+	return member->claim.height &&
+	       ina_now_ns() - member->claimed_at < INA_SECOND &&
 	       ina_ranks_count(&known) < member->claim.size;
 }
 
@@ -235,19 +240,19 @@ static void take_answer(struct contact *contact, struct member *member,
 		member->refusal = refusal_text(answer->status);
 		member->acknowledged_at = 0;
 		take_refusal(contact, answer->status);
-		member->due = now() + JOIN_RENEW;
+		member->due = ina_now_ns() + JOIN_RENEW;
 		return;
 	}
 	/* The present claim has yet to arrive. */
 	if (outdated)
 		return;
 	contact->unanswered_since = 0;
-	contact->acknowledged_at = now();
+	contact->acknowledged_at = ina_now_ns();
 	member->acknowledged_at = contact->acknowledged_at;
 	set_state(contact, CONTACT_ACKNOWLEDGED, NULL);
 	if (!awaits_ranks(member, answer)) {
 		member->gap = JOIN_RETRY_FIRST;
-		member->due = now() + JOIN_RENEW;
+		member->due = ina_now_ns() + JOIN_RENEW;
 	}
 	if (member->answered)
 		member->answered(member, answer, &contact->addr);
@@ -306,10 +311,11 @@ void member_take_check(struct site *site, const struct join_message *check,
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link) {
-		if (contact->site != site || !ina_ip_equal(&contact->addr, from))
+		if (contact->site != site ||
+		    !ina_ip_equal(&contact->addr, from))
 			continue;
 		if (check->status == CHECK_GIVEN_UP)
-			contact->xdp_lost_at = now();
+			contact->xdp_lost_at = ina_now_ns();
 		else if (check->status == CHECK_BY_XDP)
 			contact->xdp_lost_at = 0;
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One claim, kept at each of a changing list of switches. */
 #include "member.h"
+#include "util/must.h"
 
 struct member *members_find(const struct members *set,
 			    const struct ina_addr *endpoint)
@@ -39,10 +40,11 @@ void members_join(struct members *set, struct site *site,
 		  const struct ina_addr *endpoints, u32 count,
 		  const struct join_message *claim)
 {
-	struct member **of = allocate((count + 1) * sizeof(*of));
+	struct member **of = must_alloc(1, (count + 1) * sizeof(*of));
 
 	for (u32 i = 0; i < count; i++)
-		of[i] = take_out(set, &endpoints[i]) ?: allocate(sizeof(**of));
+		of[i] = take_out(set, &endpoints[i]) ?:
+				must_alloc(1, sizeof(**of));
 	members_leave(set);
 	set->of = of;
 	set->count = count;

@@ -2,6 +2,7 @@
 /* Reads a job's plan. Whatever passes here has no loop and no loose end. */
 #include <errno.h>
 
+#include <util/must.h>
 #include <util/text.h>
 
 #include "plan.h"
@@ -111,11 +112,11 @@ static int read_tree(struct plan *plan, struct plan_tree *tree, json_t *object,
 	if (tree->reducer == PLAN_NONE || !tree->weight ||
 	    tree->weight == PLAN_NONE || json_array_size(next) != plan->nodes)
 		return bad("a tree lacks its reducer, weight or next stops");
-	tree->next = allocate(plan->nodes * sizeof(*tree->next));
+	tree->next = must_alloc(1, plan->nodes * sizeof(*tree->next));
 	json_array_foreach(next, i, value)
 		tree->next[i] = read_node(value, plan->nodes);
 	tree->next[tree->reducer] = PLAN_NONE;
-	tree->merges = allocate(plan->nodes * sizeof(*tree->merges));
+	tree->merges = must_alloc(1, plan->nodes * sizeof(*tree->merges));
 	json_array_foreach(json_object_get(object, "merge"), i, value) {
 		u32 node = read_node(value, plan->nodes);
 
@@ -128,7 +129,7 @@ static int read_tree(struct plan *plan, struct plan_tree *tree, json_t *object,
 static int read_trees(struct plan *plan, json_t *trees, char *error)
 {
 	plan->trees = json_array_size(trees);
-	plan->tree = allocate(plan->trees * sizeof(*plan->tree));
+	plan->tree = must_alloc(1, plan->trees * sizeof(*plan->tree));
 	for (u32 i = 0; i < plan->trees; i++) {
 		struct plan_tree *tree = &plan->tree[i];
 
@@ -163,7 +164,7 @@ static int read_plan(struct plan *plan, json_t *document, char *error)
 	    json_array_size(switches) > PLAN_SWITCHES_MAX)
 		return bad("it has more than %d hosts or %d switches",
 			   INA_RANKS_MAX, PLAN_SWITCHES_MAX);
-	plan->addr = allocate(plan->nodes * sizeof(*plan->addr));
+	plan->addr = must_alloc(1, plan->nodes * sizeof(*plan->addr));
 	if (read_addresses(plan, hosts, 0, error) ||
 	    read_addresses(plan, switches, plan->hosts, error))
 		return -EINVAL;
@@ -173,7 +174,7 @@ static int read_plan(struct plan *plan, json_t *document, char *error)
 
 struct plan *plan_parse(json_t *document, char error[INA_ERROR_BYTES])
 {
-	struct plan *plan = allocate(sizeof(*plan));
+	struct plan *plan = must_alloc(1, sizeof(*plan));
 
 	plan->document = json_incref(document);
 	if (!read_plan(plan, document, error))

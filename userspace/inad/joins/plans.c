@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <inad/log/log.h>
 #include <util/text.h>
 
 #include "control/config/config.h"

@@ -9,6 +9,9 @@
 #include "inad/switch/job.h"
 #include "session.h"
 #include "inad/server/tally.h"
+#include "inad/log/log.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 #define SESSIONS_MAX 65536
 #define PEER_SESSIONS_MAX 1024
@@ -64,7 +67,7 @@ static struct session *find_session(u64 id)
 static void expire_sessions(struct timer *unused)
 {
 	struct session *session, *next;
-	u64 time = now();
+	u64 time = ina_now_ns();
 
 	list_for_each_entry_safe(session, next, &sessions) {
 		if (time - session->used_at < SESSION_IDLE)
@@ -86,10 +89,10 @@ static struct session *open_session(u64 id, const struct ina_addr *from)
 	if (session_count == SESSIONS_MAX ||
 	    tally_of(&by_peer, from) == PEER_SESSIONS_MAX)
 		return NULL;
-	session = allocate(sizeof(*session));
+	session = must_alloc(1, sizeof(*session));
 	session->id = id;
 	session->challenge = join_random();
-	session->used_at = now();
+	session->used_at = ina_now_ns();
 	if (!tsearch(session, &tree, compare_u64)) {
 		free(session);
 		return NULL;
@@ -99,7 +102,7 @@ static struct session *open_session(u64 id, const struct ina_addr *from)
 	note_joiner(from);
 	tally_add(&by_peer, from, 1);
 	session_count++;
-	timer_by(&timer, now() + SESSION_IDLE);
+	timer_by(&timer, ina_now_ns() + SESSION_IDLE);
 	return session;
 }
 
@@ -184,7 +187,7 @@ void session_input(struct join_message *message, const struct arrival *arrival)
 		return;
 	}
 	session->counter = message->counter;
-	session->used_at = now();
+	session->used_at = ina_now_ns();
 	if (message->type == JOIN_LEAVE)
 		job_take_leave(message);
 	else

@@ -4,6 +4,7 @@
 #define INAD_SESSION_H
 
 #include "site.h"
+#include "util/net/datagram.h"
 
 #define SESSION_JOINERS_MAX 256
 

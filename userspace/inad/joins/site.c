@@ -10,6 +10,8 @@
 #include "inad/switch/check.h"
 #include "member.h"
 #include "session.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 #define BATCH 64
 #define BUFFER_BYTES (4 << 20)
@@ -31,8 +33,8 @@ int site_send(struct site *site, struct join_message *message,
 		join_user_seal(message, config.key);
 	else
 		join_seal(message, config.key);
-	ina_datagram_prepare_send(&msg, &envelope, site->family, from, to, message,
-			 sizeof(*message));
+	ina_datagram_prepare_send(&msg, &envelope, site->family, from, to,
+				  message, sizeof(*message));
 	return sendmsg(site->joins.fd, &msg, 0) < 0 ? -errno : 0;
 }
 
@@ -113,7 +115,8 @@ static void receive_joins(struct watch *watch)
 	for (u32 i = 0; i < BATCH; i++) {
 		ssize_t size;
 
-		ina_datagram_prepare_receive(&msg, &envelope, &message, sizeof(message));
+		ina_datagram_prepare_receive(&msg, &envelope, &message,
+					     sizeof(message));
 		size = recvmsg(watch->fd, &msg, MSG_TRUNC);
 		if (size < 0)
 			break;
@@ -141,7 +144,8 @@ static u64 cookie_of(int fd)
 /* In the present namespace. Only a switch must have the join port itself. */
 static struct site *open_site(bool serves)
 {
-	int family, fd = ina_datagram_open(config_port(INA_PORT_JOIN), false, &family);
+	int family, fd = ina_datagram_open(config_port(INA_PORT_JOIN), false,
+					   &family);
 	struct netlink *routes;
 	struct site *site;
 
@@ -156,9 +160,10 @@ static struct site *open_site(bool serves)
 		close(fd);
 		return NULL;
 	}
-	if (serves && ina_socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
+	if (serves &&
+	    ina_socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
 		ina_socket_set(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
-	site = allocate(sizeof(*site));
+	site = must_alloc(1, sizeof(*site));
 	site->cookie = cookie_of(fd);
 	site->routes = routes;
 	site->joins = (struct watch){ fd, receive_joins };
@@ -239,7 +244,7 @@ static void take_route(const struct nlmsghdr *message, void *data)
 	route->ifindex = netlink_number(attr[RTA_OIF]);
 	if (attr[RTA_PREFSRC])
 		ina_ip_set(&route->source, header->rtm_family,
-		       mnl_attr_get_payload(attr[RTA_PREFSRC]));
+			   mnl_attr_get_payload(attr[RTA_PREFSRC]));
 }
 
 static u8 put_ip(struct nlmsghdr *request, u16 type, const struct ina_addr *ip)

@@ -4,8 +4,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <lib/bootstrap/lane_count.h>
-#include <lib/collective/pipeline.h>
 #include <util/capacity.h>
 #include <util/text.h>
 #include <util/net/udp.h>
@@ -74,7 +72,7 @@ static void end_run(void)
 static void start_threads(void)
 {
 	run.state = RUNNING;
-	run.deadline = now() + 2 * run.count_ns + PATIENCE;
+	run.deadline = ina_now_ns() + 2 * run.count_ns + PATIENCE;
 	for (struct lane *lane = run.lane; lane < run.lane + run.lanes;
 	     lane++) {
 		int error = pthread_create(&lane->thread, NULL, load_lane_run,
@@ -97,7 +95,7 @@ static bool joined(void)
 
 		if (member_holds_lease(member))
 			continue;
-		if (member->refusal || now() >= run.deadline)
+		if (member->refusal || ina_now_ns() >= run.deadline)
 			ina_explain(run.reason, 0, "%s",
 				    member->refusal ?:
 						      "it does not answer joins");
@@ -118,11 +116,11 @@ static void tick(struct timer *unused)
 {
 	if (run.state == JOINING && joined())
 		start_threads();
-	if (*run.reason ||
-	    (run.state == RUNNING && (threads_done() || now() >= run.deadline)))
+	if (*run.reason || (run.state == RUNNING &&
+			    (threads_done() || ina_now_ns() >= run.deadline)))
 		end_run();
 	else
-		timer_by(&timer, now() + GAP);
+		timer_by(&timer, ina_now_ns() + GAP);
 }
 
 /* A port of the ranks' range meets the firewall that they meet. */
@@ -229,7 +227,7 @@ static json_t *begin(json_t *request, json_int_t id, enum load_kind kind)
 	run.to.port = htons(config_port(INA_PORT_SWITCH));
 	run.count_ns = ms * INA_MS;
 	run.state = JOINING;
-	run.deadline = now() + PATIENCE;
+	run.deadline = ina_now_ns() + PATIENCE;
 	open_lanes(ports);
 	if (!*run.reason && kind != LOAD_SUMS)
 		start_threads();
@@ -237,7 +235,7 @@ static json_t *begin(json_t *request, json_int_t id, enum load_kind kind)
 		end_run();
 		return refusal(run.reason);
 	}
-	timer_by(&timer, now() + GAP);
+	timer_by(&timer, ina_now_ns() + GAP);
 	own = json_array();
 	for (u32 i = 0; i < run.lanes; i++)
 		json_array_append_new(own, json_integer(*run.lane[i].port));

@@ -148,7 +148,8 @@ static void retire(struct sender *sender, u64 time)
 			continue;
 		/* Until the first answer the round trip may be of any length. */
 		if (time - fragment->sent_at <
-		    (sender->rtt ? 2 * sender->rtt + LOST_AFTER_NS : INA_SECOND))
+		    (sender->rtt ? 2 * sender->rtt + LOST_AFTER_NS :
+				   INA_SECOND))
 			return;
 		sender->in_flight--;
 		shrink(sender, fragment, time);
@@ -243,9 +244,9 @@ static void send_load(struct sender *sender)
 	while (!over && !lane->stop) {
 		u64 before = sender->frames, time;
 
-		fill_window(sender, now());
+		fill_window(sender, ina_now_ns());
 		poll(sockets, sender->ranks, 10);
-		time = now();
+		time = ina_now_ns();
 		for (u32 rank = 0; rank < sender->ranks; rank++)
 			if (sockets[rank].revents)
 				receive(sender, rank, time);

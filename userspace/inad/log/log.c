@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdarg.h>
 
-#include "util/loop.h"
+#include <util/clock.h>
+
+#include "log.h"
 
 struct ration own_lines = { .lines = 300, .seconds = 10 };
 struct ration job_lines = { .lines = 300, .seconds = 10 };
@@ -11,8 +13,8 @@ void say_within(struct ration *ration, const char *format, ...)
 	char line[1024];
 	va_list args;
 
-	if (now() >= ration->until) {
-		ration->until = now() + ration->seconds * INA_SECOND;
+	if (ina_now_ns() >= ration->until) {
+		ration->until = ina_now_ns() + ration->seconds * INA_SECOND;
 		ration->used = 0;
 	}
 	if (ration->used == ration->lines)

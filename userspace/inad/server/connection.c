@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "control/client.h"
+#include "util/must.h"
 #include "connection.h"
 #include "passed.h"
 
@@ -52,12 +53,12 @@ static void timed_out(struct timer *timer)
 struct connection *connection_open(int fd, struct user *user,
 				   void (*ready)(struct watch *watch))
 {
-	struct connection *connection = allocate(sizeof(*connection));
+	struct connection *connection = must_alloc(1, sizeof(*connection));
 
 	connection->watch.fd = fd;
 	connection->user = user;
 	connection->deadline.fire = timed_out;
-	timer_by(&connection->deadline, now() + LIFETIME);
+	timer_by(&connection->deadline, ina_now_ns() + LIFETIME);
 	wait_for(connection, EPOLLIN, ready);
 	return connection;
 }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "listener.h"
+#include "inad/log/log.h"
+#include "util/net/datagram.h"
 
 #define ACCEPT_PAUSE (100 * INA_MS)
 /* All users share a Unix socket's backlog, so none must wait there for long. */
@@ -30,7 +32,7 @@ static int accept_one(struct listener *listener)
 	if (errno != EAGAIN && errno != ECONNABORTED) {
 		complain("cannot accept a connection: %s", strerror(errno));
 		watch_for(&listener->watch, 0);
-		timer_by(&listener->pause, now() + ACCEPT_PAUSE);
+		timer_by(&listener->pause, ina_now_ns() + ACCEPT_PAUSE);
 	}
 	return -1;
 }

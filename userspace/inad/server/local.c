@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <inad/log/log.h>
 #include <util/net/netns.h>
 
 #include "control/client.h"

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include <control/rank/tune.h>
+#include <inad/log/log.h>
 
 #include "connection.h"
 #include "inad/switch/job.h"
@@ -175,7 +176,8 @@ static const struct ina_addr *configured(const char *text)
 {
 	struct ina_addr addr;
 
-	return text && ina_ip_parse(text, &addr) ? config_switch_at(&addr) : NULL;
+	return text && ina_ip_parse(text, &addr) ? config_switch_at(&addr) :
+						   NULL;
 }
 
 static void probe_endpoint(struct connection *connection, json_t *request)

@@ -8,6 +8,9 @@
 
 #include "inad/host/flow.h"
 #include "passed.h"
+#include "inad/log/log.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 #define STACK_BYTES (256 << 10)
 #define HANDOVER_TRIES 10000
@@ -126,7 +129,7 @@ void passed_close(int fd, u32 uid)
 		close(fd);
 		return;
 	}
-	stray = allocate(sizeof(*stray));
+	stray = must_alloc(1, sizeof(*stray));
 	stray->fd = fd;
 	stray->uid = uid;
 	LIST_INSERT_HEAD(&strays, stray, link);

@@ -5,6 +5,8 @@
 #include "control/config/config.h"
 #include "listener.h"
 #include "control/message.h"
+#include "inad/log/log.h"
+#include "util/must.h"
 #include "remote.h"
 
 #define CALLS_MAX 16
@@ -104,12 +106,12 @@ static void take_request(struct watch *watch)
 
 static void take_call(int fd, const struct ina_addr *from)
 {
-	struct call *call = allocate(sizeof(*call));
+	struct call *call = must_alloc(1, sizeof(*call));
 
 	room_enter(&room, &call->seat, from);
 	call->watch.fd = fd;
 	call->deadline.fire = timed_out;
-	timer_by(&call->deadline, now() + LIFETIME);
+	timer_by(&call->deadline, ina_now_ns() + LIFETIME);
 	answer(call, PARCEL_GREETING, NULL);
 }
 

@@ -113,7 +113,7 @@ static json_t *measure(json_t *request)
 		json_array_append_new(
 			list, interface_toward(json_string_value(address)));
 	json_object_set_new(reply, "interfaces", list);
-	json_object_set_new(reply, "ns", json_integer(now()));
+	json_object_set_new(reply, "ns", json_integer(ina_now_ns()));
 	return reply;
 }
 
@@ -127,8 +127,8 @@ static json_t *describe(json_t *request)
 		json_array_append_new(
 			above, json_string(ina_ip_text(&config.host.above[i])));
 	for (u32 i = 0; session_joiner(i); i++)
-		json_array_append_new(joiners,
-				      json_string(ina_ip_text(session_joiner(i))));
+		json_array_append_new(
+			joiners, json_string(ina_ip_text(session_joiner(i))));
 	json_object_set_new(reply, "above", above);
 	json_object_set_new(reply, "joiners", joiners);
 	return reply;

@@ -8,6 +8,7 @@
 #include "inad/host/flow.h"
 #include "inad/host/names.h"
 #include "control/info.h"
+#include "util/must.h"
 #include "inad/xdp/interface.h"
 #include "report.h"
 
@@ -25,7 +26,7 @@ json_t *report_text(const char *text)
 	string = json_string(text);
 	if (string)
 		return string;
-	plain = allocate(strlen(text) + 1);
+	plain = must_alloc(1, strlen(text) + 1);
 	for (size_t i = 0; text[i]; i++)
 		plain[i] = text[i] & 0x80 ? '?' : text[i];
 	string = json_string(plain);
@@ -35,7 +36,8 @@ json_t *report_text(const char *text)
 
 static json_t *ms_since(u64 time)
 {
-	return time ? json_integer((now() - time) / INA_MS) : json_null();
+	return time ? json_integer((ina_now_ns() - time) / INA_MS) :
+		      json_null();
 }
 
 static json_t *name_list(const struct interface_names *names)
@@ -50,15 +52,16 @@ static json_t *name_list(const struct interface_names *names)
 static json_t *config_report(void)
 {
 	char file[PATH_MAX];
-	json_t *report = json_pack(
-		"{so so so s[ii] so si}", "key_file",
-		report_text(config.key_file), "socket",
-		report_text(config.socket), "state_dir",
-		report_text(config.state_dir), "ports", config.ports.first,
-		config.ports.last, "metrics",
-		report_text(config.metrics.port ? ina_addr_text(&config.metrics) :
-						  NULL),
-		"user_connections", config.user_connections);
+	json_t *report =
+		json_pack("{so so so s[ii] so si}", "key_file",
+			  report_text(config.key_file), "socket",
+			  report_text(config.socket), "state_dir",
+			  report_text(config.state_dir), "ports",
+			  config.ports.first, config.ports.last, "metrics",
+			  report_text(config.metrics.port ?
+					      ina_addr_text(&config.metrics) :
+					      NULL),
+			  "user_connections", config.user_connections);
 
 	put(report, "file", report_text(realpath(config_path, file)));
 	if (config.host.on)
@@ -184,8 +187,8 @@ static json_t *contact_report(const struct ina_addr *addr)
 	const struct contact *contact = contact_find(addr) ?: &untried;
 	bool failing = contact->state >= CONTACT_REFUSED;
 
-	return json_pack("{ss ss so so so}", "address", ina_ip_text(addr), "joins",
-			 states[contact->state], "reason",
+	return json_pack("{ss ss so so so}", "address", ina_ip_text(addr),
+			 "joins", states[contact->state], "reason",
 			 report_text(failing ? contact->reason : NULL),
 			 "acknowledged_ms_ago",
 			 ms_since(contact->acknowledged_at), "refused_ms_ago",
@@ -307,7 +310,7 @@ json_t *report_flows(u32 uid)
 static json_t *lease_report(const struct lease *lease)
 {
 	const char *kind = lease->join.height ? "switch" : "host";
-	u64 left = lease->expires - ina_min(lease->expires, now());
+	u64 left = lease->expires - ina_min(lease->expires, ina_now_ns());
 
 	return json_pack("{ss ss so sI}", "address",
 			 ina_addr_text(&lease->join.addr), "kind",

@@ -5,6 +5,7 @@
 
 #include "connection.h"
 #include "listener.h"
+#include "util/must.h"
 
 #define SCRAPERS_MAX 16
 #define REQUEST_BYTES 8192
@@ -111,7 +112,7 @@ static void end_scraper(void *service)
 
 static void take_scraper(int fd, const struct ina_addr *from)
 {
-	struct scraper *scraper = allocate(sizeof(*scraper));
+	struct scraper *scraper = must_alloc(1, sizeof(*scraper));
 
 	room_enter(&room, &scraper->seat, from);
 	scraper->connection = connection_open(fd, NULL, read_request);
@@ -122,8 +123,8 @@ static void take_scraper(int fd, const struct ina_addr *from)
 void scrapers_start(void)
 {
 	static struct listener listener = { .take = take_scraper };
-	int error = listener_start_tcp(&listener, ina_addr_family(&config.metrics),
-				       &config.metrics);
+	int error = listener_start_tcp(
+		&listener, ina_addr_family(&config.metrics), &config.metrics);
 
 	if (error)
 		errx(1, "cannot serve metrics on %s: %s",

@@ -37,7 +37,7 @@ void tally_add(struct tally *tally, const struct ina_addr *addr, int change)
 	struct mark *mark = find(tally, addr);
 
 	if (!mark) {
-		mark = allocate(sizeof(*mark));
+		mark = must_alloc(1, sizeof(*mark));
 		mark->addr = *addr;
 		must(tsearch(mark, &tally->tree, by_ip));
 	}

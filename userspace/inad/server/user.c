@@ -6,6 +6,7 @@
 #include "inad/host/flow.h"
 #include "passed.h"
 #include "user.h"
+#include "util/must.h"
 
 #define CONNECTIONS_MAX 16384
 /* Its own, its user's, and two for a network namespace or one for a probe. */
@@ -54,7 +55,7 @@ static bool may_enter(u32 uid, u32 held, char *reason)
 
 static struct user *add_user(u32 uid, char *reason)
 {
-	struct user *user = allocate(sizeof(*user));
+	struct user *user = must_alloc(1, sizeof(*user));
 
 	if (group_open(&user->group)) {
 		explain_why(reason, "inad can take no further user: %s",

@@ -4,6 +4,8 @@
 #include "check.h"
 #include "check_cpu.h"
 #include "inad/xdp/interface.h"
+#include "inad/log/log.h"
+#include "util/must.h"
 
 #define FIRST_GAP (10 * INA_MS)
 #define RETRY_GAP (50 * INA_MS)
@@ -141,7 +143,7 @@ static void send_checks(struct way *way, u64 time)
 
 static void send_due(struct timer *unused)
 {
-	u64 time = now();
+	u64 time = ina_now_ns();
 	struct way *way;
 
 	check_cpu_update();
@@ -156,9 +158,9 @@ static void take_miss(struct way *way, u64 number)
 {
 	way->missed = number;
 	if (!way->misses++)
-		way->first_missed_at = now();
+		way->first_missed_at = ina_now_ns();
 	if (way->misses < MISSES_MAX ||
-	    now() - way->first_missed_at < MISSES_SPAN)
+	    ina_now_ns() - way->first_missed_at < MISSES_SPAN)
 		return;
 	note_loss(way);
 	if (way->state == CHECK_FAILED)
@@ -176,7 +178,7 @@ void check_take_echo(const struct join_message *echo)
 			break;
 	if (!way || echo->counter <= way->arrived || echo->counter > way->sent)
 		return;
-	way->echoed_at = now();
+	way->echoed_at = ina_now_ns();
 	if (echo->status == CHECK_BY_FIRST_CPU) {
 		way->arrived_from_first_cpu = echo->counter;
 	} else if (echo->status == CHECK_BY_XDP) {
@@ -215,13 +217,13 @@ static struct way *way_for(const struct ina_hop *hop, enum check_state state)
 	LIST_FOREACH(way, &ways, link)
 		if (!memcmp(&way->hop, hop, sizeof(*hop)))
 			return way;
-	way = allocate(sizeof(*way));
+	way = must_alloc(1, sizeof(*way));
 	way->hop = *hop;
 	way->state = state;
 	way->id = join_random();
-	way->echoed_at = now();
+	way->echoed_at = ina_now_ns();
 	LIST_INSERT_HEAD(&ways, way, link);
-	timer_by(&timer, now());
+	timer_by(&timer, ina_now_ns());
 	return way;
 }
 

@@ -3,7 +3,9 @@
 #include <bpf/libbpf.h>
 
 #include "check_cpu.h"
+#include "inad/log/log.h"
 #include "util/loop.h"
+#include "util/must.h"
 #include "inad/xdp/xdp.h"
 
 /* A CPU that has had no frame for so long no longer counts. */
@@ -38,14 +40,14 @@ void check_cpu_update(void)
 	int count = libbpf_num_possible_cpus();
 	static struct cpu *cpus;
 	static u64 *frames;
-	u64 time = now();
+	u64 time = ina_now_ns();
 	u32 key = 0;
 
 	if (count < 1)
 		return;
 	if (!cpus) {
-		cpus = allocate(count * sizeof(*cpus));
-		frames = allocate(count * sizeof(*frames));
+		cpus = must_alloc(1, count * sizeof(*cpus));
+		frames = must_alloc(1, count * sizeof(*frames));
 	}
 	bpf_map_lookup_elem(xdp.frames, &key, frames);
 	last = 0;

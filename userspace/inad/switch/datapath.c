@@ -9,6 +9,9 @@
 #include "inad/xdp/interface.h"
 #include "inad/joins/site.h"
 #include "inad/xdp/xdp.h"
+#include "inad/log/log.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 /* Reading a slot from XDP copies its payload, so larger tables are sampled. */
 #define SLOTS_READ_MAX 4096
@@ -133,7 +136,8 @@ static const char *why_not_xdp(const struct job *job)
 
 		if (!interface_merges(hop->link.ifindex))
 			return "a neighbour is local, or on an interface without native XDP";
-		if (ina_addr_family(&hop->addr) != ina_addr_family(&fast->hop[0].addr))
+		if (ina_addr_family(&hop->addr) !=
+		    ina_addr_family(&fast->hop[0].addr))
 			return "its neighbours mix IPv4 and IPv6";
 	}
 	if (has_lease_in(job, CHECK_FAILED))
@@ -248,7 +252,7 @@ struct ina_switch_counters datapath_counters(void)
 	workers_add_counters(&sum);
 	if (!xdp.merges || cpus < 1)
 		return sum;
-	per_cpu = allocate(cpus * sizeof(*per_cpu));
+	per_cpu = must_alloc(1, cpus * sizeof(*per_cpu));
 	bpf_map_lookup_elem(xdp.counters, &key, per_cpu);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		ina_switch_counters_add(&sum, &per_cpu[cpu]);
@@ -275,9 +279,9 @@ u32 datapath_slots_in_use(void)
 	struct ina_fast_slot fast;
 	static u32 used;
 
-	if (now() - read_at < SLOTS_READ_GAP)
+	if (ina_now_ns() - read_at < SLOTS_READ_GAP)
 		return used;
-	read_at = now();
+	read_at = ina_now_ns();
 	used = workers_slots_in_use(read_at);
 	for (u32 i = 0; xdp.merges && i < config.sw.slots; i += step)
 		if (!bpf_map_lookup_elem(xdp.slots, &i, &fast) &&

@@ -4,6 +4,7 @@
 #define INAD_DATAPATH_H
 
 #include "job.h"
+#include "util/net/datagram.h"
 
 /* Opens the switch port, and adopts the jobs that XDP still has. */
 void datapath_start(void);

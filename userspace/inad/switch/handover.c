@@ -2,7 +2,7 @@
 #include "handover.h"
 
 /* Comes before the datagrams, and keeps them aligned. */
-struct envelope {
+struct handover_header {
 	struct ina_addr remote, local;
 	u32 segment;
 	bool ce;
@@ -12,7 +12,8 @@ void handover_add(struct handover *handover, const struct ina_arrived *arrived,
 		  struct ina_packet *packet, u32 size, u64 takers)
 {
 	if (handover->count == INA_BATCH_DATAGRAMS ||
-	    sizeof(struct envelope) + handover->bytes + size > INA_BATCH_BUFFER)
+	    sizeof(struct handover_header) + handover->bytes + size >
+		    INA_BATCH_BUFFER)
 		handover_send(handover, arrived);
 	handover->datagram[handover->count].iov =
 		(struct iovec){ packet, size };
@@ -23,9 +24,10 @@ void handover_add(struct handover *handover, const struct ina_arrived *arrived,
 
 void handover_send(struct handover *handover, const struct ina_arrived *arrived)
 {
-	struct envelope envelope = { arrived->batch.remote,
-				     arrived->batch.local,
-				     arrived->batch.segment, arrived->ce };
+	struct handover_header envelope = { arrived->batch.remote,
+					    arrived->batch.local,
+					    arrived->batch.segment,
+					    arrived->ce };
 	struct iovec part[1 + INA_BATCH_DATAGRAMS];
 
 	part[0] = (struct iovec){ &envelope, sizeof(envelope) };
@@ -46,7 +48,7 @@ void handover_send(struct handover *handover, const struct ina_arrived *arrived)
 bool handover_receive(int fd, void *buffer, struct ina_arrived *arrived)
 {
 	ssize_t bytes = recv(fd, buffer, INA_BATCH_BUFFER, MSG_DONTWAIT);
-	struct envelope *envelope = buffer;
+	struct handover_header *envelope = buffer;
 
 	if (bytes <= (ssize_t)sizeof(*envelope))
 		return false;

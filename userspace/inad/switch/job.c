@@ -4,6 +4,9 @@
 #include "check.h"
 #include "datapath.h"
 #include "tenant.h"
+#include "inad/log/log.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 /* A job's first entry in XDP waits for RCU; joins must not wait for many. */
 #define UPDATE_BUDGET (5 * INA_MS)
@@ -36,7 +39,7 @@ struct job *job_find(u64 token)
 void job_changed(struct job *job)
 {
 	job->changed = true;
-	timer_by(&update_timer, now());
+	timer_by(&update_timer, ina_now_ns());
 }
 
 static void take_parents_answer(struct member *member,
@@ -65,7 +68,7 @@ static struct job *open_job(u64 token, u32 tenant)
 
 	if (job_count == JOBS_MAX)
 		return NULL;
-	job = allocate(sizeof(*job));
+	job = must_alloc(1, sizeof(*job));
 	job->fast.token = token;
 	job->tenant = tenant;
 	if (!tsearch(job, &tree, compare_u64)) {
@@ -211,11 +214,11 @@ static void tell_job_count(struct timer *unused)
 
 	if (told == job_count)
 		return;
-	if (now() < next_at) {
+	if (ina_now_ns() < next_at) {
 		timer_by(&count_timer, next_at);
 		return;
 	}
-	next_at = now() + COUNT_GAP;
+	next_at = ina_now_ns() + COUNT_GAP;
 	told = job_count;
 	LIST_FOREACH(job, &jobs, link)
 		TAILQ_FOREACH(lease, &job->leases, link)
@@ -225,14 +228,14 @@ static void tell_job_count(struct timer *unused)
 
 static void update_jobs(struct timer *unused)
 {
-	u64 end = now() + UPDATE_BUDGET;
+	u64 end = ina_now_ns() + UPDATE_BUDGET;
 	struct job *job, *next;
 
 	list_for_each_entry_safe(job, next, &jobs) {
 		if (!job->changed)
 			continue;
-		if (now() > end) {
-			timer_by(&update_timer, now());
+		if (ina_now_ns() > end) {
+			timer_by(&update_timer, ina_now_ns());
 			return;
 		}
 		update_job(job);
@@ -277,7 +280,8 @@ void jobs_refresh(void)
 
 	LIST_FOREACH(job, &jobs, link) {
 		lease = lease_find(job, NULL, true);
-		if (lease && !ina_addr_equal(&lease->join.addr, &config.sw.parent))
+		if (lease &&
+		    !ina_addr_equal(&lease->join.addr, &config.sw.parent))
 			lease_drop(job, lease);
 		job_changed(job);
 	}

@@ -7,6 +7,7 @@
 
 #include "inad/joins/member.h"
 #include "inad/joins/plan.h"
+#include "util/net/datagram.h"
 
 #define JOBS_MAX 4096
 

@@ -6,6 +6,7 @@
  * they go round it, straight to the host. So two plans cannot make a loop.
  */
 #include "job.h"
+#include "util/must.h"
 
 struct wiring {
 	const struct plan *plan;
@@ -188,7 +189,7 @@ static void make_layouts(struct job *job, const struct wiring *wiring)
 	if (!job->size || ina_ranks_count(&job->fast.job.members) != job->size)
 		return;
 	if (!job->layouts)
-		job->layouts = allocate(job->size * sizeof(*job->layouts));
+		job->layouts = must_alloc(1, job->size * sizeof(*job->layouts));
 	for (u32 reducer = 0; reducer < job->size; reducer++)
 		group_floats(job, wiring, reducer);
 }

@@ -4,6 +4,9 @@
 #include "datapath.h"
 #include "inad/joins/session.h"
 #include "inad/server/tally.h"
+#include "inad/log/log.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 #define EXPIRY_GAP (250 * INA_MS)
 
@@ -51,7 +54,7 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 
 	if (new) {
 		last = lease_find(job, NULL, true);
-		lease = allocate(sizeof(*lease));
+		lease = must_alloc(1, sizeof(*lease));
 		lease->parent = parent;
 		if (!parent)
 			tally_add(&children, &join->addr, 1);
@@ -63,7 +66,7 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 	before = *lease;
 	lease->join = *join;
 	lease->arrival = *arrival;
-	lease->expires = now() + JOIN_LEASE;
+	lease->expires = ina_now_ns() + JOIN_LEASE;
 	datapath_learn(join, arrival, &lease->via);
 	check_follow(lease);
 	/* Moving a running job from the workers to XDP would strand its slots. */
@@ -213,5 +216,5 @@ static void expire_leases(struct timer *unused)
 	struct job *job;
 
 	LIST_FOREACH(job, &jobs, link)
-		expire_job(job, now());
+		expire_job(job, ina_now_ns());
 }

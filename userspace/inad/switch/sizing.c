@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <inad/log/log.h>
 #include <util/capacity.h>
 
 #include "inad/xdp/interface.h"

@@ -194,7 +194,7 @@ static bool serve_handed(struct worker *worker)
 	if (any) {
 		pool->lent = arrived.batch.bytes >= LEND_BYTES_MIN ? buffer :
 								     NULL;
-		serve_batch(worker, &arrived, now());
+		serve_batch(worker, &arrived, ina_now_ns());
 		pool->lent = NULL;
 		flush(worker);
 	}
@@ -224,7 +224,7 @@ void worker_turn(struct worker *worker)
 			    worker->count == 1 ? MSG_WAITFORONE : MSG_DONTWAIT))
 		return;
 	pthread_mutex_lock(&worker->lock);
-	serve_inbox(worker, now());
+	serve_inbox(worker, ina_now_ns());
 	pthread_mutex_unlock(&worker->lock);
 }
 

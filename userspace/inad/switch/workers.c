@@ -10,6 +10,9 @@
 #include "sizing.h"
 #include "worker.h"
 #include "workers.h"
+#include "inad/log/log.h"
+#include "util/must.h"
+#include "util/net/datagram.h"
 
 #define SOCKET_BYTES (16 << 20)
 
@@ -135,7 +138,7 @@ static void copy_layouts(struct worker_job *copy, const struct job *job)
 	memset(copy->served.planned, 0, sizeof(copy->served.planned));
 	if (ina_ranks_empty(&reducers))
 		return;
-	copy->layouts = allocate(job->size * sizeof(*copy->layouts));
+	copy->layouts = must_alloc(1, job->size * sizeof(*copy->layouts));
 	while (!ina_ranks_empty(&reducers)) {
 		u8 reducer = ina_ranks_pop(&reducers);
 

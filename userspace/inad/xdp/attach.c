@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "interface.h"
+#include "inad/log/log.h"
 
 const char *const attachment_names[] = { "none", "native", "generic" };
 
@@ -152,7 +153,7 @@ void interface_adopt_link(const char *name)
 		interface->xdp_link = link;
 		interface->attachment = native ? XDP_NATIVE : XDP_GENERIC;
 		interface->routed = xdp.fast_path;
-		interface->used_at = now();
+		interface->used_at = ina_now_ns();
 		return;
 	}
 	unlink(path);

@@ -6,6 +6,8 @@
 #include <linux/rtnetlink.h>
 
 #include <control/offload.h>
+#include <inad/log/log.h>
+#include <util/must.h>
 
 #include "interface.h"
 #include "inad/joins/member.h"
@@ -89,7 +91,7 @@ const char *interface_serve_host(u32 index)
 	if (!interface)
 		return "the interface to the other ranks has gone";
 	interface->routed = true;
-	interface->used_at = now();
+	interface->used_at = ina_now_ns();
 	assign(interface);
 	return interface->attachment ? NULL : interface->reason;
 }
@@ -127,7 +129,7 @@ struct xdp_choice interface_choice(const struct interface *interface)
 
 static bool worth_keeping(const struct interface *interface)
 {
-	u64 unused = now() - interface->used_at;
+	u64 unused = ina_now_ns() - interface->used_at;
 	struct xdp_facts facts;
 
 	if (unused < STAY)
@@ -173,13 +175,14 @@ void interface_note_loss(u32 index, enum loss loss, u32 cpu)
 		return;
 	interface->loss = loss;
 	interface->loss_cpu = cpu;
-	interface->lost_at = now();
+	interface->lost_at = ina_now_ns();
 }
 
 enum loss interface_loss(const struct interface *interface)
 {
-	return now() - interface->lost_at < LOSS_REMEMBERED ? interface->loss :
-							      LOSS_NONE;
+	return ina_now_ns() - interface->lost_at < LOSS_REMEMBERED ?
+		       interface->loss :
+		       LOSS_NONE;
 }
 
 void interfaces_forget_losses(void)
@@ -236,7 +239,7 @@ static void take_link(const struct nlmsghdr *message, void *unused)
 	const struct nlattr *info[IFLA_INFO_KIND + 1] = {};
 
 	if (!interface) {
-		interface = allocate(sizeof(*interface));
+		interface = must_alloc(1, sizeof(*interface));
 		interface->index = header->ifi_index;
 		LIST_INSERT_HEAD(&interfaces, interface, link);
 	}
@@ -276,7 +279,7 @@ static void read_interfaces(void)
 		error = dump_links();
 	if (error) {
 		say("cannot list the interfaces: %s", home->routes->error);
-		timer_by(&settle_timer, now() + INA_SECOND);
+		timer_by(&settle_timer, ina_now_ns() + INA_SECOND);
 		return;
 	}
 	list_for_each_entry_safe(interface, next, &interfaces) {
@@ -335,7 +338,8 @@ static void take_neighbour(const struct nlmsghdr *message)
 	      (NUD_REACHABLE | NUD_STALE | NUD_PERMANENT)) ||
 	    (header->ndm_family != AF_INET && header->ndm_family != AF_INET6))
 		return;
-	ina_ip_set(&addr, header->ndm_family, mnl_attr_get_payload(attr[NDA_DST]));
+	ina_ip_set(&addr, header->ndm_family,
+		   mnl_attr_get_payload(attr[NDA_DST]));
 	contacts_renew(&addr);
 }
 
@@ -344,13 +348,13 @@ static void take_change(const struct nlmsghdr *message, void *unused)
 	if (message->nlmsg_type == RTM_NEWNEIGH)
 		take_neighbour(message);
 	else if (message->nlmsg_type != RTM_DELNEIGH)
-		timer_by(&settle_timer, now() + SETTLE);
+		timer_by(&settle_timer, ina_now_ns() + SETTLE);
 }
 
 static void take_changes(struct watch *unused)
 {
 	if (netlink_listen(monitor, take_change, NULL))
-		timer_by(&settle_timer, now() + SETTLE);
+		timer_by(&settle_timer, ina_now_ns() + SETTLE);
 }
 
 static void check_switch(void)

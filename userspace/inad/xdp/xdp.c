@@ -7,7 +7,9 @@
 
 #include <xdp/maps.h>
 
+#include "inad/log/log.h"
 #include "util/loop.h"
+#include "util/must.h"
 #include "xdp.h"
 #include "xdp_context.h"
 
@@ -41,8 +43,9 @@ static void delete_one(struct timer *unused)
 	bool deleted = false;
 
 	list_for_each_entry_safe(entry, next, &discarded) {
-		if (deleted || entry->at > now()) {
-			timer_by(&timer, ina_max(entry->at, now() + INA_MS));
+		if (deleted || entry->at > ina_now_ns()) {
+			timer_by(&timer,
+				 ina_max(entry->at, ina_now_ns() + INA_MS));
 			continue;
 		}
 		/* An adopted memory that nobody claimed still has its flow. */
@@ -69,7 +72,7 @@ void xdp_keep(int map, const void *key, size_t size)
 
 void xdp_discard(int map, const void *key, size_t size, u64 at)
 {
-	struct discarded *entry = allocate(sizeof(*entry));
+	struct discarded *entry = must_alloc(1, sizeof(*entry));
 
 	entry->map = map;
 	entry->at = at;
@@ -83,7 +86,7 @@ bool xdp_awaits_flows(void)
 	struct discarded *entry;
 
 	LIST_FOREACH(entry, &discarded, link)
-		if (entry->at > now())
+		if (entry->at > ina_now_ns())
 			return true;
 	return false;
 }

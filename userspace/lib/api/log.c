@@ -6,10 +6,8 @@
 
 static void say_endpoint(const struct ina_info *info, u32 i, const char *what)
 {
-	char text[INA_HOSTNAME_BYTES];
-
 	fprintf(stderr, "ina: switch endpoint %s %s\n",
-		ina_host_text(&info->endpoint[i], text), what);
+		ina_addr_text(&info->endpoint[i]), what);
 }
 
 static void say_fast_path(struct ina_log *log, const struct ina_info *info,

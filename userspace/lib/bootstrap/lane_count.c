@@ -15,16 +15,6 @@
 _Static_assert(sizeof(struct ina_lane_offer) <= INA_EXCHANGE_BYTES,
 	       "an offer takes one step");
 
-u32 ina_lanes_for(u32 mbps, u32 cpus)
-{
-	u32 lanes = 1;
-
-	while (lanes < INA_LANES_MAX && lanes * INA_LANE_MBPS < mbps &&
-	       2 * lanes <= cpus)
-		lanes *= 2;
-	return lanes;
-}
-
 /* @own's part of its link and of its CPUs. */
 static void divide(const struct ina_lane_offer *offers, u32 count,
 		   const struct ina_lane_offer *own, u32 *mbps, u32 *cpus)

@@ -12,9 +12,7 @@
 #include "env.h"
 #include "exchange.h"
 #include "roster.h"
-
-/* One core takes about so much, and one window holds it for 450 us. */
-#define INA_LANE_MBPS 25000
+#include "util/capacity.h"
 
 struct ina_lane_count {
 	u32 lanes; /* a power of two */
@@ -33,8 +31,6 @@ struct ina_lane_offer {
 	cpu_set_t allowed;
 };
 
-/* For a link of @mbps, with @cpus that have nothing else to do. */
-u32 ina_lanes_for(u32 mbps, u32 cpus);
 /* Ranks of one machine divide the interfaces and the CPUs that they share. */
 void ina_lanes_choose(const struct ina_lane_offer *offers, u32 count,
 		      struct ina_lane_count *chosen);

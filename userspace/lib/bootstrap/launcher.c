@@ -68,11 +68,12 @@ static int read_root(struct ina_job *job, char *error)
 	for (name = hosts; *name; name++) {
 		text = ina_getenv(*name);
 		if (text)
-			return ina_hostport_resolve(*name, text, &job->root, error);
+			return ina_hostport_resolve(*name, text, &job->root,
+						    error);
 	}
 	if (all_on_this_host(job->size))
 		return ina_hostport_resolve("mpirun", "127.0.0.1", &job->root,
-					error);
+					    error);
 	if (ina_slurm_root(host, &text))
 		return ina_hostport_resolve(text, host, &job->root, error);
 	if (text)

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "descriptors.h"
+#include "util/clock.h"
 #include "util/net/resolve.h"
 #include "util/private_fd.h"
 #include "root.h"
@@ -120,7 +121,7 @@ static int make_offer(struct search *s, bool nearby,
 	offer->count = 1;
 	if (!known->port)
 		offer->count = ina_local_addresses(ifname, nearby, offer->addr,
-						  nearby ? 1 : OFFERS_MAX);
+						   nearby ? 1 : OFFERS_MAX);
 	for (u32 i = 0; i < offer->count; i++)
 		offer->addr[i].port = htons(port);
 	if (offer->count)
@@ -183,7 +184,6 @@ static u32 listen_a_round(struct search *s)
 static int judge(struct search *s, u32 round, struct ina_addr *found)
 {
 	u32 best = listen_a_round(s);
-	char text[INA_HOSTNAME_BYTES];
 
 	if (ina_ranks_empty(&s->unheard[best])) {
 		if (round || !best)
@@ -196,7 +196,7 @@ static int judge(struct search *s, u32 round, struct ina_addr *found)
 		s->ex->error, -EHOSTUNREACH,
 		"no UDP from rank %u arrives at %s, and no other address of rank 0 does better; check routes, firewall and INA_IFNAME",
 		ina_ranks_first(&s->unheard[best]),
-		ina_host_text(&s->offer.addr[best], text));
+		ina_addr_text(&s->offer.addr[best]));
 }
 
 static int find_address(struct search *s, const struct ina_roster *roster,

@@ -16,11 +16,11 @@
 
 #include "call.h"
 #include "lib/transport/owner.h"
+#include "util/capacity.h"
 
 #define INA_PIPELINE_RING_BYTES (4 << 20)
 #define INA_SPANS 8
 #define INA_SPAN_BYTES (INA_PIPELINE_RING_BYTES / INA_SPANS)
-#define INA_LANES_MAX 16
 /* A lane's window holds almost three messages, and one more waits for room. */
 #define INA_LANE_SPANS 4
 #define INA_BATCH_CHUNKS 4

@@ -5,6 +5,7 @@
 #include "control/rank/agent_abi.h"
 #include "lib/transport/inad_socket.h"
 #include "responder.h"
+#include "util/clock.h"
 #include "util/net/cmsg.h"
 #include "util/private_fd.h"
 #include "util/text.h"

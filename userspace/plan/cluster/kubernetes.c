@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include <util/macros.h>
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "kubernetes.h"
 
@@ -272,7 +272,7 @@ int kube_read_pod(struct cluster_reader *reader, const json_t *object,
 		.claims = json_array_size(kube_get(spec, "resourceClaims")),
 		.gpus = json_object(),
 	};
-	if (!name || !draw_is_text(pod->name))
+	if (!name || !ina_is_displayable(pod->name))
 		return reader_fail(reader,
 				   "a pod has no printable metadata.name");
 	err = add_up(reader, pod->name, spec, "cpu", &pod->cpus);

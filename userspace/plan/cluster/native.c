@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/file.h>
 
 #include "native.h"
@@ -299,7 +299,7 @@ int native_read(struct cluster_reader *reader, json_t *document)
 		cluster_assume(
 			reader->cluster,
 			"the key \"%s\" is unknown there, and is ignored",
-			draw_is_text(name) ? name : "?");
+			ina_is_displayable(name) ? name : "?");
 	json_decref(file.unknown);
 	json_decref(file.seen);
 	return err;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "hostlist.h"
 #include "partition.h"
@@ -26,7 +26,7 @@ void partition_read(struct cluster *cluster, const struct slurm_record *record)
 	const char *name = record->pairs->value;
 	json_t *partition;
 
-	if (!*name || !draw_is_text(name))
+	if (!*name || !ina_is_displayable(name))
 		return;
 	partition =
 		entry(cluster, strcasecmp(name, "DEFAULT") ? name : DEFAULTS);
@@ -49,7 +49,7 @@ void partition_enter(struct cluster *cluster, const char *node,
 	while (rest) {
 		const char *name = strsep(&rest, ",");
 
-		if (*name && draw_is_text(name))
+		if (*name && ina_is_displayable(name))
 			json_object_set_new(
 				json_object_get(entry(cluster, name),
 						"members"),

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "pools.h"
 #include "reader.h"
@@ -53,7 +53,8 @@ int reader_node(struct cluster_reader *reader, const char *name, bool is_switch,
 				   name);
 	if (*node != CLUSTER_NONE)
 		return 0;
-	if (!*name || strlen(name) > HOSTLIST_NAME_MAX || !draw_is_text(name))
+	if (!*name || strlen(name) > HOSTLIST_NAME_MAX ||
+	    !ina_is_displayable(name))
 		return reader_fail(
 			reader,
 			"the name '%.64s' is not 1 to %d bytes of printable UTF-8",
@@ -99,7 +100,8 @@ int reader_number(struct cluster_reader *reader, const char *key,
 int reader_set_text(struct cluster_reader *reader, const char *key,
 		    char **field, const char *text)
 {
-	if (text && (strlen(text) > HOSTLIST_NAME_MAX || !draw_is_text(text)))
+	if (text &&
+	    (strlen(text) > HOSTLIST_NAME_MAX || !ina_is_displayable(text)))
 		return reader_fail(
 			reader, "%s is not printable UTF-8 of up to %d bytes",
 			key, HOSTLIST_NAME_MAX);

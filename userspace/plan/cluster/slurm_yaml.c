@@ -8,7 +8,7 @@
 #include <yaml.h>
 
 #include <util/macros.h>
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "slurm.h"
 
@@ -171,7 +171,7 @@ static int read_document(struct file *file)
 		cluster_assume(file->reader->cluster,
 			       "%s has %u topologies, and only %.64s is read",
 			       file->reader->path, length_of(list),
-			       draw_is_text(name) ? name : "?");
+			       ina_is_displayable(name) ? name : "?");
 	return read_topology(file, chosen);
 }
 

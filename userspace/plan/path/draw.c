@@ -6,7 +6,7 @@
 
 #include <tools/draw/labels.h>
 #include <tools/draw/svg.h>
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "report.h"
 
@@ -86,7 +86,7 @@ static void draw_tree(const struct picture *picture)
 			fprintf(out,
 				"<text x='%g' y='%g' font-size='9' fill='#666' text-anchor='start'>%s</text>\n",
 				x + 3, y - BOX / 2.0 - 4,
-				draw_number(part->gbps, 3));
+				ina_number_text(part->gbps, 3));
 	}
 	for (u32 i = 0; i < host->part_count; i++) {
 		enum path_part_kind kind = host->parts[i].kind;
@@ -153,7 +153,7 @@ void path_draw(FILE *out, const struct path_job *job,
 	svg_escape(out, title, label_letters(title, width - 2 * MARGIN, 19));
 	fprintf(out,
 		"</text>\n<text x='%d' y='45' fill='#555'>Links in Gbit/s. Each ring carries %s Gbit/s (%s). %s</text>\n",
-		MARGIN, draw_number(job->ring_gbps, 4), path_method(member),
+		MARGIN, ina_number_text(job->ring_gbps, 4), path_method(member),
 		path_caveat(member->host) ?: "");
 	for (u32 kind = 0; kind <= PATH_BOUNCE; kind++)
 		fprintf(out,

@@ -5,7 +5,7 @@
 #include <hwloc.h>
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/file.h>
 
 #include "xml.h"
@@ -125,7 +125,7 @@ void path_classify(struct path_part *part, u32 class, u32 vendor, u32 device)
 void path_set_interface(struct path_part *part, const char *name)
 {
 	if (!*part->interface && name &&
-	    strlen(name) < sizeof(part->interface) && draw_is_text(name))
+	    strlen(name) < sizeof(part->interface) && ina_is_displayable(name))
 		snprintf(part->interface, sizeof(part->interface), "%s", name);
 }
 

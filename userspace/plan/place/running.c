@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/cluster/kubernetes.h>
 #include <plan/cluster/slurm.h>
 #include <plan/file.h>
@@ -68,7 +68,7 @@ static int read_native_job(struct job_reader *reader, json_t *entry, u32 number)
 			   &pinned))
 		return reader_fail(&reader->base, "job %u: %s", number,
 				   fault.text);
-	if (!*name || !draw_is_text(name) ||
+	if (!*name || !ina_is_displayable(name) ||
 	    json_object_get(reader->index, name))
 		return reader_fail(&reader->base,
 				   "job %u needs a printable name of its own",

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/cluster/draw.h>
 
 #include "report.h"
@@ -47,10 +47,10 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 
 		mark(&nodes[tree->reducer], REDUCER,
 		     must_format("%s%%",
-				 draw_number(round(1000.0 * tree->columns /
-						   job->columns) /
-						     10,
-					     2)));
+				 ina_number_text(round(1000.0 * tree->columns /
+						       job->columns) /
+							 10,
+						 2)));
 		for (u32 k = 0; k < tree->hop_count; k++)
 			if (!nodes[tree->hops[k].to].colour)
 				mark(&nodes[tree->hops[k].to], RELAY, NULL);
@@ -60,9 +60,9 @@ static void mark_job(const struct route_job *job, struct cluster_mark *nodes)
 static char *load_label(const struct route_limit *limit)
 {
 	if (isinf(limit->limit_gbps))
-		return plan_strdup(draw_number(limit->gbps, 3));
-	return must_format("%s/%s", draw_number(limit->gbps, 3),
-			   draw_number(limit->limit_gbps, 3));
+		return plan_strdup(ina_number_text(limit->gbps, 3));
+	return must_format("%s/%s", ina_number_text(limit->gbps, 3),
+			   ina_number_text(limit->limit_gbps, 3));
 }
 
 static u32 fullness(const struct route_limit *limit)
@@ -111,11 +111,12 @@ void route_report_draw(FILE *out, const struct route_report *report)
 	char *name = route_limit_name(
 		cluster, route_report_bottleneck(report, CLUSTER_NONE));
 	double bound = report->answer ? report->answer->bound_gbps : INFINITY;
-	char *title = must_format("%s Gbit/s from each worker",
-				  draw_number(route_report_gbps(report), 4));
+	char *title =
+		must_format("%s Gbit/s from each worker",
+			    ina_number_text(route_report_gbps(report), 4));
 	char *subtitle = isfinite(bound) ?
 				 must_format("bound %s; bottleneck: %s",
-					     draw_number(bound, 4), name) :
+					     ina_number_text(bound, 4), name) :
 				 must_format("bottleneck: %s", name);
 	struct cluster_drawing drawing = { .title = title,
 					   .subtitle = subtitle,

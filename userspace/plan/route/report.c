@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/cluster/hostlist.h>
 
 #include "report.h"
@@ -139,7 +139,8 @@ static void print_limit(FILE *out, const struct route_report *report,
 	char *name = route_limit_name(report->cluster, limit);
 
 	fprintf(out, "%-11s %s: %s of %s Gbit/s\n", lead, name,
-		draw_number(limit->gbps, 4), draw_number(limit->limit_gbps, 4));
+		ina_number_text(limit->gbps, 4),
+		ina_number_text(limit->limit_gbps, 4));
 	free(name);
 }
 
@@ -172,7 +173,7 @@ static void print_baselines(FILE *out, const struct route_answer *answer)
 			fputs("not run: its program is too large\n", out);
 		else
 			fprintf(out, "%8s Gbit/s%s\n",
-				draw_number(answer->method_gbps[i], 4),
+				ina_number_text(answer->method_gbps[i], 4),
 				answer->runnable[i] || !answer->method_gbps[i] ?
 					"" :
 					" (too many endpoints to run)");
@@ -234,7 +235,7 @@ static void print_job(FILE *out, const struct route_report *report, u32 index)
 	fputc('\n', out);
 	if (report->plan->job_count > 1) {
 		fprintf(out, "job %s: %s Gbit/s\n", job->name,
-			draw_number(job->gbps, 4));
+			ina_number_text(job->gbps, 4));
 		print_limit(out, report, "  bottleneck",
 			    route_report_bottleneck(report, index));
 	}
@@ -254,11 +255,11 @@ void route_report_print(FILE *out, const struct route_report *report)
 	const struct route_answer *answer = report->answer;
 
 	fprintf(out, "%-11s %s Gbit/s from each worker%s\n", "rate",
-		draw_number(route_report_gbps(report), 4),
+		ina_number_text(route_report_gbps(report), 4),
 		report->plan->job_count > 1 ? " of the slowest job" : "");
 	if (answer && isfinite(answer->bound_gbps))
 		fprintf(out, "%-11s %s Gbit/s; the plan reaches %.1f%% of it\n",
-			"bound", draw_number(answer->bound_gbps, 4),
+			"bound", ina_number_text(answer->bound_gbps, 4),
 			100 * answer->gbps / answer->bound_gbps);
 	else if (answer)
 		fprintf(out, "%-11s none, as some ways have no limit\n",

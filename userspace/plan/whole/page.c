@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include <tools/draw/svg.h>
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <plan/cluster/draw.h>
 
 #include "whole.h"
@@ -40,7 +40,7 @@ static void put_limit(FILE *out, const char *tag, const char *lead,
 {
 	put(out, tag,
 	    limit.part ? must_format("%s the %s, at %s Gbit/s (%s): %s.", lead,
-				     limit.part, draw_number(limit.gbps, 4),
+				     limit.part, ina_number_text(limit.gbps, 4),
 				     limit.method, limit.name) :
 			 plan_strdup(otherwise));
 	free(limit.name);

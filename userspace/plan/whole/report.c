@@ -2,7 +2,7 @@
 /* A whole plan's limits, its file and its text. */
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <linux/ina_wire.h>
 #include <plan/cluster/hostlist.h>
 
@@ -40,8 +40,8 @@ char *whole_explain_routes(const struct whole *whole)
 		return plan_strdup(
 			"planned from the files alone, with no host or endpoint measured");
 	return must_format("planned; without them the network gives %s Gbit/s",
-			   draw_number(route_report_gbps(&whole->unplanned),
-				       4));
+			   ina_number_text(route_report_gbps(&whole->unplanned),
+					   4));
 }
 
 static const char *network_method(const struct whole *whole)
@@ -118,7 +118,7 @@ char *whole_payload_phrase(const struct whole *whole, struct whole_limit limit)
 
 	return must_format(
 		"%s%s Gbit/s of payload%s", bound ? "at most " : "",
-		draw_number(limit.payload_gbps, 4),
+		ina_number_text(limit.payload_gbps, 4),
 		bound ? ": hosts that are not measured may carry far less" :
 			"");
 }
@@ -272,7 +272,8 @@ static void print_limit(FILE *out, const char *lead, struct whole_limit limit,
 {
 	if (limit.part)
 		fprintf(out, "%-11s %s Gbit/s (%s): %s\n", lead,
-			draw_number(limit.gbps, 4), limit.method, limit.name);
+			ina_number_text(limit.gbps, 4), limit.method,
+			limit.name);
 	else
 		fprintf(out, "%-11s %s\n", lead, otherwise);
 	free(limit.name);
@@ -290,14 +291,15 @@ static void print_measured(FILE *out, const struct inventory *inventory)
 	}
 	if (slowest)
 		fprintf(out, "%-11s %s Gbit/s (measured): %s is the slowest\n",
-			"hosts", draw_number(slowest->gbps, 4), slowest->name);
+			"hosts", ina_number_text(slowest->gbps, 4),
+			slowest->name);
 	for (u32 i = 0; i < inventory->endpoint_count; i++) {
 		const struct inventory_endpoint *each =
 			&inventory->endpoints[i];
 
 		if (each->node.gbps)
 			fprintf(out, "%-11s %s Gbit/s%s (measured): %s\n",
-				"endpoint", draw_number(each->node.gbps, 4),
+				"endpoint", ina_number_text(each->node.gbps, 4),
 				each->saturated ? "" : " or more",
 				each->node.name);
 	}

@@ -72,10 +72,10 @@ static void call(const struct trial *trial)
 
 static uint64_t time_call(const struct trial *trial)
 {
-	uint64_t start = now_ns();
+	uint64_t start = ina_now_ns();
 
 	call(trial);
-	return now_ns() - start;
+	return ina_now_ns() - start;
 }
 
 static void warm_up(struct trial *trial)
@@ -86,12 +86,12 @@ static void warm_up(struct trial *trial)
 	if (!method->warmups && !method->warmup_ns)
 		return;
 	prepare(trial, WARM_UP);
-	start = now_ns();
+	start = ina_now_ns();
 	for (unsigned int i = 0; i < method->warmups; i++)
 		last = time_call(trial);
 	/* The ranks agree on whether a call as long as the last would end in time. */
 	while (method->warmup_ns &&
-	       (uint64_t)combine(trial->peer, now_ns() - start + last,
+	       (uint64_t)combine(trial->peer, ina_now_ns() - start + last,
 				 INA_MAX) < method->warmup_ns)
 		last = time_call(trial);
 }
@@ -125,10 +125,10 @@ struct bench_result bench_measure(const struct bench_peer *peer,
 	prepare(&trial, TIMED);
 	combine(peer, 0, INA_SUM); /* a barrier */
 	cpu = cpu_ns();
-	start = now_ns();
+	start = ina_now_ns();
 	for (unsigned int i = 0; i < method->iterations; i++)
 		call(&trial);
-	slowest = now_ns() - start;
+	slowest = ina_now_ns() - start;
 	cpu = cpu_ns() - cpu;
 
 	/* Before checking, which would take the CPU from ranks still being timed. */

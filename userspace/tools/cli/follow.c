@@ -38,13 +38,14 @@ static bool try_interface(const char *name, const char *address)
 	struct ina_addr own[ADDRESSES_MAX], wanted;
 	char error[INA_ERROR_BYTES];
 	u32 count = name && *name ? ina_local_addresses(name, false, own,
-						       ADDRESSES_MAX) :
+							ADDRESSES_MAX) :
 				    0;
 
 	/* The best address is first, and every interface has a link-local one. */
 	if (count && IN6_IS_ADDR_LINKLOCAL((struct in6_addr *)own->ip))
 		return false;
-	if (count && address && !ina_hostport_resolve("", address, &wanted, error))
+	if (count && address &&
+	    !ina_hostport_resolve("", address, &wanted, error))
 		while (count &&
 		       memcmp(own[count - 1].ip, wanted.ip, sizeof(wanted.ip)))
 			count--;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <tools/operate/operate.h>
 
 #include "args.h"
@@ -57,7 +57,7 @@ const char *launch_ask_mpi(void)
 
 static void add_word(struct sbatch_advice *line, const char *word)
 {
-	if (!draw_is_text(word))
+	if (!ina_is_displayable(word))
 		cli_usage_error(
 			"the command and the files' names must be printable UTF-8, to stand in the launch line");
 	sbatch_add(line, plan_strdup(word));

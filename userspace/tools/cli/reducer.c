@@ -90,7 +90,7 @@ static int run_alone(u32 index)
 
 static int run_launched(u32 reducers, char **command)
 {
-	char root[INA_HOSTNAME_BYTES], key[INA_KEY_BYTES + 1];
+	char key[INA_KEY_BYTES + 1];
 	struct ina_env env;
 	u32 rank, ranks;
 
@@ -112,7 +112,7 @@ static int run_launched(u32 reducers, char **command)
 	set_number("INA_REDUCERS", reducers);
 	/* Once INA_RANK is set, libina no longer asks the launcher for these. */
 	set_number("INA_JOB", env.config.id);
-	set_variable("INA_ROOT", ina_host_text(&env.config.job.root, root));
+	set_variable("INA_ROOT", ina_addr_text(&env.config.job.root));
 	snprintf(key, sizeof(key), "%.*s", INA_KEY_BYTES, env.config.job.key);
 	set_variable("INA_KEY", key);
 	set_variable("INA_IFNAME", env.config.ifname);

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "route_options.h"
 
@@ -23,7 +23,7 @@ static void take_job_option(struct cli_route *options, int option)
 			cli_usage_error("more than %u jobs", ROUTE_JOBS_MAX);
 		job = &options->jobs[(*count)++];
 	}
-	if (option == CLI_JOB && (!*optarg || !draw_is_text(optarg)))
+	if (option == CLI_JOB && (!*optarg || !ina_is_displayable(optarg)))
 		cli_usage_error("--job needs a name of printable UTF-8");
 	if (option == CLI_JOB)
 		job->name = optarg;

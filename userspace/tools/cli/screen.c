@@ -79,7 +79,7 @@ bool screen_begin(void)
 
 bool screen_wait(u64 at)
 {
-	u64 now = now_ns();
+	u64 now = ina_now_ns();
 	char key;
 
 	do {
@@ -92,7 +92,7 @@ bool screen_wait(u64 at)
 			 ina_min(left, NAP_MS)) > 0 &&
 		    (read(STDIN_FILENO, &key, 1) != 1 || key == 'q'))
 			ending = true;
-		now = now_ns();
+		now = ina_now_ns();
 	} while (!ending && now < at);
 	return !ending;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 #include <tools/sim/front/report.h>
 #include <tools/sim/front/scenario.h>
 
@@ -145,7 +145,7 @@ int sim_main(int argc, char **argv)
 	struct report report = { "scenario", study, NULL };
 	struct study_result *result;
 
-	if (draw_is_text(request.scenario))
+	if (ina_is_displayable(request.scenario))
 		report.scenario = request.scenario;
 	result = run_study(study);
 	report.result = result;

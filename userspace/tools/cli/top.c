@@ -97,7 +97,7 @@ static int watch_interval(struct meter *meter, u64 interval,
 	int err = 0;
 
 	while (!err && at < end) {
-		at = ina_min(ina_max(at + gap, now_ns()), end);
+		at = ina_min(ina_max(at + gap, ina_now_ns()), end);
 		err = screen_wait(at) ? meter_look(meter, error) : -EINTR;
 	}
 	return err;

@@ -205,7 +205,7 @@ static void report_exit(const char *node, off_t from, int status)
 
 static void wait_ready(const char *node, pid_t pid, off_t from)
 {
-	uint64_t deadline = now_ns() + READY_SECONDS * 1000 * LAB_MS;
+	uint64_t deadline = ina_now_ns() + READY_SECONDS * 1000 * LAB_MS;
 	int status;
 
 	while (!said_ready(node, from)) {
@@ -213,7 +213,7 @@ static void wait_ready(const char *node, pid_t pid, off_t from)
 			report_exit(node, from, status);
 			exit(1);
 		}
-		if (now_ns() > deadline) {
+		if (ina_now_ns() > deadline) {
 			warnx("inad on %s is not ready after %d s", node,
 			      READY_SECONDS);
 			show_log(node, from);

@@ -116,7 +116,7 @@ static bool receive(struct line *line, int socket)
 	static struct sockaddr_ll from[BATCH];
 	struct mmsghdr message[BATCH];
 	struct iovec iov[BATCH];
-	uint64_t now = now_ns();
+	uint64_t now = ina_now_ns();
 	int count;
 
 	for (int i = 0; i < BATCH; i++) {
@@ -193,7 +193,7 @@ static uint64_t release(struct line *line, struct port *port, uint64_t now)
 
 static void wait_for_frames(struct line *line, uint64_t due)
 {
-	uint64_t now = now_ns(), left = due - MIN(due, now);
+	uint64_t now = ina_now_ns(), left = due - MIN(due, now);
 	struct timespec timeout = { left / 1000000000, left % 1000000000 };
 
 	if (ppoll(line->in, ARRAY_SIZE(line->in),
@@ -210,7 +210,7 @@ static _Noreturn void run(struct line *line)
 	/* A link must not wait for a core behind the ranks that it serves. */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		setpriority(PRIO_PROCESS, 0, PRIO_MIN);
-	srand48(now_ns());
+	srand48(ina_now_ns());
 	for (;;) {
 		bool more = false;
 
@@ -219,7 +219,7 @@ static _Noreturn void run(struct line *line)
 			if (line->in[i].revents)
 				more |= receive(line, line->in[i].fd);
 		due = NEVER;
-		now = now_ns();
+		now = ina_now_ns();
 		for (unsigned int i = 0; i < line->ports; i++) {
 			uint64_t next = release(line, &line->port[i], now);
 

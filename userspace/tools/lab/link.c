@@ -275,14 +275,14 @@ void link_shape(const struct link *link, uint64_t rate, uint32_t burst,
 /* The kernel notes a carrier from a work queue, and drops frames until then. */
 void link_wait_running(const struct link *link)
 {
-	uint64_t deadline = now_ns() + CARRIER_WAIT;
+	uint64_t deadline = ina_now_ns() + CARRIER_WAIT;
 	struct ifreq ifr = {};
 
 	for (;;) {
 		link_ioctl(link, SIOCGIFFLAGS, &ifr, "read the flags");
 		if (ifr.ifr_flags & IFF_RUNNING)
 			return;
-		if (now_ns() > deadline)
+		if (ina_now_ns() > deadline)
 			errx(1, "%s: %s has no carrier", link->node->name,
 			     link->name);
 		usleep(1000);

@@ -216,12 +216,12 @@ static bool serve(struct ranks *ranks, int timeout_ms)
 
 static void finish(struct ranks *ranks)
 {
-	uint64_t deadline = now_ns() + (ranks->running ? GRACE : LINGER);
+	uint64_t deadline = ina_now_ns() + (ranks->running ? GRACE : LINGER);
 
 	for (unsigned int i = 0; i < ranks->count; i++)
 		if (ranks->pid[i])
 			kill(-ranks->pid[i], process_stop_signal());
-	while (now_ns() < deadline && serve(ranks, 10))
+	while (ina_now_ns() < deadline && serve(ranks, 10))
 		;
 	process_kill_children(0);
 	for (unsigned int i = 0; i < 2 * ranks->count; i++) {

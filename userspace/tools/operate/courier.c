@@ -140,14 +140,15 @@ static void set_out(const struct courier *courier, struct trip *trip,
 	*errand->reason = '\0';
 	*trip = (struct trip){
 		.errand = errand,
-		.deadline = now_ns() + courier->timeout_ms * INA_MS,
+		.deadline = ina_now_ns() + courier->timeout_ms * INA_MS,
 	};
 	poller->events = POLLIN;
 	poller->fd =
 		socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (poller->fd < 0 || (connect(poller->fd, &name.any,
-				       ina_addr_to_family(&to, family, &name)) &&
-			       errno != EINPROGRESS))
+	if (poller->fd < 0 ||
+	    (connect(poller->fd, &name.any,
+		     ina_addr_to_family(&to, family, &name)) &&
+	     errno != EINPROGRESS))
 		finish(courier, trip, poller, -errno);
 }
 
@@ -182,11 +183,11 @@ static int advance(const struct courier *courier, struct trip *trip,
 static void serve_trips(const struct courier *courier, struct trip *trips,
 			struct pollfd *pollers, u64 deadline)
 {
-	u64 now = now_ns();
+	u64 now = ina_now_ns();
 
 	poll(pollers, AT_ONCE,
 	     (deadline - ina_min(deadline, now)) / INA_MS + 1);
-	now = now_ns();
+	now = ina_now_ns();
 	for (u32 i = 0; i < AT_ONCE; i++) {
 		int err = -EAGAIN;
 

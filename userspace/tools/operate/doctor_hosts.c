@@ -29,7 +29,8 @@ static void add_named(struct doctor *doctor, const char *name)
 	char error[PLAN_ERROR_BYTES];
 	struct ina_addr addr;
 
-	if (!ina_ip_parse(name, &addr) && courier_resolve(&node, &addr, error)) {
+	if (!ina_ip_parse(name, &addr) &&
+	    courier_resolve(&node, &addr, error)) {
 		found(doctor, BROKEN, "%s has no address", name);
 		cure(doctor, "correct --hosts, or give its address there");
 		return;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include <core/owner/spread/spread.h>
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "doctor.h"
 
@@ -51,8 +51,8 @@ static const struct inventory_node *report_hosts(struct doctor *doctor,
 		return slowest;
 	found(doctor, slowest->gbps < LOW * fastest->gbps ? NOTE : OK,
 	      "%u hosts carry from %s Gbit/s each way (%s) to %s (%s)", *count,
-	      draw_number(slowest->gbps, 3), slowest->name,
-	      draw_number(fastest->gbps, 3), fastest->name);
+	      ina_number_text(slowest->gbps, 3), slowest->name,
+	      ina_number_text(fastest->gbps, 3), fastest->name);
 	if (slowest->gbps < LOW * fastest->gbps)
 		cure(doctor,
 		     "a job goes at its slowest host's pace; look at the link, the CPU load and the running jobs of %s",
@@ -82,11 +82,11 @@ static void report_endpoint(struct doctor *doctor,
 		      node->name, endpoint->hosts,
 		      endpoint->hosts > 1 ? "s" : "",
 		      endpoint->saturated ? "" : "least ",
-		      draw_number(node->gbps, 3), links);
+		      ina_number_text(node->gbps, 3), links);
 		if (overstated)
 			cure(doctor,
 			     "the configs expect more; if it is one-armed, give it capacity=%s on every host; else look at its CPU load and its other jobs",
-			     draw_number(fmax(links, 0.001), 2));
+			     ina_number_text(fmax(links, 0.001), 2));
 	}
 }
 
@@ -139,8 +139,8 @@ static void report_gain(struct doctor *doctor, u32 measured, double link,
 					 direct));
 	found(doctor, gain < WORTH_MERGING || measured < size ? NOTE : OK,
 	      "an allreduce on %u such hosts can expect %s Gbit/s of payload: %.2f times the %s without endpoints",
-	      size, draw_number(gain * direct, 3), gain,
-	      draw_number(direct, 3));
+	      size, ina_number_text(gain * direct, 3), gain,
+	      ina_number_text(direct, 3));
 	if (measured < size)
 		cure(doctor, "%s; name %d or more with --hosts",
 		     measured < 2 ?

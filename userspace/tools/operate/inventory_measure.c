@@ -42,11 +42,10 @@ static void begin_round(struct round *round)
 static void order(struct round *round, u32 host, const char *kind,
 		  const struct inventory_node *to, json_t *ports)
 {
-	round->parts[host].request = json_pack("{ss sI ss* ss* si sO*}",
-					       "command", "load", "id",
-					       round->id, "kind", kind, "to",
-					       to ? ina_ip_text(&to->addr) : NULL,
-					       "ms", round->ms, "ports", ports);
+	round->parts[host].request = json_pack(
+		"{ss sI ss* ss* si sO*}", "command", "load", "id", round->id,
+		"kind", kind, "to", to ? ina_ip_text(&to->addr) : NULL, "ms",
+		round->ms, "ports", ports);
 }
 
 /* Returns how many requests there were. */
@@ -82,13 +81,13 @@ static u32 send_orders(struct round *round)
 static void run_loads(struct round *round)
 {
 	u32 hosts = round->inventory->host_count;
-	u64 deadline = now_ns() + (2 * round->ms + PATIENCE_MS) * INA_MS;
+	u64 deadline = ina_now_ns() + (2 * round->ms + PATIENCE_MS) * INA_MS;
 	bool *loads = must_alloc(hosts, sizeof(*loads));
 	u32 pause_ms = round->ms * 7 / 4;
 
 	for (u32 i = 0; i < hosts; i++)
 		loads[i] = round->parts[i].request;
-	while (send_orders(round) && now_ns() < deadline) {
+	while (send_orders(round) && ina_now_ns() < deadline) {
 		bool waits = false;
 
 		for (u32 i = 0; i < hosts; i++) {

@@ -72,14 +72,14 @@ static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 
 static int inad_list(json_t *flows, char error[INA_ERROR_BYTES])
 {
-	u64 start = now_ns();
+	u64 start = ina_now_ns();
 	json_t *reply = ask_inad("flows", error), *flow;
 	u64 asked_ms_ago;
 	size_t i;
 
 	if (!reply)
 		return inad_absent(errno) ? -ENODEV : -EIO;
-	asked_ms_ago = (now_ns() - start) / INA_MS;
+	asked_ms_ago = (ina_now_ns() - start) / INA_MS;
 	json_array_foreach(json_object_get(reply, "flows"), i, flow)
 		take_inads_flow(flows, flow, asked_ms_ago);
 	json_decref(reply);

@@ -18,7 +18,7 @@ static json_t *find_flow(const json_t *flows, const json_t *wanted)
 
 int meter_look(struct meter *meter, char error[INA_ERROR_BYTES])
 {
-	u64 at = now_ns();
+	u64 at = ina_now_ns();
 	json_t *report = jobs_report(NULL, error), *flow;
 	size_t i;
 

@@ -63,10 +63,11 @@ static json_t *flow_endpoints(const struct ina_info *info)
 	json_t *list = json_array();
 
 	for (u32 i = 0; i < ina_min(info->endpoints, INA_ENDPOINTS_MAX); i++)
-		json_array_append_new(
-			list, json_pack("{ss sn sb}", "address",
-					ina_ip_text(&info->endpoint[i]), "joined",
-					"in_use", info->endpoints_up >> i & 1));
+		json_array_append_new(list,
+				      json_pack("{ss sn sb}", "address",
+						ina_ip_text(&info->endpoint[i]),
+						"joined", "in_use",
+						info->endpoints_up >> i & 1));
 	return list;
 }
 

@@ -62,7 +62,7 @@ static int check_input(const struct setup *setup, char *error)
 		const char *host = setup->endpoint[i];
 
 		if (ina_ip_parse(host, &addr) ? !ina_ip_is_unicast(&addr) :
-					    !ina_lookup_name_valid(host))
+						!ina_lookup_name_valid(host))
 			return ina_explain(
 				error, -EINVAL,
 				"--endpoint is \"%.64s\"; give a host name or a unicast address, with no port",

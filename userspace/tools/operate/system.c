@@ -64,11 +64,11 @@ static pid_t spawn(char *const *argv, int fd, int pipe_end)
 static bool drain(int fd, FILE *text)
 {
 	struct pollfd ready = { .fd = fd, .events = POLLIN };
-	u64 deadline = now_ns() + PATIENCE, now;
+	u64 deadline = ina_now_ns() + PATIENCE, now;
 	char part[16384];
 	ssize_t size;
 
-	while ((now = now_ns()) < deadline) {
+	while ((now = ina_now_ns()) < deadline) {
 		if (poll(&ready, 1, (deadline - now) / INA_MS + 1) != 1)
 			continue;
 		size = read(fd, part, sizeof(part));

@@ -115,8 +115,8 @@ static json_t *address_list(const struct rollout *rollout, const u32 *node,
 	json_t *list = json_array();
 
 	for (u32 i = 0; i < count; i++)
-		json_array_append_new(
-			list, json_string(ina_ip_text(&rollout->addr[node[i]])));
+		json_array_append_new(list, json_string(ina_ip_text(
+						    &rollout->addr[node[i]])));
 	return list;
 }
 

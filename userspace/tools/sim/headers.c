@@ -17,8 +17,8 @@ static u32 visit_bare_slot(struct sim_endpoint *endpoint,
 	u32 per_slot = sw->traces_per_slot;
 	u32 index = ina_trace_index(job, &visit->hdr, sw->slots, per_slot);
 	struct ina_slot *slot = &sw->slot[index / per_slot];
-	const struct ina_slot_context at = { job, slot, &sw->trace[index], sw->tenants,
-				      &sw->count };
+	const struct ina_slot_context at = { job, slot, &sw->trace[index],
+					     sw->tenants, &sw->count };
 	u32 occupant = slot->tenant, verdict = ina_slot_visit(&at, visit);
 
 	if (visit->op == INA_SLOT_SWAP) {

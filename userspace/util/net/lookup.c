@@ -71,7 +71,8 @@ static void *ask_resolver(void *arg)
 
 	answer.error = getaddrinfo(question->name, NULL, &hints, &list);
 	for (struct addrinfo *each = list; each; each = each->ai_next) {
-		struct ina_addr addr = ina_addr_from_socket((void *)each->ai_addr);
+		struct ina_addr addr =
+			ina_addr_from_socket((void *)each->ai_addr);
 
 		if (ina_ip_is_unicast(&addr))
 			insert_sorted(&answer, &addr);

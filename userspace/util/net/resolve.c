@@ -10,7 +10,7 @@
 #include "util/text.h"
 
 bool ina_hostport_split(const char *text, char host[INA_HOSTNAME_BYTES],
-		    const char **port)
+			const char **port)
 {
 	const char *colon = strchr(text, ':'), *end, *rest;
 
@@ -37,21 +37,7 @@ bool ina_hostport_split(const char *text, char host[INA_HOSTNAME_BYTES],
 
 static struct ina_addr from_sockaddr(const struct sockaddr *sa)
 {
-	struct ina_addr addr = {};
-
-	if (sa->sa_family == AF_INET) {
-		addr.ip[2] = htonl(0xffff);
-		addr.ip[3] = ((const struct sockaddr_in *)sa)->sin_addr.s_addr;
-	} else {
-		memcpy(addr.ip, &((const struct sockaddr_in6 *)sa)->sin6_addr,
-		       sizeof(addr.ip));
-	}
-	return addr;
-}
-
-static bool is_ipv4(const struct ina_addr *addr)
-{
-	return IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)addr->ip);
+	return ina_addr_from_socket((const union ina_sockaddr *)sa);
 }
 
 /*
@@ -63,7 +49,7 @@ static int merit(const struct ina_addr *addr)
 	const struct in6_addr *ip = (const struct in6_addr *)addr->ip;
 	u32 ipv4 = ntohl(addr->ip[3]);
 
-	if (is_ipv4(addr)) {
+	if (ina_addr_is_v4(addr)) {
 		if (!ipv4 || IN_MULTICAST(ipv4) || ipv4 == INADDR_BROADCAST)
 			return 0;
 		return ipv4 >> 24 == IN_LOOPBACKNET ? 3 : 5;
@@ -102,8 +88,8 @@ static int look_up(const char *name, const char *host, struct ina_addr *addr,
 	return 0;
 }
 
-int ina_hostport_resolve(const char *name, const char *text, struct ina_addr *addr,
-		     char error[INA_ERROR_BYTES])
+int ina_hostport_resolve(const char *name, const char *text,
+			 struct ina_addr *addr, char error[INA_ERROR_BYTES])
 {
 	char host[INA_HOSTNAME_BYTES], setting[64];
 	const char *port_text;
@@ -128,21 +114,6 @@ int ina_hostport_resolve(const char *name, const char *text, struct ina_addr *ad
 	return err;
 }
 
-socklen_t ina_addr_to_socket(const struct ina_addr *addr,
-			    union ina_sockaddr *name)
-{
-	if (is_ipv4(addr)) {
-		name->v4 = (struct sockaddr_in){ .sin_family = AF_INET,
-						 .sin_port = addr->port,
-						 .sin_addr = { addr->ip[3] } };
-		return sizeof(name->v4);
-	}
-	name->v6 = (struct sockaddr_in6){ .sin6_family = AF_INET6,
-					  .sin6_port = addr->port };
-	memcpy(&name->v6.sin6_addr, addr->ip, sizeof(addr->ip));
-	return sizeof(name->v6);
-}
-
 #define MERIT_LINK_LOCAL 1
 #define MERIT_NAMED 6
 #define MERIT_NEARBY 7
@@ -158,7 +129,8 @@ int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES])
 	char host[INA_HOSTNAME_BYTES];
 	u32 index = 0;
 
-	if (!text || !ina_hostport_split(text, host, &port) || !strchr(host, '%'))
+	if (!text || !ina_hostport_split(text, host, &port) ||
+	    !strchr(host, '%'))
 		return 0;
 	zone = strchr(host, '%') + 1;
 	if (ina_parse_number("", zone, 1, INT_MAX, &index, error))
@@ -184,11 +156,6 @@ static struct ina_addr named_root(void)
 	return (struct ina_addr){};
 }
 
-bool ina_ip_is_unicast(const struct ina_addr *addr)
-{
-	return merit(addr) > MERIT_LINK_LOCAL;
-}
-
 static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 			 bool nearby, const struct ina_addr *named)
 {
@@ -204,7 +171,7 @@ static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 		return 0;
 	addr = from_sockaddr(sa);
 	if (ina_addr_is_loopback(&addr))
-		return nearby ? MERIT_NEARBY + is_ipv4(&addr) : 0;
+		return nearby ? MERIT_NEARBY + ina_addr_is_v4(&addr) : 0;
 	/* The other ranks reach it only if they are told an interface too. */
 	if (merit(&addr) == MERIT_LINK_LOCAL && !*ifname)
 		return 0;
@@ -214,7 +181,7 @@ static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 }
 
 u32 ina_local_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
-		       u32 most)
+			u32 most)
 {
 	struct ina_addr named = nearby ? (struct ina_addr){} : named_root();
 	struct ifaddrs *list, *each;
@@ -251,17 +218,4 @@ bool ina_hostlist_first(const char *list, char host[INA_HOSTNAME_BYTES])
 	}
 	host[used] = '\0';
 	return used;
-}
-
-const char *ina_host_text(const struct ina_addr *addr,
-			  char text[INA_HOSTNAME_BYTES])
-{
-	bool ipv4 = is_ipv4(addr);
-	char ip[INET6_ADDRSTRLEN];
-
-	inet_ntop(ipv4 ? AF_INET : AF_INET6, &addr->ip[ipv4 ? 3 : 0], ip,
-		  sizeof(ip));
-	snprintf(text, INA_HOSTNAME_BYTES, ipv4 ? "%s:%u" : "[%s]:%u", ip,
-		 ntohs(addr->port));
-	return text;
 }

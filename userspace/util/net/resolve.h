@@ -12,14 +12,14 @@
 
 /* Splits what ina_hostport_resolve() reads. Points @port into @text, or at NULL. */
 bool ina_hostport_split(const char *text, char host[INA_HOSTNAME_BYTES],
-		    const char **port);
+			const char **port);
 
 /*
  * Resolves HOST, HOST:PORT, IPV6 or [IPV6]:PORT from the setting @name. With no
  * port, that of @addr is 0.
  */
-int ina_hostport_resolve(const char *name, const char *text, struct ina_addr *addr,
-		     char error[INA_ERROR_BYTES]);
+int ina_hostport_resolve(const char *name, const char *text,
+			 struct ina_addr *addr, char error[INA_ERROR_BYTES]);
 
 /**
  * ina_root_zone() - find the interface in a root address such as fe80::1%eth0
@@ -35,19 +35,9 @@ int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES]);
  * those of @ifname if it is not empty, link-local ones too, else with @nearby loopback too.
  */
 u32 ina_local_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
-		       u32 most);
-
-/* Whether it names one interface, and needs no scope for that. */
-bool ina_ip_is_unicast(const struct ina_addr *addr);
-
-socklen_t ina_addr_to_socket(const struct ina_addr *addr,
-			    union ina_sockaddr *name);
+			u32 most);
 
 /* The first host of a Slurm list such as "n[07-09,12],m1". False if malformed. */
 bool ina_hostlist_first(const char *list, char host[INA_HOSTNAME_BYTES]);
-
-/* As ina_hostport_resolve() reads it. Returns @text. */
-const char *ina_host_text(const struct ina_addr *addr,
-			  char text[INA_HOSTNAME_BYTES]);
 
 #endif /* INA_UTIL_NET_RESOLVE_H */

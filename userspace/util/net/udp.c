@@ -8,42 +8,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "datagram.h"
 #include "util/text.h"
 
 #define BUFFER_BYTES (4 << 20)
-
-socklen_t ina_addr_to_socket(const struct ina_addr *addr, union ina_sockaddr *name)
-{
-	memset(name, 0, sizeof(*name));
-	if (ina_addr_is_v4(addr)) {
-		name->v4.sin_family = AF_INET;
-		name->v4.sin_port = addr->port;
-		name->v4.sin_addr.s_addr = addr->ip[3];
-		return sizeof(name->v4);
-	}
-	name->v6.sin6_family = AF_INET6;
-	name->v6.sin6_port = addr->port;
-	memcpy(&name->v6.sin6_addr, addr->ip, sizeof(addr->ip));
-	return sizeof(name->v6);
-}
-
-struct ina_addr ina_addr_from_socket(const union ina_sockaddr *name)
-{
-	struct ina_addr addr = { .port = name->v4.sin_port };
-
-	if (name->any.sa_family == AF_INET) {
-		addr.ip[2] = htonl(0xffff);
-		addr.ip[3] = name->v4.sin_addr.s_addr;
-	} else {
-		memcpy(addr.ip, &name->v6.sin6_addr, sizeof(addr.ip));
-	}
-	return addr;
-}
-
-static int set_option(int fd, int level, int name, int value)
-{
-	return setsockopt(fd, level, name, &value, sizeof(value));
-}
 
 static int close_with_errno(int fd)
 {
@@ -91,7 +59,8 @@ static int open_sending_by(const char *ifname)
 	u32 index = if_nametoindex(ifname);
 	int fd = index ? open_on(true, "") : -errno;
 
-	if (fd >= 0 && set_option(fd, IPPROTO_IP, IP_UNICAST_IF, htonl(index)))
+	if (fd >= 0 &&
+	    ina_socket_set(fd, IPPROTO_IP, IP_UNICAST_IF, htonl(index)))
 		return close_with_errno(fd);
 	return fd;
 }
@@ -99,8 +68,8 @@ static int open_sending_by(const char *ifname)
 void ina_udp_set_dscp(int fd, u32 dscp)
 {
 	/* An IPv6 socket may send both versions; an IPv4 one refuses the second. */
-	set_option(fd, IPPROTO_IP, IP_TOS, ina_tos(dscp));
-	set_option(fd, IPPROTO_IPV6, IPV6_TCLASS, ina_tos(dscp));
+	ina_socket_set(fd, IPPROTO_IP, IP_TOS, ina_tos(dscp));
+	ina_socket_set(fd, IPPROTO_IPV6, IPV6_TCLASS, ina_tos(dscp));
 }
 
 int ina_udp_open(bool v4, const char *ifname)
@@ -114,20 +83,20 @@ int ina_udp_open(bool v4, const char *ifname)
 	if (fd < 0)
 		return fd;
 	/* The flow works without any of these, only less well. */
-	if (set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
-		set_option(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
-	if (set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES))
-		set_option(fd, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
+	if (ina_socket_set(fd, SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES))
+		ina_socket_set(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
+	if (ina_socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES))
+		ina_socket_set(fd, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 	ina_udp_set_dscp(fd, 0);
 	if (v4) {
-		set_option(fd, IPPROTO_IP, IP_RECVTOS, 1);
+		ina_socket_set(fd, IPPROTO_IP, IP_RECVTOS, 1);
 		return fd;
 	}
-	set_option(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
+	ina_socket_set(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
 	/* XDP leaves the UDP checksum out; ina's own covers the datagram. */
-	if (set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1) ||
-	    set_option(fd, IPPROTO_UDP, UDP_NO_CHECK6_RX, 1))
+	if (ina_socket_set(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1) ||
+	    ina_socket_set(fd, IPPROTO_UDP, UDP_NO_CHECK6_RX, 1))
 		return close_with_errno(fd);
 	return fd;
 }

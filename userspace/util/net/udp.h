@@ -8,15 +8,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-union ina_sockaddr {
-	struct sockaddr any;
-	struct sockaddr_in v4;
-	struct sockaddr_in6 v6;
-};
-
-/* Returns the length of @name. */
-socklen_t ina_addr_to_socket(const struct ina_addr *addr, union ina_sockaddr *name);
-struct ina_addr ina_addr_from_socket(const union ina_sockaddr *name);
+#include "address.h"
 
 /* These return a negative errno on failure. An empty @ifname is any. */
 int ina_udp_open(bool v4, const char *ifname);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "internal.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 /* On a single host, where no fragment is ever cut. */

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "internal.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 /* Adding so few bytes costs less than waking the rank whose turn it is. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "engine.h"
+#include "util/clock.h"
 #include "util/text.h"
 #include "lib/transport/inad_socket.h"
 #include "control/rank/tune.h"
@@ -130,8 +131,7 @@ static int await(struct ina_engine *engine, int agent, u32 type,
 {
 	struct pollfd poller = { .fd = agent, .events = POLLIN };
 
-	for (u64 now = ina_now_ns(); now < deadline;
-	     now = ina_now_ns()) {
+	for (u64 now = ina_now_ns(); now < deadline; now = ina_now_ns()) {
 		int err;
 
 		if (poll(&poller, 1, STOP_CHECK_MS) <= 0) {

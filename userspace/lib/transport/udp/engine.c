@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/transport/openings.h"
+#include "util/clock.h"
 #include "util/net/resolve.h"
 #include "util/text.h"
 
@@ -249,10 +250,8 @@ static void engine_info(struct ina_owner *owner, struct ina_info *info)
 
 static void print_addr(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
 {
-	char host[INA_HOSTNAME_BYTES];
-
 	snprintf(text, INA_ADDR_TEXT, "%.*s", INA_ADDR_TEXT - 1,
-		 ina_host_text(addr, host));
+		 ina_addr_text(addr));
 }
 
 static void engine_fault(struct ina_owner *owner, struct ina_fault *fault,

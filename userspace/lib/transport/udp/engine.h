@@ -65,7 +65,6 @@ struct ina_engine {
 };
 
 /* loop.c; all but the first two are called with the mutex held. */
-u64 ina_now_ns(void);
 void *ina_engine_thread(void *arg);
 void ina_engine_lock_flow(struct ina_engine *engine);
 void ina_engine_unlock_flow(struct ina_engine *engine);

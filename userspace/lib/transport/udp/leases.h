@@ -6,7 +6,7 @@
 #ifndef INA_LIB_LEASES_H
 #define INA_LIB_LEASES_H
 
-#include "control/join_abi.h"
+#include "control/rank/join_abi.h"
 #include "control/rank/user_endpoints.h"
 
 struct ina_lease {

@@ -11,19 +11,12 @@
 #include <unistd.h>
 
 #include "engine.h"
+#include "util/clock.h"
 
 #define SPINS_BEFORE_YIELD 4096
 #define FILLS_BEFORE_TIMER 16
 /* Calls that follow each other so closely are spared a look at the socket. */
 #define AWAY_BRIEFLY (20 * INA_US)
-
-u64 ina_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * INA_MS + now.tv_nsec;
-}
 
 /* Whether XDP has the flow's memory too. */
 static bool shared(const struct ina_engine *engine)
@@ -327,8 +320,8 @@ static bool standing_by(const struct ina_engine *engine)
 /* Whether the thread has work now, and has not been watching the socket. */
 static bool must_read_first(const struct ina_engine *engine)
 {
-	return engine->shut || (standing_by(engine) &&
-				ina_now_ns() >= engine->host.timer_at);
+	return engine->shut ||
+	       (standing_by(engine) && ina_now_ns() >= engine->host.timer_at);
 }
 
 void *ina_engine_thread(void *arg)

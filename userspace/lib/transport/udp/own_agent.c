@@ -6,6 +6,7 @@
 
 #include "leases.h"
 #include "own_agent.h"
+#include "util/clock.h"
 #include "util/net/lookup.h"
 #include "util/private_fd.h"
 #include "util/text.h"
@@ -67,7 +68,6 @@ static void explain_no_switch(const struct ina_own_agent *agent, char *reason)
 	const struct ina_leases *leases = &agent->leases;
 	const char *failure = ina_lookup_failure(&agent->lookup[0]);
 	u32 refusal = leases->of[0].refusal;
-	char text[INA_HOSTNAME_BYTES];
 
 	for (u32 i = 0; i < leases->count; i++)
 		if (!leases->of[i].refusal)
@@ -75,7 +75,7 @@ static void explain_no_switch(const struct ina_own_agent *agent, char *reason)
 	if (leases->count)
 		snprintf(
 			reason, INA_REASON_BYTES, "%.47s refuses the job: %s",
-			ina_host_text(&leases->of[0].endpoint, text),
+			ina_addr_text(&leases->of[0].endpoint),
 			refusal == JOIN_REFUSED_KEY ?
 				"its INA_KEY or job-key file is not this rank's" :
 				refusal_text(refusal));
@@ -137,11 +137,6 @@ static bool is_looking_up(const struct ina_own_agent *agent)
 	return false;
 }
 
-static u64 now_ns(void)
-{
-	return ina_now_ms() * INA_MS;
-}
-
 /* Returns false once the flow has ended. */
 static bool handle_events(struct ina_own_agent *agent, u64 wait)
 {
@@ -156,7 +151,7 @@ static bool handle_events(struct ina_own_agent *agent, u64 wait)
 		lookups[i] = (struct pollfd){ agent->lookup[i].fd, POLLIN, 0 };
 	poll(fds, POLL_LOOKUPS + count, (wait + INA_MS - 1) / INA_MS);
 	if (fds[POLL_JOINS].revents)
-		ina_leases_receive(&agent->leases, now_ns());
+		ina_leases_receive(&agent->leases, ina_now_ns());
 	for (u32 i = 0; i < count; i++)
 		if (lookups[i].revents && ina_lookup_finish(&agent->lookup[i]))
 			join_addresses(agent);
@@ -165,12 +160,12 @@ static bool handle_events(struct ina_own_agent *agent, u64 wait)
 
 static void *serve(void *arg)
 {
-	u64 now = now_ns(), grant_by = now + FIRST_ANSWER_WITHIN;
+	u64 now = ina_now_ns(), grant_by = now + FIRST_ANSWER_WITHIN;
 	u64 look_up_at = now, wake_at;
 	struct ina_own_agent *agent = arg;
 
 	do {
-		now = now_ns();
+		now = ina_now_ns();
 		if (now >= look_up_at) {
 			look_up(agent);
 			look_up_at = now + INA_LOOKUP_SECONDS * 1000 * INA_MS;

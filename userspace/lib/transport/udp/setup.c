@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "engine.h"
+#include "util/clock.h"
 #include "util/net/resolve.h"
 #include "util/text.h"
 #include "control/rank/tune.h"
@@ -77,7 +78,6 @@ static int choose_payload(struct ina_engine *engine, char *error)
 {
 	struct ina_handshake *hs = &engine->host.hs;
 	bool v4 = ina_addr_is_v4(&hs->job.root);
-	char root[INA_HOSTNAME_BYTES];
 	int mtu;
 
 	hs->payload = hs->job.mtu ? ina_payload_for_mtu(hs->job.mtu, v4) :
@@ -90,7 +90,7 @@ static int choose_payload(struct ina_engine *engine, char *error)
 	mtu = hs->rank ? ina_engine_fit_route(engine, &hs->job.root) : 0;
 	if (mtu < 0)
 		return ina_explain(error, mtu, "cannot reach rank 0 (%s): %s",
-				   ina_host_text(&hs->job.root, root),
+				   ina_addr_text(&hs->job.root),
 				   strerror(-mtu));
 	return 0;
 }
@@ -203,8 +203,7 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
 		engine->owner.direct = true;
 		engine->host.batches = true;
 		/* XDP leaves a flow alone until its test has succeeded. */
-		ina_host_start(&engine->host, memory, ring_bytes,
-			       ina_now_ns());
+		ina_host_start(&engine->host, memory, ring_bytes, ina_now_ns());
 		if (engine->fast)
 			ina_fast_start(&memory->flow);
 		fit_window(engine);

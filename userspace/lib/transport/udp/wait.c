@@ -9,6 +9,7 @@
 #include <sched.h>
 
 #include "engine.h"
+#include "util/clock.h"
 
 /* Busy-poll limit. So many polls cost about as much as two sleeps and wake-ups. */
 #define POLLS_MAX 128

@@ -9,7 +9,7 @@
 #include <tools/sim/study.h>
 
 struct report {
-	const char *scenario; /* passes draw_is_text() */
+	const char *scenario; /* passes ina_is_displayable() */
 	const struct study *study;
 	const struct study_result *result;
 };

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <tools/draw/text.h>
+#include <util/display.h>
 
 #include "reader.h"
 #include "scenario.h"
@@ -34,7 +34,7 @@ static int name_job(struct reader *reader, struct study_job *job,
 
 	if (!*name)
 		return bad(reader, "the job has no name; write [job NAME]");
-	if (!draw_is_text(name))
+	if (!ina_is_displayable(name))
 		return bad(reader, "the job's name is not printable UTF-8");
 	if (strlen(name) >= STUDY_NAME_BYTES)
 		return bad(reader, "the name \"%.64s\" is longer than %d bytes",

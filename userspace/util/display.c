@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "text.h"
+#include "display.h"
 
-bool draw_is_text(const char *text)
+bool ina_is_displayable(const char *text)
 {
 	json_t *utf8 = json_string(text);
 
@@ -23,7 +23,7 @@ bool draw_is_text(const char *text)
 	return true;
 }
 
-struct number_text draw_format_number(double number, int digits)
+struct number_text ina_format_number(double number, int digits)
 {
 	struct number_text out;
 	char *end;
