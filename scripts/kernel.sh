@@ -96,15 +96,16 @@ unpack_image() {
 
 # fill_kernel META-PACKAGE-SUFFIX FINAL-FOLDER
 fill_kernel() {
-	local headers release parts image
+	local headers release parts images image
 
 	headers=$(dependency "linux-headers-$1" '^linux-headers-')
 	release=${headers#linux-headers-}
 	parts=$(dependency "$headers" '^linux-(headers|kbuild)-')
-	# Newer kernels come in several packages.
-	# shellcheck disable=SC2046,SC2086
-	unpack . "$headers" $parts $(dependency "linux-image-$release" \
-		'^linux-(base|binary|modules)-' 2>/dev/null || echo "linux-image-$release")
+	# Newer kernels come in several packages, and older ones in one.
+	images=$(dependency "linux-image-$release" '^linux-(base|binary|modules)-' 2>/dev/null) ||
+		images=linux-image-$release
+	# shellcheck disable=SC2086
+	unpack . "$headers" $parts $images
 
 	[[ -d lib/modules/$release/kernel ]] || ln -s usr/lib lib
 	# No guest has such devices, and depmod would decompress each.
