@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The hosts' XDP program beside batched sockets. See docs/performance.md.
+# The hosts' XDP program beside batched sockets. See docs/measurements/performance.md.
 
 # shellcheck source=bench/lab.sh
 . "$(dirname "$0")/lab.sh"

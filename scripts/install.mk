@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Installation and Debian packages. See docs/install.md.
+# Installation and Debian packages. See docs/guides/install.md.
 
 # install.sh reads PREFIX, DESTDIR and the other folders from the environment,
 # where make puts what its command line sets.

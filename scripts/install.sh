@@ -12,7 +12,7 @@ usage() {
 
 	make runs this for the targets of the same names. It reads DESTDIR, PREFIX,
 	BINDIR, LIBDIR, INCLUDEDIR, DATADIR, SYSCONFDIR and UNITDIR; see
-	docs/install.md.
+	docs/guides/install.md.
 	EOF
 }
 

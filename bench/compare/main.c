@@ -3,7 +3,7 @@
  * Starts a lab with itself as the command. There, rank 0 gives each side its
  * turn, and the other ranks have nothing to do.
  */
-#include <tools/cli/lab_options.h>
+#include <tools/lab/options.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The outcome of a comparison. The text is made from the JSON. */
-#include <tools/cli/print.h>
+#include <tools/console/print.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The time that one core takes for the arithmetic of one packet. */
-#include <tools/cli/args.h>
-#include <tools/cli/print.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 #include <core/packet.h>
 #include <lib/math/format.h>
 #include <lib/math/isa.h>

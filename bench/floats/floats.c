@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <tools/cli/args.h>
+#include <tools/console/args.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>

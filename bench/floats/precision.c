@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One process plays all ranks: their sum does not depend on who adds it. */
-#include <tools/cli/args.h>
-#include <tools/cli/print.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 #include <core/floats/floats.h>
 #include <err.h>
 #include <lib/math/coding.h>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `ina bench` with another library in place of libina. mpirun starts it. */
-#include <tools/cli/args.h>
-#include <tools/cli/print.h>
-#include <tools/cli/sweep.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
+#include <tools/bench/sweep.h>
 #include <limits.h>
 #include <mpi.h>
 

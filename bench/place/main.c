@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The tables and the plot of docs/place.md. */
+/* The tables and the plot of docs/reference/place.md. */
 #include <err.h>
 #include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include <tools/cli/args.h>
+#include <tools/console/args.h>
 #include <util/macros.h>
 #include <plan/cluster/generate.h>
 

@@ -3,7 +3,7 @@
 #ifndef INA_BENCH_ROUTE_H
 #define INA_BENCH_ROUTE_H
 
-#include "../../selftests/plan/route_cases.h"
+#include "cases.h"
 
 struct settings {
 	u32 seeds; /* 0: the experiment's default */

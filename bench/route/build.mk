@@ -5,11 +5,10 @@ ifneq ($(call have,$(CLI_PACKAGES) clp),)
 TARGETS += $(ROUTE_BENCH)
 endif
 
-$(ROUTE_BENCH): $(call objects,$(call sources,bench/route) \
-		selftests/plan/route_cases.c selftests/plan/route_exhaustive.c) $(TOOL_PARTS)
+$(ROUTE_BENCH): $(call objects,$(call sources,bench/route)) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
-# Prints the tables of docs/route.md. ROUTE_FLAGS: --seeds N, and experiments.
+# Prints the tables of docs/reference/route.md. ROUTE_FLAGS: --seeds N, and experiments.
 .PHONY: bench-route
 bench-route: $(ROUTE_BENCH)
 	$(ROUTE_BENCH) $(ROUTE_FLAGS)

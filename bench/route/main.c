@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Experiments on the route planner, as the tables of docs/route.md. */
+/* Experiments on the route planner, as the tables of docs/reference/route.md. */
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <tools/cli/args.h>
+#include <tools/console/args.h>
 
 #include "bench.h"
 

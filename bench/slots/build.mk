@@ -8,7 +8,7 @@ endif
 $(SLOTS): $(call objects,$(call sources,bench/slots)) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
-# Prints the tables of docs/sharing.md, and draws its plots anew.
+# Prints the tables of docs/measurements/sharing.md, and draws its plots anew.
 .PHONY: bench-slots
 bench-slots: $(SLOTS)
-	$(SLOTS) --plots docs $(SLOTS_FLAGS)
+	$(SLOTS) --plots docs/measurements $(SLOTS_FLAGS)

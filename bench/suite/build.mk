@@ -10,4 +10,4 @@ $(O)/bench/suite: $(call objects,$(call sources,bench/suite) bench/compare/comma
 # BENCH_FLAGS may name groups or cases, and give the options of suite --help.
 .PHONY: bench
 bench: all
-	@$(O)/bench/suite --plots docs --save $(O)/bench.json $(BENCH_FLAGS)
+	@$(O)/bench/suite --plots docs/measurements --save $(O)/bench.json $(BENCH_FLAGS)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <tools/cli/args.h>
-#include <tools/cli/print.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 #include <util/macros.h>
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* make bench: every case of docs/performance.md, against its target. */
+/* make bench: every case of docs/measurements/performance.md, against its target. */
 #ifndef INA_BENCH_SUITE_H
 #define INA_BENCH_SUITE_H
 

@@ -2,7 +2,7 @@
 
 ifneq ($(and $(BPF_SKELETON),$(call have,$(CLI_PACKAGES))),)
 SWITCH_BENCH := $(O)/bench/switch
-SWITCH_BENCH_OBJECTS := $(call objects,bench/switch/main.c bench/switch/paths.c)
+SWITCH_BENCH_OBJECTS := $(call objects,$(addprefix bench/switch/,frames.c main.c paths.c))
 TARGETS += $(SWITCH_BENCH)
 
 $(O)/bpf/load.bpf.o: bench/switch/load.bpf.c
@@ -11,7 +11,7 @@ $(O)/bpf/load.bpf.o: bench/switch/load.bpf.c
 $(SWITCH_BENCH_OBJECTS): $(BPF_SKELETON) $(O)/bpf/load_bpf.skel.h
 $(SWITCH_BENCH_OBJECTS): INA_CPPFLAGS += -isystem $(O)/bpf
 
-$(SWITCH_BENCH): $(SWITCH_BENCH_OBJECTS) $(call objects,selftests/bpf/frames.c) $(TOOL_PARTS)
+$(SWITCH_BENCH): $(SWITCH_BENCH_OBJECTS) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS) -lbpf)
 
 .PHONY: bench-switch

@@ -2,8 +2,8 @@
 /* The XDP switch alone on one core, beside programs that do less. */
 #include <stdlib.h>
 
-#include <tools/cli/args.h>
-#include <tools/cli/print.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 
 #include "../median.h"
 #include "switch.h"

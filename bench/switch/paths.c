@@ -16,7 +16,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "../../selftests/bpf/frames.h"
+#include "frames.h"
 #include "switch.h"
 
 #include "load_bpf.skel.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What one switch worker takes in, and what several do together. */
-#include <tools/cli/args.h>
-#include <tools/cli/print.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 #include <err.h>
 #include <inad/switch/workers.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Build from the top of the sources; see docs/kubernetes.md.
+# Build from the top of the sources; see docs/guides/kubernetes.md.
 
 FROM debian:12 AS packages
 WORKDIR /src

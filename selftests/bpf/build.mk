@@ -11,6 +11,6 @@ $(BPF_TEST_OBJECTS): INA_CPPFLAGS += -isystem $(O)/bpf
 # The tables leave out what is zero.
 $(BPF_TEST_OBJECTS): INA_CFLAGS += -Wno-missing-field-initializers
 
-$(BPF_TESTS): $(O)/%: $(O)/obj/%.o $(call objects,selftests/bpf/frames.c) $(call parts)
+$(BPF_TESTS): $(O)/%: $(O)/obj/%.o $(call objects,bench/switch/frames.c) $(call parts)
 	$(call link,-lbpf)
 endif

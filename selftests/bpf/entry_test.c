@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <sys/socket.h>
 
-#include "frames.h"
+#include "../../bench/switch/frames.h"
 
 #define DETACHES 30
 

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "frames.h"
+#include "../../bench/switch/frames.h"
 #include "kselftest_harness.h"
 
 #define TOKEN 0x1122334455667788

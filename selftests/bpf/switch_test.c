@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "frames.h"
+#include "../../bench/switch/frames.h"
 #include "kselftest_harness.h"
 
 #define RANK_PORT 23500

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Follows docs/kubernetes.md against a real control plane, which listens on the
+# Follows docs/guides/kubernetes.md against a real control plane, which listens on the
 # loopback of a namespace. Nodes are namespaces too, and kubelet.py runs their pods.
 # shellcheck disable=SC2317 # ktap_run and isolate call them by name
 
@@ -80,7 +80,7 @@ start_kubelet() {
 }
 
 follow() {
-	(cd "$INA_SOURCE" && bash -exo pipefail -c "$(guide_block kubernetes.md "$@")")
+	(cd "$INA_SOURCE" && bash -exo pipefail -c "$(guide_block guides/kubernetes.md "$@")")
 }
 
 # metric ADDRESS NAME

@@ -36,7 +36,7 @@ the_guide_brings_its_own_endpoint() {
 	cd "$TMP"
 	echo 127.0.0.1 n{1..5} "$(hostname -s)" >hosts
 	slurm mount --bind "$TMP/hosts" /etc/hosts
-	guide_block first-cluster.md "A job's own endpoints" >script
+	guide_block guides/first-cluster.md "A job's own endpoints" >script
 	printf '#!/bin/sh\nexec "%s" --count 100000 --until stop\n' "$sum_rank" >train
 	chmod +x train
 	unset "${!INA_@}" RANK WORLD_SIZE MASTER_ADDR 2>/dev/null

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # shellcheck shell=bash
 #
-# Breaks of the invariants in docs/architecture.md, for mutate.sh:
+# Breaks of the invariants in docs/design/architecture.md, for mutate.sh:
 #
 #	mutant NAME TEST FILE OLD NEW
 #

@@ -148,7 +148,7 @@ static void ignore(int signal)
 static void barrier_waits_through_signals(void)
 {
 	struct sigaction action = { .sa_handler = ignore };
-	uint64_t came, left;
+	__u64 came, left;
 	int pid = getpid();
 
 	sigaction(SIGUSR2, &action, NULL);

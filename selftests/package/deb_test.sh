@@ -33,7 +33,7 @@ lay_overlays() {
 train_as_the_guide_says() {
 	local words
 
-	read -ra words < <(grep -m 1 '^torchrun ' "$INA_SOURCE/docs/pytorch.md")
+	read -ra words < <(grep -m 1 '^torchrun ' "$INA_SOURCE/docs/guides/pytorch.md")
 	ln -s /usr/share/doc/ina-tools/examples .
 	env -u PYTHONPATH -u INA_LIBRARY PET_MONITOR_INTERVAL=0.2 GLOO_SOCKET_IFNAME=lo \
 		timeout 200 "${words[@]/#4/2}" --epochs 1 >"$TMP/trained"

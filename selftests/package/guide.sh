@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# deb_test.sh's part that follows docs/first-cluster.md as written, on six machines
+# deb_test.sh's part that follows docs/guides/first-cluster.md as written, on six machines
 # that are namespaces. $PACKAGES is the folder of the packages. No systemd runs in
 # them, so a script starts the unit's command; guest.sh tests the unit itself.
 # shellcheck disable=SC2317 # ktap_run and isolate call them by name
@@ -14,7 +14,7 @@
 machines=(host{0..3} spare{0,1})
 
 commands() {
-	guide_block first-cluster.md "$1"
+	guide_block guides/first-cluster.md "$1"
 }
 
 # What the guide takes for granted: Debian, root, and names.

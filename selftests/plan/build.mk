@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 PLAN_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/plan/*_test.c))
-PLAN_TEST_HELPERS := $(filter-out %_test.c,$(wildcard selftests/plan/*.c))
+PLAN_TEST_HELPERS := $(filter-out %_test.c,$(wildcard selftests/plan/*.c)) \
+	bench/route/cases.c bench/route/exhaustive.c
 
 ifneq ($(PATH_LEFT_OUT),)
 PLAN_TESTS := $(filter-out %/unplanned_test,$(PLAN_TESTS))

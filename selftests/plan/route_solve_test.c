@@ -9,7 +9,7 @@
 
 #include <kselftest_harness.h>
 
-#include "route_cases.h"
+#include "../../bench/route/cases.h"
 
 #define SMALL_CASES 10
 #define BOUND_CASES 8

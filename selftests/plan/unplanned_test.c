@@ -60,7 +60,7 @@ static bool rate_is(double gbps)
 	       fabs(route_report_gbps(&whole.unplanned) / gbps - 1) < 0.005;
 }
 
-/* By the formula of docs/operating.md, for endpoints of @c host links in all. */
+/* By the formula of docs/guides/operating.md, for endpoints of @c host links in all. */
 static double one_armed_gbps(double c)
 {
 	double n = HOSTS, f = 2 * (n - 1) * c / (n * (n - c) + 2 * (n - 1) * c);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Operators' requests to inad. Needs only jansson. See docs/inad.md. */
+/* Operators' requests to inad. Needs only jansson. See docs/reference/inad.md. */
 #ifndef INA_CONTROL_CLIENT_H
 #define INA_CONTROL_CLIENT_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * How plans reach an inad: a TCP connection to its join port carries a greeting,
- * one request and one reply. Both ends use this. See docs/plans.md.
+ * one request and one reply. Both ends use this. See docs/reference/plans.md.
  */
 #ifndef INA_CONTROL_MESSAGE_H
 #define INA_CONTROL_MESSAGE_H

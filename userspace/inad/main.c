@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* inad: the host agent, the switch endpoint, or both. See docs/inad.md. */
+/* inad: the host agent, the switch endpoint, or both. See docs/reference/inad.md. */
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>

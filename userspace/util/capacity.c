@@ -147,13 +147,3 @@ u32 ina_link_mbps_at(const struct ina_addr *addr)
 	freeifaddrs(list);
 	return fastest;
 }
-
-u32 ina_lanes_for(u32 mbps, u32 cpus)
-{
-	u32 lanes = 1;
-
-	while (lanes < INA_LANES_MAX && lanes * INA_LANE_MBPS < mbps &&
-	       2 * lanes <= cpus)
-		lanes *= 2;
-	return lanes;
-}

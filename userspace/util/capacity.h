@@ -24,6 +24,14 @@ u32 ina_link_mbps_at(const struct ina_addr *addr);
 #define INA_LANE_MBPS 25000
 
 /* For a link of @mbps, with @cpus that have nothing else to do. */
-u32 ina_lanes_for(u32 mbps, u32 cpus);
+static inline u32 ina_lanes_for(u32 mbps, u32 cpus)
+{
+	u32 lanes = 1;
+
+	while (lanes < INA_LANES_MAX && lanes * INA_LANE_MBPS < mbps &&
+	       2 * lanes <= cpus)
+		lanes *= 2;
+	return lanes;
+}
 
 #endif /* INA_UTIL_CAPACITY_H */

@@ -2,7 +2,7 @@
 /*
  * ina's packets: a header and a payload in one UDP datagram. Numbers are
  * little-endian, except inside struct ina_addr. A payload of zeros may be left
- * out of a contribution or result. See docs/protocol.md.
+ * out of a contribution or result. See docs/design/protocol.md.
  */
 #ifndef _UAPI_LINUX_INA_WIRE_H
 #define _UAPI_LINUX_INA_WIRE_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* inad.conf. See docs/inad.md. */
+/* inad.conf. See docs/reference/inad.md. */
 #ifndef INAD_CONFIG_H
 #define INAD_CONFIG_H
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * This machine's rules for tenancy. A job picks its own number, so a rule that
- * names a number always names a user too. See docs/tenancy.md.
+ * names a number always names a user too. See docs/reference/tenancy.md.
  */
 #ifndef INAD_RULES_H
 #define INAD_RULES_H

@@ -2,7 +2,7 @@
 /*
  * Joins on the wire, and what a joiner keeps of them: for inad, and for libina
  * with INA_ENDPOINTS. Every message has this one form, so that none is larger
- * than its cause. Numbers are little-endian. See docs/inad.md.
+ * than its cause. Numbers are little-endian. See docs/reference/inad.md.
  */
 #ifndef INA_CONTROL_JOIN_ABI_H
 #define INA_CONTROL_JOIN_ABI_H

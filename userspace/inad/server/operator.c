@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Operators' requests. See docs/inad.md. */
+/* Operators' requests. See docs/reference/inad.md. */
 #include <stdarg.h>
 
 #include <control/rank/tune.h>

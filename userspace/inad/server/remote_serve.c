@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What `ina route`, `ina plan` and `ina doctor` may ask of an inad. See docs/plans.md. */
+/* What `ina route`, `ina plan` and `ina doctor` may ask of an inad. See docs/reference/plans.md. */
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The keys of a host or switch in ina's cluster file. See docs/clusters.md. */
+/* The keys of a host or switch in ina's cluster file. See docs/reference/clusters.md. */
 #ifndef INA_PLAN_NATIVE_H
 #define INA_PLAN_NATIVE_H
 

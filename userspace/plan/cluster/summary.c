@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "draw.h"
+#include "tools/draw/cluster.h"
 #include "hostlist.h"
 #include "pools.h"
 #include "summary.h"

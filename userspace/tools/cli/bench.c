@@ -10,8 +10,8 @@
 #include <control/info.h>
 
 #include "commands.h"
-#include "print.h"
-#include "sweep.h"
+#include "tools/console/print.h"
+#include "tools/bench/sweep.h"
 
 static void check(struct ina_comm *comm, int error)
 {

@@ -8,7 +8,7 @@
 
 #include "cluster_options.h"
 #include "commands.h"
-#include "print.h"
+#include "tools/console/print.h"
 
 #define FILES_HELP                                                                \
 	"Each FILE is ina's JSON, Slurm's topology.conf or slurm.conf, the output\n" \

@@ -5,7 +5,7 @@
 
 #include <plan/cluster/cluster.h>
 
-#include "args.h"
+#include "tools/console/args.h"
 
 enum {
 	CLI_CLUSTER = 0x1000,

@@ -3,7 +3,7 @@
 #ifndef INA_CLI_COMMANDS_H
 #define INA_CLI_COMMANDS_H
 
-#include "args.h"
+#include "tools/console/args.h"
 
 int bench_main(int argc, char **argv);
 int cluster_main(int argc, char **argv);

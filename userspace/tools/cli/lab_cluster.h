@@ -4,7 +4,7 @@
 #define INA_CLI_LAB_CLUSTER_H
 
 #include "cluster_options.h"
-#include "lab_options.h"
+#include "tools/lab/options.h"
 
 enum {
 	LAB_CLUSTER_WORKERS = 0x200,

@@ -10,8 +10,8 @@
 
 #include "commands.h"
 #include "path_options.h"
-#include "print.h"
-#include "progress.h"
+#include "tools/console/print.h"
+#include "tools/console/progress.h"
 
 #define HOSTS_MAX 256
 #define MEASURE_SECONDS 600

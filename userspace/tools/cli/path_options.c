@@ -4,7 +4,7 @@
 
 #include <plan/path/profile.h>
 
-#include "args.h"
+#include "tools/console/args.h"
 #include "path_options.h"
 
 double path_read_budget(const char *text)

@@ -7,7 +7,7 @@
 #include <plan/place/defrag.h>
 
 #include "place.h"
-#include "print.h"
+#include "tools/console/print.h"
 
 static const char help[] =
 	"Usage: ina place defrag --free N (--cluster FILE | --slurm) [OPTION...]\n"

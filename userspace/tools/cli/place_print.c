@@ -7,7 +7,7 @@
 #include <plan/place/requests.h>
 
 #include "place.h"
-#include "print.h"
+#include "tools/console/print.h"
 
 static const char *host_name(const struct place_answer *answer, u32 host)
 {

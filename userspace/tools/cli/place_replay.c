@@ -6,8 +6,8 @@
 
 #include "place.h"
 #include "place_replay.h"
-#include "print.h"
-#include "progress.h"
+#include "tools/console/print.h"
+#include "tools/console/progress.h"
 
 #define NAMED_REFUSALS 10
 

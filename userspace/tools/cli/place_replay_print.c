@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "place_replay.h"
-#include "print.h"
+#include "tools/console/print.h"
 
 /* JSON key, label, decimals, and the field of struct replay_result. */
 #define FIGURES(X)                                                            \

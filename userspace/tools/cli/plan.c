@@ -12,7 +12,7 @@
 #include "path_options.h"
 #include "place.h"
 #include "plan_launch.h"
-#include "print.h"
+#include "tools/console/print.h"
 #include "route_options.h"
 
 #define TIMEOUT_MS 5000

@@ -5,7 +5,7 @@
 #include <util/display.h>
 #include <tools/operate/operate.h>
 
-#include "args.h"
+#include "tools/console/args.h"
 #include "plan_launch.h"
 
 void launch_check_command(char **command)

@@ -8,7 +8,7 @@
 #include <plan/route/report.h>
 
 #include "commands.h"
-#include "print.h"
+#include "tools/console/print.h"
 #include "route_options.h"
 
 #define OUTPUT_HELP                                                  \

@@ -9,7 +9,7 @@
 #include <tools/operate/watch.h>
 
 #include "commands.h"
-#include "print.h"
+#include "tools/console/print.h"
 #include "rollout_print.h"
 #include "route_options.h"
 #include "show.h"

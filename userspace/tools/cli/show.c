@@ -8,7 +8,7 @@
 
 #include <util/must.h>
 
-#include "args.h"
+#include "tools/console/args.h"
 #include "show.h"
 
 static unsigned int columns_max = UINT_MAX, rows_left = UINT_MAX;

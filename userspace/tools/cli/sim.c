@@ -10,8 +10,8 @@
 #include <tools/sim/front/scenario.h>
 
 #include "commands.h"
-#include "print.h"
-#include "progress.h"
+#include "tools/console/print.h"
+#include "tools/console/progress.h"
 
 static const char help[] =
 	"Usage: ina sim SCENARIO [OPTION...]\n"

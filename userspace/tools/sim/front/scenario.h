@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The scenario file, which docs/sim.md describes. */
+/* The scenario file, which docs/reference/sim.md describes. */
 #ifndef INA_SIM_SCENARIO_H
 #define INA_SIM_SCENARIO_H
 
