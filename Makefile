@@ -65,7 +65,7 @@ LEFT_OUT :=
 .SECONDARY:
 
 PARTS := bpf $(addprefix userspace/,util control lib inad plan tools mpi nccl)
-include $(PARTS:%=%/build.mk)
+include $(wildcard $(PARTS:%=%/build.mk))
 include $(wildcard examples/build.mk bench/*/build.mk kmod/build.mk selftests/*/build.mk)
 include $(wildcard scripts/*.mk)
 

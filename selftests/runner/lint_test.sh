@@ -12,24 +12,24 @@ objects() {
 	(cd "$INA_SOURCE" && cp --parents -t "$TMP" Makefile Kbuild kmod/build.mk \
 		.clang-format .clang-tidy .checkpatch.conf .ruff.toml .mypy.ini selftests/lib.sh \
 		scripts/{check.mk,kernel.sh,lint.sh})
-	mkdir -p "$TMP/userspace/x" "$TMP/include"
-	echo 'TARGETS += $(call objects,userspace/x/x.c)' >"$TMP/userspace/x/build.mk"
+	mkdir -p "$TMP/userspace/util" "$TMP/include"
+	echo 'TARGETS += $(call objects,userspace/util/x.c)' >"$TMP/userspace/util/build.mk"
 	printf '%b\n' "$3" >"$TMP/$2"
 	expect_status 1 env INA_BUILD="$TMP/build" INA_CASE="^$1\$" "$TMP/scripts/lint.sh" "$TMP/$2"
 	expect_match "$4" "$TMP/stdout"
 }
 
 spdx() {
-	objects spdx userspace/x/x.c 'int x;' 'no SPDX line'
+	objects spdx userspace/util/x.c 'int x;' 'no SPDX line'
 }
 
 clang_format() {
 	need_command clang-format-19
-	objects clang_format userspace/x/x.c 'int  x;' 'should be clang-formatted'
+	objects clang_format userspace/util/x.c 'int  x;' 'should be clang-formatted'
 }
 
 checkpatch() {
-	objects checkpatch userspace/x/x.c 'static int x = 0;' INITIALISED_STATIC
+	objects checkpatch userspace/util/x.c 'static int x = 0;' INITIALISED_STATIC
 }
 
 shell() {
@@ -39,12 +39,12 @@ shell() {
 
 clang_tidy() {
 	need_command clang-tidy-19
-	objects clang_tidy userspace/x/x.c 'int f(void) { int *p = 0; return *p; }' NullDereference
+	objects clang_tidy userspace/util/x.c 'int f(void) { int *p = 0; return *p; }' NullDereference
 }
 
 sparse_userspace() {
 	need_command sparse
-	objects sparse_userspace userspace/x/x.c '#include <stdio.h>\nint x;' 'be static'
+	objects sparse_userspace userspace/util/x.c '#include <stdio.h>\nint x;' 'be static'
 }
 
 sparse_module() {
@@ -61,7 +61,7 @@ python_style() {
 
 python_types() {
 	need_command mypy
-	objects python_types userspace/x/x.py 'def f(x): pass' no-untyped-def
+	objects python_types userspace/util/x.py 'def f(x): pass' no-untyped-def
 }
 
 ktap_run spdx clang_format checkpatch shell clang_tidy sparse_userspace sparse_module \
