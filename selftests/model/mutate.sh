@@ -97,7 +97,7 @@ if [[ -n $dry_run ]]; then
 	copy=$top
 else
 	mkdir "$copy"
-	cp -a "$top"/{Kbuild,Makefile,bpf,include,kmod,scripts,selftests,userspace} "$copy" || exit 1
+	cp -a "$top"/{Kbuild,Makefile,bench,bpf,core,docs,include,kmod,scripts,selftests,userspace} "$copy" || exit 1
 fi
 echo "KTAP version 1"
 # shellcheck source=selftests/model/mutants.sh
