@@ -5,6 +5,7 @@
  * they attach at any MTU. The switch leaves those to inad's workers, since the
  * kernel cannot broadcast them.
  */
+#include "copy.h"
 #include "entry.h"
 #include "host.h"
 #include "switch.h"

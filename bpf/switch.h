@@ -10,6 +10,7 @@
 #include <core/switch/slot.h>
 
 #include "joins.h"
+#include "lock.h"
 
 /* The holder is this program on another CPU, so only a hypervisor delays it. */
 #define SLOT_LOCK_TRIES 16384
@@ -72,20 +73,6 @@ struct {
 
 /* In the first byte of a source address, where no frame on a link has it. */
 #define UNADDRESSED 1
-
-/* Which copy of which result a device is at, on this CPU. */
-struct copying {
-	u32 serial, ifindex, copy;
-};
-
-#define COPYINGS 256
-
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, COPYINGS);
-	__type(key, u32);
-	__type(value, struct copying);
-} copyings SEC(".maps");
 
 INA_INLINE u32 trace_index(const struct ina_switch_job *job,
 			   const struct ina_hdr *hdr)
@@ -301,71 +288,6 @@ INA_INLINE int switch_frame(struct xdp_md *ctx, struct work *work)
 	if (verdict == INA_SWITCH_COPY)
 		return switch_copy(ctx, job, work);
 	return switch_reply(ctx, work);
-}
-
-/* The first neighbour on a device. */
-__noinline u32 copy_first_neighbour(const struct ina_fast_job *job, u32 ifindex)
-{
-	u32 first = 0;
-
-	if (!job)
-		return 0;
-	for (u32 step = INA_RANKS_MAX / 2; step; step /= 2) {
-		u32 probe = first + step - 1;
-		u64 device = ina_wrap(job->hop, probe)->link.ifindex;
-		/* Signs, not comparisons: each branch would double the paths. */
-		u64 before = (device - ifindex) &
-			     ((u64)probe - job->job.neighbours);
-
-		ina_opaque(before);
-		first += (before >> 63) * step;
-	}
-	return first;
-}
-
-/*
- * A devmap's program learns the device, not the entry. But the copies of one
- * result for one device come one after the other, so counting them tells.
- */
-INA_INLINE u32 copy_number(struct xdp_md *ctx, u32 ifindex)
-{
-	struct copying *at = map_entry(&copyings, ifindex % COPYINGS);
-	u32 *serial = frame_start(ctx) + ETH_ALEN;
-
-	if (!at || (void *)(serial + 1) > frame_end(ctx))
-		return 0;
-	if (at->serial == *serial && at->ifindex == ifindex)
-		return ++at->copy;
-	*at = (struct copying){ .serial = *serial, .ifindex = ifindex };
-	return 0;
-}
-
-/* Whether a frame in a device's batch is one that switch_copy() broadcast. */
-INA_INLINE bool copy_needs_address(struct xdp_md *ctx)
-{
-	u8 first = 0;
-
-	bpf_xdp_load_bytes(ctx, ETH_ALEN, &first, sizeof(first));
-	return first & UNADDRESSED;
-}
-
-INA_INLINE int copy_frame(struct xdp_md *ctx, struct work *work)
-{
-	u32 ifindex = ctx->egress_ifindex, neighbour;
-	const struct ina_fast_job *job;
-
-	if (!work_read(ctx, work))
-		return XDP_DROP;
-	job = bpf_map_lookup_elem(&jobs, &work->visit.hdr.token);
-	if (!job)
-		return XDP_DROP;
-	neighbour =
-		copy_first_neighbour(job, ifindex) + copy_number(ctx, ifindex);
-	if (hop_device(job, neighbour) != ifindex ||
-	    !ina_switch_copies_to(&job->job, &work->visit.hdr, neighbour) ||
-	    !switch_address(ctx, job, neighbour, work))
-		return XDP_DROP;
-	return XDP_PASS;
 }
 
 #endif /* INA_BPF_SWITCH_H */

@@ -89,32 +89,4 @@ INA_INLINE bool work_write(struct xdp_md *ctx, struct work *work,
 					     frame_sum_as_it_came(frame)));
 }
 
-struct lock_attempt {
-	u32 *lock;
-	bool taken;
-};
-
-static long lock_again(u32 index, struct lock_attempt *attempt)
-{
-	attempt->taken = !__sync_val_compare_and_swap(attempt->lock, 0, 1);
-	return attempt->taken;
-}
-
-/* bpf_spin_lock can be neither mapped nor held across a call. */
-INA_INLINE bool lock_within(u32 *lock, u32 tries)
-{
-	struct lock_attempt attempt = { lock, false };
-
-	if (!__sync_val_compare_and_swap(lock, 0, 1))
-		return true;
-	bpf_loop(tries, lock_again, &attempt, 0);
-	return attempt.taken;
-}
-
-/* An exchange, since BPF on 6.1 has no store with release order. */
-INA_INLINE void unlock(u32 *lock)
-{
-	__sync_lock_test_and_set(lock, 0);
-}
-
 #endif /* INA_BPF_WORK_H */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "slots.h"
+#include "experiments.h"
 
 static const u32 slot_counts[] = { 128, 512, 2048 };
 static const u32 job_counts[] = { 2, 6 };
@@ -16,26 +16,6 @@ enum straggling {
 };
 
 static const char *const straggling_names[] = { "none", "slow", "late" };
-
-struct study *equal_jobs(u32 jobs, u32 slots)
-{
-	static const struct study_layer layer = { MB, 20 * INA_US,
-						  20 * INA_US };
-	struct study *study = study_new();
-
-	study->network.slots = slots;
-	study->duration = 5 * INA_MS;
-	while (jobs--) {
-		struct study_job *job = study_add_job(study, "equal");
-
-		job->workers = 4;
-		job->iterations = 0;
-		job->jitter = 10 * INA_US;
-		study_add_layer(job, layer);
-		study_add_layer(job, layer);
-	}
-	return study;
-}
 
 static void straggle(struct study *study, enum straggling how)
 {

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 #include <getopt.h>
-#include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 
-#include "slots.h"
+#include "experiments.h"
 
 static const struct {
 	const char *name;
@@ -16,70 +14,6 @@ static const struct {
 	{ "fairness", fairness },   { "ranks", ranks },
 	{ "scale", scale },
 };
-
-static bool floats;
-
-void spread_add(struct spread *spread, double value)
-{
-	spread->least = spread->count ? fmin(spread->least, value) : value;
-	spread->most = spread->count ? fmax(spread->most, value) : value;
-	spread->sum += value;
-	spread->count++;
-}
-
-double spread_mean(const struct spread *spread)
-{
-	return spread->sum / spread->count;
-}
-
-void spread_print(const struct spread *spread, int digits)
-{
-	printf(" %.*f (%.*f–%.*f) |", digits, spread_mean(spread), digits,
-	       spread->least, digits, spread->most);
-}
-
-const struct study_result *run(struct study *study, enum study_policy policy,
-			       u64 seed)
-{
-	static struct study_result *result;
-	char error[STUDY_ERROR_BYTES];
-
-	free(result);
-	study->policy = policy;
-	study->seed = seed;
-	study->floats = floats;
-	result = study_run(study, NULL, NULL, error);
-	if (!result) {
-		fprintf(stderr, "slots: policy %s, seed %llu: %s\n",
-			study_policies[policy].name, seed, error);
-		exit(1);
-	}
-	return result;
-}
-
-void save_plot(const struct options *options, const char *name,
-	       const struct svg_plot *plot)
-{
-	char path[PATH_MAX];
-	int err;
-
-	if (!options->plots)
-		return;
-	snprintf(path, sizeof(path), "%s/sharing-%s.svg", options->plots, name);
-	err = svg_save(path, plot);
-	if (err) {
-		fprintf(stderr, "slots: cannot write %s: %s\n", path,
-			strerror(-err));
-		exit(1);
-	}
-}
-
-const char *set_reducers(struct study *study, u32 reducers)
-{
-	for (u32 i = 0; i < study->jobs; i++)
-		study->job[i].reducers = reducers;
-	return reducers ? "dedicated" : "ranks";
-}
 
 static int usage(FILE *out, int status)
 {
@@ -130,7 +64,7 @@ int main(int argc, char **argv)
 		if (flag == 's')
 			options.seeds = parse_seeds(optarg);
 		else if (flag == 'f')
-			floats = true;
+			use_floats();
 		else if (flag == 'p')
 			options.plots = optarg;
 		else

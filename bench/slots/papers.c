@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "slots.h"
+#include "experiments.h"
 
 /* The others are compared with the first, seed by seed. */
 static const enum study_policy policies[] = {

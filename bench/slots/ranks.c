@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One job of the most ranks, on fast links that lose a little. */
 
-#include "slots.h"
+#include "experiments.h"
 
 #define LANE_GBPS 25
 

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "slots.h"
+#include "experiments.h"
 
 /* One job has the lowest priority and an end; the others have neither. */
 static void lowest_priority(const struct options *options, struct study *study)

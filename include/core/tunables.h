@@ -63,22 +63,11 @@ struct ina_tunables {
 #define INA_PORT_JOIN 1
 #define INA_PORT_ROOTS 2
 
-INA_INLINE bool ina_ports_valid(const struct ina_tunables *tune)
-{
-	return tune->port_max + 1 >= tune->port_min + INA_PORTS_LEAST;
-}
+bool ina_ports_valid(const struct ina_tunables *tune);
 
-INA_INLINE u32 ina_first_rank_port(const struct ina_tunables *tune)
-{
-	return (tune->port_min + INA_PORT_ROOTS + tune->port_max + 1) / 2;
-}
+u32 ina_first_rank_port(const struct ina_tunables *tune);
 
 /* The port of rank 0 for a job that has a number but was given no port. */
-INA_INLINE u32 ina_root_port(const struct ina_tunables *tune, u32 job)
-{
-	u32 first = tune->port_min + INA_PORT_ROOTS;
-
-	return first + job % (ina_first_rank_port(tune) - first);
-}
+u32 ina_root_port(const struct ina_tunables *tune, u32 job);
 
 #endif /* INA_CORE_TUNABLES_H */

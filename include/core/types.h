@@ -43,6 +43,16 @@ typedef __s64 s64;
 #define ina_unrolled _Pragma("GCC unroll 8")
 #endif
 
+/*
+ * Whether the published algorithms that the simulator compares ina with (ATP,
+ * A2TP, DSA and SwitchML) are compiled in. The module and XDP leave them out.
+ */
+#if defined(__KERNEL__) || defined(__bpf__)
+#define INA_WITH_BASELINES false
+#else
+#define INA_WITH_BASELINES true
+#endif
+
 #include <linux/ina.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,

@@ -1,201 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The XDP fast path: packets in, packets out. The test is the flow's owner. */
 
-#include <core/owner/host.h>
-#include <linux/if_ether.h>
 #include <net/if.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "../../bench/switch/frames.h"
-#include "kselftest_harness.h"
-
-#define TOKEN 0x1122334455667788
-#define FRAGMENTS 24
-#define WINDOW 8
-#define JUMBO 8864 /* at MTU 9000 over IPv6 */
-#define LARGEST (1 << 20)
-#define DSCP 46
-
-static u32 payload;
-
-/*
- * This is rank 2 of 3, with one message posted, in which fragment s is all
- * words 100 + s. It has sent 0, 1, 3, 4, 6, 7, 9 and 10, and reduces 2, 5...
- */
-FIXTURE(xdp)
-{
-	struct ina_host host;
-	struct ina_flow *flow;
-	struct ina_addr local;
-	struct datagram frame;
-	bool v4;
-};
-
-FIXTURE_VARIANT(xdp)
-{
-	bool v4;
-	u32 payload, linear_bytes;
-};
-
-FIXTURE_VARIANT_ADD(xdp, ipv4){ true, PAYLOAD };
-FIXTURE_VARIANT_ADD(xdp, ipv6){ false, PAYLOAD };
-FIXTURE_VARIANT_ADD(xdp, jumbo){ false, JUMBO };
-/* A test run's first buffer holds at least the Ethernet header. */
-FIXTURE_VARIANT_ADD(xdp, headers_in_a_later_buffer){ true, PAYLOAD, ETH_HLEN };
-
-static struct ina_memory *add_flow(const struct ina_addr *local, bool v4)
-{
-	LIBBPF_OPTS(bpf_map_create_opts, options,
-		    .map_flags = INA_MEMORY_FLAGS);
-	struct ina_fast_flow route = { TOKEN, 9, payload, .dscp = DSCP,
-				       .largest = LARGEST };
-	int links = bpf_map__fd(programs->maps.flow_links);
-	u64 key[3];
-	int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(u32),
-				sizeof(struct ina_memory), 1, &options);
-
-	route.endpoint[0] = node_addr(SWITCH_NODE, SWITCH_PORT, v4);
-	for (u32 rank = 0; rank < 3; rank++)
-		route.peer[rank] = node_addr(rank, 23500, v4);
-	/* An earlier case may have taught a way. */
-	while (!bpf_map_get_next_key(links, NULL, key))
-		bpf_map_delete_elem(links, key);
-	if (bpf_map_update_elem(bpf_map__fd(programs->maps.flows), local,
-				&route, BPF_ANY) ||
-	    bpf_map_update_elem(bpf_map__fd(programs->maps.memories), local,
-				&fd, BPF_ANY))
-		return MAP_FAILED;
-	return mmap(NULL, sizeof(struct ina_memory), PROT_READ | PROT_WRITE,
-		    MAP_SHARED, fd, 0);
-}
-
-static u32 *ring_words(struct ina_host *host, u32 seq)
-{
-	return (u32 *)(host->memory->ring + (size_t)seq * payload);
-}
-
-static u64 clock_now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000 * INA_MS + time.tv_nsec;
-}
-
-static void start_flow(struct ina_host *host, struct ina_memory *memory,
-		       bool v4, u8 type)
-{
-	struct ina_message message = { .bytes = FRAGMENTS * payload,
-				       .type = type,
-				       .width = 4,
-				       .priority = 200 };
-	struct ina_addr endpoint = node_addr(SWITCH_NODE, SWITCH_PORT, v4);
-	u8 route[INA_COLUMNS_MAX];
-	struct ina_packet packet;
-	u64 now = clock_now();
-
-	host->tune = (struct ina_tunables)INA_TUNABLES_DEFAULT;
-	host->tune.window_init = WINDOW;
-	host->tune.window_max = WINDOW;
-	/* However slow the machine, no time-out may fall into a test. */
-	host->tune.rto_min_us = 60000000;
-	host->tune.rto_max_us = 60000000;
-	host->hs.rank = 2;
-	for (u32 rank = 0; rank < 3; rank++)
-		host->hs.peer[rank] = node_addr(rank, 23500, v4);
-	host->hs.terms.token = TOKEN;
-	ina_terms_make(&host->hs.terms, 3, 0, payload);
-	ina_host_start(host, memory, INA_RING_MAX, now);
-	memset(route, 1, sizeof(route));
-	ina_host_route(host, &endpoint, 1, route, false);
-	memory->flow.endpoint[1].reach = memory->flow.others;
-	memory->flow.state = INA_STATE_OPEN;
-	for (u32 i = 0; i < FRAGMENTS * payload / 4; i++)
-		ring_words(host, 0)[i] = 100 + i / (payload / 4);
-	memory->flow.pacer.mode = INA_PACE_OFF;
-	ina_host_post(host, &message, NULL, now);
-	while (ina_host_output(host, &packet, &endpoint, now))
-		;
-	/* Its timer is due, so that only news is cause to wake it. */
-	memory->flow.timer_at = now;
-	ina_fast_start(&memory->flow);
-	memory->flow.fast.state = INA_FAST_PROVEN;
-	/* However slow the machine, the lease must not run out either. */
-	memory->flow.fast.unconfirmed_at = now + 60000 * INA_MS;
-}
-
-static bool kernel_splits_frames(void)
-{
-	struct wire wire = { .size = 200 };
-
-	return run_frame(programs->progs.ina_host, &wire) == XDP_PASS;
-}
-
-FIXTURE_SETUP(xdp)
-{
-	struct ina_memory *memory;
-
-	if (!programs)
-		SKIP(return, "loading BPF programs needs root");
-	payload = variant->payload;
-	linear_bytes = variant->linear_bytes;
-	if (linear_bytes && !kernel_splits_frames())
-		SKIP(return,
-			   "before Linux 6.18 a test run cannot split a small frame");
-	self->v4 = variant->v4;
-	self->local = node_addr(2, 23500, self->v4);
-	memory = add_flow(&self->local, self->v4);
-	ASSERT_NE(MAP_FAILED, memory);
-	self->flow = &memory->flow;
-	start_flow(&self->host, memory, self->v4, INA_WORD_INTEGER);
-}
-
-FIXTURE_TEARDOWN(xdp)
-{
-}
-
-/* A packet from the switch about @seq, with payload where its type has one. */
-static void arrives(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u64 ranks)
-{
-	self->frame = (struct datagram){
-		.from = node_addr(SWITCH_NODE, SWITCH_PORT, self->v4),
-		.to = self->local,
-		.from_mac = SWITCH_NODE,
-		.to_mac = 2,
-		.packet.hdr = { .type = type,
-				.flags = INA_F_VIA,
-				.reducer = seq % 3,
-				.seq = seq,
-				.token = TOKEN,
-				.shape = self->flow->message[0].shape,
-				.ranks.word[0] = ranks },
-	};
-	fill_datagram(&self->frame, 7000, type <= INA_PKT_RESULT ? payload : 0);
-}
-
-static int run(FIXTURE_DATA(xdp) * self)
-{
-	return run_datagram(programs->progs.ina_host, &self->frame);
-}
-
-/* Whether the frame went back to the switch as this packet. */
-static bool answers(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u32 word)
-{
-	struct ina_addr to = node_addr(SWITCH_NODE, SWITCH_PORT, self->v4);
-	struct datagram *frame = &self->frame;
-
-	return run(self) == XDP_TX &&
-	       ina_packet_intact(&frame->packet, frame->size) &&
-	       !memcmp(&frame->to, &to, sizeof(to)) &&
-	       !memcmp(&frame->from, &self->local, sizeof(to)) &&
-	       frame->to_mac == SWITCH_NODE && frame->from_mac == 2 &&
-	       frame->dscp == DSCP && frame->ecn == 2 &&
-	       frame->packet.hdr.type == type && frame->packet.hdr.seq == seq &&
-	       frame->size == sizeof(struct ina_hdr) + !!word * payload &&
-	       payload_is(frame->packet.payload, word, !!word * payload);
-}
+#include "host_fixture.h"
 
 /*
  * Whether a header-only packet is answered with a full one. No driver's buffer
@@ -210,7 +18,7 @@ static bool grows(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u32 word)
 	self->flow->frontier = self->flow->next;
 	return run(self) == XDP_PASS &&
 	       self->frame.packet.hdr.type == INA_PKT_WAKE &&
-	       ina_transfer_peek(self->flow, &out, clock_now()) &&
+	       ina_transfer_peek(self->flow, &out, ina_now_ns()) &&
 	       out.hdr.type == type && out.hdr.seq == seq;
 }
 
@@ -320,15 +128,6 @@ TEST_F(xdp, the_end_of_a_message_wakes_the_owner)
 	}
 	EXPECT_EQ(INA_PKT_WAKE, self->frame.packet.hdr.type);
 	EXPECT_EQ(1, self->flow->messages_done);
-}
-
-static bool passes_untouched(FIXTURE_DATA(xdp) * self)
-{
-	struct datagram sent = self->frame;
-
-	return run(self) == XDP_PASS && sent.size == self->frame.size &&
-	       !memcmp(&sent.packet, &self->frame.packet, sent.size) &&
-	       !self->flow->count.fragments;
 }
 
 TEST_F(xdp, what_it_cannot_take_passes_untouched)
@@ -464,7 +263,7 @@ TEST_F(xdp, a_message_that_is_too_large_is_the_owners)
 	struct ina_message large = { .bytes = LARGEST + 4, .width = 4 };
 
 	self->flow->fast.largest = LARGEST;
-	ASSERT_EQ(0, ina_host_post(&self->host, &large, NULL, clock_now()));
+	ASSERT_EQ(0, ina_host_post(&self->host, &large, NULL, ina_now_ns()));
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	EXPECT_TRUE(passes_untouched(self));
 }
@@ -475,116 +274,9 @@ TEST_F(xdp, a_message_in_the_callers_buffers_is_the_owners)
 	u32 word = 0;
 	struct ina_buffers buffers = { &word, &word };
 
-	ASSERT_EQ(0, ina_host_post(&self->host, &small, &buffers, clock_now()));
+	ASSERT_EQ(0, ina_host_post(&self->host, &small, &buffers, ina_now_ns()));
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	EXPECT_TRUE(passes_untouched(self));
-}
-
-TEST_F(xdp, its_first_frame_starts_a_lease_that_runs_out)
-{
-	u64 before = clock_now();
-
-	self->flow->fast.unconfirmed_at = 0;
-	arrives(self, INA_PKT_RESULT, 0, 0);
-	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
-	EXPECT_LE(before, self->flow->fast.unconfirmed_at);
-	self->flow->fast.unconfirmed_at -= INA_FAST_LEASE;
-	self->flow->count.fragments = 0;
-	arrives(self, INA_PKT_RESULT, 1, 0);
-	EXPECT_TRUE(passes_untouched(self));
-}
-
-enum obstacle {
-	NO_OBSTACLE,
-	PEER_IS_STOPPED,
-	XDP_SEES_NOTHING,
-	XDP_SENDS_IN_VAIN,
-};
-
-/* Has @peer take a test's packet from rank 2, and answer it into the frame. */
-static void peer_answers(FIXTURE_DATA(xdp) * self, u8 peer,
-			 const struct ina_hdr *hdr, u32 len)
-{
-	static struct ina_memory memory;
-	static struct ina_host host = { .memory = &memory };
-	struct ina_out out = {};
-
-	host.hs.terms.payload = payload;
-	memory.flow.terms.token = TOKEN;
-	memory.flow.rank = peer;
-	ina_fast_take(&memory.flow, hdr, len);
-	ina_fast_next(&host, &out);
-	self->frame = (struct datagram){ self->host.hs.peer[peer], self->local,
-					 peer, out.rank };
-	self->frame.packet.hdr = out.hdr;
-	fill_datagram(&self->frame, 0, out.len);
-}
-
-/* Runs the owner's next test, and returns the time at which it was due. */
-static u64 test_once(FIXTURE_DATA(xdp) * self, enum obstacle obstacle)
-{
-	struct ina_hdr *hdr = &self->frame.packet.hdr;
-	u64 now = ina_fast_due(self->flow);
-	struct ina_out out;
-
-	ina_fast_tick(&self->host, now);
-	if (!ina_fast_next(&self->host, &out) || obstacle == PEER_IS_STOPPED)
-		return now;
-	peer_answers(self, out.rank, &out.hdr, out.len);
-	if (obstacle != XDP_SEES_NOTHING) {
-		if (run(self) != XDP_TX || obstacle == XDP_SENDS_IN_VAIN ||
-		    self->frame.to_mac != out.rank ||
-		    self->frame.size != sizeof(*hdr) + out.len ||
-		    !ina_packet_intact(&self->frame.packet, self->frame.size))
-			return now;
-		peer_answers(self, out.rank, hdr, out.len);
-	}
-	ina_fast_take(self->flow, hdr, 0);
-	return now;
-}
-
-static u32 flags_after(FIXTURE_DATA(xdp) * self, u32 tests,
-		       enum obstacle obstacle)
-{
-	self->flow->control.met_at = 1;
-	while (tests--)
-		test_once(self, obstacle);
-	return ina_fast_flags(self->flow);
-}
-
-TEST_F(xdp, nothing_is_taken_before_a_test_has_succeeded)
-{
-	ina_fast_start(self->flow);
-	flags_after(self, 2, XDP_SENDS_IN_VAIN);
-	arrives(self, INA_PKT_RESULT, 0, 0);
-	EXPECT_TRUE(passes_untouched(self));
-	flags_after(self, 1, NO_OBSTACLE);
-	EXPECT_EQ(LARGEST, ina_fast_largest(self->flow));
-	EXPECT_EQ(INA_NEVER, ina_fast_due(self->flow));
-	arrives(self, INA_PKT_RESULT, 0, 0);
-	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
-}
-
-TEST_F(xdp, a_broken_fast_path_is_dropped_for_its_cause_and_can_return)
-{
-	u32 enough = INA_FAST_FAILURES + 1;
-	u64 since = self->flow->fast.unconfirmed_at;
-
-	EXPECT_EQ(INA_INFO_XDP_LOST,
-		  flags_after(self, enough, XDP_SENDS_IN_VAIN));
-	EXPECT_LT(self->flow->fast.test_at - INA_FAST_RECOVERY,
-		  since + 1500 * INA_MS);
-	EXPECT_EQ(INA_INFO_XDP_UNSEEN, flags_after(self, 2, XDP_SEES_NOTHING));
-	arrives(self, INA_PKT_RESULT, 0, 0);
-	EXPECT_TRUE(passes_untouched(self));
-	EXPECT_EQ(INA_INFO_FAST_PATH, flags_after(self, 1, NO_OBSTACLE));
-}
-
-TEST_F(xdp, a_peer_that_is_stopped_is_not_held_against_it)
-{
-	EXPECT_EQ(INA_INFO_FAST_PATH, flags_after(self, 40, PEER_IS_STOPPED));
-	self->flow->posted = self->flow->una;
-	EXPECT_EQ(INA_NEVER, ina_fast_due(self->flow));
 }
 
 static void move_to_vlan(FIXTURE_DATA(xdp) * self, u32 ifindex)

@@ -2,7 +2,7 @@
 /* Who gets into a job that is forming: restarts do, and strangers do not. */
 
 #include <core/owner/explain.h>
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

@@ -2,7 +2,7 @@
 /* Whom an error names, where the evidence points at others too. */
 
 #include <core/owner/explain.h>
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

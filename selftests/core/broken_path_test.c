@@ -2,7 +2,7 @@
 /* A path breaks in mid-job, and every rank's error names the host or the path. */
 
 #include <core/owner/explain.h>
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What ends a job, and the errors that its ranks may then get. */
 
+#include <tools/sim/net/events.h>
+
 #include "narrow.h"
 
 #define CAUSE(name) (1U << INA_CAUSE_##name)

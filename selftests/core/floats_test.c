@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Floats in the simulator: who adds them, and what that costs. */
 
-#include <tools/sim/world.h>
+#include <tools/sim/cluster/groups.h>
+#include <tools/sim/cluster/join.h>
+#include <tools/sim/sim.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

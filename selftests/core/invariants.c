@@ -3,6 +3,10 @@
 
 #include <stdlib.h>
 
+#include <tools/sim/cluster/groups.h>
+#include <tools/sim/verify/floats.h>
+#include <util/must.h>
+
 #include "trial.h"
 
 /* Padding is whatever lay behind a message, or zeros, and no part of a result. */
@@ -28,8 +32,8 @@ static bool same_bits(struct trial *trial, u32 job, const struct ina_hdr *hdr,
 	size_t at = (size_t)(hdr->seq - first) * sim->scenario.jobs + job;
 
 	if (at >= trial->digests) {
-		trial->digest = sim_resize(trial->digest, 2 * at + 1,
-					   sizeof(*trial->digest));
+		trial->digest = must(reallocarray(trial->digest, 2 * at + 1,
+					   sizeof(*trial->digest)));
 		while (trial->digests <= 2 * at)
 			trial->digest[trial->digests++] = INA_NEVER;
 	}

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Layouts and their sums, against the simulator's recursion over labels. */
 
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
+#include <tools/sim/verify/floats.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What goes wrong around a running job, and may only cost it time. */
 
+#include <tools/sim/cluster/groups.h>
+#include <tools/sim/cluster/join.h>
+#include <tools/sim/net/events.h>
+
 #include "narrow.h"
 
 /* What a half-working endpoint does. Below these, it cannot reach that host. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #include "runs.h"
 

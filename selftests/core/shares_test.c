@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Reducers' shares that change, and dedicated reducers, in the simulator. */
 
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

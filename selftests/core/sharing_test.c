@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Jobs that share a switch, in small studies. */
 
-#include <tools/sim/study.h>
+#include <tools/sim/config/study.h>
+#include <tools/sim/study/run.h>
 
 #include "kselftest_harness.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A job measures its endpoints and moves load among them, in the simulator. */
 
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #include "kselftest_harness.h"
 #include "runs.h"

@@ -3,7 +3,7 @@
 #ifndef INA_SELFTESTS_TALLY_H
 #define INA_SELFTESTS_TALLY_H
 
-#include <tools/sim/world.h>
+#include <tools/sim/sim.h>
 
 #define TALLY_SIZES(X)                          \
 	X(tiny, "1 to 8 ranks")                 \

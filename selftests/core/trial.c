@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Runs one seed and judges every host's end. */
 
+#include <tools/sim/net/events.h>
+
 #include "trial.h"
 
 static bool filter(void *context, u32 from, u32 to,

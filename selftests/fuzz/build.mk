@@ -36,7 +36,7 @@ $(eval $(call fuzz_group,cluster plan running topology trace,files racks,plan dr
 $(eval $(call fuzz_group,profile scenario,files racks,scenarios sim plan draw lib))
 
 # These call ASan for each load, which is where overwrite.c steps in.
-FUZZ_OUTLINED := $(patsubst %,selftests/fuzz/%.c,job owner state_fuzz)
+FUZZ_OUTLINED := $(patsubst %,selftests/fuzz/%.c,job owner state_fuzz) $(call sources,core)
 $(call fuzzed,$(FUZZ_OUTLINED)): INA_CFLAGS += -fsanitize-address-outline-instrumentation
 $(call sanitized,$(FUZZ_OUTLINED)): INA_CFLAGS += --param=asan-instrumentation-with-call-threshold=0
 FUZZ_WRITER := $(call fuzzed,selftests/fuzz/overwrite.c) $(call sanitized,selftests/fuzz/overwrite.c)

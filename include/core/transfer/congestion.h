@@ -64,6 +64,12 @@ struct ina_windows {
 	u64 shrunk_at;
 };
 
+/* Whether the simulator has asked for A2TP as published, without ina's changes. */
+INA_INLINE bool ina_windows_are_baseline(const struct ina_windows *w)
+{
+	return INA_WITH_BASELINES && w->plain;
+}
+
 /* The largest link window, in fragments. */
 INA_INLINE u32 ina_windows_limit(const struct ina_windows *w,
 				 const struct ina_tunables *tune)
@@ -132,7 +138,7 @@ INA_INLINE void ina_windows_sample(struct ina_windows *w,
 	bool uncut = w->aggregator >= w->link;
 
 	w->shortest = ina_min(w->shortest ?: sample, sample);
-	if (!(w->filled | w->was_filled) || w->marked || w->plain ||
+	if (!(w->filled | w->was_filled) || w->marked || ina_windows_are_baseline(w) ||
 	    w->link >= ina_windows_limit(w, tune) * INA_ONE)
 		return;
 	w->queues |= queued >= rtt->base / 8;
@@ -155,7 +161,7 @@ INA_INLINE void ina_link_marked(struct ina_windows *w,
 {
 	u32 link = ina_scale(w->link, INA_ONE - w->ecn_share / 2);
 	u32 halved = ina_max(w->link / 2, ina_windows_unqueued(w, rtt));
-	bool halves = !w->plain && !w->was_marked && !w->collided;
+	bool halves = !ina_windows_are_baseline(w) && !w->was_marked && !w->collided;
 
 	w->link = halves ? ina_min(link, halved) : link;
 	w->congested = INA_CONGESTED_ROUNDS;
@@ -173,7 +179,7 @@ INA_INLINE void ina_link_round(struct ina_windows *w,
 		return;
 	}
 	if (w->filled && w->congested)
-		w->link += w->plain ? INA_ONE : INA_GROWTH_WHEN_CONGESTED;
+		w->link += ina_windows_are_baseline(w) ? INA_ONE : INA_GROWTH_WHEN_CONGESTED;
 	else if (w->filled && w->link < w->ample * INA_ONE)
 		w->link += w->block * INA_ONE;
 	w->congested -= !!w->congested;
@@ -210,7 +216,7 @@ INA_INLINE void ina_aggregator_round(struct ina_windows *w,
 	 * and one that is preempted only one more. So only a job that straggles,
 	 * on links with room to spare, does well to leave slots alone.
 	 */
-	if (!w->plain && (w->marked || !straggles)) {
+	if (!ina_windows_are_baseline(w) && (w->marked || !straggles)) {
 		w->aggregator += ina_max(INA_ONE, w->aggregator / 2);
 		return;
 	}

@@ -28,12 +28,7 @@
 #define INA_FAST_GRACE (1500 * INA_MS)
 
 /* For a started flow whose memory XDP has too. */
-INA_INLINE void ina_fast_start(struct ina_flow *flow)
-{
-	flow->fast.state = INA_FAST_UNPROVEN;
-	flow->fast.from = flow->una;
-	flow->fast.peer = flow->rank;
-}
+void ina_fast_start(struct ina_flow *flow);
 
 /* Whether XDP may be working on the flow, beside its owner. */
 INA_INLINE bool ina_fast_in_use(const struct ina_flow *flow)
@@ -70,13 +65,7 @@ INA_INLINE void ina_fast_reflect(struct ina_flow *flow, struct ina_hdr *hdr,
 }
 
 /* The bytes of the largest message that XDP is for, or may turn out to be for. */
-INA_INLINE u32 ina_fast_largest(const struct ina_flow *flow)
-{
-	if (flow->fast.state != INA_FAST_UNPROVEN &&
-	    flow->fast.state != INA_FAST_PROVEN)
-		return 0;
-	return flow->fast.largest ?: ~0U;
-}
+u32 ina_fast_largest(const struct ina_flow *flow);
 
 /*
  * Notes the message that has just been posted. XDP stays away until it is done
@@ -96,30 +85,12 @@ INA_INLINE void ina_fast_post(struct ina_flow *flow, bool unreachable)
 }
 
 /* Until when a flow that is ready to open waits for its first test. */
-INA_INLINE u64 ina_fast_awaited_until(const struct ina_flow *flow)
-{
-	if (flow->fast.state != INA_FAST_UNPROVEN ||
-	    !ina_ranks_empty(&flow->control.gone))
-		return 0;
-	return flow->control.met_at + INA_FAST_GRACE;
-}
+u64 ina_fast_awaited_until(const struct ina_flow *flow);
 
 /* INA_INFO_FAST_PATH, or why the fast path was dropped. */
-INA_INLINE u32 ina_fast_flags(const struct ina_flow *flow)
-{
-	if (flow->fast.state != INA_FAST_DROPPED)
-		return flow->fast.state ? INA_INFO_FAST_PATH : 0;
-	return flow->fast.unseen ? INA_INFO_XDP_UNSEEN : INA_INFO_XDP_LOST;
-}
+u32 ina_fast_flags(const struct ina_flow *flow);
 
 /* Why a flow with these INA_INFO_* @flags dropped its fast path, or NULL. */
-INA_INLINE const char *ina_fast_why_dropped(u32 flags)
-{
-	if (flags & INA_INFO_XDP_UNSEEN)
-		return "the flow's frames do not reach XDP; ina doctor says why";
-	if (flags & INA_INFO_XDP_LOST)
-		return "the frames that XDP sends do not arrive; ina doctor says why";
-	return NULL;
-}
+const char *ina_fast_why_dropped(u32 flags);
 
 #endif /* INA_CORE_FAST_PATH_H */

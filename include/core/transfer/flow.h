@@ -13,10 +13,11 @@
 #ifndef INA_CORE_FLOW_H
 #define INA_CORE_FLOW_H
 
+#include <core/layout.h>
+
 #include "congestion.h"
 #include "control_state.h"
 #include "fast_state.h"
-#include <core/layout.h>
 #include "pacer.h"
 #include "route_state.h"
 
@@ -319,6 +320,11 @@ INA_INLINE void ina_flow_forget_congestion(struct ina_flow *flow)
 	flow->windows.congested = 0;
 	if (flow->pacer.mode == INA_PACE_SHALLOW)
 		ina_pacer_stop(&flow->pacer);
+}
+
+INA_INLINE void ina_flow_clear_events(struct ina_flow *flow)
+{
+	flow->news = false;
 }
 
 INA_INLINE u32 ina_queue_len(const struct ina_queue *queue)

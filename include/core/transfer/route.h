@@ -246,64 +246,10 @@ INA_INLINE void ina_route_fork(struct ina_flow *flow, struct ina_out *out)
 	ina_ranks_add(&out->hdr.ranks, first);
 }
 
-/* Whether there are reducers to be reached by @way, and all of them shun it. */
-INA_INLINE bool ina_route_shunned(struct ina_flow *flow, u32 way)
-{
-	const struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
-	u32 columns = ina_flow_columns(flow);
-	bool any = false;
-
-	if (ina_ranks_empty(shunning))
-		return false;
-	for (u32 column = 0; column < columns; column++) {
-		u8 reducer = flow->terms.reducer[column];
-
-		if (reducer == flow->rank ||
-		    ina_route_planned(flow, column, reducer) != way)
-			continue;
-		if (!ina_ranks_has(shunning, reducer))
-			return false;
-		any = true;
-	}
-	return any;
-}
-
 /* Probes the endpoints that do not reach all ranks. Returns the next time. */
-INA_INLINE u64 ina_route_tick(struct ina_flow *flow, u64 now)
-{
-	u64 next = INA_NEVER;
+u64 ina_route_tick(struct ina_flow *flow, u64 now);
 
-	for (u32 way = 1; way <= ina_flow_endpoints(flow); way++) {
-		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
-
-		if (!endpoint->on_trial)
-			endpoint->on_trial = ina_route_shunned(flow, way);
-		if (endpoint->unlisted ||
-		    ina_ranks_within(&flow->others, &endpoint->reach))
-			continue;
-		if (now >= endpoint->probe_at) {
-			flow->control.owe_probe |= 1U << way;
-			endpoint->probing = true;
-			endpoint->probe_at = now + endpoint->probe_gap;
-			endpoint->probe_gap = ina_min(
-				endpoint->probe_gap * 3 / 2, INA_PROBE_GAP_MAX);
-		}
-		next = ina_min(next, endpoint->probe_at);
-	}
-	return next;
-}
-
-INA_INLINE void ina_route_take_probe(struct ina_flow *flow,
-				     const struct ina_hdr *hdr)
-{
-	struct ina_endpoint *endpoint = ina_endpoint(flow, hdr->reducer);
-
-	if (!(hdr->flags & INA_F_REPEAT) || !endpoint->probing ||
-	    !ina_ranks_has(&hdr->ranks, flow->rank))
-		return;
-	endpoint->sparse = !!(hdr->flags & INA_F_SPARSE);
-	endpoint->reach = hdr->ranks;
-	ina_ranks_keep(&endpoint->reach, &flow->others);
-}
+void ina_route_take_probe(struct ina_flow *flow,
+				     const struct ina_hdr *hdr);
 
 #endif /* INA_CORE_ROUTE_H */

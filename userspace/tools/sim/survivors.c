@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "survivors.h"
 
-#include <err.h>
 #include <stdlib.h>
+#include <util/must.h>
 
 #define WHEEL_MS 512 /* longer than any datagram takes */
 #define PIECE_STEPS 3
@@ -36,13 +36,6 @@ static u32 draw(struct run *run, u32 below)
 	return nrand48(run->random) % below;
 }
 
-static void *must_have(void *memory)
-{
-	if (!memory)
-		errx(1, "the simulator is out of memory");
-	return memory;
-}
-
 /* What @rank gives in @step of @view. */
 static u64 piece_of(const struct ina_ranks *view, u8 rank, u16 step)
 {
@@ -59,7 +52,7 @@ static void enqueue(struct run *run, struct datagram datagram, u32 delay)
 	if (run->free)
 		run->free = run->pool[at].next;
 	else if (!(at & (at - 1)))
-		run->pool = must_have(reallocarray(run->pool, 2 * (size_t)at,
+		run->pool = must(reallocarray(run->pool, 2 * (size_t)at,
 						   sizeof(*run->pool)));
 	datagram.next = *slot;
 	run->pool[at] = datagram;
@@ -269,7 +262,7 @@ bool sim_survive(const struct sim_survival *scenario, u32 span_ms,
 	struct run run = {
 		.scenario = scenario,
 		.out = out,
-		.rank = must_have(calloc(scenario->ranks, sizeof(*run.rank))),
+		.rank = must_alloc(scenario->ranks, sizeof(*run.rank)),
 		.random = { 1, scenario->seed, scenario->seed >> 16 }
 	};
 	bool ended = false;

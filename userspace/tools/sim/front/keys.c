@@ -6,8 +6,8 @@
 
 #include <control/rank/tune.h>
 
+#include "keys.h"
 #include "profile.h"
-#include "reader.h"
 
 /* Without @read, the value goes to @offset in the section's object. */
 struct key {
@@ -23,6 +23,14 @@ struct key {
 #define RATE { VALUE_RATE, STUDY_GBPS_MIN, STUDY_GBPS_MAX }
 #define KEY(key, type, member, ...) \
 	{ key, offsetof(struct type, member), .range = __VA_ARGS__ }
+
+const char *const scenario_sections[SECTIONS] = {
+	[TOP] = "the top of the file",
+	[NETWORK] = "[network]",
+	[TUNE] = "[tune]",
+	[JOB] = "[job NAME]",
+	[BACKGROUND] = "[background]",
+};
 
 static const struct key *find_key(const struct key *keys, const char *name)
 {

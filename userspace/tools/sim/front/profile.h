@@ -3,7 +3,7 @@
 #ifndef INA_SIM_PROFILE_H
 #define INA_SIM_PROFILE_H
 
-#include <tools/sim/study.h>
+#include <tools/sim/config/study.h>
 
 /*
  * Adds the layers to @job in the order in which they run. Returns 0, or -EINVAL

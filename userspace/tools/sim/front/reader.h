@@ -5,7 +5,7 @@
 
 #include <util/lines.h>
 #include <util/text.h>
-#include <tools/sim/study.h>
+#include <tools/sim/config/study.h>
 
 #include "value.h"
 
@@ -53,11 +53,5 @@ struct reader {
 };
 
 #define bad(reader, ...) ina_explain((reader)->error, -EINVAL, __VA_ARGS__)
-
-extern const char *const scenario_sections[SECTIONS];
-
-int scenario_read_key(struct reader *reader, char *name, char *value);
-/* The line on which this section has the key; 0 if it has not. */
-u32 scenario_key_line(const struct reader *reader, const char *name);
 
 #endif /* INA_SIM_READER_H */

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include <tools/sim/study.h>
+#include <tools/sim/study/run.h>
 
 struct report {
 	const char *scenario; /* passes ina_is_displayable() */

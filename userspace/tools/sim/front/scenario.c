@@ -5,19 +5,11 @@
 
 #include <util/display.h>
 
-#include "reader.h"
+#include "keys.h"
 #include "scenario.h"
 
 #define FILE_BYTES_MAX (1 << 20)
 #define ONE_ARMED "one_armed"
-
-const char *const scenario_sections[SECTIONS] = {
-	[TOP] = "the top of the file",
-	[NETWORK] = "[network]",
-	[TUNE] = "[tune]",
-	[JOB] = "[job NAME]",
-	[BACKGROUND] = "[background]",
-};
 
 static int require(struct reader *reader, const char *name)
 {

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include <tools/sim/study.h>
+#include <tools/sim/config/check.h>
 
 #define SCENARIO_ERROR_BYTES (PATH_MAX + INA_ERROR_BYTES)
 

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Everything in a simulated cluster but the hosts. build.c lays out the nodes.
+ * endpoint.c drives the core's switch, by way of headers.c in a study, and
+ * usage.c counts its slots. join.c and groups.c set up what inad would.
+ * overrides.c forces states that the core would not reach by itself.
+ *
+ * May use: tools/sim/config, tools/sim/net.
+ */
+#ifndef INA_SIM_CLUSTER_BUILD_H
+#define INA_SIM_CLUSTER_BUILD_H
+
+#include <tools/sim/net/world.h>
+
+/* A world of @scenario's jobs, whose ranks the caller may still change. */
+struct sim *sim_begin(const struct sim_scenario *scenario);
+/* Adds the network and the endpoints, but no hosts. */
+void sim_build(struct sim *sim);
+/* Frees the world. The caller has freed the hosts that it added. */
+void sim_end(struct sim *sim);
+
+/* The counters of all endpoints, added up. */
+struct ina_switch_counters sim_switch_counters(const struct sim *sim);
+/* Bytes of payload that the busiest direction of any rack's uplink carried. */
+u64 sim_uplink_bytes(const struct sim *sim);
+
+#endif /* INA_SIM_CLUSTER_BUILD_H */

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The memory of flows, which each thread reuses from one run to the next. */
+#ifndef INA_SIM_CLUSTER_MEMORY_H
+#define INA_SIM_CLUSTER_MEMORY_H
+
+#include <tools/sim/net/world.h>
+
+/* Memory whose flow is all zeros. */
+struct ina_memory *sim_memory_get(u32 node);
+void sim_memory_put(struct ina_memory *memory);
+
+#endif /* INA_SIM_CLUSTER_MEMORY_H */

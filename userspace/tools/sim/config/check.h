@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Validation of a study against the simulator's limits. */
+#ifndef INA_SIM_CONFIG_CHECK_H
+#define INA_SIM_CONFIG_CHECK_H
+
+#include "study.h"
+
+/* Whether the study can run. If not, @error says why. */
+bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES]);
+
+/* The slots of all endpoints together. */
+u64 study_all_slots(const struct study_network *network);
+
+#endif /* INA_SIM_CONFIG_CHECK_H */
