@@ -8,7 +8,7 @@
 
 #include "switch.h"
 
-/* Which copy of which result a device is at, on this CPU. */
+/* The result that a device is copying on this CPU, and the number of the copy. */
 struct copying {
 	u32 serial, ifindex, copy;
 };
@@ -22,7 +22,7 @@ struct {
 	__type(value, struct copying);
 } copyings SEC(".maps");
 
-/* The first neighbour on a device. */
+/* The first neighbour on a device, by binary search. */
 __noinline u32 copy_first_neighbour(const struct ina_fast_job *job, u32 ifindex)
 {
 	u32 first = 0;
@@ -32,7 +32,7 @@ __noinline u32 copy_first_neighbour(const struct ina_fast_job *job, u32 ifindex)
 	for (u32 step = INA_RANKS_MAX / 2; step; step /= 2) {
 		u32 probe = first + step - 1;
 		u64 device = ina_wrap(job->hop, probe)->link.ifindex;
-		/* Signs, not comparisons: each branch would double the paths. */
+		/* Use sign bits, as each branch would double the verifier's paths. */
 		u64 before = (device - ifindex) &
 			     ((u64)probe - job->job.neighbours);
 
@@ -43,8 +43,9 @@ __noinline u32 copy_first_neighbour(const struct ina_fast_job *job, u32 ifindex)
 }
 
 /*
- * A devmap's program learns the device, not the entry. But the copies of one
- * result for one device come one after the other, so counting them tells.
+ * Which of a result's copies for this device the frame is. A devmap's program
+ * learns its device but not its entry. The copies come one after the other, so it
+ * counts them.
  */
 INA_INLINE u32 copy_number(struct xdp_md *ctx, u32 ifindex)
 {

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What ina_entry shares with the program that it calls.
+ * What ina_entry shares with the program that it tail-calls.
  *
- * A veth that has GRO on does not wait for a running program when XDP is
- * detached. It clears the device in the program's context, and a read of
- * ctx->ingress_ifindex then crashes the kernel. So each veth runs an ina_entry
- * of its own, which has the index as a constant.
+ * A veth that has GRO on does not wait for a running program when XDP is detached.
+ * It clears the device in the program's context, and a read of ctx->ingress_ifindex
+ * then crashes the kernel. So each veth runs an ina_entry of its own, which has the
+ * index as a constant.
  */
 #ifndef INA_BPF_ENTRY_H
 #define INA_BPF_ENTRY_H
@@ -36,7 +36,10 @@ static __always_inline __u32 *ingress_note(void)
 	return bpf_map_lookup_elem(&ingress, &first);
 }
 
-/* The index of the device that the frame came by. Once for each frame. */
+/*
+ * The index of the frame's device. Call it once for each frame, as it clears the
+ * note.
+ */
 static __always_inline __u32 ingress_take(const struct xdp_md *ctx)
 {
 	__u32 *note = ingress_note();

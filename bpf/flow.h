@@ -64,7 +64,7 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 	return 0;
 }
 
-__noinline int flow_settle(struct ina_flow *flow, struct work *work)
+__noinline int flow_advance(struct ina_flow *flow, struct work *work)
 {
 	return flow && work &&
 	       ina_transfer_settle(flow, work->visit.now, &work->move);
@@ -93,9 +93,12 @@ __noinline int flow_commit(struct ina_flow *flow, const struct work *work)
 	return 0;
 }
 
-/* Returns false if there is more to settle than one frame may take time for. */
-__noinline int flow_absorb(struct xdp_md *ctx, struct ina_memory *memory,
-			   struct work *work)
+/*
+ * Takes the packet, and does the work that follows from it. Returns false if that
+ * needs more than LOCAL_STEPS_MAX steps, which leaves the rest to the owner.
+ */
+__noinline int flow_receive(struct xdp_md *ctx, struct ina_memory *memory,
+			    struct work *work)
 {
 	if (!memory || !work)
 		return false;
@@ -103,7 +106,7 @@ __noinline int flow_absorb(struct xdp_md *ctx, struct ina_memory *memory,
 	for (int step = 0; step < LOCAL_STEPS_MAX; step++) {
 		if (work->move.op | work->move.own)
 			flow_move(ctx, memory, work);
-		if (!flow_settle(&memory->flow, work))
+		if (!flow_advance(&memory->flow, work))
 			return true;
 	}
 	flow_move(ctx, memory, work);

@@ -42,11 +42,11 @@ struct headers {
 
 struct frame {
 	struct ina_addr from, to;
-	struct ina_link link; /* the way back */
+	struct ina_link link; /* how to reach the sender */
 	u32 size; /* of the datagram */
 	u32 sum; /* of its 16-bit words, for the UDP checksum */
 	__sum16 check; /* the UDP checksum that it came with */
-	u8 dscp; /* that it is to leave with */
+	u8 dscp; /* the DSCP to send it with */
 	bool v4, ce;
 };
 
@@ -118,9 +118,9 @@ INA_INLINE bool parse_v6(const struct ipv6hdr *ip, struct frame *frame)
 }
 
 /*
- * Whether the frame is a plain UDP datagram. A tagged one is not: it is met
- * again on its VLAN's device. But most NICs take the tag out before XDP, so inad
- * keeps a VLAN's flows and jobs from the devices below it.
+ * Parses the frame, and returns whether it is a plain UDP datagram. A VLAN-tagged
+ * one is not: XDP sees it again on the VLAN's device. But most NICs strip the tag
+ * before XDP, so inad keeps a VLAN's flows and jobs from the devices below it.
  *
  * The device is left unset: before Linux 6.1.115 a devmap's program has none.
  */
@@ -178,7 +178,10 @@ INA_INLINE u64 sum_words(const void *words, u32 count)
 	return sum;
 }
 
-/* All that the UDP checksum covers but the datagram. ::ffff:0:0 adds nothing. */
+/*
+ * The sum of the pseudo-header and the UDP header. The ::ffff prefix of a mapped
+ * IPv4 address adds nothing to it.
+ */
 INA_INLINE u16 sum_headers(const __be32 *from, __be16 from_port,
 			   const struct ina_addr *to, u32 size)
 {
@@ -205,7 +208,7 @@ INA_INLINE bool frame_store_check(struct xdp_md *ctx, const struct frame *frame,
 				    &check, sizeof(check));
 }
 
-/* Sets frame->sum from a checksum that is known to be right. */
+/* Recovers frame->sum from the UDP checksum, which must be right. */
 INA_INLINE void frame_recall_sum(struct frame *frame)
 {
 	frame->sum = (u16)~frame->check + (u16)~frame_sum_as_it_came(frame);

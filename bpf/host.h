@@ -16,7 +16,7 @@
 #include "flow.h"
 #include "lock.h"
 
-/* The holder may be the very thread that this program interrupted. */
+/* Few tries, since the holder may be the thread that this program interrupted. */
 #define FLOW_LOCK_TRIES 256
 
 struct {
@@ -41,7 +41,10 @@ struct {
 		});
 } memories SEC(".maps");
 
-/* Each flow learns for itself, so that no job can divert another's frames. */
+/*
+ * Link addresses are learnt for each flow apart, so no job can divert another's
+ * frames.
+ */
 struct flow_link {
 	u64 token;
 	struct ina_ip ip;
@@ -62,7 +65,7 @@ INA_INLINE struct flow_link flow_link(u64 token, const struct ina_addr *addr)
 	return key;
 }
 
-/* Finds the way for work->out, if it leaves by the device that the frame is on. */
+/* Sets work->hop for work->out. False if that is unknown, or on another device. */
 INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
 			      struct work *work)
 {
@@ -72,7 +75,10 @@ INA_INLINE bool host_find_hop(const struct ina_fast_flow *route,
 	work->hop.addr = work->out.way ?
 				 *ina_wrap(route->endpoint, work->out.way - 1) :
 				 *ina_wrap(route->peer, work->out.rank);
-	/* A hash map may give a replaced entry to another flow at once. */
+	/*
+	 * A hash map may reuse a replaced entry at once, so check its token after
+	 * the read.
+	 */
 	barrier();
 	if (route->token != work->visit.hdr.token)
 		return false;
@@ -97,7 +103,11 @@ INA_INLINE int host_wake_owner(struct xdp_md *ctx, const struct frame *frame)
 	return XDP_PASS;
 }
 
-/* If the application writes to the payload meanwhile, the packet is damaged. */
+/*
+ * Commits work->out, and copies its payload into the frame. If the application
+ * changes the payload meanwhile, the checksum is wrong and the packet counts as
+ * lost.
+ */
 INA_INLINE int host_send(struct xdp_md *ctx, struct ina_memory *memory,
 			 const struct ina_fast_flow *route, struct work *work)
 {
@@ -106,28 +116,31 @@ INA_INLINE int host_send(struct xdp_md *ctx, struct ina_memory *memory,
 
 	flow_commit(&memory->flow, work);
 	ina_fast_sent(&memory->flow, work->visit.now);
-	/* Else the frame would carry what its buffer held before. */
+	/* On failure, drop the frame: it would leak its buffer's old contents. */
 	if (!buffer_to_frame(ctx, payload_offset(work->frame.v4), work->out.len,
 			     payload))
 		return XDP_DROP;
 	work->digest = buffer_digest(payload, work->out.len);
 	work->sum = buffer_sum(payload, work->out.len);
 	hdr->token = work->visit.hdr.token;
-	/* Where there is no priority, no switch is to read the root as one. */
+	/*
+	 * Cap the priority. In a pipelined message this byte is the root, and is
+	 * left alone unless it goes to a switch, which would read it as a priority.
+	 */
 	if (hdr->type == INA_PKT_CONTRIBUTION &&
 	    (work->out.way || !ina_is_pipelined(hdr->shape)))
 		hdr->priority = ina_min(hdr->priority, route->priority_max);
 	return XDP_TX;
 }
 
-/* What becomes of the frame. The lock is held. */
+/* Processes the packet with the lock held. XDP_PASS means a wake-up. */
 INA_INLINE int host_answer(struct xdp_md *ctx, struct ina_memory *memory,
 			   const struct ina_fast_flow *route, struct work *work)
 {
 	struct ina_flow *flow = &memory->flow;
 	u64 now = work->visit.now;
 
-	if (!flow_absorb(ctx, memory, work))
+	if (!flow_receive(ctx, memory, work))
 		return flow_wake(flow, now) ? XDP_PASS : XDP_DROP;
 	if (flow_needs_owner(flow, now) && flow_wake(flow, now))
 		return XDP_PASS;
@@ -159,10 +172,10 @@ INA_INLINE bool host_intact(struct xdp_md *ctx, struct work *work)
 			       work->visit.len, &work->payload))
 		return false;
 	work->digest = buffer_digest(&work->payload, work->visit.len);
-	return work_sealed(work);
+	return work_checksum_ok(work);
 }
 
-/* For a packet that is intact and has the flow's token. */
+/* Learns the sender's link address from an intact packet with the flow's token. */
 INA_INLINE void host_learn(const struct work *work)
 {
 	const struct ina_hdr *hdr = &work->visit.hdr;
@@ -170,7 +183,7 @@ INA_INLINE void host_learn(const struct work *work)
 	const u32 *link = (const u32 *)&work->frame.link, *known;
 	u32 differ;
 
-	/* An endpoint's results are many, and one in 64 teaches enough. */
+	/* To save lookups, learn from only one in 64 of an endpoint's results. */
 	if (hdr->type == INA_PKT_RESULT && hdr->flags & INA_F_VIA &&
 	    hdr->seq % 64)
 		return;
@@ -188,7 +201,7 @@ INA_INLINE int host_transmit(struct xdp_md *ctx,
 			     struct work *work)
 {
 	work->frame.dscp = route->dscp;
-	if (work_seal(ctx, work, &work->out.hdr) &&
+	if (work_store_header(ctx, work, &work->out.hdr) &&
 	    frame_address(ctx, &work->frame, &work->hop))
 		return XDP_TX;
 	return XDP_DROP;
@@ -244,7 +257,10 @@ INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 	memory = host_memory(&work->frame);
 	if (!memory || !work_read(ctx, work) || hdr->token != route->token)
 		return XDP_PASS;
-	/* What is left to the owner in bulk costs no pass over its payload here. */
+	/*
+	 * Pass the owner's transfer packets up before spending time on their
+	 * checksum.
+	 */
 	if (ina_is_transfer(hdr->type) &&
 	    !(ina_transfer_takes(hdr) && ina_fast_in_use(&memory->flow)))
 		return XDP_PASS;

@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The XDP programs. An interface has one hook, so there is a program for each
- * role that a machine can have. All take frames of several buffers, so that
- * they attach at any MTU. The switch leaves those to inad's workers, since the
- * kernel cannot broadcast them.
+ * The XDP programs. An interface has one hook, so there is a program for each role
+ * that a machine can have: host, switch, or both. All take frames of several
+ * buffers, so that they attach at any MTU. The switch leaves such frames to inad's
+ * workers, since the kernel cannot broadcast them.
+ *
+ *	host.h, flow.h		a host's fast path
+ *	switch.h, copy.h	the switch, and the copies of its results
+ *	joins.h			what the switch learns from inad's joins
+ *	frame.h, payload.h	headers, and loops over payloads
+ *	work.h			per-CPU scratch space
+ *	entry.h			a veth's entry program
+ *
+ * A flow and a slot each have a lock (lock.h). A program tries it a bounded number
+ * of times, and passes the packet on if it stays busy.
+ *
+ * May use: xdp.
  */
 #include "copy.h"
 #include "entry.h"

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The switch's part in inad's joins. XDP cannot verify one, so it only notes
- * which way each came, and inad uses the notes of those that it has verified.
- * XDP also reflects the checks by which inad learns whether its frames arrive.
+ * The switch's part in inad's joins. XDP cannot authenticate a join, so it only
+ * records the device and link addresses that each came by, and inad uses the
+ * records of those that it has authenticated. XDP also reflects the check packets
+ * by which inad learns whether XDP's frames arrive.
  */
 #ifndef INA_BPF_JOINS_H
 #define INA_BPF_JOINS_H
@@ -39,7 +40,7 @@ struct {
 	__type(value, u64);
 } frames SEC(".maps");
 
-/* Tells inad on which CPUs the switch runs. */
+/* Counts a frame for this CPU, so that inad knows which CPUs run the switch. */
 INA_INLINE void count_frame(void)
 {
 	u64 *count = map_entry(&frames, 0);
@@ -74,13 +75,13 @@ INA_INLINE int join_frame(struct xdp_md *ctx, struct work *work)
 		return bpf_redirect_map(&cpus, join->cpu, XDP_DROP);
 	ip_copy(key.from.word, work->frame.from.ip);
 	__builtin_memcpy(key.code, join->code, sizeof(key.code));
-	/* A copy that someone sends later changes nothing. */
+	/* BPF_NOEXIST, so that a replay from elsewhere changes nothing. */
 	bpf_map_update_elem(&arrivals, &key, &work->frame.link, BPF_NOEXIST);
 	count_frame();
 	return XDP_PASS;
 }
 
-/* Runs on the CPU that the check names, and sends it as a result would go. */
+/* Reflects a check, on the CPU that it names and by a redirect, as results are sent. */
 INA_INLINE int join_reflect(struct xdp_md *ctx, struct work *work)
 {
 	struct ina_fast_join *join = join_read(ctx, work);

@@ -183,6 +183,7 @@ INA_INLINE u32 payload_offset(bool v4)
 	return (v4 ? HEADERS_V4 : HEADERS_V6) + sizeof(struct ina_hdr);
 }
 
+/* Whether the frame is in one buffer, with a payload of at most one part. */
 INA_INLINE bool payload_is_direct(const struct xdp_md *ctx,
 				  const struct frame *frame)
 {
@@ -216,7 +217,7 @@ __noinline u32 payload_sum(struct xdp_md *ctx, bool v4)
 	return words_sum(frame_payload(ctx, v4), frame_end(ctx));
 }
 
-/* Returns the digest of what was copied. */
+/* Copies @from into the frame's payload, and returns that payload's digest. */
 __noinline u32 payload_load(struct xdp_md *ctx, bool v4, struct part *from)
 {
 	u64 last = payload_last(ctx, v4);
@@ -226,6 +227,7 @@ __noinline u32 payload_load(struct xdp_md *ctx, bool v4, struct part *from)
 	return payload_digest(ctx, v4);
 }
 
+/* Copies the frame's payload to @to. */
 __noinline int payload_store(struct xdp_md *ctx, bool v4, struct part *to)
 {
 	u64 last = payload_last(ctx, v4);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The switch. A result is broadcast to the job's devmap, and ina_copy addresses
- * or drops each copy. Floats, and packets of jobs that are not here, go up to
- * inad's workers.
+ * The XDP switch, which merges integers. A result is broadcast to the job's devmap,
+ * where copy.h takes over. Floats, and packets of unknown jobs, go up to inad's
+ * workers.
  */
 #ifndef INA_BPF_SWITCH_H
 #define INA_BPF_SWITCH_H
@@ -12,7 +12,7 @@
 #include "joins.h"
 #include "lock.h"
 
-/* The holder is this program on another CPU, so only a hypervisor delays it. */
+/* Many tries: the holder is this program on another CPU, and is not preempted. */
 #define SLOT_LOCK_TRIES 16384
 
 struct {
@@ -71,7 +71,10 @@ struct {
 	__uint(value_size, sizeof(struct bpf_devmap_val));
 } bond_slaves SEC(".maps");
 
-/* In the first byte of a source address, where no frame on a link has it. */
+/*
+ * Marks a copy that ina_copy must address. It is the multicast bit of the source
+ * MAC address, which no frame on a link has.
+ */
 #define UNADDRESSED 1
 
 INA_INLINE u32 trace_index(const struct ina_switch_job *job,
@@ -135,7 +138,7 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 		return INA_SWITCH_FORWARD;
 	}
 	work->visit.op = INA_SLOT_KEEP;
-	/* A switch times nothing shorter than a tick. */
+	/* The coarse clock will do, as slots age over many milliseconds. */
 	work->visit.now = bpf_ktime_get_coarse_ns();
 	verdict = slot_decide(job, &fast->slot, trace, &work->visit, count);
 	slot_move(ctx, job, (struct part *)fast->payload, work);
@@ -144,9 +147,9 @@ INA_INLINE int switch_visit_slot(struct xdp_md *ctx, struct ina_switch_job *job,
 }
 
 /*
- * What becomes of a frame that is to go back the way it came. A bond would turn
- * XDP_TX into a redirect to the slave that its hash picks. The frame would then
- * share that device's batch with results, but come without ina_copy.
+ * The verdict for a frame that leaves by the device that it came in on. A bond
+ * would turn XDP_TX into a redirect to the slave that its hash picks. The frame
+ * would then share that device's batch with results, but come without ina_copy.
  */
 INA_INLINE int switch_transmit(u32 ifindex)
 {
@@ -160,7 +163,10 @@ INA_INLINE u32 switch_address(struct xdp_md *ctx,
 {
 	work->hop = *ina_wrap(job->hop, neighbour);
 	work->frame.dscp = settings.switch_dscp;
-	/* A hash map may give a deleted entry to another job at once. */
+	/*
+	 * A hash map may reuse a deleted entry at once, so check its token after
+	 * the read.
+	 */
 	barrier();
 	if (job->token != work->visit.hdr.token ||
 	    !frame_address(ctx, &work->frame, &work->hop))
@@ -219,7 +225,7 @@ INA_INLINE int switch_copy(struct xdp_md *ctx, const struct ina_fast_job *job,
 
 	if (!devices || (void *)(serial + 1) > frame_end(ctx))
 		return XDP_DROP;
-	/* In place of the source address, which each copy gets anew. */
+	/* The serial overwrites the source MAC address, which ina_copy sets again. */
 	*serial = ++work->copied << 1 | UNADDRESSED;
 	if (hop_device(job, side) == ingress &&
 	    hop_device(job, side - 1) != ingress &&
@@ -228,7 +234,7 @@ INA_INLINE int switch_copy(struct xdp_md *ctx, const struct ina_fast_job *job,
 	return bpf_redirect_map(devices, 0, flags);
 }
 
-/* A bridge's port also sees packets for other endpoints go by. */
+/* Whether the frame is for this endpoint. A bridge's port also sees others' frames. */
 INA_INLINE bool switch_addressed(const struct ina_fast_job *job,
 				 const struct work *work)
 {

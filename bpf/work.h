@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What both programs keep while they handle a frame. */
+/* Per-CPU scratch space for the frame in hand, and its ina header. */
 #ifndef INA_BPF_WORK_H
 #define INA_BPF_WORK_H
 
@@ -12,7 +12,7 @@ struct work {
 	struct ina_move move;
 	struct ina_out out;
 	struct ina_hop hop;
-	struct buffer payload; /* a host's copy of the frame's */
+	struct buffer payload; /* a host's copy of the frame's payload */
 	struct buffer zeros; /* never written */
 	u32 digest,
 		sum; /* of the frame's payload: for ina's checksum, and UDP's */
@@ -44,7 +44,7 @@ INA_INLINE bool work_read(struct xdp_md *ctx, struct work *work)
  * Checks the packet against work->digest, and moves the IP header's congestion
  * mark into it.
  */
-INA_INLINE bool work_sealed(struct work *work)
+INA_INLINE bool work_checksum_ok(struct work *work)
 {
 	struct ina_visit *visit = &work->visit;
 
@@ -56,8 +56,8 @@ INA_INLINE bool work_sealed(struct work *work)
 }
 
 /* Puts @hdr before a payload that has work->digest and work->sum. */
-__noinline int work_seal(struct xdp_md *ctx, struct work *work,
-			 struct ina_hdr *hdr)
+__noinline int work_store_header(struct xdp_md *ctx, struct work *work,
+				 struct ina_hdr *hdr)
 {
 	if (!work || !hdr)
 		return false;
@@ -68,22 +68,22 @@ __noinline int work_seal(struct xdp_md *ctx, struct work *work,
 				    sizeof(*hdr));
 }
 
-/* These two are for a frame of which payload_is_direct(). */
+/* The next two need payload_is_direct(). */
 
 INA_INLINE bool work_intact(struct xdp_md *ctx, struct work *work)
 {
 	work->digest = payload_digest(ctx, work->frame.v4);
-	return work_sealed(work);
+	return work_checksum_ok(work);
 }
 
-/* Leaves the UDP checksum right, so that a copy needs no pass for its own. */
+/* Writes @hdr with both checksums, so that ina_copy need not read the payload. */
 INA_INLINE bool work_write(struct xdp_md *ctx, struct work *work,
 			   struct ina_hdr *hdr)
 {
 	struct frame *frame = &work->frame;
 
 	work->sum = payload_sum(ctx, frame->v4);
-	return work_seal(ctx, work, hdr) &&
+	return work_store_header(ctx, work, hdr) &&
 	       frame_store_check(ctx, frame,
 				 frame_check(frame,
 					     frame_sum_as_it_came(frame)));

@@ -3,8 +3,7 @@
 
 #include <core/layout.h>
 
-u32 ina_labels_shared(const struct ina_labels *a,
-				 const struct ina_labels *b)
+u32 ina_labels_shared(const struct ina_labels *a, const struct ina_labels *b)
 {
 	u32 depth = 0;
 
@@ -14,8 +13,8 @@ u32 ina_labels_shared(const struct ina_labels *a,
 	return depth;
 }
 
-void ina_layout_make(struct ina_layout *layout,
-				const struct ina_labels *labels, u32 ranks)
+void ina_layout_make(struct ina_layout *layout, const struct ina_labels *labels,
+		     u32 ranks)
 {
 	u8 order[INA_RANKS_MAX];
 

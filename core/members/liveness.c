@@ -4,7 +4,7 @@
 #include <core/members/liveness.h>
 
 void ina_liveness_hear(struct ina_liveness *l,
-				  const struct ina_members_msg *msg)
+		       const struct ina_members_msg *msg)
 {
 	l->probed += !!(msg->flags & INA_MEMBERS_F_ASKS);
 	l->silent_ms[msg->from] = 0;
@@ -16,9 +16,8 @@ void ina_liveness_hear(struct ina_liveness *l,
 		ina_ranks_add(&l->responders, msg->from);
 }
 
-void ina_liveness_take_bounce(struct ina_liveness *l,
-					 struct ina_members *m, u8 rank,
-					 enum ina_bounce bounce)
+void ina_liveness_take_bounce(struct ina_liveness *l, struct ina_members *m,
+			      u8 rank, enum ina_bounce bounce)
 {
 	struct ina_ranks one = {};
 
@@ -40,14 +39,14 @@ void ina_liveness_progress(struct ina_liveness *l)
 }
 
 /* Adds @rank to @lost if it has been silent for too long. */
-static void ina_liveness_judge(struct ina_liveness *l,
-				   struct ina_members *m, u8 rank,
-				   struct ina_ranks *lost)
+static void ina_liveness_check_rank(struct ina_liveness *l,
+				    struct ina_members *m, u8 rank,
+				    struct ina_ranks *lost)
 {
 	bool responder = ina_ranks_has(&l->responders, rank);
 	u32 silent = l->silent_ms[rank];
 
-	/* A rank that has gone on to a new job closes its flow, but answers. */
+	/* A closed port alone is no proof: a rank in a new job still answers probes. */
 	if (ina_ranks_has(&l->closed, rank) && !responder &&
 	    silent >= 2 * INA_PROBE_TICK_MS) {
 		ina_ranks_add(&m->dead, rank);
@@ -62,9 +61,9 @@ static void ina_liveness_judge(struct ina_liveness *l,
 		ina_ranks_add(lost, rank);
 }
 
-/* Up to @most of @ranks: those after rank @self + *@turn, which moves on. */
+/* Picks up to @most of @ranks in rotation, after rank @self + *@turn. */
 static struct ina_ranks ina_liveness_turn(const struct ina_ranks *ranks,
-					      u8 self, u8 *turn, u32 most)
+					  u8 self, u8 *turn, u32 most)
 {
 	struct ina_ranks chosen = {};
 
@@ -81,7 +80,7 @@ static struct ina_ranks ina_liveness_turn(const struct ina_ranks *ranks,
 
 /* Probes some of @suspects again, and the responders of those that are silent. */
 static void ina_liveness_follow_up(struct ina_liveness *l, u8 self,
-				       const struct ina_ranks *suspects)
+				   const struct ina_ranks *suspects)
 {
 	u32 turns = (ina_ranks_count(suspects) + INA_FOLLOW_UP_PROBES - 1) /
 		    INA_FOLLOW_UP_PROBES;
@@ -104,8 +103,8 @@ static void ina_liveness_follow_up(struct ina_liveness *l, u8 self,
 
 /* Chooses this tick's probes. A rank is silent from its first until it answers. */
 static void ina_liveness_probe(struct ina_liveness *l,
-				   const struct ina_members *m,
-				   struct ina_ranks others)
+			       const struct ina_members *m,
+			       struct ina_ranks others)
 {
 	struct ina_ranks suspects = l->closed;
 
@@ -129,9 +128,12 @@ static void ina_liveness_probe(struct ina_liveness *l,
 	}
 }
 
-/* A step has timed out. A member that answers may be waiting for a silent one. */
-static struct ina_ranks ina_liveness_culprits(const struct ina_liveness *l,
-						  const struct ina_members *m)
+/*
+ * The ranks to remove when a step has timed out. Prefers the silent ones, since a
+ * member that answers may only be waiting for one of those.
+ */
+static struct ina_ranks ina_liveness_timed_out(const struct ina_liveness *l,
+					       const struct ina_members *m)
 {
 	struct ina_ranks members = m->view, silent = {};
 
@@ -153,19 +155,18 @@ void ina_liveness_tick(struct ina_liveness *l, struct ina_members *m)
 		return;
 	ina_ranks_remove(&others, m->rank);
 	for (struct ina_ranks rest = others; !ina_ranks_empty(&rest);)
-		ina_liveness_judge(l, m, ina_ranks_pop(&rest), &lost);
+		ina_liveness_check_rank(l, m, ina_ranks_pop(&rest), &lost);
 	ina_liveness_probe(l, m, others);
 	if (m->state == INA_MEMBERS_SHRINKING && !ina_members_passed(m)) {
 		if (ina_ranks_empty(&lost) && m->waited_ms >= l->timeout_ms)
-			lost = ina_liveness_culprits(l, m);
+			lost = ina_liveness_timed_out(l, m);
 		m->waited_ms += INA_PROBE_TICK_MS;
 	}
 	ina_members_lose(m, &lost, false);
 }
 
-bool ina_liveness_next(struct ina_liveness *l,
-				  const struct ina_members *m,
-				  struct ina_members_msg *msg, bool *responder)
+bool ina_liveness_next(struct ina_liveness *l, const struct ina_members *m,
+		       struct ina_members_msg *msg, bool *responder)
 {
 	struct ina_ranks *owed;
 
@@ -179,8 +180,7 @@ bool ina_liveness_next(struct ina_liveness *l,
 }
 
 bool ina_liveness_fault(const struct ina_liveness *l,
-				   const struct ina_members *m,
-				   struct ina_fault *fault)
+			const struct ina_members *m, struct ina_fault *fault)
 {
 	struct ina_ranks killed = m->dead, cut_off = m->all;
 

@@ -16,7 +16,7 @@ bool ina_members_ended(const struct ina_members *m)
 }
 
 static bool ina_members_quorum(const struct ina_members *m,
-				   const struct ina_ranks *view)
+			       const struct ina_ranks *view)
 {
 	struct ina_ranks voters = m->all, votes = *view;
 	u32 twice;
@@ -29,7 +29,7 @@ static bool ina_members_quorum(const struct ina_members *m,
 	return ina_ranks_has(&votes, ina_ranks_first(&voters));
 }
 
-/* Also those that were given up, which may still be listening. */
+/* Queues a message for every other live rank. Removed ones may still be listening. */
 static void ina_members_tell_all(struct ina_members *m)
 {
 	m->owed = m->all;
@@ -102,9 +102,9 @@ void ina_members_shrink(struct ina_members *m)
 	ina_members_restart(m);
 }
 
-/* Gives up @ranks, which lack this one. True if the view has changed. */
-static bool ina_members_give_up(struct ina_members *m,
-				    const struct ina_ranks *ranks)
+/* Removes @ranks, which do not include this one. True if the view has changed. */
+static bool ina_members_remove(struct ina_members *m,
+			       const struct ina_ranks *ranks)
 {
 	if (ina_members_ended(m) || !ina_ranks_overlap(&m->view, ranks))
 		return false;
@@ -114,18 +114,18 @@ static bool ina_members_give_up(struct ina_members *m,
 	return true;
 }
 
-void ina_members_lose(struct ina_members *m,
-				 const struct ina_ranks *ranks, bool dead)
+void ina_members_lose(struct ina_members *m, const struct ina_ranks *ranks,
+		      bool dead)
 {
 	if (dead)
 		ina_ranks_join(&m->dead, ranks);
-	if (ina_members_give_up(m, ranks))
+	if (ina_members_remove(m, ranks))
 		ina_members_tell_all(m);
 }
 
-/* Takes over a member's decision, or learns that this rank is not in the job. */
+/* Adopts a member's decision, or learns that this rank is not in the new job. */
 static void ina_members_take_decision(struct ina_members *m,
-					  const struct ina_members_msg *msg)
+				      const struct ina_members_msg *msg)
 {
 	if (!ina_ranks_has(&msg->view, m->rank)) {
 		m->outvoted = true;
@@ -137,7 +137,7 @@ static void ina_members_take_decision(struct ina_members *m,
 }
 
 static void ina_members_take_view(struct ina_members *m,
-				      const struct ina_members_msg *msg)
+				  const struct ina_members_msg *msg)
 {
 	struct ina_ranks lost = msg->dead;
 
@@ -146,7 +146,7 @@ static void ina_members_take_view(struct ina_members *m,
 	ina_ranks_join(&m->left, &msg->left);
 	ina_ranks_join(&m->refused, &msg->refused);
 	if (!ina_ranks_has(&m->view, msg->from)) {
-		/* Whom the sender cannot reach is of no account any more. */
+		/* The sender is no member any more, so its view is ignored. */
 	} else if (ina_ranks_has(&msg->view, m->rank) &&
 		   ina_members_quorum(m, &msg->view)) {
 		lost = m->all;
@@ -155,11 +155,11 @@ static void ina_members_take_view(struct ina_members *m,
 	} else {
 		ina_ranks_add(&lost, msg->from);
 	}
-	ina_members_give_up(m, &lost);
+	ina_members_remove(m, &lost);
 }
 
-bool ina_members_take(struct ina_members *m,
-				 const struct ina_members_msg *msg, bool whole)
+bool ina_members_take(struct ina_members *m, const struct ina_members_msg *msg,
+		      bool whole)
 {
 	if (!ina_members_ended(m) && msg->flags & INA_MEMBERS_F_DECIDED)
 		ina_members_take_decision(m, msg);
@@ -175,8 +175,7 @@ bool ina_members_take(struct ina_members *m,
 	return true;
 }
 
-struct ina_members_msg
-ina_members_describe(const struct ina_members *m, u8 to)
+struct ina_members_msg ina_members_describe(const struct ina_members *m, u8 to)
 {
 	struct ina_members_msg msg = { .magic = INA_MEMBERS_MAGIC,
 				       .from = m->rank,
@@ -198,8 +197,7 @@ ina_members_describe(const struct ina_members *m, u8 to)
 	return msg;
 }
 
-bool ina_members_next(struct ina_members *m,
-				 struct ina_members_msg *msg)
+bool ina_members_next(struct ina_members *m, struct ina_members_msg *msg)
 {
 	if (ina_ranks_empty(&m->owed))
 		return false;
@@ -208,8 +206,8 @@ bool ina_members_next(struct ina_members *m,
 }
 
 bool ina_members_answer(const struct ina_members *m,
-				   const struct ina_members_msg *ask,
-				   struct ina_members_msg *msg)
+			const struct ina_members_msg *ask,
+			struct ina_members_msg *msg)
 {
 	*msg = ina_members_describe(m, ask->from);
 	msg->flags &= INA_MEMBERS_F_DECIDED;

@@ -3,8 +3,8 @@
 
 #include <core/transfer/message.h>
 
-const char *ina_message_flaw(const struct ina_message *message,
-					u32 ring_bytes, int *err)
+const char *ina_message_flaw(const struct ina_message *message, u32 ring_bytes,
+			     int *err)
 {
 	*err = -EINVAL;
 	if (message->op > INA_WORD_MEAN)
@@ -37,13 +37,12 @@ const char *ina_message_flaw(const struct ina_message *message,
 }
 
 const char *ina_message_misfit(const struct ina_flow *flow,
-					  const struct ina_message *message,
-					  int *err)
+			       const struct ina_message *message, int *err)
 {
-	const char *flaw = ina_message_flaw(message, flow->ring_bytes, err);
+	const char *error = ina_message_flaw(message, flow->ring_bytes, err);
 
-	if (flaw)
-		return flaw;
+	if (error)
+		return error;
 	if (message->root >= ina_sending_ranks(flow))
 		return "the root is not one of the ranks that send";
 	if (ina_kind_in_blocks(message->kind) &&

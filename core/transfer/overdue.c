@@ -3,15 +3,19 @@
 
 #include <core/transfer/overdue.h>
 
-/* If so many in a row vanish, and for a time-out, the next goes direct. */
+/*
+ * After this many unanswered queries, and one time-out, the next bypasses the
+ * endpoint.
+ */
 #define INA_QUERIES_BY_ENDPOINT 2
-#define INA_QUERIES_BY_ENDPOINT_MAX 8 /* also where the endpoint is not silent */
-/* Where packets get lost, each of the last few may wait for another rank. */
+#define INA_QUERIES_BY_ENDPOINT_MAX 8 /* even if other packets come by it */
+/* Tail loss probes on a lossy path, where each fragment may lack another rank. */
 #define INA_PROBES_AFTER_LOSS 8
 
 /*
- * Whether results show that every rank has sent fragment @seq. That of another
- * reducer alone does not: it may be the straggler, which needs no link for it.
+ * Whether results show that every rank has sent fragment @seq. A later result from
+ * one other reducer is not enough: that reducer may itself be the straggler, since
+ * its own contribution crosses no link.
  */
 static bool ina_passed_by_all(struct ina_flow *flow, u32 seq)
 {
@@ -21,7 +25,7 @@ static bool ina_passed_by_all(struct ina_flow *flow, u32 seq)
 	       newest - seq - 1 < flow->next - seq;
 }
 
-/* Whether both of those hold, and fragment @seq has not been tried since. */
+/* Whether later results have overtaken fragment @seq since it was last tried. */
 static bool ina_overtaken(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_fragment *fragment = ina_fragment(flow, seq);
@@ -34,16 +38,15 @@ static bool ina_overtaken(struct ina_flow *flow, u32 seq)
 
 /* When the overtaken @fragment is overdue. */
 static u64 ina_overdue_overtaken(struct ina_flow *flow,
-				     const struct ina_fragment *fragment)
+				 const struct ina_fragment *fragment)
 {
 	const struct ina_endpoint *way = ina_overtaking_way(flow, fragment);
-	u64 patience = ina_rtt_patience(&flow->rtt);
+	u64 wait = ina_rtt_patience(&flow->rtt);
 
 	if (fragment->flags & INA_FRAG_SUSPECT)
 		return fragment->tried_at +
-		       ina_back_off(patience, &flow->tune, fragment->backoff);
-	return fragment->tried_at + (way->acked_at - way->acked_sent_at) +
-	       patience;
+		       ina_back_off(wait, &flow->tune, fragment->backoff);
+	return fragment->tried_at + (way->acked_at - way->acked_sent_at) + wait;
 }
 
 /* When fragment @seq is overdue if no more results come. */
@@ -74,7 +77,7 @@ static u64 ina_overdue_silent(struct ina_flow *flow, u32 seq)
 	return ina_max(at, flow->progress_at + wait);
 }
 
-/* Whether fragment @seq's queries have vanished often enough to go direct now. */
+/* Whether fragment @seq's queries went unanswered often enough to go direct now. */
 static bool ina_overdue_goes_direct(struct ina_flow *flow, u32 seq, u64 now)
 {
 	const struct ina_fragment *fragment = ina_fragment(flow, seq);
@@ -94,8 +97,8 @@ static bool ina_overdue_goes_direct(struct ina_flow *flow, u32 seq, u64 now)
 	       now - since >= ina_rto(&flow->rtt, &flow->tune, 0);
 }
 
-static void ina_overdue_query(struct ina_flow *flow, u32 seq,
-				  bool overtaken, u64 now)
+static void ina_overdue_query(struct ina_flow *flow, u32 seq, bool overtaken,
+			      u64 now)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
 	bool first = !(fragment->flags & INA_FRAG_SUSPECT);
@@ -111,17 +114,18 @@ static void ina_overdue_query(struct ina_flow *flow, u32 seq,
 	if (!ina_overdue_goes_direct(flow, seq, now))
 		return;
 	fragment->flags |= INA_FRAG_DIRECT;
-	/* If its switch is silent, nobody else tells a reducer of its loss. */
+	/* With a silent switch, nobody else tells a reducer of its own loss. */
 	if (fragment->reducer == flow->rank)
 		ina_repair_own_loss(flow, seq, 0, now);
 }
 
 /*
- * Repairs fragment @seq if it is time, after a silence only if it is a @probe or
- * in doubt. Returns when to look at it again.
+ * Repairs fragment @seq if it is overdue, and returns when to check it again.
+ * Silence alone counts only if it is chosen as a tail loss @probe, was queried
+ * before, or was sent before ina_repair_doubt_all().
  */
 static u64 ina_overdue_check(struct ina_flow *flow, u32 seq, bool probe,
-				 u64 now)
+			     u64 now)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
 	u64 overtaken_at = INA_NEVER, at;
@@ -146,9 +150,9 @@ static u64 ina_overdue_check(struct ina_flow *flow, u32 seq, bool probe,
 			     ina_rtt_silence(&flow->rtt, &flow->tune));
 }
 
-/* Whether it went by a way that has since been given up. */
-static bool ina_repair_stranded(struct ina_flow *flow,
-				    const struct ina_fragment *fragment)
+/* Whether @fragment was sent by an endpoint that has since been marked down. */
+static bool ina_repair_way_is_down(struct ina_flow *flow,
+				   const struct ina_fragment *fragment)
 {
 	return fragment->way && !(fragment->flags & INA_FRAG_DIRECT) &&
 	       !ina_route_usable(flow, fragment->way, fragment->reducer);
@@ -169,9 +173,12 @@ u64 ina_repair_tick(struct ina_flow *flow, u64 now)
 
 		if (!fragment)
 			continue;
-		if (ina_repair_stranded(flow, fragment))
+		if (ina_repair_way_is_down(flow, fragment))
 			ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
-		/* The others that are overtaken have their own time. */
+		/*
+		 * Overtaken fragments have a timer of their own, and use up no
+		 * probe.
+		 */
 		probe = tail && ina_sent_before_acked(flow, seq);
 		if (!probe && probes && !ina_overtaken(flow, seq)) {
 			probe = true;

@@ -3,8 +3,8 @@
 
 #include <core/transfer/route.h>
 
-/* Whether there are reducers to be reached by @way, and all of them shun it. */
-static bool ina_route_shunned(struct ina_flow *flow, u32 way)
+/* Whether @way leads to other reducers, and all of them have marked it down. */
+static bool ina_route_down_at_all_reducers(struct ina_flow *flow, u32 way)
 {
 	const struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
 	u32 columns = ina_flow_columns(flow);
@@ -33,7 +33,8 @@ u64 ina_route_tick(struct ina_flow *flow, u64 now)
 		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
 
 		if (!endpoint->on_trial)
-			endpoint->on_trial = ina_route_shunned(flow, way);
+			endpoint->on_trial =
+				ina_route_down_at_all_reducers(flow, way);
 		if (endpoint->unlisted ||
 		    ina_ranks_within(&flow->others, &endpoint->reach))
 			continue;
@@ -49,8 +50,7 @@ u64 ina_route_tick(struct ina_flow *flow, u64 now)
 	return next;
 }
 
-void ina_route_take_probe(struct ina_flow *flow,
-				     const struct ina_hdr *hdr)
+void ina_route_take_probe(struct ina_flow *flow, const struct ina_hdr *hdr)
 {
 	struct ina_endpoint *endpoint = ina_endpoint(flow, hdr->reducer);
 

@@ -4,9 +4,10 @@
 #include <core/transfer/sender.h>
 
 /*
- * A message without a priority gets one that falls by a step each time the
- * service that its job has had doubles: who has had least is likely to end
- * soonest. Ranks post the same messages, so they agree on it.
+ * The priority of a message that has none: least attained service first. It falls
+ * by a step each time the bytes that the job has posted double, since the job that
+ * has sent least is likely to end soonest. Ranks post the same messages, so they
+ * agree on it.
  */
 static u32 ina_default_priority(u64 attained)
 {
@@ -18,9 +19,9 @@ static u32 ina_default_priority(u64 attained)
 }
 
 /*
- * So many @fragments are about to be posted. The first to fill more than a burst
- * are paced. Where many ranks send to one at once, a queue that overflows takes
- * long to repair, so such a flow goes on to probe for its rate from below.
+ * Prepares the pacer for @fragments new fragments. Pacing starts when more than one
+ * burst is first in flight. Where many ranks send direct to one, an overflow takes
+ * long to repair, so such a flow probes for its rate from below.
  */
 static void ina_sender_start(struct ina_flow *flow, u32 fragments, u64 now)
 {
@@ -28,7 +29,8 @@ static void ina_sender_start(struct ina_flow *flow, u32 fragments, u64 now)
 		     ina_reducing_ranks(flow) > INA_INCAST_HARMLESS;
 	u32 first = ina_first_burst(&flow->tune);
 
-	if (flow->pacer.mode == INA_PACE_NOT_YET && !ina_windows_are_baseline(&flow->windows) &&
+	if (flow->pacer.mode == INA_PACE_NOT_YET &&
+	    !ina_windows_are_baseline(&flow->windows) &&
 	    flow->posted - flow->una + fragments > first) {
 		ina_pacer_begin(&flow->pacer, flow->terms.payload,
 				probe ? 0 : first);
@@ -38,9 +40,8 @@ static void ina_sender_start(struct ina_flow *flow, u32 fragments, u64 now)
 		ina_flow_stagger(flow, now);
 }
 
-int ina_sender_post(struct ina_flow *flow,
-			       const struct ina_message *message, u64 following,
-			       u64 now)
+int ina_sender_post(struct ina_flow *flow, const struct ina_message *message,
+		    u64 following, u64 now)
 {
 	struct ina_posted *posted =
 		ina_wrap(flow->message, flow->messages_posted);
@@ -52,7 +53,7 @@ int ina_sender_post(struct ina_flow *flow,
 	if (ina_message_misfit(flow, message, &err))
 		return err;
 	fragments = ina_max((part_bytes + payload - 1) / payload * parts, 1);
-	/* The last window's fragments must still lead to their messages. */
+	/* Leave room in message_of[] for the last window of finished fragments. */
 	if (flow->messages_posted - flow->messages_taken >= INA_MESSAGES_MAX ||
 	    (u64)(flow->posted - flow->una) + fragments >
 		    INA_POSTED_MAX - INA_WINDOW_MAX)

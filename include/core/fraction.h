@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Fixed-point fractions, for shares and windows. */
+/*
+ * Fixed-point numbers with 16 fraction bits, since the kernel and XDP have no
+ * floats.
+ */
 #ifndef INA_CORE_FRACTION_H
 #define INA_CORE_FRACTION_H
 
@@ -17,7 +20,7 @@ INA_INLINE u32 ina_neg_log2(u32 x)
 		smear |= smear >> shift;
 	top = ina_count_bits(smear >> 1);
 	mantissa = (u64)x << 30 >> top;
-	/* Squaring doubles the logarithm, and so lifts out its next bit. */
+	/* Squaring doubles the logarithm, which moves its next bit to the top. */
 	for (int i = 0; i < 16; i++) {
 		u32 bit;
 
@@ -41,21 +44,44 @@ INA_INLINE u32 ina_power(u32 x, u32 y)
 	return series >> (halvings / INA_ONE & 63);
 }
 
+/* @value / 1000 in fixed point. */
 INA_INLINE u32 ina_thousandths(u32 value)
 {
 	return value * INA_ONE / 1000;
 }
 
+/**
+ * ina_scale() - multiply by a fixed-point factor
+ * @value: an integer or a fixed-point number
+ * @factor: INA_ONE leaves @value as it is
+ *
+ * Return: the product, rounded down.
+ */
 INA_INLINE u32 ina_scale(u32 value, u32 factor)
 {
 	return (u64)value * factor >> 16;
 }
 
+/**
+ * ina_average() - update an exponentially weighted moving average
+ * @mean: the average so far
+ * @sample: the new value
+ * @gain: its weight, up to INA_ONE
+ *
+ * Return: the new average.
+ */
 INA_INLINE u32 ina_average(u32 mean, u32 sample, u32 gain)
 {
 	return ina_scale(mean, INA_ONE - gain) + ina_scale(sample, gain);
 }
 
+/**
+ * ina_share() - a ratio in fixed point
+ * @part: the numerator
+ * @whole: the denominator, which may be 0
+ *
+ * Return: @part / @whole, and at most INA_ONE.
+ */
 INA_INLINE u32 ina_share(u64 part, u64 whole)
 {
 	return part >= whole ? INA_ONE : part * INA_ONE / ina_divisor(whole);

@@ -17,7 +17,12 @@
 #include <core/floats/floats.h>
 #include <core/packet.h>
 
-/* Whether the words of a message of @shape are combined in the agreed order. */
+/**
+ * ina_is_ordered() - whether a message's words must be combined in the agreed order
+ * @shape: the message descriptor
+ *
+ * Return: true for floats, unless the message only copies them.
+ */
 INA_INLINE bool ina_is_ordered(u32 shape)
 {
 	u32 kind = INA_SHAPE_KIND(shape);
@@ -38,19 +43,41 @@ INA_INLINE u32 ina_layout_shared(const struct ina_layout *layout, u8 at)
 	return layout->shared[at / 2] >> at % 2 * 4 & 15;
 }
 
-u32 ina_labels_shared(const struct ina_labels *a,
-				 const struct ina_labels *b);
+/**
+ * ina_labels_shared() - how many nested groups two ranks have in common
+ * @a: one rank's groups, the outermost first
+ * @b: the other's
+ *
+ * Return: 0 to INA_GROUP_LEVELS.
+ */
+u32 ina_labels_shared(const struct ina_labels *a, const struct ina_labels *b);
 
-/* The layout of @ranks ranks, from the groups that each says it is in. */
-void ina_layout_make(struct ina_layout *layout,
-				const struct ina_labels *labels, u32 ranks);
+/**
+ * ina_layout_make() - line up a job's ranks by their groups
+ * @layout: gets the result
+ * @labels: for each rank, the groups that it says it is in
+ * @ranks: the number of ranks that send
+ */
+void ina_layout_make(struct ina_layout *layout, const struct ina_labels *labels,
+		     u32 ranks);
 
-/* Whether each of @ranks ranks has a position of its own. */
+/**
+ * ina_layout_valid() - check a layout that came from outside
+ * @layout: the layout
+ * @ranks: the number of ranks that send
+ *
+ * Return: true if each rank has a position of its own, below @ranks.
+ */
 bool ina_layout_valid(const struct ina_layout *layout, u32 ranks);
 
-/*
- * Whether @set, which is not empty and has only ranks below @ranks, is one rank
- * or one whole group. If so, @span gets its positions.
+/**
+ * ina_layout_find() - find the positions of a set of ranks
+ * @layout: a valid layout
+ * @ranks: the number of ranks that send
+ * @set: not empty, and only of ranks below @ranks
+ * @span: gets the positions
+ *
+ * Return: true if @set is one rank or one whole group.
  */
 INA_INLINE bool ina_layout_find(const struct ina_layout *layout, u32 ranks,
 				const struct ina_ranks *set,
@@ -82,16 +109,25 @@ INA_INLINE bool ina_layout_find(const struct ina_layout *layout, u32 ranks,
 /* The contributions to one fragment, gathered to be added. Too large for a stack. */
 struct ina_operands {
 	const struct ina_layout *layout;
-	u32 ranks; /* of the job, that send */
+	u32 ranks; /* the number of ranks that send */
 	u32 shape, len;
 	struct ina_positions whole; /* the group that is to be added */
 	const void *keep; /* an operand that must not be overwritten, or NULL */
 	void *payload[INA_RANKS_MAX]; /* by position */
-	u16 count[INA_RANKS_MAX]; /* of the ranks in it */
+	u16 count[INA_RANKS_MAX]; /* how many ranks each payload sums */
 	const void *member[INA_RANKS_MAX];
 	u8 shift[INA_RANKS_MAX];
 };
 
+/**
+ * ina_operands_begin() - start gathering the contributions to one fragment
+ * @sum: gets the empty state
+ * @layout: the layout
+ * @ranks: the number of ranks that send
+ * @whole: the positions of the group to be added
+ * @shape: the message descriptor
+ * @len: the payload's length in bytes
+ */
 INA_INLINE void ina_operands_begin(struct ina_operands *sum,
 				   const struct ina_layout *layout, u32 ranks,
 				   struct ina_positions whole, u32 shape,
@@ -107,7 +143,14 @@ INA_INLINE void ina_operands_begin(struct ina_operands *sum,
 		sum->count[(u8)(whole.first + i)] = 0;
 }
 
-/* A group's sum stands for any of its members that are given too. */
+/**
+ * ina_operands_put() - supply one contribution
+ * @sum: the operands
+ * @span: the positions of the ranks in it
+ * @payload: its words, which ina_operands_add() may overwrite
+ *
+ * A group's sum replaces any of its members that are supplied too.
+ */
 INA_INLINE void ina_operands_put(struct ina_operands *sum,
 				 struct ina_positions span, void *payload)
 {
@@ -118,12 +161,12 @@ INA_INLINE void ina_operands_put(struct ina_operands *sum,
 }
 
 /*
- * Adds the operands from position @first on that are joined at @depth, and
- * returns the position after them. The sum takes their place, or goes to @to if
- * it is the whole group's.
+ * Adds the run of operands from position @first on that share a group at @depth,
+ * and returns the position after them. The sum replaces them, or goes to @to if it
+ * is the whole group's.
  *
- * Below the top, a mean travels as a sum that is scaled down by a power of two,
- * so that it cannot overflow and loses no bits.
+ * For a mean, a subgroup's sum is divided by a power of two and not by its size, so
+ * that it cannot overflow and loses no bits.
  */
 INA_INLINE u32 ina_operands_add_run(struct ina_operands *sum, u32 first,
 				    u32 depth, void *to)
@@ -156,9 +199,14 @@ INA_INLINE u32 ina_operands_add_run(struct ina_operands *sum, u32 first,
 	return at;
 }
 
-/*
- * Adds the whole group into @to, the innermost groups first, and overwrites
- * operands on the way. False if a rank is missing.
+/**
+ * ina_operands_add() - add the whole group, the innermost groups first
+ * @sum: the operands
+ * @to: gets the sum
+ *
+ * Operands are overwritten with partial sums, except @sum->keep.
+ *
+ * Return: false, with nothing added, if a rank is missing.
  */
 INA_INLINE bool ina_operands_add(struct ina_operands *sum, void *to)
 {

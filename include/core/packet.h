@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What makes a packet whole: its length and its checksum. */
+/*
+ * A packet's valid lengths and its checksum. Throughout the core, @len is the
+ * length of the payload, and @size that of the datagram with its header.
+ */
 #ifndef INA_CORE_PACKET_H
 #define INA_CORE_PACKET_H
 
@@ -8,7 +11,7 @@
 
 _Static_assert(sizeof(struct ina_hdr) == 64, "the header is one cache line");
 
-/* A datagram in an owner's hands. */
+/* A datagram in memory, with each kind of payload that it can carry. */
 struct ina_packet {
 	struct ina_hdr hdr;
 	union {
@@ -23,11 +26,23 @@ struct ina_packet {
 	};
 };
 
+/**
+ * ina_pad() - round a length up to whole granules, as payloads are sent
+ * @bytes: the length
+ *
+ * Return: a multiple of INA_GRANULE.
+ */
 INA_INLINE u32 ina_pad(u32 bytes)
 {
 	return (bytes + INA_GRANULE - 1) & -INA_GRANULE;
 }
 
+/**
+ * ina_addr_is_v4() - whether an address is IPv4
+ * @addr: the address
+ *
+ * Return: true if it is IPv4-mapped.
+ */
 INA_INLINE bool ina_addr_is_v4(const struct ina_addr *addr)
 {
 	const u32 *ip = (const u32 *)addr->ip;
@@ -35,13 +50,24 @@ INA_INLINE bool ina_addr_is_v4(const struct ina_addr *addr)
 	return !ip[0] && !ip[1] && ip[2] == 0xffff0000;
 }
 
-/* The bytes of an IP packet that are not payload. */
+/**
+ * ina_overhead() - the bytes of an IP packet that are not payload
+ * @v4: IPv4, not IPv6
+ *
+ * Return: the length of the IP, UDP and ina headers.
+ */
 INA_INLINE u32 ina_overhead(bool v4)
 {
 	return (v4 ? 20 : 40) + 8 + sizeof(struct ina_hdr);
 }
 
-/* The largest payload for an MTU; 0 if that is too small for ina. */
+/**
+ * ina_payload_for_mtu() - the largest payload that a path carries
+ * @mtu: the path's MTU
+ * @v4: IPv4, not IPv6
+ *
+ * Return: a multiple of INA_GRANULE, or 0 if @mtu is too small for ina.
+ */
 INA_INLINE u32 ina_payload_for_mtu(u32 mtu, bool v4)
 {
 	if (mtu < ina_overhead(v4) + INA_PAYLOAD_MIN)
@@ -50,13 +76,18 @@ INA_INLINE u32 ina_payload_for_mtu(u32 mtu, bool v4)
 		       INA_PAYLOAD_MAX);
 }
 
-/* The most fragments in a block: what one UDP GSO batch holds. */
+/**
+ * ina_block_max() - the most fragments in a block
+ * @payload: bytes of payload in a full fragment
+ *
+ * Return: as many as one UDP GSO batch holds.
+ */
 INA_INLINE u32 ina_block_max(u32 payload)
 {
 	return ina_min(65000 / (sizeof(struct ina_hdr) + payload), 64);
 }
 
-/* The types that carry a transfer. The others are for owners alone. */
+/* Whether @type is a contribution, result, query or status: those that XDP handles. */
 INA_INLINE bool ina_is_transfer(u8 type)
 {
 	return type >= INA_PKT_CONTRIBUTION && type <= INA_PKT_STATUS;
@@ -67,7 +98,13 @@ INA_INLINE bool ina_is_handshake(u8 type)
 	return type >= INA_PKT_HELLO && type <= INA_PKT_REFUSE;
 }
 
-/* @len, here and throughout the core, is the payload's length. */
+/**
+ * ina_packet_formed() - check a packet's type and length
+ * @hdr: the packet's header
+ * @len: the payload's length in bytes
+ *
+ * Return: true if the type is known and may have this length.
+ */
 INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
 {
 	if (len % INA_GRANULE || len > INA_PAYLOAD_MAX)
@@ -81,7 +118,7 @@ INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
 }
 
 /*
- * A packet's check is this, exclusive-or its payload's digest. So a switch can
+ * A packet's checksum is this digest XOR its payload's digest. So a switch can
  * change a header without reading the payload.
  */
 INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
@@ -100,11 +137,25 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 	       32;
 }
 
+/**
+ * ina_hdr_seal() - set a header's checksum
+ * @hdr: the packet's header
+ * @len: the payload's length in bytes
+ * @payload_digest: the digest of its payload
+ */
 INA_INLINE void ina_hdr_seal(struct ina_hdr *hdr, u32 len, u32 payload_digest)
 {
 	hdr->check = ina_hdr_digest(hdr, len) ^ payload_digest;
 }
 
+/**
+ * ina_hdr_sealed() - verify a header's checksum
+ * @hdr: the packet's header
+ * @len: the payload's length in bytes
+ * @payload_digest: the digest of its payload
+ *
+ * Return: true if header and payload are undamaged.
+ */
 INA_INLINE bool ina_hdr_sealed(const struct ina_hdr *hdr, u32 len,
 			       u32 payload_digest)
 {
@@ -127,7 +178,14 @@ INA_INLINE const u64 *ina_zeros(void)
 	return zeros;
 }
 
-/* Whether @packet's payload, which has @digest, is zeros. That of few others is. */
+/**
+ * ina_packet_is_zeros() - whether a payload is all zeros
+ * @packet: the packet
+ * @len: the payload's length in bytes
+ * @digest: its digest, which rules out nearly all others without reading them
+ *
+ * Return: true if it is.
+ */
 INA_INLINE bool ina_packet_is_zeros(const struct ina_packet *packet, u32 len,
 				    u32 digest)
 {
@@ -135,14 +193,26 @@ INA_INLINE bool ina_packet_is_zeros(const struct ina_packet *packet, u32 len,
 	       !__builtin_memcmp(packet->payload, ina_zeros(), len);
 }
 
-/* Returns the size of the datagram. */
+/**
+ * ina_packet_seal() - compute and set a packet's checksum
+ * @packet: the packet
+ * @len: the payload's length in bytes
+ *
+ * Return: the size of the datagram.
+ */
 INA_INLINE u32 ina_packet_seal(struct ina_packet *packet, u32 len)
 {
 	ina_hdr_seal(&packet->hdr, len, ina_packet_digest(packet, len));
 	return sizeof(packet->hdr) + len;
 }
 
-/* Whether a datagram of @size bytes is a packet. Reads no more than those. */
+/**
+ * ina_packet_intact() - validate a received datagram
+ * @packet: the datagram
+ * @size: its length; no more is read
+ *
+ * Return: true if its type, length and checksum are right.
+ */
 INA_INLINE bool ina_packet_intact(const struct ina_packet *packet, u32 size)
 {
 	u32 len = size - sizeof(packet->hdr);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The loops over a payload, the only code that sees one. Each runs over a
- * packet's payload, from @p to @end, and over as much of a buffer. Bounding
+ * The loops over a payload: checksums and integer arithmetic. Each runs over a
+ * packet's payload, from @p to @end, and over as much of a second buffer. Bounding
  * them by the packet's end is what lets the BPF verifier accept them.
  */
 #ifndef INA_CORE_PAYLOAD_H
@@ -10,15 +10,15 @@
 #include <core/types.h>
 #include <linux/ina_wire.h>
 
-/* The u64s of a granule, and of the four that a loop takes in one turn. */
+/* The u64s in one granule, and in the four granules of one loop iteration. */
 #define INA_QUADS (INA_GRANULE / 8)
 #define INA_TURN (4 * INA_QUADS)
 
 #define ina_for_each_quad(k) ina_unrolled for (int k = 0; k < INA_QUADS; k++)
 
 /*
- * The verifier follows every turn of a loop, so XDP takes a payload in parts of
- * this size. One part is also what one XDP buffer holds on the common drivers.
+ * The verifier follows every iteration of a loop, so XDP takes a payload in parts
+ * of this size. One part is also what one XDP buffer holds on the common drivers.
  */
 #define INA_XDP_PART 2976
 
@@ -46,12 +46,13 @@
 			step;                                                 \
 	} while (0)
 
-/* One-to-one in each argument, so damage to one word always shows. */
+/* Mixes @word into a hash. Changing either argument alone changes the result. */
 INA_INLINE u64 ina_stir(u64 state, u64 word)
 {
 	return __builtin_bswap64((state + word) * 0x61c88647);
 }
 
+/* A 64-bit hash of @x. ina_fold() gives its upper half. */
 INA_INLINE u64 ina_scramble(u64 x)
 {
 	x = (x ^ x >> 32) * 0x9e3779b97f4a7c15ULL;
@@ -64,9 +65,9 @@ INA_INLINE u32 ina_fold(u64 x)
 }
 
 /*
- * A digest is the upper half of a sum of these terms, one for each word, each
- * @position with two constants of its own. This is pair-multiply-shift hashing:
- * any change goes unseen about once in 2^32, and no product waits for another.
+ * A digest is the upper half of a sum of these products, one for each word, with
+ * two constants for each @position. This is pair-multiply-shift hashing: any change
+ * goes unseen about once in 2^32, and the products can be computed in parallel.
  */
 #define ina_digest_term(word, position)                              \
 	((ina_scramble(2 * (position) + 1) + (u32)(word)) * \
@@ -92,7 +93,7 @@ INA_INLINE void ina_digest_add(struct ina_digest *digest, const u64 *granule)
 		digest->column[k] += granule[k];
 		digest->upper += granule[k] >> (32 + k);
 		digest->running += digest->column[k] << k;
-		/* BPF has no registers for sums put off until later. */
+		/* Forces the sums now: deferred ones would spill BPF's registers. */
 		ina_opaque(digest->column[k]);
 		ina_opaque(digest->upper);
 		ina_opaque(digest->running);
@@ -184,7 +185,7 @@ INA_INLINE u64 ina_words_less(u64 a, u64 b, u64 signs, u32 bits)
 	return less | (less - (less >> (bits - 1)));
 }
 
-/* Where there are vector instructions, the compiler uses them for these. */
+/* The compiler vectorizes the granule functions where it can. */
 
 INA_INLINE void ina_granule_sum32(u32 *__restrict to, const u32 *__restrict p)
 {
@@ -218,7 +219,13 @@ INA_INLINE void ina_granule_pick(u64 *__restrict to, const u64 *__restrict p,
 	}
 }
 
-/* Combines a packet's words into @to, as the message's @shape says. */
+/**
+ * ina_payload_merge() - combine a packet's integers into a partial result
+ * @p: the packet's payload
+ * @end: its end
+ * @to: the partial result, of the same length
+ * @shape: the message descriptor, which gives the operation and the width
+ */
 INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
 				  u32 shape)
 {

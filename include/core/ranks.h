@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Sets of ranks. All that the fast path uses is free of branches. */
+/*
+ * Sets of ranks, as bitmaps. A function that changes a set changes its first
+ * argument. Those that XDP uses have no branches there.
+ */
 #ifndef INA_CORE_RANKS_H
 #define INA_CORE_RANKS_H
 
@@ -8,7 +11,10 @@
 #define INA_RANK_WORDS (INA_RANKS_MAX / 64)
 #define ina_for_each_word(i) for (int i = 0; i < INA_RANK_WORDS; i++)
 
-/* A shortcut for small jobs would multiply the paths that BPF's verifier takes. */
+/*
+ * Whether to skip empty words. In BPF each such branch would multiply the paths
+ * that the verifier must follow.
+ */
 #ifdef __bpf__
 #define INA_BRANCHES false
 #else
@@ -44,6 +50,7 @@ INA_INLINE void ina_ranks_clear(struct ina_ranks *set)
 		set->word[i] = 0;
 }
 
+/* Union: adds the ranks of @other to @set. */
 INA_INLINE void ina_ranks_join(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
@@ -51,6 +58,7 @@ INA_INLINE void ina_ranks_join(struct ina_ranks *set,
 		set->word[i] |= other->word[i];
 }
 
+/* Intersection: removes from @set the ranks that are not in @other. */
 INA_INLINE void ina_ranks_keep(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
@@ -58,6 +66,7 @@ INA_INLINE void ina_ranks_keep(struct ina_ranks *set,
 		set->word[i] &= other->word[i];
 }
 
+/* Difference: removes the ranks of @other from @set. */
 INA_INLINE void ina_ranks_drop(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
@@ -80,6 +89,7 @@ INA_INLINE bool ina_ranks_empty(const struct ina_ranks *set)
 	return !ina_ranks_overlap(set, set);
 }
 
+/* Whether @part is a subset of @whole. */
 INA_INLINE bool ina_ranks_within(const struct ina_ranks *part,
 				 const struct ina_ranks *whole)
 {
@@ -126,6 +136,7 @@ INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 	return first + (ina_count_bits(~word & (word - 1)) & 63);
 }
 
+/* Removes and returns the lowest rank of a set that is not empty. */
 INA_INLINE u8 ina_ranks_pop(struct ina_ranks *set)
 {
 	u8 rank = ina_ranks_first(set);
@@ -134,7 +145,7 @@ INA_INLINE u8 ina_ranks_pop(struct ina_ranks *set)
 	return rank;
 }
 
-/* Ranks 0 to @size - 1. */
+/* Makes @set the ranks from 0 to @size - 1. */
 INA_INLINE void ina_ranks_fill(struct ina_ranks *set, u32 size)
 {
 	ina_ranks_clear(set);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Copies that bypass the cache, for results that are too many to stay in it. A
- * plain store would first read its line from memory, and evict the packets.
+ * Non-temporal copies, for results that are too large to stay in the cache. A plain
+ * store would first read its line from memory, and evict the packets.
  */
 #ifndef INA_CORE_STREAM_H
 #define INA_CORE_STREAM_H
@@ -18,7 +18,10 @@ INA_INLINE void ina_stream_copy(void *to, const void *from, size_t bytes)
 {
 	size_t at = ina_min(-(size_t)to % INA_LINE_BYTES, bytes);
 
-	/* The line that the next copy but one shares with the one before it. */
+	/*
+	 * Fragments follow each other, and plain stores write the cache line where
+	 * two meet. Prefetch the one after the next fragment.
+	 */
 	__builtin_prefetch(to + 2 * bytes, 1);
 	memcpy(to, from, at);
 	for (; at + INA_LINE_BYTES <= bytes; at += INA_LINE_BYTES)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The tunables, under the names that sysfs, netlink and the engine share. */
+/*
+ * The one table of tunables. sysfs, netlink, the engine, the command line and the
+ * simulator all derive their lists from it.
+ */
 #ifndef INA_CORE_TUNABLES_H
 #define INA_CORE_TUNABLES_H
 
@@ -7,13 +10,18 @@
 
 #define INA_DSCP_MAX 63
 
-/* IPv4's TOS or IPv6's traffic class for a packet: @dscp, and ECT(0). */
+/**
+ * ina_tos() - the IPv4 TOS or IPv6 traffic class of ina's packets
+ * @dscp: up to INA_DSCP_MAX
+ *
+ * Return: @dscp with ECT(0).
+ */
 INA_INLINE u8 ina_tos(u32 dscp)
 {
 	return dscp << 2 | 2;
 }
 
-/* name, default, least, most, meaning */
+/* Those that can change while a flow runs: name, default, least, most, meaning. */
 #define INA_FLOW_TUNABLES(X)                                                      \
 	X(window_init, 50, 1, 1024, "first value of both windows, in fragments") \
 	X(window_min, 4, 1, 1024, "least link window, in fragments")           \
@@ -30,7 +38,7 @@ INA_INLINE u8 ina_tos(u32 dscp)
 	X(linger_ms, 2000, 0, 60000, "quiet time that ends a close")           \
 	X(dscp, 0, 0, INA_DSCP_MAX, "DSCP of a flow's packets")
 
-/* What a flow has used up before it runs, or what is not one flow's. */
+/* Those that are read only when a flow is set up, or apply to the whole host. */
 #define INA_HOST_TUNABLES(X) \
 	X(port_min, 23000, 1024, 65535, "first UDP port")                      \
 	X(port_max, 23999, 1024, 65535, "last UDP port")                       \
@@ -46,7 +54,7 @@ struct ina_tunables {
 	INA_TUNABLES(INA_TUNABLE_FIELD)
 };
 
-/* The first so many can be set for one flow. */
+/* This many tunables, the first in the table, can be set for a single flow. */
 #define INA_FLOW_TUNABLE_COUNT \
 	(sizeof(struct { INA_FLOW_TUNABLES(INA_TUNABLE_FIELD) }) / sizeof(u32))
 
@@ -54,20 +62,38 @@ struct ina_tunables {
 #define INA_TUNABLES_DEFAULT { INA_TUNABLES(INA_TUNABLE_DEFAULT) }
 
 /*
- * The port range has four parts: a switch endpoint's port for fragments, its
- * port for joins, a lower half for roots that libina picks, and an upper half
- * for all other ranks, which so never take the port that a root will need.
+ * The port range has four parts: a switch endpoint's port for fragments, its port
+ * for joins, a lower half for rank 0 where libina picks its port, and an upper half
+ * for all other ranks. So no other rank takes a port that a rank 0 will need.
  */
 #define INA_PORTS_LEAST 8
 #define INA_PORT_SWITCH 0
 #define INA_PORT_JOIN 1
 #define INA_PORT_ROOTS 2
 
+/**
+ * ina_ports_valid() - check the port range
+ * @tune: the tunables
+ *
+ * Return: true if it has at least INA_PORTS_LEAST ports.
+ */
 bool ina_ports_valid(const struct ina_tunables *tune);
 
+/**
+ * ina_first_rank_port() - where the ports of ranks other than 0 begin
+ * @tune: the tunables
+ *
+ * Return: the first of them; the last is port_max.
+ */
 u32 ina_first_rank_port(const struct ina_tunables *tune);
 
-/* The port of rank 0 for a job that has a number but was given no port. */
+/**
+ * ina_root_port() - the port of rank 0, for a job that was given none
+ * @tune: tunables with a valid port range
+ * @job: the job's number
+ *
+ * Return: a port in the lower half of the range.
+ */
 u32 ina_root_port(const struct ina_tunables *tune, u32 job);
 
 #endif /* INA_CORE_TUNABLES_H */

@@ -1,5 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* All that the core needs from the place where it runs. */
+/*
+ * The protocol core, written once for the module, XDP and userspace. It does no
+ * I/O, allocates nothing, never sleeps and takes no lock: a driver passes in state,
+ * a packet and the time, and serializes the calls on one flow or slot.
+ *
+ * This folder has what all parts share:
+ *
+ *	types.h		integer types, and safe reads of untrusted state
+ *	packet.h	a packet's length and checksum
+ *	payload.h	the loops that checksum and add payloads
+ *	ranks.h		sets of ranks
+ *	layout.h	the order in which floats are added
+ *	tunables.h	the table of tunables
+ *
+ * transfer/ moves a flow's fragments, owner/ and handshake/ start and end a flow,
+ * switch/ is the switch endpoint, and members/ finds dead ranks. What XDP runs, or
+ * what runs for each packet, is inline in these headers. The rest is in core/.
+ *
+ * May use: core/floats.
+ */
 #ifndef INA_CORE_TYPES_H
 #define INA_CORE_TYPES_H
 
@@ -24,7 +43,7 @@ typedef __s64 s64;
 #endif
 
 #ifdef __bpf__
-/* The verifier must see the very comparison that bounds an index. */
+/* Hides @x from the optimizer, so that the verifier sees the check that bounds it. */
 #define ina_opaque(x) asm volatile("" : "+r"(x))
 #define INA_INLINE static inline __attribute__((__always_inline__))
 #else
@@ -72,6 +91,10 @@ INA_INLINE u64 ina_max(u64 a, u64 b)
 	return a > b ? a : b;
 }
 
+/*
+ * @index modulo @length, which is a power of two, in a form that the verifier
+ * accepts.
+ */
 INA_INLINE u64 ina_index(u64 index, u64 length)
 {
 	ina_opaque(index);
@@ -79,16 +102,17 @@ INA_INLINE u64 ina_index(u64 index, u64 length)
 }
 
 /*
- * Whoever can write a flow may change any value in it at any moment. So one that
- * is to bound an access, a loop or a division is first copied, and this keeps
- * the compiler from reading it again. The verifier does all that for XDP.
+ * An application can map a flow's memory and change any value at any moment. So a
+ * value that bounds an access, a loop or a division is copied first, and
+ * ina_read_once() keeps the compiler from reading it from the flow again. In XDP
+ * the verifier enforces the same.
  */
 #ifdef __bpf__
 #define ina_read_once(x) ((void)(x))
 #define ina_divisor(n) (n)
 #else
 #define ina_read_once(x) __asm__("" : "+r"(x))
-/* For a divisor that is 0 only in a flow that was overwritten. */
+/* @n, or 1 if that is 0, which happens only in a flow that was overwritten. */
 #define ina_divisor(n)                  \
 	({                              \
 		__typeof__((n) + 0U) n_ = (n); \
@@ -97,7 +121,13 @@ INA_INLINE u64 ina_index(u64 index, u64 length)
 	})
 #endif
 
-/* ina_min() for a @value from a flow. */
+/**
+ * ina_at_most() - bound an untrusted value
+ * @value: read from a flow, and only once
+ * @most: the limit
+ *
+ * Return: the smaller of the two.
+ */
 INA_INLINE u32 ina_at_most(u32 value, u32 most)
 {
 	ina_read_once(value);
@@ -108,7 +138,13 @@ INA_INLINE u32 ina_at_most(u32 value, u32 most)
 #define ina_wrap(array, index) \
 	(&(array)[ina_index(index, sizeof(array) / sizeof(*(array)))])
 
-/* Sequence numbers wrap. */
+/**
+ * ina_before() - compare sequence numbers, which wrap
+ * @a: one number
+ * @b: another, less than 2^31 away
+ *
+ * Return: true if @a is the earlier.
+ */
 INA_INLINE bool ina_before(u32 a, u32 b)
 {
 	return (s32)(a - b) < 0;

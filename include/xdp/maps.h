@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The maps of the XDP programs, as inad fills them.
+ * The maps of the XDP programs in bpf/, as inad fills them.
  *
  * map         type          key                value
  * flows       hash          struct ina_addr    struct ina_fast_flow
@@ -24,14 +24,16 @@
  *
  * An interface runs one of the programs ina_host, ina_switch and ina_both,
  * a veth by way of ina_entry. They pass to the stack whatever they have no entry for.
+ *
+ * May use: core.
  */
-#ifndef INA_FAST_MAPS_H
-#define INA_FAST_MAPS_H
+#ifndef INA_XDP_MAPS_H
+#define INA_XDP_MAPS_H
 
 #include <core/transfer/flow.h>
 #include <core/switch/switch.h>
 
-/* Raise the high byte with any change of a map, but for a flow's memory. */
+/* Raise the high byte with any change of a map. A flow's memory has INA_FLOW_LAYOUT. */
 #define INA_MAPS_LAYOUT (6U << 24 | (u32)sizeof(struct ina_fast_job))
 
 #define INA_FAST_FLOWS_MAX 1024
@@ -46,7 +48,7 @@ struct ina_fast_settings {
 	u32 switch_dscp;
 };
 
-/* What of a flow only root may write. Its key is its local address and port. */
+/* The part of a flow that only root may write, keyed by its local address and port. */
 struct ina_fast_flow {
 	u64 token;
 	u32 priority_max;
@@ -78,7 +80,7 @@ struct ina_link {
 	u8 remote_mac[6], local_mac[6];
 };
 
-/* What XDP reads of a message to the join port; see inad's join.h. */
+/* What XDP reads of a message to the join port; see control/rank/join_abi.h. */
 struct ina_fast_join {
 	u8 type, status, unread[2];
 	u32 cpu;
@@ -89,7 +91,7 @@ struct ina_fast_join {
 
 #define INA_JOIN_REFLECT 0x26
 #define INA_JOIN_REFLECTED 0x27
-/* The least @status of a check that inad reflects, and not XDP. */
+/* A check whose @status is at least this is reflected by inad, not by XDP. */
 #define INA_CHECK_BY_SOCKET 2
 
 /* Names one message to the join port, by the start of its authentication code. */
@@ -103,11 +105,11 @@ struct ina_hop {
 	struct ina_link link;
 };
 
-/* Neighbours come in the order of their devices' indices. */
+/* A job at the XDP switch. Its neighbours are sorted by device index. */
 struct ina_fast_job {
 	u64 token;
 	struct ina_switch_job job;
 	struct ina_hop hop[INA_RANKS_MAX];
 };
 
-#endif /* INA_FAST_MAPS_H */
+#endif /* INA_XDP_MAPS_H */

@@ -78,7 +78,7 @@ static inline u32 *ring_words(struct ina_host *host, u32 seq)
 }
 
 static inline void start_flow(struct ina_host *host, struct ina_memory *memory,
-		       bool v4, u8 type)
+			      bool v4, u8 type)
 {
 	struct ina_message message = { .bytes = FRAGMENTS * payload,
 				       .type = type,
@@ -111,7 +111,7 @@ static inline void start_flow(struct ina_host *host, struct ina_memory *memory,
 	ina_host_post(host, &message, NULL, now);
 	while (ina_host_output(host, &packet, &endpoint, now))
 		;
-	/* Its timer is due, so that only news is cause to wake it. */
+	/* Its timer is due, so that only a pending event wakes it. */
 	memory->flow.timer_at = now;
 	ina_fast_start(&memory->flow);
 	memory->flow.fast.state = INA_FAST_PROVEN;
@@ -150,7 +150,8 @@ FIXTURE_TEARDOWN(xdp)
 }
 
 /* A packet from the switch about @seq, with payload where its type has one. */
-static inline void arrives(FIXTURE_DATA(xdp) * self, u8 type, u32 seq, u64 ranks)
+static inline void arrives(FIXTURE_DATA(xdp) * self, u8 type, u32 seq,
+			   u64 ranks)
 {
 	self->frame = (struct datagram){
 		.from = node_addr(SWITCH_NODE, SWITCH_PORT, self->v4),

@@ -74,13 +74,13 @@ static void root_of(FIXTURE_DATA(xdp) * self, u8 kind, u32 len)
 	fill_datagram(&self->frame, 7000, len);
 }
 
-TEST_F(xdp, bare_contributions_become_a_broadcasts_result)
+TEST_F(xdp, header_only_contributions_become_a_broadcasts_result)
 {
 	root_of(self, INA_KIND_BROADCAST, 0);
 	EXPECT_TRUE(grows(self, INA_PKT_RESULT, FRAGMENTS, 55));
 }
 
-TEST_F(xdp, a_reduce_keeps_its_sum_and_sends_a_bare_result)
+TEST_F(xdp, a_reduce_keeps_its_sum_and_sends_a_header_only_result)
 {
 	root_of(self, INA_KIND_REDUCE, payload);
 	EXPECT_TRUE(answers(self, INA_PKT_RESULT, FRAGMENTS, 0));
@@ -233,7 +233,7 @@ static u8 way_to_rank_0(FIXTURE_DATA(xdp) * self, u32 result)
 	return run(self) == XDP_TX ? self->frame.to_mac : 255;
 }
 
-TEST_F(xdp, only_the_flows_own_verified_packets_teach_a_way)
+TEST_F(xdp, only_the_flows_own_verified_packets_teach_a_link_address)
 {
 	struct ina_fast_flow other = { TOKEN + 1, 9, payload };
 	struct ina_addr port = node_addr(2, 23501, self->v4);
@@ -274,7 +274,8 @@ TEST_F(xdp, a_message_in_the_callers_buffers_is_the_owners)
 	u32 word = 0;
 	struct ina_buffers buffers = { &word, &word };
 
-	ASSERT_EQ(0, ina_host_post(&self->host, &small, &buffers, ina_now_ns()));
+	ASSERT_EQ(0,
+		  ina_host_post(&self->host, &small, &buffers, ina_now_ns()));
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	EXPECT_TRUE(passes_untouched(self));
 }
@@ -309,7 +310,7 @@ TEST_F(xdp, token_and_priority_are_roots_to_set)
 	EXPECT_EQ(9, self->frame.packet.hdr.priority);
 }
 
-TEST_F(xdp, a_scribbled_flow_sends_only_to_its_job)
+TEST_F(xdp, an_overwritten_flow_sends_only_to_its_job)
 {
 	u32 *word = (u32 *)self->flow, sent = 0;
 	u32 hot = offsetof(struct ina_flow, endpoint) / 4;

@@ -138,7 +138,7 @@ static u32 aggregator_after(u32 round_trips, u32 ecn, bool plain)
 				       .in_order = 5,
 				       .marked = ecn,
 				       .collision_share = INA_ONE,
-				       .plain = plain };
+				       .baseline = plain };
 
 	ina_windows_init(&windows, &tune);
 	ina_windows_round(&windows, &tune, &rtt, round_trips * rtt.base);

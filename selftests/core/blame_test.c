@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Whom an error names, where the evidence points at others too. */
+/* Which rank an error names, in cases where healthy ranks look faulty too. */
 
 #include <core/owner/explain.h>
 #include <tools/sim/sim.h>
@@ -77,7 +77,7 @@ static bool count_calls(void *calls, u32 from, u32 to,
 	return to != 3 || packet->hdr.type != INA_PKT_PING;
 }
 
-TEST(a_meeting_that_drags_on_calls_less_often)
+TEST(a_slow_connectivity_check_pings_less_often)
 {
 	struct sim_scenario scenario = patient_job(NULL);
 	struct sim *sim;
@@ -102,7 +102,7 @@ static bool small_from_1_to_2(void *context, u32 from, u32 to,
 	return from != 1 || to != 2 || size == sizeof(packet->hdr);
 }
 
-TEST(a_rank_dies_after_a_few_full_greetings_were_lost)
+TEST(a_rank_dies_after_a_few_full_size_pings_were_lost)
 {
 	struct sim_scenario scenario = patient_job(NULL);
 	struct sim *sim;

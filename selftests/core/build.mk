@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 CORE_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/core/*_test.c))
-CORE_TEST_HELPERS := $(addprefix selftests/core/,fate.c invariants.c mishap.c mixed.c runs.c tally.c trial.c)
+CORE_TEST_HELPERS := $(addprefix selftests/core/,fatal.c invariants.c disruption.c mixed.c runs.c coverage.c trial.c)
 
 TEST_TARGETS += $(CORE_TESTS) $(O)/selftests/core/seeds
 

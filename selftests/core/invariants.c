@@ -33,7 +33,7 @@ static bool same_bits(struct trial *trial, u32 job, const struct ina_hdr *hdr,
 
 	if (at >= trial->digests) {
 		trial->digest = must(reallocarray(trial->digest, 2 * at + 1,
-					   sizeof(*trial->digest)));
+						  sizeof(*trial->digest)));
 		while (trial->digests <= 2 * at)
 			trial->digest[trial->digests++] = INA_NEVER;
 	}
@@ -81,7 +81,7 @@ void invariants_see(struct trial *trial, const struct ina_packet *packet,
 		trial->broken = "a sum of floats is not that of a group";
 }
 
-static const char *judge_flow(const struct ina_flow *flow, enum fate fate)
+static const char *check_flow(const struct ina_flow *flow, enum fatal fatal)
 {
 	u32 staged = 0;
 
@@ -93,7 +93,7 @@ static const char *judge_flow(const struct ina_flow *flow, enum fate fate)
 	if (flow->state != INA_STATE_CLOSED || flow->una != flow->posted)
 		return NULL;
 	/* Where a rank has left early, the others' next message is still there. */
-	if (staged && !fate)
+	if (staged && !fatal)
 		return "a reducer still has floats staged";
 	for (u32 rank = 0; rank < flow->terms.size; rank++)
 		if (flow->staged_at[rank])
@@ -104,7 +104,7 @@ static const char *judge_flow(const struct ina_flow *flow, enum fate fate)
 }
 
 /* A late duplicate may hold a slot until that is wanted, or swept. */
-static const char *judge_endpoint(struct sim_endpoint *endpoint)
+static const char *check_endpoint(struct sim_endpoint *endpoint)
 {
 	const struct sim *sim = endpoint->sim;
 
@@ -117,19 +117,19 @@ static const char *judge_endpoint(struct sim_endpoint *endpoint)
 	return NULL;
 }
 
-const char *invariants_judge(struct trial *trial)
+const char *invariants_check(struct trial *trial)
 {
-	const char *flaw = NULL;
+	const char *error = NULL;
 
-	for (u32 i = 0; !flaw && i < trial->sim->nodes; i++) {
+	for (u32 i = 0; !error && i < trial->sim->nodes; i++) {
 		const struct sim_node *node = &trial->sim->node[i];
 
 		if (node->endpoint)
-			flaw = judge_endpoint(node->endpoint);
+			error = check_endpoint(node->endpoint);
 		else if (node->host && node->host->host.memory)
-			flaw = judge_flow(&node->host->host.memory->flow,
-					  trial->fate);
+			error = check_flow(&node->host->host.memory->flow,
+					   trial->fatal);
 	}
 	free(trial->digest);
-	return trial->broken ?: flaw;
+	return trial->broken ?: error;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Ranks that fail, disagree or dawdle, and strangers, in the simulator. */
+/* Ranks that fail, disagree or are late, and foreign packets, in the simulator. */
 
 #include <core/owner/explain.h>
 
@@ -145,7 +145,7 @@ static bool delay_meeting_of_0(void *context, u32 from, u32 to,
 	       size == sizeof(packet->hdr) || ++*answers > 4;
 }
 
-TEST(a_rank_that_is_still_meeting_opens_before_it_learns_of_a_mismatch)
+TEST(a_rank_that_is_still_connecting_opens_before_it_learns_of_a_mismatch)
 {
 	struct sim_scenario scenario = small_job(1);
 	struct sim_outcome outcome;
@@ -158,7 +158,7 @@ TEST(a_rank_that_is_still_meeting_opens_before_it_learns_of_a_mismatch)
 	sim = sim_new(&scenario);
 	ASSERT_TRUE(sim_run(sim, 6 * SECOND));
 	sim_outcome(sim, 0, &outcome);
-	/* Only a flow that has met all the others probes its endpoint. */
+	/* Only a flow that has reached all other ranks probes its endpoint. */
 	EXPECT_EQ(1, outcome.info.endpoints_up);
 	EXPECT_TRUE(all_fail(sim, NOBODY, INA_CAUSE_MISMATCH, "disagree"));
 }

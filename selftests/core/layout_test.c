@@ -154,7 +154,7 @@ TEST(a_sum_has_the_models_bits_whichever_groups_were_added_before)
 	}
 }
 
-/* Else no run could show a sum that was made in the wrong groups. */
+/* If they did not, no run could detect a sum that was made in the wrong groups. */
 TEST(the_models_bits_depend_on_the_groups)
 {
 	const struct ina_labels flat[6] = {},

@@ -208,7 +208,7 @@ static bool drop_others_probes(void *context, u32 from, u32 to,
 	       packet->hdr.type != INA_PKT_PROBE;
 }
 
-TEST(an_endpoint_that_all_reducers_shun_is_not_in_use)
+TEST(an_endpoint_that_all_reducers_mark_down_is_not_in_use)
 {
 	struct sim_scenario scenario = long_transfer();
 	struct totals totals;

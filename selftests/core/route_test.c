@@ -28,7 +28,7 @@ static bool losses_end_the_way(void)
 	return given_up;
 }
 
-/* Nothing would clear the new one, if it carries only this rank's results. */
+/* An endpoint that carries only this rank's results would never reset the count. */
 TEST(a_loss_on_an_old_route_is_not_the_new_endpoints)
 {
 	route_to(flow.rank);

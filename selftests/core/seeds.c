@@ -13,18 +13,18 @@
 #define THOROUGH 4000
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct tally total;
+static struct coverage total;
 static u64 next, end;
 
 static void *work(void *unused)
 {
-	struct tally tally = {};
+	struct coverage coverage = {};
 	u64 seed;
 
 	while ((seed = __sync_fetch_and_add(&next, 1)) < end)
-		trial_run(seed, &tally);
+		trial_run(seed, &coverage);
 	pthread_mutex_lock(&lock);
-	tally_add(&total, &tally);
+	coverage_add(&total, &coverage);
 	pthread_mutex_unlock(&lock);
 	return NULL;
 }
@@ -64,7 +64,7 @@ int main(int argc, char **argv)
 	work(NULL);
 	for (u64 i = 1; i < threads; i++)
 		pthread_join(thread[i], NULL);
-	if (tally_print(&total) && count >= THOROUGH) {
+	if (coverage_print(&total) && count >= THOROUGH) {
 		puts("# some of the above never happened");
 		return 1;
 	}

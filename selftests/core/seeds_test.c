@@ -14,14 +14,14 @@ FIXTURE_TEARDOWN(mixed)
 {
 }
 
-TEST_F_TIMEOUT(mixed, every_fault_strikes_and_every_run_ends_right, 280)
+TEST_F_TIMEOUT(mixed, every_fault_occurs_and_every_run_ends_right, 280)
 {
-	struct tally tally = {};
+	struct coverage coverage = {};
 
 	for (u64 seed = 0; seed < 2000; seed++)
 		if (mixed_faults(seed).ranks <= 32)
-			ASSERT_TRUE(trial_run(seed, &tally));
-	EXPECT_EQ(0, tally_print(&tally));
+			ASSERT_TRUE(trial_run(seed, &coverage));
+	EXPECT_EQ(0, coverage_print(&coverage));
 }
 
 TEST_HARNESS_MAIN

@@ -138,7 +138,7 @@ static u32 entries_held(struct sim *sim, u32 host)
 	return held;
 }
 
-/* Else they would pass for new ones when sequence numbers have wrapped. */
+/* Old entries would look current again once sequence numbers have wrapped. */
 TEST(a_reducer_without_a_share_forgets_its_results)
 {
 	struct sim_scenario scenario = long_job(1);

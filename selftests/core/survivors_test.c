@@ -22,9 +22,9 @@ static struct sim_survival job_of(u32 ranks, u64 seed)
 	return s;
 }
 
-static void add(struct sim_survival *s, struct sim_mishap mishap)
+static void add(struct sim_survival *s, struct sim_disruption disruption)
 {
-	s->mishap[s->mishaps++] = mishap;
+	s->disruption[s->disruptions++] = disruption;
 }
 
 static bool has_decided(u32 rank)
@@ -102,7 +102,7 @@ TEST(the_survivors_of_1000_seeded_kills_agree)
 			ina_ranks_clear(&s.responders);
 		for (u32 i = 0; i < kills; i++)
 			add(&s,
-			    (struct sim_mishap){
+			    (struct sim_disruption){
 				    SIM_KILL, pick(&state, s.ranks),
 				    .after_steps =
 					    i ? pick(&state, 5 * s.ranks * i) :
@@ -110,9 +110,9 @@ TEST(the_survivors_of_1000_seeded_kills_agree)
 		ASSERT_TRUE(sim_survive(&s, MINUTE_MS, out))
 		TH_LOG("seed %llu", seed);
 		size = agreed_size(s.ranks);
-		ASSERT_TRUE(
-			size && size < s.ranks &&
-			sums_are_right(&state, s.ranks, s.mishap[0].rank, size))
+		ASSERT_TRUE(size && size < s.ranks &&
+			    sums_are_right(&state, s.ranks,
+					   s.disruption[0].rank, size))
 		TH_LOG("seed %llu", seed);
 	}
 }
@@ -136,7 +136,7 @@ TEST(a_death_among_100_ranks_is_named_soon)
 	struct sim_survival s = job_of(100, 1);
 
 	s.icmp_filtered = s.responders;
-	add(&s, (struct sim_mishap){ SIM_KILL, .rank = 77 });
+	add(&s, (struct sim_disruption){ SIM_KILL, .rank = 77 });
 	ASSERT_TRUE(sim_survive(&s, 5000, out));
 	EXPECT_TRUE(all_name(100, INA_CAUSE_CLOSED, 77, 0, 1000));
 	EXPECT_EQ(99U, agreed_size(100));
@@ -146,7 +146,7 @@ TEST(a_host_that_has_gone_is_named_after_its_time_out)
 {
 	struct sim_survival s = job_of(4, 1);
 
-	add(&s, (struct sim_mishap){ SIM_POWER_OFF, .rank = 0 });
+	add(&s, (struct sim_disruption){ SIM_POWER_OFF, .rank = 0 });
 	ASSERT_TRUE(sim_survive(&s, MINUTE_MS, out));
 	EXPECT_TRUE(all_name(4, INA_CAUSE_SILENT, 0, 10000, 10500));
 	EXPECT_EQ(3U, agreed_size(4));
@@ -159,15 +159,15 @@ TEST(a_stopped_rank_fails_nothing)
 
 		s.loss_percent = 30;
 		ina_ranks_fill(&s.responders, responders);
-		add(&s,
-		    (struct sim_mishap){ SIM_STOP, 2, .span_ms = MINUTE_MS });
+		add(&s, (struct sim_disruption){ SIM_STOP, 2,
+						 .span_ms = MINUTE_MS });
 		EXPECT_FALSE(sim_survive(&s, 2 * MINUTE_MS, out));
 		for (u32 r = 0; r < s.ranks; r++)
 			EXPECT_EQ(0U, out[r].failed_ms);
 	}
 }
 
-/* With its answers. Probing 32 others in each of the 20 ticks would take 1280. */
+/* The count includes answers. Probing 32 others in each of 20 ticks would take 1280. */
 TEST(a_stalled_rank_among_many_sends_little)
 {
 	struct sim_survival s = job_of(INA_RANKS_MAX, 1);
@@ -184,7 +184,7 @@ TEST(a_shrink_does_not_wait_for_a_silent_rank_twice)
 	struct sim_survival s = job_of(3, 1);
 
 	s.timeout_ms = 20000;
-	add(&s, (struct sim_mishap){ SIM_STOP, 0, .span_ms = 25000 });
+	add(&s, (struct sim_disruption){ SIM_STOP, 0, .span_ms = 25000 });
 	ASSERT_TRUE(sim_survive(&s, MINUTE_MS, out));
 	EXPECT_EQ(INA_MEMBERS_EXCLUDED, out[0].members.state);
 	EXPECT_TRUE(has_decided(1) && has_decided(2));
@@ -192,17 +192,18 @@ TEST(a_shrink_does_not_wait_for_a_silent_rank_twice)
 }
 
 /* The ranks that have decided, as bits, after those of @cut were cut off. */
-static u32 winners(enum sim_blow blow, u32 ranks, u32 killed, u32 cut)
+static u32 winners(enum sim_failure failure, u32 ranks, u32 killed, u32 cut)
 {
 	struct sim_survival s = job_of(ranks, cut);
 	u32 decided = 0;
 
 	for (u32 r = 0; r < ranks; r++) {
 		if (killed >> r & 1)
-			add(&s, (struct sim_mishap){ SIM_KILL, .rank = r });
+			add(&s, (struct sim_disruption){ SIM_KILL, .rank = r });
 		/* After a death, once all have heard of it. */
 		if (cut >> r & 1)
-			add(&s, (struct sim_mishap){ blow, r, FOR_EVER,
+			add(&s,
+			    (struct sim_disruption){ failure, r, FOR_EVER,
 						     killed ? ranks - 1 : 0 });
 	}
 	if (!sim_survive(&s, MINUTE_MS, out))
@@ -214,12 +215,13 @@ static u32 winners(enum sim_blow blow, u32 ranks, u32 killed, u32 cut)
 
 TEST(only_one_side_of_a_partition_goes_on)
 {
-	for (enum sim_blow blow = SIM_CUT; blow <= SIM_REJECT; blow++) {
-		EXPECT_EQ(0x1cU, winners(blow, 5, 0, 0x03));
-		EXPECT_EQ(0x01U, winners(blow, 2, 0, 0x02));
-		EXPECT_EQ(0x09U, winners(blow, 4, 0, 0x06));
+	for (enum sim_failure failure = SIM_CUT; failure <= SIM_REJECT;
+	     failure++) {
+		EXPECT_EQ(0x1cU, winners(failure, 5, 0, 0x03));
+		EXPECT_EQ(0x01U, winners(failure, 2, 0, 0x02));
+		EXPECT_EQ(0x09U, winners(failure, 4, 0, 0x06));
 		/* The dead have no vote, so rank 1 is the lowest of four. */
-		EXPECT_EQ(0x12U, winners(blow, 5, 0x01, 0x0c));
+		EXPECT_EQ(0x12U, winners(failure, 5, 0x01, 0x0c));
 	}
 }
 
@@ -242,7 +244,7 @@ static u32 whole_jobs(u32 ranks)
 	return jobs;
 }
 
-TEST(no_mix_of_mishaps_makes_two_jobs_or_a_wait_without_end)
+TEST(no_mix_of_disruptions_makes_two_jobs_or_a_wait_without_end)
 {
 	u32 jobs = 0;
 
@@ -255,7 +257,7 @@ TEST(no_mix_of_mishaps_makes_two_jobs_or_a_wait_without_end)
 		s.loss_percent = 10 * pick(&state, 2);
 		s.late_percent = 10;
 		for (u32 i = 0; i < 3; i++)
-			add(&s, (struct sim_mishap){
+			add(&s, (struct sim_disruption){
 					pick(&state, 5), pick(&state, s.ranks),
 					pick(&state, 4000),
 					i * pick(&state, 3 * s.ranks) });

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Runs one seed and judges every host's end. */
+/* Runs one seed and checks how every host ended. */
 
 #include <tools/sim/net/events.h>
 
@@ -10,23 +10,23 @@ static bool filter(void *context, u32 from, u32 to,
 {
 	struct trial *trial = context;
 
-	tally_departure(trial->tally, trial->sim, from, to, &packet->hdr,
-			size - sizeof(packet->hdr));
+	coverage_departure(trial->coverage, trial->sim, from, to, &packet->hdr,
+			   size - sizeof(packet->hdr));
 	invariants_see(trial, packet, size);
-	return fate_spares(trial, from, to, size) &&
-	       mishap_spares(trial, from, to, packet, size);
+	return fatal_passes(trial, from, to, size) &&
+	       disruption_passes(trial, from, to, packet, size);
 }
 
 static void watch(void *context, u32 node, const struct ina_hdr *hdr)
 {
 	struct trial *trial = context;
 
-	tally_arrival(trial->tally, trial->sim, node, hdr);
+	coverage_arrival(trial->coverage, trial->sim, node, hdr);
 }
 
 /*
- * A close ends after a quiet time, whoever still asks. It is set so that the
- * scenario's loss cannot explain such a silence; the time-out likewise.
+ * Raises the linger time and the time-out, so that the scenario's loss alone cannot
+ * make either run out.
  */
 static void set_deadlines(struct trial *trial)
 {
@@ -36,7 +36,7 @@ static void set_deadlines(struct trial *trial)
 	if (scenario->faults.loss + scenario->faults.corruption > 0.01 ||
 	    scenario->ranks > 16)
 		tune->linger_ms = 10000;
-	if (trial->fate)
+	if (trial->fatal)
 		tune->timeout_ms = 15000;
 	/* Ranks call each other less often, the more pairs there are. */
 	if (scenario->ranks > 32) {
@@ -46,7 +46,7 @@ static void set_deadlines(struct trial *trial)
 	}
 }
 
-/* About as many as a run takes, on a scale on which each phase gets its turn. */
+/* A random number of events, on a log scale so that each phase of a run is hit. */
 static u64 pick_events(struct trial *trial)
 {
 	u32 ranks = trial->scenario.ranks;
@@ -69,7 +69,7 @@ static u32 progress_of(const struct sim *sim)
 	return sum;
 }
 
-static u64 patience(const struct trial *trial)
+static u64 hang_timeout(const struct trial *trial)
 {
 	return 4ULL * trial->scenario.tune.timeout_ms * INA_MS;
 }
@@ -86,7 +86,7 @@ static bool step(struct trial *trial)
 		if (progress == trial->progress)
 			return false;
 		trial->progress = progress;
-		trial->until += patience(trial);
+		trial->until += hang_timeout(trial);
 	}
 	return true;
 }
@@ -94,23 +94,24 @@ static bool step(struct trial *trial)
 static void play(struct trial *trial)
 {
 	struct sim *sim = trial->sim;
-	u64 fate_at = trial->fate ? pick_events(trial) : INA_NEVER;
-	u64 mishap_at = pick(&trial->state, 3) ? pick_events(trial) : INA_NEVER;
-	u32 mishaps = 16;
+	u64 fatal_at = trial->fatal ? pick_events(trial) : INA_NEVER;
+	u64 disruption_at = pick(&trial->state, 3) ? pick_events(trial) :
+						     INA_NEVER;
+	u32 disruptions = 16;
 
-	trial->until = sim->now + patience(trial);
+	trial->until = sim->now + hang_timeout(trial);
 	while (sim->running && step(trial)) {
-		tally_step(trial->tally);
-		if (sim->events == fate_at)
-			fate_strike(trial);
-		if (sim->events == mishap_at && mishaps--) {
-			mishap_strike(trial);
-			mishap_at += pick_events(trial);
+		coverage_step(trial->coverage);
+		if (sim->events == fatal_at)
+			fatal_inject(trial);
+		if (sim->events == disruption_at && disruptions--) {
+			disruption_inject(trial);
+			disruption_at += pick_events(trial);
 		}
 	}
 }
 
-static const char *judge(const struct trial *trial, u32 host,
+static const char *check(const struct trial *trial, u32 host,
 			 const struct sim_outcome *outcome)
 {
 	const struct sim_scenario *scenario = &trial->scenario;
@@ -121,66 +122,66 @@ static const char *judge(const struct trial *trial, u32 host,
 		return "it got a wrong result";
 	if (quota && outcome->most_slots > quota)
 		return "its job held more slots than its quota";
-	if (trial->fate == FATE_KILLED && trial->struck &&
+	if (trial->fatal == FATAL_KILLED && trial->injected &&
 	    host == trial->victim)
 		return NULL;
 	if (!outcome->finished)
 		return "it hangs";
-	if (trial->fate && job == trial->victim / scenario->ranks &&
-	    (trial->struck || trial->fate == FATE_DISAGREES))
-		return fate_judge(trial, host, outcome);
+	if (trial->fatal && job == trial->victim / scenario->ranks &&
+	    (trial->injected || trial->fatal == FATAL_DISAGREES))
+		return fatal_check(trial, host, outcome);
 	if (outcome->info.state != INA_STATE_CLOSED ||
 	    outcome->received != sim_messages(scenario, host))
 		return "it failed for no cause";
 	return NULL;
 }
 
-static bool judge_all(struct trial *trial)
+static bool check_all(struct trial *trial)
 {
 	for (u32 host = 0; host < trial->sim->hosts; host++) {
 		struct sim_outcome outcome;
-		const char *flaw;
+		const char *error;
 
 		sim_outcome(trial->sim, host, &outcome);
-		flaw = judge(trial, host, &outcome);
-		if (flaw) {
-			printf("# seed %llu, host %u of %u x %u, fate %u of host %u: %s (state %u, %u of %u results) %s\n",
+		error = check(trial, host, &outcome);
+		if (error) {
+			printf("# seed %llu, host %u of %u x %u, fatal %u of host %u: %s (state %u, %u of %u results) %s\n",
 			       trial->scenario.seed, host, trial->scenario.jobs,
-			       trial->scenario.ranks, trial->fate,
-			       trial->victim, flaw, outcome.info.state,
+			       trial->scenario.ranks, trial->fatal,
+			       trial->victim, error, outcome.info.state,
 			       outcome.received,
 			       sim_messages(&trial->scenario, host),
 			       outcome.error);
 			return false;
 		}
-		tally_error(trial->tally, outcome.fault.cause);
+		coverage_error(trial->coverage, outcome.fault.cause);
 	}
 	return true;
 }
 
-bool trial_run(u64 seed, struct tally *tally)
+bool trial_run(u64 seed, struct coverage *coverage)
 {
 	struct trial trial = { .scenario = mixed_faults(seed),
-			       .tally = tally,
+			       .coverage = coverage,
 			       .state = ina_scramble(~seed) };
-	const char *flaw;
+	const char *error;
 	bool passed;
 
 	trial.scenario.filter = filter;
 	trial.scenario.watch = watch;
-	trial.scenario.edit = fate_edit;
+	trial.scenario.edit = fatal_edit;
 	trial.scenario.context = &trial;
-	fate_pick(&trial);
+	fatal_pick(&trial);
 	set_deadlines(&trial);
 	trial.sim = sim_new(&trial.scenario);
 	play(&trial);
-	passed = judge_all(&trial);
-	tally_run(tally, trial.sim);
-	flaw = invariants_judge(&trial);
-	if (flaw)
-		printf("# seed %llu: %s\n", seed, flaw);
-	passed &= !flaw;
-	tally->failed += !passed;
+	passed = check_all(&trial);
+	coverage_run(coverage, trial.sim);
+	error = invariants_check(&trial);
+	if (error)
+		printf("# seed %llu: %s\n", seed, error);
+	passed &= !error;
+	coverage->failed += !passed;
 	sim_free(trial.sim);
 	return passed;
 }

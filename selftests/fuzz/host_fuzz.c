@@ -31,7 +31,7 @@ static void lose_some(struct input *input)
 	job.head += ina_min(take(input, 1), job.tail - job.head);
 }
 
-/* Any of the latest, delivered or not; a bare header before there is one. */
+/* One of the latest packets, delivered or not; header-only if there is none yet. */
 static void take_datagram(struct input *input, struct datagram *datagram)
 {
 	u32 back = take(input, 1);
@@ -161,7 +161,7 @@ static bool knows_secret(const struct ina_host *host,
 	return packet->hdr.token == host->hs.terms.token;
 }
 
-/* It may change counters, and draw one refusal that is no larger. */
+/* Such a packet may only change counters, and get one refusal that is no larger. */
 static void send_in_vain(struct input *input)
 {
 	static struct ina_handshake hs;

@@ -11,7 +11,10 @@
 #define HELD_MAX 4
 /* More than this at one moment, with no packet coming in, is a loop. */
 #define OUTPUT_MAX 20000
-/* An overwritten flow may always have more, so its owner takes turns. */
+/*
+ * An overwritten flow may have output for ever, so each turn of its owner is
+ * bounded.
+ */
 #define OUTPUT_BUDGET 16
 
 struct fuzzed_job job;

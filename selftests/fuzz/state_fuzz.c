@@ -83,7 +83,7 @@ static void spread(struct input *input)
 	job_run_all();
 }
 
-/* No XDP answers, so the hosts test their fast paths in vain. */
+/* There is no XDP here, so every test of a fast path fails. */
 static void offer_fast_path(struct input *input)
 {
 	u32 rank = job_take_host(input);

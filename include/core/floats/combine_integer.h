@@ -134,7 +134,7 @@ INA_PER_FORMAT u64 ina_soft_divide(enum ina_float f, u64 bits, u32 divisor)
 	return (bits & ina_float_sign(f)) | ina_soft_round(f, x);
 }
 
-/* The sum or mean at byte @at, times 2 to the power @exponent, still wide. */
+/* The sum or mean at byte @at, times 2^@exponent, not yet rounded to format @f. */
 INA_PER_FORMAT u64 ina_soft_total(enum ina_float f,
 				  const struct ina_float_group *group,
 				  size_t at, int exponent)

@@ -150,7 +150,7 @@ INA_VECTOR_INLINE const void *ina_vec_pad(ina_vec *padded, const void *from,
 	return __builtin_memcpy(padded, from, bytes);
 }
 
-/* One vector's sum or mean, times 2 to the power @exponent, still wide. */
+/* One vector's sum or mean, times 2^@exponent, not yet rounded to format @f. */
 INA_VECTOR_INLINE void ina_vec_total(enum ina_float f, ina_vec *sum,
 				     const struct ina_float_group *group,
 				     size_t at, size_t bytes, int exponent)
@@ -262,8 +262,8 @@ INA_VECTOR_INLINE void ina_vec_one_as(enum ina_float f, void *to,
 }
 
 /*
- * The general code. Stores at @to one whole vector, the result for byte @at of
- * the members. Reads no more than @bytes of each.
+ * The slow path, which handles NaNs and overflow. Stores at @to one whole vector,
+ * the result for byte @at of the members. Reads no more than @bytes of each.
  */
 INA_VECTOR static void ina_vec_one(void *to,
 				   const struct ina_float_group *group,

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The arithmetic of one group of floats. The core only declares it: userspace
- * and the module each link their own, with vector instructions, and XDP has none.
+ * Adding floats with reproducible bits. The core only declares
+ * ina_floats_combine(). Userspace and the module each define it, from
+ * combine_vector.h (with vector.h) where there is a vector unit and from
+ * combine_integer.h where there is none. format.h describes the formats to both.
+ * XDP adds no floats.
+ *
+ * May use: core.
  */
-#ifndef INA_CORE_FLOATS_H
-#define INA_CORE_FLOATS_H
+#ifndef INA_CORE_FLOATS_FLOATS_H
+#define INA_CORE_FLOATS_FLOATS_H
 
 #include <core/types.h>
 
@@ -52,4 +57,4 @@ INA_INLINE u32 ina_log2_up(u32 count)
 	return count > 1 ? 32 - __builtin_clz(count - 1) : 0;
 }
 
-#endif /* INA_CORE_FLOATS_H */
+#endif /* INA_CORE_FLOATS_FLOATS_H */

@@ -8,7 +8,7 @@
 /* Each format gets its own copy of a loop, in which the format is a constant. */
 #define INA_PER_FORMAT static inline __attribute__((__always_inline__))
 
-/* A format's number is that of its fraction bits. */
+/* Each format's value is its number of fraction bits. */
 enum ina_float {
 	INA_BF16 = 7,
 	INA_F16 = 10,

@@ -6,8 +6,8 @@
  * The including file defines INA_VECTOR_BYTES: 32 for AVX2 with F16C, 64 for
  * AVX-512, 16 for NEON. Its functions that use vectors are marked INA_VECTOR.
  */
-#ifndef INA_CORE_VECTOR_H
-#define INA_CORE_VECTOR_H
+#ifndef INA_CORE_FLOATS_VECTOR_H
+#define INA_CORE_FLOATS_VECTOR_H
 
 #include "format.h"
 
@@ -218,4 +218,4 @@ INA_VECTOR_INLINE ina_vec_u32 ina_vec_round_bf16(ina_vec floats)
 	return bits + 0x7fff + (bits >> 16 & 1);
 }
 
-#endif /* INA_CORE_VECTOR_H */
+#endif /* INA_CORE_FLOATS_VECTOR_H */

@@ -1,43 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The two windows of A2TP (Li et al., EuroSys 2023). The link window limits
- * fragments in flight, and answers to ECN and to a rank's own loss. The
- * aggregator window limits those that may take a slot, and answers to
- * collisions, the harder the more the job straggles.
+ * Congestion control, with the two windows of A2TP (Li et al., EuroSys 2023). The
+ * link window limits the fragments in flight, and shrinks on ECN marks and on this
+ * rank's own losses. The aggregator window limits those that may take a switch's
+ * slot, and shrinks on slot collisions, the more so the more the job straggles.
+ * Both count fragments in fixed point, and are updated once a round trip.
  */
-#ifndef INA_CORE_CONGESTION_H
-#define INA_CORE_CONGESTION_H
+#ifndef INA_CORE_TRANSFER_CONGESTION_H
+#define INA_CORE_TRANSFER_CONGESTION_H
 
 #include <core/fraction.h>
 #include <core/packet.h>
 #include "rtt.h"
 
 /*
- * What a loss leaves of the link window, as in CUBIC (RFC 9438), and its growth
- * in each round after congestion, near that of CUBIC with a small window.
+ * The link window's decrease factor on loss, as in CUBIC (RFC 9438), and its growth
+ * in each round after congestion, which is near that of CUBIC with a small window.
  */
 #define INA_CONGESTION_KEEPS (INA_ONE * 7 / 10)
 #define INA_GROWTH_WHEN_CONGESTED (INA_ONE * 3 / 8)
-/* So many rounds after congestion, the link counts as this flow's alone again. */
+/* This many rounds after the last congestion, the window grows fast again. */
 #define INA_CONGESTED_ROUNDS 256
 
 /*
- * Loss shows congestion only if the flow has more than so many fragments, or
- * blocks, in queues. With fewer, a smaller window would only leave the link idle.
+ * A loss counts as congestion only if the flow has more than this many fragments,
+ * or blocks, in queues. With fewer, a smaller window would only leave the link
+ * idle.
  */
 #define INA_BACKLOG_FRAGMENTS 16
 #define INA_BACKLOG_BLOCKS 2
-#define INA_BACKLOG_ROWS 3 /* of a block for each reducer, without a switch */
-/* Loss of this share shows congestion anyway: a queue too short to be measured. */
+#define INA_BACKLOG_ROWS 3 /* blocks for each reducer, without a switch */
+/* A loss rate above this is congestion in any case, at a queue too short to measure. */
 #define INA_LOSS_HEAVY (INA_ONE / 9)
 #define INA_LOSS_GAIN (INA_ONE / 128)
 
-/* A job straggles if it gets less of its window through in a base round trip. */
+/* A job straggles if less than this share of its window completes in a base RTT. */
 #define INA_PROGRESS_LEAST (INA_ONE / 8)
 
 /*
- * Past the larger of these two, the link window grows only while round trips
- * show no queue, or while it competes for one: not into a slow link's buffer.
+ * Beyond the larger of these two sizes, the link window grows only while round
+ * trips show no queue, or after congestion. So it does not fill a slow link's
+ * buffer.
  */
 #define INA_WINDOW_FRAGMENTS 200
 #define INA_WINDOW_BLOCKS 4
@@ -45,21 +48,21 @@
 struct ina_windows {
 	u32 link, aggregator;
 	u32 block; /* in fragments; the link window grows by blocks */
-	u32 ample; /* the link window that the two bounds above come to */
+	u32 ample; /* the larger of the two sizes above */
 	u32 fits; /* fragments that the owner's socket holds; 0: any number */
-	u32 backlog; /* fragments that it may keep in queues in spite of loss */
+	u32 backlog; /* fragments that may queue before a loss counts */
 	u32 ecn_share, loss_share, collision_share, progress;
-	u32 went_direct; /* much of the last round went by no endpoint */
-	u32 queues; /* round trips have shown a queue, which ends doubling */
-	u32 congested; /* for so many more rounds */
+	u32 went_direct; /* over a quarter of the last round went direct */
+	u32 queues; /* a queue has shown, which ends slow start */
+	u32 congested; /* rounds until congestion is forgotten */
 	/* The round now running. */
 	u32 results, marked, collided, in_order;
 	u32 sent, direct; /* new fragments, and those by no endpoint */
 	u32 filled; /* the link window was the limit */
 	u32 was_filled, was_marked; /* in the round before */
-	u32 plain; /* both windows follow A2TP as published, for comparison */
-	u64 shortest; /* of its round trips; 0 before the first */
-	u64 standing; /* that of the last round that had one */
+	u32 baseline; /* for the simulator: follow A2TP as published */
+	u64 shortest; /* the round's shortest RTT; 0 before the first */
+	u64 standing; /* @shortest of the last round with a sample */
 	u64 round_at;
 	u64 shrunk_at;
 };
@@ -67,16 +70,27 @@ struct ina_windows {
 /* Whether the simulator has asked for A2TP as published, without ina's changes. */
 INA_INLINE bool ina_windows_are_baseline(const struct ina_windows *w)
 {
-	return INA_WITH_BASELINES && w->plain;
+	return INA_WITH_BASELINES && w->baseline;
 }
 
-/* The largest link window, in fragments. */
+/**
+ * ina_windows_limit() - the largest link window that tunables and socket allow
+ * @w: the windows
+ * @tune: the tunables
+ *
+ * Return: a number of fragments.
+ */
 INA_INLINE u32 ina_windows_limit(const struct ina_windows *w,
 				 const struct ina_tunables *tune)
 {
 	return ina_min(tune->window_max, w->fits ?: INA_WINDOW_MAX);
 }
 
+/**
+ * ina_windows_clamp() - bring both windows within their limits
+ * @w: the windows
+ * @tune: the tunables
+ */
 INA_INLINE void ina_windows_clamp(struct ina_windows *w,
 				  const struct ina_tunables *tune)
 {
@@ -85,6 +99,11 @@ INA_INLINE void ina_windows_clamp(struct ina_windows *w,
 	w->aggregator = ina_min(ina_max(w->aggregator, INA_ONE), w->link);
 }
 
+/**
+ * ina_windows_init() - set both windows to window_init
+ * @w: the windows
+ * @tune: the tunables
+ */
 INA_INLINE void ina_windows_init(struct ina_windows *w,
 				 const struct ina_tunables *tune)
 {
@@ -97,7 +116,15 @@ INA_INLINE void ina_windows_init(struct ina_windows *w,
 	ina_windows_clamp(w, tune);
 }
 
-/* Spread blocks need a window of two for each of the job's @ranks. */
+/**
+ * ina_windows_set_blocks() - tell the windows the size of a block
+ * @w: the windows
+ * @blocks: how messages are cut
+ * @ranks: the job's size
+ *
+ * If short messages are spread over all ranks, the link window may grow to two blocks
+ * for each rank.
+ */
 INA_INLINE void ina_windows_set_blocks(struct ina_windows *w,
 				       struct ina_blocks blocks, u32 ranks)
 {
@@ -107,6 +134,7 @@ INA_INLINE void ina_windows_set_blocks(struct ina_windows *w,
 	w->ample = ina_max(INA_WINDOW_FRAGMENTS, count * w->block);
 }
 
+/* Counts a result with @flags in the current round. */
 INA_INLINE void ina_windows_count(struct ina_windows *w, u8 flags,
 				  bool in_order)
 {
@@ -117,7 +145,7 @@ INA_INLINE void ina_windows_count(struct ina_windows *w, u8 flags,
 	w->loss_share = ina_scale(w->loss_share, INA_ONE - INA_LOSS_GAIN);
 }
 
-/* The part of the link window that waits in no standing queue. */
+/* The part of the link window that is not sitting in a standing queue. */
 INA_INLINE u32 ina_windows_unqueued(const struct ina_windows *w,
 				    const struct ina_rtt *rtt)
 {
@@ -138,7 +166,8 @@ INA_INLINE void ina_windows_sample(struct ina_windows *w,
 	bool uncut = w->aggregator >= w->link;
 
 	w->shortest = ina_min(w->shortest ?: sample, sample);
-	if (!(w->filled | w->was_filled) || w->marked || ina_windows_are_baseline(w) ||
+	if (!(w->filled | w->was_filled) || w->marked ||
+	    ina_windows_are_baseline(w) ||
 	    w->link >= ina_windows_limit(w, tune) * INA_ONE)
 		return;
 	w->queues |= queued >= rtt->base / 8;
@@ -151,17 +180,18 @@ INA_INLINE void ina_windows_sample(struct ina_windows *w,
 }
 
 /*
- * Marks cut in proportion to their share, as in DCTCP. That alone would starve
- * a TCP that takes a mark for a loss, so the first round of a run halves the
- * window, as far as it waits in a queue. Not in a round with collisions: that
- * queue is of the job's own unmerged fragments.
+ * ECN marks shrink the window in proportion to their share, as in DCTCP. That alone
+ * would starve a TCP that treats a mark as a loss, so the first marked round also
+ * halves the window, but not below its unqueued part. A round with collisions is
+ * exempt: that queue consists of the job's own unmerged fragments.
  */
 INA_INLINE void ina_link_marked(struct ina_windows *w,
 				const struct ina_rtt *rtt)
 {
 	u32 link = ina_scale(w->link, INA_ONE - w->ecn_share / 2);
 	u32 halved = ina_max(w->link / 2, ina_windows_unqueued(w, rtt));
-	bool halves = !ina_windows_are_baseline(w) && !w->was_marked && !w->collided;
+	bool halves = !ina_windows_are_baseline(w) && !w->was_marked &&
+		      !w->collided;
 
 	w->link = halves ? ina_min(link, halved) : link;
 	w->congested = INA_CONGESTED_ROUNDS;
@@ -179,15 +209,18 @@ INA_INLINE void ina_link_round(struct ina_windows *w,
 		return;
 	}
 	if (w->filled && w->congested)
-		w->link += ina_windows_are_baseline(w) ? INA_ONE : INA_GROWTH_WHEN_CONGESTED;
+		w->link += ina_windows_are_baseline(w) ?
+				   INA_ONE :
+				   INA_GROWTH_WHEN_CONGESTED;
 	else if (w->filled && w->link < w->ample * INA_ONE)
 		w->link += w->block * INA_ONE;
 	w->congested -= !!w->congested;
 }
 
 /*
- * Fragments that go direct wait at @reducers ranks in turn, and so does each
- * copy of their results. That looks like a queue, and the window must allow it.
+ * Sets how many fragments may queue before a loss counts as congestion. Without a
+ * switch, fragments and their results wait their turn at @reducers ranks. That
+ * looks like a queue, and so the allowance is larger.
  */
 INA_INLINE void ina_windows_set_backlog(struct ina_windows *w, u32 reducers)
 {
@@ -212,9 +245,9 @@ INA_INLINE void ina_aggregator_round(struct ina_windows *w,
 					 ina_share(w->collided, w->results),
 					 ina_thousandths(tune->collision_gain));
 	/*
-	 * A fragment that bypasses costs its reducer a packet from every rank,
-	 * and one that is preempted only one more. So only a job that straggles,
-	 * on links with room to spare, does well to leave slots alone.
+	 * A fragment that bypasses the slots costs its reducer a packet from every
+	 * rank, and one that is preempted only one more packet. So the window
+	 * shrinks only for a job that straggles on links without marks.
 	 */
 	if (!ina_windows_are_baseline(w) && (w->marked || !straggles)) {
 		w->aggregator += ina_max(INA_ONE, w->aggregator / 2);
@@ -229,7 +262,10 @@ INA_INLINE void ina_aggregator_round(struct ina_windows *w,
 				   ina_share(excess, 2 * INA_ONE - threshold));
 }
 
-/* A round ends with the first result of a fragment that was sent in it. */
+/*
+ * Updates both windows at the end of a round: the first result of a fragment that
+ * was sent in it.
+ */
 INA_INLINE void ina_windows_round(struct ina_windows *w,
 				  const struct ina_tunables *tune,
 				  const struct ina_rtt *rtt, u64 now)
@@ -237,7 +273,7 @@ INA_INLINE void ina_windows_round(struct ina_windows *w,
 	/* Results in one base round trip, as a share of the window. */
 	u64 whole = (now - w->round_at) * (w->link / INA_ONE);
 	u32 progress = ina_share(w->in_order * rtt->base, whole);
-	/* Those out of order too: several reducers' overtake each other. */
+	/* The same with results out of order, which several reducers cause. */
 	u32 pace = ina_share(w->results * rtt->base, whole);
 	bool uncut = w->aggregator >= w->link;
 
@@ -261,9 +297,10 @@ INA_INLINE void ina_windows_round(struct ina_windows *w,
 }
 
 /*
- * Takes a loss of this rank's own. Those among fragments that were in flight
- * together cut the link window once. A queue that is known to be @shallow need
- * not show in round trips. Returns true if loss has become heavy.
+ * Reacts to a loss of this rank's own packet. Losses among fragments that were in
+ * flight together shrink the link window once. If the queue is known to be
+ * @shallow, it need not show in round trips. Returns true if the loss rate is
+ * heavy.
  */
 INA_INLINE bool ina_windows_loss(struct ina_windows *w,
 				 const struct ina_tunables *tune,
@@ -288,4 +325,4 @@ INA_INLINE bool ina_windows_loss(struct ina_windows *w,
 	return heavy;
 }
 
-#endif /* INA_CORE_CONGESTION_H */
+#endif /* INA_CORE_TRANSFER_CONGESTION_H */

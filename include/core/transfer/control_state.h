@@ -1,51 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The part of a flow that control.h, phase.h, roll_call.h and tick.h work on. */
-#ifndef INA_CORE_CONTROL_STATE_H
-#define INA_CORE_CONTROL_STATE_H
+/* The part of a flow for its start, its end and its pings; core/owner/ uses it. */
+#ifndef INA_CORE_TRANSFER_CONTROL_STATE_H
+#define INA_CORE_TRANSFER_CONTROL_STATE_H
 
 #include <core/packet.h>
 
-/* The ranks that a roll call's findings point at. */
+/* The ranks that a connectivity check suspects of having a broken path. */
 struct ina_suspects {
 	struct ina_ranks ranks;
-	struct ina_ranks
-		unconfirmed; /* ends of paths that one rank found broken */
+	/* The ends of paths that only one rank has found broken. */
+	struct ina_ranks unconfirmed;
 	u32 weight; /* twice the enum ina_break, plus 1 if all paths are broken */
 };
 
-/* A rank's check of its paths, and what the others have found of theirs. */
+/* This rank's connectivity check of a stalled job, and the other ranks' findings. */
 struct ina_roll {
 	u64 since, until, call_at;
 	struct ina_ranks unanswered; /* have answered no ping */
 	struct ina_ranks narrow; /* have answered no ping of full size */
-	struct ina_ranks starved; /* in every ping, waited for this reducer */
+	/* Ranks whose data never reached this reducer. */
+	struct ina_ranks starved;
 	struct ina_ranks unreported; /* have yet to give their findings */
 	struct ina_suspects suspects;
-	u8 checked; /* it has run for long enough to give a finding */
-	u8 vouched; /* some other rank gets answers from all */
+	u8 checked; /* the check has run long enough for a finding */
+	u8 vouched; /* another rank gets answers from all */
 };
 
-/* What the ranks tell each other beside the transfer. */
+/* The state of the pings and aborts that ranks exchange besides the transfer. */
 struct ina_control {
 	struct ina_ranks pending; /* have not yet answered */
-	struct ina_ranks late; /* answered a roll call without the message */
+	struct ina_ranks late; /* alive, but have not posted the message */
 	struct ina_ranks gone; /* have closed or failed */
-	struct ina_ranks greeted; /* got a full-size answer since greeted_at */
+	/* Were sent a full-size answer since @greeted_at. */
+	struct ina_ranks greeted;
+	/* The ranks to send a ping or an answer to, header-only or of full size. */
 	struct ina_ranks owe_call, owe_answer, owe_padded, owe_padded_call;
-	u32 owe_probe; /* a bit for each way */
+	u32 owe_probe; /* the ways to probe, a bit each */
 	u32 full_bytes; /* of an IP packet with a full payload */
-	u32 doom_seq;
-	u32 doom_has_message; /* the rank that aborted had posted one */
+	u32 doom_seq; /* the first fragment that @fault prevents */
+	u32 doom_has_message; /* the rank that aborted had posted a message */
 	u64 since; /* when the state was entered */
-	u64 greeted_at, met_at;
-	u64 call_at, call_gap;
-	u64 roll_call_for; /* the progress_at that the roll call is about */
+	u64 greeted_at;
+	u64 met_at; /* when all ranks had answered, as the flow connected */
+	u64 call_at, call_gap; /* when @pending is next pinged, and the backoff */
+	/* The @progress_at of the stall that is being checked. */
+	u64 roll_call_for;
 	struct ina_roll roll;
-	u64 doom_at;
-	u64 report_at; /* a stalled rank's or a dedicated reducer's next ping */
-	u32 unanswered; /* of a dedicated reducer's pings */
+	u64 doom_at; /* when @fault was recorded */
+	/* When a stalled rank or a dedicated reducer next pings. */
+	u64 report_at;
+	u32 unanswered; /* a dedicated reducer's pings in a row */
 	struct ina_fault fault; /* takes effect when una reaches doom_seq */
-	u8 unpadded[INA_RANKS_MAX]; /* meetings in which only small pings passed */
+	/*
+	 * Small answers from each rank while the flow connects, which without a
+	 * full-size one point to the MTU.
+	 */
+	u8 unpadded[INA_RANKS_MAX];
 };
 
-#endif /* INA_CORE_CONTROL_STATE_H */
+#endif /* INA_CORE_TRANSFER_CONTROL_STATE_H */

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * A rank's entries: the fragments that it is reducing, and the results that it
- * keeps for ranks that may ask.
+ * keeps for ranks that may ask again.
  *
- * There are 2W of them. A contribution to s proves that its sender holds result
- * s - W, so that all ranks contributed to s - W, so that all hold result s - 2W:
- * that entry is free to take.
+ * 2W entries are enough. A contribution to fragment s proves that its sender has
+ * result s - W. So all ranks contributed to s - W, so all have result s - 2W, and
+ * that entry can be reused.
  */
-#ifndef INA_CORE_ENTRY_H
-#define INA_CORE_ENTRY_H
+#ifndef INA_CORE_TRANSFER_ENTRY_H
+#define INA_CORE_TRANSFER_ENTRY_H
 
 #include "message.h"
 
@@ -17,22 +17,47 @@ INA_INLINE u32 ina_entry_index(const struct ina_flow *flow, u32 seq)
 	return seq & (2 * flow->terms.window - 1);
 }
 
+/**
+ * ina_entry() - the entry that a fragment uses
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Return: the entry, which may hold another fragment; see ina_entry_state().
+ */
 INA_INLINE struct ina_entry *ina_entry(struct ina_flow *flow, u32 seq)
 {
 	return ina_wrap(flow->entry, ina_entry_index(flow, seq));
 }
 
+/**
+ * ina_store_at() - where an entry's payload lies
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Return: an offset in struct ina_memory.
+ */
 INA_INLINE u32 ina_store_at(const struct ina_flow *flow, u32 seq)
 {
 	return INA_STORE_AT + ina_entry_index(flow, seq) * flow->terms.payload;
 }
 
+/**
+ * ina_entry_state() - the state of a fragment at its reducer
+ * @entry: from ina_entry()
+ * @seq: the fragment's sequence number
+ *
+ * Return: an enum ina_entry_state; INA_ENTRY_FREE if @entry is another fragment's.
+ */
 INA_INLINE u32 ina_entry_state(const struct ina_entry *entry, u32 seq)
 {
 	return entry->seq == seq ? entry->state : INA_ENTRY_FREE;
 }
 
-/* Gives back the buffers of the float contributions that @entry has staged. */
+/**
+ * ina_entry_unstage() - free the buffers that hold an entry's float contributions
+ * @flow: the flow, locked by the caller
+ * @entry: the fragment's entry
+ */
 INA_INLINE void ina_entry_unstage(struct ina_flow *flow,
 				  struct ina_entry *entry)
 {
@@ -52,7 +77,13 @@ INA_INLINE void ina_entry_free(struct ina_flow *flow, struct ina_entry *entry)
 	entry->state = INA_ENTRY_FREE;
 }
 
-/* Makes @entry that of @hdr's fragment, with no rank in it yet. */
+/**
+ * ina_entry_open() - start an entry for a fragment, with no rank in it yet
+ * @flow: the flow, locked by the caller
+ * @entry: the fragment's entry
+ * @hdr: a contribution or result of the fragment
+ * @len: the payload's length in bytes
+ */
 INA_INLINE void ina_entry_open(struct ina_flow *flow, struct ina_entry *entry,
 			       const struct ina_hdr *hdr, u32 len)
 {
@@ -70,15 +101,22 @@ INA_INLINE void ina_entry_open(struct ina_flow *flow, struct ina_entry *entry,
 	};
 }
 
-/* While a switch answers, entries lie idle, and to read one is a cache miss. */
+/*
+ * False if @seq cannot have an entry. This saves a cache miss for each fragment
+ * while a switch makes all results.
+ */
 INA_INLINE bool ina_entry_may_exist(const struct ina_flow *flow, u32 seq)
 {
 	return !ina_before(flow->latest_entry, seq);
 }
 
-/*
- * Frees fragment @seq's entry, which all ranks are past. This rank may not
- * use its place again before sequence numbers have wrapped.
+/**
+ * ina_entry_forget() - free an entry if no rank can ask for it any more
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Otherwise an entry that is not reused would look current again once sequence
+ * numbers have wrapped.
  */
 INA_INLINE void ina_entry_forget(struct ina_flow *flow, u32 seq)
 {
@@ -98,9 +136,10 @@ INA_INLINE bool ina_has_result(struct ina_flow *flow, u32 seq)
 }
 
 /*
- * A result that a switch made can be had again only from the ranks that got
- * it. Nobody asks for result s of a rank that holds result s + W. If @message
- * stays in its place for that long, the result is read from there.
+ * Whether result @seq can be resent from @message's own memory, and needs no copy.
+ * A result that a switch made can be had again only from the ranks that got it.
+ * Nobody asks for result s of a rank that has result s + W, so the memory must stay
+ * unchanged until then.
  */
 INA_INLINE bool ina_result_stays(const struct ina_flow *flow,
 				 const struct ina_posted *message, u32 seq)
@@ -108,7 +147,7 @@ INA_INLINE bool ina_result_stays(const struct ina_flow *flow,
 	return message->end - seq + message->following > flow->terms.window;
 }
 
-/* Whether @seq's result can be read from its message's place now. */
+/* Whether result @seq can be read from its message's memory now. */
 INA_INLINE bool ina_result_in_place(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_posted *message = ina_message_of(flow, seq);
@@ -121,7 +160,7 @@ INA_INLINE bool ina_result_in_place(struct ina_flow *flow, u32 seq)
 	       ina_has_result(flow, seq);
 }
 
-/* Keeps the result @hdr, which this rank did not make, for those who ask. */
+/* Keeps the result @hdr, which was made elsewhere, for ranks that ask for it. */
 INA_INLINE void ina_entry_keep(struct ina_flow *flow, const struct ina_hdr *hdr,
 			       struct ina_move *move)
 {
@@ -138,4 +177,4 @@ INA_INLINE void ina_entry_keep(struct ina_flow *flow, const struct ina_hdr *hdr,
 	move->keep_at = move->op ? ina_store_at(flow, hdr->seq) : 0;
 }
 
-#endif /* INA_CORE_ENTRY_H */
+#endif /* INA_CORE_TRANSFER_ENTRY_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a flow knows of its fast path. fast_path.h explains. */
-#ifndef INA_CORE_FAST_STATE_H
-#define INA_CORE_FAST_STATE_H
+/* The state of a flow's XDP fast path; see fast_path.h. */
+#ifndef INA_CORE_TRANSFER_FAST_STATE_H
+#define INA_CORE_TRANSFER_FAST_STATE_H
 
 #include <core/ranks.h>
 
@@ -14,20 +14,22 @@ enum ina_fast_state {
 
 struct ina_fast {
 	u32 state; /* enum ina_fast_state */
-	u32 from; /* earlier fragments are the owner's alone */
+	u32 from; /* XDP stays out until una reaches this */
 	/* XDP writes these three. */
-	u32 largest; /* bytes of the largest message that inad wants it for */
-	u32 reflected; /* the serial of the last test that it sent on */
-	u64 unconfirmed_at; /* its first frame since the last good test, or 0 */
+	u32 largest; /* inad's limit on the message size for XDP */
+	u32 reflected; /* the serial of the last test that XDP reflected */
+	/* When XDP first sent after the last good test, or 0. */
+	u64 unconfirmed_at;
 	/* The rest is for the owner's tests. */
 	u64 test_at; /* no test begins before then */
 	u32 serial; /* of the last test */
-	u32 confirmed; /* the serial of the last good one */
-	u32 passed_up; /* that of the last whose echo XDP did not take */
+	u32 confirmed; /* the serial of the last good test */
+	/* The serial of the last test whose echo XDP did not see. */
+	u32 passed_up;
 	u32 failures; /* tests in a row that had an echo and no confirmation */
 	u8 peer;
 	u8 owes_request;
-	u8 unseen; /* the last failure was one of @passed_up */
+	u8 unseen; /* the last test failed because XDP did not see the echo */
 	/* An answer to another rank's test. Its step is 0 if none is owed. */
 	struct ina_fast_answer {
 		u32 serial, len;
@@ -35,4 +37,4 @@ struct ina_fast {
 	} answer;
 };
 
-#endif /* INA_CORE_FAST_STATE_H */
+#endif /* INA_CORE_TRANSFER_FAST_STATE_H */

@@ -1,17 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A flow's state, which its owner and the fast path share under one lock.
+ * A running transfer: messages are cut into fragments, sent, summed and repaired.
+ * The owner and the XDP fast path both run this code, on the state below, and hold
+ * flow->lock for every call unless a function says otherwise.
  *
- * Userspace can write all of it, at any moment. So it holds no pointer and no
- * address, and each value is bounded where it is used: see ina_wrap(),
- * ina_at_most() and ina_divisor(), and for payloads move.h.
+ *	transfer.h		the entry points: take a packet, get the next one
+ *	message.h		where a fragment lies, and who reduces it
+ *	sender.h, result.h	fragments out, and their results in
+ *	reducer.h, reply.h	contributions in, and results out; entry.h stores
+ *	nack.h, overdue.h	loss detection, at the reducer and at the sender
+ *	status.h, repair.h	NACKs and answers in, queries and resends out
+ *	congestion.h, pacer.h	how much to send, and when; rtt.h measures
+ *	route.h			which switch endpoints work
+ *	fast_path.h		when XDP may run
  *
- *      una        frontier          next             una + W      posted
- *   ----|------------|---------------|------------------|-----------|--->
- *  held | overtaken  | sent          | may be sent      | must wait |
+ * Userspace can write all of the state, at any moment. So it holds no pointer and
+ * no address, and each value is bounded where it is used: see ina_wrap(),
+ * ina_at_most() and ina_divisor().
+ *
+ * Fragments have sequence numbers, as bytes do in TCP. W is the agreed window.
+ *
+ *	     una         frontier        next          una + W      posted
+ *	------|-------------|-------------|---------------|-----------|--->
+ *	 done | some done   | sent        | may be sent   | must wait |
+ *
+ * May use: core.
  */
-#ifndef INA_CORE_FLOW_H
-#define INA_CORE_FLOW_H
+#ifndef INA_CORE_TRANSFER_FLOW_H
+#define INA_CORE_TRANSFER_FLOW_H
 
 #include <core/layout.h>
 
@@ -30,31 +46,33 @@
 #define INA_STAGED_BYTES (3 << 20)
 #define INA_POSTED_MAX 32768 /* fragments; more than a ring holds */
 #define INA_QUEUE_MAX 4096
-/* Way 0 is direct, way i + 1 is through endpoint i. */
+/* A way is a next hop: 0 is direct, and i + 1 is through switch endpoint i. */
 #define INA_WAYS 32
 
-/* What all ranks must say alike of a message. */
+/* What all ranks must agree on for each message. */
 struct ina_identity {
 	u64 tag;
 	u32 shape;
 	u32 root;
 };
 
+/* A message that has been posted. */
 struct ina_posted {
 	u64 tag;
 	u32 shape;
 	u32 offset; /* in the ring */
-	u32 first, end; /* its fragments */
-	u32 following; /* later fragments that complete before its place is reused */
+	u32 first, end; /* the sequence numbers of its fragments */
+	/* So many later fragments complete before its memory is reused. */
+	u32 following;
 	u32 part_bytes;
 	u16 parts; /* 1, or one for each rank that sends */
 	u8 root;
 	u8 priority;
-	u8 block; /* fragments in each */
+	u8 block; /* fragments in each block */
 	u8 column; /* of the first block */
 };
 
-#define INA_FRAG_SENT 0x001 /* contributed, and its result is missing */
+#define INA_FRAG_SENT 0x001 /* sent, and its result is missing */
 #define INA_FRAG_DONE 0x002
 #define INA_FRAG_ON_LINK 0x004 /* counts against the link window */
 #define INA_FRAG_MAY_SLOT 0x008 /* counts against the aggregator window */
@@ -63,14 +81,15 @@ struct ina_posted {
 #define INA_FRAG_ASKED 0x040 /* a query has no answer yet */
 #define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
-#define INA_FRAG_BLAMED 0x200 /* its loss has counted against its endpoint */
-#define INA_FRAG_STALLED 0x400 /* it was queried after a silence */
+#define INA_FRAG_BLAMED 0x200 /* its loss was counted for its endpoint */
+#define INA_FRAG_STALLED 0x400 /* queried by a tail loss probe */
 #define INA_FRAG_STAGED 0x800 /* counts against its reducer's buffers */
-#define INA_FRAG_MISSING 0x1000 /* since @tried_at: lost, or else reordered */
-#define INA_FRAG_DIRECT 0x2000 /* its repairs go by no endpoint */
+#define INA_FRAG_MISSING 0x1000 /* lost or reordered, since @tried_at */
+#define INA_FRAG_DIRECT 0x2000 /* its repairs bypass the endpoint */
 #define INA_FRAG_MADE 0x4000 /* its result is known to have been sent */
 #define INA_FRAG_DUE (INA_FRAG_QUERY_DUE | INA_FRAG_RESEND_DUE)
 
+/* The sender's state of a fragment in the window. */
 struct ina_fragment {
 	u64 sent_at;
 	u64 tried_at; /* last contribution or query */
@@ -78,14 +97,14 @@ struct ina_fragment {
 	u8 reducer, way, column;
 	u8 backoff, resends;
 	u8 unanswered; /* queries in a row */
-	u8 presumed; /* enum ina_presumption; outlasts the result */
+	u8 presumed; /* enum ina_presumption; kept after the result */
 };
 
-/* Why a fragment was last repaired, which a duplicate then proves wrong. */
+/* Why a fragment was last repaired. A duplicate then shows which wait was too short. */
 enum ina_presumption {
 	INA_PRESUMED_NOTHING,
-	INA_PRESUMED_LOST, /* it was missing in its turn */
-	INA_PRESUMED_OVERDUE, /* queried for being overtaken */
+	INA_PRESUMED_LOST, /* later packets showed a gap */
+	INA_PRESUMED_OVERDUE, /* later results overtook it */
 };
 
 enum ina_entry_state {
@@ -96,9 +115,12 @@ enum ina_entry_state {
 
 /* A fragment at its reducer, or a result that is kept. Its payload is in the store. */
 struct ina_entry {
-	/* Whose words it holds. Once complete: who is owed a direct result. */
+	/*
+	 * The ranks summed so far. Once complete: those yet to get the result
+	 * direct.
+	 */
 	struct ina_ranks ranks;
-	/* Those that came by a switch. Once complete: who is owed one by it. */
+	/* Those that came by a switch. Once complete: those yet to get it that way. */
 	struct ina_ranks via;
 	u64 tag;
 	u32 shape;
@@ -107,7 +129,7 @@ struct ina_entry {
 	u8 state;
 	u8 flags; /* for the result */
 	u16 staged; /* how many buffers hold its contributions, if floats */
-	u16 newest, oldest; /* of those */
+	u16 newest, oldest; /* the ends of that list of buffers */
 	u8 way; /* of the result, to the ranks in @via */
 	u8 root;
 };
@@ -115,23 +137,27 @@ struct ina_entry {
 /* The buffers in which a reducer holds floats until it can add them. */
 struct ina_stage {
 	u32 size, used;
-	u32 touched; /* the others have never been used, and are on no list */
-	u32 free; /* the first of the touched ones that are not used */
-	u32 due, due_from; /* sums from there on may wait only for the owner */
+	u32 touched; /* buffers from this index on have never been used */
+	u32 free; /* the head of the free list */
+	/* If @due, sums from @due_from on may be ready for the owner to add. */
+	u32 due, due_from;
 	struct ina_staged {
 		u16 next;
-		u16 ranks; /* how many it holds */
-		u8 lowest; /* of those; a group begins at its position */
+		u16 ranks; /* how many ranks it sums */
+		u8 lowest; /* the lowest of them, which gives its position */
 	} buffer[INA_STAGED_MAX];
 };
 
-/* Fragments that need a packet. An item may be out of date when it is reached. */
+/*
+ * Fragments for which a packet is to be sent. An item may be stale when its turn
+ * comes.
+ */
 struct ina_queue {
 	u32 head, tail;
 	struct ina_queued {
 		u32 seq;
 		u16 rank; /* who asked or is told, or INA_EVERYONE */
-		u16 status; /* if not 0, a status with this flag is all it gets */
+		u16 status; /* if not 0, send only a status with this flag */
 		u32 stamp;
 	} item[INA_QUEUE_MAX];
 };
@@ -141,28 +167,30 @@ struct ina_queue {
 struct ina_flow {
 	u32 lock; /* 0 or 1, by compare-and-swap */
 	u32 state; /* enum ina_state */
-	u32 una, frontier, next, posted;
-	u32 on_link, may_slot;
+	u32 una, frontier, next, posted; /* see the diagram above */
+	u32 on_link, may_slot; /* fragments in the link and aggregator windows */
 	/* Messages posted, completed, and taken back by the owner. */
 	u32 messages_posted, messages_done, messages_taken;
-	u32 news; /* something happened that the owner must see */
-	u64 woken_at; /* by the fast path; 0 once the owner has caught up */
-	u64 timer_at; /* when the owner will look next */
-	u64 progress_at;
-	u64 disturbed_at; /* results of older fragments are not timed */
-	u64 doubted_at; /* older fragments are overdue even while results flow */
-	u64 unheard_at; /* older fragments are queried direct */
-	u64 via_at; /* a packet last came by an endpoint */
-	u64 due_at; /* a repair may be due then, before the owner's timer */
+	u32 news; /* the owner has events to handle */
+	u64 woken_at; /* when XDP woke the owner; 0 once that has run */
+	u64 timer_at; /* when the owner's timer fires */
+	u64 progress_at; /* when the last result came */
+	u64 disturbed_at; /* fragments sent before this give no RTT sample */
+	/* Fragments sent before this time out even while other results arrive. */
+	u64 doubted_at;
+	u64 unheard_at; /* fragments sent before this are repaired direct */
+	u64 via_at; /* when a packet last came by an endpoint */
+	u64 due_at; /* the earliest time at which a repair may be due */
 	u32 acked; /* the last fragment sent whose result came unrepaired */
-	u64 asked_at; /* a rank last showed that it lacks a result */
+	u64 asked_at; /* when a rank last showed that it lacks a result */
 	u64 attained; /* bytes of all messages posted */
-	u64 busy,
-		busy_since; /* ns with messages in flight, before the last start */
-	u32 latest_entry; /* no entry is of a later fragment */
+	u64 busy; /* ns with messages in flight, before @busy_since */
+	u64 busy_since; /* when a message was last posted to an idle flow */
+	u32 latest_entry; /* the highest sequence number in any entry */
 	u32 all_sent; /* every rank has sent the fragments before this one */
-	u32 nacked; /* earlier entries have been looked at for missing ranks */
-	struct ina_ranks unnacked; /* of the last of those, yet to be told */
+	u32 nacked; /* earlier entries have been checked for missing ranks */
+	/* Ranks yet to get a NACK for the last entry checked. */
+	struct ina_ranks unnacked;
 	u32 newest[INA_RANKS_MAX]; /* the latest result, by reducer */
 	u8 frontier_reducer;
 	u32 ring_bytes;
@@ -170,11 +198,11 @@ struct ina_flow {
 	u8 own_groups; /* as reducer it adds floats in a plan's order */
 	u8 endpoints;
 	u8 by_reducer; /* @route has a way for each reducer, not each column */
-	u8 forked; /* its results leave by several endpoints */
-	u8 back[INA_RANKS_MAX]; /* if so, the way to each rank */
-	struct ina_ranks others;
-	struct ina_ranks senders; /* the others, less dedicated reducers */
-	struct ina_ranks awaited;
+	u8 forked; /* its results leave by more than one endpoint */
+	u8 back[INA_RANKS_MAX]; /* if @forked, the way to each rank */
+	struct ina_ranks others; /* all ranks but this one */
+	struct ina_ranks senders; /* @others without the dedicated reducers */
+	struct ina_ranks awaited; /* the ranks that a stalled fragment lacks */
 	struct ina_fast fast;
 	struct ina_rtt rtt;
 	struct ina_windows windows;
@@ -186,10 +214,11 @@ struct ina_flow {
 	u8 route[INA_COLUMNS_MAX]; /* a way for each column */
 	struct ina_endpoint endpoint[INA_WAYS];
 	struct ina_control control;
-	u16 staged_at[INA_RANKS_MAX]; /* floats in flight, direct, by reducer */
+	/* Float fragments in flight direct to each reducer. */
+	u16 staged_at[INA_RANKS_MAX];
 	struct ina_stage stage;
-	struct ina_queue repairs; /* my queries and resends */
-	struct ina_queue replies; /* my results and answers, as reducer */
+	struct ina_queue repairs; /* this rank's queries and resends */
+	struct ina_queue replies; /* its results and statuses, as reducer */
 	struct ina_posted message[INA_MESSAGES_MAX];
 	struct ina_fragment fragment[INA_WINDOW_MAX];
 	struct ina_path path[INA_WAYS][INA_RANKS_MAX];
@@ -201,23 +230,26 @@ struct ina_flow {
 #define INA_FLOW_BYTES (512 << 10)
 _Static_assert(sizeof(struct ina_flow) <= INA_FLOW_BYTES, "flow too large");
 
-/* An owner without a fast path needs no more of @ring than it uses. */
+/*
+ * All of a flow's memory. Without a fast path, only the used part of @ring must
+ * exist.
+ */
 struct ina_memory {
 	struct ina_flow flow;
 	u8 gap[INA_FLOW_BYTES - sizeof(struct ina_flow)];
 	u8 store[INA_STORE_BYTES];
 	u8 staged[INA_STAGED_BYTES];
 	u8 ring[INA_RING_MAX];
-	u8 slack[3 *
-		 4096]; /* for the verifier, a full payload fits at any offset */
+	/* Lets the verifier see that a full payload fits at any offset. */
+	u8 slack[3 * 4096];
 };
 
 #define INA_STORE_AT INA_FLOW_BYTES
 #define INA_RING_AT (INA_STORE_AT + INA_STORE_BYTES + INA_STAGED_BYTES)
 
 /*
- * Work on payloads that the core asks of its driver, to be done before the
- * lock is dropped. Places are offsets in struct ina_memory.
+ * Copies and sums of payloads that the core asks its driver to do before it drops
+ * the lock. The fields named "at" are offsets in struct ina_memory.
  */
 enum ina_move_op {
 	INA_MOVE_NONE,
@@ -225,16 +257,16 @@ enum ina_move_op {
 	INA_MOVE_MERGE
 };
 
-/* What a reducer does with its own part, in this order. */
-#define INA_OWN_COPY 1 /* to the entry, as the result */
-#define INA_OWN_MERGE 2 /* into the entry */
-#define INA_OWN_WRITE 4 /* the result over it */
+/* What a reducer does with its own contribution, in this order. */
+#define INA_OWN_COPY 1 /* copy it to the entry, as the result */
+#define INA_OWN_MERGE 2 /* add it to the entry */
+#define INA_OWN_WRITE 4 /* overwrite it with the result */
 
 struct ina_move {
 	u32 op; /* what to do with the packet's payload, at @at */
 	u32 zeros; /* the packet has none, and stands for zeros */
 	u32 at;
-	u32 own, own_at; /* INA_OWN_ bits, for the entry at @at; its own part */
+	u32 own, own_at; /* INA_OWN_* bits, and where its contribution lies */
 	u32 keep_at; /* if not 0, the packet's payload is copied here too */
 	u32 len, own_len;
 	u32 shape;
@@ -250,12 +282,19 @@ struct ina_out {
 	u32 column; /* of a new contribution */
 };
 
-/* The column of fragment @seq where a block is one fragment. */
+/* The column of fragment @seq, in a job whose blocks are single fragments. */
 INA_INLINE u32 ina_column_of_seq(const struct ina_flow *flow, u32 seq)
 {
 	return (seq - flow->terms.first_seq) % ina_divisor(flow->terms.columns);
 }
 
+/**
+ * ina_fragment() - the sender's state of a fragment
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Return: its place in the window, which later fragments reuse.
+ */
 INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
 {
 	return ina_wrap(flow->fragment, seq);
@@ -270,11 +309,18 @@ INA_INLINE u32 ina_span(const struct ina_flow *flow)
 	return ina_min(flow->posted - flow->una, bound);
 }
 
+/**
+ * ina_sending_ranks() - how many ranks send messages
+ * @flow: the flow, locked by the caller
+ *
+ * Return: the job's size without its dedicated reducers.
+ */
 INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
 {
 	return flow->terms.size - flow->terms.dedicated;
 }
 
+/* This and the next three read a count from the flow, bounded for use as an index. */
 INA_INLINE u32 ina_flow_endpoints(const struct ina_flow *flow)
 {
 	return ina_at_most(flow->endpoints, INA_ENDPOINTS_MAX);
@@ -295,6 +341,13 @@ INA_INLINE u32 ina_flow_entries(const struct ina_flow *flow)
 	return ina_at_most(2 * flow->terms.window, INA_ENTRIES_MAX);
 }
 
+/**
+ * ina_is_dedicated() - whether a rank is a dedicated reducer
+ * @flow: the flow, locked by the caller
+ * @rank: a rank of the job
+ *
+ * Return: true if it only reduces, and posts no messages.
+ */
 INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)
 {
 	return rank >= ina_sending_ranks(flow);
@@ -308,12 +361,21 @@ INA_INLINE bool ina_switch_may_answer(const struct ina_flow *flow, u32 shape)
 	       !flow->terms.dedicated;
 }
 
+/**
+ * ina_flow_busy() - whether messages are in flight
+ * @flow: the flow, locked by the caller
+ *
+ * Return: true if the flow is open and a posted fragment has no result yet.
+ */
 INA_INLINE bool ina_flow_busy(const struct ina_flow *flow)
 {
 	return flow->state == INA_STATE_OPEN && flow->una != flow->posted;
 }
 
-/* For when fragments go other ways than those on which they met loss. */
+/**
+ * ina_flow_forget_congestion() - reset the loss history after a change of routes
+ * @flow: the flow, locked by the caller
+ */
 INA_INLINE void ina_flow_forget_congestion(struct ina_flow *flow)
 {
 	flow->windows.loss_share = 0;
@@ -322,6 +384,10 @@ INA_INLINE void ina_flow_forget_congestion(struct ina_flow *flow)
 		ina_pacer_stop(&flow->pacer);
 }
 
+/**
+ * ina_flow_clear_events() - note that the owner is handling the pending events
+ * @flow: the flow, locked by the caller
+ */
 INA_INLINE void ina_flow_clear_events(struct ina_flow *flow)
 {
 	flow->news = false;
@@ -346,13 +412,24 @@ INA_INLINE bool ina_queue_push(struct ina_queue *queue, struct ina_queued item)
 	return true;
 }
 
-/* Queues a reply that can be done without. Half of the queue is for results. */
+/*
+ * Queues a status or a repeated result, unless the queue is half full. The other
+ * half is reserved for new results, which must not be dropped.
+ */
 INA_INLINE void ina_flow_reply(struct ina_flow *flow, struct ina_queued reply)
 {
 	if (ina_queue_len(&flow->replies) < INA_QUEUE_MAX - INA_ENTRIES_MAX)
 		ina_queue_push(&flow->replies, reply);
 }
 
+/**
+ * ina_out_begin() - start a packet without payload, which goes direct
+ * @out: gets the header
+ * @flow: the flow, locked by the caller
+ * @type: enum ina_packet_type
+ * @seq: the fragment's sequence number
+ * @to: the rank that it is for
+ */
 INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,
 			      u8 type, u32 seq, u8 to)
 {
@@ -365,10 +442,17 @@ INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,
 	};
 }
 
-/*
- * Notes a fault that fragment @seq and all after it suffer. The earliest one
- * wins, and messages before it may still complete. Returns where to describe
- * it, or NULL if it is of no interest.
+/**
+ * ina_flow_doom() - record a fault that will fail the flow at a given fragment
+ * @flow: the flow, locked by the caller
+ * @cause: an INA_CAUSE_* value
+ * @seq: the first fragment that cannot complete
+ * @now: the monotonic time in ns
+ *
+ * Messages before @seq may still complete. Of several faults, the one with the
+ * earliest fragment is kept.
+ *
+ * Return: the fault, for the caller to add details, or NULL if it is not recorded.
  */
 INA_INLINE struct ina_fault *ina_flow_doom(struct ina_flow *flow, u32 cause,
 					   u32 seq, u64 now)
@@ -386,4 +470,4 @@ INA_INLINE struct ina_fault *ina_flow_doom(struct ina_flow *flow, u32 cause,
 	return &control->fault;
 }
 
-#endif /* INA_CORE_FLOW_H */
+#endif /* INA_CORE_TRANSFER_FLOW_H */

@@ -5,21 +5,22 @@
  *
  *	kind		reducer			contribution	result
  *	allreduce	by its column		payload		payload
- *	broadcast	the root		bare		payload
- *	reduce		the root		payload		bare
- *	allgather	whose part it is in	bare		payload
- *	reduce-scatter	whose part it is in	payload		bare
+ *	broadcast	the root		header only	payload
+ *	reduce		the root		payload		header only
+ *	allgather	whose part it is in	header only	payload
+ *	reduce-scatter	whose part it is in	payload		header only
  *
- * Parts take turns fragment by fragment, so that all links work at once.
+ * The parts of an allgather or a reduce-scatter are interleaved fragment by
+ * fragment, so that all links work at once.
  *
- * Without a switch, a root's link would carry a broadcast or a reduce once for
- * each rank. They are then pipelined: the other ranks take turns as reducer, and
- * payload is left out only where it goes from them, or to them, needlessly.
+ * Without a switch, the root's link would carry a broadcast or a reduce once for
+ * each rank. These are then pipelined: the other ranks take turns as reducer, and
+ * packets whose receiver needs no payload are header-only.
  *
- * Anywhere else, a packet without payload stands for a fragment of zeros.
+ * In all other cases, a header-only packet stands for a fragment of zeros.
  */
-#ifndef INA_CORE_MESSAGE_H
-#define INA_CORE_MESSAGE_H
+#ifndef INA_CORE_TRANSFER_MESSAGE_H
+#define INA_CORE_TRANSFER_MESSAGE_H
 
 #include "flow.h"
 
@@ -35,6 +36,12 @@ INA_INLINE bool ina_kind_rooted(u32 kind)
 	return ina_kind_is(kind, INA_KIND_BROADCAST, INA_KIND_REDUCE);
 }
 
+/**
+ * ina_is_pipelined() - whether a broadcast or a reduce has its pipelined form
+ * @shape: the message descriptor
+ *
+ * Return: true if ranks other than the root are its reducers.
+ */
 INA_INLINE bool ina_is_pipelined(u32 shape)
 {
 	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_PIPELINED_BROADCAST,
@@ -70,7 +77,13 @@ INA_INLINE bool ina_bare_results(u32 shape)
 			   INA_KIND_REDUCE_SCATTER);
 }
 
-/* Whether a rank, the root or not, sends payload in a message of @shape. */
+/**
+ * ina_sends_payload() - whether a rank's contributions carry payload
+ * @shape: the message descriptor
+ * @is_root: the rank is the message's root
+ *
+ * Return: false if they are header-only.
+ */
 INA_INLINE bool ina_sends_payload(u32 shape, bool is_root)
 {
 	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
@@ -78,7 +91,13 @@ INA_INLINE bool ina_sends_payload(u32 shape, bool is_root)
 	return !ina_bare_contributions(shape);
 }
 
-/* Whether it is sent payload, by a reducer. */
+/**
+ * ina_gets_payload() - whether the results sent to a rank carry payload
+ * @shape: the message descriptor
+ * @is_root: the rank is the message's root
+ *
+ * Return: false if they are header-only.
+ */
 INA_INLINE bool ina_gets_payload(u32 shape, bool is_root)
 {
 	if (ina_is_pipelined(shape))
@@ -93,21 +112,41 @@ INA_INLINE u8 ina_root_of(const struct ina_hdr *hdr)
 	return ina_is_pipelined(hdr->shape) ? hdr->root : hdr->reducer;
 }
 
-/* What is wrong with a message, in words, with its errno; NULL if nothing. */
-const char *ina_message_flaw(const struct ina_message *message,
-					u32 ring_bytes, int *err);
+/**
+ * ina_message_flaw() - validate a message by itself
+ * @message: the message
+ * @ring_bytes: the size of the ring
+ * @err: gets a negative errno, which counts only if the message is invalid
+ *
+ * Return: a static string that says what is wrong, or NULL.
+ */
+const char *ina_message_flaw(const struct ina_message *message, u32 ring_bytes,
+			     int *err);
 
+/* The number of parts in @message: one for each sending rank, or 1. */
 INA_INLINE u32 ina_message_parts(const struct ina_flow *flow,
 				 const struct ina_message *message)
 {
 	return ina_kind_in_blocks(message->kind) ? ina_sending_ranks(flow) : 1;
 }
 
-/* The same, and what is wrong with it in this flow's job. */
+/**
+ * ina_message_misfit() - validate a message, also against the flow's job
+ * @flow: the flow, locked by the caller
+ * @message: the message
+ * @err: gets a negative errno, which counts only if the message is invalid
+ *
+ * Return: a static string that says what is wrong, or NULL.
+ */
 const char *ina_message_misfit(const struct ina_flow *flow,
-					  const struct ina_message *message,
-					  int *err);
+			       const struct ina_message *message, int *err);
 
+/**
+ * ina_message_shape() - pack a message's length, operation, type and kind
+ * @message: a valid message
+ *
+ * Return: the message descriptor that its packets carry.
+ */
 INA_INLINE u32 ina_message_shape(const struct ina_message *message)
 {
 	return INA_SHAPE(message->bytes, message->op, message->width) |
@@ -116,7 +155,14 @@ INA_INLINE u32 ina_message_shape(const struct ina_message *message)
 	       (u32)message->kind << INA_SHAPE_KIND_SHIFT;
 }
 
-/* What ranks must agree on. @root counts only if the kind has one. */
+/**
+ * ina_identity() - what ranks must agree on for a message
+ * @tag: its tag
+ * @shape: the message descriptor
+ * @root: its root, which is ignored if its kind has none
+ *
+ * Return: a value that is the same for the plain and the pipelined form.
+ */
 INA_INLINE struct ina_identity ina_identity(u64 tag, u32 shape, u8 root)
 {
 	shape = ina_shape_as_posted(shape);
@@ -138,7 +184,18 @@ INA_INLINE struct ina_message ina_message_from(struct ina_identity identity)
 	};
 }
 
-/* Whether two ranks sent the same message at @seq. If not, the flow is doomed. */
+/**
+ * ina_ranks_agree() - compare two ranks' messages, and record a fault if they differ
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ * @one: a rank
+ * @its: that rank's message at @seq
+ * @other: another rank
+ * @others: that rank's message
+ * @now: the monotonic time in ns
+ *
+ * Return: true if they are the same.
+ */
 INA_INLINE bool ina_ranks_agree(struct ina_flow *flow, u32 seq, u8 one,
 				struct ina_identity its, u8 other,
 				struct ina_identity others, u64 now)
@@ -158,7 +215,13 @@ INA_INLINE bool ina_ranks_agree(struct ina_flow *flow, u32 seq, u8 one,
 	return false;
 }
 
-/* This and the rest are for a fragment from una up to posted. */
+/**
+ * ina_message_of() - the message that a fragment belongs to
+ * @flow: the flow, locked by the caller
+ * @seq: from una up to posted, as for all functions below
+ *
+ * Return: the message.
+ */
 INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
 {
 	return ina_wrap(flow->message, *ina_wrap(flow->message_of, seq));
@@ -169,12 +232,20 @@ INA_INLINE struct ina_identity ina_identity_of(const struct ina_posted *message)
 	return ina_identity(message->tag, message->shape, message->root);
 }
 
+/* Whether a message that begins at fragment @first uses the new reducer table. */
 INA_INLINE bool ina_has_new_shares(const struct ina_flow *flow, u32 first)
 {
 	return flow->shares.changing && !ina_before(first, flow->shares.from);
 }
 
-/* Sets the size of @message's blocks, the column of its first, and its form. */
+/**
+ * ina_message_cut() - decide a posted message's blocks and form
+ * @flow: the flow, locked by the caller
+ * @message: the message
+ *
+ * Sets the size of its blocks and the column of the first, and makes a broadcast or a
+ * reduce pipelined if the job has no working switch.
+ */
 INA_INLINE void ina_message_cut(const struct ina_flow *flow,
 				struct ina_posted *message)
 {
@@ -197,6 +268,13 @@ INA_INLINE void ina_message_cut(const struct ina_flow *flow,
 				(fragments + size - 1) / ina_divisor(size));
 }
 
+/**
+ * ina_column() - a fragment's column, which selects its reducer and its way
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Return: the column. Consecutive blocks take the job's columns in turn.
+ */
 INA_INLINE u32 ina_column(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_posted *message = ina_message_of(flow, seq);
@@ -227,12 +305,26 @@ INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
 	return *ina_wrap(flow->terms.reducer, column);
 }
 
+/**
+ * ina_reducer_of() - which rank sums a fragment if no switch does
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Return: the rank.
+ */
 INA_INLINE u8 ina_reducer_of(struct ina_flow *flow, u32 seq)
 {
 	return ina_reducer_in(flow, seq, ina_column(flow, seq));
 }
 
-/* Where fragment @seq lies in the ring; @len gets its padded length. */
+/**
+ * ina_ring_at() - where a fragment lies in the ring
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ * @len: gets its length, padded to whole granules
+ *
+ * Return: an offset in struct ina_memory.
+ */
 INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
@@ -245,4 +337,4 @@ INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
 	       index % parts * message->part_bytes + start;
 }
 
-#endif /* INA_CORE_MESSAGE_H */
+#endif /* INA_CORE_TRANSFER_MESSAGE_H */

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A reducer tells a rank, unasked, that its contribution is missing, once it is
- * known to have sent later ones. nack_switch.h does the same for a switch.
+ * A reducer's NACKs. It tells a rank that its contribution is missing, once the
+ * rank is known to have sent later ones. A switch does the same in core/switch/.
  */
-#ifndef INA_CORE_NACK_H
-#define INA_CORE_NACK_H
+#ifndef INA_CORE_TRANSFER_NACK_H
+#define INA_CORE_TRANSFER_NACK_H
 
 #include "entry.h"
 #include "route.h"
 
 /*
- * Whether ranks that @entry lacks may be waiting in a switch's slot. Once a switch
- * has passed one of a group of floats on, it holds none of the others.
+ * Whether the contributions that @entry lacks may be waiting in a switch's slot.
+ * Once a switch has passed on one float contribution of a group, it holds none of
+ * the others.
  */
 INA_INLINE bool ina_nack_may_be_held(struct ina_flow *flow,
 				     const struct ina_entry *entry)
@@ -28,7 +29,7 @@ INA_INLINE bool ina_nack_may_be_held(struct ina_flow *flow,
 		flow, ina_route_planned(flow, column, flow->rank), flow->rank);
 }
 
-/* The ranks to tell about fragment @seq, which all have sent. */
+/* Sets @missing to the ranks to NACK for fragment @seq, which all ranks have sent. */
 INA_INLINE void ina_nack_missing(struct ina_flow *flow, u32 seq,
 				 struct ina_ranks *missing)
 {
@@ -61,14 +62,20 @@ INA_INLINE bool ina_nack_step(struct ina_flow *flow)
 	return true;
 }
 
-/* Tells the sender of @hdr, if that is one rank, that it has come twice. */
+/**
+ * ina_nack_duplicate() - count a duplicate contribution, and tell its sender
+ * @flow: the flow, locked by the caller
+ * @hdr: the contribution; nobody is told if it is a sum of several ranks
+ *
+ * The sender learns from this that it resent too early.
+ */
 INA_INLINE void ina_nack_duplicate(struct ina_flow *flow,
 				   const struct ina_hdr *hdr)
 {
 	u8 rank = ina_ranks_first(&hdr->ranks);
 
 	flow->count.duplicates++;
-	/* What a slot was emptied of was held up there, and not reordered. */
+	/* A resend that flushed a slot says nothing about reordering. */
 	if (ina_ranks_count(&hdr->ranks) == 1 && rank != flow->rank &&
 	    !(hdr->flags & INA_F_REPEAT && hdr->flags & INA_F_BYPASS))
 		ina_flow_reply(
@@ -77,4 +84,4 @@ INA_INLINE void ina_nack_duplicate(struct ina_flow *flow,
 						   .status = INA_F_DUPLICATE });
 }
 
-#endif /* INA_CORE_NACK_H */
+#endif /* INA_CORE_TRANSFER_NACK_H */

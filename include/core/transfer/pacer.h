@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Pacing, for queues too short to hold a window. Packets are spaced at a little
- * more than the best rate that the job has had of late. Repairs are no part of
- * that rate. Contributions, results and repairs each have their own clock, so
- * that none comes in a run.
+ * Pacing, for queues too short to hold a window. Packets are sent at a little more
+ * than the best rate that the job has recently had, not counting repairs.
+ * Contributions, results and repairs are each paced by their own clock, so that
+ * none of them comes in a burst.
  */
-#ifndef INA_CORE_PACER_H
-#define INA_CORE_PACER_H
+#ifndef INA_CORE_TRANSFER_PACER_H
+#define INA_CORE_TRANSFER_PACER_H
 
 #include <core/packet.h>
 #include <core/tunables.h>
@@ -15,10 +15,10 @@ enum ina_pacing {
 	INA_PACE_NOT_YET, /* all messages so far have been short */
 	INA_PACE_FIRST_ROUND, /* nothing is known of the path */
 	INA_PACE_OFF,
-	INA_PACE_BURSTS, /* the window has grown for a long path */
-	/* From here on, packet by packet. */
-	INA_PACE_PROBING, /* the rate doubles until loss or the link ends that */
-	INA_PACE_SHALLOW, /* loss has been heavy */
+	INA_PACE_BURSTS, /* a large window is sent in several bursts */
+	/* The following modes pace each packet. */
+	INA_PACE_PROBING, /* the rate doubles until loss or the link stops it */
+	INA_PACE_SHALLOW, /* heavy loss has shown a shallow queue */
 };
 
 enum ina_paced {
@@ -27,28 +27,28 @@ enum ina_paced {
 	INA_PACED_REPAIR,
 };
 
-/* A first round begins with a burst of this part of window_init. */
+/* The first round begins with a burst of window_init divided by this. */
 #define INA_FIRST_BURST_SHARE 5
-/* Then, or when probing begins, each clock lets out a packet in so much time. */
+/* The gap between packets after that burst, and when probing begins. */
 #define INA_FIRST_GAP INA_MS
 #define INA_PROBING_GAP (2 * INA_MS)
-/* Without a switch, a job of more reducers than this probes. */
+/* Without a switch, a job with more reducers than this starts by probing. */
 #define INA_INCAST_HARMLESS 10
-/* A sample of the rate takes so many results, and whole rounds. */
+/* A rate sample covers whole rounds with at least this many results. */
 #define INA_PACER_RESULTS 64
-/* Samples in a row that end probing, if no faster, and pacing, if not lossy. */
+/* Probing ends after so many samples without a gain, and pacing without loss. */
 #define INA_PROBING_SAMPLES 2
 #define INA_SHALLOW_SAMPLES 64
-/* A late timer is made up for by a burst of at most so much. */
+/* After a late timer, the pacer catches up with a burst of at most this much. */
 #define INA_PACER_BURST_BYTES 4096
 #define INA_PACER_BURST_TIME (100 * INA_US)
 #define INA_PACER_SHIFT 16
-/* About 0.5 Mbit/s. A rate that was measured across an outage is not kept to. */
+/* The lowest rate, about 0.5 Mbit/s, since a sample may span an outage. */
 #define INA_PACER_SLOWEST (1000 * INA_MS)
 
 struct ina_pacer {
 	u32 mode; /* enum ina_pacing */
-	u32 samples; /* until it ends */
+	u32 samples; /* samples left until this mode ends */
 	u32 overshot; /* loss has come back as the rate grew */
 	u32 burst; /* bytes */
 	u32 was_idle; /* in the round now running */
@@ -87,7 +87,7 @@ INA_INLINE u32 ina_first_burst(const struct ina_tunables *tune)
 	return ina_max(tune->window_init / INA_FIRST_BURST_SHARE, 1);
 }
 
-/* Begins with a first round that has a burst of @first fragments, or with 0 probes. */
+/* Starts pacing: with a burst of @first fragments, or by probing if that is 0. */
 INA_INLINE void ina_pacer_begin(struct ina_pacer *pacer, u32 payload, u32 first)
 {
 	u64 gap = first ? INA_FIRST_GAP : INA_PROBING_GAP;
@@ -99,7 +99,12 @@ INA_INLINE void ina_pacer_begin(struct ina_pacer *pacer, u32 payload, u32 first)
 	pacer->allowed = (gap << INA_PACER_SHIFT) / bytes;
 }
 
-/* Ends pacing, and forgets what the first round's slow rate has left owing. */
+/**
+ * ina_pacer_stop() - stop pacing
+ * @pacer: the flow's pacer
+ *
+ * Also cancels the delay that the first round's slow rate has built up.
+ */
 INA_INLINE void ina_pacer_stop(struct ina_pacer *pacer)
 {
 	if (pacer->mode == INA_PACE_FIRST_ROUND)
@@ -107,13 +112,19 @@ INA_INLINE void ina_pacer_stop(struct ina_pacer *pacer)
 	pacer->mode = INA_PACE_OFF;
 }
 
-/* When a packet of @kind may leave. */
+/**
+ * ina_pacer_due() - when a packet may leave
+ * @pacer: the flow's pacer
+ * @kind: enum ina_paced
+ *
+ * Return: a time, or 0 if the flow is not paced.
+ */
 INA_INLINE u64 ina_pacer_due(const struct ina_pacer *pacer, u32 kind)
 {
 	return ina_pacer_on(pacer) ? *ina_wrap(pacer->next_at, kind) : 0;
 }
 
-/* A packet of @kind with @len bytes of payload has left. */
+/* Charges a packet of @kind, with @len bytes of payload, that has been sent. */
 INA_INLINE void ina_pacer_sent(struct ina_pacer *pacer, u32 kind, u32 len,
 			       u64 now)
 {
@@ -128,7 +139,12 @@ INA_INLINE void ina_pacer_sent(struct ina_pacer *pacer, u32 kind, u32 len,
 		   ina_pacer_time(pacer, ina_pacer_bytes(len));
 }
 
-/* The packet just sent has turned out not to need its @len bytes of payload. */
+/**
+ * ina_pacer_refund() - take back the charge for a payload that was left out as zeros
+ * @pacer: the flow's pacer
+ * @kind: enum ina_paced
+ * @len: the payload's length in bytes
+ */
 INA_INLINE void ina_pacer_refund(struct ina_pacer *pacer, u32 kind, u32 len)
 {
 	*ina_wrap(pacer->bytes, kind) -= len;
@@ -136,7 +152,7 @@ INA_INLINE void ina_pacer_refund(struct ina_pacer *pacer, u32 kind, u32 len)
 		*ina_wrap(pacer->next_at, kind) -= ina_pacer_time(pacer, len);
 }
 
-/* Allows a @burst, and then a quarter more than @window bytes in each @rtt. */
+/* Allows bursts of @burst bytes, at 1.25 times @window bytes in each @rtt. */
 INA_INLINE void ina_pacer_bursts(struct ina_pacer *pacer, u32 burst, u64 window,
 				 u64 rtt)
 {
@@ -145,7 +161,7 @@ INA_INLINE void ina_pacer_bursts(struct ina_pacer *pacer, u32 burst, u64 window,
 	pacer->allowed = (rtt << INA_PACER_SHIFT) / ina_max(window * 5 / 4, 1);
 }
 
-/* Loss is heavy. A flow that has had no rate yet goes on at @bytes in @span ns. */
+/* Starts pacing for a shallow queue: at the best rate, or else @bytes in @span ns. */
 INA_INLINE void ina_pacer_shallow(struct ina_pacer *pacer, u64 bytes, u64 span)
 {
 	if (pacer->best)
@@ -158,8 +174,9 @@ INA_INLINE void ina_pacer_shallow(struct ina_pacer *pacer, u64 bytes, u64 span)
 }
 
 /*
- * The best rate fades, so that it follows a link that has become slower. But not
- * below half while loss goes on, since that loss may not be congestion.
+ * Takes a rate @sample. The best rate decays, so that it follows a link that has
+ * become slower. While loss goes on it decays only to half, since that loss may not
+ * be congestion.
  */
 INA_INLINE void ina_pacer_measure(struct ina_pacer *pacer, u64 sample,
 				  bool lossy)
@@ -174,15 +191,15 @@ INA_INLINE void ina_pacer_measure(struct ina_pacer *pacer, u64 sample,
 }
 
 /*
- * Sets the rate for the next sample. Where a window alone cannot prevent loss,
- * the pacer is to keep @close to the link's rate.
+ * Sets the rate for the next sample. With @close it stays near the measured rate,
+ * for flows in which the window alone cannot prevent loss.
  */
 INA_INLINE void ina_pacer_adjust(struct ina_pacer *pacer, u64 sample,
 				 bool close)
 {
 	bool faster = !pacer->best || sample < pacer->best - pacer->best / 4;
 	bool lossy = pacer->lost * 32 > pacer->results;
-	u32 margin = 5; /* the time for a packet is less by one in so many */
+	u32 margin = 5; /* the gap shrinks by 1 / margin */
 
 	ina_pacer_measure(pacer, sample, lossy);
 	if (pacer->mode == INA_PACE_PROBING) {
@@ -205,8 +222,8 @@ INA_INLINE void ina_pacer_adjust(struct ina_pacer *pacer, u64 sample,
 }
 
 /*
- * A round of @span ns has ended, with so many @results. One that neither window
- * nor pacer has @limited may have had little to send, and is left out.
+ * Adds a round of @span ns and @results results to the rate sample. A round that
+ * was not @limited by window or pacer may have had little to send, and is skipped.
  */
 INA_INLINE void ina_pacer_round(struct ina_pacer *pacer, u64 span, u32 results,
 				bool limited, bool close)
@@ -235,4 +252,4 @@ INA_INLINE void ina_pacer_round(struct ina_pacer *pacer, u64 span, u32 results,
 	}
 }
 
-#endif /* INA_CORE_PACER_H */
+#endif /* INA_CORE_TRANSFER_PACER_H */

@@ -1,14 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A rank as reducer. Integers are merged as they come; stage.h has floats. */
-#ifndef INA_CORE_REDUCER_H
-#define INA_CORE_REDUCER_H
+/*
+ * A rank as reducer: it takes contributions and queries, and queues the replies
+ * that reply.h sends. Integers are merged here as they arrive. Floats are held and
+ * added by the owner, since XDP cannot add them.
+ */
+#ifndef INA_CORE_TRANSFER_REDUCER_H
+#define INA_CORE_TRANSFER_REDUCER_H
 
 #include "nack.h"
 #include "reply.h"
 #include "result.h"
 #include "sender.h"
 
-/* A dedicated reducer gets no results. It trails the senders by a window. */
+/**
+ * ina_reducer_follow() - advance a dedicated reducer's window
+ * @flow: the flow, locked by the caller
+ * @seq: a fragment that some rank has sent
+ *
+ * A dedicated reducer gets no results, so its una stays one window behind @seq.
+ */
 INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
 {
 	u32 held = seq - flow->terms.window + 1;
@@ -21,7 +31,14 @@ INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
 	flow->posted = held;
 }
 
-/* Whether a packet is for this reducer and can still matter. */
+/**
+ * ina_reducer_concerned() - check that a contribution or a query is for this reducer
+ * @flow: the flow, locked by the caller
+ * @hdr: the packet's header
+ *
+ * Return: true if it is, and is not too old. Otherwise it is counted as malformed or
+ * as a duplicate.
+ */
 INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow,
 				      const struct ina_hdr *hdr)
 {
@@ -43,7 +60,7 @@ INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow,
 	return true;
 }
 
-/* Whether @rank's message is the entry's. If not, the flow is doomed. */
+/* Whether @rank's message is the same as the entry's. If not, a fault is recorded. */
 INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
 				   const struct ina_entry *entry, u8 rank,
 				   struct ina_identity its, u64 now)
@@ -54,7 +71,15 @@ INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
 			       rank, its, now);
 }
 
-/* Results go back the way the contributions came, where that still works. */
+/**
+ * ina_reducer_announce() - mark an entry complete, and queue its result for all
+ *	senders
+ * @flow: the flow, locked by the caller
+ * @entry: the fragment's entry
+ * @column: the fragment's column
+ *
+ * The result goes back the way that each contribution came, if that still works.
+ */
 INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 				     struct ina_entry *entry, u32 column)
 {
@@ -76,7 +101,15 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 	flow->count.reduced++;
 }
 
-/* Whether this rank's own contribution is all that @seq still lacks. */
+/**
+ * ina_reducer_ready() - whether a sum can be finished
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ * @now: the monotonic time in ns
+ *
+ * Return: true if this rank has posted the fragment, and all other ranks have
+ * contributed to it.
+ */
 INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
@@ -91,13 +124,20 @@ INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
 	    !ina_ranks_within(&flow->senders, &entry->ranks))
 		return false;
 	ina_ring_at(flow, seq, &len);
-	/* Else it is the same message, but out of step: an earlier one differs. */
+	/* These differ only if the ranks disagreed on an earlier message. */
 	return (!entry->len || entry->len == len) &&
 	       entry->shape == message->shape &&
 	       ina_reducer_of(flow, seq) == flow->rank;
 }
 
-/* @entry's result of @len bytes is made, or will be before the lock drops. */
+/**
+ * ina_reducer_complete() - announce the result of a reducer that also sends
+ * @flow: the flow, locked by the caller
+ * @entry: the fragment's entry
+ * @len: the result's length
+ *
+ * The caller must have written the result before it drops the lock.
+ */
 INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
 				     struct ina_entry *entry, u32 len)
 {
@@ -105,6 +145,7 @@ INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
 	ina_reducer_announce(flow, entry, ina_column(flow, entry->seq));
 }
 
+/* The INA_OWN_* steps that finish a fragment of such a message. */
 INA_INLINE u32 ina_reducer_own_work(u32 shape)
 {
 	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
@@ -115,7 +156,10 @@ INA_INLINE u32 ina_reducer_own_work(u32 shape)
 					       INA_OWN_MERGE | INA_OWN_WRITE;
 }
 
-/* Adds this rank's own part to @seq, or for floats has the owner do that. */
+/*
+ * If all other ranks are in, adds this rank's contribution and completes @seq. For
+ * floats it only flags the work for the owner.
+ */
 INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 				   struct ina_move *move)
 {
@@ -140,7 +184,16 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 	ina_sender_done(flow, seq, len, entry->flags, now);
 }
 
-/* Whether a contribution is of the message that its unfinished entry is of. */
+/**
+ * ina_reducer_expects() - check a contribution against its entry
+ * @flow: the flow, locked by the caller
+ * @entry: the fragment's entry
+ * @hdr: the packet's header
+ * @len: the payload's length in bytes
+ * @now: the monotonic time in ns
+ *
+ * Return: true if the entry is free, or is an unfinished sum of the same message.
+ */
 INA_INLINE bool ina_reducer_expects(struct ina_flow *flow,
 				    const struct ina_entry *entry,
 				    const struct ina_hdr *hdr, u32 len, u64 now)
@@ -157,7 +210,10 @@ INA_INLINE bool ina_reducer_expects(struct ina_flow *flow,
 	       (len == entry->len || !len || !entry->len);
 }
 
-/* Decides how integers join their entry: the rule of disjoint sets. */
+/*
+ * Decides how integers join their entry. Disjoint sets of ranks are merged, a
+ * superset replaces the entry, and all else is dropped, so no rank counts twice.
+ */
 INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
 				 const struct ina_hdr *hdr, u32 len, u64 now)
 {
@@ -173,7 +229,14 @@ INA_INLINE u32 ina_reducer_admit(struct ina_flow *flow, struct ina_entry *entry,
 	return INA_MOVE_NONE;
 }
 
-/* Records a contribution in @entry, as its @first or beside others. */
+/**
+ * ina_reducer_note() - record a contribution's ranks and flags in its entry
+ * @flow: the flow, locked by the caller
+ * @entry: the fragment's entry
+ * @hdr: the packet's header
+ * @len: the payload's length in bytes
+ * @first: it starts the entry, or replaces all that was in it
+ */
 INA_INLINE void ina_reducer_note(struct ina_flow *flow, struct ina_entry *entry,
 				 const struct ina_hdr *hdr, u32 len, bool first)
 {
@@ -202,13 +265,13 @@ INA_INLINE void ina_reducer_move(struct ina_flow *flow,
 	else if (INA_SHAPE_KIND(hdr->shape) == INA_KIND_PIPELINED_BROADCAST)
 		move->op = INA_MOVE_STORE;
 	move->at = ina_store_at(flow, hdr->seq);
-	/* This rank may not have the message yet, nor know how many zeros. */
+	/* For zeros, take a full payload: this rank may not know the length yet. */
 	move->zeros = !len;
 	move->len = len ?: flow->terms.payload;
 	move->shape = hdr->shape;
 }
 
-/* @hdr's words are not ordered ones. */
+/* Takes a contribution of integers, or of words that are only copied. */
 INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 				 const struct ina_hdr *hdr, u32 len, u64 now,
 				 struct ina_move *move)
@@ -247,8 +310,9 @@ INA_INLINE bool ina_reducer_has_all(struct ina_flow *flow, u32 seq)
 }
 
 /*
- * Steps next over one of this rank's own fragments, unless that is to be sent.
- * It is not if all others are here: no later packet would then finish the sum.
+ * Advances flow->next over a fragment that this rank reduces itself, and returns
+ * true. A float fragment that a switch should add is left to be sent instead,
+ * unless all other ranks are in: no later packet would then finish the sum.
  */
 INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 				  struct ina_move *move)
@@ -274,7 +338,10 @@ INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 	return true;
 }
 
-/* Any rank answers a reducer that asks for a switch's result, if it has that. */
+/*
+ * Queues the answer to a query. Normally a sender asks its reducer. A reducer may
+ * also ask any rank for a result that a switch made, and is answered if it has it.
+ */
 INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u64 now)
 {
@@ -295,4 +362,4 @@ INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 	ina_flow_reply(flow, reply);
 }
 
-#endif /* INA_CORE_REDUCER_H */
+#endif /* INA_CORE_TRANSFER_REDUCER_H */

@@ -1,18 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A sender's repairs. A missing result may be this rank's loss, another's, or a
- * straggler, so a rank resends only when a switch or reducer says that it lacks
- * the contribution: unasked (nack.h), or in answer to a query (overdue.h).
+ * A sender's repairs. A missing result may be due to this rank's loss, another
+ * rank's, or a straggler. So a rank resends only when a switch or a reducer says
+ * that it lacks the contribution: in a NACK (nack.h), or in answer to a query
+ * (overdue.h).
  */
-#ifndef INA_CORE_REPAIR_H
-#define INA_CORE_REPAIR_H
+#ifndef INA_CORE_TRANSFER_REPAIR_H
+#define INA_CORE_TRANSFER_REPAIR_H
 
 #include "route.h"
 
-/* Further resends go direct. */
+/* After this many resends by an endpoint, a fragment goes direct. */
 #define INA_RESENDS_BY_ENDPOINT 3
 
-/* Fragment @seq, if this rank has sent it and lacks its result. */
+/**
+ * ina_outstanding() - look up a fragment in flight
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ *
+ * Return: the fragment, or NULL unless this rank has sent it and lacks its result.
+ */
 INA_INLINE struct ina_fragment *ina_outstanding(struct ina_flow *flow, u32 seq)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
@@ -31,6 +38,7 @@ INA_INLINE void ina_fragment_leave_link(struct ina_flow *flow,
 	fragment->flags &= ~INA_FRAG_ON_LINK;
 }
 
+/* Queues a query or a resend of fragment @seq, as the INA_FRAG_*_DUE flag @due says. */
 INA_INLINE void ina_repair_queue(struct ina_flow *flow, u32 seq, u16 due)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
@@ -47,13 +55,13 @@ INA_INLINE bool ina_flow_at_lossy_tail(const struct ina_flow *flow)
 	return flow->next == flow->posted && flow->windows.loss_share;
 }
 
-/* Has the owner look at the fragments again by @at. */
+/* Makes sure that the owner checks for overdue fragments no later than @at. */
 INA_INLINE void ina_repair_look_by(struct ina_flow *flow, u64 at)
 {
 	flow->due_at = ina_min(flow->due_at, at);
 }
 
-/* A switch gets a few resends, and queries for as long as it answers them. */
+/* The way for @fragment's next repair: its endpoint while that works, else direct. */
 INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
 			      const struct ina_fragment *fragment)
 {
@@ -106,7 +114,10 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	flow->count.resent++;
 }
 
-/* No straggler explains what is missing: look at all that is overdue. */
+/*
+ * Starts the time-out of every fragment in flight, after a loss that a straggler
+ * cannot explain.
+ */
 INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u64 now)
 {
 	flow->doubted_at = now;
@@ -114,8 +125,9 @@ INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u64 now)
 }
 
 /*
- * @fragment's result has come, with @flags. Two in a row that an endpoint has
- * held up and not merged are no straggler's doing, and more are likely to follow.
+ * Checks @fragment's result, which has @flags, for a failing endpoint. If two
+ * results in a row needed a tail loss probe and came unmerged, the cause is no
+ * straggler, and more are likely to be stuck.
  */
 INA_INLINE void ina_repair_note_stall(struct ina_flow *flow,
 				      const struct ina_fragment *fragment,
@@ -138,15 +150,16 @@ INA_INLINE u32 ina_reducing_ranks(const struct ina_flow *flow)
 }
 
 /*
- * Ranks that are in step all send to the same reducer at once, which a short
- * queue cannot take. So a flow that goes direct is staggered when it is paced.
+ * Whether ranks send at staggered times. In lockstep they would all send to the
+ * same reducer at once and overflow a short queue. So a flow is staggered if it
+ * goes direct and is paced packet by packet.
  */
 INA_INLINE bool ina_flow_staggered(const struct ina_flow *flow)
 {
 	return ina_pacer_singly(&flow->pacer) && flow->windows.went_direct;
 }
 
-/* Has each rank go on one block's time after the rank before it. */
+/* Delays this rank's next contribution by one block's time for each lower rank. */
 INA_INLINE void ina_flow_stagger(struct ina_flow *flow, u64 now)
 {
 	struct ina_pacer *pacer = &flow->pacer;
@@ -158,8 +171,8 @@ INA_INLINE void ina_flow_stagger(struct ina_flow *flow, u64 now)
 }
 
 /*
- * Slows the flow for the loss of @fragment, if that shows congestion. Heavy loss
- * that a small window does not end shows a shallow queue.
+ * Shrinks the window for the loss of @fragment, if that shows congestion. Heavy
+ * loss despite a small window shows a shallow queue, and starts the pacer.
  */
 INA_INLINE void ina_repair_slow_down(struct ina_flow *flow,
 				     const struct ina_fragment *fragment,
@@ -180,8 +193,9 @@ INA_INLINE void ina_repair_slow_down(struct ina_flow *flow,
 }
 
 /*
- * Whether a loss counts against the fragment's endpoint. One that reports it is
- * alive, and gets another try: a full queue loses many fragments in a row.
+ * Whether a loss counts as a failure of the fragment's endpoint, which it does once
+ * at most. A first loss that the endpoint itself reports does not: the endpoint is
+ * alive, and a full queue drops many fragments in a row.
  */
 INA_INLINE bool ina_repair_blames_way(struct ina_fragment *fragment, u8 flags)
 {
@@ -193,8 +207,8 @@ INA_INLINE bool ina_repair_blames_way(struct ina_fragment *fragment, u8 flags)
 }
 
 /*
- * This rank's contribution to @seq, or its copy of the result, was lost. A
- * packet with @flags has shown that.
+ * Handles the loss of this rank's contribution to @seq, or of its copy of the
+ * result. @flags are those of the packet that showed the loss.
  */
 INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u8 flags,
 				    u64 now)
@@ -212,7 +226,7 @@ INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u8 flags,
 		ina_repair_slow_down(flow, fragment, now);
 	if (fragment->flags & INA_FRAG_STALLED)
 		ina_repair_doubt_all(flow, now);
-	/* Its queries by the endpoint vanished as the fragment did. */
+	/* The endpoint lost the queries too, so repair older fragments direct. */
 	if (fragment->flags & INA_FRAG_STALLED &&
 	    fragment->flags & INA_FRAG_DIRECT)
 		flow->unheard_at = now;
@@ -235,15 +249,16 @@ INA_INLINE void ina_repair_presume_lost(struct ina_flow *flow, u32 seq, u64 now)
 }
 
 /*
- * Fragment @seq's contribution has not reached the switch or reducer in its
- * turn, or, with INA_FRAG_MADE in @made, its result has not reached this rank.
+ * Handles a gap: later packets have arrived, but not fragment @seq's contribution
+ * or, with INA_FRAG_MADE in @made, its result. It is repaired once reordering can
+ * no longer explain that.
  */
 INA_INLINE void ina_repair_missing(struct ina_flow *flow, u32 seq, u16 made,
 				   u64 now)
 {
 	struct ina_fragment *fragment = ina_outstanding(flow, seq);
 
-	/* A repair that is under way has crossed it. */
+	/* Ignore it if a repair is already under way. */
 	if (!fragment || fragment->resends ||
 	    fragment->flags &
 		    (INA_FRAG_ASKED | INA_FRAG_DUE | INA_FRAG_MISSING))
@@ -256,7 +271,7 @@ INA_INLINE void ina_repair_missing(struct ina_flow *flow, u32 seq, u16 made,
 		ina_repair_presume_lost(flow, seq, now);
 }
 
-/* A switch's @result names the two that it has sent before. */
+/* A switch's @result names the two that it sent before. Repairs those if missing. */
 INA_INLINE void ina_repair_sent_before(struct ina_flow *flow,
 				       const struct ina_hdr *result, u64 now)
 {
@@ -269,8 +284,8 @@ INA_INLINE void ina_repair_sent_before(struct ina_flow *flow,
 }
 
 /*
- * Fragment @seq's contribution or result has arrived twice. If it was repaired,
- * that was too early, and the wait before such a repair grows.
+ * Handles a duplicate of fragment @seq's contribution or result. If the fragment
+ * was repaired, the repair was spurious, and the wait before such a repair grows.
  */
 INA_INLINE void ina_repair_was_needless(struct ina_flow *flow, u32 seq, u64 now)
 {
@@ -280,7 +295,7 @@ INA_INLINE void ina_repair_was_needless(struct ina_flow *flow, u32 seq, u64 now)
 								&rtt->lateness;
 	u64 since = now - fragment->tried_at;
 
-	/* A query that only crossed its result brings a duplicate too. */
+	/* Discount a round trip: a query that crossed its result also duplicates it. */
 	since -= ina_min(since / 2, rtt->smooth);
 	if (flow->next - seq - 1 >= INA_WINDOW_MAX || !fragment->presumed)
 		return;
@@ -292,106 +307,4 @@ INA_INLINE void ina_repair_was_needless(struct ina_flow *flow, u32 seq, u64 now)
 			  now);
 }
 
-/*
- * Whether a slot has held fragment @seq for longer than another rank takes to
- * repair a loss. Floats get longer: to empty their slot costs the
- * reducer a packet from every rank.
- */
-INA_INLINE bool ina_repair_held_too_long(struct ina_flow *flow, u32 seq,
-					 u64 now)
-{
-	const struct ina_fragment *fragment = ina_fragment(flow, seq);
-	bool floats = ina_is_ordered(ina_message_of(flow, seq)->shape);
-	u64 least = 2 * ina_rto(&flow->rtt, &flow->tune, 0);
-
-	if (ina_before(seq, flow->acked))
-		least = 2 * ina_rtt_patience(&flow->rtt);
-	if (ina_endpoint(flow, fragment->way)->on_trial)
-		return fragment->backoff >= 2;
-	if (floats)
-		least = 2 * least + flow->terms.size * flow->rtt.gap;
-	return fragment->backoff >= 2 + floats &&
-	       now - fragment->sent_at > least;
-}
-
-/*
- * A slot may wait for a rank that went another way. So if it goes on holding the
- * fragment, a resend takes its contents to the reducer.
- */
-INA_INLINE void ina_repair_held_by_slot(struct ina_flow *flow, u32 seq,
-					bool forgotten, u64 now)
-{
-	if (forgotten)
-		ina_repair_doubt_all(flow, now);
-	if (forgotten || ina_repair_held_too_long(flow, seq, now))
-		ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
-	ina_fragment(flow, seq)->flags |= INA_FRAG_IN_SLOT;
-}
-
-/* After so many time-outs, another's loss no longer explains who is awaited. */
-#define INA_LONG_WAIT 6
-
-INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
-				       const struct ina_hdr *hdr, u64 now)
-{
-	struct ina_fragment *fragment = ina_outstanding(flow, hdr->seq);
-
-	if (hdr->flags & INA_F_NO_WAY) {
-		ina_route_narrow(
-			flow, ina_route_of_sent(flow, hdr->seq, hdr->reducer),
-			&hdr->ranks);
-		ina_repair_doubt_all(flow, now);
-		return;
-	}
-	if (hdr->flags & INA_F_MISSING) {
-		/* An endpoint also misses what has gone direct. */
-		if (fragment && (fragment->way || !(hdr->flags & INA_F_VIA)))
-			ina_repair_missing(flow, hdr->seq, 0, now);
-		return;
-	}
-	if (hdr->flags & INA_F_DUPLICATE) {
-		ina_repair_was_needless(flow, hdr->seq, now);
-		return;
-	}
-	ina_rtt_answer(&flow->rtt, hdr->shape, flow->windows.went_direct, now);
-	if (!fragment || !(fragment->flags & INA_FRAG_ASKED)) {
-		flow->count.duplicates++;
-		return;
-	}
-	fragment->flags &= ~INA_FRAG_ASKED;
-	fragment->unanswered = 0;
-	fragment->presumed = INA_PRESUMED_NOTHING;
-	if (hdr->flags & INA_F_MADE) {
-		fragment->flags |= INA_FRAG_MADE;
-		fragment->backoff = 0;
-		ina_repair_queue(flow, hdr->seq, INA_FRAG_QUERY_DUE);
-		return;
-	}
-	if (!ina_ranks_has(&hdr->ranks, flow->rank)) {
-		if (!(fragment->flags & INA_FRAG_IN_SLOT))
-			ina_repair_own_loss(flow, hdr->seq, hdr->flags, now);
-		/* The path answers, so only a second loss is cause to slow. */
-		fragment->backoff = fragment->resends;
-		ina_repair_queue(flow, hdr->seq, INA_FRAG_RESEND_DUE);
-		return;
-	}
-	if (!ina_endpoint(flow, fragment->way)->on_trial)
-		ina_fragment_leave_link(flow, fragment);
-	ina_repair_look_by(flow, now + flow->tune.rto_min_us * INA_US);
-	/* All in flight waits for another rank, and would time that wait. */
-	if (!ina_before(hdr->seq, flow->frontier))
-		flow->disturbed_at = now;
-	if (!ina_before(hdr->seq, flow->frontier) ||
-	    fragment->backoff >= INA_LONG_WAIT) {
-		flow->awaited = flow->senders;
-		ina_ranks_drop(&flow->awaited, &hdr->ranks);
-	}
-	if (hdr->flags & INA_F_PASSED)
-		fragment->flags |= INA_FRAG_DIRECT;
-	else if (hdr->flags & INA_F_VIA)
-		ina_repair_held_by_slot(
-			flow, hdr->seq,
-			ina_ranks_within(&flow->senders, &hdr->ranks), now);
-}
-
-#endif /* INA_CORE_REPAIR_H */
+#endif /* INA_CORE_TRANSFER_REPAIR_H */

@@ -17,7 +17,7 @@ INA_INLINE bool ina_reducer_holds(struct ina_flow *flow, u32 seq)
 	       ina_result_in_place(flow, seq);
 }
 
-/* Drops the first reply if it is a result that nobody is owed any more. */
+/* Drops the first reply if it is a new result whose entry has since been reused. */
 INA_INLINE bool ina_reducer_skip(struct ina_flow *flow)
 {
 	struct ina_queued *reply = ina_queue_head(&flow->replies);
@@ -30,7 +30,7 @@ INA_INLINE bool ina_reducer_skip(struct ina_flow *flow)
 	return true;
 }
 
-/* A NACK, or the answer to a query that is not the result itself. */
+/* Makes @out a status: a NACK, or an answer to a query without the result. */
 INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
 					const struct ina_queued *reply,
 					struct ina_out *out)
@@ -48,6 +48,7 @@ INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
 		ina_ranks_add(&out->hdr.ranks, flow->rank);
 }
 
+/* Describes the packet for the first reply, and leaves that in the queue. */
 INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 {
 	struct ina_queued *reply = ina_queue_head(&flow->replies);
@@ -87,6 +88,7 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 					     out->rank == entry->root);
 }
 
+/* Notes that @out was sent. A result stays queued until all ranks have had it. */
 INA_INLINE void ina_reducer_commit(struct ina_flow *flow,
 				   const struct ina_out *out)
 {

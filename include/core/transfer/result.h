@@ -11,9 +11,9 @@
 #include "overdue.h"
 
 /*
- * Moves the frontier past fragment @seq, whose result has come by @reducer. That
- * shows that all ranks but the reducer have sent the fragments before it; the
- * next result of another reducer shows it of that one too.
+ * Moves the frontier past fragment @seq, whose result @reducer has made. That shows
+ * that all ranks but the reducer have sent the earlier fragments. It is known of
+ * the reducer too with @of_all, or once another reducer's result follows.
  */
 INA_INLINE void ina_sender_advance(struct ina_flow *flow, u32 seq, u8 reducer,
 				   bool of_all, u64 now)
@@ -28,7 +28,16 @@ INA_INLINE void ina_sender_advance(struct ina_flow *flow, u32 seq, u8 reducer,
 	flow->frontier_reducer = reducer;
 }
 
-/* Fragment @seq's result is in the ring, or will be before the lock drops. */
+/**
+ * ina_sender_done() - mark a fragment complete, and count it
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ * @len: the result's length
+ * @flags: the result's INA_F_* flags
+ * @now: the monotonic time in ns
+ *
+ * The caller must have stored the result before it drops the lock.
+ */
 INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 				u8 flags, u64 now)
 {
@@ -42,7 +51,7 @@ INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 		ina_sender_advance(flow, seq,
 				   sent ? fragment->reducer : flow->rank,
 				   !sent || flags & INA_F_ANSWERED, now);
-	/* After a silence, all in flight has waited for something. */
+	/* After a stall, the fragments in flight would give inflated RTT samples. */
 	if (now > flow->progress_at + ina_rto(&flow->rtt, &flow->tune, 0))
 		flow->disturbed_at = now;
 	flow->progress_at = now;
@@ -63,8 +72,9 @@ INA_INLINE bool ina_may_have_waited(const struct ina_flow *flow,
 }
 
 /*
- * Learns from the unrepaired result of fragment @seq. One that was overtaken on
- * its own path has waited for a repair, and its round trip is not the path's.
+ * Takes an RTT sample from the result of fragment @seq, which needed no repair by
+ * this rank. A result that was overtaken on its own path is skipped, as it has
+ * waited for another rank's repair.
  */
 INA_INLINE void ina_sender_time(struct ina_flow *flow, u32 seq, u8 flags,
 				u64 now)
@@ -99,6 +109,7 @@ INA_INLINE void ina_sender_time(struct ina_flow *flow, u32 seq, u8 flags,
 	ina_windows_sample(&flow->windows, &flow->tune, &flow->rtt, sample);
 }
 
+/* Ends a round trip: updates the windows and the pacer. */
 INA_INLINE void ina_sender_round(struct ina_flow *flow, u64 now)
 {
 	struct ina_windows *windows = &flow->windows;
@@ -106,7 +117,7 @@ INA_INLINE void ina_sender_round(struct ina_flow *flow, u64 now)
 	bool more = flow->next != flow->posted;
 	u32 window;
 
-	/* The first window is what the pacer has let out of it. */
+	/* After the paced first round, the window is what was really sent in it. */
 	if (pacer->mode == INA_PACE_FIRST_ROUND && more) {
 		u32 sent = ina_max(windows->sent, ina_first_burst(&flow->tune));
 
@@ -120,7 +131,10 @@ INA_INLINE void ina_sender_round(struct ina_flow *flow, u64 now)
 	if (pacer->mode == INA_PACE_NOT_YET || ina_pacer_singly(pacer))
 		return;
 	window = windows->link / INA_ONE;
-	/* A window that has grown for a long path does not fit a queue at once. */
+	/*
+	 * A window that has grown for a long path would overflow a queue as one
+	 * burst.
+	 */
 	ina_pacer_stop(pacer);
 	if (window > windows->ample * 3 / 2)
 		ina_pacer_bursts(pacer, windows->ample * flow->terms.payload,
@@ -128,7 +142,16 @@ INA_INLINE void ina_sender_round(struct ina_flow *flow, u64 now)
 				 flow->rtt.smooth);
 }
 
-/* As ina_sender_done(), for a fragment that this rank has sent. */
+/**
+ * ina_sender_acknowledge() - ina_sender_done() for a fragment that this rank has sent
+ * @flow: the flow, locked by the caller
+ * @seq: the fragment's sequence number
+ * @len: the result's length
+ * @flags: the result's INA_F_* flags
+ * @now: the monotonic time in ns
+ *
+ * Also takes an RTT sample, and removes the fragment from the windows.
+ */
 INA_INLINE void ina_sender_acknowledge(struct ina_flow *flow, u32 seq, u32 len,
 				       u8 flags, u64 now)
 {
@@ -146,6 +169,7 @@ INA_INLINE void ina_sender_acknowledge(struct ina_flow *flow, u32 seq, u32 len,
 		ina_sender_round(flow, now);
 }
 
+/* Takes a result packet, and sets @move to store its payload. */
 INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 				       const struct ina_hdr *hdr, u32 len,
 				       u64 now, struct ina_move *move)
@@ -186,7 +210,7 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 	ina_sender_acknowledge(flow, hdr->seq, move->len, hdr->flags, now);
 }
 
-/* Moves una over one fragment, if it can. */
+/* Advances una by one fragment if that has its result. May complete a message. */
 INA_INLINE bool ina_sender_retire(struct ina_flow *flow)
 {
 	struct ina_fragment *fragment = ina_fragment(flow, flow->una);

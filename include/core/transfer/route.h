@@ -1,27 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Which switch endpoints a rank uses. One is used only for ranks that it has
- * said it can reach, in answer to a probe of full size, and only while the
- * fragments sent through it have results that come back through it.
+ * Which switch endpoints a rank uses. An endpoint is used only for the ranks that
+ * it has said it can reach, in answer to a probe of full size. It is marked down
+ * when too many fragments in a row need repair, and is probed again after a
+ * hold-down time.
  */
-#ifndef INA_CORE_ROUTE_H
-#define INA_CORE_ROUTE_H
+#ifndef INA_CORE_TRANSFER_ROUTE_H
+#define INA_CORE_TRANSFER_ROUTE_H
 
 #include "message.h"
 
-/* Repairs in a row that end the use of an endpoint, or of one path by it. */
+/* This many losses in a row mark an endpoint down, or its path to one reducer. */
 #define INA_STRIKES 24
-/* What has been given up once gets so many, until something works. */
+/* After it was down once, this many do so again, until a fragment gets through. */
 #define INA_TRIAL_STRIKES 2
-/* Of the repairs with no result between them, so many count. */
+/* Of the losses with no result between them, only this many count. */
 #define INA_STALLED_STRIKES 12
 
 #define INA_PROBE_GAP_MAX (500 * INA_MS)
 #define INA_HOLD_MIN (200 * INA_MS)
 #define INA_HOLD_MAX (2000 * INA_MS)
-/* After so long, ranks that gave a live endpoint up would have come back. */
+/* Within this time, ranks that marked a live endpoint down are using it again. */
 #define INA_AVOIDED_FOR (INA_HOLD_MAX + INA_PROBE_GAP_MAX)
 
+/**
+ * ina_endpoint() - the state of a way
+ * @flow: the flow, locked by the caller
+ * @way: 0 for direct, or 1 + the number of an endpoint
+ *
+ * Return: the state; way 0 has one too, for its round trips.
+ */
 INA_INLINE struct ina_endpoint *ina_endpoint(struct ina_flow *flow, u32 way)
 {
 	return ina_wrap(flow->endpoint, way);
@@ -32,6 +40,7 @@ INA_INLINE struct ina_path *ina_path(struct ina_flow *flow, u32 way, u8 reducer)
 	return ina_wrap(*ina_wrap(flow->path, way), reducer);
 }
 
+/* The way that the route table gives for fragment @seq, whether or not it works. */
 INA_INLINE u32 ina_route_at(struct ina_flow *flow, u32 seq, u32 column,
 			    u8 reducer)
 {
@@ -40,7 +49,14 @@ INA_INLINE u32 ina_route_at(struct ina_flow *flow, u32 seq, u32 column,
 	return *ina_wrap(flow->route, flow->by_reducer ? reducer : column);
 }
 
-/* The way for the fragments whose results are being made now. */
+/**
+ * ina_route_planned() - look up the route table, as it holds for the latest result
+ * @flow: the flow, locked by the caller
+ * @column: the fragment's column
+ * @reducer: the fragment's reducer
+ *
+ * Return: the way, which may be down; see ina_route_usable().
+ */
 INA_INLINE u32 ina_route_planned(struct ina_flow *flow, u32 column, u8 reducer)
 {
 	return ina_route_at(flow, flow->frontier, column, reducer);
@@ -53,7 +69,14 @@ INA_INLINE u32 ina_route_of_sent(struct ina_flow *flow, u32 seq, u8 reducer)
 			    reducer);
 }
 
-/* @way if it leads to @reducer now, else direct. Any that is up leads here. */
+/**
+ * ina_route_usable() - check that a way leads to a reducer
+ * @flow: the flow, locked by the caller
+ * @way: 0 for direct, or 1 + the number of an endpoint
+ * @reducer: the reducer; if it is this rank, any endpoint that is up will do
+ *
+ * Return: @way if it does, else 0 for direct.
+ */
 INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
 {
 	struct ina_endpoint *endpoint = ina_endpoint(flow, way);
@@ -65,10 +88,10 @@ INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
 }
 
 /*
- * The way for a new contribution; direct, for a reducer's own, means that it
- * stays here. A switch adds floats only as whole groups, so it needs the
- * reducer's too, unless a plan has made groups without it. That would cost a
- * reduce-scatter more than merging saves.
+ * The way for a new contribution. For the reducer's own, 0 means that it is not
+ * sent at all. A switch adds floats only as whole groups, so it needs the reducer's
+ * contribution too, unless a plan has made groups without it. In a reduce-scatter
+ * that would cost more than merging saves, so those floats go direct.
  */
 INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
 				u8 reducer)
@@ -88,6 +111,7 @@ INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
 		flow, ina_route_at(flow, first, column, reducer), reducer);
 }
 
+/* Resets the failure counts of the way that @fragment has got through by. */
 INA_INLINE void ina_route_worked(struct ina_flow *flow,
 				 const struct ina_fragment *fragment)
 {
@@ -99,10 +123,10 @@ INA_INLINE void ina_route_worked(struct ina_flow *flow,
 }
 
 /*
- * @fragment's result, with @flags, has come. One that came by the endpoint shows
- * that data passes both ways, even if it took repair: with many ranks on lossy
- * links, nearly all do. But an endpoint can hold a lease for a reducer that
- * never hears from it, which that reducer then says.
+ * Updates the routes from @fragment's result, which has @flags. A result that came
+ * by the endpoint shows that it works in both directions, even after a repair: with
+ * many ranks on lossy links, nearly all need one. The result also says whether the
+ * reducer has marked the endpoint down, which may work for all other ranks.
  */
 INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
 				       const struct ina_fragment *fragment,
@@ -120,8 +144,9 @@ INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
 }
 
 /*
- * While slots wait for a late rank, a reducer that is asked direct lacks all that
- * they hold. So only some losses count for as long as no result comes by any way.
+ * Whether to leave a loss uncounted. While slots wait for a late rank, a reducer
+ * that is queried direct lacks all that they hold, which looks like many losses. So
+ * only the first few count until the next result arrives.
  */
 INA_INLINE bool ina_route_excused(const struct ina_flow *flow,
 				  struct ina_endpoint *endpoint)
@@ -132,7 +157,7 @@ INA_INLINE bool ina_route_excused(const struct ina_flow *flow,
 	return ++endpoint->stalled_strikes > INA_STALLED_STRIKES;
 }
 
-/* Returns true if the fragment's way is given up. */
+/* Counts the loss of @fragment against its way. True if that is now marked down. */
 INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 				 const struct ina_fragment *fragment, u64 now)
 {
@@ -158,17 +183,22 @@ INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 	} else {
 		return false;
 	}
-	/* One that answers probes and still drops data is tried ever less. */
+	/* Back off, as an endpoint may answer probes and still drop data. */
 	endpoint->hold = ina_min(2 * endpoint->hold, INA_HOLD_MAX);
 	endpoint->probe_at = now + endpoint->hold;
 	endpoint->probing = false;
 	return true;
 }
 
-/*
- * A reducer has finished its own @fragment, which it sent to an endpoint, with
- * the ranks in @via having come that way. It misses no result if that endpoint
- * dies, and learns of it only as all the others stay away.
+/**
+ * ina_route_reduced() - let a reducer of floats notice that its endpoint is dead
+ * @flow: the flow, locked by the caller
+ * @fragment: a fragment that it sent to the endpoint, and has now summed itself
+ * @via: the ranks whose contributions came by an endpoint
+ * @now: the monotonic time in ns
+ *
+ * A reducer misses no result when its endpoint dies. It can only see that the other
+ * ranks keep coming direct, and counts that as a failure.
  */
 INA_INLINE void ina_route_reduced(struct ina_flow *flow,
 				  const struct ina_fragment *fragment,
@@ -187,8 +217,8 @@ INA_INLINE void ina_route_reduced(struct ina_flow *flow,
 }
 
 /*
- * @result came by the endpoint after all. It was held up, not
- * lost, so if the endpoint was given up for that it is tried again at once.
+ * A duplicate @result came by the endpoint, so it was delayed and not lost. If the
+ * endpoint was marked down for that, it is probed again at once.
  */
 INA_INLINE void ina_route_was_late(struct ina_flow *flow,
 				   const struct ina_hdr *result)
@@ -235,7 +265,7 @@ INA_INLINE void ina_route_keep_reached(struct ina_flow *flow, u32 way,
 	}
 }
 
-/* Narrows a result to the ranks that share a way with its first. */
+/* With several endpoints, limits @out to the ranks on the same way as its first. */
 INA_INLINE void ina_route_fork(struct ina_flow *flow, struct ina_out *out)
 {
 	u8 first = ina_ranks_first(&out->hdr.ranks);
@@ -246,10 +276,20 @@ INA_INLINE void ina_route_fork(struct ina_flow *flow, struct ina_out *out)
 	ina_ranks_add(&out->hdr.ranks, first);
 }
 
-/* Probes the endpoints that do not reach all ranks. Returns the next time. */
+/**
+ * ina_route_tick() - queue probes of the endpoints that do not reach all ranks
+ * @flow: the flow, locked by the caller
+ * @now: the monotonic time in ns
+ *
+ * Return: when to call it again, or INA_NEVER if all do.
+ */
 u64 ina_route_tick(struct ina_flow *flow, u64 now);
 
-void ina_route_take_probe(struct ina_flow *flow,
-				     const struct ina_hdr *hdr);
+/**
+ * ina_route_take_probe() - learn which ranks an endpoint reaches
+ * @flow: the flow, locked by the caller
+ * @hdr: the endpoint's answer to a probe
+ */
+void ina_route_take_probe(struct ina_flow *flow, const struct ina_hdr *hdr);
 
-#endif /* INA_CORE_ROUTE_H */
+#endif /* INA_CORE_TRANSFER_ROUTE_H */

@@ -1,31 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The part of a flow that says where fragments go: see route.h and shares.h. */
-#ifndef INA_CORE_ROUTE_STATE_H
-#define INA_CORE_ROUTE_STATE_H
+/* The part of a flow that says where fragments go; see route.h. */
+#ifndef INA_CORE_TRANSFER_ROUTE_STATE_H
+#define INA_CORE_TRANSFER_ROUTE_STATE_H
 
 #include <core/packet.h>
 
-/* The way to one reducer through one endpoint. */
+/* The path to one reducer through one endpoint, and its failures in a row. */
 struct ina_path {
 	u16 strikes;
 };
 
 struct ina_endpoint {
 	struct ina_ranks reach; /* the ranks to use it for; empty while down */
-	struct ina_ranks shunning; /* reducers that say they do not use it */
+	struct ina_ranks shunning; /* reducers that have marked it down */
 	struct ina_ranks copies; /* in a forked flow, whose results go by it */
-	u64 probe_at, probe_gap, hold;
-	/* Of the last fragment sent this way whose result came unrepaired. */
+	u64 probe_at, probe_gap;
+	u64 hold; /* how long it stays unprobed after it is marked down */
+	/* The last fragment sent this way whose result came without repair. */
 	u64 acked_sent_at, acked_at;
 	u32 acked;
-	u32 stalled; /* its last result had to be probed for, and was not merged */
-	u64 avoided_since; /* by all who send floats to this reducer; or 0 */
-	u32 strikes;
-	u32 stalled_strikes, stalled_at; /* losses at this count of results */
+	/* Its last result needed a tail loss probe, and came unmerged. */
+	u32 stalled;
+	/* Since when no other rank's floats came by it; or 0. */
+	u64 avoided_since;
+	u32 strikes; /* losses in a row */
+	/* Failures while the count of results has stood at @stalled_at. */
+	u32 stalled_strikes, stalled_at;
 	u16 probing;
-	u16 on_trial; /* was given up, and nothing has worked by it since */
-	u16 carrying; /* a fragment has worked by it in rank 0's sample */
-	u16 sparse; /* it takes integers of zeros as headers */
+	u16 on_trial; /* was marked down, and nothing has worked by it since */
+	/* A fragment has worked by it during rank 0's measurement. */
+	u16 carrying;
+	u16 sparse; /* it accepts integer zeros as header-only packets */
 	u16 unlisted; /* some rank does not list it, so none uses it */
 };
 
@@ -48,4 +53,4 @@ struct ina_shares {
 	u8 route[INA_COLUMNS_MAX];
 };
 
-#endif /* INA_CORE_ROUTE_STATE_H */
+#endif /* INA_CORE_TRANSFER_ROUTE_STATE_H */

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a flow measures of its paths, and the waits that come from it. */
-#ifndef INA_CORE_RTT_H
-#define INA_CORE_RTT_H
+/* Round-trip time (RTT) estimates, and the time-outs derived from them. */
+#ifndef INA_CORE_TRANSFER_RTT_H
+#define INA_CORE_TRANSFER_RTT_H
 
 #include <core/tunables.h>
 
-/* Until there are samples: a first window takes so long on a slow link. */
+/* The time-out before the first sample: what a first window takes on a slow link. */
 #define INA_RTO_FIRST (50 * INA_MS)
-/* The shortest round trip is forgotten after one or two of these. */
+/* The minimum RTT is forgotten after one or two of these periods. */
 #define INA_BASE_LIFE (10000 * INA_MS)
 #define INA_PEAK_HALF_LIFE (250 * INA_MS)
 #define INA_REORDER_HALF_LIFE (2000 * INA_MS)
@@ -16,18 +16,19 @@
 
 struct ina_rtt {
 	u64 smooth, deviation, base; /* ns; 0 before the first sample */
-	u64 next_base, base_at; /* the shortest since then */
-	u64 timed; /* base is a result's round trip, not an answer's */
-	u64 quickest; /* answer from a rank since base_at; 0: none */
+	u64 next_base, base_at; /* the minimum RTT since @base_at */
+	u64 timed; /* @base comes from a result, not from a query */
+	u64 quickest; /* the fastest direct answer since @base_at, or 0 */
 	u64 peak, peak_at; /* the slowest answer to a query of late */
 	u64 answer, answered_at; /* the round trip of the last answer */
 	u64 gap; /* the longest time between two results of late */
-	/* How long packets that were taken for lost have been overtaken for. */
-	u64 reorder; /* those known to be missing in their turn */
-	u64 lateness; /* results, beyond ina_rtt_patience() */
-	u64 reordered_at; /* either of those two was last confirmed, or halved */
+	/* Reordering windows: how late packets were that had been taken for lost. */
+	u64 reorder; /* for packets that left a gap */
+	u64 lateness; /* for overtaken results; adds to their wait */
+	u64 reordered_at; /* when either was last confirmed or halved */
 };
 
+/* Decays the estimates that have not been confirmed lately. */
 INA_INLINE void ina_rtt_age(struct ina_rtt *rtt, u64 now)
 {
 	if (now > rtt->peak_at + INA_PEAK_HALF_LIFE) {
@@ -63,8 +64,8 @@ INA_INLINE void ina_rtt_average(struct ina_rtt *rtt, u64 sample)
 }
 
 /*
- * Takes a result's round trip of @sample ns. The mean counts it as @most at
- * most: one long wait is a straggler, and a path that is long shows by steps.
+ * Takes a result's round trip of @sample ns. The mean counts it as no more than
+ * @most, so one straggler barely moves it, and a longer path shows step by step.
  */
 INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sample, u64 most,
 			       u64 now)
@@ -77,16 +78,17 @@ INA_INLINE void ina_rtt_sample(struct ina_rtt *rtt, u64 sample, u64 most,
 	ina_rtt_average(rtt, ina_min(sample, most));
 }
 
-/* What a query carries, and its answer brings back. */
+/* The timestamp that a query carries and its answer echoes, in units of 1024 ns. */
 INA_INLINE u32 ina_stamp(u64 now)
 {
 	return now >> 10;
 }
 
 /*
- * A busy CPU somewhere holds packets up now and then, for far longer than the
- * mean and the deviation remember. Taking that for loss makes it worse.
- * @direct: the flow's fragments pass no endpoint.
+ * Takes the RTT of a query from its echoed @stamp. The slowest one is kept as a
+ * floor for the time-out: a busy CPU sometimes delays packets for far longer than
+ * the mean and the deviation remember, and repairs would add to its load. @direct
+ * says that the flow's fragments pass no endpoint.
  */
 INA_INLINE void ina_rtt_answer(struct ina_rtt *rtt, u32 stamp, bool direct,
 			       u64 now)
@@ -94,7 +96,10 @@ INA_INLINE void ina_rtt_answer(struct ina_rtt *rtt, u32 stamp, bool direct,
 	u64 sample = ina_min((u64)(ina_stamp(now) - stamp + 1) << 10, now);
 
 	ina_rtt_age(rtt, now);
-	/* A switch answers from halfway: results would seem to have queued. */
+	/*
+	 * A switch is only halfway, so its answers set the base only until a result
+	 * has.
+	 */
 	if (!rtt->timed)
 		rtt->base = ina_min(rtt->base ?: sample, sample);
 	if (direct)
@@ -111,13 +116,20 @@ INA_INLINE void ina_rtt_answer(struct ina_rtt *rtt, u32 stamp, bool direct,
 /* A round trip, with room for its variation. */
 INA_INLINE u64 ina_rtt_bound(const struct ina_rtt *rtt)
 {
-	/* A sample for each fragment makes the deviation too small alone. */
+	/* With a sample for every fragment, the deviation alone is too small. */
 	u64 bound = rtt->smooth + ina_max(4 * rtt->deviation, rtt->smooth / 2);
 
 	return rtt->smooth ? bound : INA_RTO_FIRST;
 }
 
-/* @wait, doubled @backoff times. rto_max_us limits only the doubling. */
+/**
+ * ina_back_off() - exponential backoff
+ * @wait: the first wait, in ns
+ * @tune: the tunables
+ * @backoff: how often to double it
+ *
+ * Return: the wait in ns. rto_max_us limits only the doubling.
+ */
 INA_INLINE u64 ina_back_off(u64 wait, const struct ina_tunables *tune,
 			    u32 backoff)
 {
@@ -125,7 +137,14 @@ INA_INLINE u64 ina_back_off(u64 wait, const struct ina_tunables *tune,
 				     tune->rto_max_us * INA_US));
 }
 
-/* The time to wait for an answer, after @backoff fruitless tries. */
+/**
+ * ina_rto() - the retransmission time-out
+ * @rtt: the flow's round-trip estimates
+ * @tune: the tunables
+ * @backoff: the tries that have gone unanswered
+ *
+ * Return: the time to wait for an answer, in ns.
+ */
 INA_INLINE u64 ina_rto(const struct ina_rtt *rtt,
 		       const struct ina_tunables *tune, u32 backoff)
 {
@@ -134,7 +153,7 @@ INA_INLINE u64 ina_rto(const struct ina_rtt *rtt,
 	return ina_back_off(ina_max(ina_rtt_bound(rtt), least), tune, backoff);
 }
 
-/* How long an overtaken fragment is given: time for another rank to resend. */
+/* How long to wait for an overtaken result: time for another rank to resend. */
 INA_INLINE u64 ina_rtt_patience(const struct ina_rtt *rtt)
 {
 	u64 resend = rtt->smooth ? rtt->smooth * 3 / 2 : INA_RTO_FIRST;
@@ -142,9 +161,14 @@ INA_INLINE u64 ina_rtt_patience(const struct ina_rtt *rtt)
 	return resend + rtt->reorder + rtt->lateness;
 }
 
-/*
- * The silence after which a tail loss probe is sent. Queues have drained by
- * then, so it follows the shortest round trip and not the present one.
+/**
+ * ina_rtt_silence() - the time without results after which a tail loss probe is sent
+ * @rtt: the flow's round-trip estimates
+ * @tune: the tunables
+ *
+ * Queues have drained by then, so it follows the minimum RTT and not the mean.
+ *
+ * Return: the time in ns, at most ina_rto().
  */
 INA_INLINE u64 ina_rtt_silence(const struct ina_rtt *rtt,
 			       const struct ina_tunables *tune)
@@ -157,7 +181,10 @@ INA_INLINE u64 ina_rtt_silence(const struct ina_rtt *rtt,
 	return rtt->smooth ? ina_min(silence, rto) : rto;
 }
 
-/* A result has come, @gap after the one before. One long gap is a straggler. */
+/*
+ * Tracks the longest recent @gap between results, capped so that one straggler does
+ * not set it.
+ */
 INA_INLINE void ina_rtt_arrival(struct ina_rtt *rtt,
 				const struct ina_tunables *tune, u64 gap)
 {
@@ -176,4 +203,4 @@ INA_INLINE void ina_rtt_reordered(struct ina_rtt *rtt, u64 *window, u64 delay,
 	rtt->reordered_at = now;
 }
 
-#endif /* INA_CORE_RTT_H */
+#endif /* INA_CORE_TRANSFER_RTT_H */

@@ -1,20 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A rank as sender: messages are cut into fragments, and results come back. */
-#ifndef INA_CORE_SENDER_H
-#define INA_CORE_SENDER_H
+/*
+ * A rank as sender: it cuts posted messages into fragments, and picks the next one
+ * to send or to repair. result.h handles what comes back.
+ */
+#ifndef INA_CORE_TRANSFER_SENDER_H
+#define INA_CORE_TRANSFER_SENDER_H
 
 #include "entry.h"
 #include "repair.h"
 
-/*
- * Contributes a message. Its place stays as it is until later messages of
- * @following bytes have completed.
+/**
+ * ina_sender_post() - queue a message for sending
+ * @flow: the flow, locked by the caller
+ * @message: its place in the ring, and what to do with it
+ * @following: its memory stays unchanged until later messages of this many bytes have
+ *	completed
+ * @now: the monotonic time in ns
+ *
+ * Return: 0, -EAGAIN if too much is in flight, or ina_message_misfit()'s errno.
  */
-int ina_sender_post(struct ina_flow *flow,
-			       const struct ina_message *message, u64 following,
-			       u64 now);
+int ina_sender_post(struct ina_flow *flow, const struct ina_message *message,
+		    u64 following, u64 now);
 
-/* The oldest message, if it is complete. messages_taken++ gives it up. */
+/**
+ * ina_sender_result() - look at the oldest message, if it is complete
+ * @flow: the flow, locked by the caller
+ * @message: gets its description
+ *
+ * Return: false if no message is complete.
+ */
 INA_INLINE bool ina_sender_result(struct ina_flow *flow,
 				  struct ina_message *message)
 {
@@ -29,6 +43,10 @@ INA_INLINE bool ina_sender_result(struct ina_flow *flow,
 	return true;
 }
 
+/**
+ * ina_sender_forget_result() - drop the message that ina_sender_result() has shown
+ * @flow: the flow, locked by the caller
+ */
 INA_INLINE void ina_sender_forget_result(struct ina_flow *flow)
 {
 	flow->messages_taken++;
@@ -37,10 +55,14 @@ INA_INLINE void ina_sender_forget_result(struct ina_flow *flow)
 /* Fragments that a staggered flow sends beyond one block for each reducer. */
 #define INA_STAGGER_SLACK 4
 
-/*
- * How many new fragments the windows and the posted messages allow now. A
- * reducer sends a result to one rank after another, so ranks that wait for the
- * result one turn of the reducers back stay staggered.
+/**
+ * ina_sender_room() - how many new fragments may be sent now
+ * @flow: the flow, locked by the caller
+ *
+ * A staggered flow runs at most one block for each reducer ahead of its results.
+ * Reducers send a result to one rank after another, so that keeps it staggered.
+ *
+ * Return: what the link window, the agreed window and the posted messages allow.
  */
 INA_INLINE u32 ina_sender_room(const struct ina_flow *flow)
 {
@@ -58,6 +80,7 @@ INA_INLINE u32 ina_sender_room(const struct ina_flow *flow)
 	return ina_min(room, ina_span(flow) - sent);
 }
 
+/* Describes fragment @seq in @out, as a contribution that goes direct. */
 INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
 			       struct ina_out *out)
 {
@@ -88,19 +111,26 @@ INA_INLINE u32 ina_sender_way(struct ina_flow *flow, u32 shape, u32 column,
 	return ina_route_choose(flow, shape, column, reducer);
 }
 
+/* Whether @out is a float contribution that will take one of its reducer's buffers. */
 INA_INLINE bool ina_out_is_staged(const struct ina_out *out)
 {
 	return !out->way && ina_is_ordered(out->hdr.shape);
 }
 
-/* Flags the new fragment @out. False if it must wait for a reducer's buffer. */
+/**
+ * ina_sender_admit() - apply the aggregator window and the reducer's buffer limit
+ * @flow: the flow, locked by the caller
+ * @out: a new fragment with its way; gets INA_F_BYPASS if it may take no slot
+ *
+ * Return: false if it must wait for a buffer at its reducer.
+ */
 INA_INLINE bool ina_sender_admit(const struct ina_flow *flow,
 				 struct ina_out *out)
 {
 	u32 staged = flow->staged_at[out->hdr.reducer] + 1;
 
 	out->hdr.flags = 0;
-	/* While collisions have not cut it, the link window is the one limit. */
+	/* The aggregator window applies only once collisions have shrunk it. */
 	if (out->way && flow->windows.aggregator < flow->windows.link &&
 	    flow->may_slot >= flow->windows.aggregator / INA_ONE)
 		out->hdr.flags = INA_F_BYPASS;
@@ -115,6 +145,12 @@ INA_INLINE bool ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 	return ina_sender_admit(flow, out);
 }
 
+/**
+ * ina_sender_commit_new() - note that the fragment at flow->next has been sent
+ * @flow: the flow, locked by the caller
+ * @out: that fragment
+ * @now: the monotonic time in ns
+ */
 INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 				      const struct ina_out *out, u64 now)
 {
@@ -146,8 +182,8 @@ INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 }
 
 /*
- * A reducer whose switch has not answered asks a rank that it has not heard
- * from. That rank either has the switch's result, or will resend by itself.
+ * The rank that a reducer queries when its switch does not answer: one whose
+ * contribution it lacks. That rank either has the switch's result, or will resend.
  */
 INA_INLINE u8 ina_sender_whom_to_ask(struct ina_flow *flow, u32 seq)
 {
@@ -159,6 +195,7 @@ INA_INLINE u8 ina_sender_whom_to_ask(struct ina_flow *flow, u32 seq)
 	return ina_ranks_first(&missing);
 }
 
+/* Describes the first queued repair in @out: a resend, or a query. */
 INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 				       struct ina_out *out, u64 now)
 {
@@ -177,7 +214,7 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 	}
 	out->hdr.type = INA_PKT_QUERY;
 	out->hdr.flags = ina_is_ordered(out->hdr.shape) * INA_F_ORDERED;
-	/* A slow reducer's result may be on its way, and must not come twice. */
+	/* Ask only for a status, as the result may already be on its way. */
 	if (!(fragment->flags & INA_FRAG_MADE))
 		out->hdr.flags |= INA_F_NO_PAYLOAD;
 	out->hdr.rank = flow->rank;
@@ -185,4 +222,4 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 	out->len = 0;
 }
 
-#endif /* INA_CORE_SENDER_H */
+#endif /* INA_CORE_TRANSFER_SENDER_H */

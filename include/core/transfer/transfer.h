@@ -1,20 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A running transfer, as the owner and the fast path both drive it:
+ * The entry points of a running transfer. The owner and the fast path both call:
  *
  *	ina_transfer_take()	for a packet that has arrived,
  *	ina_transfer_settle()	until it returns false,
  *	ina_transfer_peek()	for the packet to send next, and, if it is sent,
  *	ina_transfer_commit()
  *
- * None of these loops, so each is a bounded step for the verifier.
+ * None of these loops, so each is a bounded step for the BPF verifier.
  */
-#ifndef INA_CORE_TRANSFER_H
-#define INA_CORE_TRANSFER_H
+#ifndef INA_CORE_TRANSFER_TRANSFER_H
+#define INA_CORE_TRANSFER_TRANSFER_H
 
 #include "reducer.h"
+#include "status.h"
 
-/* Whether @hdr is for ina_transfer_take(). Only an owner takes floats to add. */
+/**
+ * ina_transfer_takes() - whether a packet is for ina_transfer_take()
+ * @hdr: the packet's header
+ *
+ * Return: false for control packets and for floats to be added, which need the owner.
+ */
 INA_INLINE bool ina_transfer_takes(const struct ina_hdr *hdr)
 {
 	return ina_is_transfer(hdr->type) &&
@@ -22,7 +28,14 @@ INA_INLINE bool ina_transfer_takes(const struct ina_hdr *hdr)
 		!ina_is_ordered(hdr->shape));
 }
 
-/* @hdr is intact, carries the flow's token, and ina_transfer_takes() it. */
+/**
+ * ina_transfer_take() - process a result, a contribution, a query or a status
+ * @flow: the flow, locked by the caller
+ * @hdr: its header, with checksum and token verified; see ina_transfer_takes()
+ * @len: the payload's length in bytes
+ * @now: the monotonic time in ns
+ * @move: gets the payload copies that the caller must make before it unlocks
+ */
 INA_INLINE void ina_transfer_take(struct ina_flow *flow,
 				  const struct ina_hdr *hdr, u32 len, u64 now,
 				  struct ina_move *move)
@@ -40,7 +53,17 @@ INA_INLINE void ina_transfer_take(struct ina_flow *flow,
 		ina_repair_take_status(flow, hdr, now);
 }
 
-/* Does one piece of the work that needs no packet, if there is any. */
+/**
+ * ina_transfer_settle() - do one step of the work that needs no packet
+ * @flow: the flow, locked by the caller
+ * @now: the monotonic time in ns
+ * @move: gets the payload copies that the caller must make before it unlocks
+ *
+ * A step advances una, finishes a sum that this rank reduces, queues a NACK, or drops
+ * a stale item from a queue.
+ *
+ * Return: false if there was nothing to do.
+ */
 INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 				    struct ina_move *move)
 {
@@ -58,9 +81,15 @@ INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
 	       ina_reducer_skip(flow);
 }
 
-/*
- * Whether @out may leave its payload out if that is zeros. An XDP switch could
- * not lengthen such a packet to carry a sum, and its probes' answers say so.
+/**
+ * ina_out_may_be_sparse() - whether a payload of zeros may be left out
+ * @flow: the flow, locked by the caller
+ * @out: the packet to send
+ *
+ * An XDP switch cannot lengthen a header-only packet to carry a sum. An endpoint's
+ * answer to a probe says whether it can.
+ *
+ * Return: true if @out may go header-only.
  */
 INA_INLINE bool ina_out_may_be_sparse(struct ina_flow *flow,
 				      const struct ina_out *out)
@@ -70,7 +99,12 @@ INA_INLINE bool ina_out_may_be_sparse(struct ina_flow *flow,
 	       ina_endpoint(flow, out->way)->sparse;
 }
 
-/* The pacer's clock for @out, which is a contribution or a result. */
+/**
+ * ina_out_paced_as() - which of the pacer's clocks applies to a packet
+ * @out: a contribution or a result
+ *
+ * Return: an enum ina_paced.
+ */
 INA_INLINE u32 ina_out_paced_as(const struct ina_out *out)
 {
 	if (out->hdr.flags & INA_F_REPEAT)
@@ -79,7 +113,10 @@ INA_INLINE u32 ina_out_paced_as(const struct ina_out *out)
 						 INA_PACED_CONTRIBUTION;
 }
 
-/* Others wait for replies, so those go first; new fragments go last. */
+/*
+ * Where packets come from, by priority. Replies go first, as other ranks wait for
+ * them.
+ */
 enum ina_source {
 	INA_SOURCE_REPLIES,
 	INA_SOURCE_REPAIRS,
@@ -101,7 +138,16 @@ INA_INLINE bool ina_transfer_peek_at(struct ina_flow *flow, u32 source,
 	return true;
 }
 
-/* For the fast path, which sends a packet for a packet and needs no pacing. */
+/**
+ * ina_transfer_peek() - describe the next packet to send, without pacing
+ * @flow: the flow, locked by the caller
+ * @out: gets the packet
+ * @now: the monotonic time in ns
+ *
+ * This is for the fast path, which sends only one packet for each that arrives.
+ *
+ * Return: false if there is none.
+ */
 INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out,
 				  u64 now)
 {
@@ -114,7 +160,10 @@ INA_INLINE bool ina_transfer_peek(struct ina_flow *flow, struct ina_out *out,
 	return ina_transfer_peek_at(flow, source, out, now);
 }
 
-/* Only a rank's own fragments measure the rate, so without any it paces no reply. */
+/*
+ * Whether the pacer applies to @out. Results are paced only while this rank has
+ * fragments in flight, since only those measure the rate.
+ */
 INA_INLINE bool ina_out_is_paced(const struct ina_flow *flow,
 				 const struct ina_out *out)
 {
@@ -123,7 +172,15 @@ INA_INLINE bool ina_out_is_paced(const struct ina_flow *flow,
 	return out->hdr.type == INA_PKT_CONTRIBUTION;
 }
 
-/* For an owner. If the pacer holds a packet back, @wake_at is lowered for it. */
+/**
+ * ina_transfer_peek_paced() - describe the next packet that the pacer lets go
+ * @flow: the flow, locked by the caller
+ * @out: gets the packet
+ * @now: the monotonic time in ns
+ * @wake_at: lowered to the time of a packet that is held back
+ *
+ * Return: false if there is none.
+ */
 INA_INLINE bool ina_transfer_peek_paced(struct ina_flow *flow,
 					struct ina_out *out, u64 now,
 					u64 *wake_at)
@@ -147,6 +204,13 @@ INA_INLINE bool ina_out_is_resend(const struct ina_out *out)
 	       out->hdr.flags & INA_F_REPEAT;
 }
 
+/**
+ * ina_transfer_commit() - note that a packet is being sent
+ * @flow: the flow, locked by the caller
+ * @out: from the last peek, with no other change to the flow since
+ * @fast: XDP sends it, for the counters
+ * @now: the monotonic time in ns
+ */
 INA_INLINE void ina_transfer_commit(struct ina_flow *flow,
 				    const struct ina_out *out, bool fast,
 				    u64 now)
@@ -171,9 +235,13 @@ INA_INLINE void ina_transfer_commit(struct ina_flow *flow,
 	flow->count.resent_xdp += fast && ina_out_is_resend(out);
 }
 
-/*
- * Whether the owner's timer is set too late: a repair is due before it, or the
- * owner backed off for a straggler, and that has just caught up.
+/**
+ * ina_transfer_timer_late() - whether the owner's timer must be set earlier
+ * @flow: the flow, locked by the caller
+ * @now: the monotonic time in ns
+ *
+ * Return: true if a repair is due before it, or if it had backed off for a straggler
+ * that has just caught up.
  */
 INA_INLINE bool ina_transfer_timer_late(const struct ina_flow *flow, u64 now)
 {
@@ -185,9 +253,14 @@ INA_INLINE bool ina_transfer_timer_late(const struct ina_flow *flow, u64 now)
 			now + 2 * ina_rtt_silence(&flow->rtt, &flow->tune));
 }
 
-/*
- * The fast path has one frame to answer with. Whether there is work that it
- * should rather spend that frame on waking the owner for.
+/**
+ * ina_transfer_needs_owner() - whether XDP should use its frame to wake the owner
+ * @flow: the flow, locked by the caller
+ * @now: the monotonic time in ns
+ *
+ * XDP has one frame for each that arrives, and can either send or wake with it.
+ *
+ * Return: true if there is work that XDP cannot do, or more than later frames carry.
  */
 INA_INLINE bool ina_transfer_needs_owner(struct ina_flow *flow, u64 now)
 {
@@ -200,7 +273,13 @@ INA_INLINE bool ina_transfer_needs_owner(struct ina_flow *flow, u64 now)
 		backlog > 2 + flow->windows.link / INA_ONE / 8);
 }
 
-/* Whether @out, which the frame cannot carry, can wait for a later frame. */
+/**
+ * ina_transfer_can_wait() - whether XDP may leave a packet for a later frame
+ * @flow: the flow, locked by the caller
+ * @out: a packet that the present frame cannot carry
+ *
+ * Return: true for a contribution, if enough results are still to arrive.
+ */
 INA_INLINE bool ina_transfer_can_wait(const struct ina_flow *flow,
 				      const struct ina_out *out)
 {
@@ -208,7 +287,13 @@ INA_INLINE bool ina_transfer_can_wait(const struct ina_flow *flow,
 	       ina_before(flow->frontier + 4, flow->next);
 }
 
-/* Whether a wake-up is to be sent now: one is enough, unless it got lost. */
+/**
+ * ina_transfer_wake() - limit the rate of XDP's wake-ups
+ * @flow: the flow, locked by the caller
+ * @now: the monotonic time in ns
+ *
+ * Return: true if one is to be sent: none is pending, or the last may have been lost.
+ */
 INA_INLINE bool ina_transfer_wake(struct ina_flow *flow, u64 now)
 {
 	if (flow->woken_at &&
@@ -219,4 +304,4 @@ INA_INLINE bool ina_transfer_wake(struct ina_flow *flow, u64 now)
 	return true;
 }
 
-#endif /* INA_CORE_TRANSFER_H */
+#endif /* INA_CORE_TRANSFER_TRANSFER_H */

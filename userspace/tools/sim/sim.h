@@ -36,12 +36,31 @@ struct sim_outcome {
 	bool finished;
 };
 
-/* These end the program if memory runs out. */
+/**
+ * sim_new() - set up a scenario
+ * @scenario: copied
+ *
+ * Return: the simulation, for sim_free(). The program ends if memory runs out.
+ */
 struct sim *sim_new(const struct sim_scenario *scenario);
+
 void sim_free(struct sim *sim);
-/* Runs for @span ns at most. Returns true if every live host has finished. */
+
+/**
+ * sim_run() - run events until all live hosts have finished
+ * @sim: the simulation
+ * @span: the most simulated time to run for, in ns
+ *
+ * Return: true if they have.
+ */
 bool sim_run(struct sim *sim, u64 span);
 
+/**
+ * sim_outcome() - report how a host has done so far
+ * @sim: the simulation
+ * @host: its node
+ * @outcome: gets the report
+ */
 void sim_outcome(struct sim *sim, u32 host, struct sim_outcome *outcome);
 
 #endif /* INA_SIM_SIM_H */

@@ -28,7 +28,7 @@ struct run {
 	u32 pooled, free, wheel[WHEEL_MS];
 	unsigned short random[3];
 	u32 now, steps;
-	u32 struck; /* a bit for each mishap */
+	u32 injected; /* a bit for each disruption */
 };
 
 static u32 draw(struct run *run, u32 below)
@@ -53,7 +53,7 @@ static void enqueue(struct run *run, struct datagram datagram, u32 delay)
 		run->free = run->pool[at].next;
 	else if (!(at & (at - 1)))
 		run->pool = must(reallocarray(run->pool, 2 * (size_t)at,
-						   sizeof(*run->pool)));
+					      sizeof(*run->pool)));
 	datagram.next = *slot;
 	run->pool[at] = datagram;
 	*slot = at;
@@ -95,7 +95,7 @@ static void send_msg(struct run *run, struct ina_members_msg msg,
 	transmit(run, datagram);
 }
 
-/* A rank may die between any two of its datagrams, which loss stands for. */
+/* Sends all that rank @r has queued. Random loss models its death partway through. */
 static void flush(struct run *run, u8 r)
 {
 	struct ina_members *members = &run->out[r].members;
@@ -166,29 +166,32 @@ static void deliver(struct run *run, struct datagram *datagram)
 	}
 }
 
-static void strike(struct run *run, const struct sim_mishap *mishap)
+static void inject(struct run *run, const struct sim_disruption *disruption)
 {
-	struct rank *rank = &run->rank[mishap->rank];
+	struct rank *rank = &run->rank[disruption->rank];
 
-	if (mishap->blow == SIM_STOP)
-		rank->stopped_until = run->now + mishap->span_ms;
-	else if (mishap->blow == SIM_CUT || mishap->blow == SIM_REJECT)
-		rank->cut_until = run->now + mishap->span_ms;
+	if (disruption->failure == SIM_STOP)
+		rank->stopped_until = run->now + disruption->span_ms;
+	else if (disruption->failure == SIM_CUT ||
+		 disruption->failure == SIM_REJECT)
+		rank->cut_until = run->now + disruption->span_ms;
 	else
-		run->out[mishap->rank].killed = true;
-	rank->powered_off |= mishap->blow == SIM_POWER_OFF;
-	rank->rejects |= mishap->blow == SIM_REJECT;
+		run->out[disruption->rank].killed = true;
+	rank->powered_off |= disruption->failure == SIM_POWER_OFF;
+	rank->rejects |= disruption->failure == SIM_REJECT;
 }
 
-static void strike_due(struct run *run)
+static void inject_due(struct run *run)
 {
-	for (u32 i = 0; i < run->scenario->mishaps; i++) {
-		const struct sim_mishap *mishap = &run->scenario->mishap[i];
+	for (u32 i = 0; i < run->scenario->disruptions; i++) {
+		const struct sim_disruption *disruption =
+			&run->scenario->disruption[i];
 
-		if (run->struck >> i & 1 || run->steps < mishap->after_steps)
+		if (run->injected >> i & 1 ||
+		    run->steps < disruption->after_steps)
 			continue;
-		run->struck |= 1U << i;
-		strike(run, mishap);
+		run->injected |= 1U << i;
+		inject(run, disruption);
 	}
 }
 
@@ -208,7 +211,7 @@ static void call(struct run *run, u8 r)
 		ina_members_enter(members, members->step + 1);
 	flush(run, r);
 	run->steps++;
-	strike_due(run);
+	inject_due(run);
 }
 
 static void tick(struct run *run, u8 r)
@@ -220,7 +223,7 @@ static void tick(struct run *run, u8 r)
 		return;
 	ina_liveness_tick(&rank->liveness, &out->members);
 	flush(run, r);
-	/* The second is the flow's own time-out. */
+	/* The job fails on a liveness fault, or else on the flow's own time-out. */
 	if (out->failed_ms ||
 	    (!ina_liveness_fault(&rank->liveness, &out->members, &out->fault) &&
 	     rank->liveness.ticks * INA_PROBE_TICK_MS <
@@ -277,7 +280,7 @@ bool sim_survive(const struct sim_survival *scenario, u32 span_ms,
 		liveness->responders = scenario->responders;
 		run.rank[r].tick_phase = draw(&run, INA_PROBE_TICK_MS);
 	}
-	strike_due(&run);
+	inject_due(&run);
 	while (!ended && run.now < span_ms)
 		ended = step(&run);
 	free(run.pool);

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Simulates the ranks of a stalled job as they find who is lost and agree on a new
- * job, with core/liveness.h and core/members.h. Each rank has a host of its own.
- * All chance comes from the seed.
+ * job, with core/members/. Each rank has a host of its own. All randomness comes
+ * from the seed.
  */
 #ifndef INA_SIM_SURVIVORS_H
 #define INA_SIM_SURVIVORS_H
 
 #include <core/members/liveness.h>
 
-enum sim_blow {
+enum sim_failure {
 	SIM_KILL, /* the process ends */
 	SIM_POWER_OFF, /* its host falls silent too */
 	SIM_STOP, /* for @span_ms */
@@ -17,15 +17,15 @@ enum sim_blow {
 	SIM_REJECT, /* the same, but what would cross gets port unreachable */
 };
 
-struct sim_mishap {
-	enum sim_blow blow;
+struct sim_disruption {
+	enum sim_failure failure;
 	u8 rank;
 	u32 span_ms;
-	/* It waits for so many steps of a shrink, counted over all ranks. */
+	/* It happens after this many steps of a shrink, counted over all ranks. */
 	u32 after_steps;
 };
 
-#define SIM_MISHAPS_MAX 16
+#define SIM_DISRUPTIONS_MAX 16
 
 struct sim_survival {
 	u64 seed;
@@ -35,8 +35,8 @@ struct sim_survival {
 	struct ina_ranks responders, icmp_filtered;
 	u32 timeout_ms, host_timeout_ms;
 	u32 slowest_call_ms; /* from a rank's error to its ina_shrink() */
-	u32 mishaps;
-	struct sim_mishap mishap[SIM_MISHAPS_MAX];
+	u32 disruptions;
+	struct sim_disruption disruption[SIM_DISRUPTIONS_MAX];
 };
 
 struct sim_survivor {

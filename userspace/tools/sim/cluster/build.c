@@ -19,8 +19,8 @@ struct sim *sim_begin(const struct sim_scenario *scenario)
 	sim->scenario.results = scenario->results ?: SIM_RESULTS;
 	sim->random = sim_mix(scenario->seed);
 	sim->now = SIM_EPOCH;
-	sim->agenda.wheel =
-		must(reallocarray(NULL, SIM_WHEEL, sizeof(*sim->agenda.wheel)));
+	sim->queue.wheel =
+		must(reallocarray(NULL, SIM_WHEEL, sizeof(*sim->queue.wheel)));
 	sim->job = must_alloc(scenario->jobs, sizeof(*sim->job));
 	for (u32 i = 0; i < scenario->jobs; i++) {
 		sim->job[i].ranks = scenario->ranks;
@@ -84,7 +84,7 @@ void sim_build(struct sim *sim)
 
 void sim_end(struct sim *sim)
 {
-	sim_agenda_free(&sim->agenda);
+	sim_event_queue_free(&sim->queue);
 	while (sim->spare) {
 		struct sim_packet *packet = sim->spare;
 

@@ -12,8 +12,16 @@
 
 #include <tools/sim/net/world.h>
 
-/* A world of @scenario's jobs, whose ranks the caller may still change. */
+/**
+ * sim_begin() - make a world with jobs but no nodes
+ * @scenario: copied
+ *
+ * The caller may change each job's ranks before sim_build().
+ *
+ * Return: the world, for sim_end().
+ */
 struct sim *sim_begin(const struct sim_scenario *scenario);
+
 /* Adds the network and the endpoints, but no hosts. */
 void sim_build(struct sim *sim);
 /* Frees the world. The caller has freed the hosts that it added. */

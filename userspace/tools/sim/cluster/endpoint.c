@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Switch endpoints. */
 
 #include <stdlib.h>
 
@@ -41,7 +40,8 @@ static void transmit(struct ina_switch *sw, struct ina_served_job *job,
 static struct ina_held *hold(struct ina_switch *sw,
 			     const struct ina_packet *packet, u32 size)
 {
-	struct ina_held *held = must(reallocarray(NULL, 1, sizeof(*held) + size));
+	struct ina_held *held =
+		must(reallocarray(NULL, 1, sizeof(*held) + size));
 
 	if (!sw->room) {
 		fputs("the switch holds a packet without room for it\n",
@@ -87,7 +87,7 @@ static const struct ina_switch_ops ops = {
 	.send_result = send_result,
 };
 
-static void equip(struct sim_endpoint *endpoint)
+static void allocate_switch(struct sim_endpoint *endpoint)
 {
 	const struct sim *sim = endpoint->sim;
 	struct ina_switch *sw = &endpoint->sw;
@@ -105,7 +105,7 @@ static void equip(struct sim_endpoint *endpoint)
 	sw->trace = must_alloc(traces, sizeof(*sw->trace));
 	sw->kept = must_alloc(traces, sizeof(*sw->kept));
 	endpoint->results = must(reallocarray(NULL, sim->scenario.results,
-				       sizeof(*endpoint->results)));
+					      sizeof(*endpoint->results)));
 }
 
 static void restart(struct sim *sim, u32 node, u64 span)
@@ -127,7 +127,7 @@ void sim_restart_endpoints(struct sim *sim, u64 span)
 static void restart_by_chance(struct sim *sim, u32 node,
 			      struct sim_packet *packet)
 {
-	/* Ever less often, or a run that waits long would do little else. */
+	/* The gap grows with time, or a slow run would be nothing but restarts. */
 	u64 gap = sim->scenario.restart_gap + (sim->now - SIM_EPOCH) / 32;
 
 	restart(sim, node, sim_random(sim, gap >> sim_random(sim, 8)));
@@ -167,7 +167,7 @@ void sim_endpoint_new(struct sim *sim, u32 node)
 	endpoint->node = node;
 	endpoint->table =
 		must_alloc(sim->scenario.jobs, sizeof(*endpoint->table));
-	equip(endpoint);
+	allocate_switch(endpoint);
 	sim->node[node].endpoint = endpoint;
 	sim->node[node].receive = receive;
 	if (gap)

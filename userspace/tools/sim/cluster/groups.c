@@ -112,7 +112,8 @@ void sim_plan_table(const struct sim *sim, const struct sim_job *job,
 	struct ina_switch_job *tables = &table->served.tables;
 
 	if (!table->planned)
-		table->planned = must_alloc(job->ranks, sizeof(*table->planned));
+		table->planned =
+			must_alloc(job->ranks, sizeof(*table->planned));
 	for (u32 reducer = 0; reducer < job->ranks; reducer++) {
 		struct ina_branch *branch = &tables->branch[reducer];
 

@@ -7,7 +7,7 @@
 
 /* The groups that @host's config names. */
 struct ina_labels sim_labels(const struct sim *sim, u32 host);
-/* Those of each rank that sends, as the job is to agree on them. */
+/* The groups of each rank that sends, as the job is to agree on them. */
 void sim_job_labels(const struct sim *sim, const struct sim_job *job,
 		    struct ina_labels *labels);
 /* The groups in which the plan has @reducer add, as labels and as a layout. */

@@ -13,8 +13,8 @@ static struct sim_table *table_of(struct sim_endpoint *endpoint,
 	return &endpoint->table[hdr->token % STUDY_JOBS_MAX];
 }
 
-static u32 visit_bare_slot(struct sim_endpoint *endpoint,
-			   struct ina_switch_job *job, struct ina_visit *visit)
+static u32 visit_slot(struct sim_endpoint *endpoint, struct ina_switch_job *job,
+		      struct ina_visit *visit)
 {
 	struct ina_switch *sw = &endpoint->sw;
 	u32 per_slot = sw->traces_per_slot;
@@ -53,8 +53,7 @@ static void take_integers(struct sim_endpoint *endpoint,
 		return;
 	hdr->flags |= packet->ce ? INA_F_ECN : 0;
 	verdict = ina_switch_uses_slot(hdr) ?
-			  visit_bare_slot(endpoint, &table->served.tables,
-					  &visit) :
+			  visit_slot(endpoint, &table->served.tables, &visit) :
 			  ina_switch_transit(&table->served.tables, hdr,
 					     &endpoint->sw.count);
 	table = table_of(endpoint, hdr);

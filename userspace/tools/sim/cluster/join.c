@@ -23,7 +23,7 @@ static struct ina_ranks ranks_behind(const struct sim *sim, u32 node,
 }
 
 static void apply_policy(const struct sim *sim, u32 job,
-		      struct ina_switch_job *table)
+			 struct ina_switch_job *table)
 {
 	const struct study_settings *policy =
 		&study_policies[sim->scenario.policy];

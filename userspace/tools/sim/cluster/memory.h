@@ -5,7 +5,7 @@
 
 #include <tools/sim/net/world.h>
 
-/* Memory whose flow is all zeros. */
+/* Memory whose flow is all zeros. sim_memory_put() takes it back. */
 struct ina_memory *sim_memory_get(u32 node);
 void sim_memory_put(struct ina_memory *memory);
 

@@ -18,11 +18,11 @@ static void apply_policy(const struct sim *sim, struct ina_flow *flow)
 		tune->collision_threshold = 1000;
 	/* Past a one-armed endpoint most fragments go direct, and need no slot. */
 	if (policy->partitioned && !sim->scenario.one_armed) {
-		tune->window_max =
-			ina_min(tune->window_max, sim_partition_slots(&sim->scenario));
+		tune->window_max = ina_min(tune->window_max,
+					   sim_partition_slots(&sim->scenario));
 		tune->window_min = ina_min(tune->window_min, tune->window_max);
 	}
-	flow->windows.plain = sim->scenario.policy != STUDY_DEFAULT;
+	flow->windows.baseline = sim->scenario.policy != STUDY_DEFAULT;
 	ina_windows_init(&flow->windows, tune);
 }
 

@@ -10,7 +10,7 @@ struct check {
 	char where[STUDY_NAME_BYTES + 8];
 };
 
-/* Keeps the first complaint. */
+/* Unless @holds, writes the error. Only the first one is kept. */
 static void __attribute__((format(printf, 3, 4)))
 require(struct check *check, bool holds, const char *format, ...)
 {

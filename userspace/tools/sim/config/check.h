@@ -5,7 +5,13 @@
 
 #include "study.h"
 
-/* Whether the study can run. If not, @error says why. */
+/**
+ * study_check() - check a study against the simulator's limits
+ * @study: the study
+ * @error: gets the cause of a failure
+ *
+ * Return: true if it can run.
+ */
 bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES]);
 
 /* The slots of all endpoints together. */

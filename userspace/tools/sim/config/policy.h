@@ -15,13 +15,13 @@ enum study_policy {
 	STUDY_POLICIES
 };
 
-/* A policy is a few settings of the one core. */
+/* A policy, as settings of the core. */
 struct study_settings {
 	const char *name, *summary;
 	bool merges; /* there are switch endpoints */
 	bool partitioned; /* equal shares of the slots, and windows that fit */
-	bool two_windows; /* else collisions shrink nothing */
-	bool preempts; /* else every priority is capped at 0 */
+	bool two_windows; /* if not, collisions shrink no window */
+	bool preempts; /* if not, every priority is capped at 0 */
 	bool dsa_priorities; /* for jobs that name none */
 };
 

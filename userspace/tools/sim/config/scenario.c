@@ -36,8 +36,9 @@ u32 sim_senders(const struct sim_scenario *scenario)
 
 u32 sim_messages(const struct sim_scenario *scenario, u32 host)
 {
-	return host % scenario->ranks < sim_senders(scenario) ? scenario->messages :
-							    0;
+	return host % scenario->ranks < sim_senders(scenario) ?
+		       scenario->messages :
+		       0;
 }
 
 u32 sim_span_bytes(const struct sim_scenario *scenario)

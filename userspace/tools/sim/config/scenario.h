@@ -10,7 +10,7 @@
 #define SIM_TENANCIES 4
 #define SIM_RESULTS 64
 
-/* Chances for each packet on each link, from 0 to 1. */
+/* Probabilities for each packet on each link, from 0 to 1. */
 struct sim_faults {
 	double loss, duplication, reordering, corruption;
 	u64 lateness; /* of a reordered packet; 0: any, up to many time-outs */
@@ -37,7 +37,7 @@ struct sim_scenario {
 	u32 slots; /* in each endpoint; 0: there are none */
 	u32 traces_per_slot; /* 0: as many as inad has */
 	u32 room; /* packets that an endpoint can hold; 0: any number */
-	u32 results; /* that an endpoint keeps; 0: SIM_RESULTS */
+	u32 results; /* results that an endpoint keeps; 0: SIM_RESULTS */
 	u32 one_armed; /* so many spare hosts merge, and the switch does not */
 	double gbps;
 	u64 delay; /* of a link */
@@ -46,7 +46,7 @@ struct sim_scenario {
 	struct sim_faults faults;
 	u64 restart_gap; /* mean time between restarts of an endpoint; 0: never */
 
-	/* How jobs share it. Job j has tenancy j modulo SIM_TENANCIES. */
+	/* How jobs share the slots. Job j has tenancy j modulo SIM_TENANCIES. */
 	enum study_policy policy;
 	struct ina_tenancy tenancy[SIM_TENANCIES];
 
@@ -55,10 +55,10 @@ struct sim_scenario {
 	bool planned; /* each reducer has groups of its own; none is one-armed */
 
 	/* The hosts. */
-	double batch_share; /* that send a block with one call */
+	double batch_share; /* the share of hosts that send GSO batches */
 	u32 staged; /* a reducer's buffers, at least one a rank; 0: all */
-	double fast_share; /* that have the fast path */
-	double fast_misses; /* chance that it finds the flow's lock busy */
+	double fast_share; /* the share of hosts with the fast path */
+	double fast_misses; /* how often that finds the lock busy */
 	bool fast_grows; /* it can make a frame longer, which veth cannot */
 	u64 wake_delay; /* from a packet's arrival until the owner has it */
 	struct ina_tunables tune;
@@ -73,7 +73,8 @@ struct sim_scenario {
 	double zero_share; /* of their words are zeros, in runs */
 	bool zeros_alike; /* and in the same places on all ranks */
 	bool exact_floats; /* their sums have the same bits in any order */
-	double buffer_share; /* of those that can, lie in the caller's buffers */
+	/* The share of eligible messages that lie outside the ring. */
+	double buffer_share;
 	u64 jitter; /* a rank waits up to so long before each message */
 	u64 share_gap; /* between new reducer tables, at first; 0: never */
 
@@ -88,10 +89,21 @@ struct sim_scenario {
 	void *context;
 };
 
-/* One job of 8 ranks and one switch, on clean links of 10 Gbit/s. */
+/**
+ * sim_default() - a scenario to start from
+ * @seed: its seed
+ *
+ * Return: one job of 8 ranks and one switch, on clean links of 10 Gbit/s.
+ */
 struct sim_scenario sim_default(u64 seed);
 
-/* How many messages a host posts. */
+/**
+ * sim_messages() - how many messages a host posts
+ * @scenario: the scenario
+ * @host: the host's node
+ *
+ * Return: 0 for a dedicated reducer.
+ */
 u32 sim_messages(const struct sim_scenario *scenario, u32 host);
 
 /* The ranks of a job that send messages. */

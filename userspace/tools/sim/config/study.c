@@ -57,7 +57,8 @@ bool study_add_layer(struct study_job *job, struct study_layer layer)
 {
 	if (job->layers == STUDY_LAYERS_MAX)
 		return false;
-	job->layer = must(reallocarray(job->layer, job->layers + 1, sizeof(layer)));
+	job->layer =
+		must(reallocarray(job->layer, job->layers + 1, sizeof(layer)));
 	job->layer[job->layers++] = layer;
 	return true;
 }

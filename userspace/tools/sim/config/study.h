@@ -89,8 +89,9 @@ struct study_job {
 };
 
 /*
- * Full packets at random times, which yield to nothing. Hosts are numbered from
- * 0, job by job: its workers, then its reducers. One-armed endpoints follow.
+ * Background traffic: full packets at random times, without congestion control.
+ * Hosts are numbered from 0, job by job: its workers, then its reducers. One-armed
+ * endpoints follow.
  */
 struct study_background {
 	u32 from, to;
@@ -113,20 +114,47 @@ struct study {
 /* Names of the built-in studies, ending with NULL. */
 extern const char *const study_builtins[];
 
-/*
- * A study without jobs: one switch of 2048 slots, 100 Gbit/s, a round trip of
- * 10 us and the default tunables. These end the program if memory runs out.
+/**
+ * study_new() - make a study without jobs
+ *
+ * It has one switch of 2048 slots, 100 Gbit/s, a round trip of 10 us and the default
+ * tunables. Like all of the simulator, it ends the program if memory runs out.
+ *
+ * Return: the study, for study_free().
  */
 struct study *study_new(void);
-/* NULL if there is none of that name. */
+
+/**
+ * study_builtin() - make one of the published experiments
+ * @name: one of study_builtins[]
+ *
+ * Return: the study, or NULL if there is none of that name.
+ */
 struct study *study_builtin(const char *name);
+
+/**
+ * study_free() - free a study and its layers
+ * @study: may be NULL
+ */
 void study_free(struct study *study);
-/*
- * Adds a job of one iteration, with no workers or layers yet, the default weight
- * and no caps. NULL if there are STUDY_JOBS_MAX already.
+
+/**
+ * study_add_job() - add a job of one iteration, with the default weight and no caps
+ * @study: the study
+ * @name: the job's name
+ *
+ * Return: the job, without workers or layers; NULL if there are STUDY_JOBS_MAX
+ * already.
  */
 struct study_job *study_add_job(struct study *study, const char *name);
-/* False if the job has STUDY_LAYERS_MAX already. */
+
+/**
+ * study_add_layer() - add a layer at the back of a job's model
+ * @job: the job
+ * @layer: its size and times
+ *
+ * Return: false if the job has STUDY_LAYERS_MAX already.
+ */
 bool study_add_layer(struct study_job *job, struct study_layer layer);
 
 #endif /* INA_SIM_CONFIG_STUDY_H */

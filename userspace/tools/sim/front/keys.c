@@ -251,7 +251,7 @@ static int read_straggler(struct reader *reader, char *value)
 	return 0;
 }
 
-/* A host has its number only when all jobs are known. */
+/* Only remember the text: a host's number is known once all jobs have been read. */
 static int read_from(struct reader *reader, char *value)
 {
 	reader->background[reader->study->backgrounds - 1].from =

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* A model's layers, from the graph.txt that PipeDream's profiler writes. */
-#ifndef INA_SIM_PROFILE_H
-#define INA_SIM_PROFILE_H
+#ifndef INA_SIM_FRONT_PROFILE_H
+#define INA_SIM_FRONT_PROFILE_H
 
 #include <tools/sim/config/study.h>
 
@@ -12,4 +12,4 @@
 int profile_read(const char *path, struct study_job *job,
 		 char error[INA_ERROR_BYTES]);
 
-#endif /* INA_SIM_PROFILE_H */
+#endif /* INA_SIM_FRONT_PROFILE_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What the sections of a scenario file (scenario.c) and its keys share. */
-#ifndef INA_SIM_READER_H
-#define INA_SIM_READER_H
+#ifndef INA_SIM_FRONT_READER_H
+#define INA_SIM_FRONT_READER_H
 
 #include <util/lines.h>
 #include <util/text.h>
@@ -21,7 +21,7 @@ enum section {
 	SECTIONS
 };
 
-/* Some text of the file, and where it stands. */
+/* A piece of the file's text, and its line. */
 struct mention {
 	char *text;
 	u32 line;
@@ -30,12 +30,12 @@ struct mention {
 struct reader {
 	const char *path;
 	struct study *study;
-	u32 line; /* that an error is about */
+	u32 line; /* the line that an error is about */
 	char error[INA_ERROR_BYTES];
 
 	/* The section being read. */
 	enum section section;
-	void *object; /* that its keys fill */
+	void *object; /* the struct that its keys fill */
 	struct mention given[SECTION_KEYS_MAX];
 	struct job_draft {
 		u32 copies;
@@ -54,4 +54,4 @@ struct reader {
 
 #define bad(reader, ...) ina_explain((reader)->error, -EINVAL, __VA_ARGS__)
 
-#endif /* INA_SIM_READER_H */
+#endif /* INA_SIM_FRONT_READER_H */

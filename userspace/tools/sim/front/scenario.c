@@ -239,7 +239,10 @@ static bool same_fault(struct reader *reader)
 	       !strcmp(error, reader->error);
 }
 
-/* The study knows no lines, so leave sections out until its fault goes. */
+/*
+ * Finds the line for study_check()'s error, by removing sections until the error
+ * goes.
+ */
 static u32 line_at_fault(struct reader *reader)
 {
 	struct study *study = reader->study, *plain = study_new();

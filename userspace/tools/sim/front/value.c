@@ -8,8 +8,8 @@
 #include "value.h"
 
 #define PLAIN 0
-#define SHOWN 1 /* messages word a limit in the largest of these that fits */
-#define EXACT 2 /* in another case, it could mean bits or bytes */
+#define SHOWN 1 /* error messages use the largest of these units that fits */
+#define EXACT 2 /* case-sensitive, as another case could mean bits or bytes */
 
 struct unit {
 	const char *name;
@@ -116,7 +116,7 @@ int value_read(const char *name, const char *text,
 	value = measure(text, kinds[range->kind].units);
 	if (!(value >= range->least && value <= range->most))
 		return refuse(name, text, range, error);
-	/* Nobody means a part of a byte: 4.096 has its thousands marked. */
+	/* Refuse a fraction of a byte: 4.096 is more likely to mean 4096. */
 	if (range->kind == VALUE_SIZE && strchr(text, '.') &&
 	    !text[strspn(text, "0123456789.")])
 		return refuse(name, text, range, error);

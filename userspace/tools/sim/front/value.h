@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The values in a scenario file: numbers with units, and names. */
-#ifndef INA_SIM_VALUE_H
-#define INA_SIM_VALUE_H
+#ifndef INA_SIM_FRONT_VALUE_H
+#define INA_SIM_FRONT_VALUE_H
 
 #include <core/types.h>
 
@@ -23,4 +23,4 @@ int value_read(const char *name, const char *text,
 	       const struct value_range *range, void *field,
 	       char error[INA_ERROR_BYTES]);
 
-#endif /* INA_SIM_VALUE_H */
+#endif /* INA_SIM_FRONT_VALUE_H */

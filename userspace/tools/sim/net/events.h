@@ -5,11 +5,26 @@
 
 #include "world.h"
 
-/* The handler, which runs at @at, then owns @packet. */
+/**
+ * sim_schedule() - add an event
+ * @sim: the simulation
+ * @at: its time, or now if that is past
+ * @handler: called then
+ * @node: passed to @handler
+ * @packet: passed to @handler, which then owns it; may be NULL
+ */
 void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
 		  struct sim_packet *packet);
-/* Runs the next event, unless there is none until after @until. */
+
+/**
+ * sim_step() - run the next event
+ * @sim: the simulation
+ * @until: the latest time to advance to
+ *
+ * Return: false if there is no event until then.
+ */
 bool sim_step(struct sim *sim, u64 until);
-void sim_agenda_free(struct sim_agenda *agenda);
+
+void sim_event_queue_free(struct sim_event_queue *queue);
 
 #endif /* INA_SIM_NET_EVENTS_H */

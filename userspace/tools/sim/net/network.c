@@ -19,8 +19,8 @@ struct ina_addr sim_addr(u32 node)
 
 struct sim_packet *sim_packet(u32 from, u32 to, const void *data, u32 size)
 {
-	struct sim_packet *packet =
-		must(reallocarray(NULL, 1, offsetof(struct sim_packet, data) + size));
+	struct sim_packet *packet = must(reallocarray(
+		NULL, 1, offsetof(struct sim_packet, data) + size));
 
 	packet->from = from;
 	packet->to = to;
@@ -79,7 +79,7 @@ static void corrupt(struct sim *sim, struct sim_packet *packet)
 		bytes[sim_random(sim, packet->size)] ^= 1 << sim_random(sim, 8);
 }
 
-/* Mostly a few packets' worth, but now and then many time-outs. */
+/* A random extra delay: mostly a few packet times, sometimes many time-outs. */
 static u64 detour(struct sim *sim)
 {
 	return sim_random(sim, sim->scenario.delay << sim_random(sim, 14));

@@ -21,21 +21,21 @@ struct sim_packet {
 	u32 from, to; /* nodes */
 	u32 size;
 	bool ce, damaged;
-	struct sim_packet *next; /* among the spare ones */
+	struct sim_packet *next; /* in the list of free packets */
 	/* Only @size bytes are allocated; in a study, only the header. */
 	struct ina_packet data;
 };
 
 struct sim_link {
 	double free_at, byte_time;
-	double mark_at, drop_at; /* waits in its queue */
+	double mark_at, drop_at; /* queueing delays, in ns */
 	u64 payload_bytes;
 };
 
 /* The caller's memory of one message; NULL where that is in the ring. */
 struct sim_buffers {
 	u8 *send, *recv; /* from malloc(), and maybe the same */
-	u32 skew; /* the message begins so far into them */
+	u32 skew; /* the message's offset in them, to misalign it */
 	u32 bytes;
 	u32 until; /* @recv stays until so many messages are received */
 };
@@ -75,10 +75,10 @@ struct sim_job {
 	struct ina_tenancy tenancy;
 	u64 token; /* 0 until a rank has joined */
 	struct ina_ranks joined;
-	struct sim_due *due; /* one for each message in flight */
+	struct sim_expected *due; /* one for each message in flight */
 	struct ina_labels *labels; /* of the ranks that send, as they agree */
 	bool planned; /* at the endpoints, now */
-	/* Slots: held now in all endpoints, and times nanoseconds so far. */
+	/* Slots held now in all endpoints, and their integral over time in ns. */
 	u32 held, most_held;
 	u64 held_since;
 	double held_time;
@@ -116,7 +116,8 @@ struct sim_node {
 	u32 parent, job;
 	u32 linked_as; /* the node whose links it uses; another, for a further lane */
 	struct sim_link up, down;
-	sim_handler *receive; /* owns the packet; NULL on a node that only forwards */
+	sim_handler *
+		receive; /* owns the packet; NULL on a node that only forwards */
 	struct sim_host *host;
 	struct sim_rank *rank;
 	struct sim_endpoint *endpoint;
@@ -132,7 +133,7 @@ struct sim_event {
 #define SIM_WHEEL (1 << 16)
 
 /* Events of the next SIM_WHEEL ns are on a wheel, and later ones in a heap. */
-struct sim_agenda {
+struct sim_event_queue {
 	struct sim_event *event;
 	u32 room, free, on_wheel;
 	struct {
@@ -161,10 +162,10 @@ struct sim {
 	u32 first_pod; /* the node after the last rack */
 	u32 running; /* hosts neither finished nor dead; in a study, jobs */
 	struct sim_job *job;
-	struct sim_agenda agenda;
+	struct sim_event_queue queue;
 };
 
-/* As on a real clock, 0 is long past. */
+/* Simulated time starts here, since the core takes a time of 0 for long past. */
 #define SIM_EPOCH (1000 * INA_MS)
 
 #endif /* INA_SIM_NET_WORLD_H */

@@ -43,7 +43,7 @@ static void transmit(struct sim *sim, u32 node, const struct ina_out *out)
 {
 	u32 first = node - sim->node[node].rank->flow->rank;
 
-	/* A cache miss now costs no time, and at the reducer it would. */
+	/* Prefetch the reducer's entry, to spare the simulator a cache miss later. */
 	if (out->hdr.type == INA_PKT_CONTRIBUTION) {
 		struct ina_flow *reducer =
 			sim->node[first + out->rank].rank->flow;
@@ -57,7 +57,7 @@ static void transmit(struct sim *sim, u32 node, const struct ina_out *out)
 			&out->hdr, out->len);
 }
 
-static void settle(struct sim_rank *rank, u64 now)
+static void advance(struct sim_rank *rank, u64 now)
 {
 	struct ina_move move;
 
@@ -67,7 +67,7 @@ static void settle(struct sim_rank *rank, u64 now)
 	} while (rank->owner && ina_stage_catch_up(rank->owner, now));
 }
 
-/* A straggler keeps its packets back, so that they wait in no queue. */
+/* Paces a straggler at its rate, so that its packets wait in no queue. */
 static bool may_send(struct sim *sim, u32 node, const struct ina_out *out)
 {
 	struct sim_rank *rank = sim->node[node].rank;
@@ -85,7 +85,7 @@ static bool may_send(struct sim *sim, u32 node, const struct ina_out *out)
 	return true;
 }
 
-static void look_around(struct sim *sim, u32 node)
+static void tick_flow(struct sim *sim, u32 node)
 {
 	struct ina_flow *flow = sim->node[node].rank->flow;
 	struct ina_out out;
@@ -123,7 +123,7 @@ static void run(struct sim *sim, u32 node, bool tick)
 	struct ina_out out;
 
 	for (;;) {
-		settle(rank, sim->now);
+		advance(rank, sim->now);
 		if ((flow->messages_taken != flow->messages_done ||
 		     (sim->now >= rank->post_at && !rank->ring_full)) &&
 		    train(sim, node)) {
@@ -132,7 +132,7 @@ static void run(struct sim *sim, u32 node, bool tick)
 		}
 		if (tick || flow->news || sim->now >= flow->timer_at ||
 		    ina_transfer_timer_late(flow, sim->now))
-			look_around(sim, node);
+			tick_flow(sim, node);
 		tick = false;
 		if (!ina_transfer_peek_paced(flow, &out, sim->now, &paced_at) ||
 		    !may_send(sim, node, &out))

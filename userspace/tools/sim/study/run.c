@@ -29,7 +29,7 @@ struct run {
 	double held_time[STUDY_JOBS_MAX]; /* at the last sample */
 };
 
-/* @index stands in a node's place. */
+/* Sends a background packet. The handler's node argument is the flow's @index. */
 static void send_background(struct sim *sim, u32 index, struct sim_packet *none)
 {
 	const struct study_background *flow = &sim->study->background[index];
@@ -89,7 +89,7 @@ static struct sim *build(const struct study *study, const struct study *given)
 		.jobs = study->jobs,
 		.racks = network->racks,
 		.slots = network->slots,
-		/* As a worker keeps over a window of each flow, if of few. */
+		/* As in inad's workers: a window of results for each of a few flows. */
 		.results = INA_WINDOW_MAX * ina_min(study->jobs, 16),
 		.one_armed = network->one_armed,
 		.gbps = network->gbps,
@@ -110,7 +110,10 @@ static struct sim *build(const struct study *study, const struct study *given)
 	set_links(sim, network);
 	for (u32 i = 0; i < study->jobs; i++) {
 		sim_tables(sim, i);
-		/* Endless jobs keep the others company, and end with them. */
+		/*
+		 * Endless jobs do not count, so the run ends with the last of the
+		 * others.
+		 */
 		sim->running += !!study->job[i].iterations;
 	}
 	sim->running = sim->running ?: 1;
@@ -122,7 +125,7 @@ static struct sim *build(const struct study *study, const struct study *given)
 	return sim;
 }
 
-/* A full series goes on at half its resolution. */
+/* Merges samples in pairs when the series is full, and doubles the interval. */
 static void halve_series(struct run *run)
 {
 	for (u32 job = 0; job < run->sim->study->jobs; job++) {

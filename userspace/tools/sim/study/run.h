@@ -47,9 +47,15 @@ struct study_result {
 /* Called many times a second; @done is from 0 to 1. False stops the run. */
 typedef bool study_progress(void *context, double simulated_s, double done);
 
-/*
- * Returns a result to free(), or NULL with the cause in @error: the study fails
- * study_check(), a job failed, or @progress (which may be NULL) stopped it.
+/**
+ * study_run() - simulate a study to its end
+ * @study: the study
+ * @progress: may be NULL
+ * @context: passed to @progress
+ * @error: gets the cause of a failure
+ *
+ * Return: a result to free(), or NULL if the study fails study_check(), a job failed,
+ * or @progress stopped it.
  */
 struct study_result *study_run(const struct study *study,
 			       study_progress *progress, void *context,

@@ -29,7 +29,7 @@ static u64 bytes_left(const struct study_job *plan,
 	       cursor->bytes;
 }
 
-/* Jitter does not depend on the order of events, so policies meet the same. */
+/* Jitter does not depend on the order of events, so all policies see the same. */
 static void begin_iteration(struct sim *sim, u32 node, u64 at)
 {
 	const struct study_job *plan = plan_of(sim, node);
@@ -67,8 +67,8 @@ void sim_training_begin(struct sim *sim, u32 node)
 }
 
 /*
- * DSA's idea: it grows as the job nears its end, toward the front layer, and
- * with the ratio of communication to computation. A doubling adds 8.
+ * A priority after DSA. It grows as the job nears its end, toward the front layer,
+ * and with the ratio of communication to computation. A doubling of any adds 8.
  */
 static u8 dsa_priority(const struct sim *sim, u32 node)
 {
@@ -147,7 +147,10 @@ static void post(struct sim *sim, u32 node)
 	}
 }
 
-/* Steps over the layers whose sums are whole. Each holds up those behind it. */
+/*
+ * Steps over the layers whose sums are complete. A layer's forward pass cannot
+ * start before its sum, and delays those of the layers behind it.
+ */
 static void pass_layers(struct sim *sim, u32 node)
 {
 	const struct study_job *plan = plan_of(sim, node);

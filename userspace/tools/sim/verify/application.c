@@ -19,7 +19,7 @@ static bool same(const struct ina_message *a, const struct ina_message *b)
 	       a->kind == b->kind && a->root == b->root;
 }
 
-/* What the core reads after this is wrong, also without a sanitizer. */
+/* Zeroes memory before freeing it, so that a use after free gives a wrong result. */
 static void discard(u8 *memory, const struct sim_buffers *buffers)
 {
 	if (memory)
@@ -49,7 +49,7 @@ static bool is_poison(const u8 *memory, u32 bytes)
 	return !bytes;
 }
 
-/* Judges the next message, and then gives up all that the contract lets it. */
+/* Checks the next result, and frees all buffers that the core may no longer read. */
 static bool take(struct sim *sim, u32 node, const struct ina_message *got)
 {
 	struct sim_host *host = sim->node[node].host;

@@ -48,7 +48,7 @@ void sim_share(struct sim *sim, u32 host, const u8 reducer[INA_COLUMNS_MAX])
 
 static void reshare(struct sim *sim, u32 node, struct sim_packet *packet);
 
-/* Ever less often, or a run that loss draws out would do little else. */
+/* The gap grows with time, or a slow run would be nothing but table changes. */
 static void reshare_later(struct sim *sim, u32 node)
 {
 	u64 gap = sim->scenario.share_gap + (sim->now - SIM_EPOCH) / 32;

@@ -30,8 +30,8 @@ static void pick_kind(const struct sim_scenario *scenario, u64 seed,
 	    message->kind == INA_KIND_REDUCE)
 		message->root = (seed >> 32) % sim_senders(scenario);
 	else if (message->kind != INA_KIND_ALLREDUCE)
-		message->bytes -=
-			message->bytes % (sim_senders(scenario) * INA_BLOCK_ALIGN);
+		message->bytes -= message->bytes %
+				  (sim_senders(scenario) * INA_BLOCK_ALIGN);
 }
 
 static void pick_floats(const struct sim_scenario *scenario, u64 seed,

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* How often each fault, and each way to recover, was seen to happen. */
-#ifndef INA_SELFTESTS_TALLY_H
-#define INA_SELFTESTS_TALLY_H
+#ifndef INA_SELFTESTS_COVERAGE_H
+#define INA_SELFTESTS_COVERAGE_H
 
 #include <tools/sim/sim.h>
 
-#define TALLY_SIZES(X)                          \
+#define COVERAGE_SIZES(X)                          \
 	X(tiny, "1 to 8 ranks")                 \
 	X(small, "9 to 32 ranks")               \
 	X(medium, "33 to 64 ranks")             \
 	X(large, "65 to 255 ranks")             \
 	X(largest, "256 ranks")
 
-#define TALLY_FAULTS(X)                                               \
+#define COVERAGE_FAULTS(X)                                               \
 	X(lost, "packet lost")                                        \
 	X(overflowed, "packet dropped by a full queue")               \
 	X(duplicated, "packet repeated")                              \
@@ -32,7 +32,7 @@
 	X(straggled, "rank straggled")                                \
 	X(wrapped, "sequence numbers wrapped")
 
-#define TALLY_RECOVERIES(X)                                           \
+#define COVERAGE_RECOVERIES(X)                                           \
 	X(welcome_again, "welcome asked for again")                   \
 	X(gap_query, "query after a gap")                             \
 	X(timed_query, "query after a time-out")                      \
@@ -76,7 +76,7 @@
 	X(marked, "result with an ECN mark")                          \
 	X(no_way, "sender told that a lease has run out")             \
 	X(went_direct, "endpoint told that ranks send direct")        \
-	X(shunned, "reducer said that it shuns its endpoint")         \
+	X(marked_down, "reducer said that its endpoint is down")         \
 	X(given_up, "endpoint given up")                              \
 	X(taken_back, "endpoint taken back")                          \
 	X(forked, "result sent by one of several endpoints")          \
@@ -85,7 +85,7 @@
 	X(foreign, "packet dropped for its token")
 
 /* Ranks that ended with each error, as the run's fatal fault called for. */
-#define TALLY_ERRORS(X)                                  \
+#define COVERAGE_ERRORS(X)                                  \
 	X(ABSENT, "a rank never joined")                 \
 	X(SILENT, "a rank fell silent")                  \
 	X(LATE, "a rank's application stopped")          \
@@ -95,11 +95,11 @@
 	X(CLOSED, "a rank left early")                   \
 	X(ABORTED, "a rank aborted")
 
-#define TALLY(X) \
-	TALLY_SIZES(X) TALLY_FAULTS(X) TALLY_RECOVERIES(X) TALLY_ERRORS(X)
+#define COVERAGE(X) \
+	COVERAGE_SIZES(X) COVERAGE_FAULTS(X) COVERAGE_RECOVERIES(X) COVERAGE_ERRORS(X)
 
-struct tally {
-	TALLY(INA_COUNTER_FIELD)
+struct coverage {
+	COVERAGE(INA_COUNTER_FIELD)
 	u64 runs, failed, results;
 	/* What the packet of this step met. */
 	u8 arrived;
@@ -109,19 +109,19 @@ struct tally {
 	u64 *if_freed; /* to be counted if the occupant has left */
 };
 
-void tally_add(struct tally *sum, const struct tally *part);
+void coverage_add(struct coverage *sum, const struct coverage *part);
 /* @node is about to take @hdr. */
-void tally_arrival(struct tally *tally, struct sim *sim, u32 node,
-		   const struct ina_hdr *hdr);
+void coverage_arrival(struct coverage *coverage, struct sim *sim, u32 node,
+		      const struct ina_hdr *hdr);
 /* @from sends @hdr to @to, with @len bytes of payload. */
-void tally_departure(struct tally *tally, struct sim *sim, u32 from, u32 to,
-		     const struct ina_hdr *hdr, u32 len);
+void coverage_departure(struct coverage *coverage, struct sim *sim, u32 from,
+			u32 to, const struct ina_hdr *hdr, u32 len);
 /* After each of the simulator's steps. */
-void tally_step(struct tally *tally);
-void tally_error(struct tally *tally, u32 cause);
+void coverage_step(struct coverage *coverage);
+void coverage_error(struct coverage *coverage, u32 cause);
 /* Adds what a run's own counters say, at its end. */
-void tally_run(struct tally *tally, struct sim *sim);
+void coverage_run(struct coverage *coverage, struct sim *sim);
 /* Returns how many things never happened, sizes apart. */
-u32 tally_print(const struct tally *tally);
+u32 coverage_print(const struct coverage *coverage);
 
-#endif /* INA_SELFTESTS_TALLY_H */
+#endif /* INA_SELFTESTS_COVERAGE_H */

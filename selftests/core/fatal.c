@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What ends a job, and the errors that its ranks may then get. */
+/* The faults that end a job, and the errors that its ranks may then get. */
 
 #include <tools/sim/net/events.h>
 
-#include "narrow.h"
+#include "broken_link.h"
 
 #define CAUSE(name) (1U << INA_CAUSE_##name)
 /* A rank that goes before its flow has started cannot say so. */
 #define GONE (CAUSE(ABSENT) | CAUSE(SILENT))
 
-static const u32 causes[FATES] = {
-	[FATE_KILLED] = GONE,
-	[FATE_ABORTS] = GONE | CAUSE(ABORTED),
-	[FATE_LEAVES] = CAUSE(CLOSED),
-	[FATE_STOPS] = CAUSE(LATE),
-	[FATE_DISAGREES] = CAUSE(MISMATCH),
-	[FATE_NARROW] = CAUSE(MTU) | CAUSE(STALLED),
+static const u32 causes[FATAL_FAULTS] = {
+	[FATAL_KILLED] = GONE,
+	[FATAL_ABORTS] = GONE | CAUSE(ABORTED),
+	[FATAL_LEAVES] = CAUSE(CLOSED),
+	[FATAL_STOPS] = CAUSE(LATE),
+	[FATAL_DISAGREES] = CAUSE(MISMATCH),
+	[FATAL_NARROW] = CAUSE(MTU) | CAUSE(STALLED),
 };
 
-void fate_pick(struct trial *trial)
+void fatal_pick(struct trial *trial)
 {
 	const struct sim_scenario *scenario = &trial->scenario;
 	u32 senders = scenario->ranks - scenario->dedicated;
@@ -26,11 +26,11 @@ void fate_pick(struct trial *trial)
 
 	if (senders < 2 || pick(state, 8))
 		return;
-	trial->fate = 1 + pick(state, FATES - 1);
+	trial->fatal = 1 + pick(state, FATAL_FAULTS - 1);
 	trial->victim = pick(state, scenario->jobs) * scenario->ranks;
 	trial->victim +=
-		pick(state, trial->fate == FATE_STOPS ||
-					    trial->fate == FATE_DISAGREES ?
+		pick(state, trial->fatal == FATAL_STOPS ||
+					    trial->fatal == FATAL_DISAGREES ?
 				    senders :
 				    scenario->ranks);
 	trial->odd_message = pick(state, scenario->messages);
@@ -52,34 +52,34 @@ static void leave(struct sim *sim, u32 node, struct sim_packet *packet)
 	sim_host_run(sim, node);
 }
 
-void fate_strike(struct trial *trial)
+void fatal_inject(struct trial *trial)
 {
 	u64 for_ever = 100ULL * trial->scenario.tune.timeout_ms * INA_MS;
 
-	trial->struck = true;
-	if (trial->fate == FATE_KILLED)
+	trial->injected = true;
+	if (trial->fatal == FATAL_KILLED)
 		sim_kill(trial->sim, trial->victim);
-	if (trial->fate == FATE_ABORTS)
+	if (trial->fatal == FATAL_ABORTS)
 		sim_abort(trial->sim, trial->victim);
-	if (trial->fate == FATE_STOPS || trial->fate == FATE_LEAVES)
+	if (trial->fatal == FATAL_STOPS || trial->fatal == FATAL_LEAVES)
 		sim_stall(trial->sim, trial->victim, for_ever);
-	if (trial->fate == FATE_LEAVES)
+	if (trial->fatal == FATAL_LEAVES)
 		leave(trial->sim, trial->victim, NULL);
 }
 
-/* The narrow link still carries the handshake, and a fault's report. */
-bool fate_spares(const struct trial *trial, u32 from, u32 to, u32 size)
+/* A link with too small an MTU still carries the handshake and aborts. */
+bool fatal_passes(const struct trial *trial, u32 from, u32 to, u32 size)
 {
 	return !crosses_narrow_link(trial, from, to) || narrow_by_type(trial) ||
 	       size < sizeof(struct ina_hdr) + INA_PAYLOAD_MIN;
 }
 
-void fate_edit(void *context, u32 host, u32 index, struct ina_message *message)
+void fatal_edit(void *context, u32 host, u32 index, struct ina_message *message)
 {
 	const struct trial *trial = context;
 	u32 senders = trial->scenario.ranks - trial->scenario.dedicated;
 
-	if (trial->fate != FATE_DISAGREES || host != trial->victim ||
+	if (trial->fatal != FATAL_DISAGREES || host != trial->victim ||
 	    index != trial->odd_message)
 		return;
 	if (trial->odd_field == 0 && message->bytes) {
@@ -102,7 +102,7 @@ void fate_edit(void *context, u32 host, u32 index, struct ina_message *message)
 	}
 }
 
-static const char *judge_mismatch(const struct trial *trial,
+static const char *check_mismatch(const struct trial *trial,
 				  const struct sim_outcome *outcome)
 {
 	const struct ina_fault *fault = &outcome->fault;
@@ -140,12 +140,12 @@ static bool names_a_missing_rank(const struct trial *trial,
 	return false;
 }
 
-static const char *judge_narrow(const struct trial *trial,
+static const char *check_narrow(const struct trial *trial,
 				const struct ina_fault *fault)
 {
 	u32 ranks = trial->scenario.ranks, victim = trial->victim % ranks;
 
-	/* In the meeting a rank sees one direction, and may have met some. */
+	/* While it connects, a rank sees one direction only, so any error will do. */
 	for (u32 rank = 0; rank < ranks; rank++) {
 		const struct ina_host *host =
 			&trial->sim->node[trial->victim - victim + rank]
@@ -164,21 +164,21 @@ static const char *judge_narrow(const struct trial *trial,
 	return NULL;
 }
 
-const char *fate_judge(const struct trial *trial, u32 host,
-		       const struct sim_outcome *outcome)
+const char *fatal_check(const struct trial *trial, u32 host,
+			const struct sim_outcome *outcome)
 {
 	const struct ina_fault *fault = &outcome->fault;
 	bool done = outcome->received == sim_messages(&trial->scenario, host) ||
-		    (host == trial->victim && trial->fate == FATE_LEAVES);
+		    (host == trial->victim && trial->fatal == FATAL_LEAVES);
 
-	if (trial->fate == FATE_DISAGREES)
-		return judge_mismatch(trial, outcome);
+	if (trial->fatal == FATAL_DISAGREES)
+		return check_mismatch(trial, outcome);
 	if (outcome->info.state == INA_STATE_CLOSED)
 		return done ? NULL : "it closed without its results";
-	if (!(causes[trial->fate] >> fault->cause & 1))
+	if (!(causes[trial->fatal] >> fault->cause & 1))
 		return "its error has the wrong cause";
-	if (trial->fate == FATE_NARROW)
-		return judge_narrow(trial, fault);
+	if (trial->fatal == FATAL_NARROW)
+		return check_narrow(trial, fault);
 	if (!names_a_missing_rank(trial, fault))
 		return "its error does not name the rank at fault";
 	return NULL;

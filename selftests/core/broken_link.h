@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The two ways in which FATE_NARROW breaks its victim's link. */
-#ifndef INA_SELFTESTS_NARROW_H
-#define INA_SELFTESTS_NARROW_H
+/* The two ways in which FATAL_NARROW breaks its victim's link. */
+#ifndef INA_SELFTESTS_BROKEN_LINK_H
+#define INA_SELFTESTS_BROKEN_LINK_H
 
 #include "trial.h"
 
@@ -14,8 +14,8 @@ static inline bool narrow_by_type(const struct trial *trial)
 static inline bool crosses_narrow_link(const struct trial *trial, u32 from,
 				       u32 to)
 {
-	return trial->fate == FATE_NARROW && trial->struck &&
+	return trial->fatal == FATAL_NARROW && trial->injected &&
 	       (from == trial->victim || to == trial->victim);
 }
 
-#endif /* INA_SELFTESTS_NARROW_H */
+#endif /* INA_SELFTESTS_BROKEN_LINK_H */

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What goes wrong around a running job, and may only cost it time. */
+/* The disruptions of a running job, which may cost it time but no result. */
 
 #include <tools/sim/cluster/groups.h>
 #include <tools/sim/cluster/join.h>
 #include <tools/sim/net/events.h>
 
-#include "narrow.h"
+#include "broken_link.h"
 
-/* What a half-working endpoint does. Below these, it cannot reach that host. */
+/* How a half-working endpoint fails. A lower value is a host that it cannot reach. */
 enum {
 	DROPS_DATA = 1 << 16,
 	DROPS_RESULTS,
@@ -51,7 +51,7 @@ static void reroute(struct trial *trial, u32 node)
 	ina_host_route(host, endpoint, count, route, pick(&trial->state, 2));
 	if (pick(&trial->state, 2))
 		ina_route_set_back(&host->memory->flow, back);
-	trial->tally->rerouted++;
+	trial->coverage->rerouted++;
 	sim_host_run(trial->sim, node);
 }
 
@@ -65,7 +65,7 @@ static void retune(struct trial *trial, u32 node)
 	tune.window_min = 1;
 	tune.window_max = 1 << pick(&trial->state, 9);
 	ina_host_tune(host, &tune);
-	trial->tally->retuned++;
+	trial->coverage->retuned++;
 	sim_host_run(trial->sim, node);
 }
 
@@ -96,7 +96,7 @@ static void lapse(struct trial *trial, u32 node)
 	sim_table(sim, endpoint, sim->node[node].job);
 	ina_ranks_add(&job->joined, rank);
 	sim_schedule(sim, sim->now + pick_span(trial), renew, node, NULL);
-	trial->tally->lapsed++;
+	trial->coverage->lapsed++;
 }
 
 static void break_endpoint(struct trial *trial, u32 node)
@@ -131,10 +131,10 @@ static void straggle(struct trial *trial, u32 node)
 	    host->posted == sim_messages(&trial->scenario, node))
 		return;
 	sim_stall(trial->sim, node, pick_span(trial));
-	trial->tally->straggled++;
+	trial->coverage->straggled++;
 }
 
-static void haunt(struct trial *trial, u32 node)
+static void send_stale(struct trial *trial, u32 node)
 {
 	trial->stale = 8;
 }
@@ -172,7 +172,7 @@ static void replan(struct trial *trial, u32 node)
 		sim_plan_host(sim, host, job->planned);
 		sim_host_run(sim, host);
 	}
-	trial->tally->replanned++;
+	trial->coverage->replanned++;
 }
 
 static void die_in_mid_answer(struct trial *trial, u32 node)
@@ -181,17 +181,18 @@ static void die_in_mid_answer(struct trial *trial, u32 node)
 	trial->deaf = ina_scramble(trial->state);
 }
 
-void mishap_strike(struct trial *trial)
+void disruption_inject(struct trial *trial)
 {
-	static void (*const mishaps[])(struct trial *, u32) = {
+	static void (*const disruptions[])(struct trial *, u32) = {
 		reroute,	   reroute,	  retune,   lapse,
-		break_endpoint,	   cut_link,	  straggle, haunt,
+		break_endpoint,	   cut_link,	  straggle, send_stale,
 		resize_blocks,	   resize_blocks, replan,   die_in_mid_answer,
 		die_in_mid_answer,
 	};
-	u32 which = pick(&trial->state, sizeof(mishaps) / sizeof(*mishaps));
+	u32 which =
+		pick(&trial->state, sizeof(disruptions) / sizeof(*disruptions));
 
-	mishaps[which](trial, pick(&trial->state, trial->sim->hosts));
+	disruptions[which](trial, pick(&trial->state, trial->sim->hosts));
 }
 
 static bool endpoint_drops(const struct outage *outage, u32 from, u32 to,
@@ -210,9 +211,12 @@ static bool endpoint_drops(const struct outage *outage, u32 from, u32 to,
 	return outage->how == DROPS_ALL;
 }
 
-/* The same packet with another token and other words, which arrives first. */
-static void send_twin(struct trial *trial, u32 from, u32 to,
-		      const struct ina_packet *packet, u32 size)
+/*
+ * Sends a stale packet ahead of @packet: the same, with another token and other
+ * words.
+ */
+static void send_stale_copy(struct trial *trial, u32 from, u32 to,
+			    const struct ina_packet *packet, u32 size)
 {
 	u32 len = size - sizeof(packet->hdr);
 	struct ina_packet twin;
@@ -222,7 +226,7 @@ static void send_twin(struct trial *trial, u32 from, u32 to,
 	memset(twin.payload, 0x5a, len);
 	sim_inject(trial->sim, from, to, &twin, ina_packet_seal(&twin, len));
 	trial->stale--;
-	trial->tally->stale++;
+	trial->coverage->stale++;
 }
 
 static void die(struct sim *sim, u32 node, struct sim_packet *packet)
@@ -231,7 +235,7 @@ static void die(struct sim *sim, u32 node, struct sim_packet *packet)
 
 	sim_restart_endpoints(sim, pick(&trial->state, 2) ? pick_span(trial) :
 							    INA_NEVER / 2);
-	trial->tally->died_answering++;
+	trial->coverage->died_answering++;
 }
 
 /* Whether an answer of endpoints that are about to die is lost. */
@@ -246,14 +250,14 @@ static bool misses_answer(struct trial *trial, u32 to,
 	return trial->deaf >> to % 64 & 1;
 }
 
-bool mishap_spares(struct trial *trial, u32 from, u32 to,
-		   const struct ina_packet *packet, u32 size)
+bool disruption_passes(struct trial *trial, u32 from, u32 to,
+		       const struct ina_packet *packet, u32 size)
 {
 	const struct outage *link = &trial->link;
 	u64 now = trial->sim->now;
 
 	if (trial->stale && packet->hdr.type != INA_PKT_HELLO)
-		send_twin(trial, from, to, packet, size);
+		send_stale_copy(trial, from, to, packet, size);
 	if (misses_answer(trial, to, &packet->hdr))
 		return false;
 	if (crosses_narrow_link(trial, from, to) && narrow_by_type(trial) &&
@@ -262,12 +266,12 @@ bool mishap_spares(struct trial *trial, u32 from, u32 to,
 		return false;
 	if (now < link->until &&
 	    link->how & ((from == link->node) | (to == link->node) << 1)) {
-		trial->tally->link_down++;
+		trial->coverage->link_down++;
 		return false;
 	}
 	if (now < trial->endpoint.until &&
 	    endpoint_drops(&trial->endpoint, from, to, packet, size)) {
-		trial->tally->black_hole++;
+		trial->coverage->black_hole++;
 		return false;
 	}
 	return true;
