@@ -309,7 +309,7 @@ ina_vec_combine(void *to, const struct ina_float_group *given, size_t bytes)
 	u32 mode = ina_fp_enter();
 	u8 tail[INA_VECTOR_BYTES];
 
-	/* The last vector overlaps the one before, so it is read before that is stored. */
+	/* The last vector overlaps the one before, so read it first. */
 	if (rest)
 		ina_vec_one(tail, &group, bytes - last, last);
 	ina_vec_whole(to, &group, bytes - rest);

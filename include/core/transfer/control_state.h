@@ -42,7 +42,8 @@ struct ina_control {
 	u64 since; /* when the state was entered */
 	u64 greeted_at;
 	u64 met_at; /* when all ranks had answered, as the flow connected */
-	u64 call_at, call_gap; /* when @pending is next pinged, and the backoff */
+	u64 call_at,
+		call_gap; /* when @pending is next pinged, and the backoff */
 	/* The @progress_at of the stall that is being checked. */
 	u64 roll_call_for;
 	struct ina_roll roll;

@@ -168,7 +168,8 @@ struct ina_flow {
 	u32 lock; /* 0 or 1, by compare-and-swap */
 	u32 state; /* enum ina_state */
 	u32 una, frontier, next, posted; /* see the diagram above */
-	u32 on_link, may_slot; /* fragments in the link and aggregator windows */
+	u32 on_link,
+		may_slot; /* fragments in the link and aggregator windows */
 	/* Messages posted, completed, and taken back by the owner. */
 	u32 messages_posted, messages_done, messages_taken;
 	u32 news; /* the owner has events to handle */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Builds a scenario's world, runs it and reports on it. */
 
 #include <stdlib.h>
 

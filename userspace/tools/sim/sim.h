@@ -14,6 +14,9 @@
  * This header runs a scenario on verify/'s hosts. survivors.h is a separate
  * small simulator of rank failures.
  *
+ * Of libina it uses only lib/math, which defines the checksum and the float sums
+ * that the core declares.
+ *
  * May use: tools/sim.
  */
 #ifndef INA_SIM_SIM_H

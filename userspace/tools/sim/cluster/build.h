@@ -5,7 +5,7 @@
  * usage.c counts its slots. join.c and groups.c set up what inad would.
  * overrides.c forces states that the core would not reach by itself.
  *
- * May use: tools/sim/config, tools/sim/net.
+ * May use: tools/sim/config, tools/sim/net, lib/math.
  */
 #ifndef INA_SIM_CLUSTER_BUILD_H
 #define INA_SIM_CLUSTER_BUILD_H

@@ -4,7 +4,8 @@
 #define INA_SIM_STUDY_LANES_H
 
 #include <tools/sim/net/world.h>
-#include "run.h"
+
+#include "result.h"
 
 /* A study in which each lane is a job: the first lanes, and then all others. */
 struct study *study_split_lanes(const struct study *study);

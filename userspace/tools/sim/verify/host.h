@@ -5,7 +5,7 @@
  * messages.c picks, and results.c compares what comes back with the reference
  * arithmetic of integers.c and floats.c.
  *
- * May use: tools/sim/config, tools/sim/net, tools/sim/cluster.
+ * May use: tools/sim/config, tools/sim/net, tools/sim/cluster, lib/math.
  */
 #ifndef INA_SIM_VERIFY_HOST_H
 #define INA_SIM_VERIFY_HOST_H
