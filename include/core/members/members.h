@@ -125,18 +125,14 @@ void ina_members_lose(struct ina_members *m, const struct ina_ranks *ranks,
 bool ina_members_take(struct ina_members *m, const struct ina_members_msg *msg,
 		      bool whole);
 
-/* This rank's state, for rank @to. The driver fills in the rest. */
-struct
-	ina_members_msg
-
-	/**
+/**
  * ina_members_describe() - put this rank's state into a message
  * @m: this rank's membership state
  * @to: the rank that it is for
  *
  * Return: the message, in which the driver fills in the ids and the MAC.
  */
-	ina_members_describe(const struct ina_members *m, u8 to);
+struct ina_members_msg ina_members_describe(const struct ina_members *m, u8 to);
 
 /**
  * ina_members_next() - take the next message that is waiting to be sent

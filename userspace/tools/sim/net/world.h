@@ -116,8 +116,8 @@ struct sim_node {
 	u32 parent, job;
 	u32 linked_as; /* the node whose links it uses; another, for a further lane */
 	struct sim_link up, down;
-	sim_handler *
-		receive; /* owns the packet; NULL on a node that only forwards */
+	/* Takes a packet for this node, and owns it. NULL if the node only forwards. */
+	void (*receive)(struct sim *sim, u32 node, struct sim_packet *packet);
 	struct sim_host *host;
 	struct sim_rank *rank;
 	struct sim_endpoint *endpoint;
