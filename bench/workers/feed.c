@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
 #include <control/config/config.h>
-#include <inad/server/report.h>
-#include <inad/switch/workers.h>
+#include <inad/switch/worker/workers.h>
 #include <netinet/udp.h>
 #include <util/net/cmsg.h>
 #include <util/net/datagram.h>
@@ -21,7 +20,6 @@ struct source {
 	u8 batch[FEED_BLOCK * DATAGRAM] UNSHARED;
 };
 
-const char *config_path = "";
 struct worker *feed_worker[WORKERS_MAX];
 static struct source *source[WORKERS_MAX];
 static int source_fd[WORKERS_MAX];
@@ -125,7 +123,7 @@ int __wrap_pthread_detach(pthread_t thread)
 	return 0;
 }
 
-void __wrap_say_within(struct ration *ration, const char *format, ...)
+void __wrap_log_write(struct log_limit *limit, const char *format, ...)
 {
 }
 
@@ -145,8 +143,7 @@ void feed_start(const struct feed *feed)
 		ina_switch_add_neighbour(&job.fast.job, &one);
 		job.fast.hop[rank].addr.port = 1 + rank;
 	}
-	job.fast.job.tenancy.quota = feed->quota;
-	job.fast.job.ps_per_byte = feed->ps_per_byte;
+	ina_switch_set_limits(&job.fast.job, 0, &(struct ina_tenancy){ .quota = feed->quota }, feed->ps_per_byte);
 	LIST_INSERT_HEAD(&jobs, &job, link);
 	workers_update(&job);
 	/* The first worker gets the layout, and hands it to the others. */

@@ -8,7 +8,7 @@
 
 #include "inad/log/log.h"
 #include <inad/switch/job.h>
-#include <inad/switch/worker.h>
+#include <inad/switch/worker/worker.h>
 #include "util/net/datagram.h"
 
 #define FEED_RANKS 8
@@ -40,6 +40,6 @@ bool __wrap_ina_batch_splices(void);
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			  void *(*run)(void *), struct worker *worker);
 int __wrap_pthread_detach(pthread_t thread);
-void __wrap_say_within(struct ration *ration, const char *format, ...);
+void __wrap_log_write(struct log_limit *limit, const char *format, ...);
 
 #endif /* INA_BENCH_FEED_H */

@@ -3,7 +3,7 @@
 #include <tools/console/args.h>
 #include <tools/console/print.h>
 #include <err.h>
-#include <inad/switch/workers.h>
+#include <inad/switch/worker/workers.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>

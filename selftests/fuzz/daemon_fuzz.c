@@ -45,7 +45,7 @@ static void request(struct input *input)
 	       take_text(input, message.text, TEXT_BYTES);
 	inad_tell(call->fd, &(struct letter){ &message, .size = size });
 	mock_now += INA_SECOND / 2;
-	inad_settle();
+	inad_run_until_idle();
 	check_reply(call);
 }
 

@@ -1,21 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <core/handshake/handshake.h>
-#include <inad/server/connection.h>
-#include <inad/switch/datapath.h>
-#include <inad/switch/worker.h>
-#include <inad/server/remote.h>
 #include <errno.h>
+
+#include <control/config/config.h>
+#include <core/handshake/handshake.h>
+#include <inad/host/flow.h>
+#include <inad/joins/member.h>
+#include <inad/joins/plans.h>
+#include <inad/net/netns.h>
+#include <inad/server/join_port.h>
+#include <inad/server/local.h>
+#include <inad/server/remote.h>
+#include <inad/server/scraper.h>
+#include <inad/switch/job.h>
+#include <inad/switch/switch.h>
+#include <inad/switch/worker/worker.h>
+#include <util/must.h>
 
 #include "files.h"
 #include "inad.h"
 #include "socket.h"
-#include "util/must.h"
 
 #define STEPS_MAX 40
 /* More events than this, with nothing coming in, are a loop. */
 #define TURNS_MAX 2000
 
-const char *config_path = "0";
 static struct call calls[INAD_CALLS];
 static struct worker *workers[2];
 
@@ -54,7 +62,7 @@ int __wrap_netlink_call(struct netlink *netlink, void *each, void *data)
 	return -ENODEV;
 }
 
-int __wrap_site_route(struct site *site, const struct ina_addr *from,
+int __wrap_netns_route(struct netns *netns, const struct ina_addr *from,
 		      const struct ina_addr *to, struct route *route)
 {
 	*route = (struct route){
@@ -71,7 +79,7 @@ uid_t __wrap_geteuid(void)
 	return 0;
 }
 
-/* No thread starts. inad_settle() gives the workers their turns. */
+/* No thread starts. inad_run_until_idle() gives the workers their turns. */
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			  void *(*run)(void *), struct worker *worker)
 {
@@ -114,7 +122,7 @@ void mock_sent(int fd, const struct letter *letter)
 	for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
 		if (workers[i] && fd == workers[i]->socket[1].fd)
 			mock_write(fd, letter);
-	if (fd == home->joins.fd)
+	if (fd == own_netns->joins.fd)
 		inad_hear_join(letter);
 	for (struct call *call = calls; call < calls + INAD_CALLS; call++) {
 		size_t size =
@@ -140,11 +148,11 @@ struct ina_addr inad_addr(u8 number, u16 port)
 	return addr;
 }
 
-void inad_settle(void)
+void inad_run_until_idle(void)
 {
 	for (u32 turns = 0, idle = 0; idle < 2; turns++) {
 		MUST(turns < TURNS_MAX);
-		loop_turn();
+		ina_loop_turn();
 		for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
 			worker_turn(workers[i]);
 		idle = mock_idle ? idle + 1 : 0;
@@ -157,13 +165,13 @@ void inad_settle(void)
 void inad_tell(int fd, const struct letter *letter)
 {
 	mock_write(fd, letter);
-	inad_settle();
+	inad_run_until_idle();
 }
 
 static void hang_up(struct call *call)
 {
 	mock_hang_up(call->fd);
-	inad_settle();
+	inad_run_until_idle();
 	MUST(call->fd < 0);
 }
 
@@ -173,7 +181,7 @@ void inad_call(struct call *call, int listener, u32 uid)
 	call->fd = mock_call(listener, uid);
 	call->uid = uid;
 	call->size = 0;
-	inad_settle();
+	inad_run_until_idle();
 }
 
 struct call *inad_take_call(struct input *input)
@@ -189,7 +197,7 @@ void inad_hang_up(struct input *input)
 void inad_pass_time(struct input *input)
 {
 	mock_now += INA_MS << take(input, 1) % 14;
-	inad_settle();
+	inad_run_until_idle();
 }
 
 /* Rank r is at the r-th address, but the first and this one change places. */
@@ -224,12 +232,14 @@ static void start(void)
 	files_mount(&(struct input){ (const u8 *)settings, strlen(settings) });
 	MUST(sodium_init() >= 0 && !config_read("0", &config, error));
 	files_unmount();
-	loop_open();
-	site_start();
-	connections_start();
+	config_path = "0";
+	ina_loop_open();
+	join_port_start();
+	local_start();
+	scrapers_start();
 	plans_start();
 	remote_start();
-	datapath_start();
+	switch_start();
 }
 
 static void withdraw_plans(void)
@@ -250,7 +260,7 @@ void inad_run(struct input *input, const struct step *steps)
 	u32 sockets;
 
 	stderr = nowhere;
-	if (!home)
+	if (!own_netns)
 		start();
 	sockets = mock_open_count();
 	take_steps(input, steps, STEPS_MAX);
@@ -259,14 +269,14 @@ void inad_run(struct input *input, const struct step *steps)
 	withdraw_plans();
 	for (u32 i = 0; i < 2; i++) {
 		mock_now += 20 * INA_SECOND;
-		inad_settle();
+		inad_run_until_idle();
 	}
 	MUST(LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !job_count);
 	MUST(mock_open_count() == sockets);
 	for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
 		MUST(!workers[i]->jobs && !workers[i]->core.held[0] &&
 		     !workers[i]->core.held[1]);
-	contacts_drop(home);
+	contacts_drop(own_netns);
 	inad_forget_joins();
 	stderr = log;
 }

@@ -26,7 +26,7 @@ struct ina_addr inad_addr(u8 number, u16 port);
 void inad_call(struct call *call, int listener, u32 uid);
 /* Writes, then lets inad do all that it can. */
 void inad_tell(int fd, const struct letter *letter);
-void inad_settle(void);
+void inad_run_until_idle(void);
 struct call *inad_take_call(struct input *input);
 
 /* Steps. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Joins into inad: new ones, its own, and forgeries of any that went by. */
+#include <inad/joins/join.h>
+#include <inad/net/netns.h>
 #include <inad/switch/job.h>
 
 #include "inad.h"
@@ -48,7 +50,7 @@ static void send_join(const struct join_message *message, size_t size,
 						 0) };
 
 	letter.from.port = htons(config_port(INA_PORT_JOIN));
-	inad_tell(home->joins.fd, &letter);
+	inad_tell(own_netns->joins.fd, &letter);
 }
 
 static void check_jobs(void)

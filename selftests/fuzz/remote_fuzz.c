@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Parcels into inad's TCP port, and the joins and flows that follow their plans. */
 #include <errno.h>
-#include <inad/joins/plan.h>
 #include <unistd.h>
+
+#include <inad/joins/plan.h>
+#include <inad/joins/plans.h>
 
 #include "inad.h"
 
@@ -14,17 +16,17 @@ static void call_remote(struct call *call)
 }
 
 /* Reads what inad has sent, as `ina route` would. */
-static int receive(struct parcel *parcel, const void *data, size_t size,
+static int receive(struct parcel *msg, const void *data, size_t size,
 		   enum parcel_type type)
 {
 	int fd = socket(AF_INET, SOCK_STREAM, 0), err;
 	json_t *document = NULL;
 
 	mock_write(fd, &(struct letter){ data, .size = size });
-	err = parcel_receive(parcel, fd, type, config.key,
+	err = parcel_receive(msg, fd, type, config.key,
 			     type == PARCEL_GREETING ? NULL : &document);
 	json_decref(document);
-	parcel_clear(parcel);
+	parcel_clear(msg);
 	close(fd);
 	return err;
 }
@@ -50,49 +52,49 @@ static u64 plans_digest(void)
 static void check_reply(struct input *input, struct call *call,
 			const struct parcel *sent)
 {
-	struct parcel parcel = { .head = sent->head };
+	struct parcel msg = { .head = sent->head };
 	int err;
 
 	if (!call->size || call->size == sizeof(call->heard))
 		return;
-	err = receive(&parcel, call->heard, call->size, PARCEL_REPLY);
+	err = receive(&msg, call->heard, call->size, PARCEL_REPLY);
 	MUST(!err || err == -EKEYREJECTED);
-	parcel.head = sent->head;
+	msg.head = sent->head;
 	take_patch(input, call->heard, call->size);
-	receive(&parcel, call->heard, call->size, PARCEL_REPLY);
+	receive(&msg, call->heard, call->size, PARCEL_REPLY);
 }
 
-static void send_parcel(struct input *input)
+static void send_message(struct input *input)
 {
 	struct call *call = inad_take_call(input);
 	u32 how = take(input, 1);
 	u64 before = plans_digest();
-	struct parcel parcel = {};
+	struct parcel msg = {};
 	struct parcel_head head;
 	char text[TEXT_BYTES];
 	size_t size = take_text(input, text, sizeof(text));
 	bool damaged;
 
 	call_remote(call);
-	if (receive(&parcel, call->heard, call->size, PARCEL_GREETING))
+	if (receive(&msg, call->heard, call->size, PARCEL_GREETING))
 		return;
 	call->size = 0;
-	parcel_pack(&parcel, PARCEL_REQUEST, config.key, strdup(text));
-	head = parcel.head;
+	parcel_pack(&msg, PARCEL_REQUEST, config.key, strdup(text));
+	head = msg.head;
 	take_patch(input, &head, sizeof(head));
 	if (how & 1)
 		crypto_auth(head.code, (const u8 *)&head,
 			    offsetof(struct parcel_head, code), config.key);
 	if (how & 2)
 		take_patch(input, text, size);
-	damaged = memcmp(text, parcel.body, size) ||
-		  memcmp(&head, &parcel.head, sizeof(head));
+	damaged = memcmp(text, msg.body, size) ||
+		  memcmp(&head, &msg.head, sizeof(head));
 	send_in_pieces(call->fd, &head, sizeof(head), how / 2);
 	send_in_pieces(call->fd, text, size, how);
 	MUST(!damaged || how & 1 || plans_digest() == before);
 	if (!damaged)
-		check_reply(input, call, &parcel);
-	parcel_clear(&parcel);
+		check_reply(input, call, &msg);
+	parcel_clear(&msg);
 }
 
 static void send_junk(struct input *input)
@@ -112,7 +114,7 @@ static void send_junk(struct input *input)
 bool fuzz(struct input *input)
 {
 	static const struct step steps[] = {
-		{ 's', send_parcel },	  { 'w', send_junk },
+		{ 's', send_message },	  { 'w', send_junk },
 		{ 'j', inad_join },	  { 'd', inad_pass_joins },
 		{ 'f', inad_forge_join }, { 'p', inad_send_packet },
 		{ 'o', inad_open_flow },  { 'h', inad_hang_up },

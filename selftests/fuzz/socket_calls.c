@@ -105,7 +105,7 @@ static void put_control(struct msghdr *msg, int level, int type,
 	msg->msg_controllen = CMSG_LEN(size);
 }
 
-static void put_envelope(const struct mock *mock, struct letter *letter,
+static void put_metadata(const struct mock *mock, struct letter *letter,
 			 struct msghdr *msg)
 {
 	struct in6_pktinfo to = {};
@@ -141,7 +141,7 @@ ssize_t __wrap_recvmsg(int fd, struct msghdr *msg, int flags)
 	size = ina_min(whole, msg->msg_iov->iov_len);
 	if (msg->msg_iov->iov_base)
 		memcpy(msg->msg_iov->iov_base, first->letter.data, size);
-	put_envelope(mock, &first->letter, msg);
+	put_metadata(mock, &first->letter, msg);
 	if (mock->type == SOCK_STREAM && size < whole) {
 		first->letter.data += size;
 		first->letter.size -= size;

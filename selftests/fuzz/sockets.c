@@ -66,8 +66,8 @@ int mock_bound(int type, u16 port)
 
 int mock_call(int listener, u32 uid)
 {
-	const struct mock *door = mock_of(listener);
-	int fd = door ? mock_open(door->family, door->type) : -1;
+	const struct mock *listening = mock_of(listener);
+	int fd = listening ? mock_open(listening->family, listening->type) : -1;
 
 	if (fd >= 0) {
 		at(fd)->listener = listener;

@@ -7,8 +7,8 @@ TEST_TARGETS += $(addprefix $(INAD_TESTS)/,inad parcel_test request) $(INAD_PEER
 	$(INAD_TESTS)/netlink_test $(INAD_TESTS)/layout_test $(INAD_TESTS)/workers_test \
 	$(INAD_TESTS)/choice_test $(INAD_TESTS)/totals_test
 
-INAD_PROGRAMS := $(INAD_PEER_TESTS) $(addprefix $(INAD_TESTS)/,request \
-	$(addsuffix _test,parcel netlink layout choice totals))
+INAD_PROGRAMS := $(INAD_PEER_TESTS) $(addprefix $(INAD_TESTS)/,request parcel_test \
+	$(addsuffix _test,netlink layout choice totals))
 
 # The daemon itself, under the sanitizers.
 $(INAD_TESTS)/inad: $(call sanitized,$(INAD_SOURCES)) $(call parts,control,san)

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include <core/layout.h>
-#include <inad/joins/plan.h>
+#include <inad/joins/plan_layout.h>
 
 #define HOSTS 6
 #define NODES (HOSTS + INA_GROUP_LEVELS + 1)

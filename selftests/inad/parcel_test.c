@@ -12,22 +12,22 @@
 	"\"reducer\": 0, \"weight\": 1, \"merge\": [2], \"next\": " next "}]}]}"
 #define GOOD PLAN("[-1, 2, 0, -1]")
 
-static int call(struct parcel *parcel)
+static int call(struct parcel *msg)
 {
 	int fd = call_port(first_port + INA_PORT_JOIN);
 
-	*parcel = (struct parcel){};
-	if (fd < 0 || parcel_receive(parcel, fd, PARCEL_GREETING, NULL, NULL))
+	*msg = (struct parcel){};
+	if (fd < 0 || parcel_receive(msg, fd, PARCEL_GREETING, NULL, NULL))
 		return -1;
 	return fd;
 }
 
 /* Sends what is packed. -EINVAL if inad's reply is a refusal. */
-static int finish(struct parcel *parcel, int fd)
+static int finish(struct parcel *msg, int fd)
 {
 	json_t *reply = NULL;
-	int err = parcel_send(parcel, fd) ?:
-			  parcel_receive(parcel, fd, PARCEL_REPLY, key, &reply);
+	int err = parcel_send(msg, fd) ?:
+			  parcel_receive(msg, fd, PARCEL_REPLY, key, &reply);
 
 	close(fd);
 	return json_object_get(reply, "error") ? -EINVAL : err;
@@ -35,11 +35,11 @@ static int finish(struct parcel *parcel, int fd)
 
 static int request(const char *text)
 {
-	struct parcel parcel;
-	int fd = call(&parcel);
+	struct parcel msg;
+	int fd = call(&msg);
 
-	parcel_pack(&parcel, PARCEL_REQUEST, key, strdup(text));
-	return finish(&parcel, fd);
+	parcel_pack(&msg, PARCEL_REQUEST, key, strdup(text));
+	return finish(&msg, fd);
 }
 
 static long plans_held(void)
@@ -78,30 +78,30 @@ TEST_F(inad, a_plan_with_a_loop_or_a_loose_end_is_refused)
 
 TEST_F(inad, only_a_fresh_whole_request_under_the_key_counts)
 {
-	struct parcel parcel, other;
-	int fd = call(&parcel);
+	struct parcel msg, other;
+	int fd = call(&msg);
 
-	parcel_pack(&parcel, PARCEL_REQUEST, (u8[KEY_BYTES]){}, strdup(GOOD));
-	EXPECT_EQ(-EKEYREJECTED, finish(&parcel, fd));
+	parcel_pack(&msg, PARCEL_REQUEST, (u8[KEY_BYTES]){}, strdup(GOOD));
+	EXPECT_EQ(-EKEYREJECTED, finish(&msg, fd));
 
 	/* Made for another connection. */
 	fd = call(&other);
-	parcel_pack(&parcel, PARCEL_REQUEST, key, strdup(GOOD));
-	EXPECT_EQ(-EKEYREJECTED, finish(&parcel, fd));
+	parcel_pack(&msg, PARCEL_REQUEST, key, strdup(GOOD));
+	EXPECT_EQ(-EKEYREJECTED, finish(&msg, fd));
 
-	fd = call(&parcel);
-	parcel_pack(&parcel, PARCEL_REQUEST, key, strdup(GOOD));
-	strstr(parcel.body, "2a")[0] = '3';
-	EXPECT_EQ(-ECONNRESET, finish(&parcel, fd));
+	fd = call(&msg);
+	parcel_pack(&msg, PARCEL_REQUEST, key, strdup(GOOD));
+	strstr(msg.body, "2a")[0] = '3';
+	EXPECT_EQ(-ECONNRESET, finish(&msg, fd));
 	EXPECT_EQ(0, plans_held());
 }
 
 TEST_F(inad, idle_callers_keep_no_request_out)
 {
-	struct parcel parcel;
+	struct parcel msg;
 
 	for (u32 i = 0; i < 40; i++)
-		ASSERT_LE(0, call(&parcel));
+		ASSERT_LE(0, call(&msg));
 	EXPECT_EQ(
 		0,
 		request("{\"command\": \"measure\", \"toward\": [\"127.0.0.1\", 7]}"));

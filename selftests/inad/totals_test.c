@@ -5,13 +5,6 @@
 #include <inad/host/flow.h>
 #include <inad/host/totals.h>
 
-struct flow_list flows;
-
-void *allocate(size_t bytes)
-{
-	return calloc(1, bytes);
-}
-
 static void end_flow(u32 job, u32 uid, u64 bytes)
 {
 	static struct flow flow;

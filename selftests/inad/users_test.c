@@ -4,7 +4,7 @@
 #include "hung_file.h"
 #include "peers.h"
 
-#include <inad/server/passed.h>
+#include <inad/connection/passed_fd.h>
 #include "util/net/datagram.h"
 
 #define CONNECTIONS 40

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The switch's workers: how many there are, and that they share nothing. */
-#include <inad/switch/sizing.h>
-#include <inad/switch/workers.h>
+#include <inad/switch/worker/sizing.h>
+#include <inad/switch/worker/workers.h>
 #include <sys/mman.h>
 
 #include "../../bench/workers/feed.h"

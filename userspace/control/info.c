@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #include <util/macros.h>
+#include <util/must.h>
 #include <core/owner/spread/spread.h>
 
 #include "info.h"
@@ -75,4 +76,22 @@ void spread_to_json(const struct ina_spread_info *spread, json_t *flow)
 		    carried ? json_real(carried / INA_CAPACITY_LINK) :
 			      json_null());
 	}
+}
+
+json_t *text_to_json(const char *text)
+{
+	json_t *string;
+	char *plain;
+
+	if (!text || !*text)
+		return json_null();
+	string = json_string(text);
+	if (string)
+		return string;
+	plain = must_alloc(1, strlen(text) + 1);
+	for (size_t i = 0; text[i]; i++)
+		plain[i] = text[i] & 0x80 ? '?' : text[i];
+	string = json_string(plain);
+	free(plain);
+	return string;
 }

@@ -12,4 +12,6 @@ json_t *ranks_to_json(struct ina_ranks ranks);
 /* Adds to @flow, and to each of its "endpoints". */
 void spread_to_json(const struct ina_spread_info *spread, json_t *flow);
 
+json_t *text_to_json(const char *text);
+
 #endif /* INA_CONTROL_INFO_H */

@@ -8,27 +8,27 @@
 #define HEAD_BYTES sizeof(struct parcel_head)
 #define CODED_BYTES offsetof(struct parcel_head, code)
 
-void parcel_clear(struct parcel *parcel)
+void parcel_clear(struct parcel *msg)
 {
-	free(parcel->body);
-	parcel->body = NULL;
-	parcel->done = 0;
+	free(msg->body);
+	msg->body = NULL;
+	msg->done = 0;
 }
 
-static void digest_body(const struct parcel *parcel, u8 *digest)
+static void digest_body(const struct parcel *msg, u8 *digest)
 {
 	crypto_generichash(digest, crypto_generichash_BYTES,
-			   (const u8 *)parcel->body, parcel->head.size, NULL,
+			   (const u8 *)msg->body, msg->head.size, NULL,
 			   0);
 }
 
-void parcel_pack(struct parcel *parcel, enum parcel_type type, const u8 *key,
+void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
 		 char *text)
 {
-	struct parcel_head *head = &parcel->head;
+	struct parcel_head *head = &msg->head;
 
-	parcel_clear(parcel);
-	parcel->body = text;
+	parcel_clear(msg);
+	msg->body = text;
 	head->type = type;
 	head->size = text ? strlen(text) : 0;
 	if (type == PARCEL_GREETING)
@@ -37,43 +37,43 @@ void parcel_pack(struct parcel *parcel, enum parcel_type type, const u8 *key,
 		randombytes_buf(head->nonce, sizeof(head->nonce));
 	if (!key)
 		return;
-	digest_body(parcel, head->digest);
+	digest_body(msg, head->digest);
 	crypto_auth(head->code, (const u8 *)head, CODED_BYTES, key);
 }
 
 /* Moves the @size bytes at @data, which begin at @offset in the parcel. */
-static int move(struct parcel *parcel, int fd, bool out, void *data,
+static int move(struct parcel *msg, int fd, bool out, void *data,
 		size_t offset, size_t size)
 {
-	while (parcel->done < offset + size) {
-		char *at = (char *)data + (parcel->done - offset);
-		size_t left = offset + size - parcel->done;
+	while (msg->done < offset + size) {
+		char *at = (char *)data + (msg->done - offset);
+		size_t left = offset + size - msg->done;
 		ssize_t moved = out ? send(fd, at, left, MSG_NOSIGNAL) :
 				      recv(fd, at, left, 0);
 
 		if (moved <= 0)
 			return moved ? -errno : -ECONNRESET;
-		parcel->done += moved;
+		msg->done += moved;
 	}
 	return 0;
 }
 
-int parcel_send(struct parcel *parcel, int fd)
+int parcel_send(struct parcel *msg, int fd)
 {
-	int err = move(parcel, fd, true, &parcel->head, 0, HEAD_BYTES);
+	int err = move(msg, fd, true, &msg->head, 0, HEAD_BYTES);
 
 	if (!err)
-		err = move(parcel, fd, true, parcel->body, HEAD_BYTES,
-			   parcel->head.size);
+		err = move(msg, fd, true, msg->body, HEAD_BYTES,
+			   msg->head.size);
 	if (!err)
-		parcel_clear(parcel);
+		parcel_clear(msg);
 	return err;
 }
 
-static int check_head(const struct parcel *parcel, enum parcel_type type,
+static int check_head(const struct parcel *msg, enum parcel_type type,
 		      const u8 *key)
 {
-	const struct parcel_head *head = &parcel->incoming;
+	const struct parcel_head *head = &msg->incoming;
 
 	if (head->type != type)
 		return head->type == PARCEL_WRONG_KEY ? -EKEYREJECTED : -EPROTO;
@@ -81,46 +81,46 @@ static int check_head(const struct parcel *parcel, enum parcel_type type,
 		return head->size ? -EPROTO : 0;
 	if (crypto_auth_verify(head->code, (const u8 *)head, CODED_BYTES,
 			       key) ||
-	    memcmp(head->challenge, parcel->head.challenge,
+	    memcmp(head->challenge, msg->head.challenge,
 		   sizeof(head->challenge)) ||
 	    (type == PARCEL_REPLY &&
-	     memcmp(head->nonce, parcel->head.nonce, sizeof(head->nonce))))
+	     memcmp(head->nonce, msg->head.nonce, sizeof(head->nonce))))
 		return -EKEYREJECTED;
 	return head->size > PARCEL_BODY_MAX ? -EMSGSIZE : 0;
 }
 
-static int open_body(const struct parcel *parcel, json_t **document)
+static int open_body(const struct parcel *msg, json_t **document)
 {
 	u8 digest[crypto_generichash_BYTES];
 
-	digest_body(parcel, digest);
-	if (memcmp(digest, parcel->head.digest, sizeof(digest)))
+	digest_body(msg, digest);
+	if (memcmp(digest, msg->head.digest, sizeof(digest)))
 		return -EBADMSG;
-	*document = json_loadb(parcel->body, parcel->head.size, 0, NULL);
+	*document = json_loadb(msg->body, msg->head.size, 0, NULL);
 	return *document ? 0 : -EBADMSG;
 }
 
-int parcel_receive(struct parcel *parcel, int fd, enum parcel_type type,
+int parcel_receive(struct parcel *msg, int fd, enum parcel_type type,
 		   const u8 *key, json_t **document)
 {
 	int err;
 
-	if (!parcel->body) {
-		err = move(parcel, fd, false, &parcel->incoming, 0, HEAD_BYTES);
-		err = err ?: check_head(parcel, type, key);
+	if (!msg->body) {
+		err = move(msg, fd, false, &msg->incoming, 0, HEAD_BYTES);
+		err = err ?: check_head(msg, type, key);
 		if (err)
 			return err;
-		parcel->head = parcel->incoming;
-		parcel->body = malloc(parcel->head.size + 1);
-		if (!parcel->body)
+		msg->head = msg->incoming;
+		msg->body = malloc(msg->head.size + 1);
+		if (!msg->body)
 			return -ENOMEM;
 	}
-	err = move(parcel, fd, false, parcel->body, HEAD_BYTES,
-		   parcel->head.size);
+	err = move(msg, fd, false, msg->body, HEAD_BYTES,
+		   msg->head.size);
 	if (err)
 		return err;
 	if (document)
-		err = open_body(parcel, document);
-	parcel_clear(parcel);
+		err = open_body(msg, document);
+	parcel_clear(msg);
 	return err;
 }

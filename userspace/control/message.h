@@ -39,16 +39,16 @@ struct parcel {
 };
 
 /* Makes the next parcel to send. @key and @text are NULL for one without code. */
-void parcel_pack(struct parcel *parcel, enum parcel_type type, const u8 *key,
+void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
 		 char *text);
 /* These two return 0 when the parcel is through, -EAGAIN, or another -errno. */
-int parcel_send(struct parcel *parcel, int fd);
+int parcel_send(struct parcel *msg, int fd);
 /*
  * -EKEYREJECTED: the keys differ, or it is a recording. -EPROTO: it is not of
  * @type. No memory is spent on a stranger. @document is NULL for a greeting.
  */
-int parcel_receive(struct parcel *parcel, int fd, enum parcel_type type,
+int parcel_receive(struct parcel *msg, int fd, enum parcel_type type,
 		   const u8 *key, json_t **document);
-void parcel_clear(struct parcel *parcel);
+void parcel_clear(struct parcel *msg);
 
 #endif /* INA_CONTROL_MESSAGE_H */

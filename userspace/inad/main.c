@@ -9,16 +9,26 @@
 #include <unistd.h>
 
 #include <control/rank/user_endpoints.h>
+#include <inad/connection/passed_fd.h>
+#include <inad/host/agent.h>
+#include <inad/host/fast_path.h>
+#include <inad/host/flow.h>
+#include <inad/host/names.h>
+#include <inad/host/owner/module_watch.h>
+#include <inad/joins/member.h>
+#include <inad/joins/plans.h>
 #include <inad/log/log.h>
+#include <inad/server/join_port.h>
+#include <inad/server/local.h>
+#include <inad/server/remote.h>
+#include <inad/server/scraper.h>
+#include <inad/switch/job.h>
+#include <inad/switch/switch.h>
+#include <inad/xdp/interface.h>
+#include <inad/xdp/monitor.h>
+#include <inad/xdp/state.h>
+#include <inad/xdp/xdp.h>
 #include <util/text.h>
-
-#include "inad/host/names.h"
-#include "inad/server/connection.h"
-#include "inad/switch/datapath.h"
-#include "inad/xdp/interface.h"
-#include "inad/server/passed.h"
-#include "inad/server/remote.h"
-#include "inad/server/report.h"
 
 static const char help[] =
 	"Usage: inad [--config FILE] [--check | --detach]\n"
@@ -38,7 +48,6 @@ static const char help[] =
 	"  --version\n"
 	"  --help\n";
 
-const char *config_path = CONFIG_PATH;
 static bool stopping;
 
 static void refresh(void)
@@ -50,7 +59,7 @@ static void refresh(void)
 
 static void needs_restart(const char *name)
 {
-	say("%s has changed, which needs a restart; the old one stays until then",
+	log_info("%s has changed, which needs a restart; the old one stays until then",
 	    name);
 }
 
@@ -60,7 +69,7 @@ static void reload(void)
 	struct config fresh;
 
 	if (config_read(config_path, &fresh, error)) {
-		say("%s; the old config stays in force", error);
+		log_info("%s; the old config stays in force", error);
 		return;
 	}
 	config_keep_fixed(&fresh, needs_restart);
@@ -69,10 +78,10 @@ static void reload(void)
 	interfaces_forget_losses();
 	interfaces_refresh();
 	refresh();
-	say("reloaded %s", config_path);
+	log_info("reloaded %s", config_path);
 }
 
-static void take_signal(struct watch *watch)
+static void take_signal(struct ina_watch *watch)
 {
 	struct signalfd_siginfo info;
 
@@ -86,7 +95,7 @@ static void take_signal(struct watch *watch)
 
 static void watch_signals(void)
 {
-	static struct watch watch = { .ready = take_signal };
+	static struct ina_watch watch = { .ready = take_signal };
 	sigset_t set;
 
 	signal(SIGPIPE, SIG_IGN);
@@ -100,7 +109,7 @@ static void watch_signals(void)
 	watch.fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 	if (watch.fd < 0)
 		err(1, "cannot wait for signals");
-	watch_for(&watch, EPOLLIN);
+	ina_watch_for(&watch, EPOLLIN);
 }
 
 /* Each flow takes a descriptor, and so does each job. */
@@ -117,22 +126,24 @@ static void raise_file_limit(void)
 static void start(void)
 {
 	raise_file_limit();
-	loop_open();
+	ina_loop_open();
 	watch_signals();
-	site_start();
-	connections_start();
+	join_port_start();
+	local_start();
+	if (config.metrics.port)
+		scrapers_start();
 	xdp_start();
-	interfaces_start(refresh);
+	interfaces_start(refresh, contacts_renew);
 	plans_start();
 	remote_start();
 	if (config.sw.on)
-		datapath_start();
+		switch_start();
 	if (config.host.on) {
 		fast_path_start();
 		names_start();
 		module_start();
 	}
-	say("ready as %s%s%s", config.host.on ? "host agent" : "",
+	log_info("ready as %s%s%s", config.host.on ? "host agent" : "",
 	    config.host.on && config.sw.on ? " and " : "",
 	    config.sw.on ? "switch" : "");
 }
@@ -142,13 +153,13 @@ static int serve(void)
 {
 	start();
 	while (!stopping)
-		loop_turn();
+		ina_loop_turn();
 	local_stop();
 	contacts_renew(NULL);
 	if (LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !xdp_awaits_flows())
 		state_clear();
 	else if (!*state_unpinned)
-		say("XDP stays for the running jobs; inad --detach removes it");
+		log_info("XDP stays for the running jobs; inad --detach removes it");
 	passed_stop();
 	return 0;
 }
@@ -156,16 +167,16 @@ static int serve(void)
 /* It takes no requests or plans, has no XDP, and leaves no file. */
 static int serve_user(void)
 {
-	loop_open();
+	ina_loop_open();
 	watch_signals();
-	site_start();
+	join_port_start();
 	xdp_start();
-	interfaces_start(refresh);
-	datapath_start();
-	say("ready on port %u, for ranks that have this machine in INA_ENDPOINTS",
+	interfaces_start(refresh, contacts_renew);
+	switch_start();
+	log_info("ready on port %u, for ranks that have this machine in INA_ENDPOINTS",
 	    config_port(INA_PORT_SWITCH));
 	while (!stopping)
-		loop_turn();
+		ina_loop_turn();
 	return 0;
 }
 

@@ -4,10 +4,10 @@
 
 #include "loop.h"
 
-static LIST_HEAD(, timer) timers;
+static LIST_HEAD(, ina_timer) timers;
 static int epoll_fd;
 
-void group_watch(struct group *group, struct watch *watch, u32 events)
+void ina_group_watch(struct ina_watch_group *group, struct ina_watch *watch, u32 events)
 {
 	struct epoll_event event = { .events = events, .data.ptr = watch };
 	int set = group ? group->watch.fd : epoll_fd;
@@ -17,22 +17,22 @@ void group_watch(struct group *group, struct watch *watch, u32 events)
 		err(1, "cannot wait for a socket");
 }
 
-void group_unwatch(struct group *group, struct watch *watch)
+void ina_group_unwatch(struct ina_watch_group *group, struct ina_watch *watch)
 {
 	epoll_ctl(group ? group->watch.fd : epoll_fd, EPOLL_CTL_DEL, watch->fd,
 		  NULL);
 }
 
-void watch_for(struct watch *watch, u32 events)
+void ina_watch_for(struct ina_watch *watch, u32 events)
 {
-	group_watch(NULL, watch, events);
+	ina_group_watch(NULL, watch, events);
 }
 
 /* One event at a time, so that a handler may free any other watch. */
 static void handle_event(int set, int wait_ms)
 {
 	struct epoll_event event;
-	struct watch *watch;
+	struct ina_watch *watch;
 
 	if (epoll_wait(set, &event, 1, wait_ms) != 1)
 		return;
@@ -40,22 +40,22 @@ static void handle_event(int set, int wait_ms)
 	watch->ready(watch);
 }
 
-static void take_turn(struct watch *group)
+static void take_turn(struct ina_watch *group)
 {
 	handle_event(group->fd, 0);
 }
 
-int group_open(struct group *group)
+int ina_group_open(struct ina_watch_group *group)
 {
 	group->watch =
-		(struct watch){ epoll_create1(EPOLL_CLOEXEC), take_turn };
+		(struct ina_watch){ epoll_create1(EPOLL_CLOEXEC), take_turn };
 	if (group->watch.fd < 0)
 		return -1;
-	watch_for(&group->watch, EPOLLIN);
+	ina_watch_for(&group->watch, EPOLLIN);
 	return 0;
 }
 
-void watch_close(struct watch *watch)
+void ina_watch_close(struct ina_watch *watch)
 {
 	if (watch->fd < 0)
 		return;
@@ -64,7 +64,7 @@ void watch_close(struct watch *watch)
 	watch->fd = -1;
 }
 
-void timer_by(struct timer *timer, u64 at)
+void ina_timer_by(struct ina_timer *timer, u64 at)
 {
 	if (at == INA_NEVER || (timer->armed && timer->at <= at))
 		return;
@@ -74,16 +74,16 @@ void timer_by(struct timer *timer, u64 at)
 	timer->at = at;
 }
 
-void timer_stop(struct timer *timer)
+void ina_timer_stop(struct ina_timer *timer)
 {
 	if (timer->armed)
 		LIST_REMOVE(timer, link);
 	timer->armed = false;
 }
 
-static struct timer *first_timer(void)
+static struct ina_timer *first_timer(void)
 {
-	struct timer *timer, *first = NULL;
+	struct ina_timer *timer, *first = NULL;
 
 	LIST_FOREACH(timer, &timers, link)
 		if (!first || timer->at < first->at)
@@ -91,21 +91,21 @@ static struct timer *first_timer(void)
 	return first;
 }
 
-void loop_open(void)
+void ina_loop_open(void)
 {
 	epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (epoll_fd < 0)
 		err(1, "cannot make an event loop");
 }
 
-void loop_turn(void)
+void ina_loop_turn(void)
 {
-	struct timer *timer;
+	struct ina_timer *timer;
 	u64 start = ina_now_ns();
 	int wait_ms = -1;
 
 	while ((timer = first_timer()) && timer->at <= start) {
-		timer_stop(timer);
+		ina_timer_stop(timer);
 		timer->fire(timer);
 	}
 	if (timer) {

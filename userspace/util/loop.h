@@ -17,40 +17,40 @@
 	for ((item) = LIST_FIRST(head);                                    \
 	     (item) && ((next) = LIST_NEXT(item, link), true); (item) = (next))
 
-struct watch {
+struct ina_watch {
 	int fd;
-	void (*ready)(struct watch *watch);
+	void (*ready)(struct ina_watch *watch);
 };
 
 /* Watches that together get one turn of the loop. Closing takes one out. */
-struct group {
-	struct watch watch;
+struct ina_watch_group {
+	struct ina_watch watch;
 };
 
-struct timer {
-	LIST_ENTRY(timer) link;
+struct ina_timer {
+	LIST_ENTRY(ina_timer) link;
 	u64 at;
 	bool armed;
-	void (*fire)(struct timer *timer);
+	void (*fire)(struct ina_timer *timer);
 };
 
 /* Sets the events that @watch waits for, in place of any before. */
-void watch_for(struct watch *watch, u32 events);
-void watch_close(struct watch *watch);
+void ina_watch_for(struct ina_watch *watch, u32 events);
+void ina_watch_close(struct ina_watch *watch);
 
 /* 0, or -1 and errno. */
-int group_open(struct group *group);
-/* As watch_for(), which it is with a NULL @group. */
-void group_watch(struct group *group, struct watch *watch, u32 events);
+int ina_group_open(struct ina_watch_group *group);
+/* As ina_watch_for(), which it is with a NULL @group. */
+void ina_group_watch(struct ina_watch_group *group, struct ina_watch *watch, u32 events);
 /* For a descriptor of which others have a copy, so that closing is not enough. */
-void group_unwatch(struct group *group, struct watch *watch);
+void ina_group_unwatch(struct ina_watch_group *group, struct ina_watch *watch);
 
 /* Makes @timer fire once, at @at or at an earlier time that it already has. */
-void timer_by(struct timer *timer, u64 at);
-void timer_stop(struct timer *timer);
+void ina_timer_by(struct ina_timer *timer, u64 at);
+void ina_timer_stop(struct ina_timer *timer);
 
-void loop_open(void);
+void ina_loop_open(void);
 /* Fires the timers that are due, then waits for and handles one event. */
-void loop_turn(void);
+void ina_loop_turn(void);
 
 #endif /* INA_UTIL_LOOP_H */

@@ -218,7 +218,7 @@ INA_INLINE void ina_answer_contribution(struct ina_switch *sw,
 	if (in->visit.op == INA_SLOT_KEEP)
 		ina_answer_pass(sw, in, group.ranks);
 	else
-		ina_answer_place(ina_switch_move_in(sw, in), group, positions);
+		ina_answer_place(ina_switch_occupy(sw, in), group, positions);
 }
 
 /*

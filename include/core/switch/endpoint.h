@@ -23,7 +23,7 @@ INA_INLINE void ina_switch_visit_slot(struct ina_switch *sw,
 	verdict = ina_slot_visit(&in->at, visit);
 	sum = *ina_switch_held(sw, in->at.slot);
 	if (visit->op == INA_SLOT_STORE || visit->op == INA_SLOT_SWAP)
-		ina_switch_move_in(sw, in);
+		ina_switch_occupy(sw, in);
 	if (visit->op == INA_SLOT_MERGE || visit->op == INA_SLOT_MERGE_LOAD)
 		ina_payload_merge(payload, payload + visit->len / 8,
 				  sum->packet->payload, visit->hdr.shape);

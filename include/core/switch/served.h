@@ -40,37 +40,6 @@ struct ina_served_group {
 	const struct ina_ranks *ranks;
 };
 
-INA_INLINE void ina_served_refresh(struct ina_served_job *job)
-{
-	const struct ina_switch_job *tables = &job->tables;
-	struct ina_positions positions;
-
-	ina_ranks_fill(&job->below, job->ranks);
-	ina_ranks_keep(&job->below, &tables->members);
-	ina_ranks_fill(&job->children, tables->neighbours);
-	if (job->parent) {
-		ina_ranks_drop(&job->below, &tables->behind[job->parent - 1]);
-		ina_ranks_remove(&job->children, job->parent - 1);
-	}
-	job->adds = job->has_layout && !ina_ranks_empty(&job->below) &&
-		    ina_layout_find(&job->layout, job->ranks, &job->below,
-				    &positions);
-}
-
-/* Takes an intact layout packet. False if it is not valid, or not the first. */
-INA_INLINE bool ina_served_take_layout(struct ina_served_job *job,
-				       const struct ina_packet *packet, u32 len)
-{
-	if (job->has_layout || len != sizeof(packet->layout) || !job->ranks ||
-	    packet->hdr.shape != job->ranks ||
-	    !ina_layout_valid(&packet->layout, job->ranks))
-		return false;
-	job->layout = packet->layout;
-	job->has_layout = true;
-	ina_served_refresh(job);
-	return true;
-}
-
 INA_INLINE struct ina_served_group
 ina_served_group(const struct ina_served_job *job, const struct ina_hdr *hdr)
 {
@@ -144,5 +113,11 @@ INA_INLINE void ina_served_copies(const struct ina_served_job *job,
 		if (ina_switch_copies_to(&job->tables, hdr, i))
 			ina_ranks_add(neighbours, i);
 }
+
+void ina_served_refresh(struct ina_served_job *job);
+bool ina_served_take_layout(struct ina_served_job *job,
+				       const struct ina_packet *packet, u32 len);
+void ina_served_set_tables(struct ina_served_job *job, const struct ina_switch_job *tables, u32 ranks, u32 parent);
+void ina_served_set_layouts(struct ina_served_job *job, const struct ina_layout *layouts, const struct ina_ranks *reducers);
 
 #endif /* INA_CORE_SERVED_H */

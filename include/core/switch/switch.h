@@ -34,14 +34,6 @@ struct ina_switch_counters {
 	INA_SWITCH_COUNTERS(INA_COUNTER_FIELD)
 };
 
-#define INA_ADD_COUNTER(name, text) sum->name += part->name;
-
-INA_INLINE void ina_switch_counters_add(struct ina_switch_counters *sum,
-					const struct ina_switch_counters *part)
-{
-	INA_SWITCH_COUNTERS(INA_ADD_COUNTER)
-}
-
 #define INA_TENANTS_MAX 1024
 #define INA_WEIGHT_DEFAULT 100
 
@@ -160,24 +152,6 @@ INA_INLINE u32 ina_trace_index(const struct ina_switch_job *job,
 		return (job->first_slot + hdr->seq % own) % slots * per_slot +
 		       hdr->seq / own % per_slot;
 	return (u64)hash * slots * per_slot >> 32;
-}
-
-/* Adds a neighbour with @ranks behind it, less those that another one has. */
-INA_INLINE void ina_switch_add_neighbour(struct ina_switch_job *job,
-					 const struct ina_ranks *ranks)
-{
-	struct ina_ranks left = *ranks;
-	u8 neighbour = job->neighbours++;
-
-	ina_ranks_drop(&left, &job->members);
-	job->behind[neighbour] = left;
-	ina_ranks_join(&job->members, &left);
-	while (!ina_ranks_empty(&left)) {
-		u8 rank = ina_ranks_pop(&left);
-
-		job->toward[rank] = neighbour;
-		job->back[rank] = neighbour;
-	}
 }
 
 INA_INLINE bool ina_switch_serves(const struct ina_switch_job *job, u8 reducer)
@@ -326,5 +300,18 @@ INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 	}
 	return INA_SWITCH_COPY;
 }
+
+void ina_switch_counters_add(struct ina_switch_counters *sum,
+					const struct ina_switch_counters *part);
+void ina_switch_add_neighbour(struct ina_switch_job *job,
+					 const struct ina_ranks *ranks);
+void ina_switch_job_clear(struct ina_switch_job *job);
+void ina_switch_set_limits(struct ina_switch_job *job, u32 tenant, const struct ina_tenancy *tenancy, u32 ps_per_byte);
+void ina_switch_set_dedicated(struct ina_switch_job *job, u32 size, u32 count);
+void ina_switch_plan_begin(struct ina_switch_job *job, const struct ina_ranks *members);
+void ina_switch_plan_sender(struct ina_switch_job *job, u8 rank, u8 neighbour);
+void ina_switch_plan_reducer(struct ina_switch_job *job, u8 rank, u8 neighbour, const struct ina_branch *branch);
+void ina_switch_plan_end(struct ina_switch_job *job, u32 neighbours, bool overflows);
+void ina_switch_plan_trim(struct ina_switch_job *job, u8 reducer, u32 senders);
 
 #endif /* INA_CORE_SWITCH_H */

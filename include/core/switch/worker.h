@@ -245,7 +245,7 @@ INA_INLINE void ina_switch_sweep(struct ina_switch *sw, u64 now)
 }
 
 /* Does what @in's visit asks for after it has taken a slot, maybe another's. */
-INA_INLINE struct ina_held *ina_switch_move_in(struct ina_switch *sw,
+INA_INLINE struct ina_held *ina_switch_occupy(struct ina_switch *sw,
 					       const struct ina_arrival *in)
 {
 	if (in->visit.op == INA_SLOT_SWAP) {
@@ -256,5 +256,20 @@ INA_INLINE struct ina_held *ina_switch_move_in(struct ina_switch *sw,
 	ina_switch_release(sw, in->at.slot);
 	return ina_switch_hold(sw, in);
 }
+
+INA_INLINE void ina_switch_add_room(struct ina_switch *sw, u32 packets)
+{
+	sw->room += packets;
+}
+
+INA_INLINE void ina_switch_use_room(struct ina_switch *sw)
+{
+	sw->room--;
+}
+
+size_t ina_switch_bytes(u32 slots);
+void ina_switch_init(struct ina_switch *sw, const struct ina_switch_ops *ops, void *memory, u32 slots, struct ina_tenants *tenants);
+void ina_switch_flush_job(struct ina_switch *sw, u64 token);
+u32 ina_switch_slots_in_use(const struct ina_switch *sw, u64 now);
 
 #endif /* INA_CORE_WORKER_H */

@@ -5,11 +5,10 @@
 #include <control/rank/endpoints.h>
 #include <util/lines.h>
 
+#include "config.h"
 #include "config_keys.h"
 
 #define FILE_BYTES_MAX 65536
-
-struct config config;
 
 static const char *const section_names[] = { "the top of the file", "[host]",
 					     "[switch]" };
@@ -102,31 +101,6 @@ static int read_line(struct reader *reader, char *line, u32 *seen)
 		return config_keys[i].parse(reader, &config_keys[i], value);
 	}
 	return unknown_key(reader, name);
-}
-
-static int by_address(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(struct ina_addr));
-}
-
-int config_add_endpoint(struct config *to, const struct config_endpoint *new)
-{
-	for (u32 i = 0; i < to->host.endpoints; i++)
-		if (ina_ip_equal(&to->host.endpoint[i].addr, &new->addr))
-			return -EEXIST;
-	if (to->host.endpoints == INA_ENDPOINTS_MAX)
-		return -E2BIG;
-	to->host.endpoint[to->host.endpoints++] = *new;
-	return 0;
-}
-
-void config_order_endpoints(struct config *of)
-{
-	for (u32 i = 0; i < of->host.endpoints; i++)
-		of->host.endpoint[i].addr.port =
-			htons(of->ports.first + INA_PORT_SWITCH);
-	qsort(of->host.endpoint, of->host.endpoints, sizeof(*of->host.endpoint),
-	      by_address);
 }
 
 static int by_text(const void *a, const void *b)
@@ -260,14 +234,4 @@ void config_keep_fixed(struct config *fresh, void (*differs)(const char *name))
 	config_order_endpoints(fresh);
 	if (fresh->sw.parent.port)
 		fresh->sw.parent.port = htons(config_port(INA_PORT_SWITCH));
-}
-
-const struct ina_addr *config_switch_at(const struct ina_addr *ip)
-{
-	for (u32 i = 0; i < config.host.endpoints; i++)
-		if (ina_ip_equal(ip, &config.host.endpoint[i].addr))
-			return &config.host.endpoint[i].addr;
-	if (config.sw.parent.port && ina_ip_equal(ip, &config.sw.parent))
-		return &config.sw.parent;
-	return NULL;
 }

@@ -13,9 +13,6 @@
 #define AGGREGATE_MAX 8000.0
 #define BLANKS " \t"
 
-const char *const switch_mode_names[] = { "auto", "xdp", "user", NULL };
-const char *const fast_path_names[] = { "auto", "on", "off", "generic", NULL };
-
 static int parse_version(struct reader *reader, const struct key *key,
 			 char *value)
 {

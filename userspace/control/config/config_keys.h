@@ -7,7 +7,7 @@
 
 #include <util/text.h>
 
-#include "config.h"
+#include "settings.h"
 
 #define CONFIG_VERSION 1
 #define CONFIG_KEYS_MAX 32

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
+#include <stdint.h>
 #include <strings.h>
 
 #include <util/text.h>
 
-#include "config.h"
+#include "rules.h"
 
 #define HEADING_WORDS 4
 
@@ -102,10 +103,10 @@ static void apply(struct tenancy *tenancy, struct rules *rules,
 		tenancy_overlay(tenancy, &rule->tenancy);
 }
 
-void rules_apply(struct tenancy *tenancy, u32 uid, u32 job)
+void rules_apply(struct rules *rules, struct tenancy *tenancy, u32 uid, u32 job)
 {
-	apply(tenancy, &config.rules, RULE_ALL, 0, 0);
-	apply(tenancy, &config.rules, RULE_USER, uid, 0);
-	apply(tenancy, &config.rules, RULE_JOB, uid, job);
+	apply(tenancy, rules, RULE_ALL, 0, 0);
+	apply(tenancy, rules, RULE_USER, uid, 0);
+	apply(tenancy, rules, RULE_JOB, uid, job);
 	apply(tenancy, &requests, RULE_JOB, uid, job);
 }

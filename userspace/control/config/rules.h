@@ -36,6 +36,6 @@ int rules_begin(struct rules *rules, const char *heading,
 int rules_request(u32 uid, u32 job, bool reset, const struct tenancy *tenancy);
 
 /* Overlays @tenancy with the config's rules and the requests for this job. */
-void rules_apply(struct tenancy *tenancy, u32 uid, u32 job);
+void rules_apply(struct rules *rules, struct tenancy *tenancy, u32 uid, u32 job);
 
 #endif /* INAD_RULES_H */

@@ -1,22 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The interfaces on which a flow has XDP, and for how long XDP stays there. */
 #include <core/transfer/fast_path.h>
+#include <inad/inad.h>
+#include <inad/log/log.h>
+#include <inad/net/netns.h>
+#include <inad/xdp/choice.h>
+#include <inad/xdp/interface.h>
+#include <inad/xdp/monitor.h>
+#include <inad/xdp/xdp.h>
 
+#include "fast_links.h"
 #include "flow.h"
-#include "inad/xdp/interface.h"
-#include "inad/log/log.h"
 
 #define REVIEW_GAP (100 * INA_MS)
 
-static void review(struct timer *unused);
+static void review(struct ina_timer *unused);
 
-static struct timer review_timer = { .fire = review };
+static struct ina_timer review_timer = { .fire = review };
 
 static u32 interface_to(const struct flow *flow, const struct ina_addr *to)
 {
 	struct route route;
 
-	if (site_route(home, &flow->local, to, &route) || route.local)
+	if (netns_route(own_netns, &flow->local, to, &route) || route.local)
 		return 0;
 	return route.ifindex;
 }
@@ -88,10 +94,10 @@ static void use_link(struct flow *flow, u32 index, struct xdp_choice choice)
 	flow->largest = choice.largest;
 	flow->xdp_copies = choice.copies;
 	if (choice.largest == XDP_ALL_SIZES)
-		explain_why(flow->why_fast_path, "XDP for all messages: %s",
+		set_reason(flow->why_fast_path, "XDP for all messages: %s",
 			    choice.reason);
 	else
-		explain_why(flow->why_fast_path,
+		set_reason(flow->why_fast_path,
 			    "XDP for messages of up to %u bytes: %s",
 			    choice.largest, choice.reason);
 }
@@ -105,22 +111,22 @@ bool fast_links_attach(struct flow *flow)
 	/* Else this would bring back the XDP that review() takes away. */
 	if ((flow->dropped || flow->bulk) && is_automatic(flow))
 		return false;
-	timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
+	ina_timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
 	reason = find_links(flow, &found);
-	explain_why(flow->no_fast_path, "%s", reason ?: "");
+	set_reason(flow->no_fast_path, "%s", reason ?: "");
 	flow->links.count = 0;
 	for (u32 i = 0; i < found.count; i++) {
 		struct xdp_choice choice = choose(flow, found.index[i]);
 
 		if (!choice.largest) {
-			explain_why(flow->no_fast_path,
+			set_reason(flow->no_fast_path,
 				    "fast_path = auto uses batched sockets: %s",
 				    choice.reason);
 			continue;
 		}
 		reason = interface_serve_host(found.index[i]);
 		if (reason)
-			explain_why(flow->no_fast_path, "%s", reason);
+			set_reason(flow->no_fast_path, "%s", reason);
 		else
 			use_link(flow, found.index[i], choice);
 	}
@@ -130,7 +136,7 @@ bool fast_links_attach(struct flow *flow)
 }
 
 /* XDP stays until a test has confirmed what it sent, or that test would fail. */
-static void review_sizes(struct flow *flow)
+static void review_message_sizes(struct flow *flow)
 {
 	u64 bytes = flow->state->count.bytes - flow->reviewed_bytes;
 	u64 messages = flow->state->count.messages - flow->reviewed_messages;
@@ -166,11 +172,11 @@ void fast_links_review(struct flow *flow)
 		flow->dropped = dropped;
 		flow->loss = flags & INA_INFO_XDP_UNSEEN ? LOSS_UNSEEN :
 							   LOSS_SENT;
-		say_of_job("flow %u has dropped its fast path: %s", flow->id,
+		log_job("flow %u has dropped its fast path: %s", flow->id,
 			   dropped);
 	} else if (proven && flow->dropped) {
 		flow->dropped = NULL;
-		say_of_job("flow %u has its fast path again", flow->id);
+		log_job("flow %u has its fast path again", flow->id);
 	}
 	for (u32 i = 0; i < flow->links.count; i++) {
 		struct interface *each = interface_at(flow->links.index[i]);
@@ -183,14 +189,14 @@ void fast_links_review(struct flow *flow)
 	}
 }
 
-static void review(struct timer *unused)
+static void review(struct ina_timer *unused)
 {
 	bool again = xdp_awaits_flows();
 	struct flow *flow;
 
 	LIST_FOREACH(flow, &flows, link) {
 		if (flow->state && flow->xdp_copies)
-			review_sizes(flow);
+			review_message_sizes(flow);
 		if (flow->memory)
 			fast_links_review(flow);
 	}
@@ -199,10 +205,10 @@ static void review(struct timer *unused)
 	LIST_FOREACH(flow, &flows, link)
 		again |= !!flow->memory;
 	if (again)
-		timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
+		ina_timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
 }
 
 void fast_links_start(void)
 {
-	timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
+	ina_timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
 }

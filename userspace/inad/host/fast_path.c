@@ -5,13 +5,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <xdp/maps.h>
+#include <inad/inad.h>
 #include <inad/log/log.h>
+#include <inad/net/netns.h>
+#include <inad/xdp/xdp.h>
 #include <util/affinity.h>
 #include <util/must.h>
+#include <xdp/maps.h>
 
+#include "fast_links.h"
+#include "fast_path.h"
 #include "flow.h"
-#include "inad/xdp/xdp.h"
 
 /* Counts against its user until the kernel frees it, not until its flow ends. */
 struct memory {
@@ -33,18 +37,6 @@ void fast_path_start(void)
 			    ina_now_ns() + JOIN_LEASE);
 		last = &key;
 	}
-}
-
-u32 fast_path_memory_id(int fd)
-{
-	struct bpf_map_info info = {};
-	u32 size = sizeof(info);
-
-	if (bpf_obj_get_info_by_fd(fd, &info, &size) ||
-	    info.type != BPF_MAP_TYPE_ARRAY ||
-	    info.value_size != sizeof(struct ina_memory))
-		return 0;
-	return info.id;
 }
 
 /* Without CAP_SYS_ADMIN there is no telling, and it must not count for ever. */
@@ -123,7 +115,7 @@ static const char *why_unfit(const struct flow *flow)
 {
 	if (!xdp.fast_path)
 		return xdp.no_fast_path;
-	if (flow->site != home)
+	if (flow->netns != own_netns)
 		return "the rank is not in inad's network namespace; use the host's, or run inad in the rank's";
 	if (flow->layout != INA_FLOW_LAYOUT)
 		return "inad and the flow's owner are of different versions; upgrade the older";
@@ -133,10 +125,10 @@ static const char *why_unfit(const struct flow *flow)
 static int decline(struct flow *flow, const char *reason)
 {
 	if (reason)
-		explain_why(flow->no_fast_path, "%s", reason);
+		set_reason(flow->no_fast_path, "%s", reason);
 	if (xdp.fast_path && (config.host.fast_path != FAST_PATH_AUTO ||
 			      flow->wants_fast_path || flow->links.count))
-		say_of_job("flow %u has no fast path: %s", flow->id,
+		log_job("flow %u has no fast path: %s", flow->id,
 			   flow->no_fast_path);
 	return -1;
 }
@@ -170,7 +162,7 @@ static int make_memory(struct flow *flow)
 	bpf_map_delete_elem(xdp.flows, &flow->local);
 	error = bpf_map_update_elem(xdp.memories, &flow->local, &fd, BPF_ANY);
 	if (!error) {
-		charge(flow, fast_path_memory_id(fd), fd);
+		charge(flow, xdp_memory_id(fd), fd);
 		error = write_entry(flow);
 	}
 	if (!error)
@@ -189,7 +181,7 @@ int fast_path_grant(struct flow *flow)
 	if (reason || !fast_links_attach(flow))
 		return decline(flow, reason);
 	if (bytes_held_by(flow->uid) + sizeof(struct ina_memory) > limit) {
-		explain_why(
+		set_reason(
 			flow->no_fast_path,
 			"uid %u would hold more than %u MiB, inad's limit user_memory_mib",
 			flow->uid, config.host.user_memory_mib);
@@ -198,7 +190,7 @@ int fast_path_grant(struct flow *flow)
 	fd = make_memory(flow);
 	if (fd >= 0)
 		return fd;
-	explain_why(flow->no_fast_path, "inad cannot make its memory: %s",
+	set_reason(flow->no_fast_path, "inad cannot make its memory: %s",
 		    fd == -E2BIG ? "the host has too many flows" :
 				   strerror(-fd));
 	return decline(flow, NULL);
@@ -213,7 +205,7 @@ static bool knows_memory(const struct flow *flow, int memory, u32 *id)
 	    entry.token != flow->terms.token)
 		return false;
 	return !bpf_map_lookup_elem(xdp.memories, &flow->local, id) &&
-	       (memory < 0 || fast_path_memory_id(memory) == *id);
+	       (memory < 0 || xdp_memory_id(memory) == *id);
 }
 
 void fast_path_adopt(struct flow *flow, int memory)

@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A flow's routes and shares under a plan. */
+#include <inad/joins/member.h>
+#include <inad/joins/plan.h>
+#include <inad/joins/plan_layout.h>
+#include <inad/joins/plans.h>
+
 #include "flow.h"
-#include "inad/joins/plan.h"
+#include "flow_plan.h"
+#include "labels.h"
 
 /* A rank's own entry among its peers may be an address that only it knows. */
 static u32 host_of(const struct plan *plan, const struct flow *flow, u32 rank)
@@ -57,7 +63,7 @@ static bool tree_works(const struct plan *plan, const struct flow *flow,
 }
 
 /* Lists @node among the endpoints. Direct if it is no switch, or one too many. */
-static u8 way_to(const struct plan *plan, u32 node,
+static u8 route_to(const struct plan *plan, u32 node,
 		 struct ina_agent_routes *routes)
 {
 	u32 i = 0;
@@ -74,7 +80,7 @@ static u8 way_to(const struct plan *plan, u32 node,
 	return i + 1;
 }
 
-static u32 last_stop(const struct plan_tree *tree, u32 node)
+static u32 last_hop(const struct plan_tree *tree, u32 node)
 {
 	while (node != PLAN_NONE && tree->next[node] != tree->reducer)
 		node = tree->next[node];
@@ -90,12 +96,12 @@ static u8 route_results(const struct plan *plan, const struct flow *flow,
 	u8 first = 0;
 
 	for (u32 rank = 0; rank < flow->terms.size; rank++) {
-		u32 stop = last_stop(tree, host_of(plan, flow, rank));
-		u8 way = way_to(plan, stop, routes);
+		u32 stop = last_hop(tree, host_of(plan, flow, rank));
+		u8 route = route_to(plan, stop, routes);
 
-		routes->back[rank] = way;
-		first = first ?: way;
-		forked |= way && way != first;
+		routes->back[rank] = route;
+		first = first ?: route;
+		forked |= route && route != first;
 	}
 	if (!forked)
 		memset(routes->back, 0, sizeof(routes->back));
@@ -128,14 +134,14 @@ void flow_plan_routes(const struct plan *plan, const struct flow *flow,
 	for (u32 rank = 0; rank < flow->terms.size; rank++) {
 		const struct plan_tree *tree =
 			plan_tree(plan, host_of(plan, flow, rank));
-		u8 way;
+		u8 route;
 
 		if (!tree)
 			continue;
-		way = rank == flow->rank ?
+		route = rank == flow->rank ?
 			      route_results(plan, flow, tree, routes) :
-			      way_to(plan, tree->next[self], routes);
-		routes->route[rank] = tree_works(plan, flow, tree) ? way : 0;
+			      route_to(plan, tree->next[self], routes);
+		routes->route[rank] = tree_works(plan, flow, tree) ? route : 0;
 	}
 }
 

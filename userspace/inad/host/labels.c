@@ -4,9 +4,12 @@
  * float sum. Nothing here looks at which switches are alive, nor at what a
  * name resolves to.
  */
+#include <sodium.h>
+
 #include <core/owner/spread/spread.h>
 
 #include "flow.h"
+#include "labels.h"
 
 static void label_begin(crypto_generichash_state *state)
 {

@@ -2,25 +2,25 @@
 #include <errno.h>
 #include <poll.h>
 
+#include <control/info.h>
 #include <inad/log/log.h>
 #include <util/must.h>
 #include <util/net/lookup.h>
 
-#include "flow.h"
-#include "inad/server/report.h"
+#include "agent.h"
 #include "names.h"
 
 #define FIRST_ANSWER_WITHIN INA_SECOND
 
 struct name {
 	struct ina_lookup lookup;
-	struct watch watch;
+	struct ina_watch watch;
 	const char *logged_failure;
 };
 
-static void look_up_all(struct timer *unused);
+static void look_up_all(struct ina_timer *unused);
 
-static struct timer timer = { .fire = look_up_all };
+static struct ina_timer timer = { .fire = look_up_all };
 /* In the order of config.host.name. */
 static struct name *names[INA_ENDPOINTS_MAX];
 
@@ -50,7 +50,7 @@ static void list_endpoints(void)
 	}
 	config_order_endpoints(&config);
 	if (left_out)
-		say("a host takes %d endpoints, so %u addresses are left out",
+		log_info("a host takes %d endpoints, so %u addresses are left out",
 		    INA_ENDPOINTS_MAX, left_out);
 }
 
@@ -62,21 +62,21 @@ static void log_addresses(const struct ina_lookup *lookup)
 	for (u32 i = 0; i < lookup->last.count; i++)
 		used += sprintf(text + used, " %s",
 				ina_ip_text(&lookup->last.addr[i]));
-	say("endpoint %s is%s", lookup->name, text);
+	log_info("endpoint %s is%s", lookup->name, text);
 }
 
-static void take_answer(struct watch *watch)
+static void take_answer(struct ina_watch *watch)
 {
 	struct name *name = container_of(watch, struct name, watch);
 	struct ina_lookup *lookup = &name->lookup;
 	const char *failure;
 	bool changed;
 
-	group_unwatch(NULL, watch);
+	ina_group_unwatch(NULL, watch);
 	changed = ina_lookup_finish(lookup);
 	failure = ina_lookup_failure(lookup);
 	if (failure && failure != name->logged_failure)
-		say("cannot resolve endpoint %s: %s%s", lookup->name, failure,
+		log_info("cannot resolve endpoint %s: %s%s", lookup->name, failure,
 		    lookup->last.count ? "; its last addresses stay" : "");
 	else if (!failure && (changed || name->logged_failure))
 		log_addresses(lookup);
@@ -87,16 +87,16 @@ static void take_answer(struct watch *watch)
 	flows_refresh();
 }
 
-static void look_up_all(struct timer *unused)
+static void look_up_all(struct ina_timer *unused)
 {
 	for (u32 i = 0; i < config.host.names; i++) {
 		ina_lookup_start(&names[i]->lookup);
 		names[i]->watch.fd = names[i]->lookup.fd;
 		if (names[i]->watch.fd >= 0)
-			watch_for(&names[i]->watch, EPOLLIN);
+			ina_watch_for(&names[i]->watch, EPOLLIN);
 	}
 	if (config.host.names)
-		timer_by(&timer, ina_now_ns() + config.host.lookup_seconds *
+		ina_timer_by(&timer, ina_now_ns() + config.host.lookup_seconds *
 							INA_SECOND);
 }
 
@@ -122,7 +122,7 @@ static struct name *take_name(struct name **old, const char *text)
 static void free_name(struct name *name)
 {
 	if (name->lookup.fd >= 0)
-		group_unwatch(NULL, &name->watch);
+		ina_group_unwatch(NULL, &name->watch);
 	ina_lookup_stop(&name->lookup);
 	free(name);
 }
@@ -139,7 +139,7 @@ void names_reload(void)
 		if (old[i])
 			free_name(old[i]);
 	list_endpoints();
-	timer_stop(&timer);
+	ina_timer_stop(&timer);
 	look_up_all(&timer);
 }
 
@@ -173,7 +173,7 @@ json_t *names_report(void)
 			list,
 			json_pack("{ss so so}", "name", lookup->name,
 				  "addresses", addresses, "reason",
-				  report_text(ina_lookup_failure(lookup))));
+				  text_to_json(ina_lookup_failure(lookup))));
 	}
 	return list;
 }

@@ -4,8 +4,8 @@
  * its addresses are kept in config.host.endpoint beside the numeric ones. All
  * calls are for the event loop's thread.
  */
-#ifndef INAD_NAMES_H
-#define INAD_NAMES_H
+#ifndef INA_INAD_HOST_NAMES_H
+#define INA_INAD_HOST_NAMES_H
 
 #include <jansson.h>
 
@@ -26,4 +26,4 @@ void names_reload(void);
  */
 json_t *names_report(void);
 
-#endif /* INAD_NAMES_H */
+#endif /* INA_INAD_HOST_NAMES_H */

@@ -6,25 +6,30 @@
 #include <errno.h>
 #include <netinet/udp.h>
 
-#include "inad/server/connection.h"
-#include "inad/server/report.h"
-#include "util/must.h"
-#include "util/net/datagram.h"
+#include <control/info.h>
+#include <inad/connection/connection.h>
+#include <inad/joins/join.h>
+#include <inad/joins/member.h>
+#include <inad/net/netns.h>
+#include <util/must.h>
+#include <util/net/datagram.h>
+
+#include "probe.h"
 
 #define GAP (20 * INA_MS)
 /* Long enough for a lost ARP request to be repeated. */
-#define PATIENCE (2 * INA_SECOND)
+#define TIMEOUT (2 * INA_SECOND)
 #define PORT_TRIES 64
 
 struct probe {
 	struct connection *connection;
-	struct watch watch;
-	struct timer timer;
+	struct ina_watch watch;
+	struct ina_timer timer;
 	struct member member;
 	struct ina_addr endpoint;
 	u32 mtu, payload;
 	u64 deadline, rtt;
-	bool bare, full;
+	bool header_only, full;
 	int error; /* the last that the socket gave */
 };
 
@@ -33,8 +38,8 @@ static void end_probe(void *service)
 	struct probe *probe = service;
 
 	member_leave(&probe->member);
-	timer_stop(&probe->timer);
-	watch_close(&probe->watch);
+	ina_timer_stop(&probe->timer);
+	ina_watch_close(&probe->watch);
 	free(probe);
 }
 
@@ -50,7 +55,7 @@ static const char *why_not(const struct probe *probe)
 		return contact->state >= CONTACT_REFUSED ?
 			       contact->reason :
 			       "it does not answer joins";
-	if (probe->bare)
+	if (probe->header_only)
 		return "small packets come back and full ones do not; the path's MTU is smaller than the interface's";
 	if (probe->error)
 		return strerror(probe->error);
@@ -63,7 +68,7 @@ static bool xdp_lost(const struct probe *probe)
 	const struct contact *contact = probe->member.contact;
 
 	return contact && contact->xdp_lost_at &&
-	       ina_now_ns() - contact->xdp_lost_at < PATIENCE;
+	       ina_now_ns() - contact->xdp_lost_at < TIMEOUT;
 }
 
 static void finish(struct probe *probe)
@@ -72,16 +77,16 @@ static void finish(struct probe *probe)
 	json_t *report = json_pack(
 		"{ss sb sb sb si si so so}", "endpoint",
 		ina_ip_text(&probe->endpoint), "joined",
-		member_holds_lease(&probe->member), "small", probe->bare,
+		member_holds_lease(&probe->member), "small", probe->header_only,
 		"full", probe->full, "mtu", probe->mtu, "payload_bytes",
 		probe->payload, "rtt_us",
 		probe->full ? json_integer(probe->rtt / INA_US) : json_null(),
-		"reason", report_text(why_not(probe)));
+		"reason", text_to_json(why_not(probe)));
 
 	json_object_set_new(report, "xdp_lost", json_boolean(xdp_lost(probe)));
 	connection->service = NULL;
 	end_probe(probe);
-	operator_reply(connection, report);
+	connection_reply_json(connection, report);
 }
 
 static void send_probe(struct probe *probe, u32 len)
@@ -97,7 +102,7 @@ static void send_probe(struct probe *probe, u32 len)
 		probe->error = errno;
 }
 
-static void tick(struct timer *timer)
+static void tick(struct ina_timer *timer)
 {
 	struct probe *probe = container_of(timer, struct probe, timer);
 
@@ -109,10 +114,10 @@ static void tick(struct timer *timer)
 		send_probe(probe, 0);
 		send_probe(probe, probe->payload);
 	}
-	timer_by(timer, ina_now_ns() + GAP);
+	ina_timer_by(timer, ina_now_ns() + GAP);
 }
 
-static void receive(struct watch *watch)
+static void receive(struct ina_watch *watch)
 {
 	struct probe *probe = container_of(watch, struct probe, watch);
 	struct ina_packet packet;
@@ -126,7 +131,7 @@ static void receive(struct watch *watch)
 	    packet.hdr.token != probe->member.claim.token ||
 	    !ina_ranks_has(&packet.hdr.ranks, 0))
 		return;
-	probe->bare = true;
+	probe->header_only = true;
 	if (size - sizeof(packet.hdr) != probe->payload)
 		return;
 	probe->full = true;
@@ -173,9 +178,9 @@ void probe_start(struct connection *connection, const struct ina_addr *endpoint)
 
 	probe->connection = connection;
 	probe->endpoint = *endpoint;
-	probe->watch = (struct watch){ -1, receive };
+	probe->watch = (struct ina_watch){ -1, receive };
 	probe->timer.fire = tick;
-	probe->deadline = ina_now_ns() + PATIENCE;
+	probe->deadline = ina_now_ns() + TIMEOUT;
 	connection->service = probe;
 	connection->end_service = end_probe;
 	probe->error = open_socket(probe, &claim.addr);
@@ -184,7 +189,7 @@ void probe_start(struct connection *connection, const struct ina_addr *endpoint)
 		return;
 	}
 	ina_ranks_add(&claim.ranks, 0);
-	member_join(&probe->member, home, endpoint, &claim);
-	watch_for(&probe->watch, EPOLLIN);
-	timer_by(&probe->timer, ina_now_ns() + GAP);
+	member_join(&probe->member, own_netns, endpoint, &claim);
+	ina_watch_for(&probe->watch, EPOLLIN);
+	ina_timer_by(&probe->timer, ina_now_ns() + GAP);
 }

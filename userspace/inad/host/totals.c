@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <util/must.h>
+
 #include "flow.h"
 #include "totals.h"
-#include "util/must.h"
 
 /* The sums of ended flows, in the order of each job's last end. */
 static struct total kept[TOTALS_KEPT + 1];

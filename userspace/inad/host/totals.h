@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Each job's counters on this host, which outlast its flows. */
-#ifndef INAD_TOTALS_H
-#define INAD_TOTALS_H
+#ifndef INA_INAD_HOST_TOTALS_H
+#define INA_INAD_HOST_TOTALS_H
 
 #include <linux/ina.h>
 
@@ -20,4 +20,4 @@ void totals_keep(const struct flow *flow);
 /* For each job, the sum of its running and ended flows. The caller frees it. */
 struct total *totals_list(u32 *count);
 
-#endif /* INAD_TOTALS_H */
+#endif /* INA_INAD_HOST_TOTALS_H */

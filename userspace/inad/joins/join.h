@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What inad adds to control/join_abi.h: the cluster key's code, and counters. */
-#ifndef INAD_JOIN_H
-#define INAD_JOIN_H
+#ifndef INA_INAD_JOINS_JOIN_H
+#define INA_INAD_JOINS_JOIN_H
 
 #include <sodium.h>
 
-#include "control/rank/join_abi.h"
-#include "control/config/config.h"
-#include "util/loop.h"
+#include <control/config/config.h>
+#include <control/rank/join_abi.h>
+#include <util/loop.h>
 
 #define JOIN_COUNTERS(X)                                                      \
 	X(accepted, "joins and renewals accepted")                            \
@@ -51,4 +51,9 @@ static inline u64 join_random(void)
 	return number ?: 1;
 }
 
-#endif /* INAD_JOIN_H */
+struct netns;
+
+int join_send(struct netns *netns, struct join_message *message,
+	      const struct ina_addr *from, const struct ina_addr *to);
+
+#endif /* INA_INAD_JOINS_JOIN_H */

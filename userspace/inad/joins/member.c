@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <inad/log/log.h>
+#include <inad/net/netns.h>
+#include <util/must.h>
+
+#include "join.h"
 #include "member.h"
-#include "inad/log/log.h"
-#include "util/must.h"
 
-static void send_due(struct timer *unused);
+static void send_due(struct ina_timer *unused);
 
-static struct timer timer = { .fire = send_due };
+static struct ina_timer timer = { .fire = send_due };
 static LIST_HEAD(, contact) contacts;
 
 static void set_state(struct contact *contact, enum contact_state state,
@@ -17,10 +20,10 @@ static void set_state(struct contact *contact, enum contact_state state,
 		return;
 	contact->state = state;
 	if (state == CONTACT_ACKNOWLEDGED)
-		say_of_job("switch %s takes joins",
+		log_job("switch %s takes joins",
 			   ina_ip_text(&contact->addr));
 	else
-		say_of_job("switch %s %s: %s", ina_ip_text(&contact->addr),
+		log_job("switch %s %s: %s", ina_ip_text(&contact->addr),
 			   state == CONTACT_REFUSED ? "refuses joins" :
 						      "does not answer joins",
 			   reason);
@@ -32,7 +35,7 @@ static int send_claim(struct member *member, enum join_type type)
 	struct contact *contact = member->contact;
 
 	join_stamp(&contact->session, &message, type);
-	return site_send(contact->site, &message, &message.addr,
+	return join_send(contact->netns, &message, &message.addr,
 			 &contact->addr);
 }
 
@@ -52,7 +55,7 @@ static void send_join(struct member *member, u64 time)
 	member->gap = join_next_gap(member->gap);
 }
 
-static void send_due(struct timer *unused)
+static void send_due(struct ina_timer *unused)
 {
 	struct contact *contact;
 	struct member *member;
@@ -62,7 +65,7 @@ static void send_due(struct timer *unused)
 		LIST_FOREACH(member, &contact->members, link) {
 			if (member->due <= time)
 				send_join(member, time);
-			timer_by(&timer, member->due);
+			ina_timer_by(&timer, member->due);
 		}
 	}
 }
@@ -71,7 +74,7 @@ static void renew(struct member *member)
 {
 	member->gap = JOIN_RETRY_FIRST;
 	send_join(member, ina_now_ns());
-	timer_by(&timer, member->due);
+	ina_timer_by(&timer, member->due);
 }
 
 static void renew_all(struct contact *contact)
@@ -91,19 +94,19 @@ void contacts_renew(const struct ina_addr *endpoint)
 			renew_all(contact);
 }
 
-void contacts_drop(struct site *site)
+void contacts_drop(struct netns *netns)
 {
 	struct contact *contact, *next;
 
 	list_for_each_entry_safe(contact, next, &contacts) {
-		if (contact->site != site)
+		if (contact->netns != netns)
 			continue;
 		LIST_REMOVE(contact, link);
 		free(contact);
 	}
 }
 
-static u64 news_at(const struct contact *contact)
+static u64 last_event_at(const struct contact *contact)
 {
 	return ina_max(contact->unanswered_since,
 		       ina_max(contact->acknowledged_at, contact->refused_at));
@@ -115,7 +118,7 @@ const struct contact *contact_find(const struct ina_addr *endpoint)
 
 	LIST_FOREACH(contact, &contacts, link)
 		if (ina_ip_equal(&contact->addr, endpoint) &&
-		    (!best || news_at(contact) > news_at(best)))
+		    (!best || last_event_at(contact) > last_event_at(best)))
 			best = contact;
 	return best;
 }
@@ -134,18 +137,18 @@ static void drop_unused_contacts(void)
 	}
 }
 
-static struct contact *contact_for(struct site *site,
+static struct contact *contact_for(struct netns *netns,
 				   const struct ina_addr *endpoint)
 {
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link)
-		if (contact->site == site &&
+		if (contact->netns == netns &&
 		    ina_ip_equal(&contact->addr, endpoint))
 			return contact;
 	drop_unused_contacts();
 	contact = must_alloc(1, sizeof(*contact));
-	contact->site = site;
+	contact->netns = netns;
 	contact->addr = *endpoint;
 	contact->addr.port = htons(config_port(INA_PORT_JOIN));
 	contact->session.id = join_random();
@@ -153,11 +156,11 @@ static struct contact *contact_for(struct site *site,
 	return contact;
 }
 
-void member_join(struct member *member, struct site *site,
+void member_join(struct member *member, struct netns *netns,
 		 const struct ina_addr *endpoint,
 		 const struct join_message *claim)
 {
-	struct contact *contact = contact_for(site, endpoint);
+	struct contact *contact = contact_for(netns, endpoint);
 
 	if (member->contact != contact ||
 	    !ina_addr_equal(&member->claim.addr, &claim->addr)) {
@@ -295,23 +298,23 @@ static void take_message(struct contact *contact,
 			take_answer(contact, member, message);
 }
 
-void member_input(struct site *site, const struct join_message *message)
+void member_input(struct netns *netns, const struct join_message *message)
 {
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link)
-		if (contact->site == site &&
+		if (contact->netns == netns &&
 		    join_is_reply(&contact->session, message))
 			take_message(contact, message);
 }
 
-void member_take_check(struct site *site, const struct join_message *check,
+void member_take_check(struct netns *netns, const struct join_message *check,
 		       const struct ina_addr *from)
 {
 	struct contact *contact;
 
 	LIST_FOREACH(contact, &contacts, link) {
-		if (contact->site != site ||
+		if (contact->netns != netns ||
 		    !ina_ip_equal(&contact->addr, from))
 			continue;
 		if (check->status == CHECK_GIVEN_UP)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The joiner's side of joins: for a host's flows, and for a switch's jobs. */
-#ifndef INAD_MEMBER_H
-#define INAD_MEMBER_H
+#ifndef INA_INAD_JOINS_MEMBER_H
+#define INA_INAD_JOINS_MEMBER_H
 
-#include "site.h"
+#include "join.h"
 
 enum contact_state {
 	CONTACT_UNTRIED,
@@ -16,7 +16,7 @@ enum contact_state {
 struct contact {
 	LIST_ENTRY(contact) link;
 	LIST_HEAD(, member) members;
-	struct site *site;
+	struct netns *netns;
 	struct ina_addr addr; /* with the join port */
 	struct join_session session;
 	u64 refused_counter; /* of the last join refused for its version */
@@ -44,37 +44,20 @@ struct member {
 };
 
 /* Joins @endpoint, or changes what was said. @claim needs no type or session. */
-void member_join(struct member *member, struct site *site,
+void member_join(struct member *member, struct netns *netns,
 		 const struct ina_addr *endpoint,
 		 const struct join_message *claim);
 void member_leave(struct member *member);
 bool member_holds_lease(const struct member *member);
-void member_input(struct site *site, const struct join_message *message);
+void member_input(struct netns *netns, const struct join_message *message);
 /* Notes what the switch at @from says of its XDP in the authentic @check. */
-void member_take_check(struct site *site, const struct join_message *check,
+void member_take_check(struct netns *netns, const struct join_message *check,
 		       const struct ina_addr *from);
-
-/* Leases at several switches. Its holder zeroes it and may set @answered. */
-struct members {
-	struct member **of; /* in the order of the last members_join() */
-	u32 count;
-	void (*answered)(struct member *member,
-			 const struct join_message *answer,
-			 const struct ina_addr *from);
-};
-
-/* Joins exactly @endpoints, and keeps the leases that it has at them. */
-void members_join(struct members *set, struct site *site,
-		  const struct ina_addr *endpoints, u32 count,
-		  const struct join_message *claim);
-void members_leave(struct members *set);
-struct member *members_find(const struct members *set,
-			    const struct ina_addr *endpoint);
 
 /* Renews at once all leases at @endpoint, or with NULL everywhere. */
 void contacts_renew(const struct ina_addr *endpoint);
-void contacts_drop(struct site *site);
+void contacts_drop(struct netns *netns);
 /* The contact with @endpoint that has the latest news, or NULL. */
 const struct contact *contact_find(const struct ina_addr *endpoint);
 
-#endif /* INAD_MEMBER_H */
+#endif /* INA_INAD_JOINS_MEMBER_H */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* One claim, kept at each of a changing list of switches. */
+#include <inad/net/netns.h>
+#include <util/must.h>
+
 #include "member.h"
-#include "util/must.h"
+#include "members.h"
 
 struct member *members_find(const struct members *set,
 			    const struct ina_addr *endpoint)
@@ -36,7 +39,7 @@ void members_leave(struct members *set)
 	set->count = 0;
 }
 
-void members_join(struct members *set, struct site *site,
+void members_join(struct members *set, struct netns *netns,
 		  const struct ina_addr *endpoints, u32 count,
 		  const struct join_message *claim)
 {
@@ -50,6 +53,6 @@ void members_join(struct members *set, struct site *site,
 	set->count = count;
 	for (u32 i = 0; i < count; i++) {
 		of[i]->answered = set->answered;
-		member_join(of[i], site, &endpoints[i], claim);
+		member_join(of[i], netns, &endpoints[i], claim);
 	}
 }

@@ -2,11 +2,13 @@
 /* Reads a job's plan. Whatever passes here has no loop and no loose end. */
 #include <errno.h>
 
+#include <control/config/config.h>
+#include <control/rank/join_abi.h>
+#include <inad/net/netns.h>
 #include <util/must.h>
 #include <util/text.h>
 
 #include "plan.h"
-#include "site.h"
 
 #define bad(...) ina_explain(error, -EINVAL, __VA_ARGS__)
 
@@ -63,7 +65,7 @@ static u32 find_self(const struct plan *plan)
 	struct route route;
 
 	for (u32 node = plan->hosts; config.sw.on && node < plan->nodes; node++)
-		if (!site_route(home, NULL, &plan->addr[node], &route) &&
+		if (!netns_route(own_netns, NULL, &plan->addr[node], &route) &&
 		    route.local)
 			return node;
 	return PLAN_NONE;

@@ -3,17 +3,16 @@
  * A job's plan as inad holds it: addresses, and a tree for each reducer. It
  * names no ranks, so it fits any job that runs on exactly its hosts.
  */
-#ifndef INAD_PLAN_H
-#define INAD_PLAN_H
+#ifndef INA_INAD_JOINS_PLAN_H
+#define INA_INAD_JOINS_PLAN_H
 
 #include <jansson.h>
 #include <linux/ina_wire.h>
 
-#include "util/net/address.h"
-#include "util/loop.h"
-#include "control/message.h"
+#include <control/message.h>
+#include <util/loop.h>
+#include <util/net/address.h>
 
-#define PLANS_MAX 256
 #define PLAN_NONE 0xffff
 
 /* Nodes are numbered: the workers, the other hosts, then the switches. */
@@ -45,37 +44,9 @@ u32 plan_switch(const struct plan *plan, const struct ina_addr *addr);
 /* NULL if @host is no reducer. */
 const struct plan_tree *plan_tree(const struct plan *plan, u32 host);
 
-/**
- * plan_layout() - the order in which a reducer's floats are added under a plan
- * @tree: the reducer's, or NULL if it has none
- * @host: the node of each rank
- * @ranks: how many ranks send
- * @layout: gets the groups
- *
- * Return: false if @layout is one flat group, for want of a tree or because that
- * merges at more than INA_GROUP_LEVELS levels.
- */
-bool plan_layout(const struct plan_tree *tree, const u16 *host, u32 ranks,
-		 struct ina_layout *layout);
-
 static inline bool plan_is_switch(const struct plan *plan, u32 node)
 {
 	return node >= plan->hosts && node < plan->nodes;
 }
 
-/* The plans in force here, oldest first. */
-TAILQ_HEAD(plan_list, plan);
-extern struct plan_list plans;
-
-/* Takes back those that an earlier inad held. */
-void plans_start(void);
-const struct plan *plans_find(u64 id);
-/* Holds all of @documents in place of any that share a host with one, or none. */
-int plans_apply(json_t *documents, char error[INA_ERROR_BYTES]);
-/* Forgets those that have one of the addresses @hosts. Returns how many. */
-u32 plans_withdraw(json_t *hosts);
-/* null for 0. */
-json_t *plan_id_json(u64 id);
-json_t *plans_report(void);
-
-#endif /* INAD_PLAN_H */
+#endif /* INA_INAD_JOINS_PLAN_H */

@@ -7,6 +7,7 @@
 #include <core/layout.h>
 
 #include "plan.h"
+#include "plan_layout.h"
 
 /* The merging switches on @host's way, from the reducer outward, if they fit. */
 static bool label_host(const struct plan_tree *tree, u32 host,

@@ -6,11 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <control/config/config.h>
 #include <inad/log/log.h>
 #include <util/text.h>
 
-#include "control/config/config.h"
 #include "plan.h"
+#include "plans.h"
 
 #define FILE_VERSION 1
 
@@ -80,7 +81,7 @@ static void save(void)
 	if (!plan_count)
 		unlink(path);
 	else if (write_new(fresh, file) || rename(fresh, path))
-		say("cannot keep the plans in %s: %s; a restart loses them",
+		log_info("cannot keep the plans in %s: %s; a restart loses them",
 		    path, strerror(errno));
 	json_decref(file);
 }
@@ -115,12 +116,12 @@ static u32 forget_hosts(json_t *hosts)
 static void hold(struct plan *plan)
 {
 	if (plan_count == PLANS_MAX) {
-		say("%d plans are the limit; the oldest goes", PLANS_MAX);
+		log_info("%d plans are the limit; the oldest goes", PLANS_MAX);
 		forget(TAILQ_FIRST(&plans));
 	}
 	TAILQ_INSERT_TAIL(&plans, plan, link);
 	plan_count++;
-	say("plan %016" PRIx64 " holds for jobs on its %u hosts",
+	log_info("plan %016" PRIx64 " holds for jobs on its %u hosts",
 	    (uint64_t)plan->id, plan->hosts);
 }
 
@@ -153,7 +154,7 @@ u32 plans_withdraw(json_t *hosts)
 	u32 count = forget_hosts(hosts);
 
 	if (count) {
-		say("withdrew %u of %u plans", count, count + plan_count);
+		log_info("withdrew %u of %u plans", count, count + plan_count);
 		save();
 	}
 	return count;
@@ -171,7 +172,7 @@ void plans_start(void)
 	/* Plans need the cluster key, and one in another user's file had none. */
 	if (!S_ISREG(status.st_mode) || status.st_mode & 0002 ||
 	    (status.st_uid && status.st_uid != geteuid())) {
-		say("ignored the plans in %s: it is not a file of inad's own",
+		log_info("ignored the plans in %s: it is not a file of inad's own",
 		    path);
 		return;
 	}
@@ -179,6 +180,6 @@ void plans_start(void)
 	if (json_integer_value(json_object_get(file, "version")) !=
 		    FILE_VERSION ||
 	    plans_apply(json_object_get(file, "plans"), error))
-		say("ignored the plans in %s: %s", path, error);
+		log_info("ignored the plans in %s: %s", path, error);
 	json_decref(file);
 }

@@ -6,12 +6,15 @@
  */
 #include <search.h>
 
-#include "inad/switch/job.h"
+#include <inad/inad.h>
+#include <inad/log/log.h>
+#include <inad/net/ip_count.h>
+#include <inad/net/netns.h>
+#include <util/must.h>
+#include <util/net/datagram.h>
+
+#include "join.h"
 #include "session.h"
-#include "inad/server/tally.h"
-#include "inad/log/log.h"
-#include "util/must.h"
-#include "util/net/datagram.h"
 
 #define SESSIONS_MAX 65536
 #define PEER_SESSIONS_MAX 1024
@@ -26,12 +29,12 @@ struct session {
 	struct ina_addr from;
 };
 
-static void expire_sessions(struct timer *unused);
+static void expire_sessions(struct ina_timer *unused);
 
-static struct timer timer = { .fire = expire_sessions };
+static struct ina_timer timer = { .fire = expire_sessions };
 static LIST_HEAD(, session) sessions;
 static u32 session_count;
-static struct tally by_peer;
+static struct ip_counts by_peer;
 static void *tree;
 
 /* The machines that have opened sessions, the latest first. */
@@ -64,7 +67,7 @@ static struct session *find_session(u64 id)
 	return found ? *found : NULL;
 }
 
-static void expire_sessions(struct timer *unused)
+static void expire_sessions(struct ina_timer *unused)
 {
 	struct session *session, *next;
 	u64 time = ina_now_ns();
@@ -74,12 +77,12 @@ static void expire_sessions(struct timer *unused)
 			continue;
 		tdelete(session, &tree, compare_u64);
 		LIST_REMOVE(session, link);
-		tally_add(&by_peer, &session->from, -1);
+		ip_count_add(&by_peer, &session->from, -1);
 		free(session);
 		session_count--;
 	}
 	if (session_count)
-		timer_by(&timer, time + SESSION_IDLE);
+		ina_timer_by(&timer, time + SESSION_IDLE);
 }
 
 static struct session *open_session(u64 id, const struct ina_addr *from)
@@ -87,7 +90,7 @@ static struct session *open_session(u64 id, const struct ina_addr *from)
 	struct session *session;
 
 	if (session_count == SESSIONS_MAX ||
-	    tally_of(&by_peer, from) == PEER_SESSIONS_MAX)
+	    ip_count_of(&by_peer, from) == PEER_SESSIONS_MAX)
 		return NULL;
 	session = must_alloc(1, sizeof(*session));
 	session->id = id;
@@ -100,14 +103,14 @@ static struct session *open_session(u64 id, const struct ina_addr *from)
 	LIST_INSERT_HEAD(&sessions, session, link);
 	session->from = *from;
 	note_joiner(from);
-	tally_add(&by_peer, from, 1);
+	ip_count_add(&by_peer, from, 1);
 	session_count++;
-	timer_by(&timer, ina_now_ns() + SESSION_IDLE);
+	ina_timer_by(&timer, ina_now_ns() + SESSION_IDLE);
 	return session;
 }
 
 void session_answer(const struct join_message *join,
-		    const struct arrival *arrival)
+		    const struct ina_datagram_addrs *addrs)
 {
 	struct session *session = find_session(join->session);
 	struct join_message answer = *join;
@@ -116,47 +119,47 @@ void session_answer(const struct join_message *join,
 		return;
 	answer.type = JOIN_ANSWER;
 	answer.serial = ++session->serial;
-	site_send(home, &answer, &arrival->to, &arrival->from);
+	join_send(own_netns, &answer, &addrs->to, &addrs->from);
 }
 
-void session_wrong_key(struct join_message *join, const struct arrival *arrival)
+void session_wrong_key(struct join_message *join, const struct ina_datagram_addrs *addrs)
 {
-	complain("refused a join from %s: %s", ina_ip_text(&arrival->from),
+	log_warn("refused a join from %s: %s", ina_ip_text(&addrs->from),
 		 config.user ?
 			 "its INA_KEY or job-key file is not this endpoint's" :
 			 refusal_text(JOIN_REFUSED_KEY));
 	join->type = JOIN_WRONG_KEY;
-	site_send(home, join, &arrival->to, &arrival->from);
+	join_send(own_netns, join, &addrs->to, &addrs->from);
 }
 
 void session_wrong_version(struct join_message *join,
-			   const struct arrival *arrival)
+			   const struct ina_datagram_addrs *addrs)
 {
 	join_count.refused++;
-	complain(
+	log_warn(
 		"refused a join from %s: it speaks version %u, and this inad version %d; run the same release on both",
-		ina_ip_text(&arrival->from), join->type >> 4, JOIN_VERSION);
+		ina_ip_text(&addrs->from), join->type >> 4, JOIN_VERSION);
 	join->type = JOIN_WRONG_VERSION;
 	join->status = JOIN_VERSION;
-	site_send(home, join, &arrival->to, &arrival->from);
+	join_send(own_netns, join, &addrs->to, &addrs->from);
 }
 
 /* With the least serial: a joiner that has had any answer ignores it. */
 static void refuse_session(struct join_message *join,
-			   const struct arrival *arrival)
+			   const struct ina_datagram_addrs *addrs)
 {
 	join_count.refused++;
-	complain("refused a join from %s: too many sessions",
-		 ina_ip_text(&arrival->from));
+	log_warn("refused a join from %s: too many sessions",
+		 ina_ip_text(&addrs->from));
 	join->type = JOIN_ANSWER;
 	join->status = session_count == SESSIONS_MAX ? JOIN_REFUSED_FULL :
 						       JOIN_REFUSED_SESSIONS;
 	join->serial = 1;
-	site_send(home, join, &arrival->to, &arrival->from);
+	join_send(own_netns, join, &addrs->to, &addrs->from);
 }
 
 static void challenge(struct session *session, struct join_message *message,
-		      const struct arrival *arrival)
+		      const struct ina_datagram_addrs *addrs)
 {
 	if (message->challenge)
 		join_count.stale++;
@@ -164,32 +167,29 @@ static void challenge(struct session *session, struct join_message *message,
 		join_count.challenged++;
 	if (message->type != JOIN_JOIN)
 		return;
-	session = session ?: open_session(message->session, &arrival->from);
+	session = session ?: open_session(message->session, &addrs->from);
 	if (!session) {
-		refuse_session(message, arrival);
+		refuse_session(message, addrs);
 		return;
 	}
 	message->type = JOIN_CHALLENGE;
 	message->challenge = session->challenge;
-	site_send(home, message, &arrival->to, &arrival->from);
+	join_send(own_netns, message, &addrs->to, &addrs->from);
 }
 
-void session_input(struct join_message *message, const struct arrival *arrival)
+bool session_input(struct join_message *message, const struct ina_datagram_addrs *addrs)
 {
 	struct session *session = find_session(message->session);
 
 	if (!session || message->challenge != session->challenge) {
-		challenge(session, message, arrival);
-		return;
+		challenge(session, message, addrs);
+		return false;
 	}
 	if (message->counter <= session->counter) {
 		join_count.replayed++;
-		return;
+		return false;
 	}
 	session->counter = message->counter;
 	session->used_at = ina_now_ns();
-	if (message->type == JOIN_LEAVE)
-		job_take_leave(message);
-	else
-		job_take_join(message, arrival);
+	return true;
 }

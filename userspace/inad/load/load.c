@@ -4,18 +4,20 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <inad/joins/join.h>
+#include <inad/joins/member.h>
+#include <inad/net/netns.h>
 #include <util/capacity.h>
-#include <util/text.h>
 #include <util/net/udp.h>
+#include <util/text.h>
 
-#include "inad/joins/member.h"
 #include "load.h"
 #include "load_lane.h"
 
 #define GAP (10 * INA_MS)
 #define COUNT_MS_MAX 10000
 /* For the joins, and again for the first answer. */
-#define PATIENCE (4 * INA_SECOND)
+#define TIMEOUT (4 * INA_SECOND)
 #define PORT_TRIES 64
 #define ETHERNET_UDP_BYTES (14 + 8)
 
@@ -27,9 +29,9 @@ struct lane {
 	bool started;
 };
 
-static void tick(struct timer *timer);
+static void tick(struct ina_timer *timer);
 
-static struct timer timer = { .fire = tick };
+static struct ina_timer timer = { .fire = tick };
 static struct {
 	json_int_t id; /* its caller's random number; also the token of echoes */
 	enum {
@@ -65,14 +67,14 @@ static void end_run(void)
 				close(lane->shared.fd[rank]);
 		}
 	}
-	timer_stop(&timer);
+	ina_timer_stop(&timer);
 	run.state = ENDED;
 }
 
 static void start_threads(void)
 {
 	run.state = RUNNING;
-	run.deadline = ina_now_ns() + 2 * run.count_ns + PATIENCE;
+	run.deadline = ina_now_ns() + 2 * run.count_ns + TIMEOUT;
 	for (struct lane *lane = run.lane; lane < run.lane + run.lanes;
 	     lane++) {
 		int error = pthread_create(&lane->thread, NULL, load_lane_run,
@@ -112,7 +114,7 @@ static bool threads_done(void)
 	return true;
 }
 
-static void tick(struct timer *unused)
+static void tick(struct ina_timer *unused)
 {
 	if (run.state == JOINING && joined())
 		start_threads();
@@ -120,7 +122,7 @@ static void tick(struct timer *unused)
 			    (threads_done() || ina_now_ns() >= run.deadline)))
 		end_run();
 	else
-		timer_by(&timer, ina_now_ns() + GAP);
+		ina_timer_by(&timer, ina_now_ns() + GAP);
 }
 
 /* A port of the ranks' range meets the firewall that they meet. */
@@ -157,7 +159,7 @@ static void join(struct lane *lane, u32 rank)
 
 	claim.addr.port = htons(lane->port[rank]);
 	ina_ranks_add(&claim.ranks, rank);
-	member_join(&lane->member[rank], home, &lane->shared.to, &claim);
+	member_join(&lane->member[rank], own_netns, &lane->shared.to, &claim);
 }
 
 static void open_lane(struct lane *lane, u16 port)
@@ -227,7 +229,7 @@ static json_t *begin(json_t *request, json_int_t id, enum load_kind kind)
 	run.to.port = htons(config_port(INA_PORT_SWITCH));
 	run.count_ns = ms * INA_MS;
 	run.state = JOINING;
-	run.deadline = ina_now_ns() + PATIENCE;
+	run.deadline = ina_now_ns() + TIMEOUT;
 	open_lanes(ports);
 	if (!*run.reason && kind != LOAD_SUMS)
 		start_threads();
@@ -235,7 +237,7 @@ static json_t *begin(json_t *request, json_int_t id, enum load_kind kind)
 		end_run();
 		return refusal(run.reason);
 	}
-	timer_by(&timer, ina_now_ns() + GAP);
+	ina_timer_by(&timer, ina_now_ns() + GAP);
 	own = json_array();
 	for (u32 i = 0; i < run.lanes; i++)
 		json_array_append_new(own, json_integer(*run.lane[i].port));

@@ -5,8 +5,8 @@
  * bounced by another host's inad. load.c takes the requests and makes the joins;
  * each lane has a thread (load_lane.c). This folder may use joins/ and server/.
  */
-#ifndef INAD_LOAD_H
-#define INAD_LOAD_H
+#ifndef INA_INAD_LOAD_LOAD_H
+#define INA_INAD_LOAD_LOAD_H
 
 #include <jansson.h>
 
@@ -19,4 +19,4 @@
  */
 json_t *load_serve(json_t *request);
 
-#endif /* INAD_LOAD_H */
+#endif /* INA_INAD_LOAD_LOAD_H */

@@ -6,11 +6,11 @@
  */
 #include <poll.h>
 
-#include <util/must.h>
 #include <core/layout.h>
+#include <util/loop.h>
+#include <util/must.h>
 #include <util/net/batch.h>
 
-#include "util/loop.h"
 #include "load_lane.h"
 
 #define WINDOW_MIN 4

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* One thread of a measurement. */
-#ifndef INAD_LOAD_LANE_H
-#define INAD_LOAD_LANE_H
+#ifndef INA_INAD_LOAD_LOAD_LANE_H
+#define INA_INAD_LOAD_LOAD_LANE_H
 
 #include <stdatomic.h>
 
@@ -35,4 +35,4 @@ struct load_lane {
 /* The thread, for a struct load_lane. It ends by itself, or soon after @stop. */
 void *load_lane_run(void *lane);
 
-#endif /* INAD_LOAD_LANE_H */
+#endif /* INA_INAD_LOAD_LOAD_LANE_H */

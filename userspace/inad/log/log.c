@@ -5,25 +5,25 @@
 
 #include "log.h"
 
-struct ration own_lines = { .lines = 300, .seconds = 10 };
-struct ration job_lines = { .lines = 300, .seconds = 10 };
+struct log_limit log_info_limit = { .lines = 300, .seconds = 10 };
+struct log_limit log_job_limit = { .lines = 300, .seconds = 10 };
 
-void say_within(struct ration *ration, const char *format, ...)
+void log_write(struct log_limit *limit, const char *format, ...)
 {
 	char line[1024];
 	va_list args;
 
-	if (ina_now_ns() >= ration->until) {
-		ration->until = ina_now_ns() + ration->seconds * INA_SECOND;
-		ration->used = 0;
+	if (ina_now_ns() >= limit->until) {
+		limit->until = ina_now_ns() + limit->seconds * INA_SECOND;
+		limit->used = 0;
 	}
-	if (ration->used == ration->lines)
+	if (limit->used == limit->lines)
 		return;
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
 	fprintf(stderr, "inad: %s%s\n", line,
-		++ration->used < ration->lines ?
+		++limit->used < limit->lines ?
 			"" :
 			" (too many such lines; dropping the next)");
 }

@@ -3,30 +3,30 @@
  * The log. Users and strangers can cause lines, so each kind has a ration, and
  * none can crowd out another.
  */
-#ifndef INAD_LOG_H
-#define INAD_LOG_H
+#ifndef INA_INAD_LOG_LOG_H
+#define INA_INAD_LOG_LOG_H
 
 #include <core/types.h>
 
-struct ration {
+struct log_limit {
 	u32 lines, seconds;
 	u32 used;
 	u64 until;
 };
 
-extern struct ration own_lines, job_lines;
+extern struct log_limit log_info_limit, log_job_limit;
 
-void say_within(struct ration *ration, const char *format, ...)
+void log_write(struct log_limit *limit, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-#define say(...) say_within(&own_lines, __VA_ARGS__)
+#define log_info(...) log_write(&log_info_limit, __VA_ARGS__)
 /* Of flows and jobs, as they come and go. */
-#define say_of_job(...) say_within(&job_lines, __VA_ARGS__)
+#define log_job(...) log_write(&log_job_limit, __VA_ARGS__)
 /* Of a refusal. Each place that calls it has a ration of its own. */
-#define complain(...)                                                        \
+#define log_warn(...)                                                        \
 	do {                                                                 \
-		static struct ration ration = { .lines = 5, .seconds = 60 }; \
-		say_within(&ration, __VA_ARGS__);                            \
+		static struct log_limit limit = { .lines = 5, .seconds = 60 }; \
+		log_write(&limit, __VA_ARGS__);                            \
 	} while (0)
 
-#endif /* INAD_LOG_H */
+#endif /* INA_INAD_LOG_LOG_H */

@@ -7,15 +7,21 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <control/client.h>
+#include <control/config/config.h>
+#include <inad/connection/connection.h>
+#include <inad/connection/listener.h>
+#include <inad/connection/passed_fd.h>
+#include <inad/connection/user.h>
+#include <inad/host/owner/engine.h>
+#include <inad/host/owner/responder.h>
 #include <inad/log/log.h>
 #include <util/net/netns.h>
 
-#include "control/client.h"
-#include "connection.h"
-#include "listener.h"
-#include "passed.h"
+#include "local.h"
+#include "operator.h"
 
-static void serve(struct watch *watch)
+static void serve(struct ina_watch *watch)
 {
 	struct connection *from = container_of(watch, struct connection, watch);
 	int fds[PASSED_MAX] = { -1, -1 };
@@ -48,11 +54,11 @@ static void serve(struct watch *watch)
 }
 
 /* Who asks is not known yet, so it gets the refusal in both forms. */
-static void turn_away(int fd, const char *reason)
+static void reject(int fd, const char *reason)
 {
 	char json[2 * INA_REASON_BYTES];
 
-	complain("%s", reason);
+	log_warn("%s", reason);
 	engine_refuse(fd, reason);
 	connection_send_part(fd, true, json,
 			     snprintf(json, sizeof(json), "{\"error\":\"%s\"}",
@@ -72,9 +78,9 @@ static void take_connection(int fd, const struct ina_addr *unused)
 	struct ucred peer;
 
 	if (!getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &length))
-		user = user_enter(peer.uid, reason);
+		user = user_get(peer.uid, reason);
 	if (!user) {
-		turn_away(fd, reason);
+		reject(fd, reason);
 		return;
 	}
 	connection = connection_open(fd, user, serve);
@@ -117,7 +123,7 @@ void local_start(void)
 		err(1, "cannot listen on %s", config.socket);
 	umask(mask);
 	if (ina_netns_mark(config.socket, true))
-		say("cannot make %s.netns: %s; ranks in containers may need INA_ENGINE=user",
+		log_info("cannot make %s.netns: %s; ranks in containers may need INA_ENGINE=user",
 		    config.socket, strerror(errno));
 	passed_start();
 	listener_start(&listener, fd);

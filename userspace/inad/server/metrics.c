@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Prometheus' text format. Labels hold only numbers and addresses. */
-#include "connection.h"
-#include "inad/host/totals.h"
-#include "inad/switch/datapath.h"
-#include "inad/switch/workers.h"
+#include <inad/host/flow.h>
+#include <inad/host/totals.h>
+#include <inad/joins/join.h>
+#include <inad/joins/member.h>
+#include <inad/switch/datapath.h>
+#include <inad/switch/job.h>
+#include <inad/switch/worker/workers.h>
+
+#include "metrics.h"
 
 static void describe(FILE *out, const char *name, const char *help)
 {
@@ -27,7 +32,7 @@ static void put_flows(FILE *out, const char *name, const char *help,
 	LIST_FOREACH(flow, &flows, link) {
 		u64 value = 0;
 
-		if (!flow->informed_at)
+		if (!flow->info_at)
 			continue;
 		memcpy(&value, (const char *)&flow->info + offset, size);
 		fprintf(out,

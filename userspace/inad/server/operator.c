@@ -2,21 +2,20 @@
 /* Operators' requests. See docs/reference/inad.md. */
 #include <stdarg.h>
 
+#include <control/info.h>
 #include <control/rank/tune.h>
+#include <inad/connection/connection.h>
+#include <inad/connection/user.h>
+#include <inad/host/agent.h>
+#include <inad/host/flow.h>
+#include <inad/host/info_poll.h>
+#include <inad/host/probe.h>
 #include <inad/log/log.h>
+#include <inad/switch/switch.h>
+#include <util/must.h>
 
-#include "connection.h"
-#include "inad/switch/job.h"
+#include "operator.h"
 #include "report.h"
-
-void operator_reply(struct connection *connection, json_t *document)
-{
-	char *text =
-		json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(6));
-
-	json_decref(document);
-	connection_reply(connection, text, text ? strlen(text) : 0);
-}
 
 static void __attribute__((format(printf, 2, 3)))
 refuse(struct connection *connection, const char *format, ...)
@@ -27,35 +26,55 @@ refuse(struct connection *connection, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(reason, sizeof(reason), format, args);
 	va_end(args);
-	operator_reply(connection,
-		       json_pack("{so}", "error", report_text(reason)));
+	connection_reply_json(connection,
+		       json_pack("{so}", "error", text_to_json(reason)));
 }
 
-static u32 standing(const struct connection *connection)
+static u32 effective_uid(const struct connection *connection)
 {
 	return user_is_administrator(connection->uid) ? 0 : connection->uid;
 }
 
 static void show_status(struct connection *connection, json_t *request)
 {
-	operator_reply(connection, report_status());
+	connection_reply_json(connection, report_status());
 }
 
-static void show_surveyed(struct survey *survey)
+/* A "flows" request that waits for the flows' counters. */
+struct flows_request {
+	struct info_poll poll;
+	struct connection *connection;
+};
+
+static void reply_with_flows(struct info_poll *poll)
 {
-	operator_reply(container_of(survey, struct connection, survey),
-		       report_flows(survey->uid));
+	struct flows_request *waiting = container_of(poll, struct flows_request, poll);
+
+	connection_reply_json(waiting->connection, report_flows(poll->uid));
+}
+
+static void end_flows_request(void *service)
+{
+	struct flows_request *waiting = service;
+
+	info_poll_stop(&waiting->poll);
+	free(waiting);
 }
 
 static void show_flows(struct connection *connection, json_t *request)
 {
-	survey_start(&connection->survey, standing(connection), show_surveyed);
+	struct flows_request *waiting = must_alloc(1, sizeof(*waiting));
+
+	waiting->connection = connection;
+	connection->service = waiting;
+	connection->end_service = end_flows_request;
+	info_poll_start(&waiting->poll, effective_uid(connection), reply_with_flows);
 }
 
 static void show_switch(struct connection *connection, json_t *request)
 {
 	if (config.sw.on)
-		operator_reply(connection, report_switch());
+		connection_reply_json(connection, report_switch());
 	else
 		refuse(connection,
 		       "this inad is no switch: its config has no [switch] section");
@@ -105,7 +124,7 @@ static void tune_job(struct connection *connection, json_t *request)
 	struct flow *flow;
 	int count = 0, error;
 
-	if (standing(connection)) {
+	if (effective_uid(connection)) {
 		refuse(connection, "only root may tune a job");
 		return;
 	}
@@ -127,7 +146,7 @@ static void tune_job(struct connection *connection, json_t *request)
 		count++;
 	}
 	if (count)
-		operator_reply(connection, json_pack("{si}", "flows", count));
+		connection_reply_json(connection, json_pack("{si}", "flows", count));
 	else
 		refuse(connection, "job %lld has no flow on this host",
 		       json_integer_value(job));
@@ -137,12 +156,12 @@ static void follow_request(struct connection *connection, u32 uid, u32 job)
 {
 	struct tenancy tenancy = {};
 
-	say("uid %u set the tenancy of job %u of uid %u", connection->uid, job,
+	log_info("uid %u set the tenancy of job %u of uid %u", connection->uid, job,
 	    uid);
 	flows_refresh();
 	jobs_refresh();
-	rules_apply(&tenancy, uid, job);
-	operator_reply(connection,
+	rules_apply(&config.rules, &tenancy, uid, job);
+	connection_reply_json(connection,
 		       json_pack("{so}", "tenancy", tenancy_to_json(&tenancy)));
 }
 
@@ -154,7 +173,7 @@ static void set_tenancy(struct connection *connection, json_t *request)
 	json_t *values;
 	int reset = 0;
 
-	if (standing(connection))
+	if (effective_uid(connection))
 		refuse(connection, "only root may set a job's tenancy");
 	else if (json_unpack(request, "{sI sI so s?b}", "job", &job, "uid",
 			     &uid, "tenancy", &values, "reset", &reset) ||

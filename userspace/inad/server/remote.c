@@ -2,122 +2,124 @@
 /* inad's end of control/message.h. Until it shows the key, a caller is a stranger. */
 #include <errno.h>
 
-#include "control/config/config.h"
-#include "listener.h"
-#include "control/message.h"
-#include "inad/log/log.h"
-#include "util/must.h"
-#include "remote.h"
+#include <control/config/config.h>
+#include <control/message.h>
+#include <inad/connection/listener.h>
+#include <inad/log/log.h>
+#include <util/must.h>
 
-#define CALLS_MAX 16
+#include "remote.h"
+#include "remote_serve.h"
+
+#define CLIENTS_MAX 16
 #define LIFETIME (30 * INA_SECOND)
 
-struct call {
-	struct seat seat;
-	struct watch watch;
-	struct timer deadline;
-	struct parcel parcel;
+struct client {
+	struct client_entry entry;
+	struct ina_watch watch;
+	struct ina_timer deadline;
+	struct parcel msg;
 };
 
-static void evict(struct seat *seat);
+static void evict(struct client_entry *entry);
 
-static struct room room = ROOM(room, CALLS_MAX, evict);
+static struct client_table table = CLIENT_TABLE(table, CLIENTS_MAX, evict);
 
-static struct call *call_of(struct watch *watch)
+static struct client *client_of(struct ina_watch *watch)
 {
-	return container_of(watch, struct call, watch);
+	return container_of(watch, struct client, watch);
 }
 
-static void hang_up(struct call *call)
+static void close_client(struct client *client)
 {
-	timer_stop(&call->deadline);
-	watch_close(&call->watch);
-	parcel_clear(&call->parcel);
-	room_leave(&room, &call->seat);
-	free(call);
+	ina_timer_stop(&client->deadline);
+	ina_watch_close(&client->watch);
+	parcel_clear(&client->msg);
+	client_table_remove(&table, &client->entry);
+	free(client);
 }
 
-static void evict(struct seat *seat)
+static void evict(struct client_entry *entry)
 {
-	hang_up(container_of(seat, struct call, seat));
+	close_client(container_of(entry, struct client, entry));
 }
 
-static void timed_out(struct timer *timer)
+static void timed_out(struct ina_timer *timer)
 {
-	hang_up(container_of(timer, struct call, deadline));
+	close_client(container_of(timer, struct client, deadline));
 }
 
 /* Closing on unread bytes would reset the connection, and lose the reply. */
-static void drain(struct watch *watch)
+static void drain(struct ina_watch *watch)
 {
 	ssize_t size = recv(watch->fd, NULL, PARCEL_BODY_MAX, MSG_TRUNC);
 
 	if (!size || (size < 0 && errno != EAGAIN))
-		hang_up(call_of(watch));
+		close_client(client_of(watch));
 }
 
-static void take_request(struct watch *watch);
+static void take_request(struct ina_watch *watch);
 
-static void send_parcel(struct watch *watch)
+static void send_message(struct ina_watch *watch)
 {
-	struct call *call = call_of(watch);
-	int err = parcel_send(&call->parcel, watch->fd);
+	struct client *client = client_of(watch);
+	int err = parcel_send(&client->msg, watch->fd);
 
 	if (err && err != -EAGAIN)
-		hang_up(call);
+		close_client(client);
 	if (err)
 		return;
-	call->seat.served = false;
-	watch->ready = call->parcel.head.type == PARCEL_GREETING ?
+	client->entry.served = false;
+	watch->ready = client->msg.head.type == PARCEL_GREETING ?
 			       take_request :
 			       drain;
-	watch_for(watch, EPOLLIN);
+	ina_watch_for(watch, EPOLLIN);
 }
 
-static void answer(struct call *call, enum parcel_type type, json_t *reply)
+static void answer(struct client *client, enum parcel_type type, json_t *reply)
 {
-	parcel_pack(&call->parcel, type, reply ? config.key : NULL,
+	parcel_pack(&client->msg, type, reply ? config.key : NULL,
 		    reply ? json_dumps(reply, JSON_COMPACT) : NULL);
 	json_decref(reply);
-	call->watch.ready = send_parcel;
-	watch_for(&call->watch, EPOLLOUT);
+	client->watch.ready = send_message;
+	ina_watch_for(&client->watch, EPOLLOUT);
 }
 
-static void take_request(struct watch *watch)
+static void take_request(struct ina_watch *watch)
 {
-	struct call *call = call_of(watch);
+	struct client *client = client_of(watch);
 	json_t *request = NULL;
-	int err = parcel_receive(&call->parcel, watch->fd, PARCEL_REQUEST,
+	int err = parcel_receive(&client->msg, watch->fd, PARCEL_REQUEST,
 				 config.key, &request);
 
 	/* There is a body only after a head under the key. */
-	call->seat.served = !err || call->parcel.body;
+	client->entry.served = !err || client->msg.body;
 	if (!err) {
-		answer(call, PARCEL_REPLY, remote_serve(request));
+		answer(client, PARCEL_REPLY, remote_serve(request));
 	} else if (err == -EKEYREJECTED) {
-		complain("refused a request from %s: the cluster keys differ",
-			 ina_ip_text(&call->seat.from));
-		answer(call, PARCEL_WRONG_KEY, NULL);
+		log_warn("refused a request from %s: the cluster keys differ",
+			 ina_ip_text(&client->entry.from));
+		answer(client, PARCEL_WRONG_KEY, NULL);
 	} else if (err != -EAGAIN) {
-		hang_up(call);
+		close_client(client);
 	}
 	json_decref(request);
 }
 
-static void take_call(int fd, const struct ina_addr *from)
+static void accept_client(int fd, const struct ina_addr *from)
 {
-	struct call *call = must_alloc(1, sizeof(*call));
+	struct client *client = must_alloc(1, sizeof(*client));
 
-	room_enter(&room, &call->seat, from);
-	call->watch.fd = fd;
-	call->deadline.fire = timed_out;
-	timer_by(&call->deadline, ina_now_ns() + LIFETIME);
-	answer(call, PARCEL_GREETING, NULL);
+	client_table_add(&table, &client->entry, from);
+	client->watch.fd = fd;
+	client->deadline.fire = timed_out;
+	ina_timer_by(&client->deadline, ina_now_ns() + LIFETIME);
+	answer(client, PARCEL_GREETING, NULL);
 }
 
 void remote_start(void)
 {
-	static struct listener listener = { .take = take_call,
+	static struct listener listener = { .take = accept_client,
 					    .both_families = true };
 	struct ina_addr any = { .port = htons(config_port(INA_PORT_JOIN)) };
 	int error = listener_start_tcp(&listener, AF_INET6, &any);
@@ -125,6 +127,6 @@ void remote_start(void)
 	if (error == -EAFNOSUPPORT)
 		error = listener_start_tcp(&listener, AF_INET, &any);
 	if (error)
-		say("takes no plans: cannot listen on TCP port %u: %s",
+		log_info("takes no plans: cannot listen on TCP port %u: %s",
 		    config_port(INA_PORT_JOIN), strerror(-error));
 }

@@ -3,20 +3,26 @@
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 
-#include "inad/switch/datapath.h"
-#include "inad/host/flow.h"
-#include "inad/joins/session.h"
-#include "inad/load/load.h"
-#include "inad/xdp/interface.h"
-#include "remote.h"
+#include <control/info.h>
+#include <inad/host/agent.h>
+#include <inad/host/flow.h>
+#include <inad/joins/plans.h>
+#include <inad/joins/session.h>
+#include <inad/load/load.h>
+#include <inad/net/netns.h>
+#include <inad/switch/datapath.h>
+#include <inad/switch/switch.h>
+#include <inad/xdp/interface.h>
+
+#include "remote_serve.h"
 #include "report.h"
 
 /* Each takes two calls to the kernel. */
 #define TOWARD_MAX 4096
 
-static json_t *refusal(const char *reason)
+static json_t *error_reply(const char *reason)
 {
-	return json_pack("{so}", "error", report_text(reason));
+	return json_pack("{so}", "error", text_to_json(reason));
 }
 
 /* For each flow that follows a plan: which, and how far it has come. */
@@ -31,7 +37,7 @@ static json_t *planned_flows(void)
 	return list;
 }
 
-static json_t *standing(void)
+static json_t *plan_status(void)
 {
 	return json_pack("{sb so so}", "host", config.host.on, "plans",
 			 plans_report(), "flows", planned_flows());
@@ -41,7 +47,7 @@ static json_t *follow_plans(void)
 {
 	jobs_refresh();
 	flows_refresh();
-	return standing();
+	return plan_status();
 }
 
 static json_t *apply(json_t *request)
@@ -49,7 +55,7 @@ static json_t *apply(json_t *request)
 	char error[INA_ERROR_BYTES];
 
 	if (plans_apply(json_object_get(request, "plans"), error))
-		return refusal(error);
+		return error_reply(error);
 	return follow_plans();
 }
 
@@ -86,16 +92,16 @@ static json_t *interface_toward(const char *text)
 	u32 index;
 
 	if (!text || !ina_ip_parse(text, &addr) ||
-	    site_route(home, NULL, &addr, &route))
+	    netns_route(own_netns, NULL, &addr, &route))
 		return report;
 	index = route.ifindex;
 	if (interface_is_bridge(index))
 		index = datapath_port_toward(&addr) ?: index;
 	header = mnl_nlmsg_put_extra_header(
-		netlink_begin(home->routes, RTM_GETLINK, 0), sizeof(*header));
+		netlink_begin(own_netns->routes, RTM_GETLINK, 0), sizeof(*header));
 	header->ifi_index = index;
 	if (!interface_is_bridge(index))
-		netlink_call(home->routes, take_link, &report);
+		netlink_call(own_netns->routes, take_link, &report);
 	return report;
 }
 
@@ -106,8 +112,8 @@ static json_t *measure(json_t *request)
 	size_t i;
 
 	if (json_array_size(toward) > TOWARD_MAX)
-		return refusal("it asks about too many neighbours");
-	reply = standing();
+		return error_reply("it asks about too many neighbours");
+	reply = plan_status();
 	list = json_array();
 	json_array_foreach(toward, i, address)
 		json_array_append_new(
@@ -150,5 +156,5 @@ json_t *remote_serve(json_t *request)
 	for (u32 i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(name, commands[i].name))
 			return commands[i].run(request);
-	return refusal("inad " INA_VERSION " does not know the request");
+	return error_reply("inad " INA_VERSION " does not know the request");
 }

@@ -1,38 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <unistd.h>
 
+#include <control/info.h>
 #include <core/owner/spread/spread.h>
+#include <inad/host/flow.h>
+#include <inad/host/names.h>
+#include <inad/host/owner/module_watch.h>
+#include <inad/joins/join.h>
+#include <inad/joins/member.h>
+#include <inad/joins/members.h>
+#include <inad/joins/plans.h>
+#include <inad/switch/datapath.h>
+#include <inad/switch/job.h>
+#include <inad/switch/worker/workers.h>
+#include <inad/xdp/attach.h>
+#include <inad/xdp/choice.h>
+#include <inad/xdp/interface.h>
+#include <inad/xdp/state.h>
+#include <inad/xdp/xdp.h>
+#include <util/must.h>
 
-#include "inad/switch/datapath.h"
-#include "inad/switch/workers.h"
-#include "inad/host/flow.h"
-#include "inad/host/names.h"
-#include "control/info.h"
-#include "util/must.h"
-#include "inad/xdp/interface.h"
 #include "report.h"
 
 #define put(object, key, value) json_object_set_new(object, key, value)
 #define PUT_COUNTER(name, text) \
 	put(counters, #name, json_integer(count.name & INT64_MAX));
-
-json_t *report_text(const char *text)
-{
-	json_t *string;
-	char *plain;
-
-	if (!text || !*text)
-		return json_null();
-	string = json_string(text);
-	if (string)
-		return string;
-	plain = must_alloc(1, strlen(text) + 1);
-	for (size_t i = 0; text[i]; i++)
-		plain[i] = text[i] & 0x80 ? '?' : text[i];
-	string = json_string(plain);
-	free(plain);
-	return string;
-}
 
 static json_t *ms_since(u64 time)
 {
@@ -54,16 +46,16 @@ static json_t *config_report(void)
 	char file[PATH_MAX];
 	json_t *report =
 		json_pack("{so so so s[ii] so si}", "key_file",
-			  report_text(config.key_file), "socket",
-			  report_text(config.socket), "state_dir",
-			  report_text(config.state_dir), "ports",
+			  text_to_json(config.key_file), "socket",
+			  text_to_json(config.socket), "state_dir",
+			  text_to_json(config.state_dir), "ports",
 			  config.ports.first, config.ports.last, "metrics",
-			  report_text(config.metrics.port ?
+			  text_to_json(config.metrics.port ?
 					      ina_addr_text(&config.metrics) :
 					      NULL),
 			  "user_connections", config.user_connections);
 
-	put(report, "file", report_text(realpath(config_path, file)));
+	put(report, "file", text_to_json(realpath(config_path, file)));
 	if (config.host.on)
 		put(report, "host",
 		    json_pack("{sb ss so si si}", "fast_path",
@@ -115,12 +107,12 @@ static json_t *interface_list(void)
 		json_array_insert_new(
 			list, 0,
 			json_pack("{so so sb si ss so}", "name",
-				  report_text(each->name), "roles",
+				  text_to_json(each->name), "roles",
 				  role_list(each->for_host, each->for_switch),
 				  "up", each->flags & IFF_RUNNING, "mtu",
 				  each->mtu, "xdp",
 				  attachment_names[each->attachment], "reason",
-				  report_text(each->reason)));
+				  text_to_json(each->reason)));
 	}
 	add_missing(list, &config.host.interfaces);
 	add_missing(list, &config.sw.interfaces);
@@ -144,7 +136,7 @@ static json_t *choice_list(void)
 		choice = interface_choice(each);
 		json_array_insert_new(
 			list, 0,
-			json_pack("{so sI ss}", "name", report_text(each->name),
+			json_pack("{so sI ss}", "name", text_to_json(each->name),
 				  "largest", (json_int_t)choice.largest,
 				  "reason", choice.reason));
 	}
@@ -164,7 +156,7 @@ static json_t *loss_list(void)
 		json_array_insert_new(
 			list, 0,
 			json_pack("{so ss so so}", "name",
-				  report_text(each->name), "frames",
+				  text_to_json(each->name), "frames",
 				  loss == LOSS_UNSEEN ? "received" : "sent",
 				  "cpu",
 				  loss == LOSS_SENT_FROM_CPU ?
@@ -189,7 +181,7 @@ static json_t *contact_report(const struct ina_addr *addr)
 
 	return json_pack("{ss ss so so so}", "address", ina_ip_text(addr),
 			 "joins", states[contact->state], "reason",
-			 report_text(failing ? contact->reason : NULL),
+			 text_to_json(failing ? contact->reason : NULL),
 			 "acknowledged_ms_ago",
 			 ms_since(contact->acknowledged_at), "refused_ms_ago",
 			 ms_since(contact->refused_at));
@@ -229,10 +221,10 @@ json_t *report_status(void)
 	    config.sw.on ? json_integer(workers_count()) : json_null());
 	put(report, "module", json_boolean(module_loaded()));
 	put(report, "no_fast_path",
-	    report_text(config.host.on ? xdp.no_fast_path : NULL));
+	    text_to_json(config.host.on ? xdp.no_fast_path : NULL));
 	put(report, "no_xdp_switch",
-	    report_text(config.sw.on ? xdp.no_switch : NULL));
-	put(report, "not_pinned", report_text(state_unpinned));
+	    text_to_json(config.sw.on ? xdp.no_switch : NULL));
+	put(report, "not_pinned", text_to_json(state_unpinned));
 	put(report, "interfaces", interface_list());
 	put(report, "choices", choice_list());
 	put(report, "losses", loss_list());
@@ -245,7 +237,7 @@ json_t *report_status(void)
 	return report;
 }
 
-static json_t *way_list(const struct flow *flow)
+static json_t *route_list(const struct flow *flow)
 {
 	json_t *list = json_array();
 
@@ -255,7 +247,7 @@ static json_t *way_list(const struct flow *flow)
 		u32 columns = 0;
 
 		for (u32 column = 0; column < flow->terms.columns; column++)
-			columns += flow_way(flow, column) == i + 1;
+			columns += flow_column_route(flow, column) == i + 1;
 		json_array_append_new(
 			list,
 			json_pack(
@@ -263,7 +255,7 @@ static json_t *way_list(const struct flow *flow)
 				ina_ip_text(&flow->routes.endpoint[i]), "share",
 				(double)columns / flow->terms.columns, "joined",
 				member && member_holds_lease(member), "refusal",
-				report_text(member ? member->refusal : NULL),
+				text_to_json(member ? member->refusal : NULL),
 				"in_use", flow->info.endpoints_up >> i & 1));
 	}
 	return list;
@@ -280,19 +272,19 @@ static json_t *flow_report(const struct flow *flow)
 		ina_addr_text(&flow->local));
 
 	put(report, "fast_path", json_boolean(!*slow));
-	put(report, "no_fast_path", report_text(slow));
+	put(report, "no_fast_path", text_to_json(slow));
 	put(report, "why_fast_path",
-	    report_text(*slow ? NULL : flow->why_fast_path));
+	    text_to_json(*slow ? NULL : flow->why_fast_path));
 	put(report, "fast_path_dropped", json_boolean(flow->dropped));
-	put(report, "no_switch", report_text(flow->no_switch));
+	put(report, "no_switch", text_to_json(flow->no_switch));
 	put(report, "tenancy", tenancy_to_json(&flow->tenancy));
 	put(report, "plan", plan_id_json(flow->plan));
-	put(report, "endpoints", way_list(flow));
-	if (flow->informed_at)
+	put(report, "endpoints", route_list(flow));
+	if (flow->info_at)
 		spread_to_json(&flow->spread, report);
-	put(report, "info_ms_ago", ms_since(flow->informed_at));
+	put(report, "info_ms_ago", ms_since(flow->info_at));
 	put(report, "info",
-	    flow->informed_at ? info_to_json(&flow->info) : json_null());
+	    flow->info_at ? info_to_json(&flow->info) : json_null());
 	return report;
 }
 
@@ -329,7 +321,7 @@ static json_t *job_report(const struct job *job, u32 held)
 	report = json_pack("{sI si ss so so so}", "job",
 			   (json_int_t)job->number, "size", job->size,
 			   "datapath", job->no_xdp ? "user" : "xdp", "no_xdp",
-			   report_text(job->no_xdp), "members",
+			   text_to_json(job->no_xdp), "members",
 			   ranks_to_json(job->fast.job.members), "neighbours",
 			   neighbours);
 	put(report, "uid", job->size ? json_integer(job->uid) : json_null());

@@ -3,9 +3,14 @@
 #include <err.h>
 #include <errno.h>
 
-#include "connection.h"
-#include "listener.h"
-#include "util/must.h"
+#include <control/config/config.h>
+#include <inad/connection/connection.h>
+#include <inad/connection/listener.h>
+#include <inad/host/info_poll.h>
+#include <util/must.h>
+
+#include "metrics.h"
+#include "scraper.h"
 
 #define SCRAPERS_MAX 16
 #define REQUEST_BYTES 8192
@@ -14,15 +19,16 @@
 	"Content-Type: text/plain; version=0.0.4; charset=utf-8\r\n\r\n"
 
 struct scraper {
-	struct seat seat;
+	struct client_entry entry;
 	struct connection *connection;
+	struct info_poll poll;
 	size_t size;
 	char request[REQUEST_BYTES];
 };
 
-static void evict(struct seat *seat);
+static void evict(struct client_entry *entry);
 
-static struct room room = ROOM(room, SCRAPERS_MAX, evict);
+static struct client_table table = CLIENT_TABLE(table, SCRAPERS_MAX, evict);
 
 static void reply_with(struct connection *connection, const char *constant)
 {
@@ -31,7 +37,7 @@ static void reply_with(struct connection *connection, const char *constant)
 	connection_reply(connection, text, text ? strlen(text) : 0);
 }
 
-static void send_metrics(struct survey *survey)
+static void send_metrics(struct info_poll *poll)
 {
 	char *text = NULL;
 	size_t size = 0;
@@ -42,23 +48,23 @@ static void send_metrics(struct survey *survey)
 		metrics_write(out);
 		fclose(out);
 	}
-	connection_reply(container_of(survey, struct connection, survey), text,
+	connection_reply(container_of(poll, struct scraper, poll)->connection, text,
 			 size);
 }
 
 /* One that waits for the flows' figures gets those that there are. */
-static void evict(struct seat *seat)
+static void evict(struct client_entry *entry)
 {
-	struct connection *connection =
-		container_of(seat, struct scraper, seat)->connection;
+	struct scraper *scraper = container_of(entry, struct scraper, entry);
+	struct connection *connection = scraper->connection;
 
-	if (connection->survey.started_at)
-		send_metrics(&connection->survey);
+	if (scraper->poll.started_at)
+		send_metrics(&scraper->poll);
 	else if (!connection->reply)
 		reply_with(
 			connection,
 			HEAD("503 Service Unavailable") "inad has too many connections, and this one sent no request\n");
-	connection_cut_short(connection);
+	connection_abort(connection);
 }
 
 static bool asks_for(const struct scraper *scraper, const char *wanted)
@@ -73,7 +79,7 @@ static void answer(struct scraper *scraper)
 
 	connection_hold(connection);
 	if (asks_for(scraper, "GET /metrics"))
-		survey_start(&connection->survey, 0, send_metrics);
+		info_poll_start(&scraper->poll, 0, send_metrics);
 	else if (asks_for(scraper, "GET /healthz"))
 		reply_with(connection, HEAD("200 OK") "ok\n");
 	else
@@ -82,7 +88,7 @@ static void answer(struct scraper *scraper)
 			HEAD("404 Not Found") "inad serves GET /metrics and /healthz\n");
 }
 
-static void read_request(struct watch *watch)
+static void read_request(struct ina_watch *watch)
 {
 	struct connection *from = container_of(watch, struct connection, watch);
 	struct scraper *scraper = from->service;
@@ -106,7 +112,8 @@ static void end_scraper(void *service)
 {
 	struct scraper *scraper = service;
 
-	room_leave(&room, &scraper->seat);
+	info_poll_stop(&scraper->poll);
+	client_table_remove(&table, &scraper->entry);
 	free(scraper);
 }
 
@@ -114,7 +121,7 @@ static void take_scraper(int fd, const struct ina_addr *from)
 {
 	struct scraper *scraper = must_alloc(1, sizeof(*scraper));
 
-	room_enter(&room, &scraper->seat, from);
+	client_table_add(&table, &scraper->entry, from);
 	scraper->connection = connection_open(fd, NULL, read_request);
 	scraper->connection->service = scraper;
 	scraper->connection->end_service = end_scraper;

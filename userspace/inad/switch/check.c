@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <bpf/bpf.h>
 
+#include <inad/joins/join.h>
+#include <inad/log/log.h>
+#include <inad/net/netns.h>
+#include <inad/xdp/interface.h>
+#include <inad/xdp/xdp.h>
+#include <util/must.h>
+
 #include "check.h"
 #include "check_cpu.h"
-#include "inad/xdp/interface.h"
-#include "inad/log/log.h"
-#include "util/must.h"
+#include "job.h"
 
 #define FIRST_GAP (10 * INA_MS)
 #define RETRY_GAP (50 * INA_MS)
@@ -28,8 +33,8 @@ _Static_assert(sizeof(struct join_message) == sizeof(struct ina_fast_join) &&
 		       CHECK_BY_SOCKET == INA_CHECK_BY_SOCKET,
 	       "XDP reads joins as inad writes them");
 
-struct way {
-	LIST_ENTRY(way) link;
+struct check_path {
+	LIST_ENTRY(check_path) link;
 	struct ina_hop hop; /* to the neighbour's join port */
 	u32 leases;
 	enum check_state state;
@@ -41,64 +46,64 @@ struct way {
 	u64 sent_at, echoed_at, first_missed_at;
 };
 
-static void send_due(struct timer *unused);
+static void send_due(struct ina_timer *unused);
 
-static struct timer timer = { .fire = send_due };
-static LIST_HEAD(, way) ways;
+static struct ina_timer timer = { .fire = send_due };
+static LIST_HEAD(, check_path) paths;
 
-static void send_check(const struct way *way, enum join_check how)
+static void send_check(const struct check_path *path, enum join_check how)
 {
 	struct join_message check = { .type = JOIN_CHECK,
 				      .status = how,
 				      .job = how == CHECK_BY_XDP ?
 						     check_cpu_last() :
 						     0,
-				      .session = way->id,
-				      .counter = way->sent };
+				      .session = path->id,
+				      .counter = path->sent };
 	struct ina_addr from = {};
 
-	memcpy(from.ip, &way->hop.link.local, sizeof(from.ip));
-	site_send(home, &check, &from, &way->hop.addr);
+	memcpy(from.ip, &path->hop.link.local, sizeof(from.ip));
+	join_send(own_netns, &check, &from, &path->hop.addr);
 }
 
-static void note_loss(const struct way *way)
+static void note_loss(const struct check_path *path)
 {
-	bool cpu = way->arrived_from_first_cpu > way->arrived &&
-		   way->arrived_from_first_cpu + MISSES_MAX > way->missed;
+	bool cpu = path->arrived_from_first_cpu > path->arrived &&
+		   path->arrived_from_first_cpu + MISSES_MAX > path->missed;
 
-	interface_note_loss(way->hop.link.ifindex,
+	interface_note_loss(path->hop.link.ifindex,
 			    cpu ? LOSS_SENT_FROM_CPU : LOSS_SENT,
 			    check_cpu_last());
 }
 
-static bool has_failed_way(u32 ifindex)
+static bool has_failed_path(u32 ifindex)
 {
-	const struct way *way;
+	const struct check_path *path;
 
-	LIST_FOREACH(way, &ways, link)
-		if (way->state == CHECK_FAILED &&
-		    way->hop.link.ifindex == ifindex)
+	LIST_FOREACH(path, &paths, link)
+		if (path->state == CHECK_FAILED &&
+		    path->hop.link.ifindex == ifindex)
 			return true;
 	return false;
 }
 
-/* Lets @way's leases into their jobs' tables, with XDP or without. */
-static void conclude(struct way *way, enum check_state state)
+/* Lets @path's leases into their jobs' tables, with XDP or without. */
+static void set_path_state(struct check_path *path, enum check_state state)
 {
 	struct lease *lease;
 	struct job *job;
 
-	if (state != way->state &&
-	    (state == CHECK_FAILED || way->state == CHECK_FAILED))
-		say("XDP's frames %s %s",
+	if (state != path->state &&
+	    (state == CHECK_FAILED || path->state == CHECK_FAILED))
+		log_info("XDP's frames %s %s",
 		    state == CHECK_FAILED ? "do not reach" : "again reach",
-		    ina_ip_text(&way->hop.addr));
-	way->state = state;
-	if (state == CHECK_PROVEN && !has_failed_way(way->hop.link.ifindex))
-		interface_note_loss(way->hop.link.ifindex, LOSS_NONE, 0);
+		    ina_ip_text(&path->hop.addr));
+	path->state = state;
+	if (state == CHECK_PROVEN && !has_failed_path(path->hop.link.ifindex))
+		interface_note_loss(path->hop.link.ifindex, LOSS_NONE, 0);
 	LIST_FOREACH(job, &jobs, link) {
 		TAILQ_FOREACH(lease, &job->leases, link) {
-			if (lease->way != way)
+			if (lease->path != path)
 				continue;
 			lease->awaits_check = false;
 			job_changed(job);
@@ -106,125 +111,125 @@ static void conclude(struct way *way, enum check_state state)
 	}
 }
 
-static u64 due_at(const struct way *way)
+static u64 due_at(const struct check_path *path)
 {
 	u64 gap = PROVEN_GAP;
 
-	if (!way->sent)
+	if (!path->sent)
 		return 0;
-	if (way->state == CHECK_FAILED ||
-	    way->sent_at > way->echoed_at + SLOW_GAP)
+	if (path->state == CHECK_FAILED ||
+	    path->sent_at > path->echoed_at + SLOW_GAP)
 		gap = SLOW_GAP;
-	else if (way->misses)
-		gap = way->missed == way->sent ? RETRY_GAP : PROVEN_GAP;
-	else if (way->state == CHECK_UNPROVEN)
-		gap = ina_min(way->sent * FIRST_GAP, PROVEN_GAP);
-	return way->sent_at + gap;
+	else if (path->misses)
+		gap = path->missed == path->sent ? RETRY_GAP : PROVEN_GAP;
+	else if (path->state == CHECK_UNPROVEN)
+		gap = ina_min(path->sent * FIRST_GAP, PROVEN_GAP);
+	return path->sent_at + gap;
 }
 
-static void send_checks(struct way *way, u64 time)
+static void send_checks(struct check_path *path, u64 time)
 {
-	bool doubted = way->arrived != way->sent;
+	bool doubted = path->arrived != path->sent;
 
-	way->sent++;
-	way->sent_at = time;
-	bpf_map_update_elem(xdp.checks, &way->id, &way->hop, BPF_ANY);
-	send_check(way, CHECK_BY_XDP);
+	path->sent++;
+	path->sent_at = time;
+	bpf_map_update_elem(xdp.checks, &path->id, &path->hop, BPF_ANY);
+	send_check(path, CHECK_BY_XDP);
 	if (!doubted)
 		return;
 	if (check_cpu_last())
-		send_check(way, CHECK_BY_FIRST_CPU);
-	send_check(way, way->state == CHECK_FAILED ? CHECK_GIVEN_UP :
+		send_check(path, CHECK_BY_FIRST_CPU);
+	send_check(path, path->state == CHECK_FAILED ? CHECK_GIVEN_UP :
 						     CHECK_BY_SOCKET);
 	/* A neighbour that echoes nothing gets the workers' help meanwhile. */
-	if (way->state == CHECK_UNPROVEN && time > way->echoed_at + SLOW_GAP)
-		conclude(way, CHECK_UNPROVEN);
+	if (path->state == CHECK_UNPROVEN && time > path->echoed_at + SLOW_GAP)
+		set_path_state(path, CHECK_UNPROVEN);
 }
 
-static void send_due(struct timer *unused)
+static void send_due(struct ina_timer *unused)
 {
 	u64 time = ina_now_ns();
-	struct way *way;
+	struct check_path *path;
 
 	check_cpu_update();
-	LIST_FOREACH(way, &ways, link) {
-		if (due_at(way) <= time)
-			send_checks(way, time);
-		timer_by(&timer, due_at(way));
+	LIST_FOREACH(path, &paths, link) {
+		if (due_at(path) <= time)
+			send_checks(path, time);
+		ina_timer_by(&timer, due_at(path));
 	}
 }
 
-static void take_miss(struct way *way, u64 number)
+static void take_miss(struct check_path *path, u64 number)
 {
-	way->missed = number;
-	if (!way->misses++)
-		way->first_missed_at = ina_now_ns();
-	if (way->misses < MISSES_MAX ||
-	    ina_now_ns() - way->first_missed_at < MISSES_SPAN)
+	path->missed = number;
+	if (!path->misses++)
+		path->first_missed_at = ina_now_ns();
+	if (path->misses < MISSES_MAX ||
+	    ina_now_ns() - path->first_missed_at < MISSES_SPAN)
 		return;
-	note_loss(way);
-	if (way->state == CHECK_FAILED)
+	note_loss(path);
+	if (path->state == CHECK_FAILED)
 		return;
-	send_check(way, CHECK_GIVEN_UP);
-	conclude(way, CHECK_FAILED);
+	send_check(path, CHECK_GIVEN_UP);
+	set_path_state(path, CHECK_FAILED);
 }
 
 void check_take_echo(const struct join_message *echo)
 {
-	struct way *way;
+	struct check_path *path;
 
-	LIST_FOREACH(way, &ways, link)
-		if (way->id == echo->session)
+	LIST_FOREACH(path, &paths, link)
+		if (path->id == echo->session)
 			break;
-	if (!way || echo->counter <= way->arrived || echo->counter > way->sent)
+	if (!path || echo->counter <= path->arrived || echo->counter > path->sent)
 		return;
-	way->echoed_at = ina_now_ns();
+	path->echoed_at = ina_now_ns();
 	if (echo->status == CHECK_BY_FIRST_CPU) {
-		way->arrived_from_first_cpu = echo->counter;
+		path->arrived_from_first_cpu = echo->counter;
 	} else if (echo->status == CHECK_BY_XDP) {
-		way->arrived = echo->counter;
-		way->misses = 0;
-		if (way->state != CHECK_PROVEN)
-			conclude(way, CHECK_PROVEN);
-	} else if (echo->counter > way->missed) {
-		take_miss(way, echo->counter);
+		path->arrived = echo->counter;
+		path->misses = 0;
+		if (path->state != CHECK_PROVEN)
+			set_path_state(path, CHECK_PROVEN);
+	} else if (echo->counter > path->missed) {
+		take_miss(path, echo->counter);
 	}
-	timer_by(&timer, due_at(way));
+	ina_timer_by(&timer, due_at(path));
 }
 
 enum check_state check_state(const struct lease *lease)
 {
-	return lease->way ? lease->way->state : lease->inherited;
+	return lease->path ? lease->path->state : lease->inherited;
 }
 
 void check_leave(struct lease *lease)
 {
-	struct way *way = lease->way;
+	struct check_path *path = lease->path;
 
-	lease->way = NULL;
+	lease->path = NULL;
 	lease->awaits_check = false;
-	if (!way || --way->leases)
+	if (!path || --path->leases)
 		return;
-	bpf_map_delete_elem(xdp.checks, &way->id);
-	LIST_REMOVE(way, link);
-	free(way);
+	bpf_map_delete_elem(xdp.checks, &path->id);
+	LIST_REMOVE(path, link);
+	free(path);
 }
 
-static struct way *way_for(const struct ina_hop *hop, enum check_state state)
+static struct check_path *path_for(const struct ina_hop *hop, enum check_state state)
 {
-	struct way *way;
+	struct check_path *path;
 
-	LIST_FOREACH(way, &ways, link)
-		if (!memcmp(&way->hop, hop, sizeof(*hop)))
-			return way;
-	way = must_alloc(1, sizeof(*way));
-	way->hop = *hop;
-	way->state = state;
-	way->id = join_random();
-	way->echoed_at = ina_now_ns();
-	LIST_INSERT_HEAD(&ways, way, link);
-	timer_by(&timer, ina_now_ns());
-	return way;
+	LIST_FOREACH(path, &paths, link)
+		if (!memcmp(&path->hop, hop, sizeof(*hop)))
+			return path;
+	path = must_alloc(1, sizeof(*path));
+	path->hop = *hop;
+	path->state = state;
+	path->id = join_random();
+	path->echoed_at = ina_now_ns();
+	LIST_INSERT_HEAD(&paths, path, link);
+	ina_timer_by(&timer, ina_now_ns());
+	return path;
 }
 
 /* A running job does not leave XDP for the round trip that a new way takes. */
@@ -232,16 +237,16 @@ void check_follow(struct lease *lease)
 {
 	enum check_state before = check_state(lease);
 	struct ina_hop hop = lease_hop(lease);
-	struct way *way = NULL;
+	struct check_path *path = NULL;
 
-	hop.addr = lease->arrival.from;
+	hop.addr = lease->addrs.from;
 	if (interface_merges(hop.link.ifindex))
-		way = way_for(&hop, before);
-	if (way == lease->way)
+		path = path_for(&hop, before);
+	if (path == lease->path)
 		return;
 	check_leave(lease);
-	lease->way = way;
+	lease->path = path;
 	lease->inherited = CHECK_UNPROVEN;
-	if (way)
-		way->leases++;
+	if (path)
+		path->leases++;
 }

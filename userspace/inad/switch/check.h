@@ -11,8 +11,8 @@
  * A check counts as missed only if its twin, which inad reflects by a socket, is
  * echoed. So a neighbour that is slow or down fails none.
  */
-#ifndef INAD_CHECK_H
-#define INAD_CHECK_H
+#ifndef INA_INAD_SWITCH_CHECK_H
+#define INA_INAD_SWITCH_CHECK_H
 
 #include "job.h"
 
@@ -28,4 +28,4 @@ enum check_state check_state(const struct lease *lease);
 /* @echo is authentic. */
 void check_take_echo(const struct join_message *echo);
 
-#endif /* INAD_CHECK_H */
+#endif /* INA_INAD_SWITCH_CHECK_H */

@@ -2,11 +2,12 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
+#include <inad/log/log.h>
+#include <inad/xdp/xdp.h>
+#include <util/loop.h>
+#include <util/must.h>
+
 #include "check_cpu.h"
-#include "inad/log/log.h"
-#include "util/loop.h"
-#include "util/must.h"
-#include "inad/xdp/xdp.h"
 
 /* A CPU that has had no frame for so long no longer counts. */
 #define IDLE (10 * INA_SECOND)
@@ -30,7 +31,7 @@ static void prepare(struct cpu *cpus, u32 number)
 		return;
 	error = bpf_map_update_elem(xdp.cpus, &number, &entry, BPF_ANY);
 	if (error)
-		complain("cannot check XDP on CPU %u: %s", number,
+		log_warn("cannot check XDP on CPU %u: %s", number,
 			 strerror(-error));
 	cpus[number].prepared = !error;
 }

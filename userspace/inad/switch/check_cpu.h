@@ -4,8 +4,8 @@
  * redirected on a CPU whose number is not below their count of channels. So if
  * frames leave from the highest CPU that XDP runs on, they leave from all.
  */
-#ifndef INAD_CHECK_CPU_H
-#define INAD_CHECK_CPU_H
+#ifndef INA_INAD_SWITCH_CHECK_CPU_H
+#define INA_INAD_SWITCH_CHECK_CPU_H
 
 #include <core/types.h>
 
@@ -14,4 +14,4 @@ void check_cpu_update(void);
 /* That one. CPU 0 is prepared too. */
 u32 check_cpu_last(void);
 
-#endif /* INAD_CHECK_CPU_H */
+#endif /* INA_INAD_SWITCH_CHECK_CPU_H */

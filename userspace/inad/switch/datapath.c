@@ -3,15 +3,18 @@
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
+#include <inad/log/log.h>
+#include <inad/net/netns.h>
+#include <inad/switch/worker/workers.h>
+#include <inad/xdp/interface.h>
+#include <inad/xdp/xdp.h>
+#include <util/must.h>
+#include <util/net/datagram.h>
+
 #include "check.h"
 #include "datapath.h"
-#include "workers.h"
-#include "inad/xdp/interface.h"
-#include "inad/joins/site.h"
-#include "inad/xdp/xdp.h"
-#include "inad/log/log.h"
-#include "util/must.h"
-#include "util/net/datagram.h"
+#include "job.h"
+#include "job_plan.h"
 
 /* Reading a slot from XDP copies its payload, so larger tables are sampled. */
 #define SLOTS_READ_MAX 4096
@@ -24,21 +27,21 @@ struct neighbour {
 };
 
 void datapath_learn(const struct join_message *join,
-		    const struct arrival *arrival, struct ina_link *link)
+		    const struct ina_datagram_addrs *addrs, struct ina_link *link)
 {
 	struct ina_join_key key;
 	struct ina_link learned;
 	struct route route;
 
-	memcpy(&key.from, arrival->from.ip, sizeof(key.from));
+	memcpy(&key.from, addrs->from.ip, sizeof(key.from));
 	memcpy(key.code, join->code, sizeof(key.code));
 	/* An adopted lease has no join, and so no code. */
 	if (!xdp.merges || sodium_is_zero(join->code, sizeof(join->code)) ||
 	    bpf_map_lookup_elem(xdp.arrivals, &key, &learned) ||
-	    memcmp(&learned.local, arrival->to.ip, sizeof(learned.local)))
+	    memcmp(&learned.local, addrs->to.ip, sizeof(learned.local)))
 		return;
 	/* XDP has seen the frame below its VLAN, and without the tag. */
-	if (!site_route(home, NULL, &join->addr, &route) &&
+	if (!netns_route(own_netns, NULL, &join->addr, &route) &&
 	    interface_is_tagged(route.ifindex))
 		learned.ifindex = route.ifindex;
 	*link = learned;
@@ -93,17 +96,14 @@ static void make_tables(struct job *job)
 	struct neighbour list[INA_RANKS_MAX];
 	u32 count = job->plan ? 0 : list_neighbours(job, list);
 
-	memset(&job->fast.job, 0, sizeof(job->fast.job));
+	ina_switch_job_clear(&job->fast.job);
 	memset(job->fast.hop, 0, sizeof(job->fast.hop));
 	job->parent = 0;
 	ina_ranks_clear(&job->has_layout);
 	if (job->plan)
 		job_plan_tables(job);
-	job->fast.job.ps_per_byte = config.sw.ps_per_byte;
-	job->fast.job.tenancy = job->tenancy;
-	job->fast.job.tenant = job->tenant;
-	for (u32 i = 1; i <= job->dedicated; i++)
-		ina_ranks_add(&job->fast.job.dedicated, job->size - i);
+	ina_switch_set_limits(&job->fast.job, job->tenant, &job->tenancy, config.sw.ps_per_byte);
+	ina_switch_set_dedicated(&job->fast.job, job->size, job->dedicated);
 	for (u32 i = 0; i < count; i++) {
 		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
 		job->fast.hop[i] = list[i].hop;
@@ -117,7 +117,7 @@ static bool has_lease_in(const struct job *job, enum check_state state)
 	const struct lease *lease;
 
 	TAILQ_FOREACH(lease, &job->leases, link)
-		if (lease->way && !lease->awaits_check &&
+		if (lease->path && !lease->awaits_check &&
 		    check_state(lease) == state)
 			return true;
 	return false;
@@ -210,7 +210,7 @@ void datapath_update(struct job *job)
 		bpf_map_delete_elem(xdp.jobs, &job->fast.token);
 	if (job->size && (job->no_xdp || job->fast.job.neighbours) &&
 	    (first || before != job->no_xdp))
-		say_of_job("job %u of %u ranks is merged in %s%s", job->number,
+		log_job("job %u of %u ranks is merged in %s%s", job->number,
 			   job->size, job->no_xdp ? "userspace: " : "XDP",
 			   job->no_xdp ?: "");
 }
@@ -224,23 +224,6 @@ void datapath_remove(struct job *job)
 	xdp_discard(xdp.ports, &job->fast.token, sizeof(job->fast.token), 0);
 	if (job->ports >= 0)
 		close(job->ports);
-}
-
-void datapath_start(void)
-{
-	static struct ina_fast_job old;
-	u64 token, *last = NULL;
-
-	workers_start();
-	if (!xdp.merges)
-		return;
-	while (!bpf_map_get_next_key(xdp.ports, last, &token)) {
-		last = &token;
-		if (bpf_map_lookup_elem(xdp.jobs, &token, &old))
-			xdp_discard(xdp.ports, &token, sizeof(token), 0);
-		else
-			job_adopt(&old);
-	}
 }
 
 struct ina_switch_counters datapath_counters(void)

@@ -1,19 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Where a job's fragments are merged: in XDP if it can be, else in userspace. */
-#ifndef INAD_DATAPATH_H
-#define INAD_DATAPATH_H
+#ifndef INA_INAD_SWITCH_DATAPATH_H
+#define INA_INAD_SWITCH_DATAPATH_H
+
+#include <util/net/datagram.h>
 
 #include "job.h"
-#include "util/net/datagram.h"
 
-/* Opens the switch port, and adopts the jobs that XDP still has. */
-void datapath_start(void);
 /* Makes @job's tables from its leases. */
 void datapath_update(struct job *job);
 void datapath_remove(struct job *job);
 /* Sets @link to the way that the authentic and fresh @join came, if XDP saw it. */
 void datapath_learn(const struct join_message *join,
-		    const struct arrival *arrival, struct ina_link *link);
+		    const struct ina_datagram_addrs *addrs, struct ina_link *link);
 /* The device on which XDP saw the joins of a neighbour at @ip, or 0. */
 u32 datapath_port_toward(const struct ina_addr *ip);
 
@@ -23,4 +22,4 @@ u32 datapath_slots_in_use(void);
 /* Valid until the next call. */
 const struct ina_tenants *datapath_held(void);
 
-#endif /* INAD_DATAPATH_H */
+#endif /* INA_INAD_SWITCH_DATAPATH_H */

@@ -1,32 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <search.h>
 
-#include "check.h"
-#include "datapath.h"
-#include "tenant.h"
-#include "inad/log/log.h"
-#include "util/must.h"
-#include "util/net/datagram.h"
+#include <inad/inad.h>
+#include <util/must.h>
 
-/* A job's first entry in XDP waits for RCU; joins must not wait for many. */
-#define UPDATE_BUDGET (5 * INA_MS)
-/* Every lease hears of a new count, and one user can change it all the time. */
-#define COUNT_GAP (20 * INA_MS)
+#include "job.h"
 
-static void update_jobs(struct timer *unused);
-static void tell_job_count(struct timer *unused);
-
-static struct timer update_timer = { .fire = update_jobs };
-static struct timer count_timer = { .fire = tell_job_count };
 struct job_list jobs;
 u32 job_count;
+static struct ina_timer update_timer;
 static void *tree;
 
-int compare_u64(const void *a, const void *b)
+void jobs_on_change(void (*update)(struct ina_timer *timer))
 {
-	u64 x = *(const u64 *)a, y = *(const u64 *)b;
-
-	return (x > y) - (x < y);
+	update_timer.fire = update;
 }
 
 struct job *job_find(u64 token)
@@ -39,30 +26,10 @@ struct job *job_find(u64 token)
 void job_changed(struct job *job)
 {
 	job->changed = true;
-	timer_by(&update_timer, ina_now_ns());
+	ina_timer_by(&update_timer, ina_now_ns());
 }
 
-static void take_parents_answer(struct member *member,
-				const struct join_message *answer,
-				const struct ina_addr *from)
-{
-	struct arrival arrival = { .from = *from, .to = member->claim.addr };
-	struct job *job = container_of(member, struct job, upward);
-	struct join_message beyond = {
-		.addr = config.sw.parent,
-		.ranks = answer->ranks,
-	};
-	struct ina_ranks all;
-
-	if (answer->status)
-		return;
-	ina_ranks_fill(&all, job->size);
-	ina_ranks_keep(&beyond.ranks, &all);
-	memcpy(beyond.code, answer->code, sizeof(beyond.code));
-	lease_renew(job, &beyond, &arrival, true);
-}
-
-static struct job *open_job(u64 token, u32 tenant)
+struct job *job_create(u64 token, u32 tenant)
 {
 	struct job *job;
 
@@ -76,25 +43,14 @@ static struct job *open_job(u64 token, u32 tenant)
 		return NULL;
 	}
 	TAILQ_INIT(&job->leases);
-	job->upward.answered = take_parents_answer;
 	job->ports = -1;
 	LIST_INSERT_HEAD(&jobs, job, link);
 	job_count++;
 	return job;
 }
 
-static void close_job(struct job *job)
+void job_destroy(struct job *job)
 {
-	struct lease *parent = lease_find(job, NULL, true);
-
-	say_of_job("job %u has left", job->number);
-	member_leave(&job->upward);
-	members_leave(&job->peers);
-	datapath_remove(job);
-	tenant_put(job->tenant);
-	if (parent)
-		check_leave(parent);
-	free(parent);
 	tdelete(job, &tree, compare_u64);
 	LIST_REMOVE(job, link);
 	free(job->layouts);
@@ -102,187 +58,32 @@ static void close_job(struct job *job)
 	job_count--;
 }
 
-struct job *job_admit(struct job *job, const struct join_message *join)
+u32 job_children(const struct job *job, bool unplanned)
 {
-	int tenant = job ? tenant_name(job->tenant, join->uid, join->job) :
-			   tenant_get(join->uid, join->job);
-
-	if (tenant < 0)
-		return NULL;
-	job = job ?: open_job(join->token, tenant);
-	if (!job) {
-		tenant_put(tenant);
-		return NULL;
-	}
-	job->tenant = tenant;
-	job->number = join->job;
-	job->size = join->size;
-	job->dedicated = join->dedicated;
-	job->payload = join->payload;
-	job->uid = join->uid;
-	job_changed(job);
-	return job;
-}
-
-/*
- * This switch's rules are final, and of the rest the strictest holds. An adopted
- * job keeps what it had until every child has spoken again.
- */
-static struct tenancy settle_tenancy(struct job *job)
-{
-	struct tenancy tenancy = {};
 	const struct lease *lease;
-	bool whole = true;
+	u32 count = 0;
 
-	TAILQ_FOREACH(lease, &job->leases, link) {
-		struct tenancy asked = lease->join.tenancy;
-
-		/* A plan's switches would keep each other's word alive. */
-		if (lease->parent || (lease->join.plan && lease->join.height))
-			continue;
-		if (!lease->join.session) {
-			whole = false;
-			continue;
-		}
-		rules_apply(&asked, lease->join.uid, lease->join.job);
-		tenancy_tighten(&tenancy, &asked);
-	}
-	if (whole)
-		job->tenancy = tenancy_in_force(&tenancy);
-	return tenancy;
-}
-
-static void join_neighbours(struct job *job, const struct tenancy *tenancy)
-{
-	struct join_message claim = {
-		.job = job->number,
-		.token = job->fast.token,
-		.size = job->size,
-		.dedicated = job->dedicated,
-		.payload = job->payload,
-		.uid = job->uid,
-		.tenancy = *tenancy,
-	};
-	struct lease *lease;
-	struct route route;
-
-	if (job->plan)
-		member_leave(&job->upward);
-	job_join_peers(job, &claim);
-	if (job->plan || !config.sw.parent.port || !job->size ||
-	    !job_children(job, true) ||
-	    site_route(home, NULL, &config.sw.parent, &route)) {
-		member_leave(&job->upward);
-		return;
-	}
-	claim.addr = route.source;
-	claim.addr.port = htons(config_port(INA_PORT_SWITCH));
-	TAILQ_FOREACH(lease, &job->leases, link) {
-		if (lease->parent || lease->join.plan)
-			continue;
-		ina_ranks_join(&claim.ranks, &lease->join.ranks);
-		claim.height = ina_max(claim.height, lease->join.height + 1);
-	}
-	member_join(&job->upward, home, &config.sw.parent, &claim);
-}
-
-static void update_job(struct job *job)
-{
-	struct tenancy tenancy = settle_tenancy(job);
-	struct lease *lease;
-
-	job->changed = false;
-	if (!job_children(job, false)) {
-		close_job(job);
-		return;
-	}
-	job_choose_plan(job);
-	datapath_update(job);
-	join_neighbours(job, &tenancy);
 	TAILQ_FOREACH(lease, &job->leases, link)
-		if (!lease->parent && lease->join.height)
-			lease_answer(job, lease, false);
+		count += !lease->parent && !(unplanned && lease->join.plan);
+	return count;
 }
 
-/* A job's hosts divide an endpoint's capacity by this, and must do so at once. */
-static void tell_job_count(struct timer *unused)
-{
-	static u64 next_at;
-	static u32 told;
-	struct lease *lease;
-	struct job *job;
-
-	if (told == job_count)
-		return;
-	if (ina_now_ns() < next_at) {
-		timer_by(&count_timer, next_at);
-		return;
-	}
-	next_at = ina_now_ns() + COUNT_GAP;
-	told = job_count;
-	LIST_FOREACH(job, &jobs, link)
-		TAILQ_FOREACH(lease, &job->leases, link)
-			if (lease->join.session && lease->told_jobs != told)
-				lease_answer(job, lease, false);
-}
-
-static void update_jobs(struct timer *unused)
-{
-	u64 end = ina_now_ns() + UPDATE_BUDGET;
-	struct job *job, *next;
-
-	list_for_each_entry_safe(job, next, &jobs) {
-		if (!job->changed)
-			continue;
-		if (ina_now_ns() > end) {
-			timer_by(&update_timer, ina_now_ns());
-			return;
-		}
-		update_job(job);
-	}
-	tell_job_count(NULL);
-}
-
-void job_adopt(const struct ina_fast_job *old)
-{
-	struct job *job =
-		open_job(old->token, old->job.tenant % INA_TENANTS_MAX);
-
-	if (!job)
-		return;
-	tenant_adopt(job->tenant);
-	job->tenancy = old->job.tenancy;
-	/* A plan's tables do not tell the leases; the next renewals do. */
-	for (u32 i = 0; !old->job.planned &&
-			i < ina_min(old->job.neighbours, INA_RANKS_MAX);
-	     i++) {
-		const struct ina_hop *hop = &old->hop[i];
-		struct arrival arrival = { .from = hop->addr };
-		struct join_message join = {
-			.addr = hop->addr,
-			.ranks = old->job.behind[i],
-		};
-		bool parent = ina_addr_equal(&hop->addr, &config.sw.parent);
-		struct lease *lease;
-
-		memcpy(arrival.to.ip, &hop->link.local, sizeof(arrival.to.ip));
-		lease = lease_renew(job, &join, &arrival, parent);
-		lease->via = hop->link;
-		lease->inherited = CHECK_PROVEN;
-	}
-	job_changed(job);
-}
-
-void jobs_refresh(void)
+struct lease *lease_find(struct job *job, const struct ina_addr *addr,
+			 bool parent)
 {
 	struct lease *lease;
-	struct job *job;
 
-	LIST_FOREACH(job, &jobs, link) {
-		lease = lease_find(job, NULL, true);
-		if (lease &&
-		    !ina_addr_equal(&lease->join.addr, &config.sw.parent))
-			lease_drop(job, lease);
-		job_changed(job);
-	}
+	TAILQ_FOREACH(lease, &job->leases, link)
+		if (lease->parent == parent &&
+		    (parent || ina_addr_equal(&lease->join.addr, addr)))
+			return lease;
+	return NULL;
+}
+
+struct ina_hop lease_hop(const struct lease *lease)
+{
+	struct ina_hop hop = { lease->join.addr, lease->via };
+
+	memcpy(&hop.link.local, lease->addrs.to.ip, sizeof(hop.link.local));
+	return hop;
 }

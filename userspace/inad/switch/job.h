@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The jobs at this switch, each the sum of its leases. */
-#ifndef INAD_JOB_H
-#define INAD_JOB_H
+#ifndef INA_INAD_SWITCH_JOB_H
+#define INA_INAD_SWITCH_JOB_H
 
+#include <inad/joins/members.h>
+#include <util/net/datagram.h>
 #include <xdp/maps.h>
-
-#include "inad/joins/member.h"
-#include "inad/joins/plan.h"
-#include "util/net/datagram.h"
 
 #define JOBS_MAX 4096
 
@@ -22,9 +20,9 @@ enum check_state {
 struct lease {
 	TAILQ_ENTRY(lease) link;
 	struct join_message join; /* the last; no session if adopted */
-	struct arrival arrival;
+	struct ina_datagram_addrs addrs;
 	struct ina_link via; /* ifindex 0: XDP has seen no frame from it */
-	struct way *way; /* check.c's; NULL unless XDP can send there */
+	struct check_path *path; /* check.c's; NULL unless XDP can send there */
 	enum check_state inherited; /* from an earlier inad, until it has a way */
 	bool awaits_check; /* it is new, and not yet in the job's tables */
 	struct ina_ranks told; /* the other members, as last answered */
@@ -58,38 +56,14 @@ LIST_HEAD(job_list, job);
 extern struct job_list jobs;
 extern u32 job_count;
 
-int compare_u64(const void *a, const void *b);
+void jobs_on_change(void (*update)(struct ina_timer *timer));
 struct job *job_find(u64 token);
-/* For a job's first join, or an adopted job's. NULL if there is no room. */
-struct job *job_admit(struct job *job, const struct join_message *join);
-/* Has its tables and its own joins brought up to date soon. */
 void job_changed(struct job *job);
-/* Takes over an entry that an earlier inad left in XDP, for a lease's time. */
-void job_adopt(const struct ina_fast_job *old);
-/* After a change of the config or the network. */
-void jobs_refresh(void);
-
-/* lease.c */
-void job_take_join(const struct join_message *join,
-		   const struct arrival *arrival);
-void job_take_leave(const struct join_message *leave);
+struct job *job_create(u64 token, u32 tenant);
+void job_destroy(struct job *job);
 u32 job_children(const struct job *job, bool unplanned);
 struct lease *lease_find(struct job *job, const struct ina_addr *addr,
 			 bool parent);
-struct lease *lease_renew(struct job *job, const struct join_message *join,
-			  const struct arrival *arrival, bool parent);
-void lease_drop(struct job *job, struct lease *lease);
-/* Unless @asked, only if there is news for it. */
-void lease_answer(const struct job *job, struct lease *lease, bool asked);
 struct ina_hop lease_hop(const struct lease *lease);
 
-/* job_plan.c */
-/* Whether the plan @id is held, and has this switch in it. */
-bool job_holds_plan(u64 id);
-void job_choose_plan(struct job *job);
-/* @common is what the job claims at any switch. */
-void job_join_peers(struct job *job, const struct join_message *common);
-/* Fills @job->fast and its layouts, for a job with a plan. */
-void job_plan_tables(struct job *job);
-
-#endif /* INAD_JOB_H */
+#endif /* INA_INAD_SWITCH_JOB_H */

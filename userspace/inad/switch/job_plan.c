@@ -5,10 +5,17 @@
  * join each other, and send only to one whose lease names the same plan; else
  * they go round it, straight to the host. So two plans cannot make a loop.
  */
-#include "job.h"
-#include "util/must.h"
+#include <inad/joins/members.h>
+#include <inad/joins/plan.h>
+#include <inad/joins/plan_layout.h>
+#include <inad/joins/plans.h>
+#include <inad/net/netns.h>
+#include <util/must.h>
 
-struct wiring {
+#include "job.h"
+#include "job_plan.h"
+
+struct builder {
 	const struct plan *plan;
 	struct ina_fast_job *fast;
 	const struct lease *lease[INA_RANKS_MAX]; /* by rank */
@@ -69,41 +76,41 @@ void job_join_peers(struct job *job, const struct join_message *common)
 	claim.height = 1;
 	claim.addr = plan->addr[plan->self];
 	ina_ranks_fill(&claim.ranks, job->size);
-	members_join(&job->peers, home, peer, count, &claim);
+	members_join(&job->peers, own_netns, peer, count, &claim);
 }
 
-static void place_lease(struct wiring *wiring, const struct lease *lease)
+static void place_lease(struct builder *builder, const struct lease *lease)
 {
 	u8 rank = ina_ranks_first(&lease->join.ranks);
 	u32 node;
 
 	if (!is_host(lease)) {
-		node = plan_switch(wiring->plan, &lease->join.addr);
+		node = plan_switch(builder->plan, &lease->join.addr);
 		if (node != PLAN_NONE)
-			wiring->peer[node] = lease;
+			builder->peer[node] = lease;
 		return;
 	}
-	node = plan_host(wiring->plan, &lease->join.addr);
-	if (node == PLAN_NONE || wiring->lease[rank])
+	node = plan_host(builder->plan, &lease->join.addr);
+	if (node == PLAN_NONE || builder->lease[rank])
 		return;
-	wiring->lease[rank] = lease;
-	wiring->host[rank] = node;
+	builder->lease[rank] = lease;
+	builder->host[rank] = node;
 }
 
 /* The neighbour that stands for @node on the way to or from @rank. */
-static u8 neighbour_for(struct wiring *wiring, u32 node, u32 rank)
+static u8 neighbour_for(struct builder *builder, u32 node, u32 rank)
 {
-	const struct lease *lease = wiring->peer[node] ?: wiring->lease[rank];
+	const struct lease *lease = builder->peer[node] ?: builder->lease[rank];
 
-	for (u32 i = 0; i < wiring->neighbours; i++)
-		if (wiring->neighbour[i] == lease)
+	for (u32 i = 0; i < builder->neighbours; i++)
+		if (builder->neighbour[i] == lease)
 			return i;
-	if (wiring->neighbours == INA_RANKS_MAX) {
-		wiring->overflows = true;
+	if (builder->neighbours == INA_RANKS_MAX) {
+		builder->overflows = true;
 		return 0;
 	}
-	wiring->neighbour[wiring->neighbours] = lease;
-	return wiring->neighbours++;
+	builder->neighbour[builder->neighbours] = lease;
+	return builder->neighbours++;
 }
 
 /* The node just below this switch on @host's way, if any. */
@@ -116,82 +123,73 @@ static u32 child_toward(const struct plan *plan, const struct plan_tree *tree,
 	return PLAN_NONE;
 }
 
-static void wire_tree(struct wiring *wiring, const struct plan_tree *tree)
+static void add_tree(struct builder *builder, const struct plan_tree *tree)
 {
-	struct ina_switch_job *job = &wiring->fast->job;
-	const struct plan *plan = wiring->plan;
+	struct ina_switch_job *job = &builder->fast->job;
+	const struct plan *plan = builder->plan;
 	struct ina_branch branch = {};
 
 	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
-		u32 child = child_toward(plan, tree, wiring->host[rank]);
+		u32 child = child_toward(plan, tree, builder->host[rank]);
 
 		if (child == PLAN_NONE)
 			continue;
-		child = neighbour_for(wiring, child, rank);
+		child = neighbour_for(builder, child, rank);
 		ina_ranks_add(&branch.copies, child);
-		ina_ranks_add(&job->behind[child], rank);
-		/* Every switch takes the last tree, so that this way ends. */
-		job->back[rank] = child;
+		/* At every switch the last tree sets the path back, so it has no loop. */
+		ina_switch_plan_sender(job, rank, child);
 		if (tree->merges[plan->self])
 			ina_ranks_add(&branch.merged, rank);
 	}
 	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
-		if (wiring->host[rank] != tree->reducer)
+		if (builder->host[rank] != tree->reducer)
 			continue;
-		job->toward[rank] =
-			neighbour_for(wiring, tree->next[plan->self], rank);
-		job->branch[rank] = branch;
-		ina_ranks_remove(&job->unserved, rank);
+		ina_switch_plan_reducer(job, rank, neighbour_for(builder, tree->next[plan->self], rank), &branch);
 	}
 }
 
-static void wire_trees(struct wiring *wiring)
+static void add_trees(struct builder *builder)
 {
-	struct ina_switch_job *job = &wiring->fast->job;
-	const struct plan *plan = wiring->plan;
+	struct ina_switch_job *job = &builder->fast->job;
+	const struct plan *plan = builder->plan;
+	struct ina_ranks members = {};
 
-	memset(job, 0, sizeof(*job));
-	job->planned = true;
-	/* To nobody, for a rank that does not come by here. */
-	memset(job->back, INA_RANKS_MAX - 1, sizeof(job->back));
 	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++)
-		if (wiring->lease[rank])
-			ina_ranks_add(&job->members, rank);
-	job->unserved = job->members;
+		if (builder->lease[rank])
+			ina_ranks_add(&members, rank);
+	ina_switch_plan_begin(job, &members);
 	for (u32 i = 0; i < plan->trees; i++)
 		if (plan->tree[i].next[plan->self] != PLAN_NONE)
-			wire_tree(wiring, &plan->tree[i]);
+			add_tree(builder, &plan->tree[i]);
 }
 
 /* Floats are added here only as a whole group of their reducer's layout. */
-static void group_floats(struct job *job, const struct wiring *wiring,
+static void group_floats(struct job *job, const struct builder *builder,
 			 u32 reducer)
 {
 	const struct plan_tree *tree =
-		plan_tree(wiring->plan, wiring->host[reducer]);
-	struct ina_ranks *merged = &job->fast.job.branch[reducer].merged;
+		plan_tree(builder->plan, builder->host[reducer]);
+	const struct ina_ranks *merged = &job->fast.job.branch[reducer].merged;
 	struct ina_layout *layout = &job->layouts[reducer];
 	u32 ranks = job->size - job->dedicated;
 	struct ina_positions positions;
-	struct ina_ranks senders;
 
-	ina_ranks_fill(&senders, ranks);
-	ina_ranks_keep(merged, &senders);
+	ina_switch_plan_trim(&job->fast.job, reducer, ranks);
 	if (!ina_ranks_empty(merged) &&
-	    plan_layout(tree, wiring->host, ranks, layout) &&
+	    plan_layout(tree, builder->host, ranks, layout) &&
 	    ina_layout_find(layout, ranks, merged, &positions))
 		ina_ranks_add(&job->has_layout, reducer);
 }
 
 /* A layout depends on where every rank is, so it waits for all their leases. */
-static void make_layouts(struct job *job, const struct wiring *wiring)
+static void make_layouts(struct job *job, const struct builder *builder)
 {
 	if (!job->size || ina_ranks_count(&job->fast.job.members) != job->size)
 		return;
 	if (!job->layouts)
 		job->layouts = must_alloc(1, job->size * sizeof(*job->layouts));
 	for (u32 reducer = 0; reducer < job->size; reducer++)
-		group_floats(job, wiring, reducer);
+		group_floats(job, builder, reducer);
 }
 
 static int by_device(const void *a, const void *b)
@@ -204,23 +202,21 @@ static int by_device(const void *a, const void *b)
 
 void job_plan_tables(struct job *job)
 {
-	struct wiring wiring = { .plan = plans_find(job->plan),
+	struct builder builder = { .plan = plans_find(job->plan),
 				 .fast = &job->fast };
 	const struct lease *lease;
 
-	memset(wiring.host, 0xff, sizeof(wiring.host));
+	memset(builder.host, 0xff, sizeof(builder.host));
 	TAILQ_FOREACH(lease, &job->leases, link)
 		if (lease->join.plan == job->plan && !lease->awaits_check)
-			place_lease(&wiring, lease);
+			place_lease(&builder, lease);
 	/* The first pass finds the neighbours, which XDP needs in order. */
-	wire_trees(&wiring);
-	qsort(wiring.neighbour, wiring.neighbours, sizeof(*wiring.neighbour),
+	add_trees(&builder);
+	qsort(builder.neighbour, builder.neighbours, sizeof(*builder.neighbour),
 	      by_device);
-	wire_trees(&wiring);
-	if (wiring.overflows)
-		ina_ranks_clear(&job->fast.job.members);
-	make_layouts(job, &wiring);
-	job->fast.job.neighbours = wiring.neighbours;
-	for (u32 i = 0; i < wiring.neighbours; i++)
-		job->fast.hop[i] = lease_hop(wiring.neighbour[i]);
+	add_trees(&builder);
+	ina_switch_plan_end(&job->fast.job, builder.neighbours, builder.overflows);
+	make_layouts(job, &builder);
+	for (u32 i = 0; i < builder.neighbours; i++)
+		job->fast.hop[i] = lease_hop(builder.neighbour[i]);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "tenant.h"
 #include "datapath.h"
+#include "tenant.h"
 
 static struct tenant {
 	u32 references;

@@ -3,8 +3,8 @@
  * The places in struct ina_tenants. A tenant is one user's job number: all its
  * tokens count together, so that more flows buy a job no more slots.
  */
-#ifndef INAD_TENANT_H
-#define INAD_TENANT_H
+#ifndef INA_INAD_SWITCH_TENANT_H
+#define INA_INAD_SWITCH_TENANT_H
 
 #include <core/switch/switch.h>
 
@@ -16,4 +16,4 @@ void tenant_adopt(u32 index);
 int tenant_name(u32 index, u32 uid, u32 job);
 void tenant_put(u32 index);
 
-#endif /* INAD_TENANT_H */
+#endif /* INA_INAD_SWITCH_TENANT_H */

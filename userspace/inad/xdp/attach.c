@@ -6,8 +6,12 @@
 #include <linux/if_link.h>
 #include <unistd.h>
 
+#include <inad/log/log.h>
+
+#include "attach.h"
 #include "interface.h"
-#include "inad/log/log.h"
+#include "state.h"
+#include "xdp.h"
 
 const char *const attachment_names[] = { "none", "native", "generic" };
 
@@ -44,7 +48,7 @@ static int attach_as(struct interface *interface, enum attachment attachment)
 	interface->xdp_link = link;
 	interface->attachment = attachment;
 	if (pin_of(interface) && bpf_obj_pin(link, pin_of(interface)))
-		say("cannot pin XDP on %s: %s", interface->name,
+		log_info("cannot pin XDP on %s: %s", interface->name,
 		    strerror(errno));
 	return 0;
 }
@@ -79,7 +83,7 @@ static void explain_refusal(struct interface *interface, int error)
 	snprintf(reason, sizeof(reason), "XDP cannot attach to %s: %.88s",
 		 interface->name, cause);
 	if (strcmp(reason, interface->reason))
-		say("%s", reason);
+		log_info("%s", reason);
 	strcpy(interface->reason, reason);
 }
 
@@ -100,7 +104,7 @@ void interface_attach(struct interface *interface)
 		return;
 	}
 	*interface->reason = '\0';
-	say("XDP is on %s (%s)", interface->name,
+	log_info("XDP is on %s (%s)", interface->name,
 	    attachment_names[interface->attachment]);
 }
 
@@ -114,7 +118,7 @@ void interface_detach(struct interface *interface)
 	bpf_link_detach(interface->xdp_link);
 	close(interface->xdp_link);
 	interface->attachment = XDP_NONE;
-	say("XDP is off %s", interface->name);
+	log_info("XDP is off %s", interface->name);
 }
 
 /* A link is severed when its device is deleted or leaves the namespace. */

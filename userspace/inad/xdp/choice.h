@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What fast_path = auto means: where XDP is faster than batched sockets. */
-#ifndef INAD_CHOICE_H
-#define INAD_CHOICE_H
+#ifndef INA_INAD_XDP_CHOICE_H
+#define INA_INAD_XDP_CHOICE_H
 
 #include <core/types.h>
 
@@ -37,4 +37,4 @@ struct xdp_choice {
  */
 struct xdp_choice xdp_choose(const struct xdp_facts *facts);
 
-#endif /* INAD_CHOICE_H */
+#endif /* INA_INAD_XDP_CHOICE_H */

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The interfaces of inad's namespace, and XDP on those that need it. */
-#ifndef INAD_INTERFACE_H
-#define INAD_INTERFACE_H
+#ifndef INA_INAD_XDP_INTERFACE_H
+#define INA_INAD_XDP_INTERFACE_H
 
-#include "util/loop.h"
+#include <util/loop.h>
+
 #include "choice.h"
 #include "xdp.h"
 
@@ -12,7 +13,6 @@ enum attachment {
 	XDP_NATIVE,
 	XDP_GENERIC
 };
-extern const char *const attachment_names[];
 
 /* What went wrong with XDP's frames on an interface. */
 enum loss {
@@ -43,17 +43,13 @@ struct interface {
 LIST_HEAD(interface_list, interface);
 extern struct interface_list interfaces;
 
-/* @changed is called after changes of links and addresses. */
-void interfaces_start(void (*changed)(void));
-/* Reads the interfaces again, and attaches and detaches as the config says. */
-void interfaces_refresh(void);
+/* Reads the list from the kernel, and sets @listed in each entry. 0 or -errno. */
+int interfaces_dump(void);
 struct interface *interface_at(u32 index);
 struct interface *interface_named(const char *name);
 
-/* Attaches the fast path, unless it is there. Returns NULL, or why it is not. */
-const char *interface_serve_host(u32 index);
-/* Takes the fast path off where no flow has used it lately. True if any stays. */
-bool interfaces_release_host(void);
+/* The driver and offloads of @interface, or of its slaves if it is a bond. */
+struct xdp_facts interface_facts(const struct interface *interface);
 /* What fast_path = auto does there. */
 struct xdp_choice interface_choice(const struct interface *interface);
 /* LOSS_NONE ends an earlier one. An unknown @index is ignored. */
@@ -69,13 +65,4 @@ bool interface_is_tagged(u32 index);
 /* Whether the switch can take and send frames there in XDP. */
 bool interface_merges(u32 index);
 
-/* attach.c */
-/* A failure leaves its reason in @interface. */
-void interface_attach(struct interface *interface);
-void interface_detach(struct interface *interface);
-/* Notices that the kernel has severed its link. */
-void interface_check_link(struct interface *interface);
-/* Takes over the pin link_@name of an earlier inad, or removes it. */
-void interface_adopt_link(const char *name);
-
-#endif /* INAD_INTERFACE_H */
+#endif /* INA_INAD_XDP_INTERFACE_H */

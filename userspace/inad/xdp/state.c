@@ -16,7 +16,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "xdp.h"
+#include "state.h"
 
 char state_unpinned[INA_REASON_BYTES] = "XDP is not in use";
 static int folder = -1;
@@ -24,7 +24,7 @@ static const char *const marks[] = {
 	[STATE_OWN_MAPS] = "layout", [STATE_MEMORIES] = "memories_layout"
 };
 
-static int give_up(int error, const char *reason)
+static int disable_pinning(int error, const char *reason)
 {
 	snprintf(state_unpinned, sizeof(state_unpinned), "state_dir %.64s: %s",
 		 config.state_dir, reason);
@@ -42,21 +42,21 @@ int state_open(bool create)
 
 	folder = open(config.state_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
-		return give_up(-errno, strerror(errno));
+		return disable_pinning(-errno, strerror(errno));
 	if (fstatfs(folder, &system) || system.f_type != BPF_FS_MAGIC) {
 		if (made)
 			rmdir(config.state_dir);
-		return give_up(-ENOENT, "not on a bpffs");
+		return disable_pinning(-ENOENT, "not on a bpffs");
 	}
 	/* A bpffs is usually open to all, like /tmp. */
 	if (lstat(config.state_dir, &status) ||
 	    (status.st_uid && status.st_uid != geteuid()))
-		return give_up(-EACCES, "it is another user's");
+		return disable_pinning(-EACCES, "it is another user's");
 	if (fstat(folder, &status) || status.st_uid != geteuid() ||
 	    status.st_mode & 0022)
-		return give_up(-EACCES, "other users can write there");
+		return disable_pinning(-EACCES, "other users can write there");
 	if (flock(folder, LOCK_EX | LOCK_NB))
-		return give_up(-EBUSY, "another inad is using it");
+		return disable_pinning(-EBUSY, "another inad is using it");
 	*state_unpinned = '\0';
 	return 0;
 }
@@ -141,6 +141,6 @@ bool state_adopt(enum state_part part, const char *layout)
 		return true;
 	state_remove_maps(part);
 	if (symlinkat(layout, folder, marks[part]))
-		give_up(-errno, strerror(errno));
+		disable_pinning(-errno, strerror(errno));
 	return false;
 }

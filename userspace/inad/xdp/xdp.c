@@ -5,11 +5,12 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include <inad/log/log.h>
+#include <util/loop.h>
+#include <util/must.h>
 #include <xdp/maps.h>
 
-#include "inad/log/log.h"
-#include "util/loop.h"
-#include "util/must.h"
+#include "state.h"
 #include "xdp.h"
 #include "xdp_context.h"
 
@@ -31,20 +32,20 @@ struct discarded {
 	u8 key[sizeof(struct ina_addr)];
 };
 
-static void delete_one(struct timer *unused);
+static void delete_one(struct ina_timer *unused);
 
-static struct timer timer = { .fire = delete_one };
+static struct ina_timer timer = { .fire = delete_one };
 static LIST_HEAD(, discarded) discarded;
 struct xdp xdp;
 
-static void delete_one(struct timer *unused)
+static void delete_one(struct ina_timer *unused)
 {
 	struct discarded *entry, *next;
 	bool deleted = false;
 
 	list_for_each_entry_safe(entry, next, &discarded) {
 		if (deleted || entry->at > ina_now_ns()) {
-			timer_by(&timer,
+			ina_timer_by(&timer,
 				 ina_max(entry->at, ina_now_ns() + INA_MS));
 			continue;
 		}
@@ -78,7 +79,7 @@ void xdp_discard(int map, const void *key, size_t size, u64 at)
 	entry->at = at;
 	memcpy(entry->key, key, size);
 	LIST_INSERT_HEAD(&discarded, entry, link);
-	timer_by(&timer, at);
+	ina_timer_by(&timer, at);
 }
 
 bool xdp_awaits_flows(void)
@@ -248,12 +249,12 @@ static int load_pinned(void)
 	if (error)
 		state_clear();
 	else if (kept == 2)
-		say("took over what is pinned in %s", config.state_dir);
+		log_info("took over what is pinned in %s", config.state_dir);
 	else if (kept)
-		say("took over the flows' memories in %s, and made the other maps anew",
+		log_info("took over the flows' memories in %s, and made the other maps anew",
 		    config.state_dir);
 	else if (*state_unpinned)
-		say("XDP will stop with inad: %s", state_unpinned);
+		log_info("XDP will stop with inad: %s", state_unpinned);
 	return error;
 }
 
@@ -301,7 +302,19 @@ void xdp_start(void)
 	explain(reason, error);
 	if (config.sw.mode == MODE_XDP)
 		errx(1, "mode is xdp, but %s", reason);
-	say("%s", reason + strlen("inad "));
+	log_info("%s", reason + strlen("inad "));
 	strcpy(xdp.no_fast_path, reason);
 	xdp.fast_path = false;
+}
+
+u32 xdp_memory_id(int fd)
+{
+	struct bpf_map_info info = {};
+	u32 size = sizeof(info);
+
+	if (bpf_obj_get_info_by_fd(fd, &info, &size) ||
+	    info.type != BPF_MAP_TYPE_ARRAY ||
+	    info.value_size != sizeof(struct ina_memory))
+		return 0;
+	return info.id;
 }

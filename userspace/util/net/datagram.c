@@ -58,38 +58,38 @@ int ina_datagram_open(u16 port, bool shared, int *family)
 	return error;
 }
 
-void ina_datagram_prepare_receive(struct msghdr *msg, struct envelope *envelope,
+void ina_datagram_prepare_receive(struct msghdr *msg, struct ina_datagram_buffers *buffers,
 				  void *data, size_t size)
 {
-	envelope->iov = (struct iovec){ data, size };
+	buffers->iov = (struct iovec){ data, size };
 	*msg = (struct msghdr){
-		.msg_name = &envelope->name,
-		.msg_namelen = sizeof(envelope->name),
-		.msg_iov = &envelope->iov,
+		.msg_name = &buffers->name,
+		.msg_namelen = sizeof(buffers->name),
+		.msg_iov = &buffers->iov,
 		.msg_iovlen = 1,
-		.msg_control = envelope->control,
-		.msg_controllen = sizeof(envelope->control),
+		.msg_control = buffers->control,
+		.msg_controllen = sizeof(buffers->control),
 	};
 }
 
-struct arrival ina_datagram_arrival(struct msghdr *msg)
+struct ina_datagram_addrs ina_datagram_addrs_of(struct msghdr *msg)
 {
-	struct arrival arrival = { .from = ina_addr_from_socket(
+	struct ina_datagram_addrs addrs = { .from = ina_addr_from_socket(
 					   msg->msg_name) };
 	struct cmsghdr *cmsg;
 
 	for (cmsg = CMSG_FIRSTHDR(msg); cmsg; cmsg = CMSG_NXTHDR(msg, cmsg))
-		ina_cmsg_read_local(cmsg, &arrival.to);
-	return arrival;
+		ina_cmsg_read_local(cmsg, &addrs.to);
+	return addrs;
 }
 
-void ina_datagram_prepare_send(struct msghdr *msg, struct envelope *envelope,
+void ina_datagram_prepare_send(struct msghdr *msg, struct ina_datagram_buffers *buffers,
 			       int family, const struct ina_addr *from,
 			       const struct ina_addr *to, const void *data,
 			       size_t size)
 {
-	ina_datagram_prepare_receive(msg, envelope, (void *)data, size);
-	msg->msg_namelen = ina_addr_to_family(to, family, &envelope->name);
+	ina_datagram_prepare_receive(msg, buffers, (void *)data, size);
+	msg->msg_namelen = ina_addr_to_family(to, family, &buffers->name);
 	msg->msg_controllen = 0;
 	ina_cmsg_put_source(msg, from);
 }

@@ -6,13 +6,13 @@
 #include "address.h"
 
 /* What a msghdr points to, apart from the data. */
-struct envelope {
+struct ina_datagram_buffers {
 	union ina_sockaddr name;
 	struct iovec iov;
 	char control[128] __attribute__((aligned(8)));
 };
 
-struct arrival {
+struct ina_datagram_addrs {
 	struct ina_addr from, to; /* @to has no port */
 };
 
@@ -22,10 +22,10 @@ struct arrival {
  * The same user can open more on a port that is @shared.
  */
 int ina_datagram_open(u16 port, bool shared, int *family);
-void ina_datagram_prepare_receive(struct msghdr *msg, struct envelope *envelope,
+void ina_datagram_prepare_receive(struct msghdr *msg, struct ina_datagram_buffers *buffers,
 				  void *data, size_t size);
-struct arrival ina_datagram_arrival(struct msghdr *msg);
-void ina_datagram_prepare_send(struct msghdr *msg, struct envelope *envelope,
+struct ina_datagram_addrs ina_datagram_addrs_of(struct msghdr *msg);
+void ina_datagram_prepare_send(struct msghdr *msg, struct ina_datagram_buffers *buffers,
 			       int family, const struct ina_addr *from,
 			       const struct ina_addr *to, const void *data,
 			       size_t size);

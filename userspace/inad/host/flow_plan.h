@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A flow's routes and its reducers' shares under a plan. */
+#ifndef INA_INAD_HOST_FLOW_PLAN_H
+#define INA_INAD_HOST_FLOW_PLAN_H
+
+#include <inad/joins/plan.h>
+
+#include "flow.h"
+
+const struct plan *flow_find_plan(const struct flow *flow);
+void flow_plan_routes(const struct plan *plan, const struct flow *flow,
+		      struct ina_agent_routes *routes);
+void flow_plan_shares(const struct plan *plan, const struct flow *flow,
+		      u8 reducer[INA_COLUMNS_MAX]);
+
+#endif /* INA_INAD_HOST_FLOW_PLAN_H */

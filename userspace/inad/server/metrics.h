@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* inad's metrics in the Prometheus text format. */
+#ifndef INA_INAD_SERVER_METRICS_H
+#define INA_INAD_SERVER_METRICS_H
+
+#include <stdio.h>
+
+void metrics_write(FILE *out);
+
+#endif /* INA_INAD_SERVER_METRICS_H */

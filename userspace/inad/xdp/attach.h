@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The XDP link of one interface, and its pin. */
+#ifndef INA_INAD_XDP_ATTACH_H
+#define INA_INAD_XDP_ATTACH_H
+
+#include "interface.h"
+
+extern const char *const attachment_names[];
+
+/* A failure leaves its reason in @interface. */
+void interface_attach(struct interface *interface);
+void interface_detach(struct interface *interface);
+/* Notices that the kernel has severed its link. */
+void interface_check_link(struct interface *interface);
+/* Takes over the pin link_@name of an earlier inad, or removes it. */
+void interface_adopt_link(const char *name);
+
+#endif /* INA_INAD_XDP_ATTACH_H */
