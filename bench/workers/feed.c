@@ -143,7 +143,9 @@ void feed_start(const struct feed *feed)
 		ina_switch_add_neighbour(&job.fast.job, &one);
 		job.fast.hop[rank].addr.port = 1 + rank;
 	}
-	ina_switch_set_limits(&job.fast.job, 0, &(struct ina_tenancy){ .quota = feed->quota }, feed->ps_per_byte);
+	ina_switch_set_limits(&job.fast.job, 0,
+			      &(struct ina_tenancy){ .quota = feed->quota },
+			      feed->ps_per_byte);
 	LIST_INSERT_HEAD(&jobs, &job, link);
 	workers_update(&job);
 	/* The first worker gets the layout, and hands it to the others. */

@@ -47,7 +47,7 @@ static int work(void *arg)
 	return 0;
 }
 
-/* It takes no lock, for which it would wait while the workers go on. */
+/* Reads without the lock, since waiting for it would distort the measurement. */
 static u64 answered(u32 workers)
 {
 	u64 sum = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Sets up a job's state for adding floats. */
 #include <core/switch/served.h>
 
 void ina_served_refresh(struct ina_served_job *job)
@@ -19,7 +20,7 @@ void ina_served_refresh(struct ina_served_job *job)
 }
 
 bool ina_served_take_layout(struct ina_served_job *job,
-				       const struct ina_packet *packet, u32 len)
+			    const struct ina_packet *packet, u32 len)
 {
 	if (job->has_layout || len != sizeof(packet->layout) || !job->ranks ||
 	    packet->hdr.shape != job->ranks ||
@@ -31,7 +32,9 @@ bool ina_served_take_layout(struct ina_served_job *job,
 	return true;
 }
 
-void ina_served_set_tables(struct ina_served_job *job, const struct ina_switch_job *tables, u32 ranks, u32 parent)
+void ina_served_set_tables(struct ina_served_job *job,
+			   const struct ina_switch_job *tables, u32 ranks,
+			   u32 parent)
 {
 	job->tables = *tables;
 	job->ranks = ranks;
@@ -39,8 +42,11 @@ void ina_served_set_tables(struct ina_served_job *job, const struct ina_switch_j
 	ina_served_refresh(job);
 }
 
-void ina_served_set_layouts(struct ina_served_job *job, const struct ina_layout *layouts, const struct ina_ranks *reducers)
+void ina_served_set_layouts(struct ina_served_job *job,
+			    const struct ina_layout *layouts,
+			    const struct ina_ranks *reducers)
 {
 	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++)
-		job->planned[rank] = ina_ranks_has(reducers, rank) ? &layouts[rank] : NULL;
+		job->planned[rank] =
+			ina_ranks_has(reducers, rank) ? &layouts[rank] : NULL;
 }

@@ -89,7 +89,7 @@ static u32 rules;
 
 REAL(rules_request);
 
-/* What an operator sets would outlive the input. */
+/* Records operators' rules, so that they can be reset after each input. */
 int __wrap_rules_request(u32 uid, u32 job, bool reset,
 			 const struct tenancy *tenancy)
 {

@@ -63,7 +63,7 @@ int __wrap_netlink_call(struct netlink *netlink, void *each, void *data)
 }
 
 int __wrap_netns_route(struct netns *netns, const struct ina_addr *from,
-		      const struct ina_addr *to, struct route *route)
+		       const struct ina_addr *to, struct route *route)
 {
 	*route = (struct route){
 		.ifindex = 2,
@@ -200,7 +200,7 @@ void inad_pass_time(struct input *input)
 	inad_run_until_idle();
 }
 
-/* Rank r is at the r-th address, but the first and this one change places. */
+/* Rank r has the r-th address, except that this rank and rank 0 swap theirs. */
 void inad_open_flow(struct input *input)
 {
 	struct call *call = inad_take_call(input);

@@ -132,7 +132,7 @@ void inad_pass_joins(struct input *input)
 	check_jobs();
 }
 
-/* With or without the key; without, it must get no lease and end none. */
+/* A changed copy of an earlier join. Without the key it must not get or end a lease. */
 void inad_forge_join(struct input *input)
 {
 	struct heard old = kept[(heard - 1 - take(input, 1)) % KEPT];
@@ -153,7 +153,7 @@ void inad_forge_join(struct input *input)
 	check_jobs();
 }
 
-/* Through the tables that the joins have made. */
+/* Sends a data packet to the switch port, to exercise the tables that joins have made. */
 void inad_send_packet(struct input *input)
 {
 	u32 how = take(input, 1);

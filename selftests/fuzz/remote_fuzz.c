@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Parcels into inad's TCP port, and the joins and flows that follow their plans. */
+/*
+ * Control messages into inad's TCP port, and the joins and flows that follow their
+ * plans.
+ */
 #include <errno.h>
 #include <unistd.h>
 

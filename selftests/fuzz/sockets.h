@@ -10,7 +10,7 @@
 
 #include "fuzz.h"
 
-/* What one read finds; on a stream, at most. */
+/* One datagram, or the most that one read from a stream returns. */
 struct letter {
 	const void *data;
 	size_t size;

@@ -49,7 +49,7 @@ static json_t *ask(const char *command)
 }
 
 /* A number, or the length of a list, in the reply to @command. */
-static long look(const char *command, const char *outer, const char *inner)
+static long query(const char *command, const char *outer, const char *inner)
 {
 	json_t *reply = ask(command), *value = json_object_get(reply, outer);
 	long number =
@@ -60,10 +60,10 @@ static long look(const char *command, const char *outer, const char *inner)
 	return value ? number : -1;
 }
 
-static bool comes_to(const char *command, const char *list, long length)
+static bool wait_for_length(const char *command, const char *list, long length)
 {
 	for (u32 i = 0; i < 400; i++, usleep(20000))
-		if (look(command, list, NULL) == length)
+		if (query(command, list, NULL) == length)
 			return true;
 	return false;
 }
@@ -86,7 +86,7 @@ static pid_t start_inad(void)
 	char path[PATH_MAX];
 
 	if (pid)
-		return comes_to("flows", "flows", 0) ? pid : -1;
+		return wait_for_length("flows", "flows", 0) ? pid : -1;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	snprintf(path, sizeof(path), "%s/selftests/inad/inad",
 		 getenv("INA_BUILD"));

@@ -33,7 +33,7 @@ static _Noreturn void serve(int device)
 				      sizeof(struct fuse_in_header)];
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	/* A test that dies waits for its own flush, and only this ends that. */
+	/* A dying test hangs in its own flush until this server ends, so set an alarm. */
 	signal(SIGALRM, SIG_DFL);
 	alarm(LIFE_SECONDS);
 	while (read(device, request, sizeof(request)) > 0) {

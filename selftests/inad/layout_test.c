@@ -38,9 +38,9 @@ static bool is_flat(void)
  */
 static void make_tree(void)
 {
-	static const u16 stops[] = { PLAN_NONE, 6, 7, 6, 8, 0, 7, 8, 0 };
+	static const u16 hops[] = { PLAN_NONE, 6, 7, 6, 8, 0, 7, 8, 0 };
 
-	memcpy(next, stops, sizeof(stops));
+	memcpy(next, hops, sizeof(hops));
 	merges[6] = true;
 	merges[8] = true;
 }
@@ -77,9 +77,9 @@ TEST(no_tree_is_flat)
 
 TEST(a_tree_of_too_many_levels_is_flat)
 {
-	static const u16 stops[HOSTS] = { PLAN_NONE, HOSTS, 0, HOSTS, 0, 0 };
+	static const u16 hops[HOSTS] = { PLAN_NONE, HOSTS, 0, HOSTS, 0, 0 };
 
-	memcpy(next, stops, sizeof(stops));
+	memcpy(next, hops, sizeof(hops));
 	for (u32 node = HOSTS; node < NODES; node++) {
 		next[node] = (node + 1) % NODES;
 		merges[node] = true;

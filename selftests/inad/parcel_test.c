@@ -14,7 +14,7 @@
 
 static int call(struct parcel *msg)
 {
-	int fd = call_port(first_port + INA_PORT_JOIN);
+	int fd = connect_port(first_port + INA_PORT_JOIN);
 
 	*msg = (struct parcel){};
 	if (fd < 0 || parcel_receive(msg, fd, PARCEL_GREETING, NULL, NULL))
@@ -44,7 +44,7 @@ static int request(const char *text)
 
 static long plans_held(void)
 {
-	return look("status", "plans", NULL);
+	return query("status", "plans", NULL);
 }
 
 TEST_F(inad, a_plan_outlives_a_restart_until_it_is_withdrawn)
@@ -64,7 +64,7 @@ TEST_F(inad, a_plan_outlives_a_restart_until_it_is_withdrawn)
 	EXPECT_EQ(0, plans_held());
 }
 
-TEST_F(inad, a_plan_with_a_loop_or_a_loose_end_is_refused)
+TEST_F(inad, a_plan_with_a_loop_or_a_dead_end_is_refused)
 {
 	EXPECT_EQ(-EINVAL, request(PLAN("[-1, 2, 3, 2]")));
 	EXPECT_EQ(-EINVAL, request(PLAN("[-1, 2, 3, -1]")));
@@ -96,7 +96,7 @@ TEST_F(inad, only_a_fresh_whole_request_under_the_key_counts)
 	EXPECT_EQ(0, plans_held());
 }
 
-TEST_F(inad, idle_callers_keep_no_request_out)
+TEST_F(inad, idle_clients_do_not_block_a_request)
 {
 	struct parcel msg;
 
@@ -107,7 +107,7 @@ TEST_F(inad, idle_callers_keep_no_request_out)
 		request("{\"command\": \"measure\", \"toward\": [\"127.0.0.1\", 7]}"));
 }
 
-TEST_F(inad, a_crowd_from_one_address_does_not_push_out_a_slow_caller)
+TEST_F(inad, many_clients_from_one_address_do_not_evict_a_slow_one)
 {
 	struct parcel slow, other;
 	int fd = call(&slow), first;
@@ -175,14 +175,14 @@ TEST_F(inad, replies_that_a_user_leaves_unread_are_limited)
 	ASSERT_EQ(0, request(many_plans()));
 	unlink("sock.plans");
 	for (u32 i = 0; i < ARRAY_SIZE(fds); i++) {
-		fds[i] = call_inad();
+		fds[i] = connect_inad();
 		send_request(fds[i], "status");
 		memset(part, 0, sizeof(part));
 		ASSERT_LT(0, recv(fds[i], part, sizeof(part) - 1, 0));
 	}
 	EXPECT_NE(NULL, strstr(part + sizeof(u32), "4 MiB of replies"));
 	close(fds[0]);
-	EXPECT_TRUE(comes_to("flows", "flows", 0));
+	EXPECT_TRUE(wait_for_length("flows", "flows", 0));
 }
 
 TEST_HARNESS_MAIN

@@ -43,12 +43,12 @@ static inline bool receive(int fd, void *data, size_t size, int wait_ms)
 	       recv(fd, data, size, MSG_TRUNC) == (ssize_t)size;
 }
 
-static inline bool hear(struct joiner *joiner, int wait_ms)
+static inline bool receive_join(struct joiner *joiner, int wait_ms)
 {
 	return receive(joiner->fd, &joiner->got, sizeof(joiner->got), wait_ms);
 }
 
-static inline void repeat(struct joiner *joiner)
+static inline void resend(struct joiner *joiner)
 {
 	struct sockaddr_in to = { .sin_family = AF_INET,
 				  .sin_port = htons(first_port + INA_PORT_JOIN),
@@ -58,19 +58,19 @@ static inline void repeat(struct joiner *joiner)
 	       sizeof(to));
 }
 
-static inline void tell(struct joiner *joiner, u8 type)
+static inline void send_join(struct joiner *joiner, u8 type)
 {
 	joiner->sent.type = type;
 	joiner->sent.counter++;
 	join_seal(&joiner->sent, key);
-	repeat(joiner);
+	resend(joiner);
 }
 
 /* Returns the answer's status, or -1. */
 static inline int renew(struct joiner *joiner)
 {
-	tell(joiner, JOIN_JOIN);
-	if (!hear(joiner, WAIT_MS) || joiner->got.type != JOIN_ANSWER ||
+	send_join(joiner, JOIN_JOIN);
+	if (!receive_join(joiner, WAIT_MS) || joiner->got.type != JOIN_ANSWER ||
 	    !join_authentic(&joiner->got, key))
 		return -1;
 	return joiner->got.status;
@@ -84,14 +84,15 @@ static inline int join(struct joiner *joiner, u64 ranks, u8 height)
 					      .ranks.word[0] = ranks,
 					      .size = 4 };
 	joiner->fd = open_udp(&joiner->sent.addr);
-	tell(joiner, JOIN_JOIN);
-	if (!hear(joiner, WAIT_MS) || joiner->got.type != JOIN_CHALLENGE)
+	send_join(joiner, JOIN_JOIN);
+	if (!receive_join(joiner, WAIT_MS) ||
+	    joiner->got.type != JOIN_CHALLENGE)
 		return -1;
 	joiner->sent.challenge = joiner->got.challenge;
 	return renew(joiner);
 }
 
-static inline int call_inad(void)
+static inline int connect_inad(void)
 {
 	struct sockaddr_un name = { AF_UNIX, "sock" };
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
@@ -110,7 +111,7 @@ static inline void send_request(int fd, const char *command)
 	send(fd, &request, sizeof(request.type) + size, MSG_NOSIGNAL);
 }
 
-static inline int call_port(u16 port)
+static inline int connect_port(u16 port)
 {
 	struct sockaddr_in name = { .sin_family = AF_INET,
 				    .sin_addr.s_addr = htonl(source) };
@@ -162,7 +163,7 @@ static inline const char *announce(struct client *client)
 	rights->cmsg_type = SCM_RIGHTS;
 	rights->cmsg_len = CMSG_LEN(sizeof(int));
 	memcpy(CMSG_DATA(rights), &client->udp, sizeof(int));
-	client->agent = call_inad();
+	client->agent = connect_inad();
 	if (client->agent < 0)
 		return "no connection";
 	sendmsg(client->agent, &msg, MSG_NOSIGNAL);

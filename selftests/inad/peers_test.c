@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One machine at a limit of inad's, and the others beside that one. */
+/* One machine reaches a limit of inad's, and other machines must be unaffected. */
 #define SWITCH_LIMITS "peer_leases = 3\nuser_jobs = 2\n"
 #include "peers.h"
 
@@ -12,8 +12,8 @@ static int claim(struct joiner *joiner, u64 token, u32 uid)
 {
 	joiner->sent.token = token;
 	joiner->sent.uid = uid;
-	tell(joiner, JOIN_JOIN);
-	while (hear(joiner, WAIT_MS))
+	send_join(joiner, JOIN_JOIN);
+	while (receive_join(joiner, WAIT_MS))
 		if (joiner->got.counter == joiner->sent.counter)
 			return joiner->got.status;
 	return -1;
@@ -33,7 +33,7 @@ TEST_F(inad, leases_are_limited_for_each_address)
 	source++;
 	EXPECT_EQ(JOIN_ACCEPTED, join(&other, 2, 0));
 	EXPECT_EQ(JOIN_ACCEPTED, claim(&greedy, 2, 2));
-	tell(&greedy, JOIN_LEAVE);
+	send_join(&greedy, JOIN_LEAVE);
 	EXPECT_EQ(JOIN_ACCEPTED, claim(&greedy, 3, 3));
 	EXPECT_EQ(5, lines_with("peer_leases"));
 }
@@ -57,12 +57,12 @@ TEST_F(inad, sessions_are_limited_for_each_address)
 	u32 sessions = 0;
 
 	ASSERT_EQ(JOIN_ACCEPTED, join(&joiner, 1, 0));
-	tell(&joiner, JOIN_LEAVE);
+	send_join(&joiner, JOIN_LEAVE);
 	do {
 		joiner.sent.session++;
-		tell(&joiner, JOIN_JOIN);
+		send_join(&joiner, JOIN_JOIN);
 		do {
-			ASSERT_TRUE(hear(&joiner, WAIT_MS));
+			ASSERT_TRUE(receive_join(&joiner, WAIT_MS));
 		} while (joiner.got.session != joiner.sent.session);
 	} while (++sessions < 4 * PEER_SESSIONS &&
 		 joiner.got.type == JOIN_CHALLENGE);
@@ -74,7 +74,7 @@ TEST_F(inad, sessions_are_limited_for_each_address)
 
 static int scrape(const char *request)
 {
-	int fd = call_port(metrics_port);
+	int fd = connect_port(metrics_port);
 
 	send(fd, request, strlen(request), MSG_NOSIGNAL);
 	return fd;
@@ -91,31 +91,31 @@ static int status_of(int fd)
 
 TEST_F(inad, silent_and_slow_scrapers_keep_no_other_out)
 {
-	int far = call_port(metrics_port), crowd[3 * SCRAPERS];
+	int far = connect_port(metrics_port), many[3 * SCRAPERS];
 
 	source++;
-	for (u32 i = 0; i < ARRAY_SIZE(crowd); i++)
-		crowd[i] = scrape(i % 2 ? "GET /met" : "");
+	for (u32 i = 0; i < ARRAY_SIZE(many); i++)
+		many[i] = scrape(i % 2 ? "GET /met" : "");
 	EXPECT_EQ(200, status_of(scrape(REQUEST)));
-	EXPECT_EQ(503, status_of(crowd[0]));
+	EXPECT_EQ(503, status_of(many[0]));
 	send(far, REQUEST, strlen(REQUEST), MSG_NOSIGNAL);
 	EXPECT_EQ(200, status_of(far));
 }
 
-/* A flow that never gives its figures makes each of them wait. */
+/* A flow that never reports its counters makes every scraper wait. */
 TEST_F(inad, scrapers_that_have_asked_are_all_answered)
 {
-	int crowd[3 * SCRAPERS];
+	int many[3 * SCRAPERS];
 	struct client client;
 
 	prepare(&client);
 	ASSERT_STREQ("", announce(&client));
 	kill(self->pid, SIGSTOP);
-	for (u32 i = 0; i < ARRAY_SIZE(crowd); i++)
-		crowd[i] = scrape(REQUEST);
+	for (u32 i = 0; i < ARRAY_SIZE(many); i++)
+		many[i] = scrape(REQUEST);
 	kill(self->pid, SIGCONT);
-	for (u32 i = 0; i < ARRAY_SIZE(crowd); i++)
-		EXPECT_EQ(200, status_of(crowd[i]));
+	for (u32 i = 0; i < ARRAY_SIZE(many); i++)
+		EXPECT_EQ(200, status_of(many[i]));
 }
 
 TEST_F(inad, an_endless_request_for_metrics_is_refused)

@@ -10,8 +10,8 @@ TEST_F(inad, wrong_key)
 	EXPECT_EQ(-1, join(&joiner, 1, 0));
 	EXPECT_EQ(JOIN_WRONG_KEY, joiner.got.type);
 	EXPECT_TRUE(sodium_is_zero(joiner.got.code, sizeof(joiner.got.code)));
-	EXPECT_EQ(1, look("switch", "joins", "wrong_key"));
-	EXPECT_EQ(0, look("switch", "jobs", NULL));
+	EXPECT_EQ(1, query("switch", "joins", "wrong_key"));
+	EXPECT_EQ(0, query("switch", "jobs", NULL));
 }
 
 TEST_F(inad, a_joiner_of_another_version_is_told)
@@ -19,14 +19,14 @@ TEST_F(inad, a_joiner_of_another_version_is_told)
 	struct joiner joiner = { .sent.session = 7 };
 
 	joiner.fd = open_udp(&joiner.sent.addr);
-	tell(&joiner, (JOIN_VERSION - 1) << 4);
-	ASSERT_TRUE(hear(&joiner, WAIT_MS));
+	send_join(&joiner, (JOIN_VERSION - 1) << 4);
+	ASSERT_TRUE(receive_join(&joiner, WAIT_MS));
 	EXPECT_EQ(JOIN_WRONG_VERSION, joiner.got.type);
 	EXPECT_EQ(JOIN_VERSION, joiner.got.status);
 	EXPECT_TRUE(join_authentic(&joiner.got, key));
 	EXPECT_EQ(1,
 		  lines_with("it speaks version 1, and this inad version 2"));
-	EXPECT_EQ(0, look("switch", "jobs", NULL));
+	EXPECT_EQ(0, query("switch", "jobs", NULL));
 }
 
 TEST_F(inad, replay)
@@ -35,20 +35,20 @@ TEST_F(inad, replay)
 
 	ASSERT_EQ(JOIN_ACCEPTED, join(&joiner, 1, 0));
 	recorded = joiner;
-	tell(&joiner, JOIN_LEAVE);
-	ASSERT_TRUE(comes_to("switch", "jobs", 0));
-	repeat(&recorded);
-	EXPECT_FALSE(hear(&recorded, SILENCE_MS));
-	EXPECT_EQ(1, look("switch", "joins", "left"));
-	EXPECT_EQ(1, look("switch", "joins", "replayed"));
+	send_join(&joiner, JOIN_LEAVE);
+	ASSERT_TRUE(wait_for_length("switch", "jobs", 0));
+	resend(&recorded);
+	EXPECT_FALSE(receive_join(&recorded, SILENCE_MS));
+	EXPECT_EQ(1, query("switch", "joins", "left"));
+	EXPECT_EQ(1, query("switch", "joins", "replayed"));
 
 	ASSERT_TRUE(stop_inad(self->pid));
 	self->pid = start_inad();
-	repeat(&recorded);
-	ASSERT_TRUE(hear(&recorded, WAIT_MS));
+	resend(&recorded);
+	ASSERT_TRUE(receive_join(&recorded, WAIT_MS));
 	EXPECT_EQ(JOIN_CHALLENGE, recorded.got.type);
-	EXPECT_EQ(1, look("switch", "joins", "stale"));
-	EXPECT_EQ(0, look("switch", "jobs", NULL));
+	EXPECT_EQ(1, query("switch", "joins", "stale"));
+	EXPECT_EQ(0, query("switch", "jobs", NULL));
 }
 
 TEST_F(inad, lease_runs_out)
@@ -56,16 +56,16 @@ TEST_F(inad, lease_runs_out)
 	struct joiner joiner;
 
 	ASSERT_EQ(JOIN_ACCEPTED, join(&joiner, 1, 0));
-	EXPECT_EQ(1, look("switch", "jobs", NULL));
-	EXPECT_TRUE(comes_to("switch", "jobs", 0));
-	EXPECT_EQ(1, look("switch", "joins", "expired"));
+	EXPECT_EQ(1, query("switch", "jobs", NULL));
+	EXPECT_TRUE(wait_for_length("switch", "jobs", 0));
+	EXPECT_EQ(1, query("switch", "joins", "expired"));
 }
 
-/* The news may be in the last answer, or in one that the switch pushes. */
+/* The ranks may be in the last answer, or in one that the switch sends unasked. */
 static bool learns(struct joiner *joiner, u64 ranks)
 {
 	while (joiner->got.ranks.word[0] != ranks)
-		if (!hear(joiner, WAIT_MS))
+		if (!receive_join(joiner, WAIT_MS))
 			return false;
 	return true;
 }
@@ -79,7 +79,7 @@ TEST_F(inad, children_learn_of_each_other)
 	ASSERT_EQ(JOIN_ACCEPTED, join(&right, 0xc, 1));
 	EXPECT_TRUE(learns(&right, 0x3));
 	EXPECT_TRUE(learns(&left, 0xc));
-	tell(&right, JOIN_LEAVE);
+	send_join(&right, JOIN_LEAVE);
 	EXPECT_TRUE(learns(&left, 0));
 }
 
@@ -94,7 +94,7 @@ TEST_F(inad, bad_claims)
 	EXPECT_EQ(JOIN_REFUSED_SIZE, renew(&joiner));
 	ina_ip_parse("127.0.0.2", &joiner.sent.addr);
 	EXPECT_EQ(JOIN_REFUSED_ADDRESS, renew(&joiner));
-	EXPECT_EQ(4, look("switch", "joins", "refused"));
+	EXPECT_EQ(4, query("switch", "joins", "refused"));
 }
 
 static bool refused(struct client *client, const char *reason)
@@ -120,16 +120,16 @@ TEST_F(inad, flow_is_joined_while_it_lives)
 	EXPECT_NE(0, routes.labels.of[0]);
 	EXPECT_EQ(0, routes.labels.of[1]);
 	EXPECT_FALSE(routes.has_layout);
-	EXPECT_TRUE(comes_to("switch", "jobs", 1));
+	EXPECT_TRUE(wait_for_length("switch", "jobs", 1));
 	/* It does not answer for its counters, and is listed all the same. */
-	EXPECT_EQ(1, look("flows", "flows", NULL));
+	EXPECT_EQ(1, query("flows", "flows", NULL));
 	close(client.udp);
 	EXPECT_EQ(0,
 		  bind(socket(AF_INET, SOCK_DGRAM, 0), &name.any,
 		       ina_addr_to_family(&client.flow.local, AF_INET, &name)));
 	close(client.agent);
-	EXPECT_TRUE(comes_to("switch", "jobs", 0));
-	EXPECT_EQ(1, look("switch", "joins", "left"));
+	EXPECT_TRUE(wait_for_length("switch", "jobs", 0));
+	EXPECT_EQ(1, query("switch", "joins", "left"));
 }
 
 TEST_F(inad, bad_flows)
@@ -138,21 +138,21 @@ TEST_F(inad, bad_flows)
 
 	prepare(&client);
 	client.flow.terms.size = INA_RANKS_MAX + 1;
-	EXPECT_TRUE(refused(&client, "terms"));
+	EXPECT_TRUE(refused(&client, "parameters"));
 	client.flow.version = 0;
 	EXPECT_TRUE(refused(&client, "libina speaks version 1"));
 	client.flow.rank = 2;
-	EXPECT_TRUE(refused(&client, "terms"));
+	EXPECT_TRUE(refused(&client, "parameters"));
 	client.flow.terms.columns = 0;
-	EXPECT_TRUE(refused(&client, "terms"));
+	EXPECT_TRUE(refused(&client, "parameters"));
 	client.flow.local.port ^= htons(1);
 	EXPECT_TRUE(refused(&client, "UDP socket"));
 	client.flow.local.ip[3] ^= htonl(2);
 	EXPECT_TRUE(refused(&client, "UDP socket"));
 	client.udp = open("/dev/null", O_RDONLY);
 	EXPECT_TRUE(refused(&client, "UDP socket"));
-	EXPECT_EQ(0, look("flows", "flows", NULL));
-	EXPECT_EQ(0, look("switch", "jobs", NULL));
+	EXPECT_EQ(0, query("flows", "flows", NULL));
+	EXPECT_EQ(0, query("switch", "jobs", NULL));
 }
 
 TEST_F(inad, limits)
@@ -170,7 +170,7 @@ TEST_F(inad, limits)
 	}
 	EXPECT_EQ(NULL, ask("status"));
 	close(client[0].agent);
-	EXPECT_TRUE(comes_to("flows", "flows", 1));
+	EXPECT_TRUE(wait_for_length("flows", "flows", 1));
 }
 
 TEST_HARNESS_MAIN

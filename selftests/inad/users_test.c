@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One user at a limit of inad's, and the others beside that one. */
+/* One user reaches a limit of inad's, and other users must be unaffected. */
 #define LIMITS "user_connections = 40\n[host]\nuser_flows = 2\n"
 #include "hung_file.h"
 #include "peers.h"
@@ -11,7 +11,7 @@
 #define ALICE 61001
 #define BOB 61002
 
-/* Only for what the kernel tells inad of a connection. */
+/* Changes only the uid that inad sees through SO_PEERCRED. */
 static void become(uid_t uid)
 {
 	if (seteuid(0) || seteuid(uid))
@@ -31,12 +31,12 @@ static const char *open_flow_as(uid_t uid)
 	return reason;
 }
 
-static int call_as(uid_t uid)
+static int connect_as(uid_t uid)
 {
 	int fd;
 
 	become(uid);
-	fd = call_inad();
+	fd = connect_inad();
 	become(0);
 	return fd;
 }
@@ -56,16 +56,16 @@ TEST_F(inad, flows_are_limited_for_each_user)
 		"inad refused the flow: uid 61001 has 2 flows, the limit user_flows",
 		open_flow_as(ALICE));
 	EXPECT_STREQ("", open_flow_as(BOB));
-	EXPECT_TRUE(comes_to("switch", "jobs", 3));
+	EXPECT_TRUE(wait_for_length("switch", "jobs", 3));
 }
 
 /* inad is stopped meanwhile, so that none of them reaches its deadline. */
-static void crowd(pid_t inad, uid_t uid, u32 count, int *fds)
+static void open_many(pid_t inad, uid_t uid, u32 count, int *fds)
 {
 	kill(inad, SIGSTOP);
 	waitpid(inad, NULL, WUNTRACED);
 	for (u32 i = 0; i < count; i++)
-		fds[i] = call_as(uid);
+		fds[i] = connect_as(uid);
 }
 
 static const char *refusal_on(int fd)
@@ -83,20 +83,20 @@ TEST_F(inad, silent_connections_lock_out_only_their_user)
 
 	if (geteuid())
 		SKIP(return, "needs root");
-	crowd(self->pid, ALICE, ARRAY_SIZE(fds), fds);
+	open_many(self->pid, ALICE, ARRAY_SIZE(fds), fds);
 	kill(self->pid, SIGCONT);
 	EXPECT_STREQ(
 		"uid 61001 has 40 connections to inad, its limit user_connections",
 		refusal_on(fds[CONNECTIONS]));
 	EXPECT_STREQ("", open_flow_as(BOB));
-	EXPECT_EQ(1, look("flows", "flows", NULL));
+	EXPECT_EQ(1, query("flows", "flows", NULL));
 	EXPECT_GT(10, lines_with("connections"));
 
-	/* And they are ended, which leaves a flow's alone. */
+	/* Silent connections time out, but a flow's connection stays. */
 	ASSERT_TRUE(readable(fds[CONNECTIONS - 1], 2 * WAIT_MS));
 	EXPECT_EQ(0, recv(fds[CONNECTIONS - 1], &byte, 1, 0));
 	EXPECT_STREQ("", open_flow_as(ALICE));
-	EXPECT_EQ(2, look("flows", "flows", NULL));
+	EXPECT_EQ(2, query("flows", "flows", NULL));
 }
 
 TEST_F(inad, many_users_leave_room_for_the_administrator)
@@ -108,10 +108,10 @@ TEST_F(inad, many_users_leave_room_for_the_administrator)
 	ASSERT_TRUE(stop_inad(self->pid));
 	file_limit = 128;
 	self->pid = start_inad();
-	crowd(self->pid, ALICE, CONNECTIONS, fds[0]);
+	open_many(self->pid, ALICE, CONNECTIONS, fds[0]);
 	for (u32 user = 1; user < ARRAY_SIZE(fds); user++)
 		for (u32 i = 0; i < CONNECTIONS; i++)
-			fds[user][i] = call_as(ALICE + user);
+			fds[user][i] = connect_as(ALICE + user);
 	kill(self->pid, SIGCONT);
 	EXPECT_STREQ(
 		"uid 61001 has 16 connections to inad, which has room for only 16 more of all users",
@@ -129,8 +129,8 @@ TEST_F(inad, users_are_served_in_turn)
 
 	if (geteuid())
 		SKIP(return, "needs root");
-	crowd(self->pid, ALICE, CONNECTIONS, alice);
-	bob = call_as(BOB);
+	open_many(self->pid, ALICE, CONNECTIONS, alice);
+	bob = connect_as(BOB);
 	/* epoll lists them in the order in which their replies came. */
 	for (u32 i = 0; i <= CONNECTIONS; i++) {
 		int fd = i < CONNECTIONS ? alice[i] : bob;

@@ -43,7 +43,10 @@ static int send_request(int fd, const json_t *request)
 
 	if (!size || size > sizeof(message.text))
 		return size ? -EMSGSIZE : -EILSEQ;
-	/* If inad has turned us away already, its reason is there to read. */
+	/*
+	 * On EPIPE inad has already refused the connection, and its reason can be
+	 * read.
+	 */
 	if (send(fd, &message, sizeof(message.type) + size, MSG_NOSIGNAL) < 0 &&
 	    errno != EPIPE)
 		return -errno;

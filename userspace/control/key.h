@@ -9,7 +9,15 @@
 #define KEY_FILE_MIN 16
 #define KEY_FILE_MAX 4096
 
-/* Hashes the file @path, which the user gave as @what. Explains with -EINVAL. */
+/**
+ * cluster_key_read() - derive the cluster key from its file
+ * @what: the option that named the file, for messages
+ * @path: a regular file that other users cannot access
+ * @key: gets the file's hash
+ * @error: gets the reason for a failure
+ *
+ * Return: 0 or -EINVAL.
+ */
 int cluster_key_read(const char *what, const char *path, u8 key[KEY_BYTES],
 		     char error[INA_ERROR_BYTES]);
 

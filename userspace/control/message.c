@@ -18,8 +18,7 @@ void parcel_clear(struct parcel *msg)
 static void digest_body(const struct parcel *msg, u8 *digest)
 {
 	crypto_generichash(digest, crypto_generichash_BYTES,
-			   (const u8 *)msg->body, msg->head.size, NULL,
-			   0);
+			   (const u8 *)msg->body, msg->head.size, NULL, 0);
 }
 
 void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
@@ -41,9 +40,9 @@ void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
 	crypto_auth(head->code, (const u8 *)head, CODED_BYTES, key);
 }
 
-/* Moves the @size bytes at @data, which begin at @offset in the parcel. */
-static int move(struct parcel *msg, int fd, bool out, void *data,
-		size_t offset, size_t size)
+/* Sends or receives the @size bytes at @data, which begin at @offset in the message. */
+static int move(struct parcel *msg, int fd, bool out, void *data, size_t offset,
+		size_t size)
 {
 	while (msg->done < offset + size) {
 		char *at = (char *)data + (msg->done - offset);
@@ -115,8 +114,7 @@ int parcel_receive(struct parcel *msg, int fd, enum parcel_type type,
 		if (!msg->body)
 			return -ENOMEM;
 	}
-	err = move(msg, fd, false, msg->body, HEAD_BYTES,
-		   msg->head.size);
+	err = move(msg, fd, false, msg->body, HEAD_BYTES, msg->head.size);
 	if (err)
 		return err;
 	if (document)

@@ -12,8 +12,9 @@
 typedef void (*each_t)(const struct nlmsghdr *message, void *data);
 
 /*
- * Whoever has CAP_NET_ADMIN in a namespace can send to its netlink sockets, but
- * not to one that is connected. Any user has that in a namespace of their own.
+ * Anyone with CAP_NET_ADMIN in a namespace can send to its netlink sockets, and any
+ * user has that in a namespace of their own. A socket that is connected to the
+ * kernel refuses such messages.
  */
 static int connect_to_kernel(struct mnl_socket *socket)
 {

@@ -18,48 +18,128 @@ struct netlink {
 	char request[NETLINK_BUFFER_BYTES] __attribute__((aligned(8)));
 };
 
-/* Opens a socket on @bus, such as NETLINK_ROUTE. NULL and errno on failure. */
+/**
+ * netlink_open() - open a netlink socket that hears only the kernel
+ * @bus: such as NETLINK_ROUTE
+ *
+ * Return: the socket, or NULL and errno.
+ */
 struct netlink *netlink_open(int bus);
+
+/**
+ * netlink_close() - close and free a socket
+ * @netlink: may be NULL
+ */
 void netlink_close(struct netlink *netlink);
 
-/*
- * Finds a generic netlink family for netlink_command() and, if @group is not
- * NULL, the number of that multicast group. -ENOENT if it is not loaded.
+/**
+ * netlink_find_family() - look up the generic netlink family for netlink_command()
+ * @netlink: from netlink_open()
+ * @name: of the family
+ * @group: one of its multicast groups, or NULL
+ * @group_id: gets that group's number
+ *
+ * Return: 0, -ENOENT if it is not loaded, or another negative errno.
  */
 int netlink_find_family(struct netlink *netlink, const char *name,
 			const char *group, u32 *group_id);
 
-/* Both begin a request, to which the caller adds with mnl_attr_put(). */
+/**
+ * netlink_begin() - begin a request
+ * @netlink: from netlink_open()
+ * @type: such as RTM_GETLINK
+ * @flags: beside NLM_F_REQUEST and NLM_F_ACK
+ *
+ * Return: the request, to add to with mnl_attr_put().
+ */
 struct nlmsghdr *netlink_begin(struct netlink *netlink, u16 type, u16 flags);
+
+/**
+ * netlink_command() - begin a generic netlink request
+ * @netlink: after netlink_find_family()
+ * @command: of that family
+ * @flags: beside NLM_F_REQUEST and NLM_F_ACK
+ *
+ * Return: the request, to add to with mnl_attr_put().
+ */
 struct nlmsghdr *netlink_command(struct netlink *netlink, u8 command,
 				 u16 flags);
 
-/*
- * Sends the request and calls @each, if not NULL, for each answer; it must not
- * use @netlink. Returns 0, or -errno with the kernel's words in @netlink->error.
- * -EINTR: a dump has ended, but may have missed or repeated entries.
+/**
+ * netlink_call() - send the request, and wait for all answers
+ * @netlink: on failure, its @error has the kernel's message
+ * @each: called for each answer, and must not use @netlink; may be NULL
+ * @data: passed to @each
+ *
+ * Return: 0, -EINTR if a dump may have missed or repeated entries, or another
+ * negative errno.
  */
 int netlink_call(struct netlink *netlink,
 		 void (*each)(const struct nlmsghdr *message, void *data),
 		 void *data);
 
-/* Calls @each for the notifications that wait. -ENOBUFS if some were lost. */
+/**
+ * netlink_listen() - handle the notifications that are waiting
+ * @netlink: after netlink_subscribe()
+ * @each: called for each one
+ * @data: passed to @each
+ *
+ * Return: 0, -ENOBUFS if some were lost, or another negative errno.
+ */
 int netlink_listen(struct netlink *netlink,
 		   void (*each)(const struct nlmsghdr *message, void *data),
 		   void *data);
+
+/**
+ * netlink_subscribe() - join a multicast group
+ * @netlink: from netlink_open()
+ * @group: its number
+ *
+ * Return: 0 or a negative errno.
+ */
 int netlink_subscribe(struct netlink *netlink, u32 group);
 
-/* Indexes by type the attributes after a @header of so many bytes, or in a nest. */
+/**
+ * netlink_parse() - index a message's attributes by type
+ * @message: from the kernel
+ * @header: the size of the family's header
+ * @attr: gets each attribute, or NULL where there is none
+ * @count: of @attr
+ */
 void netlink_parse(const struct nlmsghdr *message, size_t header,
 		   const struct nlattr **attr, u32 count);
+
+/**
+ * netlink_parse_nest() - index nested attributes by type
+ * @nest: the outer attribute
+ * @attr: gets each attribute, or NULL where there is none
+ * @count: of @attr
+ */
 void netlink_parse_nest(const struct nlattr *nest, const struct nlattr **attr,
 			u32 count);
 
-/* An unsigned number of any width, or 0 for NULL. */
+/**
+ * netlink_number() - read an unsigned attribute of any width
+ * @attr: may be NULL
+ *
+ * Return: its value, or 0 for NULL.
+ */
 u64 netlink_number(const struct nlattr *attr);
-/* Fills @size bytes from @attr, which may be NULL, and zeros what it lacks. */
+
+/**
+ * netlink_copy() - copy an attribute's payload
+ * @attr: may be NULL
+ * @to: what the payload does not fill is zeroed
+ * @size: of @to
+ */
 void netlink_copy(const struct nlattr *attr, void *to, size_t size);
-/* "" for NULL. */
+
+/**
+ * netlink_string() - read a string attribute
+ * @attr: may be NULL
+ *
+ * Return: the string, or "" if it is missing or not terminated.
+ */
 const char *netlink_string(const struct nlattr *attr);
 
 #endif /* INA_CONTROL_NETLINK_H */

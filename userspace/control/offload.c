@@ -83,7 +83,7 @@ int offload_stop_segmentation(int fd, const char *ifname)
 	for (unsigned int bit = 0; bit < names.list.len; bit++) {
 		const char *name = name_at(&names, bit);
 
-		/* The generic one is the kernel's own cutting, which stays. */
+		/* Leave GSO on: it is the kernel's own software segmentation. */
 		if ((strstr(name, "-segmentation") &&
 		     strcmp(name, "tx-generic-segmentation")) ||
 		    !strcmp(name, "tx-gso-list"))

@@ -26,7 +26,7 @@ static bool gives(const struct tenancy *tenancy, u32 key)
 	return tenancy->given >> key & 1;
 }
 
-/* What a join carries has passed no reader here. */
+/* Clamps @value, since one that came in a join has not been validated. */
 static void give(struct tenancy *tenancy, u32 key, u32 value)
 {
 	tenancy->given |= 1 << key;

@@ -6,6 +6,9 @@ INAD_SOURCES := $(call sources,userspace/inad)
 
 $(call part,inad,$(filter-out %/main.c,$(INAD_SOURCES)))
 
+# The switch's policies that only the simulator compares with.
+$(call objects,$(INAD_SOURCES)) $(call sanitized,$(INAD_SOURCES)): INA_CPPFLAGS += -DINA_NO_BASELINES
+
 ifeq ($(INAD_MISSING),)
 INAD_LIBS := $(shell pkg-config --libs $(INAD_PACKAGES))
 TARGETS += $(O)/bin/inad

@@ -59,8 +59,9 @@ static void refresh(void)
 
 static void needs_restart(const char *name)
 {
-	log_info("%s has changed, which needs a restart; the old one stays until then",
-	    name);
+	log_info(
+		"%s has changed, which needs a restart; the old one stays until then",
+		name);
 }
 
 static void reload(void)
@@ -144,11 +145,11 @@ static void start(void)
 		module_start();
 	}
 	log_info("ready as %s%s%s", config.host.on ? "host agent" : "",
-	    config.host.on && config.sw.on ? " and " : "",
-	    config.sw.on ? "switch" : "");
+		 config.host.on && config.sw.on ? " and " : "",
+		 config.sw.on ? "switch" : "");
 }
 
-/* The leases are renewed, not left: they must last until the next inad. */
+/* On exit the leases are renewed and not given up, so they last until the next inad. */
 static int serve(void)
 {
 	start();
@@ -159,12 +160,16 @@ static int serve(void)
 	if (LIST_EMPTY(&flows) && LIST_EMPTY(&jobs) && !xdp_awaits_flows())
 		state_clear();
 	else if (!*state_unpinned)
-		log_info("XDP stays for the running jobs; inad --detach removes it");
+		log_info(
+			"XDP stays for the running jobs; inad --detach removes it");
 	passed_stop();
 	return 0;
 }
 
-/* It takes no requests or plans, has no XDP, and leaves no file. */
+/*
+ * inad --user: a switch that takes no requests or plans, has no XDP and writes no
+ * file.
+ */
 static int serve_user(void)
 {
 	ina_loop_open();
@@ -173,8 +178,9 @@ static int serve_user(void)
 	xdp_start();
 	interfaces_start(refresh, contacts_renew);
 	switch_start();
-	log_info("ready on port %u, for ranks that have this machine in INA_ENDPOINTS",
-	    config_port(INA_PORT_SWITCH));
+	log_info(
+		"ready on port %u, for ranks that have this machine in INA_ENDPOINTS",
+		config_port(INA_PORT_SWITCH));
 	while (!stopping)
 		ina_loop_turn();
 	return 0;

@@ -7,7 +7,8 @@
 static LIST_HEAD(, ina_timer) timers;
 static int epoll_fd;
 
-void ina_group_watch(struct ina_watch_group *group, struct ina_watch *watch, u32 events)
+void ina_group_watch(struct ina_watch_group *group, struct ina_watch *watch,
+		     u32 events)
 {
 	struct epoll_event event = { .events = events, .data.ptr = watch };
 	int set = group ? group->watch.fd : epoll_fd;

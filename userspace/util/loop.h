@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An event loop over descriptors and timers, for one thread of a program. */
+/*
+ * An event loop over descriptors and timers. A program has one, and only one thread
+ * may use it. A handler may free any watch or timer.
+ */
 #ifndef INA_UTIL_LOOP_H
 #define INA_UTIL_LOOP_H
 
@@ -22,7 +25,7 @@ struct ina_watch {
 	void (*ready)(struct ina_watch *watch);
 };
 
-/* Watches that together get one turn of the loop. Closing takes one out. */
+/* Watches that share one turn of the loop. Closing a descriptor removes its watch. */
 struct ina_watch_group {
 	struct ina_watch watch;
 };
@@ -34,23 +37,68 @@ struct ina_timer {
 	void (*fire)(struct ina_timer *timer);
 };
 
-/* Sets the events that @watch waits for, in place of any before. */
+/**
+ * ina_watch_for() - wait for events on a descriptor, or exit
+ * @watch: with @fd and @ready set
+ * @events: for epoll; they replace any before
+ */
 void ina_watch_for(struct ina_watch *watch, u32 events);
+
+/**
+ * ina_watch_close() - stop watching a descriptor, and close it
+ * @watch: its @fd becomes -1, and may be that already
+ */
 void ina_watch_close(struct ina_watch *watch);
 
-/* 0, or -1 and errno. */
+/**
+ * ina_group_open() - add an empty group to the loop
+ * @group: close it with ina_watch_close() on its @watch
+ *
+ * Return: 0, or -1 and errno.
+ */
 int ina_group_open(struct ina_watch_group *group);
-/* As ina_watch_for(), which it is with a NULL @group. */
-void ina_group_watch(struct ina_watch_group *group, struct ina_watch *watch, u32 events);
-/* For a descriptor of which others have a copy, so that closing is not enough. */
+
+/**
+ * ina_group_watch() - as ina_watch_for(), within a group
+ * @group: NULL for the loop itself
+ * @watch: with @fd and @ready set
+ * @events: for epoll; they replace any before
+ */
+void ina_group_watch(struct ina_watch_group *group, struct ina_watch *watch,
+		     u32 events);
+
+/**
+ * ina_group_unwatch() - stop watching a descriptor without closing it
+ * @group: NULL for the loop itself
+ * @watch: in that group
+ *
+ * Needed before closing a descriptor of which a copy exists, since epoll would keep
+ * it.
+ */
 void ina_group_unwatch(struct ina_watch_group *group, struct ina_watch *watch);
 
-/* Makes @timer fire once, at @at or at an earlier time that it already has. */
+/**
+ * ina_timer_by() - make a timer fire once, no later than a given time
+ * @timer: with @fire set; an earlier time that it has stays
+ * @at: by ina_now_ns(); INA_NEVER does nothing
+ */
 void ina_timer_by(struct ina_timer *timer, u64 at);
+
+/**
+ * ina_timer_stop() - disarm a timer
+ * @timer: need not be armed
+ */
 void ina_timer_stop(struct ina_timer *timer);
 
+/**
+ * ina_loop_open() - create the loop, or exit
+ */
 void ina_loop_open(void);
-/* Fires the timers that are due, then waits for and handles one event. */
+
+/**
+ * ina_loop_turn() - fire the timers that are due, then wait for one event and handle
+ * it
+ */
 void ina_loop_turn(void);
 
 #endif /* INA_UTIL_LOOP_H */

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Floats at a switch. A slot holds a group's contributions as they came, and
- * adds them in one pass when the last is there. If the group is the whole job,
- * the switch answers all ranks itself. Once one member has gone by, the group
- * cannot be added here, and all go on as they came: no half sum is ever sent.
+ * Floats at a switch. A slot holds a group's contributions unchanged, and adds them
+ * in one pass when the last arrives. If the group is the whole job, the switch sends
+ * the result to all ranks itself. Once one member has been passed on, the group
+ * cannot be added here, and all members go on unchanged: a sum of part of a group is
+ * never sent.
  */
-#ifndef INA_CORE_ANSWER_H
-#define INA_CORE_ANSWER_H
+#ifndef INA_CORE_SWITCH_ANSWER_H
+#define INA_CORE_SWITCH_ANSWER_H
 
 #include "nack.h"
 
-/* Sends @result, which came from new_result(), and keeps it for who asks. */
+/* Sends @result, which came from new_result(), and remembers it for later queries. */
 INA_INLINE void ina_answer_publish(struct ina_switch *sw,
 				   const struct ina_arrival *in,
 				   const struct ina_packet *result, u32 size)
@@ -39,7 +40,10 @@ INA_INLINE bool ina_answer_add(struct ina_switch *sw,
 			return false;
 		whole.first = ina_min(whole.first, held->positions.first);
 		whole.count += held->positions.count;
-		/* The next fragments' are likely to lie behind it. */
+		/*
+		 * The entries of the next fragments probably follow this one in
+		 * memory.
+		 */
 		__builtin_prefetch(held + 4);
 	}
 	ina_operands_begin(sum, layout, in->job->ranks, whole,
@@ -51,7 +55,7 @@ INA_INLINE bool ina_answer_add(struct ina_switch *sw,
 	       ina_operands_add(sum, to);
 }
 
-/* @in is the last member of the group that its slot has the others of. */
+/* Adds the group that @in completes, and sends the sum up or the result to all. */
 INA_INLINE void ina_answer_finish(struct ina_switch *sw, struct ina_arrival *in,
 				  const struct ina_layout *layout,
 				  struct ina_positions last)
@@ -83,7 +87,7 @@ INA_INLINE void ina_answer_finish(struct ina_switch *sw, struct ina_arrival *in,
 	hdr.type = INA_PKT_RESULT;
 	hdr.flags |= INA_F_MERGED | INA_F_ANSWERED;
 	hdr.rank = hdr.reducer;
-	/* A rank that lacks one of the last two then knows that it was lost. */
+	/* List the two previous results, so that a rank can tell if one was lost. */
 	hdr.ranks = (struct ina_ranks){ { job->answered } };
 	job->answered = job->answered << 32 | hdr.seq;
 	sum->hdr = hdr;
@@ -99,7 +103,7 @@ INA_INLINE void ina_answer_place(struct ina_held *held,
 	held->positions = positions;
 }
 
-/* @in goes on as it came, so no slot is to wait for its group. */
+/* Passes @in on unchanged, and records that no slot should wait for its group. */
 INA_INLINE void ina_answer_pass(struct ina_switch *sw, struct ina_arrival *in,
 				const struct ina_ranks *group)
 {
@@ -112,7 +116,7 @@ INA_INLINE void ina_answer_pass(struct ina_switch *sw, struct ina_arrival *in,
 	ina_switch_relay(sw, in);
 }
 
-/* A contribution meets the slot of its own fragment. */
+/* Handles a contribution whose slot already holds its fragment. */
 INA_INLINE void ina_answer_join(struct ina_switch *sw, struct ina_arrival *in,
 				struct ina_served_group group,
 				struct ina_positions positions)
@@ -246,7 +250,7 @@ INA_INLINE bool ina_answer_again(struct ina_switch *sw,
 	return true;
 }
 
-/* Turns the query @hdr into a status that does not await @ranks. */
+/* Turns the query @hdr into a status that lists @ranks as not missing. */
 INA_INLINE void ina_answer_status(struct ina_hdr *hdr,
 				  const struct ina_ranks *ranks, u8 flags)
 {
@@ -274,7 +278,7 @@ INA_INLINE void ina_answer_query(struct ina_switch *sw, struct ina_arrival *in)
 					in->at.slot->hdr.ranks.word[i];
 		ina_answer_status(hdr, &there, 0);
 	} else if (hdr->rank == hdr->reducer && ina_served_is_top(in->job)) {
-		/* The reducer has nobody further on to ask. */
+		/* No later hop can answer the reducer, so list the ranks passed on. */
 		if (ina_trace_is(in->at.trace, hdr))
 			there = in->at.trace->ranks;
 		ina_answer_status(hdr, &there, INA_F_PASSED);
@@ -282,4 +286,4 @@ INA_INLINE void ina_answer_query(struct ina_switch *sw, struct ina_arrival *in)
 	ina_switch_relay(sw, in);
 }
 
-#endif /* INA_CORE_ANSWER_H */
+#endif /* INA_CORE_SWITCH_ANSWER_H */

@@ -3,8 +3,8 @@
  * A whole switch endpoint on one thread, for inad's workers and the simulator.
  * slot.h has its rules for integers, and answer.h those for floats.
  */
-#ifndef INA_CORE_ENDPOINT_H
-#define INA_CORE_ENDPOINT_H
+#ifndef INA_CORE_SWITCH_ENDPOINT_H
+#define INA_CORE_SWITCH_ENDPOINT_H
 
 #include "answer.h"
 #include "sparse.h"
@@ -35,7 +35,10 @@ INA_INLINE void ina_switch_visit_slot(struct ina_switch *sw,
 		ina_switch_relay(sw, in);
 }
 
-/* Copies a result that another has made. No slot waits for its fragment now. */
+/*
+ * Copies a result made elsewhere to the neighbours, and frees its fragment's float
+ * slot.
+ */
 INA_INLINE void ina_switch_copy(struct ina_switch *sw, struct ina_arrival *in)
 {
 	u32 len = in->visit.len, size = sizeof(struct ina_hdr) + len;
@@ -60,7 +63,10 @@ INA_INLINE void ina_switch_reply(struct ina_switch *sw, struct ina_arrival *in)
 		      ina_packet_seal(in->packet, in->visit.len));
 }
 
-/* A layout is learned and passed up; a parent's request for it is answered. */
+/*
+ * Stores a layout and sends it to the parent. A header-only one is the parent's
+ * request.
+ */
 INA_INLINE void ina_switch_take_layout(struct ina_switch *sw,
 				       struct ina_arrival *in)
 {
@@ -79,7 +85,7 @@ INA_INLINE void ina_switch_take_layout(struct ina_switch *sw,
 	ina_switch_send_scratch(sw, job, job->parent - 1, sizeof(job->layout));
 }
 
-/* For a routable contribution or query, about @floats or not. */
+/* Handles a routable contribution or query; @floats says which rules apply. */
 INA_INLINE void ina_switch_visit(struct ina_switch *sw, struct ina_arrival *in,
 				 bool floats)
 {
@@ -124,8 +130,8 @@ INA_INLINE void ina_switch_route(struct ina_switch *sw, struct ina_arrival *in)
 #define INA_PREFETCH_AHEAD 3
 
 /*
- * Starts loading the slot of a fragment that is likely to follow @hdr's soon. As
- * a function of its own it would have no effect, and gcc would drop the call.
+ * Prefetches the slot of a fragment that should follow @hdr's soon. It must be
+ * inlined, because gcc drops a call to a function that has no visible effect.
  */
 static inline __attribute__((__always_inline__)) void
 ina_switch_prefetch(const struct ina_switch *sw,
@@ -181,4 +187,4 @@ INA_INLINE void ina_switch_input(struct ina_switch *sw,
 		ina_switch_route(sw, &in);
 }
 
-#endif /* INA_CORE_ENDPOINT_H */
+#endif /* INA_CORE_SWITCH_ENDPOINT_H */

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A switch tells a rank, unasked, that its contribution is missing, once a later
- * fragment has had it. Only that rank then repairs, however many wait for it.
+ * Negative acknowledgements. When a rank's contribution to a later fragment arrives
+ * first, the switch tells the rank that the earlier one is missing. Only that rank
+ * then retransmits, however many wait for it.
  */
 #ifndef INA_CORE_SWITCH_NACK_H
 #define INA_CORE_SWITCH_NACK_H
 
 #include "worker.h"
 
-/* Tells the ranks of @missing that reach the switch by themselves about @slot. */
+/* Sends a NACK for @slot to each rank of @missing that is alone behind its neighbour. */
 INA_INLINE void ina_switch_nack(struct ina_switch *sw,
 				struct ina_served_job *job,
 				const struct ina_slot *slot,
@@ -20,7 +21,7 @@ INA_INLINE void ina_switch_nack(struct ina_switch *sw,
 	while (!ina_ranks_empty(&missing)) {
 		u8 rank = ina_ranks_pop(&missing);
 
-		/* A switch below may be holding them, for one of its own. */
+		/* Skip a rank behind a switch, which may be holding its contribution. */
 		if (ina_ranks_count(&tables->behind[tables->back[rank]]) != 1)
 			continue;
 		sw->scratch.hdr = (struct ina_hdr){
@@ -37,7 +38,10 @@ INA_INLINE void ina_switch_nack(struct ina_switch *sw,
 	}
 }
 
-/* The ranks of @sent that the slot of @earlier's fragment is waiting for. */
+/*
+ * Sends a NACK to the ranks of @sent that the slot of @earlier's fragment still
+ * awaits.
+ */
 INA_INLINE void ina_switch_nack_slot(struct ina_switch *sw,
 				     struct ina_served_job *job,
 				     const struct ina_hdr *earlier,
@@ -60,8 +64,8 @@ INA_INLINE void ina_switch_nack_slot(struct ina_switch *sw,
 }
 
 /*
- * A slot has had all the ranks of @done. They send in order, so what earlier
- * fragments' slots lack of them is lost or reordered.
+ * Called when the fragment @done is complete. Ranks send in order, so any of their
+ * contributions that an earlier slot lacks was lost or reordered.
  */
 INA_INLINE void ina_switch_nack_before(struct ina_switch *sw,
 				       struct ina_served_job *job,

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A job at a switch that can add floats, which XDP cannot: its tables, its
- * layout, and the ways that its floats take.
+ * A job at a switch that can add floats, which XDP cannot: its tables, its layout,
+ * and the routes of its floats.
  *
- * Integers go straight toward their reducer. Without a plan, floats go up the
- * tree instead, the reducer's own among them, and each switch adds the group of
- * ranks below it. The top switch sends the result down to all. What it cannot
- * add turns round there (INA_F_DOWN) and goes to the reducer. Under a plan
- * floats take their reducer's tree, which has a layout of its own.
+ * Integers go straight toward their reducer. Without a plan, floats go up the tree
+ * instead, the reducer's own among them, and each switch adds the group of ranks
+ * below it. The top switch sends the result down to all. What it cannot add it marks
+ * with INA_F_DOWN and sends to the reducer. Under a plan, floats take their
+ * reducer's tree, which has a layout of its own.
  */
-#ifndef INA_CORE_SERVED_H
-#define INA_CORE_SERVED_H
+#ifndef INA_CORE_SWITCH_SERVED_H
+#define INA_CORE_SWITCH_SERVED_H
 
 #include "switch.h"
 
@@ -18,9 +18,9 @@
 #define INA_LAYOUT_GAP INA_MS
 
 struct ina_served_job {
-	/* The driver sets these, and then calls ina_served_refresh(). */
+	/* Set by ina_served_set_tables() and ina_served_set_layouts(). */
 	struct ina_switch_job tables;
-	u32 ranks; /* of the job, that send; 0 while that is not known */
+	u32 ranks; /* how many ranks send; 0 while that is not known */
 	u32 parent; /* 1 + the neighbour above; 0 if no rank lies there */
 	/* Under a plan, by reducer; NULL where floats are only passed on. */
 	const struct ina_layout *planned[INA_RANKS_MAX];
@@ -30,8 +30,9 @@ struct ina_served_job {
 	struct ina_ranks below; /* the ranks that send, and come from below */
 	struct ina_ranks children; /* all neighbours but the parent */
 	u64 asked_at;
-	u64 answered; /* the last two fragments that were, the later in the low half */
-	u32 nacked; /* earlier fragments have been looked at for missing ranks */
+	/* The last two fragments answered here, the later in the low half. */
+	u64 answered;
+	u32 nacked; /* fragments before this one were checked for missing ranks */
 };
 
 /* What a switch adds for one reducer. */
@@ -86,7 +87,7 @@ INA_INLINE bool ina_served_is_top(const struct ina_served_job *job)
 	return !job->parent && !job->tables.planned;
 }
 
-/* The neighbour that @hdr goes on to. At the top, @hdr is turned round. */
+/* The neighbour that @hdr goes to next. The top switch sets INA_F_DOWN in @hdr. */
 INA_INLINE u8 ina_served_next_hop(const struct ina_served_job *job,
 				  struct ina_hdr *hdr)
 {
@@ -114,10 +115,35 @@ INA_INLINE void ina_served_copies(const struct ina_served_job *job,
 			ina_ranks_add(neighbours, i);
 }
 
+/**
+ * ina_served_refresh() - recompute what follows from a job's tables
+ * @job: its tables have changed
+ */
 void ina_served_refresh(struct ina_served_job *job);
-bool ina_served_take_layout(struct ina_served_job *job,
-				       const struct ina_packet *packet, u32 len);
-void ina_served_set_tables(struct ina_served_job *job, const struct ina_switch_job *tables, u32 ranks, u32 parent);
-void ina_served_set_layouts(struct ina_served_job *job, const struct ina_layout *layouts, const struct ina_ranks *reducers);
 
-#endif /* INA_CORE_SERVED_H */
+/* Stores the layout of an intact packet. False if it is invalid, or not the first. */
+bool ina_served_take_layout(struct ina_served_job *job,
+			    const struct ina_packet *packet, u32 len);
+
+/**
+ * ina_served_set_tables() - give a job new tables
+ * @job: as the driver's find() returns it
+ * @tables: are copied
+ * @ranks: how many ranks send; 0 if not known yet
+ * @parent: 1 + the neighbour that is the switch above; 0 for none
+ */
+void ina_served_set_tables(struct ina_served_job *job,
+			   const struct ina_switch_job *tables, u32 ranks,
+			   u32 parent);
+
+/**
+ * ina_served_set_layouts() - set the order of float sums under a plan
+ * @job: as the driver's find() returns it
+ * @layouts: by reducer; must last until the next call
+ * @reducers: those whose floats are added here; if empty, @layouts may be NULL
+ */
+void ina_served_set_layouts(struct ina_served_job *job,
+			    const struct ina_layout *layouts,
+			    const struct ina_ranks *reducers);
+
+#endif /* INA_CORE_SWITCH_SERVED_H */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What a contribution or a query does at its slot, under the slot's lock. */
-#ifndef INA_CORE_SLOT_H
-#define INA_CORE_SLOT_H
+#ifndef INA_CORE_SWITCH_SLOT_H
+#define INA_CORE_SWITCH_SLOT_H
 
 #include "switch.h"
 
-/* Where a packet has been led by ina_trace_index(). */
+/* The slot and trace that ina_trace_index() chose for a packet, and their context. */
 struct ina_slot_context {
 	struct ina_switch_job *job;
 	struct ina_slot *slot;
@@ -14,6 +14,7 @@ struct ina_slot_context {
 	struct ina_switch_counters *count;
 };
 
+/* Whether @slot holds a partial sum of @hdr's fragment. */
 INA_INLINE bool ina_slot_holds(const struct ina_slot *slot,
 			       const struct ina_hdr *hdr)
 {
@@ -32,13 +33,23 @@ INA_INLINE u16 ina_trace_mark(u64 token, u32 seq)
 	return (token + 2 * seq) | 1;
 }
 
-/* Who has gone by is forgotten, so a slot would wait for them in vain. */
+/*
+ * Whether @hdr's trace was overwritten. It is then unknown which ranks were sent on,
+ * and a slot could wait for them for ever.
+ */
 INA_INLINE bool ina_trace_lost(const struct ina_trace *trace,
 			       const struct ina_hdr *hdr)
 {
 	return trace->displaced == ina_trace_mark(hdr->token, hdr->seq);
 }
 
+/**
+ * ina_trace_note() - record that some ranks of a fragment were sent on
+ * @trace: the fragment's; another fragment that is there is overwritten
+ * @hdr: has the fragment and the ranks
+ *
+ * Context: under the lock of the trace's slot.
+ */
 INA_INLINE void ina_trace_note(struct ina_trace *trace,
 			       const struct ina_hdr *hdr)
 {
@@ -56,7 +67,7 @@ INA_INLINE void ina_trace_note(struct ina_trace *trace,
 	ina_ranks_join(&trace->ranks, &hdr->ranks);
 }
 
-/* A finished fragment is noted for late duplicates, if that displaces none. */
+/* Records a complete fragment, to catch late duplicates, unless an open one is there. */
 INA_INLINE void ina_trace_close(struct ina_trace *trace,
 				const struct ina_hdr *hdr)
 {
@@ -66,7 +77,7 @@ INA_INLINE void ina_trace_close(struct ina_trace *trace,
 	trace->open = false;
 }
 
-/* The ranks that have yet to come by here for @hdr's fragment. */
+/* The ranks that this switch still expects for @hdr's fragment. */
 INA_INLINE void ina_slot_awaited(const struct ina_slot_context *at,
 				 const struct ina_hdr *hdr,
 				 struct ina_ranks *awaited)
@@ -91,11 +102,18 @@ INA_INLINE void ina_slot_free(const struct ina_slot_context *at)
 	__sync_fetch_and_add(ina_slots_held(at, at->slot->tenant), -1);
 }
 
+/* Whether the simulator has asked for DSA as published, without ina's changes. */
+INA_INLINE bool ina_job_is_baseline(const struct ina_switch_job *job)
+{
+	return INA_WITH_BASELINES && job->plain;
+}
+
 INA_INLINE u32 ina_job_weight(const struct ina_switch_job *job)
 {
 	return job->tenancy.weight ?: INA_WEIGHT_DEFAULT;
 }
 
+/* Counts a merged contribution, and charges it to the rate limit. */
 INA_INLINE void ina_slot_charge(const struct ina_slot_context *at,
 				const struct ina_visit *visit)
 {
@@ -107,7 +125,7 @@ INA_INLINE void ina_slot_charge(const struct ina_slot_context *at,
 			ina_max(at->tenants->busy_until, visit->now) + cost;
 }
 
-/* Beyond its rate a switch opens no slot, but still fills those that it has. */
+/* Over its rate limit a switch opens no new slot, but still completes open ones. */
 INA_INLINE bool ina_slot_overloaded(const struct ina_slot_context *at, u64 now)
 {
 	return at->tenants->busy_until > now + INA_MERGE_BURST;
@@ -139,7 +157,7 @@ INA_INLINE u32 ina_slot_flush(const struct ina_slot_context *at,
 	u8 flags = visit->hdr.flags;
 
 	visit->hdr = at->slot->hdr;
-	/* So that it empties the slots further on, too. */
+	/* A resent contribution must flush the slots of later switches too. */
 	visit->hdr.flags |= flags & INA_F_REPEAT;
 	visit->op = op;
 	ina_slot_free(at);
@@ -156,7 +174,10 @@ INA_INLINE bool ina_slot_agrees(const struct ina_slot *slot,
 	       visit->len == slot->len;
 }
 
-/* Counts a contribution, of ranks that its slot lacks, as one of the slot's. */
+/*
+ * Adds a contribution's ranks and marks to its slot, which has none of those ranks
+ * yet.
+ */
 INA_INLINE void ina_slot_enter(const struct ina_slot_context *at,
 			       const struct ina_visit *visit)
 {
@@ -169,14 +190,14 @@ INA_INLINE void ina_slot_enter(const struct ina_slot_context *at,
 	ina_slot_charge(at, visit);
 }
 
-/* A contribution meets the slot of its own fragment. */
+/* Handles a contribution whose slot already holds its fragment. */
 INA_INLINE u32 ina_slot_join(const struct ina_slot_context *at,
 			     struct ina_visit *visit, bool last)
 {
 	struct ina_hdr *hdr = &visit->hdr, *sum = &at->slot->hdr;
 	bool resent = hdr->flags & INA_F_REPEAT;
 
-	/* The reducer must see both, to say how they differ. */
+	/* Pass a mismatch on: the reducer needs both to report how they differ. */
 	if (!ina_slot_agrees(at->slot, visit))
 		return ina_slot_pass(at);
 	if (ina_ranks_overlap(&hdr->ranks, &sum->ranks)) {
@@ -212,12 +233,16 @@ INA_INLINE bool ina_slot_outranked(const struct ina_slot_context *at,
 
 	if (weight != at->slot->weight)
 		return (mine + 1) * at->slot->weight <= theirs * weight;
-	if (!at->job->plain && at->slot->awaited <= visit->awaited)
+	if (!ina_job_is_baseline(at->job) &&
+	    at->slot->awaited <= visit->awaited)
 		bar /= 2;
 	return visit->hdr.priority > bar;
 }
 
-/* The occupant is marked (A2TP), and loses half its priority: none starves. */
+/*
+ * The occupant gets the collision mark (as in A2TP), and its priority is halved so
+ * that no other fragment starves.
+ */
 INA_INLINE u32 ina_slot_collide(const struct ina_slot_context *at,
 				struct ina_visit *visit)
 {
@@ -241,11 +266,11 @@ INA_INLINE u32 ina_slot_evict(const struct ina_slot_context *at,
 	if (!fits)
 		return INA_SWITCH_DROP;
 	visit->hdr = evicted;
-	visit->hdr.flags |= at->job->plain ? 0 : INA_F_COLLIDED;
+	visit->hdr.flags |= ina_job_is_baseline(at->job) ? 0 : INA_F_COLLIDED;
 	return INA_SWITCH_FORWARD;
 }
 
-/* A contribution wants a slot that is not its own. */
+/* Handles a contribution whose slot is free, or holds another fragment. */
 INA_INLINE u32 ina_slot_claim(const struct ina_slot_context *at,
 			      struct ina_visit *visit)
 {
@@ -253,7 +278,10 @@ INA_INLINE u32 ina_slot_claim(const struct ina_slot_context *at,
 	u32 quota = at->job->tenancy.quota;
 	bool full = quota && *ina_slots_held(at, at->job->tenant) >= quota;
 
-	/* A dead job's slots may be counting against its successor's quota. */
+	/*
+	 * Even at its quota a tenant may evict its own stale slots, which an ended
+	 * job with the same index may have left.
+	 */
 	if (slot->hdr.type && (!full || slot->tenant == at->job->tenant) &&
 	    !ina_slot_is_live(slot, visit->now))
 		return ina_slot_evict(at, visit);
@@ -280,7 +308,7 @@ INA_INLINE void ina_slot_admit(const struct ina_slot_context *at,
 	hdr->priority = ina_min(hdr->priority, at->job->tenancy.priority_max);
 }
 
-/* It reads first, since all of XDP's CPUs share the cache line. */
+/* Reads before it writes, since all of XDP's CPUs share the cache line. */
 INA_INLINE void ina_slot_mark_present(struct ina_switch_job *job,
 				      const struct ina_hdr *hdr)
 {
@@ -327,7 +355,7 @@ INA_INLINE u32 ina_slot_contribution(const struct ina_slot_context *at,
 	return verdict;
 }
 
-/* A slot answers only those that it holds. The reducer knows of the rest. */
+/* A slot answers only the ranks that it holds. Other queries go on to the reducer. */
 INA_INLINE u32 ina_slot_query(const struct ina_slot_context *at,
 			      struct ina_hdr *hdr)
 {
@@ -343,9 +371,16 @@ INA_INLINE u32 ina_slot_query(const struct ina_slot_context *at,
 	return INA_SWITCH_FORWARD;
 }
 
-/*
- * For a routable packet that ina_switch_uses_slot(). After INA_SLOT_SWAP the
- * driver notes the evicted header in its own trace, one of the same slot's.
+/**
+ * ina_slot_visit() - decide what a contribution or a query does at its slot
+ * @at: its slot and trace
+ * @visit: a routable packet; gets its new header, and in @op the work on the payload
+ *
+ * After INA_SLOT_SWAP the driver must call ina_trace_note() for the evicted header,
+ * whose trace belongs to the same slot.
+ *
+ * Context: under the slot's lock.
+ * Return: an enum ina_switch_action.
  */
 INA_INLINE u32 ina_slot_visit(const struct ina_slot_context *at,
 			      struct ina_visit *visit)
@@ -355,4 +390,4 @@ INA_INLINE u32 ina_slot_visit(const struct ina_slot_context *at,
 	return ina_slot_contribution(at, visit);
 }
 
-#endif /* INA_CORE_SLOT_H */
+#endif /* INA_CORE_SWITCH_SLOT_H */

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Zeros at a switch. A contribution of zeros comes as a header, and a slot that
- * gets nothing else sends a header on. Where one meets a contribution with
- * payload, it is written out to the same length, so that the sum has the bits
- * that it would have had anyway.
+ * Zeros at a switch. A contribution of zeros arrives header-only, and a slot that
+ * gets nothing else sends a header-only sum. When zeros meet a contribution with a
+ * payload, they are expanded to its length, so the sum has the same bits as without
+ * this saving.
  */
-#ifndef INA_CORE_SPARSE_H
-#define INA_CORE_SPARSE_H
+#ifndef INA_CORE_SWITCH_SPARSE_H
+#define INA_CORE_SWITCH_SPARSE_H
 
 #include "worker.h"
 
-/* Holds @hdr with @len bytes of zeros behind it. There is room. */
+/* Holds @hdr with a payload of @len zero bytes. The caller has checked sw->room. */
 INA_INLINE struct ina_held *ina_sparse_hold(struct ina_switch *sw,
 					    const struct ina_hdr *hdr, u32 len)
 {
@@ -20,7 +20,7 @@ INA_INLINE struct ina_held *ina_sparse_hold(struct ina_switch *sw,
 	return sw->ops->hold(sw, &sw->scratch, sizeof(*hdr) + len);
 }
 
-/* Writes out the zeros that @slot holds, to @len bytes each. */
+/* Expands the header-only packets that @slot holds to @len bytes each. */
 INA_INLINE void ina_sparse_fill_slot(struct ina_switch *sw,
 				     struct ina_slot *slot, u32 len)
 {
@@ -41,8 +41,8 @@ INA_INLINE void ina_sparse_fill_slot(struct ina_switch *sw,
 }
 
 /*
- * Gives the contribution @in and its slot one length, if there is room for that.
- * Returns what @in's packet now is, to be released after its visit, or NULL.
+ * If only one of @in and its slot is header-only, expands it, given room. Returns
+ * the expanded copy of @in's packet, for the caller to release afterwards, or NULL.
  */
 INA_INLINE struct ina_held *ina_sparse_match(struct ina_switch *sw,
 					     struct ina_arrival *in)
@@ -66,4 +66,4 @@ INA_INLINE struct ina_held *ina_sparse_match(struct ina_switch *sw,
 	return filled;
 }
 
-#endif /* INA_CORE_SPARSE_H */
+#endif /* INA_CORE_SWITCH_SPARSE_H */

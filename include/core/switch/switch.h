@@ -1,15 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A switch endpoint. It merges contributions where it has a slot and passes
- * them on where it has none. All its state is soft: losing any of it at any
- * moment costs only time.
+ * core/switch/ is the switch endpoint. It merges contributions where it has a slot,
+ * and passes them on where it has none. All its state is soft: losing any of it at
+ * any moment costs only time.
+ *
+ * switch.h has a job's tables and routing, and slot.h the rules for merging
+ * integers. XDP uses only these two, and locks each slot itself. The rest is for
+ * inad's workers and the simulator: endpoint.h takes a datagram, worker.h holds
+ * packets, served.h routes floats, answer.h adds them, sparse.h expands zeros, and
+ * nack.h reports missing contributions.
+ *
+ * No function here takes a lock. One thread at a time may use a struct ina_switch,
+ * or set a job's tables up.
+ *
+ * May use: core.
  */
-#ifndef INA_CORE_SWITCH_H
-#define INA_CORE_SWITCH_H
+#ifndef INA_CORE_SWITCH_SWITCH_H
+#define INA_CORE_SWITCH_SWITCH_H
 
 #include <core/layout.h>
 
-/* A slot that nothing has joined for so long goes to whoever wants it. */
+#ifndef INA_WITH_BASELINES
+#if defined(__KERNEL__) || defined(__bpf__) || defined(INA_NO_BASELINES)
+#define INA_WITH_BASELINES false
+#else
+#define INA_WITH_BASELINES true
+#endif
+#endif
+
+/* A slot that has had no contribution for this long can be taken by any fragment. */
 #define INA_SLOT_AGE (50 * INA_MS)
 /* How far a switch may run ahead of the rate at which it may merge. */
 #define INA_MERGE_BURST (20 * INA_MS)
@@ -44,13 +63,13 @@ struct ina_tenancy {
 	u32 priority_max;
 };
 
-/* The slots that each job holds. A cache line each, as all CPUs count here. */
+/* How many slots each tenant holds. Each has a cache line, since all CPUs write here. */
 struct ina_tenants {
 	struct {
 		u32 held;
 		u32 gap[15];
 	} of[INA_TENANTS_MAX];
-	u64 busy_until; /* with merging, at its limited rate; needs no lock */
+	u64 busy_until; /* the rate limit's virtual time; needs no lock */
 };
 
 /* Under a plan each reducer has a tree of its own. This is one switch's part. */
@@ -66,12 +85,12 @@ struct ina_switch_job {
 	struct ina_ranks absent;
 	struct ina_ranks dedicated; /* members that only reduce */
 	struct ina_tenancy tenancy;
-	u32 tenant; /* its own place in struct ina_tenants */
-	/* A fixed partition, as in SwitchML; without one, all slots are shared. */
-	u32 first_slot, own_slots;
+	u32 tenant; /* its index in struct ina_tenants */
+	/* These three are for the simulator's comparisons; see INA_WITH_BASELINES. */
+	u32 first_slot, own_slots; /* a fixed partition, as in SwitchML */
 	u32 plain; /* preempt by priority alone, as in DSA */
 	u32 ps_per_byte; /* what merging takes; 0: its rate has no limit */
-	u32 planned; /* @branch holds, and a rank may lie behind several */
+	u32 planned; /* @branch is valid; a rank may have several neighbours */
 	u32 neighbours;
 	/* The neighbour that leads to a member as reducer, and as sender. */
 	u8 toward[INA_RANKS_MAX], back[INA_RANKS_MAX];
@@ -80,7 +99,7 @@ struct ina_switch_job {
 	struct ina_branch branch[INA_RANKS_MAX]; /* for each reducer */
 };
 
-/* Its driver keeps the payload. */
+/* The state of one partial sum. The driver stores its payload. */
 struct ina_slot {
 	struct ina_hdr hdr; /* of the partial sum; type 0 in a free slot */
 	u64 touched_at;
@@ -98,13 +117,14 @@ INA_INLINE bool ina_slot_is_live(const struct ina_slot *slot, u64 now)
 	       (s64)(now - slot->touched_at) <= (s64)INA_SLOT_AGE;
 }
 
-/* The ranks that have gone by for one fragment, and that no slot waits for. */
+/* A fragment's trace: the ranks that were already sent on, so no slot waits for them. */
 struct ina_trace {
 	struct ina_ranks ranks;
 	u64 token;
 	u32 seq;
 	u16 open; /* more ranks are to come */
-	u16 displaced; /* a mark of the last open one that lost this place */
+	/* A hash of the last open fragment that was overwritten here. */
+	u16 displaced;
 };
 
 enum ina_slot_op {
@@ -113,7 +133,8 @@ enum ina_slot_op {
 	INA_SLOT_MERGE,
 	INA_SLOT_MERGE_LOAD, /* the packet leaves with the sum */
 	INA_SLOT_LOAD,
-	INA_SLOT_SWAP, /* the packet leaves as the evicted, maybe another job's */
+	/* The packet leaves as the evicted sum, maybe another job's. */
+	INA_SLOT_SWAP,
 };
 
 enum ina_switch_action {
@@ -132,21 +153,34 @@ struct ina_visit {
 	u32 awaited; /* how many ranks are to come after it; the core sets it */
 };
 
+/**
+ * ina_traces_per_slot() - size the table of traces
+ * @slots: of the switch
+ *
+ * Return: how many traces to allocate for each slot.
+ */
 INA_INLINE u32 ina_traces_per_slot(u32 slots)
 {
 	return ina_max(2, (INA_TRACES_LEAST + slots - 1) / slots);
 }
 
-/*
- * A fragment's trace; divided by the traces per slot, its slot. Multiples of
- * the golden ratio keep a run of one job's fragments out of each other's way.
+/**
+ * ina_trace_index() - find a fragment's trace
+ * @job: the tables of one job
+ * @hdr: has the fragment's token and number
+ * @slots: of the switch
+ * @per_slot: from ina_traces_per_slot()
+ *
+ * Hashing by the golden ratio keeps one job's consecutive fragments from colliding.
+ *
+ * Return: the index of the trace. Divided by @per_slot, it is that of the slot.
  */
 INA_INLINE u32 ina_trace_index(const struct ina_switch_job *job,
 			       const struct ina_hdr *hdr, u32 slots,
 			       u32 per_slot)
 {
 	u32 hash = hdr->seq * 0x9e3779b9 + ina_fold(hdr->token);
-	u32 own = job->own_slots;
+	u32 own = INA_WITH_BASELINES ? job->own_slots : 0;
 
 	if (own)
 		return (job->first_slot + hdr->seq % own) % slots * per_slot +
@@ -154,12 +188,14 @@ INA_INLINE u32 ina_trace_index(const struct ina_switch_job *job,
 	return (u64)hash * slots * per_slot >> 32;
 }
 
+/* Whether @reducer is a member whose tree passes this switch. */
 INA_INLINE bool ina_switch_serves(const struct ina_switch_job *job, u8 reducer)
 {
 	return ina_ranks_has(&job->members, reducer) >
 	       ina_ranks_has(&job->unserved, reducer);
 }
 
+/* The ranks behind the same neighbour as @rank. */
 INA_INLINE const struct ina_ranks *
 ina_switch_side(const struct ina_switch_job *job, u8 rank)
 {
@@ -177,6 +213,13 @@ INA_INLINE void ina_switch_merges(const struct ina_switch_job *job, u8 reducer,
 		ina_ranks_drop(ranks, ina_switch_side(job, reducer));
 }
 
+/**
+ * ina_switch_next_hop() - route a packet that is forwarded
+ * @job: the tables of one job
+ * @hdr: of a routable packet
+ *
+ * Return: the neighbour to send it to.
+ */
 INA_INLINE u8 ina_switch_next_hop(const struct ina_switch_job *job,
 				  const struct ina_hdr *hdr)
 {
@@ -184,6 +227,14 @@ INA_INLINE u8 ina_switch_next_hop(const struct ina_switch_job *job,
 					     job->toward[hdr->reducer];
 }
 
+/**
+ * ina_switch_copies_to() - check whether a neighbour gets a copy of a result
+ * @job: the tables of one job
+ * @hdr: of the result
+ * @neighbour: its index
+ *
+ * Return: true if it does.
+ */
 INA_INLINE bool ina_switch_copies_to(const struct ina_switch_job *job,
 				     const struct ina_hdr *hdr, u8 neighbour)
 {
@@ -204,7 +255,12 @@ INA_INLINE u8 ina_switch_sender(const struct ina_hdr *hdr)
 	return hdr->rank;
 }
 
-/* Whether @hdr is about floats, which XDP leaves to a switch's workers. */
+/**
+ * ina_needs_worker() - check whether a packet is about floats
+ * @hdr: of any packet
+ *
+ * Return: true if XDP must leave it to the workers.
+ */
 INA_INLINE bool ina_needs_worker(const struct ina_hdr *hdr)
 {
 	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
@@ -213,15 +269,27 @@ INA_INLINE bool ina_needs_worker(const struct ina_hdr *hdr)
 	       (hdr->type <= INA_PKT_RESULT && ina_is_ordered(hdr->shape));
 }
 
+/**
+ * ina_switch_uses_slot() - check whether a packet goes to ina_slot_visit()
+ * @hdr: of a routable packet
+ *
+ * Return: true for contributions and queries; the rest go to ina_switch_transit().
+ */
 INA_INLINE bool ina_switch_uses_slot(const struct ina_hdr *hdr)
 {
 	return hdr->type == INA_PKT_CONTRIBUTION || hdr->type == INA_PKT_QUERY;
 }
 
-/*
- * Whether a packet has a way through this switch. None goes back to the side
- * that it came from, so switches that disagree for a moment make no loop. Under
- * a plan, inad gives a switch only neighbours that have the same one.
+/**
+ * ina_switch_routable() - check whether this switch has a route for a packet
+ * @job: the tables of one job
+ * @hdr: of an intact packet
+ *
+ * No packet goes back to the side that it came from, so switches that disagree for a
+ * moment form no loop. Under a plan, inad gives a switch only neighbours that have
+ * the same plan.
+ *
+ * Return: false if it must go to ina_switch_refuse().
  */
 INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
 				    const struct ina_hdr *hdr)
@@ -247,9 +315,16 @@ INA_INLINE bool ina_switch_routable(const struct ina_switch_job *job,
 	       !ina_ranks_has(side, hdr->rank);
 }
 
-/*
- * For a packet that is not routable. If a lease has run out, the sender is told
- * so with a bare header, and need not find it out by time-outs.
+/**
+ * ina_switch_refuse() - handle a packet that has no route
+ * @job: the tables of one job
+ * @visit: rewritten if there is a reply
+ * @count: the switch's counters
+ *
+ * If a lease has run out, a header-only status tells the sender, which then need not
+ * wait for a timeout.
+ *
+ * Return: INA_SWITCH_DROP or INA_SWITCH_REPLY.
  */
 INA_INLINE u32 ina_switch_refuse(const struct ina_switch_job *job,
 				 struct ina_visit *visit,
@@ -272,7 +347,14 @@ INA_INLINE u32 ina_switch_refuse(const struct ina_switch_job *job,
 	return INA_SWITCH_REPLY;
 }
 
-/* For a routable packet that uses no slot. */
+/**
+ * ina_switch_transit() - handle a routable packet that uses no slot
+ * @job: the tables of one job
+ * @hdr: is rewritten
+ * @count: the switch's counters
+ *
+ * Return: an enum ina_switch_action.
+ */
 INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 				  struct ina_hdr *hdr,
 				  struct ina_switch_counters *count)
@@ -301,17 +383,87 @@ INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 	return INA_SWITCH_COPY;
 }
 
+/**
+ * ina_switch_counters_add() - add one set of counters to another
+ * @sum: is added to
+ * @part: those of one worker or CPU
+ */
 void ina_switch_counters_add(struct ina_switch_counters *sum,
-					const struct ina_switch_counters *part);
+			     const struct ina_switch_counters *part);
+
+/**
+ * ina_switch_add_neighbour() - add a neighbour to a job that has no plan
+ * @job: the tables of one job
+ * @ranks: those behind it; any that an earlier neighbour has are left out
+ */
 void ina_switch_add_neighbour(struct ina_switch_job *job,
-					 const struct ina_ranks *ranks);
+			      const struct ina_ranks *ranks);
+
+/**
+ * ina_switch_job_clear() - empty a job's tables
+ * @job: is left without members or limits
+ */
 void ina_switch_job_clear(struct ina_switch_job *job);
-void ina_switch_set_limits(struct ina_switch_job *job, u32 tenant, const struct ina_tenancy *tenancy, u32 ps_per_byte);
+
+/**
+ * ina_switch_set_limits() - set what a job may use
+ * @job: the tables of one job
+ * @tenant: its index in struct ina_tenants
+ * @tenancy: its weight, quota and highest priority
+ * @ps_per_byte: the rate limit of merging; 0 for none
+ */
+void ina_switch_set_limits(struct ina_switch_job *job, u32 tenant,
+			   const struct ina_tenancy *tenancy, u32 ps_per_byte);
+
+/**
+ * ina_switch_set_dedicated() - mark the ranks that only reduce
+ * @job: the tables of one job
+ * @size: the job's ranks
+ * @count: how many of the last ranks only reduce
+ */
 void ina_switch_set_dedicated(struct ina_switch_job *job, u32 size, u32 count);
-void ina_switch_plan_begin(struct ina_switch_job *job, const struct ina_ranks *members);
+
+/**
+ * ina_switch_plan_begin() - start the tables of a job that has a plan
+ * @job: is cleared first
+ * @members: the ranks that have joined
+ */
+void ina_switch_plan_begin(struct ina_switch_job *job,
+			   const struct ina_ranks *members);
+
+/**
+ * ina_switch_plan_sender() - set where a rank's contributions come from
+ * @job: the tables of one job
+ * @rank: a member
+ * @neighbour: leads back to @rank; the last call for a rank decides
+ */
 void ina_switch_plan_sender(struct ina_switch_job *job, u8 rank, u8 neighbour);
-void ina_switch_plan_reducer(struct ina_switch_job *job, u8 rank, u8 neighbour, const struct ina_branch *branch);
-void ina_switch_plan_end(struct ina_switch_job *job, u32 neighbours, bool overflows);
+
+/**
+ * ina_switch_plan_reducer() - add a reducer whose tree passes this switch
+ * @job: the tables of one job
+ * @rank: the reducer
+ * @neighbour: leads on to it
+ * @branch: this switch's part of its tree
+ */
+void ina_switch_plan_reducer(struct ina_switch_job *job, u8 rank, u8 neighbour,
+			     const struct ina_branch *branch);
+
+/**
+ * ina_switch_plan_end() - finish the tables of a job that has a plan
+ * @job: the tables of one job
+ * @neighbours: how many were used
+ * @overflows: more than INA_RANKS_MAX were needed, so the job is not served
+ */
+void ina_switch_plan_end(struct ina_switch_job *job, u32 neighbours,
+			 bool overflows);
+
+/**
+ * ina_switch_plan_trim() - leave dedicated reducers out of a branch's merged ranks
+ * @job: the tables of one job
+ * @reducer: whose branch it is
+ * @senders: how many ranks send
+ */
 void ina_switch_plan_trim(struct ina_switch_job *job, u8 reducer, u32 senders);
 
-#endif /* INA_CORE_SWITCH_H */
+#endif /* INA_CORE_SWITCH_SWITCH_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* A switch endpoint's state on one thread, and what it needs of its driver. */
-#ifndef INA_CORE_WORKER_H
-#define INA_CORE_WORKER_H
+#ifndef INA_CORE_SWITCH_WORKER_H
+#define INA_CORE_SWITCH_WORKER_H
 
 #include "served.h"
 #include "slot.h"
@@ -10,12 +10,12 @@
 struct ina_held {
 	struct ina_held *next;
 	struct ina_packet *packet;
-	/* Of a float contribution: where its ranks stand, and in which layout. */
+	/* For floats: the positions of its ranks, and the layout that they refer to. */
 	struct ina_positions positions;
 	const struct ina_layout *layout;
 };
 
-/* Where a result lay when it was sent. It may have been overwritten since. */
+/* Where a sent result was stored. It may have been overwritten since. */
 struct ina_kept {
 	const struct ina_packet *packet;
 	u32 size;
@@ -26,8 +26,8 @@ struct ina_kept {
 struct ina_switch;
 
 /*
- * A driver may put off sending until it has given the switch a whole batch. It
- * then keeps that batch, and what is released meanwhile, until it has sent.
+ * A driver may defer sending until it has passed the switch a whole batch. It must
+ * then keep that batch, and any packet released meanwhile, until it has sent.
  */
 struct ina_switch_ops {
 	/* The job with this token, or NULL. */
@@ -36,8 +36,9 @@ struct ina_switch_ops {
 	void (*send)(struct ina_switch *sw, struct ina_served_job *job,
 		     int neighbour, const struct ina_packet *packet, u32 size);
 	/*
-	 * Keeps @packet, or a copy, where it can be written. Is called only
-	 * while sw->room is not 0, and does not fail.
+	 * Keeps @packet, or a copy, in writable memory, and calls
+	 * ina_switch_use_room(). Called only while sw->room is not 0, and must not
+	 * fail.
 	 */
 	struct ina_held *(*hold)(struct ina_switch *sw,
 				 const struct ina_packet *packet, u32 size);
@@ -55,7 +56,7 @@ struct ina_switch_ops {
 
 struct ina_switch {
 	const struct ina_switch_ops *ops;
-	/* The driver allocates these as zeros. */
+	/* See ina_switch_init(). */
 	struct ina_slot *slot; /* @slots of them */
 	struct ina_held **held; /* for each slot, its packets, the last first */
 	struct ina_trace *trace; /* @traces_per_slot for each slot */
@@ -71,7 +72,7 @@ struct ina_switch {
 	struct ina_packet scratch;
 };
 
-/* A packet in a switch's hands. */
+/* The packet that a switch is handling. */
 struct ina_arrival {
 	struct ina_served_job *job;
 	struct ina_packet *packet; /* its header is as it came */
@@ -80,6 +81,7 @@ struct ina_arrival {
 	u32 index; /* of its trace */
 };
 
+/* Finds the slot and the trace of @in's fragment. */
 INA_INLINE void ina_switch_locate(struct ina_switch *sw, struct ina_arrival *in)
 {
 	in->index = ina_trace_index(&in->job->tables, &in->visit.hdr, sw->slots,
@@ -96,7 +98,7 @@ INA_INLINE struct ina_held **ina_switch_held(struct ina_switch *sw,
 	return &sw->held[slot - sw->slot];
 }
 
-/* Puts @in's packet among those of its slot. */
+/* Holds @in's packet, and adds it to its slot's list. */
 INA_INLINE struct ina_held *ina_switch_hold(struct ina_switch *sw,
 					    const struct ina_arrival *in)
 {
@@ -136,7 +138,7 @@ INA_INLINE void ina_switch_forward(struct ina_switch *sw,
 {
 	u8 neighbour;
 
-	/* What was evicted may have outlived its job, or its reducer's lease. */
+	/* An evicted sum may have outlived its job, or its reducer's lease. */
 	if (!job || !ina_ranks_has(&job->tables.members, hdr.reducer))
 		return;
 	neighbour = ina_served_next_hop(job, &hdr);
@@ -198,7 +200,10 @@ INA_INLINE void ina_switch_pass_on(struct ina_switch *sw,
 	ina_switch_release(sw, slot);
 }
 
-/* Notes in its own trace that the ranks of @was have left @slot unfinished. */
+/*
+ * Records in the trace of @was that its ranks were sent on before the sum was
+ * complete.
+ */
 INA_INLINE void ina_switch_note_gone(struct ina_switch *sw,
 				     const struct ina_hdr *was)
 {
@@ -225,28 +230,9 @@ INA_INLINE void ina_switch_flush(struct ina_switch *sw, struct ina_slot *slot,
 	ina_switch_pass_on(sw, slot, &was, slot->len);
 }
 
-/*
- * Flushes the slots that nothing has joined for INA_SLOT_AGE, at most that
- * often. For when memory is short: else such a slot waits until it is wanted.
- */
-INA_INLINE void ina_switch_sweep(struct ina_switch *sw, u64 now)
-{
-	if (now - sw->swept_at < INA_SLOT_AGE)
-		return;
-	sw->swept_at = now;
-	for (u32 i = 0; i < sw->slots; i++) {
-		struct ina_slot *slot = &sw->slot[i];
-
-		if (slot->hdr.type && !ina_slot_is_live(slot, now)) {
-			sw->count.evictions++;
-			ina_switch_flush(sw, slot, 0);
-		}
-	}
-}
-
-/* Does what @in's visit asks for after it has taken a slot, maybe another's. */
+/* Stores @in's packet in the slot that it has claimed, and sends an evicted sum on. */
 INA_INLINE struct ina_held *ina_switch_occupy(struct ina_switch *sw,
-					       const struct ina_arrival *in)
+					      const struct ina_arrival *in)
 {
 	if (in->visit.op == INA_SLOT_SWAP) {
 		ina_switch_note_gone(sw, &in->visit.hdr);
@@ -257,19 +243,67 @@ INA_INLINE struct ina_held *ina_switch_occupy(struct ina_switch *sw,
 	return ina_switch_hold(sw, in);
 }
 
+/**
+ * ina_switch_add_room() - tell the switch that the driver can hold more packets
+ * @sw: after ina_switch_init(), which gives it no room
+ * @packets: how many more
+ */
 INA_INLINE void ina_switch_add_room(struct ina_switch *sw, u32 packets)
 {
 	sw->room += packets;
 }
 
+/**
+ * ina_switch_use_room() - count one more packet as held
+ * @sw: has room
+ */
 INA_INLINE void ina_switch_use_room(struct ina_switch *sw)
 {
 	sw->room--;
 }
 
+/**
+ * ina_switch_bytes() - size the memory for ina_switch_init()
+ * @slots: of the switch
+ *
+ * Return: the bytes of its slots and traces.
+ */
 size_t ina_switch_bytes(u32 slots);
-void ina_switch_init(struct ina_switch *sw, const struct ina_switch_ops *ops, void *memory, u32 slots, struct ina_tenants *tenants);
+
+/**
+ * ina_switch_init() - set a switch up
+ * @sw: zeroed
+ * @ops: the driver's functions
+ * @memory: ina_switch_bytes() of zeros, aligned to a cache line
+ * @slots: at least 1
+ * @tenants: where the slots of each tenant are counted
+ */
+void ina_switch_init(struct ina_switch *sw, const struct ina_switch_ops *ops,
+		     void *memory, u32 slots, struct ina_tenants *tenants);
+
+/**
+ * ina_switch_flush_job() - free all slots of a job
+ * @sw: sends on what they held, if the driver still finds the job
+ * @token: the job's
+ */
 void ina_switch_flush_job(struct ina_switch *sw, u64 token);
+
+/**
+ * ina_switch_slots_in_use() - count the live slots
+ * @sw: is only read
+ * @now: the time
+ *
+ * Return: how many have had a contribution within INA_SLOT_AGE.
+ */
 u32 ina_switch_slots_in_use(const struct ina_switch *sw, u64 now);
 
-#endif /* INA_CORE_WORKER_H */
+/**
+ * ina_switch_sweep() - flush the slots that have had no contribution for INA_SLOT_AGE
+ * @sw: a switch that is short of memory
+ * @now: the time; calls within INA_SLOT_AGE of the last sweep do nothing
+ *
+ * Without this, such a slot stays until another fragment wants it.
+ */
+void ina_switch_sweep(struct ina_switch *sw, u64 now);
+
+#endif /* INA_CORE_SWITCH_WORKER_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Reads inad.conf: its sections and lines, and what must hold of the whole. */
+/* Reads the sections and lines of inad.conf, and checks the file as a whole. */
 #include <control/rank/agent_abi.h>
 #include <core/owner/spread/spread.h>
 #include <control/rank/endpoints.h>

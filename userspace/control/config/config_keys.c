@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What each key of inad.conf takes. */
+/* The table of inad.conf's keys, and the parser of each. */
 #include <ctype.h>
 
 #include <core/owner/spread/spread.h>

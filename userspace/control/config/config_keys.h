@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The keys of inad.conf, between the file's reader and their parsers. */
-#ifndef INAD_CONFIG_KEYS_H
-#define INAD_CONFIG_KEYS_H
+/* The interface between the reader of inad.conf and the parsers of its keys. */
+#ifndef INA_CONTROL_CONFIG_CONFIG_KEYS_H
+#define INA_CONTROL_CONFIG_CONFIG_KEYS_H
 
 #include <errno.h>
 
@@ -56,4 +56,4 @@ static inline void *key_field(struct config *of, const struct key *key)
 	return (char *)of + key->offset;
 }
 
-#endif /* INAD_CONFIG_KEYS_H */
+#endif /* INA_CONTROL_CONFIG_CONFIG_KEYS_H */

@@ -3,14 +3,14 @@
  * This machine's rules for tenancy. A job picks its own number, so a rule that
  * names a number always names a user too. See docs/reference/tenancy.md.
  */
-#ifndef INAD_RULES_H
-#define INAD_RULES_H
+#ifndef INA_CONTROL_CONFIG_RULES_H
+#define INA_CONTROL_CONFIG_RULES_H
 
 #include "control/tenancy.h"
 
 #define RULES_MAX 1024
 
-/* A narrower one comes later, and wins. */
+/* From the widest to the narrowest. A narrower rule overrides a wider one. */
 enum rule_scope {
 	RULE_ALL,
 	RULE_USER,
@@ -28,14 +28,29 @@ struct rules {
 	struct rule rule[RULES_MAX];
 };
 
-/* Adds the rule that a section's @heading begins. -ENOENT if it is no rule's. */
+/* Adds the rule that a section's @heading begins. -ENOENT if it is another heading. */
 int rules_begin(struct rules *rules, const char *heading,
 		char error[INA_ERROR_BYTES]);
 
-/* An operator's request, which lasts until @reset or inad's end. 0 or -ENOSPC. */
+/**
+ * rules_request() - store an operator's rule for one job, until inad ends
+ * @uid: the job's user
+ * @job: its number
+ * @reset: forget what was requested for it before
+ * @tenancy: the keys to set
+ *
+ * Return: 0 or -ENOSPC.
+ */
 int rules_request(u32 uid, u32 job, bool reset, const struct tenancy *tenancy);
 
-/* Overlays @tenancy with the config's rules and the requests for this job. */
-void rules_apply(struct rules *rules, struct tenancy *tenancy, u32 uid, u32 job);
+/**
+ * rules_apply() - apply the rules that match a job, and then the operators' requests
+ * @rules: from the config
+ * @tenancy: their keys override its own
+ * @uid: the job's user
+ * @job: its number
+ */
+void rules_apply(struct rules *rules, struct tenancy *tenancy, u32 uid,
+		 u32 job);
 
-#endif /* INAD_RULES_H */
+#endif /* INA_CONTROL_CONFIG_RULES_H */

@@ -60,7 +60,7 @@ struct config {
 		struct config_endpoint {
 			struct ina_addr addr; /* with the switch port */
 			u32 capacity;
-			bool named; /* it is what a name gave last */
+			bool named; /* it was resolved from a name */
 		} endpoint[INA_ENDPOINTS_MAX];
 		u32 names; /* sorted, and in lower case */
 		struct config_name {
@@ -88,19 +88,35 @@ struct config {
 	struct rules rules;
 };
 
-/* The one in force. */
+/* The config in force. */
 extern struct config config;
-/* The file that it was read from. */
+/* The file that inad reads it from. */
 extern const char *config_path;
 
-/* 0, -EEXIST if @to has that address already, or -E2BIG. */
+/**
+ * config_add_endpoint() - add an endpoint to a config
+ * @to: needs config_order_endpoints() afterwards
+ * @new: is copied
+ *
+ * Return: 0, -EEXIST if @to has that address already, or -E2BIG.
+ */
 int config_add_endpoint(struct config *to, const struct config_endpoint *new);
-/* Sorts the endpoints, and gives them the switch port. */
+
+/**
+ * config_order_endpoints() - sort the endpoints, and give them the switch port
+ * @of: the config to change
+ */
 void config_order_endpoints(struct config *of);
 
-/* The endpoint or parent that has this address, or NULL. */
+/**
+ * config_switch_at() - find an endpoint or the parent in the config in force
+ * @ip: its port is ignored
+ *
+ * Return: its address with the switch port, or NULL.
+ */
 const struct ina_addr *config_switch_at(const struct ina_addr *ip);
 
+/* The UDP port for @which, such as INA_PORT_JOIN, in host order. */
 static inline u16 config_port(u32 which)
 {
 	return config.ports.first + which;

@@ -9,7 +9,7 @@
 #include "passed_fd.h"
 #include "user.h"
 
-/* For all but a flow's. */
+/* The time limit of a connection. Those of flows and responders have none. */
 #define LIFETIME (5 * INA_SECOND)
 
 static void wait_for(struct connection *connection, u32 events,

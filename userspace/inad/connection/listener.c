@@ -9,12 +9,13 @@
 #include "listener.h"
 
 #define ACCEPT_PAUSE (100 * INA_MS)
-/* All users share a Unix socket's backlog, so none must wait there for long. */
+/* All users share the Unix socket's backlog, so accept many at once to keep it short. */
 #define LOCAL_BATCH 256
 
 static void resume(struct ina_timer *timer)
 {
-	ina_watch_for(&container_of(timer, struct listener, pause)->watch, EPOLLIN);
+	ina_watch_for(&container_of(timer, struct listener, pause)->watch,
+		      EPOLLIN);
 }
 
 /* Returns the family of the connection, or -1 if there was none. */
@@ -39,7 +40,7 @@ static int accept_one(struct listener *listener)
 	return -1;
 }
 
-/* Over TCP one at a time, so that each is read before others take its seat. */
+/* TCP clients are accepted one at a time, so each is read before it can be evicted. */
 static void accept_some(struct ina_watch *watch)
 {
 	struct listener *listener = container_of(watch, struct listener, watch);
@@ -78,14 +79,15 @@ int listener_start_tcp(struct listener *listener, int family,
 	return error;
 }
 
-static u32 eviction_score(const struct client_table *table, const struct client_entry *entry)
+static u32 eviction_score(const struct client_table *table,
+			  const struct client_entry *entry)
 {
 	return ip_count_of(&table->by_address, &entry->from) +
 	       (entry->served ? 0 : table->most);
 }
 
 void client_table_add(struct client_table *table, struct client_entry *entry,
-		const struct ina_addr *from)
+		      const struct ina_addr *from)
 {
 	struct client_entry *each, *worst = TAILQ_FIRST(&table->entries);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Listening sockets, and room for the strangers that come to those of TCP. */
+/*
+ * Listening sockets, and a bounded table for the unauthenticated clients of a TCP
+ * port.
+ */
 #ifndef INA_INAD_CONNECTION_LISTENER_H
 #define INA_INAD_CONNECTION_LISTENER_H
 
@@ -7,30 +10,42 @@
 #include <util/loop.h>
 
 struct listener {
-	/* Gets a new non-blocking socket. @from counts only for TCP. */
+	/* Called with each new non-blocking socket. @from is valid only for TCP. */
 	void (*take)(int fd, const struct ina_addr *from);
-	bool both_families; /* whatever the system's default for IPv6 is */
+	bool both_families; /* clear IPV6_V6ONLY */
 	struct ina_watch watch;
 	struct ina_timer pause;
 };
 
-/* @fd listens already. */
+/**
+ * listener_start() - accept connections from the event loop
+ * @listener: with @take set
+ * @fd: a socket that is already listening
+ */
 void listener_start(struct listener *listener, int fd);
-/* 0 or -errno. */
+
+/**
+ * listener_start_tcp() - open a TCP socket, and accept connections on it
+ * @listener: with @take set
+ * @family: AF_INET or AF_INET6
+ * @addr: to bind to
+ *
+ * Return: 0 or a negative errno.
+ */
 int listener_start_tcp(struct listener *listener, int family,
 		       const struct ina_addr *addr);
 
 struct client_entry {
 	TAILQ_ENTRY(client_entry) link;
 	struct ina_addr from;
-	bool served; /* it has shown the key, and has yet to get its answer */
+	bool served; /* authenticated, and waiting for its reply */
 };
 
 struct client_table {
 	TAILQ_HEAD(, client_entry) entries; /* oldest first */
 	struct ip_counts by_address;
 	u32 count, most;
-	/* Must lead to client_table_remove(). */
+	/* Closes the client, and must call client_table_remove(). */
 	void (*evict)(struct client_entry *entry);
 };
 
@@ -38,12 +53,24 @@ struct client_table {
 	{ .entries = TAILQ_HEAD_INITIALIZER((table).entries), .most = (size), \
 	  .evict = (function) }
 
-/*
- * A newcomer always gets a seat. If none is free, one that is not being served
- * goes if there is any, and of those the oldest from the address with the most.
+/**
+ * client_table_add() - add a client, and evict another if the table is full
+ * @table: made by CLIENT_TABLE()
+ * @entry: embedded in the new client
+ * @from: its address
+ *
+ * Clients that are being served are evicted last. Among the rest, the oldest of the
+ * address with the most clients goes.
  */
 void client_table_add(struct client_table *table, struct client_entry *entry,
-		const struct ina_addr *from);
-void client_table_remove(struct client_table *table, struct client_entry *entry);
+		      const struct ina_addr *from);
+
+/**
+ * client_table_remove() - remove a client that is closing
+ * @table: that it was added to
+ * @entry: embedded in the client
+ */
+void client_table_remove(struct client_table *table,
+			 struct client_entry *entry);
 
 #endif /* INA_INAD_CONNECTION_LISTENER_H */

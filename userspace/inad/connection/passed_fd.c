@@ -18,7 +18,7 @@
 #define HANDOVER_TRIES 10000
 #define HANDOVER_GAP_US 50
 
-/* What no engine passes. A thread closes it, and may never return. */
+/* A descriptor of a kind that no engine passes. The thread that closes it may hang. */
 struct closing {
 	LIST_ENTRY(closing) link;
 	_Atomic bool closed;
@@ -40,7 +40,10 @@ void passed_start(void)
 	sigaction(SIGALRM, &action, NULL);
 }
 
-/* One that is dropped unseen is not flushed. It can linger, until a signal. */
+/*
+ * The kernel does not flush a descriptor that it drops unreceived, but a socket can
+ * still linger there until a signal arrives. So raise SIGALRM every millisecond.
+ */
 static void interrupt_sleeps(bool on)
 {
 	struct timeval gap = { .tv_usec = on ? 1000 : 0 };
@@ -105,8 +108,8 @@ static int start_thread(struct closing *closing)
 }
 
 /*
- * close() frees the number before it can hang. Until then, passed_stop() would
- * close the file itself.
+ * Waits until the thread's close() has freed the descriptor's number, which it does
+ * before it can hang. Otherwise passed_stop() could close the file itself, and hang.
  */
 static void await_handover(int fd)
 {
@@ -114,7 +117,7 @@ static void await_handover(int fd)
 		usleep(HANDOVER_GAP_US);
 }
 
-/* Not by fstat(), which would ask a FUSE server too. */
+/* This avoids fstat(), which could also hang on a FUSE server. */
 static bool closes_at_once(int fd)
 {
 	return ina_socket_is_udp(fd) || xdp_memory_id(fd);

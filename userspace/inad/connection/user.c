@@ -11,7 +11,10 @@
 #include "user.h"
 
 #define CONNECTIONS_MAX 16384
-/* Its own, its user's, and two for a network namespace or one for a probe. */
+/*
+ * Descriptors to allow for each connection: its socket, its user's epoll set, and
+ * two for a network namespace or one for a probe.
+ */
 #define DESCRIPTORS_EACH 4
 
 static LIST_HEAD(, user) users;
@@ -32,7 +35,7 @@ static u32 free_connections(void)
 	return all - ina_min(all, connection_count);
 }
 
-/* Nobody takes more than stays free, so a newcomer finds room. */
+/* A user may not hold more connections than remain free, so a new user can connect. */
 static bool may_connect(u32 uid, u32 held, char *reason)
 {
 	if (held >= config.user_connections)
@@ -61,7 +64,7 @@ static struct user *add_user(u32 uid, char *reason)
 
 	if (ina_group_open(&user->group)) {
 		set_reason(reason, "inad can take no further user: %s",
-			    strerror(errno));
+			   strerror(errno));
 		free(user);
 		return NULL;
 	}

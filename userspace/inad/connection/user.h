@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The users with connections to the Unix socket. The loop takes users in turn,
- * not connections, so one with many delays another by one request at a time.
+ * The users that have connections to the Unix socket. The event loop serves users in
+ * turn, not connections, so a user with many connections delays another by only one
+ * request at a time.
  */
 #ifndef INA_INAD_CONNECTION_USER_H
 #define INA_INAD_CONNECTION_USER_H
@@ -9,7 +10,7 @@
 #include <control/rank/agent_abi.h>
 #include <util/loop.h>
 
-/* A user who has left so much unread gets no further report. */
+/* A user with this many MiB of unread replies gets no further report. */
 #define USER_REPLY_MIB 4
 
 struct user {
@@ -19,10 +20,27 @@ struct user {
 	size_t reply_bytes;
 };
 
-/* Root, and whoever runs inad without privilege. */
+/**
+ * user_is_administrator() - check whether a user may see and change all flows
+ * @uid: of the client
+ *
+ * Return: true for root, and for the user who runs inad.
+ */
 bool user_is_administrator(u32 uid);
-/* Counts a connection of @uid, or returns NULL and why it may have no more. */
+
+/**
+ * user_get() - count a new connection against a user's limits
+ * @uid: of the client
+ * @reason: gets why it is refused
+ *
+ * Return: the user, or NULL if refused.
+ */
 struct user *user_get(u32 uid, char reason[INA_REASON_BYTES]);
+
+/**
+ * user_put() - uncount a connection
+ * @user: freed with its last connection
+ */
 void user_put(struct user *user);
 
 #endif /* INA_INAD_CONNECTION_USER_H */

@@ -18,7 +18,7 @@
 
 #define REVIEW_GAP (250 * INA_MS)
 
-/* The first guess is that jobs share a one-armed endpoint's link equally. */
+/* The initial estimate: the jobs at a one-armed endpoint share its link equally. */
 static u32 capacity_share(const struct flow *flow,
 			  const struct config_endpoint *endpoint)
 {
@@ -77,7 +77,7 @@ static void spread_routes(struct flow *flow)
 		   routes->endpoints, routes->route);
 }
 
-/* One of the flow's joins, if each of its endpoints refuses it. */
+/* If all of the flow's endpoints refuse it, returns the last refused join. */
 static const struct member *refused_by_all(const struct flow *flow)
 {
 	const struct member *member = NULL;
@@ -98,8 +98,8 @@ static void explain_no_switch(struct flow *flow)
 	flow->refused = refused;
 	if (refused)
 		set_reason(flow->no_switch, "switch %s refuses the job: %s",
-			    ina_ip_text(&refused->contact->addr),
-			    refused->refusal);
+			   ina_ip_text(&refused->contact->addr),
+			   refused->refusal);
 	else if (flow->routes.endpoints)
 		*flow->no_switch = '\0';
 	else if (flow->terms.size == 1)
@@ -107,20 +107,19 @@ static void explain_no_switch(struct flow *flow)
 	else if (flow->plan)
 		set_reason(flow->no_switch, "its plan sends all direct");
 	else if (flow->own_routes)
-		set_reason(flow->no_switch,
-			    "an administrator set no endpoint");
+		set_reason(flow->no_switch, "an administrator set no endpoint");
 	else if (config.host.names)
 		set_reason(flow->no_switch,
-			    "inad finds no IPv%d address for endpoint %.64s",
-			    ina_addr_is_v4(&flow->local) ? 4 : 6,
-			    config.host.name[0].text);
+			   "inad finds no IPv%d address for endpoint %.64s",
+			   ina_addr_is_v4(&flow->local) ? 4 : 6,
+			   config.host.name[0].text);
 	else
 		set_reason(flow->no_switch,
-			    "inad's config has no IPv%d endpoint",
-			    ina_addr_is_v4(&flow->local) ? 4 : 6);
+			   "inad's config has no IPv%d endpoint",
+			   ina_addr_is_v4(&flow->local) ? 4 : 6);
 }
 
-/* Notices a plan's switches failing, and coming back. */
+/* Reroutes flows when a switch of their plan fails or recovers. */
 static void review_plans(struct ina_timer *timer)
 {
 	struct ina_agent_routes routes;
@@ -213,7 +212,10 @@ void flow_refuse(struct flow *flow, const char *reason)
 	strcpy(flow->no_fast_path, flow->no_switch);
 }
 
-/* A socket proves that its port has a new holder, unless both can have it. */
+/*
+ * A new socket on @other's port shows that @other has closed it. The exception is
+ * two users' sockets that are bound to different devices, which can share a port.
+ */
 static bool takes_port_of(const struct flow *flow, const struct flow *other)
 {
 	return flow->uid == other->uid || flow->device <= 0 || !other->device ||
@@ -242,7 +244,7 @@ bool flow_open(struct flow *flow)
 	}
 	if (count >= config.host.user_flows)
 		set_reason(reason, "uid %u has %u flows, the limit user_flows",
-			    flow->uid, count);
+			   flow->uid, count);
 	if (*reason) {
 		flow_refuse(flow, reason);
 		return false;
@@ -251,8 +253,7 @@ bool flow_open(struct flow *flow)
 	netns_get(flow->netns);
 	LIST_INSERT_HEAD(&flows, flow, link);
 	log_job("flow %u: rank %u of job %u at %s, uid %u", flow->id,
-		   flow->rank, flow->job, ina_addr_text(&flow->local),
-		   flow->uid);
+		flow->rank, flow->job, ina_addr_text(&flow->local), flow->uid);
 	flow_route(flow);
 	return true;
 }

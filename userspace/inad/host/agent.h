@@ -16,11 +16,43 @@
 
 #include "flow.h"
 
+/**
+ * flow_route() - choose a flow's routes, and update its joins and XDP entry
+ * @flow: follows its own routes if it has any, else a plan, else the config
+ */
 void flow_route(struct flow *flow);
+
+/**
+ * flow_set_dscp() - tell XDP of a changed tunable
+ * @flow: an open flow
+ * @dscp: the value that its owner now uses
+ */
 void flow_set_dscp(struct flow *flow, u32 dscp);
+
+/**
+ * flows_refresh() - route all flows again, after the config, plans or network changed
+ */
 void flows_refresh(void);
+
+/**
+ * flow_refuse() - log a refusal, and store it for the flow's owner
+ * @flow: gets it in @no_switch and @no_fast_path
+ * @reason: completes "inad refused the flow:"
+ */
 void flow_refuse(struct flow *flow, const char *reason);
+
+/**
+ * flow_open() - admit a flow, list it and route it
+ * @flow: filled in by its owner
+ *
+ * Return: false if it is refused, with the reason in @no_switch and @no_fast_path.
+ */
 bool flow_open(struct flow *flow);
+
+/**
+ * flow_close() - leave a flow's switches, release its fast path and unlist it
+ * @flow: open; its owner frees it
+ */
 void flow_close(struct flow *flow);
 
 #endif /* INA_INAD_HOST_AGENT_H */

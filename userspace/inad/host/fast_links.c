@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The interfaces on which a flow has XDP, and for how long XDP stays there. */
 #include <core/transfer/fast_path.h>
 #include <inad/inad.h>
 #include <inad/log/log.h>
@@ -95,20 +94,19 @@ static void use_link(struct flow *flow, u32 index, struct xdp_choice choice)
 	flow->xdp_copies = choice.copies;
 	if (choice.largest == XDP_ALL_SIZES)
 		set_reason(flow->why_fast_path, "XDP for all messages: %s",
-			    choice.reason);
+			   choice.reason);
 	else
 		set_reason(flow->why_fast_path,
-			    "XDP for messages of up to %u bytes: %s",
-			    choice.largest, choice.reason);
+			   "XDP for messages of up to %u bytes: %s",
+			   choice.largest, choice.reason);
 }
 
-/* The fast path helps if any of the flow's interfaces has it. */
 bool fast_links_attach(struct flow *flow)
 {
 	struct fast_links found = {};
 	const char *reason;
 
-	/* Else this would bring back the XDP that review() takes away. */
+	/* Do not reattach the XDP that review() detaches for such a flow. */
 	if ((flow->dropped || flow->bulk) && is_automatic(flow))
 		return false;
 	ina_timer_by(&review_timer, ina_now_ns() + REVIEW_GAP);
@@ -120,8 +118,8 @@ bool fast_links_attach(struct flow *flow)
 
 		if (!choice.largest) {
 			set_reason(flow->no_fast_path,
-				    "fast_path = auto uses batched sockets: %s",
-				    choice.reason);
+				   "fast_path = auto uses batched sockets: %s",
+				   choice.reason);
 			continue;
 		}
 		reason = interface_serve_host(found.index[i]);
@@ -135,7 +133,11 @@ bool fast_links_attach(struct flow *flow)
 	return flow->links.count;
 }
 
-/* XDP stays until a test has confirmed what it sent, or that test would fail. */
+/*
+ * Decides whether the flow mostly sends large messages. It waits while XDP has
+ * unconfirmed frames, since detaching then would fail the owner's test of the fast
+ * path.
+ */
 static void review_message_sizes(struct flow *flow)
 {
 	u64 bytes = flow->state->count.bytes - flow->reviewed_bytes;
@@ -151,7 +153,7 @@ static void review_message_sizes(struct flow *flow)
 		fast_links_attach(flow);
 }
 
-/* A flow of large messages has XDP go at once, unless another has just used it. */
+/* A flow of large messages gets XDP detached at once, unless another just used it. */
 static void note_use(const struct flow *flow, struct interface *interface)
 {
 	if (flow->bulk && ina_now_ns() - interface->used_at > REVIEW_GAP / 2)
@@ -160,20 +162,23 @@ static void note_use(const struct flow *flow, struct interface *interface)
 		interface->used_at = ina_now_ns();
 }
 
-/* The application can write these flags, so they decide nothing for other flows. */
+/*
+ * The application can write the flags that are read here, so they must not affect
+ * other flows.
+ */
 void fast_links_review(struct flow *flow)
 {
 	u32 flags = flow->state ? ina_fast_flags(flow->state) : 0;
 	bool proven = flow->state && flow->state->fast.state == INA_FAST_PROVEN;
 	const char *dropped = ina_fast_why_dropped(flags);
 
-	/* The first cause stays: once XDP is detached, it sees no frames. */
+	/* Keep the first cause, since detached XDP sees no frames in any case. */
 	if (dropped && !flow->dropped) {
 		flow->dropped = dropped;
 		flow->loss = flags & INA_INFO_XDP_UNSEEN ? LOSS_UNSEEN :
 							   LOSS_SENT;
 		log_job("flow %u has dropped its fast path: %s", flow->id,
-			   dropped);
+			dropped);
 	} else if (proven && flow->dropped) {
 		flow->dropped = NULL;
 		log_job("flow %u has its fast path again", flow->id);

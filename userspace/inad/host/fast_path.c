@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A flow's memory, and its entries in XDP's maps. */
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <sys/mman.h>
@@ -17,7 +16,10 @@
 #include "fast_path.h"
 #include "flow.h"
 
-/* Counts against its user until the kernel frees it, not until its flow ends. */
+/*
+ * A flow's memory. It counts against its user until the kernel frees it, which can
+ * be long after the flow ends.
+ */
 struct memory {
 	LIST_ENTRY(memory) link;
 	u32 id, uid;
@@ -39,7 +41,7 @@ void fast_path_start(void)
 	}
 }
 
-/* Without CAP_SYS_ADMIN there is no telling, and it must not count for ever. */
+/* Without CAP_SYS_ADMIN inad cannot tell, and assumes that the memory is gone. */
 static bool memory_exists(u32 id)
 {
 	int fd = bpf_map_get_fd_by_id(id);
@@ -129,11 +131,14 @@ static int decline(struct flow *flow, const char *reason)
 	if (xdp.fast_path && (config.host.fast_path != FAST_PATH_AUTO ||
 			      flow->wants_fast_path || flow->links.count))
 		log_job("flow %u has no fast path: %s", flow->id,
-			   flow->no_fast_path);
+			flow->no_fast_path);
 	return -1;
 }
 
-/* Not by BPF_F_NUMA_NODE: an inner map must have the flags of its template. */
+/*
+ * Sets the NUMA node by memory policy. BPF_F_NUMA_NODE cannot be used, because an
+ * inner map must have the same flags as its template.
+ */
 static int create_map(u32 node)
 {
 	LIBBPF_OPTS(bpf_map_create_opts, options,
@@ -158,7 +163,10 @@ static int make_memory(struct flow *flow)
 
 	if (fd < 0)
 		return fd;
-	/* An earlier flow on this port must not meet the new memory. */
+	/*
+	 * Remove an earlier flow's entry, so that its packets cannot use the new
+	 * memory.
+	 */
 	bpf_map_delete_elem(xdp.flows, &flow->local);
 	error = bpf_map_update_elem(xdp.memories, &flow->local, &fd, BPF_ANY);
 	if (!error) {
@@ -191,12 +199,15 @@ int fast_path_grant(struct flow *flow)
 	if (fd >= 0)
 		return fd;
 	set_reason(flow->no_fast_path, "inad cannot make its memory: %s",
-		    fd == -E2BIG ? "the host has too many flows" :
-				   strerror(-fd));
+		   fd == -E2BIG ? "the host has too many flows" :
+				  strerror(-fd));
 	return decline(flow, NULL);
 }
 
-/* Its entry in "flows" is gone if an upgrade has made that map anew. */
+/*
+ * Whether XDP has this flow's memory. After an upgrade that recreated the map
+ * "flows", there is no entry there to compare the token with.
+ */
 static bool knows_memory(const struct flow *flow, int memory, u32 *id)
 {
 	struct ina_fast_flow entry;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The host agent: what inad does for a flow, whoever owns it. */
+/* A flow as the host agent knows it, whoever owns it. */
 #ifndef INA_INAD_HOST_FLOW_H
 #define INA_INAD_HOST_FLOW_H
 
@@ -10,13 +10,13 @@ struct flow;
 
 struct owner {
 	const char *name;
-	/* And why there is no switch and, at rank 0, the shares. */
+	/* Sends the routes, @no_switch and, to rank 0, the reducers' shares. */
 	void (*send_routes)(struct flow *flow);
-	/* 0 or -errno. The name and the value are valid. */
+	/* Sets a tunable, which the caller has validated. Returns 0 or -errno. */
 	int (*tune)(struct flow *flow, const char *name, u32 value);
-	/* Leads to flow_set_info(), at once or later. */
+	/* Requests counters. The owner calls flow_set_info(), at once or later. */
 	void (*ask)(struct flow *flow);
-	/* Its port has a new holder. Calls flow_close(). */
+	/* Another flow has taken its port. Must call flow_close(). */
 	void (*evict)(struct flow *flow);
 };
 
@@ -35,27 +35,31 @@ struct flow {
 	struct ina_terms terms;
 	struct ina_addr local, peer[INA_RANKS_MAX];
 	int device; /* that its socket is bound to; 0: none; -1: not known */
-	bool own_routes; /* an administrator's, in place of the config's */
+	bool own_routes; /* an administrator set @routes */
 	struct ina_agent_routes routes;
-	struct tenancy own_tenancy; /* likewise */
+	struct tenancy own_tenancy; /* what an administrator set for this flow */
 
 	LIST_ENTRY(flow) link;
 	u32 id;
-	struct tenancy tenancy; /* all that this host gives */
+	struct tenancy tenancy; /* the host's rules, and @own_tenancy */
 	struct memory *memory; /* NULL without the fast path */
-	const struct ina_flow *state; /* in @memory, and hostile; may be NULL */
+	const struct ina_flow *state; /* in @memory, so untrusted; may be NULL */
 	struct fast_links links; /* the interfaces where it has XDP */
 	u32 largest; /* of the messages that go by XDP, in bytes */
-	bool xdp_copies; /* XDP slows the larger ones, though it passes them */
-	bool bulk; /* that is so, and of late most bytes were in larger ones */
+	/* Attached XDP slows larger messages, though it skips them. */
+	bool xdp_copies;
+	bool bulk; /* @xdp_copies, and most recent bytes were in larger messages */
 	u64 reviewed_bytes, reviewed_messages;
 	const char *dropped; /* why its owner has given up XDP, or NULL */
-	u32 loss; /* the same, as an enum loss */
+	u32 loss; /* @dropped as an enum loss */
 	char why_fast_path[INA_REASON_BYTES];
 	char no_fast_path[INA_REASON_BYTES], no_switch[INA_REASON_BYTES];
 	bool refused; /* by all its endpoints; @no_switch has a reason */
 	u64 plan; /* the one that it follows, or 0 */
-	/* A rank for each column. Until a plan has set it, it is not sent. */
+	/*
+	 * The reducer of each column. It is sent only once a plan has set it
+	 * (@shared).
+	 */
 	u8 reducer[INA_COLUMNS_MAX];
 	bool shared;
 	struct members members; /* under @plan, at all of its switches */
@@ -67,6 +71,7 @@ struct flow {
 LIST_HEAD(flow_list, flow);
 extern struct flow_list flows;
 
+/* The route of @column: 1 + the index of its endpoint, or 0 for direct. */
 static inline u32 flow_column_route(const struct flow *flow, u32 column)
 {
 	const struct ina_agent_routes *routes = &flow->routes;
@@ -75,6 +80,7 @@ static inline u32 flow_column_route(const struct flow *flow, u32 column)
 		->route[routes->by_reducer ? flow->reducer[column] : column];
 }
 
+/* Whether user @uid may see @flow in reports. */
 static inline bool flow_visible(const struct flow *flow, u32 uid)
 {
 	return !uid || flow->uid == uid;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A flow's routes and shares under a plan. */
 #include <inad/joins/member.h>
 #include <inad/joins/plan.h>
 #include <inad/joins/plan_layout.h>
@@ -9,14 +8,20 @@
 #include "flow_plan.h"
 #include "labels.h"
 
-/* A rank's own entry among its peers may be an address that only it knows. */
+/*
+ * The plan's node for @rank. For the flow's own rank this uses the local address,
+ * since its entry among the peers may be one that no other host knows.
+ */
 static u32 host_of(const struct plan *plan, const struct flow *flow, u32 rank)
 {
 	return plan_host(plan,
 			 rank == flow->rank ? &flow->local : &flow->peer[rank]);
 }
 
-/* All the plan's hosts have a rank, no other has, and its workers do work. */
+/*
+ * A plan fits if the ranks are on exactly its hosts, and no dedicated reducer is on
+ * one of its workers.
+ */
 static bool fits(const struct plan *plan, const struct flow *flow)
 {
 	const struct ina_terms *terms = &flow->terms;
@@ -44,14 +49,17 @@ const struct plan *flow_find_plan(const struct flow *flow)
 	return NULL;
 }
 
-/* One that has yet to answer is given the benefit of the doubt. */
+/* A switch that has not answered yet does not count as failing. */
 static bool switch_fails(const struct member *member)
 {
 	return member->refusal || member->contact->state >= CONTACT_REFUSED ||
 	       (member->acknowledged_at && member->plan != member->claim.plan);
 }
 
-/* Every host judges so, and then no switch waits for what cannot come. */
+/*
+ * Every host avoids a whole tree if one of its switches fails, so no other switch
+ * waits for contributions that cannot come.
+ */
 static bool tree_works(const struct plan *plan, const struct flow *flow,
 		       const struct plan_tree *tree)
 {
@@ -62,9 +70,12 @@ static bool tree_works(const struct plan *plan, const struct flow *flow,
 	return true;
 }
 
-/* Lists @node among the endpoints. Direct if it is no switch, or one too many. */
+/*
+ * Adds @node to the endpoints, and returns its route. Returns 0, for direct, if it
+ * is not a switch or the list is full.
+ */
 static u8 route_to(const struct plan *plan, u32 node,
-		 struct ina_agent_routes *routes)
+		   struct ina_agent_routes *routes)
 {
 	u32 i = 0;
 
@@ -87,7 +98,10 @@ static u32 last_hop(const struct plan_tree *tree, u32 node)
 	return node;
 }
 
-/* Returns a way of this rank's results. @back is filled only if there are more. */
+/*
+ * Returns the first route that this reducer's results take. @routes->back gets the
+ * route for each rank, but only if they take more than one.
+ */
 static u8 route_results(const struct plan *plan, const struct flow *flow,
 			const struct plan_tree *tree,
 			struct ina_agent_routes *routes)
@@ -108,7 +122,10 @@ static u8 route_results(const struct plan *plan, const struct flow *flow,
 	return first;
 }
 
-/* As a reducer. One that the plan leaves out may still have old columns to add. */
+/*
+ * Makes this rank's layout as a reducer. A rank that the plan does not make a
+ * reducer needs one too, for columns that it was given before the plan.
+ */
 static void make_layout(const struct plan *plan, const struct flow *flow,
 			struct ina_layout *layout)
 {
@@ -139,13 +156,13 @@ void flow_plan_routes(const struct plan *plan, const struct flow *flow,
 		if (!tree)
 			continue;
 		route = rank == flow->rank ?
-			      route_results(plan, flow, tree, routes) :
-			      route_to(plan, tree->next[self], routes);
+				route_results(plan, flow, tree, routes) :
+				route_to(plan, tree->next[self], routes);
 		routes->route[rank] = tree_works(plan, flow, tree) ? route : 0;
 	}
 }
 
-/* Columns go round by smooth weights, so that any run of them has the shares. */
+/* Smooth weighted round-robin, so that any run of columns has the plan's shares. */
 void flow_plan_shares(const struct plan *plan, const struct flow *flow,
 		      u8 reducer[INA_COLUMNS_MAX])
 {

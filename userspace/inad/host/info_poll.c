@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Asks the flows' owners for their figures, and waits for them. */
 #include "flow.h"
 #include "info_poll.h"
 
@@ -50,7 +49,7 @@ static void finish_poll(struct ina_timer *timer)
 }
 
 void info_poll_start(struct info_poll *poll, u32 uid,
-		  void (*done)(struct info_poll *poll))
+		     void (*done)(struct info_poll *poll))
 {
 	u64 start = ina_now_ns();
 	struct flow *flow;
@@ -59,9 +58,9 @@ void info_poll_start(struct info_poll *poll, u32 uid,
 		if (flow_visible(flow, uid))
 			flow->owner->ask(flow);
 	*poll = (struct info_poll){ .timer.fire = finish_poll,
-				   .uid = uid,
-				   .started_at = start,
-				   .done = done };
+				    .uid = uid,
+				    .started_at = start,
+				    .done = done };
 	LIST_INSERT_HEAD(&polls, poll, link);
 	ina_timer_by(&poll->timer, start + POLL_TIMEOUT);
 	info_polls_check();

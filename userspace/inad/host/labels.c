@@ -23,7 +23,7 @@ static void label_add_ip(crypto_generichash_state *state,
 				  sizeof(addr->ip));
 }
 
-/* Never 0. If two collide, their groups are one, which costs only merging. */
+/* Never 0. A hash collision joins two groups, which only costs some merging. */
 static u32 label_end(crypto_generichash_state *state)
 {
 	u32 hash[crypto_generichash_BYTES_MIN / sizeof(u32)];
@@ -32,7 +32,7 @@ static u32 label_end(crypto_generichash_state *state)
 	return *hash ?: 1;
 }
 
-/* Of the endpoint lines without a capacity; 0 if there is none. */
+/* The label of the in-path endpoints, those without a capacity; 0 if there is none. */
 static u32 label_in_path(int family)
 {
 	crypto_generichash_state state;

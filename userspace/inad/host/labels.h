@@ -5,6 +5,7 @@
 
 #include "flow.h"
 
+/* Returns a label for each level of switches, the outermost first. */
 struct ina_labels flow_labels(const struct flow *flow);
 
 #endif /* INA_INAD_HOST_LABELS_H */

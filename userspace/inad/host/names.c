@@ -50,8 +50,9 @@ static void list_endpoints(void)
 	}
 	config_order_endpoints(&config);
 	if (left_out)
-		log_info("a host takes %d endpoints, so %u addresses are left out",
-		    INA_ENDPOINTS_MAX, left_out);
+		log_info(
+			"a host takes %d endpoints, so %u addresses are left out",
+			INA_ENDPOINTS_MAX, left_out);
 }
 
 static void log_addresses(const struct ina_lookup *lookup)
@@ -76,8 +77,9 @@ static void take_answer(struct ina_watch *watch)
 	changed = ina_lookup_finish(lookup);
 	failure = ina_lookup_failure(lookup);
 	if (failure && failure != name->logged_failure)
-		log_info("cannot resolve endpoint %s: %s%s", lookup->name, failure,
-		    lookup->last.count ? "; its last addresses stay" : "");
+		log_info("cannot resolve endpoint %s: %s%s", lookup->name,
+			 failure,
+			 lookup->last.count ? "; its last addresses stay" : "");
 	else if (!failure && (changed || name->logged_failure))
 		log_addresses(lookup);
 	name->logged_failure = failure;
@@ -97,10 +99,10 @@ static void look_up_all(struct ina_timer *unused)
 	}
 	if (config.host.names)
 		ina_timer_by(&timer, ina_now_ns() + config.host.lookup_seconds *
-							INA_SECOND);
+							    INA_SECOND);
 }
 
-/* Takes the name @text out of @old, or makes it. */
+/* Moves the entry for @text out of @old, or allocates a new one. */
 static struct name *take_name(struct name **old, const char *text)
 {
 	struct name *name;

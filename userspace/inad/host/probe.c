@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The self-test: joins a throw-away job at an endpoint, then sends it a bare
- * probe and one of full size, as a flow would.
+ * Joins a temporary job at an endpoint, then sends it a header-only probe and one of
+ * full size, as a flow would.
  */
 #include <errno.h>
 #include <netinet/udp.h>
@@ -62,7 +62,7 @@ static const char *why_not(const struct probe *probe)
 	return "it takes joins, but no packet comes back; is its switch port open?";
 }
 
-/* A switch says so every second, for as long as it is true. */
+/* A switch whose XDP frames are lost reports that once a second. */
 static bool xdp_lost(const struct probe *probe)
 {
 	const struct contact *contact = probe->member.contact;
@@ -139,7 +139,7 @@ static void receive(struct ina_watch *watch)
 	finish(probe);
 }
 
-/* A port of the ranks' range meets the firewall that they meet. */
+/* Uses a port of the ranks' range, so that the same firewall rules apply. */
 static int open_socket(struct probe *probe, struct ina_addr *local)
 {
 	const struct ina_tunables tune = { .port_min = config.ports.first,

@@ -5,6 +5,12 @@
 
 #include <inad/connection/connection.h>
 
-void probe_start(struct connection *connection, const struct ina_addr *endpoint);
+/**
+ * probe_start() - test an endpoint, and reply with the outcome within 2 s
+ * @connection: of the operator who asked
+ * @endpoint: one of the config's, with the switch port
+ */
+void probe_start(struct connection *connection,
+		 const struct ina_addr *endpoint);
 
 #endif /* INA_INAD_HOST_PROBE_H */

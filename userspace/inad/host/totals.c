@@ -4,7 +4,7 @@
 #include "flow.h"
 #include "totals.h"
 
-/* The sums of ended flows, in the order of each job's last end. */
+/* The sums of ended flows, by job. The job whose flow ended last comes last. */
 static struct total kept[TOTALS_KEPT + 1];
 static u32 kept_count;
 
@@ -54,7 +54,7 @@ void totals_keep(const struct flow *flow)
 	kept[kept_count++] = latest;
 	if (kept_count <= TOTALS_KEPT)
 		return;
-	/* A running job's counters should not fall, so an ended one goes first. */
+	/* Evict a job that has ended, so that a running job's counters never fall. */
 	while (oldest < TOTALS_KEPT && is_running(&kept[oldest]))
 		oldest++;
 	drop(&kept[oldest]);

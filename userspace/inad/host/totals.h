@@ -5,7 +5,7 @@
 
 #include <linux/ina.h>
 
-/* The ended flows of so many jobs are kept. */
+/* The most jobs for which the counters of ended flows are kept. */
 #define TOTALS_KEPT 256
 
 struct flow;
@@ -17,7 +17,13 @@ struct total {
 
 /* Keeps the counters of @flow, which has just left the list of flows. */
 void totals_keep(const struct flow *flow);
-/* For each job, the sum of its running and ended flows. The caller frees it. */
+
+/**
+ * totals_list() - sum each job's running and ended flows
+ * @count: gets the number of jobs
+ *
+ * Return: an array, which the caller frees.
+ */
 struct total *totals_list(u32 *count);
 
 #endif /* INA_INAD_HOST_TOTALS_H */

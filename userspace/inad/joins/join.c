@@ -14,7 +14,10 @@ int join_send(struct netns *netns, struct join_message *message,
 	struct ina_datagram_buffers buffers;
 	struct msghdr msg;
 
-	/* A stranger must get no code to test guessed keys against. */
+	/*
+	 * Send a peer without the key no code, which it could test guessed keys
+	 * against.
+	 */
 	if (message->type == JOIN_WRONG_KEY)
 		memset(message->code, 0, sizeof(message->code));
 	else if (config.user)

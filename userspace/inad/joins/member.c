@@ -20,13 +20,12 @@ static void set_state(struct contact *contact, enum contact_state state,
 		return;
 	contact->state = state;
 	if (state == CONTACT_ACKNOWLEDGED)
-		log_job("switch %s takes joins",
-			   ina_ip_text(&contact->addr));
+		log_job("switch %s takes joins", ina_ip_text(&contact->addr));
 	else
 		log_job("switch %s %s: %s", ina_ip_text(&contact->addr),
-			   state == CONTACT_REFUSED ? "refuses joins" :
-						      "does not answer joins",
-			   reason);
+			state == CONTACT_REFUSED ? "refuses joins" :
+						   "does not answer joins",
+			reason);
 }
 
 static int send_claim(struct member *member, enum join_type type)
@@ -123,7 +122,10 @@ const struct contact *contact_find(const struct ina_addr *endpoint)
 	return best;
 }
 
-/* Plans can name any number of switches, and only the config's are reported. */
+/*
+ * Plans can name any number of switches, so free the sessions that have no member.
+ * Those with the config's switches stay, for reports.
+ */
 static void drop_unused_contacts(void)
 {
 	struct contact *contact, *next;
@@ -210,7 +212,7 @@ static bool holds_a_lease(const struct contact *contact)
 	return false;
 }
 
-/* A switch that refuses one user's job has not failed for the others. */
+/* A refusal of one job does not mark the switch as failing while others hold leases. */
 static void take_refusal(struct contact *contact, u32 status)
 {
 	contact->unanswered_since = 0;
@@ -220,7 +222,10 @@ static void take_refusal(struct contact *contact, u32 status)
 		set_state(contact, CONTACT_REFUSED, refusal_text(status));
 }
 
-/* A switch keeps asking while a new job lacks ranks, as a push may be lost. */
+/*
+ * For a second, a switch repeats its join quickly while the job lacks ranks, because
+ * the unsolicited answer that announces them may be lost.
+ */
 static bool awaits_ranks(const struct member *member,
 			 const struct join_message *answer)
 {
@@ -246,7 +251,7 @@ static void take_answer(struct contact *contact, struct member *member,
 		member->due = ina_now_ns() + JOIN_RENEW;
 		return;
 	}
-	/* The present claim has yet to arrive. */
+	/* This answers an earlier claim; keep retrying the present one. */
 	if (outdated)
 		return;
 	contact->unanswered_since = 0;
@@ -264,7 +269,7 @@ static void take_answer(struct contact *contact, struct member *member,
 	member->plan = answer->plan;
 }
 
-/* Every job gets the reason, unless this only repeats an earlier refusal. */
+/* Refuses all of the session's members, unless @message is a duplicate. */
 static void take_wrong_version(struct contact *contact,
 			       const struct join_message *message)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One claim, kept at each of a changing list of switches. */
 #include <inad/net/netns.h>
 #include <util/must.h>
 

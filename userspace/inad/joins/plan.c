@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Reads a job's plan. Whatever passes here has no loop and no loose end. */
+/* Parses a job's plan, and checks that every path in it leads to its reducer. */
 #include <errno.h>
 
 #include <control/config/config.h>
@@ -82,7 +82,7 @@ static u32 read_node(const json_t *value, u32 end)
 static bool leads_to_reducer(const struct plan *plan,
 			     const struct plan_tree *tree, u32 node)
 {
-	for (u32 stops = 0; stops <= JOIN_HEIGHT_MAX; stops++) {
+	for (u32 hops = 0; hops <= JOIN_HEIGHT_MAX; hops++) {
 		node = tree->next[node];
 		if (!plan_is_switch(plan, node))
 			return node == tree->reducer;
@@ -96,7 +96,7 @@ static int check_tree(const struct plan *plan, const struct plan_tree *tree,
 	for (u32 node = 0; node < plan->nodes; node++)
 		if (tree->next[node] != PLAN_NONE &&
 		    !leads_to_reducer(plan, tree, node))
-			return bad("the stops of %s do not lead to %s",
+			return bad("the hops from %s do not lead to %s",
 				   ina_ip_text(&plan->addr[node]),
 				   ina_ip_text(&plan->addr[tree->reducer]));
 	return 0;
@@ -113,7 +113,7 @@ static int read_tree(struct plan *plan, struct plan_tree *tree, json_t *object,
 	tree->weight = read_node(json_object_get(object, "weight"), PLAN_NONE);
 	if (tree->reducer == PLAN_NONE || !tree->weight ||
 	    tree->weight == PLAN_NONE || json_array_size(next) != plan->nodes)
-		return bad("a tree lacks its reducer, weight or next stops");
+		return bad("a tree lacks its reducer, weight or next hops");
 	tree->next = must_alloc(1, plan->nodes * sizeof(*tree->next));
 	json_array_foreach(next, i, value)
 		tree->next[i] = read_node(value, plan->nodes);

@@ -19,8 +19,8 @@
 struct plan_tree {
 	u16 reducer;
 	u32 weight;
-	u16 *next; /* for each node, its next stop; PLAN_NONE if not in the tree */
-	bool *merges; /* for each node; a switch that does not, relays */
+	u16 *next; /* each node's next hop; PLAN_NONE if not in the tree */
+	bool *merges; /* for each node; a switch that does not merge relays */
 };
 
 struct plan {
@@ -33,15 +33,35 @@ struct plan {
 	u16 self; /* this inad's switch, or PLAN_NONE */
 };
 
-/* NULL explains. */
+/* Returns NULL, with the reason in @error, if @document is not a valid plan. */
 struct plan *plan_parse(json_t *document, char error[INA_ERROR_BYTES]);
 void plan_free(struct plan *plan);
 
-/* Each returns a node, or PLAN_NONE. */
+/**
+ * plan_host() - find a host in a plan
+ * @plan: the plan to search
+ * @addr: its port is ignored
+ *
+ * Return: its node, or PLAN_NONE.
+ */
 u32 plan_host(const struct plan *plan, const struct ina_addr *addr);
+
+/**
+ * plan_switch() - find a switch in a plan
+ * @plan: the plan to search
+ * @addr: its port is ignored
+ *
+ * Return: its node, or PLAN_NONE.
+ */
 u32 plan_switch(const struct plan *plan, const struct ina_addr *addr);
 
-/* NULL if @host is no reducer. */
+/**
+ * plan_tree() - find a reducer's tree
+ * @plan: the plan to search
+ * @host: the reducer's node
+ *
+ * Return: the tree, or NULL if @host is not a reducer.
+ */
 const struct plan_tree *plan_tree(const struct plan *plan, u32 host);
 
 static inline bool plan_is_switch(const struct plan *plan, u32 node)

@@ -9,7 +9,10 @@
 #include "plan.h"
 #include "plan_layout.h"
 
-/* The merging switches on @host's way, from the reducer outward, if they fit. */
+/*
+ * Lists the merging switches between @host and the reducer, starting at the reducer.
+ * Returns false if there are more than INA_GROUP_LEVELS.
+ */
 static bool label_host(const struct plan_tree *tree, u32 host,
 		       struct ina_labels *labels)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The plans that this inad holds. A file beside its socket outlives a restart. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -49,7 +48,7 @@ json_t *plans_report(void)
 	return list;
 }
 
-/* The folder may be open to all, so it follows no link that is there. */
+/* The folder may be world-writable, so this never follows a symbolic link. */
 static int write_new(const char *name, const json_t *document)
 {
 	FILE *file;
@@ -81,8 +80,9 @@ static void save(void)
 	if (!plan_count)
 		unlink(path);
 	else if (write_new(fresh, file) || rename(fresh, path))
-		log_info("cannot keep the plans in %s: %s; a restart loses them",
-		    path, strerror(errno));
+		log_info(
+			"cannot keep the plans in %s: %s; a restart loses them",
+			path, strerror(errno));
 	json_decref(file);
 }
 
@@ -122,7 +122,7 @@ static void hold(struct plan *plan)
 	TAILQ_INSERT_TAIL(&plans, plan, link);
 	plan_count++;
 	log_info("plan %016" PRIx64 " holds for jobs on its %u hosts",
-	    (uint64_t)plan->id, plan->hosts);
+		 (uint64_t)plan->id, plan->hosts);
 }
 
 int plans_apply(json_t *documents, char error[INA_ERROR_BYTES])
@@ -169,11 +169,15 @@ void plans_start(void)
 	snprintf(path, sizeof(path), "%s.plans", config.socket);
 	if (lstat(path, &status))
 		return;
-	/* Plans need the cluster key, and one in another user's file had none. */
+	/*
+	 * Applying a plan needs the cluster key, so trust no file that others can
+	 * write.
+	 */
 	if (!S_ISREG(status.st_mode) || status.st_mode & 0002 ||
 	    (status.st_uid && status.st_uid != geteuid())) {
-		log_info("ignored the plans in %s: it is not a file of inad's own",
-		    path);
+		log_info(
+			"ignored the plans in %s: it is not a file of inad's own",
+			path);
 		return;
 	}
 	file = json_load_file(path, 0, NULL);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A message is fresh if it has its session's challenge and a higher counter
- * than any before. A session that is forgotten, by age or by a restart, gets a
- * new challenge, so nothing recorded earlier counts and no clocks need agree.
+ * A message is fresh if it has its session's challenge and a higher counter than any
+ * before. A session that is forgotten, by age or by a restart, gets a new challenge.
+ * So a recorded message cannot be replayed, and clocks need not agree.
  */
 #include <search.h>
 
@@ -122,7 +122,8 @@ void session_answer(const struct join_message *join,
 	join_send(own_netns, &answer, &addrs->to, &addrs->from);
 }
 
-void session_wrong_key(struct join_message *join, const struct ina_datagram_addrs *addrs)
+void session_wrong_key(struct join_message *join,
+		       const struct ina_datagram_addrs *addrs)
 {
 	log_warn("refused a join from %s: %s", ina_ip_text(&addrs->from),
 		 config.user ?
@@ -144,7 +145,7 @@ void session_wrong_version(struct join_message *join,
 	join_send(own_netns, join, &addrs->to, &addrs->from);
 }
 
-/* With the least serial: a joiner that has had any answer ignores it. */
+/* The refusal has serial 1, so a joiner that has already had an answer ignores it. */
 static void refuse_session(struct join_message *join,
 			   const struct ina_datagram_addrs *addrs)
 {
@@ -177,7 +178,8 @@ static void challenge(struct session *session, struct join_message *message,
 	join_send(own_netns, message, &addrs->to, &addrs->from);
 }
 
-bool session_input(struct join_message *message, const struct ina_datagram_addrs *addrs)
+bool session_input(struct join_message *message,
+		   const struct ina_datagram_addrs *addrs)
 {
 	struct session *session = find_session(message->session);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The switch's side of joins: it lets only fresh ones through to the jobs. */
+/* The switch's side of joins: sessions, which reject replayed messages. */
 #ifndef INA_INAD_JOINS_SESSION_H
 #define INA_INAD_JOINS_SESSION_H
 
@@ -9,17 +9,45 @@
 
 #define SESSION_JOINERS_MAX 256
 
-/* The machines that have joined here last, from 0 for the latest; then NULL. */
+/**
+ * session_joiner() - list the machines that opened a session most recently
+ * @index: 0 for the latest
+ *
+ * Return: an address, or NULL past the end.
+ */
 const struct ina_addr *session_joiner(u32 index);
 
-/* Takes an authentic join or leave. */
-bool session_input(struct join_message *message, const struct ina_datagram_addrs *addrs);
+/**
+ * session_input() - check that a join or leave is fresh, and challenge it if not
+ * @message: authentic; overwritten if it is challenged
+ * @addrs: its source and destination
+ *
+ * Return: true if the caller should act on it.
+ */
+bool session_input(struct join_message *message,
+		   const struct ina_datagram_addrs *addrs);
+
+/**
+ * session_wrong_version() - refuse a join of another protocol version
+ * @join: authentic; overwritten with the reply
+ * @addrs: its source and destination
+ */
 void session_wrong_version(struct join_message *join,
 			   const struct ina_datagram_addrs *addrs);
+
+/**
+ * session_wrong_key() - refuse a join that fails authentication
+ * @join: overwritten with the reply
+ * @addrs: its source and destination
+ */
 void session_wrong_key(struct join_message *join,
 		       const struct ina_datagram_addrs *addrs);
 
-/* Sends @join back as its own answer, with its @status and @ranks as they are. */
+/**
+ * session_answer() - send a join back as its answer
+ * @join: with @status and @ranks set for the answer
+ * @addrs: its source and destination
+ */
 void session_answer(const struct join_message *join,
 		    const struct ina_datagram_addrs *addrs);
 

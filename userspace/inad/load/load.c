@@ -16,7 +16,7 @@
 
 #define GAP (10 * INA_MS)
 #define COUNT_MS_MAX 10000
-/* For the joins, and again for the first answer. */
+/* The time allowed for the joins, and again for the first answer. */
 #define TIMEOUT (4 * INA_SECOND)
 #define PORT_TRIES 64
 #define ETHERNET_UDP_BYTES (14 + 8)
@@ -125,7 +125,7 @@ static void tick(struct ina_timer *unused)
 		ina_timer_by(&timer, ina_now_ns() + GAP);
 }
 
-/* A port of the ranks' range meets the firewall that they meet. */
+/* Uses a port of the ranks' range, so that the same firewall rules apply. */
 static int open_socket(struct lane *lane, u32 rank)
 {
 	const struct ina_tunables tune = { .port_min = config.ports.first,
@@ -177,7 +177,7 @@ static void open_lane(struct lane *lane, u16 port)
 			join(lane, rank);
 }
 
-/* With as many lanes as a job would have, and no more than the peer's @ports. */
+/* Opens as many lanes as a job would have, but no more than the peer has @ports. */
 static void open_lanes(const json_t *ports)
 {
 	int mtu = ina_udp_route(&run.to, "", &run.source);

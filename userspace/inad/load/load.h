@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Measuring rates. For a bounded time inad loads one path, either with float
- * sums of a throw-away job at a switch endpoint, or with the same packets
- * bounced by another host's inad. load.c takes the requests and makes the joins;
- * each lane has a thread (load_lane.c). This folder may use joins/ and server/.
+ * load/ measures rates. For a bounded time inad loads one path, either with float
+ * sums of a temporary job at a switch endpoint, or with the same packets echoed by
+ * another host's inad.
+ *
+ * load.c takes the requests and makes the joins, on the main thread. Each lane has a
+ * thread (load_lane.c), which shares only two atomic flags with it while it runs.
+ *
+ * May use: control, inad/net, inad/joins.
  */
 #ifndef INA_INAD_LOAD_LOAD_H
 #define INA_INAD_LOAD_LOAD_H

@@ -111,7 +111,7 @@ static void fill_window(struct sender *sender, u64 time)
 		send_block(sender, block, time);
 }
 
-/* At most once for each window of fragments. */
+/* Shrinks the window, at most once in a round trip. */
 static void shrink(struct sender *sender, const struct fragment *cause,
 		   u64 time)
 {
@@ -202,8 +202,8 @@ static void receive(struct sender *sender, u32 rank, u64 time)
 }
 
 /*
- * For a turn in which answers came. The count begins and ends at such a turn, so
- * that it holds whole batches. Returns whether the run is over.
+ * Called after answers have come. Counting starts and ends only here, so it covers
+ * whole batches. Returns true when the run is over.
  */
 static bool count(struct sender *sender, u64 time)
 {

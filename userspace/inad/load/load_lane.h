@@ -13,7 +13,7 @@
 enum load_kind {
 	LOAD_SUMS, /* sends contributions to a switch, and takes the results */
 	LOAD_ECHOES, /* sends them to a host, and takes them back */
-	LOAD_REFLECT, /* is that host */
+	LOAD_REFLECT, /* echoes them back to a LOAD_ECHOES sender */
 };
 
 struct load_lane {
@@ -27,7 +27,7 @@ struct load_lane {
 
 	atomic_bool stop, done;
 
-	/* The thread's until @done. */
+	/* Only the thread may touch these until it sets @done. */
 	u64 frames, ns; /* what came back while it counted */
 	u64 sent, answered, passed, wrong; /* fragments, in the whole run */
 };

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The log. Users and strangers can cause lines, so each kind has a ration, and
- * none can crowd out another.
+ * inad's log, on standard error. Users and remote peers can cause lines, so each
+ * kind of line has its own rate limit, and none can crowd out another. Main thread
+ * only.
+ *
+ * May use: nothing else.
  */
 #ifndef INA_INAD_LOG_LOG_H
 #define INA_INAD_LOG_LOG_H
@@ -16,13 +19,19 @@ struct log_limit {
 
 extern struct log_limit log_info_limit, log_job_limit;
 
+/**
+ * log_write() - write one line, unless its rate limit is used up
+ * @limit: allows @lines in each period of @seconds
+ * @format: as for printf(), without a newline
+ * @...: its arguments
+ */
 void log_write(struct log_limit *limit, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 #define log_info(...) log_write(&log_info_limit, __VA_ARGS__)
-/* Of flows and jobs, as they come and go. */
+/* For flows and jobs that start and end. */
 #define log_job(...) log_write(&log_job_limit, __VA_ARGS__)
-/* Of a refusal. Each place that calls it has a ration of its own. */
+/* For refusals and errors that can repeat. Each call site has its own rate limit. */
 #define log_warn(...)                                                        \
 	do {                                                                 \
 		static struct log_limit limit = { .lines = 5, .seconds = 60 }; \

@@ -18,7 +18,8 @@ static int by_ip(const void *a, const void *b)
 	return memcmp(x->ip, y->ip, sizeof(x->ip));
 }
 
-static struct ip_count *find(const struct ip_counts *counts, const struct ina_addr *addr)
+static struct ip_count *find(const struct ip_counts *counts,
+			     const struct ina_addr *addr)
 {
 	struct ip_count **found = tfind(addr, &counts->tree, by_ip);
 
@@ -32,7 +33,8 @@ u32 ip_count_of(const struct ip_counts *counts, const struct ina_addr *addr)
 	return entry ? entry->count : 0;
 }
 
-void ip_count_add(struct ip_counts *counts, const struct ina_addr *addr, int change)
+void ip_count_add(struct ip_counts *counts, const struct ina_addr *addr,
+		  int change)
 {
 	struct ip_count *entry = find(counts, addr);
 

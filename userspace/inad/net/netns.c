@@ -20,7 +20,7 @@ static LIST_HEAD(, netns) namespaces;
 static void (*on_readable)(struct ina_watch *joins);
 static void (*on_close)(struct netns *netns);
 
-/* 0 before Linux 5.14, where a flow's address must then tell. */
+/* Returns 0 before Linux 5.14. Then only a flow's address tells namespaces apart. */
 static u64 cookie_of(int fd)
 {
 	socklen_t length = sizeof(u64);
@@ -30,7 +30,7 @@ static u64 cookie_of(int fd)
 	return cookie;
 }
 
-/* In the present namespace. Only a switch must have the join port itself. */
+/* Opens the current namespace. Unless it @serves as a switch, any port will do. */
 static struct netns *open_netns(bool serves)
 {
 	int family, fd = ina_datagram_open(config_port(INA_PORT_JOIN), false,
@@ -63,7 +63,7 @@ static struct netns *open_netns(bool serves)
 }
 
 void netns_start(void (*readable)(struct ina_watch *joins),
-		void (*closing)(struct netns *netns))
+		 void (*closing)(struct netns *netns))
 {
 	on_readable = readable;
 	on_close = closing;
@@ -82,7 +82,7 @@ static struct netns *open_netns_of(int fd)
 	if (here < 0)
 		return NULL;
 	there = ioctl(fd, SIOCGSKNS);
-	/* The first call proves that there is a way back. */
+	/* The first setns() checks that inad will be allowed to return. */
 	if (there >= 0 && !setns(here, CLONE_NEWNET) &&
 	    !setns(there, CLONE_NEWNET)) {
 		netns = open_netns(false);
@@ -149,9 +149,10 @@ static u8 put_ip(struct nlmsghdr *request, u16 type, const struct ina_addr *ip)
 }
 
 int netns_route(struct netns *netns, const struct ina_addr *from,
-	       const struct ina_addr *to, struct route *route)
+		const struct ina_addr *to, struct route *route)
 {
-	struct nlmsghdr *request = netlink_begin(netns->routes, RTM_GETROUTE, 0);
+	struct nlmsghdr *request =
+		netlink_begin(netns->routes, RTM_GETROUTE, 0);
 	struct rtmsg *header =
 		mnl_nlmsg_put_extra_header(request, sizeof(*header));
 

@@ -18,6 +18,7 @@ static bool has_key(const struct join_message *message)
 			     join_authentic(message, config.key);
 }
 
+/* XDP cannot compute a code, so what it reflects still has that of JOIN_REFLECT. */
 static bool is_authentic(struct join_message message)
 {
 	if (message.type == JOIN_REFLECTED && message.status < CHECK_BY_SOCKET)
@@ -25,7 +26,7 @@ static bool is_authentic(struct join_message message)
 	return has_key(&message);
 }
 
-/* Each trip but the last gets the next as its reply. */
+/* Answers each step of a path check with the next one; see inad/switch/check.h. */
 static void take_check(struct netns *netns, struct join_message *message,
 		       const struct ina_datagram_addrs *addrs)
 {
@@ -33,7 +34,7 @@ static void take_check(struct netns *netns, struct join_message *message,
 		check_take_echo(message);
 		return;
 	}
-	/* It was for XDP, which has not seen it. */
+	/* XDP should have reflected this one, so leave it unanswered. */
 	if (message->type == JOIN_REFLECT && message->status < CHECK_BY_SOCKET)
 		return;
 	if (message->type ==
@@ -66,8 +67,9 @@ static void take_message(struct netns *netns, struct join_message *message,
 	}
 }
 
-/* Only one that has the cluster key is told apart from junk. */
-static void take_other_version(struct netns *netns, struct join_message *message,
+/* A message of another version gets a refusal only if it is authentic. */
+static void take_other_version(struct netns *netns,
+			       struct join_message *message,
 			       const struct ina_datagram_addrs *addrs)
 {
 	bool authentic = has_key(message);
@@ -83,7 +85,8 @@ static void take_other_version(struct netns *netns, struct join_message *message
 
 static void receive_joins(struct ina_watch *watch)
 {
-	struct netns *netns = netns_get(container_of(watch, struct netns, joins));
+	struct netns *netns =
+		netns_get(container_of(watch, struct netns, joins));
 	struct join_message message;
 	struct ina_datagram_buffers buffers;
 	struct ina_datagram_addrs addrs;

@@ -53,7 +53,7 @@ static void serve(struct ina_watch *watch)
 		passed_close(fds[i], uid);
 }
 
-/* Who asks is not known yet, so it gets the refusal in both forms. */
+/* The client may be an engine or an operator, so it gets the refusal in both forms. */
 static void reject(int fd, const char *reason)
 {
 	char json[2 * INA_REASON_BYTES];
@@ -123,8 +123,9 @@ void local_start(void)
 		err(1, "cannot listen on %s", config.socket);
 	umask(mask);
 	if (ina_netns_mark(config.socket, true))
-		log_info("cannot make %s.netns: %s; ranks in containers may need INA_ENGINE=user",
-		    config.socket, strerror(errno));
+		log_info(
+			"cannot make %s.netns: %s; ranks in containers may need INA_ENGINE=user",
+			config.socket, strerror(errno));
 	passed_start();
 	listener_start(&listener, fd);
 }

@@ -16,7 +16,14 @@
 #ifndef INA_INAD_SERVER_LOCAL_H
 #define INA_INAD_SERVER_LOCAL_H
 
+/**
+ * local_start() - listen on the Unix socket, or exit
+ */
 void local_start(void);
+
+/**
+ * local_stop() - remove the Unix socket and the mark of its namespace
+ */
 void local_stop(void);
 
 #endif /* INA_INAD_SERVER_LOCAL_H */

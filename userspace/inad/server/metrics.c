@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Prometheus' text format. Labels hold only numbers and addresses. */
+/* Labels hold only numbers and addresses, so none needs escaping. */
 #include <inad/host/flow.h>
 #include <inad/host/totals.h>
 #include <inad/joins/join.h>
@@ -98,7 +98,10 @@ static void put_host(FILE *out)
 	put_totals(out);
 }
 
-/* One series for each tenant: the u32 at @offset of its job, or else of @count. */
+/*
+ * One series for each tenant: its slots from @count if that is given, or else the
+ * u32 at @offset in its struct job.
+ */
 static void put_tenants(FILE *out, const char *name, const char *help,
 			size_t offset, const struct ina_tenants *count)
 {

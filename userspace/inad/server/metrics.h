@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+/* Uses the flows' counters from the last poll (inad/host/info_poll.h). */
 void metrics_write(FILE *out);
 
 #endif /* INA_INAD_SERVER_METRICS_H */

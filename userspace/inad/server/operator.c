@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Operators' requests. See docs/reference/inad.md. */
 #include <stdarg.h>
 
 #include <control/info.h>
@@ -27,9 +26,10 @@ refuse(struct connection *connection, const char *format, ...)
 	vsnprintf(reason, sizeof(reason), format, args);
 	va_end(args);
 	connection_reply_json(connection,
-		       json_pack("{so}", "error", text_to_json(reason)));
+			      json_pack("{so}", "error", text_to_json(reason)));
 }
 
+/* 0 for an administrator, who may see and change all flows. */
 static u32 effective_uid(const struct connection *connection)
 {
 	return user_is_administrator(connection->uid) ? 0 : connection->uid;
@@ -48,7 +48,8 @@ struct flows_request {
 
 static void reply_with_flows(struct info_poll *poll)
 {
-	struct flows_request *waiting = container_of(poll, struct flows_request, poll);
+	struct flows_request *waiting =
+		container_of(poll, struct flows_request, poll);
 
 	connection_reply_json(waiting->connection, report_flows(poll->uid));
 }
@@ -68,7 +69,8 @@ static void show_flows(struct connection *connection, json_t *request)
 	waiting->connection = connection;
 	connection->service = waiting;
 	connection->end_service = end_flows_request;
-	info_poll_start(&waiting->poll, effective_uid(connection), reply_with_flows);
+	info_poll_start(&waiting->poll, effective_uid(connection),
+			reply_with_flows);
 }
 
 static void show_switch(struct connection *connection, json_t *request)
@@ -146,7 +148,8 @@ static void tune_job(struct connection *connection, json_t *request)
 		count++;
 	}
 	if (count)
-		connection_reply_json(connection, json_pack("{si}", "flows", count));
+		connection_reply_json(connection,
+				      json_pack("{si}", "flows", count));
 	else
 		refuse(connection, "job %lld has no flow on this host",
 		       json_integer_value(job));
@@ -156,13 +159,13 @@ static void follow_request(struct connection *connection, u32 uid, u32 job)
 {
 	struct tenancy tenancy = {};
 
-	log_info("uid %u set the tenancy of job %u of uid %u", connection->uid, job,
-	    uid);
+	log_info("uid %u set the tenancy of job %u of uid %u", connection->uid,
+		 job, uid);
 	flows_refresh();
 	jobs_refresh();
 	rules_apply(&config.rules, &tenancy, uid, job);
-	connection_reply_json(connection,
-		       json_pack("{so}", "tenancy", tenancy_to_json(&tenancy)));
+	connection_reply_json(connection, json_pack("{so}", "tenancy",
+						    tenancy_to_json(&tenancy)));
 }
 
 static void set_tenancy(struct connection *connection, json_t *request)
@@ -190,7 +193,7 @@ static void set_tenancy(struct connection *connection, json_t *request)
 		follow_request(connection, uid, job);
 }
 
-/* Any user may ask, so only the config says where inad may send. */
+/* Any user may request a probe, so only the config's switches can be its target. */
 static const struct ina_addr *configured(const char *text)
 {
 	struct ina_addr addr;

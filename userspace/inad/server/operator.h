@@ -5,6 +5,7 @@
 
 #include <inad/connection/connection.h>
 
+/* Carries out the JSON request @text. The reply follows from the event loop. */
 void operator_serve(struct connection *connection, const char *text,
 		    size_t size);
 

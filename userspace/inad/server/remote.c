@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* inad's end of control/message.h. Until it shows the key, a caller is a stranger. */
 #include <errno.h>
 
 #include <control/config/config.h>
@@ -70,9 +69,8 @@ static void send_message(struct ina_watch *watch)
 	if (err)
 		return;
 	client->entry.served = false;
-	watch->ready = client->msg.head.type == PARCEL_GREETING ?
-			       take_request :
-			       drain;
+	watch->ready = client->msg.head.type == PARCEL_GREETING ? take_request :
+								  drain;
 	ina_watch_for(watch, EPOLLIN);
 }
 
@@ -92,7 +90,7 @@ static void take_request(struct ina_watch *watch)
 	int err = parcel_receive(&client->msg, watch->fd, PARCEL_REQUEST,
 				 config.key, &request);
 
-	/* There is a body only after a head under the key. */
+	/* A body is allocated only after an authentic header. */
 	client->entry.served = !err || client->msg.body;
 	if (!err) {
 		answer(client, PARCEL_REPLY, remote_serve(request));
@@ -128,5 +126,5 @@ void remote_start(void)
 		error = listener_start_tcp(&listener, AF_INET, &any);
 	if (error)
 		log_info("takes no plans: cannot listen on TCP port %u: %s",
-		    config_port(INA_PORT_JOIN), strerror(-error));
+			 config_port(INA_PORT_JOIN), strerror(-error));
 }

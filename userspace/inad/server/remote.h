@@ -6,6 +6,9 @@
 #ifndef INA_INAD_SERVER_REMOTE_H
 #define INA_INAD_SERVER_REMOTE_H
 
+/**
+ * remote_start() - listen for TCP on the join port; a failure is only logged
+ */
 void remote_start(void);
 
 #endif /* INA_INAD_SERVER_REMOTE_H */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What `ina route`, `ina plan` and `ina doctor` may ask of an inad. See docs/reference/plans.md. */
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 
@@ -17,7 +16,7 @@
 #include "remote_serve.h"
 #include "report.h"
 
-/* Each takes two calls to the kernel. */
+/* The most neighbours in one request. Each costs two netlink calls. */
 #define TOWARD_MAX 4096
 
 static json_t *error_reply(const char *reason)
@@ -25,7 +24,7 @@ static json_t *error_reply(const char *reason)
 	return json_pack("{so}", "error", text_to_json(reason));
 }
 
-/* For each flow that follows a plan: which, and how far it has come. */
+/* The plan's id for each flow that follows one. */
 static json_t *planned_flows(void)
 {
 	json_t *list = json_array();
@@ -82,7 +81,10 @@ static void take_link(const struct nlmsghdr *message, void *report)
 				       (json_int_t)stats.rx_bytes);
 }
 
-/* A route ends at a bridge; XDP has seen which of its ports leads on. */
+/*
+ * The byte counters of the interface toward an address. If the route ends at a
+ * bridge, this uses the port on which XDP saw that neighbour's joins.
+ */
 static json_t *interface_toward(const char *text)
 {
 	json_t *report = json_null();
@@ -97,8 +99,9 @@ static json_t *interface_toward(const char *text)
 	index = route.ifindex;
 	if (interface_is_bridge(index))
 		index = datapath_port_toward(&addr) ?: index;
-	header = mnl_nlmsg_put_extra_header(
-		netlink_begin(own_netns->routes, RTM_GETLINK, 0), sizeof(*header));
+	header = mnl_nlmsg_put_extra_header(netlink_begin(own_netns->routes,
+							  RTM_GETLINK, 0),
+					    sizeof(*header));
 	header->ifi_index = index;
 	if (!interface_is_bridge(index))
 		netlink_call(own_netns->routes, take_link, &report);
@@ -123,7 +126,7 @@ static json_t *measure(json_t *request)
 	return reply;
 }
 
-/* The status, and what else it takes to compare machines. */
+/* The status, plus the switches above this host and the machines that joined here. */
 static json_t *describe(json_t *request)
 {
 	json_t *above = json_array(), *joiners = json_array();

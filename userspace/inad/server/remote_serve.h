@@ -8,6 +8,7 @@
 
 #include <jansson.h>
 
+/* Carries out an authentic @request, and returns the reply. */
 json_t *remote_serve(json_t *request);
 
 #endif /* INA_INAD_SERVER_REMOTE_SERVE_H */

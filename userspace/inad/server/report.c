@@ -51,8 +51,8 @@ static json_t *config_report(void)
 			  text_to_json(config.state_dir), "ports",
 			  config.ports.first, config.ports.last, "metrics",
 			  text_to_json(config.metrics.port ?
-					      ina_addr_text(&config.metrics) :
-					      NULL),
+					       ina_addr_text(&config.metrics) :
+					       NULL),
 			  "user_connections", config.user_connections);
 
 	put(report, "file", text_to_json(realpath(config_path, file)));
@@ -134,11 +134,12 @@ static json_t *choice_list(void)
 		    (each->flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP)
 			continue;
 		choice = interface_choice(each);
-		json_array_insert_new(
-			list, 0,
-			json_pack("{so sI ss}", "name", text_to_json(each->name),
-				  "largest", (json_int_t)choice.largest,
-				  "reason", choice.reason));
+		json_array_insert_new(list, 0,
+				      json_pack("{so sI ss}", "name",
+						text_to_json(each->name),
+						"largest",
+						(json_int_t)choice.largest,
+						"reason", choice.reason));
 	}
 	return list;
 }

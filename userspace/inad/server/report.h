@@ -8,6 +8,7 @@
 #include <core/types.h>
 
 json_t *report_status(void);
+/* Lists only the flows that @uid may see. */
 json_t *report_flows(u32 uid);
 json_t *report_switch(void);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The metrics and a health check over HTTP, for anyone who reaches the port. */
 #include <err.h>
 #include <errno.h>
 
@@ -48,11 +47,11 @@ static void send_metrics(struct info_poll *poll)
 		metrics_write(out);
 		fclose(out);
 	}
-	connection_reply(container_of(poll, struct scraper, poll)->connection, text,
-			 size);
+	connection_reply(container_of(poll, struct scraper, poll)->connection,
+			 text, size);
 }
 
-/* One that waits for the flows' figures gets those that there are. */
+/* An evicted client that is waiting for the flows' counters gets the last known ones. */
 static void evict(struct client_entry *entry)
 {
 	struct scraper *scraper = container_of(entry, struct scraper, entry);

@@ -3,6 +3,9 @@
 #ifndef INA_INAD_SERVER_SCRAPER_H
 #define INA_INAD_SERVER_SCRAPER_H
 
+/**
+ * scrapers_start() - listen on the config's metrics address, or exit
+ */
 void scrapers_start(void);
 
 #endif /* INA_INAD_SERVER_SCRAPER_H */

@@ -19,9 +19,9 @@ static u32 jobs_of(u32 uid)
 	return count;
 }
 
-/* For a new lease. Those that are held stay, also if a limit is lowered. */
+/* Limits apply only to new leases. Existing ones stay even if a limit is lowered. */
 static enum join_status check_limits(const struct job *job,
-				   const struct join_message *join)
+				     const struct join_message *join)
 {
 	if (lease_count_at(&join->addr) >= config.sw.peer_leases)
 		return JOIN_REFUSED_PEER;
@@ -33,8 +33,9 @@ static enum join_status check_limits(const struct job *job,
 	return JOIN_ACCEPTED;
 }
 
-static enum join_status check_join(struct job *job, const struct join_message *join,
-			      const struct ina_datagram_addrs *addrs)
+static enum join_status check_join(struct job *job,
+				   const struct join_message *join,
+				   const struct ina_datagram_addrs *addrs)
 {
 	struct ina_ranks all;
 

@@ -15,10 +15,13 @@
 #define FIRST_GAP (10 * INA_MS)
 #define RETRY_GAP (50 * INA_MS)
 #define PROVEN_GAP (250 * INA_MS)
-/* For a way that has failed, or whose neighbour has echoed nothing for so long. */
+/* The interval for a failed path, or one whose neighbour has been silent this long. */
 #define SLOW_GAP INA_SECOND
 #define MISSES_MAX 8
-/* A neighbour that has been busy echoes many checks at once, in any order. */
+/*
+ * Misses must also span this long, since a busy neighbour echoes many checks at once
+ * and in any order.
+ */
 #define MISSES_SPAN (300 * INA_MS)
 
 #define SAME_PLACE(name, fast_name)              \
@@ -87,7 +90,7 @@ static bool has_failed_path(u32 ifindex)
 	return false;
 }
 
-/* Lets @path's leases into their jobs' tables, with XDP or without. */
+/* Sets the state, and lets @path's waiting leases into their jobs' tables. */
 static void set_path_state(struct check_path *path, enum check_state state)
 {
 	struct lease *lease;
@@ -96,8 +99,8 @@ static void set_path_state(struct check_path *path, enum check_state state)
 	if (state != path->state &&
 	    (state == CHECK_FAILED || path->state == CHECK_FAILED))
 		log_info("XDP's frames %s %s",
-		    state == CHECK_FAILED ? "do not reach" : "again reach",
-		    ina_ip_text(&path->hop.addr));
+			 state == CHECK_FAILED ? "do not reach" : "again reach",
+			 ina_ip_text(&path->hop.addr));
 	path->state = state;
 	if (state == CHECK_PROVEN && !has_failed_path(path->hop.link.ifindex))
 		interface_note_loss(path->hop.link.ifindex, LOSS_NONE, 0);
@@ -140,8 +143,8 @@ static void send_checks(struct check_path *path, u64 time)
 	if (check_cpu_last())
 		send_check(path, CHECK_BY_FIRST_CPU);
 	send_check(path, path->state == CHECK_FAILED ? CHECK_GIVEN_UP :
-						     CHECK_BY_SOCKET);
-	/* A neighbour that echoes nothing gets the workers' help meanwhile. */
+						       CHECK_BY_SOCKET);
+	/* Stop waiting for a silent neighbour, and let the workers serve it meanwhile. */
 	if (path->state == CHECK_UNPROVEN && time > path->echoed_at + SLOW_GAP)
 		set_path_state(path, CHECK_UNPROVEN);
 }
@@ -181,7 +184,8 @@ void check_take_echo(const struct join_message *echo)
 	LIST_FOREACH(path, &paths, link)
 		if (path->id == echo->session)
 			break;
-	if (!path || echo->counter <= path->arrived || echo->counter > path->sent)
+	if (!path || echo->counter <= path->arrived ||
+	    echo->counter > path->sent)
 		return;
 	path->echoed_at = ina_now_ns();
 	if (echo->status == CHECK_BY_FIRST_CPU) {
@@ -215,7 +219,8 @@ void check_leave(struct lease *lease)
 	free(path);
 }
 
-static struct check_path *path_for(const struct ina_hop *hop, enum check_state state)
+static struct check_path *path_for(const struct ina_hop *hop,
+				   enum check_state state)
 {
 	struct check_path *path;
 
@@ -232,7 +237,7 @@ static struct check_path *path_for(const struct ina_hop *hop, enum check_state s
 	return path;
 }
 
-/* A running job does not leave XDP for the round trip that a new way takes. */
+/* A new path inherits the lease's state, so a running job stays in XDP meanwhile. */
 void check_follow(struct lease *lease)
 {
 	enum check_state before = check_state(lease);

@@ -20,7 +20,7 @@ struct cpu {
 
 static u32 last;
 
-/* The kernel gives it a thread, which stays for checks that are on their way. */
+/* Adds a CPU to the cpumap. It is never removed, since checks may be in flight to it. */
 static void prepare(struct cpu *cpus, u32 number)
 {
 	const struct bpf_cpumap_val entry = { .qsize = QUEUE_FRAMES,

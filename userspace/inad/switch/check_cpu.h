@@ -9,9 +9,9 @@
 
 #include <core/types.h>
 
-/* Reads on which CPUs XDP has had the switch's frames, and prepares the highest. */
+/* Finds the highest CPU on which XDP has had frames lately, and prepares it and CPU 0. */
 void check_cpu_update(void);
-/* That one. CPU 0 is prepared too. */
+/* The CPU that check_cpu_update() found. */
 u32 check_cpu_last(void);
 
 #endif /* INA_INAD_SWITCH_CHECK_CPU_H */

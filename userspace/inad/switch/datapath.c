@@ -27,7 +27,8 @@ struct neighbour {
 };
 
 void datapath_learn(const struct join_message *join,
-		    const struct ina_datagram_addrs *addrs, struct ina_link *link)
+		    const struct ina_datagram_addrs *addrs,
+		    struct ina_link *link)
 {
 	struct ina_join_key key;
 	struct ina_link learned;
@@ -69,7 +70,7 @@ static int by_device(const void *a, const void *b)
 	return memcmp(&x->addr, &y->addr, sizeof(x->addr));
 }
 
-/* A rank that two leases claim stays with the older, so there are at most 256. */
+/* A rank that two leases claim stays with the older, so INA_RANKS_MAX entries suffice. */
 static u32 list_neighbours(const struct job *job, struct neighbour *list)
 {
 	struct ina_ranks taken = {};
@@ -102,7 +103,8 @@ static void make_tables(struct job *job)
 	ina_ranks_clear(&job->has_layout);
 	if (job->plan)
 		job_plan_tables(job);
-	ina_switch_set_limits(&job->fast.job, job->tenant, &job->tenancy, config.sw.ps_per_byte);
+	ina_switch_set_limits(&job->fast.job, job->tenant, &job->tenancy,
+			      config.sw.ps_per_byte);
 	ina_switch_set_dedicated(&job->fast.job, job->size, job->dedicated);
 	for (u32 i = 0; i < count; i++) {
 		ina_switch_add_neighbour(&job->fast.job, &list[i].ranks);
@@ -147,7 +149,7 @@ static const char *why_not_xdp(const struct job *job)
 	return NULL;
 }
 
-/* Under a plan, a rank may come by one switch and go by another. */
+/* Under a plan, a rank may need one neighbour as a sender and another as a reducer. */
 static u32 ports_needed(const struct job *job)
 {
 	return ina_min(2 * job->size + INA_ENDPOINTS_MAX, INA_RANKS_MAX);
@@ -168,7 +170,7 @@ static int fill_ports(const struct job *job)
 	return 0;
 }
 
-/* The devmap has room for all ranks, so that it goes into "ports" only once. */
+/* The devmap is made at its full size, so that it is inserted in "ports" only once. */
 static int open_ports(struct job *job)
 {
 	job->ports = bpf_map_create(BPF_MAP_TYPE_DEVMAP, "ina_ports",
@@ -211,8 +213,8 @@ void datapath_update(struct job *job)
 	if (job->size && (job->no_xdp || job->fast.job.neighbours) &&
 	    (first || before != job->no_xdp))
 		log_job("job %u of %u ranks is merged in %s%s", job->number,
-			   job->size, job->no_xdp ? "userspace: " : "XDP",
-			   job->no_xdp ?: "");
+			job->size, job->no_xdp ? "userspace: " : "XDP",
+			job->no_xdp ?: "");
 }
 
 void datapath_remove(struct job *job)

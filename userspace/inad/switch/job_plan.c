@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A job's tables at a switch, under a plan. Every host joins every switch of
- * the plan, which tells it their ranks. Switches that are adjacent in some tree
- * join each other, and send only to one whose lease names the same plan; else
- * they go round it, straight to the host. So two plans cannot make a loop.
+ * Under a plan, every host joins every switch of the plan, which tells the switch
+ * its ranks. Switches that are adjacent in some tree join each other. A switch sends
+ * to another only if that one's lease names the same plan, and otherwise straight to
+ * the host. So two different plans cannot form a loop.
  */
 #include <inad/joins/members.h>
 #include <inad/joins/plan.h>
@@ -38,7 +38,7 @@ bool job_holds_plan(u64 id)
 	return plan && plan->self != PLAN_NONE;
 }
 
-/* One host with a plan that is held here puts the job under it. */
+/* A job follows a plan if any of its hosts names one that this switch holds. */
 void job_choose_plan(struct job *job)
 {
 	const struct lease *lease;
@@ -97,7 +97,7 @@ static void place_lease(struct builder *builder, const struct lease *lease)
 	builder->host[rank] = node;
 }
 
-/* The neighbour that stands for @node on the way to or from @rank. */
+/* The neighbour's index for @node, or for @rank itself if @node has no lease here. */
 static u8 neighbour_for(struct builder *builder, u32 node, u32 rank)
 {
 	const struct lease *lease = builder->peer[node] ?: builder->lease[rank];
@@ -113,7 +113,7 @@ static u8 neighbour_for(struct builder *builder, u32 node, u32 rank)
 	return builder->neighbours++;
 }
 
-/* The node just below this switch on @host's way, if any. */
+/* The node just below this switch on the path from @host, or PLAN_NONE. */
 static u32 child_toward(const struct plan *plan, const struct plan_tree *tree,
 			u32 host)
 {
@@ -144,7 +144,10 @@ static void add_tree(struct builder *builder, const struct plan_tree *tree)
 	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
 		if (builder->host[rank] != tree->reducer)
 			continue;
-		ina_switch_plan_reducer(job, rank, neighbour_for(builder, tree->next[plan->self], rank), &branch);
+		ina_switch_plan_reducer(
+			job, rank,
+			neighbour_for(builder, tree->next[plan->self], rank),
+			&branch);
 	}
 }
 
@@ -203,19 +206,20 @@ static int by_device(const void *a, const void *b)
 void job_plan_tables(struct job *job)
 {
 	struct builder builder = { .plan = plans_find(job->plan),
-				 .fast = &job->fast };
+				   .fast = &job->fast };
 	const struct lease *lease;
 
 	memset(builder.host, 0xff, sizeof(builder.host));
 	TAILQ_FOREACH(lease, &job->leases, link)
 		if (lease->join.plan == job->plan && !lease->awaits_check)
 			place_lease(&builder, lease);
-	/* The first pass finds the neighbours, which XDP needs in order. */
+	/* The first pass only finds the neighbours, which XDP needs sorted by device. */
 	add_trees(&builder);
 	qsort(builder.neighbour, builder.neighbours, sizeof(*builder.neighbour),
 	      by_device);
 	add_trees(&builder);
-	ina_switch_plan_end(&job->fast.job, builder.neighbours, builder.overflows);
+	ina_switch_plan_end(&job->fast.job, builder.neighbours,
+			    builder.overflows);
 	make_layouts(job, &builder);
 	for (u32 i = 0; i < builder.neighbours; i++)
 		job->fast.hop[i] = lease_hop(builder.neighbour[i]);

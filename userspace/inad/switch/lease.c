@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A job's leases: which joins get one, and how it is renewed and ends. */
 #include <inad/joins/join.h>
 #include <inad/joins/session.h>
 #include <inad/log/log.h>
@@ -18,7 +17,7 @@
 static void expire_leases(struct ina_timer *unused);
 
 static struct ina_timer expiry_timer = { .fire = expire_leases };
-static struct ip_counts children; /* their leases, over all jobs */
+static struct ip_counts children; /* their leases by address, over all jobs */
 
 u32 lease_count_at(const struct ina_addr *ip)
 {
@@ -59,7 +58,10 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 	lease->expires = ina_now_ns() + JOIN_LEASE;
 	datapath_learn(join, addrs, &lease->via);
 	check_follow(lease);
-	/* Moving a running job from the workers to XDP would strand its slots. */
+	/*
+	 * A new lease waits for its check, since moving a running job from the
+	 * workers to XDP would leave partial sums behind in their slots.
+	 */
 	if (new)
 		lease->awaits_check = lease->path &&
 				      check_state(lease) == CHECK_UNPROVEN;
@@ -78,7 +80,7 @@ struct lease *lease_renew(struct job *job, const struct join_message *join,
 	return lease;
 }
 
-/* A child hears only of ranks that the datapath can already reach. */
+/* A child is told only of ranks that the datapath can already reach. */
 void lease_answer(const struct job *job, struct lease *lease, bool asked)
 {
 	struct join_message message = lease->join;
@@ -103,12 +105,12 @@ static void expire_job(struct job *job, u64 time)
 	for (lease = TAILQ_FIRST(&job->leases); lease; lease = next) {
 		next = TAILQ_NEXT(lease, link);
 		if (lease->expires > time) {
-			ina_timer_by(&expiry_timer,
-				 ina_max(lease->expires, time + EXPIRY_GAP));
+			ina_timer_by(&expiry_timer, ina_max(lease->expires,
+							    time + EXPIRY_GAP));
 			continue;
 		}
 		log_job("job %u: the lease of %s ran out", job->number,
-			   ina_addr_text(&lease->join.addr));
+			ina_addr_text(&lease->join.addr));
 		join_count.expired++;
 		lease_drop(job, lease);
 	}

@@ -17,20 +17,24 @@
 #include "switch.h"
 #include "tenant.h"
 
-/* A job's first entry in XDP waits for RCU; joins must not wait for many. */
+/* Adding a job to XDP waits for RCU. Updates yield after this long, so joins go on. */
 #define UPDATE_BUDGET (5 * INA_MS)
-/* Every lease hears of a new count, and one user can change it all the time. */
+/*
+ * The least time between announcements of the job count. They go to every lease, and
+ * one user can change the count constantly.
+ */
 #define COUNT_GAP (20 * INA_MS)
 
-static void tell_job_count(struct ina_timer *unused);
+static void announce_job_count(struct ina_timer *unused);
 
-static struct ina_timer count_timer = { .fire = tell_job_count };
+static struct ina_timer count_timer = { .fire = announce_job_count };
 
 static void take_parents_answer(struct member *member,
 				const struct join_message *answer,
 				const struct ina_addr *from)
 {
-	struct ina_datagram_addrs addrs = { .from = *from, .to = member->claim.addr };
+	struct ina_datagram_addrs addrs = { .from = *from,
+					    .to = member->claim.addr };
 	struct job *job = container_of(member, struct job, upward);
 	struct join_message beyond = {
 		.addr = config.sw.parent,
@@ -93,8 +97,8 @@ struct job *job_admit(struct job *job, const struct join_message *join)
 }
 
 /*
- * This switch's rules are final, and of the rest the strictest holds. An adopted
- * job keeps what it had until every child has spoken again.
+ * Applies this switch's rules to what each child asks for, and takes the strictest
+ * outcome. An adopted job keeps its tenancy until every child has joined again.
  */
 static struct tenancy resolve_tenancy(struct job *job)
 {
@@ -105,14 +109,15 @@ static struct tenancy resolve_tenancy(struct job *job)
 	TAILQ_FOREACH(lease, &job->leases, link) {
 		struct tenancy asked = lease->join.tenancy;
 
-		/* A plan's switches would keep each other's word alive. */
+		/* Skip a plan's peer switches, which would echo old limits for ever. */
 		if (lease->parent || (lease->join.plan && lease->join.height))
 			continue;
 		if (!lease->join.session) {
 			whole = false;
 			continue;
 		}
-		rules_apply(&config.rules, &asked, lease->join.uid, lease->join.job);
+		rules_apply(&config.rules, &asked, lease->join.uid,
+			    lease->join.job);
 		tenancy_tighten(&tenancy, &asked);
 	}
 	if (whole)
@@ -172,8 +177,8 @@ static void update_job(struct job *job)
 			lease_answer(job, lease, false);
 }
 
-/* A job's hosts divide an endpoint's capacity by this, and must do so at once. */
-static void tell_job_count(struct ina_timer *unused)
+/* Announces a changed job count, by which hosts divide this endpoint's capacity. */
+static void announce_job_count(struct ina_timer *unused)
 {
 	static u64 next_at;
 	static u32 told;
@@ -208,7 +213,7 @@ static void update_jobs(struct ina_timer *timer)
 		}
 		update_job(job);
 	}
-	tell_job_count(NULL);
+	announce_job_count(NULL);
 }
 
 /* Takes over a job that an earlier inad left in XDP, until its leases run out. */
@@ -221,7 +226,7 @@ static void adopt_job(const struct ina_fast_job *old)
 		return;
 	tenant_adopt(job->tenant);
 	job->tenancy = old->job.tenancy;
-	/* A plan's tables do not tell the leases; the next renewals do. */
+	/* Leases cannot be derived from a plan's tables; renewals restore them. */
 	for (u32 i = 0; !old->job.planned &&
 			i < ina_min(old->job.neighbours, INA_RANKS_MAX);
 	     i++) {

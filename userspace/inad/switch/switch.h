@@ -15,8 +15,20 @@
 
 #include "job.h"
 
+/*
+ * Creates the job for a first @join, or completes the adopted @job. Returns NULL if
+ * the table of jobs or tenants is full.
+ */
 struct job *job_admit(struct job *job, const struct join_message *join);
+
+/**
+ * jobs_refresh() - update all jobs, after the config, plans or network changed
+ */
 void jobs_refresh(void);
+
+/**
+ * switch_start() - start the workers, and adopt the jobs that XDP still has
+ */
 void switch_start(void);
 
 #endif /* INA_INAD_SWITCH_SWITCH_H */

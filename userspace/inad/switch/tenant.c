@@ -18,8 +18,9 @@ static int find_named(u32 uid, u32 job)
 }
 
 /*
- * A dead job's slots count against its index until they are evicted, and its
- * last packets may still be in XDP. So take the emptiest, and take turns.
+ * An ended job's slots count against its index until they are evicted, and its last
+ * packets may still be in XDP. So pick the free index with the fewest slots, and
+ * rotate among equals.
  */
 static int find_free(void)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The XDP link of one interface, and its pin. */
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -49,7 +48,7 @@ static int attach_as(struct interface *interface, enum attachment attachment)
 	interface->attachment = attachment;
 	if (pin_of(interface) && bpf_obj_pin(link, pin_of(interface)))
 		log_info("cannot pin XDP on %s: %s", interface->name,
-		    strerror(errno));
+			 strerror(errno));
 	return 0;
 }
 
@@ -59,8 +58,9 @@ static bool occupied(int error)
 }
 
 /*
- * Generic XDP turns off the whole interface's GRO, so it is only had on request.
- * The switch has no use for it, since its copies share their data.
+ * Generic XDP turns off GRO for the whole interface, so it is used only if the
+ * config asks for it. The switch cannot use it, because there a frame's copies share
+ * their data.
  */
 static bool may_be_generic(void)
 {
@@ -105,7 +105,7 @@ void interface_attach(struct interface *interface)
 	}
 	*interface->reason = '\0';
 	log_info("XDP is on %s (%s)", interface->name,
-	    attachment_names[interface->attachment]);
+		 attachment_names[interface->attachment]);
 }
 
 void interface_detach(struct interface *interface)
@@ -121,7 +121,7 @@ void interface_detach(struct interface *interface)
 	log_info("XDP is off %s", interface->name);
 }
 
-/* A link is severed when its device is deleted or leaves the namespace. */
+/* The kernel detaches a link when its device is deleted or leaves the namespace. */
 static bool link_is_on(int link, u32 index)
 {
 	struct bpf_link_info info = {};
@@ -131,7 +131,7 @@ static bool link_is_on(int link, u32 index)
 	       info.type == BPF_LINK_TYPE_XDP && info.xdp.ifindex == index;
 }
 
-/* The new program takes the old one's place between two frames. */
+/* Replaces the program atomically, so that no frame is lost. */
 static bool replace_program(int link, const struct interface *interface)
 {
 	int program = program_for(interface), error;

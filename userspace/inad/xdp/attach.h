@@ -7,10 +7,10 @@
 
 extern const char *const attachment_names[];
 
-/* A failure leaves its reason in @interface. */
+/* On failure, @interface->reason says why. */
 void interface_attach(struct interface *interface);
 void interface_detach(struct interface *interface);
-/* Notices that the kernel has severed its link. */
+/* Marks @interface as detached if the kernel has detached its link. */
 void interface_check_link(struct interface *interface);
 /* Takes over the pin link_@name of an earlier inad, or removes it. */
 void interface_adopt_link(const char *name);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "choice.h"
 
-/* XDP saves wake-ups but pays for each frame, where sockets pay for each batch. */
+/*
+ * The largest message for which XDP is faster. It saves wake-ups, but costs CPU for
+ * each frame, where sockets cost it for each batch.
+ */
 #define SMALL_MESSAGE 1024
 
 static struct xdp_choice sockets(const char *reason)

@@ -17,7 +17,7 @@ enum driver {
 struct xdp_facts {
 	enum driver driver;
 	u32 mtu;
-	bool segments; /* it takes a GSO batch whole */
+	bool segments; /* it has segmentation offload */
 	bool gro, hardware_gro;
 };
 

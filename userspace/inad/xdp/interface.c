@@ -66,7 +66,7 @@ struct xdp_choice interface_choice(const struct interface *interface)
 	return xdp_choose(&facts);
 }
 
-/* XDP on a bond runs on its slaves, and names them. */
+/* XDP that is attached to a bond runs on its slaves, and reports their indexes. */
 struct interface *interface_holding(u32 index)
 {
 	struct interface *interface = interface_at(index), *master;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The interfaces of inad's namespace, and XDP on those that need it. */
+/* The interfaces of inad's namespace, and what is known about XDP on each. */
 #ifndef INA_INAD_XDP_INTERFACE_H
 #define INA_INAD_XDP_INTERFACE_H
 
@@ -30,7 +30,7 @@ struct interface {
 	bool bridge, bond, vlan;
 	bool listed; /* in the kernel's last dump */
 	bool for_host, for_switch;
-	bool routed; /* some flow's peers were reached by it */
+	bool routed; /* a flow has reached its peers through it */
 	u64 used_at; /* when a flow last had its fast path here */
 	enum loss loss;
 	u32 loss_cpu;
@@ -45,24 +45,80 @@ extern struct interface_list interfaces;
 
 /* Reads the list from the kernel, and sets @listed in each entry. 0 or -errno. */
 int interfaces_dump(void);
+
+/**
+ * interface_at() - find an interface by its index
+ * @index: an ifindex
+ *
+ * Return: the interface, or NULL.
+ */
 struct interface *interface_at(u32 index);
+
+/**
+ * interface_named() - find an interface by its name
+ * @name: such as "eth0"
+ *
+ * Return: the interface, or NULL.
+ */
 struct interface *interface_named(const char *name);
 
 /* The driver and offloads of @interface, or of its slaves if it is a bond. */
 struct xdp_facts interface_facts(const struct interface *interface);
-/* What fast_path = auto does there. */
+
+/**
+ * interface_choice() - apply the rule of fast_path = auto
+ * @interface: its offloads are read anew
+ *
+ * Return: which messages should go by XDP there.
+ */
 struct xdp_choice interface_choice(const struct interface *interface);
-/* LOSS_NONE ends an earlier one. An unknown @index is ignored. */
+
+/**
+ * interface_note_loss() - record that XDP's frames are lost, for reports
+ * @index: an ifindex; an unknown one is ignored
+ * @loss: LOSS_NONE clears an earlier one
+ * @cpu: for LOSS_SENT_FROM_CPU
+ */
 void interface_note_loss(u32 index, enum loss loss, u32 cpu);
-/* The loss that was noted lately, if any. */
+
+/**
+ * interface_loss() - read what interface_note_loss() recorded
+ * @interface: on which XDP is attached
+ *
+ * Return: the loss if it is at most ten minutes old, or else LOSS_NONE.
+ */
 enum loss interface_loss(const struct interface *interface);
+
+/**
+ * interfaces_forget_losses() - clear the recorded losses of all interfaces
+ */
 void interfaces_forget_losses(void);
-/* The one that holds XDP for @index: its bond, or itself. May be NULL. */
+
+/* The interface that XDP is attached to for @index: its bond, or itself. May be NULL. */
 struct interface *interface_holding(u32 index);
+
+/**
+ * interface_is_bridge() - check for a bridge
+ * @index: an ifindex
+ *
+ * Return: false also for an unknown interface.
+ */
 bool interface_is_bridge(u32 index);
-/* Whether its frames carry a tag on the wire, which XDP's below it would lack. */
+
+/**
+ * interface_is_tagged() - check whether an interface's frames have a VLAN tag
+ * @index: an ifindex
+ *
+ * Return: true if they do. Frames that XDP sends on the device below would lack it.
+ */
 bool interface_is_tagged(u32 index);
-/* Whether the switch can take and send frames there in XDP. */
+
+/**
+ * interface_merges() - check whether the switch runs in XDP on an interface
+ * @index: an ifindex
+ *
+ * Return: true if it is a switch port with native XDP.
+ */
 bool interface_merges(u32 index);
 
 #endif /* INA_INAD_XDP_INTERFACE_H */

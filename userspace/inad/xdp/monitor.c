@@ -110,7 +110,8 @@ static void read_interfaces(void)
 	struct interface *interface, *next;
 
 	if (interfaces_dump()) {
-		log_info("cannot list the interfaces: %s", own_netns->routes->error);
+		log_info("cannot list the interfaces: %s",
+			 own_netns->routes->error);
 		ina_timer_by(&debounce_timer, ina_now_ns() + INA_SECOND);
 		return;
 	}
@@ -123,7 +124,7 @@ static void read_interfaces(void)
 	}
 }
 
-/* The switch sends on these by a devmap; see switch_transmit(). */
+/* The switch sends on a bond's slaves through a devmap; see switch_transmit(). */
 static void list_bond_slaves(void)
 {
 	struct bpf_devmap_val port = { .bpf_prog.fd = xdp.copy };
@@ -221,7 +222,7 @@ void interfaces_start(void (*changed)(void),
 		if (netlink_subscribe(monitor, groups[i]))
 			err(1, "cannot follow the network's changes");
 	monitor_watch = (struct ina_watch){ mnl_socket_get_fd(monitor->socket),
-					take_changes };
+					    take_changes };
 	ina_watch_for(&monitor_watch, EPOLLIN);
 	debounce_timer.fire = apply_changes;
 	after_change = changed;

@@ -48,7 +48,7 @@ int state_open(bool create)
 			rmdir(config.state_dir);
 		return disable_pinning(-ENOENT, "not on a bpffs");
 	}
-	/* A bpffs is usually open to all, like /tmp. */
+	/* A bpffs is usually world-writable, like /tmp, so check who owns the folder. */
 	if (lstat(config.state_dir, &status) ||
 	    (status.st_uid && status.st_uid != geteuid()))
 		return disable_pinning(-EACCES, "it is another user's");
@@ -93,7 +93,7 @@ void state_each(const char *prefix, void (*each)(const char *rest))
 		free(list);
 }
 
-/* Unpinning alone would free the hook only some time later. */
+/* Detaches explicitly, since unpinning alone frees the interface only later. */
 static void remove_link(const char *name)
 {
 	const char *path = state_path("link_%s", name);

@@ -46,10 +46,13 @@ static void delete_one(struct ina_timer *unused)
 	list_for_each_entry_safe(entry, next, &discarded) {
 		if (deleted || entry->at > ina_now_ns()) {
 			ina_timer_by(&timer,
-				 ina_max(entry->at, ina_now_ns() + INA_MS));
+				     ina_max(entry->at, ina_now_ns() + INA_MS));
 			continue;
 		}
-		/* An adopted memory that nobody claimed still has its flow. */
+		/*
+		 * A memory inherited and never reclaimed still has its entry in
+		 * "flows".
+		 */
 		if (entry->map == xdp.memories)
 			bpf_map_delete_elem(xdp.flows, entry->key);
 		bpf_map_delete_elem(entry->map, entry->key);
@@ -99,7 +102,7 @@ print_warning(enum libbpf_print_level level, const char *format, va_list args)
 	return level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
 }
 
-/* The entries of these two hold programs, so each inad fills its own. */
+/* bond_slaves and cpus refer to programs, so each inad fills its own. */
 static bool is_pinned(const struct ina_bpf *bpf, const struct bpf_map *map)
 {
 	return !bpf_map__is_internal(map) && map != bpf->maps.bond_slaves &&
@@ -128,7 +131,7 @@ static int configure(struct ina_bpf *bpf, struct bpf_program *wanted)
 		bpf_map__set_max_entries(bpf->maps.cpus,
 					 libbpf_num_possible_cpus());
 	} else {
-		/* The kernel makes an LRU map's entries in advance. */
+		/* Shrink the unused LRU maps, since the kernel preallocates them. */
 		bpf_map__set_max_entries(bpf->maps.arrivals, 1);
 		bpf_map__set_max_entries(bpf->maps.checks, 1);
 	}
@@ -201,7 +204,7 @@ static int load(void)
 }
 #endif
 
-/* Asking first keeps libbpf's warnings from an inad without privilege. */
+/* Tests for privilege first, so that an unprivileged inad prints no libbpf warnings. */
 static int may_load(void)
 {
 	int map = bpf_map_create(BPF_MAP_TYPE_DEVMAP, NULL, sizeof(u32),
@@ -213,7 +216,7 @@ static int may_load(void)
 	return 0;
 }
 
-/* Returns how many of the two parts of an earlier inad's maps fit this one. */
+/* Returns how many of the two pinned parts (enum state_part) can be reused. */
 static u32 adopt_maps(void)
 {
 	char own[128], memories[128];
@@ -225,12 +228,12 @@ static u32 adopt_maps(void)
 		 INA_FLOW_LAYOUT, sizeof(struct ina_memory), xdp.fast_path);
 	if (state_adopt(STATE_MEMORIES, memories))
 		return 1 + state_adopt(STATE_OWN_MAPS, own);
-	/* Their entries are for flows whose memories have gone. */
+	/* The other maps describe flows whose memories are gone, so drop them too. */
 	state_remove_maps(STATE_OWN_MAPS);
 	return state_adopt(STATE_OWN_MAPS, own);
 }
 
-/* The links stay in any case, and get the new program without a reset. */
+/* Pinned links are always kept, and get the new program without a reset of the NIC. */
 static int load_pinned(void)
 {
 	u32 kept;
@@ -238,7 +241,7 @@ static int load_pinned(void)
 
 	if (state_open(true) == -EBUSY)
 		errx(1, "%s", state_unpinned);
-	/* What is marked as fitting but does not load goes too, a part at a time. */
+	/* If pinned maps match but do not load, remove one part at a time and retry. */
 	for (u32 tries = 3; tries--;) {
 		kept = adopt_maps();
 		error = load();
@@ -251,8 +254,9 @@ static int load_pinned(void)
 	else if (kept == 2)
 		log_info("took over what is pinned in %s", config.state_dir);
 	else if (kept)
-		log_info("took over the flows' memories in %s, and made the other maps anew",
-		    config.state_dir);
+		log_info(
+			"took over the flows' memories in %s, and made the other maps anew",
+			config.state_dir);
 	else if (*state_unpinned)
 		log_info("XDP will stop with inad: %s", state_unpinned);
 	return error;

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The programs pass their context to global functions. The verifier knows such
- * an argument by its type, which it looks up in the kernel's own BTF. A kernel
- * without that takes, from 6.8 on, a tagged void pointer; older ones do not, so
- * the source cannot say it that way.
+ * The XDP programs pass their context to global functions. The verifier recognises
+ * such an argument by its type, which it looks up in the kernel's BTF. Without
+ * kernel BTF, Linux 6.8 and later accept a void pointer tagged "arg:ctx" instead.
+ * Older kernels do not, so the tag cannot be in the source, and is added before
+ * loading.
  */
 #ifndef INAD_XDP_CONTEXT_H
 #define INAD_XDP_CONTEXT_H
@@ -40,7 +41,12 @@ static inline bool points_to(const struct btf *btf, __u32 id, __u32 target)
 	return btf_is_ptr(type) && type->type == target;
 }
 
-/* Between opening @object and loading it. Returns 0 or a negative errno. */
+/**
+ * xdp_context_adapt() - tag the context arguments, if this kernel needs that
+ * @object: opened, and not yet loaded
+ *
+ * Return: 0 or a negative errno.
+ */
 static inline int xdp_context_adapt(struct bpf_object *object)
 {
 	struct btf *btf = bpf_object__btf(object);

@@ -8,7 +8,14 @@
 
 #include <entry_bpf.skel.h>
 
-/* Returns its descriptor, or a negative errno. The others are the maps'. */
+/**
+ * xdp_entry_load() - load the entry program for one veth
+ * @ifindex: of the veth
+ * @ingress: the descriptor of the map of that name
+ * @callee: likewise
+ *
+ * Return: the program's descriptor, or a negative errno.
+ */
 static inline int xdp_entry_load(__u32 ifindex, int ingress, int callee)
 {
 	struct entry_bpf *bpf = entry_bpf__open();

@@ -58,7 +58,8 @@ int ina_datagram_open(u16 port, bool shared, int *family)
 	return error;
 }
 
-void ina_datagram_prepare_receive(struct msghdr *msg, struct ina_datagram_buffers *buffers,
+void ina_datagram_prepare_receive(struct msghdr *msg,
+				  struct ina_datagram_buffers *buffers,
 				  void *data, size_t size)
 {
 	buffers->iov = (struct iovec){ data, size };
@@ -75,7 +76,7 @@ void ina_datagram_prepare_receive(struct msghdr *msg, struct ina_datagram_buffer
 struct ina_datagram_addrs ina_datagram_addrs_of(struct msghdr *msg)
 {
 	struct ina_datagram_addrs addrs = { .from = ina_addr_from_socket(
-					   msg->msg_name) };
+						    msg->msg_name) };
 	struct cmsghdr *cmsg;
 
 	for (cmsg = CMSG_FIRSTHDR(msg); cmsg; cmsg = CMSG_NXTHDR(msg, cmsg))
@@ -83,8 +84,9 @@ struct ina_datagram_addrs ina_datagram_addrs_of(struct msghdr *msg)
 	return addrs;
 }
 
-void ina_datagram_prepare_send(struct msghdr *msg, struct ina_datagram_buffers *buffers,
-			       int family, const struct ina_addr *from,
+void ina_datagram_prepare_send(struct msghdr *msg,
+			       struct ina_datagram_buffers *buffers, int family,
+			       const struct ina_addr *from,
 			       const struct ina_addr *to, const void *data,
 			       size_t size)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Flows that libina's engine owns: inad's side of agent_abi.h. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -29,8 +28,8 @@ static struct engine_flow *engine_of(struct flow *flow)
 	return container_of(flow, struct engine_flow, flow);
 }
 
-/* An engine that does not read misses it, and harms only itself. */
-static int tell(struct flow *flow, const void *message, size_t size)
+/* Does not wait: an engine that is not reading misses the message. */
+static int send_message(struct flow *flow, const void *message, size_t size)
 {
 	int fd = engine_of(flow)->connection->watch.fd;
 
@@ -74,7 +73,7 @@ static void send_routes(struct flow *flow)
 		grant(flow, -1);
 	routes.has_shares = flow->shared;
 	memcpy(routes.reducer, flow->reducer, sizeof(routes.reducer));
-	tell(flow, &routes, sizeof(routes));
+	send_message(flow, &routes, sizeof(routes));
 }
 
 static int tune(struct flow *flow, const char *name, u32 value)
@@ -83,7 +82,7 @@ static int tune(struct flow *flow, const char *name, u32 value)
 
 	snprintf(message.name, sizeof(message.name), "%s", name);
 	snprintf(message.value, sizeof(message.value), "%u", value);
-	return tell(flow, &message, sizeof(message));
+	return send_message(flow, &message, sizeof(message));
 }
 
 static void ask(struct flow *flow)
@@ -91,7 +90,8 @@ static void ask(struct flow *flow)
 	u32 type = INA_AGENT_ASK;
 
 	if (!engine_of(flow)->asked)
-		engine_of(flow)->asked = !tell(flow, &type, sizeof(type));
+		engine_of(flow)->asked =
+			!send_message(flow, &type, sizeof(type));
 }
 
 static void evict(struct flow *flow)
@@ -132,7 +132,7 @@ static const char *check_terms(const struct ina_agent_flow *request)
 
 	if (terms->size > INA_RANKS_MAX || request->rank >= terms->size ||
 	    !ina_terms_valid(terms, terms->size))
-		return "its terms are not valid";
+		return "its agreed parameters are not valid";
 	if (!ina_ip_is_unicast(&request->local))
 		return "its address is not unicast, or is link-local";
 	return NULL;
@@ -206,7 +206,7 @@ static void take_flow(struct connection *connection,
 	flow->node = request->node;
 	flow->dscp = request->dscp & INA_DSCP_MAX;
 	flow->wants_fast_path = request->flags & INA_AGENT_WANTS_FAST_PATH;
-	/* It tries again when its connection has reached the deadline. */
+	/* The engine retries when the connection closes, at its deadline. */
 	if (!admit(flow, request, fds[0])) {
 		engine_refuse(connection->watch.fd, flow->no_switch);
 		connection_hold(connection);

@@ -12,7 +12,19 @@
 
 #include <inad/connection/connection.h>
 
+/**
+ * engine_refuse() - send an engine a grant with neither switch nor fast path
+ * @fd: its connection
+ * @reason: shown to its user
+ */
 void engine_refuse(int fd, const char *reason);
+
+/**
+ * engine_serve() - handle one message from an engine
+ * @connection: on the Unix socket
+ * @message: untrusted; padded with zeros to the largest size
+ * @fds: the PASSED_MAX descriptors that came with it, or -1; the caller closes them
+ */
 void engine_serve(struct connection *connection, const void *message,
 		  const int *fds);
 

@@ -22,7 +22,7 @@ struct module_flow {
 	struct flow flow;
 	u32 id; /* the module's */
 	bool waiting, fast, open, listed;
-	bool by_admin; /* who has set its routes, as last read */
+	bool by_admin; /* an administrator had set its routes when last read */
 };
 
 LIST_HEAD(module_flows, module_flow);
@@ -106,8 +106,8 @@ static void send_routes(struct flow *flow)
 	int error = set_flow(flow, NULL);
 
 	if (error && error != -ENOENT)
-		log_job("flow %u: the module refuses its routes: %s",
-			   flow->id, module_link->error);
+		log_job("flow %u: the module refuses its routes: %s", flow->id,
+			module_link->error);
 }
 
 static int tune(struct flow *flow, const char *name, u32 value)
@@ -223,15 +223,14 @@ static bool offer_memory(struct flow *flow)
 	if (!error)
 		return true;
 	set_reason(flow->no_fast_path, "the module took no memory: %.96s",
-		    memory == MAP_FAILED ? strerror(-error) :
-					   module_link->error);
-	log_job("flow %u has no fast path: %s", flow->id,
-		   flow->no_fast_path);
+		   memory == MAP_FAILED ? strerror(-error) :
+					  module_link->error);
+	log_job("flow %u has no fast path: %s", flow->id, flow->no_fast_path);
 	fast_path_release(flow);
 	return false;
 }
 
-/* An administrator's routes stay. */
+/* Adopts routes that an administrator set, which inad then leaves unchanged. */
 static void follow_routes(struct flow *flow,
 			  const struct ina_agent_routes *routes)
 {
@@ -325,7 +324,7 @@ void module_forget(u32 id)
 			forget(each);
 }
 
-/* flow-set checks privilege before it looks for the flow. */
+/* flow-set checks privilege before it looks the flow up, so id 0 tests for it. */
 bool module_may_set_flows(void)
 {
 	begin(INA_CMD_FLOW_SET, 0);

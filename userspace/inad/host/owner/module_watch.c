@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Notices the module being loaded and unloaded, and listens to it. */
 #include <err.h>
 #include <errno.h>
 #include <linux/ina_netlink.h>
@@ -11,7 +10,10 @@
 
 static void read_again(struct ina_timer *unused);
 
-/* Listening makes flows wait for an offer, so @events is NULL if none can come. */
+/*
+ * While anyone listens, the module's new flows wait for inad's offer. So @events is
+ * NULL if inad cannot make one.
+ */
 static struct netlink *events, *families;
 static struct ina_watch events_watch, families_watch;
 static struct ina_timer retry = { .fire = read_again };
@@ -60,7 +62,7 @@ static void take_events(struct ina_watch *unused)
 static void drop_module(void)
 {
 	module_forget(0);
-	/* Closing takes it out of the loop. */
+	/* Closing the socket also removes it from the event loop. */
 	netlink_close(events);
 	events = NULL;
 }
@@ -81,7 +83,8 @@ static void find_module(void)
 	if (!module_loaded())
 		return;
 	if (!module_may_set_flows()) {
-		log_info("cannot serve the module's flows without CAP_NET_ADMIN");
+		log_info(
+			"cannot serve the module's flows without CAP_NET_ADMIN");
 		return;
 	}
 	events = netlink_open(NETLINK_GENERIC);
@@ -92,7 +95,7 @@ static void find_module(void)
 		return;
 	}
 	events_watch = (struct ina_watch){ mnl_socket_get_fd(events->socket),
-				       take_events };
+					   take_events };
 	ina_watch_for(&events_watch, EPOLLIN);
 	read_flows(0);
 }
@@ -117,8 +120,9 @@ void module_start(void)
 	    netlink_find_family(families, "nlctrl", "notify", &group) ||
 	    netlink_subscribe(families, group))
 		err(1, "cannot watch for the module");
-	families_watch = (struct ina_watch){ mnl_socket_get_fd(families->socket),
-					 take_families };
+	families_watch =
+		(struct ina_watch){ mnl_socket_get_fd(families->socket),
+				    take_families };
 	ina_watch_for(&families_watch, EPOLLIN);
 	find_module();
 }

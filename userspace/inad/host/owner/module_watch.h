@@ -5,7 +5,16 @@
 
 #include <stdbool.h>
 
+/**
+ * module_loaded() - check for ina.ko
+ *
+ * Return: true if its netlink family exists.
+ */
 bool module_loaded(void);
+
+/**
+ * module_start() - serve the module's flows, now or whenever it is loaded
+ */
 void module_start(void);
 
 #endif /* INA_INAD_HOST_OWNER_MODULE_WATCH_H */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Responders (core/liveness.h). inad bounces the probes that come to a socket of a
- * process: with EXISTS while its connection is open, and then with ENDED. The
- * socket is the user's own, and a bounce is as long as its probe.
+ * inad reflects the liveness probes (core/members/) that come to a process's UDP
+ * socket: with INA_BOUNCE_EXISTS while the process's connection is open, and with
+ * INA_BOUNCE_ENDED for a while after. The socket is the user's own, and a reply is
+ * no longer than its probe.
  */
 #include <errno.h>
 #include <unistd.h>
@@ -15,14 +16,15 @@
 
 #include "responder.h"
 
-/* Of processes that have ended, and so count against no user. */
+/* The most responders of ended processes. They count against no user's limit. */
 #define LINGERING_MAX 64
 
 struct responder {
 	TAILQ_ENTRY(responder) link;
 	struct ina_watch watch;
 	struct ina_timer timer;
-	struct ina_watch_group *group; /* its user's; NULL once the process has ended */
+	struct ina_watch_group
+		*group; /* its user's; NULL once the process has ended */
 	bool released, drained;
 };
 
@@ -39,10 +41,10 @@ static void bounce(struct ina_watch *watch)
 	ssize_t size = recvfrom(watch->fd, &msg, sizeof(msg),
 				MSG_DONTWAIT | MSG_TRUNC, &from.any, &length);
 
-	/* A socket that its user has shut down would be ready for ever. */
+	/* A shut-down socket is always readable, so poll by edge after a failed read. */
 	if (responder->drained != (size < 0))
 		ina_group_watch(responder->group, watch,
-			    size < 0 ? EPOLLIN | EPOLLET : EPOLLIN);
+				size < 0 ? EPOLLIN | EPOLLET : EPOLLIN);
 	responder->drained = size < 0;
 	if (ina_members_bounce(&msg, size,
 			       responder->group ? INA_BOUNCE_EXISTS :
@@ -87,7 +89,7 @@ static void connection_ended(void *service)
 	ina_group_watch(NULL, &responder->watch, EPOLLIN);
 	responder->timer.fire = end_lingering;
 	ina_timer_by(&responder->timer,
-		 ina_now_ns() + INA_RESPONDER_LINGER_MS * INA_MS);
+		     ina_now_ns() + INA_RESPONDER_LINGER_MS * INA_MS);
 }
 
 static void serve(struct ina_watch *watch)
@@ -98,7 +100,7 @@ static void serve(struct ina_watch *watch)
 	u32 type = 0;
 	ssize_t size = passed_receive(watch->fd, &type, sizeof(type), NULL);
 
-	/* A close with the confirmation unread comes first, as ECONNRESET. */
+	/* If the client closed without reading, ECONNRESET precedes its last message. */
 	if (size == -EAGAIN || size == -ECONNRESET)
 		return;
 	responder->released = size > 0;

@@ -25,9 +25,8 @@ void handover_add(struct handover *handover, const struct ina_arrived *arrived,
 void handover_send(struct handover *handover, const struct ina_arrived *arrived)
 {
 	struct handover_header header = { arrived->batch.remote,
-					    arrived->batch.local,
-					    arrived->batch.segment,
-					    arrived->ce };
+					  arrived->batch.local,
+					  arrived->batch.segment, arrived->ce };
 	struct iovec part[1 + INA_BATCH_DATAGRAMS];
 
 	part[0] = (struct iovec){ &header, sizeof(header) };

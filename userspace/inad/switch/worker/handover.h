@@ -11,9 +11,9 @@
 
 #define WORKERS_MAX 64
 
-/* A bit for each of @count workers that takes a datagram; 0 if any may. */
+/* A bit for each of @count workers that must get a datagram; 0 if any may serve it. */
 static inline u64 handover_targets(const struct ina_packet *packet, u32 size,
-				  u32 count)
+				   u32 count)
 {
 	const struct ina_hdr *hdr = &packet->hdr;
 
@@ -26,8 +26,8 @@ static inline u64 handover_targets(const struct ina_packet *packet, u32 size,
 
 /* Datagrams of one batch, in their order, that other workers are to get. */
 struct handover {
-	int fd[WORKERS_MAX]; /* that leads to each worker */
-	u64 targets; /* of any of them */
+	int fd[WORKERS_MAX]; /* the socket to each worker */
+	u64 targets; /* the union over @datagram */
 	u32 count, bytes;
 	struct {
 		struct iovec iov;
@@ -38,7 +38,7 @@ struct handover {
 /* @packet, which is of @arrived, must stay until handover_send(). */
 void handover_add(struct handover *handover, const struct ina_arrived *arrived,
 		  struct ina_packet *packet, u32 size, u64 targets);
-/* It never waits: what a worker has no room for is lost. */
+/* Does not wait: datagrams are dropped if a worker's socket is full. */
 void handover_send(struct handover *handover,
 		   const struct ina_arrived *arrived);
 /* Takes one batch into @buffer, of INA_BATCH_BUFFER. False if none waits. */

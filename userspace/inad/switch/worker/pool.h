@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * A worker's memory for packets that wait in slots. A large batch stays in the
- * buffer that it was received in. Other packets are copied, each to a cell, as
- * are all once buffers are short. Pages are touched only when they are needed.
+ * buffer that it was received in. Other packets are copied, each to a cell, and so
+ * are all packets when buffers run short. Pages are touched only when needed.
  */
 #ifndef INA_INAD_SWITCH_WORKER_POOL_H
 #define INA_INAD_SWITCH_WORKER_POOL_H
@@ -20,14 +20,14 @@ struct buffer {
 	u32 users;
 	u32 entries;
 	u8 *data; /* INA_BATCH_BUFFER bytes */
-	/* Side by side, since a block's slots are finished one after the other. */
+	/* Contiguous for the cache, since a block's slots complete in order. */
 	struct pool_entry entry[INA_BATCH_DATAGRAMS];
 };
 
 struct pool {
 	struct buffer *free_buffers;
 	u32 spare_buffers;
-	/* The buffer whose packets may be held where they lie, or NULL. */
+	/* The buffer whose packets may be held without a copy, or NULL. */
 	struct buffer *in_place;
 	struct ina_packet *cell;
 	struct pool_entry *entry; /* one for each cell */
@@ -38,7 +38,7 @@ struct pool {
 
 /* Returns how many packets it can hold. Exits without memory. */
 u32 pool_init(struct pool *pool, size_t bytes);
-/* There is one while @pool->spare_buffers is not 0. It has one user. */
+/* Call only while @pool->spare_buffers is not 0. The buffer has one reference. */
 struct buffer *pool_get_buffer(struct pool *pool);
 void pool_put_buffer(struct pool *pool, struct buffer *buffer);
 
@@ -48,11 +48,11 @@ void pool_release(struct pool *pool, struct ina_held *held);
 /* Reuses what has been released, and returns how many packets that was. */
 u32 pool_collect(struct pool *pool);
 
-/* Zeroed pages of the heap, which nothing else lies in. Exits without memory. */
+/* Zeroed whole pages from the heap. Exits without memory. */
 void *allocate_pages(size_t bytes);
 /* Zeroed pages that cost nothing until they are touched. Exits if refused. */
 void *reserve_pages(size_t bytes);
-/* The same, for what is used all over and would keep missing the TLB. */
+/* As reserve_pages(), with huge pages, for memory that is accessed at random. */
 void *reserve_huge_pages(size_t bytes);
 
 #endif /* INA_INAD_SWITCH_WORKER_POOL_H */

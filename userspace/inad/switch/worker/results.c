@@ -26,7 +26,7 @@ void results_init(struct results *results, struct ina_outbox *out, size_t bytes)
 	}
 }
 
-/* Pages that are in flight stay as they are, with whoever holds them. */
+/* Maps new pages over the ring. Old ones that are in flight keep their contents. */
 static void map_ring(struct result_ring *ring, int file)
 {
 	int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
@@ -120,7 +120,7 @@ static bool splice_to(struct results *results, const struct result_ring *ring,
 		return false;
 	error = ina_batch_splice(results->out->fd, batch, ring->file,
 				 results->run.data - ring->data);
-	/* The outbox knows what to do for a route that takes no batches. */
+	/* On other errors use the outbox, which copes with a route that has no GSO. */
 	return !error || error == -EAGAIN;
 }
 
@@ -145,7 +145,7 @@ void results_flush(struct results *results)
 			ina_outbox_add_batch(results->out, &batch,
 					     results->run.data);
 	}
-	/* A full run that starts on a page fits one pipe. */
+	/* Align the next run to a page, so that a full one fits in one pipe. */
 	if (batch.bytes > INA_BATCH_BUFFER - 2 * PAGE_BYTES)
 		job->ring->head = (job->ring->head + PAGE_BYTES - 1) &
 				  -PAGE_BYTES;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A worker's results. Each is written once, in a ring, and a run of them goes to
- * all ranks as the same pages. A rank contributes a window past a result only
- * once it has that, so a ring of more than a window is not overwritten in flight.
- * Where it is, the check fails and the result is asked for again.
+ * A worker's results. Each is written once, in a ring, and a run of them is spliced
+ * to all ranks from the same pages. A rank sends a window beyond a result only after
+ * receiving it, so a ring larger than a window is not overwritten in flight. If it
+ * ever is, the checksum fails and the rank asks for the result again.
  *
- * A page in flight must never come to hold another job's data. So only a job
- * with a ring of its own is sent pages. The others share one, and get copies.
+ * A page in flight must never come to hold another job's data. So only a job with a
+ * ring of its own has its pages spliced. The others share one ring, and get copies.
  */
 #ifndef INA_INAD_SWITCH_WORKER_RESULTS_H
 #define INA_INAD_SWITCH_WORKER_RESULTS_H

@@ -45,13 +45,13 @@ u32 sizing_default_workers(void)
 		snprintf(speed, sizeof(speed), "%g Gbit/s", mbps / 1e3);
 	if (sizing_workers(mbps, allowed, allowed) == 1) {
 		log_info("workers: 1, for interfaces of %s and %u CPUs", speed,
-		    allowed);
+			 allowed);
 		return 1;
 	}
 	idle = ina_cpus_idle(&cpus);
 	count = sizing_workers(mbps, allowed, idle);
-	log_info("workers: %u, for interfaces of %s and %u idle of %u CPUs", count,
-	    speed, (u32)ina_min(idle, allowed), allowed);
+	log_info("workers: %u, for interfaces of %s and %u idle of %u CPUs",
+		 count, speed, (u32)ina_min(idle, allowed), allowed);
 	return count;
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A worker's thread: it drives the core between its socket and its memory. */
 #include <search.h>
 
 #include <control/config/config.h>
@@ -14,7 +13,7 @@
 #include "worker.h"
 #include "worker_job.h"
 
-/* A smaller batch is copied, since it would tie up a whole buffer. */
+/* Packets of a smaller batch are copied, so that they do not pin a whole buffer. */
 #define IN_PLACE_BYTES_MIN (INA_BATCH_BUFFER / 4)
 
 static struct worker *worker_of(struct ina_switch *core)
@@ -124,7 +123,7 @@ static void serve_batch(struct worker *worker, struct ina_arrived *arrived,
 				 time);
 }
 
-/* The same for a batch from the network, which may have others' datagrams. */
+/* As serve_batch(), but hands over the datagrams that belong to other workers. */
 static void sort_batch(struct worker *worker, struct ina_arrived *arrived,
 		       u64 time)
 {
@@ -135,9 +134,9 @@ static void sort_batch(struct worker *worker, struct ina_arrived *arrived,
 	worker->batch = &arrived->batch;
 	while ((packet = ina_arrived_next(arrived, &size))) {
 		u64 targets = handover_targets(packet, size, worker->count) ?:
-									    self;
+				      self;
 
-		/* Only layouts go both ways, and the core does not write those. */
+		/* Only a layout is both handed over and served; it stays unchanged. */
 		if (targets != self)
 			handover_add(&worker->handover, arrived, packet, size,
 				     targets & ~self);
@@ -165,7 +164,8 @@ static void serve_inbox(struct worker *worker, u64 time)
 	for (unsigned int i = 0; i < in->count; i++) {
 		bool large = in->arrived[i].batch.bytes >= IN_PLACE_BYTES_MIN;
 
-		pool->in_place = keeps_in_place && large ? worker->buffer[i] : NULL;
+		pool->in_place = keeps_in_place && large ? worker->buffer[i] :
+							   NULL;
 		if (worker->count == 1)
 			serve_batch(worker, &in->arrived[i], time);
 		else
@@ -194,8 +194,9 @@ static bool serve_handed(struct worker *worker)
 	any = handover_receive(worker->socket[1].fd,
 			       buffer ? buffer->data : worker->spare, &arrived);
 	if (any) {
-		pool->in_place = arrived.batch.bytes >= IN_PLACE_BYTES_MIN ? buffer :
-								     NULL;
+		pool->in_place = arrived.batch.bytes >= IN_PLACE_BYTES_MIN ?
+					 buffer :
+					 NULL;
 		serve_batch(worker, &arrived, ina_now_ns());
 		pool->in_place = NULL;
 		flush(worker);
@@ -214,7 +215,10 @@ void worker_wait(struct worker *worker)
 
 void worker_turn(struct worker *worker)
 {
-	/* These came first. Each other worker may have sent a whole inbox. */
+	/*
+	 * Serve handed-over batches first, as they are older: up to an inbox per
+	 * worker.
+	 */
 	u32 handed = worker->socket[1].revents ?
 			     (worker->count - 1) * INA_INBOX_BATCHES :
 			     0;
@@ -239,7 +243,8 @@ void worker_init(struct worker *worker, int fd, int handed_fd)
 	pthread_mutex_init(&worker->lock, NULL);
 	worker->socket[0] = (struct pollfd){ fd, POLLIN, POLLIN };
 	worker->socket[1] = (struct pollfd){ handed_fd, POLLIN, POLLIN };
-	ina_switch_init(core, &ops, reserve_huge_pages(ina_switch_bytes(slots)), slots, &worker->tenants);
+	ina_switch_init(core, &ops, reserve_huge_pages(ina_switch_bytes(slots)),
+			slots, &worker->tenants);
 	ina_switch_add_room(core, pool_init(&worker->pool, bytes - bytes / 4));
 	results_init(&worker->results, &worker->out, bytes / 4);
 	ina_batches_start(fd, &worker->in, &worker->out);

@@ -33,12 +33,12 @@ struct worker {
 	struct ina_tenants tenants;
 	void *jobs; /* a tree */
 	struct worker_job *last_job;
-	const struct ina_batch *batch; /* of the datagram in hand */
+	const struct ina_batch *batch; /* of the datagram being served */
 	struct pool pool;
 	struct results results;
 	struct ina_outbox out;
 
-	u32 number, count; /* of this one among all */
+	u32 number, count; /* this worker's index, and the number of workers */
 	struct pollfd socket[2]; /* the switch port's, and that of hand-overs */
 	struct ina_inbox in;
 	struct buffer *buffer[INA_INBOX_BATCHES]; /* those of @in */
@@ -51,8 +51,9 @@ struct worker {
  * other workers' datagrams from @handed_fd. Exits without memory.
  */
 void worker_init(struct worker *worker, int fd, int handed_fd);
-/* Waits for datagrams. A worker that is alone does that in its turn instead. */
+/* Waits for datagrams. A sole worker returns at once, and blocks in worker_turn(). */
 void worker_wait(struct worker *worker);
+/* Receives and serves what is waiting. Takes the lock. */
 void worker_turn(struct worker *worker);
 
 /* These need the lock. */

@@ -25,7 +25,7 @@
 static struct worker *workers[WORKERS_MAX];
 static u32 worker_count;
 
-/* A bit for each worker that gets blocks of a tenant, and of any. */
+/* A bit for each worker that gets blocks: for each tenant, and for all together. */
 static struct worker_masks {
 	u64 of[INA_TENANTS_MAX], all;
 } worker_masks;
@@ -40,7 +40,10 @@ static void enlarge_buffers(int fd)
 
 static int open_socket(void)
 {
-	/* Long enough for a device to drain; a dead neighbour never does. */
+	/*
+	 * The send timeout: long enough for a device to drain, but a dead neighbour
+	 * must not block the worker.
+	 */
 	const struct timeval timeout = { .tv_usec = 10000 };
 	u16 port = config_port(INA_PORT_SWITCH);
 	int family, fd = ina_datagram_open(port, worker_count > 1, &family);
@@ -56,7 +59,7 @@ static int open_socket(void)
 	if (family == AF_INET)
 		return fd;
 	ina_socket_set(fd, SOL_IPV6, IPV6_RECVTCLASS, 1);
-	/* XDP's frames rely on ina's own checksum. */
+	/* XDP's frames have no UDP checksum; ina's own protects them. */
 	ina_socket_set(fd, SOL_UDP, UDP_NO_CHECK6_RX, 1);
 	return fd;
 }
@@ -78,14 +81,15 @@ static void steer(int fd)
 
 	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_REUSEPORT_CBPF, &program,
 		       sizeof(program)))
-		log_info("cannot steer datagrams to their workers, which will hand them over: %s",
-		    strerror(errno));
+		log_info(
+			"cannot steer datagrams to their workers, which will hand them over: %s",
+			strerror(errno));
 }
 
 static void *work(void *worker)
 {
 	pthread_setname_np(pthread_self(), "ina-worker");
-	/* A wake-up then preempts no sender on its CPU, and finds more to do. */
+	/* SCHED_BATCH: a wake-up does not preempt a sender, so batches get larger. */
 	pthread_setschedparam(pthread_self(), SCHED_BATCH,
 			      &(struct sched_param){});
 	for (;;) {
@@ -95,7 +99,7 @@ static void *work(void *worker)
 	return NULL;
 }
 
-/* Returns the socket at which worker @number gets what the others hand over. */
+/* Returns the socket on which worker @number receives what the others hand over. */
 static int open_handover(u32 number)
 {
 	int pair[2];
@@ -140,14 +144,16 @@ static void copy_layouts(struct worker_job *copy, const struct job *job)
 	free(copy->layouts);
 	copy->layouts = NULL;
 	if (!ina_ranks_empty(&job->has_layout))
-		copy->layouts = memcpy(must_alloc(1, bytes), job->layouts, bytes);
+		copy->layouts =
+			memcpy(must_alloc(1, bytes), job->layouts, bytes);
 	ina_served_set_layouts(&copy->served, copy->layouts, &job->has_layout);
 }
 
 static void copy_job(struct worker_job *copy, const struct job *job)
 {
 	copy_layouts(copy, job);
-	ina_served_set_tables(&copy->served, &job->fast.job, job->size - job->dedicated, job->parent);
+	ina_served_set_tables(&copy->served, &job->fast.job,
+			      job->size - job->dedicated, job->parent);
 	for (u32 i = 0; i < INA_RANKS_MAX; i++) {
 		const struct ina_hop *hop = &job->fast.hop[i];
 
@@ -165,9 +171,10 @@ static void divide_limits(struct worker_job *copy, const struct job *job,
 	u64 sharing = ina_max(__builtin_popcountll(worker_masks.all), 1);
 	struct ina_tenancy part = whole->tenancy;
 
-	part.quota = sizing_quota(
-		whole->tenancy.quota, worker_masks.of[job->tenant], worker->number);
-	ina_switch_set_limits(&copy->served.tables, whole->tenant, &part, ina_min(whole->ps_per_byte * sharing, ~0U));
+	part.quota = sizing_quota(whole->tenancy.quota,
+				  worker_masks.of[job->tenant], worker->number);
+	ina_switch_set_limits(&copy->served.tables, whole->tenant, &part,
+			      ina_min(whole->ps_per_byte * sharing, ~0U));
 }
 
 static u64 workers_of(const struct job *job)
@@ -210,7 +217,8 @@ static void redivide_limits(const struct job *leaving)
 	LIST_FOREACH(job, &jobs, link)
 		if ((job->fast.job.tenancy.quota &&
 		     worker_masks.of[job->tenant] != before.of[job->tenant]) ||
-		    (job->fast.job.ps_per_byte && worker_masks.all != before.all))
+		    (job->fast.job.ps_per_byte &&
+		     worker_masks.all != before.all))
 			divide_again(job);
 }
 
@@ -276,8 +284,8 @@ u32 workers_held(u32 tenant)
 	u32 held = 0;
 
 	for (u32 i = 0; i < worker_count; i++)
-		held += __atomic_load_n(
-		&workers[i]->tenants.of[tenant].held, __ATOMIC_RELAXED);
+		held += __atomic_load_n(&workers[i]->tenants.of[tenant].held,
+					__ATOMIC_RELAXED);
 	return held;
 }
 
