@@ -4,7 +4,7 @@
  * file into sections and lines, config_keys.c parses each key into the struct config
  * of settings.h, and rules.c has the sections for tenancy. For one thread.
  *
- * May use: nothing else.
+ * May use: control/rank.
  */
 #ifndef INA_CONTROL_CONFIG_CONFIG_H
 #define INA_CONTROL_CONFIG_CONFIG_H
