@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- *	rank barrier	joins, meets the others once and leaves
+ *	rank barrier	joins, runs one barrier and leaves
  *	rank idle	the same, but stays
  */
 #include <err.h>

@@ -13,7 +13,7 @@
 
 REAL(getaddrinfo);
 
-/* No name server hears of the input. */
+/* The resolver is mocked, so that the input never reaches a name server. */
 int __wrap_getaddrinfo(const char *host, const char *service,
 		       const struct addrinfo *hints, struct addrinfo **list)
 {

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * All that libina hears outside a flow: the other ranks' cards, offers, knocks,
- * public keys and reasons, its leader's invitation, their faults, and inad's messages.
- * Another rank's entry in an exchange is this rank's own, changed by the input.
+ * All that libina receives outside a flow: the other ranks' peer info, offers,
+ * probes, public keys and errors, its leader's shared memory, their faults, and
+ * inad's messages. Another rank's entry in an exchange is this rank's own,
+ * changed by the input.
  */
 #include <errno.h>
-#include <lib/transport/shm/internal.h>
+#include <lib/transport/shm/shm.h>
+#include <lib/transport/shm/state.h>
+#include <lib/bootstrap/peer_info.h>
 #include <lib/bootstrap/rendezvous.h>
 #include <lib/collective/tag.h>
 #include <stdlib.h>
@@ -14,7 +17,7 @@
 
 #include "agent.h"
 
-/* Finding the root takes 40 at most. */
+/* Finding the root takes at most 40 exchanges. */
 #define EXCHANGES_MAX 64
 #define RING_BYTES 4096
 #define ROOT_PORT 23002
@@ -27,52 +30,52 @@ struct entry {
 	u8 body[];
 };
 
-struct place {
+struct mock_flow {
 	struct ina_owner owner;
 	u32 rank, size;
 };
 
 static struct input *script;
 static struct ina_exchange ex;
-static struct ina_card own_card;
+static struct ina_peer_info own_peer;
 static u32 exchanges;
 static bool asks_inad;
-static int door;
+static int listener;
 
-static void invite(void)
+static void send_memory(void)
 {
-	struct letter letter = { own_card.secret, .size = INA_KEY_BYTES };
+	struct letter letter = { own_peer.secret, .size = INA_KEY_BYTES };
 	u32 how = take(script, 1);
 
-	take_patch(script, own_card.secret, INA_KEY_BYTES);
+	take_patch(script, own_peer.secret, INA_KEY_BYTES);
 	letter.size -= how / 8;
 	if (!(how & 1))
 		letter.passed = socket(AF_UNIX, SOCK_SEQPACKET, 0);
 	letter.passed = letter.passed < 0 ? 0 : letter.passed;
-	mock_write(mock_call(door, own_card.uid + (how & 2)), &letter);
+	mock_write(mock_call(listener, own_peer.uid + (how & 2)), &letter);
 }
 
 static int gather(void *arg, const void *mine, void *all, size_t bytes)
 {
-	const struct place *place = arg;
+	const struct mock_flow *self = arg;
 	const struct entry *own = mine;
 	u32 how = take(script, 1);
 
 	MUST(++exchanges <= EXCHANGES_MAX);
 	if (exchanges == 1 && !own->err) {
-		memcpy(&own_card, own->body, sizeof(own_card));
-		door = mock_bound(SOCK_SEQPACKET, 0);
+		memcpy(&own_peer, own->body, sizeof(own_peer));
+		listener = mock_bound(SOCK_SEQPACKET, 0);
 	}
 	for (u32 i = how % 4; exchanges == 2 && i; i--)
-		invite();
-	for (u32 rank = 0; rank < place->size; rank++) {
+		send_memory();
+	for (u32 rank = 0; rank < self->size; rank++) {
 		struct entry *entry = memcpy(all + rank * bytes, mine, bytes);
 
-		if (rank == place->rank)
+		if (rank == self->rank)
 			continue;
 		entry->rank = rank;
 		if (exchanges == 1)
-			((struct ina_card *)entry->body)->place.namespace +=
+			((struct ina_peer_info *)entry->body)->netns.inode +=
 				rank % (1 + how % 8);
 		if (rank < 4)
 			take_patch(script, entry, bytes);
@@ -89,7 +92,7 @@ void mock_wait(int fd)
 	struct {
 		u64 nonce;
 		u32 rank, index;
-	} knock[2] = { { .nonce = SEED } };
+	} probe[2] = { { .nonce = SEED } };
 	u32 how;
 
 	if (asks_inad) {
@@ -99,16 +102,16 @@ void mock_wait(int fd)
 	how = take(script, 1);
 	if (!how)
 		return;
-	knock->rank = how % 8;
-	knock->index = how / 8 % 4;
+	probe->rank = how % 8;
+	probe->index = how / 8 % 4;
 	if (how & 32)
-		take_patch(script, knock, sizeof(knock));
-	mock_write(fd, &(struct letter){ knock, .size = sizeof(*knock) - 2 +
+		take_patch(script, probe, sizeof(probe));
+	mock_write(fd, &(struct letter){ probe, .size = sizeof(*probe) - 2 +
 							(how / 64 + 2) % 4 });
 }
 
-u32 __wrap_ina_host_addresses(const char *ifname, bool nearby,
-			      struct ina_addr *addrs, u32 most)
+u32 __wrap_ina_local_addresses(const char *ifname, bool one_netns,
+			       struct ina_addr *addrs, u32 most)
 {
 	u32 count = ina_min(take(script, 1), most);
 
@@ -118,18 +121,18 @@ u32 __wrap_ina_host_addresses(const char *ifname, bool nearby,
 	return count;
 }
 
-void __wrap_ina_place_find(struct ina_place *place)
+void __wrap_ina_netns_id_read(struct ina_netns_id *id)
 {
-	*place = (struct ina_place){ "boot", 1 };
+	*id = (struct ina_netns_id){ "boot", 1 };
 }
 
 static int post(struct ina_owner *flow, const struct ina_message *message)
 {
-	const struct place *place = (struct place *)flow;
-	size_t bytes = message->bytes / place->size;
+	const struct mock_flow *self = (struct mock_flow *)flow;
+	size_t bytes = message->bytes / self->size;
 	u64 mine[1 + INA_EXCHANGE_BYTES / sizeof(u64)];
 
-	memcpy(mine, flow->ring + place->rank * bytes, bytes);
+	memcpy(mine, flow->ring + self->rank * bytes, bytes);
 	return gather(flow, mine, flow->ring, bytes);
 }
 
@@ -146,7 +149,7 @@ static void get_fault(struct ina_owner *flow, struct ina_fault *fault,
 	fault->message[1].tag = take(script, 8);
 	take_patch(script, fault, sizeof(*fault));
 	strcpy(text, "the flow failed");
-	ina_explain_calls(fault, text);
+	ina_explain_call_mismatch(fault, text);
 }
 
 static void close_flow(struct ina_owner *flow)
@@ -163,12 +166,12 @@ int __wrap_ina_wire_open(const struct ina_env *env,
 						  .fault = get_fault,
 						  .close = close_flow };
 	static u64 ring[sizeof(ex.all) / sizeof(u64)];
-	struct place *flow = malloc(sizeof(*flow));
+	struct mock_flow *flow = malloc(sizeof(*flow));
 
 	MUST(config->rank < config->job.size && config->job.root.port);
-	*flow = (struct place){ { .ops = &ops, .ring = ring },
-				config->rank,
-				config->job.size };
+	*flow = (struct mock_flow){ { .ops = &ops, .ring = ring },
+				    config->rank,
+				    config->job.size };
 	*owner = &flow->owner;
 	return 0;
 }
@@ -195,15 +198,15 @@ void *__wrap_mmap(void *at, size_t size, int access, int flags, int fd,
 			   offset);
 }
 
-int __wrap_ina_local_watch(struct ina_local *local, char *error)
+int __wrap_ina_shm_watch(struct ina_shm *shm, char *error)
 {
 	return 0;
 }
 
-int __wrap_ina_local_start(struct ina_local *local, int err,
-			   struct ina_owner *flow, char *error)
+int __wrap_ina_shm_start(struct ina_shm *shm, int err, struct ina_owner *flow,
+			 char *error)
 {
-	const struct ina_roster *roster = &local->roster;
+	const struct ina_roster *roster = &shm->roster;
 	struct ina_ranks seen = {};
 
 	for (u32 host = 0; host < roster->hosts; host++)
@@ -217,7 +220,7 @@ int __wrap_ina_local_start(struct ina_local *local, int err,
 	return -ECANCELED;
 }
 
-static void meet(u32 how)
+static void run_rendezvous(u32 how)
 {
 	static const u32 sizes[] = { 2, 3, 4, 5, 8, 9, 33, INA_RANKS_MAX };
 	struct ina_env env = { .tune = INA_TUNABLES_DEFAULT,
@@ -237,9 +240,9 @@ static void meet(u32 how)
 		env.config.job.root.port = htons(ROOT_PORT);
 	else
 		ex.gather = gather;
-	ex.arg = &(struct place){ .rank = ex.rank, .size = ex.size };
+	ex.arg = &(struct mock_flow){ .rank = ex.rank, .size = ex.size };
 	exchanges = 0;
-	err = ina_meet(&env, &ex, 0, &owner);
+	err = ina_rendezvous(&env, &ex, 0, &owner);
 	MUST(err <= 0 && err > -4096);
 	if (err)
 		MUST_EXPLAIN(ex.error);
@@ -256,7 +259,7 @@ bool fuzz(struct input *input)
 	if (asks_inad)
 		agent_run(input);
 	else
-		meet(how);
+		run_rendezvous(how);
 	MUST(!mock_open_count());
 	return true;
 }

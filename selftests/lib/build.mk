@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 LIB_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/lib/*_test.c))
-LIB_TEST_HELPERS := $(addprefix selftests/lib/,values.c order.c ranks.c meeting.c)
+LIB_TEST_HELPERS := $(addprefix selftests/lib/,values.c order.c ranks.c exchange.c)
 # Sanitizers would spoil its measure of memory.
 LIB_PLAIN_TESTS := $(O)/selftests/lib/large_test
 

@@ -6,7 +6,7 @@
 #include <util/cgroup.h>
 
 #include "kselftest_harness.h"
-#include "meeting.h"
+#include "exchange.h"
 
 static void put(const char *path, const char *text)
 {

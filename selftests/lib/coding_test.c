@@ -107,7 +107,7 @@ TEST_F(floats, sums_keep_the_bound_with_the_same_bits_on_each_path)
 		for (t.precision = 16; t.precision <= 64; t.precision *= 2) {
 			u64 words;
 
-			/* Large jobs are slow to judge, so they take turns. */
+			/* Large jobs are slow to check, so they take turns. */
 			if (t.ranks > 17 &&
 			    t.precision != 16 << (n + n / 12) % 3)
 				continue;

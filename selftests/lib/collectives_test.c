@@ -121,7 +121,7 @@ TEST(reduce_and_reduce_scatter_give_the_bits_of_allreduce)
 
 static int *arrivals;
 
-static void meet(int rank)
+static void enter_barrier(int rank)
 {
 	struct ina_comm *comm = join();
 
@@ -140,7 +140,7 @@ TEST(no_rank_leaves_a_barrier_before_all_have_come)
 {
 	arrivals = mmap(NULL, sizeof(*arrivals), PROT_READ | PROT_WRITE,
 			MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	EXPECT_TRUE(run_job(RANKS, meet));
+	EXPECT_TRUE(run_job(RANKS, enter_barrier));
 }
 
 static const struct difference {

@@ -3,10 +3,10 @@
 #include <core/blake2s.h>
 #include <kselftest_harness.h>
 #include <lib/bootstrap/rendezvous.h>
-#include <lib/bootstrap/x25519.h>
+#include <lib/bootstrap/key/x25519.h>
 #include <sys/mman.h>
 
-#include "meeting.h"
+#include "exchange.h"
 
 #define BYTES 32
 
@@ -146,7 +146,7 @@ static void agree(int rank)
 	CHECK(!ina_env_read_settings(&env, 0, ex.error));
 	env.config.rank = rank;
 	env.config.job.size = options.size;
-	CHECK(!ina_meet(&env, &ex, 0, &owner));
+	CHECK(!ina_rendezvous(&env, &ex, 0, &owner));
 	memcpy(keys[rank], ex.key, INA_KEY_BYTES);
 	CHECK(transcribed && !memmem(transcript, transcribed, ex.key, 8));
 	await_ranks();

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What can happen while a job forms on loopback: strangers, and no descriptors. */
+/*
+ * What can happen while a job forms on loopback: an impostor, and too few
+ * descriptors.
+ */
 #include <core/handshake/handshake.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +11,7 @@
 #include <sys/resource.h>
 #include <util/net/resolve.h>
 
-#include "meeting.h"
+#include "exchange.h"
 
 #define PATIENCE_MS 30000
 #define HELLOS 8
@@ -24,7 +27,7 @@ static void reduce_once(int rank)
 }
 
 /* A mock of rank 0 that runs ina's own handshake, with a key that it guessed. */
-struct stranger {
+struct impostor {
 	int fd;
 	union ina_sockaddr root, rank;
 	socklen_t size;
@@ -32,7 +35,7 @@ struct stranger {
 	struct ina_handshake hs;
 };
 
-static void take_port(struct stranger *s)
+static void take_port(struct impostor *s)
 {
 	char error[INA_ERROR_BYTES];
 	struct ina_addr *root = &s->hs.job.root;
@@ -47,7 +50,7 @@ static void take_port(struct stranger *s)
 	CHECK(!bind(s->fd, &s->root.any, s->size));
 }
 
-static ssize_t hear(struct stranger *s, struct ina_packet *packet, int ms)
+static ssize_t hear(struct impostor *s, struct ina_packet *packet, int ms)
 {
 	if (poll(&(struct pollfd){ s->fd, POLLIN, 0 }, 1, ms) < 1)
 		return 0;
@@ -55,14 +58,14 @@ static ssize_t hear(struct stranger *s, struct ina_packet *packet, int ms)
 			&s->size);
 }
 
-static void say(struct stranger *s, const struct ina_packet *packet, u32 size,
+static void say(struct impostor *s, const struct ina_packet *packet, u32 size,
 		const union ina_sockaddr *to)
 {
 	CHECK(sendto(s->fd, packet, size, 0, &to->any, s->size) == size);
 }
 
 /* All that rank 0 would say, and the rank's own proof sent back. */
-static void act_as_root(struct stranger *s)
+static void act_as_root(struct impostor *s)
 {
 	struct ina_packet packet = s->heard;
 	u32 size;
@@ -96,8 +99,8 @@ static bool tells_nothing(struct ina_packet packet, ssize_t size)
 	       !memcmp(&blank, &packet, size);
 }
 
-/* Once the real rank 0 runs, the stranger tries what it has collected on it. */
-static void act_as_rank(struct stranger *s)
+/* Once the real rank 0 runs, the impostor replays to it what it has collected. */
+static void act_as_rank(struct impostor *s)
 {
 	struct ina_packet hello = s->heard, answer;
 	u32 size = sizeof(hello.hdr) + sizeof(hello.hello);
@@ -121,9 +124,9 @@ static void act_as_rank(struct stranger *s)
 	CHECK(size == sizeof(answer.hdr) && ina_is_key_refusal(&answer.hdr));
 }
 
-TEST(a_stranger_on_rank_0s_port_hears_only_a_nonce_and_its_proof)
+TEST(an_impostor_on_rank_0s_port_hears_only_a_nonce_and_its_proof)
 {
-	static struct stranger s;
+	static struct impostor s;
 	struct ina_packet packet;
 	pid_t rank[3];
 	ssize_t size;

@@ -6,7 +6,7 @@
 #include <linux/ina.h>
 
 #include "kselftest_harness.h"
-#include "meeting.h"
+#include "exchange.h"
 
 static const struct tensor sample = { .type = INA_FLOAT32, .count = 5000 };
 

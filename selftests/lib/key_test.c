@@ -11,7 +11,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "meeting.h"
+#include "exchange.h"
 
 #define KEY_FILE ".config/ina/job-key"
 #define PAIR "INA_RANK=1 INA_WORLD_SIZE=2 INA_ROOT=127.0.0.1 "

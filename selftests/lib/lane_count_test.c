@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Without INA_LANES, the lanes follow link speeds and idle CPUs, here made up. */
 #include <lib/api/comm.h>
-#include <lib/bootstrap/lanes.h>
+#include <lib/bootstrap/lane_count.h>
+#include <lib/transport/lanes.h>
 #include <util/capacity.h>
 
 #include "kselftest_harness.h"
-#include "meeting.h"
+#include "exchange.h"
 
 /* These four stand in for util/capacity.c. */
 static u32 fastest_mbps, flow_mbps, allowed_cpus, idle_cpus, watches;
@@ -50,7 +51,7 @@ static struct ina_lane_offer offer(u32 rank, char machine, u32 address, u32 cpu)
 				       .cpus = 18,
 				       .ranks = 1,
 				       .rank = rank,
-				       .place = { { machine }, 1 },
+				       .netns = { { machine }, 1 },
 				       .addr.ip[3] = address };
 
 	CPU_SET(cpu, &made.allowed);
@@ -112,7 +113,7 @@ static void sum_on_lanes(int rank)
 	CHECK(expected > 1 || !watches);
 	reduce_and_judge(comm, t, 0, true);
 	ina_destroy(comm);
-	CHECK(!ina_further_lanes());
+	CHECK(!ina_extra_lanes());
 }
 
 static bool job_has(u32 lanes, const char *reason)

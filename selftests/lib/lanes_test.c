@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "meeting.h"
+#include "exchange.h"
 
 #define RANKS 4
 /* More than one message for each span of the ring. */

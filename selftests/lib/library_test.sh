@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# libina as a program outside the tree meets it.
+# libina as a program outside the tree sees it.
 # shellcheck disable=SC2317 # ktap_run calls them by name
 
 # shellcheck source=selftests/lib.sh

@@ -8,7 +8,7 @@
 #include <sys/time.h>
 
 #include "kselftest_harness.h"
-#include "meeting.h"
+#include "exchange.h"
 
 #define LARGE 300000
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/floats/floats.h>
 
+#include <lib/collective/collective.h>
+
 #include "model.h"
 
 struct model_rank model[MODEL_RANKS];
@@ -194,10 +196,10 @@ static void *run(void *argument)
 		CHECK(!ina_call_prepare(&calls[begun], &rank->args[begun],
 					rank - model, MODEL_RANKS,
 					rank->pipeline.channel.fixed, error));
-		CHECK(!ina_pipeline_add(&rank->pipeline, &calls[begun]));
+		CHECK(!ina_post_collective(&rank->pipeline, &calls[begun]));
 	}
 	while (rank->ended < begun)
-		CHECK(!ina_pipeline_retire(&rank->pipeline));
+		CHECK(!ina_complete_oldest(&rank->pipeline));
 	CHECK(rank->done == rank->posted && !rank->promised);
 	return NULL;
 }

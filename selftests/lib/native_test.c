@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "kselftest_harness.h"
-#include "meeting.h"
+#include "exchange.h"
 #include "order.h"
 
 #define OK(comm, call) CHECK_ERROR(comm, call, 0, "")
@@ -20,7 +20,7 @@ static struct ina_comm *join_host(int rank)
 {
 	if (strchr(layout, 'b'))
 		move_to_host(layout, rank);
-	/* Seats in another order than the ranks, which must not show. */
+	/* A local order that differs from the ranks' must not change the bits. */
 	set_number("INA_ORDER", scramble(rank) % 3);
 	return join_with(rank);
 }

@@ -11,7 +11,7 @@ long double float_round(enum ina_type type, long double value);
 /*
  * Whether @result has the very bits of adding each host's ranks in order, and
  * then the hosts. Without @t->hosts the ranks are apart. For up to 8 ranks.
- * Prints the first value that differs. It judges only native sums and means, and
+ * Prints the first value that differs. It checks only native sums and means, and
  * no element of a mean whose sum overflows on the way.
  */
 bool tensor_is_ordered_sum(const struct tensor *t, const void *result);

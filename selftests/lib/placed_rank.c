@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <lib/api/comm.h>
-#include <lib/transport/shm/internal.h>
+#include <lib/transport/shm/state.h>
 #include <linux/mempolicy.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -101,13 +101,13 @@ int main(void)
 	printf("{\"rank\": %d, \"ring\": %llu", ina_rank(comm),
 	       nodes_of(owner->ring, owner->ring_bytes));
 	if (owner->hosts) {
-		struct ina_local *local = ina_local_of(owner);
+		struct ina_shm *shm = ina_shm_of(owner);
 
-		flow = local->flow;
-		printf(", \"order\": %u", local->seat);
-		if (ina_local_leads(local))
+		flow = shm->flow;
+		printf(", \"order\": %u", shm->local_rank);
+		if (ina_shm_leads(shm))
 			printf(", \"sums\": %llu",
-			       nodes_of(local->sums, 2 * owner->ring_bytes));
+			       nodes_of(shm->sums, 2 * owner->ring_bytes));
 	}
 	if (flow)
 		printf(", \"flow\": %llu",

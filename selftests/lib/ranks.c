@@ -178,7 +178,7 @@ u64 reduce_and_judge(struct ina_comm *comm, struct tensor t, int offset,
 	check_guard(output, before);
 	check_guard(recv + bytes, GUARD_BYTES);
 
-	/* One rank judges the values, and all must have its bits. */
+	/* One rank checks the values, and all must have its bits. */
 	CHECK(ina_rank(comm) || tensor_is_result(&t, recv));
 	CHECK(ina_rank(comm) != 1 || !t.hosts ||
 	      tensor_is_ordered_sum(&t, recv));

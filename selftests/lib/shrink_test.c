@@ -12,7 +12,7 @@
 
 #include "lib/api/comm.h"
 #include "lib/members/monitor.h"
-#include "meeting.h"
+#include "exchange.h"
 #include "util/net/udp.h"
 
 #define COUNT 40000
@@ -309,13 +309,12 @@ static void send_to_self(struct ina_membership *ms, int fd,
 	CHECK(sendto(fd, msg, sizeof(*msg), 0, &name.any, size) > 0);
 }
 
-/* With all that travels in clear: rank 1's farewell, and a probe's bounce. */
+/* Forges rank 1's leave and a probe's bounce, from all that travels in clear. */
 static void forge_notices(struct ina_membership *ms)
 {
-	struct ina_members_msg farewell = { INA_MEMBERS_MAGIC, .from = 1,
-					    .from_id = ms->contact[1].id,
-					    .to_id = ms->id,
-					    .dead = { { 0x2 } } };
+	struct ina_members_msg leave = { INA_MEMBERS_MAGIC, .from = 1,
+					 .from_id = ms->contact[1].id,
+					 .to_id = ms->id, .dead = { { 0x2 } } };
 	struct ina_members_msg bounce = {
 		INA_MEMBERS_MAGIC, INA_BOUNCE_ENDED,  INA_MEMBERS_F_ASKS,
 		.to = 1,	   .from_id = ms->id, .to_id = ms->contact[1].id
@@ -324,7 +323,7 @@ static void forge_notices(struct ina_membership *ms)
 					 .flags = INA_MEMBERS_F_ASKS };
 	int fd = ina_udp_open(true, "");
 
-	send_to_self(ms, fd, &farewell);
+	send_to_self(ms, fd, &leave);
 	send_to_self(ms, fd, &bounce);
 	/* A probe for another job comes back, once the forgeries have been read. */
 	send_to_self(ms, fd, &stale);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <kselftest_harness.h>
 
-#include "meeting.h"
+#include "exchange.h"
 
 FIXTURE(timeout){};
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Seeded tensors, and a judge of their allreduce that shares no code with it. */
+/* Seeded tensors, and a check of their allreduce that shares no code with it. */
 #ifndef INA_SELFTESTS_VALUES_H
 #define INA_SELFTESTS_VALUES_H
 

@@ -173,7 +173,7 @@ def ranks_that_disagree_get_an_error(me):
 @case(backend=None)
 def abort_fails_all_ranks(me):
     me.join()
-    me.meet("joined")
+    me.wait_for_all("joined")
     if me.rank == 1:
         dist.group.WORLD.abort()
     with raises(ina_torch.Error, "abort"):
@@ -185,7 +185,7 @@ def abort_fails_all_ranks(me):
 def abort_ends_running_calls_and_the_group_can_be_made_again(me):
     """Rank 1 neither calls nor leaves until rank 0 is rid of the group."""
     me.join(timeout=FOREVER)
-    me.meet("joined")
+    me.wait_for_all("joined")
     if me.rank == 0:
         works = [
             dist.all_reduce(torch.ones(1), dist.ReduceOp.PRODUCT, async_op=True),
@@ -212,7 +212,7 @@ def the_time_out_can_be_shortened(me):
     """Rank 1 makes no call."""
     me.join(timeout=FOREVER)
     other = dist.new_group(timeout=FOREVER)
-    me.meet("joined")
+    me.wait_for_all("joined")
     with raises(ValueError, "more than 0"):
         other.set_timeout(timedelta(0))
     other.set_timeout(BRIEF)
@@ -225,13 +225,13 @@ def the_time_out_can_be_shortened(me):
         if RELEASE >= (2, 2):
             with raises(RuntimeError, "Timed out"):
                 dist.all_reduce(torch.ones(1), dist.ReduceOp.PRODUCT, other)
-    me.meet("timed out")
+    me.wait_for_all("timed out")
 
 
 @case(ranks=2, backend=None)
 def the_time_out_can_be_lengthened(me):
     me.join(timeout=FOREVER)
-    me.meet("joined")
+    me.wait_for_all("joined")
     dist.group.WORLD.set_timeout(BRIEF)
     dist.group.WORLD.set_timeout(FOREVER)
     if me.rank:
@@ -328,7 +328,7 @@ def a_killed_rank_is_named(me):
     model = DistributedDataParallel(torch.nn.Linear(50, 50), process_group=groups[0])
     for _ in range(2):
         model(torch.ones(50)).sum().backward()
-    me.meet("trained")
+    me.wait_for_all("trained")
     if me.rank == me.size - 1:
         os.kill(os.getpid(), signal.SIGKILL)
     work = dist.barrier(groups[1], async_op=True)

@@ -55,7 +55,7 @@ class Rank:
             assert time.monotonic() < deadline, f"no rank announced {event}"
             time.sleep(0.01)
 
-    def meet(self, event, ranks=None):
+    def wait_for_all(self, event, ranks=None):
         """A barrier that needs no group, so that a rank may die right after it."""
         self.announce(f"{event} {self.rank}")
         for rank in ranks or range(self.size):

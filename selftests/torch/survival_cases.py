@@ -45,7 +45,7 @@ def check_world(me, members):
             tensor = torch.full((3000,), me.rank + 2)
             dist.all_reduce(tensor, op, group)
             same(tensor, torch.full((3000,), combine(rank + 2 for rank in members)))
-    me.meet(f"checked {members}", members)
+    me.wait_for_all(f"checked {members}", members)
 
 
 @case(ranks=4, backend=None, killed=[0, 1])
@@ -74,7 +74,7 @@ def survivors_go_on_without_rank_0_and_its_store(me):
 def another_rank_dies_while_the_survivors_connect(me):
     os.environ["INA_SHM"] = "off"
     me.join(timeout=FOREVER)
-    me.meet("joined")
+    me.wait_for_all("joined")
     if me.rank == 2:
         die()
     if me.rank == 0:
@@ -88,7 +88,7 @@ def another_rank_dies_while_the_survivors_connect(me):
 def shrinking_wakes_survivors_that_wait_elsewhere(me):
     me.join(timeout=FOREVER)
     pair = dist.new_group([0, 1], FOREVER)
-    me.meet("joined")
+    me.wait_for_all("joined")
     if me.rank == 0:
         shrink_after_death(3)
     elif me.rank == 3:
@@ -155,7 +155,7 @@ def torchft_replicas_leave_and_join(me):
         if me.rank in members:
             group.configure(f"{address}/torchft", "replica", members.index(me.rank), len(members))
             same(mean(), torch.full((3000,), 6.0 * sum(members) / len(members)))
-        me.meet(f"quorum {members}", members)
+        me.wait_for_all(f"quorum {members}", members)
 
     _server, address = shared_store(me)
     group = ProcessGroupIna()

@@ -299,7 +299,7 @@ def hook_on_one_host(me):
 def hook_in_a_job_bound_to_a_device(me):
     device = dist.group.WORLD.bound_device_id = torch.device("cuda", 0)
     model = in_buckets(network())
-    # As NCCL's would, this must meet every rank or none.
+    # As NCCL's would, this must involve every rank or none.
     dist.distributed_c10d._get_split_source = lambda group: os._exit(1)
     ina_torch.register_hook(model, host=str(me.rank))
     assert dist.group.WORLD.bound_device_id == device
@@ -337,12 +337,12 @@ def threads_set_their_gpu_before_they_use_cuda(me):
 def hook_names_a_killed_leader(me):
     model = hooked(me)
     check_steps(me, model)
-    me.meet("trained")
+    me.wait_for_all("trained")
     if me.rank == me.size - 1:
         os.kill(os.getpid(), signal.SIGKILL)
     with raises(RuntimeError, rf"are \[0, {me.size - 1}\].*rank 1\b"):
         model(batch(me.rank, 0)).sum().backward()
-    me.meet("failed", range(me.size - 1))
+    me.wait_for_all("failed", range(me.size - 1))
     os._exit(0)
 
 

@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A blocking call. Another rank may come only once it has a message that this one
- * began to send, and MPI sends only while it is called. So this thread never
- * sleeps in libina, where a signal would also end the job. It polls both libina
- * and MPI for a small call, and leaves all else to libina's thread.
+ * Another rank may enter the collective only after it has received a message
+ * that this one began to send, and MPI sends only while it is called. So this
+ * thread never sleeps in libina, where a signal would also end the job. It
+ * polls both libina and MPI for a small call, and leaves any other to libina's
+ * thread.
  */
 #include <stdint.h>
-#include <lib/api/request.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <string.h>
 
 #include <util/clock.h>
 
-#include "shim.h"
+#include "blocking.h"
+#include "comm.h"
+#include "report.h"
+#include "staging.h"
 
-/* Beside a longer wait, waking libina's thread costs nothing. */
+/* How long to poll. After that, waking libina's thread adds little to the wait. */
 #define POLL_NS 10000000
 #define PROGRESS_NS 500000
-/* Of all ranks together, in 32 bits each. As doubles they fit the least MTU. */
+/*
+ * The most 32-bit words of all ranks in run_gathered(). As doubles they fit the
+ * least MTU.
+ */
 #define GATHERED_WORDS 56
 
 struct polling {
@@ -28,7 +34,7 @@ struct polling {
 };
 
 /* MPI may yield too, and a second yield would delay the next poll of libina. */
-static bool poll_mpi(void *arg)
+static int poll_mpi(void *arg)
 {
 	struct polling *polling = arg;
 
@@ -47,7 +53,7 @@ static void post(void *ended, int err)
 static bool ends_soon(sem_t *ended)
 {
 	uint64_t ns = ina_now_ns() + PROGRESS_NS;
-	struct timespec when = { ns / 1000000000, ns % 1000000000 };
+	struct timespec when = { ns / INA_SECOND, ns % INA_SECOND };
 
 	return !sem_clockwait(ended, CLOCK_MONOTONIC, &when);
 }
@@ -63,8 +69,8 @@ static int run(const struct shim_call *call, struct ina_collective collective)
 	sem_init(&ended, 0, 0);
 	collective.done = post;
 	collective.done_arg = &ended;
-	err = ina_start_polling(comm->ina, &collective, poll_mpi, &polling,
-				&request);
+	err = ina_start_polling(comm->ina, &collective, sizeof(collective),
+				poll_mpi, &polling, &request);
 	if (!err) {
 		while (!ends_soon(&ended))
 			shim_progress(comm);

@@ -3,7 +3,11 @@
 #include <err.h>
 #include <string.h>
 
-#include "shim.h"
+#include "blocking.h"
+#include "choice.h"
+#include "comm.h"
+#include "report.h"
+#include "request.h"
 
 #ifdef OPEN_MPI
 #define OTHER_MPI "MPICH"
@@ -13,7 +17,10 @@
 #define OTHER_SHIM "libina-mpi.so"
 #endif
 
-/* The two have different handles, so any further call would crash. */
+/*
+ * Exits if the program uses the other MPI: their handles differ, so any further
+ * call would crash.
+ */
 static void refuse_other_mpi(void)
 {
 	char version[8192]; /* the larger MPI_MAX_LIBRARY_VERSION_STRING */

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Whether ina carries a call. */
+/* Decides for each call, by its arguments and by its communicator's job. */
 #include <core/types.h>
 
-#include "shim.h"
+#include "choice.h"
+#include "comm.h"
+#include "join.h"
+#include "report.h"
+#include "request.h"
+#include "types.h"
 
 /* The size from which ina is faster than MPI over TCP, by bench/mpi. */
 static const size_t gains_from[SHIM_KINDS] = {
@@ -17,7 +22,7 @@ static const size_t gains_from[SHIM_KINDS] = {
 #define JOIN_WEIGHT (1 << 20)
 #define CALL_WEIGHT 4096
 
-/* MPI reports these itself. */
+/* A call with invalid arguments is left to MPI, which reports them. */
 static bool is_erroneous(const struct shim_call *call)
 {
 	bool receives = call->kind != SHIM_REDUCE ||
@@ -28,7 +33,7 @@ static bool is_erroneous(const struct shim_call *call)
 	       (call->kind == SHIM_IALLREDUCE && !call->request);
 }
 
-static enum shim_choice judge(const struct shim_call *call)
+static enum shim_choice choose_by_arguments(const struct shim_call *call)
 {
 	const struct shim_settings *settings = &call->comm->settings;
 	size_t least = settings->min_bytes;
@@ -70,7 +75,9 @@ bool shim_choose(struct shim_call *call)
 		call->err = shim_comm_of(call->mpi, !call->request, &call->comm,
 					 &choice);
 	if (call->comm)
-		choice = call->comm->choice ?: judge(call) ?: find_job(call);
+		choice = call->comm->choice		   ?:
+				 choose_by_arguments(call) ?:
+							     find_job(call);
 	if (call->err)
 		return true;
 	shim_count(call, choice);

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The life of a communicator's state. It hangs on an attribute, so a duplicate
- * gets its own.
+ * A communicator's state is kept in an MPI attribute that is not copied, so a
+ * duplicate gets its own.
  */
 #include <core/types.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 
-#include "shim.h"
+#include "comm.h"
+#include "join.h"
+#include "report.h"
+#include "settings.h"
 
 /*
  * MPI calls the program's delete callbacks as it frees a communicator, and they
@@ -24,19 +27,15 @@ static bool finalizing;
 
 static int keyval = MPI_KEYVAL_INVALID;
 
-/* A probe would not do: MPICH makes no progress in one on a single rank. */
+/*
+ * Tests a pending receive. MPI_Iprobe() would not do: on a single rank, MPICH
+ * makes no progress in it.
+ */
 void shim_progress(const struct shim_comm *comm)
 {
 	int complete;
 
 	PMPI_Request_get_status(comm->idle, &complete, MPI_STATUS_IGNORE);
-}
-
-int shim_raise(const struct shim_comm *comm, int err)
-{
-	if (err)
-		PMPI_Comm_call_errhandler(comm->mpi, err);
-	return err;
 }
 
 void shim_comm_put(struct shim_comm *comm)
@@ -52,7 +51,7 @@ void shim_comm_put(struct shim_comm *comm)
 }
 
 /* A request may outlive its communicator. The job's time-out bounds this wait. */
-static int forget(MPI_Comm mpi, int key, void *value, void *unused)
+static int delete_state(MPI_Comm mpi, int key, void *value, void *unused)
 {
 	struct shim_comm *comm = value;
 
@@ -67,7 +66,8 @@ static int forget(MPI_Comm mpi, int key, void *value, void *unused)
 
 static void make_keyval(void)
 {
-	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &keyval, NULL);
+	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_state, &keyval,
+				NULL);
 }
 
 /* Leaves *@comm alone if there is none. */
@@ -176,7 +176,10 @@ int shim_comm_of(MPI_Comm mpi, bool may_block, struct shim_comm **comm,
 	return MPI_SUCCESS;
 }
 
-/* MPI_Finalize() begins with the attributes of MPI_COMM_SELF, the oldest last. */
+/*
+ * Runs in MPI_Finalize(), which first deletes the attributes of MPI_COMM_SELF.
+ * This one is the oldest, and so the last.
+ */
 static int end(MPI_Comm self, int key, void *value, void *unused)
 {
 	int err = drop(MPI_COMM_WORLD);

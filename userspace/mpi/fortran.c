@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The Fortran bindings that call PMPI_ functions, and so would pass the shim by:
+ * The Fortran bindings that call PMPI_ functions, and so would bypass the shim:
  * all of Open MPI's, and those of MPICH's mpi_f08 that take no buffer.
  *
  * A handle of mpi_f08 is a structure around the integer of mpif.h, and its last
@@ -8,7 +8,7 @@
  */
 #include <dlfcn.h>
 
-#include "shim.h"
+#include "request.h"
 
 #define ALIAS(function, name) \
 	extern typeof(function) name __attribute__((alias(#function)))
@@ -70,7 +70,10 @@ BIND(barrier, MPI_BARRIER);
 #ifdef OPEN_MPI
 static void *in_place, *bottom;
 
-/* Common blocks. Not linked, since an Open MPI without Fortran lacks them. */
+/*
+ * Fortran's MPI_IN_PLACE and MPI_BOTTOM are common blocks. Look them up, since
+ * an Open MPI without Fortran lacks them.
+ */
 __attribute__((constructor)) static void find_constants(void)
 {
 	in_place = dlsym(RTLD_DEFAULT, "mpi_fortran_in_place_");

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Forming a communicator's job, where one can gain. */
-#include <lib/bootstrap/roster.h>
+/* With INA_MPI=auto, a job is formed only where a switch can save traffic. */
+#include <errno.h>
 #include <limits.h>
+#include <util/net/netns.h>
 #include <util/text.h>
 
-#include "shim.h"
+#include "join.h"
+#include "report.h"
+#include "settings.h"
 
 /* Two hosts send as much with a switch as without. */
 #define HOSTS_LEAST 3
-/* Each takes threads and descriptors, and a program may have thousands. */
+/*
+ * Each job takes threads and descriptors, and a program may have thousands of
+ * communicators.
+ */
 #define JOBS_MOST 32
 #define JOIN_MS 30000
 
@@ -53,18 +59,19 @@ static bool has_other_worlds(const struct shim_comm *comm)
 
 static int count_hosts(struct shim_comm *comm)
 {
-	struct ina_place mine, all[INA_RANKS_MAX];
+	struct ina_netns_id mine, all[INA_RANKS_MAX];
 	int hosts = 0;
 
-	ina_place_find(&mine);
+	ina_netns_id_read(&mine);
 	if (exchange(comm, &mine, all, sizeof(mine)))
 		return 0;
 	for (int rank = 0; rank < comm->size; rank++) {
-		int mate = 0;
+		int other = 0;
 
-		while (mate < rank && !ina_place_same(&all[mate], &all[rank]))
-			mate++;
-		hosts += mate == rank;
+		while (other < rank &&
+		       !ina_netns_id_equal(&all[other], &all[rank]))
+			other++;
+		hosts += other == rank;
 	}
 	return hosts;
 }
@@ -84,13 +91,13 @@ static enum shim_choice form_job(struct shim_comm *comm)
 				       .exchange = exchange,
 				       .exchange_arg = comm,
 				       .timeout_ms = JOIN_MS };
-	bool choosy = comm->settings.mode == SHIM_AUTO;
+	bool automatic = comm->settings.mode == SHIM_AUTO;
 
 	if (has_other_worlds(comm))
 		return SHIM_OTHER_WORLD;
-	if (choosy && count_hosts(comm) < HOSTS_LEAST)
+	if (automatic && count_hosts(comm) < HOSTS_LEAST)
 		return SHIM_FEW_HOSTS;
-	if (choosy && !on_all_ranks(comm, jobs < JOBS_MOST))
+	if (automatic && !on_all_ranks(comm, jobs < JOBS_MOST))
 		return SHIM_MANY_JOBS;
 	if (ina_init_with(&comm->ina, &options, sizeof(options)))
 		return SHIM_JOIN_FAILED;
@@ -98,7 +105,7 @@ static enum shim_choice form_job(struct shim_comm *comm)
 	/* MPI waits for a late rank for ever, and so must the job. */
 	if (!ina_getenv("INA_TIMEOUT"))
 		ina_set_timeout(comm->ina, UINT_MAX);
-	if (choosy && !on_all_ranks(comm, has_a_switch(comm)))
+	if (automatic && !on_all_ranks(comm, has_a_switch(comm)))
 		return SHIM_NO_SWITCH;
 	return SHIM_CARRIED;
 }
@@ -111,8 +118,9 @@ void shim_leave(struct shim_comm *comm)
 }
 
 /*
- * A program that uses sessions has no MPI_COMM_SELF. And unlike a duplicate, a
- * split runs no callback of the program's.
+ * Makes comm->alone, a communicator of this rank only. A program that uses
+ * sessions has no MPI_COMM_SELF, and unlike a duplicate a split runs none of
+ * the program's callbacks.
  */
 static int split_alone(struct shim_comm *comm)
 {
@@ -135,13 +143,13 @@ int shim_join(struct shim_comm *comm, const char *name)
 	bool failed = choice == SHIM_JOIN_FAILED;
 
 	if (!choice) {
-		shim_say(comm->mpi, false, "by ina");
+		shim_log(comm->mpi, false, "by ina");
 		return split_alone(comm);
 	}
 	if (failed && comm->settings.required)
 		return shim_raise(comm, shim_explain(name, comm,
 						     ina_last_error(NULL)));
-	shim_say(comm->mpi, failed, "left to MPI: %s",
+	shim_log(comm->mpi, failed, "left to MPI: %s",
 		 failed ? ina_last_error(NULL) : shim_reason(choice));
 	shim_leave(comm);
 	comm->choice = choice;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What the shim prints, and the counts behind its report. */
+/* Only rank 0 of a communicator prints, except for a failed call. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <util/text.h>
 
-#include "shim.h"
+#include "report.h"
 
 const char *const shim_names[SHIM_KINDS] = {
 	[SHIM_ALLREDUCE] = "MPI_Allreduce",
@@ -45,7 +45,7 @@ const char *shim_reason(enum shim_choice choice)
 	return reasons[choice];
 }
 
-static bool speaks(MPI_Comm mpi, bool warning)
+static bool should_log(MPI_Comm mpi, bool warning)
 {
 	int rank;
 
@@ -53,13 +53,13 @@ static bool speaks(MPI_Comm mpi, bool warning)
 	       (warning || !strcmp(ina_getenv("INA_LOG") ?: "", "info"));
 }
 
-void shim_say(MPI_Comm mpi, bool warning, const char *format, ...)
+void shim_log(MPI_Comm mpi, bool warning, const char *format, ...)
 {
 	char text[2 * INA_ERROR_BYTES];
 	va_list args;
 	int size;
 
-	if (!speaks(mpi, warning))
+	if (!should_log(mpi, warning))
 		return;
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
@@ -74,6 +74,13 @@ int shim_explain(const char *name, const struct shim_comm *comm,
 	fprintf(stderr, "ina: %s failed on rank %d: %s\n", name, comm->rank,
 		reason);
 	return MPI_ERR_OTHER;
+}
+
+int shim_raise(const struct shim_comm *comm, int err)
+{
+	if (err)
+		PMPI_Comm_call_errhandler(comm->mpi, err);
+	return err;
 }
 
 void shim_count(const struct shim_call *call, enum shim_choice choice)
@@ -103,7 +110,7 @@ static void report_kind(enum shim_kind kind)
 
 void shim_report(void)
 {
-	if (!speaks(MPI_COMM_WORLD, false))
+	if (!should_log(MPI_COMM_WORLD, false))
 		return;
 	for (int kind = 0; kind < SHIM_KINDS; kind++)
 		report_kind(kind);

@@ -11,11 +11,14 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#include "shim.h"
+#include "comm.h"
+#include "report.h"
+#include "request.h"
+#include "staging.h"
 
 struct request {
-	struct shim_call
-		call; /* holds a reference to its comm, until delivered */
+	/* Holds a reference to its communicator until deliver(). */
+	struct shim_call call;
 	MPI_Request mpi;
 	atomic_bool ended;
 

@@ -4,9 +4,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "shim.h"
+#include "report.h"
+#include "settings.h"
 
-/* Smaller sums are norms and tests of convergence, and gain nothing by rounding. */
+/*
+ * With a lossy encoding, smaller float sums stay with MPI: they are norms and
+ * convergence tests, which gain nothing by rounding.
+ */
 #define LOSSY_MIN_BYTES 4096
 
 static struct shim_settings own, world;
@@ -33,7 +37,7 @@ static int read_settings(char *error)
 		return -EINVAL;
 	own.min_bytes = min_bytes;
 	own.required = !!ina_getenv("INA_REQUIRE");
-	/* libina judges it when the ranks join. */
+	/* Not checked here: libina does that when the ranks join. */
 	own.precision =
 		(u16)strtol(ina_getenv("INA_PRECISION") ?: "", NULL, 10);
 	own.minus_precision = -own.precision;
@@ -58,7 +62,10 @@ bool shim_world_has_agreed(void)
 	return world_has_agreed;
 }
 
-/* mpirun passes a variable to other hosts only if it is told to. */
+/*
+ * Ranks may differ, since mpirun passes a variable to other hosts only if it is
+ * told to.
+ */
 int shim_agree_on_settings(MPI_Comm mpi, struct shim_settings *all)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -74,7 +81,7 @@ int shim_agree_on_settings(MPI_Comm mpi, struct shim_settings *all)
 	if (err)
 		return err;
 	if (all->precision != -all->minus_precision) {
-		shim_say(
+		shim_log(
 			mpi, true,
 			"ranks differ in INA_PRECISION, so float sums are left to MPI");
 		all->float_sums_by_mpi = true;

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * MPI's collectives over libina, as a library to preload. It is compiled once for
- * Open MPI and once for MPICH, and uses libina, util and MPI's PMPI_ calls.
+ * MPI's collectives over libina, as a library to preload. It is compiled once
+ * for Open MPI and once for MPICH, and calls MPI by its PMPI_ names.
  *
- * calls.c and fortran.c replace MPI's entry points. choice.c decides whether ina
- * carries a call, and blocking.c or request.c then runs it. All ranks must decide
- * alike, so a choice rests only on what MPI makes equal among them (bytes, type,
- * operation, the order of calls) or on what they have agreed on through MPI.
+ * calls.c and fortran.c replace MPI's entry points. choice.c decides whether
+ * ina carries a call, with types.c for its type, and comm.c and join.c for its
+ * communicator's job. blocking.c or request.c then runs it. All ranks must
+ * decide alike, so a choice rests only on what MPI makes equal among them
+ * (bytes, type, operation, the order of calls) or on what they have agreed on
+ * through MPI.
  *
  * MPI allows one collective call at a time on a communicator, so a struct
- * shim_comm needs no lock. No function here is called with a lock held.
+ * shim_comm needs no lock. No function here is called with a lock held. Those
+ * that return an int give an MPI error code.
+ *
+ * May use: ina, util.
  */
 #ifndef INA_MPI_SHIM_H
 #define INA_MPI_SHIM_H
@@ -52,7 +57,7 @@ enum shim_choice {
 	SHIM_CHOICES,
 };
 
-/* Copies on a communicator's @alone have the tags below this one. */
+/* The tag of shim_comm's @idle receive. staging.c uses the tags below it. */
 #define SHIM_IDLE_TAG 32767
 
 enum shim_mode {
@@ -61,7 +66,10 @@ enum shim_mode {
 	SHIM_OFF,
 };
 
-/* Ranks agree on the largest of each, which is the one that passes more on. */
+/*
+ * Ranks agree on the maximum of each member; a larger value leaves more calls
+ * to MPI.
+ */
 struct shim_settings {
 	long mode;
 	long min_bytes;
@@ -107,64 +115,5 @@ struct shim_call {
 	void *staged; /* set by shim_stage() */
 	int err; /* what the program gets, unless the call is left to MPI */
 };
-
-/* Functions that return int give an MPI error code. */
-
-/* settings.c. A collective of @mpi, unless MPI_COMM_WORLD has agreed. */
-int shim_agree_on_settings(MPI_Comm mpi, struct shim_settings *all);
-/*
- * Agrees once for all communicators, in MPI_Init(). A program that uses sessions,
- * or whose profiler calls PMPI_Init(), never gets here.
- */
-int shim_agree_for_the_world(void);
-bool shim_world_has_agreed(void);
-
-/* report.c */
-extern const char *const shim_names[SHIM_KINDS];
-const char *shim_reason(enum shim_choice choice);
-/* On rank 0 of @mpi, and unless it is a @warning only with INA_LOG=info. */
-void shim_say(MPI_Comm mpi, bool warning, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
-/* Prints that the MPI call @name failed, and returns the code for that. */
-int shim_explain(const char *name, const struct shim_comm *comm,
-		 const char *reason);
-void shim_count(const struct shim_call *call, enum shim_choice choice);
-void shim_report(void);
-
-/* comm.c. Errors have been given to the communicator's handler. */
-int shim_begin(void);
-/* Leaves *@comm NULL, with the reason in *@choice, if there can be none now. */
-int shim_comm_of(MPI_Comm mpi, bool may_block, struct shim_comm **comm,
-		 enum shim_choice *choice);
-void shim_comm_put(struct shim_comm *comm);
-/* Ends the job of *@mpi, and then has @free_comm free it. */
-int shim_comm_free(MPI_Comm *mpi, int (*free_comm)(MPI_Comm *mpi));
-/* Calls the handler of @comm unless @err is MPI_SUCCESS, and returns @err. */
-int shim_raise(const struct shim_comm *comm, int err);
-/* Lets MPI move the program's own messages on. */
-void shim_progress(const struct shim_comm *comm);
-
-/* join.c. A collective. Sets comm->ina, or else comm->choice, or fails. */
-int shim_join(struct shim_comm *comm, const char *name);
-void shim_leave(struct shim_comm *comm);
-
-/* types.c. Fills in all that does not depend on the communicator. */
-enum shim_choice shim_translate(struct shim_call *call);
-
-/* choice.c. False if the call is left to MPI. Else see call->err. */
-bool shim_choose(struct shim_call *call);
-
-/* staging.c. Points call->ina at the program's buffers, or at a copy. */
-int shim_stage(struct shim_call *call);
-/* Frees the copy, and first delivers its result unless @err is set. */
-int shim_unstage(struct shim_call *call, int err);
-
-/* blocking.c and request.c. They leave the error handler to the caller. */
-int shim_run(struct shim_call *call);
-int shim_start(const struct shim_call *call);
-/* Completes the requests that libina has ended, and returns how many. */
-int shim_poll_requests(void);
-/* Whether this MPI can be made to poll for the end of a request. */
-bool shim_can_start(void);
 
 #endif /* INA_MPI_SHIM_H */

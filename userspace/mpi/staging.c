@@ -11,9 +11,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "shim.h"
+#include "staging.h"
 
-/* Moving no waiters does nothing but read the word. */
+/*
+ * Whether the CPU can read @buffer. A futex requeue of no waiters only reads
+ * the word, and fails with EFAULT if it cannot.
+ */
 static bool is_readable(const void *buffer)
 {
 	int other = 0;

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* MPI's types and operations in libina's terms. */
+/* The table of MPI types that ina can reduce, and the translation of a call. */
 #include <limits.h>
 
 #include <util/macros.h>
 
-#include "shim.h"
+#include "types.h"
 
 enum number {
 	SIGNED,
-	UNSIGNED, /* its sums have a signed one's bits, but its order has not */
+	UNSIGNED, /* sums as a signed integer does, but compares differently */
 	REAL,
 	COMPLEX, /* its sums are those of its two parts */
 };

@@ -29,12 +29,15 @@ struct coll_job {
 	LIST_HEAD(, coll_request) requests;
 };
 
-/* @bytes from @offset on, of all ranks' @rank_bytes laid end to end. */
+/* A range of the buffer that has all ranks' parts, of @rank_bytes each, end to end. */
 struct coll_window {
 	size_t rank_bytes, offset, bytes;
 };
 
-/* coll_join.c. coll_connect() blocks, and fails on all ranks or on none. */
+/*
+ * coll_join.c. coll_connect() blocks, and fails on all ranks or on none. If it
+ * fails to form the job, it frees the listener.
+ */
 int coll_listen(int dev, void *handle, void **listener);
 int coll_connect(void **handles, int size, int rank, void *listener,
 		 void **comm);

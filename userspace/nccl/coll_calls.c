@@ -63,7 +63,7 @@ static int translate(struct ina_collective *call, int type, int op)
 	return NCCL_OK;
 }
 
-/* It counts as running until submit(), however soon its collectives end. */
+/* A new request counts as running until submit(), however soon its collectives end. */
 static struct coll_request *create(struct coll_job *job, const void *send,
 				   const void *recv, size_t bytes)
 {
@@ -95,7 +95,7 @@ static void end_one(void *arg, int err)
 	pthread_mutex_unlock(&job->lock);
 }
 
-/* The other ranks would wait for a collective that cannot begin, so it aborts. */
+/* Aborts the job if the collective cannot begin: the other ranks would wait for it. */
 static int start_one(struct coll_request *request, struct ina_collective call)
 {
 	struct ina_comm *ina = request->job->ina;

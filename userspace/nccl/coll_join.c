@@ -65,7 +65,10 @@ int coll_close_listen(void *listener)
 	return NCCL_OK;
 }
 
-/* All ranks have the same handles, so all come to the same end. */
+/*
+ * All ranks get the same handles, so all pass or all fail here. Leaves rank 0's
+ * in @root.
+ */
 static int read_handles(void **handles, int size, struct tcp_handle *root,
 			char *error)
 {
@@ -162,8 +165,10 @@ int coll_connect(void **handles, int size, int rank, void *given, void **comm)
 				  "cannot connect as rank %d of %d, or twice",
 				  rank, size);
 	job = calloc(1, sizeof(*job));
-	if (!job)
+	if (!job) {
+		coll_close_listen(listener);
 		return plugin_log(NCCL_SYSTEM_ERROR, "out of memory");
+	}
 	job->device = listener->device;
 	err = read_handles(handles, size, &root, ex.error);
 	if (!err) {
@@ -171,15 +176,17 @@ int coll_connect(void **handles, int size, int rank, void *given, void **comm)
 			      join(job, &ex);
 		exchange_close(&ex);
 	}
-	/* NCCL never closes a listener whose connect has failed. */
-	stop_listening(listener);
 	if (err) {
+		plugin_log(NCCL_SYSTEM_ERROR,
+			   "cannot form a job for CollNet on %s: %s",
+			   job->device->name, ex.error);
+		/* NCCL forgets a listener whose connect has failed, and never closes it. */
+		coll_close_listen(listener);
 		ina_destroy(job->ina);
 		free(job);
-		return plugin_log(NCCL_SYSTEM_ERROR,
-				  "cannot form a job for CollNet on %s: %s",
-				  listener->device->name, ex.error);
+		return NCCL_SYSTEM_ERROR;
 	}
+	stop_listening(listener);
 	pthread_mutex_init(&job->lock, NULL);
 	pthread_cond_init(&job->ended, NULL);
 	*comm = job;

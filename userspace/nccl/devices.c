@@ -109,7 +109,10 @@ static unsigned long vendor_of(const struct device *device)
 	return strtoul(line, NULL, 16);
 }
 
-/* These two clouds limit each TCP connection to a part of the link. */
+/*
+ * Amazon's and Google's clouds limit each TCP connection to a part of the link,
+ * so use several there.
+ */
 static int choose_streams(struct device *device)
 {
 	unsigned long vendor = vendor_of(device);

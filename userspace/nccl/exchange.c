@@ -56,7 +56,7 @@ static int connect_root(struct exchange *ex, const struct tcp_handle *root,
 		ex->peers[0] = fd;
 		do
 			err = await(ex, fd, POLLOUT) ?:
-				      tcp_greet(fd, root, ex->rank);
+				      tcp_send_hello(fd, root, ex->rank);
 		while (err == -EAGAIN);
 	}
 	if (!err)

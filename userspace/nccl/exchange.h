@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The allgather that ina_init_with() needs. NCCL lends a plugin none, so each rank
- * has a TCP connection to rank 0 while the job forms. These functions block, and
- * return a negative errno with the reason in @error.
+ * The allgather that ina_init_with() needs. NCCL offers a plugin none, so each
+ * rank has a TCP connection to rank 0 while the job forms. These functions
+ * block, and return a negative errno with the reason in @error.
  */
 #ifndef INA_NCCL_EXCHANGE_H
 #define INA_NCCL_EXCHANGE_H

@@ -33,7 +33,7 @@ struct net_request {
 
 struct net_stream {
 	int fd;
-	u64 next; /* the message that it is at */
+	u64 next; /* the number of its current message */
 };
 
 struct net_worker {
@@ -48,7 +48,7 @@ struct net_connection {
 	bool sends;
 	int result; /* atomic; an error ends the connection */
 	u64 posted; /* atomic */
-	u32 stream_count, greeted;
+	u32 stream_count, connected;
 	u32 worker_count, started;
 	struct net_stream streams[PLUGIN_STREAMS_MAX];
 	struct net_worker workers[PLUGIN_STREAMS_MAX];

@@ -7,7 +7,10 @@
 #include "tcp.h"
 #include "util/private_fd.h"
 
-/* NCCL keeps nothing but its copy of the handle between the calls of a connect. */
+/*
+ * Between the calls of one connect NCCL keeps only its copy of the handle, so
+ * our state goes at the end of that.
+ */
 #define HANDLE_STATE_OFFSET (NCCL_HANDLE_BYTES - sizeof(void *))
 _Static_assert(sizeof(struct tcp_handle) <= HANDLE_STATE_OFFSET, "too large");
 
@@ -90,8 +93,8 @@ int net_close_listen(void *given)
 static int connect_streams(struct net_connection *connection,
 			   const struct tcp_handle *handle)
 {
-	while (connection->greeted < connection->stream_count) {
-		u32 index = connection->greeted;
+	while (connection->connected < connection->stream_count) {
+		u32 index = connection->connected;
 		int fd = connection->streams[index].fd, err;
 
 		if (fd < 0)
@@ -99,10 +102,10 @@ static int connect_streams(struct net_connection *connection,
 		if (fd < 0)
 			return fd;
 		connection->streams[index].fd = fd;
-		err = tcp_greet(fd, handle, index);
+		err = tcp_send_hello(fd, handle, index);
 		if (err)
 			return err;
-		connection->greeted++;
+		connection->connected++;
 	}
 	return 0;
 }
@@ -169,7 +172,7 @@ int net_accept(void *given, void **comm)
 	if (!connection)
 		return plugin_log(NCCL_SYSTEM_ERROR, "out of memory");
 	listener->accepting = connection;
-	while (connection->greeted < connection->stream_count) {
+	while (connection->connected < connection->stream_count) {
 		fd = tcp_accept(&listener->tcp, 0, &index);
 		if (fd == -EAGAIN)
 			return NCCL_OK;
@@ -183,7 +186,7 @@ int net_accept(void *given, void **comm)
 			continue;
 		}
 		connection->streams[index].fd = fd;
-		connection->greeted++;
+		connection->connected++;
 	}
 	listener->accepting = NULL;
 	name_peer(connection);

@@ -14,7 +14,7 @@
 
 #define HEADER_BYTES sizeof(u32)
 
-/* One system call's worth. A receiver learns the length before it reads on. */
+/* Makes one system call. A receiver reads the length before it reads the data. */
 static ssize_t move_some(int fd, struct net_request *request, bool sends)
 {
 	size_t header = ina_min(request->moved, HEADER_BYTES);

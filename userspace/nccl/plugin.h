@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * libnccl-net-ina.so gives NCCL three things: CollNet on libina (coll.h), a
- * point-to-point network on TCP (net.h), which NCCL wants from the same library,
- * and a tuner (tuner.c). versions.c fits the first two to each version of NCCL's
- * interface. The folder may use libina's public calls and userspace/util.
+ * point-to-point network on TCP (net.h), which NCCL wants from the same
+ * library, and a tuner (tuner.c). versions.c fits the first two to each version
+ * of NCCL's interface (abi.h). coll.h and net.h describe their threads and
+ * locks.
  *
  * This header has what they share: the log, the devices and registered memory.
  * Unless it says otherwise, a function returns an enum nccl_result and has
  * logged the reason for an error.
+ *
+ * May use: ina, util.
  */
 #ifndef INA_NCCL_PLUGIN_H
 #define INA_NCCL_PLUGIN_H
@@ -18,9 +21,9 @@
 #include "abi.h"
 
 #define PLUGIN_NAME "ina"
-/* Of a message or a collective, whose size NCCL takes back as an int. */
+/* The largest message or collective. NCCL takes its size back as an int. */
 #define PLUGIN_BYTES_MAX (1UL << 30)
-/* NCCL has at most so many messages in flight, and a message takes one socket. */
+/* The most sockets of a connection: NCCL has no more messages than this in flight. */
 #define PLUGIN_STREAMS_MAX 8
 
 struct device {

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/secret.h>
 #include <errno.h>
 #include <netinet/tcp.h>
 
-#include "util/macros.h"
 #include "tcp.h"
+#include "util/macros.h"
+#include "util/net/datagram.h"
 #include "util/net/resolve.h"
 #include "util/private_fd.h"
 #include "util/text.h"
@@ -15,7 +17,7 @@
 #define KEEPALIVE_INTERVAL_S 5
 #define KEEPALIVE_PROBES 10
 
-struct greeting {
+struct hello {
 	u8 secret[TCP_SECRET_BYTES];
 	u32 index;
 };
@@ -28,11 +30,6 @@ static int close_with_errno(int *fd)
 	return err;
 }
 
-static int set_option(int fd, int level, int name, int value)
-{
-	return setsockopt(fd, level, name, &value, sizeof(value));
-}
-
 /* An accepted socket inherits these options from the listening one. */
 static int open_socket(const union ina_sockaddr *name)
 {
@@ -42,11 +39,12 @@ static int open_socket(const union ina_sockaddr *name)
 	if (fd < 0)
 		return -errno;
 	ina_fd_keep(fd);
-	if (set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1) ||
-	    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1) ||
-	    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S) ||
-	    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_INTERVAL_S) ||
-	    set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES))
+	if (ina_socket_set(fd, IPPROTO_TCP, TCP_NODELAY, 1) ||
+	    ina_socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1) ||
+	    ina_socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_S) ||
+	    ina_socket_set(fd, IPPROTO_TCP, TCP_KEEPINTVL,
+			   KEEPALIVE_INTERVAL_S) ||
+	    ina_socket_set(fd, IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES))
 		return close_with_errno(&fd);
 	return fd;
 }
@@ -97,45 +95,42 @@ int tcp_listen(struct tcp_listener *listener, const struct device *device,
 	return made.err;
 }
 
-static bool knows_secret(const struct tcp_listener *listener,
-			 const struct greeting *greeting)
-{
-	u8 difference = 0;
-
-	for (int i = 0; i < TCP_SECRET_BYTES; i++)
-		difference |= listener->secret[i] ^ greeting->secret[i];
-	return !difference;
-}
-
-/* Frees the place of @pending. A greeting is too short to come in pieces. */
-static int take_greeting(const struct tcp_listener *listener,
+/*
+ * Reads the hello of @pending, and frees that entry. A hello is too short to
+ * arrive in pieces.
+ */
+static int receive_hello(const struct tcp_listener *listener,
 			 struct pollfd *pending, u32 *index)
 {
-	struct greeting greeting;
+	struct hello hello;
 	int fd = pending->fd;
 
 	pending->fd = -1;
-	if (recv(fd, &greeting, sizeof(greeting), 0) == sizeof(greeting) &&
-	    knows_secret(listener, &greeting)) {
-		*index = greeting.index;
+	if (recv(fd, &hello, sizeof(hello), 0) == sizeof(hello) &&
+	    ina_secrets_equal(listener->secret, hello.secret,
+			      TCP_SECRET_BYTES)) {
+		*index = hello.index;
 		return fd;
 	}
 	ina_fd_close(&fd);
 	return -EAGAIN;
 }
 
-/* Places are taken in turn, so a stranger who stays silent is dropped in the end. */
-static int take_connection(struct tcp_listener *listener)
+/*
+ * Entries are reused in turn, so a connection that stays silent is dropped in
+ * the end.
+ */
+static int accept_pending(struct tcp_listener *listener)
 {
 	int fd = accept4(listener->sockets[0].fd, NULL, NULL,
 			 SOCK_NONBLOCK | SOCK_CLOEXEC);
-	struct pollfd *place;
+	struct pollfd *entry;
 
 	if (fd < 0)
 		return errno == ECONNABORTED ? -EAGAIN : -errno;
-	place = &listener->sockets[1 + listener->accepted++ % TCP_PENDING_MAX];
-	ina_fd_close(&place->fd);
-	place->fd = ina_fd_keep(fd);
+	entry = &listener->sockets[1 + listener->accepted++ % TCP_PENDING_MAX];
+	ina_fd_close(&entry->fd);
+	entry->fd = ina_fd_keep(fd);
 	return -EAGAIN;
 }
 
@@ -147,9 +142,9 @@ int tcp_accept(struct tcp_listener *listener, int ms, u32 *index)
 		return errno == EINTR ? -EAGAIN : -errno;
 	for (u32 i = 1; i < count; i++)
 		if (listener->sockets[i].revents)
-			return take_greeting(listener, &listener->sockets[i],
+			return receive_hello(listener, &listener->sockets[i],
 					     index);
-	return listener->sockets[0].revents ? take_connection(listener) :
+	return listener->sockets[0].revents ? accept_pending(listener) :
 					      -EAGAIN;
 }
 
@@ -179,14 +174,14 @@ int tcp_connect(const struct tcp_handle *handle, const struct device *device)
 	return fd;
 }
 
-int tcp_greet(int fd, const struct tcp_handle *handle, u32 index)
+int tcp_send_hello(int fd, const struct tcp_handle *handle, u32 index)
 {
-	struct greeting greeting = { .index = index };
+	struct hello hello = { .index = index };
 	ssize_t sent;
 
-	memcpy(greeting.secret, handle->secret, sizeof(greeting.secret));
-	sent = send(fd, &greeting, sizeof(greeting), MSG_NOSIGNAL);
+	memcpy(hello.secret, handle->secret, sizeof(hello.secret));
+	sent = send(fd, &hello, sizeof(hello), MSG_NOSIGNAL);
 	if (sent < 0)
 		return -errno;
-	return sent == sizeof(greeting) ? 0 : -ENOBUFS;
+	return sent == sizeof(hello) ? 0 : -ENOBUFS;
 }

@@ -13,7 +13,7 @@
 #include "plugin.h"
 
 #define TCP_SECRET_BYTES 16
-/* Connections whose greeting is awaited: all of a job's, and some strangers'. */
+/* Connections whose hello is awaited: enough for a whole job, and some stray ones. */
 #define TCP_PENDING_MAX (INA_RANKS_MAX + 16)
 
 struct tcp_handle {
@@ -44,6 +44,6 @@ int tcp_read_handle(struct tcp_handle *handle, const void *given);
 /* Returns a socket that has begun to connect. */
 int tcp_connect(const struct tcp_handle *handle, const struct device *device);
 /* Gives -EAGAIN until @fd is connected. */
-int tcp_greet(int fd, const struct tcp_handle *handle, u32 index);
+int tcp_send_hello(int fd, const struct tcp_handle *handle, u32 index);
 
 #endif /* INA_NCCL_TCP_H */

@@ -62,7 +62,7 @@ static int finalize(void *context)
 	return NCCL_OK;
 }
 
-/* It cannot avoid an algorithm, and what it picks overrides NCCL_ALGO. */
+/* Version 2 can only pick an algorithm, and its pick would override NCCL_ALGO. */
 static int choose_v2(void *context, int collective, size_t bytes,
 		     int has_collnet, int has_nvls, int calls, int *algorithm,
 		     int *protocol, int *channels)

@@ -11,7 +11,7 @@
 #include "affinity.h"
 #include "text.h"
 
-/* The kernel reads one bit fewer than it is told. */
+/* The memory policy calls read one bit fewer of a node mask than they are told. */
 #define MASK_BITS (INA_NUMA_NODES_MAX + 1UL)
 
 static bool parse_cpus(const char *list, cpu_set_t *cpus)

@@ -12,6 +12,7 @@
 
 #include "capacity.h"
 #include "cgroup.h"
+#include "macros.h"
 #include "util/net/udp.h"
 
 #define WATCH_NS (50 * INA_MS)
@@ -94,13 +95,13 @@ static bool invents_speed(const char *driver)
 	static const char *const drivers[] = { "veth", "virtio_net", "tun",
 					       "vmxnet3" };
 
-	for (size_t i = 0; i < sizeof(drivers) / sizeof(*drivers); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
 		if (!strcmp(driver, drivers[i]))
 			return true;
 	return false;
 }
 
-/* Not by sysfs, which may show another network namespace. */
+/* Uses ethtool's ioctl, since sysfs may show another network namespace. */
 u32 ina_link_mbps(const char *ifname)
 {
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };

@@ -37,7 +37,10 @@ static u32 quota_of(const char *folder, bool unified)
 	return ina_min((numbers[0] - 1) / numbers[1] + 1, INT_MAX);
 }
 
-/* A container may see its own cgroup at the mount, and none of @path. */
+/*
+ * Tries @path and each of its parents. In a container only the last, the mount
+ * itself, may exist.
+ */
 static u32 lowest_quota(const char *mount, char *path, bool unified)
 {
 	char folder[PATH_MAX], *slash;

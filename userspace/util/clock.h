@@ -20,12 +20,17 @@ static inline __u64 ina_clock_ns(clockid_t clock)
 	return time.tv_sec * INA_SECOND + time.tv_nsec;
 }
 
-/* The monotonic clock, which all deadlines use. */
+/**
+ * ina_now_ns() - read the monotonic clock, which all deadlines use
+ */
 static inline __u64 ina_now_ns(void)
 {
 	return ina_clock_ns(CLOCK_MONOTONIC);
 }
 
+/**
+ * ina_now_ms() - ina_now_ns() in milliseconds
+ */
 static inline __u64 ina_now_ms(void)
 {
 	return ina_now_ns() / (INA_SECOND / 1000);

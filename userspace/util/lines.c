@@ -11,7 +11,10 @@
 #define BOM "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* As PowerShell saves output. Leaves anything else as it is. */
+/*
+ * Converts UTF-16 with a byte order mark, as PowerShell writes it. Leaves other
+ * text alone.
+ */
 static void decode_utf16(char **text, size_t *size)
 {
 	size_t left = *size, room = left * 2;

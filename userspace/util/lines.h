@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reading a text file line by line, however an editor has saved it. */
+/*
+ * Reading a text file line by line, however an editor has saved it. No call
+ * takes a lock.
+ */
 #ifndef INA_UTIL_LINES_H
 #define INA_UTIL_LINES_H
 
@@ -10,23 +13,52 @@ struct ina_lines {
 	u32 line; /* the number of the last one returned */
 };
 
-/*
- * Reads a file of at most @most bytes. On failure, explains with -EINVAL if the
- * content is at fault and with -EIO if not. Close @lines either way.
+/**
+ * ina_lines_open() - read a whole file into memory
+ * @lines: pass it to ina_lines_close(), even after a failure
+ * @path: the file
+ * @most: the most bytes that it may have
+ * @error: gets the reason for a failure
+ *
+ * Return: 0, -EINVAL if the content is at fault, or -EIO.
  */
 int ina_lines_open(struct ina_lines *lines, const char *path, size_t most,
 		   char error[INA_ERROR_BYTES]);
-/* Without blanks at its ends; NULL after the last. Valid until the close. */
+
+/**
+ * ina_lines_next() - take the next line, without blanks at its ends
+ * @lines: an open file
+ *
+ * Return: the line, valid until ina_lines_close(), or NULL after the last.
+ */
 char *ina_lines_next(struct ina_lines *lines);
-/* The same with its blanks. */
+
+/**
+ * ina_lines_next_whole() - ina_lines_next() that keeps the blanks
+ * @lines: an open file
+ */
 char *ina_lines_next_whole(struct ina_lines *lines);
+
+/**
+ * ina_lines_close() - free a file's text
+ * @lines: from ina_lines_open()
+ */
 void ina_lines_close(struct ina_lines *lines);
 
+/**
+ * ina_trim() - cut the blanks off both ends
+ * @text: is changed
+ *
+ * Return: a pointer into @text.
+ */
 char *ina_trim(char *text);
 
-/*
- * Splits "name = value # comment". Of a "[section]", @name is all and @value
- * is NULL; if the line says nothing, both are. Explains with -EINVAL.
+/**
+ * ina_split_setting() - split a line of the form "name = value # comment"
+ * @line: is changed
+ * @name: gets the name; all of a "[section]"; or NULL for an empty line
+ * @value: gets the value, or NULL for a section or an empty line
+ * @error: gets the reason for -EINVAL
  */
 int ina_split_setting(char *line, char **name, char **value,
 		      char error[INA_ERROR_BYTES]);

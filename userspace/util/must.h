@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Memory for programs, which end if there is none. Not for libina. */
+/*
+ * Allocation for programs: these functions exit if there is no memory. Not for
+ * libina.
+ */
 #ifndef INA_UTIL_MUST_H
 #define INA_UTIL_MUST_H
 
@@ -8,6 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/**
+ * must() - exit if an allocation has failed
+ * @memory: its result, which is returned
+ */
 static inline void *must(void *memory)
 {
 	if (!memory)
@@ -15,12 +22,21 @@ static inline void *must(void *memory)
 	return memory;
 }
 
-/* Zeroed. */
+/**
+ * must_alloc() - allocate a zeroed array
+ * @count: of elements; may be 0
+ * @size: of each
+ */
 static inline void *must_alloc(size_t count, size_t size)
 {
 	return must(calloc(count ?: 1, size ?: 1));
 }
 
+/**
+ * must_vformat() - must_format() with a va_list
+ * @format: as for printf()
+ * @args: its arguments
+ */
 __attribute__((format(printf, 1, 0))) static inline char *
 must_vformat(const char *format, va_list args)
 {
@@ -29,6 +45,11 @@ must_vformat(const char *format, va_list args)
 	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
 }
 
+/**
+ * must_format() - print into new memory, which the caller frees
+ * @format: as for printf()
+ * @...: its arguments
+ */
 __attribute__((format(printf, 1, 2))) static inline char *
 must_format(const char *format, ...)
 {

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * What libina's engine and inad say to each other: one SOCK_SEQPACKET
- * connection for each flow, for as long as the flow lives.
+ * control/rank is the part of control that libina links too, and so needs only
+ * libc. It has the messages between a rank and inad (this header) and those of
+ * joins (join_abi.h), the tunables by name, the user's key file, and
+ * INA_ENDPOINTS. Nothing in it takes a lock. May use: core, util.
+ *
+ * libina's engine has one SOCK_SEQPACKET connection to inad for each flow, for
+ * as long as the flow lives:
  *
  *	engine: FLOW		once the ranks have agreed
- *	inad:   GRANT		at once, and again when switches refuse or relent
+ *	inad:   GRANT		at once, and again when a switch's answer changes
  *	inad:   ROUTES, TUNE, ASK	at any time after
  *	engine: INFO		for each ASK, and once more when the flow ends
  *
@@ -12,18 +17,18 @@
  * and repeats FLOW. Each side ignores a type that it does not know, and takes
  * what is missing at a message's end as zeros.
  *
- * A process has a further connection for its responder (core/liveness.h). These
- * messages are only their type:
+ * A process has a further connection for its responder
+ * (lib/members/responder.h). These messages are only their type:
  *
  *	libina: RESPOND		with a UDP socket, on which inad is to bounce probes
- *	inad:   RESPOND		it does
+ *	inad:   RESPOND		confirms that
  *	libina: RESPOND_END	it is no longer needed, though the process goes on
  *
- * FLOW and GRANT say their version, and a side that sees another reads no more.
- * So every version keeps GRANT as it is, and FLOW up to its @version.
+ * FLOW and GRANT carry their version, and a side that sees another reads no
+ * more. So every version keeps GRANT as it is, and FLOW up to its @version.
  */
-#ifndef INA_CONTROL_AGENT_ABI_H
-#define INA_CONTROL_AGENT_ABI_H
+#ifndef INA_CONTROL_RANK_AGENT_ABI_H
+#define INA_CONTROL_RANK_AGENT_ABI_H
 
 #include <linux/ina_wire.h>
 
@@ -71,7 +76,7 @@ struct ina_agent_flow {
 /* Comes with a zeroed struct ina_memory to map, if the fast path is new. */
 struct ina_agent_grant {
 	__u32 type;
-	/* Why there is none; else empty. */
+	/* Why the flow gets no fast path, and no switch endpoint; else empty. */
 	char no_fast_path[INA_REASON_BYTES];
 	char no_switch[INA_REASON_BYTES];
 	__u32 routes_follow;
@@ -84,7 +89,10 @@ struct ina_agent_routes {
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	__u8 route[INA_COLUMNS_MAX]; /* 0: direct; i + 1: endpoint i */
 	__u32 by_reducer; /* @route is indexed by reducer, not by column */
-	/* For each rank, the way of results to it; all 0: that of @route. */
+	/*
+	 * For each rank, the path of results to it, coded as @route. All 0: as
+	 * @route.
+	 */
 	__u8 back[INA_RANKS_MAX];
 	/* The groups of the config. Only those of a flow's first routes count. */
 	struct ina_labels labels;
@@ -92,7 +100,10 @@ struct ina_agent_routes {
 	struct ina_layout layout;
 	__u32 has_shares; /* they count at rank 0, which tells the others */
 	__u8 reducer[INA_COLUMNS_MAX]; /* a rank for each column */
-	/* The job moves its load, and @route is only what @capacity comes to. */
+	/*
+	 * The job spreads its load by @capacity, and @route is only derived
+	 * from that.
+	 */
 	__u32 by_capacity;
 	__u32 capacity[INA_ENDPOINTS_MAX];
 };
@@ -109,4 +120,4 @@ struct ina_agent_info {
 	struct ina_spread_info spread;
 };
 
-#endif /* INA_CONTROL_AGENT_ABI_H */
+#endif /* INA_CONTROL_RANK_AGENT_ABI_H */

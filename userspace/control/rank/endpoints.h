@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* INA_ENDPOINTS, and the key that its endpoints share with the ranks. */
-#ifndef INA_LIB_ENDPOINTS_H
-#define INA_LIB_ENDPOINTS_H
+#ifndef INA_CONTROL_RANK_ENDPOINTS_H
+#define INA_CONTROL_RANK_ENDPOINTS_H
 
 #include "user_endpoints.h"
 
@@ -22,4 +22,4 @@ int ina_endpoints_read(struct ina_user_endpoints *list,
  */
 int ina_endpoints_key(u8 key[INA_KEY_BYTES], char error[INA_ERROR_BYTES]);
 
-#endif /* INA_LIB_ENDPOINTS_H */
+#endif /* INA_CONTROL_RANK_ENDPOINTS_H */

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Joins on the wire, and what a joiner keeps of them: for inad, and for libina
- * with INA_ENDPOINTS. Every message has this one form, so that none is larger
- * than its cause. Numbers are little-endian. See docs/reference/inad.md.
+ * Joins on the wire, and a joiner's session: for inad, and for libina with
+ * INA_ENDPOINTS. All messages have one size, so that no reply is larger than
+ * its request. Numbers are little-endian. See docs/reference/inad.md.
  */
-#ifndef INA_CONTROL_JOIN_ABI_H
-#define INA_CONTROL_JOIN_ABI_H
+#ifndef INA_CONTROL_RANK_JOIN_ABI_H
+#define INA_CONTROL_RANK_JOIN_ABI_H
 
 #include <core/blake2s.h>
 #include <core/packet.h>
 #include <core/ranks.h>
+#include <core/secret.h>
 
 #include "tenancy_abi.h"
 
@@ -19,7 +20,7 @@
 #define JOIN_RETRY_FIRST (4 * INA_MS)
 /* A leave has no answer; if all are lost, the lease runs out. */
 #define JOIN_LEAVE_COPIES 3
-/* A loop of parents counts up to this, and so dies out. */
+/* The height at which joins are refused. It ends a loop among the switches' parents. */
 #define JOIN_HEIGHT_MAX 32
 
 #define JOIN_VERSION 2
@@ -35,7 +36,7 @@ enum join_type {
 	JOIN_LEAVE,
 	JOIN_CHALLENGE,
 	JOIN_ANSWER,
-	JOIN_WRONG_KEY, /* has no code, so it is only ever reported */
+	JOIN_WRONG_KEY, /* is not authenticated, so it is only ever reported */
 	/* The four trips of a check; see inad/switch/check.h. */
 	JOIN_CHECK,
 	JOIN_REFLECT,
@@ -70,7 +71,10 @@ enum join_status {
 
 #define JOIN_REFUSAL_TEXT(name, text) (text),
 
-/* For any status but JOIN_ACCEPTED. */
+/**
+ * refusal_text() - put a switch's refusal into words
+ * @status: any but JOIN_ACCEPTED
+ */
 static inline const char *refusal_text(u32 status)
 {
 	static const char *const texts[] = { NULL,
@@ -107,7 +111,14 @@ struct join_message {
 _Static_assert(sizeof(struct join_message) == 168,
 	       "a join has no padding, and the length of no packet of a flow");
 
-/* What a host says for one rank's flow, without tenancy or plan. */
+/**
+ * join_claim_of() - make the join for one rank's flow, without tenancy or plan
+ * @job: the job's number
+ * @terms: what its ranks have agreed on
+ * @rank: the rank
+ * @local: where it receives fragments
+ * @uid: its user
+ */
 static inline struct join_message
 join_claim_of(u32 job, const struct ina_terms *terms, u32 rank,
 	      const struct ina_addr *local, u32 uid)
@@ -126,7 +137,11 @@ join_claim_of(u32 job, const struct ina_terms *terms, u32 rank,
 	return claim;
 }
 
-/* The code under a user's key. That under the cluster key needs libsodium. */
+/**
+ * join_user_seal() - set a message's MAC under a user's key
+ * @message: complete but for its code
+ * @key: INA_KEY_BYTES; the cluster key has another MAC, from libsodium
+ */
 static inline void join_user_seal(struct join_message *message, const u8 *key)
 {
 	struct ina_blake2s mac;
@@ -136,17 +151,18 @@ static inline void join_user_seal(struct join_message *message, const u8 *key)
 	ina_blake2s_end(&mac, message->code);
 }
 
-/* Takes the same time wherever the codes differ. */
+/**
+ * join_user_authentic() - check the MAC of join_user_seal(), in constant time
+ * @message: as received
+ * @key: INA_KEY_BYTES
+ */
 static inline bool join_user_authentic(const struct join_message *message,
 				       const u8 *key)
 {
 	struct join_message expected = *message;
-	u8 differs = 0;
 
 	join_user_seal(&expected, key);
-	for (u32 i = 0; i < JOIN_CODE_BYTES; i++)
-		differs |= expected.code[i] ^ message->code[i];
-	return !differs;
+	return ina_secrets_equal(expected.code, message->code, JOIN_CODE_BYTES);
 }
 
 /* A joiner's state with one switch. It starts as zeros and a random @id. */
@@ -155,7 +171,12 @@ struct join_session {
 	u64 challenged_after; /* @counter when @challenge was taken */
 };
 
-/* Makes a claim the session's next message. */
+/**
+ * join_stamp() - make a claim the session's next message
+ * @session: its counter advances
+ * @message: from join_claim_of()
+ * @type: JOIN_JOIN or JOIN_LEAVE
+ */
 static inline void join_stamp(struct join_session *session,
 			      struct join_message *message, enum join_type type)
 {
@@ -165,12 +186,22 @@ static inline void join_stamp(struct join_session *session,
 	message->counter = ++session->counter;
 }
 
-/* The wait for an answer after one of @gap has passed without any. */
+/**
+ * join_next_gap() - back off after a join that got no answer
+ * @gap: the last wait, in ns
+ *
+ * Return: the next wait.
+ */
 static inline u64 join_next_gap(u64 gap)
 {
 	return ina_min(gap * 5 / 4, JOIN_RENEW);
 }
 
+/**
+ * join_is_reply() - check that a message answers one that this session has sent
+ * @session: the joiner's
+ * @message: as received
+ */
 static inline bool join_is_reply(const struct join_session *session,
 				 const struct join_message *message)
 {
@@ -178,9 +209,14 @@ static inline bool join_is_reply(const struct join_session *session,
 	       message->counter <= session->counter;
 }
 
-/*
- * Whether the authentic reply @message gave a new challenge, with which to join
- * again. Only a reply to something sent under the present one replaces it.
+/**
+ * join_take_challenge() - take a new challenge from a reply
+ * @session: the joiner's
+ * @message: an authentic reply
+ *
+ * Only a reply to something sent under the present challenge replaces it.
+ *
+ * Return: true if the challenge is new, and the joiner should join again.
  */
 static inline bool join_take_challenge(struct join_session *session,
 				       const struct join_message *message)
@@ -195,7 +231,13 @@ static inline bool join_take_challenge(struct join_session *session,
 	return true;
 }
 
-/* Whether the authentic reply @message is an answer newer than any before. */
+/**
+ * join_take_answer() - accept an answer, unless it is a replay
+ * @session: the joiner's
+ * @message: an authentic reply
+ *
+ * Return: true if it is an answer newer than any before.
+ */
 static inline bool join_take_answer(struct join_session *session,
 				    const struct join_message *message)
 {
@@ -207,4 +249,4 @@ static inline bool join_take_answer(struct join_session *session,
 	return true;
 }
 
-#endif /* INA_CONTROL_JOIN_ABI_H */
+#endif /* INA_CONTROL_RANK_JOIN_ABI_H */

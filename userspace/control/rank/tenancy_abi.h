@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* A job's tenancy as joins carry it. tenancy.h has the functions. */
-#ifndef INA_CONTROL_TENANCY_ABI_H
-#define INA_CONTROL_TENANCY_ABI_H
+#ifndef INA_CONTROL_RANK_TENANCY_ABI_H
+#define INA_CONTROL_RANK_TENANCY_ABI_H
 
 #include <core/types.h>
 
@@ -18,4 +18,4 @@ struct tenancy {
 	u32 value[TENANCY_KEYS];
 };
 
-#endif /* INA_CONTROL_TENANCY_ABI_H */
+#endif /* INA_CONTROL_RANK_TENANCY_ABI_H */

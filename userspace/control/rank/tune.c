@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "util/text.h"
 #include "tune.h"
+#include "util/macros.h"
+#include "util/text.h"
 
 #define SYSFS "/sys/kernel/ina/tunables/"
 
@@ -13,7 +14,7 @@ static const struct tunable {
 	u32 least, most;
 } tunables[] = { INA_TUNABLES(TUNABLE) };
 
-#define TUNABLES (sizeof(tunables) / sizeof(*tunables))
+#define TUNABLES ARRAY_SIZE(tunables)
 
 static int unknown(const char *name, char error[INA_ERROR_BYTES])
 {

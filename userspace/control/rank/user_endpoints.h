@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The endpoints that a job brings itself, as INA_ENDPOINTS gives them. */
-#ifndef INA_LIB_USER_ENDPOINTS_H
-#define INA_LIB_USER_ENDPOINTS_H
+#ifndef INA_CONTROL_RANK_USER_ENDPOINTS_H
+#define INA_CONTROL_RANK_USER_ENDPOINTS_H
 
 #include "util/net/resolve.h"
 
 /*
- * For fragments; joins go to the next. Both are in the range that firewalls
- * open, and clear of those of an installed inad.
+ * The default port for fragments; joins use the next. Both are in the range
+ * that firewalls open for ina, and differ from those of an installed inad.
  */
 #define INA_USER_ENDPOINT_PORT 23998
 #define INA_USER_KEYS_MAX 2
@@ -23,4 +23,4 @@ struct ina_user_endpoints {
 	u8 key[INA_USER_KEYS_MAX][INA_KEY_BYTES];
 };
 
-#endif /* INA_LIB_USER_ENDPOINTS_H */
+#endif /* INA_CONTROL_RANK_USER_ENDPOINTS_H */

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A communicator's life, and what fork() and exit() mean to it. */
+/* The communicators' lock, their errors, and the calls that read or set their state. */
 #include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "progress.h"
+#include "comm.h"
 #include "lib/collective/tag.h"
 #include "lib/transport/relayed.h"
 #include "util/text.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, ina_comm) comms;
 static __thread char thread_error[INA_ERROR_BYTES];
 
-/* Each thread has its own, so that no other changes a text that it reads. */
+/* Per thread, so that no other thread overwrites a text that is being read. */
 static __thread struct {
 	const struct ina_comm *comm;
 	int failure; /* of the job at that time */
@@ -25,6 +22,11 @@ void ina_comm_lock(void)
 	pthread_mutex_lock(&lock);
 }
 
+bool ina_comm_trylock(void)
+{
+	return !pthread_mutex_trylock(&lock);
+}
+
 void ina_comm_unlock(void)
 {
 	pthread_mutex_unlock(&lock);
@@ -33,11 +35,6 @@ void ina_comm_unlock(void)
 void ina_comm_sleep(pthread_cond_t *cond)
 {
 	pthread_cond_wait(cond, &lock);
-}
-
-static bool inherited(const struct ina_comm *comm)
-{
-	return comm->pid != getpid();
 }
 
 int ina_no_comm(const char *function)
@@ -70,45 +67,6 @@ const char *ina_last_error(const struct ina_comm *comm)
 		text = comm->failure ? comm->failure_text : "";
 	ina_comm_unlock();
 	return text;
-}
-
-int ina_comm_create(const struct ina_env *env,
-		    const struct ina_channel *channel, struct ina_comm **out)
-{
-	struct ina_comm *comm = calloc(1, sizeof(*comm));
-
-	if (comm)
-		comm->pipeline = calloc(1, sizeof(*comm->pipeline));
-	if (!comm || !comm->pipeline) {
-		free(comm);
-		return ina_explain(thread_error, -ENOMEM, "out of memory");
-	}
-	*thread_error = '\0';
-	comm->channel = *channel;
-	comm->pid = getpid();
-	comm->env = *env;
-	comm->precision = env->precision;
-	ina_requests_init(comm);
-	comm->logging = env->log && !env->config.rank;
-	if (comm->logging)
-		ina_log_start(&comm->log, comm->channel.owner);
-
-	ina_comm_lock();
-	LIST_INSERT_HEAD(&comms, comm, link);
-	ina_comm_unlock();
-	*out = comm;
-	return 0;
-}
-
-int ina_comm_start(struct ina_comm *comm, const struct ina_env *env,
-		   struct ina_exchange *ex, int err)
-{
-	struct ina_membership *none;
-
-	if (!comm)
-		return ina_membership_open(env, ex, err, NULL, &none);
-	return ina_membership_open(env, ex, err, comm->channel.owner,
-				   &comm->membership);
 }
 
 int ina_rank(const struct ina_comm *comm)
@@ -166,7 +124,7 @@ void ina_comm_fail_as_owner(struct ina_comm *comm, int err)
 		fault.cause = fault.relayed;
 		err = ina_explain_relayed(&fault, text);
 	}
-	ina_explain_calls(&fault, text);
+	ina_explain_call_mismatch(&fault, text);
 	ina_comm_fail(comm, err, *text ? text : strerror(-err));
 }
 
@@ -266,104 +224,10 @@ int ina_get_info(const struct ina_comm *comm, struct ina_info *info,
 
 void ina_abort(struct ina_comm *comm)
 {
-	if (!comm || inherited(comm))
+	if (!comm || ina_comm_inherited(comm))
 		return;
 	ina_comm_lock();
 	ina_comm_fail(comm, -ECONNABORTED,
 		      "this rank aborted the job with ina_abort()");
-	ina_comm_unlock();
-}
-
-static bool is_busy(const struct ina_comm *comm)
-{
-	return !STAILQ_EMPTY(&comm->requests);
-}
-
-/* With the lock held, which it drops while it waits. */
-static void leave(struct ina_comm *comm)
-{
-	struct ina_owner *owner = comm->channel.owner;
-
-	if (comm->left || inherited(comm))
-		return;
-	if (ina_requests_pending(comm))
-		ina_comm_fail(
-			comm, -ECONNABORTED,
-			"ina_destroy() came before the end of a collective, so the job is aborted");
-	comm->left = true;
-	ina_comm_fail(comm, -EPIPE, "this rank has left the job");
-	if (comm->shrunk && comm->membership)
-		ina_membership_withdraw(comm->membership);
-	ina_requests_stop(comm);
-	free(comm->pipeline);
-	comm->pipeline = NULL;
-	ina_comm_unlock();
-	if (owner) {
-		if (comm->logging)
-			ina_log_end(&comm->log, owner);
-		ina_membership_detach(comm->membership);
-		owner->ops->close(owner);
-		ina_membership_close(comm->membership);
-	}
-	if (comm->old_monitor)
-		ina_monitor_put(comm->old_monitor);
-	ina_comm_lock();
-}
-
-void ina_destroy(struct ina_comm *comm)
-{
-	bool keep;
-
-	if (!comm)
-		return;
-	ina_comm_lock();
-	/* An interrupted thread will ask this handle what went wrong. */
-	keep = comm->waiters || comm->left ||
-	       (inherited(comm) && is_busy(comm));
-	if (ina_in_callback(comm)) {
-		ina_comm_fail(
-			comm, -ECONNABORTED,
-			"a done() callback called ina_destroy(), so the job is aborted");
-		keep = true;
-	} else {
-		leave(comm);
-	}
-	if (!keep) {
-		ina_comm_repeat_failure(comm);
-		LIST_REMOVE(comm, link);
-		free(comm->pipeline);
-		free(comm);
-	}
-	ina_comm_unlock();
-}
-
-static void mark_forked(void)
-{
-	struct ina_comm *comm;
-
-	LIST_FOREACH(comm, &comms, link)
-		comm->forked = true;
-	ina_comm_unlock();
-}
-
-__attribute__((constructor)) static void guard_fork(void)
-{
-	pthread_atfork(ina_comm_lock, ina_comm_unlock, mark_forked);
-}
-
-/*
- * Other ranks may still need a result that this one holds, even if the program
- * never calls ina_destroy(). exit() may come from a signal handler that
- * interrupted us, so this waits neither for the lock nor for a collective.
- */
-__attribute__((destructor)) static void leave_at_exit(void)
-{
-	struct ina_comm *comm;
-
-	if (pthread_mutex_trylock(&lock))
-		return;
-	LIST_FOREACH(comm, &comms, link)
-		if (!is_busy(comm) && !comm->waiters)
-			leave(comm);
 	ina_comm_unlock();
 }

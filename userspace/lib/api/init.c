@@ -3,17 +3,42 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "comm.h"
 #include "init.h"
+#include "lifetime.h"
 #include "lib/bootstrap/descriptors.h"
+#include "lib/bootstrap/env.h"
+#include "lib/bootstrap/rendezvous.h"
 #include "util/text.h"
+
+/* Runs the rendezvous. A job of one rank gets no transport. */
+static int open_channel(const struct ina_env *env, struct ina_exchange *ex,
+			int err, struct ina_channel *channel)
+{
+	struct ina_info info;
+
+	*channel = (struct ina_channel){
+		.vector = ina_vector_ops(),
+		.rank = ex->rank,
+		.size = ex->size,
+		.fixed = env->fixed,
+	};
+	if (channel->size == 1)
+		return err;
+	err = ina_rendezvous(env, ex, err, &channel->owner);
+	if (err)
+		return err;
+	channel->owner->ops->info(channel->owner, &info);
+	channel->payload_bytes = info.payload_bytes;
+	channel->fast_path_bytes = info.fast_path_bytes;
+	return 0;
+}
 
 static int create(const struct ina_env *env, struct ina_exchange *ex, int err,
 		  struct ina_comm **comm)
 {
 	struct ina_channel channel;
 
-	err = ina_channel_open(env, ex, err, &channel);
+	err = open_channel(env, ex, err, &channel);
 	if (err)
 		return err;
 	err = ina_comm_create(env, &channel, comm);
@@ -23,6 +48,18 @@ static int create(const struct ina_env *env, struct ina_exchange *ex, int err,
 	if (channel.owner)
 		channel.owner->ops->close(channel.owner);
 	return err;
+}
+
+/* With @err, @comm may be NULL: the rank then only tells the others. */
+static int open_membership(struct ina_comm *comm, const struct ina_env *env,
+			   struct ina_exchange *ex, int err)
+{
+	struct ina_membership *none;
+
+	if (!comm)
+		return ina_membership_open(env, ex, err, NULL, &none);
+	return ina_membership_open(env, ex, err, comm->channel.owner,
+				   &comm->membership);
 }
 
 int ina_join(const struct ina_env *env, const struct ina_options *options,
@@ -41,12 +78,12 @@ int ina_join(const struct ina_env *env, const struct ina_options *options,
 		strcpy(ex->error, ina_thread_error());
 
 	err = create(env, ex, err, comm);
-	/* So that all ranks have the job or none has. */
-	err = ina_comm_start(*comm, env, ex, err);
+	/* This is the last exchange, so either all ranks have the job or none has. */
+	err = open_membership(*comm, env, ex, err);
 	if (err) {
 		ina_destroy(*comm);
 		*comm = NULL;
-		ina_descriptors_blame(err, ex->error);
+		ina_descriptors_explain(err, ex->error);
 		strcpy(ina_thread_error(), ex->error);
 	}
 	free(ex);
@@ -66,7 +103,7 @@ int ina_init(struct ina_comm **comm)
 		       ina_join(&env, &(struct ina_options){}, 0, comm);
 }
 
-/* Without these a rank cannot even tell the others that it has failed. */
+/* Checks the options without which a rank cannot even tell the others of a failure. */
 static int copy_options(struct ina_options *known, const u8 *given, size_t size,
 			char *error)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/transfer/fast_path.h>
 
-#include "util/net/resolve.h"
+#include "util/net/address.h"
 #include "log.h"
 
 static void say_endpoint(const struct ina_info *info, u32 i, const char *what)
@@ -82,7 +82,10 @@ void ina_log_changes(struct ina_log *log, struct ina_owner *owner)
 					     "is in use again" :
 					     "is in use");
 	}
-	/* Both happened since the last look, so only the counter shows them. */
+	/*
+	 * An endpoint went down and came back between two calls: only the
+	 * counter shows it.
+	 */
 	if (!down && !up && info.endpoints_up == (1U << endpoints(&info)) - 1 &&
 	    info.endpoints && info.counters.endpoint_failures != log->failures)
 		fputs("ina: a switch endpoint was given up and is in use again\n",

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What rank 0 prints with INA_LOG=info. */
-#ifndef INA_LIB_LOG_H
-#define INA_LIB_LOG_H
+#ifndef INA_LIB_API_LOG_H
+#define INA_LIB_API_LOG_H
 
 #include <core/types.h>
 
@@ -9,7 +9,7 @@
 
 /* What the user has been told of the fast path and the switch endpoints. */
 struct ina_log {
-	const char *dropped; /* why the fast path is, or NULL */
+	const char *dropped; /* why the fast path was dropped, or NULL */
 	u32 up;
 	u32 given_up;
 	u64 failures;
@@ -20,4 +20,4 @@ void ina_log_start(struct ina_log *log, struct ina_owner *owner);
 void ina_log_changes(struct ina_log *log, struct ina_owner *owner);
 void ina_log_end(struct ina_log *log, struct ina_owner *owner);
 
-#endif /* INA_LIB_LOG_H */
+#endif /* INA_LIB_API_LOG_H */

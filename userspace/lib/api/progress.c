@@ -16,7 +16,7 @@ bool ina_requests_pending(const struct ina_comm *comm)
 {
 	const struct ina_request *oldest = STAILQ_FIRST(&comm->requests);
 
-	return oldest && (!oldest->settled || STAILQ_NEXT(oldest, link));
+	return oldest && (!oldest->has_result || STAILQ_NEXT(oldest, link));
 }
 
 /* With the lock held, which it drops for the callback. */
@@ -29,7 +29,7 @@ static void end_oldest(struct ina_comm *comm, int result)
 	if (comm->unposted == request)
 		comm->unposted = STAILQ_NEXT(request, link);
 	request->result = result;
-	request->settled = true;
+	request->has_result = true;
 	if (args->done) {
 		ina_comm_unlock();
 		calling_back = comm;
@@ -46,7 +46,7 @@ static void end_oldest(struct ina_comm *comm, int result)
 	pthread_cond_broadcast(&comm->changed);
 }
 
-static void succeed(void *context)
+static void on_collective_end(void *context)
 {
 	struct ina_comm *comm = context;
 
@@ -57,26 +57,26 @@ static void succeed(void *context)
 	ina_comm_unlock();
 }
 
-void ina_requests_init(struct ina_comm *comm)
+void ina_progress_init(struct ina_comm *comm)
 {
 	comm->pipeline->channel = comm->channel;
-	comm->pipeline->ended = succeed;
+	comm->pipeline->ended = on_collective_end;
 	comm->pipeline->context = comm;
 	STAILQ_INIT(&comm->requests);
 	pthread_cond_init(&comm->changed, NULL);
 	pthread_cond_init(&comm->work, NULL);
 }
 
-/* With the lock held. Posts @next, or with NULL waits for the oldest message. */
-static void step(struct ina_comm *comm, struct ina_request *next)
+/* With the lock held. Posts @next, or with NULL completes the oldest message. */
+static void post_or_complete(struct ina_comm *comm, struct ina_request *next)
 {
 	int err;
 
 	if (next)
 		comm->unposted = STAILQ_NEXT(next, link);
 	ina_comm_unlock();
-	err = next ? ina_pipeline_add(comm->pipeline, &next->call) :
-		     ina_pipeline_retire(comm->pipeline);
+	err = next ? ina_post_collective(comm->pipeline, &next->call) :
+		     ina_complete_oldest(comm->pipeline);
 	ina_comm_lock();
 	if (!err) {
 		ina_membership_progress(comm->membership,
@@ -88,8 +88,11 @@ static void step(struct ina_comm *comm, struct ina_request *next)
 		end_oldest(comm, comm->failure);
 }
 
-/* With the lock held. Until @only has ended, or with NULL until all have. */
-static void drive(struct ina_comm *comm, const struct ina_request *only)
+/*
+ * With the lock held. Posts and completes messages until the request @only has
+ * ended, or with NULL until all have.
+ */
+static void run_pipeline(struct ina_comm *comm, const struct ina_request *only)
 {
 	comm->driving = true;
 	while (only ? !only->ended : !STAILQ_EMPTY(&comm->requests)) {
@@ -98,22 +101,22 @@ static void drive(struct ina_comm *comm, const struct ina_request *only)
 		if (comm->failure && next == STAILQ_FIRST(&comm->requests))
 			end_oldest(comm, comm->failure);
 		else if (comm->failure || (only && next != only))
-			step(comm, NULL);
+			post_or_complete(comm, NULL);
 		else
-			step(comm, next);
+			post_or_complete(comm, next);
 	}
 	comm->driving = false;
 }
 
-void ina_drive_polling(struct ina_request *request, bool (*idle)(void *arg),
-		       void *arg)
+void ina_request_poll(struct ina_request *request, int (*idle)(void *arg),
+		      void *arg)
 {
 	struct ina_comm *comm = request->comm;
 	struct ina_owner *owner = comm->channel.owner;
 	bool ready = true;
 
 	comm->driving = true;
-	step(comm, request);
+	post_or_complete(comm, request);
 	while (ready && !request->ended) {
 		ina_comm_unlock();
 		do
@@ -121,12 +124,12 @@ void ina_drive_polling(struct ina_request *request, bool (*idle)(void *arg),
 		while (!ready && idle(arg));
 		ina_comm_lock();
 		if (ready)
-			step(comm, NULL);
+			post_or_complete(comm, NULL);
 	}
 	comm->driving = false;
 }
 
-static void *make_progress(void *context)
+static void *progress_thread(void *context)
 {
 	struct ina_comm *comm = context;
 
@@ -135,20 +138,21 @@ static void *make_progress(void *context)
 		if (comm->driving || STAILQ_EMPTY(&comm->requests))
 			ina_comm_sleep(&comm->work);
 		else
-			drive(comm, NULL);
+			run_pipeline(comm, NULL);
 	}
 	ina_comm_unlock();
 	return NULL;
 }
 
-int ina_need_thread(struct ina_comm *comm)
+int ina_progress_start(struct ina_comm *comm)
 {
 	int err;
 
 	if (comm->has_thread)
 		return 0;
 	err = ina_thread_start(&comm->thread, "ina-progress",
-			       &comm->env.config.affinity, make_progress, comm);
+			       &comm->env.config.affinity, progress_thread,
+			       comm);
 	if (err)
 		return ina_explain(ina_comm_error(comm), -ENOMEM,
 				   "cannot start a thread: %s", strerror(err));
@@ -156,7 +160,7 @@ int ina_need_thread(struct ina_comm *comm)
 	return 0;
 }
 
-void ina_requests_stop(struct ina_comm *comm)
+void ina_progress_stop(struct ina_comm *comm)
 {
 	while (comm->waiters || !STAILQ_EMPTY(&comm->requests))
 		ina_comm_sleep(&comm->changed);
@@ -168,7 +172,7 @@ void ina_requests_stop(struct ina_comm *comm)
 	ina_comm_lock();
 }
 
-void ina_enqueue(struct ina_comm *comm, struct ina_request *request)
+void ina_request_enqueue(struct ina_comm *comm, struct ina_request *request)
 {
 	if (STAILQ_EMPTY(&comm->requests))
 		ina_membership_progress(comm->membership, true);
@@ -177,13 +181,13 @@ void ina_enqueue(struct ina_comm *comm, struct ina_request *request)
 		comm->unposted = request;
 }
 
-int ina_await(struct ina_request *request, bool driver)
+int ina_request_await(struct ina_request *request, bool driver)
 {
 	struct ina_comm *comm = request->comm;
 
 	comm->waiters++;
 	if (driver)
-		drive(comm, request);
+		run_pipeline(comm, request);
 	if (driver && !STAILQ_EMPTY(&comm->requests))
 		pthread_cond_signal(&comm->work);
 	while (!request->ended)

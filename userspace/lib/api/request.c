@@ -4,13 +4,12 @@
 #include <stdlib.h>
 
 #include "progress.h"
-#include "request.h"
 #include "util/text.h"
 
 /* Fits in one message at any precision, so posting it never waits. */
 #define POLLED_BYTES_MAX (INA_SPAN_BYTES / 8)
 
-/* A newer program's members are fine as long as it leaves them 0. */
+/* A program built against a newer header works if it leaves the new members 0. */
 static int read_collective(struct ina_collective *args,
 			   const struct ina_collective *given, size_t size,
 			   char *error)
@@ -85,16 +84,16 @@ int ina_run(struct ina_comm *comm, const struct ina_collective *collective,
 	if (!err) {
 		bool idle = !comm->driving && STAILQ_EMPTY(&comm->requests);
 
-		ina_enqueue(comm, &request);
+		ina_request_enqueue(comm, &request);
 		comm->blocked = true;
-		err = ina_await(&request, idle);
+		err = ina_request_await(&request, idle);
 		comm->blocked = false;
 	}
 	ina_comm_unlock();
 	return err;
 }
 
-/* A sum in fixed point waits for its scales before it is posted. */
+/* Not a sum in fixed point: posting that sleeps until its exponents have come back. */
 static bool can_poll(const struct ina_comm *comm, const struct ina_call *call)
 {
 	return !comm->driving && STAILQ_EMPTY(&comm->requests) &&
@@ -102,29 +101,34 @@ static bool can_poll(const struct ina_comm *comm, const struct ina_call *call)
 	       ina_max(call->send_bytes, call->recv_bytes) <= POLLED_BYTES_MAX;
 }
 
-static int start(struct ina_comm *comm, const struct ina_collective *collective,
-		 size_t size, bool (*idle)(void *arg), void *arg,
-		 struct ina_request **out)
+static int start(const char *function, struct ina_comm *comm,
+		 const struct ina_collective *collective, size_t size,
+		 int (*idle)(void *arg), void *arg, struct ina_request **out)
 {
-	struct ina_request *request = calloc(1, sizeof(*request));
+	struct ina_request *request;
 	int err;
 
+	if (out)
+		*out = NULL;
+	if (!comm)
+		return ina_no_comm(function);
+	request = calloc(1, sizeof(*request));
 	ina_comm_lock();
 	if (request)
 		err = prepare(comm, request, collective, size) ?:
-			      ina_need_thread(comm);
+			      ina_progress_start(comm);
 	else
 		err = ina_explain(ina_comm_error(comm), -ENOMEM,
 				  "out of memory");
 	if (request && !err) {
-		bool polls = idle && can_poll(comm, &request->call);
+		bool polls = idle && out && can_poll(comm, &request->call);
 
 		request->detached = !out;
 		if (out)
 			*out = request;
-		ina_enqueue(comm, request);
+		ina_request_enqueue(comm, request);
 		if (polls)
-			ina_drive_polling(request, idle, arg);
+			ina_request_poll(request, idle, arg);
 		if (!STAILQ_EMPTY(&comm->requests))
 			pthread_cond_signal(&comm->work);
 	} else {
@@ -137,19 +141,15 @@ static int start(struct ina_comm *comm, const struct ina_collective *collective,
 int ina_start(struct ina_comm *comm, const struct ina_collective *collective,
 	      size_t size, struct ina_request **out)
 {
-	if (out)
-		*out = NULL;
-	if (!comm)
-		return ina_no_comm(__func__);
-	return start(comm, collective, size, NULL, NULL, out);
+	return start(__func__, comm, collective, size, NULL, NULL, out);
 }
 
 int ina_start_polling(struct ina_comm *comm,
-		      const struct ina_collective *collective,
-		      bool (*idle)(void *arg), void *arg,
+		      const struct ina_collective *collective, size_t size,
+		      int (*idle)(void *arg), void *arg,
 		      struct ina_request **out)
 {
-	return start(comm, collective, sizeof(*collective), idle, arg, out);
+	return start(__func__, comm, collective, size, idle, arg, out);
 }
 
 static int no_request(const char *function)
@@ -182,7 +182,7 @@ int ina_wait(struct ina_request *request)
 	else
 		err = ina_comm_check_process(request->comm) ?:
 			      check_may_wait(request->comm) ?:
-			      ina_await(request, false);
+			      ina_request_await(request, false);
 	if (request->ended)
 		free(request);
 	ina_comm_unlock();

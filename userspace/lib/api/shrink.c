@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The survivors' new job. It forms as any other that has an exchange; theirs runs
- * between the old job's monitors, and starts again whenever a rank is lost.
+ * ina_shrink(). The survivors form their new job as ina_init_with() would. Its
+ * exchange runs between the old job's monitors, and starts again whenever
+ * another rank is lost.
  */
 #include <errno.h>
 
 #include "init.h"
 #include "progress.h"
+#include "lib/members/agreement.h"
+#include "lib/members/monitor.h"
 #include "util/text.h"
 
 /* With the lock held. */
@@ -63,7 +66,10 @@ static void drop(struct ina_comm **job)
 	*job = NULL;
 }
 
-/* A build that fails, fails on all members, and they agree on that too. */
+/*
+ * Builds a job for each view of the survivors, until one view lasts. A build
+ * that fails does so on all members.
+ */
 static int agree(struct ina_comm *comm, struct ina_comm **job)
 {
 	struct ina_membership *ms = comm->membership;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Sub-groups. Each is a job of its own, whose ranks meet through their parent.
- * Groups may need different exchanges, so all ranks of the parent go through
- * rounds together: they tell how many bytes they want, gather the most that any
- * does, and stop when none wants any.
+ * ina_split(). Each group is a job of its own, which uses the parent's
+ * allgather as its exchange. Groups may need different exchanges, so all ranks
+ * of the parent go through rounds together: they tell how many bytes they want,
+ * gather the most that any does, and stop when none wants any.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -26,10 +26,10 @@ struct split {
 	u8 *gathered;
 };
 
-/* Returns this rank's place in its group. */
+/* Fills s->members, and returns this rank's index among them. */
 static int find_members(struct split *s, const struct choice *all)
 {
-	int me = ina_rank(s->parent), place = 0;
+	int me = ina_rank(s->parent), own = 0;
 
 	for (int rank = 0; rank < ina_size(s->parent); rank++) {
 		int i = s->size;
@@ -41,14 +41,14 @@ static int find_members(struct split *s, const struct choice *all)
 		s->members[i] = rank;
 		s->size++;
 	}
-	while (s->members[place] != me)
-		place++;
-	return place;
+	while (s->members[own] != me)
+		own++;
+	return own;
 }
 
 static int gather(struct split *s, const void *mine, size_t bytes)
 {
-	u8 *place;
+	u8 *own;
 
 	free(s->gathered);
 	s->gathered = calloc(ina_size(s->parent), s->stride);
@@ -57,14 +57,17 @@ static int gather(struct split *s, const void *mine, size_t bytes)
 		ina_abort(s->parent);
 		return -ECONNABORTED;
 	}
-	place = s->gathered + ina_rank(s->parent) * s->stride;
+	own = s->gathered + ina_rank(s->parent) * s->stride;
 	if (mine)
-		memcpy(place, mine, bytes);
-	return ina_allgather(s->parent, place, s->gathered, s->stride);
+		memcpy(own, mine, bytes);
+	return ina_allgather(s->parent, own, s->gathered, s->stride);
 }
 
-/* With NULL this rank only helps. Leaves a stride of 0 if all did. */
-static int go_round(struct split *s, const void *mine, size_t bytes)
+/*
+ * One round. With a NULL @mine this rank takes part only for the other groups'
+ * sake. Leaves a stride of 0 if all ranks did that.
+ */
+static int exchange_round(struct split *s, const void *mine, size_t bytes)
 {
 	u64 want = mine ? bytes + 1 : 0;
 	int err = s->parent_error ?:
@@ -83,7 +86,7 @@ static int go_round(struct split *s, const void *mine, size_t bytes)
 static int exchange(void *context, const void *mine, void *all, size_t bytes)
 {
 	struct split *s = context;
-	int err = go_round(s, mine, bytes);
+	int err = exchange_round(s, mine, bytes);
 
 	for (int i = 0; !err && i < s->size; i++) {
 		if (s->wanted[s->members[i]] != bytes + 1)
@@ -143,7 +146,7 @@ int ina_split(struct ina_comm *comm, int color, int key,
 		return err;
 	if (color >= 0)
 		err = join_group(&s, all, group);
-	while (!go_round(&s, NULL, 0) && s.stride)
+	while (!exchange_round(&s, NULL, 0) && s.stride)
 		continue;
 	free(s.gathered);
 	if (!s.parent_error)

@@ -5,18 +5,16 @@
 
 #include "channel.h"
 #include "descriptors.h"
-#include "rendezvous.h"
 #include "util/text.h"
 
-static bool
-	requires(const struct ina_env *env, enum ina_requirement what)
+static bool is_required(const struct ina_env *env, enum ina_requirement what)
 {
 	return env->required & 1 << what;
 }
 
 static int check_module(const struct ina_env *env, char *error)
 {
-	bool required = requires(env, INA_REQUIRE_MODULE);
+	bool required = is_required(env, INA_REQUIRE_MODULE);
 
 	if (!required && env->owner != INA_CHOOSE_MODULE)
 		return 0;
@@ -65,7 +63,7 @@ int ina_wire_open(const struct ina_env *env,
 		snprintf(error + used, INA_ERROR_BYTES - used, " %s",
 			 env->key_advice);
 	}
-	return ina_descriptors_blame(err, error);
+	return ina_descriptors_explain(err, error);
 }
 
 int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
@@ -74,12 +72,12 @@ int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 	struct ina_info info;
 
 	owner->ops->info(owner, &info);
-	if (requires(env, INA_REQUIRE_SWITCH) && !info.endpoints_up)
+	if (is_required(env, INA_REQUIRE_SWITCH) && !info.endpoints_up)
 		return ina_explain(
 			error, -ENETUNREACH,
 			"INA_REQUIRE has switch, but no switch endpoint is in use: %s",
 			*owner->no_switch ? owner->no_switch : "none answers");
-	if (requires(env, INA_REQUIRE_FAST_PATH) &&
+	if (is_required(env, INA_REQUIRE_FAST_PATH) &&
 	    !(info.flags & INA_INFO_FAST_PATH))
 		return ina_explain(
 			error, -EOPNOTSUPP,
@@ -91,27 +89,5 @@ int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 			error, -ENOBUFS,
 			"the flow has a ring of %zu bytes, and libina needs %u",
 			owner->ring_bytes, env->config.ring_bytes);
-	return 0;
-}
-
-int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
-		     int err, struct ina_channel *channel)
-{
-	struct ina_info info;
-
-	*channel = (struct ina_channel){
-		.vector = ina_vector_ops(),
-		.rank = ex->rank,
-		.size = ex->size,
-		.fixed = env->fixed,
-	};
-	if (channel->size == 1)
-		return err;
-	err = ina_meet(env, ex, err, &channel->owner);
-	if (err)
-		return err;
-	channel->owner->ops->info(channel->owner, &info);
-	channel->payload_bytes = info.payload_bytes;
-	channel->fast_path_bytes = info.fast_path_bytes;
 	return 0;
 }

@@ -1,24 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* From a job's description to a connected flow. */
-#ifndef INA_LIB_CHANNEL_H
-#define INA_LIB_CHANNEL_H
+/* Opening one flow, with the owner that the settings choose. */
+#ifndef INA_LIB_BOOTSTRAP_CHANNEL_H
+#define INA_LIB_BOOTSTRAP_CHANNEL_H
 
-#include "lib/collective/pipeline.h"
 #include "env.h"
-#include "exchange.h"
 
-/* As ina_meet(). One rank alone gets no owner. */
-int ina_channel_open(const struct ina_env *env, struct ina_exchange *ex,
-		     int err, struct ina_channel *channel);
-
-/* Finds what would fail ina_wire_open(), while the others can still be told. */
+/**
+ * ina_wire_possible() - check early for what would fail ina_wire_open()
+ * @env: this rank's settings
+ * @error: gets the reason for a failure
+ *
+ * Call it while the exchange can still tell the other ranks.
+ *
+ * Return: 0 or a negative errno.
+ */
 int ina_wire_possible(const struct ina_env *env, char error[INA_ERROR_BYTES]);
-/* Opens a flow with the owner that @env chooses. Reducers add to the size. */
+
+/**
+ * ina_wire_open() - open a flow in the module or in libina's engine
+ * @env: chooses the owner
+ * @config: the flow's; dedicated reducers are added to its size
+ * @owner: gets the flow
+ * @error: gets the reason for a failure
+ *
+ * Context: Waits for the flow's other ranks.
+ * Return: 0 or a negative errno.
+ */
 int ina_wire_open(const struct ina_env *env,
 		  const struct ina_owner_config *config,
 		  struct ina_owner **owner, char error[INA_ERROR_BYTES]);
-/* Holds it to INA_REQUIRE. */
+
+/**
+ * ina_wire_check() - check that a flow has what INA_REQUIRE and libina need
+ * @env: this rank's settings
+ * @owner: the open flow
+ * @error: gets the reason for a failure
+ *
+ * Return: 0 or a negative errno.
+ */
 int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 		   char error[INA_ERROR_BYTES]);
 
-#endif /* INA_LIB_CHANNEL_H */
+#endif /* INA_LIB_BOOTSTRAP_CHANNEL_H */

@@ -40,9 +40,12 @@ int ina_descriptors_check(u32 count, char error[INA_ERROR_BYTES])
 	return err;
 }
 
-int ina_descriptors_blame(int err, char error[INA_ERROR_BYTES])
+int ina_descriptors_explain(int err, char error[INA_ERROR_BYTES])
 {
-	/* It may be another rank's reason, with that rank's number and limit. */
+	/*
+	 * Keep a message that already names the shortage: it may be another
+	 * rank's, with its limit.
+	 */
 	if ((err != -EMFILE && err != -ENFILE) || strstr(error, SHORTAGE))
 		return err;
 	return explain(err, error);

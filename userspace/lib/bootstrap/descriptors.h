@@ -4,14 +4,17 @@
  * for something else, such as no address, no /proc or no inad, so ranks check
  * before they begin.
  */
-#ifndef INA_LIB_DESCRIPTORS_H
-#define INA_LIB_DESCRIPTORS_H
+#ifndef INA_LIB_BOOTSTRAP_DESCRIPTORS_H
+#define INA_LIB_BOOTSTRAP_DESCRIPTORS_H
 
 #include <core/types.h>
 
-/* Reading settings and resolving a name open so many at once. */
+/* The most that reading the settings and resolving a name have open at once. */
 #define INA_SETTINGS_DESCRIPTORS 2
-/* A flow has four, its port's claim one, the monitor three, and one is in passing. */
+/*
+ * Four for a flow, one to reserve its port, three for the monitor, and one
+ * temporary.
+ */
 #define INA_FLOW_DESCRIPTORS 9
 
 /**
@@ -24,10 +27,10 @@
 int ina_descriptors_check(u32 count, char error[INA_ERROR_BYTES]);
 
 /**
- * ina_descriptors_blame() - reword an error if descriptors ran out; takes no lock
+ * ina_descriptors_explain() - reword an error if descriptors ran out; takes no lock
  * @err: any step's result, which is returned
  * @error: that step's reason
  */
-int ina_descriptors_blame(int err, char error[INA_ERROR_BYTES]);
+int ina_descriptors_explain(int err, char error[INA_ERROR_BYTES]);
 
-#endif /* INA_LIB_DESCRIPTORS_H */
+#endif /* INA_LIB_BOOTSTRAP_DESCRIPTORS_H */

@@ -1,50 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A job and its settings, as the environment describes them. */
-#ifndef INA_LIB_ENV_H
-#define INA_LIB_ENV_H
+/*
+ * A job as its launcher describes it: torchrun, mpirun, srun or plain INA_
+ * variables.
+ *
+ * launcher.c finds the rank, the size, rank 0's address and the job's number,
+ * with slurm.c for Slurm's lists of hosts. job_key.c derives the job's key,
+ * with shell.c for a job that has no number. These functions only read the
+ * environment and files, and take no lock.
+ *
+ * May use: control/rank.
+ */
+#ifndef INA_LIB_BOOTSTRAP_LAUNCHER_LAUNCHER_H
+#define INA_LIB_BOOTSTRAP_LAUNCHER_LAUNCHER_H
 
-#include <core/tunables.h>
+#include "settings.h"
 
-#include "key.h"
-#include "lib/transport/owner.h"
-
-#define INA_TIMEOUT_MOST_MS 2000000000U
-#define INA_HOST_TIMEOUT_MS 10000
-
-enum ina_owner_choice {
-	INA_CHOOSE_AUTO,
-	INA_CHOOSE_MODULE,
-	INA_CHOOSE_USER,
-};
-
-enum ina_requirement {
-	INA_REQUIRE_SWITCH,
-	INA_REQUIRE_FAST_PATH,
-	INA_REQUIRE_MODULE,
-};
-
-struct ina_env {
-	struct ina_owner_config config; /* a job of one rank has no root */
-	enum ina_owner_choice owner;
-	u32 required; /* a bit for each enum ina_requirement */
-	int precision; /* as ina_init_with() got it */
-	u32 host_timeout_ms; /* INA_HOST_TIMEOUT */
-	u32 order; /* INA_ORDER */
-	u32 lanes; /* INA_LANES; 0: auto */
-	bool fixed; /* INA_FLOATS=fixed */
-	bool log;
-	bool shm; /* ranks that share a host may share memory */
-	bool numbered; /* INA_JOB is set */
-	struct ina_tunables tune;
-	u64 seed; /* random */
-	char key_advice[INA_ADVICE_BYTES]; /* what to do if rank 0 refuses the key */
-};
-
+/**
+ * ina_env_read() - read the job and all settings from the environment
+ * @env: the result
+ * @error: gets the reason for a failure
+ *
+ * Context: May sleep to resolve rank 0's name.
+ * Return: 0 or a negative errno.
+ */
 int ina_env_read(struct ina_env *env, char error[INA_ERROR_BYTES]);
-/* Only what the launcher says of this process. */
-int ina_env_read_rank(u32 *rank, u32 *size, char error[INA_ERROR_BYTES]);
-/* All but who the ranks are. A @timeout_ms of 0 is the tunable's. */
-int ina_env_read_settings(struct ina_env *env, u32 timeout_ms,
-			  char error[INA_ERROR_BYTES]);
 
-#endif /* INA_LIB_ENV_H */
+/**
+ * ina_env_read_rank() - read only this process's rank and the job's size
+ * @rank: gets the rank
+ * @size: gets the size
+ * @error: gets the reason for a failure
+ *
+ * Return: 0 or -EINVAL.
+ */
+int ina_env_read_rank(u32 *rank, u32 *size, char error[INA_ERROR_BYTES]);
+
+#endif /* INA_LIB_BOOTSTRAP_LAUNCHER_LAUNCHER_H */

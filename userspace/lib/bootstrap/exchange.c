@@ -75,7 +75,10 @@ static const struct entry *entry_of(struct ina_exchange *ex, u32 rank,
 				      rank * entry_bytes(bytes));
 }
 
-/* The reasons are long, so they travel only when there is one. */
+/*
+ * Takes an extra step to fetch the text of @rank's error, which is too long to
+ * send every time.
+ */
 static int learn_reason(struct ina_exchange *ex, int own, u32 rank, int err)
 {
 	int lost = gather(ex, own, ex->error, sizeof(ex->error));
@@ -115,7 +118,7 @@ int ina_exchange(struct ina_exchange *ex, int err, const void *mine,
 
 	if (ex->ended)
 		return err;
-	ina_descriptors_blame(err, ex->error);
+	ina_descriptors_explain(err, ex->error);
 	all = gather(ex, err, err ? NULL : mine, bytes) ?:
 		      check_entries(ex, err, bytes);
 	ex->ended = err || all;

@@ -4,20 +4,19 @@
 #include <stdlib.h>
 
 #include "lane_count.h"
-#include "lanes.h"
-#include "lib/collective/pipeline.h"
+#include "lib/transport/lanes.h"
 #include "util/capacity.h"
 #include "util/text.h"
 
-/* All jobs of a process get no more than so many lanes beyond their first. */
-#define FURTHER_LANES_MAX 32
+/* The most lanes that a process opens unasked, beyond the first of each job. */
+#define EXTRA_LANES_MAX 32
 
 _Static_assert(sizeof(struct ina_lane_offer) <= INA_EXCHANGE_BYTES,
 	       "an offer takes one step");
 
 /* @own's part of its link and of its CPUs. */
-static void divide(const struct ina_lane_offer *offers, u32 count,
-		   const struct ina_lane_offer *own, u32 *mbps, u32 *cpus)
+static void share_of(const struct ina_lane_offer *offers, u32 count,
+		     const struct ina_lane_offer *own, u32 *mbps, u32 *cpus)
 {
 	u32 on_link = 0, on_cpus = 0;
 	u64 ranks = 0;
@@ -26,9 +25,9 @@ static void divide(const struct ina_lane_offer *offers, u32 count,
 	     other < offers + count; other++) {
 		cpu_set_t both;
 
-		if (memcmp(own->place.boot, other->place.boot,
-			   sizeof(own->place.boot)) ||
-		    (other != own && !own->place.namespace))
+		if (memcmp(own->netns.boot_id, other->netns.boot_id,
+			   sizeof(own->netns.boot_id)) ||
+		    (other != own && !own->netns.inode))
 			continue;
 		on_link += !memcmp(own->addr.ip, other->addr.ip,
 				   sizeof(own->addr.ip));
@@ -48,7 +47,7 @@ void ina_lanes_choose(const struct ina_lane_offer *offers, u32 count,
 	for (u32 i = 0; i < count; i++) {
 		u32 mbps, cpus, lanes;
 
-		divide(offers, count, &offers[i], &mbps, &cpus);
+		share_of(offers, count, &offers[i], &mbps, &cpus);
 		lanes = ina_lanes_for(mbps, cpus);
 		if (i && lanes >= chosen->lanes)
 			continue;
@@ -64,66 +63,68 @@ void ina_lanes_choose(const struct ina_lane_offer *offers, u32 count,
 	}
 }
 
-void ina_lanes_write_card(const struct ina_env *env, struct ina_card *card)
+void ina_lanes_set_limits(const struct ina_env *env, struct ina_peer_info *peer)
 {
 	const char *ifname = env->config.ifname;
 	cpu_set_t allowed = env->config.affinity.cpus;
-	u32 further = ina_min(ina_further_lanes(), FURTHER_LANES_MAX);
+	u32 extra = ina_min(ina_extra_lanes(), EXTRA_LANES_MAX);
 	u32 cpus;
 
-	card->lanes = env->lanes;
-	card->lanes_most = 1;
+	peer->lanes = env->lanes;
+	peer->lanes_most = 1;
 	if (env->lanes)
 		return;
 	/* One CPU is the caller's. */
 	cpus = ina_cpus_allowed(&allowed) - 1;
-	card->lanes_limit = INA_LANES_BY_CPUS;
+	peer->lanes_limit = INA_LANES_BY_CPUS;
 	if (cpus < 2)
 		return;
-	card->lanes_most = ina_lanes_for(
+	peer->lanes_most = ina_lanes_for(
 		*ifname ? ina_link_mbps(ifname) : ina_link_mbps_at(NULL), cpus);
-	if (2 * card->lanes_most <= cpus)
-		card->lanes_limit = INA_LANES_BY_LINK;
-	while (further + card->lanes_most - 1 > FURTHER_LANES_MAX) {
-		card->lanes_most /= 2;
-		card->lanes_limit = INA_LANES_BY_JOBS;
+	if (2 * peer->lanes_most <= cpus)
+		peer->lanes_limit = INA_LANES_BY_LINK;
+	while (extra + peer->lanes_most - 1 > EXTRA_LANES_MAX) {
+		peer->lanes_most /= 2;
+		peer->lanes_limit = INA_LANES_BY_JOBS;
 	}
 }
 
-/* The power of two that a card's number stands for, whatever that is. */
+/* Rounds a number of lanes that came from another rank down to a valid one. */
 static u32 valid_lanes(u32 lanes)
 {
 	return ina_lanes_for(~0U, lanes);
 }
 
-static int read_settings(const struct ina_card *cards, u32 size, char *error)
+static int read_settings(const struct ina_peer_info *peers, u32 size,
+			 char *error)
 {
-	const struct ina_card *first = NULL;
+	const struct ina_peer_info *first = NULL;
 
-	for (const struct ina_card *card = cards; card < cards + size; card++) {
-		if (!card->lanes)
+	for (const struct ina_peer_info *peer = peers; peer < peers + size;
+	     peer++) {
+		if (!peer->lanes)
 			continue;
-		first = first ?: card;
-		if (card->lanes != first->lanes)
+		first = first ?: peer;
+		if (peer->lanes != first->lanes)
 			return ina_explain(
 				error, -EINVAL,
 				"INA_LANES is %u on rank %td and %u on rank %td; give all ranks the same",
-				first->lanes, first - cards, card->lanes,
-				card - cards);
+				first->lanes, first - peers, peer->lanes,
+				peer - peers);
 	}
 	return first ? valid_lanes(first->lanes) : 0;
 }
 
-int ina_lanes_read_cards(const struct ina_card *cards, u32 size,
-			 struct ina_lane_count *most,
-			 char error[INA_ERROR_BYTES])
+int ina_lanes_upper_bound(const struct ina_peer_info *peers, u32 size,
+			  struct ina_lane_count *most,
+			  char error[INA_ERROR_BYTES])
 {
 	static const char *const limits[] = {
 		[INA_LANES_BY_CPUS] = "has no CPUs for more",
 		[INA_LANES_BY_LINK] = "has no link known to need more",
 		[INA_LANES_BY_JOBS] = "has many lanes in other jobs",
 	};
-	int set = read_settings(cards, size, error);
+	int set = read_settings(peers, size, error);
 	u32 least = 0;
 
 	if (set < 0)
@@ -132,12 +133,12 @@ int ina_lanes_read_cards(const struct ina_card *cards, u32 size,
 	if (set)
 		return 0;
 	for (u32 rank = 1; rank < size; rank++)
-		if (cards[rank].lanes_most < cards[least].lanes_most)
+		if (peers[rank].lanes_most < peers[least].lanes_most)
 			least = rank;
-	most->lanes = valid_lanes(cards[least].lanes_most);
+	most->lanes = valid_lanes(peers[least].lanes_most);
 	snprintf(most->why, sizeof(most->why), "rank %u %s", least,
-		 limits[ina_min(cards[least].lanes_limit, INA_LANES_BY_JOBS)]);
-	most->settled = most->lanes == 1;
+		 limits[ina_min(peers[least].lanes_limit, INA_LANES_BY_JOBS)]);
+	most->final = most->lanes == 1;
 	return 0;
 }
 
@@ -152,7 +153,7 @@ static void make_offer(const struct ina_env *env, struct ina_owner *flow,
 	offer->addr = info.local;
 	offer->mbps = *env->config.ifname ? ina_link_mbps(env->config.ifname) :
 					    ina_link_mbps_at(&info.local);
-	ina_place_find(&offer->place);
+	ina_netns_id_read(&offer->netns);
 	offer->allowed = env->config.affinity.cpus;
 	allowed = ina_cpus_allowed(&offer->allowed);
 	idle = offer->mbps > INA_LANE_MBPS ? ina_cpus_idle(&offer->allowed) :

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Ranks show each other their cards, and all make the same roster of them.
+ * Ranks exchange their peer info, and all compute the same roster from it.
  * Those that share a host then share memory, and the leaders open a flow.
  *
- * Where the ranks have met by a flow and no two share a host, that flow is the
- * job's. On a single host it stays open, idle: it holds the job's port, and so
- * a second process that claims a rank is still refused.
+ * If the exchange ran over a flow and no two ranks share a host, that flow
+ * becomes the job's. In a job of one host it stays open, idle: it holds the
+ * job's port, so a second process that claims a rank is still refused.
  */
 #include <arpa/inet.h>
 #include <errno.h>
@@ -14,128 +14,143 @@
 
 #include "channel.h"
 #include "descriptors.h"
-#include "key_agreement.h"
-#include "lanes.h"
-#include "lib/transport/shm/shm.h"
+#include "lane_setup.h"
 #include "rendezvous.h"
-#include "util/private_fd.h"
 #include "root.h"
+#include "lib/bootstrap/key/agreement.h"
+#include "lib/transport/shm/shm.h"
+#include "lib/transport/spans.h"
+#include "util/private_fd.h"
 #include "util/text.h"
 
-/* Of the exchanges, and of the memory that ranks share. */
+/* The version of the exchanges, and of the layout of shared memory. */
 #define VERSION 4
 
-struct meeting {
+struct rendezvous {
 	const struct ina_env *env;
 	struct ina_exchange *ex;
-	int door, claim;
-	struct ina_local *local;
+	int listener, claim;
+	struct ina_shm *shm;
 	struct ina_owner_config config; /* of the leaders' flow */
 	struct ina_roster roster;
 	struct ina_lane_count lanes;
-	struct ina_card cards[INA_RANKS_MAX];
+	struct ina_peer_info peers[INA_RANKS_MAX];
+	struct ina_shm_peer shm_peers[INA_RANKS_MAX];
 };
 
-static int write_card(struct meeting *m, struct ina_card *card)
+static int describe_self(struct rendezvous *r, struct ina_peer_info *peer)
 {
-	card->version = VERSION;
-	ina_lanes_write_card(m->env, card);
-	card->uid = geteuid();
-	card->needs_flow = m->env->required;
-	card->fixed = m->env->fixed;
-	card->order = m->env->order;
-	ina_place_find(&card->place);
-	if (m->env->shm && card->place.namespace) {
-		m->door = ina_fd_listen("rank", m->env->seed);
-		card->door = m->door < 0 ? 0 : m->env->seed;
+	peer->version = VERSION;
+	ina_lanes_set_limits(r->env, peer);
+	peer->uid = geteuid();
+	peer->needs_flow = r->env->required;
+	peer->fixed = r->env->fixed;
+	peer->order = r->env->order;
+	ina_netns_id_read(&peer->netns);
+	if (r->env->shm && peer->netns.inode) {
+		r->listener = ina_fd_listen("rank", r->env->seed);
+		peer->socket = r->listener < 0 ? 0 : r->env->seed;
 	}
-	return ina_random(card->secret, sizeof(card->secret), m->ex->error);
+	return ina_random(peer->secret, sizeof(peer->secret), r->ex->error);
 }
 
-static int check_card(const struct ina_card *cards, u32 rank, char *error)
+static int check_peer(const struct ina_peer_info *peers, u32 rank, char *error)
 {
-	const struct ina_card *card = &cards[rank];
+	const struct ina_peer_info *peer = &peers[rank];
 
-	if (card->version != VERSION)
+	if (peer->version != VERSION)
 		return ina_explain(
 			error, -EPROTO,
 			"rank %u runs another version of libina; install the same on all hosts",
 			rank);
-	if (card->fixed != cards->fixed)
+	if (peer->fixed != peers->fixed)
 		return ina_explain(
 			error, -EINVAL,
 			"floats are %s on rank 0 and %s on rank %u; give all ranks the same INA_FLOATS",
-			cards->fixed ? "fixed" : "native",
-			card->fixed ? "fixed" : "native", rank);
+			peers->fixed ? "fixed" : "native",
+			peer->fixed ? "fixed" : "native", rank);
 	return 0;
 }
 
-static int show_cards(struct meeting *m, int err)
+static int exchange_peer_info(struct rendezvous *r, int err)
 {
-	struct ina_exchange *ex = m->ex;
-	struct ina_card card = {};
+	struct ina_exchange *ex = r->ex;
+	struct ina_peer_info peer = {};
 
-	err = ina_exchange(ex, err ?: write_card(m, &card), &card,
-			   sizeof(card));
+	err = ina_exchange(ex, err ?: describe_self(r, &peer), &peer,
+			   sizeof(peer));
 	if (err)
 		return err;
 	for (u32 rank = 0; rank < ex->size; rank++) {
-		memcpy(&m->cards[rank], ina_exchanged(ex, rank, sizeof(card)),
-		       sizeof(card));
-		err = check_card(m->cards, rank, ex->error);
+		memcpy(&r->peers[rank], ina_exchanged(ex, rank, sizeof(peer)),
+		       sizeof(peer));
+		err = check_peer(r->peers, rank, ex->error);
 		if (err)
 			return err;
 	}
-	ina_roster_make(&m->roster, m->cards, ex->size);
-	return ina_lanes_read_cards(m->cards, ex->size, &m->lanes, ex->error);
+	ina_roster_make(&r->roster, r->peers, ex->size);
+	return ina_lanes_upper_bound(r->peers, ex->size, &r->lanes, ex->error);
 }
 
-static bool shares(const struct meeting *m)
+static bool shares_memory(const struct rendezvous *r)
 {
-	return m->roster.hosts < m->roster.size;
+	return r->roster.hosts < r->roster.size;
 }
 
-static int share_memory(struct meeting *m)
+static void list_shm_peers(struct rendezvous *r)
 {
-	struct ina_owner_config config = m->env->config;
-	struct ina_exchange *ex = m->ex;
+	for (u32 rank = 0; rank < r->ex->size; rank++) {
+		struct ina_shm_peer *peer = &r->shm_peers[rank];
+
+		peer->socket = r->peers[rank].socket;
+		peer->uid = r->peers[rank].uid;
+		memcpy(peer->secret, r->peers[rank].secret, INA_KEY_BYTES);
+	}
+}
+
+static int share_memory(struct rendezvous *r)
+{
+	struct ina_owner_config config = r->env->config;
+	struct ina_exchange *ex = r->ex;
 	int err;
 
 	/* If there turn out to be fewer lanes, some pages are never touched. */
-	if (m->roster.hosts > 1)
+	if (r->roster.hosts > 1)
 		config.ring_bytes = config.ring_bytes / INA_SPANS *
-				    ina_spans(m->lanes.lanes);
-	err = ina_local_new(&m->roster, &config, &m->local, ex->error);
+				    ina_spans(r->lanes.lanes);
+	list_shm_peers(r);
+	err = ina_shm_new(&r->roster, &config, &r->shm, ex->error);
 	if (!err)
-		err = ina_local_invite(m->local, m->cards, ex->error);
+		err = ina_shm_send_memory(r->shm, r->shm_peers, ex->error);
 	err = ina_exchange(ex, err, NULL, 0);
 	if (err)
 		return err;
-	err = ina_local_enter(m->local, m->door, &m->cards[ex->rank],
-			      ex->error);
+	err = ina_shm_attach(r->shm, r->listener, &r->shm_peers[ex->rank],
+			     ex->error);
 	return ina_exchange(ex, err, NULL, 0);
 }
 
-static bool all_nearby(const struct meeting *m)
+static bool all_in_one_netns(const struct rendezvous *r)
 {
-	for (u32 rank = 1; rank < m->roster.size; rank++)
-		if (!ina_place_same(&m->cards[0].place, &m->cards[rank].place))
+	for (u32 rank = 1; rank < r->roster.size; rank++)
+		if (!ina_netns_id_equal(&r->peers[0].netns,
+					&r->peers[rank].netns))
 			return false;
 	return true;
 }
 
-static int describe_flow(struct meeting *m)
+static int describe_flow(struct rendezvous *r)
 {
-	struct ina_owner_config *config = &m->config;
+	struct ina_owner_config *config = &r->config;
 	int err;
 
-	config->rank = m->roster.host_of[m->ex->rank];
-	config->job.size = m->roster.hosts;
-	if (shares(m))
-		config->timeout_ms += ina_local_grace_ms(config->timeout_ms);
-	err = ina_root_choose(m->env, m->ex, &m->roster, all_nearby(m),
-			      &config->job.root, &m->claim);
-	if (m->ex->gather && !m->env->numbered)
+	config->rank = r->roster.host_of[r->ex->rank];
+	config->job.size = r->roster.hosts;
+	if (shares_memory(r))
+		config->timeout_ms += ina_shm_grace_ms(config->timeout_ms);
+	err = ina_root_choose(r->env, r->ex, &r->roster, all_in_one_netns(r),
+			      &config->job.root, &r->claim);
+	if (r->ex->gather && !r->env->numbered)
 		config->id = ntohs(config->job.root.port);
 	return err;
 }
@@ -148,54 +163,59 @@ static void close_flow(struct ina_owner **flow)
 }
 
 /* Leaves the leaders' flow in ex->flow, and the other ranks none. */
-static int open_flow(struct meeting *m)
+static int open_flow(struct rendezvous *r)
 {
-	struct ina_exchange *ex = m->ex;
+	struct ina_exchange *ex = r->ex;
 	int err = 0;
 
-	if (shares(m))
+	if (shares_memory(r))
 		close_flow(&ex->flow);
-	if (!ina_roster_leads(&m->roster, ex->rank))
+	if (!ina_roster_leads(&r->roster, ex->rank))
 		return 0;
 	if (!ex->flow)
-		err = ina_wire_open(m->env, &m->config, &ex->flow, ex->error);
-	err = err ?: ina_wire_check(m->env, ex->flow, ex->error);
+		err = ina_wire_open(r->env, &r->config, &ex->flow, ex->error);
+	err = err ?: ina_wire_check(r->env, ex->flow, ex->error);
 	if (err)
 		return err;
-	return ina_lanes_open(m->env, &m->config, m->lanes,
-			      ina_roster_count(&m->roster, m->config.rank),
+	return ina_lanes_open(r->env, &r->config, r->lanes,
+			      ina_roster_count(&r->roster, r->config.rank),
 			      &ex->flow, ex->error);
 }
 
-static int meet(struct meeting *m, int err, struct ina_owner **owner)
+static int run_rendezvous(struct rendezvous *r, int err,
+			  struct ina_owner **owner)
 {
-	struct ina_exchange *ex = m->ex;
+	struct ina_exchange *ex = r->ex;
 
-	err = show_cards(m, err);
-	if (!err && shares(m))
-		err = share_memory(m);
-	if (!err && m->roster.hosts > 1 && (!ex->flow || shares(m)))
-		err = describe_flow(m);
+	err = exchange_peer_info(r, err);
+	if (!err && shares_memory(r))
+		err = share_memory(r);
+	if (!err && r->roster.hosts > 1 && (!ex->flow || shares_memory(r)))
+		err = describe_flow(r);
 	if (!err && ex->gather)
 		err = ina_key_agree(ex, ex->key);
 	if (err)
 		return err;
-	memcpy(m->config.job.key, ex->key, INA_KEY_BYTES);
-	if (m->roster.hosts > 1)
-		err = open_flow(m);
-	if (m->local)
-		err = ina_local_start(m->local, err, ex->flow, ex->error);
+	memcpy(r->config.job.key, ex->key, INA_KEY_BYTES);
+	if (r->roster.hosts > 1)
+		err = open_flow(r);
+	if (r->shm)
+		err = ina_shm_start(r->shm, err, ex->flow, ex->error);
 	if (err)
 		return err;
-	*owner = m->local ? ina_local_owner(m->local) : ex->flow;
-	m->local = NULL;
+	*owner = r->shm ? ina_shm_owner(r->shm) : ex->flow;
+	r->shm = NULL;
 	ex->flow = NULL;
 	return 0;
 }
 
-/* Dedicated reducers have ranks of the flow, which a roster would renumber. */
-static int meet_apart(const struct ina_env *env, struct ina_exchange *ex,
-		      struct ina_owner **owner)
+/*
+ * A job with dedicated reducers keeps its first flow and shares no memory: the
+ * reducers are ranks of that flow, which a roster would renumber.
+ */
+static int finish_with_reducers(const struct ina_env *env,
+				struct ina_exchange *ex,
+				struct ina_owner **owner)
 {
 	int err = ina_wire_check(env, ex->flow, ex->error);
 
@@ -215,10 +235,10 @@ static int open_first_flow(const struct ina_env *env, struct ina_exchange *ex)
 	return ina_wire_open(env, &config, &ex->flow, ex->error);
 }
 
-int ina_meet(const struct ina_env *env, struct ina_exchange *ex, int err,
-	     struct ina_owner **owner)
+int ina_rendezvous(const struct ina_env *env, struct ina_exchange *ex, int err,
+		   struct ina_owner **owner)
 {
-	struct meeting *m;
+	struct rendezvous *r;
 
 	/* One more is for the socket by which ranks share memory. */
 	err = err ?: ina_descriptors_check(INA_FLOW_DESCRIPTORS + 1, ex->error);
@@ -230,24 +250,27 @@ int ina_meet(const struct ina_env *env, struct ina_exchange *ex, int err,
 			return err;
 	}
 	if (env->config.job.dedicated)
-		return meet_apart(env, ex, owner);
-	m = calloc(1, sizeof(*m));
-	if (m) {
-		m->env = env;
-		m->ex = ex;
-		m->config = env->config;
-		m->door = -1;
-		m->claim = -1;
-		err = meet(m, err, owner);
-		ina_local_free(m->local);
-		ina_fd_close(&m->door);
-		ina_fd_close(&m->claim);
-		free(m);
+		return finish_with_reducers(env, ex, owner);
+	r = calloc(1, sizeof(*r));
+	if (r) {
+		r->env = env;
+		r->ex = ex;
+		r->config = env->config;
+		r->listener = -1;
+		r->claim = -1;
+		err = run_rendezvous(r, err, owner);
+		ina_shm_free(r->shm);
+		ina_fd_close(&r->listener);
+		ina_fd_close(&r->claim);
+		free(r);
 	} else {
 		err = ina_explain(ex->error, -ENOMEM, "out of memory");
-		ina_exchange(ex, err, NULL, sizeof(struct ina_card));
+		ina_exchange(ex, err, NULL, sizeof(struct ina_peer_info));
 	}
-	/* No abort: it could hide the same reason from other ranks. */
+	/*
+	 * Close without an abort, which other ranks could report in place of
+	 * the real reason.
+	 */
 	close_flow(&ex->flow);
 	return err;
 }

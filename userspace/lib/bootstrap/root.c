@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * No table says which of a host's addresses the others reach: a container
- * bridge has the same one everywhere, and a default route leads to all. So
- * rank 0 offers its addresses, the others knock at each, and it takes the first
- * at which all were heard.
+ * bridge has the same one everywhere, and a default route leads to all. So rank
+ * 0 offers its addresses, the other leaders send a UDP probe to each, and rank
+ * 0 takes the first at which all probes arrived.
  */
 #include <arpa/inet.h>
 #include <core/handshake/handshake.h>
@@ -31,7 +31,7 @@ struct offer {
 	struct ina_addr addr[OFFERS_MAX];
 };
 
-struct knock {
+struct probe {
 	u64 nonce;
 	u32 rank;
 	u32 index;
@@ -42,7 +42,7 @@ struct search {
 	struct ina_exchange *ex;
 	struct offer offer;
 	struct pollfd udp[2]; /* IPv6, IPv4 */
-	struct ina_ranks unheard[OFFERS_MAX];
+	struct ina_ranks missing[OFFERS_MAX];
 };
 
 static void close_sockets(struct search *s)
@@ -68,7 +68,10 @@ static int bind_sockets(struct search *s, u16 port)
 	return 0;
 }
 
-/* The flow binds the port anew, and until then only the claim holds it. */
+/*
+ * Binds @port. These sockets close before the flow binds it; meanwhile the
+ * abstract Unix socket @claim reserves it among libina's jobs.
+ */
 static int try_port(struct search *s, u16 port, int *claim)
 {
 	if (claim) {
@@ -103,7 +106,7 @@ static int take_port(struct search *s, u32 first, u32 last, int *claim)
 		first, last, strerror(-err));
 }
 
-static int make_offer(struct search *s, bool nearby,
+static int make_offer(struct search *s, bool one_netns,
 		      const struct ina_addr *known, int *claim)
 {
 	const struct ina_tunables *tune = &s->env->tune;
@@ -120,8 +123,9 @@ static int make_offer(struct search *s, bool nearby,
 	offer->addr[0] = *known;
 	offer->count = 1;
 	if (!known->port)
-		offer->count = ina_local_addresses(ifname, nearby, offer->addr,
-						   nearby ? 1 : OFFERS_MAX);
+		offer->count = ina_local_addresses(ifname, one_netns,
+						   offer->addr,
+						   one_netns ? 1 : OFFERS_MAX);
 	for (u32 i = 0; i < offer->count; i++)
 		offer->addr[i].port = htons(port);
 	if (offer->count)
@@ -133,59 +137,59 @@ static int make_offer(struct search *s, bool nearby,
 				*ifname ? ifname : "the host");
 }
 
-/* Twice, so that a loss seldom costs a round. */
-static void knock_at_all(struct search *s)
+/* Probes each address twice, so that a loss seldom costs a round. */
+static void send_probes(struct search *s)
 {
 	for (u32 i = 0; i < 2 * s->offer.count; i++) {
-		struct knock knock = { s->offer.nonce, s->ex->rank, i / 2 };
-		const struct ina_addr *to = &s->offer.addr[knock.index];
+		struct probe probe = { s->offer.nonce, s->ex->rank, i / 2 };
+		const struct ina_addr *to = &s->offer.addr[probe.index];
 		union ina_sockaddr name;
 		socklen_t size = ina_addr_to_socket(to, &name);
 
-		sendto(s->udp[ina_addr_is_v4(to)].fd, &knock, sizeof(knock),
+		sendto(s->udp[ina_addr_is_v4(to)].fd, &probe, sizeof(probe),
 		       MSG_DONTWAIT, &name.any, size);
 	}
 }
 
-static void take_knock(struct search *s, int fd)
+static void receive_probe(struct search *s, int fd)
 {
-	struct knock knock[2];
+	struct probe probe[2];
 
-	/* The socket may join equal datagrams into one. */
-	if (recv(fd, knock, sizeof(knock), MSG_DONTWAIT) < (int)sizeof(*knock))
+	/* Ignore what follows the first probe: GRO may have joined equal datagrams. */
+	if (recv(fd, probe, sizeof(probe), MSG_DONTWAIT) < (int)sizeof(*probe))
 		return;
-	if (knock->nonce == s->offer.nonce && knock->index < s->offer.count)
-		ina_ranks_remove(&s->unheard[knock->index], knock->rank);
+	if (probe->nonce == s->offer.nonce && probe->index < s->offer.count)
+		ina_ranks_remove(&s->missing[probe->index], probe->rank);
 }
 
-/* Returns the address at which the fewest ranks are unheard. */
-static u32 listen_a_round(struct search *s)
+/* Returns the index of the address at which the fewest ranks' probes are missing. */
+static u32 receive_round(struct search *s)
 {
 	u64 end = ina_now_ms() + ROUND_MS, now;
 	u32 best = 0;
 
-	while (!ina_ranks_empty(s->unheard) && (now = ina_now_ms()) < end) {
+	while (!ina_ranks_empty(s->missing) && (now = ina_now_ms()) < end) {
 		if (poll(s->udp, 2, end - now) <= 0)
 			continue;
-		take_knock(s, s->udp[0].fd);
-		take_knock(s, s->udp[1].fd);
+		receive_probe(s, s->udp[0].fd);
+		receive_probe(s, s->udp[1].fd);
 	}
 	for (u32 i = 1; i < s->offer.count; i++)
-		if (ina_ranks_count(&s->unheard[i]) <
-		    ina_ranks_count(&s->unheard[best]))
+		if (ina_ranks_count(&s->missing[i]) <
+		    ina_ranks_count(&s->missing[best]))
 			best = i;
 	return best;
 }
 
 /*
- * Leaves @found alone if there is to be another round. In the first, a rank
- * that is slow to knock could make a worse address win.
+ * Leaves @found alone if another round is needed. The first round accepts only
+ * the preferred address, since one slow rank could make a worse one win.
  */
-static int judge(struct search *s, u32 round, struct ina_addr *found)
+static int choose_address(struct search *s, u32 round, struct ina_addr *found)
 {
-	u32 best = listen_a_round(s);
+	u32 best = receive_round(s);
 
-	if (ina_ranks_empty(&s->unheard[best])) {
+	if (ina_ranks_empty(&s->missing[best])) {
 		if (round || !best)
 			*found = s->offer.addr[best];
 		return 0;
@@ -195,7 +199,7 @@ static int judge(struct search *s, u32 round, struct ina_addr *found)
 	return ina_explain(
 		s->ex->error, -EHOSTUNREACH,
 		"no UDP from rank %u arrives at %s, and no other address of rank 0 does better; check routes, firewall and INA_IFNAME",
-		ina_ranks_first(&s->unheard[best]),
+		ina_ranks_first(&s->missing[best]),
 		ina_addr_text(&s->offer.addr[best]));
 }
 
@@ -207,18 +211,21 @@ static int find_address(struct search *s, const struct ina_roster *roster,
 
 	for (u32 i = 0; i < s->offer.count; i++)
 		for (u32 host = 1; host < roster->hosts; host++)
-			ina_ranks_add(&s->unheard[i],
+			ina_ranks_add(&s->missing[i],
 				      ina_roster_leader(roster, host));
 	for (u32 round = 0; !err && !root->port; round++) {
 		if (!ex->rank)
-			err = judge(s, round, root);
+			err = choose_address(s, round, root);
 		else if (round == ROUNDS_MAX)
 			err = ina_explain(
 				ex->error, -EPROTO,
 				"rank 0 names no address; does the exchange carry all bytes?");
-		else if (ina_ranks_has(s->unheard, ex->rank))
-			knock_at_all(s);
-		/* The leader of this host may be another process. */
+		else if (ina_ranks_has(s->missing, ex->rank))
+			send_probes(s);
+		/*
+		 * Free the port now: another process may lead this host, and
+		 * bind it.
+		 */
 		if (!ex->rank && root->port)
 			close_sockets(s);
 		err = ina_exchange(ex, err, root, sizeof(*root));
@@ -230,14 +237,14 @@ static int find_address(struct search *s, const struct ina_roster *roster,
 }
 
 static int share_offer(struct search *s, const struct ina_roster *roster,
-		       bool nearby, const struct ina_addr *known, int *claim)
+		       bool one_netns, const struct ina_addr *known, int *claim)
 {
 	const struct ina_tunables *tune = &s->env->tune;
 	struct ina_exchange *ex = s->ex;
 	int err = ina_descriptors_check(INA_FLOW_DESCRIPTORS, ex->error);
 
 	if (!err && !ex->rank)
-		err = make_offer(s, nearby, known, claim);
+		err = make_offer(s, one_netns, known, claim);
 	else if (!err && !known->port && ina_roster_leads(roster, ex->rank))
 		err = take_port(s, ina_first_rank_port(tune), tune->port_max,
 				NULL);
@@ -257,13 +264,13 @@ static int share_offer(struct search *s, const struct ina_roster *roster,
 }
 
 int ina_root_choose(const struct ina_env *env, struct ina_exchange *ex,
-		    const struct ina_roster *roster, bool nearby,
+		    const struct ina_roster *roster, bool one_netns,
 		    struct ina_addr *root, int *claim)
 {
 	struct search s = { .env = env,
 			    .ex = ex,
 			    .udp = { { -1, POLLIN, 0 }, { -1, POLLIN, 0 } } };
-	int err = share_offer(&s, roster, nearby, root, claim);
+	int err = share_offer(&s, roster, one_netns, root, claim);
 
 	if (!err && root->port)
 		root->port = s.offer.addr[0].port;

@@ -8,7 +8,10 @@
 #define DIGITS_MAX 18
 #define HOSTS_MAX 131072
 
-/* A walk through a list as Slurm prints it, with one bracket in an item. */
+/*
+ * An iterator over a list of hosts as Slurm prints it, with at most one bracket
+ * in an item.
+ */
 struct walk {
 	const char *item;
 	const char *range; /* the next in the item's bracket, or NULL */
@@ -16,7 +19,7 @@ struct walk {
 	int width; /* 0: no range is under way */
 };
 
-/* A step has a task on each of its hosts, so no more than a job has ranks. */
+/* The hosts of a job step. Each runs a task, so there are at most INA_RANKS_MAX. */
 struct step {
 	char host[INA_RANKS_MAX][INA_HOSTNAME_BYTES];
 	u32 count;
@@ -78,7 +81,10 @@ static void sort_step(const char *list, struct step *step)
 	qsort(step->host, step->count, INA_HOSTNAME_BYTES, compare_hosts);
 }
 
-/* srun gives only the older name for a job that it has allocated itself. */
+/*
+ * srun sets only the older variable, PACK_GROUP, for a job that it has
+ * allocated itself.
+ */
 static const char *component_hosts(u32 component)
 {
 	char name[64];
@@ -91,7 +97,11 @@ static const char *component_hosts(u32 component)
 	return ina_getenv(name);
 }
 
-/* A heterogeneous step's list is sorted, but its tasks count by component. */
+/*
+ * In a heterogeneous job the step's list is sorted, but ranks are numbered by
+ * component. So rank 0 is on the first host of the components that is in the
+ * step.
+ */
 static void follow_components(const char *list, char host[INA_HOSTNAME_BYTES])
 {
 	char each[INA_HOSTNAME_BYTES];
@@ -117,7 +127,10 @@ bool ina_slurm_root(char host[INA_HOSTNAME_BYTES], const char **variable)
 	static const char *const lists[] = { "SLURM_STEP_NODELIST",
 					     "SLURM_JOB_NODELIST",
 					     "SLURM_NODELIST", NULL };
-	/* Under mpirun the step is that of its daemons, without its own host. */
+	/*
+	 * Under mpirun skip the step's list: it has mpirun's daemons, without
+	 * mpirun's own host.
+	 */
 	const char *const *name = lists + !!ina_getenv("OMPI_COMM_WORLD_RANK");
 
 	while (*name && !ina_getenv(*name))

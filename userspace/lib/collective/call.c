@@ -159,7 +159,7 @@ static int check_buffers(const struct ina_call *call, u32 rank, char *error)
 			"the same one");
 }
 
-/* Only a sum or mean of floats has a precision. */
+/* The bits of a value on the wire for a sum or mean of floats; else 0. */
 static int precision_in_effect(const struct ina_collective *args, bool fixed)
 {
 	const struct ina_format *f = &ina_formats[args->type];

@@ -2,7 +2,6 @@
 #include <core/packet.h>
 
 #include "pipeline.h"
-#include "lib/math/exact.h"
 #include "tag.h"
 
 static size_t round_up(size_t value, size_t unit)
@@ -25,67 +24,67 @@ static void *span_of(const struct ina_pipeline *p, size_t message)
 	return ina_owner_span(p->channel.owner, offset_of(p, message));
 }
 
-int ina_pipeline_retire(struct ina_pipeline *p)
+int ina_complete_oldest(struct ina_pipeline *p)
 {
-	const struct ina_piece *piece = &p->in_flight[p->retired % spans(p)];
+	const struct ina_chunk *chunk = &p->in_flight[p->completed % spans(p)];
 	struct ina_owner *owner = p->channel.owner;
 	int err = owner->ops->wait(owner);
 
 	if (err)
 		return err;
-	if (piece->count && !piece->call->direct)
-		piece->phase->take(p, piece, span_of(p, p->retired));
-	if (++p->retired == piece->call->last)
+	if (chunk->count && !chunk->call->direct)
+		chunk->ops->from_ring(p, chunk, span_of(p, p->completed));
+	if (++p->completed == chunk->call->last)
 		p->ended(p->context);
 	return 0;
 }
 
 /* Calls that had their results before the flow failed still get them. */
-static void salvage(struct ina_pipeline *p)
+static void complete_remaining(struct ina_pipeline *p)
 {
-	while (p->retired < p->posted && !ina_pipeline_retire(p))
+	while (p->completed < p->posted && !ina_complete_oldest(p))
 		continue;
 }
 
-static int post_direct(struct ina_owner *owner, const struct ina_piece *piece,
+static int post_direct(struct ina_owner *owner, const struct ina_chunk *chunk,
 		       const struct ina_message *message)
 {
-	const struct ina_call *call = piece->call;
-	size_t later = call->args.count - piece->first - piece->count;
+	const struct ina_call *call = chunk->call;
+	size_t later = call->args.count - chunk->first - chunk->count;
 	struct ina_buffers buffers = {
-		.send = ina_input(call, piece->first),
-		.recv = call->recv_bytes ? ina_output(piece) : NULL,
+		.send = ina_input(call, chunk->first),
+		.recv = call->recv_bytes ? ina_output(chunk) : NULL,
 		.following = later * call->wire_bytes,
 	};
 
 	return owner->ops->post_direct(owner, message, &buffers);
 }
 
-int ina_post(struct ina_pipeline *p, struct ina_call *call,
-	     const struct ina_phase *phase, size_t first, size_t most)
+int ina_post_chunk(struct ina_pipeline *p, struct ina_call *call,
+		   const struct ina_chunk_ops *ops, size_t first, size_t most)
 {
-	struct ina_piece *piece = &p->in_flight[p->posted % spans(p)];
+	struct ina_chunk *chunk = &p->in_flight[p->posted % spans(p)];
 	struct ina_owner *owner = p->channel.owner;
 	struct ina_message message;
 	int err = 0;
 
-	if (p->posted - p->retired == spans(p))
-		err = ina_pipeline_retire(p);
+	if (p->posted - p->completed == spans(p))
+		err = ina_complete_oldest(p);
 	if (err)
 		return err;
-	*piece = (struct ina_piece){ call, phase, first,
+	*chunk = (struct ina_chunk){ call, ops, first,
 				     ina_min(call->args.count - first, most) };
-	if (piece->count && !call->direct)
-		phase->put(p, piece, span_of(p, p->posted));
-	message = phase->describe(p, piece);
+	if (chunk->count && !call->direct)
+		ops->to_ring(p, chunk, span_of(p, p->posted));
+	message = ops->describe(p, chunk);
 	message.tag = ina_call_tag(call);
 	message.offset = offset_of(p, p->posted);
 	message.priority = call->args.priority;
 	message.flags = INA_MESSAGE_IN_RING;
-	err = call->direct ? post_direct(owner, piece, &message) :
+	err = call->direct ? post_direct(owner, chunk, &message) :
 			     owner->ops->post(owner, &message);
 	if (err)
-		salvage(p);
+		complete_remaining(p);
 	else
 		p->posted++;
 	return err;
@@ -121,34 +120,16 @@ struct ina_message ina_describe(const struct ina_pipeline *p,
 	};
 }
 
-/* Of one part of a message: whole blocks, or else fragments, if any fit. */
-static size_t chunk_bytes(size_t payload_bytes, u32 parts)
-{
-	size_t unit = ina_block_max(payload_bytes) * payload_bytes;
-	size_t room = INA_SPAN_BYTES / parts;
-
-	if (unit > room)
-		unit = payload_bytes > room ? INA_BLOCK_ALIGN : payload_bytes;
-	return room - room % unit;
-}
-
-static size_t wire_bytes(const struct ina_collective *args)
-{
-	if (!ina_collectives[args->kind].reduces)
-		return 1;
-	return args->precision ? (size_t)args->precision / 8 :
-				 ina_exact_bytes(args->type, args->op);
-}
-
 /*
- * Whether @call would read what a call in flight has yet to write. A direct call
- * also writes out of turn, so nobody else may still be using its recv.
+ * Whether @call would read what a call in flight has yet to write. A direct
+ * call also writes before earlier ones have ended, so none of them may still
+ * use its recv.
  */
 static bool depends(const struct ina_pipeline *p, const struct ina_call *call)
 {
 	size_t written = call->direct ? call->recv_bytes : 0;
 
-	for (size_t i = p->retired; i < p->posted; i++) {
+	for (size_t i = p->completed; i < p->posted; i++) {
 		const struct ina_call *earlier =
 			p->in_flight[i % spans(p)].call;
 
@@ -168,62 +149,22 @@ int ina_await_buffers(struct ina_pipeline *p, const struct ina_call *call)
 	int err = 0;
 
 	while (!err && depends(p, call))
-		err = ina_pipeline_retire(p);
+		err = ina_complete_oldest(p);
 	return err;
 }
 
 int ina_post_chunks(struct ina_pipeline *p, struct ina_call *call,
-		    const struct ina_phase *phase, bool verbatim)
+		    const struct ina_chunk_ops *ops, bool unconverted)
 {
 	int err;
 
-	call->direct = verbatim && p->channel.owner->direct &&
+	call->direct = unconverted && p->channel.owner->direct &&
 		       ina_parts(p, call) == 1 &&
 		       ina_min(call->args.count * call->wire_bytes,
 			       INA_RING_MAX) > p->channel.fast_path_bytes;
 	err = ina_await_buffers(p, call);
-	for (size_t i = 0; !err && i < call->args.count; i += call->chunk)
-		err = ina_post(p, call, phase, i, call->chunk);
+	for (size_t i = 0; !err && i < call->args.count;
+	     i += call->chunk_values)
+		err = ina_post_chunk(p, call, ops, i, call->chunk_values);
 	return err;
-}
-
-/* A float sum, because a switch answers that in one round trip. */
-static struct ina_message describe_empty(const struct ina_pipeline *p,
-					 const struct ina_piece *piece)
-{
-	return (struct ina_message){ .type = INA_WORD_FLOAT,
-				     .width = sizeof(float) };
-}
-
-static int post_all(struct ina_pipeline *p, struct ina_call *call)
-{
-	/* Even with no values, ranks wait for each other and compare calls. */
-	static const struct ina_phase empty = { .describe = describe_empty };
-
-	if (!call->args.count)
-		return ina_post(p, call, &empty, 0, 0);
-	call->wire_bytes = wire_bytes(&call->args);
-	call->chunk =
-		chunk_bytes(p->channel.payload_bytes, ina_parts(p, call)) /
-		call->wire_bytes;
-	if (!ina_collectives[call->args.kind].reduces)
-		return ina_post_move(p, call);
-	return call->fixed ? ina_post_fixed(p, call) :
-			     ina_post_reduction(p, call);
-}
-
-int ina_pipeline_add(struct ina_pipeline *p, struct ina_call *call)
-{
-	int err = 0;
-
-	if (p->channel.owner)
-		err = post_all(p, call);
-	else if (call->recv_bytes && call->args.recv != call->args.send)
-		memcpy(call->args.recv, call->args.send, call->recv_bytes);
-	if (err)
-		return err;
-	call->last = p->posted;
-	if (p->retired == p->posted)
-		p->ended(p->context);
-	return 0;
 }

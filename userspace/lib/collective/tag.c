@@ -82,8 +82,8 @@ static const char *describe(union tag tag, char text[CALL_TEXT])
 	return text;
 }
 
-void ina_explain_calls(const struct ina_fault *fault,
-		       char error[INA_ERROR_BYTES])
+void ina_explain_call_mismatch(const struct ina_fault *fault,
+			       char error[INA_ERROR_BYTES])
 {
 	int first = fault->rank[0] > fault->rank[1];
 	union tag a = { fault->message[first].tag };

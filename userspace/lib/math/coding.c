@@ -2,7 +2,7 @@
 #include "coding.h"
 #include "real.h"
 
-/* The thresholds go round the ranks, so that no rank always rounds down. */
+/* The thresholds rotate among the ranks, so that no rank always rounds down. */
 static void set_dither(struct ina_coder *coder, u32 rank)
 {
 	u32 half = 1 << (INA_DITHER_BITS - 1), ranks = coder->ranks;
@@ -50,7 +50,7 @@ static size_t vector_share(const struct ina_coder *coder, size_t count)
 	return coder->vector ? count - count % INA_VECTOR_VALUES : 0;
 }
 
-/* Of the magnitudes below @limit. */
+/* The largest of the magnitudes that are below @limit. */
 INA_SPECIALIZE u64 largest(const struct ina_format *f, const void *values,
 			   size_t from, size_t to, u64 limit)
 {
@@ -97,7 +97,7 @@ bool ina_find_exponents(const struct ina_coder *coder, s16 *exponents,
 	return special;
 }
 
-/* The exponent came over the network, so may be anything. */
+/* The exponent of one quantum. @exponent came over the network, so clamp it first. */
 INA_SPECIALIZE int block_quantum(const struct ina_format *f,
 				 const struct ina_coder *coder, int exponent)
 {
@@ -134,7 +134,10 @@ INA_SPECIALIZE void encode_block(const struct ina_format *f,
 		      (dithered ? INA_DITHER_BITS : 0);
 	size_t i = vector_share(coder, count);
 
-	/* Blocks of zeros are common, and their quantum would be slow. */
+	/*
+	 * Blocks of zeros are common, and scaling by their tiny quantum would
+	 * be slow.
+	 */
 	if (exponent <= ina_least_exponent(f)) {
 		memset(words, 0, count * coder->word_bytes);
 		return;

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Floats as words that can be summed. All ranks scale a block of values by one
- * exponent, the least e with every finite |value| < 2^e on any rank. A word
- * counts quanta of 2^(e - word bits + 1 + headroom).
+ * Block fixed point: floats as integer words that can be summed. All ranks
+ * scale a block of values by one exponent, the least e with every finite
+ * magnitude below 2^e on any rank. A word counts quanta of 2^(e - word bits + 1
+ * + headroom).
  *
  * A 16-bit word is so coarse that rounding to nearest would erase a small value
- * that all ranks agree on. So each rank rounds up from another threshold. The
- * thresholds are evenly spaced around one half: the worst error is the same,
- * but the roundings of like values cancel.
+ * that all ranks agree on. So each rank rounds up from another threshold
+ * (dither). The thresholds are evenly spaced around one half: the worst error
+ * is the same, but the rounding errors of similar values cancel.
  */
-#ifndef INA_LIB_CODING_H
-#define INA_LIB_CODING_H
+#ifndef INA_LIB_MATH_CODING_H
+#define INA_LIB_MATH_CODING_H
 
 #include "format.h"
 
@@ -18,7 +19,7 @@
 #define INA_BLOCK_VALUES 256
 #define INA_DITHER_BITS 16
 #define INA_DITHER_PERIOD 16
-/* What a struct ina_vector_ops takes at a time. */
+/* The vector loops take a multiple of this many values. */
 #define INA_VECTOR_VALUES 16
 
 struct ina_coder {
@@ -39,19 +40,31 @@ struct ina_vector_ops {
 	u64 (*enter)(void);
 	void (*leave)(u64 mode);
 	u64 (*largest)(enum ina_type type, const void *values, size_t count);
-	/* With both of these, false leaves the values to the scalar loop. */
+	/* encode() and decode() return false to leave the values to the scalar loop. */
 	bool (*encode)(const struct ina_coder *coder, void *words,
 		       const void *values, size_t count, int quantum,
 		       const s32 *dither);
-	/* The values cannot overflow. */
+	/* Only for blocks whose values cannot overflow. */
 	bool (*decode)(const struct ina_coder *coder, void *values,
 		       const void *words, size_t count, int quantum);
 };
 
-/* NULL if this processor has none that we use. */
+/**
+ * ina_vector_ops() - find the vector loops for this processor
+ *
+ * Return: the loops, or NULL if there are none for it.
+ */
 const struct ina_vector_ops *ina_vector_ops(void);
 
-/* @op is INA_SUM or INA_AVG, and there are at least two @ranks. */
+/**
+ * ina_coder() - set up the coding of one collective
+ * @type: a float type
+ * @op: INA_SUM or INA_AVG
+ * @word_bytes: 2, 4 or 8
+ * @rank: this rank, which picks the dither
+ * @ranks: at least 2
+ * @vector: from ina_vector_ops(), or NULL for scalar code
+ */
 struct ina_coder ina_coder(enum ina_type type, enum ina_op op, int word_bytes,
 			   u32 rank, u32 ranks,
 			   const struct ina_vector_ops *vector);
@@ -61,29 +74,70 @@ static inline size_t ina_blocks(size_t count)
 	return (count + INA_BLOCK_VALUES - 1) / INA_BLOCK_VALUES;
 }
 
-/* One exponent for each block. True if there is an Inf or a NaN. */
+/**
+ * ina_find_exponents() - find this rank's exponent for each block
+ * @coder: the collective's
+ * @exponents: gets ina_blocks(@count) of them
+ * @values: begin at the start of a block
+ * @count: the number of values
+ *
+ * Return: true if there is an Inf or a NaN.
+ */
 bool ina_find_exponents(const struct ina_coder *coder, s16 *exponents,
 			const void *values, size_t count);
 
-/*
- * Both take the @count values that begin at index @first of their tensor, and
- * the @exponents of the blocks that those touch, which are at least this rank's
- * own. The word of an Inf or a NaN may be anything: its mark replaces the sum.
+/**
+ * ina_encode() - scale floats to integer words
+ * @coder: the collective's
+ * @words: the result. That of an Inf or a NaN may be anything: its mark replaces the
+ *	sum
+ * @values: the floats
+ * @first: the index of the first in its tensor
+ * @count: the number of values
+ * @exponents: of the blocks that the values touch; at least this rank's own
  */
 void ina_encode(const struct ina_coder *coder, void *words, const void *values,
 		size_t first, size_t count, const s16 *exponents);
+
+/**
+ * ina_decode() - scale summed words back to floats, and divide for a mean
+ * @coder: the collective's
+ * @values: the result
+ * @words: the sums
+ * @first: as for ina_encode()
+ * @count: as for ina_encode()
+ * @exponents: as for ina_encode()
+ */
 void ina_decode(const struct ina_coder *coder, void *values, const void *words,
 		size_t first, size_t count, const s16 *exponents);
 
-/* Inf and NaN travel apart, as marks of two bits that are combined by OR. */
+/*
+ * Inf and NaN travel in a message of their own: a mark of two bits for each
+ * value, combined by OR. This is its size.
+ */
 static inline size_t ina_marks_bytes(size_t count)
 {
 	return (count + 31) / 32 * 8;
 }
 
+/**
+ * ina_mark_specials() - note which values are Inf or NaN
+ * @type: a float type
+ * @marks: gets ina_marks_bytes(@count) bytes
+ * @values: this rank's
+ * @count: the number of values
+ */
 void ina_mark_specials(enum ina_type type, u8 *marks, const void *values,
 		       size_t count);
+
+/**
+ * ina_restore_specials() - write Inf or NaN into the results that are marked
+ * @type: a float type
+ * @values: the decoded results
+ * @marks: the OR of all ranks' marks
+ * @count: the number of values
+ */
 void ina_restore_specials(enum ina_type type, void *values, const u8 *marks,
 			  size_t count);
 
-#endif /* INA_LIB_CODING_H */
+#endif /* INA_LIB_MATH_CODING_H */

@@ -174,13 +174,16 @@ SIMD static bool encode(const struct ina_coder *coder, void *words,
  */
 #define to_odd(bits, mask) (((bits) | (((bits) & (mask)) + (mask))) & ~(mask))
 
-/* What multiplies a word to give its value, if it is then divided by @rest. */
+/* A word's value is word * 2^@exponent / @rest. */
 struct scale {
 	int exponent;
 	u32 rest; /* odd */
 };
 
-/* For results far from float's denormals, and a @rest only with 16-bit words. */
+/*
+ * Decodes in float32: for results far above the denormals, and with a @rest
+ * only for 16-bit words.
+ */
 SIMD_INLINE f32v by_floats(const struct ina_format *f, int width,
 			   const void *words, struct scale scale)
 {
@@ -207,9 +210,9 @@ SIMD_INLINE f64v load_longs(const struct ina_format *f, const void *words)
 }
 
 /*
- * A double holds a quotient too closely for its own rounding to show in a
- * narrower type. So do 40 bits for that of a 32-bit word, and rounding to those
- * takes away the error of multiplying by a reciprocal.
+ * Scales and divides in double, whose rounding error is too small to show in a
+ * narrower type. For words of up to 32 bits it multiplies by the reciprocal
+ * instead, and rounds to 40 bits to remove the error of that.
  */
 SIMD_INLINE f64v finish(const struct ina_format *f, int width, f64v sums,
 			struct scale scale)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Conversions between the float types. */
-#ifndef INA_LIB_CONVERT_H
-#define INA_LIB_CONVERT_H
+#ifndef INA_LIB_MATH_CONVERT_H
+#define INA_LIB_MATH_CONVERT_H
 
 #include <ina/ina.h>
 #include <stddef.h>
@@ -22,4 +22,4 @@
 void ina_floats_convert(void *to, enum ina_type to_type, const void *from,
 			enum ina_type from_type, size_t count);
 
-#endif /* INA_LIB_CONVERT_H */
+#endif /* INA_LIB_MATH_CONVERT_H */

@@ -12,13 +12,13 @@ size_t ina_exact_width(enum ina_type type, enum ina_op op)
 	return op == INA_AVG ? sizeof(s64) : (size_t)ina_formats[type].bytes;
 }
 
-/* Between a float and a key, the signed integer that orders as it does. */
+/* Converts a float to its key, or back: the signed integer that orders as it does. */
 INA_SPECIALIZE u64 flip(const struct ina_format *f, u64 bits)
 {
 	return bits & ina_sign_bit(f) ? bits ^ (ina_sign_bit(f) - 1) : bits;
 }
 
-/* A NaN gets the key that beats all others, which is that of a NaN too. */
+/* A NaN gets the key that wins the min or max. That key decodes to a NaN again. */
 INA_SPECIALIZE void to_keys(const struct ina_format *f, enum ina_op op,
 			    void *restrict words, const void *restrict values,
 			    size_t count)

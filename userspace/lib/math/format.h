@@ -1,7 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The types of values, and how they lie in memory. */
-#ifndef INA_LIB_FORMAT_H
-#define INA_LIB_FORMAT_H
+/*
+ * The types of values, and arithmetic on arrays of them.
+ *
+ * This header has the table of types, ina_formats[]. convert.h converts between
+ * float types. exact.h encodes a float min or max, and a mean of integers, as
+ * integer words. coding.h is block fixed point, on real.h in scalar code and on
+ * simd.h in coding_vector.c. The isa files are the loops that add floats and
+ * checksum payloads; all programs link them, since the core calls them.
+ *
+ * All functions are pure: they take no lock, and any thread may call them.
+ * May use: core.
+ */
+#ifndef INA_LIB_MATH_FORMAT_H
+#define INA_LIB_MATH_FORMAT_H
 
 #include <core/types.h>
 #include <ina/ina.h>
@@ -28,7 +39,7 @@ static const struct ina_format ina_formats[INA_TYPES] = {
 	[INA_FLOAT64] = { "float64", 8, 52, 8 },
 };
 
-/* Calls function(format, ...) for a float type. */
+/* Calls function(format, ...) with the format of the float @type as a constant. */
 #define ina_for_float(type, function, ...)                                   \
 	((type) == INA_FLOAT16 ?                                             \
 		 function(&ina_formats[INA_FLOAT16], __VA_ARGS__) :          \
@@ -97,4 +108,4 @@ INA_SPECIALIZE int ina_least_exponent(const struct ina_format *f)
 	return 2 - ina_most_exponent(f) - f->fraction_bits;
 }
 
-#endif /* INA_LIB_FORMAT_H */
+#endif /* INA_LIB_MATH_FORMAT_H */

@@ -3,6 +3,7 @@
 #include <core/payload.h>
 
 #include "convert.h"
+#include "format.h"
 #include "isa.h"
 
 #ifdef INA_ISA_X86
@@ -57,14 +58,9 @@ void ina_floats_combine(void *to, const struct ina_float_group *group,
 void ina_floats_convert(void *to, enum ina_type to_type, const void *from,
 			enum ina_type from_type, size_t count)
 {
-	static const enum ina_float formats[] = {
-		[INA_FLOAT16] = INA_F16,
-		[INA_BFLOAT16] = INA_BF16,
-		[INA_FLOAT32] = INA_F32,
-		[INA_FLOAT64] = INA_F64,
-	};
-
-	chosen->convert(to, formats[to_type], from, formats[from_type], count);
+	/* The values of enum ina_float are numbers of fraction bits. */
+	chosen->convert(to, ina_formats[to_type].fraction_bits, from,
+			ina_formats[from_type].fraction_bits, count);
 }
 
 u32 ina_bytes_digest(const void *from, u32 len)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The loops for NEON. */
-#include "isa.h"
+#include "isa_loops.h"
 
 #ifdef INA_ISA_NEON
 #define INA_VECTOR_BYTES 16

@@ -3,7 +3,7 @@
 #include <core/floats/combine_integer.h>
 #include <core/payload.h>
 
-#include "isa.h"
+#include "isa_loops.h"
 
 static void convert(void *to, enum ina_float to_format, const void *from,
 		    enum ina_float from_format, size_t count)

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The loops of struct ina_isa on a vector unit, for the file that has defined
- * INA_VECTOR_BYTES. The module shares the one that combines.
+ * INA_VECTOR_BYTES. The loop that adds floats is the core's, which the module
+ * uses too.
  */
-#ifndef INA_LIB_ISA_VECTOR_H
-#define INA_LIB_ISA_VECTOR_H
+#ifndef INA_LIB_MATH_ISA_VECTOR_H
+#define INA_LIB_MATH_ISA_VECTOR_H
 
 #include <core/floats/combine_vector.h>
 #include <core/payload.h>
 
-#include "isa.h"
+#include "isa_loops.h"
 
 #define INA_VECTOR_ISA(isa_name) \
 	{ .name = isa_name, .combine = ina_vec_combine, .convert = convert, \
@@ -160,4 +161,4 @@ INA_VECTOR static u32 copy_digest(void *to, const void *from, u32 len)
 	return digest_rows(true, to, from, len);
 }
 
-#endif /* INA_LIB_ISA_VECTOR_H */
+#endif /* INA_LIB_MATH_ISA_VECTOR_H */

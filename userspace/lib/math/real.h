@@ -3,8 +3,8 @@
  * Floats taken apart and put together by integer arithmetic, on which the
  * caller's rounding mode and flush-to-zero setting have no effect.
  */
-#ifndef INA_LIB_REAL_H
-#define INA_LIB_REAL_H
+#ifndef INA_LIB_MATH_REAL_H
+#define INA_LIB_MATH_REAL_H
 
 #include "format.h"
 
@@ -90,7 +90,10 @@ INA_SPECIALIZE u64 ina_pack(const struct ina_format *f, struct ina_real x)
 	       x.negative * ina_sign_bit(f);
 }
 
-/* The lowest digit notes a remainder, so that ina_pack() rounds only once. */
+/*
+ * Divides, and sets the lowest bit if there is a remainder, so that ina_pack()
+ * rounds only once.
+ */
 INA_SPECIALIZE struct ina_real ina_divide(struct ina_real x, u32 divisor)
 {
 	int room = 63 - ina_bit_length(x.digits);
@@ -105,4 +108,4 @@ INA_SPECIALIZE struct ina_real ina_divide(struct ina_real x, u32 divisor)
 	return x;
 }
 
-#endif /* INA_LIB_REAL_H */
+#endif /* INA_LIB_MATH_REAL_H */

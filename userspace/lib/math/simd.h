@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Vectors as wide as the processor's, on which C's operators work. A header for
- * each processor adds what those cannot say. All its conversions round to
- * nearest, ties to even, and its loads and stores need no alignment.
- * SIMD_BYTES stays undefined where there is no such header.
+ * each processor adds the operations that C lacks. All its conversions round to
+ * nearest, ties to even, and its loads and stores need no alignment. SIMD_BYTES
+ * stays undefined where there is no such header.
  */
-#ifndef INA_LIB_SIMD_H
-#define INA_LIB_SIMD_H
+#ifndef INA_LIB_MATH_SIMD_H
+#define INA_LIB_MATH_SIMD_H
 
 #include "format.h"
 
@@ -20,7 +20,7 @@
 
 #ifdef SIMD_BYTES
 #define SIMD_INLINE SIMD INA_SPECIALIZE
-/* Of 32 bits each. */
+/* The number of 32-bit elements in a vector. */
 #define LANES (SIMD_BYTES / 4)
 
 typedef s16 s16v __attribute__((vector_size(SIMD_BYTES)));
@@ -32,7 +32,7 @@ typedef float f32v __attribute__((vector_size(LANES * sizeof(u32))));
 typedef double f64v __attribute__((vector_size(LANES / 2 * sizeof(u64))));
 typedef s32 loose_vector __attribute__((vector_size(SIMD_BYTES), aligned(1)));
 
-/* LANES of them. */
+/* LANES doubles, which take two vectors. */
 struct doubles {
 	f64v first, second;
 };
@@ -54,4 +54,4 @@ SIMD_INLINE void store_vector(void *to, s32v bits)
 #endif
 #endif
 
-#endif /* INA_LIB_SIMD_H */
+#endif /* INA_LIB_MATH_SIMD_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What simd.h asks of a processor, from AVX2 and F16C. */
-#ifndef INA_LIB_SIMD_AVX2_H
-#define INA_LIB_SIMD_AVX2_H
+#ifndef INA_LIB_MATH_SIMD_AVX2_H
+#define INA_LIB_MATH_SIMD_AVX2_H
 
 #include <cpuid.h>
 #include <immintrin.h>
@@ -137,4 +137,4 @@ SIMD_INLINE f64v longs_to_doubles(s64v longs)
 	       ((f64v)low - LOW_ROUNDER);
 }
 
-#endif /* INA_LIB_SIMD_AVX2_H */
+#endif /* INA_LIB_MATH_SIMD_AVX2_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What simd.h asks of a processor, from arm64's NEON. */
-#ifndef INA_LIB_SIMD_NEON_H
-#define INA_LIB_SIMD_NEON_H
+#ifndef INA_LIB_MATH_SIMD_NEON_H
+#define INA_LIB_MATH_SIMD_NEON_H
 
 #include <arm_neon.h>
 
@@ -107,4 +107,4 @@ SIMD_INLINE f64v longs_to_doubles(s64v longs)
 	return vcvtq_f64_s64((int64x2_t)longs);
 }
 
-#endif /* INA_LIB_SIMD_NEON_H */
+#endif /* INA_LIB_MATH_SIMD_NEON_H */

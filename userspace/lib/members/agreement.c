@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The steps of core/members.h, as calls that wait. The monitor's ticks end each
- * wait, by giving up the ranks that it is for.
+ * The steps of the core's agreement, as calls that wait. The waits need no
+ * deadline: the monitor's ticks give up the ranks that are waited for.
  */
 #include <errno.h>
 
+#include "agreement.h"
+#include "messages.h"
 #include "lib/transport/relayed.h"
-#include "monitor.h"
 #include "util/text.h"
 
 static int explain_exclusion(const struct ina_members *members, char *error)
@@ -86,10 +87,10 @@ static bool still_building(const struct ina_membership *ms)
 static void enter(struct ina_membership *ms, u16 step, const void *mine,
 		  size_t bytes)
 {
-	ms->previous_piece = ms->piece;
-	ms->piece.step = step;
-	ms->piece.bytes = bytes;
-	memcpy(ms->piece.data, mine, bytes);
+	ms->previous_data = ms->data;
+	ms->data.step = step;
+	ms->data.bytes = bytes;
+	memcpy(ms->data.body, mine, bytes);
 	ina_members_enter(&ms->members, step);
 	ina_membership_flush(ms);
 }
@@ -101,7 +102,7 @@ int ina_membership_gather(void *membership, const void *mine, void *all,
 	struct ina_successor next;
 	int err;
 
-	if (bytes > INA_PIECE_BYTES)
+	if (bytes > INA_STEP_DATA_BYTES)
 		return -EMSGSIZE;
 	pthread_mutex_lock(&ina_monitor_lock);
 	if (still_building(ms)) {

@@ -1,31 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A membership's life, and how it fails a job that is stalled by a lost rank. */
+/* Opening and closing a membership. */
 #include <core/blake2s.h>
 #include <core/handshake/handshake.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "lib/bootstrap/roster.h"
+#include "membership.h"
+#include "messages.h"
 #include "monitor.h"
-#include "util/text.h"
+#include "probes.h"
+#include "util/net/netns.h"
 #include "util/net/udp.h"
+#include "util/text.h"
 
-/* So many jobs of the past still tell a returning rank that it was left out. */
+/*
+ * The most closed memberships that are kept, to tell a returning rank that it
+ * was left out.
+ */
 #define RETIRED_MAX 32
 
-/* The address at which the job's flow has proved that all hosts reach this one. */
+/*
+ * Returns this rank's address in the job's flow, which all hosts are known to
+ * reach; in a job of one host, loopback.
+ */
 static struct ina_addr find_network(const struct ina_env *env,
 				    struct ina_owner *owner,
 				    struct ina_monitor_network *network)
 {
-	struct ina_place place;
+	struct ina_netns_id netns;
 	struct ina_info info;
 	struct ina_addr addr = { .ip = { 0, 0, htonl(0xffff),
 					 htonl(INADDR_LOOPBACK) } };
 
-	ina_place_find(&place);
-	*network = (struct ina_monitor_network){ .namespace = place.namespace };
+	ina_netns_id_read(&netns);
+	*network = (struct ina_monitor_network){ .namespace = netns.inode };
 	if (owner->hosts != 1) {
 		owner->ops->info(owner, &info);
 		addr = info.local;
@@ -123,31 +132,12 @@ int ina_membership_open(const struct ina_env *env, struct ina_exchange *ex,
 	return err;
 }
 
-/* With the lock held. Survivors tell each other here what the flow would. */
-static void forget_lost(struct ina_membership *ms)
-{
-	struct ina_ranks lost = ms->members.all;
-
-	if (!ina_members_ended(&ms->members))
-		ina_ranks_drop(&lost, &ms->members.view);
-	if (ms->owner && ms->owner->ops->forget && !ina_ranks_empty(&lost))
-		ms->owner->ops->forget(ms->owner, &lost);
-}
-
-/* With the lock held. */
-static void watch_ports(struct ina_membership *ms, bool on)
-{
-	if (ms->owner && ms->owner->ops->watch_ports)
-		ms->owner->ops->watch_ports(ms->owner, on,
-					    &ms->liveness.closed);
-}
-
 void ina_membership_detach(struct ina_membership *ms)
 {
 	if (!ms)
 		return;
 	pthread_mutex_lock(&ina_monitor_lock);
-	forget_lost(ms);
+	ina_membership_forget_lost(ms);
 	ms->owner = NULL;
 	pthread_mutex_unlock(&ina_monitor_lock);
 }
@@ -176,12 +166,18 @@ void ina_membership_close(struct ina_membership *ms)
 		return;
 	monitor = ms->monitor;
 	pthread_mutex_lock(&ina_monitor_lock);
-	/* A rank that took this one for ended could find a quorum of its own. */
+	/*
+	 * After a shrink, keep answering: an excluded rank that took this one
+	 * for dead could form a quorum of its own.
+	 */
 	ms->retired |= ms->members.state == INA_MEMBERS_DECIDED;
 	if (ms->retired) {
 		free_oldest_retired(monitor);
 	} else {
-		/* Twice: a rank that misses it will think that this one crashed. */
+		/*
+		 * Send the leave twice: a rank that misses it will think that
+		 * this one crashed.
+		 */
 		for (int i = 0; i < 2 && ms->started; i++) {
 			ina_members_leave(&ms->members);
 			ina_membership_flush(ms);
@@ -212,47 +208,4 @@ void ina_membership_set_timeout(struct ina_membership *ms, u32 timeout_ms)
 	pthread_mutex_lock(&ina_monitor_lock);
 	ms->liveness.timeout_ms = timeout_ms;
 	pthread_mutex_unlock(&ina_monitor_lock);
-}
-
-/* On a slow link a message takes longer than a tick, so fragments count too. */
-static bool is_stalled(struct ina_membership *ms)
-{
-	u64 before = ms->progress_seen;
-	struct ina_info info;
-
-	ms->owner->ops->info(ms->owner, &info);
-	ms->progress_seen = ms->progress + info.counters.fragments;
-	return ms->progress_seen == before;
-}
-
-static void probe(struct ina_membership *ms)
-{
-	watch_ports(ms, true);
-	ina_liveness_tick(&ms->liveness, &ms->members);
-	ina_membership_flush(ms);
-}
-
-bool ina_membership_tick(struct ina_membership *ms)
-{
-	struct ina_fault fault;
-
-	if (!ms->owner)
-		return false;
-	if (ms->members.state == INA_MEMBERS_SHRINKING) {
-		probe(ms);
-		forget_lost(ms);
-		return true;
-	}
-	if (!ms->busy || !is_stalled(ms)) {
-		if (ms->liveness.ticks)
-			watch_ports(ms, false);
-		/* A failed job's silences count toward its shrink's time-out. */
-		if (ms->busy)
-			ina_liveness_progress(&ms->liveness);
-		return ms->busy;
-	}
-	probe(ms);
-	if (ina_liveness_fault(&ms->liveness, &ms->members, &fault))
-		ms->owner->ops->relay(ms->owner, &fault);
-	return true;
 }

@@ -1,29 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A rank's knowledge of who else is in its job: libina's driver of
- * core/liveness.h and core/members.h. These calls take the monitor's lock
- * themselves, and may be made under the communicators' lock unless they wait.
+ * Which ranks of a job are alive, and the survivors' agreement on a new job.
+ * This is libina's driver of core/members.
+ *
+ * A membership is one rank's view of one job. membership.c opens and closes it.
+ * monitor.c runs the thread that serves all memberships of a process: it passes
+ * datagrams to messages.c and ticks to probes.c. responder.c has inad or the
+ * module answer for a process that is stopped or dead. agreement.c is
+ * ina_shrink()'s side, and state.h has the structures.
+ *
+ * Locking: one mutex, ina_monitor_lock, covers all monitors and memberships. It
+ * may be taken under the communicators' lock, and owners are called under it.
+ * The calls below take it themselves; those that wait must not be made under
+ * the communicators' lock.
+ *
+ * May use: lib/bootstrap, lib/transport, control/rank.
  */
-#ifndef INA_LIB_MEMBERSHIP_H
-#define INA_LIB_MEMBERSHIP_H
+#ifndef INA_LIB_MEMBERS_MEMBERSHIP_H
+#define INA_LIB_MEMBERS_MEMBERSHIP_H
 
-#include "lib/bootstrap/env.h"
 #include "lib/bootstrap/exchange.h"
-#include "lib/transport/openings.h"
-
-/* The longest that one rank gives in a step of an exchange. */
-#define INA_PIECE_BYTES (INA_EXCHANGE_BYTES + sizeof(u64))
+#include "lib/bootstrap/settings.h"
 
 struct ina_membership;
-struct ina_monitor;
-
-/* What a rank tells the others, for them to probe it. */
-struct ina_contact {
-	u64 id;
-	struct ina_addr addr;
-	u16 responder_port; /* in network order; 0: none */
-	u16 reserved;
-};
 
 /**
  * ina_membership_open() - the last step of joining a job
@@ -40,51 +39,39 @@ struct ina_contact {
 int ina_membership_open(const struct ina_env *env, struct ina_exchange *ex,
 			int err, struct ina_owner *owner,
 			struct ina_membership **out);
-/* Before the owner closes. If it has failed, it then waits for no lost rank. */
-void ina_membership_detach(struct ina_membership *ms);
-/* Tells the others that this rank has left, unless it has gone on to a new job. */
-void ina_membership_close(struct ina_membership *ms);
-
-/* For each step of a collective; it takes no lock. @busy: one is in flight. */
-void ina_membership_progress(struct ina_membership *ms, bool busy);
-void ina_membership_set_timeout(struct ina_membership *ms, u32 timeout_ms);
-
-/* Keeps @monitor running, or else that of @ms, until ina_monitor_put(). Or NULL. */
-struct ina_monitor *ina_monitor_hold(struct ina_monitor *monitor,
-				     const struct ina_membership *ms);
-/* The last waits for the monitor's thread. */
-void ina_monitor_put(struct ina_monitor *monitor);
-
-/* agreement.c. One thread makes these calls, in the loop of ina_shrink(). */
-
-/* A job that the survivors are to build. */
-struct ina_successor {
-	u32 rank, size;
-	struct ina_addr root; /* an address of its rank 0 that all reach */
-};
 
 /**
- * ina_membership_agree() - wait until the survivors have one view
- * @ms: this rank's membership in the old job
- * @next: the job to build, if there is one
- * @error: the reason of a failure
+ * ina_membership_detach() - stop using the transport, which is about to close
+ * @ms: may be NULL
  *
- * Return: 1 to drop any job built so far, build @next and call
- * ina_membership_built(); 0 if the job built last is the new one; or a negative
- * errno if this rank will be in none.
+ * If the job has failed, that close will not wait for lost ranks.
  */
-int ina_membership_agree(struct ina_membership *ms, struct ina_successor *next,
-			 char error[INA_ERROR_BYTES]);
-/* Until ina_membership_built(), a change of the view cancels @openings. */
-void ina_membership_build(struct ina_membership *ms,
-			  struct ina_openings *openings);
-/* The exchange of that job, which waits. -ECANCELED if the view has changed. */
-int ina_membership_gather(void *membership, const void *mine, void *all,
-			  size_t bytes);
-void ina_membership_built(struct ina_membership *ms);
-/* For a job that was built in vain: this rank is not in it, though it lives. */
-void ina_membership_drop(struct ina_membership *ms);
-/* Any thread may end a shrink with this. */
-void ina_membership_withdraw(struct ina_membership *ms);
+void ina_membership_detach(struct ina_membership *ms);
 
-#endif /* INA_LIB_MEMBERSHIP_H */
+/**
+ * ina_membership_close() - leave the job
+ * @ms: may be NULL
+ *
+ * Tells the others, unless this rank has gone on to a new job.
+ *
+ * Context: May wait for the monitor's thread to end.
+ */
+void ina_membership_close(struct ina_membership *ms);
+
+/**
+ * ina_membership_progress() - note a step of a collective
+ * @ms: may be NULL
+ * @busy: a collective is in flight, so a stall is to start probes
+ *
+ * Context: Takes no lock.
+ */
+void ina_membership_progress(struct ina_membership *ms, bool busy);
+
+/**
+ * ina_membership_set_timeout() - follow ina_set_timeout()
+ * @ms: may be NULL
+ * @timeout_ms: how long to wait for a rank that is alive but late
+ */
+void ina_membership_set_timeout(struct ina_membership *ms, u32 timeout_ms);
+
+#endif /* INA_LIB_MEMBERS_MEMBERSHIP_H */

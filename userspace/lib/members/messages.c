@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A membership's datagrams: their MACs, and the pieces that they carry. */
+/* All of this runs with the monitor's lock held. */
 #include <core/blake2s.h>
+#include <core/secret.h>
 
-#include "monitor.h"
+#include "messages.h"
 
 static void compute_mac(const struct ina_membership *ms,
 			struct ina_members_packet *packet, size_t size)
@@ -21,37 +22,36 @@ static bool authentic(const struct ina_membership *ms,
 		      struct ina_members_packet *packet, size_t size)
 {
 	const struct ina_members_msg *msg = &packet->msg;
-	u8 given[INA_MEMBERS_MAC_BYTES], differences = 0;
+	u8 given[INA_MEMBERS_MAC_BYTES];
 
 	if (!ms->started)
 		return false;
 	memcpy(given, msg->mac, sizeof(given));
 	compute_mac(ms, packet, size);
-	for (size_t i = 0; i < sizeof(given); i++)
-		differences |= given[i] ^ msg->mac[i];
-	return !differences && msg->from != msg->to &&
+	return ina_secrets_equal(given, msg->mac, sizeof(given)) &&
+	       msg->from != msg->to &&
 	       ina_ranks_has(&ms->members.all, msg->from) &&
 	       ina_ranks_has(&ms->members.all, msg->to) &&
 	       msg->from_id == ms->contact[msg->from].id &&
 	       msg->to_id == ms->contact[msg->to].id;
 }
 
-/* Returns the bytes of this rank's piece for the packet's step. */
-static size_t attach_piece(const struct ina_membership *ms,
-			   struct ina_members_packet *packet)
+/* Adds this rank's data for the packet's step, and returns its length. */
+static size_t attach_data(const struct ina_membership *ms,
+			  struct ina_members_packet *packet)
 {
-	const struct ina_step_piece *piece = &ms->piece;
+	const struct ina_step_data *data = &ms->data;
 
-	if (packet->msg.step != piece->step)
-		piece = &ms->previous_piece;
-	if (packet->msg.step != piece->step)
+	if (packet->msg.step != data->step)
+		data = &ms->previous_data;
+	if (packet->msg.step != data->step)
 		return 0;
-	memcpy(packet->piece, piece->data, piece->bytes);
-	return piece->bytes;
+	memcpy(packet->data, data->body, data->bytes);
+	return data->bytes;
 }
 
 static void send_packet(struct ina_membership *ms,
-			struct ina_members_packet *packet, bool with_piece,
+			struct ina_members_packet *packet, bool with_data,
 			bool to_responder)
 {
 	struct ina_members_msg *msg = &packet->msg;
@@ -59,8 +59,8 @@ static void send_packet(struct ina_membership *ms,
 	size_t size = sizeof(*msg);
 	struct ina_addr to = contact->addr;
 
-	if (with_piece)
-		size += attach_piece(ms, packet);
+	if (with_data)
+		size += attach_data(ms, packet);
 	if (to_responder)
 		to.port = contact->responder_port;
 	if (ms->monitor->responder.holder >= 0)
@@ -90,22 +90,22 @@ void ina_membership_flush(struct ina_membership *ms)
 		pthread_cond_signal(&ms->changed);
 }
 
-/* Where @rank's piece lies among those of the job that is being built. */
-static size_t place_of(const struct ina_membership *ms, u8 rank)
+/* The offset of @rank's data in the result of the current exchange. */
+static size_t gather_offset(const struct ina_membership *ms, u8 rank)
 {
 	struct ina_ranks lower;
 
 	ina_ranks_fill(&lower, rank);
 	ina_ranks_keep(&lower, &ms->building);
-	return ina_ranks_count(&lower) * (size_t)ms->piece.bytes;
+	return ina_ranks_count(&lower) * (size_t)ms->data.bytes;
 }
 
-void ina_membership_take(struct ina_membership *ms,
-			 struct ina_members_packet *packet, size_t size)
+void ina_membership_receive(struct ina_membership *ms,
+			    struct ina_members_packet *packet, size_t size)
 {
 	const struct ina_members_msg *msg = &packet->msg;
 	size_t bytes = size - sizeof(*msg);
-	size_t wanted = msg->step == ms->piece.step ? ms->piece.bytes : 0;
+	size_t wanted = msg->step == ms->data.step ? ms->data.bytes : 0;
 	struct ina_members_packet answer;
 
 	if (!authentic(ms, packet, size))
@@ -113,8 +113,8 @@ void ina_membership_take(struct ina_membership *ms,
 	ina_liveness_hear(&ms->liveness, msg);
 	if (ina_members_take(&ms->members, msg, bytes == wanted) && bytes &&
 	    ms->gathered)
-		memcpy(ms->gathered + place_of(ms, msg->from), packet->piece,
-		       bytes);
+		memcpy(ms->gathered + gather_offset(ms, msg->from),
+		       packet->data, bytes);
 	if (msg->flags & INA_MEMBERS_F_ASKS)
 		send_packet(ms, &answer,
 			    ina_members_answer(&ms->members, msg, &answer.msg),
@@ -122,9 +122,9 @@ void ina_membership_take(struct ina_membership *ms,
 	ina_membership_flush(ms);
 }
 
-void ina_membership_take_bounce(struct ina_membership *ms,
-				struct ina_members_packet *packet, size_t size,
-				enum ina_bounce bounce)
+void ina_membership_receive_bounce(struct ina_membership *ms,
+				   struct ina_members_packet *packet,
+				   size_t size, enum ina_bounce bounce)
 {
 	if (!authentic(ms, packet, size))
 		return;

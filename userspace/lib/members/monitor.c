@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The monitor's socket, timer and thread. */
+/* The monitor's thread, and its start and end. */
 #include <errno.h>
 #include <poll.h>
 #include <stdatomic.h>
@@ -7,54 +7,18 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "messages.h"
 #include "monitor.h"
-#include "util/net/resolve.h"
+#include "probes.h"
+#include "util/macros.h"
 #include "util/net/icmp.h"
 #include "util/private_fd.h"
 #include "util/text.h"
 
-/* Datagrams that are taken before the lock is dropped once. */
+/* The most datagrams that are received while the lock is held once. */
 #define BATCH 64
 
-pthread_mutex_t ina_monitor_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, ina_monitor) monitors;
-
-/* A child has none of the threads, and ignores its parent's monitors by @pid. */
-static void reset_lock(void)
-{
-	pthread_mutex_init(&ina_monitor_lock, NULL);
-}
-
-__attribute__((constructor)) static void guard_fork(void)
-{
-	pthread_atfork(NULL, NULL, reset_lock);
-}
-
-static void set_timer(struct ina_monitor *monitor, long ns)
-{
-	struct itimerspec when = { .it_value.tv_nsec = ns };
-
-	timerfd_settime(monitor->timer, 0, &when, NULL);
-}
-
-void ina_monitor_wake(struct ina_monitor *monitor)
-{
-	if (!monitor->ticking && !atomic_exchange(&monitor->ticking, true))
-		set_timer(monitor, INA_PROBE_TICK_MS * INA_MS);
-}
-
-void ina_monitor_send(struct ina_monitor *monitor, const void *data,
-		      size_t size, const struct ina_addr *to)
-{
-	union ina_sockaddr name;
-	socklen_t length = ina_addr_to_socket(to, &name);
-
-	/* The first try may only report the ICMP error of an earlier datagram. */
-	for (int i = 0; i < 2; i++)
-		if (sendto(monitor->udp, data, size, MSG_DONTWAIT, &name.any,
-			   length) >= 0)
-			return;
-}
 
 static struct ina_membership *find_membership(struct ina_monitor *monitor,
 					      u64 id)
@@ -67,9 +31,9 @@ static struct ina_membership *find_membership(struct ina_monitor *monitor,
 	return ms;
 }
 
-static void take_datagram(struct ina_monitor *monitor,
-			  struct ina_members_packet *packet, size_t size,
-			  const struct ina_addr *from)
+static void handle_datagram(struct ina_monitor *monitor,
+			    struct ina_members_packet *packet, size_t size,
+			    const struct ina_addr *from)
 {
 	struct ina_members_msg *msg = &packet->msg;
 	struct ina_membership *ms;
@@ -78,9 +42,9 @@ static void take_datagram(struct ina_monitor *monitor,
 		return;
 	ms = find_membership(monitor, msg->bounce ? msg->from_id : msg->to_id);
 	if (ms && msg->bounce)
-		ina_membership_take_bounce(ms, packet, size, msg->bounce);
+		ina_membership_receive_bounce(ms, packet, size, msg->bounce);
 	else if (ms)
-		ina_membership_take(ms, packet, size);
+		ina_membership_receive(ms, packet, size);
 	else if (ina_members_bounce(msg, size, INA_BOUNCE_ENDED))
 		ina_monitor_send(monitor, msg, size, from);
 }
@@ -99,11 +63,11 @@ static void receive(struct ina_monitor *monitor)
 		if (size < 0)
 			return;
 		from = ina_addr_from_socket(&name);
-		take_datagram(monitor, &packet, size, &from);
+		handle_datagram(monitor, &packet, size, &from);
 	}
 }
 
-static void take_error(struct ina_monitor *monitor)
+static void handle_icmp_error(struct ina_monitor *monitor)
 {
 	struct ina_members_packet quoted;
 	struct ina_membership *ms;
@@ -117,7 +81,7 @@ static void take_error(struct ina_monitor *monitor)
 	if (!ms || quoted.msg.bounce)
 		return;
 	/* A responder's closed port shows only that inad has gone, not its host. */
-	ina_membership_take_bounce(
+	ina_membership_receive_bounce(
 		ms, &quoted, size,
 		to.port == ms->contact[quoted.msg.to].addr.port ?
 			INA_BOUNCE_REFUSED :
@@ -153,13 +117,16 @@ static void *run(void *arg)
 		};
 
 		pthread_mutex_unlock(&ina_monitor_lock);
-		poll(fds, sizeof(fds) / sizeof(*fds), wait);
+		poll(fds, ARRAY_SIZE(fds), wait);
 		pthread_mutex_lock(&ina_monitor_lock);
-		/* First, since a rank says that it leaves before its port closes. */
+		/*
+		 * Receive before reading ICMP errors: a rank sends its leave
+		 * before its port closes.
+		 */
 		if (fds[0].revents)
 			receive(monitor);
 		if (fds[0].revents & POLLERR)
-			take_error(monitor);
+			handle_icmp_error(monitor);
 		if (fds[1].revents)
 			tick(monitor);
 		if (fds[2].revents)
@@ -291,7 +258,7 @@ void ina_monitor_put(struct ina_monitor *monitor)
 	if (last) {
 		LIST_REMOVE(monitor, link);
 		monitor->stop = true;
-		set_timer(monitor, 1);
+		ina_monitor_set_timer(monitor, 1);
 	}
 	pthread_mutex_unlock(&ina_monitor_lock);
 	if (!last)

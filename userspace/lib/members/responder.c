@@ -57,8 +57,8 @@ static bool pass_to_inad(int agent, int udp)
 }
 
 /* This process keeps no copy, so the port closes if its holder goes. */
-static void hand_over(struct ina_responder *responder,
-		      const struct ina_monitor_network *network)
+static void hand_over_to_inad(struct ina_responder *responder,
+			      const struct ina_monitor_network *network)
 {
 	int udp;
 
@@ -71,8 +71,8 @@ static void hand_over(struct ina_responder *responder,
 }
 
 /* The module binds the port itself, so a socket here only finds a free one. */
-static void hand_to_module(struct ina_responder *responder,
-			   const struct ina_monitor_network *network)
+static void hand_over_to_module(struct ina_responder *responder,
+				const struct ina_monitor_network *network)
 {
 	struct ina_addr addr = { .ip[2] = network->v4 ? htonl(0xffff) : 0 };
 	int fd = ina_fd_keep(socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
@@ -103,14 +103,14 @@ void ina_responder_open(struct ina_responder *responder,
 {
 	*responder = (struct ina_responder){ .holder = -1, .tune = env->tune };
 	if (env->owner != INA_CHOOSE_USER)
-		hand_to_module(responder, network);
+		hand_over_to_module(responder, network);
 	if (responder->holder >= 0)
 		return;
 	responder->by_inad = true;
 	snprintf(responder->agent_path, sizeof(responder->agent_path), "%s",
 		 ina_inad_path());
 	responder->holder = connect_inad(responder);
-	hand_over(responder, network);
+	hand_over_to_inad(responder, network);
 }
 
 void ina_responder_serve(struct ina_responder *responder)
@@ -134,7 +134,7 @@ int ina_responder_retry(struct ina_responder *responder,
 	if (now >= responder->retry_at) {
 		responder->retry_at = now + RETRY_MS;
 		responder->holder = connect_inad(responder);
-		hand_over(responder, network);
+		hand_over_to_inad(responder, network);
 	}
 	return responder->retry_at - now;
 }

@@ -4,10 +4,10 @@
  * They bounce probes there while this process is stopped, and after it has ended.
  * These calls never wait, and are made under the monitor's lock.
  */
-#ifndef INA_LIB_RESPONDER_H
-#define INA_LIB_RESPONDER_H
+#ifndef INA_LIB_MEMBERS_RESPONDER_H
+#define INA_LIB_MEMBERS_RESPONDER_H
 
-#include "lib/bootstrap/env.h"
+#include "lib/bootstrap/settings.h"
 
 /* Jobs that agree in all of this share a monitor. */
 struct ina_monitor_network {
@@ -20,7 +20,7 @@ struct ina_monitor_network {
 struct ina_responder {
 	int holder; /* the connection to inad, or an AF_INA socket; -1: none */
 	bool by_inad;
-	bool served; /* inad has confirmed once, so it is looked for if it goes */
+	bool served; /* inad has confirmed once, so reconnect if it goes */
 	u16 port; /* 0: there never was one */
 	u64 retry_at; /* in ms */
 	struct ina_tunables tune;
@@ -31,16 +31,16 @@ struct ina_responder {
 int ina_monitor_socket(const struct ina_monitor_network *network,
 		       const struct ina_tunables *tune, u16 *port);
 
-/* Leaves no holder where neither inad nor the module takes it. */
+/* Hands the port to the module, or else to inad. If neither takes it, @holder is -1. */
 void ina_responder_open(struct ina_responder *responder,
 			const struct ina_env *env,
 			const struct ina_monitor_network *network);
-/* When the connection to inad is readable. */
+/* Call this when the connection to inad is readable. */
 void ina_responder_serve(struct ina_responder *responder);
-/* Looks for an inad that has gone. Returns the ms until the next call, or -1. */
+/* Reconnects to an inad that has gone. Returns the ms until the next call, or -1. */
 int ina_responder_retry(struct ina_responder *responder,
 			const struct ina_monitor_network *network);
-/* Frees the port at once, where the process's end would leave it for a while. */
+/* Frees the port at once. Without this call it would go on answering for a while. */
 void ina_responder_close(struct ina_responder *responder);
 
-#endif /* INA_LIB_RESPONDER_H */
+#endif /* INA_LIB_MEMBERS_RESPONDER_H */

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* How a rank reaches its host's inad. Any thread may call these. */
-#ifndef INA_LIB_INAD_SOCKET_H
-#define INA_LIB_INAD_SOCKET_H
+#ifndef INA_LIB_TRANSPORT_INAD_SOCKET_H
+#define INA_LIB_TRANSPORT_INAD_SOCKET_H
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Points into the environment, so a thread that reconnects needs a copy. */
+/**
+ * ina_inad_path() - return the path of inad's socket
+ *
+ * It may point into the environment, so a thread that reconnects needs a copy.
+ */
 const char *ina_inad_path(void);
 
 /**
@@ -18,7 +22,10 @@ const char *ina_inad_path(void);
  */
 int ina_inad_connect(const char *path, pid_t *pid);
 
-/* Whether a signal has stopped the inad with @pid, which may be 0. */
+/**
+ * ina_inad_is_stopped() - check whether a signal has stopped inad
+ * @pid: from ina_inad_connect(); may be 0
+ */
 bool ina_inad_is_stopped(pid_t pid);
 
-#endif /* INA_LIB_INAD_SOCKET_H */
+#endif /* INA_LIB_TRANSPORT_INAD_SOCKET_H */

@@ -5,8 +5,8 @@
  *
  * These calls take a lock of their own, under which an owner may be called.
  */
-#ifndef INA_LIB_OPENINGS_H
-#define INA_LIB_OPENINGS_H
+#ifndef INA_LIB_TRANSPORT_OPENINGS_H
+#define INA_LIB_TRANSPORT_OPENINGS_H
 
 #include "owner.h"
 
@@ -15,13 +15,33 @@ struct ina_openings {
 	struct ina_owner *first; /* chained by @opening */
 };
 
-/* Between these two, the calling thread's flows are listed in @openings. */
+/**
+ * ina_openings_begin() - list the flows that this thread opens from now on
+ * @openings: must last until ina_openings_end()
+ */
 void ina_openings_begin(struct ina_openings *openings);
+
+/**
+ * ina_openings_end() - stop listing this thread's flows
+ */
 void ina_openings_end(void);
-/* For an owner: once it can be aborted, and before it is freed. */
+
+/**
+ * ina_openings_add() - list a flow, if this thread keeps a list
+ * @owner: must be ready for abort()
+ */
 void ina_openings_add(struct ina_owner *owner);
+
+/**
+ * ina_openings_remove() - take a flow off this thread's list, before it is freed
+ * @owner: need not be listed
+ */
 void ina_openings_remove(struct ina_owner *owner);
-/* Aborts those that are listed now. Repeat it, for those that follow. */
+
+/**
+ * ina_openings_cancel() - abort the listed flows, from another thread
+ * @openings: the list; call again for flows that are added later
+ */
 void ina_openings_cancel(struct ina_openings *openings);
 
-#endif /* INA_LIB_OPENINGS_H */
+#endif /* INA_LIB_TRANSPORT_OPENINGS_H */

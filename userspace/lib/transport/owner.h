@@ -1,12 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A connected flow as the collectives see it, whoever owns it: the module
- * (module.c) or libina's engine (engine.c). Ranks that share a host put an owner
- * of their own in front (shm/shm.h). It needs all of them to post a message
- * at the same offset.
+ * The interface of a transport: a connected flow as the collectives see it.
+ *
+ * A flow's owner is the kernel module (module/) or libina's engine (udp/). Two
+ * more owners wrap those: lanes.c spreads messages over several flows, and shm/
+ * first combines the ranks of one host, which must all post a message at the
+ * same offset. spans.h divides the ring. openings.c cancels flows that are
+ * still opening, relayed.c words the faults that libina itself finds, and
+ * inad_socket.c connects to inad.
+ *
+ * struct ina_owner_ops says which thread may make each call.
+ * May use: control/rank.
  */
-#ifndef INA_LIB_OWNER_H
-#define INA_LIB_OWNER_H
+#ifndef INA_LIB_TRANSPORT_OWNER_H
+#define INA_LIB_TRANSPORT_OWNER_H
 
 #include <core/buffers.h>
 #include <linux/ina.h>
@@ -71,22 +78,26 @@ struct ina_owner_ops {
 	/* Why the flow failed, as data and in words. */
 	void (*fault)(struct ina_owner *owner, struct ina_fault *fault,
 		      char text[INA_ERROR_BYTES]);
-	/* Says goodbye, waits a bounded time for the others, and frees. */
+	/*
+	 * Tells the others that this rank leaves, waits a bounded time for
+	 * them, and frees.
+	 */
 	void (*close)(struct ina_owner *owner);
 	/*
-	 * Only where a caller that waits does the owner's work. While @on it does
-	 * not, and the owner's thread never stands by for it. As post().
+	 * Optional; for an owner whose work is done by a caller that waits.
+	 * While @on, the owner's own thread does all the work instead. Called
+	 * as post() is.
 	 */
 	void (*delegate)(struct ina_owner *owner, bool on);
 	/*
-	 * Only where the owner can tell. While @on, it notes the ranks whose port
-	 * or process is gone, and each call moves those to @closed.
+	 * Optional. While @on, the owner notes the ranks whose port or process
+	 * is gone, and each call moves those to @closed.
 	 */
 	void (*watch_ports)(struct ina_owner *owner, bool on,
 			    struct ina_ranks *closed);
-	/* Only where close() waits. Once failed, it no longer does for @ranks. */
+	/* Optional. Once the flow has failed, close() no longer waits for @ranks. */
 	void (*forget)(struct ina_owner *owner, const struct ina_ranks *ranks);
-	/* Only where there are several rings: see ina_owner_span(). */
+	/* Optional; for an owner with several rings. See ina_owner_span(). */
 	void *(*span)(struct ina_owner *owner, size_t offset);
 };
 
@@ -101,26 +112,48 @@ struct ina_owner {
 	/* Why there is no fast path, and no switch endpoint; else empty. */
 	char no_fast_path[128];
 	char no_switch[128];
-	char why_lanes[128]; /* why just so many; empty if there was no choice */
+	char why_lanes[128]; /* the reason for the number of lanes, or empty */
 };
 
-/* Where the message at @offset lies. */
+/**
+ * ina_owner_span() - find a message's memory
+ * @owner: the transport
+ * @offset: the message's offset in the ring
+ */
 static inline void *ina_owner_span(struct ina_owner *owner, size_t offset)
 {
 	return owner->ops->span ? owner->ops->span(owner, offset) :
 				  owner->ring + offset;
 }
 
-/*
- * Each connects to the other ranks, or returns a negative errno with the
- * reason in @error. ina_module_open() gives -EAFNOSUPPORT, before it has sent
- * anything, where the module is not loaded.
+/**
+ * ina_engine_open() - open a flow that libina's engine owns
+ * @config: the job and this rank
+ * @owner: gets the flow
+ * @error: gets the reason for a failure
+ *
+ * Context: Waits for the other ranks.
+ * Return: 0 or a negative errno.
  */
 int ina_engine_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES]);
+
+/**
+ * ina_module_open() - open a flow that the kernel module owns
+ * @config: the job and this rank
+ * @owner: gets the flow
+ * @error: gets the reason for a failure
+ *
+ * Context: Waits for the other ranks.
+ * Return: 0 or a negative errno; -EAFNOSUPPORT, before anything is sent, if the
+ * module is not loaded.
+ */
 int ina_module_open(const struct ina_owner_config *config,
 		    struct ina_owner **owner, char error[INA_ERROR_BYTES]);
 
+/**
+ * ina_module_usable() - check whether ina_module_open() would find the module
+ */
 bool ina_module_usable(void);
 
-#endif /* INA_LIB_OWNER_H */
+#endif /* INA_LIB_TRANSPORT_OWNER_H */

@@ -4,8 +4,11 @@
 
 #include "relayed.h"
 
-/* It knows no addresses, and its job has formed. */
-static const struct ina_handshake *nobody(void)
+/*
+ * For the core's messages: the handshake of a job that has formed, with no
+ * addresses.
+ */
+static const struct ina_handshake *no_addresses(void)
 {
 	static const struct ina_handshake hs = { .agreed = true };
 
@@ -19,7 +22,7 @@ static void print_nothing(const struct ina_addr *addr, char text[INA_ADDR_TEXT])
 
 void ina_append_ranks(const struct ina_ranks *ranks, char *text)
 {
-	ina_explain_ranks(nobody(), ranks, print_nothing, text);
+	ina_explain_ranks(no_addresses(), ranks, print_nothing, text);
 }
 
 int ina_explain_relayed(const struct ina_fault *fault,
@@ -49,6 +52,6 @@ int ina_explain_relayed(const struct ina_fault *fault,
 			"is the host down or cut off? INA_HOST_TIMEOUT sets this time",
 			text);
 	else
-		ina_explain_cause(nobody(), fault, "", text);
+		ina_explain_cause(no_addresses(), fault, "", text);
 	return ina_fault_errno(fault);
 }

@@ -68,12 +68,12 @@ class Collectives:
     ) -> Collectives:
         rendezvous = Rendezvous(store, rank, size, timeout)
         while True:
-            rendezvous.meet()
+            rendezvous.synchronize()
             comm = Comm(name)
             with contextlib.suppress(RestartedError):
                 comm.join(rank, size, rendezvous.gather, timeout, precision)
                 break
-        # Now or never: a send would not bring all ranks together to make it.
+        # Gloo needs all ranks to connect, so it cannot wait for the first send between two.
         try:
             return cls(comm, _gloo.connect(comm, timeout), timeout)
         except BaseException:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-"""A libina communicator, and the thread that sees its collectives to their end."""
+"""A libina communicator, and the thread that waits for its collectives and ends their works."""
 
 from __future__ import annotations
 

@@ -30,10 +30,10 @@ class Options:
     """For `pg_options` of init_process_group() and new_group()."""
 
     precision: int = 0
-    """Bits of a value of a float sum on the wire. With 0, INA_PRECISION serves."""
+    """Bits of a value of a float sum on the wire. With 0, INA_PRECISION applies."""
 
     _timeout: timedelta | None = dataclasses.field(default=None, compare=False)
-    """Serves where the call gives no `timeout`. DeviceMesh reads it by this name."""
+    """Applies where the call gives no `timeout`. DeviceMesh reads it by this name."""
 
     def __post_init__(self) -> None:
         if self.precision not in (0, 16, 32, 64):

@@ -30,7 +30,7 @@ from ._libina import Error
 from ._priority import BucketOrder
 from ._work import failing_with
 
-_VERDICT_BYTES = 1024
+_ERROR_BYTES = 1024
 
 
 def _this_host() -> str:
@@ -44,7 +44,7 @@ def _unbound() -> Iterator[None]:
     """Hides the job's device_id from new_group().
 
     With one, ranks outside a new group enter NCCL's split, whatever the group's
-    backend, and those inside a group of another backend never meet them there.
+    backend, and those inside a group of another backend never synchronize them there.
     """
     world: Any = dist.group.WORLD
     device = getattr(world, "bound_device_id", None)
@@ -84,13 +84,13 @@ class _Hook:
         self._leader = members[host][0]
         self._leads = self._leader == dist.get_rank()
         self._local: Any = None
-        self._verdicts: Any = None
+        self._error_group: Any = None
         # Every rank must make every group, also those that it is not in.
         for name, ranks in members.items():
             if len(ranks) > 1:
                 groups = [dist.new_group(ranks, timeout, backend) for backend in (None, "gloo")]
                 if name == host:
-                    self._local, self._verdicts = groups
+                    self._local, self._error_group = groups
         leaders = [ranks[0] for ranks in members.values()]
         self._across: Any = dist.new_group(leaders, timeout, BACKEND, options)
         self._order = BucketOrder()
@@ -159,11 +159,11 @@ class _Hook:
                 bucket.summing.wait()
             except Exception as failure:
                 bucket.failure = failure
-        if self._verdicts is not None:
+        if self._error_group is not None:
             text = b"" if bucket.failure is None else f"{bucket.failure} ".encode()
-            padded = bytearray(text[:_VERDICT_BYTES].ljust(_VERDICT_BYTES, b"\0"))
-            verdict = torch.frombuffer(padded, dtype=torch.uint8)
-            dist.broadcast(verdict, self._leader, group=self._verdicts)
+            padded = bytearray(text[:_ERROR_BYTES].ljust(_ERROR_BYTES, b"\0"))
+            error_text = torch.frombuffer(padded, dtype=torch.uint8)
+            dist.broadcast(error_text, self._leader, group=self._error_group)
             if padded[0] and bucket.failure is None:
                 raise Error(padded.rstrip(b"\0 ").decode(errors="replace"))
         if bucket.failure is not None:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 """Priorities for the gradient buckets of a backward pass.
 
-A backward pass meets the first layers last, and the next step needs them first.
+A backward pass reaches the first layers last, and the next step needs them first.
 So each bucket gets a higher priority than the one before.
 """
 

@@ -2,7 +2,7 @@
 """Forming a job through PyTorch's store.
 
 A store can outlive a group: torchrun keeps it over restarts, and a group that
-is made again gets the old one's prefix. So no old key is ever believed.
+is made again gets the old one's prefix. So no old key is ever trusted.
 
 Each rank writes a fresh nonce. Rank 0 publishes a roster of the nonces that it
 finds, with a fresh prefix, and a new roster whenever one changes. A rank that
@@ -143,7 +143,7 @@ class Rendezvous:
             raise self._absent(absent)
 
     @_store_errors()
-    def meet(self) -> None:
+    def synchronize(self) -> None:
         """Waits until all ranks are on one roster. Call it again after RestartedError."""
         while True:
             self._enter_roster()

@@ -46,7 +46,7 @@ def _module_of(caller: FrameType | None) -> str:
     return _AUTOGRAD if caller is None else str(caller.f_globals.get("__name__", ""))
 
 
-class _Keeper:
+class _WorkHolder:
     """Holds works that C++ may still use.
 
     C++ does not own a work's Python half, and waits for ever once that is gone.
@@ -72,7 +72,7 @@ class _Keeper:
             self._unused.pop(work, None)
 
 
-_keeper = _Keeper()
+_holder = _WorkHolder()
 
 
 class Work(BaseWork):  # type: ignore[misc]
@@ -85,7 +85,7 @@ class Work(BaseWork):  # type: ignore[misc]
         self._lock = threading.Lock()
         self._source: torch.futures.Future[object] | None = None
         self._future: torch.futures.Future[object] | None = None
-        _keeper.keep(self)
+        _holder.keep(self)
 
     def end(self, failure: Exception | None) -> None:
         with self._lock:
@@ -111,7 +111,7 @@ class Work(BaseWork):  # type: ignore[misc]
             self._source.set_exception(self._failure)
 
     def get_future(self) -> torch.futures.Future[object]:
-        _keeper.use(self)
+        _holder.use(self)
         caller = _module_of(sys._getframe().f_back)
         if caller in _CHAINING_HOOKS:
             # Else their callbacks would race with the next bucket, differently on each rank.
@@ -131,7 +131,7 @@ class Work(BaseWork):  # type: ignore[misc]
         return self._future
 
     def wait(self, timeout: timedelta | None = None) -> bool:
-        _keeper.use(self)
+        _holder.use(self)
         seconds = timeout.total_seconds() if timeout else None
         if not self._ended.wait(seconds):
             raise Error(f"ina: the collective is still running after {seconds:g} s")
@@ -144,7 +144,7 @@ class Work(BaseWork):  # type: ignore[misc]
         self.wait()
 
     def is_completed(self) -> bool:
-        _keeper.use(self)
+        _holder.use(self)
         return self._ended.is_set()
 
     def is_success(self) -> bool:

@@ -11,7 +11,10 @@
 
 #include "cmsg.h"
 
-/* Few large batches at a time, so that each is still in the cache in its turn. */
+/*
+ * Receive few large batches at a time, so that each is still in the cache when
+ * it is processed.
+ */
 #define LARGE_BATCH_BYTES (INA_BATCH_BUFFER / 4)
 #define LARGE_BATCHES 2
 
@@ -50,7 +53,10 @@ static void read_cmsg(struct ina_arrived *arrived, const struct cmsghdr *cmsg)
 		batch->segment = *(const u32 *)data ?: batch->segment;
 	} else if (ina_cmsg_is(cmsg, SOL_IP, IP_TOS) ||
 		   ina_cmsg_is(cmsg, SOL_IPV6, IPV6_TCLASS)) {
-		/* A byte and an int: alike, on a little-endian CPU. */
+		/*
+		 * IP_TOS is a byte and IPV6_TCLASS an int; on a little-endian
+		 * CPU the first byte serves for both.
+		 */
 		arrived->ce = IPTOS_ECN(*(const u8 *)data) == IPTOS_ECN_CE;
 	} else {
 		ina_cmsg_read_local(cmsg, &batch->local);
@@ -61,7 +67,10 @@ unsigned int ina_inbox_fill(struct ina_inbox *in, int fd, int flags)
 {
 	int count;
 
-	/* Only those that were used have changed, or been given another buffer. */
+	/*
+	 * Only the entries of the last fill have changed, or been given another
+	 * buffer.
+	 */
 	for (unsigned int i = 0; i < in->count; i++)
 		prepare_receive(in, i);
 	count = recvmmsg(fd, in->message, in->depth, flags, NULL);
@@ -93,11 +102,14 @@ struct ina_packet *ina_arrived_next(struct ina_arrived *arrived, u32 *size)
 	const struct ina_batch *batch = &arrived->batch;
 	u32 at = arrived->taken;
 
-	/* An empty datagram is one too. */
+	/* The first call always returns a datagram, even an empty one. */
 	if (at && at >= batch->bytes)
 		return NULL;
 	arrived->taken += batch->segment;
-	/* One that follows junk may be misaligned, and counts as junk too. */
+	/*
+	 * A segment size that is no multiple of the granule misaligns later
+	 * datagrams: report them as empty.
+	 */
 	*size = at % INA_GRANULE ? 0 :
 				   ina_min(batch->bytes - at, batch->segment);
 	return arrived->data + at - at % INA_GRANULE;
@@ -165,7 +177,10 @@ bool ina_outbox_add(struct ina_outbox *out, const struct ina_packet *packet,
 		    const struct ina_addr *to)
 {
 	static const struct ina_addr any;
-	/* A full ping tests the MTU, which virtual links do not hold a batch to. */
+	/*
+	 * Send a padded ping alone: it tests the MTU, which virtual links do
+	 * not enforce on a GSO batch.
+	 */
 	bool alone = size > sizeof(packet->hdr) &&
 		     packet->hdr.type == INA_PKT_PING;
 	struct ina_leaving *leaving;
@@ -242,12 +257,15 @@ void ina_outbox_send(struct ina_outbox *out)
 				    flags);
 		int err = sent < 0 ? errno : 0;
 
-		/* The latter is an ICMP error for an earlier datagram. */
+		/* ECONNREFUSED only reports the ICMP error of an earlier datagram. */
 		if (err == EINTR || err == ECONNREFUSED)
 			continue;
 		if (err == EAGAIN)
 			flags = MSG_DONTWAIT;
-		/* IPsec or no checksum offload; or a path's MTU has fallen. */
+		/*
+		 * GSO was refused: EIO with IPsec or without checksum offload,
+		 * the others if a path's MTU has fallen.
+		 */
 		if ((err == EIO || err == EINVAL || err == EMSGSIZE) &&
 		    is_several(&out->leaving[i].batch)) {
 			out->singly |= err == EIO;

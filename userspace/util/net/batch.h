@@ -2,10 +2,12 @@
 /*
  * Datagrams in bulk, for the engine and inad's switch. A batch is a run of
  * datagrams between two addresses, all of one size but for a shorter last one.
- * It goes through the kernel as one buffer (UDP's GSO and GRO).
+ * It goes through the kernel as one buffer (UDP's GSO and GRO). An inbox holds
+ * the batches of one recvmmsg(), and an outbox those for one sendmmsg(). One
+ * thread at a time may use each.
  */
-#ifndef INA_UTIL_BATCH_H
-#define INA_UTIL_BATCH_H
+#ifndef INA_UTIL_NET_BATCH_H
+#define INA_UTIL_NET_BATCH_H
 
 #include "udp.h"
 
@@ -50,36 +52,76 @@ struct ina_outbox {
 	} leaving[INA_OUTBOX_BATCHES];
 };
 
-/* Both boxes start as zeros. */
+/**
+ * ina_batches_start() - turn GRO on, and prepare a socket's inbox and outbox
+ * @fd: a UDP socket
+ * @in: zeroed
+ * @out: zeroed
+ */
 void ina_batches_start(int fd, struct ina_inbox *in, struct ina_outbox *out);
 
-/*
- * Fills @in with what is waiting, and returns the number of batches. @flags is
- * MSG_DONTWAIT, or MSG_WAITFORONE to sleep until there is one.
+/**
+ * ina_inbox_fill() - receive the batches that are waiting
+ * @in: loses its earlier batches
+ * @fd: the socket
+ * @flags: MSG_DONTWAIT, or MSG_WAITFORONE to sleep until there is one
+ *
+ * Return: the number of batches.
  */
 unsigned int ina_inbox_fill(struct ina_inbox *in, int fd, int flags);
-/* The batch's next datagram, or NULL. It stays until the next fill. */
+
+/**
+ * ina_arrived_next() - take the next datagram of a received batch
+ * @arrived: the batch
+ * @size: gets the datagram's length; 0 if it is misaligned
+ *
+ * Return: the datagram, valid until the next fill, or NULL after the last.
+ */
 struct ina_packet *ina_arrived_next(struct ina_arrived *arrived, u32 *size);
 
-/*
- * @packet must stay until it is sent, which a full box does by itself. @from
- * may be NULL. Returns whether its batch has room for another like it.
+/**
+ * ina_outbox_add() - queue a datagram
+ * @out: sends its batches first if it is full
+ * @packet: must stay as it is until it has been sent
+ * @size: its length
+ * @from: the source address, or NULL for any
+ * @to: the destination
+ *
+ * Return: whether its batch has room for another of that size.
  */
 bool ina_outbox_add(struct ina_outbox *out, const struct ina_packet *packet,
 		    u32 size, const struct ina_addr *from,
 		    const struct ina_addr *to);
-/* As ina_outbox_add(), for the datagrams of a whole @batch at @data. */
+
+/**
+ * ina_outbox_add_batch() - queue a whole batch
+ * @out: as for ina_outbox_add()
+ * @batch: its addresses and sizes
+ * @data: its datagrams, which must stay as they are until they have been sent
+ */
 void ina_outbox_add_batch(struct ina_outbox *out, const struct ina_batch *batch,
 			  const void *data);
-/* Empties @out. What cannot be sent is lost, as on the wire. */
+
+/**
+ * ina_outbox_send() - send all queued batches
+ * @out: is empty afterwards; what cannot be sent is dropped
+ */
 void ina_outbox_send(struct ina_outbox *out);
 
-/* Whether the kernel can send a file's pages as one batch: Linux 6.5 or later. */
+/**
+ * ina_batch_splices() - check that ina_batch_splice() works: Linux 6.5 or later
+ */
 bool ina_batch_splices(void);
-/*
- * Sends @batch from @offset in @file without copying it, so its bytes must stay
- * as they are until it has arrived. Returns 0 or a negative errno.
+
+/**
+ * ina_batch_splice() - send a batch from a file without copying it
+ * @fd: the socket
+ * @batch: its addresses and sizes
+ * @file: its bytes must stay as they are until the batch has arrived
+ * @offset: where they begin
+ *
+ * Return: 0 or a negative errno.
  */
 int ina_batch_splice(int fd, struct ina_batch *batch, int file, off_t offset);
 
-#endif /* INA_UTIL_BATCH_H */
+#endif /* INA_UTIL_NET_BATCH_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Control messages of UDP sockets, for libina and inad. */
-#ifndef INA_UTIL_CMSG_H
-#define INA_UTIL_CMSG_H
+#ifndef INA_UTIL_NET_CMSG_H
+#define INA_UTIL_NET_CMSG_H
 
 #include <core/packet.h>
 #include <netinet/in.h>
@@ -12,7 +12,11 @@ static inline bool ina_cmsg_is(const struct cmsghdr *cmsg, int level, int type)
 	return cmsg->cmsg_level == level && cmsg->cmsg_type == type;
 }
 
-/* Sets the IP address of @local if @cmsg tells where its datagram went to. */
+/**
+ * ina_cmsg_read_local() - read a datagram's destination address
+ * @cmsg: any control message; only PKTINFO counts
+ * @local: gets the IP address
+ */
 static inline void ina_cmsg_read_local(const struct cmsghdr *cmsg,
 				       struct ina_addr *local)
 {
@@ -27,7 +31,14 @@ static inline void ina_cmsg_read_local(const struct cmsghdr *cmsg,
 	}
 }
 
-/* Appends to the control messages, which must have room. */
+/**
+ * ina_cmsg_put() - append a control message
+ * @message: its control buffer must have room
+ * @level: such as SOL_SOCKET
+ * @type: such as SCM_RIGHTS
+ * @data: is copied
+ * @size: its length
+ */
 static inline void ina_cmsg_put(struct msghdr *message, int level, int type,
 				const void *data, size_t size)
 {
@@ -39,7 +50,11 @@ static inline void ina_cmsg_put(struct msghdr *message, int level, int type,
 	message->msg_controllen += CMSG_SPACE(size);
 }
 
-/* With a @from of all zeros the kernel chooses. */
+/**
+ * ina_cmsg_put_source() - set a datagram's source address
+ * @message: its control buffer must have room
+ * @from: with all zeros the kernel chooses
+ */
 static inline void ina_cmsg_put_source(struct msghdr *message,
 				       const struct ina_addr *from)
 {
@@ -53,4 +68,4 @@ static inline void ina_cmsg_put_source(struct msghdr *message,
 		ina_cmsg_put(message, SOL_IPV6, IPV6_PKTINFO, &v6, sizeof(v6));
 }
 
-#endif /* INA_UTIL_CMSG_H */
+#endif /* INA_UTIL_NET_CMSG_H */

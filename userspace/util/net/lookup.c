@@ -17,7 +17,7 @@
 #define LABEL_CHARACTERS \
 	DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"
 
-struct question {
+struct query {
 	int fd;
 	char name[INA_HOSTNAME_BYTES];
 };
@@ -67,9 +67,9 @@ static void *ask_resolver(void *arg)
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_DGRAM }, *list = NULL;
 	struct ina_lookup_answer answer = {};
-	struct question *question = arg;
+	struct query *query = arg;
 
-	answer.error = getaddrinfo(question->name, NULL, &hints, &list);
+	answer.error = getaddrinfo(query->name, NULL, &hints, &list);
 	for (struct addrinfo *each = list; each; each = each->ai_next) {
 		struct ina_addr addr =
 			ina_addr_from_socket((void *)each->ai_addr);
@@ -79,36 +79,36 @@ static void *ask_resolver(void *arg)
 	}
 	if (list)
 		freeaddrinfo(list);
-	send(question->fd, &answer, sizeof(answer), MSG_NOSIGNAL);
-	ina_fd_close(&question->fd);
-	free(question);
+	send(query->fd, &answer, sizeof(answer), MSG_NOSIGNAL);
+	ina_fd_close(&query->fd);
+	free(query);
 	return NULL;
 }
 
 void ina_lookup_start(struct ina_lookup *lookup)
 {
 	static const struct ina_affinity anywhere;
-	struct question *question;
+	struct query *query;
 	pthread_t thread;
 	int pair[2];
 
 	if (lookup->fd >= 0)
 		return;
-	question = malloc(sizeof(*question));
-	if (question &&
+	query = malloc(sizeof(*query));
+	if (query &&
 	    !socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair)) {
 		lookup->fd = ina_fd_keep(pair[0]);
-		question->fd = ina_fd_keep(pair[1]);
-		strcpy(question->name, lookup->name);
+		query->fd = ina_fd_keep(pair[1]);
+		strcpy(query->name, lookup->name);
 		if (!ina_thread_start(&thread, "ina-lookup", &anywhere,
-				      ask_resolver, question)) {
+				      ask_resolver, query)) {
 			pthread_detach(thread);
 			return;
 		}
-		ina_fd_close(&question->fd);
+		ina_fd_close(&query->fd);
 		ina_fd_close(&lookup->fd);
 	}
-	free(question);
+	free(query);
 	lookup->last.error = EAI_SYSTEM;
 }
 

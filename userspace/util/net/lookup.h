@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The addresses of a pool of endpoints, looked up without blocking the caller. */
-#ifndef INA_UTIL_LOOKUP_H
-#define INA_UTIL_LOOKUP_H
+#ifndef INA_UTIL_NET_LOOKUP_H
+#define INA_UTIL_NET_LOOKUP_H
 
 #include "resolve.h"
 
@@ -56,4 +56,4 @@ void ina_lookup_stop(struct ina_lookup *lookup);
  */
 const char *ina_lookup_failure(const struct ina_lookup *lookup);
 
-#endif /* INA_UTIL_LOOKUP_H */
+#endif /* INA_UTIL_NET_LOOKUP_H */

@@ -44,7 +44,7 @@ static struct ina_addr from_sockaddr(const struct sockaddr *sa)
  * Resolvers order a name's addresses differently on each host, and all ranks
  * must choose alike: IPv4 before IPv6, loopback last. 0 is no host at all.
  */
-static int merit(const struct ina_addr *addr)
+static int preference(const struct ina_addr *addr)
 {
 	const struct in6_addr *ip = (const struct in6_addr *)addr->ip;
 	u32 ipv4 = ntohl(addr->ip[3]);
@@ -76,11 +76,11 @@ static int look_up(const char *name, const char *host, struct ina_addr *addr,
 	for (each = list; each; each = each->ai_next) {
 		struct ina_addr found = from_sockaddr(each->ai_addr);
 
-		if (merit(&found) > merit(addr))
+		if (preference(&found) > preference(addr))
 			*addr = found;
 	}
 	freeaddrinfo(list);
-	if (!merit(addr))
+	if (!preference(addr))
 		return ina_explain(
 			error, -EINVAL,
 			"%s: %s is not one host; set INA_ROOT to rank 0's address",
@@ -114,9 +114,9 @@ int ina_hostport_resolve(const char *name, const char *text,
 	return err;
 }
 
-#define MERIT_LINK_LOCAL 1
-#define MERIT_NAMED 6
-#define MERIT_NEARBY 7
+#define PREFERENCE_LINK_LOCAL 1
+#define PREFERENCE_NAMED 6
+#define PREFERENCE_LOOPBACK 7
 
 static const char *root_variable(void)
 {
@@ -156,8 +156,8 @@ static struct ina_addr named_root(void)
 	return (struct ina_addr){};
 }
 
-static int merit_as_root(const struct ifaddrs *each, const char *ifname,
-			 bool nearby, const struct ina_addr *named)
+static int preference_as_root(const struct ifaddrs *each, const char *ifname,
+			      bool one_netns, const struct ina_addr *named)
 {
 	const struct sockaddr *sa = each->ifa_addr;
 	size_t length = strcspn(each->ifa_name, ":");
@@ -171,27 +171,29 @@ static int merit_as_root(const struct ifaddrs *each, const char *ifname,
 		return 0;
 	addr = from_sockaddr(sa);
 	if (ina_addr_is_loopback(&addr))
-		return nearby ? MERIT_NEARBY + ina_addr_is_v4(&addr) : 0;
+		return one_netns ? PREFERENCE_LOOPBACK + ina_addr_is_v4(&addr) :
+				   0;
 	/* The other ranks reach it only if they are told an interface too. */
-	if (merit(&addr) == MERIT_LINK_LOCAL && !*ifname)
+	if (preference(&addr) == PREFERENCE_LINK_LOCAL && !*ifname)
 		return 0;
 	if (!memcmp(addr.ip, named->ip, sizeof(addr.ip)))
-		return MERIT_NAMED;
-	return merit(&addr);
+		return PREFERENCE_NAMED;
+	return preference(&addr);
 }
 
-u32 ina_local_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
-			u32 most)
+u32 ina_local_addresses(const char *ifname, bool one_netns,
+			struct ina_addr *addrs, u32 most)
 {
-	struct ina_addr named = nearby ? (struct ina_addr){} : named_root();
+	struct ina_addr named = one_netns ? (struct ina_addr){} : named_root();
 	struct ifaddrs *list, *each;
 	u32 count = 0;
 
 	if (getifaddrs(&list))
 		return 0;
-	for (int want = MERIT_NEARBY + 1; want; want--)
+	for (int want = PREFERENCE_LOOPBACK + 1; want; want--)
 		for (each = list; each && count < most; each = each->ifa_next)
-			if (merit_as_root(each, ifname, nearby, &named) == want)
+			if (preference_as_root(each, ifname, one_netns,
+					       &named) == want)
 				addrs[count++] = from_sockaddr(each->ifa_addr);
 	freeifaddrs(list);
 	return count;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Hosts as users and launchers name them. */
+/* Hosts as users and launchers name them. Any thread may call these. */
 #ifndef INA_UTIL_NET_RESOLVE_H
 #define INA_UTIL_NET_RESOLVE_H
 
@@ -10,13 +10,25 @@
 
 #define INA_HOSTNAME_BYTES 256
 
-/* Splits what ina_hostport_resolve() reads. Points @port into @text, or at NULL. */
+/**
+ * ina_hostport_split() - split HOST, HOST:PORT, IPV6 or [IPV6]:PORT
+ * @text: one of those
+ * @host: gets the host
+ * @port: gets a pointer into @text, or NULL
+ *
+ * Return: false if @text is malformed.
+ */
 bool ina_hostport_split(const char *text, char host[INA_HOSTNAME_BYTES],
 			const char **port);
 
-/*
- * Resolves HOST, HOST:PORT, IPV6 or [IPV6]:PORT from the setting @name. With no
- * port, that of @addr is 0.
+/**
+ * ina_hostport_resolve() - resolve rank 0's address, alike on all hosts
+ * @name: the setting, for the message
+ * @text: as for ina_hostport_split()
+ * @addr: the result; its port is 0 if @text has none
+ * @error: gets the reason for a negative errno
+ *
+ * Context: May sleep in the resolver.
  */
 int ina_hostport_resolve(const char *name, const char *text,
 			 struct ina_addr *addr, char error[INA_ERROR_BYTES]);
@@ -30,14 +42,25 @@ int ina_hostport_resolve(const char *name, const char *text,
  */
 int ina_root_zone(char ifname[IF_NAMESIZE], char error[INA_ERROR_BYTES]);
 
-/*
- * This host's addresses on interfaces that are up, the best for rank 0 first:
- * those of @ifname if it is not empty, link-local ones too, else with @nearby loopback too.
+/**
+ * ina_local_addresses() - list this host's addresses, the best for rank 0 first
+ * @ifname: if not empty, only its addresses, and then link-local ones too
+ * @one_netns: all ranks are in this network namespace, so loopback is best
+ * @addrs: gets those of interfaces that are up
+ * @most: the room in @addrs
+ *
+ * Return: how many there are.
  */
-u32 ina_local_addresses(const char *ifname, bool nearby, struct ina_addr *addrs,
-			u32 most);
+u32 ina_local_addresses(const char *ifname, bool one_netns,
+			struct ina_addr *addrs, u32 most);
 
-/* The first host of a Slurm list such as "n[07-09,12],m1". False if malformed. */
+/**
+ * ina_hostlist_first() - find the first host of a Slurm list
+ * @list: such as "n[07-09,12],m1"
+ * @host: gets its name
+ *
+ * Return: false if @list is malformed.
+ */
 bool ina_hostlist_first(const char *list, char host[INA_HOSTNAME_BYTES]);
 
 #endif /* INA_UTIL_NET_RESOLVE_H */

@@ -74,8 +74,11 @@ void ina_udp_set_dscp(int fd, u32 dscp)
 
 int ina_udp_open(bool v4, const char *ifname)
 {
-	/* Long enough for a device to drain; a dead neighbour never does. */
-	const struct timeval patience = { .tv_usec = 10000 };
+	/*
+	 * Long enough for a device's queue to drain. Datagrams for a dead
+	 * neighbour would block for longer.
+	 */
+	const struct timeval send_timeout = { .tv_usec = 10000 };
 	int fd = v4 && *ifname && in_default_vrf(ifname) ?
 			 open_sending_by(ifname) :
 			 open_on(v4, ifname);
@@ -87,7 +90,8 @@ int ina_udp_open(bool v4, const char *ifname)
 		ina_socket_set(fd, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
 	if (ina_socket_set(fd, SOL_SOCKET, SO_SNDBUFFORCE, BUFFER_BYTES))
 		ina_socket_set(fd, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &send_timeout,
+		   sizeof(send_timeout));
 	ina_udp_set_dscp(fd, 0);
 	if (v4) {
 		ina_socket_set(fd, IPPROTO_IP, IP_RECVTOS, 1);

@@ -1,312 +1,321 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A message's way through its steps (internal.h). */
+/* In this file @k is a message's number, counted from the start of the job. */
 #include <core/ranks.h>
 #include <errno.h>
 
-#include "internal.h"
+#include "combine.h"
+#include "fault.h"
+#include "floats.h"
+#include "steps.h"
+#include "wake.h"
 #include "util/clock.h"
 #include "util/text.h"
 
-/* Adding so few bytes costs less than waking the rank whose turn it is. */
+/* Up to this size one rank adds for all: that costs less than waking the others. */
 #define SMALL_BYTES 16384
 
-static const struct ina_message *message_at(const struct ina_local *local,
-					    u32 seat, u64 k)
+static const struct ina_message *message_at(const struct ina_shm *shm,
+					    u32 local, u64 k)
 {
-	return &local->board->seat[seat].message[k % INA_MESSAGES_MAX];
+	return &shm->header->rank[local].message[k % INA_MESSAGES_MAX];
 }
 
-static u64 step_add(const struct ina_local *local, u32 seat)
+static u64 step_add(const struct ina_shm *shm, u32 local)
 {
-	return local->seats + 1 + seat;
+	return shm->local_size + 1 + local;
 }
 
-static u64 step_send(const struct ina_local *local)
+static u64 step_send(const struct ina_shm *shm)
 {
-	return step_add(local, local->seats);
+	return step_add(shm, shm->local_size);
 }
 
-static u64 step_done(const struct ina_local *local)
+static u64 step_done(const struct ina_shm *shm)
 {
-	return step_send(local) + 1;
+	return step_send(shm) + 1;
 }
 
-/* A slot's count never goes back, so a slow rank still sees that @k is done. */
-static u64 step_base(const struct ina_local *local, u64 k)
+/* A step counter never goes back, so a slow rank still sees that @k is done. */
+static u64 step_base(const struct ina_shm *shm, u64 k)
 {
-	return k / INA_MESSAGES_MAX * step_done(local);
+	return k / INA_MESSAGES_MAX * step_done(shm);
 }
 
-static u64 step_of(const struct ina_local *local, u64 k)
+static u64 step_of(const struct ina_shm *shm, u64 k)
 {
-	return local->board->step[k % INA_MESSAGES_MAX] - step_base(local, k);
+	return shm->header->step[k % INA_MESSAGES_MAX] - step_base(shm, k);
 }
 
-static void move_to(struct ina_local *local, u64 k, u64 step)
+static void move_to(struct ina_shm *shm, u64 k, u64 step)
 {
-	if (step == step_send(local) && local->roster.hosts == 1)
-		step = step_done(local);
-	local->board->step[k % INA_MESSAGES_MAX] = step_base(local, k) + step;
-	if (step == step_done(local))
-		ina_local_wake_all(local);
+	if (step == step_send(shm) && shm->roster.hosts == 1)
+		step = step_done(shm);
+	shm->header->step[k % INA_MESSAGES_MAX] = step_base(shm, k) + step;
+	if (step == step_done(shm))
+		ina_shm_wake_all(shm);
 	else
-		ina_local_wake(local, ina_min(step - step_add(local, 0),
-					      local->seats - 1));
+		ina_shm_wake(shm, ina_min(step - step_add(shm, 0),
+					  shm->local_size - 1));
 }
 
-static bool alike(const struct ina_message *a, const struct ina_message *b)
+static bool messages_match(const struct ina_message *a,
+			   const struct ina_message *b)
 {
 	return a->tag == b->tag && a->offset == b->offset &&
 	       a->bytes == b->bytes && a->op == b->op && a->width == b->width &&
 	       a->type == b->type && a->kind == b->kind && a->root == b->root;
 }
 
-static void add_alone(struct ina_local *local,
-		      const struct ina_message *message)
+static void add_alone(struct ina_shm *shm, const struct ina_message *message)
 {
 	if (message->type)
-		ina_local_sum_slice(local, message, 0, 1);
+		ina_shm_sum_slice(shm, message, 0, 1);
 	else
-		for (u32 seat = 0; seat < local->seats; seat++)
-			ina_local_add(local, seat, message);
+		for (u32 local = 0; local < shm->local_size; local++)
+			ina_shm_add(shm, local, message);
 }
 
-/* By the last rank to post @k. */
-static int begin_adding(struct ina_local *local, u64 k)
+/* Run by the last rank to post @k: checks that all agree, and starts the adding. */
+static int begin_adding(struct ina_shm *shm, u64 k)
 {
-	const struct ina_message *mine = message_at(local, local->seat, k);
+	const struct ina_message *mine = message_at(shm, shm->local_rank, k);
 
-	for (u32 seat = 0; seat < local->seats; seat++) {
-		const struct ina_message *other = message_at(local, seat, k);
+	for (u32 local = 0; local < shm->local_size; local++) {
+		const struct ina_message *other = message_at(shm, local, k);
 
-		if (alike(mine, other))
+		if (messages_match(mine, other))
 			continue;
-		return ina_local_fail(local,
-				      &(struct ina_fault){
-					      .cause = INA_CAUSE_MISMATCH,
-					      .message = { *mine, *other },
-					      .rank = { local->config.rank,
-							local->rank_at[seat] },
-				      });
+		return ina_shm_fail(shm,
+				    &(struct ina_fault){
+					    .cause = INA_CAUSE_MISMATCH,
+					    .message = { *mine, *other },
+					    .rank = { shm->config.rank,
+						      shm->rank_at[local] },
+				    });
 	}
 	if (mine->bytes <= SMALL_BYTES) {
-		add_alone(local, mine);
-		move_to(local, k, step_send(local));
+		add_alone(shm, mine);
+		move_to(shm, k, step_send(shm));
 	} else if (mine->type) {
-		local->board->step[k % INA_MESSAGES_MAX]++;
-		ina_local_wake_all(local);
+		shm->header->step[k % INA_MESSAGES_MAX]++;
+		ina_shm_wake_all(shm);
 	} else {
-		move_to(local, k, step_add(local, 0));
+		move_to(shm, k, step_add(shm, 0));
 	}
 	return 0;
 }
 
-/* All seats do this at once, and the last to finish passes the message on. */
-static void sum_own_slice(struct ina_local *local, u64 k)
+/* All ranks do this in parallel, and the last to finish passes the message on. */
+static void sum_own_slice(struct ina_shm *shm, u64 k)
 {
 	u64 step;
 
-	ina_local_sum_slice(local, message_at(local, local->seat, k),
-			    local->seat, local->seats);
-	step = ++local->board->step[k % INA_MESSAGES_MAX] - step_base(local, k);
-	if (step != step_send(local))
+	ina_shm_sum_slice(shm, message_at(shm, shm->local_rank, k),
+			  shm->local_rank, shm->local_size);
+	step = ++shm->header->step[k % INA_MESSAGES_MAX] - step_base(shm, k);
+	if (step != step_send(shm))
 		return;
-	if (local->roster.hosts == 1)
-		move_to(local, k, step_done(local));
+	if (shm->roster.hosts == 1)
+		move_to(shm, k, step_done(shm));
 	else
-		ina_local_wake(local, local->seats - 1);
+		ina_shm_wake(shm, shm->local_size - 1);
 }
 
 /* False if this rank's work on @k cannot begin yet. */
-static bool add_own_share(struct ina_local *local, u64 k)
+static bool add_own_share(struct ina_shm *shm, u64 k)
 {
-	const struct ina_message *message = message_at(local, local->seat, k);
-	u64 turn = step_add(local, message->type ? 0 : local->seat);
-	u64 step = step_of(local, k);
+	const struct ina_message *message = message_at(shm, shm->local_rank, k);
+	u64 turn = step_add(shm, message->type ? 0 : shm->local_rank);
+	u64 step = step_of(shm, k);
 
-	if (step < turn || step >= step_send(local))
+	if (step < turn || step >= step_send(shm))
 		return step >= turn;
 	if (message->type) {
-		sum_own_slice(local, k);
+		sum_own_slice(shm, k);
 	} else {
-		ina_local_add(local, local->seat, message);
-		move_to(local, k, turn + 1);
+		ina_shm_add(shm, shm->local_rank, message);
+		move_to(shm, k, turn + 1);
 	}
 	return true;
 }
 
 /* Does all that this rank can do without waiting. */
-static int advance(struct ina_local *local)
+static int advance(struct ina_shm *shm)
 {
-	struct ina_seat *seat = ina_local_seat(local);
-	struct ina_owner *flow = local->flow;
+	struct ina_shm_rank *state = ina_shm_self(shm);
+	struct ina_owner *flow = shm->flow;
 
-	while (seat->added < seat->posted && add_own_share(local, seat->added))
-		seat->added++;
-	while (flow && local->sent < seat->added &&
-	       step_of(local, local->sent) == step_send(local)) {
-		struct ina_message packed = ina_local_pack(
-			local, message_at(local, local->seat, local->sent));
+	while (state->added < state->posted && add_own_share(shm, state->added))
+		state->added++;
+	while (flow && shm->sent < state->added &&
+	       step_of(shm, shm->sent) == step_send(shm)) {
+		struct ina_message packed = ina_shm_pack(
+			shm, message_at(shm, shm->local_rank, shm->sent));
 		int err = flow->ops->post(flow, &packed);
 
 		if (err)
-			return ina_local_fail_as_flow(local, err);
-		local->sent++;
+			return ina_shm_fail_as_flow(shm, err);
+		shm->sent++;
 	}
 	return 0;
 }
 
-int ina_local_post(struct ina_owner *owner, const struct ina_message *message)
+int ina_shm_post(struct ina_owner *owner, const struct ina_message *message)
 {
-	struct ina_local *local = ina_local_of(owner);
-	struct ina_seat *seat = ina_local_seat(local);
-	u64 k = seat->posted, arrived;
+	struct ina_shm *shm = ina_shm_of(owner);
+	struct ina_shm_rank *state = ina_shm_self(shm);
+	u64 k = state->posted, arrived;
 
-	if (ina_local_failure(local))
-		return ina_local_failure(local);
-	if (k - seat->taken == INA_MESSAGES_MAX)
+	if (ina_shm_errno(shm))
+		return ina_shm_errno(shm);
+	if (k - state->taken == INA_MESSAGES_MAX)
 		return -EAGAIN;
-	seat->message[k % INA_MESSAGES_MAX] = *message;
-	seat->posted = k + 1;
-	arrived = ++local->board->step[k % INA_MESSAGES_MAX] -
-		  step_base(local, k);
-	return (arrived == local->seats ? begin_adding(local, k) : 0) ?:
-		       advance(local);
+	state->message[k % INA_MESSAGES_MAX] = *message;
+	state->posted = k + 1;
+	arrived = ++shm->header->step[k % INA_MESSAGES_MAX] - step_base(shm, k);
+	return (arrived == shm->local_size ? begin_adding(shm, k) : 0) ?:
+		       advance(shm);
 }
 
-void ina_local_publish_info(struct ina_local *local)
+void ina_shm_publish_info(struct ina_shm *shm)
 {
 	struct ina_info info;
 
-	local->flow->ops->info(local->flow, &info);
-	local->board->info = info;
+	shm->flow->ops->info(shm->flow, &info);
+	shm->header->info = info;
 }
 
-static int await_flow(struct ina_local *local, u64 k)
+static int await_flow(struct ina_shm *shm, u64 k)
 {
-	struct ina_owner *flow = local->flow;
+	struct ina_owner *flow = shm->flow;
 	int err;
 
-	local->in_flow = true;
+	shm->in_flow = true;
 	err = flow->ops->wait(flow);
-	local->in_flow = false;
+	shm->in_flow = false;
 	if (err)
-		return err == -EINTR ? err : ina_local_fail_as_flow(local, err);
-	ina_local_unpack(local, message_at(local, local->seat, k));
-	if (k + 1 == ina_local_seat(local)->posted)
-		ina_local_publish_info(local);
-	move_to(local, k, step_done(local));
+		return err == -EINTR ? err : ina_shm_fail_as_flow(shm, err);
+	ina_shm_unpack(shm, message_at(shm, shm->local_rank, k));
+	if (k + 1 == ina_shm_self(shm)->posted)
+		ina_shm_publish_info(shm);
+	move_to(shm, k, step_done(shm));
 	return 0;
 }
 
-/* A rank that went after it had taken @k is not missed until the next. */
-static int check_presence(struct ina_local *local, u64 k)
+/* Fails the job if a rank has left or died before it took the result of @k. */
+static int check_presence(struct ina_shm *shm, u64 k)
 {
-	for (u32 at = 0; at < local->seats; at++) {
-		struct ina_seat *seat = &local->board->seat[at];
-		u32 presence = seat->presence;
+	for (u32 at = 0; at < shm->local_size; at++) {
+		struct ina_shm_rank *state = &shm->header->rank[at];
+		u32 presence = state->presence;
 
-		if (presence != INA_PRESENT && seat->taken <= k)
-			return ina_local_blame(
-				local, at, INA_CAUSE_CLOSED,
+		if (presence != INA_PRESENT && state->taken <= k)
+			return ina_shm_fail_by(
+				shm, at, INA_CAUSE_CLOSED,
 				presence == INA_DIED ? INA_CLOSED_BY_DEATH : 0);
 	}
 	return 0;
 }
 
-/* Of a message that all have posted: the first with work left, or the leader. */
-static u32 awaited_seat(const struct ina_local *local, u64 k, u64 step)
+/*
+ * Who holds up a message that all have posted: the first rank with work left,
+ * or else the leader.
+ */
+static u32 awaited_rank(const struct ina_shm *shm, u64 k, u64 step)
 {
-	for (u32 seat = 0; step < step_send(local) && seat < local->seats;
-	     seat++)
-		if (local->board->seat[seat].added <= k)
-			return seat;
-	return local->seats - 1;
+	for (u32 local = 0; step < step_send(shm) && local < shm->local_size;
+	     local++)
+		if (shm->header->rank[local].added <= k)
+			return local;
+	return shm->local_size - 1;
 }
 
-static int blame_the_late(struct ina_local *local, u64 k, u64 step)
+static int fail_on_timeout(struct ina_shm *shm, u64 k, u64 step)
 {
 	struct ina_fault fault = { .cause = INA_CAUSE_LATE,
-				   .value = local->timeout_ms };
+				   .value = shm->timeout_ms };
 
-	for (u32 seat = 0; seat < local->seats; seat++)
-		if (local->board->seat[seat].posted <= k)
-			ina_ranks_add(&fault.ranks, local->rank_at[seat]);
+	for (u32 local = 0; local < shm->local_size; local++)
+		if (shm->header->rank[local].posted <= k)
+			ina_ranks_add(&fault.ranks, shm->rank_at[local]);
 	if (!ina_ranks_empty(&fault.ranks))
-		return ina_local_fail(local, &fault);
-	return ina_local_blame(local, awaited_seat(local, k, step), fault.cause,
+		return ina_shm_fail(shm, &fault);
+	return ina_shm_fail_by(shm, awaited_rank(shm, k, step), fault.cause,
 			       fault.value);
 }
 
 /*
- * All ranks have one time-out to post, and then one for each step. The flow has
- * a deadline of its own, so the leader's pulse puts this one off.
+ * All ranks get one time-out to post, and then one for each step. The flow
+ * keeps its own deadline, so the leader's heartbeat restarts this one.
  */
-struct patience {
+struct wait_timer {
 	u64 since, step;
-	u32 pulse;
+	u32 heartbeat;
 };
 
-static bool exhausted(struct ina_local *local, struct patience *p, u64 step)
+static bool timed_out(struct ina_shm *shm, struct wait_timer *p, u64 step)
 {
-	u32 pulse = local->board->pulse;
+	u32 heartbeat = shm->header->heartbeat;
 	u64 now = ina_now_ms();
 
-	if (!p->since || pulse != p->pulse ||
-	    (step != p->step && step >= local->seats))
-		*p = (struct patience){ now, step, pulse };
-	return now > p->since + local->timeout_ms;
+	if (!p->since || heartbeat != p->heartbeat ||
+	    (step != p->step && step >= shm->local_size))
+		*p = (struct wait_timer){ now, step, heartbeat };
+	return now > p->since + shm->timeout_ms;
 }
 
-static int await_done(struct ina_local *local, u64 k)
+static int await_done(struct ina_shm *shm, u64 k)
 {
-	struct patience patience = {};
+	struct wait_timer timer = {};
 	int err = 0;
 
 	while (!err) {
-		u32 bell = ina_local_seat(local)->bell;
+		u32 wakeups = ina_shm_self(shm)->wakeups;
 		u64 step;
 
-		/* In this order: what was done before a fault still counts. */
-		err = ina_local_failure(local) ?: advance(local);
-		step = step_of(local, k);
-		if (step >= step_done(local))
+		/*
+		 * Check for a failure before reading the step: a result that
+		 * was complete still counts.
+		 */
+		err = ina_shm_errno(shm) ?: advance(shm);
+		step = step_of(shm, k);
+		if (step >= step_done(shm))
 			return 0;
-		if (local->sent > k)
-			return await_flow(local, k);
-		err = err ?: check_presence(local, k);
-		if (!err && exhausted(local, &patience, step))
-			err = blame_the_late(local, k, step);
-		err = err ?: ina_local_sleep(local, bell);
+		if (shm->sent > k)
+			return await_flow(shm, k);
+		err = err ?: check_presence(shm, k);
+		if (!err && timed_out(shm, &timer, step))
+			err = fail_on_timeout(shm, k, step);
+		err = err ?: ina_shm_sleep(shm, wakeups);
 	}
 	return err;
 }
 
 /* A failure is recorded in the shared header, where wait() finds it again. */
-bool ina_local_poll(struct ina_owner *owner)
+bool ina_shm_poll(struct ina_owner *owner)
 {
-	struct ina_local *local = ina_local_of(owner);
-	u64 k = ina_local_seat(local)->taken;
-	int err = ina_local_failure(local) ?: advance(local);
+	struct ina_shm *shm = ina_shm_of(owner);
+	u64 k = ina_shm_self(shm)->taken;
+	int err = ina_shm_errno(shm) ?: advance(shm);
 
-	if (step_of(local, k) >= step_done(local))
+	if (step_of(shm, k) >= step_done(shm))
 		return true;
-	return local->sent > k ? local->flow->ops->poll(local->flow) : err;
+	return shm->sent > k ? shm->flow->ops->poll(shm->flow) : err;
 }
 
-int ina_local_wait(struct ina_owner *owner)
+int ina_shm_wait(struct ina_owner *owner)
 {
-	struct ina_local *local = ina_local_of(owner);
-	struct ina_seat *seat = ina_local_seat(local);
-	u64 k = seat->taken;
-	int err = await_done(local, k);
+	struct ina_shm *shm = ina_shm_of(owner);
+	struct ina_shm_rank *state = ina_shm_self(shm);
+	u64 k = state->taken;
+	int err = await_done(shm, k);
 
 	if (err)
 		return err;
-	ina_local_deliver(local, message_at(local, local->seat, k));
-	if (seat->added == k)
-		seat->added++;
-	local->bytes += message_at(local, local->seat, k)->bytes;
-	seat->taken = k + 1;
+	ina_shm_deliver(shm, message_at(shm, shm->local_rank, k));
+	if (state->added == k)
+		state->added++;
+	shm->bytes += message_at(shm, shm->local_rank, k)->bytes;
+	state->taken = k + 1;
 	return 0;
 }

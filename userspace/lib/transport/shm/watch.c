@@ -1,149 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * Sleeping and waking. A rank sleeps on its bell with no time limit, because a
- * signal handler ends a timed sleep even under SA_RESTART. A thread rings that
- * bell at each tick, and when a link shows that a rank's process has ended.
- * Only a rank that sleeps asks for a tick, so an idle job has none.
- */
 #include <errno.h>
-#include <linux/futex.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include "fault.h"
+#include "wake.h"
+#include "watch.h"
 #include "util/private_fd.h"
 #include "util/text.h"
 
-#define TICK_MS 100
-
-void ina_local_wake(struct ina_local *local, u32 at)
-{
-	struct ina_seat *seat = &local->board->seat[at];
-
-	seat->bell++;
-	if (seat->asleep)
-		syscall(SYS_futex, &seat->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
-}
-
-void ina_local_wake_all(struct ina_local *local)
-{
-	for (u32 seat = 0; seat < local->seats; seat++)
-		ina_local_wake(local, seat);
-}
-
-static void set_timer(struct ina_local *local, long ns)
-{
-	struct itimerspec when = { .it_value.tv_nsec = ns };
-
-	timerfd_settime(local->timer, 0, &when, NULL);
-}
-
-int ina_local_sleep(struct ina_local *local, u32 bell)
-{
-	struct ina_seat *seat = &local->board->seat[local->seat];
-	long err;
-
-	if (!atomic_exchange(&local->ticking, true))
-		set_timer(local, ina_min(TICK_MS * INA_MS,
-					 local->timeout_ms * INA_MS / 8));
-	seat->asleep = true;
-	err = syscall(SYS_futex, &seat->bell, FUTEX_WAIT, bell, NULL, NULL, 0);
-	seat->asleep = false;
-	return err && errno == EINTR ? -EINTR : 0;
-}
-
-static void look_after_flow(struct ina_local *local)
-{
-	if (local->in_flow)
-		local->board->pulse++;
-	ina_local_pass_fault(local);
-}
-
-void ina_local_nudge(struct ina_local *local)
-{
-	if (ina_local_leads(local))
-		look_after_flow(local);
-	else
-		send(local->link[local->seats - 1], "", 1, MSG_NOSIGNAL);
-}
-
-static void tick(struct ina_local *local)
+static void tick(struct ina_shm *shm)
 {
 	u64 ticks;
 
-	if (read(local->timer, &ticks, sizeof(ticks)) < 0)
+	if (read(shm->timer, &ticks, sizeof(ticks)) < 0)
 		return;
-	local->ticking = false;
-	ina_local_wake(local, local->seat);
-	ina_local_nudge(local);
+	shm->ticking = false;
+	ina_shm_wake(shm, shm->local_rank);
+	ina_shm_notify_leader(shm);
 }
 
-static void read_link(struct ina_local *local, u32 seat, struct pollfd *link)
+static void read_link(struct ina_shm *shm, u32 local, struct pollfd *link)
 {
 	u32 present = INA_PRESENT;
-	char nudge;
-	ssize_t got = read(link->fd, &nudge, 1);
+	char byte;
+	ssize_t got = read(link->fd, &byte, 1);
 
 	if (got > 0) {
-		look_after_flow(local);
+		ina_shm_check_flow(shm);
 	} else if (!got || errno != EAGAIN) {
 		link->fd = -1;
 		atomic_compare_exchange_strong(
-			&local->board->seat[seat].presence, &present, INA_DIED);
-		ina_local_wake_all(local);
-		ina_local_pass_fault(local);
+			&shm->header->rank[local].presence, &present, INA_DIED);
+		ina_shm_wake_all(shm);
+		ina_shm_sync_failure(shm);
 	}
 }
 
 static void *watch(void *arg)
 {
-	struct ina_local *local = arg;
+	struct ina_shm *shm = arg;
 	struct pollfd fds[INA_RANKS_MAX];
 
-	for (u32 seat = 0; seat < local->seats; seat++)
-		fds[seat] = (struct pollfd){ local->link[seat], POLLIN, 0 };
-	fds[local->seat].fd = local->timer;
-	while (!local->stop) {
-		if (poll(fds, local->seats, -1) <= 0)
+	for (u32 local = 0; local < shm->local_size; local++)
+		fds[local] = (struct pollfd){ shm->link[local], POLLIN, 0 };
+	fds[shm->local_rank].fd = shm->timer;
+	while (!shm->stop) {
+		if (poll(fds, shm->local_size, -1) <= 0)
 			continue;
-		for (u32 seat = 0; seat < local->seats; seat++) {
-			if (fds[seat].revents && seat == local->seat)
-				tick(local);
-			else if (fds[seat].revents)
-				read_link(local, seat, &fds[seat]);
+		for (u32 local = 0; local < shm->local_size; local++) {
+			if (fds[local].revents && local == shm->local_rank)
+				tick(shm);
+			else if (fds[local].revents)
+				read_link(shm, local, &fds[local]);
 		}
 	}
 	return NULL;
 }
 
-int ina_local_watch(struct ina_local *local, char error[INA_ERROR_BYTES])
+int ina_shm_watch(struct ina_shm *shm, char error[INA_ERROR_BYTES])
 {
 	int err;
 
-	local->timer = ina_fd_keep(
+	shm->timer = ina_fd_keep(
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
 	err = errno;
-	if (local->timer >= 0)
-		err = ina_thread_start(&local->watcher, "ina-local",
-				       &local->config.affinity, watch, local);
+	if (shm->timer >= 0)
+		err = ina_thread_start(&shm->watcher, "ina-shm",
+				       &shm->config.affinity, watch, shm);
 	if (err)
 		return ina_explain(error, -err,
 				   "cannot watch this host's other ranks: %s",
 				   strerror(err));
-	local->watching = true;
+	shm->watching = true;
 	return 0;
 }
 
-void ina_local_unwatch(struct ina_local *local)
+void ina_shm_unwatch(struct ina_shm *shm)
 {
-	if (local->watching) {
-		local->stop = true;
-		set_timer(local, 1);
-		pthread_join(local->watcher, NULL);
+	if (shm->watching) {
+		shm->stop = true;
+		ina_shm_set_timer(shm, 1);
+		pthread_join(shm->watcher, NULL);
 	}
-	local->watching = false;
-	ina_fd_close(&local->timer);
+	shm->watching = false;
+	ina_fd_close(&shm->timer);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* An exchange for forked ranks, and hosts on loopback. */
-#ifndef INA_SELFTESTS_MEETING_H
-#define INA_SELFTESTS_MEETING_H
+#ifndef INA_SELFTESTS_LIB_EXCHANGE_H
+#define INA_SELFTESTS_LIB_EXCHANGE_H
 
 #include "ranks.h"
 
@@ -20,4 +20,4 @@ void await_ranks(void);
 bool can_make_hosts(void);
 void move_to_host(const char *layout, int rank);
 
-#endif /* INA_SELFTESTS_MEETING_H */
+#endif /* INA_SELFTESTS_LIB_EXCHANGE_H */

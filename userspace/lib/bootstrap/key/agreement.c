@@ -8,7 +8,7 @@
  */
 #include <core/blake2s.h>
 
-#include "key_agreement.h"
+#include "agreement.h"
 #include "util/text.h"
 #include "x25519.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/blake2s.h>
 
-#include "key.h"
+#include "job_key.h"
 #include "control/rank/key_file.h"
 #include "util/text.h"
 
@@ -34,7 +34,10 @@ static void derive(u8 key[INA_KEY_BYTES],
 	make_text(key);
 }
 
-/* A program on AF_INA that is given the same short text has the same key. */
+/*
+ * A short INA_KEY is used as it is, so that a plain AF_INA program with the
+ * same text can join.
+ */
 static void take_given(const char *text, u64 attempt, u8 key[INA_KEY_BYTES])
 {
 	size_t length = strlen(text);

@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 
-#include "meeting.h"
+#include "exchange.h"
 
 static struct {
 	pthread_barrier_t barrier;

@@ -3,11 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "channel.h"
 #include "lanes.h"
-#include "util/private_fd.h"
-#include "root.h"
-#include "util/text.h"
+#include "spans.h"
+#include "util/capacity.h"
 
 struct lanes {
 	struct ina_owner owner;
@@ -22,11 +20,11 @@ struct lanes {
 	} in_flight[INA_MESSAGES_MAX];
 };
 
-static _Atomic u32 further_lanes;
+static _Atomic u32 extra_lanes;
 
-u32 ina_further_lanes(void)
+u32 ina_extra_lanes(void)
 {
-	return further_lanes;
+	return extra_lanes;
 }
 
 static struct lanes *lanes_of(struct ina_owner *owner)
@@ -66,8 +64,9 @@ static void delegate(struct lanes *lanes, bool on)
 }
 
 /*
- * A rank that meets a fault in one lane aborts the others. Errors come out in
- * the order of their messages, so that the fault shows, and not the abort.
+ * A rank that meets a fault in one lane aborts the others. So a post's error is
+ * kept until its message is waited for: errors then come out in the order of
+ * their messages, and the caller sees the fault and not the abort.
  */
 static int post_to_lane(struct ina_owner *owner,
 			const struct ina_message *message,
@@ -96,7 +95,10 @@ static int lanes_post(struct ina_owner *owner,
 	return post_to_lane(owner, message, NULL);
 }
 
-/* Those that follow are as long as this one, and take the lanes in turn. */
+/*
+ * Tells the lane its share of the bytes that follow. Later messages are as long
+ * as this one, and take the lanes in turn.
+ */
 static int lanes_post_direct(struct ina_owner *owner,
 			     const struct ina_message *message,
 			     const struct ina_buffers *buffers)
@@ -228,7 +230,7 @@ static void close_from(struct lanes *lanes, u32 first)
 {
 	for (u32 i = first; i < lanes->owner.lanes; i++)
 		lanes->lane[i]->ops->close(lanes->lane[i]);
-	further_lanes -= lanes->owner.lanes - 1;
+	extra_lanes -= lanes->owner.lanes - 1;
 	free(lanes);
 }
 
@@ -253,72 +255,29 @@ static const struct ina_owner_ops lanes_ops = {
 	.span = lanes_span,
 };
 
-/* By the first lane, the ranks learn the port, and of each other's failures. */
-static int add_lane(const struct ina_env *env, struct ina_owner_config config,
-		    struct ina_exchange *ex, struct lanes *lanes)
-{
-	struct ina_owner **lane = &lanes->lane[lanes->owner.lanes];
-	int claim = -1;
-	int err = ina_root_choose_port(env, ex, &config.job.root, &claim);
-
-	err = err ?: ina_wire_open(env, &config, lane, ex->error);
-	ina_fd_close(&claim);
-	if (err)
-		return err;
-	lanes->owner.lanes++;
-	further_lanes++;
-	lanes->owner.direct &= (*lane)->direct;
-	return ina_exchange(ex, ina_wire_check(env, *lane, ex->error), NULL, 0);
-}
-
-static int add_lanes(const struct ina_env *env,
-		     const struct ina_owner_config *config,
-		     struct ina_exchange *ex, u32 count,
-		     struct ina_owner **flow)
+struct ina_owner *ina_lanes_create(struct ina_owner *first)
 {
 	struct lanes *lanes = calloc(1, sizeof(*lanes));
-	int err = 0;
 
 	if (!lanes)
-		return ina_explain(ex->error, -ENOMEM, "out of memory");
-	lanes->lane[0] = *flow;
+		return NULL;
+	lanes->lane[0] = first;
 	lanes->ops = lanes_ops;
-	lanes->ops.name = (*flow)->ops->name;
-	lanes->owner = **flow;
+	lanes->ops.name = first->ops->name;
+	lanes->owner = *first;
 	lanes->owner.ops = &lanes->ops;
 	lanes->owner.lanes = 1;
-	while (!err && lanes->owner.lanes < count)
-		err = add_lane(env, *config, ex, lanes);
-	if (err)
-		close_from(lanes, 1);
-	else
-		*flow = &lanes->owner;
-	return err;
+	return &lanes->owner;
 }
 
-int ina_lanes_open(const struct ina_env *env,
-		   const struct ina_owner_config *config,
-		   struct ina_lane_count count, u32 ranks,
-		   struct ina_owner **flow, char error[INA_ERROR_BYTES])
+void ina_lanes_add(struct ina_owner *owner, struct ina_owner *lane)
 {
-	struct ina_exchange *ex;
-	int err;
+	lanes_of(owner)->lane[owner->lanes++] = lane;
+	extra_lanes++;
+	owner->direct &= lane->direct;
+}
 
-	strcpy((*flow)->why_lanes, count.why);
-	if (count.lanes == 1)
-		return 0;
-	ex = calloc(1, sizeof(*ex));
-	if (!ex)
-		return ina_explain(error, -ENOMEM, "out of memory");
-	ex->rank = config->rank;
-	ex->size = config->job.size;
-	ex->flow = *flow;
-	err = count.settled ? 0 : ina_lanes_agree(env, ex, ranks, &count);
-	strcpy((*flow)->why_lanes, count.why);
-	if (!err && count.lanes > 1)
-		err = add_lanes(env, config, ex, count.lanes, flow);
-	if (err)
-		strcpy(error, ex->error);
-	free(ex);
-	return err;
+void ina_lanes_discard(struct ina_owner *owner)
+{
+	close_from(lanes_of(owner), 1);
 }
