@@ -12,7 +12,7 @@
  * ranks, converting values or calling the application. The pipeline belongs to
  * the thread that has set @driving.
  *
- * May use: lib/bootstrap, lib/collective, lib/members, lib/transport.
+ * May use: lib/bootstrap, lib/collective, lib/math, lib/members, lib/transport.
  */
 #ifndef INA_LIB_API_COMM_H
 #define INA_LIB_API_COMM_H

@@ -12,7 +12,7 @@
  * Processes synchronise by atomics and futexes alone. Within a process, one
  * mutex serialises the recording of a failure.
  *
- * May use: lib/transport.
+ * May use: lib/math, lib/transport.
  */
 #ifndef INA_LIB_TRANSPORT_SHM_SHM_H
 #define INA_LIB_TRANSPORT_SHM_SHM_H
