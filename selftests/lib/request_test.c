@@ -322,4 +322,40 @@ TEST(a_child_cannot_wait_for_a_request_and_harms_none)
 	EXPECT_TRUE(run_gated(fork_in_flight));
 }
 
+static int poll_three_times(void *polls)
+{
+	return ++*(int *)polls < 3;
+}
+
+static void poll_and_stop(int rank)
+{
+	int value = rank + 1, polls = 0;
+	struct ina_collective call = { .send = &value,
+				       .recv = &value,
+				       .count = 1 };
+	struct ina_request *request;
+
+	CHECK_ERROR(NULL,
+		    ina_start_polling(NULL, &call, sizeof(call), NULL, NULL,
+				      &request),
+		    -EINVAL, "ina_start_polling: comm is NULL");
+	comm = join();
+	if (rank)
+		pass_gate(rank);
+	OK(comm, ina_start_polling(comm, &call, sizeof(call), poll_three_times,
+				   &polls, &request));
+	if (!rank) {
+		CHECK(polls == 3 && !ina_test(request));
+		pass_gate(rank);
+	}
+	OK(comm, ina_wait(request));
+	CHECK(value == 3);
+	ina_destroy(comm);
+}
+
+TEST(a_polled_collective_goes_on_after_the_caller_stops_polling)
+{
+	EXPECT_TRUE(run_gated(poll_and_stop));
+}
+
 TEST_HARNESS_MAIN

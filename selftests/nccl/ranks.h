@@ -14,7 +14,7 @@
 
 extern int rank, ranks;
 
-/* From INA_RANK and INA_WORLD_SIZE. The ranks exchange files in the empty folder @folder. */
+/* From INA_RANK and INA_WORLD_SIZE. Ranks exchange files in the empty @folder. */
 void find_ranks(const char *folder);
 void gather(const void *mine, void *all, size_t bytes);
 

@@ -180,7 +180,7 @@ int coll_connect(void **handles, int size, int rank, void *given, void **comm)
 		plugin_log(NCCL_SYSTEM_ERROR,
 			   "cannot form a job for CollNet on %s: %s",
 			   job->device->name, ex.error);
-		/* NCCL forgets a listener whose connect has failed, and never closes it. */
+		/* NCCL never closes a listener whose connect has failed. */
 		coll_close_listen(listener);
 		ina_destroy(job->ina);
 		free(job);
