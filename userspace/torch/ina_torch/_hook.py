@@ -44,7 +44,7 @@ def _unbound() -> Iterator[None]:
     """Hides the job's device_id from new_group().
 
     With one, ranks outside a new group enter NCCL's split, whatever the group's
-    backend, and those inside a group of another backend never synchronize them there.
+    backend, and those inside a group of another backend never join them in it.
     """
     world: Any = dist.group.WORLD
     device = getattr(world, "bound_device_id", None)
