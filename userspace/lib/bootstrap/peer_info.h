@@ -25,7 +25,7 @@ struct ina_peer_info {
 	u8 lanes_most; /* that its machine could use */
 	u32 uid;
 	struct ina_netns_id netns;
-	u64 socket; /* the name of its Unix socket; 0: it shares_memory no memory */
+	u64 socket; /* the name of its Unix socket; 0: it shares no memory */
 	u8 secret[INA_KEY_BYTES]; /* its leader must send this with the memory */
 	u16 needs_flow; /* INA_REQUIRE asks for something that only a flow has */
 	u8 fixed; /* INA_FLOATS=fixed */

@@ -67,7 +67,7 @@ int ina_shm_watch(struct ina_shm *shm, char error[INA_ERROR_BYTES])
 		timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
 	err = errno;
 	if (shm->timer >= 0)
-		err = ina_thread_start(&shm->watcher, "ina-shm",
+		err = ina_thread_start(&shm->watcher, "ina-local",
 				       &shm->config.affinity, watch, shm);
 	if (err)
 		return ina_explain(error, -err,
