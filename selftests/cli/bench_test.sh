@@ -50,7 +50,7 @@ other_collectives_and_zeros() {
 	done
 }
 
-# Without it, the job makes fewer than ten calls, of one fragment each.
+# Without --warmup-time, the job makes fewer than ten calls, of one fragment each.
 warm_up_by_time() {
 	bench -b 4 -e 4 --warmup-time 500ms --json
 	holds '.counters.fragments > 10'

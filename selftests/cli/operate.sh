@@ -23,7 +23,8 @@ on() {
 	ina lab exec "$1" -- "${@:2}"
 }
 
-# finds STATUS NODE LEVEL CHECK TEXT CURE: the doctor's, with two regexes.
+# finds STATUS NODE LEVEL CHECK TEXT CURE: ina doctor on NODE exits with STATUS and
+# has such a finding. TEXT and CURE are regexes.
 finds() {
 	expect_status "$1" on "$2" ina doctor --json
 	expect_finding "${@:3}"
@@ -65,8 +66,8 @@ window_is() {
 	reports ".flows[0].info.link_window == $2" on "$1" ina job show "$job"
 }
 
-# names_straggler RANK NODE...: one of them does, and is left in $witness. The
-# reducer of the fragment that all wait for asks nobody, so may not know.
+# names_straggler RANK NODE...: ina top names RANK on one of the nodes, which is left
+# in $witness. The reducer of the awaited fragment sends no query, so may not know.
 names_straggler() {
 	for witness in "${@:2}"; do
 		reports ".samples[0].flows[0] | .stragglers == [$1] and .waiting_share == 1 and .gbps == 0" \

@@ -92,7 +92,7 @@ a_firewall_on_the_switch() {
 	in_lab drop_data --ranks 1 --switch user
 }
 
-# Where the verdict is sure, it is held against what the kernel does.
+# Where the doctor's verdict is certain, it is compared with what the kernel does.
 try_rulesets() {
 	local level policy rules
 

@@ -15,7 +15,7 @@ ifneq ($(call have,hwloc expat),)
 PLAN_LIBS += $(shell pkg-config --libs hwloc expat)
 else
 PATH_LEFT_OUT := userspace/plan/path/% userspace/plan/whole/% \
-	$(addprefix userspace/tools/,cli/path% cli/plan% draw/path.c draw/page.c)
+	$(addprefix userspace/tools/,cli/path/% cli/plan/% draw/path.c draw/page.c)
 LEFT_OUT += "ina path and ina plan, for want of libhwloc-dev or libexpat1-dev"
 endif
 

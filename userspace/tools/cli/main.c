@@ -1,8 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * The ina command. cli/ only reads options and prints: the work is done in
+ * operate/, plan/, lab/, sim/ and bench/. Each subfolder is a family of
+ * commands, whose main header declares their entry points for the table below.
+ * show.h prints reports that hold untrusted text. All of it runs in one thread.
+ * May use: tools/console, tools/operate.
+ */
 #include <stdio.h>
 #include <string.h>
 
-#include "commands.h"
+#include <tools/cli/admin/admin.h>
+#include <tools/cli/cluster/cluster.h>
+#include <tools/cli/lab/lab.h>
+#include <tools/cli/path/path.h>
+#include <tools/cli/place/place.h>
+#include <tools/cli/plan/plan.h>
+#include <tools/cli/rank/rank.h>
+#include <tools/cli/route/route.h>
+#include <tools/cli/sim/sim.h>
+#include <tools/console/args.h>
 
 static const struct cli_command commands[] = {
 	{ "bench", "measure allreduce, as one rank of a job", bench_main },

@@ -5,10 +5,12 @@
 #include <pwd.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include <tools/console/args.h>
+#include <tools/operate/report.h>
 #include <util/must.h>
 
-#include "tools/console/args.h"
 #include "show.h"
 
 static unsigned int columns_max = UINT_MAX, rows_left = UINT_MAX;
@@ -129,7 +131,7 @@ struct cell cell_numbers(json_t *object)
 	return *cell.text ? cell : (struct cell){ "none" };
 }
 
-void show_blind_spot(const json_t *report)
+void show_missing_inad(const json_t *report)
 {
 	if (!flag_at(report, "inad"))
 		show_line(

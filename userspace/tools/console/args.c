@@ -23,8 +23,8 @@ struct unit {
 	double scale;
 };
 
-/* Those of a command that also does something itself. */
-static const struct cli_command *inner;
+/* Set by cli_dispatch_or(), so that --help lists them. */
+static const struct cli_command *subcommands;
 
 void cli_usage_error(const char *format, ...)
 {
@@ -74,7 +74,7 @@ int cli_dispatch_or(const struct cli_command *commands,
 {
 	if (argc > 1 && *argv[1] != '-')
 		return cli_dispatch(commands, argc, argv);
-	inner = commands;
+	subcommands = commands;
 	return own(argc, argv);
 }
 
@@ -86,9 +86,9 @@ int cli_option(int argc, char **argv, const char *letters,
 
 	if (option == 'h' || (option == '?' && optopt == 'h')) {
 		fputs(help, stdout);
-		if (inner) {
+		if (subcommands) {
 			putchar('\n');
-			list_commands(stdout, inner);
+			list_commands(stdout, subcommands);
 		}
 		exit(cli_finish(0));
 	}
@@ -123,7 +123,7 @@ uint64_t cli_number(const char *name, const char *text, uint64_t min,
 	return value;
 }
 
-/* A plain decimal and one of @units. strtod() alone would take "nan". */
+/* Parses a decimal with one of @units. strtod() alone would also accept "nan". */
 static bool read_quantity(const char *text, const struct unit *units,
 			  double *value)
 {

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
-#include <plan/base.h>
+#include <util/clock.h>
 
 #include "progress.h"
 
@@ -13,7 +16,7 @@
 
 bool cli_progress_due(struct cli_progress *bar)
 {
-	double now = plan_seconds();
+	double now = (double)ina_now_ns() / INA_SECOND;
 
 	if (!bar->next)
 		bar->next = isatty(STDERR_FILENO) ? now + FIRST_SECONDS :

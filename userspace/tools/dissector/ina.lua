@@ -13,7 +13,7 @@ local PROOF = 32
 local WRONG_VERSION = 0x0f
 local DEFAULT_PORTS = "23000-23999"
 local HEADER, GRANULE, PAYLOAD_MAX, RANK_SET, ADDRESS = 64, 32, 8896, 32, 20
--- No packet has this length, which is not a whole number of granules.
+-- A join is told by its length: a packet's is always a multiple of GRANULE.
 local JOIN = 168
 local LIVENESS_MAGIC, LIVENESS = 0xe1, 136
 local ENDPOINTS_MAX, ENDPOINT_LIST = 16, 132
@@ -186,12 +186,12 @@ local other_version = ProtoExpert.new("ina.other_version", "Another version of i
 				      expert.group.UNDECODED, expert.severity.WARN)
 ina.experts = { malformed, damaged, other_version }
 
--- Plain arithmetic works in every Lua that Wireshark is built with.
+-- Extracts a bit field by arithmetic, since Lua's bit operators vary by version.
 local function bits(value, first, count)
 	return math.floor(value / 2 ^ first) % math.floor(2 ^ count)
 end
 
--- The check of include/core/packet.h. UInt64 wraps round as C's u64 does.
+-- The checksum of include/core/packet.h and payload.h. UInt64 wraps as C's u64 does.
 local GOLDEN = UInt64(0x7f4a7c15, 0x9e3779b9)
 
 local function scramble(number)
@@ -285,7 +285,7 @@ local function add_flags(tree, range, kind)
 	return text
 end
 
--- Returns the type of a shape's words, and their bytes.
+-- Returns the type of a message's words and their size, from its descriptor (shape).
 local function words_of(shape)
 	if bits(shape, 26, 3) == 7 then
 		return 2, 2
@@ -326,7 +326,7 @@ local function add_shares(tree, body)
 	add_reducers(tree, body, 256)
 end
 
--- In shares, what each endpoint has carried follows the list.
+-- In a Shares packet, the list is followed by what each endpoint has carried.
 local function add_endpoints(tree, body)
 	local item = tree:add(f["endpoints.count"], body:range(1, 1))
 
@@ -342,7 +342,7 @@ local function add_endpoints(tree, body)
 	end
 end
 
--- A ping's part in the roll call of a stalled job.
+-- In a stalled job, a ping carries what its sender's liveness probes have found.
 local function add_note(tree, range)
 	local note = range:range(0, 1)
 
@@ -358,7 +358,7 @@ local function add_note(tree, range)
 	end
 end
 
--- A float of 16 bits, so many of which are its fraction.
+-- Decodes a 16-bit float: fraction_bits is 10 for float16, and 7 for bfloat16.
 local function short_float(word, fraction_bits)
 	local fraction, exponent = bits(word, 0, fraction_bits), bits(word, fraction_bits, 15 - fraction_bits)
 	local bias, sign = 2 ^ (14 - fraction_bits) - 1, word >= 0x8000 and -1 or 1
@@ -483,9 +483,9 @@ local function add_fault(tree, body)
 	return " cause=" .. (cause or "unknown")
 end
 
--- What each type keeps in the header's bytes 2 and 3, its shape and its tag,
--- what its ranks are, and its payload: the reader, and the length if that is
--- fixed, or the least length of one that is not empty.
+-- For each type: the fields in the header's byte 2, byte 3, shape and tag, and
+-- what its rank set means. For the payload, read is the decoder, length the fixed
+-- length, and least the minimum length of one that is not empty.
 local layouts = {
 	Contribution = { "reducer", "priority", "shape", "tag", "summed", read = add_words },
 	Result = { "reducer", "rank", "shape", "tag", "to be copied to", read = add_words },
@@ -578,7 +578,7 @@ local function reject(tree, why)
 	return "Malformed: " .. why
 end
 
--- For a type that this version does not have. Its high half is the version.
+-- For a type that this version does not have. Its high four bits are the version.
 local function add_unknown(tree, range, what, ours)
 	local version = bits(range:uint(), 4, 4)
 

@@ -3,32 +3,37 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <util/must.h>
-#include <util/net/address.h>
 #include <control/client.h>
 #include <control/key.h>
 #include <core/owner/spread/spread.h>
+#include <util/child.h>
+#include <util/clock.h>
 #include <util/lines.h>
+#include <util/must.h>
+#include <util/net/address.h>
 #include <util/net/lookup.h>
 #include <util/text.h>
 
-#include "internal.h"
 #include "setup.h"
+#include "system.h"
 
 #define CONFIG_BYTES_MAX 65536
 #define START_WITHIN_MS 20000
-#define ASK_GAP_US 20000
+#define POLL_GAP_US 20000
 
 struct file {
 	char *path;
 	mode_t mode;
 	size_t size;
 	char data[2 * PATH_MAX];
-	bool loses; /* what is there now */
+	bool overwrites; /* a different file, which must be kept as FILE.old */
 };
 
 static bool same_host(const char *a, const char *b)
@@ -107,7 +112,10 @@ static int load_key(const char *path, struct file *key, char *error)
 	return 0;
 }
 
-/* Every machine can merge, so a name alone decides which ones do. */
+/*
+ * Every machine gets both roles, so the hosts' endpoint lines alone decide who
+ * merges.
+ */
 static void make_config(const struct setup *setup, const char *key_path,
 			struct file *config)
 {
@@ -155,9 +163,9 @@ static bool is_sample(const char *path, const char *key_path)
 	return sample;
 }
 
-static int write_draft(char *draft, const struct file *file)
+static int write_temporary(char *temporary, const struct file *file)
 {
-	int fd = mkostemp(draft, O_CLOEXEC), err = 0;
+	int fd = mkostemp(temporary, O_CLOEXEC), err = 0;
 
 	if (fd < 0)
 		return -errno;
@@ -171,20 +179,20 @@ static int write_draft(char *draft, const struct file *file)
 
 static int store(const struct file *file, char *error)
 {
-	char *draft = must_format("%s.XXXXXX", file->path);
+	char *temporary = must_format("%s.XXXXXX", file->path);
 	char *old = must_format("%s.old", file->path);
-	int err = write_draft(draft, file);
+	int err = write_temporary(temporary, file);
 
-	if (!err && ((file->loses && rename(file->path, old)) ||
-		     rename(draft, file->path)))
+	if (!err && ((file->overwrites && rename(file->path, old)) ||
+		     rename(temporary, file->path)))
 		err = -errno;
 	if (err) {
-		unlink(draft);
+		unlink(temporary);
 		ina_explain(error, err, "cannot write %.256s: %s%s", file->path,
 			    strerror(-err),
 			    err == -EACCES ? "; run this as root" : "");
 	}
-	free(draft);
+	free(temporary);
 	free(old);
 	return err;
 }
@@ -198,14 +206,14 @@ static int store_both(const struct setup *setup, struct file *key,
 			"cannot write to %.256s: %s; install ina, and run this as root",
 			setup->folder, strerror(errno));
 	make_config(setup, key->path, config);
-	key->loses = would_change(key);
-	config->loses = would_change(config) &&
-			!is_sample(config->path, key->path);
-	if ((key->loses || config->loses) && !setup->replace)
+	key->overwrites = would_change(key);
+	config->overwrites = would_change(config) &&
+			     !is_sample(config->path, key->path);
+	if ((key->overwrites || config->overwrites) && !setup->replace)
 		return ina_explain(
 			error, -EEXIST,
 			"%.256s differs; --replace keeps it with .old added, and writes the new one",
-			key->loses ? key->path : config->path);
+			key->overwrites ? key->path : config->path);
 	return store(key, error) ?: store(config, error);
 }
 
@@ -229,16 +237,17 @@ static bool systemctl(char *verb, char *error)
 {
 	char *const argv[] = { "systemctl", verb, "inad", NULL };
 	int status = 1;
-	char *said = program_output(argv, STDERR_FILENO, &status);
+	char *output =
+		ina_child_output(argv, STDERR_FILENO, PROGRAM_SECONDS, &status);
 
 	if (status)
 		ina_explain(
 			error, 0,
 			"the key and the config are written, but systemctl %s inad failed: %.300s",
 			verb,
-			said ? ina_trim(said) :
-			       "it is missing, or did not end");
-	free(said);
+			output ? ina_trim(output) :
+				 "it is missing, or did not end");
+	free(output);
 	return !status;
 }
 
@@ -257,7 +266,7 @@ json_t *setup_start(char error[INA_ERROR_BYTES])
 
 		if (status)
 			return status;
-		usleep(ASK_GAP_US);
+		usleep(POLL_GAP_US);
 	} while (ina_now_ms() < deadline);
 	ina_explain(error, 0, "%.400s; read journalctl -u inad", reason);
 	return NULL;

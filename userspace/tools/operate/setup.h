@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Making this machine part of a cluster: its key, its config and its inad. */
-#ifndef INA_OPERATE_SETUP_H
-#define INA_OPERATE_SETUP_H
+#ifndef INA_TOOLS_OPERATE_SETUP_H
+#define INA_TOOLS_OPERATE_SETUP_H
 
 #include <jansson.h>
 #include <linux/ina.h>
@@ -17,7 +17,7 @@ struct setup {
 };
 
 /**
- * setup_write() - write the key and the config, and take no lock
+ * setup_write() - write the cluster key and inad.conf
  * @setup: what the operator gave
  * @error: gets the reason for a negative errno
  *
@@ -34,4 +34,4 @@ int setup_write(const struct setup *setup, char error[INA_ERROR_BYTES]);
  */
 json_t *setup_start(char error[INA_ERROR_BYTES]);
 
-#endif /* INA_OPERATE_SETUP_H */
+#endif /* INA_TOOLS_OPERATE_SETUP_H */

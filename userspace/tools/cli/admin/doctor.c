@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina doctor */
-#include <tools/operate/remote/inventory.h>
-#include <plan/cluster/hostlist.h>
+#include <string.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/show.h"
+#include <plan/cluster/hostlist.h>
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/operate/doctor/doctor.h>
+#include <tools/operate/remote/measure.h>
+#include <tools/operate/report.h>
+
+#include "admin.h"
 
 static const char help[] =
 	"Usage: ina doctor [--config FILE] [--hosts LIST] [--measure] [--json]\n"

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina job */
 #include <errno.h>
+#include <string.h>
 
-#include "tools/cli/commands.h"
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/operate/local/jobs.h>
+#include <tools/operate/local/module.h>
+#include <tools/operate/local/settings.h>
+#include <tools/operate/local/tenancy.h>
+
+#include "admin.h"
 #include "job_print.h"
-#include "tools/cli/show.h"
 
 static const char list_help[] =
 	"Usage: ina job list [--json]\n"

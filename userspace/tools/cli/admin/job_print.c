@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <tools/cli/show.h>
+#include <tools/operate/report.h>
+
 #include "job_print.h"
-#include "tools/cli/show.h"
 
 static const char *state_of(const json_t *flow)
 {
@@ -48,7 +50,7 @@ void job_print_list(json_t *report)
 		print_flow_row(each);
 	json_array_foreach(json_object_get(report, "jobs"), i, each)
 		print_job_line(each);
-	show_blind_spot(report);
+	show_missing_inad(report);
 }
 
 static void print_tenancy(const json_t *of)
@@ -169,5 +171,5 @@ void job_print_details(json_t *report)
 		print_job(each);
 	json_array_foreach(json_object_get(report, "flows"), i, each)
 		print_flow(each);
-	show_blind_spot(report);
+	show_missing_inad(report);
 }

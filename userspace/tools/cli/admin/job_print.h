@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The two plain forms of jobs_report(). */
-#ifndef INA_CLI_JOB_PRINT_H
-#define INA_CLI_JOB_PRINT_H
+/* The text forms of jobs_report(), for ina job list and ina job show. */
+#ifndef INA_TOOLS_CLI_ADMIN_JOB_PRINT_H
+#define INA_TOOLS_CLI_ADMIN_JOB_PRINT_H
 
 #include <jansson.h>
 
 void job_print_list(json_t *report);
 void job_print_details(json_t *report);
 
-#endif /* INA_CLI_JOB_PRINT_H */
+#endif /* INA_TOOLS_CLI_ADMIN_JOB_PRINT_H */

@@ -2,20 +2,23 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "screen.h"
-#include "tools/cli/show.h"
+#include <tools/cli/show.h>
+#include <util/clock.h>
 
-#define WIPE "\033[H\033[J"
-/* A signal that comes just before a wait is noticed after this long. */
-#define NAP_MS 200
+#include "screen.h"
+
+#define CLEAR_SCREEN "\033[H\033[J"
+/* Bounds the delay in noticing a signal that arrives just before poll(). */
+#define POLL_MAX_MS 200
 
 static volatile sig_atomic_t ending, resumed;
 static struct termios cooked;
-static bool redraws, has_keys;
+static bool redraws, is_raw;
 
 static void take_signal(int number)
 {
@@ -25,24 +28,24 @@ static void take_signal(int number)
 		ending = true;
 }
 
-/* From the background, touching the terminal would stop us. */
+/* A background process that touches the terminal gets SIGTTIN or SIGTTOU. */
 static bool in_foreground(void)
 {
 	return tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-static void take_keys(void)
+static void enter_raw_mode(void)
 {
 	struct termios raw;
 
 	resumed = false;
 	if (!redraws || !in_foreground() ||
-	    (!has_keys && tcgetattr(STDIN_FILENO, &cooked)))
+	    (!is_raw && tcgetattr(STDIN_FILENO, &cooked)))
 		return;
 	raw = cooked;
 	raw.c_lflag &= ~(ICANON | ECHO);
 	raw.c_cc[VMIN] = 1;
-	has_keys = !tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+	is_raw = !tcsetattr(STDIN_FILENO, TCSANOW, &raw);
 }
 
 void screen_open(bool may_redraw)
@@ -55,12 +58,12 @@ void screen_open(bool may_redraw)
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
 	sigaction(SIGCONT, &action, NULL);
-	take_keys();
+	enter_raw_mode();
 }
 
 void screen_close(void)
 {
-	if (has_keys && in_foreground())
+	if (is_raw && in_foreground())
 		tcsetattr(STDIN_FILENO, TCSANOW, &cooked);
 }
 
@@ -73,7 +76,7 @@ bool screen_begin(void)
 	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) && size.ws_row > 1 &&
 	    size.ws_col)
 		show_limit(size.ws_col, size.ws_row - 1);
-	fputs(WIPE, stdout);
+	fputs(CLEAR_SCREEN, stdout);
 	return true;
 }
 
@@ -87,9 +90,9 @@ bool screen_wait(u64 at)
 		u64 left = (ina_max(at, now) - now + INA_MS - 1) / INA_MS;
 
 		if (resumed)
-			take_keys();
-		if (poll(&keys, has_keys && in_foreground(),
-			 ina_min(left, NAP_MS)) > 0 &&
+			enter_raw_mode();
+		if (poll(&keys, is_raw && in_foreground(),
+			 ina_min(left, POLL_MAX_MS)) > 0 &&
 		    (read(STDIN_FILENO, &key, 1) != 1 || key == 'q'))
 			ending = true;
 		now = ina_now_ns();

@@ -2,10 +2,12 @@
 /* ina setup */
 #include <errno.h>
 
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/operate/report.h>
 #include <tools/operate/setup.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/show.h"
+#include "admin.h"
 
 static const char help[] =
 	"Usage: ina setup --key FILE --endpoint HOST... [--capacity X] [OPTION...]\n"

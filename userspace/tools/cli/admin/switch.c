@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina switch */
-#include "tools/cli/commands.h"
-#include "tools/cli/show.h"
+#include <errno.h>
+#include <string.h>
+
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/operate/daemon.h>
+#include <tools/operate/report.h>
+
+#include "admin.h"
 
 static const char help[] =
 	"Usage: ina switch [--json]\n"
 	"\n"
 	"On a switch endpoint, shows its jobs with their members and neighbours, its\n"
-	"workers, slots and counters. On a host, shows its endpoints and how the last\n"
-	"join fared at each; 'ina doctor' tries them afresh. Needs a running inad.\n";
+	"workers, slots and counters. On a host, shows its endpoints and the result of the\n"
+	"last join at each; 'ina doctor' tests them again. Needs a running inad.\n";
 
 static void print_tenancy(const json_t *job)
 {
@@ -72,19 +79,19 @@ static void print_switch(const json_t *merging)
 		print_job(job);
 }
 
-static void print_contact(const char *role, const json_t *contact)
+static void print_peer(const char *role, const json_t *peer)
 {
-	double links = json_real_value(json_object_get(contact, "capacity"));
-	const char *reason = text_at(contact, "reason");
+	double links = json_real_value(json_object_get(peer, "capacity"));
+	const char *reason = text_at(peer, "reason");
 	char capacity[32] = "", age[48] = "";
 
 	if (links > 0)
 		snprintf(capacity, sizeof(capacity), ", capacity %g", links);
-	if (!strcmp(text_at(contact, "joins"), "acknowledged"))
+	if (!strcmp(text_at(peer, "joins"), "acknowledged"))
 		snprintf(age, sizeof(age), ", last %.1f s ago",
-			 number_at(contact, "acknowledged_ms_ago") / 1e3);
-	show_line("%s %s%s: joins %s%s%s%s", role, text_at(contact, "address"),
-		  capacity, text_at(contact, "joins"), age, *reason ? ": " : "",
+			 number_at(peer, "acknowledged_ms_ago") / 1e3);
+	show_line("%s %s%s: joins %s%s%s%s", role, text_at(peer, "address"),
+		  capacity, text_at(peer, "joins"), age, *reason ? ": " : "",
 		  reason);
 }
 
@@ -109,9 +116,9 @@ static void print_report(json_t *report)
 						     "",
 			  text_at(each, "reason"));
 	json_array_foreach(endpoints, i, each)
-		print_contact("endpoint", each);
+		print_peer("endpoint", each);
 	if (json_is_object(parent))
-		print_contact("parent", parent);
+		print_peer("parent", parent);
 	json_array_foreach(json_object_get(report, "plans"), i, each)
 		show_line("plan %s: for jobs on its %zu hosts",
 			  text_at(each, "id"),

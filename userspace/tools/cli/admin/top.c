@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina top */
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-#include "tools/cli/commands.h"
-#include "screen.h"
-#include "tools/cli/show.h"
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/operate/local/meter.h>
+#include <tools/operate/report.h>
+#include <util/clock.h>
 
-#define LOOKS_PER_INTERVAL 10
-#define LOOK_GAP_MIN (50 * INA_MS)
+#include "admin.h"
+#include "screen.h"
+
+#define POLLS_PER_INTERVAL 10
+#define POLL_GAP_MIN (50 * INA_MS)
 #define JSON_COUNT_MAX 10000
 
 static const char help[] =
@@ -81,24 +88,27 @@ static void print_sample(json_t *sample)
 
 	strftime(clock, sizeof(clock), "%T", localtime(&now));
 	show_line("%s  %zu flow%s", clock, count, count == 1 ? "" : "s");
-	show_blind_spot(sample);
+	show_missing_inad(sample);
 	show_line(ROW, "JOB", "RANK", "OWNER", "MBIT/S", "MERGED", "XDP",
 		  "LOSS", "LINK", "AGG", "RTT-MS", "STRAGGLER");
 	json_array_foreach(flows, i, flow)
 		print_flow(flow);
 }
 
-/* Returns 0, -EINTR if the user has had enough, or what meter_look() does. */
+/*
+ * Polls for one interval. Returns 0, -EINTR if the user quit, or the poll's
+ * error.
+ */
 static int watch_interval(struct meter *meter, u64 interval,
 			  char error[INA_ERROR_BYTES])
 {
-	u64 gap = ina_max(interval / LOOKS_PER_INTERVAL, LOOK_GAP_MIN);
+	u64 gap = ina_max(interval / POLLS_PER_INTERVAL, POLL_GAP_MIN);
 	u64 end = meter->first_at + interval, at = meter->first_at;
 	int err = 0;
 
 	while (!err && at < end) {
 		at = ina_min(ina_max(at + gap, ina_now_ns()), end);
-		err = screen_wait(at) ? meter_look(meter, error) : -EINTR;
+		err = screen_wait(at) ? meter_poll(meter, error) : -EINTR;
 	}
 	return err;
 }
@@ -111,7 +121,7 @@ static int run(u64 interval, u64 count, bool json)
 	int err;
 
 	screen_open(!json && count != 1);
-	err = meter_look(&meter, error);
+	err = meter_poll(&meter, error);
 	for (u64 done = 0; !err && (!count || done < count); done++) {
 		err = watch_interval(&meter, interval, error);
 		if (err)

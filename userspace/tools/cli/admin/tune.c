@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina tune */
 #include <errno.h>
+#include <string.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/show.h"
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/operate/local/jobs.h>
+#include <tools/operate/local/settings.h>
+#include <tools/operate/local/tune.h>
+#include <tools/operate/report.h>
+
+#include "admin.h"
 
 static const char help[] =
 	"Usage: ina tune [--job JOB] [--json] [NAME... | NAME=VALUE...]\n"

@@ -5,10 +5,11 @@
 
 #include <plan/cluster/generate.h>
 #include <plan/cluster/summary.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 
+#include "cluster.h"
 #include "options.h"
-#include "tools/cli/commands.h"
-#include "tools/console/print.h"
 
 #define FILES_HELP                                                                \
 	"Each FILE is ina's JSON, Slurm's topology.conf or slurm.conf, the output\n" \
@@ -111,12 +112,12 @@ static int export_main(int argc, char **argv)
 	return print_native(read_operands(&files, argc, argv));
 }
 
-struct shape {
+struct network_size {
 	u32 k, leaves, hosts, spines;
 	struct cluster_parts parts;
 };
 
-static void read_shape(struct shape *shape, int argc, char **argv)
+static void read_size(struct network_size *size, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "k", required_argument, NULL, 'k' },
@@ -131,22 +132,22 @@ static void read_shape(struct shape *shape, int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		CLI_LAST_OPTIONS,
 	};
-	struct cluster_parts *parts = &shape->parts;
+	struct cluster_parts *parts = &size->parts;
 	int option;
 
 	while ((option = cli_option(argc, argv, ":", options, generate_help)) !=
 	       -1) {
 		if (option == 'k')
-			shape->k = cli_number("--k", optarg, 2, 1024);
+			size->k = cli_number("--k", optarg, 2, 1024);
 		else if (option == 'l')
-			shape->leaves = cli_number("--leaves", optarg, 1,
-						   CLUSTER_NODES_MAX);
-		else if (option == 'n')
-			shape->hosts = cli_number("--hosts", optarg, 1,
+			size->leaves = cli_number("--leaves", optarg, 1,
 						  CLUSTER_NODES_MAX);
+		else if (option == 'n')
+			size->hosts = cli_number("--hosts", optarg, 1,
+						 CLUSTER_NODES_MAX);
 		else if (option == 's')
-			shape->spines = cli_number("--spines", optarg, 1,
-						   CLUSTER_NODES_MAX);
+			size->spines = cli_number("--spines", optarg, 1,
+						  CLUSTER_NODES_MAX);
 		else if (option == 'g')
 			parts->gpus = cli_number("--gpus-per-host", optarg, 0,
 						 CLUSTER_GPUS_MAX);
@@ -166,24 +167,24 @@ static void read_shape(struct shape *shape, int argc, char **argv)
 static int generate_main(int argc, char **argv)
 {
 	static const char *const kinds[] = { "fat-tree", "leaf-spine", NULL };
-	struct shape shape = { .parts.gpus = 8 };
+	struct network_size size = { .parts.gpus = 8 };
 	char error[PLAN_ERROR_BYTES];
 	struct cluster *cluster;
 	bool fat;
 
-	read_shape(&shape, argc, argv);
+	read_size(&size, argc, argv);
 	if (optind == argc)
 		cli_usage_error("say fat-tree or leaf-spine");
 	fat = !cli_choice("the kind", argv[optind++], kinds);
 	cli_no_operands(argc, argv);
-	if (fat && (!shape.k || shape.leaves || shape.hosts || shape.spines))
+	if (fat && (!size.k || size.leaves || size.hosts || size.spines))
 		cli_usage_error("a fat tree's size is given by --k alone");
-	if (!fat && (shape.k || !shape.leaves || !shape.hosts))
+	if (!fat && (size.k || !size.leaves || !size.hosts))
 		cli_usage_error(
 			"leaf-spine needs --leaves and --hosts, and no --k");
-	cluster = fat ? cluster_fat_tree(shape.k, &shape.parts, error) :
-			cluster_leaf_spine(shape.leaves, shape.spines ?: 1,
-					   shape.hosts, &shape.parts, error);
+	cluster = fat ? cluster_fat_tree(size.k, &size.parts, error) :
+			cluster_leaf_spine(size.leaves, size.spines ?: 1,
+					   size.hosts, &size.parts, error);
 	if (!cluster)
 		errx(EXIT_USAGE, "%s", error);
 	return print_native(cluster);

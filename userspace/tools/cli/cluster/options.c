@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <plan/file.h>
+#include <tools/console/args.h>
 
 #include "options.h"
 

@@ -5,7 +5,7 @@
 
 #include <plan/cluster/cluster.h>
 
-#include "tools/console/args.h"
+#include <tools/console/args.h>
 
 enum {
 	CLI_CLUSTER = 0x1000,
@@ -36,24 +36,48 @@ struct cli_cluster {
 	struct cluster_source *sources;
 	u32 count;
 	struct cluster_extras extras;
-	bool from_plan; /* alone; its assumptions were shown when that was made */
+	bool from_plan; /* only a plan gave the cluster: don't repeat its assumptions */
 };
 
-/* Takes @option and its optarg, if it is one of CLI_CLUSTER_OPTIONS. */
+/**
+ * cli_cluster_option() - take one option and its optarg
+ * @options: starts zeroed
+ * @option: as cli_option() returned it
+ *
+ * Return: false if it is not one of CLI_CLUSTER_OPTIONS.
+ */
 bool cli_cluster_option(struct cli_cluster *options, int option);
-/* @text is NULL for a file. */
+
+/**
+ * cli_cluster_add() - add a source for cli_cluster_read()
+ * @options: keeps both pointers
+ * @path: the file, or a name for @text in messages
+ * @text: the content, or NULL to read the file
+ */
 void cli_cluster_add(struct cli_cluster *options, const char *path,
 		     const char *text);
-/* Reads it and prints its assumptions on stderr, or exits with status 2. */
+
+/**
+ * cli_cluster_read() - combine the sources into a cluster, or exit with status 2
+ * @options: the sources; what they leave to be assumed is printed on stderr
+ */
 struct cluster *cli_cluster_read(struct cli_cluster *options);
 
-/*
- * Returns the JSON of the plan at @path, or exits with status 2. A plan of ina plan
- * holds its cluster. That is added if no other is given, or if it was measured.
+/**
+ * cli_cluster_add_plan() - read a plan's file, or exit with status 2
+ * @options: gets the cluster that a plan of ina plan contains, if no other is
+ *	given or if that one was measured
+ * @path: the file
+ *
+ * Return: the plan's JSON.
  */
 json_t *cli_cluster_add_plan(struct cli_cluster *options, const char *path);
 
-/* The value @text of the option @name: Gbit/s, above zero. */
+/**
+ * cli_gbps() - parse a rate in Gbit/s above zero, or exit with status 2
+ * @name: the option, for the message
+ * @text: its value
+ */
 double cli_gbps(const char *name, const char *text);
 
 #endif /* INA_TOOLS_CLI_CLUSTER_OPTIONS_H */

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include <plan/route/plan.h>
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+#include <tools/operate/launch/environment.h>
 
-#include "tools/operate/launch/environment.h"
 #include "cluster.h"
 
 /* The hosts that get a rank, job by job. */
-struct roster {
+struct host_set {
 	const struct cluster *cluster;
 	u32 *hosts, count;
 };
@@ -66,46 +68,45 @@ static bool listed(const u32 *hosts, u32 count, u32 host)
 	return false;
 }
 
-static void enrol(struct roster *roster, u32 host)
+static void add_host(struct host_set *set, u32 host)
 {
-	const struct cluster_node *nodes = roster->cluster->nodes;
+	const struct cluster_node *nodes = set->cluster->nodes;
 
-	if (listed(roster->hosts, roster->count, host))
+	if (listed(set->hosts, set->count, host))
 		cli_usage_error("%s is in two jobs; a lab's host has one rank",
 				nodes[host].name);
-	if (roster->count && nodes[host].island != nodes[*roster->hosts].island)
+	if (set->count && nodes[host].island != nodes[*set->hosts].island)
 		cli_usage_error("%s is cut off from %s", nodes[host].name,
-				nodes[*roster->hosts].name);
-	*plan_append(roster->hosts, roster->count) = host;
+				nodes[*set->hosts].name);
+	*plan_append(set->hosts, set->count) = host;
 }
 
-/* Returns how many of them had no rank yet. */
-static u32 enrol_list(struct roster *roster, const char *what, const char *list)
+/* Adds the hosts of @list that have no rank yet, and returns how many those are. */
+static u32 add_list(struct host_set *set, const char *what, const char *list)
 {
 	char error[PLAN_ERROR_BYTES];
-	u32 before = roster->count, *hosts, count;
+	u32 before = set->count, *hosts, count;
 
-	if (cluster_find_hosts(roster->cluster, what, list, &hosts, &count,
-			       error))
+	if (cluster_find_hosts(set->cluster, what, list, &hosts, &count, error))
 		cli_usage_error("%s", error);
 	for (u32 i = 0; i < count; i++)
-		if (!listed(roster->hosts, before, hosts[i]))
-			enrol(roster, hosts[i]);
+		if (!listed(set->hosts, before, hosts[i]))
+			add_host(set, hosts[i]);
 	free(hosts);
-	return roster->count - before;
+	return set->count - before;
 }
 
-static void enrol_job(struct roster *roster, const struct route_job *job)
+static void add_job(struct host_set *set, const struct route_job *job)
 {
 	for (u32 i = 0; i < job->worker_count; i++)
-		enrol(roster, job->workers[i]);
+		add_host(set, job->workers[i]);
 	for (u32 i = 0; i < job->tree_count; i++)
 		if (!listed(job->workers, job->worker_count,
 			    job->trees[i].reducer))
-			enrol(roster, job->trees[i].reducer);
+			add_host(set, job->trees[i].reducer);
 }
 
-static void place_ranks(const struct roster *roster, const char *path,
+static void place_ranks(const struct host_set *set, const char *path,
 			struct lab_config *config)
 {
 	char error[PLAN_ERROR_BYTES];
@@ -120,35 +121,35 @@ static void place_ranks(const struct roster *roster, const char *path,
 	if (config->per_host > 1)
 		cli_usage_error("%s places the ranks; leave out --per-host",
 				path);
-	same = config->jobs == 1 && launch.hosts == roster->count;
+	same = config->jobs == 1 && launch.hosts == set->count;
 	for (u32 i = 0; same && i < launch.hosts; i++)
 		same = !strcmp(launch.ranks[launch.first[i]].host,
-			       roster->cluster->nodes[roster->hosts[i]].name);
+			       set->cluster->nodes[set->hosts[i]].name);
 	if (!same)
 		cli_usage_error(
 			"%s: its ranks are not on its job's workers; make it again with ina plan",
 			path);
-	/* A lab has addresses of its own. */
+	/* The lab assigns its own addresses, so drop the plan's. */
 	for (u32 i = 0; i < launch.count; i++)
 		launch.ranks[i].address = NULL;
 	config->launch = &launch;
-	config->follow = launch_follow;
+	config->follow = launch_set_environment;
 }
 
-static void enrol_plan(struct roster *roster, const char *path,
-		       struct lab_config *config)
+static void add_plan(struct host_set *set, const char *path,
+		     struct lab_config *config)
 {
 	char error[PLAN_ERROR_BYTES];
-	struct route_plan *plan = route_plan_read(roster->cluster, path, error);
+	struct route_plan *plan = route_plan_read(set->cluster, path, error);
 
 	if (!plan)
 		cli_usage_error("%s", error);
 	config->jobs = plan->job_count;
 	for (u32 i = 0; i < plan->job_count; i++) {
-		enrol_job(roster, &plan->jobs[i]);
+		add_job(set, &plan->jobs[i]);
 		if (!i)
-			config->ranks = roster->count;
-		if (roster->count != (i + 1) * config->ranks ||
+			config->ranks = set->count;
+		if (set->count != (i + 1) * config->ranks ||
 		    plan->jobs[i].worker_count != plan->jobs->worker_count)
 			cli_usage_error(
 				"the jobs of %s differ in size, and a lab's are alike",
@@ -156,51 +157,51 @@ static void enrol_plan(struct roster *roster, const char *path,
 	}
 	config->dedicated = config->ranks - plan->jobs->worker_count;
 	route_plan_free(plan);
-	place_ranks(roster, path, config);
+	place_ranks(set, path, config);
 }
 
-/* Without a list: the hosts that are neither endpoints nor reducers. */
-static void enrol_rest(struct roster *roster, const struct lab_cluster *options,
-		       u32 most)
+/* Without --workers, adds the hosts that are neither endpoints nor reducers. */
+static void add_remaining(struct host_set *set,
+			  const struct lab_cluster *options, u32 most)
 {
-	const struct cluster *cluster = roster->cluster;
-	struct roster reducers = { .cluster = cluster };
+	const struct cluster *cluster = set->cluster;
+	struct host_set reducers = { .cluster = cluster };
 
 	if (options->reducers)
-		enrol_list(&reducers, "--reducers", options->reducers);
-	for (u32 i = 0; i < cluster->hosts && roster->count < most; i++)
+		add_list(&reducers, "--reducers", options->reducers);
+	for (u32 i = 0; i < cluster->hosts && set->count < most; i++)
 		if (!cluster->nodes[i].aggregate_gbps &&
 		    !listed(reducers.hosts, reducers.count, i))
-			enrol(roster, i);
+			add_host(set, i);
 	free(reducers.hosts);
 }
 
-static void enrol_options(struct roster *roster,
-			  const struct lab_cluster *options,
-			  struct lab_config *config)
+static void add_from_options(struct host_set *set,
+			     const struct lab_cluster *options,
+			     struct lab_config *config)
 {
 	u32 wanted = config->ranks * config->jobs;
 
 	if (options->workers)
-		enrol_list(roster, "--workers", options->workers);
+		add_list(set, "--workers", options->workers);
 	else
-		enrol_rest(roster, options, wanted ?: CLUSTER_NONE);
-	if (!roster->count || (wanted && roster->count != wanted) ||
-	    roster->count % config->jobs)
+		add_remaining(set, options, wanted ?: CLUSTER_NONE);
+	if (!set->count || (wanted && set->count != wanted) ||
+	    set->count % config->jobs)
 		cli_usage_error("%u workers do not fit --ranks and --jobs",
-				roster->count);
+				set->count);
 	if (options->reducers && config->jobs > 1)
 		cli_usage_error("--reducers is for one job; give a --plan");
 	if (options->reducers)
 		config->dedicated =
-			enrol_list(roster, "--reducers", options->reducers);
-	config->ranks = roster->count / config->jobs;
+			add_list(set, "--reducers", options->reducers);
+	config->ranks = set->count / config->jobs;
 }
 
 void lab_cluster_read(struct lab_cluster *options, struct lab_config *config)
 {
 	bool chosen = options->workers || options->reducers;
-	struct roster roster = {};
+	struct host_set set = {};
 	struct cluster *cluster;
 
 	if (!options->files.count) {
@@ -218,12 +219,12 @@ void lab_cluster_read(struct lab_cluster *options, struct lab_config *config)
 	cluster = cli_cluster_read(&options->files);
 	check_cluster(cluster);
 	scale_cluster(cluster, options->scale ?: 1);
-	roster.cluster = cluster;
+	set.cluster = cluster;
 	if (options->plan)
-		enrol_plan(&roster, options->plan, config);
+		add_plan(&set, options->plan, config);
 	else
-		enrol_options(&roster, options, config);
+		add_from_options(&set, options, config);
 	config->cluster = cluster;
-	config->hosts = roster.hosts;
+	config->hosts = set.hosts;
 	config->plan = options->plan;
 }

@@ -3,8 +3,8 @@
 #ifndef INA_TOOLS_CLI_LAB_CLUSTER_H
 #define INA_TOOLS_CLI_LAB_CLUSTER_H
 
-#include "tools/cli/cluster/options.h"
-#include "tools/lab/options.h"
+#include <tools/cli/cluster/options.h>
+#include <tools/lab/options.h>
 
 enum {
 	LAB_CLUSTER_WORKERS = 0x200,

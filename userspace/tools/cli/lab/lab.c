@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/cli/commands.h"
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+
 #include "cluster.h"
+#include "lab.h"
 
 static const char run_help[] =
 	"Usage: ina lab run --ranks N [OPTION...] -- COMMAND...\n"

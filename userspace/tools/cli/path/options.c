@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include <plan/path/profile.h>
+#include <tools/console/args.h>
 
-#include "tools/console/args.h"
 #include "options.h"
 
 double path_read_budget(const char *text)

@@ -4,14 +4,16 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <plan/path/profile.h>
 #include <plan/path/report.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
+#include <tools/console/progress.h>
 
-#include "tools/cli/commands.h"
 #include "options.h"
-#include "tools/console/print.h"
-#include "tools/console/progress.h"
+#include "path.h"
 
 #define HOSTS_MAX 256
 #define MEASURE_SECONDS 600
@@ -49,7 +51,7 @@ struct request {
 	bool json;
 };
 
-struct watch {
+struct progress {
 	struct path_budget budget;
 	struct cli_progress bar;
 	double start;
@@ -129,12 +131,12 @@ static void interrupt(int signal)
 
 static bool show_progress(struct path_budget *budget, double gbps, double bound)
 {
-	struct watch *watch = (struct watch *)budget;
+	struct progress *progress = (struct progress *)budget;
 
-	if (cli_progress_due(&watch->bar))
-		cli_progress_show(&watch->bar,
-				  (plan_seconds() - watch->start) /
-					  (budget->deadline - watch->start),
+	if (cli_progress_due(&progress->bar))
+		cli_progress_show(&progress->bar,
+				  (plan_seconds() - progress->start) /
+					  (budget->deadline - progress->start),
 				  "%llu sets; best %.4g Gbit/s, bound %.4g",
 				  budget->measured, gbps, bound);
 	return !interrupted;
@@ -145,21 +147,21 @@ static void search(const struct request *request, struct path_job *job)
 {
 	struct sigaction action = { .sa_handler = interrupt,
 				    .sa_flags = SA_RESETHAND | SA_RESTART };
-	static struct watch watch = { .budget.progress = show_progress };
+	static struct progress progress = { .budget.progress = show_progress };
 	char error[PLAN_ERROR_BYTES];
 	int err;
 
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	watch.start = plan_seconds();
-	watch.budget.deadline =
-		watch.start + (request->seconds >= 0 ? request->seconds :
-			       path_is_model(job->members->meter) ?
-						       MODEL_SECONDS :
-						       MEASURE_SECONDS);
-	job->budget = &watch.budget;
+	progress.start = plan_seconds();
+	progress.budget.deadline =
+		progress.start + (request->seconds >= 0 ? request->seconds :
+				  path_is_model(job->members->meter) ?
+							  MODEL_SECONDS :
+							  MEASURE_SECONDS);
+	job->budget = &progress.budget;
 	err = path_plan(job, error);
-	cli_progress_end(&watch.bar);
+	cli_progress_end(&progress.bar);
 	if (err)
 		warnx("%s", error);
 	for (u32 i = 0; i < request->count; i++)

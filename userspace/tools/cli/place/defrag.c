@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ina place defrag: which jobs to move so that whole hosts are free. */
 #include <err.h>
 #include <stdlib.h>
 
 #include <plan/cluster/hostlist.h>
 #include <plan/place/defrag.h>
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 
-#include "place.h"
-#include "tools/console/print.h"
+#include "defrag.h"
+#include "print.h"
+#include "slurm.h"
 
 static const char help[] =
 	"Usage: ina place defrag --free N (--cluster FILE | --slurm) [OPTION...]\n"

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* From the options that describe a job to its placement. */
 #include <err.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "place.h"
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+#include <tools/operate/launch/partition.h>
+
+#include "options.h"
 
 /* Slurm's users write MiB without a unit. */
 static double read_memory(const char *text)

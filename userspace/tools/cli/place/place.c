@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ina place: picks GPUs for a job. */
-#include "tools/cli/commands.h"
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+
+#include "defrag.h"
+#include "options.h"
 #include "place.h"
+#include "print.h"
+#include "replay.h"
+#include "slurm.h"
 
 static const char help[] =
 	"Usage: ina place --gpus N (--cluster FILE | --slurm) [OPTION...]\n"

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The answer of ina place. */
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <plan/cluster/pools.h>
 #include <plan/place/requests.h>
+#include <tools/console/print.h>
 
-#include "place.h"
-#include "tools/console/print.h"
+#include "print.h"
 
 static const char *host_name(const struct place_answer *answer, u32 host)
 {
@@ -141,7 +141,7 @@ json_t *place_json(const struct place_answer *answer,
 		"kubernetes", pods_json(answer));
 }
 
-/* Slurm's tasks are the ranks, host by host. */
+/* Prints each host with its ranks. Slurm's tasks are grouped by host. */
 static void print_hosts(const struct place_answer *answer,
 			const struct sbatch_advice *advice)
 {

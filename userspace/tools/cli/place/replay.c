@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ina place replay: runs a history of jobs under a policy. */
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "place.h"
-#include "replay_print.h"
-#include "tools/console/print.h"
-#include "tools/console/progress.h"
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
+#include <tools/console/progress.h>
 
-#define NAMED_REFUSALS 10
+#include "replay.h"
+#include "replay_print.h"
+#include "slurm.h"
+
+#define REFUSALS_SHOWN 10
 
 static const char help[] =
 	"Usage: ina place replay --trace FILE (--cluster FILE | --slurm) [OPTION...]\n"
@@ -123,7 +127,7 @@ static struct request read_request(int argc, char **argv)
 	return request;
 }
 
-struct watcher {
+struct progress {
 	const struct replay_report *report;
 	struct cli_progress bar;
 	u32 refusals;
@@ -131,25 +135,29 @@ struct watcher {
 
 static void show_progress(void *context, double done)
 {
-	struct watcher *watcher = context;
+	struct progress *progress = context;
 
-	if (cli_progress_due(&watcher->bar) || (!done && isatty(STDERR_FILENO)))
+	if (cli_progress_due(&progress->bar) ||
+	    (!done && isatty(STDERR_FILENO)))
 		cli_progress_show(
-			&watcher->bar, done, "%s",
-			place_policy_names[watcher->report->options.policy]);
+			&progress->bar, done, "%s",
+			place_policy_names[progress->report->options.policy]);
 }
 
-/* In a trace without times, to be turned away is what is measured. */
-static void name_refusal(void *context, const struct trace_job *job,
+/*
+ * Warns of jobs that can never fit. Not for a trace without times, where
+ * refused jobs are the result being measured.
+ */
+static void warn_refused(void *context, const struct trace_job *job,
 			 const char *reason)
 {
-	struct watcher *watcher = context;
+	struct progress *progress = context;
 
-	if (watcher->report->trace.timeless || watcher->report->count ||
-	    watcher->refusals++ > NAMED_REFUSALS)
+	if (progress->report->trace.timeless || progress->report->count ||
+	    progress->refusals++ > REFUSALS_SHOWN)
 		return;
-	cli_progress_end(&watcher->bar);
-	if (watcher->refusals > NAMED_REFUSALS)
+	cli_progress_end(&progress->bar);
+	if (progress->refusals > REFUSALS_SHOWN)
 		warnx("further jobs that never fit are only counted");
 	else
 		warnx("%s:%u: left out, since even on the empty cluster %s",
@@ -159,19 +167,19 @@ static void name_refusal(void *context, const struct trace_job *job,
 static void run_policies(const struct cluster *cluster,
 			 struct replay_report *report, bool all)
 {
-	struct watcher watcher = { .report = report };
+	struct progress progress = { .report = report };
 	struct replay_options *options = &report->options;
 	char error[PLAN_ERROR_BYTES];
 
 	options->progress = show_progress;
-	options->refused = name_refusal;
-	options->context = &watcher;
+	options->refused = warn_refused;
+	options->context = &progress;
 	do {
 		struct replay_result *result = &report->results[report->count];
 		int err = replay_run(cluster, &report->trace, options, result,
 				     error);
 
-		cli_progress_end(&watcher.bar);
+		cli_progress_end(&progress.bar);
 		if (err)
 			errx(EXIT_USAGE, "%s", error);
 		if (!result->waits.jobs)

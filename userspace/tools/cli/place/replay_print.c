@@ -2,8 +2,9 @@
 /* The report of ina place replay. */
 #include <stdlib.h>
 
+#include <tools/console/print.h>
+
 #include "replay_print.h"
-#include "tools/console/print.h"
 
 /* JSON key, label, decimals, and the field of struct replay_result. */
 #define FIGURES(X)                                                            \

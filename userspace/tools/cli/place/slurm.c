@@ -1,29 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Live state, from scontrol. */
 #include <err.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
-#include <tools/operate/operate.h>
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+#include <tools/operate/launch/slurm.h>
 
-#include "place.h"
+#include "slurm.h"
 
 char *place_ask_slurm(char *what)
 {
-	char *const argv[] = { "scontrol",
-			       strcmp(what, "partitions") ? "-d" : "-o", "show",
-			       what, NULL };
-	int status;
-	char *text = program_output(argv, STDOUT_FILENO, &status);
+	char error[PLAN_ERROR_BYTES];
+	char *text = slurm_show(what, error);
 
 	if (!text)
-		errx(1,
-		     "scontrol is not in PATH, or did not answer in time; give its output to --cluster instead");
-	if (!status)
-		return text;
-	errx(1,
-	     "scontrol show %s failed with status %d; run it to see why, or scontrol ping",
-	     what, status);
+		errx(1, "%s", error);
+	return text;
 }
 
 struct cluster *place_read_cluster(struct cli_cluster *options, bool live)
@@ -38,10 +31,13 @@ struct cluster *place_read_cluster(struct cli_cluster *options, bool live)
 			"the cluster is missing; give --cluster or --slurm");
 	if (live)
 		cli_cluster_add(options, "scontrol -d show nodes", nodes);
-	/* Without a topology plugin it prints nothing, or a sentence. */
+	/* Without a topology plugin, scontrol prints nothing, or only a message. */
 	if (live && strchr(topology, '='))
 		cli_cluster_add(options, "scontrol show topology", topology);
-	/* With a line for each, they read as those of slurm.conf. */
+	/*
+	 * scontrol -o prints a line for each partition, in the syntax of
+	 * slurm.conf.
+	 */
 	if (live && strchr(partitions, '='))
 		cli_cluster_add(options, "scontrol show partitions",
 				partitions);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include <tools/console/args.h>
 #include <util/display.h>
-#include <tools/operate/operate.h>
 
-#include "tools/console/args.h"
 #include "commands.h"
 
 void launch_check_command(char **command)
@@ -22,39 +22,6 @@ void launch_check_command(char **command)
 				"srun takes a lone ':' for the end of the command; put the command in a script");
 }
 
-/* Whether the program succeeds, and writes @text to the descriptor @fd. */
-static bool prints(char *const *argv, int fd, const char *text)
-{
-	int status = 1;
-	char *output = program_output(argv, fd, &status);
-	bool found = output && !status && strstr(output, text);
-
-	free(output);
-	return found;
-}
-
-const char *launch_ask_mpi(void)
-{
-	char *const list[] = { "srun", "--mpi=list", NULL };
-	char *const config[] = { "scontrol", "show", "config", NULL };
-	int status = 1;
-	char *text = program_output(config, STDOUT_FILENO, &status);
-	const char *line = text && !status ? strstr(text, "\nMpiDefault") :
-					     NULL;
-	char usual[16] = "";
-
-	if (line)
-		sscanf(line, " MpiDefault = %15s", usual);
-	free(text);
-	if (strcmp(usual, "none") && strcmp(usual, "(null)"))
-		return NULL;
-	/* Releases differ in where they print the list. */
-	return prints(list, STDOUT_FILENO, "pmix") ||
-			       prints(list, STDERR_FILENO, "pmix") ?
-		       "pmix" :
-		       NULL;
-}
-
 static void add_word(struct sbatch_advice *line, const char *word)
 {
 	if (!ina_is_displayable(word))
@@ -63,7 +30,7 @@ static void add_word(struct sbatch_advice *line, const char *word)
 	sbatch_add(line, plan_strdup(word));
 }
 
-/* "ina" if the PATH has that, and else this program's own path. */
+/* Adds "ina" if that is on the PATH, and else this program's full path. */
 static void add_program(struct sbatch_advice *line)
 {
 	char *folders = plan_strdup(getenv("PATH") ?: ""), *rest = folders;
@@ -95,7 +62,7 @@ static char *finish(struct sbatch_advice *line)
 	char *text = sbatch_command("", line);
 
 	sbatch_free(line);
-	/* A blank stands before each word, and so before the first. */
+	/* Drop the blank that sbatch_command() puts before the first word. */
 	memmove(text, text + 1, strlen(text));
 	return text;
 }
@@ -125,7 +92,7 @@ char *launch_line(const struct launch_request *request,
 	struct sbatch_advice line = {};
 
 	add_word(&line, "srun");
-	/* Later components of a heterogeneous job take it from the first. */
+	/* In a heterogeneous job, later components inherit --mpi from the first. */
 	if (request->mpi) {
 		char *option = must_format("--mpi=%s", request->mpi);
 

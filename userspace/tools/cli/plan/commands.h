@@ -16,7 +16,7 @@ struct launch_request {
 /* Exits with status 2 if srun could not run @command once for each GPU. */
 void launch_check_command(char **command);
 /* "pmix" if this machine's Slurm has that and no other default; else NULL. */
-const char *launch_ask_mpi(void);
+const char *slurm_choose_mpi(void);
 
 /* The caller frees these. */
 char *launch_apply_line(const struct launch_request *request, bool sudo);

@@ -3,17 +3,26 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include <tools/operate/remote/inventory.h>
 #include <plan/whole/whole.h>
+#include <tools/cli/cluster/options.h>
+#include <tools/cli/path/options.h>
+#include <tools/cli/place/options.h>
+#include <tools/cli/place/print.h>
+#include <tools/cli/place/slurm.h>
+#include <tools/cli/route/options.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
+#include <tools/operate/launch/slurm.h>
+#include <tools/operate/remote/client.h>
+#include <tools/operate/remote/inventory.h>
+#include <tools/operate/remote/measure.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/path/options.h"
-#include "tools/cli/place/place.h"
 #include "commands.h"
-#include "tools/console/print.h"
-#include "tools/cli/route/options.h"
+#include "exec.h"
+#include "plan.h"
 
 #define TIMEOUT_MS 5000
 
@@ -37,7 +46,7 @@ static const char help[] =
 	"\n" PLACE_SLURM_HELP CLI_CLUSTER_HELP "\n" PLACE_JOB_HELP
 	"\n" CLI_ROUTING_HELP "  --seed N, --effort N   as for ina route\n"
 	"\n"
-	"  --topology FILE        the hosts' inside, as for ina path. Repeat it for\n"
+	"  --topology FILE        the hosts' devices, as for ina path. Repeat it for\n"
 	"                         hosts that differ; these three belong to the last:\n"
 	"  --on LIST              its hosts (those that have no other)\n"
 	"  --profile FILE         what ina path has measured there (else modelled)\n"
@@ -80,7 +89,7 @@ static const struct option options[] = {
 	CLI_LAST_OPTIONS,
 };
 
-struct inside {
+struct topology {
 	struct path_source source;
 	const char *hosts;
 	struct path_member member;
@@ -89,7 +98,7 @@ struct inside {
 struct request {
 	struct place_request place;
 	struct cli_route route;
-	struct inside *insides;
+	struct topology *topologies;
 	u32 count;
 	double seconds;
 	u32 measure_ms;
@@ -98,17 +107,17 @@ struct request {
 	struct launch_request launch;
 };
 
-static void read_inside_option(struct request *request, int option)
+static void read_topology_option(struct request *request, int option)
 {
-	struct inside *last;
+	struct topology *last;
 
 	if (option == TOPOLOGY)
-		plan_append(request->insides, request->count)->source.topology =
-			optarg;
+		plan_append(request->topologies, request->count)
+			->source.topology = optarg;
 	if (!request->count)
 		cli_usage_error(
 			"--on, --profile and --use-gpus come after their --topology");
-	last = &request->insides[request->count - 1];
+	last = &request->topologies[request->count - 1];
 	if (option == ON)
 		last->hosts = optarg;
 	else if (option == PROFILE)
@@ -123,7 +132,7 @@ static void read_request(struct request *request, int argc, char **argv)
 
 	while ((option = cli_option(argc, argv, "+:", options, help)) != -1) {
 		if (option >= TOPOLOGY)
-			read_inside_option(request, option);
+			read_topology_option(request, option);
 		else if (option == BUDGET)
 			request->seconds = path_read_budget(optarg);
 		else if (option == OUTPUT)
@@ -157,46 +166,47 @@ static void read_request(struct request *request, int argc, char **argv)
 				INA_RANKS_MAX);
 }
 
-static void assign(const struct cluster *cluster, const struct inside *inside,
+static void assign(const struct cluster *cluster,
+		   const struct topology *topology,
 		   const struct path_member **by_node)
 {
 	char error[PLAN_ERROR_BYTES];
 	u32 *hosts, count;
 
-	if (cluster_find_hosts(cluster, "--on", inside->hosts, &hosts, &count,
+	if (cluster_find_hosts(cluster, "--on", topology->hosts, &hosts, &count,
 			       error))
 		errx(EXIT_USAGE, "%s", error);
 	for (u32 i = 0; i < count; i++) {
 		if (by_node[hosts[i]])
 			cli_usage_error("'%s' is given two topologies",
 					cluster->nodes[hosts[i]].name);
-		by_node[hosts[i]] = &inside->member;
+		by_node[hosts[i]] = &topology->member;
 	}
 	free(hosts);
 }
 
-static const struct path_member **open_insides(struct request *request,
-					       const struct cluster *cluster)
+static const struct path_member **open_topologies(struct request *request,
+						  const struct cluster *cluster)
 {
-	const struct path_member **by_node, *usual = NULL;
+	const struct path_member **by_node, *fallback = NULL;
 
 	by_node = must_alloc(cluster->hosts, sizeof(void *));
 	for (u32 i = 0; i < request->count; i++) {
-		struct inside *inside = &request->insides[i];
+		struct topology *topology = &request->topologies[i];
 
-		if (usual && !inside->hosts)
+		if (fallback && !topology->hosts)
 			cli_usage_error(
 				"two topologies are for all hosts; say with --on which hosts have %s",
-				inside->source.topology);
-		inside->member =
-			path_open_member(&inside->source, METHOD_UNCHOSEN);
-		if (inside->hosts)
-			assign(cluster, inside, by_node);
+				topology->source.topology);
+		topology->member =
+			path_open_member(&topology->source, METHOD_UNCHOSEN);
+		if (topology->hosts)
+			assign(cluster, topology, by_node);
 		else
-			usual = &inside->member;
+			fallback = &topology->member;
 	}
 	for (u32 i = 0; i < cluster->hosts; i++)
-		by_node[i] = by_node[i] ?: usual;
+		by_node[i] = by_node[i] ?: fallback;
 	return by_node;
 }
 
@@ -225,15 +235,18 @@ static void warn_unmeasured(const struct inventory *inventory)
 	}
 }
 
-/* Returns false if the inads cannot be asked, for want of the cluster key. */
+/*
+ * Measures the hosts and endpoints. Returns false if the cluster key is
+ * unreadable.
+ */
 static bool ask_inads(const struct request *request, const struct whole *whole,
 		      struct inventory *inventory)
 {
 	char error[PLAN_ERROR_BYTES];
-	struct courier courier;
+	struct remote_client client;
 
-	if (courier_open(&courier, request->launch.key_file,
-			 request->launch.port, TIMEOUT_MS, error)) {
+	if (remote_client_open(&client, request->launch.key_file,
+			       request->launch.port, TIMEOUT_MS, error)) {
 		if (request->launch.key_file)
 			errx(EXIT_USAGE, "%s", error);
 		warnx("note: no host or endpoint is measured: %s; run this as root where inad runs, or give --key-file",
@@ -243,14 +256,17 @@ static bool ask_inads(const struct request *request, const struct whole *whole,
 	for (u32 h = 0; h < whole->launch.hosts; h++)
 		inventory_add_node(inventory,
 				   &whole->cluster->nodes[whole->workers[h]]);
-	inventory_describe(inventory, &courier);
+	inventory_describe(inventory, &client);
 	inventory_match(inventory, whole->cluster);
-	inventory_measure(inventory, &courier, request->measure_ms);
+	inventory_measure(inventory, &client, request->measure_ms);
 	warn_unmeasured(inventory);
 	return true;
 }
 
-/* NULL where there is nothing to apply, or an inad would fail to take it. */
+/*
+ * The ina route apply command, or NULL if the job has one host or an inad is
+ * down.
+ */
 static char *apply_line(const struct request *request,
 			const struct whole *whole)
 {
@@ -324,7 +340,7 @@ static int make_main(int argc, char **argv)
 	read_request(&request, argc, argv);
 	whole.cluster =
 		place_read_cluster(&request.place.cluster, request.place.live);
-	whole.insides = open_insides(&request, whole.cluster);
+	whole.insides = open_topologies(&request, whole.cluster);
 	placed = place_decide(whole.cluster, &request.place);
 	sbatch_advise(whole.cluster, &placed.job, &placed.placement, &advice);
 	whole.job = &placed.job;
@@ -335,7 +351,7 @@ static int make_main(int argc, char **argv)
 	if (!request.launch.mpi &&
 	    (request.place.live ||
 	     (whole.cluster->partitions && !request.offline)))
-		request.launch.mpi = launch_ask_mpi();
+		request.launch.mpi = slurm_choose_mpi();
 	whole_list_hosts(&whole);
 	if (whole.launch.hosts > 1 && !request.offline &&
 	    ask_inads(&request, &whole, &inventory))

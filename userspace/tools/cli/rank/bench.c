@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include <util/net/address.h>
 #include <control/info.h>
+#include <tools/bench/sweep.h>
+#include <tools/console/print.h>
+#include <util/net/address.h>
 
-#include "tools/cli/commands.h"
-#include "tools/console/print.h"
-#include "tools/bench/sweep.h"
+#include "rank.h"
 
 static void check(struct ina_comm *comm, int error)
 {

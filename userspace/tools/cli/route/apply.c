@@ -1,23 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ina route apply, ina route withdraw */
 #include <err.h>
 #include <errno.h>
 #include <signal.h>
 #include <time.h>
 
-#include <tools/operate/operate.h>
+#include <tools/cli/cluster/options.h>
+#include <tools/cli/show.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
+#include <tools/operate/remote/client.h>
+#include <tools/operate/report.h>
+#include <tools/operate/rollout/rollout.h>
 #include <tools/operate/rollout/watch.h>
 
-#include "tools/cli/commands.h"
-#include "tools/console/print.h"
+#include "apply.h"
 #include "apply_print.h"
 #include "options.h"
-#include "tools/cli/show.h"
 
 #define EVENTS_KEPT 1000
 
 /* clang-format off */
-#define COURIER_HELP								\
+#define REMOTE_HELP								\
 	"  --key-file FILE        the cluster key (that of this machine's inad)\n" \
 	"  --port N               the inads' join port (likewise, or 23001)\n"	\
 	"  --timeout SECONDS      for each inad's answer (5)\n"			\
@@ -46,8 +49,8 @@ static const char apply_help[] =
 	CLI_ROUTE_HELP
 	"  --watch                stay, and plan again after a failure or a change of\n"
 	"                         load; end it with Ctrl-C, and the last plan holds\n"
-	"  --interval SECONDS     between two looks at the network (5)\n"
-	COURIER_HELP;
+	"  --interval SECONDS     between two polls of the network (5)\n"
+	REMOTE_HELP;
 
 static const char withdraw_help[] =
 	"Usage: ina route withdraw [PLAN] [--cluster FILE] [OPTION...]\n"
@@ -58,7 +61,7 @@ static const char withdraw_help[] =
 	CLI_CLUSTER_HELP
 	"  --plan FILE            the same as PLAN: only the plans of its hosts;\n"
 	"                         without one, those of all the cluster's\n"
-	COURIER_HELP;
+	REMOTE_HELP;
 /* clang-format on */
 
 enum {
@@ -113,7 +116,7 @@ static void read_options(struct options *o, int argc, char **argv,
 	cli_no_operands(argc, argv);
 }
 
-/* Returns the plan, if a file of one was given. */
+/* Reads the cluster and the key. Returns the plan, if its file was given. */
 static struct route_plan *prepare(struct options *o, struct rollout *rollout)
 {
 	struct route_plan *plan = NULL;
@@ -128,8 +131,8 @@ static struct route_plan *prepare(struct options *o, struct rollout *rollout)
 		if (!plan)
 			errx(EXIT_USAGE, "%s", error);
 	}
-	if (courier_open(&rollout->courier, o->key_file, o->port,
-			 o->timeout_ms ?: 5000, error))
+	if (remote_client_open(&rollout->client, o->key_file, o->port,
+			       o->timeout_ms ?: 5000, error))
 		errx(EXIT_USAGE,
 		     "%s; run this as root where inad runs, or give --key-file",
 		     error);
@@ -149,7 +152,8 @@ static struct route_plan *solve(struct options *o,
 	return answer.plan;
 }
 
-static int conclude(const struct options *o, json_t *report, const char *verb)
+static int print_result(const struct options *o, json_t *report,
+			const char *verb)
 {
 	int status = !!number_at(report, "failed");
 
@@ -160,10 +164,13 @@ static int conclude(const struct options *o, json_t *report, const char *verb)
 	return status;
 }
 
-/* Why a plan of ina plan is to leave the routes to the configs, or NULL. */
-static const char *keeps_config(const struct options *o,
-				struct rollout *rollout,
-				const struct route_plan *plan)
+/*
+ * Returns why a plan of ina plan should not replace the configs' routes, or
+ * NULL.
+ */
+static const char *why_keep_config(const struct options *o,
+				   struct rollout *rollout,
+				   const struct route_plan *plan)
 {
 	const char *reason = text_at(o->document, "keeps_config");
 
@@ -174,7 +181,7 @@ static const char *keeps_config(const struct options *o,
 	return rollout_unknown_endpoint(rollout, plan->jobs);
 }
 
-/* An earlier plan for these hosts would hold, so it is withdrawn. */
+/* Returns the hosts to their configs' routes, by withdrawing any earlier plan. */
 static int keep_config(const struct options *o, struct rollout *rollout,
 		       const struct route_plan *plan, const char *reason)
 {
@@ -193,10 +200,10 @@ static int keep_config(const struct options *o, struct rollout *rollout,
 		show_line("The job keeps the routes of the configs, since %s.",
 			  reason);
 	rollout_warn(report);
-	return conclude(o, report, "hold no plan for its hosts");
+	return print_result(o, report, "hold no plan for its hosts");
 }
 
-/* Returns false when it is time to end. */
+/* Sleeps for @ms. Returns false if one of @signals arrives. */
 static bool pause_for(u32 ms, const sigset_t *signals)
 {
 	struct timespec gap = { ms / 1000, ms % 1000 * INA_MS };
@@ -204,9 +211,12 @@ static bool pause_for(u32 ms, const sigset_t *signals)
 	return sigtimedwait(signals, NULL, &gap) < 0;
 }
 
-/* With --json the news goes to standard error, and the document comes last. */
-static int keep_watch(const struct options *o, struct watch *watch,
-		      const sigset_t *signals)
+/*
+ * With --json, events go to standard error, and the document is printed at the
+ * end.
+ */
+static int run_watch(const struct options *o, struct watch *watch,
+		     const sigset_t *signals)
 {
 	FILE *out = o->json ? stderr : stdout;
 	json_t *events = json_array(), *event;
@@ -262,7 +272,7 @@ int route_apply_main(int argc, char **argv)
 	if (o.interval_ms && !o.watch)
 		cli_usage_error("--interval needs --watch");
 	plan = prepare(&o, &rollout) ?: solve(&o, rollout.cluster);
-	reason = keeps_config(&o, &rollout, plan);
+	reason = why_keep_config(&o, &rollout, plan);
 	if (reason)
 		return keep_config(&o, &rollout, plan, reason);
 	if (o.watch &&
@@ -273,10 +283,10 @@ int route_apply_main(int argc, char **argv)
 		errx(EXIT_USAGE, "%s", error);
 	rollout_warn(report);
 	if (!o.watch)
-		return conclude(&o, report, "took the plan");
+		return print_result(&o, report, "took the plan");
 	block_stop_signals(&signals);
 	watch.report = report;
-	return keep_watch(&o, &watch, &signals);
+	return run_watch(&o, &watch, &signals);
 }
 
 int route_withdraw_main(int argc, char **argv)
@@ -293,5 +303,5 @@ int route_withdraw_main(int argc, char **argv)
 	if (!report)
 		errx(EXIT_USAGE, "%s", error);
 	rollout_warn(report);
-	return conclude(&o, report, "withdrew");
+	return print_result(&o, report, "withdrew");
 }

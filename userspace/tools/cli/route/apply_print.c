@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
 
-#include <tools/operate/operate.h>
+#include <tools/operate/report.h>
 
 #include "apply_print.h"
 

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-/* It ends with how many inads did @verb. */
+/* The last line is "N of M inads @verb". */
 void rollout_print(FILE *out, const json_t *report, const char *verb);
 /* Names each node that failed, on standard error. */
 void rollout_warn(const json_t *report);

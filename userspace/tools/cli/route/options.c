@@ -3,13 +3,14 @@
 #include <limits.h>
 #include <string.h>
 
+#include <tools/console/args.h>
 #include <util/display.h>
 
 #include "options.h"
 
 #define EFFORT_MAX 1000
 
-/* --job begins a job, and so does a list that the last job has already. */
+/* --job begins a new job, and so does a second --workers. */
 static void take_job_option(struct cli_route *options, int option)
 {
 	u32 *count = &options->request.job_count;

@@ -5,7 +5,7 @@
 
 #include <plan/route/planner.h>
 
-#include "tools/cli/cluster/options.h"
+#include <tools/cli/cluster/options.h>
 
 enum {
 	CLI_JOB = 0x1100,
@@ -53,9 +53,20 @@ struct cli_route {
 	struct route_request request;
 };
 
-/* Takes @option and its optarg, if it is one of CLI_ROUTE_OPTIONS. */
+/**
+ * cli_route_option() - take one option and its optarg
+ * @options: starts zeroed
+ * @option: as cli_option() returned it
+ *
+ * Return: false if it is not one of CLI_ROUTE_OPTIONS.
+ */
 bool cli_route_option(struct cli_route *options, int option);
-/* Finds the hosts in @cluster, or exits with status 2. */
+
+/**
+ * cli_route_request() - complete the planner's request, or exit with status 2
+ * @options: holds the result
+ * @cluster: where the named hosts are looked up
+ */
 struct route_request *cli_route_request(struct cli_route *options,
 					const struct cluster *cluster);
 

@@ -6,10 +6,13 @@
 #include <string.h>
 
 #include <plan/route/report.h>
+#include <tools/cli/cluster/options.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
 
-#include "tools/cli/commands.h"
-#include "tools/console/print.h"
+#include "apply.h"
 #include "options.h"
+#include "route.h"
 
 #define OUTPUT_HELP                                                  \
 	"  --svg FILE             draw the plan on the network\n" \
@@ -93,7 +96,7 @@ static void note_job(const struct cluster *cluster, const struct route_job *job)
 		      job->name, ranks, INA_RANKS_MAX);
 }
 
-static bool held_by_ties(const struct route_loads *loads)
+static bool limited_by_equal_paths(const struct route_loads *loads)
 {
 	for (u32 i = 0; i < loads->count; i++)
 		if (loads->limits[i].tied &&
@@ -108,7 +111,7 @@ static void print_notes(const struct route_report *report)
 		note_job(report->cluster, &report->plan->jobs[i]);
 	if (report->answer->guessed)
 		warnx(CLI_ROUTE_GUESSED);
-	if (held_by_ties(&report->loads))
+	if (limited_by_equal_paths(&report->loads))
 		warnx("note: the rate is for the worst choice among equally short paths; if the network spreads traffic over them, give --routing ecmp");
 }
 

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ina sim: runs a scenario in the simulator. */
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <util/display.h>
+#include <tools/console/args.h>
+#include <tools/console/print.h>
+#include <tools/console/progress.h>
 #include <tools/sim/front/report.h>
 #include <tools/sim/front/scenario.h>
+#include <util/display.h>
 
-#include "tools/cli/commands.h"
-#include "tools/console/print.h"
-#include "tools/console/progress.h"
+#include "sim.h"
 
 static const char help[] =
 	"Usage: ina sim SCENARIO [OPTION...]\n"
@@ -140,7 +140,7 @@ int sim_main(int argc, char **argv)
 {
 	struct request request = read_request(argc, argv);
 	struct study *study = load_study(&request);
-	/* Now, so that no long run is lost to a wrong path. */
+	/* Open it first, so that a wrong path does not waste a long run. */
 	FILE *svg = request.svg ? cli_create(request.svg) : NULL;
 	struct report report = { "scenario", study, NULL };
 	struct study_result *result;

@@ -1,12 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <stdarg.h>
+
+#include <errno.h>
+
+#include <core/tunables.h>
+#include <tools/operate/daemon.h>
+#include <tools/operate/local/tunables.h>
+#include <tools/operate/remote/inventory.h>
+#include <util/macros.h>
 
 #include "doctor.h"
+#include "endpoints.h"
+#include "finding.h"
+#include "firewall.h"
+#include "flows.h"
+#include "hosts.h"
+#include "inad.h"
+#include "interfaces.h"
+#include "kernel.h"
+#include "rates.h"
 
-#define FINDING_BYTES 1024
-
-static const char *const level_names[] = { "ok", "note", "broken" };
-
+/* In this order: later checks use what earlier ones leave in struct doctor. */
 static const struct {
 	const char *name;
 	void (*run)(struct doctor *doctor);
@@ -19,45 +32,7 @@ static const struct {
 	{ "rate", check_rates },
 };
 
-void found(struct doctor *doctor, enum level level, const char *format, ...)
-{
-	char text[FINDING_BYTES];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	json_array_append_new(doctor->findings,
-			      json_pack("{ss ss so sn}", "check", doctor->check,
-					"level", level_names[level], "text",
-					text_or_null(text), "cure"));
-}
-
-void cure(struct doctor *doctor, const char *format, ...)
-{
-	size_t count = json_array_size(doctor->findings);
-	char text[FINDING_BYTES];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	put(json_array_get(doctor->findings, count - 1), "cure",
-	    text_or_null(text));
-}
-
-json_t *named_in(const json_t *object, const char *list, const char *name)
-{
-	json_t *each;
-	size_t i;
-
-	json_array_foreach(json_object_get(object, list), i, each)
-		if (!strcmp(text_at(each, "name"), name))
-			return each;
-	return NULL;
-}
-
-static void consult_inad(struct doctor *doctor)
+static void read_inad_status(struct doctor *doctor)
 {
 	struct ina_tunables tune = INA_TUNABLES_DEFAULT;
 	char error[INA_ERROR_BYTES];
@@ -82,20 +57,15 @@ static void consult_inad(struct doctor *doctor)
 json_t *doctor_report(const struct doctor_options *options)
 {
 	struct doctor doctor = { .findings = json_array(), .options = options };
-	json_t *finding;
-	int broken = 0;
-	size_t i;
 
-	consult_inad(&doctor);
-	for (i = 0; i < ARRAY_SIZE(checks); i++) {
+	read_inad_status(&doctor);
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		doctor.check = checks[i].name;
 		checks[i].run(&doctor);
 	}
 	json_decref(doctor.status);
 	inventory_free(&doctor.inventory);
-	json_array_foreach(doctor.findings, i, finding)
-		broken +=
-			!strcmp(text_at(finding, "level"), level_names[BROKEN]);
-	return json_pack("{si so so*}", "broken", broken, "findings",
+	return json_pack("{si so so*}", "broken",
+			 count_findings(&doctor, BROKEN), "findings",
 			 doctor.findings, "rates", doctor.rates);
 }

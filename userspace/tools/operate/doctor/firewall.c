@@ -1,10 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "doctor.h"
-#include "tools/operate/firewall/firewall.h"
+#include <core/tunables.h>
+#include <tools/operate/firewall/iptables.h>
+#include <tools/operate/firewall/nft.h>
+#include <tools/operate/report.h>
+#include <tools/operate/system.h>
+#include <util/child.h>
+#include <util/macros.h>
+#include <util/net/address.h>
 
-/* As nftables names it. NULL where inad has no peer to tell by. */
+#include "finding.h"
+#include "firewall.h"
+
+/*
+ * The IP version in use, as nftables names it. NULL if inad has no endpoint or
+ * parent.
+ */
 static const char *family_in_use(const struct doctor *doctor)
 {
 	json_t *status = doctor->status;
@@ -17,8 +32,8 @@ static const char *family_in_use(const struct doctor *doctor)
 	return strchr(address, ':') ? "ip6" : "ip";
 }
 
-/* Whether ina's packets are sure to meet the chain. */
-static bool on_the_way(const struct probe *probe, const json_t *chain)
+/* Whether ina's packets are certain to pass through the chain. */
+static bool always_traversed(const struct nft_probe *probe, const json_t *chain)
 {
 	const char *family = text_at(chain, "family");
 
@@ -27,7 +42,7 @@ static bool on_the_way(const struct probe *probe, const json_t *chain)
 		!strcmp(family, probe->family ?: "ip"));
 }
 
-/* From the plain listing: nft 1.0.6 garbles a table's flags in JSON. */
+/* Reads the text listing, because nft 1.0.6 garbles a table's flags in JSON. */
 static bool is_dormant(const json_t *chain)
 {
 	char *family = (char *)text_at(chain, "family");
@@ -36,15 +51,16 @@ static bool is_dormant(const json_t *chain)
 		"nft", "-t", "list", "table", family, table, NULL
 	};
 	int status;
-	char *text = program_output(argv, STDOUT_FILENO, &status);
+	char *text =
+		ina_child_output(argv, STDOUT_FILENO, PROGRAM_SECONDS, &status);
 	bool dormant = text && strstr(text, "\n\tflags dormant");
 
 	free(text);
 	return dormant;
 }
 
-static bool matters(const struct doctor *doctor, const struct probe *probe,
-		    const json_t *chain)
+static bool may_filter(const struct doctor *doctor,
+		       const struct nft_probe *probe, const json_t *chain)
 {
 	const char *hook = text_at(chain, "hook");
 
@@ -58,7 +74,7 @@ static bool matters(const struct doctor *doctor, const struct probe *probe,
 }
 
 static void advise(struct doctor *doctor, const json_t *chain,
-		   const struct probe *probe)
+		   const struct nft_probe *probe)
 {
 	bool udp = probe->protocol == IPPROTO_UDP;
 	const char *aim = udp ? "" : "for other machines' ina to reach inad, ";
@@ -70,47 +86,51 @@ static void advise(struct doctor *doctor, const json_t *chain,
 		snprintf(ports, sizeof(ports), "%u%c%u", probe->first,
 			 *tool ? ':' : '-', probe->last);
 	if (*tool)
-		cure(doctor, "%s%s -t %s -I %s -p %s --dport %s -j ACCEPT", aim,
-		     tool, text_at(chain, "table"), text_at(chain, "name"),
-		     udp ? "udp" : "tcp", ports);
+		set_cure(doctor, "%s%s -t %s -I %s -p %s --dport %s -j ACCEPT",
+			 aim, tool, text_at(chain, "table"),
+			 text_at(chain, "name"), udp ? "udp" : "tcp", ports);
 	else
-		cure(doctor,
-		     "%sput \"%s dport %s accept\" first in the chain %s", aim,
-		     udp ? "udp" : "tcp", ports, text_at(chain, "name"));
+		set_cure(doctor,
+			 "%sput \"%s dport %s accept\" first in the chain %s",
+			 aim, udp ? "udp" : "tcp", ports,
+			 text_at(chain, "name"));
 }
 
 static void check_chain(struct doctor *doctor, json_t *ruleset,
-			const json_t *chain, const struct probe *probe)
+			const json_t *chain, const struct nft_probe *probe)
 {
-	struct verdict verdict = nft_judge(ruleset, chain, probe);
-	bool sure = verdict.fate == DROPS && on_the_way(probe, chain);
+	struct nft_verdict verdict = nft_evaluate(ruleset, chain, probe);
+	bool sure = verdict.action == DROPS && always_traversed(probe, chain);
 	bool udp = probe->protocol == IPPROTO_UDP;
 	const char *tool = text_at(chain, "tool");
-	char culprit[48] = "the policy";
+	char cause[48] = "the policy";
 
-	if (verdict.fate == PASSES || (!*tool && is_dormant(chain)))
+	if (verdict.action == PASSES || (!*tool && is_dormant(chain)))
 		return;
 	if (verdict.rule)
-		snprintf(culprit, sizeof(culprit), "%s %lld",
+		snprintf(cause, sizeof(cause), "%s %lld",
 			 *tool ? "rule" : "the rule with handle",
 			 number_at(verdict.rule, "handle"));
-	/* Jobs need no TCP. */
-	found(doctor, sure && udp ? BROKEN : NOTE,
-	      "%s of the %s chain %s %s %s %s%s%s %s port %u", culprit,
-	      *tool ? tool : "nftables", text_at(chain, "family"),
-	      text_at(chain, "table"),
-	      verdict.rule ? text_at(verdict.rule, "chain") :
-			     text_at(chain, "name"),
-	      sure ? "" : "may ", verdict.rejects ? "reject" : "drop",
-	      sure ? "s" : "", udp ? "UDP" : "TCP", verdict.port);
+	/*
+	 * A blocked TCP port is only a note: it carries requests to inad, not
+	 * jobs.
+	 */
+	add_finding(doctor, sure && udp ? BROKEN : NOTE,
+		    "%s of the %s chain %s %s %s %s%s%s %s port %u", cause,
+		    *tool ? tool : "nftables", text_at(chain, "family"),
+		    text_at(chain, "table"),
+		    verdict.rule ? text_at(verdict.rule, "chain") :
+				   text_at(chain, "name"),
+		    sure ? "" : "may ", verdict.rejects ? "reject" : "drop",
+		    sure ? "s" : "", udp ? "UDP" : "TCP", verdict.port);
 	advise(doctor, chain, probe);
-	/* A cluster's machines mostly have the same rules. */
-	doctor->cut_off |= !udp;
+	/* The other machines probably block the TCP port too. */
+	doctor->skip_remote |= !udp;
 }
 
-/* Whether all chains let @probe by. */
+/* Reports each chain that may drop @probe, and returns true if there is none. */
 static bool check_chains(struct doctor *doctor, json_t *rulesets,
-			 const struct probe *probe)
+			 const struct nft_probe *probe)
 {
 	size_t before = json_array_size(doctor->findings), i, k;
 	json_t *ruleset, *object;
@@ -119,7 +139,7 @@ static bool check_chains(struct doctor *doctor, json_t *rulesets,
 		json_array_foreach(ruleset, k, object) {
 			json_t *chain = json_object_get(object, "chain");
 
-			if (matters(doctor, probe, chain))
+			if (may_filter(doctor, probe, chain))
 				check_chain(doctor, ruleset, chain, probe);
 		}
 	}
@@ -130,13 +150,14 @@ static void check_rulesets(struct doctor *doctor, json_t *rulesets,
 			   bool complete)
 {
 	u32 plans = doctor->first_port + INA_PORT_JOIN;
-	struct probe udp = { IPPROTO_UDP, family_in_use(doctor),
-			     doctor->first_port, doctor->last_port };
-	struct probe tcp = { IPPROTO_TCP, udp.family, plans, plans };
+	struct nft_probe udp = { IPPROTO_UDP, family_in_use(doctor),
+				 doctor->first_port, doctor->last_port };
+	struct nft_probe tcp = { IPPROTO_TCP, udp.family, plans, plans };
 
 	if (check_chains(doctor, rulesets, &udp) && complete)
-		found(doctor, OK, "no firewall rule drops the UDP ports %u-%u",
-		      udp.first, udp.last);
+		add_finding(doctor, OK,
+			    "no firewall rule drops the UDP ports %u-%u",
+			    udp.first, udp.last);
 	if (doctor->status)
 		check_chains(doctor, rulesets, &tcp);
 }
@@ -145,8 +166,8 @@ static void check_rulesets(struct doctor *doctor, json_t *rulesets,
 static json_t *read_iptables(char *save, const char *family, const char *tool)
 {
 	int status = 1;
-	char *text = program_output((char *[]){ save, NULL }, STDOUT_FILENO,
-				    &status);
+	char *text = ina_child_output((char *[]){ save, NULL }, STDOUT_FILENO,
+				      PROGRAM_SECONDS, &status);
 	json_t *ruleset = text && !status ? iptables_read(text, family, tool) :
 					    NULL;
 
@@ -174,7 +195,10 @@ static json_t *find_chain(json_t *ruleset, const json_t *wanted)
 	return NULL;
 }
 
-/* iptables-nft keeps its rules in nftables. Its own listing of them is exact. */
+/*
+ * iptables-nft keeps its rules in nftables, but only its own listing shows them
+ * in full. Adds that listing, and removes the same chains from @nftables.
+ */
 static void add_iptables_nft(json_t *rulesets, json_t *nftables, bool v6)
 {
 	json_t *ruleset, *object;
@@ -199,7 +223,10 @@ static bool add_iptables_legacy(struct doctor *doctor, json_t *rulesets,
 	json_t *ruleset;
 	char text[32];
 
-	/* Its programs load modules, so they are run only where it has a table. */
+	/*
+	 * Running iptables-legacy loads modules, so do it only if it has a
+	 * table.
+	 */
 	if (!file_line(v6 ? "/proc/net/ip6_tables_names" :
 			    "/proc/net/ip_tables_names",
 		       text, sizeof(text)))
@@ -208,27 +235,28 @@ static bool add_iptables_legacy(struct doctor *doctor, json_t *rulesets,
 	ruleset = read_iptables(text, v6 ? "ip6" : "ip", tool);
 	if (!json_array_append_new(rulesets, ruleset))
 		return true;
-	found(doctor, NOTE, "the rules of %s are unchecked", tool);
-	cure(doctor, "run ina doctor as root, with %s installed", text);
+	add_finding(doctor, NOTE, "the rules of %s are unchecked", tool);
+	set_cure(doctor, "run ina doctor as root, with %s installed", text);
 	return false;
 }
 
 void check_firewall(struct doctor *doctor)
 {
 	int status = 1;
-	char *text = program_output((char *[]){ "nft", "--json", "list",
-						"ruleset", NULL },
-				    STDOUT_FILENO, &status);
+	char *text = ina_child_output((char *[]){ "nft", "--json", "list",
+						  "ruleset", NULL },
+				      STDOUT_FILENO, PROGRAM_SECONDS, &status);
 	json_t *document = text && !status ? json_loads(text, 0, NULL) : NULL;
 	json_t *nftables = json_object_get(document, "nftables");
 	json_t *rulesets = json_pack("[O*]", nftables);
 	bool complete = nftables;
 
 	if (!nftables) {
-		found(doctor, NOTE,
-		      "the rules of nftables are unchecked: nft %s",
-		      text ? "does not list them" : "cannot be run");
-		cure(doctor, "run ina doctor as root, with nftables installed");
+		add_finding(doctor, NOTE,
+			    "the rules of nftables are unchecked: nft %s",
+			    text ? "does not list them" : "cannot be run");
+		set_cure(doctor,
+			 "run ina doctor as root, with nftables installed");
 	}
 	for (int v6 = 0; v6 < 2; v6++) {
 		add_iptables_nft(rulesets, nftables, v6);

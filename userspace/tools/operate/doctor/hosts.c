@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Finds the other hosts, and compares their configs with this one's. */
+#include <stdlib.h>
+#include <string.h>
+
 #include <plan/cluster/hostlist.h>
+#include <tools/operate/remote/client.h>
+#include <tools/operate/remote/inventory.h>
+#include <tools/operate/report.h>
+#include <util/must.h>
+#include <util/net/address.h>
 #include <util/net/udp.h>
 
-#include "doctor.h"
+#include "finding.h"
+#include "hosts.h"
 
 #define TIMEOUT_MS 5000
 #define DIFFERENCES_SHOWN 8
@@ -14,7 +22,7 @@ static bool is_host(const struct inventory_host *host)
 			       "host");
 }
 
-/* Other hosts know this one by the address with which it reaches @peer. */
+/* Adds this host, under the source address of its route to @peer. */
 static void add_self(struct doctor *doctor, const struct ina_addr *peer)
 {
 	struct ina_addr self;
@@ -29,10 +37,9 @@ static void add_named(struct doctor *doctor, const char *name)
 	char error[PLAN_ERROR_BYTES];
 	struct ina_addr addr;
 
-	if (!ina_ip_parse(name, &addr) &&
-	    courier_resolve(&node, &addr, error)) {
-		found(doctor, BROKEN, "%s has no address", name);
-		cure(doctor, "correct --hosts, or give its address there");
+	if (!ina_ip_parse(name, &addr) && remote_resolve(&node, &addr, error)) {
+		add_finding(doctor, BROKEN, "%s has no address", name);
+		set_cure(doctor, "correct --hosts, or give its address there");
 		return;
 	}
 	if (doctor->host && !doctor->inventory.host_count)
@@ -40,7 +47,7 @@ static void add_named(struct doctor *doctor, const char *name)
 	inventory_add_host(&doctor->inventory, name, &addr);
 }
 
-static void add_joiners(struct doctor *doctor, const json_t *status)
+static void add_joined_hosts(struct doctor *doctor, const json_t *status)
 {
 	struct ina_addr addr;
 	json_t *each;
@@ -52,31 +59,32 @@ static void add_joiners(struct doctor *doctor, const json_t *status)
 			inventory_add_host(&doctor->inventory, NULL, &addr);
 }
 
-static void report_silent(struct doctor *doctor, enum level level,
-			  const struct inventory_node *node, u32 more)
+static void report_no_reply(struct doctor *doctor, enum level level,
+			    const struct inventory_node *node, u32 more)
 {
-	found(doctor, level, "cannot ask %s%s: %s", node->name,
-	      more ? " and others" : "", node->reason);
-	cure(doctor,
-	     "run ina doctor there; it needs a running inad of this release, the same key_file and ports, and TCP port %u open",
-	     doctor->courier.port);
+	add_finding(doctor, level, "cannot ask %s%s: %s", node->name,
+		    more ? " and others" : "", node->reason);
+	set_cure(
+		doctor,
+		"run ina doctor there; it needs a running inad of this release, the same key_file and ports, and TCP port %u open",
+		doctor->client.port);
 }
 
-/* The hosts that have joined this one's endpoints. */
+/* Adds this host, and those that have joined its endpoints. */
 static void find_hosts(struct doctor *doctor, const struct ina_addr *endpoint)
 {
 	struct inventory *inventory = &doctor->inventory;
 
 	add_self(doctor, endpoint);
-	inventory_describe(inventory, &doctor->courier);
+	inventory_describe(inventory, &doctor->client);
 	for (u32 i = 0; i < inventory->endpoint_count; i++) {
 		const struct inventory_endpoint *each =
 			&inventory->endpoints[i];
 
 		if (each->hosts && !each->node.status)
-			report_silent(doctor, NOTE, &each->node, 0);
+			report_no_reply(doctor, NOTE, &each->node, 0);
 		else if (each->hosts)
-			add_joiners(doctor, each->node.status);
+			add_joined_hosts(doctor, each->node.status);
 	}
 }
 
@@ -105,7 +113,10 @@ static char *lines_of(const struct inventory_host *host)
 	return text;
 }
 
-/* Racks of a tree have switches of their own, each in the forwarding path. */
+/*
+ * Whether two hosts have no endpoint in common, and only ones in the forwarding
+ * path. That is normal in a tree, where each rack has its own switch.
+ */
 static bool in_other_racks(const struct inventory *inventory,
 			   const struct inventory_host *a,
 			   const struct inventory_host *b)
@@ -127,11 +138,12 @@ static bool compare_lines(struct doctor *doctor, const struct inventory_host *a,
 		    in_other_racks(&doctor->inventory, a, b);
 
 	if (!same) {
-		found(doctor, NOTE,
-		      "the configs disagree: %s has %s, and %s has %s",
-		      b->node.name, other, a->node.name, own);
-		cure(doctor,
-		     "give both the same endpoint and above lines, and reload inad; a job merges only at endpoints that all its hosts list");
+		add_finding(doctor, NOTE,
+			    "the configs disagree: %s has %s, and %s has %s",
+			    b->node.name, other, a->node.name, own);
+		set_cure(
+			doctor,
+			"give both the same endpoint and above lines, and reload inad; a job merges only at endpoints that all its hosts list");
 	}
 	free(own);
 	free(other);
@@ -152,16 +164,17 @@ static bool compare(struct doctor *doctor, const struct inventory_host *a,
 	const char *other = text_at(b->node.status, "version");
 
 	if (strcmp(own, other)) {
-		found(doctor, NOTE, "%s runs inad %s, and %s runs %s",
-		      b->node.name, other, a->node.name, own);
-		cure(doctor, "install the same release, and restart inad");
+		add_finding(doctor, NOTE, "%s runs inad %s, and %s runs %s",
+			    b->node.name, other, a->node.name, own);
+		set_cure(doctor, "install the same release, and restart inad");
 		return false;
 	}
 	if (!json_equal(ports_of(a), ports_of(b))) {
-		found(doctor, NOTE,
-		      "the configs disagree: %s has other ports than %s",
-		      b->node.name, a->node.name);
-		cure(doctor, "give both the same ports line, and restart inad");
+		add_finding(doctor, NOTE,
+			    "the configs disagree: %s has other ports than %s",
+			    b->node.name, a->node.name);
+		set_cure(doctor,
+			 "give both the same ports line, and restart inad");
 		return false;
 	}
 	return compare_lines(doctor, a, b);
@@ -171,33 +184,35 @@ static void compare_all(struct doctor *doctor)
 {
 	const struct inventory *inventory = &doctor->inventory;
 	const struct inventory_host *first = NULL, *silent = NULL;
-	u32 compared = 0, differing = 0, silents = 0;
+	u32 compared = 0, differing = 0, silent_count = 0;
 	bool named = doctor->options->hosts;
 
 	for (u32 i = 0; i < inventory->host_count; i++) {
 		const struct inventory_host *host = &inventory->hosts[i];
 
 		if (!host->node.status && named) {
-			report_silent(doctor, BROKEN, &host->node, 0);
+			report_no_reply(doctor, BROKEN, &host->node, 0);
 		} else if (!host->node.status) {
 			silent = silent ?: host;
-			silents++;
+			silent_count++;
 		} else if (!is_host(host) && named) {
-			found(doctor, NOTE, "%s has no [host] section",
-			      host->node.name);
-			cure(doctor,
-			     "if ranks run there, add one and restart inad");
+			add_finding(doctor, NOTE, "%s has no [host] section",
+				    host->node.name);
+			set_cure(
+				doctor,
+				"if ranks run there, add one and restart inad");
 		} else if (is_host(host) && differing < DIFFERENCES_SHOWN) {
 			first = first ?: host;
 			differing += !compare(doctor, first, host);
 			compared++;
 		}
 	}
-	/* A host that has joined once may be gone for good. */
+	/* Only a note: a host that once joined may have been retired. */
 	if (silent)
-		report_silent(doctor, NOTE, &silent->node, silents - 1);
+		report_no_reply(doctor, NOTE, &silent->node, silent_count - 1);
 	if (compared > 1 && !differing)
-		found(doctor, OK, "the configs of %u hosts agree", compared);
+		add_finding(doctor, OK, "the configs of %u hosts agree",
+			    compared);
 }
 
 void check_hosts(struct doctor *doctor)
@@ -210,19 +225,20 @@ void check_hosts(struct doctor *doctor)
 	bool has_endpoint = ina_ip_parse(
 		text_at(json_array_get(endpoints, 0), "address"), &endpoint);
 
-	/* Where a fault is known, asking would only wait for the time-out. */
-	if (!options->hosts && (!has_endpoint || (!asked && doctor->cut_off)))
+	/* After a known network fault, asking would only wait for the time-out. */
+	if (!options->hosts &&
+	    (!has_endpoint || (!asked && doctor->skip_remote)))
 		return;
-	if (courier_open(&doctor->courier, NULL, 0, TIMEOUT_MS, error)) {
-		found(doctor, asked ? BROKEN : NOTE,
-		      "other hosts are unchecked: %s", error);
-		cure(doctor, "run ina doctor as root, where inad runs");
+	if (remote_client_open(&doctor->client, NULL, 0, TIMEOUT_MS, error)) {
+		add_finding(doctor, asked ? BROKEN : NOTE,
+			    "other hosts are unchecked: %s", error);
+		set_cure(doctor, "run ina doctor as root, where inad runs");
 		return;
 	}
 	if (!options->hosts)
 		find_hosts(doctor, &endpoint);
 	for (u32 i = 0; options->hosts && i < options->hosts->count; i++)
 		add_named(doctor, options->hosts->names[i]);
-	inventory_describe(&doctor->inventory, &doctor->courier);
+	inventory_describe(&doctor->inventory, &doctor->client);
 	compare_all(doctor);
 }

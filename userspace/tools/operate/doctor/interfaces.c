@@ -1,22 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The interfaces that inad has put XDP on, or will when a job starts. */
+#include <errno.h>
 #include <linux/if_link.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <control/netlink.h>
+#include <tools/operate/report.h>
+#include <util/macros.h>
+#include <util/net/address.h>
 
-#include "doctor.h"
+#include "finding.h"
+#include "interfaces.h"
+#include "xdp_loss.h"
 
-struct survey {
+struct scan {
 	struct doctor *doctor;
 	u32 routed[INA_ENDPOINTS_MAX]; /* the interface to each endpoint */
-	bool by_route; /* inad picks its interfaces as flows come */
+	bool by_route; /* inad attaches XDP on demand, by each flow's route */
 };
 
-/* It stays empty without CAP_SYS_ADMIN. */
+/* Leaves the name empty without CAP_SYS_ADMIN. */
 static void read_program_name(struct link *link)
 {
 	struct bpf_prog_info info = {};
@@ -36,16 +42,18 @@ static void read_program_name(struct link *link)
 	close(fd);
 }
 
-static void explain_foreign(struct doctor *doctor, enum level level,
-			    struct link *link)
+static void explain_other_program(struct doctor *doctor, enum level level,
+				  struct link *link)
 {
 	read_program_name(link);
-	found(doctor, level,
-	      "%s has another XDP program, %s%s(id %u), so inad cannot attach there",
-	      link->name, link->program_name, *link->program_name ? " " : "",
-	      link->program);
-	cure(doctor,
-	     "stop what attached it (bpftool net show; inad --detach for an old inad's), then reload inad; or do without XDP in inad's config");
+	add_finding(
+		doctor, level,
+		"%s has another XDP program, %s%s(id %u), so inad cannot attach there",
+		link->name, link->program_name, *link->program_name ? " " : "",
+		link->program);
+	set_cure(
+		doctor,
+		"stop what attached it (bpftool net show; inad --detach for an old inad's), then reload inad; or do without XDP in inad's config");
 }
 
 static void check_listed(struct doctor *doctor, struct link *link,
@@ -54,30 +62,33 @@ static void check_listed(struct doctor *doctor, struct link *link,
 	const char *mode = text_at(listed, "xdp");
 
 	if (!(link->flags & IFF_RUNNING)) {
-		/* A switch may well have spare ports. */
-		found(doctor, doctor->merging ? NOTE : BROKEN, "%s is down",
-		      link->name);
-		cure(doctor, "check its cable, and ip link set it up");
+		/* A switch may have unused ports. */
+		add_finding(doctor, doctor->merging ? NOTE : BROKEN,
+			    "%s is down", link->name);
+		set_cure(doctor, "check its cable, and ip link set it up");
 	} else if (check_losses(doctor, link, !strcmp(mode, "native"))) {
 		return;
 	} else if (!strcmp(mode, "native")) {
-		found(doctor, OK, "%s has native XDP, and MTU %u", link->name,
-		      link->mtu);
+		add_finding(doctor, OK, "%s has native XDP, and MTU %u",
+			    link->name, link->mtu);
 	} else if (!strcmp(mode, "generic")) {
-		found(doctor, NOTE,
-		      "%s has only generic XDP, which saves little and turns off its GRO, and MTU %u",
-		      link->name, link->mtu);
-		cure(doctor,
-		     "use a driver with native XDP; some have it only at a lower MTU");
+		add_finding(
+			doctor, NOTE,
+			"%s has only generic XDP, which saves little and turns off its GRO, and MTU %u",
+			link->name, link->mtu);
+		set_cure(
+			doctor,
+			"use a driver with native XDP; some have it only at a lower MTU");
 	} else if (link->program) {
-		explain_foreign(doctor,
-				fast_path_is(doctor, "auto") ? NOTE : BROKEN,
-				link);
+		explain_other_program(
+			doctor, fast_path_is(doctor, "auto") ? NOTE : BROKEN,
+			link);
 	} else {
-		found(doctor, NOTE, "%s has no XDP: %s", link->name,
-		      text_at(listed, "reason"));
-		cure(doctor,
-		     "use a driver with native XDP, which some have only at a lower MTU or with fewer channels (ethtool -L); reload inad if the cause has gone");
+		add_finding(doctor, NOTE, "%s has no XDP: %s", link->name,
+			    text_at(listed, "reason"));
+		set_cure(
+			doctor,
+			"use a driver with native XDP, which some have only at a lower MTU or with fewer channels (ethtool -L); reload inad if the cause has gone");
 	}
 }
 
@@ -85,43 +96,43 @@ static void check_choice(struct doctor *doctor, const struct link *link,
 			 const json_t *choice)
 {
 	if (number_at(choice, "largest") == UINT32_MAX)
-		found(doctor, OK, "on %s, fast_path = auto uses XDP: %s",
-		      link->name, text_at(choice, "reason"));
+		add_finding(doctor, OK, "on %s, fast_path = auto uses XDP: %s",
+			    link->name, text_at(choice, "reason"));
 	else if (number_at(choice, "largest"))
-		found(doctor, OK,
-		      "on %s, fast_path = auto uses XDP for messages of up to %lld bytes: %s",
-		      link->name, number_at(choice, "largest"),
-		      text_at(choice, "reason"));
+		add_finding(
+			doctor, OK,
+			"on %s, fast_path = auto uses XDP for messages of up to %lld bytes: %s",
+			link->name, number_at(choice, "largest"),
+			text_at(choice, "reason"));
 	else
-		found(doctor, OK,
-		      "on %s, fast_path = auto uses batched sockets: %s",
-		      link->name, text_at(choice, "reason"));
+		add_finding(doctor, OK,
+			    "on %s, fast_path = auto uses batched sockets: %s",
+			    link->name, text_at(choice, "reason"));
 }
 
-static bool is_routed(const struct survey *survey, const struct link *link)
+static bool is_routed(const struct scan *scan, const struct link *link)
 {
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		if (survey->routed[i] == link->index)
+		if (scan->routed[i] == link->index)
 			return true;
 	return false;
 }
 
 /* With no endpoint, any interface may turn out to lead to the peers. */
-static bool may_lead_to_peers(const struct survey *survey,
-			      const struct link *link)
+static bool may_lead_to_peers(const struct scan *scan, const struct link *link)
 {
 	return !(link->flags & IFF_LOOPBACK) &&
-	       (!survey->routed[0] || is_routed(survey, link));
+	       (!scan->routed[0] || is_routed(scan, link));
 }
 
-static void check_unlisted(const struct survey *survey, struct link *link,
+static void check_unlisted(const struct scan *scan, struct link *link,
 			   const json_t *choice)
 {
-	struct doctor *doctor = survey->doctor;
+	struct doctor *doctor = scan->doctor;
 	bool wants_xdp =
-		survey->by_route && may_lead_to_peers(survey, link) &&
+		scan->by_route && may_lead_to_peers(scan, link) &&
 		(fast_path_is_forced(doctor) || number_at(choice, "largest"));
-	bool routed = is_routed(survey, link);
+	bool routed = is_routed(scan, link);
 
 	if (check_losses(doctor, link,
 			 wants_xdp && link->flags & IFF_RUNNING &&
@@ -129,21 +140,22 @@ static void check_unlisted(const struct survey *survey, struct link *link,
 	    !wants_xdp)
 		return;
 	if (link->program)
-		explain_foreign(doctor, routed && !choice ? BROKEN : NOTE,
-				link);
+		explain_other_program(doctor, routed && !choice ? BROKEN : NOTE,
+				      link);
 	else if (routed)
-		found(doctor, OK,
-		      "%s is free for XDP, which the first job brings, and has MTU %u",
-		      link->name, link->mtu);
+		add_finding(
+			doctor, OK,
+			"%s is free for XDP, which the first job brings, and has MTU %u",
+			link->name, link->mtu);
 }
 
 static void take_link(const struct nlmsghdr *message, void *data)
 {
 	const struct nlattr *attr[IFLA_XDP + 1], *xdp[IFLA_XDP_MAX + 1] = {};
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(message);
-	const struct survey *survey = data;
+	const struct scan *scan = data;
 	const struct nlattr *info[IFLA_INFO_KIND + 1] = {};
-	const json_t *status = survey->doctor->status;
+	const json_t *status = scan->doctor->status;
 	json_t *listed, *choice;
 	struct link link;
 
@@ -165,12 +177,12 @@ static void take_link(const struct nlmsghdr *message, void *data)
 	};
 	listed = named_in(status, "interfaces", link.name);
 	choice = named_in(status, "choices", link.name);
-	if (choice && may_lead_to_peers(survey, &link))
-		check_choice(survey->doctor, &link, choice);
+	if (choice && may_lead_to_peers(scan, &link))
+		check_choice(scan->doctor, &link, choice);
 	if (listed)
-		check_listed(survey->doctor, &link, listed);
+		check_listed(scan->doctor, &link, listed);
 	else
-		check_unlisted(survey, &link, choice);
+		check_unlisted(scan, &link, choice);
 }
 
 static void take_route(const struct nlmsghdr *message, void *index)
@@ -181,7 +193,7 @@ static void take_route(const struct nlmsghdr *message, void *index)
 	*(u32 *)index = netlink_number(attr[RTA_OIF]);
 }
 
-/* 0 if there is none. */
+/* Returns the index of the interface that leads to @address, or 0. */
 static u32 interface_to(struct netlink *netlink, const char *address)
 {
 	struct nlmsghdr *request = netlink_begin(netlink, RTM_GETROUTE, 0);
@@ -201,45 +213,45 @@ static u32 interface_to(struct netlink *netlink, const char *address)
 	return index;
 }
 
-static int survey_links(struct netlink *netlink, struct doctor *doctor)
+static int scan_links(struct netlink *netlink, struct doctor *doctor)
 {
 	json_t *endpoints = json_object_get(doctor->status, "endpoints");
-	struct survey survey = { .doctor = doctor };
+	struct scan scan = { .doctor = doctor };
 	struct nlmsghdr *request;
 
-	survey.by_route =
+	scan.by_route =
 		doctor->host && !*text_at(doctor->status, "no_fast_path") &&
 		!json_array_size(json_object_get(doctor->host, "interfaces"));
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		survey.routed[i] = interface_to(
+		scan.routed[i] = interface_to(
 			netlink,
 			text_at(json_array_get(endpoints, i), "address"));
 	request = netlink_begin(netlink, RTM_GETLINK, NLM_F_DUMP);
 	mnl_nlmsg_put_extra_header(request, sizeof(struct ifinfomsg));
 	mnl_attr_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
-	return netlink_call(netlink, take_link, &survey);
+	return netlink_call(netlink, take_link, &scan);
 }
 
 void check_interfaces(struct doctor *doctor)
 {
 	struct netlink *netlink = netlink_open(NETLINK_ROUTE);
-	int err = netlink ? survey_links(netlink, doctor) : -errno;
+	int err = netlink ? scan_links(netlink, doctor) : -errno;
 	json_t *listed;
 	size_t i;
 
 	netlink_close(netlink);
 	if (err) {
-		found(doctor, NOTE, "cannot list the interfaces: %s",
-		      strerror(-err));
-		cure(doctor, "run ina doctor where rtnetlink is allowed");
+		add_finding(doctor, NOTE, "cannot list the interfaces: %s",
+			    strerror(-err));
+		set_cure(doctor, "run ina doctor where rtnetlink is allowed");
 	}
 	json_array_foreach(json_object_get(doctor->status, "interfaces"), i,
 			   listed) {
 		if (number_at(listed, "mtu"))
 			continue;
-		found(doctor, BROKEN,
-		      "inad's config names %s, which does not exist",
-		      text_at(listed, "name"));
-		cure(doctor, "mend interfaces there, and reload inad");
+		add_finding(doctor, BROKEN,
+			    "inad's config names %s, which does not exist",
+			    text_at(listed, "name"));
+		set_cure(doctor, "correct interfaces there, and reload inad");
 	}
 }

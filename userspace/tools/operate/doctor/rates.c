@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What the hosts and their endpoints carry, and the gain that follows. */
 #include <math.h>
 
 #include <core/owner/spread/spread.h>
+#include <tools/operate/remote/measure.h>
+#include <tools/operate/report.h>
 #include <util/display.h>
+#include <util/net/address.h>
 
-#include "doctor.h"
+#include "finding.h"
+#include "rates.h"
 
-/* Fewer hosts gain nothing, so the gain is then given for a job of JOB_HOSTS. */
+/*
+ * Merging speeds up only jobs of GAINING_HOSTS or more. If fewer were measured,
+ * the gain is predicted for a job of JOB_HOSTS such hosts.
+ */
 #define GAINING_HOSTS 3
 #define JOB_HOSTS 8
+/* The resolution with which the merged share is computed. */
 #define ROWS 10000
-/* A rate under this part of what is expected is worth a note. */
+/* A rate below this share of the expected one gets a note. */
 #define LOW 0.6
 #define WORTH_MERGING 1.05
 
@@ -21,7 +28,10 @@ static json_t *node_json(const struct inventory_node *node)
 			 node->gbps ? json_real(node->gbps) : json_null());
 }
 
-/* Returns the slowest host, which sets a job's pace, and counts the measured. */
+/*
+ * Returns the slowest host, which limits a job. @count gets how many were
+ * measured.
+ */
 static const struct inventory_node *report_hosts(struct doctor *doctor,
 						 u32 *count)
 {
@@ -34,9 +44,9 @@ static const struct inventory_node *report_hosts(struct doctor *doctor,
 
 		json_array_append_new(list, node_json(host));
 		if (!host->gbps && host->status && *host->reason) {
-			found(doctor, BROKEN, "%s carries nothing: %s",
-			      host->name, host->reason);
-			cure(doctor, "run ina doctor there");
+			add_finding(doctor, BROKEN, "%s carries nothing: %s",
+				    host->name, host->reason);
+			set_cure(doctor, "run ina doctor there");
 		}
 		if (!host->gbps)
 			continue;
@@ -49,14 +59,15 @@ static const struct inventory_node *report_hosts(struct doctor *doctor,
 	put(doctor->rates, "hosts", list);
 	if (*count < 2)
 		return slowest;
-	found(doctor, slowest->gbps < LOW * fastest->gbps ? NOTE : OK,
-	      "%u hosts carry from %s Gbit/s each way (%s) to %s (%s)", *count,
-	      ina_number_text(slowest->gbps, 3), slowest->name,
-	      ina_number_text(fastest->gbps, 3), fastest->name);
+	add_finding(doctor, slowest->gbps < LOW * fastest->gbps ? NOTE : OK,
+		    "%u hosts carry from %s Gbit/s each way (%s) to %s (%s)",
+		    *count, ina_number_text(slowest->gbps, 3), slowest->name,
+		    ina_number_text(fastest->gbps, 3), fastest->name);
 	if (slowest->gbps < LOW * fastest->gbps)
-		cure(doctor,
-		     "a job goes at its slowest host's pace; look at the link, the CPU load and the running jobs of %s",
-		     slowest->name);
+		set_cure(
+			doctor,
+			"a job goes at its slowest host's pace; look at the link, the CPU load and the running jobs of %s",
+			slowest->name);
 	return slowest;
 }
 
@@ -70,23 +81,27 @@ static void report_endpoint(struct doctor *doctor,
 			  links < LOW * (endpoint->capacity ?: endpoint->hosts);
 
 	if (endpoint->wrong) {
-		found(doctor, BROKEN, "%s returns wrong sums", node->name);
-		cure(doctor, "stop its inad, and test that machine's memory");
+		add_finding(doctor, BROKEN, "%s returns wrong sums",
+			    node->name);
+		set_cure(doctor,
+			 "stop its inad, and test that machine's memory");
 	} else if (*node->reason) {
-		found(doctor, BROKEN, "%s returns no sums %s", node->name,
-		      node->reason);
-		cure(doctor, "run ina doctor on both");
+		add_finding(doctor, BROKEN, "%s returns no sums %s", node->name,
+			    node->reason);
+		set_cure(doctor, "run ina doctor on both");
 	} else {
-		found(doctor, overstated ? NOTE : OK,
-		      "%s returns right sums to %u host%s, at %s%s Gbit/s in all, which is %.2f host links",
-		      node->name, endpoint->hosts,
-		      endpoint->hosts > 1 ? "s" : "",
-		      endpoint->saturated ? "" : "least ",
-		      ina_number_text(node->gbps, 3), links);
+		add_finding(
+			doctor, overstated ? NOTE : OK,
+			"%s returns right sums to %u host%s, at %s%s Gbit/s in all, which is %.2f host links",
+			node->name, endpoint->hosts,
+			endpoint->hosts > 1 ? "s" : "",
+			endpoint->saturated ? "" : "least ",
+			ina_number_text(node->gbps, 3), links);
 		if (overstated)
-			cure(doctor,
-			     "the configs expect more; if it is one-armed, give it capacity=%s on every host; else look at its CPU load and its other jobs",
-			     ina_number_text(fmax(links, 0.001), 2));
+			set_cure(
+				doctor,
+				"the configs expect more; if it is one-armed, give it capacity=%s on every host; else look at its CPU load and its other jobs",
+				ina_number_text(fmax(links, 0.001), 2));
 	}
 }
 
@@ -111,7 +126,10 @@ static double report_endpoints(struct doctor *doctor)
 		report_endpoint(doctor, each, link);
 		if (each->wrong || *each->node.reason)
 			continue;
-		/* One in the forwarding path has a link for every further host. */
+		/*
+		 * An in-path endpoint gains a link with each host, so is no
+		 * limit.
+		 */
 		gbps += each->capacity || each->saturated ? each->node.gbps :
 							    INFINITY;
 	}
@@ -119,7 +137,10 @@ static double report_endpoints(struct doctor *doctor)
 	return gbps;
 }
 
-/* Each host's link carries a merged byte once, and another 2(n - 1)/n times. */
+/*
+ * Predicts the speed-up over an allreduce without endpoints. A host's link
+ * carries a merged byte once, and any other byte 2(n - 1)/n times.
+ */
 static void report_gain(struct doctor *doctor, u32 measured, double link,
 			double links)
 {
@@ -137,20 +158,23 @@ static void report_gain(struct doctor *doctor, u32 measured, double link,
 					 "gain", gain, "payload_gbps",
 					 gain * direct, "direct_payload_gbps",
 					 direct));
-	found(doctor, gain < WORTH_MERGING || measured < size ? NOTE : OK,
-	      "an allreduce on %u such hosts can expect %s Gbit/s of payload: %.2f times the %s without endpoints",
-	      size, ina_number_text(gain * direct, 3), gain,
-	      ina_number_text(direct, 3));
+	add_finding(
+		doctor, gain < WORTH_MERGING || measured < size ? NOTE : OK,
+		"an allreduce on %u such hosts can expect %s Gbit/s of payload: %.2f times the %s without endpoints",
+		size, ina_number_text(gain * direct, 3), gain,
+		ina_number_text(direct, 3));
 	if (measured < size)
-		cure(doctor, "%s; name %d or more with --hosts",
-		     measured < 2 ?
-			     "one host cannot tell its own limit from an endpoint's" :
-			     "two hosts may not fill an endpoint",
-		     GAINING_HOSTS);
+		set_cure(
+			doctor, "%s; name %d or more with --hosts",
+			measured < 2 ?
+				"one host cannot tell its own limit from an endpoint's" :
+				"two hosts may not fill an endpoint",
+			GAINING_HOSTS);
 	else if (gain < WORTH_MERGING)
-		cure(doctor,
-		     "add endpoints, or faster ones; the full gain of %.2f takes %u host links in all",
-		     ring, size);
+		set_cure(
+			doctor,
+			"add endpoints, or faster ones; the full gain of %.2f takes %u host links in all",
+			ring, size);
 }
 
 void check_rates(struct doctor *doctor)
@@ -162,12 +186,13 @@ void check_rates(struct doctor *doctor)
 	if (!doctor->options->measure_ms)
 		return;
 	if (!doctor->inventory.host_count) {
-		found(doctor, BROKEN, "there is no host to measure from");
-		cure(doctor,
-		     "run this as root on a host that has an endpoint, or name hosts with --hosts");
+		add_finding(doctor, BROKEN, "there is no host to measure from");
+		set_cure(
+			doctor,
+			"run this as root on a host that has an endpoint, or name hosts with --hosts");
 		return;
 	}
-	inventory_measure(&doctor->inventory, &doctor->courier,
+	inventory_measure(&doctor->inventory, &doctor->client,
 			  doctor->options->measure_ms);
 	doctor->rates = json_object();
 	slowest = report_hosts(doctor, &measured);

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Frames of XDP's that are dropped without a word, and why. */
-#include <control/netlink.h>
+#include <string.h>
 
-#include "doctor.h"
+#include <control/netlink.h>
+#include <tools/operate/report.h>
+#include <util/macros.h>
+
+#include "finding.h"
+#include "xdp_loss.h"
 
 /* From linux/netdev.h of Linux 6.3. */
 #define NETDEV_DEV_GET 1
@@ -24,7 +28,7 @@ enum peer {
 	PEER_DROPS
 };
 
-/* A veth offers to send XDP's frames only if its peer would take them. */
+/* A veth advertises ndo_xdp_xmit only if its peer can receive XDP frames. */
 static enum peer peer_of_veth(u32 index)
 {
 	struct netlink *netlink = netlink_open(NETLINK_GENERIC);
@@ -44,41 +48,49 @@ static enum peer peer_of_veth(u32 index)
 static void explain_peer(struct doctor *doctor, const struct link *link,
 			 enum level level, bool certain)
 {
-	found(doctor, level,
-	      certain ?
-		      "the frames that XDP sends on %s are dropped: its veth peer has neither GRO nor an XDP program, so jobs do without XDP" :
-		      "the frames that XDP sends on %s are dropped, as they are if its veth peer has neither GRO nor an XDP program, so jobs do without XDP",
-	      link->name);
-	cure(doctor,
-	     "run ethtool -K PEER gro on for the veth's other end (index %u) while it is up, then reload inad",
-	     link->peer);
+	add_finding(
+		doctor, level,
+		certain ?
+			"the frames that XDP sends on %s are dropped: its veth peer has neither GRO nor an XDP program, so jobs do without XDP" :
+			"the frames that XDP sends on %s are dropped, as they are if its veth peer has neither GRO nor an XDP program, so jobs do without XDP",
+		link->name);
+	set_cure(
+		doctor,
+		"run ethtool -K PEER gro on for the veth's other end (index %u) while it is up, then reload inad",
+		link->peer);
 }
 
 static void explain_loss(struct doctor *doctor, const struct link *link,
 			 const json_t *loss, enum peer peer)
 {
 	if (!strcmp(text_at(loss, "frames"), "received")) {
-		found(doctor, BROKEN,
-		      "a job's frames did not come to XDP on %s, so it did without",
-		      link->name);
-		cure(doctor,
-		     "name the interface that they arrive on in interfaces under [host], and reload inad; XDP cannot take frames in a tunnel or with IP options");
+		add_finding(
+			doctor, BROKEN,
+			"a job's frames did not come to XDP on %s, so it did without",
+			link->name);
+		set_cure(
+			doctor,
+			"name the interface that they arrive on in interfaces under [host], and reload inad; XDP cannot take frames in a tunnel or with IP options");
 	} else if (json_is_integer(json_object_get(loss, "cpu"))) {
-		found(doctor, BROKEN,
-		      "%s drops the frames that XDP redirects on CPU %lld, but not those from the first CPU, so the workers merge instead",
-		      link->name, number_at(loss, "cpu"));
-		cure(doctor,
-		     "drivers such as mlx5 and i40e send only from CPUs below their channel count: raise it with ethtool -L %s, or move the ports' interrupts to lower CPUs; then reload inad",
-		     link->name);
+		add_finding(
+			doctor, BROKEN,
+			"%s drops the frames that XDP redirects on CPU %lld, but not those from the first CPU, so the workers merge instead",
+			link->name, number_at(loss, "cpu"));
+		set_cure(
+			doctor,
+			"drivers such as mlx5 and i40e send only from CPUs below their channel count: raise it with ethtool -L %s, or move the ports' interrupts to lower CPUs; then reload inad",
+			link->name);
 	} else if (link->veth && peer != PEER_TAKES) {
 		explain_peer(doctor, link, BROKEN, peer == PEER_DROPS);
 	} else {
-		found(doctor, BROKEN,
-		      "the frames that XDP sent on %s %lld s ago did not arrive, though those of sockets did, so jobs did without XDP",
-		      link->name, number_at(loss, "ms_ago") / 1000);
-		cure(doctor,
-		     "look for XDP errors in ethtool -S %s, and for a veth without GRO on the way; reload inad once it is mended",
-		     link->name);
+		add_finding(
+			doctor, BROKEN,
+			"the frames that XDP sent on %s %lld s ago did not arrive, though those of sockets did, so jobs did without XDP",
+			link->name, number_at(loss, "ms_ago") / 1000);
+		set_cure(
+			doctor,
+			"look for XDP errors in ethtool -S %s, and for a veth without GRO on the way; reload inad once it is fixed",
+			link->name);
 	}
 }
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* nft shows only the names of iptables' extensions, so iptables-save is read. */
 #include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "firewall.h"
+#include <tools/operate/report.h>
+
+#include "iptables.h"
 
 struct reader {
 	const char *family, *tool, *table;
@@ -10,7 +13,10 @@ struct reader {
 	json_t *counts; /* of rules, by the name of each chain of the table */
 };
 
-/* Cuts the next word off *@line. Quotes hold a word together. "" at the end. */
+/*
+ * Splits the next word off *@line; blanks in quotes do not end it. "" at the
+ * end.
+ */
 static char *next_word(char **line)
 {
 	char *word = *line + strspn(*line, " "), *end;
@@ -37,11 +43,11 @@ static bool is_one_of(const char *word, const char *const *list)
 static char *lower(char *word)
 {
 	for (char *c = word; *c; c++)
-		*c = tolower((u8)*c);
+		*c = tolower((unsigned char)*c);
 	return word;
 }
 
-/* From a list of names, numbers and ranges, such as "22,8000:8080". */
+/* Converts a list of names, numbers and ranges, such as "22,8000:8080". */
 static json_t *read_set(char *list)
 {
 	json_t *set = json_array();
@@ -79,10 +85,10 @@ static json_t *port_field(const char *field)
 			 field);
 }
 
-/* The statement for @option, or NULL if that is no condition. */
+/* Converts @option to an nft statement. NULL if it does not restrict the match. */
 static json_t *read_option(const char *option, bool negated, char **line)
 {
-	/* The options that follow these say all that they test. */
+	/* These extensions test nothing by themselves; their options do. */
 	static const char *const plain[] = { "udp",	  "tcp",   "multiport",
 					     "conntrack", "state", "comment",
 					     NULL };
@@ -109,11 +115,11 @@ static json_t *read_option(const char *option, bool negated, char **line)
 		return match(negated,
 			     key_of("meta", option[1] == 'i' ? "iif" : "oif"),
 			     text_or_null(next_word(line)));
-	/* Anything else may or may not match. */
+	/* Any other option becomes an unknown extension, which may match. */
 	return json_pack("{s{}}", "xt");
 }
 
-/* NULL for a target such as LOG, after which the next rule follows. */
+/* Returns NULL for a target such as LOG, which goes on to the next rule. */
 static json_t *read_target(const struct reader *reader, char *name, bool jumps)
 {
 	static const char *const verdicts[] = { "ACCEPT", "DROP", "REJECT",
@@ -154,7 +160,7 @@ static void read_rule(struct reader *reader, char *line)
 					"expr", statements));
 }
 
-/* Only a built-in chain has a policy, and it is named for its hook. */
+/* Only a built-in chain has a policy, and its name is that of its hook. */
 static void read_chain(struct reader *reader, char *line)
 {
 	char *name = next_word(&line), *policy = next_word(&line);

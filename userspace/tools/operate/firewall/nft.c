@@ -4,8 +4,12 @@
  * protocol and ports are known. A rule that asks for more may or may not match.
  */
 #include <stdint.h>
+#include <string.h>
 
-#include "firewall.h"
+#include <tools/operate/report.h>
+#include <util/net/address.h>
+
+#include "nft.h"
 
 #define DEPTH_MAX 16 /* the kernel's bound on jumps */
 #define STEPS_MAX 1000000
@@ -17,12 +21,12 @@ enum match {
 };
 
 struct walk {
-	const struct probe *probe;
+	const struct nft_probe *probe;
 	json_t *rules; /* of the table, by chain */
 	json_t *sets; /* their elements, by name */
 	u32 steps;
-	bool doubt; /* an earlier rule may have accepted the packet */
-	struct verdict verdict;
+	bool maybe_accepted; /* an earlier rule may have accepted the packet */
+	struct nft_verdict verdict;
 };
 
 static bool is(const char *text, const char *wanted)
@@ -30,9 +34,12 @@ static bool is(const char *text, const char *wanted)
 	return text && !strcmp(text, wanted);
 }
 
-/* Whether the value, range or set @right has @number, also known as @word. */
-static bool holds(const struct walk *walk, const json_t *right, u32 number,
-		  const char *word)
+/*
+ * Whether the value, range or set @right has @number, whose symbolic name is
+ * @word.
+ */
+static bool contains(const struct walk *walk, const json_t *right, u32 number,
+		     const char *word)
 {
 	json_t *range = json_object_get(right, "range"), *each;
 	const char *text = json_string_value(right);
@@ -48,13 +55,13 @@ static bool holds(const struct walk *walk, const json_t *right, u32 number,
 		return json_integer_value(json_array_get(range, 0)) <= number &&
 		       json_integer_value(json_array_get(range, 1)) >= number;
 	if (json_is_object(right))
-		return holds(walk,
-			     json_object_get(right, "set")	    ?:
-				     json_object_get(right, "elem") ?:
-				     json_object_get(right, "val"),
-			     number, word);
+		return contains(walk,
+				json_object_get(right, "set")	       ?:
+					json_object_get(right, "elem") ?:
+					json_object_get(right, "val"),
+				number, word);
 	json_array_foreach(right, i, each)
-		if (holds(walk, each, number, word))
+		if (contains(walk, each, number, word))
 			return true;
 	return false;
 }
@@ -64,7 +71,7 @@ static enum match compare(const struct walk *walk, const json_t *match,
 {
 	const json_t *right = json_object_get(match, "right");
 	const char *op = text_at(match, "op");
-	bool equal = holds(walk, right, number, word);
+	bool equal = contains(walk, right, number, word);
 
 	if (*op == '<' || *op == '>')
 		equal = (op[1] && equal) ||
@@ -73,7 +80,7 @@ static enum match compare(const struct walk *walk, const json_t *match,
 	return equal != is(op, "!=") ? YES : NO;
 }
 
-/* A match on an IP header also asks for that version of IP. */
+/* A match on a field of the IPv4 or IPv6 header implies that version of IP. */
 static bool of_other_family(const struct walk *walk, const char *header)
 {
 	const char *family = walk->probe->family;
@@ -82,9 +89,9 @@ static bool of_other_family(const struct walk *walk, const char *header)
 	       !is(header, family);
 }
 
-/* Sets @named if the match singles out the protocol or its ports. */
-static enum match judge_match(const struct walk *walk, const json_t *match,
-			      bool *named)
+/* Sets @named if the match tests the transport protocol or its ports. */
+static enum match evaluate_match(const struct walk *walk, const json_t *match,
+				 bool *named)
 {
 	const json_t *left = json_object_get(match, "left");
 	const json_t *payload = json_object_get(left, "payload");
@@ -103,7 +110,7 @@ static enum match judge_match(const struct walk *walk, const json_t *match,
 		return compare(walk, match, walk->probe->protocol, name);
 	}
 	*named |= own;
-	/* Datagrams come from the same range, and a connection from any port. */
+	/* ina's UDP source ports are in the same range; TCP's are unknown. */
 	if (own && (is(field, "dport") || (udp && is(field, "sport"))))
 		return compare(walk, match, walk->verdict.port, "");
 	if (*protocol && !own && strncmp(protocol, "ip", 2) &&
@@ -122,18 +129,22 @@ static bool has(const json_t *statement, const char *key)
 	return json_object_get(statement, key);
 }
 
-/* The usual map of verdicts is by connection state, and has none for "new". */
+/*
+ * Whether @statement is a verdict map that may apply to the packet. The usual
+ * one is keyed by connection state, and has no entry for "new".
+ */
 static bool may_decide(const struct walk *walk, const json_t *statement)
 {
 	const json_t *map = json_object_get(statement, "vmap");
 	const json_t *ct = json_object_get(json_object_get(map, "key"), "ct");
 
-	return map && (!is(text_at(ct, "key"), "state") ||
-		       holds(walk, json_object_get(map, "data"), ~0U, "new"));
+	return map &&
+	       (!is(text_at(ct, "key"), "state") ||
+		contains(walk, json_object_get(map, "data"), ~0U, "new"));
 }
 
 enum step {
-	GO_ON,
+	NEXT_RULE,
 	RETURN,
 	DECIDED
 };
@@ -144,13 +155,17 @@ static enum step walk_chain(struct walk *walk, const char *chain,
 static enum step drop(struct walk *walk, const json_t *rule, enum match match,
 		      bool named, bool rejects)
 {
-	/* Rules against some address or other are everywhere, and no news. */
+	/*
+	 * Ignore a drop that only may match and names no protocol or port: most
+	 * rulesets block some addresses, and those are rarely our peers.
+	 */
 	if (match == MAYBE && !named)
-		return GO_ON;
-	walk->verdict.fate = match == YES && !walk->doubt ? DROPS : MAY_DROP;
+		return NEXT_RULE;
+	walk->verdict.action = match == YES && !walk->maybe_accepted ? DROPS :
+								       MAY_DROP;
 	walk->verdict.rule = rule;
 	walk->verdict.rejects = rejects;
-	return match == YES ? DECIDED : GO_ON;
+	return match == YES ? DECIDED : NEXT_RULE;
 }
 
 static enum step walk_rule(struct walk *walk, const json_t *rule,
@@ -169,22 +184,23 @@ static enum step walk_rule(struct walk *walk, const json_t *rule,
 		bool rejects = has(statement, "reject") || is(xt, "REJECT");
 
 		if (test)
-			match = ina_min(match, judge_match(walk, test, &named));
+			match = ina_min(match,
+					evaluate_match(walk, test, &named));
 		if ((has(statement, "xt") && !rejects && !is(xt, "comment")) ||
 		    has(statement, "limit"))
 			match = ina_min(match, MAYBE);
 		if (match == NO)
-			return GO_ON;
+			return NEXT_RULE;
 		if (has(statement, "drop") || rejects)
 			return drop(walk, rule, match, named, rejects);
-		/* Whoever opened the ports to some peers meant these. */
+		/* If a rule opens the ports to some peers, assume they are ours. */
 		if (has(statement, "accept") && (match == YES || named))
 			return DECIDED;
 		if (has(statement, "return") && match == YES)
 			return RETURN;
-		walk->doubt |= has(statement, "accept") ||
-			       has(statement, "return") ||
-			       may_decide(walk, statement);
+		walk->maybe_accepted |= has(statement, "accept") ||
+					has(statement, "return") ||
+					may_decide(walk, statement);
 		jump = json_object_get(statement, "jump") ?:
 			       json_object_get(statement, "goto");
 		if (!jump)
@@ -195,26 +211,26 @@ static enum step walk_rule(struct walk *walk, const json_t *rule,
 			return RETURN;
 		return step;
 	}
-	return GO_ON;
+	return NEXT_RULE;
 }
 
 static enum step walk_chain(struct walk *walk, const char *chain,
 			    enum match reached, u32 depth)
 {
-	enum step step = GO_ON;
+	enum step step = NEXT_RULE;
 	json_t *rule;
 	size_t i;
 
 	json_array_foreach(json_object_get(walk->rules, chain), i, rule) {
 		if (depth > DEPTH_MAX || ++walk->steps > STEPS_MAX) {
-			walk->doubt = true;
+			walk->maybe_accepted = true;
 			break;
 		}
 		step = walk_rule(walk, rule, reached, depth);
-		if (step != GO_ON)
+		if (step != NEXT_RULE)
 			break;
 	}
-	return step == DECIDED ? DECIDED : GO_ON;
+	return step == DECIDED ? DECIDED : NEXT_RULE;
 }
 
 static bool same_table(const json_t *a, const json_t *b)
@@ -244,7 +260,10 @@ static void index_table(struct walk *walk, json_t *ruleset, const json_t *chain)
 	}
 }
 
-/* A port's fate can differ from the one before only where a rule names either. */
+/*
+ * Marks each number in the rules, and the one after it. The verdict can change
+ * from one port to the next only at those, so no others need be evaluated.
+ */
 static void mark_edges(json_t *value, bool edge[UINT16_MAX + 2])
 {
 	json_int_t number = json_integer_value(value);
@@ -261,20 +280,20 @@ static void mark_edges(json_t *value, bool edge[UINT16_MAX + 2])
 			mark_edges(each, edge);
 }
 
-struct verdict nft_judge(json_t *ruleset, const json_t *chain,
-			 const struct probe *probe)
+struct nft_verdict nft_evaluate(json_t *ruleset, const json_t *chain,
+				const struct nft_probe *probe)
 {
 	struct walk table = { .probe = probe,
 			      .rules = json_object(),
 			      .sets = json_object() };
 	u32 first = probe->first, last = probe->last;
 	bool edge[UINT16_MAX + 2] = {};
-	struct verdict worst = {};
+	struct nft_verdict worst = {};
 
 	index_table(&table, ruleset, chain);
 	mark_edges(table.rules, edge);
 	mark_edges(table.sets, edge);
-	for (u32 port = first; port <= last && worst.fate != DROPS; port++) {
+	for (u32 port = first; port <= last && worst.action != DROPS; port++) {
 		struct walk walk = table;
 
 		if (port != first && !edge[port])
@@ -284,7 +303,7 @@ struct verdict nft_judge(json_t *ruleset, const json_t *chain,
 			    DECIDED &&
 		    is(text_at(chain, "policy"), "drop"))
 			drop(&walk, NULL, YES, false, false);
-		if (walk.verdict.fate > worst.fate)
+		if (walk.verdict.action > worst.action)
 			worst = walk.verdict;
 	}
 	json_decref(table.rules);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Placing a job within one of Slurm's partitions. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include <plan/cluster/partition.h>
+#include <util/must.h>
 
-#include "tools/cli/place/place.h"
+#include "partition.h"
 
-/* With a NULL @inside it may take any host. */
+/* Places the job on the hosts marked in @inside, or with NULL on any. */
 static int place_among(struct cluster *cluster, const bool *inside,
 		       struct place_answer *answer, char *error)
 {
@@ -60,7 +60,10 @@ static bool holds_all(const struct cluster *cluster, const char *name,
 	return all;
 }
 
-/* @answer has the best placement on all hosts, which stays if a partition has it. */
+/*
+ * @answer has the best placement on all hosts. Keeps that if it lies within one
+ * partition, and else takes the first partition in which the job fits.
+ */
 static int choose(struct cluster *cluster, const char **names,
 		  struct place_answer *answer, char *error)
 {

@@ -1,8 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One view of both owners: the module tells of its flows, inad of the engine's. */
-#include <control/client.h>
+#include <errno.h>
+#include <string.h>
 
-#include "tools/operate/internal.h"
+#include <control/client.h>
+#include <tools/operate/daemon.h>
+#include <tools/operate/report.h>
+#include <util/clock.h>
+#include <util/text.h>
+
+#include "jobs.h"
+#include "module.h"
+#include "settings.h"
 
 static bool same_at(const json_t *a, const json_t *b, const char *key)
 {
@@ -16,7 +24,10 @@ bool flow_same(const json_t *a, const json_t *b)
 	       same_at(a, b, "address");
 }
 
-/* Only inad knows whether a module's flow holds its leases. */
+/*
+ * Copies "joined" from inad's entry: only inad knows whether it holds the
+ * leases.
+ */
 static void take_joins(json_t *flow, const json_t *inads)
 {
 	json_t *theirs = json_object_get(inads, "endpoints"), *endpoint;
@@ -29,7 +40,7 @@ static void take_joins(json_t *flow, const json_t *inads)
 						 "joined")));
 }
 
-/* And why it has XDP, or that XDP's frames were lost. */
+/* Copies from inad's entry why the flow has XDP, or that it had to give XDP up. */
 static void take_fast_path(json_t *flow, const json_t *inads)
 {
 	static const char *const keys[] = { "why_fast_path",
@@ -41,6 +52,7 @@ static void take_fast_path(json_t *flow, const json_t *inads)
 		json_object_set(flow, keys[i], json_object_get(inads, keys[i]));
 }
 
+/* Merges @new into the module's entry for the same flow, or else appends it. */
 static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 {
 	json_t *age = json_object_get(new, "info_ms_ago"), *each;
@@ -60,7 +72,10 @@ static void take_inads_flow(json_t *flows, json_t *new, u64 asked_ms_ago)
 			return;
 		}
 	}
-	/* What inad has of a stopped engine is older than the question. */
+	/*
+	 * An engine that is stopped leaves inad with data from before our
+	 * request.
+	 */
 	put(new, "answers",
 	    json_boolean(json_is_integer(age) &&
 			 (u64)json_integer_value(age) <= asked_ms_ago));
@@ -157,7 +172,7 @@ int job_set(u32 number, const struct settings *settings,
 	size_t i;
 	int err;
 
-	if (tunables_suit_job(settings, error))
+	if (settings_check_for_job(settings, error))
 		return -EINVAL;
 	report = jobs_report(&number, error);
 	if (!report)

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * Rates come from the counters at an interval's two ends. Whom a flow waits for
- * is known only for the moment, so that is counted over the looks between.
- */
-#include "tools/operate/internal.h"
+#include <errno.h>
+
+#include <tools/operate/report.h>
+#include <util/clock.h>
+#include <util/macros.h>
+
+#include "jobs.h"
+#include "meter.h"
 
 static json_t *find_flow(const json_t *flows, const json_t *wanted)
 {
@@ -16,7 +19,7 @@ static json_t *find_flow(const json_t *flows, const json_t *wanted)
 	return NULL;
 }
 
-int meter_look(struct meter *meter, char error[INA_ERROR_BYTES])
+int meter_poll(struct meter *meter, char error[INA_ERROR_BYTES])
 {
 	u64 at = ina_now_ns();
 	json_t *report = jobs_report(NULL, error), *flow;
@@ -33,7 +36,7 @@ int meter_look(struct meter *meter, char error[INA_ERROR_BYTES])
 	json_decref(meter->last);
 	meter->last = report;
 	meter->last_at = at;
-	meter->looks++;
+	meter->polls++;
 	json_array_foreach(json_object_get(report, "flows"), i, flow)
 		if (flag_at(flow, "answers") &&
 		    json_array_size(json_object_get(
@@ -63,7 +66,7 @@ static void put_stragglers(json_t *row, const struct meter *meter,
 		if (seen[i] == most)
 			json_array_append_new(ranks, json_integer(i));
 	put(row, "stragglers", ranks);
-	put(row, "waiting_share", json_real((double)most / meter->looks));
+	put(row, "waiting_share", json_real((double)most / meter->polls));
 }
 
 struct span {
@@ -101,7 +104,10 @@ static json_t *flow_row(const struct meter *meter, const json_t *flow)
 	json_t *info = json_object_get(flow, "info"), *row = json_object();
 	struct span span = { .to = json_object_get(info, "counters") };
 
-	/* A flow's past is unknown if it is new to us or did not answer. */
+	/*
+	 * Report no rates for a flow that was absent or silent at the first
+	 * poll.
+	 */
 	span.from = flag_at(old, "answers") ?
 			    json_object_get(json_object_get(old, "info"),
 					    "counters") :

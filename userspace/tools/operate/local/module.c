@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The module's flows and jobs, by netlink. */
+#include <errno.h>
 #include <linux/ina_netlink.h>
-
-#include <core/owner/spread/spread.h>
-#include <control/netlink.h>
+#include <string.h>
 
 #include <control/info.h>
+#include <control/netlink.h>
+#include <core/owner/spread/spread.h>
+#include <tools/operate/report.h>
+#include <util/macros.h>
+#include <util/net/address.h>
+#include <util/text.h>
 
-#include "tools/operate/internal.h"
+#include "module.h"
+#include "tunables.h"
 
 static int module_open(struct netlink **netlink, char error[INA_ERROR_BYTES])
 {

@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A job's addresses and key, as an administrator writes them. */
+#include <errno.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include <control/rank/tune.h>
 #include <core/owner/spread/spread.h>
+#include <core/tunables.h>
+#include <tools/operate/report.h>
+#include <util/net/address.h>
+#include <util/net/resolve.h>
+#include <util/text.h>
 
-#include "tools/operate/internal.h"
+#include "settings.h"
+#include "tunables.h"
 
 #define BOM "\xef\xbb\xbf"
 #define CAPACITY ",capacity="
@@ -12,21 +22,17 @@
 int address_read(const char *text, struct ina_addr *addr,
 		 char error[INA_ERROR_BYTES])
 {
-	const char *colon = strrchr(text, ':');
-	int bracket = *text == '[';
-	char ip[INET6_ADDRSTRLEN];
+	char ip[INA_HOSTNAME_BYTES];
+	const char *port_text;
 	u32 port = 0;
+	/* Brackets are only for an IPv6 address that is followed by a port. */
+	bool split = ina_hostport_split(text, ip, &port_text) &&
+		     (port_text || *text != '[');
 
-	snprintf(ip, sizeof(ip), "%s", text);
-	if (colon &&
-	    (bracket ? colon[-1] == ']' : colon == strchr(text, ':'))) {
-		snprintf(ip, sizeof(ip), "%.*s",
-			 (int)(colon - text) - 2 * bracket, text + bracket);
-		if (ina_parse_number("the port", colon + 1, 1, 65535, &port,
-				     error))
-			return -EINVAL;
-	}
-	if (!ina_ip_parse(ip, addr) || !ina_ip_is_unicast(addr))
+	if (split && port_text &&
+	    ina_parse_number("the port", port_text, 1, 65535, &port, error))
+		return -EINVAL;
+	if (!split || !ina_ip_parse(ip, addr) || !ina_ip_is_unicast(addr))
 		return ina_explain(
 			error, -EINVAL,
 			"\"%.64s\" is not one host's address; give it like 10.0.0.1, 10.0.0.1:23000, fd00::1 or [fd00::1]:23000",
@@ -68,7 +74,7 @@ static int insert_endpoint(struct settings *settings,
 	if (at == INA_ENDPOINTS_MAX)
 		return ina_explain(error, -EINVAL, "more than %d endpoints",
 				   INA_ENDPOINTS_MAX);
-	/* Sorted, as inad's are: hosts must agree on the order. */
+	/* Keep them sorted, as inad does: all hosts must use the same order. */
 	for (;
 	     at && memcmp(&settings->endpoint[at - 1], addr, sizeof(*addr)) > 0;
 	     at--) {
@@ -139,4 +145,77 @@ int key_read(const char *path, u8 key[INA_KEY_BYTES],
 		memcpy(key, start, size);
 	explicit_bzero(text, sizeof(text));
 	return err;
+}
+
+int settings_add_tunable(struct settings *settings, const char *text,
+			 char error[INA_ERROR_BYTES])
+{
+	const char *equals = strchr(text, '=');
+	char name[80];
+	int index;
+
+	if (!equals)
+		return ina_explain(error, -EINVAL,
+				   "\"%.64s\" is not of the form NAME=VALUE",
+				   text);
+	snprintf(name, sizeof(name), "%.*s", (int)(equals - text), text);
+	index = tunable_find(name, error);
+	if (index < 0)
+		return index;
+	settings->given |= 1U << index;
+	return ina_tune_set(&settings->tune, name, equals + 1, error);
+}
+
+int settings_check_ranges(const struct settings *settings,
+			  struct ina_tunables tune, char error[INA_ERROR_BYTES])
+{
+	for (u32 i = 0; i < tunable_count; i++)
+		if (settings->given >> i & 1)
+			*(u32 *)((char *)&tune + tunables[i].offset) =
+				tunable_value(&settings->tune, i);
+	if (tune.window_min > tune.window_max)
+		return ina_explain(
+			error, -EINVAL,
+			"window_min would be %u, above window_max, %u; set both",
+			tune.window_min, tune.window_max);
+	if (!ina_ports_valid(&tune))
+		return ina_explain(
+			error, -EINVAL,
+			"port_min would be %u and port_max %u; leave at least %u ports",
+			tune.port_min, tune.port_max, INA_PORTS_LEAST);
+	return 0;
+}
+
+int settings_refuse_host_wide(const struct settings *settings,
+			      char error[INA_ERROR_BYTES])
+{
+	for (u32 i = 0; i < tunable_count; i++)
+		if (settings->given >> i & 1 && tunable_is_host_wide(i))
+			return ina_explain(
+				error, -EINVAL,
+				"%s is the host's, not a job's; give it to ina tune without a job",
+				tunables[i].name);
+	return 0;
+}
+
+int settings_check_for_job(const struct settings *settings,
+			   char error[INA_ERROR_BYTES])
+{
+	struct ina_tunables widest = INA_TUNABLES_DEFAULT;
+
+	widest.window_min = 0;
+	widest.window_max = ~0U;
+	return settings_refuse_host_wide(settings, error) ?:
+		       settings_check_ranges(settings, widest, error);
+}
+
+json_t *settings_values(const struct settings *settings)
+{
+	json_t *values = json_object();
+
+	for (u32 i = 0; i < tunable_count; i++)
+		if (settings->given >> i & 1)
+			put(values, tunables[i].name,
+			    json_integer(tunable_value(&settings->tune, i)));
+	return values;
 }

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Setting a job's tenancy, wherever this machine keeps it. */
+#include <errno.h>
+#include <string.h>
+
 #include <control/client.h>
+#include <tools/operate/daemon.h>
+#include <tools/operate/report.h>
+#include <util/text.h>
 
-#include "tools/operate/internal.h"
+#include "jobs.h"
+#include "module.h"
+#include "tenancy.h"
 
-/* The user of an administrator's job. False if there is no such job. */
+/* Finds the user of an administrator's job. False if @report has no such job. */
 static bool admin_user(json_t *report, u32 *uid)
 {
 	json_t *job = json_array_get(json_object_get(report, "jobs"), 0);
@@ -46,7 +53,7 @@ static int tell_inad(u32 number, u32 uid, const struct tenancy_change *change,
 int job_set_tenancy(u32 number, const struct tenancy_change *change,
 		    char error[INA_ERROR_BYTES])
 {
-	/* NULL on a switch, and for a job that has yet to start. */
+	/* There is no report on a switch, or for a job that has not started. */
 	json_t *report = jobs_report(&number, error);
 	u32 uid = change->uid;
 	bool named = change->has_uid || admin_user(report, &uid);

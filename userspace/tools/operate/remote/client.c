@@ -1,31 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
 #include <netdb.h>
 #include <poll.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include <control/message.h>
+#include <core/tunables.h>
+#include <tools/operate/daemon.h>
+#include <tools/operate/report.h>
+#include <tools/operate/system.h>
+#include <util/clock.h>
+#include <util/must.h>
+#include <util/net/address.h>
+#include <util/text.h>
 
 #include "client.h"
-#include "tools/operate/internal.h"
 
 #define DEFAULT_KEY_FILE "/etc/ina/cluster.key"
-#define AT_ONCE 128
+#define CONNECTIONS_MAX 128
 
 enum stage {
-	AWAITS_GREETING,
-	SENDS,
-	AWAITS_REPLY
+	RECEIVING_GREETING,
+	SENDING_REQUEST,
+	RECEIVING_REPLY
 };
 
-struct trip {
-	struct errand *errand; /* NULL: the place is free */
+struct connection {
+	struct remote_call *call; /* NULL if this entry is unused */
 	struct parcel parcel;
 	enum stage stage;
 	u64 deadline;
 };
 
-int courier_open(struct courier *courier, const char *key_file, u32 port,
-		 u32 timeout_ms, char error[PLAN_ERROR_BYTES])
+int remote_client_open(struct remote_client *client, const char *key_file,
+		       u32 port, u32 timeout_ms, char error[PLAN_ERROR_BYTES])
 {
 	const struct ina_tunables tune = INA_TUNABLES_DEFAULT;
 	json_t *status = key_file && port ? NULL : ask_inad("status", error);
@@ -34,21 +44,24 @@ int courier_open(struct courier *courier, const char *key_file, u32 port,
 		json_array_get(json_object_get(config, "ports"), 0));
 	int err;
 
-	courier->port = port ?: (first ?: tune.port_min) + INA_PORT_JOIN;
-	courier->timeout_ms = timeout_ms;
+	client->port = port ?: (first ?: tune.port_min) + INA_PORT_JOIN;
+	client->timeout_ms = timeout_ms;
 	if (!key_file)
 		key_file = config ? text_at(config, "key_file") :
 				    DEFAULT_KEY_FILE;
 	if (sodium_init() < 0)
 		err = plan_explain(error, -EIO, "cannot start libsodium");
 	else
-		err = cluster_key_read("the cluster key", key_file,
-				       courier->key, error);
+		err = cluster_key_read("the cluster key", key_file, client->key,
+				       error);
 	json_decref(status);
 	return err;
 }
 
-/* A lab's nodes have its addresses, whatever the cluster's file says. */
+/*
+ * Under ina lab, a node's address is the lab's, whatever the cluster's file
+ * says.
+ */
 static bool resolve_in_lab(const char *lab, const char *name,
 			   struct ina_addr *addr)
 {
@@ -61,14 +74,17 @@ static bool resolve_in_lab(const char *lab, const char *name,
 	return found;
 }
 
-int courier_resolve(const struct cluster_node *node, struct ina_addr *addr,
-		    char error[PLAN_ERROR_BYTES])
+int remote_resolve(const struct cluster_node *node, struct ina_addr *addr,
+		   char error[PLAN_ERROR_BYTES])
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_STREAM }, *found, *best;
 	const char *lab = ina_getenv("INA_LAB");
 	int failure;
 
-	/* A plan names an endpoint that it has learnt by its address. */
+	/*
+	 * An endpoint that ina plan found by asking the hosts has only an
+	 * address.
+	 */
 	if (lab && !resolve_in_lab(lab, node->name, addr) &&
 	    !ina_ip_parse(node->address ?: "", addr))
 		return plan_explain(error, -EINVAL, "this lab has no node %s",
@@ -82,7 +98,7 @@ int courier_resolve(const struct cluster_node *node, struct ina_addr *addr,
 			error, -EINVAL,
 			"%s has no address: %s; give it an \"address\" in the cluster's file",
 			node->name, gai_strerror(failure));
-	/* Where names have both, all nodes must come out in one family. */
+	/* Prefer IPv4, so that all nodes with dual-stack names get one family. */
 	for (best = found; best->ai_next && best->ai_family != AF_INET;)
 		best = best->ai_next;
 	*addr = ina_addr_from_socket((void *)best->ai_addr);
@@ -90,10 +106,10 @@ int courier_resolve(const struct cluster_node *node, struct ina_addr *addr,
 	return 0;
 }
 
-static void explain(const struct courier *courier, struct errand *errand,
-		    int err)
+static void explain(const struct remote_client *client,
+		    struct remote_call *call, int err)
 {
-	char *reason = errand->reason;
+	char *reason = call->reason;
 
 	if (err == -EKEYREJECTED)
 		ina_explain(reason, err, "the cluster keys differ");
@@ -101,128 +117,128 @@ static void explain(const struct courier *courier, struct errand *errand,
 		ina_explain(
 			reason, err,
 			"what answers on TCP port %u is no inad of this version",
-			courier->port);
+			client->port);
 	else
 		ina_explain(reason, err,
 			    "%s; is inad running there, and TCP port %u open?",
-			    strerror(-err), courier->port);
+			    strerror(-err), client->port);
 }
 
-static void finish(const struct courier *courier, struct trip *trip,
-		   struct pollfd *poller, int err)
+static void finish(const struct remote_client *client, struct connection *conn,
+		   struct pollfd *pfd, int err)
 {
-	struct errand *errand = trip->errand;
+	struct remote_call *call = conn->call;
 
 	if (err)
-		explain(courier, errand, err);
-	if (json_object_get(errand->reply, "error")) {
-		ina_explain(errand->reason, 0, "inad refuses: %s",
-			    text_at(errand->reply, "error"));
-		json_decref(errand->reply);
-		errand->reply = NULL;
+		explain(client, call, err);
+	if (json_object_get(call->reply, "error")) {
+		ina_explain(call->reason, 0, "inad refuses: %s",
+			    text_at(call->reply, "error"));
+		json_decref(call->reply);
+		call->reply = NULL;
 	}
-	if (poller->fd >= 0)
-		close(poller->fd);
-	poller->fd = -1;
-	parcel_clear(&trip->parcel);
-	trip->errand = NULL;
+	if (pfd->fd >= 0)
+		close(pfd->fd);
+	pfd->fd = -1;
+	parcel_clear(&conn->parcel);
+	conn->call = NULL;
 }
 
-static void set_out(const struct courier *courier, struct trip *trip,
-		    struct pollfd *poller, struct errand *errand)
+static void start_call(const struct remote_client *client,
+		       struct connection *conn, struct pollfd *pfd,
+		       struct remote_call *call)
 {
-	int family = ina_addr_family(&errand->addr);
-	struct ina_addr to = errand->addr;
+	int family = ina_addr_family(&call->addr);
+	struct ina_addr to = call->addr;
 	union ina_sockaddr name;
 
-	to.port = htons(courier->port);
-	errand->reply = NULL;
-	*errand->reason = '\0';
-	*trip = (struct trip){
-		.errand = errand,
-		.deadline = ina_now_ns() + courier->timeout_ms * INA_MS,
+	to.port = htons(client->port);
+	call->reply = NULL;
+	*call->reason = '\0';
+	*conn = (struct connection){
+		.call = call,
+		.deadline = ina_now_ns() + client->timeout_ms * INA_MS,
 	};
-	poller->events = POLLIN;
-	poller->fd =
-		socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (poller->fd < 0 ||
-	    (connect(poller->fd, &name.any,
-		     ina_addr_to_family(&to, family, &name)) &&
-	     errno != EINPROGRESS))
-		finish(courier, trip, poller, -errno);
+	pfd->events = POLLIN;
+	pfd->fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (pfd->fd < 0 || (connect(pfd->fd, &name.any,
+				    ina_addr_to_family(&to, family, &name)) &&
+			    errno != EINPROGRESS))
+		finish(client, conn, pfd, -errno);
 }
 
-/* Returns 0 when the reply is there. */
-static int advance(const struct courier *courier, struct trip *trip,
-		   struct pollfd *poller)
+/* Continues the exchange. Returns 0 once the reply is in, or -EAGAIN until then. */
+static int advance(const struct remote_client *client, struct connection *conn,
+		   struct pollfd *pfd)
 {
-	struct parcel *parcel = &trip->parcel;
+	struct parcel *parcel = &conn->parcel;
 	int err;
 
-	if (trip->stage == AWAITS_GREETING) {
-		err = parcel_receive(parcel, poller->fd, PARCEL_GREETING, NULL,
+	if (conn->stage == RECEIVING_GREETING) {
+		err = parcel_receive(parcel, pfd->fd, PARCEL_GREETING, NULL,
 				     NULL);
 		if (err)
 			return err;
-		parcel_pack(parcel, PARCEL_REQUEST, courier->key,
-			    plan_strdup(trip->errand->request));
-		trip->stage = SENDS;
-		poller->events = POLLOUT;
+		parcel_pack(parcel, PARCEL_REQUEST, client->key,
+			    plan_strdup(conn->call->request));
+		conn->stage = SENDING_REQUEST;
+		pfd->events = POLLOUT;
 	}
-	if (trip->stage == SENDS) {
-		err = parcel_send(parcel, poller->fd);
+	if (conn->stage == SENDING_REQUEST) {
+		err = parcel_send(parcel, pfd->fd);
 		if (err)
 			return err;
-		trip->stage = AWAITS_REPLY;
-		poller->events = POLLIN;
+		conn->stage = RECEIVING_REPLY;
+		pfd->events = POLLIN;
 	}
-	return parcel_receive(parcel, poller->fd, PARCEL_REPLY, courier->key,
-			      &trip->errand->reply);
+	return parcel_receive(parcel, pfd->fd, PARCEL_REPLY, client->key,
+			      &conn->call->reply);
 }
 
-static void serve_trips(const struct courier *courier, struct trip *trips,
-			struct pollfd *pollers, u64 deadline)
+static void poll_connections(const struct remote_client *client,
+			     struct connection *conns, struct pollfd *pfds,
+			     u64 deadline)
 {
 	u64 now = ina_now_ns();
 
-	poll(pollers, AT_ONCE,
+	poll(pfds, CONNECTIONS_MAX,
 	     (deadline - ina_min(deadline, now)) / INA_MS + 1);
 	now = ina_now_ns();
-	for (u32 i = 0; i < AT_ONCE; i++) {
+	for (u32 i = 0; i < CONNECTIONS_MAX; i++) {
 		int err = -EAGAIN;
 
-		if (!trips[i].errand)
+		if (!conns[i].call)
 			continue;
-		if (pollers[i].revents)
-			err = advance(courier, &trips[i], &pollers[i]);
-		if (err == -EAGAIN && now >= trips[i].deadline)
+		if (pfds[i].revents)
+			err = advance(client, &conns[i], &pfds[i]);
+		if (err == -EAGAIN && now >= conns[i].deadline)
 			err = -ETIMEDOUT;
 		if (err != -EAGAIN)
-			finish(courier, &trips[i], &pollers[i], err);
+			finish(client, &conns[i], &pfds[i], err);
 	}
 }
 
-void courier_run(const struct courier *courier, struct errand *errands,
-		 u32 count)
+void remote_call_all(const struct remote_client *client,
+		     struct remote_call *calls, u32 count)
 {
-	struct trip trips[AT_ONCE] = {};
-	struct pollfd pollers[AT_ONCE];
+	struct connection conns[CONNECTIONS_MAX] = {};
+	struct pollfd pfds[CONNECTIONS_MAX];
 	u32 begun = 0;
 
-	for (u32 i = 0; i < AT_ONCE; i++)
-		pollers[i] = (struct pollfd){ .fd = -1 };
+	for (u32 i = 0; i < CONNECTIONS_MAX; i++)
+		pfds[i] = (struct pollfd){ .fd = -1 };
 	for (;;) {
 		u64 deadline = INA_NEVER;
 
-		for (u32 i = 0; i < AT_ONCE; i++) {
-			while (!trips[i].errand && begun < count)
-				set_out(courier, &trips[i], &pollers[i],
-					&errands[begun++]);
-			if (trips[i].errand)
-				deadline = ina_min(deadline, trips[i].deadline);
+		for (u32 i = 0; i < CONNECTIONS_MAX; i++) {
+			while (!conns[i].call && begun < count)
+				start_call(client, &conns[i], &pfds[i],
+					   &calls[begun++]);
+			if (conns[i].call)
+				deadline = ina_min(deadline, conns[i].deadline);
 		}
 		if (deadline == INA_NEVER)
 			return;
-		serve_trips(courier, trips, pollers, deadline);
+		poll_connections(client, conns, pfds, deadline);
 	}
 }

@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "tools/operate/internal.h"
+#include <stdlib.h>
+#include <string.h>
+
+#include <tools/operate/report.h>
+#include <util/must.h>
+#include <util/net/address.h>
+#include <util/text.h>
+
+#include "client.h"
 #include "inventory.h"
 
 void inventory_add_host(struct inventory *inventory, const char *name,
@@ -23,36 +31,40 @@ void inventory_add_node(struct inventory *inventory,
 	char error[PLAN_ERROR_BYTES];
 
 	node->name = plan_strdup(from->name);
-	if (courier_resolve(from, &node->addr, error))
+	if (remote_resolve(from, &node->addr, error))
 		ina_explain(node->reason, 0, "%s", error);
 }
 
-/* Asks those of @nodes that have neither a status nor a reason. Frees @nodes. */
-static void describe(const struct courier *courier,
+/* Gets the status of those @nodes that have not been asked yet. Frees @nodes. */
+static void describe(const struct remote_client *client,
 		     struct inventory_node **nodes, u32 count)
 {
-	struct errand *errands = must_alloc(count, sizeof(*errands));
+	struct remote_call *calls = must_alloc(count, sizeof(*calls));
 	u32 asked = 0;
 
 	for (u32 i = 0; i < count; i++)
 		if (!nodes[i]->status && !*nodes[i]->reason)
-			errands[asked++] = (struct errand){
+			calls[asked++] = (struct remote_call){
 				.node = i,
 				.addr = nodes[i]->addr,
 				.request = "{\"command\":\"describe\"}",
 			};
-	courier_run(courier, errands, asked);
+	remote_call_all(client, calls, asked);
 	for (u32 i = 0; i < asked; i++) {
-		nodes[errands[i].node]->status = errands[i].reply;
-		strcpy(nodes[errands[i].node]->reason, errands[i].reason);
+		nodes[calls[i].node]->status = calls[i].reply;
+		strcpy(nodes[calls[i].node]->reason, calls[i].reason);
 	}
-	free(errands);
+	free(calls);
 	free(nodes);
 }
 
-/* The entry for the "address" of @object, if that is of the family of @user. */
-static u32 enter_endpoint(struct inventory *inventory, const json_t *object,
-			  struct ina_addr user)
+/*
+ * Returns the index of the endpoint at the "address" of @object, which is added
+ * if it is new. INVENTORY_NONE if that is no address of the IP version of
+ * @user.
+ */
+static u32 find_or_add_endpoint(struct inventory *inventory,
+				const json_t *object, struct ina_addr user)
 {
 	struct inventory_endpoint *endpoint;
 	struct ina_addr addr;
@@ -80,7 +92,8 @@ static void read_endpoints(struct inventory *inventory,
 
 	json_array_foreach(json_object_get(host->node.status, "endpoints"), i,
 			   each) {
-		u32 index = enter_endpoint(inventory, each, host->node.addr);
+		u32 index =
+			find_or_add_endpoint(inventory, each, host->node.addr);
 
 		if (index == INVENTORY_NONE || inventory_lists(host, index) ||
 		    host->endpoints == INA_ENDPOINTS_MAX)
@@ -90,20 +103,23 @@ static void read_endpoints(struct inventory *inventory,
 	}
 }
 
-/* Returns whether their parents have brought new ones. */
+/*
+ * Asks all known endpoints. Returns whether that added parents, still to be
+ * asked.
+ */
 static bool describe_endpoints(struct inventory *inventory,
-			       const struct courier *courier)
+			       const struct remote_client *client)
 {
 	u32 count = inventory->endpoint_count;
 	struct inventory_node **nodes = must_alloc(count, sizeof(void *));
 
 	for (u32 i = 0; i < count; i++)
 		nodes[i] = &inventory->endpoints[i].node;
-	describe(courier, nodes, count);
+	describe(client, nodes, count);
 	for (u32 i = 0; i < count; i++) {
 		const struct inventory_node *node =
 			&inventory->endpoints[i].node;
-		u32 parent = enter_endpoint(
+		u32 parent = find_or_add_endpoint(
 			inventory, json_object_get(node->status, "parent"),
 			node->addr);
 
@@ -113,7 +129,7 @@ static bool describe_endpoints(struct inventory *inventory,
 }
 
 void inventory_describe(struct inventory *inventory,
-			const struct courier *courier)
+			const struct remote_client *client)
 {
 	struct inventory_node **nodes =
 		must_alloc(inventory->host_count, sizeof(void *));
@@ -121,15 +137,15 @@ void inventory_describe(struct inventory *inventory,
 
 	for (u32 i = 0; i < inventory->host_count; i++)
 		nodes[i] = &inventory->hosts[i].node;
-	describe(courier, nodes, inventory->host_count);
+	describe(client, nodes, inventory->host_count);
 	for (u32 i = 0; i < inventory->host_count; i++)
 		read_endpoints(inventory, &inventory->hosts[i]);
-	while (describe_endpoints(inventory, courier) &&
+	while (describe_endpoints(inventory, client) &&
 	       ++level < INA_GROUP_LEVELS)
 		;
 }
 
-/* Each look-up may be a query to the DNS, so few of the other nodes get one. */
+/* Each look-up may be a DNS query, so skip nodes that are unlikely endpoints. */
 static bool may_be_endpoint(const struct cluster_node *node)
 {
 	return !node->assumed && (node->aggregate_gbps || node->address ||
@@ -144,7 +160,7 @@ void inventory_match(struct inventory *inventory, const struct cluster *cluster)
 
 	for (u32 node = 0; unknown && node < cluster->node_count; node++) {
 		if (!may_be_endpoint(&cluster->nodes[node]) ||
-		    courier_resolve(&cluster->nodes[node], &addr, error))
+		    remote_resolve(&cluster->nodes[node], &addr, error))
 			continue;
 		for (u32 i = 0; i < inventory->endpoint_count; i++) {
 			struct inventory_endpoint *each =

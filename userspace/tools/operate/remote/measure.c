@@ -1,20 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The rounds of a measurement. Each host's inad runs its part (inad/load/). */
 #include <math.h>
 #include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "tools/operate/internal.h"
-#include "inventory.h"
+#include <tools/operate/report.h>
+#include <util/clock.h>
+#include <util/must.h>
+#include <util/net/address.h>
+#include <util/text.h>
+
+#include "client.h"
+#include "measure.h"
 
 #define POLL_MS 50
-/* Beyond a load's own time; inad gives up sooner. */
-#define PATIENCE_MS 15000
-/* An endpoint that takes less of what its hosts can send is the limit. */
+/* Waiting time on top of a load's own duration. inad's own time-out is shorter. */
+#define GRACE_MS 15000
+/*
+ * An endpoint is the bottleneck if it carries less than this share of its
+ * hosts' rates.
+ */
 #define SATURATED_BELOW 0.85
 
-/* One host's part in a round. */
-struct part {
+/* One host's state in a round. */
+struct host_state {
 	json_t *request; /* to be sent next, or NULL */
 	json_t *reply; /* the last; NULL with a @reason */
 	char reason[INA_ERROR_BYTES];
@@ -22,80 +32,83 @@ struct part {
 
 struct round {
 	struct inventory *inventory;
-	const struct courier *courier;
+	const struct remote_client *client;
 	u32 ms;
 	json_int_t id;
-	struct part *parts; /* by host */
+	struct host_state *states; /* by host */
 };
 
 static void begin_round(struct round *round)
 {
 	for (u32 i = 0; i < round->inventory->host_count; i++) {
-		json_decref(round->parts[i].reply);
-		round->parts[i] = (struct part){};
+		json_decref(round->states[i].reply);
+		round->states[i] = (struct host_state){};
 	}
 	randombytes_buf(&round->id, sizeof(round->id));
 	round->id = (round->id & INT64_MAX) | 1;
 }
 
-/* With a NULL @kind it asks for the result, and ends a reflector. */
-static void order(struct round *round, u32 host, const char *kind,
-		  const struct inventory_node *to, json_t *ports)
+/*
+ * Queues a "load" request. A NULL @kind fetches the result, and stops a
+ * reflector.
+ */
+static void queue_request(struct round *round, u32 host, const char *kind,
+			  const struct inventory_node *to, json_t *ports)
 {
-	round->parts[host].request = json_pack(
+	round->states[host].request = json_pack(
 		"{ss sI ss* ss* si sO*}", "command", "load", "id", round->id,
 		"kind", kind, "to", to ? ina_ip_text(&to->addr) : NULL, "ms",
 		round->ms, "ports", ports);
 }
 
 /* Returns how many requests there were. */
-static u32 send_orders(struct round *round)
+static u32 send_requests(struct round *round)
 {
 	const struct inventory *inventory = round->inventory;
-	struct errand *errands = NULL;
+	struct remote_call *calls = NULL;
 	u32 count = 0;
 
 	for (u32 i = 0; i < inventory->host_count; i++)
-		if (round->parts[i].request)
-			*plan_append(errands, count) = (struct errand){
+		if (round->states[i].request)
+			*plan_append(calls, count) = (struct remote_call){
 				.node = i,
 				.addr = inventory->hosts[i].node.addr,
-				.request = json_dumps(round->parts[i].request,
+				.request = json_dumps(round->states[i].request,
 						      JSON_COMPACT),
 			};
-	courier_run(round->courier, errands, count);
+	remote_call_all(round->client, calls, count);
 	for (u32 i = 0; i < count; i++) {
-		struct part *part = &round->parts[errands[i].node];
+		struct host_state *state = &round->states[calls[i].node];
 
-		json_decref(part->request);
-		json_decref(part->reply);
-		*part = (struct part){ .reply = errands[i].reply };
-		strcpy(part->reason, errands[i].reason);
-		free((char *)errands[i].request);
+		json_decref(state->request);
+		json_decref(state->reply);
+		*state = (struct host_state){ .reply = calls[i].reply };
+		strcpy(state->reason, calls[i].reason);
+		free((char *)calls[i].request);
 	}
-	free(errands);
+	free(calls);
 	return count;
 }
 
-/* Starts the loads that have been ordered, and waits for their results. */
+/* Sends the queued requests, and polls the hosts until their loads are done. */
 static void run_loads(struct round *round)
 {
 	u32 hosts = round->inventory->host_count;
-	u64 deadline = ina_now_ns() + (2 * round->ms + PATIENCE_MS) * INA_MS;
+	u64 deadline = ina_now_ns() + (2 * round->ms + GRACE_MS) * INA_MS;
 	bool *loads = must_alloc(hosts, sizeof(*loads));
 	u32 pause_ms = round->ms * 7 / 4;
 
 	for (u32 i = 0; i < hosts; i++)
-		loads[i] = round->parts[i].request;
-	while (send_orders(round) && ina_now_ns() < deadline) {
+		loads[i] = round->states[i].request;
+	while (send_requests(round) && ina_now_ns() < deadline) {
 		bool waits = false;
 
 		for (u32 i = 0; i < hosts; i++) {
-			const json_t *reply = round->parts[i].reply;
+			const json_t *reply = round->states[i].reply;
 
 			if (!loads[i] || !reply || flag_at(reply, "done"))
 				continue;
-			order(round, i, NULL, NULL, NULL);
+			queue_request(round, i, NULL, NULL, NULL);
 			waits = true;
 		}
 		if (waits)
@@ -105,21 +118,21 @@ static void run_loads(struct round *round)
 	free(loads);
 }
 
-/* What @host has measured, or 0 and why not in its part. */
+/* Returns the rate that @host has measured, or 0 with the reason in its state. */
 static double rate_of(struct round *round, u32 host)
 {
-	struct part *part = &round->parts[host];
-	const json_t *reply = part->reply;
+	struct host_state *state = &round->states[host];
+	const json_t *reply = state->reply;
 	double gbps = json_number_value(json_object_get(reply, "gbps"));
 
 	if (gbps > 0)
 		round->inventory->payload_share = json_number_value(
 			json_object_get(reply, "payload_share"));
 	else if (number_at(reply, "passed"))
-		strcpy(part->reason,
+		strcpy(state->reason,
 		       "it passes contributions on, and adds none");
 	else if (reply)
-		strcpy(part->reason, "too few packets come back");
+		strcpy(state->reason, "too few packets come back");
 	return fmax(gbps, 0);
 }
 
@@ -133,7 +146,10 @@ static void raise_rate(struct inventory_node *host, double gbps,
 		strcpy(host->reason, reason);
 }
 
-/* Each of the @pairs at @hosts shows the rate of its slower host. */
+/*
+ * @hosts has @pairs pairs of a sender and a reflector. The rate of a pair is
+ * that of its slower host, and so a lower bound for both.
+ */
 static void measure_pairs(struct round *round, const u32 *hosts, u32 pairs)
 {
 	struct inventory_host *all = round->inventory->hosts;
@@ -141,24 +157,26 @@ static void measure_pairs(struct round *round, const u32 *hosts, u32 pairs)
 
 	begin_round(round);
 	for (pair = hosts; pair < end; pair += 2)
-		order(round, pair[1], "reflect", &all[pair[0]].node, NULL);
-	send_orders(round);
+		queue_request(round, pair[1], "reflect", &all[pair[0]].node,
+			      NULL);
+	send_requests(round);
 	for (pair = hosts; pair < end; pair += 2)
-		if (round->parts[pair[1]].reply)
-			order(round, pair[0], "echoes", &all[pair[1]].node,
-			      json_object_get(round->parts[pair[1]].reply,
-					      "ports"));
+		if (round->states[pair[1]].reply)
+			queue_request(
+				round, pair[0], "echoes", &all[pair[1]].node,
+				json_object_get(round->states[pair[1]].reply,
+						"ports"));
 	run_loads(round);
 	for (pair = hosts; pair < end; pair += 2) {
 		double gbps = rate_of(round, pair[0]);
 
 		for (u32 i = 0; i < 2; i++)
 			raise_rate(&all[pair[i]].node, gbps,
-				   round->parts[pair[i]].reason);
-		if (round->parts[pair[1]].reply)
-			order(round, pair[1], NULL, NULL, NULL);
+				   round->states[pair[i]].reason);
+		if (round->states[pair[1]].reply)
+			queue_request(round, pair[1], NULL, NULL, NULL);
 	}
-	send_orders(round);
+	send_requests(round);
 }
 
 static int slowest_first(const void *a, const void *b, void *hosts)
@@ -170,7 +188,10 @@ static int slowest_first(const void *a, const void *b, void *hosts)
 		       (int)left - (int)right;
 }
 
-/* Neighbours first. Then each of the slower half meets one of the faster. */
+/*
+ * First pairs each host with the next. A fast host may have had a slow partner,
+ * so each host of the slower half is then paired with one of the faster half.
+ */
 static void measure_hosts(struct round *round)
 {
 	struct inventory *inventory = round->inventory;
@@ -183,7 +204,10 @@ static void measure_hosts(struct round *round)
 	if (count > 1)
 		measure_pairs(round, live, count / 2);
 	qsort_r(live, count, sizeof(*live), slowest_first, inventory->hosts);
-	/* Of an odd number the middle one is left out, and so needs a third round. */
+	/*
+	 * With an odd count the middle host has no partner, and gets a third
+	 * round.
+	 */
 	for (u32 again = 0; count > 2 && again <= count % 2; again++) {
 		for (u32 i = 0; i < count / 2; i++) {
 			mixed[2 * i] = live[i];
@@ -197,7 +221,7 @@ static void measure_hosts(struct round *round)
 	free(live);
 }
 
-/* Gives @endpoint all its hosts for this round, unless one has another. */
+/* Makes @endpoint the target of all its hosts, unless one already has a target. */
 static bool assign(const struct inventory *inventory, u32 endpoint, u32 *target)
 {
 	for (u32 i = 0; i < inventory->host_count; i++)
@@ -217,8 +241,9 @@ static void load_endpoints(struct round *round, const u32 *target)
 	begin_round(round);
 	for (u32 i = 0; i < inventory->host_count; i++)
 		if (target[i] != INVENTORY_NONE)
-			order(round, i, "sums",
-			      &inventory->endpoints[target[i]].node, NULL);
+			queue_request(round, i, "sums",
+				      &inventory->endpoints[target[i]].node,
+				      NULL);
 	run_loads(round);
 	for (u32 i = 0; i < inventory->host_count; i++) {
 		struct inventory_endpoint *endpoint;
@@ -230,11 +255,11 @@ static void load_endpoints(struct round *round, const u32 *target)
 		gbps = rate_of(round, i);
 		raise_rate(&inventory->hosts[i].node, gbps, "");
 		endpoint->node.gbps += gbps;
-		endpoint->wrong |= !!number_at(round->parts[i].reply, "wrong");
+		endpoint->wrong |= !!number_at(round->states[i].reply, "wrong");
 		if (!gbps)
 			ina_explain(endpoint->node.reason, 0, "from %s: %s",
 				    inventory->hosts[i].node.name,
-				    round->parts[i].reason);
+				    round->states[i].reason);
 	}
 }
 
@@ -265,11 +290,12 @@ static void measure_endpoints(struct round *round)
 }
 
 void inventory_measure(struct inventory *inventory,
-		       const struct courier *courier, u32 ms)
+		       const struct remote_client *client, u32 ms)
 {
-	struct round round = { inventory, courier, ms,
-			       .parts = must_alloc(inventory->host_count,
-						   sizeof(struct part)) };
+	struct round round = { inventory, client, ms,
+			       .states =
+				       must_alloc(inventory->host_count,
+						  sizeof(struct host_state)) };
 
 	measure_hosts(&round);
 	measure_endpoints(&round);
@@ -284,5 +310,5 @@ void inventory_measure(struct inventory *inventory,
 				      SATURATED_BELOW * offered;
 	}
 	begin_round(&round);
-	free(round.parts);
+	free(round.states);
 }

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include <plan/route/network.h>
+#include <tools/operate/remote/client.h>
+#include <tools/operate/report.h>
+#include <util/must.h>
+#include <util/net/address.h>
 
 #include "monitor.h"
-#include "tools/operate/internal.h"
+#include "nodes.h"
+#include "translate.h"
 
-/* The last link of the way from @from by @next, and in @length how many it has. */
+/*
+ * Follows @next from the node @from. Returns the last link, and the hops in
+ * @length.
+ */
 static u32 last_link(const struct cluster *cluster, const u32 *next, u32 from,
 		     u32 *length)
 {
@@ -19,17 +29,21 @@ static u32 last_link(const struct cluster *cluster, const u32 *next, u32 from,
 	return link;
 }
 
-/* An inad knows a link as the way to an address: the nearest one behind it. */
-static void prepare_node(struct gauge *gauge, u32 index)
+/*
+ * Builds a node's request. inad knows no link names, and finds an interface by
+ * the route to an address. So each link is named by the nearest monitored node
+ * that lies behind it.
+ */
+static void prepare_node(struct link_monitor *monitor, u32 index)
 {
-	const struct cluster *cluster = gauge->rollout->cluster;
-	u32 *next = route_next_links(cluster, gauge->errands[index].node);
-	u32 *least = must_alloc(gauge->count, sizeof(*least));
-	struct gauged_node *node = &gauge->nodes[index];
+	const struct cluster *cluster = monitor->rollout->cluster;
+	u32 *next = route_next_links(cluster, monitor->calls[index].node);
+	u32 *least = must_alloc(monitor->count, sizeof(*least));
+	struct monitored_node *node = &monitor->nodes[index];
 	json_t *toward = json_array(), *request;
 
-	for (u32 i = 0; i < gauge->count; i++) {
-		const struct errand *other = &gauge->errands[i];
+	for (u32 i = 0; i < monitor->count; i++) {
+		const struct remote_call *other = &monitor->calls[i];
 		u32 length, at = 0;
 		u32 link = last_link(cluster, next, other->node, &length);
 
@@ -47,35 +61,37 @@ static void prepare_node(struct gauge *gauge, u32 index)
 	}
 	request = json_pack("{ss so}", "command", "measure", "toward", toward);
 	node->request = json_dumps(request, JSON_COMPACT);
-	gauge->errands[index].request = node->request;
+	monitor->calls[index].request = node->request;
 	json_decref(request);
 	free(least);
 	free(next);
 }
 
-int gauge_open(struct gauge *gauge, struct rollout *rollout,
-	       const struct route_plan *plan, char error[PLAN_ERROR_BYTES])
+int link_monitor_open(struct link_monitor *monitor, struct rollout *rollout,
+		      const struct route_plan *plan,
+		      char error[PLAN_ERROR_BYTES])
 {
 	const struct cluster *cluster = rollout->cluster;
 	u8 *roles = rollout_roles(cluster, plan);
 	int err = 0;
 
-	*gauge = (struct gauge){ .rollout = rollout };
+	*monitor = (struct link_monitor){ .rollout = rollout };
 	for (u32 node = 0; node < cluster->node_count && !err; node++) {
 		if (!roles[node] && !cluster->nodes[node].aggregate_gbps)
 			continue;
 		if (rollout_address(rollout, node, error))
-			*plan_append(gauge->errands, gauge->count) =
-				(struct errand){ .node = node,
-						 .addr = rollout->addr[node] };
+			*plan_append(monitor->calls,
+				     monitor->count) = (struct remote_call){
+				.node = node, .addr = rollout->addr[node]
+			};
 		else
 			err = -EINVAL;
 	}
 	free(roles);
-	gauge->nodes = must_alloc(gauge->count, sizeof(*gauge->nodes));
-	gauge->gbps = must_alloc(cluster->link_count, sizeof(*gauge->gbps));
-	for (u32 i = 0; i < gauge->count && !err; i++)
-		prepare_node(gauge, i);
+	monitor->nodes = must_alloc(monitor->count, sizeof(*monitor->nodes));
+	monitor->gbps = must_alloc(cluster->link_count, sizeof(*monitor->gbps));
+	for (u32 i = 0; i < monitor->count && !err; i++)
+		prepare_node(monitor, i);
 	return err;
 }
 
@@ -84,8 +100,11 @@ static const json_t *interface_at(const json_t *reply, u32 i)
 	return json_array_get(json_object_get(reply, "interfaces"), i);
 }
 
-/* An interface that two links seem to share tells of neither. */
-static bool measured(const struct gauged_node *node, const json_t *reply,
+/*
+ * Whether link @at has usable counters: its interface is the same as at the
+ * last poll, and is not shared with another link.
+ */
+static bool measured(const struct monitored_node *node, const json_t *reply,
 		     u32 at)
 {
 	json_int_t index = number_at(interface_at(reply, at), "interface");
@@ -98,56 +117,59 @@ static bool measured(const struct gauged_node *node, const json_t *reply,
 	       index == number_at(interface_at(node->last, at), "interface");
 }
 
-static void take_reply(struct gauge *gauge, u32 index, const json_t *reply)
+static void take_reply(struct link_monitor *monitor, u32 index,
+		       const json_t *reply)
 {
 	static const char *const counters[] = { "sent", "received" };
-	const struct gauged_node *node = &gauge->nodes[index];
+	const struct monitored_node *node = &monitor->nodes[index];
 	double ns = number_at(reply, "ns") - number_at(node->last, "ns");
 
 	for (u32 i = 0; i < node->link_count && ns > 0; i++) {
 		u32 link = node->links[i];
-		bool side = gauge->rollout->cluster->links[link].ends[1] ==
-			    gauge->errands[index].node;
+		bool side = monitor->rollout->cluster->links[link].ends[1] ==
+			    monitor->calls[index].node;
 
-		for (u32 way = 0; way < 2 && measured(node, reply, i); way++) {
-			double *gbps = &gauge->gbps[link][side ^ way];
+		for (u32 direction = 0;
+		     direction < 2 && measured(node, reply, i); direction++) {
+			double *gbps = &monitor->gbps[link][side ^ direction];
 			double bytes = number_at(interface_at(reply, i),
-						 counters[way]) -
+						 counters[direction]) -
 				       number_at(interface_at(node->last, i),
-						 counters[way]);
+						 counters[direction]);
 
 			*gbps = fmax(*gbps, bytes < 0 ? NAN : 8 * bytes / ns);
 		}
 	}
 }
 
-void gauge_look(struct gauge *gauge)
+void link_monitor_poll(struct link_monitor *monitor)
 {
-	for (u32 i = 0; i < gauge->rollout->cluster->link_count; i++) {
-		gauge->gbps[i][0] = NAN;
-		gauge->gbps[i][1] = NAN;
+	for (u32 i = 0; i < monitor->rollout->cluster->link_count; i++) {
+		monitor->gbps[i][0] = NAN;
+		monitor->gbps[i][1] = NAN;
 	}
-	courier_run(&gauge->rollout->courier, gauge->errands, gauge->count);
-	for (u32 i = 0; i < gauge->count; i++) {
-		struct gauged_node *node = &gauge->nodes[i];
-		json_t *reply = gauge->errands[i].reply;
+	remote_call_all(&monitor->rollout->client, monitor->calls,
+			monitor->count);
+	for (u32 i = 0; i < monitor->count; i++) {
+		struct monitored_node *node = &monitor->nodes[i];
+		json_t *reply = monitor->calls[i].reply;
 
-		node->silences = reply ? 0 : node->silences + 1;
+		node->missed_polls = reply ? 0 : node->missed_polls + 1;
 		if (reply && node->last)
-			take_reply(gauge, i, reply);
+			take_reply(monitor, i, reply);
 		json_decref(node->last);
 		node->last = reply;
 	}
 }
 
-void gauge_close(struct gauge *gauge)
+void link_monitor_close(struct link_monitor *monitor)
 {
-	for (u32 i = 0; i < gauge->count; i++) {
-		json_decref(gauge->nodes[i].last);
-		free(gauge->nodes[i].request);
-		free(gauge->nodes[i].links);
+	for (u32 i = 0; i < monitor->count; i++) {
+		json_decref(monitor->nodes[i].last);
+		free(monitor->nodes[i].request);
+		free(monitor->nodes[i].links);
 	}
-	free(gauge->errands);
-	free(gauge->nodes);
-	free(gauge->gbps);
+	free(monitor->calls);
+	free(monitor->nodes);
+	free(monitor->gbps);
 }

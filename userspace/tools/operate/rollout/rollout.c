@@ -1,25 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include <control/message.h>
 #include <plan/route/check.h>
+#include <tools/operate/remote/client.h>
+#include <tools/operate/remote/inventory.h>
+#include <tools/operate/report.h>
+#include <util/must.h>
+#include <util/net/address.h>
 
-#include "tools/operate/internal.h"
-#include "tools/operate/remote/inventory.h"
+#include "nodes.h"
 #include "rollout.h"
-
-const struct ina_addr *rollout_address(struct rollout *rollout, u32 node,
-				       char error[PLAN_ERROR_BYTES])
-{
-	const struct cluster *cluster = rollout->cluster;
-	struct ina_addr *addr;
-
-	if (!rollout->addr)
-		rollout->addr = must_alloc(cluster->node_count, sizeof(*addr));
-	addr = &rollout->addr[node];
-	if (ina_ip_is_any(addr) &&
-	    courier_resolve(&cluster->nodes[node], addr, error))
-		return NULL;
-	return addr;
-}
+#include "translate.h"
 
 static const json_t *find_plan(const json_t *list, const json_t *plan)
 {
@@ -32,7 +26,7 @@ static const json_t *find_plan(const json_t *list, const json_t *plan)
 	return NULL;
 }
 
-bool rollout_held(const json_t *report, const json_t *reply)
+bool rollout_is_installed(const json_t *report, const json_t *reply)
 {
 	const json_t *plan;
 	size_t i;
@@ -43,8 +37,12 @@ bool rollout_held(const json_t *report, const json_t *reply)
 	return true;
 }
 
-/* An inad may hold a plan and still be unable to play its part in it. */
-static const char *unfit(const json_t *report, const json_t *reply, u8 roles)
+/*
+ * Returns why an inad that has accepted the plan cannot fill its @roles, or
+ * NULL.
+ */
+static const char *missing_role(const json_t *report, const json_t *reply,
+				u8 roles)
 {
 	const json_t *plan;
 	bool merges = false;
@@ -62,18 +60,18 @@ static const char *unfit(const json_t *report, const json_t *reply, u8 roles)
 }
 
 static void report_node(const struct rollout *rollout, json_t *report,
-			const struct errand *errand, u8 roles)
+			const struct remote_call *call, u8 roles)
 {
-	const json_t *reply = errand->reply;
-	const char *reason = reply ? NULL : errand->reason, *key;
+	const json_t *reply = call->reply;
+	const char *reason = reply ? NULL : call->reason, *key;
 
 	if (reply && json_object_get(report, "plans"))
-		reason = unfit(report, reply, roles);
+		reason = missing_role(report, reply, roles);
 	json_array_append_new(
 		json_object_get(report, "nodes"),
 		json_pack("{ss ss sb so sI}", "name",
-			  rollout->cluster->nodes[errand->node].name, "address",
-			  ina_ip_text(&errand->addr), "done", !reason, "reason",
+			  rollout->cluster->nodes[call->node].name, "address",
+			  ina_ip_text(&call->addr), "done", !reason, "reason",
 			  text_or_null(reason ?: ""), "flows",
 			  (json_int_t)json_array_size(
 				  json_object_get(reply, "flows"))));
@@ -85,26 +83,28 @@ static void report_node(const struct rollout *rollout, json_t *report,
 static void send_to(struct rollout *rollout, const u8 *roles, bool switches,
 		    const char *request, json_t *report)
 {
-	struct errand *errands = NULL;
+	struct remote_call *calls = NULL;
 	u32 count = 0;
 
 	for (u32 node = 0; node < rollout->cluster->node_count; node++)
 		if (roles[node] && !!(roles[node] & ROLLOUT_SWITCH) == switches)
-			*plan_append(errands, count) = (struct errand){
+			*plan_append(calls, count) = (struct remote_call){
 				.node = node,
 				.addr = rollout->addr[node],
 				.request = request,
 			};
-	courier_run(&rollout->courier, errands, count);
+	remote_call_all(&rollout->client, calls, count);
 	for (u32 i = 0; i < count; i++) {
-		report_node(rollout, report, &errands[i],
-			    roles[errands[i].node]);
-		json_decref(errands[i].reply);
+		report_node(rollout, report, &calls[i], roles[calls[i].node]);
+		json_decref(calls[i].reply);
 	}
-	free(errands);
+	free(calls);
 }
 
-/* Takes @request, @roles and @report. Hosts turn to no switch that is not ready. */
+/*
+ * Frees @request and @roles, and returns @report or frees it too. Switches get
+ * a plan first and lose it last, so that no host sends to one that lacks it.
+ */
 static json_t *send_all(struct rollout *rollout, json_t *request, u8 *roles,
 			json_t *report, char *error)
 {
@@ -136,7 +136,7 @@ json_t *rollout_apply(struct rollout *rollout, const struct route_plan *plan,
 	int err = route_check(rollout->cluster, plan, NULL, error);
 	json_t *documents, *list, *report;
 
-	/* One that asks too much of the network is slower, and still right. */
+	/* A plan that overloads the network (-ERANGE) is slow, but correct. */
 	if (err && err != -ERANGE)
 		return NULL;
 	documents = json_array();
@@ -173,7 +173,7 @@ char *rollout_unknown_endpoint(struct rollout *rollout,
 
 	for (u32 i = 0; i < job->worker_count; i++)
 		inventory_add_node(&inventory, &nodes[job->workers[i]]);
-	inventory_describe(&inventory, &rollout->courier);
+	inventory_describe(&inventory, &rollout->client);
 	inventory_match(&inventory, rollout->cluster);
 	for (u32 i = 0; !phrase && i < inventory.endpoint_count; i++) {
 		const struct inventory_endpoint *each = &inventory.endpoints[i];

@@ -1,17 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* From the planner's names and hops to the addresses and trees of inad/plan.h. */
-#include <control/message.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "tools/operate/internal.h"
-#include "rollout.h"
+#include <control/message.h>
+#include <tools/operate/report.h>
+#include <util/must.h>
+#include <util/net/address.h>
+
+#include "nodes.h"
+#include "translate.h"
 
 /* The job's nodes, numbered as inad numbers them. */
 struct numbering {
 	u32 *node, count, hosts;
-	u32 *number; /* by the cluster's index, from 1 */
+	u32 *number; /* by the cluster's index: the place in @node plus 1, or 0 */
 };
 
-static void enlist(struct numbering *nodes, u32 node)
+static void add_node(struct numbering *nodes, u32 node)
 {
 	if (nodes->number[node])
 		return;
@@ -27,13 +33,13 @@ static struct numbering number_nodes(const struct cluster *cluster,
 	};
 
 	for (u32 i = 0; i < job->worker_count; i++)
-		enlist(&nodes, job->workers[i]);
+		add_node(&nodes, job->workers[i]);
 	for (u32 i = 0; i < job->tree_count; i++)
-		enlist(&nodes, job->trees[i].reducer);
+		add_node(&nodes, job->trees[i].reducer);
 	nodes.hosts = nodes.count;
 	for (u32 i = 0; i < job->tree_count; i++)
 		for (u32 hop = 0; hop < job->trees[i].hop_count; hop++)
-			enlist(&nodes, job->trees[i].hops[hop].from);
+			add_node(&nodes, job->trees[i].hops[hop].from);
 	return nodes;
 }
 
@@ -120,7 +126,7 @@ static json_t *address_list(const struct rollout *rollout, const u32 *node,
 	return list;
 }
 
-/* A hash of the rest, so that to apply a plan again disturbs nothing. */
+/* The id is a hash of the plan, so applying the same plan again changes nothing. */
 static void add_id(json_t *document)
 {
 	char *text = json_dumps(document, JSON_COMPACT);

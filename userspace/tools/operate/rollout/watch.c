@@ -1,23 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include <plan/route/check.h>
+#include <tools/operate/report.h>
+#include <util/must.h>
 
-#include "tools/operate/internal.h"
+#include "monitor.h"
+#include "rollout.h"
+#include "translate.h"
 #include "watch.h"
 
-/* Looks in a row that an inad has missed before it counts as gone. */
-#define SILENCES_MAX 2
-/* A change of background below this share of its link is noise. */
+/* An inad counts as down after it has missed so many polls in a row. */
+#define MISSED_POLLS_MAX 2
+/* A change of background load below this share of the link's rate is ignored. */
 #define LOAD_STEP 0.1
-/* The jobs get something of a link, however full it is. */
+/*
+ * Background load is capped at this share, so that no link drops out of the
+ * plan.
+ */
 #define LOAD_MOST 0.99
-/* A change of plan costs a few round trips, so it must gain this much. */
+/*
+ * A change of plan costs a few round trips, so it must be this many times
+ * faster.
+ */
 #define GAIN_LEAST 1.1
 
 static struct cluster *cluster_of(const struct watch *watch)
 {
-	return watch->gauge.rollout->cluster;
+	return watch->monitor.rollout->cluster;
 }
 
 int watch_open(struct watch *watch, struct rollout *rollout,
@@ -25,49 +37,52 @@ int watch_open(struct watch *watch, struct rollout *rollout,
 	       char error[PLAN_ERROR_BYTES])
 {
 	const struct cluster *cluster = rollout->cluster;
-	struct gauge *gauge = &watch->gauge;
+	struct link_monitor *monitor = &watch->monitor;
 	int err;
 
 	*watch = (struct watch){ .request = *request, .plan = plan };
-	err = gauge_open(gauge, rollout, plan, error);
-	watch->aggregate_gbps = must_alloc(gauge->count, sizeof(double));
-	watch->way = must_alloc(cluster->link_count, sizeof(*watch->way));
-	for (u32 i = 0; i < gauge->count; i++)
+	err = link_monitor_open(monitor, rollout, plan, error);
+	watch->aggregate_gbps = must_alloc(monitor->count, sizeof(double));
+	watch->load = must_alloc(cluster->link_count, sizeof(*watch->load));
+	for (u32 i = 0; i < monitor->count; i++)
 		watch->aggregate_gbps[i] =
-			cluster->nodes[gauge->errands[i].node].aggregate_gbps;
+			cluster->nodes[monitor->calls[i].node].aggregate_gbps;
 	for (u32 i = 0; i < cluster->link_count; i++)
 		for (u32 side = 0; side < 2; side++)
-			watch->way[i][side].given_gbps =
+			watch->load[i][side].given_gbps =
 				cluster->links[i].background_gbps[side];
 	return err;
 }
 
 void watch_close(struct watch *watch)
 {
-	gauge_close(&watch->gauge);
+	link_monitor_close(&watch->monitor);
 	route_plan_free(watch->plan);
 	json_decref(watch->report);
 	free(watch->aggregate_gbps);
-	free(watch->way);
+	free(watch->load);
 }
 
-/* A switch whose inad is gone still forwards. */
+/*
+ * Stops merging at a node whose inad is down, until it is back. It still
+ * forwards.
+ */
 static void note_failures(struct watch *watch, json_t *causes)
 {
-	const struct gauge *gauge = &watch->gauge;
+	const struct link_monitor *monitor = &watch->monitor;
 
-	for (u32 i = 0; i < gauge->count; i++) {
-		const struct errand *errand = &gauge->errands[i];
+	for (u32 i = 0; i < monitor->count; i++) {
+		const struct remote_call *call = &monitor->calls[i];
 		struct cluster_node *node =
-			&cluster_of(watch)->nodes[errand->node];
-		u32 silences = gauge->nodes[i].silences;
+			&cluster_of(watch)->nodes[call->node];
+		u32 missed_polls = monitor->nodes[i].missed_polls;
 
-		if (silences == SILENCES_MAX && node->aggregate_gbps) {
+		if (missed_polls == MISSED_POLLS_MAX && node->aggregate_gbps) {
 			node->aggregate_gbps = 0;
 			json_array_append_new(causes,
 					      json_sprintf("%s does not answer",
 							   node->name));
-		} else if (!silences &&
+		} else if (!missed_polls &&
 			   node->aggregate_gbps != watch->aggregate_gbps[i]) {
 			node->aggregate_gbps = watch->aggregate_gbps[i];
 			json_array_append_new(causes, json_sprintf("%s is back",
@@ -85,50 +100,52 @@ static double *measured_gbps(const struct watch *watch,
 	if (limit->kind != ROUTE_LINK)
 		return NULL;
 	link = cluster_find_link(cluster, limit->node, limit->to);
-	return &watch->gauge.gbps[link]
-				 [cluster->links[link].ends[1] == limit->node];
+	return &watch->monitor.gbps[link][cluster->links[link].ends[1] ==
+					  limit->node];
 }
 
 /*
- * Takes a job's own traffic out of what was measured. It loads all its links in
- * the plan's proportions, so the one that carries least for its part tells how
- * fast the job runs. A link that it only may cross tells nothing.
+ * Subtracts a job's own traffic from the measured rates. A job loads all its
+ * links in the plan's proportions, so the lowest ratio of measured to planned
+ * rate tells how fast it runs. Links on one of several equally short paths are
+ * left out of that ratio, since the job may not be using them.
  */
 static void subtract_job(struct watch *watch, struct route_job *job)
 {
 	struct route_plan alone = { watch->plan->routing, job, 1 };
 	char error[PLAN_ERROR_BYTES];
 	struct route_loads loads;
-	double pace = NAN, *gbps;
+	double speed = NAN, *gbps;
 
 	route_check(cluster_of(watch), &alone, &loads, error);
 	for (u32 i = 0; i < loads.count; i++) {
 		gbps = measured_gbps(watch, &loads.limits[i]);
 		if (gbps && !loads.limits[i].tied)
-			pace = fmin(pace, *gbps / loads.limits[i].gbps);
+			speed = fmin(speed, *gbps / loads.limits[i].gbps);
 	}
 	for (u32 i = 0; i < loads.count; i++) {
 		gbps = measured_gbps(watch, &loads.limits[i]);
 		if (gbps)
-			*gbps -= pace * loads.limits[i].gbps;
+			*gbps -= speed * loads.limits[i].gbps;
 	}
 	free(loads.limits);
 }
 
-/* Only what two looks in a row agree on is believed. */
-static void note_way(struct watch *watch, u32 index, u32 side, json_t *causes)
+/* Updates a link's background load, but only as far as the last two polls agree. */
+static void note_load(struct watch *watch, u32 index, u32 side, json_t *causes)
 {
 	const struct cluster *cluster = cluster_of(watch);
 	struct cluster_link *link = &cluster->links[index];
-	struct watched_way *way = &watch->way[index][side];
-	double before = way->foreign_gbps, now = watch->gauge.gbps[index][side];
+	struct link_load *known = &watch->load[index][side];
+	double before = known->foreign_gbps,
+	       now = watch->monitor.gbps[index][side];
 	double held = link->background_gbps[side], load;
 
 	if (isnan(now) || isinf(link->gbps))
 		return;
-	way->foreign_gbps = now;
+	known->foreign_gbps = now;
 	load = fmin(fmax(held, fmin(before, now)), fmax(before, now));
-	load = fmax(fmin(load, LOAD_MOST * link->gbps), way->given_gbps);
+	load = fmax(fmin(load, LOAD_MOST * link->gbps), known->given_gbps);
 	if (fabs(load - held) < LOAD_STEP * link->gbps)
 		return;
 	link->background_gbps[side] = load;
@@ -146,10 +163,13 @@ static void note_loads(struct watch *watch, json_t *causes)
 		subtract_job(watch, &watch->plan->jobs[i]);
 	for (u32 i = 0; i < cluster_of(watch)->link_count; i++)
 		for (u32 side = 0; side < 2; side++)
-			note_way(watch, i, side, causes);
+			note_load(watch, i, side, causes);
 }
 
-/* What the slowest job gets by the plan in force; 0 if that cannot be followed. */
+/*
+ * The slowest job's rate under the present plan, or 0 if that is no longer
+ * valid.
+ */
 static double present_gbps(const struct watch *watch)
 {
 	char error[PLAN_ERROR_BYTES];
@@ -199,13 +219,13 @@ static int solve(const struct watch *watch, bool from_present,
 static int apply(struct watch *watch, json_t *event, char *error)
 {
 	json_t *report =
-		rollout_apply(watch->gauge.rollout, watch->plan, error);
+		rollout_apply(watch->monitor.rollout, watch->plan, error);
 
 	if (!report)
 		return -EINVAL;
 	json_decref(watch->report);
 	watch->report = report;
-	watch->unsettled = true;
+	watch->just_applied = true;
 	json_object_set(event, "applied", report);
 	return 0;
 }
@@ -228,18 +248,19 @@ static int plan_again(struct watch *watch, json_t *event, char *error)
 	return apply(watch, event, error);
 }
 
-/* After a reboot, say. Returns whether there is one. */
-static bool note_forgetful(const struct watch *watch, json_t *causes)
+/* Notes each inad that has lost the plan, as by a reboot. True if there is one. */
+static bool note_lost_plans(const struct watch *watch, json_t *causes)
 {
-	const struct gauge *gauge = &watch->gauge;
+	const struct link_monitor *monitor = &watch->monitor;
 	u8 *roles = rollout_roles(cluster_of(watch), watch->plan);
 	size_t before = json_array_size(causes);
 
-	for (u32 i = 0; i < gauge->count; i++) {
-		u32 node = gauge->errands[i].node;
+	for (u32 i = 0; i < monitor->count; i++) {
+		u32 node = monitor->calls[i].node;
 
-		if (roles[node] && gauge->nodes[i].last &&
-		    !rollout_held(watch->report, gauge->nodes[i].last))
+		if (roles[node] && monitor->nodes[i].last &&
+		    !rollout_is_installed(watch->report,
+					  monitor->nodes[i].last))
 			json_array_append_new(
 				causes,
 				json_sprintf(
@@ -255,9 +276,9 @@ static bool all_answer(const struct watch *watch)
 	u8 *roles = rollout_roles(cluster_of(watch), watch->plan);
 	bool all = true;
 
-	for (u32 i = 0; i < watch->gauge.count; i++)
-		if (roles[watch->gauge.errands[i].node])
-			all &= !watch->gauge.nodes[i].silences;
+	for (u32 i = 0; i < watch->monitor.count; i++)
+		if (roles[watch->monitor.calls[i].node])
+			all &= !watch->monitor.nodes[i].missed_polls;
 	free(roles);
 	return all;
 }
@@ -270,15 +291,18 @@ json_t *watch_round(struct watch *watch)
 	char error[PLAN_ERROR_BYTES];
 	int err = 0;
 
-	gauge_look(&watch->gauge);
-	/* What goes round a dead inad would be taken for others' traffic. */
-	if (!watch->unsettled && all_answer(watch))
+	link_monitor_poll(&watch->monitor);
+	/*
+	 * While an inad is down, rerouted traffic would look like background
+	 * load.
+	 */
+	if (!watch->just_applied && all_answer(watch))
 		note_loads(watch, causes);
-	watch->unsettled = false;
+	watch->just_applied = false;
 	note_failures(watch, causes);
 	if (json_array_size(causes))
 		err = plan_again(watch, event, error);
-	if (!err && !watch->unsettled && note_forgetful(watch, causes))
+	if (!err && !watch->just_applied && note_lost_plans(watch, causes))
 		err = apply(watch, event, error);
 	if (err)
 		put(event, "error", text_or_null(error));
