@@ -14,8 +14,8 @@ static const char help[] =
 	"Usage: ina switch [--json]\n"
 	"\n"
 	"On a switch endpoint, shows its jobs with their members and neighbours, its\n"
-	"workers, slots and counters. On a host, shows its endpoints and the result of the\n"
-	"last join at each; 'ina doctor' tests them again. Needs a running inad.\n";
+	"workers, slots and counters. On a host, shows its endpoints and the result of\n"
+	"the last join at each; 'ina doctor' tests them again. Needs a running inad.\n";
 
 static void print_tenancy(const json_t *job)
 {

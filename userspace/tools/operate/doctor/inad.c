@@ -77,8 +77,9 @@ static char *run_check(const char *file, int *status)
 	char *beside = access("/proc/self/exe", F_OK) ?
 			       NULL :
 			       ina_child_beside("inad");
-	char *argv[] = { beside && !access(beside, X_OK) ? beside : "inad",
-			 "--check", "--config", (char *)file, NULL };
+	char *const argv[] = { beside && !access(beside, X_OK) ? beside :
+								 "inad",
+			       "--check", "--config", (char *)file, NULL };
 	char *text =
 		ina_child_output(argv, STDERR_FILENO, PROGRAM_SECONDS, status);
 
