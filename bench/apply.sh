@@ -15,7 +15,7 @@ cluster's rates, so that links are the limit and not the CPUs. Settings:"
 declare -A setting=([cluster]=$INA_SOURCE/examples/clusters/two-spines.json [workers]='w[1-6]'
 	[reducers]='' [scale]=0.0005 [seconds]=3 [repeats]=3 [tune]='')
 
-# A plan counts whole frames: of 1514 bytes, so many are payload.
+# A plan's rates count whole frames. This is the share of a frame that is payload.
 payload=1408/1514
 
 measure() {
@@ -27,8 +27,8 @@ measure() {
 	rate "$before" "$(progress "$1")"
 }
 
-# New shares hold only some thousand fragments later.
-moved_on() {
+# A new plan takes effect only a few thousand fragments after it is applied.
+plan_in_effect() {
 	(($(progress "$1" | cut -d ' ' -f 2) > $2 + 4000000))
 }
 
@@ -41,7 +41,7 @@ trial() {
 	default=$(measure "$host")
 	report=$(ina route apply --cluster "$INA_LAB/cluster.json" --workers "${setting[workers]}" \
 		${setting[reducers]:+--reducers "${setting[reducers]}"} --json)
-	await moved_on "$host" "$(progress "$host" | cut -d ' ' -f 2)"
+	await plan_in_effect "$host" "$(progress "$host" | cut -d ' ' -f 2)"
 	echo "$default $(measure "$host") $(jq ".plans[0].rate * 1000 * $payload" <<<"$report")"
 }
 

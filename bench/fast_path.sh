@@ -14,7 +14,7 @@ Settings:"
 declare -A setting=([cases]='on-1500,off-1500,off-9000' [sizes]='1K,64K,16M'
 	[ranks]=8 [repeats]=3 [tune]='')
 
-# About 64 MiB of calls, each counted as 32 KiB more, once auto has settled.
+# About 64 MiB of calls, each counted as 32 KiB more, after a warm-up in which auto decides.
 time_sizes() {
 	local size calls
 

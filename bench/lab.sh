@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # the benchmark sets $usage and $setting
 #
-# For benchmarks that watch endless jobs in a lab. Each gives main, and trial,
-# which runs on the first host beside the ranks and prints one line of numbers.
+# For benchmarks that watch endless jobs in a lab. Each defines main and trial.
+# trial runs on the first host beside the ranks, and prints one line of numbers.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -72,7 +72,7 @@ row() {
 	echo
 }
 
-# Of lines of numbers: each column, sorted.
+# columns JQ-FILTER: reads lines of numbers, and filters the array of sorted columns.
 columns() {
 	jq -Rn "[inputs | [splits(\"\\\\s+\") | tonumber]] | transpose | map(sort) | $1"
 }

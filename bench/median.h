@@ -11,6 +11,7 @@ static inline int by_value(const void *a, const void *b)
 	return (*x > *y) - (*x < *y);
 }
 
+/* Sorts @values in place, and returns their median. */
 static inline double sort_for_median(double *values, size_t count)
 {
 	qsort(values, count, sizeof(*values), by_value);

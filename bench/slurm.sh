@@ -74,7 +74,7 @@ slurm_is_up() {
 	[[ $(as_machine host0 sinfo -hN -t idle -o %t 2>/dev/null | grep -cx idle) == "${setting[hosts]}" ]]
 }
 
-# The lab ends them when the trial does.
+# The lab kills Slurm's daemons when the trial ends.
 start_slurm() {
 	local i
 

@@ -18,12 +18,12 @@ declare -A setting=([ranks]=8 [mbit]=1000 [engine]=user [repeats]=5 [tune]='')
 trials=(apart:1:0:inad:accept no-inad:1:0:none:accept no-icmp:1:0:inad:drop
 	leader:2:0:inad:accept 'leader/none:2:0:none:accept' follower:2:1:inad:accept)
 
-# have PATTERN COUNT: so many lines of the ranks match.
+# have PATTERN COUNT: at least COUNT lines of the ranks' output match.
 have() {
 	(($(cat "$INA_LAB"/out.* | grep -c "$1") >= $2))
 }
 
-# since TIME PATTERN: until the latest such line.
+# since TIME PATTERN: prints the ms from TIME to the latest line that matches.
 since() {
 	cat "$INA_LAB"/out.* | awk -v from="$1" -v want="$2" '
 		$0 ~ want && $1 > last { last = $1 }

@@ -4,5 +4,5 @@ ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bench/alone
 endif
 
-$(O)/bench/alone: $(call objects,$(call sources,bench/alone) bench/compare/command.c) $(TOOL_PARTS)
+$(O)/bench/alone: $(call objects,$(call sources,bench/alone)) $(call parts,bench) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))

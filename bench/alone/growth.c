@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Time and memory over the size of a message. Every size sums the same buffer,
- * piece by piece, and the sizes take turns: so they meet the same caches, and
- * the same drift of the machine's speed.
+ * Time and memory as the message grows. Every size sums the same buffer piece by
+ * piece, and the sizes alternate, so that caches and drift in the machine's speed
+ * affect all alike.
  */
 #include <sys/resource.h>
 
@@ -26,13 +26,13 @@ static double ms_per_mib(const struct bench_peer *peer, size_t mib, char *send,
 	return time_us / 1e3 / WHOLE_MIB;
 }
 
-/* The most that any rank has had so far, beyond the two buffers. */
+/* The highest peak memory of any rank so far, less the two buffers. */
 static double memory_mib(const struct bench_peer *peer)
 {
 	struct rusage usage;
 
 	getrusage(RUSAGE_SELF, &usage);
-	return (double)alone_most(peer, usage.ru_maxrss) / 1024 - 2 * WHOLE_MIB;
+	return (double)alone_max(peer, usage.ru_maxrss) / 1024 - 2 * WHOLE_MIB;
 }
 
 json_t *measure_growth(void)

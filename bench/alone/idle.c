@@ -5,7 +5,7 @@
 
 #include "alone.h"
 
-#define SETTLE_SECONDS 1
+#define QUIESCE_SECONDS 1
 #define IDLE_SECONDS 10
 
 static int64_t cpu_us(const struct rusage *usage)
@@ -21,12 +21,12 @@ json_t *measure_idle(void)
 	json_int_t cpu, wake_ups;
 
 	alone_sum(&peer, MIB, 1, alone_buffer(MIB), alone_buffer(MIB));
-	sleep(SETTLE_SECONDS);
+	sleep(QUIESCE_SECONDS);
 	getrusage(RUSAGE_SELF, &before);
 	sleep(IDLE_SECONDS);
 	getrusage(RUSAGE_SELF, &after);
-	cpu = alone_most(&peer, cpu_us(&after) - cpu_us(&before));
-	wake_ups = alone_most(&peer, after.ru_nvcsw - before.ru_nvcsw);
+	cpu = alone_max(&peer, cpu_us(&after) - cpu_us(&before));
+	wake_ups = alone_max(&peer, after.ru_nvcsw - before.ru_nvcsw);
 	ina_destroy(peer.library);
 	return json_pack("{si sI sI}", "seconds", IDLE_SECONDS, "cpu_us", cpu,
 			 "wake_ups", wake_ups);

@@ -21,7 +21,7 @@ struct bench_peer alone_join(void)
 				    .library = comm };
 }
 
-int64_t alone_most(const struct bench_peer *peer, int64_t mine)
+int64_t alone_max(const struct bench_peer *peer, int64_t mine)
 {
 	allreduce(peer->library, &mine, &mine,
 		  &(struct bench_case){ 1, INA_INT64, INA_MAX });

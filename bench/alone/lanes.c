@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * What lanes do to the busiest thread that takes packets, which is the limit
- * where cores are idle. Without XDP, that is one of the engine's.
+ * How the number of lanes changes the load on the busiest receiving thread, which
+ * limits the rate when other cores are idle. Without XDP, that is an engine
+ * thread.
  */
 #include <err.h>
 #include <glob.h>
@@ -67,7 +68,7 @@ json_t *measure_lanes(void)
 			8e-3 * BYTES /
 			alone_sum(&peer, BYTES, ITERATIONS, send, recv);
 		busy[i][round] = 1e-6 * MIB / BYTES / ITERATIONS *
-				 (double)alone_most(&peer, busiest_thread_ns());
+				 (double)alone_max(&peer, busiest_thread_ns());
 		ina_destroy(peer.library);
 	}
 	for (int i = 0; i < COUNTS; i++)

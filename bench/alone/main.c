@@ -58,10 +58,10 @@ int main(int argc, char **argv)
 		&benchmarks[cli_choice("the benchmark", argv[optind], names)];
 	if (inside)
 		return be_a_rank(benchmark);
-	command_add(&lab, command_beside("../bin/ina"), "lab", "run", NULL);
+	command_add(&lab, ina_child_beside("../bin/ina"), "lab", "run", NULL);
 	for (const char *const *word = benchmark->lab; *word; word++)
 		command_add(&lab, *word, NULL);
-	command_add(&lab, "--", command_beside("alone"), "--inside",
+	command_add(&lab, "--", ina_child_beside("alone"), "--inside",
 		    argv[optind], NULL);
 	execv(*lab.argv, lab.argv);
 	err(1, "cannot run %s", *lab.argv);

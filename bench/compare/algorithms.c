@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The peers' algorithms. Those that send the whole message many times cannot
- * win with a large one.
+ * Algorithms that send the whole message many times cannot be fastest for a large
+ * one, so they are tried only for small ones.
  */
-#include "compare.h"
+#include "algorithms.h"
 
 #define LARGE .for_large = true
 #define LIKELY .for_large = true, .for_quick = true

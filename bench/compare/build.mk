@@ -4,7 +4,7 @@ ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bench/compare
 endif
 
-$(O)/bench/compare: $(call objects,$(call sources,bench/compare)) $(TOOL_PARTS)
+$(O)/bench/compare: $(call objects,$(call sources,bench/compare)) $(call parts,bench) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
 # make bench-hosts HOSTS=a,b,c [BENCH_FLAGS="--interface eth1 --size 256M"]

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ina's turn on the network, and the daemons that the others do without. */
 #include <err.h>
 #include <glob.h>
 #include <libgen.h>
@@ -11,7 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "compare.h"
+#include <util/clock.h>
+
+#include "ina.h"
+#include "launch.h"
 
 /* In the range that a cluster's firewall opens for ina. */
 #define ROOT_PORT 23999
@@ -25,14 +27,14 @@ static struct command on_node(const struct comparison *comparison,
 	return command;
 }
 
-/* A stopped daemon leaves its programs attached, for the jobs that it served. */
+/* A stopped inad leaves its XDP programs attached, which would slow a baseline. */
 static void remove_xdp(const struct comparison *comparison, const char *node)
 {
 	struct command command = on_node(comparison, node);
 	FILE *output = output_open();
 	char line[1024];
 
-	command_add(&command, command_beside("../bin/inad"), "--detach",
+	command_add(&command, ina_child_beside("../bin/inad"), "--detach",
 		    "--config", must_format(LAB_DIR "/%s/inad.conf", node),
 		    NULL);
 	command_run(&command, NULL, "inad --detach");
@@ -114,7 +116,7 @@ static json_t *run_in_lab(const struct comparison *comparison)
 		most_kib = kib > most_kib ? kib : most_kib;
 	}
 	report = output_json(output);
-	/* Beyond the benchmark's two buffers. */
+	/* The largest rank's peak memory, less the benchmark's two buffers. */
 	json_object_set_new(
 		report, "memory_mib",
 		json_real(((double)most_kib - (double)comparison->size / 512) /
@@ -135,7 +137,7 @@ static json_t *run_on_hosts(const struct comparison *comparison)
 	       must_format("%.*s:%d", (int)strcspn(hosts, ","), hosts,
 			   ROOT_PORT),
 	       0);
-	/* The peers use TCP within a host too. */
+	/* No shared memory, because the peers use TCP within a host too. */
 	command_add(&command, "-x", "INA_KEY", "-x", "INA_ROOT", "-x",
 		    "INA_SHM=off", NULL);
 	add_bench(&command, comparison);
@@ -148,18 +150,18 @@ static double switch_cpu(void)
 	struct sockaddr_un name = { AF_UNIX, LAB_DIR "/switch0/inad.sock" };
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	socklen_t size = sizeof(struct ucred);
-	struct timespec time = {};
 	struct ucred inad;
 	clockid_t clock;
+	uint64_t ns = 0;
 
 	if (fd < 0)
 		err(1, "cannot open a socket");
 	if (!connect(fd, (struct sockaddr *)&name, sizeof(name)) &&
 	    !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &inad, &size) &&
 	    !clock_getcpuclockid(inad.pid, &clock))
-		clock_gettime(clock, &time);
+		ns = ina_clock_ns(clock);
 	close(fd);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+	return (double)ns / INA_SECOND;
 }
 
 void measure_ina(const struct comparison *comparison, struct series *series)

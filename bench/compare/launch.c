@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What starting any side takes. */
 #include <err.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include <util/macros.h>
 
-#include "compare.h"
+#include "launch.h"
 
 /*
- * To steady a short time, calls are repeated until this much is sent, or half a
- * second's worth on fast links; on unshaped links 64 times as much. On very slow
- * links, two seconds' worth is enough.
+ * A run repeats its call until it has sent TIMED_BYTES, or half a second's worth
+ * if that is more, but at most two seconds' worth. On unshaped links it sends 64
+ * times TIMED_BYTES.
  */
 #define TIMED_BYTES (2 << 20)
 #define ITERATIONS_MAX 400
@@ -93,7 +92,7 @@ struct command mpirun_command(const struct comparison *comparison,
 	return command;
 }
 
-/* A caller's own settings win, so that others can be tried. */
+/* Variables that the user has set are kept, so that other settings can be tried. */
 void set_mpi_environment(const struct comparison *comparison)
 {
 	static const char *const in_lab[][2] = {

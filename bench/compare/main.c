@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Starts a lab with itself as the command. There, rank 0 gives each side its
- * turn, and the other ranks have nothing to do.
+ * Starts a lab with itself as the command. There, rank 0 runs each side on all
+ * hosts, and the other ranks exit at once.
  */
 #include <tools/lab/options.h>
 #include <err.h>
@@ -9,7 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compare.h"
+#include "ina.h"
+#include "launch.h"
+#include "peers.h"
+#include "report.h"
 
 #define SIZE_MAX_BYTES (1ULL << 30)
 #define DEFAULT_RANKS "8"
@@ -53,7 +56,7 @@ static void read_baselines(struct comparison *comparison, const char *text)
 	free(list);
 }
 
-static void settle_hosts(struct comparison *comparison, bool shaped)
+static void use_real_hosts(struct comparison *comparison, bool shaped)
 {
 	if (shaped || comparison->runs[SIDE_NO_SWITCH])
 		cli_usage_error(
@@ -64,7 +67,7 @@ static void settle_hosts(struct comparison *comparison, bool shaped)
 		comparison->lab.ranks += *c == ',';
 }
 
-static void settle_options(struct comparison *comparison)
+static void finish_options(struct comparison *comparison)
 {
 	bool *runs = comparison->runs;
 
@@ -168,8 +171,8 @@ static bool read_options(struct comparison *comparison, struct command *lab,
 	}
 	cli_no_operands(argc, argv);
 	if (comparison->hosts)
-		settle_hosts(comparison, shaped);
-	settle_options(comparison);
+		use_real_hosts(comparison, shaped);
+	finish_options(comparison);
 	return inside;
 }
 
@@ -196,7 +199,7 @@ static void run_each_side(const struct comparison *comparison,
 }
 
 /* The sides alternate, so that a machine whose speed drifts favours none. */
-static void take_turns(const struct comparison *comparison)
+static void run_comparison(const struct comparison *comparison)
 {
 	static struct series all[SIDES];
 
@@ -213,7 +216,7 @@ int main(int argc, char **argv)
 	};
 	static struct command lab;
 
-	comparison.ina = command_beside("../bin/ina");
+	comparison.ina = ina_child_beside("../bin/ina");
 	comparison.lab = lab_defaults;
 	lab_option_read(&comparison.lab, LAB_OPTION_RANKS, DEFAULT_RANKS);
 	lab_option_read(&comparison.lab, LAB_OPTION_RATE, DEFAULT_RATE);
@@ -222,10 +225,10 @@ int main(int argc, char **argv)
 
 	if (read_options(&comparison, &lab, argc, argv) || comparison.hosts) {
 		if (comparison.hosts || !strcmp(getenv("INA_RANK") ?: "", "0"))
-			take_turns(&comparison);
+			run_comparison(&comparison);
 		return cli_finish(0);
 	}
-	command_add(&lab, "--", command_beside("compare"), "--inside", NULL);
+	command_add(&lab, "--", ina_child_beside("compare"), "--inside", NULL);
 	for (int i = 1; i < argc; i++)
 		command_add(&lab, argv[i], NULL);
 	execv(*lab.argv, lab.argv);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A peer's turn on the network: trials find its best settings, which then run. */
+/* Short trials find a peer's fastest settings, and the measured runs use those. */
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,31 +9,33 @@
 #include <util/clock.h>
 #include <util/macros.h>
 
-#include "compare.h"
+#include "algorithms.h"
+#include "launch.h"
+#include "peers.h"
 
 #define SHAPED_TRIAL_BYTES (1 << 20)
 #define TRIAL_BYTES (8 << 20)
 #define SMALL_BYTES (256 << 10)
 #define EAGER_BYTES_MAX (16 << 20)
-/* A trial's call spans so many round trips between hosts, at the links' rate. */
+/* A trial's message takes at least so many round trips to send, at the links' rate. */
 #define TRIAL_ROUND_TRIPS 4
 #define FIRST_TRIAL_SECONDS 120
 /* A trial may run twice as long as the best so far, and this much more. */
 #define TRIAL_SLACK_SECONDS 5
 
-/* In bytes. The first serves while algorithms are compared. */
+/* Segment sizes to try, in bytes. The first is used while algorithms are compared. */
 static const unsigned int segments[] = { 32 << 10, 8 << 10, 128 << 10,
 					 1 << 20 };
 
 struct tuning {
 	const struct algorithm *algorithm;
 	const char *congestion; /* NULL on real hosts, whose settings stay */
-	bool eager; /* MPI's */
+	bool eager; /* MPI sends without a rendezvous */
 	unsigned int segment; /* if the algorithm takes one */
 	double time_us;
 };
 
-struct turn {
+struct search {
 	const struct comparison *comparison;
 	enum side side;
 	struct tuning best;
@@ -43,7 +45,7 @@ struct turn {
 
 char *peer_program(enum side side)
 {
-	return command_beside(side == SIDE_MPI ? "mpi-bench" : "gloo-bench");
+	return ina_child_beside(side == SIDE_MPI ? "mpi-bench" : "gloo-bench");
 }
 
 /* Spares each step of an algorithm the round trip of a rendezvous. */
@@ -62,16 +64,16 @@ static unsigned int segment_of(const struct tuning *tuning)
 	return tuning->algorithm->segmented ? tuning->segment : 0;
 }
 
-static void add_algorithm(struct command *command, const struct turn *turn,
+static void add_algorithm(struct command *command, const struct search *search,
 			  const struct tuning *tuning)
 {
-	enum bench_collective collective = turn->comparison->collective;
+	enum bench_collective collective = search->comparison->collective;
 	char *key = must_format("coll_tuned_%s_algorithm",
 				collective == BENCH_BROADCAST ?
 					"bcast" :
 					bench_collective_names[collective]);
 
-	if (turn->side == SIDE_MPI)
+	if (search->side == SIDE_MPI)
 		command_add(command, "--mca", key, tuning->algorithm->number,
 			    "--mca", must_format("%s_segmentsize", key),
 			    must_format("%u", segment_of(tuning)), NULL);
@@ -85,7 +87,7 @@ static void add_algorithm(struct command *command, const struct turn *turn,
 			    NULL);
 }
 
-static struct command peer_command(const struct turn *turn,
+static struct command peer_command(const struct search *search,
 				   const struct tuning *tuning, uint64_t size,
 				   unsigned int calls, unsigned int seconds)
 {
@@ -94,16 +96,16 @@ static struct command peer_command(const struct turn *turn,
 	static const char tune_tcp[] =
 		"echo $0 >/proc/sys/net/ipv4/tcp_congestion_control && "
 		"echo 0 >/proc/sys/net/ipv4/tcp_slow_start_after_idle && exec \"$@\"";
-	const struct comparison *comparison = turn->comparison;
+	const struct comparison *comparison = search->comparison;
 	struct command command = mpirun_command(comparison, seconds);
 
-	add_algorithm(&command, turn, tuning);
+	add_algorithm(&command, search, tuning);
 	if (tuning->eager)
 		add_eager_limits(&command, segment_of(tuning) ?: size);
 	if (!comparison->hosts)
 		command_add(&command, "sh", "-c", enter_host, comparison->ina,
 			    "sh", "-c", tune_tcp, tuning->congestion, NULL);
-	command_add(&command, peer_program(turn->side), NULL);
+	command_add(&command, peer_program(search->side), NULL);
 	add_bench_options(&command, comparison, size, calls);
 	if (comparison->narrow)
 		command_add(&command, "-d", "half", NULL);
@@ -122,17 +124,18 @@ static char *read_tcp_setting(const char *name)
 	return must_format("%.*s", (int)strcspn(line, "\n"), line);
 }
 
-static json_t *describe(const struct turn *turn, const struct tuning *tuning)
+static json_t *describe(const struct search *search,
+			const struct tuning *tuning)
 {
 	return json_pack(
 		"{ss ss* so* so*}", "algorithm", tuning->algorithm->name,
 		"congestion_control", tuning->congestion, "eager",
-		turn->side == SIDE_MPI ? json_boolean(tuning->eager) : NULL,
+		search->side == SIDE_MPI ? json_boolean(tuning->eager) : NULL,
 		"segment",
 		segment_of(tuning) ? json_integer(tuning->segment) : NULL);
 }
 
-/* At most a second's worth of the slowest link, unless links are long. */
+/* At most a second's worth of the slowest link, or more if links have a long delay. */
 static uint64_t trial_size(const struct comparison *comparison)
 {
 	uint64_t second = slowest_rate(comparison) / 8;
@@ -144,7 +147,7 @@ static uint64_t trial_size(const struct comparison *comparison)
 	return MIN(comparison->size, size & -sizeof(float));
 }
 
-/* Where packets are lost or late, a peer may take many times the links' time. */
+/* Fewer calls if packets are lost or late: a peer may then be many times slower. */
 static unsigned int trial_calls(const struct comparison *comparison,
 				uint64_t size)
 {
@@ -156,26 +159,26 @@ static unsigned int trial_calls(const struct comparison *comparison,
 		       calls;
 }
 
-static void try(struct turn *turn, struct tuning tuning)
+static void try(struct search *search, struct tuning tuning)
 {
-	uint64_t size = trial_size(turn->comparison), start = ina_now_ns();
+	uint64_t size = trial_size(search->comparison), start = ina_now_ns();
 	struct command command = peer_command(
-		turn, &tuning, size, trial_calls(turn->comparison, size),
-		turn->trial_seconds);
+		search, &tuning, size, trial_calls(search->comparison, size),
+		search->trial_seconds);
 	json_t *report = command_json_in_time(&command, "mpirun");
-	json_t *trial = describe(turn, &tuning);
+	json_t *trial = describe(search, &tuning);
 
 	tuning.time_us = report ? time_of(report) : INFINITY;
 	json_object_set_new(trial, "size", json_integer((json_int_t)size));
 	json_object_set_new(trial, "time_us",
 			    report ? json_real(tuning.time_us) : json_null());
-	json_array_append_new(turn->trials, trial);
+	json_array_append_new(search->trials, trial);
 	json_decref(report);
-	if (tuning.time_us >= turn->best.time_us)
+	if (tuning.time_us >= search->best.time_us)
 		return;
-	turn->best = tuning;
-	turn->trial_seconds =
-		2 * (ina_now_ns() - start) / 1000000000 + TRIAL_SLACK_SECONDS;
+	search->best = tuning;
+	search->trial_seconds =
+		2 * (ina_now_ns() - start) / INA_SECOND + TRIAL_SLACK_SECONDS;
 }
 
 static bool plausible(const struct comparison *comparison,
@@ -188,61 +191,61 @@ static bool plausible(const struct comparison *comparison,
 	return comparison->quick ? algorithm->for_quick : algorithm->for_large;
 }
 
-/* One setting at a time: congestion control, algorithm, segment, rendezvous. */
-static void find_best(struct turn *turn)
+/* Varies one setting at a time: congestion control, algorithm, segment, rendezvous. */
+static void find_best(struct search *search)
 {
-	const struct comparison *comparison = turn->comparison;
+	const struct comparison *comparison = search->comparison;
 	struct tuning next = {
-		algorithms_of(turn->side, comparison->collective), NULL,
-		turn->side == SIDE_MPI, segments[0], INFINITY
+		algorithms_of(search->side, comparison->collective), NULL,
+		search->side == SIDE_MPI, segments[0], INFINITY
 	};
 	char *allowed =
 		comparison->hosts ?
 			NULL :
 			read_tcp_setting("tcp_allowed_congestion_control");
 
-	turn->best = next;
+	search->best = next;
 	do {
 		next.congestion = strsep(&allowed, " ");
-		try(turn, next);
+		try(search, next);
 	} while (allowed);
-	next.congestion = turn->best.congestion;
+	next.congestion = search->best.congestion;
 	while ((++next.algorithm)->name)
 		if (plausible(comparison, next.algorithm))
-			try(turn, next);
-	next = turn->best;
+			try(search, next);
+	next = search->best;
 	for (size_t i = 1;
 	     next.algorithm->segmented && i < ARRAY_SIZE(segments); i++) {
 		next.segment = segments[i];
 		if (next.segment <= comparison->size)
-			try(turn, next);
+			try(search, next);
 	}
-	next = turn->best;
+	next = search->best;
 	next.eager = false;
-	if (turn->side == SIDE_MPI && !comparison->quick)
-		try(turn, next);
-	if (isinf(turn->best.time_us))
+	if (search->side == SIDE_MPI && !comparison->quick)
+		try(search, next);
+	if (isinf(search->best.time_us))
 		errx(1, "no trial of %s ended within %d s; lower --size",
-		     peer_program(turn->side), FIRST_TRIAL_SECONDS);
+		     peer_program(search->side), FIRST_TRIAL_SECONDS);
 }
 
 void measure_peer(const struct comparison *comparison, enum side side,
 		  struct series *series)
 {
-	static struct turn turns[SIDES];
-	struct turn *turn = &turns[side];
+	static struct search searches[SIDES];
+	struct search *search = &searches[side];
 	struct command command;
 
 	if (!series->count) {
-		*turn = (struct turn){ comparison, side,
-				       .trial_seconds = FIRST_TRIAL_SECONDS,
-				       .trials = json_array() };
-		find_best(turn);
+		*search = (struct search){ comparison, side,
+					   .trial_seconds = FIRST_TRIAL_SECONDS,
+					   .trials = json_array() };
+		find_best(search);
 	}
-	command = peer_command(turn, &turn->best, comparison->size,
+	command = peer_command(search, &search->best, comparison->size,
 			       calls_to_time(comparison, comparison->size),
 			       DEADLINE_SECONDS);
 	series_add(series, command_json(&command, "mpirun"));
-	json_object_update_new(series->last, describe(turn, &turn->best));
-	json_object_set(series->last, "trials", turn->trials);
+	json_object_update_new(series->last, describe(search, &search->best));
+	json_object_set(series->last, "trials", search->trials);
 }

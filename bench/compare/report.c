@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The outcome of a comparison. The text is made from the JSON. */
+/* Builds the JSON report. The text report is printed from that. */
 #include <tools/console/print.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "../median.h"
-#include "compare.h"
+#include "launch.h"
+#include "report.h"
 
 static json_t *summarize(const struct comparison *comparison,
 			 struct series *series)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* One process plays all ranks: their sum does not depend on who adds it. */
+/*
+ * Rounding errors of sums. One process computes for all ranks, since a sum's bits
+ * do not depend on which node adds it.
+ */
 #include <tools/console/args.h>
 #include <tools/console/print.h>
 #include <core/floats/floats.h>
@@ -41,7 +44,7 @@ static double normal(struct job *job)
 	return radius * cos(2 * M_PI * erand48(job->seed));
 }
 
-/* The sum grows only as the root of the ranks, which is the hard case. */
+/* The sum grows only as the square root of the number of ranks: the hard case. */
 static void make_normal(struct job *job, const char *unused)
 {
 	job->count = SYNTHETIC_COUNT;
@@ -103,8 +106,8 @@ static void make_real(struct job *job, const char *step)
 	}
 }
 
-static void agree(const struct job *job, const struct ina_coder *coder,
-		  s16 *exponents)
+static void find_common_exponents(const struct job *job,
+				  const struct ina_coder *coder, s16 *exponents)
 {
 	s16 own[COUNT_MOST / INA_BLOCK_VALUES];
 
@@ -128,7 +131,7 @@ static void by_fixed_point(struct job *job, int bits)
 		coder = ina_coder(INA_FLOAT32, INA_SUM, width, rank, job->ranks,
 				  ina_vector_ops());
 		if (!rank)
-			agree(job, &coder, exponents);
+			find_common_exponents(job, &coder, exponents);
 		ina_encode(&coder, words, job->input[rank], 0, job->count,
 			   exponents);
 		for (size_t i = 0; i < job->count; i++)
@@ -139,7 +142,7 @@ static void by_fixed_point(struct job *job, int bits)
 	ina_decode(&coder, job->result, sums, 0, job->count, exponents);
 }
 
-/* All ranks are one group, as with one on each host and no tree. */
+/* All ranks are one group, as with one rank on each host and no tree of switches. */
 static void by_floats(struct job *job, int bits)
 {
 	static float words[INA_RANKS_MAX][COUNT_MOST];
@@ -163,7 +166,7 @@ static void by_floats(struct job *job, int bits)
 			   job->count);
 }
 
-/* To float32's upper @bits, to nearest. */
+/* Rounds to the upper @bits of a float32, to nearest even. */
 static float narrow(float value, int bits)
 {
 	u32 word = ina_get(&value, 0, sizeof(value)), lost = 32 - bits;

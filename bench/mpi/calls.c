@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * Times each call that the shim replaces against MPI's own, by size. Run under the
- * shim with INA_MPI=always, an MPI_ name is ina's and its PMPI_ twin is MPI's. The
- * two take turns, and a turn is calls back to back, as timed by the slowest rank.
+ * shim with INA_MPI=always, MPI_X() is ina's and PMPI_X() is MPI's. The two
+ * alternate. Each turn is a series of calls back to back, timed by the slowest rank.
  * That favours MPI, whose small broadcasts and reductions do not wait for all.
  *
  * usage: mpi-calls [LARGEST-BYTES [CALL]]

@@ -77,7 +77,7 @@ struct mpi_store : gloo::rendezvous::Store {
 struct library {
 	std::shared_ptr<gloo::Context> context;
 	std::string algorithm;
-	/* Those that register their buffers once, by the number of values. */
+	/* Algorithms that register their buffers once, by the number of values. */
 	std::map<size_t, std::unique_ptr<gloo::Algorithm>> prepared;
 };
 

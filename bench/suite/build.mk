@@ -4,7 +4,7 @@ ifneq ($(call have,$(CLI_PACKAGES)),)
 TARGETS += $(O)/bench/suite
 endif
 
-$(O)/bench/suite: $(call objects,$(call sources,bench/suite) bench/compare/command.c) $(TOOL_PARTS)
+$(O)/bench/suite: $(call objects,$(call sources,bench/suite)) $(call parts,bench) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
 # BENCH_FLAGS may name groups or cases, and give the options of suite --help.

@@ -12,7 +12,7 @@
 #define PEERS 0.95
 #define TRANSPORT(name, options, ...) { "transport", name, options, { __VA_ARGS__ } }
 #define REFERENCE(name, options) TRANSPORT(name, options " --against none", .ratio = 0)
-/* Both in Mbit/s: the payload that the links allow, and their rate. */
+/* Targets of 80% of the payload that the links allow. Both arguments are in Mbit/s. */
 #define MOST_OF(allowed, rate) .ratio = PEERS, .line = 0.8 * (allowed) / (rate)
 #define LOSS(name, options) \
 	REFERENCE("lossless-" name, options), \
@@ -46,7 +46,7 @@ const struct suite_case suite_cases[] = {
 	{ "unshaped",
 	  "32 MiB",
 	  UNSHAPED "--size 32M",
-	  { .ratio = 1.2, .thrift = 1 / 0.55 } },
+	  { .ratio = 1.2, .cpu_ratio = 1 / 0.55 } },
 	{ "unshaped",
 	  "32 MiB, no switch",
 	  UNSHAPED "--size 32M --switch none",
@@ -81,7 +81,10 @@ const struct suite_case suite_cases[] = {
 	LOSS("8-direct", "--rate 50mbit --size 4M --switch none"),
 	LOSS("32", "--ranks 32 --rate 25mbit --size 4M"),
 	LOSS("32-direct", "--ranks 32 --rate 25mbit --size 2M --switch none"),
-	/* The peers' 64 ranks poll, so on a few cores they would measure the CPUs. */
+	/*
+	 * No peers: 64 of their ranks busy-poll, and would only measure the few
+	 * cores.
+	 */
 	LOSS("64", "--ranks 64 --rate 8mbit --size 2M --against none"),
 	LOSS("64-direct",
 	     "--ranks 64 --rate 8mbit --size 1M --switch none --against none"),

@@ -2,6 +2,7 @@
 #include <tools/console/args.h>
 #include <tools/console/print.h>
 #include <util/macros.h>
+#include <err.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +12,12 @@
 static const char help[] =
 	"Usage: suite [OPTION...] [GROUP[/CASE]...]\n"
 	"\n"
-	"Runs ina, Open MPI and Gloo in turn on each case's lab network, and holds the\n"
+	"Runs ina, Open MPI and Gloo in turn on each case's lab network, and checks the\n"
 	"medians against their targets. Needs root and a quiet machine. The groups are\n"
 	"links, ranks, unshaped, sizes, rates, networks, transport and guest, and without\n"
 	"peers idle, growth, lanes, switch and arithmetic. The default is all. CASE may\n"
-	"be a pattern such as 'loss-*', and brings along the cases it is held against.\n"
+	"be a pattern such as 'loss-*', and also runs the cases it is compared with.\n"
+	"If a case fails, the others still run, and the exit status is 1.\n"
 	"\n"
 	"  --repeats N     of each side (3)\n"
 	"  --no-peers      run only ina\n"
@@ -23,11 +25,11 @@ static const char help[] =
 	"                  case gives no size\n"
 	"  --list          name the cases and their options, and run none\n"
 	"  --plots FOLDER  draw the docs' plots there, if their groups run in full\n"
-	"  --save FILE     keep the JSON document there too\n"
+	"  --save FILE     write the JSON document there too, after every case\n"
 	"  --json          print it, and the text on standard error\n";
 
-/* Benchmarks of their own, with no peer on a network. */
-static const struct {
+/* The groups that run a program other than compare, and have no peer. */
+static const struct other {
 	const char *group, *program, *operand;
 } others[] = {
 	{ "idle", "alone", "idle" },	    { "growth", "alone", "growth" },
@@ -41,7 +43,9 @@ struct suite {
 	char **groups; /* ends with NULL; empty: all */
 	const char *repeats, *plots, *save;
 	FILE *text;
-	json_t *results;
+	json_t *document;
+	json_t *results; /* the document's "cases" */
+	json_t *failed; /* the names of the cases and groups that gave no result */
 	bool no_peers, quick, list;
 };
 
@@ -77,7 +81,7 @@ static bool named(const struct suite *suite, const struct suite_case *what)
 	return !*suite->groups;
 }
 
-/* Whether a case that was named is held against @what. */
+/* Whether a case that the user named has a target relative to @what. */
 static bool needed(const struct suite *suite, const struct suite_case *what)
 {
 	for (const struct suite_case *next = what; next->name; next++)
@@ -100,22 +104,23 @@ static void check_group(const char *name)
 	cli_usage_error("unknown group or case '%s'; see --list", name);
 }
 
+/* Returns the program's report, or NULL if it fails. */
 static json_t *run(const char *program, char *options)
 {
 	struct command command = {};
 
-	command_add(&command, command_beside(program), "--json", NULL);
+	command_add(&command, ina_child_beside(program), "--json", NULL);
 	for (char *word; (word = strsep(&options, " "));)
 		command_add(&command, *word ? word : NULL, NULL);
-	return command_json(&command, program);
+	return command_try_json(&command);
 }
 
-static void judge(struct suite *suite, json_t *verdicts, const char *what,
-		  double measured, double least)
+static void check_target(struct suite *suite, json_t *checks, const char *what,
+			 double measured, double least)
 {
 	if (!least || !measured)
 		return;
-	json_array_append_new(verdicts,
+	json_array_append_new(checks,
 			      json_pack("{ss sf sf sb}", "what", what,
 					"measured", measured, "least", least,
 					"met", measured >= least));
@@ -123,7 +128,7 @@ static void judge(struct suite *suite, json_t *verdicts, const char *what,
 		measured >= least ? "met" : "MISSED");
 }
 
-static void judge_versus(struct suite *suite, json_t *verdicts,
+static void check_versus(struct suite *suite, json_t *checks,
 			 const struct suite_case *what, double gbps)
 {
 	const json_t *earlier;
@@ -135,12 +140,14 @@ static void judge_versus(struct suite *suite, json_t *verdicts,
 		json_array_foreach(suite->results, index, earlier)
 			if (!strcmp(text_of(earlier, "group"), what->group) &&
 			    !strcmp(text_of(earlier, "name"), name))
-				judge(suite, verdicts,
-				      must_format("rate over that of %s", name),
-				      gbps / number_of(json_object_get(earlier,
-								       "ina"),
-						       "algbw_gbps"),
-				      what->targets.versus[i].least);
+				check_target(suite, checks,
+					     must_format("rate over that of %s",
+							 name),
+					     gbps / number_of(json_object_get(
+								      earlier,
+								      "ina"),
+							      "algbw_gbps"),
+					     what->targets.versus[i].least);
 	}
 }
 
@@ -160,7 +167,58 @@ static void print_side(FILE *out, const json_t *side)
 			number_of(side, "memory_mib"));
 }
 
-static void run_case(struct suite *suite, const struct suite_case *what)
+static void report_case(struct suite *suite, const struct suite_case *what,
+			json_t *result)
+{
+	const json_t *baselines = json_object_get(result, "baselines");
+	const json_t *ina = json_object_get(result, "ina");
+	double gbps = number_of(ina, "algbw_gbps");
+	json_t *checks = json_array();
+
+	fprintf(suite->text, "%s: %s", what->group, what->name);
+	if (number_of(result, "ratio") && !what->targets.ratio)
+		fprintf(suite->text, "  ratio %.3f",
+			number_of(result, "ratio"));
+	check_target(suite, checks, "ratio", number_of(result, "ratio"),
+		     what->targets.ratio);
+	check_target(suite, checks, "share of line rate",
+		     gbps / number_of(result, "rate_gbps"), what->targets.line);
+	check_versus(suite, checks, what, gbps);
+	check_target(suite, checks, "Gloo's CPU time over ina's",
+		     number_of(result, "gloo_cpu_ratio"),
+		     what->targets.cpu_ratio);
+	fputc('\n', suite->text);
+	print_side(suite->text, ina);
+	for (size_t i = 0; i < json_array_size(baselines); i++)
+		print_side(suite->text, json_array_get(baselines, i));
+
+	json_object_update_new(
+		result, json_pack("{ss ss so}", "group", what->group, "name",
+				  what->name, "targets", checks));
+	json_array_append_new(suite->results, result);
+}
+
+/* Called after every case, so that an interrupted run keeps its results. */
+static void save(const struct suite *suite)
+{
+	FILE *file;
+
+	fflush(suite->text);
+	if (!suite->save)
+		return;
+	file = cli_create(suite->save);
+	json_dumpf(suite->document, file, JSON_INDENT(2));
+	cli_close(file, suite->save);
+}
+
+static void note_failure(struct suite *suite, const char *name)
+{
+	fprintf(suite->text, "%s: FAILED\n", name);
+	json_array_append_new(suite->failed, json_string(name));
+	json_object_set(suite->document, "failed", suite->failed);
+}
+
+static bool run_case(struct suite *suite, const struct suite_case *what)
 {
 	bool alone = suite->no_peers || !named(suite, what);
 	json_t *result =
@@ -168,32 +226,47 @@ static void run_case(struct suite *suite, const struct suite_case *what)
 		    must_format("--repeats %s %s %s %s", suite->repeats,
 				what->options, suite->quick ? "--quick" : "",
 				alone ? "--against none" : ""));
-	const json_t *baselines = json_object_get(result, "baselines");
-	const json_t *ina = json_object_get(result, "ina");
-	double gbps = number_of(ina, "algbw_gbps");
-	json_t *verdicts = json_array();
 
-	fprintf(suite->text, "%s: %s", what->group, what->name);
-	if (number_of(result, "ratio") && !what->targets.ratio)
-		fprintf(suite->text, "  ratio %.3f",
-			number_of(result, "ratio"));
-	judge(suite, verdicts, "ratio", number_of(result, "ratio"),
-	      what->targets.ratio);
-	judge(suite, verdicts, "share of line rate",
-	      gbps / number_of(result, "rate_gbps"), what->targets.line);
-	judge_versus(suite, verdicts, what, gbps);
-	judge(suite, verdicts, "Gloo's CPU time over ina's",
-	      number_of(result, "gloo_cpu_ratio"), what->targets.thrift);
-	fputc('\n', suite->text);
-	print_side(suite->text, ina);
-	for (size_t i = 0; i < json_array_size(baselines); i++)
-		print_side(suite->text, json_array_get(baselines, i));
-	fflush(suite->text);
+	if (result)
+		report_case(suite, what, result);
+	else
+		note_failure(suite,
+			     must_format("%s/%s", what->group, what->name));
+	save(suite);
+	return result;
+}
 
-	json_object_update_new(
-		result, json_pack("{ss ss so}", "group", what->group, "name",
-				  what->name, "targets", verdicts));
-	json_array_append_new(suite->results, result);
+/* Runs the chosen cases of the group that begins at @first. Returns the next group. */
+static const struct suite_case *run_group(struct suite *suite,
+					  const struct suite_case *first)
+{
+	const struct suite_case *next = first;
+	bool complete = true;
+
+	for (; next->name && !strcmp(next->group, first->group); next++)
+		if (named(suite, next) || needed(suite, next))
+			complete &= run_case(suite, next);
+	if (suite->plots && complete &&
+	    !draw_plot(suite->plots, first->group, suite->results))
+		note_failure(suite,
+			     must_format("the plot of %s", first->group));
+	return next;
+}
+
+static void run_other(struct suite *suite, const struct other *other)
+{
+	json_t *result = run(other->program, must_format("%s", other->operand));
+
+	if (result) {
+		fprintf(suite->text, "%s: ", other->group);
+		json_dumpf(result, suite->text,
+			   JSON_INDENT(2) | JSON_REAL_PRECISION(3));
+		fputc('\n', suite->text);
+		json_object_set_new(suite->document, other->group, result);
+	} else {
+		note_failure(suite, other->group);
+	}
+	save(suite);
 }
 
 static void read_options(struct suite *suite, int argc, char **argv)
@@ -247,41 +320,29 @@ static int list_cases(const struct suite *suite)
 int main(int argc, char **argv)
 {
 	static struct suite suite = { .repeats = "3" };
-	json_t *document;
-	FILE *saved;
+	size_t failures;
 
 	suite.text = stdout;
 	read_options(&suite, argc, argv);
 	if (suite.list)
 		return list_cases(&suite);
-	saved = suite.save ? cli_create(suite.save) : NULL;
 	suite.results = json_array();
-	document = json_pack("{so}", "cases", suite.results);
+	suite.failed = json_array();
+	suite.document = json_pack("{so}", "cases", suite.results);
+	save(&suite);
 	fputs("Emulated links on one machine. Medians, with the slowest and fastest repeat.\n",
 	      suite.text);
-	for (const struct suite_case *next = suite_cases; next->name; next++)
-		if (named(&suite, next) || needed(&suite, next))
-			run_case(&suite, next);
-	for (size_t i = 0; i < OTHERS; i++) {
-		json_t *result;
-
-		if (!chosen(&suite, others[i].group))
-			continue;
-		result = run(others[i].program,
-			     must_format("%s", others[i].operand));
-		fprintf(suite.text, "%s: ", others[i].group);
-		json_dumpf(result, suite.text,
-			   JSON_INDENT(2) | JSON_REAL_PRECISION(3));
-		fputc('\n', suite.text);
-		json_object_set_new(document, others[i].group, result);
-	}
-	if (suite.plots)
-		draw_plots(suite.plots, suite.results);
-	if (saved) {
-		json_dumpf(document, saved, JSON_INDENT(2));
-		cli_close(saved, suite.save);
-	}
+	for (const struct suite_case *next = suite_cases; next->name;)
+		next = run_group(&suite, next);
+	for (size_t i = 0; i < OTHERS; i++)
+		if (chosen(&suite, others[i].group))
+			run_other(&suite, &others[i]);
+	save(&suite);
+	failures = json_array_size(suite.failed);
+	for (size_t i = 0; i < failures; i++)
+		warnx("%s failed",
+		      json_string_value(json_array_get(suite.failed, i)));
 	if (suite.text == stderr)
-		cli_print_json(document);
-	return cli_finish(0);
+		cli_print_json(suite.document);
+	return cli_finish(!!failures);
 }

@@ -36,7 +36,7 @@ static const json_t *side_of(const json_t *result, size_t library)
 			 json_object_get(result, "ina");
 }
 
-static void draw(const char *folder, const struct plot *plot,
+static bool draw(const char *folder, const struct plot *plot,
 		 const json_t *results)
 {
 	struct svg_series series[LIBRARIES] = {};
@@ -78,7 +78,7 @@ static void draw(const char *folder, const struct plot *plot,
 		count++;
 	}
 	if (!count)
-		return;
+		return true;
 	errno = -svg_save(
 		path,
 		&(struct svg_plot){
@@ -93,12 +93,16 @@ static void draw(const char *folder, const struct plot *plot,
 				.count = LIBRARIES,
 				.log_x = true },
 			1 });
-	if (errno)
-		err(1, "cannot write %s", path);
+	if (!errno)
+		return true;
+	warn("cannot write %s", path);
+	return false;
 }
 
-void draw_plots(const char *folder, const json_t *results)
+bool draw_plot(const char *folder, const char *group, const json_t *results)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(plots); i++)
-		draw(folder, &plots[i], results);
+		if (!strcmp(plots[i].group, group))
+			return draw(folder, &plots[i], results);
+	return true;
 }

@@ -127,7 +127,7 @@ static void put_v6(struct wire *wire, const struct datagram *datagram, u32 size)
 	put(wire, &ip, sizeof(ip));
 }
 
-/* Over the addresses, which end where UDP begins. A wake-up has none. */
+/* The sum starts at the IP addresses, just before UDP. INA_PKT_WAKE has no checksum. */
 static void put_udp_check(struct wire *wire, u32 udp_at, bool v4)
 {
 	u32 sum = IPPROTO_UDP + wire->size - udp_at;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Frames for BPF_PROG_TEST_RUN. Nothing here touches an interface. */
-#ifndef INA_SELFTESTS_FRAMES_H
-#define INA_SELFTESTS_FRAMES_H
+#ifndef INA_BENCH_SWITCH_FRAMES_H
+#define INA_BENCH_SWITCH_FRAMES_H
 
 #include <bpf/bpf.h>
 #include <xdp/maps.h>
@@ -51,7 +51,10 @@ void build_frame(struct wire *wire, const struct datagram *datagram);
 bool parse_frame(const struct wire *wire, struct datagram *datagram);
 /* Returns the verdict, and leaves the frame as the program did. */
 int run_frame(const struct bpf_program *program, struct wire *wire);
-/* All three. An unparsable frame gives XDP_ABORTED, unless it is redirected. */
+/*
+ * Builds a frame, runs @program on it, and parses the result into @datagram. An
+ * unparsable frame gives XDP_ABORTED, unless it is redirected.
+ */
 int run_datagram(const struct bpf_program *program, struct datagram *datagram);
 
-#endif /* INA_SELFTESTS_FRAMES_H */
+#endif /* INA_BENCH_SWITCH_FRAMES_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The ranks of the switch's benchmark, and the programs that it is held against. */
+/* XDP programs that play the ranks, and the two baselines for the switch's program. */
 #include "../../bpf/payload.h"
 #include "load.h"
 
@@ -28,7 +28,7 @@ INA_INLINE struct ina_hdr *header(struct xdp_md *ctx)
 	return (void *)(hdr + 1) <= frame_end(ctx) ? hdr : NULL;
 }
 
-/* Checks what the switch has made of the frame, if anything, and undoes it. */
+/* If the frame holds a sum, counts it if it is right, and restores the contribution. */
 INA_INLINE void take_sum(struct xdp_md *ctx)
 {
 	struct ina_hdr *hdr = header(ctx);
@@ -88,7 +88,7 @@ int send_clone(struct xdp_md *ctx)
 	return XDP_PASS;
 }
 
-/* The same frames go back as from the switch: the last rank's. */
+/* Like the switch, a baseline sends back only the last rank's frames. */
 INA_INLINE int verdict(void)
 {
 	return load.taken++ % LOAD_ROUND < LOAD_ROUND - LOAD_RUN ? XDP_DROP :

@@ -37,7 +37,7 @@ static void measure_all(u32 repeats)
 	}
 }
 
-/* Prints it, unless there are @rows to add it to. */
+/* Adds a result to @rows, or prints it if @rows is NULL. */
 static void report_row(json_t *rows, enum path path, enum program program,
 		       u32 repeats, u32 len)
 {

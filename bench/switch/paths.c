@@ -16,6 +16,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <util/child.h>
+
 #include "frames.h"
 #include "switch.h"
 
@@ -23,17 +25,51 @@
 
 #define TOKEN 1
 #define RANK_PORT 23500
+#define IP_SECONDS 60
 #define POLL_US 10000
 #define POLLS_MAX 3000
 
 static struct load_bpf *ranks;
 static struct wire frame;
-static int switch_ifindex, seeds;
+static int switch_ifindex, packet_socket;
 
 static void attach(int ifindex, int program)
 {
 	if (bpf_xdp_attach(ifindex, program, XDP_FLAGS_DRV_MODE, NULL))
 		err(1, "cannot attach an XDP program to a veth");
+}
+
+/* If @needed, exits with ip's own message when it fails. */
+static void run_ip(char *const *argv, bool needed)
+{
+	int status = 1;
+	char *errors =
+		ina_child_output(argv, STDERR_FILENO, IP_SECONDS, &status);
+
+	if (needed && status) {
+		fputs(errors ?: "", stderr);
+		errx(1, "cannot make a veth pair; is ip installed?");
+	}
+	free(errors);
+}
+
+static void set_up_end(char *name)
+{
+	/* No link-local address, whose packets would be counted. Fails without IPv6. */
+	run_ip((char *[]){ "ip", "link", "set", name, "addrgenmode", "none",
+			   NULL },
+	       false);
+	run_ip((char *[]){ "ip", "link", "set", name, "up", NULL }, true);
+}
+
+static void make_veth_pair(void)
+{
+	run_ip((char *[]){ "ip", "link", "add", "ranks", "mtu", "3100", "type",
+			   "veth", "peer", "name", "switch", "mtu", "3100",
+			   NULL },
+	       true);
+	set_up_end("ranks");
+	set_up_end("switch");
 }
 
 static void make_network(void)
@@ -44,11 +80,7 @@ static void make_network(void)
 
 	if (unshare(CLONE_NEWNET))
 		err(1, "cannot make a network namespace");
-	/* NOLINTNEXTLINE(cert-env33-c): the command is fixed. */
-	if (system("ip link add ranks mtu 3100 type veth peer name switch mtu 3100 && "
-		   "for end in ranks switch; do "
-		   "ip link set $end addrgenmode none 2>/dev/null; ip link set $end up; done"))
-		errx(1, "cannot make a veth pair; is ip installed?");
+	make_veth_pair();
 	sender.ifindex = if_nametoindex("ranks");
 	switch_ifindex = if_nametoindex("switch");
 	attach(sender.ifindex, bpf_program__fd(ranks->progs.reduce));
@@ -56,12 +88,12 @@ static void make_network(void)
 		if (bpf_map_update_elem(bpf_map__fd(ranks->maps.senders), &i,
 					&sender, BPF_ANY))
 			err(1, "cannot fill a devmap");
-	seeds = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-	if (seeds < 0)
+	packet_socket = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (packet_socket < 0)
 		err(1, "cannot open a packet socket");
 }
 
-/* All ranks lie behind the one port. */
+/* All ranks are reached through the one interface. */
 static void add_job(u32 ifindex)
 {
 	static struct ina_fast_job job;
@@ -139,8 +171,8 @@ static double by_veth(int program)
 	add_job(switch_ifindex);
 	attach(switch_ifindex, program);
 	for (int i = 0; i < LOAD_RUN; i++)
-		if (sendto(seeds, frame.byte, frame.size, 0, (const void *)&to,
-			   sizeof(to)) < 0)
+		if (sendto(packet_socket, frame.byte, frame.size, 0,
+			   (const void *)&to, sizeof(to)) < 0)
 			err(1, "cannot send the first frames");
 	for (int polls = 0; !load->ended_at; polls++) {
 		if (polls == POLLS_MAX)

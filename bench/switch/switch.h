@@ -17,7 +17,7 @@ enum program {
 	PROGRAMS
 };
 
-/* Keeps the process to one core and a network of its own. */
+/* Pins the process to one core, and moves it to a new network namespace. */
 void paths_prepare(u32 payload);
 /* The time for one contribution, in ns. Exits if a sum is wrong or missing. */
 double path_measure(enum path path, enum program program);

@@ -74,12 +74,12 @@ def run(backend: str, setup: argparse.Namespace) -> list[dict[str, Any]]:
     if done.returncode:
         print(f"compare.py: the run with {backend} failed", file=sys.stderr)
         sys.exit(2 if done.returncode == 2 else 1)
-    # Some releases of Gloo greet on standard output.
+    # Some releases of Gloo print a banner on standard output.
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
 def summarize(results: list[dict[str, Any]]) -> None:
-    """Holds each case against Gloo with values of as many bits."""
+    """Compares each case with Gloo at the same number of bits."""
     gloo = {}
     for each in results:
         each["step_ms"] = statistics.median(each["steps_ms"])

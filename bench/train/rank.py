@@ -20,9 +20,9 @@ import ina_torch
 
 # Small, so that the links are the limit although all ranks share a few cores.
 BATCH = 2
-# DistributedDataParallel settles its buckets in the second step.
+# DistributedDataParallel rebuilds its buckets in the second step.
 WARM_UP = 2
-# Of the largest gradient, for each rank.
+# The error allowed for each rank, as a share of the largest gradient.
 TOLERANCE = {32: 1e-6, 16: 2**-8}
 CASES = {"gloo": ("plain", "hook"), "ina": ("plain", "hook", "precision")}
 
@@ -37,7 +37,7 @@ def gradients(model: nn.Module) -> torch.Tensor:
 
 
 def sent_bytes() -> int:
-    """By this host's interface."""
+    """The bytes that this host's interface has sent."""
     return int(Path("/sys/class/net/eth0/statistics/tx_bytes").read_text())
 
 
@@ -61,7 +61,7 @@ def time_steps(model: Any, steps: int, width: int, communicate: bool) -> list[fl
 
 
 def check(model: Any, width: int, bits: int) -> float:
-    """Holds one more step's gradients against those computed here for all ranks' batches."""
+    """Compares one more step's gradients with those computed here for all ranks' batches."""
     size = dist.get_world_size()
     model.zero_grad()
     alone = copy.deepcopy(model.module)
@@ -110,7 +110,7 @@ def measure(backend: str, case: str, steps: int, width: int, layers: int) -> dic
 
 def main(backend: str, congestion: str, *numbers: str) -> None:
     torch.set_num_threads(1)
-    # These are the lab host's own.
+    # These settings affect only the lab host's namespace.
     Path("/proc/sys/net/ipv4/tcp_slow_start_after_idle").write_text("0")
     Path("/proc/sys/net/ipv4/tcp_congestion_control").write_text(congestion)
     dist.init_process_group(backend)

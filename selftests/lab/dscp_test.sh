@@ -19,7 +19,7 @@ count_marks() {
 		"udp sport 23000 $1 dscp 46 $ect counter accept" counter
 }
 
-# marks CONDITION: over host, tuned, switch and other.
+# marks CONDITION: over the counters of count_marks: host, tuned, switch and other.
 marks() {
 	local n
 
@@ -28,7 +28,8 @@ marks() {
 	satisfies "$(<"$TMP/marks.0.out")" "$1"
 }
 
-# count_a_sum ip|ip6 CONDITION: one that shows the condition, after one that does.
+# count_a_sum ip|ip6 CONDITION: waits for a sum that meets the condition, resets
+# the counters, and waits for another.
 count_a_sum() {
 	mark
 	await "$2"

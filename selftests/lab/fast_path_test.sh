@@ -31,7 +31,7 @@ every_type_is_cut_in_jumbo_frames() {
 	done
 }
 
-# The counter takes a GRO batch as one datagram.
+# UDP's InDatagrams counts a GRO batch as one datagram.
 datagrams_taken() {
 	on "$1" awk '$1 == "Udp:" && $2 ~ /^[0-9]/ { print $2 }' /proc/net/snmp
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Native floats. Every rank holds each value to its bound, and the bits depend on
+# Native floats. Every rank checks each value's error bound, and the bits depend on
 # the config's groups alone: not on who adds them, or on what is lost or dies.
 # shellcheck disable=SC2317 # lab_run calls the cases by name
 
@@ -135,7 +135,7 @@ the_switch_dies_in_mid_message() {
 	expect_ranks 'merged < fragments'
 }
 
-# expect_tree_bits SWITCH...: the same with them, and as they die one by one.
+# expect_tree_bits SWITCH...: the sum's bits stay the same as the switches are killed.
 expect_tree_bits() {
 	local grouped node
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Floods a lab's ports with what belongs to no job, and weighs the replies. */
+/* Floods a lab's ports with what belongs to no job, and checks the replies' sizes. */
 #include <arpa/inet.h>
 #include <err.h>
 #include <errno.h>
@@ -24,7 +24,7 @@ static const char usage[] =
 	"token, and hellos, joins and plans with a wrong key, until FILE exists.\n"
 	"Prints name=value, and exits 1 if a reply was larger than its cause.\n";
 
-/* Each has a socket, which so tells the size of what drew a reply. */
+/* Each size has its own socket, so a reply can be compared with its request's size. */
 static const u32 sizes[] = {
 	0,
 	16,
@@ -100,7 +100,7 @@ static void send_datagrams(u32 i, u32 round)
 	} data;
 
 	fill(&data, sizes[i]);
-	/* Every seventh round stays noise. */
+	/* Every seventh round is left as random bytes. */
 	if (round % 7 && sizes[i] == sizeof(data.join))
 		make_join(&data.join, round);
 	else if (round % 7 && sizes[i] >= HDR)
@@ -121,7 +121,7 @@ static ssize_t receive_head(int fd)
 	return recv(fd, head, sizeof(head), 0);
 }
 
-/* inad greets a caller unasked, but only when TCP has proved its address. */
+/* On TCP inad sends first, but by then the handshake has proved the client's address. */
 static void call(const struct sockaddr_in *to, u32 round)
 {
 	int fd = socket(AF_INET, SOCK_STREAM, 0);

@@ -8,7 +8,8 @@
 # shellcheck source=selftests/lab/jobs.sh
 . "$(dirname "$0")/jobs.sh"
 
-# The others may give it up too: without rank 1 it can finish no fragment.
+# Rank 1 cannot reach the switch. The others may mark it down too, because without
+# rank 1 it can finish no fragment.
 only_some_ranks_reach_the_switch() {
 	local unreached='endpoints == 1 && (rank != 1 || endpoints_up == 0)'
 
@@ -71,7 +72,7 @@ the_smallest_mtu_is_used() {
 	done
 }
 
-# As a NIC would, before a rule sees their length.
+# Splits GSO batches as a NIC would, so that nftables sees the length of each packet.
 cut_batches() {
 	local host
 
@@ -278,7 +279,7 @@ junk_is_counted() {
 junk_is_counted_by_xdp() { INA_FLOATS=fixed junk_is_counted --switch xdp --fast-path on; }
 junk_is_counted_by_owners() { junk_is_counted; }
 
-# One in 50 gets a changed sequence number, set of ranks or word. The UDP
+# One packet in 50 gets a changed sequence number, set of ranks or word. The UDP
 # checksum is cleared, or the kernel would drop them first.
 damage_is_counted() {
 	local offset rules=()

@@ -13,7 +13,7 @@ PATH=$INA_BUILD/bin:$PATH
 sum_rank=$INA_BUILD/selftests/lib/sum_rank
 # shellcheck disable=SC2034 # for the cases
 mostly_merged='merged * 10 >= fragments * 8'
-# Limits for what has no bound of its own. A guest is emulated.
+# The time-out in seconds for waits. It is longer in a guest, whose CPU is emulated.
 patience=${INA_GUEST:+120}
 [[ ${INA_GUEST-} != debug ]] || patience=600
 : "${patience:=30}"
@@ -70,7 +70,7 @@ xdp_lab() {
 }
 
 # For cases that count resends or what is merged, and lose nothing: a rank that a
-# busy machine holds up must not pass for a loss.
+# busy machine delays must not be mistaken for packet loss.
 no_early_time_outs() {
 	export INA_TUNE=${INA_TUNE:+$INA_TUNE,}rto_min_us=250000
 }
@@ -228,8 +228,8 @@ expect_total() {
 	fail "$1 is 0 on every rank"
 }
 
-# loopback_hash SUM_RANK-ARGUMENT...: prints that of the sum by libina's engine on
-# loopback, which has no inad, no switch, no loss and no groups.
+# loopback_hash SUM_RANK-ARGUMENT...: prints the hash of the sum by libina's engine
+# on loopback, which has no inad, no switch, no loss and no groups.
 loopback_hash() {
 	local all="$INA_WORLD_SIZE ${INA_FLOATS-} $*" job=loopback kept r
 

@@ -19,7 +19,7 @@ reloaded() {
 	(($(grep -c reloaded "$INA_LAB/$1/inad.log") > $2))
 }
 
-# limit NODE [LINE]: puts the line in place of the last such, and reloads.
+# limit NODE [LINE]: replaces the limit in the node's config by LINE, and reloads.
 limit() {
 	local before
 
@@ -100,7 +100,7 @@ limits_of_a_switch() {
 	another_user_is_served
 	limit switch0 'peer_leases = 1'
 	refused 'no switch endpoint: switch 10.23.2.1 refuses the job: .* peer_leases'
-	# To the first job's host, the switch has not failed.
+	# The first job's host must not treat the switch as failed.
 	expect_status 1 grep 'refuses joins' "$INA_LAB/host0/inad.log"
 	goes_on "$healthy"
 }

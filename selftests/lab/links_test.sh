@@ -19,7 +19,8 @@ on_host0() {
 		bash -ec "((INA_RANK == 0)) || exit 0; $1"
 }
 
-# replies CONDITION: of the pings' n, least and most in ms, and overtaken.
+# replies CONDITION: over ping's replies: their number n, the least and most time in
+# ms, and how many were overtaken.
 replies() {
 	awk -F'[ =]' '/icmp_seq.*time=/ {
 		n++; time = $(NF - 1)
@@ -32,7 +33,7 @@ replies() {
 	}' "$TMP/stdout" >"$TMP/replies" || fail "not $1: $(<"$TMP/replies")"
 }
 
-# A ping crosses four times.
+# A ping and its reply cross four links.
 every_link_delays_each_way() {
 	on_host0 'ping -c5 -i0.01 -w20 10.23.0.2' --delay 12.5ms
 	replies 'n >= 5 && least >= 50'
@@ -51,7 +52,7 @@ late_packets_are_overtaken() {
 	replies 'n >= 3 && least >= 80'
 }
 
-# 656 of 1000 return, give or take 15.
+# With 10% loss on each of four links, 656 of 1000 pings return, give or take 15.
 delayed_links_lose_packets() {
 	on_host0 'ping -c1000 -l50 -i0.002 -W0.5 10.23.0.2' --loss 10% --delay 1ms
 	replies 'n > 560 && n < 750'
@@ -64,7 +65,7 @@ burst() {
 		--rate 100mbit --straggler host0:200:up "${@:2}"
 }
 
-# The shaper's burst takes two more than the queue.
+# The shaper's burst lets two frames pass besides those that the queue holds.
 a_queue_drops_what_exceeds_it() {
 	local delay
 
@@ -92,7 +93,7 @@ marked() {
 	grep -oP 'counter packets \K\d+' "$TMP/stdout"
 }
 
-# The first four wait for less than 70 ms.
+# The first four frames wait for less than 70 ms, and so are not marked.
 a_queue_marks_what_waits_too_long() {
 	local count
 
@@ -150,7 +151,7 @@ is_gone() {
 	! ps -o stat= -p "$1" | grep -qv Z
 }
 
-the_delay_line_dies_with_the_keeper() {
+the_delay_line_dies_with_the_supervisor() {
 	need_root
 	need_command pgrep
 	expect_status 1 timeout 60 ina lab run --ranks 1 --switch none --fast-path off --delay 1ms -- bash -c '
@@ -197,6 +198,6 @@ bad_values_are_refused() {
 ktap_run every_link_delays_each_way jitter_varies_the_delay_but_keeps_the_order \
 	late_packets_are_overtaken delayed_links_lose_packets a_queue_drops_what_exceeds_it \
 	one_direction_can_be_slow a_queue_marks_what_waits_too_long a_marking_queue_drops_too \
-	sums_cross_{in_batches,reordered} the_delay_line_dies_with_the_keeper \
+	sums_cross_{in_batches,reordered} the_delay_line_dies_with_the_supervisor \
 	without_offloads_frames_cross_singly_and_gro_joins_them \
 	capacity_is_stated_as_given bad_values_are_refused

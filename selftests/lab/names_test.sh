@@ -14,7 +14,7 @@ replace() {
 	mount --bind "$TMP/${1##*/}" "$1"
 }
 
-# start_dns SECONDS: for which the resolver waits for each of five tries.
+# start_dns SECONDS: the resolver's time-out, for each of five tries.
 start_dns() {
 	need_command dnsmasq jq
 	replace /etc/nsswitch.conf 'passwd: files' 'group: files' 'hosts: dns'
@@ -26,7 +26,7 @@ start_dns() {
 	wait_until "$patience" grep -q "read $TMP/pool" "$TMP/dns.log"
 }
 
-# pool ADDRESS...: all that pool.test stands for.
+# pool ADDRESS...: sets the addresses of pool.test.
 pool() {
 	printf '%s pool.test\n' "$@" >"$TMP/pool"
 	kill -HUP "$dns"
@@ -42,7 +42,7 @@ merges() {
 		".switch.counters.merged > $(switch_counter "$1" merged)"
 }
 
-# answers_beside_a_lookup NODE PID: one and the same lasts through a request.
+# answers_beside_a_lookup NODE PID: inad answers a request while one lookup is pending.
 answers_beside_a_lookup() {
 	local thread
 

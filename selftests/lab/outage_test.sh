@@ -57,7 +57,8 @@ lost() {
 	expect_no_stall
 }
 
-# A rank that hears first that all others have given it up never does so itself.
+# The failed switch is logged once. A rank never marks it down itself if it first
+# hears that all the others have.
 said_once() {
 	grep -q 'endpoint_failures=[1-9]' "$TMP"/job.*.out || fail "no rank gave it up"
 	grep -q 'endpoint_failures=[1-9]' "$TMP/job.0.out" || return 0
@@ -72,7 +73,7 @@ the_switch_is_lost() {
 
 the_xdp_switch_is_lost() { in_xdp the_switch_is_lost; }
 
-# The other switches count on it until its leases run out.
+# The other switches wait for the lost one until its leases expire.
 a_leaf_is_lost() { lost switch1 "merged == 0 && $outlast_leases" --racks 2; }
 the_spine_is_lost() { lost spine "merged == 0 && $outlast_leases" --racks 2; }
 
@@ -81,7 +82,7 @@ an_endpoint_is_lost() {
 	lost endpoint1 'merged > 0 && (endpoints_up == 3 || rank == 1)' --one-armed 4
 }
 
-# dropping RULE: joins still get through.
+# dropping RULE: the rule drops data to the switch, while joins still get through.
 dropping() {
 	running
 	filter "$1"
@@ -159,7 +160,7 @@ no_flows() {
 	[[ $(bpftool -j map dump pinned "$INA_LAB/bpf/$1/map_memories") == '[]' ]]
 }
 
-# killed_job COMMAND...: what else happens just before.
+# killed_job COMMAND...: runs the command, and then kills all ranks.
 killed_job() {
 	lab --ranks 4 --rate 50mbit --fast-path on "${xdp[@]}"
 	need_command bpftool

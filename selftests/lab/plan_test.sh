@@ -97,27 +97,27 @@ the_report_says_who_took_it() {
 	expect_match 'host2' "$TMP/stderr"
 }
 
-# told PATTERN: since the last call, the watch has said so and applied a plan.
-told=0
-told() {
-	tail -n +$((told + 1)) "$TMP/watch.out" | sed -n "/$1/,\$p" | grep -q 'took the plan' || return
-	told=$(wc -l <"$TMP/watch.out")
+# replanned PATTERN: since the last call, the watch has logged it and applied a plan.
+replanned=0
+replanned() {
+	tail -n +$((replanned + 1)) "$TMP/watch.out" | sed -n "/$1/,\$p" | grep -q 'took the plan' || return
+	replanned=$(wc -l <"$TMP/watch.out")
 }
 
-# The wire drops it, so the link's counters rise and nothing is held up.
+# Loads a link. The wire drops the packets, so counters rise but nothing is delayed.
 flood() {
 	filter 'udp dport 9 drop'
 	on switch0 timeout "$patience" bash -c 'until [[ -e $1 ]]; do
 		dd if=/dev/zero bs=1400 count=400 status=none >"/dev/udp/$0/9"
 		sleep 0.02
-	done' "$(<"$INA_LAB/$1/address")" "$TMP/ebb"
+	done' "$(<"$INA_LAB/$1/address")" "$TMP/stop_flood"
 }
 
 start_watch() {
 	ina route apply --cluster "$fabric" --workers 'host[0-3]' --timeout "$patience" \
 		--watch --interval 0.3 --json >"$TMP/stdout" 2>"$TMP/watch.out" &
 	watch=$!
-	wait_until "$patience" told '^plan '
+	wait_until "$patience" replanned '^plan '
 }
 
 a_watch_plans_round_a_failure_under_a_job() {
@@ -127,7 +127,7 @@ a_watch_plans_round_a_failure_under_a_job() {
 	start_stream
 	start_watch
 	ina lab daemon switch0 kill
-	wait_until "$patience" told 'switch0 does not answer'
+	wait_until "$patience" replanned 'switch0 does not answer'
 	# The others do as well without it, so its return need bring no new plan.
 	ina lab daemon switch0 start
 	wait_until "$patience" grep -q 'switch0 is back' "$TMP/watch.out"
@@ -141,16 +141,16 @@ a_watch_plans_round_a_failure_under_a_job() {
 	expect_ranks 'wrong == 0'
 }
 
-# With no job, whose own traffic passes for load while it changes its ways.
+# With no job, whose own traffic would look like load while its routes change.
 a_watch_follows_load() {
 	need_planner
 	fabric_lab "${light[@]}"
 	start_watch
 	flood spine0 &
-	wait_until "$patience" told 'switch0 -> spine0 carries'
+	wait_until "$patience" replanned 'switch0 -> spine0 carries'
 	kill "$watch"
 	wait "$watch"
-	: >"$TMP/ebb"
+	: >"$TMP/stop_flood"
 	holds 'any(.events[]; .rate_before > 0 and .applied.plans[0].rate > 1.1 * .rate_before)'
 }
 

@@ -107,7 +107,7 @@ change_plans() {
 	await_through "$by_right" spine1 endpoint0
 	mark
 	route withdraw
-	# The new shares hold a window later, which the other counters may not show.
+	# The new shares take effect a window later, which the other counters may not show.
 	await 'share_changes == 1'
 	mark
 	await "$by_config"

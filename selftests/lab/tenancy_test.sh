@@ -23,7 +23,7 @@ reload() {
 	kill -HUP "$(daemon_pid "$1")"
 }
 
-# Each CPU can take one slot between another's test and its count.
+# The quota's check and increment are not atomic, so each CPU can exceed it by one.
 expect_quota() {
 	local over _
 
@@ -104,7 +104,7 @@ a_weight_preempts() {
 a_weight_preempts_in_xdp() { in_xdp a_weight_preempts; }
 
 # host0 and host1 are under switch0, host2 and host3 under switch1.
-who_has_the_last_word() {
+settings_follow_their_precedence() {
 	lab --ranks 4 --racks 2 --rate 10mbit
 	use_job 1
 	start_here "$sum_rank"
@@ -164,4 +164,4 @@ tenants_survive_a_restart() {
 
 lab_run a_quota_holds a_quota_holds_in_xdp a_second_flow_buys_no_slots \
 	a_cap_on_the_switch_holds a_cap_on_one_host_holds a_weight_preempts{,_in_xdp} \
-	who_has_the_last_word a_job_cannot_raise_its_own tenants_survive_a_restart
+	settings_follow_their_precedence a_job_cannot_raise_its_own tenants_survive_a_restart

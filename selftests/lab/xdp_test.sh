@@ -63,7 +63,7 @@ auto_uses_xdp_for_small_messages_without_offloads() {
 	end_stream
 	expect_match 'fast path on, for messages of up to' "$TMP/job.0.err"
 
-	# A veth copies every frame for XDP, so that goes while messages are large.
+	# A veth copies every frame for XDP, so XDP is detached while messages are large.
 	rm "$TMP/stop"
 	start_stream
 	await 1
@@ -165,7 +165,7 @@ only_verified_joins_teach_link_addresses() {
 		add rule bridge forged links udp dport 23001 udp sport != 23001 ether saddr set 02:00:00:00:00:66;
 		add rule bridge forged links ether daddr 02:00:00:00:00:66 counter'
 	on switch0 bridge link set dev host1 learning off
-	# For longer than joins are apart, at a rate that leaves junk the last word.
+	# For longer than joins are apart, so often that junk always arrives last.
 	# shellcheck disable=SC2016 # Perl's variables
 	on host1 perl -MSocket -e 'socket(my $udp, AF_INET, SOCK_DGRAM, 0) or die;
 		for (1 .. 1200) {
@@ -180,7 +180,7 @@ only_verified_joins_teach_link_addresses() {
 	end_stream
 }
 
-# as_if_older NODE MAP [LAYOUT]: leaves what an inad with another such map would.
+# as_if_older NODE MAP [LAYOUT]: leaves pinned state as from an inad whose MAP differs.
 as_if_older() {
 	local state=$INA_LAB/bpf/$1
 

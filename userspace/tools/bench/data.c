@@ -20,7 +20,7 @@
 #define WIDE_BASES 32768
 /* Puts bits in both halves of a 64-bit integer. */
 #define INT64_SCALE 0x10000001
-/* Floats are scaled down by up to so many bits, which leaves every mean normal. */
+/* Floats are scaled down by at most so many bits, so that no mean is subnormal. */
 #define FLOAT16_SPREAD 6
 #define FLOAT_SPREAD 100
 #define ZERO_RUN_BYTES (64 << 10)
@@ -49,7 +49,10 @@ static uint32_t scramble(size_t index, unsigned int round)
 	return ((x ^ x >> 29) * GOLDEN_RATIO) >> 32;
 }
 
-/* Multiples of the golden ratio spread the runs evenly, but with no period. */
+/*
+ * Whether @index is in a run of zeros. Multiples of the golden ratio spread the
+ * runs evenly, but with no period.
+ */
 static bool is_zero(const struct bench_case *what, double zeros, size_t index)
 {
 	uint64_t run = index * bench_types[what->type].size / ZERO_RUN_BYTES;
@@ -68,7 +71,7 @@ static int base(enum ina_type type, uint32_t random)
 	return (int)(random & (bases(type) - 1)) - bases(type) / 2;
 }
 
-/* Block fixed point is right only for neighbours of like size. */
+/* Block fixed point is accurate only for values of like size, so it gets no spread. */
 static double scale(const struct bench_peer *peer, enum ina_type type,
 		    uint32_t random)
 {
@@ -178,7 +181,7 @@ static double expected(const struct bench_case *what, double unit,
 	}
 }
 
-/* The coarsest rounding unit that a result meets; 0 if it must be exact. */
+/* The relative error of the coarsest rounding on the way to a result; 0 if none. */
 static double rounding_unit(const struct bench_peer *peer,
 			    const struct bench_case *what)
 {
@@ -205,7 +208,7 @@ static double magnitudes(int base_value, unsigned int ranks)
 	return sum;
 }
 
-/* The bound of 16-bit fixed point. Wider words hold these values exactly. */
+/* The error bound of 16-bit fixed point. Wider words hold these values exactly. */
 static double coding_error(const struct bench_peer *peer,
 			   const struct bench_case *what)
 {

@@ -10,7 +10,7 @@ enum round {
 	TIMED
 };
 
-/* In every type, a value that no case has as its result. */
+/* Fills the receive buffer. In no type is this byte pattern a correct result. */
 #define POISON 0x7f
 
 struct trial {
@@ -21,6 +21,7 @@ struct trial {
 	struct bench_values values;
 };
 
+/* Reduces one of the benchmark's own numbers over all ranks. */
 static int64_t combine(const struct bench_peer *peer, int64_t mine,
 		       enum ina_op op)
 {
@@ -31,15 +32,10 @@ static int64_t combine(const struct bench_peer *peer, int64_t mine,
 	return all;
 }
 
-static int64_t cpu_ns(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-/* A broadcast goes from the root's @recv; each rank's @send has what to expect. */
+/*
+ * Fills the buffers. A broadcast is sent from the root's @recv, and every rank
+ * keeps the expected values in @send.
+ */
 static void prepare(struct trial *trial, enum round round)
 {
 	size_t size = trial->what->count * bench_types[trial->what->type].size;
@@ -89,7 +85,7 @@ static void warm_up(struct trial *trial)
 	start = ina_now_ns();
 	for (unsigned int i = 0; i < method->warmups; i++)
 		last = time_call(trial);
-	/* The ranks agree on whether a call as long as the last would end in time. */
+	/* Go on while one more call, as long as the last, would fit on every rank. */
 	while (method->warmup_ns &&
 	       (uint64_t)combine(trial->peer, ina_now_ns() - start + last,
 				 INA_MAX) < method->warmup_ns)
@@ -124,14 +120,17 @@ struct bench_result bench_measure(const struct bench_peer *peer,
 	warm_up(&trial);
 	prepare(&trial, TIMED);
 	combine(peer, 0, INA_SUM); /* a barrier */
-	cpu = cpu_ns();
+	cpu = ina_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	start = ina_now_ns();
 	for (unsigned int i = 0; i < method->iterations; i++)
 		call(&trial);
 	slowest = ina_now_ns() - start;
-	cpu = cpu_ns() - cpu;
+	cpu = ina_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu;
 
-	/* Before checking, which would take the CPU from ranks still being timed. */
+	/*
+	 * Wait for all ranks before checking, which takes CPU from those still
+	 * timed.
+	 */
 	slowest = combine(peer, slowest, INA_MAX);
 	result.time_us = (double)slowest / 1e3 / method->iterations;
 	result.cpu_us = (double)combine(peer, cpu, INA_SUM) / peer->size / 1e3 /

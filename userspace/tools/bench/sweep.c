@@ -8,6 +8,11 @@
 #include "tools/console/args.h"
 #include "sweep.h"
 
+const char *const sweep_op_names[] = {
+	[INA_SUM] = "sum", [INA_MIN] = "min",	[INA_MAX] = "max",
+	[INA_AVG] = "avg", [BENCH_OPS] = "all", NULL,
+};
+
 struct run {
 	const struct sweep *sweep;
 	const struct bench_peer *peer;

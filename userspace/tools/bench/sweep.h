@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The options and the report of `ina bench`, which the MPI peer shares. */
-#ifndef INA_CLI_SWEEP_H
-#define INA_CLI_SWEEP_H
+/* The options and the report of `ina bench`, which bench/peers also uses. */
+#ifndef INA_TOOLS_BENCH_SWEEP_H
+#define INA_TOOLS_BENCH_SWEEP_H
 
 #include "bench.h"
 #include <jansson.h>
@@ -20,13 +20,25 @@ struct sweep {
 
 extern const char *const sweep_op_names[];
 
+/**
+ * sweep_read_options() - parse the command line, or exit with a usage error
+ * @sweep: is filled in
+ * @argc: as for main()
+ * @argv: as for main()
+ */
 void sweep_read_options(struct sweep *sweep, int argc, char **argv);
 
-/*
- * Measures every case, and returns the exit status. Rank 0 prints a table, or
- * with --json adds the results to @report.
+/**
+ * sweep_run() - measure every size, type and operation that was asked for
+ * @sweep: from sweep_read_options()
+ * @peer: this rank
+ * @report: with --json gets rank 0's results; otherwise it prints a table
+ *
+ * Context: collective, with the same @sweep on all ranks.
+ *
+ * Return: the exit status, which is 1 if a value was wrong.
  */
 int sweep_run(const struct sweep *sweep, const struct bench_peer *peer,
 	      json_t *report);
 
-#endif /* INA_CLI_SWEEP_H */
+#endif /* INA_TOOLS_BENCH_SWEEP_H */

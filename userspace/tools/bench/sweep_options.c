@@ -37,11 +37,6 @@ static const char help[] =
 	"      --priority N        for slots, from 1 to 255 (0: the default)\n"
 	"      --json              one JSON document instead of the table\n";
 
-const char *const sweep_op_names[] = {
-	[INA_SUM] = "sum", [INA_MIN] = "min",	[INA_MAX] = "max",
-	[INA_AVG] = "avg", [BENCH_OPS] = "all", NULL,
-};
-
 static unsigned int bit_or_all(unsigned int choice, unsigned int count)
 {
 	return choice == count ? (1 << count) - 1 : 1 << choice;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The lab's directory, and the way into a node through it. */
 #include <dirent.h>
 #include <err.h>
 #include <errno.h>
@@ -12,7 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include <util/must.h>
+
+#include "directory.h"
+#include "lab.h"
+#include "process.h"
 
 #define SYSFS LAB_DIR "/sys"
 
@@ -37,7 +40,7 @@ static int copy_symlink(const char *from, const char *to)
 	return symlink(target, to);
 }
 
-static int show_again(const char *from, const char *to)
+static int bind_entry(const char *from, const char *to)
 {
 	struct stat status;
 
@@ -51,8 +54,8 @@ static int show_again(const char *from, const char *to)
 }
 
 /*
- * Even an empty mount point in the machine's /run would outlive a killed lab.
- * So the lab has a /run of its own, which shows the machine's entries.
+ * Even an empty mount point in the machine's /run would outlive a killed lab. So
+ * the lab mounts a /run of its own, and binds the machine's entries into it.
  */
 static void replace_run(void)
 {
@@ -68,7 +71,7 @@ static void replace_run(void)
 		char *to = must_format("/run/%s", entry->d_name);
 
 		if (access(to, F_OK) && strcmp(to, LAB_DIR) &&
-		    show_again(from, to) && errno != ENOENT)
+		    bind_entry(from, to) && errno != ENOENT)
 			err(1, "cannot show %s in the lab", to);
 		free(from);
 		free(to);
@@ -161,6 +164,21 @@ static void show_own_interfaces(void)
 		err(1, "cannot show a node's interfaces in /sys");
 }
 
+/* Only a lab with a launcher has a hostname file for its hosts. */
+static void set_host_name(const char *node)
+{
+	char *path = must_format(LAB_DIR "/%s/hostname", node), name[16];
+	FILE *file = fopen(path, "re");
+
+	free(path);
+	if (!file)
+		return;
+	if (!fgets(name, sizeof(name), file) || unshare(CLONE_NEWUTS) ||
+	    sethostname(name, strcspn(name, "\n")))
+		err(1, "cannot give %s its name", node);
+	fclose(file);
+}
+
 void node_enter(const char *node)
 {
 	char *net = must_format(LAB_DIR "/%s/net", node);
@@ -171,8 +189,8 @@ void node_enter(const char *node)
 		err(1, "cannot enter %s, which needs root", node);
 	close(fd);
 	show_own_interfaces();
-	launcher_name_host(node);
-	/* Also where there is no daemon, lest ranks find the machine's own. */
+	set_host_name(node);
+	/* Even on a node without inad, or a rank would find the machine's own. */
 	setenv("INA_AGENT", agent, 1);
 	free(net);
 	free(agent);

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Finding a kernel that has the module. */
+/* Finds a kernel that has ina.ko: the running one, or else a QEMU guest. */
 #include <err.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include <util/child.h>
+#include <util/must.h>
+
+#include "lab.h"
+#include "process.h"
 
 static bool socket_opens(void)
 {
@@ -26,9 +30,9 @@ bool lab_module_usable(void)
 void lab_rerun_in_guest(char **argv)
 {
 	/* The build leaves a link to its sources beside bin/. */
-	char *script = realpath(
-		lab_beside_program("../source/scripts/guest.sh"), NULL);
-	char *build = realpath(lab_beside_program(".."), NULL);
+	char *script =
+		realpath(ina_child_beside("../source/scripts/guest.sh"), NULL);
+	char *build = realpath(ina_child_beside(".."), NULL);
 	unsigned int count = 0;
 	char **command;
 

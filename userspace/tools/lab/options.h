@@ -60,8 +60,19 @@ enum lab_option {
 
 extern const struct lab_config lab_defaults;
 
+/**
+ * lab_option_read() - store one option, or exit with a usage error
+ * @config: begins as a copy of lab_defaults
+ * @option: as getopt_long() returned it
+ * @text: its argument
+ */
 void lab_option_read(struct lab_config *config, enum lab_option option,
 		     const char *text);
+
+/**
+ * lab_options_check() - exit with a usage error if options conflict
+ * @config: after all options are read
+ */
 void lab_options_check(const struct lab_config *config);
 
 #endif /* INA_TOOLS_LAB_OPTIONS_H */

@@ -1,47 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Starting and ending processes, and small things that all of the lab needs. */
 #include <dirent.h>
 #include <err.h>
 #include <errno.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include <util/child.h>
+#include <util/process.h>
+
+#include "process.h"
 
 #define KILL_BATCH 1024
 
 static struct rlimit callers_files;
 static volatile sig_atomic_t stop_signal;
 
-void lab_random(char *text, size_t size)
-{
-	if (getentropy(text, size))
-		err(1, "cannot get random bytes");
-	for (size_t i = 0; i < size - 1; i++)
-		text[i] = "0123456789abcdef"[text[i] & 15];
-	text[size - 1] = '\0';
-}
-
-char *lab_beside_program(const char *name)
-{
-	char *program = realpath("/proc/self/exe", NULL), *path;
-
-	if (!program)
-		err(1, "cannot find this program's file");
-	path = must_format("%s/%s", dirname(program), name);
-	free(program);
-	return path;
-}
-
-/* The keeper needs several descriptors for each of up to 500 nodes. */
 void process_raise_file_limit(void)
 {
 	getrlimit(RLIMIT_NOFILE, &callers_files);
@@ -49,7 +28,6 @@ void process_raise_file_limit(void)
 						   callers_files.rlim_max });
 }
 
-/* The child gets @orphan_signal, unless that is 0, when the caller dies. */
 pid_t process_fork(int orphan_signal)
 {
 	pid_t parent = getpid(), pid = fork();
@@ -90,38 +68,25 @@ void process_exec(char *const *command)
 	_exit(error == ENOENT ? 127 : 126);
 }
 
-/* Runs an administrator's tool, which the caller's PATH may not reach. */
 bool process_succeeds(char *const *command)
 {
-	pid_t pid = process_fork(SIGKILL);
+	static const int fds[] = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO };
+	pid_t pid = ina_child_start(command, fds);
 	int status;
 
-	if (!pid) {
-		setenv("PATH",
-		       must_format("%s:/usr/sbin:/sbin",
-				   getenv("PATH") ?: "/usr/bin"),
-		       1);
-		process_exec(command);
+	if (pid < 0) {
+		warn("cannot run %s", command[0]);
+		return false;
 	}
 	return waitpid(pid, &status, 0) == pid && !status;
 }
 
 static bool is_child(pid_t pid, pid_t spared_session)
 {
-	char *path = must_format("/proc/%d/stat", pid), line[256] = "", *rest;
-	FILE *file = fopen(path, "re");
-	int parent, session;
+	struct ina_process process;
 
-	free(path);
-	if (!file)
-		return false;
-	/* The name before the last ")" may hold anything. */
-	rest = fread(line, 1, sizeof(line) - 1, file) ? strrchr(line, ')') :
-							NULL;
-	fclose(file);
-	return rest &&
-	       sscanf(rest, ") %*c %d %*d %d", &parent, &session) == 2 &&
-	       parent == getpid() && session != spared_session;
+	return ina_process_read(pid, &process) && process.parent == getpid() &&
+	       getsid(pid) != spared_session;
 }
 
 static unsigned int kill_generation(pid_t spared_session)
@@ -145,7 +110,7 @@ static unsigned int kill_generation(pid_t spared_session)
 	return count;
 }
 
-/* The caller is a subreaper, so each generation's orphans are its next. */
+/* A subreaper adopts each killed child's children, so repeat until none is left. */
 void process_kill_children(pid_t spared_session)
 {
 	while (kill_generation(spared_session))
@@ -165,7 +130,10 @@ static void on_tick(int signal)
 {
 }
 
-/* From now on no call blocks for long, not even a write that nobody reads. */
+/*
+ * After a stop signal, SIGALRM comes every 50 ms and interrupts any blocking
+ * call, such as a write to a pipe that nobody reads.
+ */
 static void on_stop(int signal)
 {
 	static const struct itimerval ticks = { { 0, 50000 }, { 0, 50000 } };

@@ -21,9 +21,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <util/clock.h>
 #include <util/macros.h>
+#include <util/must.h>
 
-#include "internal.h"
+#include "delay.h"
+#include "queue.h"
+#include "tools/lab/process.h"
 
 #define BATCH 64
 #define PREFIX sizeof(struct virtio_net_hdr)
@@ -46,7 +50,7 @@ STAILQ_HEAD(frames, frame);
 /* One direction of a link. Both lists are in the order of their due times. */
 struct port {
 	struct sockaddr_ll out;
-	struct queue queue; /* without a rate where a qdisc shapes */
+	struct queue queue; /* its rate is 0 if a qdisc does the shaping */
 	struct frames on_time, late;
 	uint64_t last_due;
 };
@@ -156,7 +160,7 @@ static void flush(struct line *line)
 			.msg_iovlen = 1,
 		};
 	}
-	/* A call stops at a frame that a full queue has dropped. Skip that one. */
+	/* sendmmsg() stops at a frame that a full qdisc drops. Skip that one. */
 	for (unsigned int done = 0; done < line->count; done++) {
 		int sent = sendmmsg(line->out, message + done,
 				    line->count - done, MSG_DONTWAIT);
@@ -174,7 +178,7 @@ static uint64_t first_due(const struct frames *list)
 	return STAILQ_EMPTY(list) ? NEVER : STAILQ_FIRST(list)->due;
 }
 
-/* Returns when the port's next frame is due. */
+/* Sends the port's frames that are due, and returns when the next one is. */
 static uint64_t release(struct line *line, struct port *port, uint64_t now)
 {
 	for (;;) {
@@ -194,7 +198,7 @@ static uint64_t release(struct line *line, struct port *port, uint64_t now)
 static void wait_for_frames(struct line *line, uint64_t due)
 {
 	uint64_t now = ina_now_ns(), left = due - MIN(due, now);
-	struct timespec timeout = { left / 1000000000, left % 1000000000 };
+	struct timespec timeout = { left / INA_SECOND, left % INA_SECOND };
 
 	if (ppoll(line->in, ARRAY_SIZE(line->in),
 		  due == NEVER ? NULL : &timeout, NULL) < 0 &&
@@ -207,7 +211,7 @@ static _Noreturn void run(struct line *line)
 	uint64_t due = NEVER, now;
 
 	prctl(PR_SET_NAME, "ina-lab-delay");
-	/* A link must not wait for a core behind the ranks that it serves. */
+	/* Run ahead of the ranks, or their CPU use would add to the delay. */
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	srand48(ina_now_ns());
@@ -277,7 +281,7 @@ void delay_line_start(const struct lab *lab)
 					  HELD_BYTES_MAX / 2),
 			.events = POLLIN,
 		};
-	/* Frames in the shapers' queues count against this one's buffer. */
+	/* Frames that wait in the shapers count against this socket's send buffer. */
 	line.out = open_socket(0, SO_SNDBUFFORCE, INT_MAX / 2);
 	if (!process_fork(SIGKILL)) {
 		add_ports(&line, lab);

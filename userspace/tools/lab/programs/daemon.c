@@ -5,23 +5,28 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <linux/ina_wire.h>
 #include <poll.h>
 #include <regex.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include <util/child.h>
+#include <util/clock.h>
+#include <util/must.h>
+
+#include "daemon.h"
+#include "daemon_config.h"
+#include "tools/lab/directory.h"
+#include "tools/lab/lab.h"
+#include "tools/lab/process.h"
 
 /* Long enough for the BPF verifier in an emulated guest. */
 #define READY_SECONDS 120
 #define END_SECONDS 30
-#define KEY_BYTES 32
 
 static int open_file(const char *node, const char *name, int flags)
 {
@@ -32,107 +37,6 @@ static int open_file(const char *node, const char *name, int flags)
 		err(1, "cannot open %s", path);
 	free(path);
 	return fd;
-}
-
-static bool merges(const struct lab *lab, const struct node *node)
-{
-	return lab->config->switch_mode != LAB_SWITCH_NONE && node &&
-	       node->merges;
-}
-
-static bool is_agent(const struct lab *lab, const struct node *node)
-{
-	const struct lab_config *config = lab->config;
-
-	return node < lab->node + lab_hosts(config) &&
-	       (config->fast_path != LAB_FAST_PATH_OFF || config->plan ||
-		config->switch_mode != LAB_SWITCH_NONE);
-}
-
-static void write_host(FILE *file, const struct lab *lab,
-		       const struct node *host)
-{
-	unsigned int levels = 0;
-
-	fprintf(file, "[host]\nfast_path = %s\n",
-		lab_fast_path_names[lab->config->fast_path]);
-	for (const struct node *up = host->parent;
-	     merges(lab, up) && levels < INA_GROUP_LEVELS; up = up->parent)
-		fprintf(file, "%s = %s\n", levels++ ? "above" : "endpoint",
-			up->address);
-	for_each_node(node, lab) {
-		if (!node->capacity || !merges(lab, node))
-			continue;
-		fprintf(file, "endpoint = %s", node->address);
-		if (lab->config->capacity)
-			fprintf(file, " capacity=%.4g",
-				node->capacity * lab->config->capacity);
-		fputc('\n', file);
-	}
-}
-
-static void write_interfaces(FILE *file, const struct lab *lab,
-			     const struct node *node)
-{
-	const char *before = "interfaces = ";
-
-	if (node->role == NODE_SWITCH && !lab->config->cluster) {
-		fputs("interfaces = " LAB_BRIDGE "\n", file);
-		return;
-	}
-	for_each_edge(edge, lab) {
-		if (edge->end[0] != node && edge->end[1] != node)
-			continue;
-		fprintf(file, "%s%s", before, edge->port[edge->end[1] == node]);
-		before = ", ";
-	}
-	fputc('\n', file);
-}
-
-static void write_switch(FILE *file, const struct lab *lab,
-			 const struct node *node)
-{
-	fputs("[switch]\n", file);
-	if (lab->config->switch_mode == LAB_SWITCH_XDP)
-		write_interfaces(file, lab, node);
-	fprintf(file, "mode = %s\n",
-		lab_switch_names[lab->config->switch_mode]);
-	if (lab->config->slots)
-		fprintf(file, "slots = %u\n", lab->config->slots);
-	if (node->aggregate_gbps)
-		fprintf(file, "aggregate_gbps = %g\n",
-			MIN(MAX(node->aggregate_gbps, LAB_RATE_MIN / 1e9),
-			    LAB_RATE_MAX / 1e9));
-	if (merges(lab, node->parent))
-		fprintf(file, "parent = %s\n", node->parent->address);
-}
-
-static void write_config(const struct lab *lab, const struct node *node)
-{
-	FILE *file = directory_create(node->name, "inad.conf", 0644);
-
-	fprintf(file,
-		"version = 1\n"
-		"key_file = " LAB_DIR "/cluster.key\n"
-		"socket = " LAB_DIR "/%s/inad.sock\n"
-		"state_dir = " LAB_DIR "/bpf/%s\n"
-		"ports = " LAB_PORTS "\n\n",
-		node->name, node->name);
-	if (is_agent(lab, node))
-		write_host(file, lab, node);
-	if (merges(lab, node))
-		write_switch(file, lab, node);
-	directory_close(file);
-}
-
-static void write_key(void)
-{
-	FILE *file = directory_create(".", "cluster.key", 0600);
-	char key[2 * KEY_BYTES + 1];
-
-	lab_random(key, sizeof(key));
-	fputs(key, file);
-	directory_close(file);
 }
 
 static pid_t spawn(const char *node, int orphan_signal)
@@ -152,7 +56,7 @@ static pid_t spawn(const char *node, int orphan_signal)
 		err(1, "another inad runs on %s", node);
 	node_enter(node);
 
-	program = lab_beside_program("inad");
+	program = ina_child_beside("inad");
 	config = must_format(LAB_DIR "/%s/inad.conf", node);
 	process_exec((char *[]){ access(program, X_OK) ? "inad" : program,
 				 "--config", config, NULL });
@@ -178,7 +82,7 @@ static void show_log(const char *node, off_t from)
 	fclose(log);
 }
 
-static bool said_ready(const char *node, off_t from)
+static bool logged_ready(const char *node, off_t from)
 {
 	FILE *log = open_log(node, from);
 	bool ready = false;
@@ -205,10 +109,10 @@ static void report_exit(const char *node, off_t from, int status)
 
 static void wait_ready(const char *node, pid_t pid, off_t from)
 {
-	uint64_t deadline = ina_now_ns() + READY_SECONDS * 1000 * LAB_MS;
+	uint64_t deadline = ina_now_ns() + READY_SECONDS * INA_SECOND;
 	int status;
 
-	while (!said_ready(node, from)) {
+	while (!logged_ready(node, from)) {
 		if (waitpid(pid, &status, WNOHANG) == pid) {
 			report_exit(node, from, status);
 			exit(1);
@@ -226,11 +130,11 @@ static void wait_ready(const char *node, pid_t pid, off_t from)
 
 void daemons_start(struct lab *lab)
 {
-	write_key();
+	daemon_write_key();
 	for_each_node(node, lab) {
-		if (!is_agent(lab, node) && !merges(lab, node))
+		if (!daemon_needed(lab, node))
 			continue;
-		write_config(lab, node);
+		daemon_write_config(lab, node);
 		node->daemon = spawn(node->name, SIGKILL);
 	}
 	for_each_node(node, lab)
@@ -238,17 +142,17 @@ void daemons_start(struct lab *lab)
 			wait_ready(node->name, node->daemon, 0);
 }
 
-/* A daemon that was told to end is no news; one that crashed is. */
+/* Reports a daemon that crashed, but not one that SIGTERM or SIGKILL ended. */
 void daemon_note_exit(struct lab *lab, pid_t pid, int status)
 {
-	bool told = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL ||
-					    WTERMSIG(status) == SIGTERM);
+	bool stopped = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL ||
+					       WTERMSIG(status) == SIGTERM);
 
 	for_each_node(node, lab) {
 		if (node->daemon != pid)
 			continue;
 		node->daemon = 0;
-		if (status && !told)
+		if (status && !stopped)
 			report_exit(node->name, 0, status);
 	}
 }
@@ -262,7 +166,7 @@ bool lab_has_daemon(const char *node)
 	return found;
 }
 
-static pid_t running(const char *node)
+static pid_t running_pid(const char *node)
 {
 	int fd = open_file(node, "inad.lock", O_RDWR);
 	struct flock lock = { .l_type = F_WRLCK };
@@ -273,14 +177,14 @@ static pid_t running(const char *node)
 	return lock.l_type == F_UNLCK ? 0 : lock.l_pid;
 }
 
-/* The keeper adopts this daemon when the caller exits. */
+/* The supervisor adopts this daemon when the caller exits. */
 void lab_daemon_start(const char *node)
 {
 	int log = open_file(node, "inad.log", O_RDONLY);
 	off_t from = lseek(log, 0, SEEK_END);
 
 	close(log);
-	if (running(node))
+	if (running_pid(node))
 		errx(1, "inad already runs on %s", node);
 	wait_ready(node, spawn(node, 0), from);
 }
@@ -288,7 +192,7 @@ void lab_daemon_start(const char *node)
 void lab_daemon_end(const char *node, int signal)
 {
 	struct pollfd gone = { .events = POLLIN };
-	pid_t pid = running(node);
+	pid_t pid = running_pid(node);
 
 	if (pid <= 0)
 		errx(1, "inad does not run on %s", node);

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * A lab made from a cluster. A bridge cannot have several paths, so its switches
- * route, each by the fixed routes that the planner assumes.
- */
-#include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include <plan/route/network.h>
+#include <util/must.h>
 
-#include "internal.h"
+#include "fabric.h"
 
 #define GIGA 1e9
 
@@ -27,8 +23,8 @@ static void add_cluster_node(struct lab *lab, u32 index)
 
 	if (node_of(lab, index))
 		return;
-	node = topology_add_node(lab, from->is_switch ? NODE_SWITCH : NODE_HOST,
-				 lab->nodes + 1, from->name);
+	node = node_add(lab, from->is_switch ? NODE_SWITCH : NODE_HOST,
+			lab->nodes + 1, from->name);
 	node->index = index;
 	node->merges = from->aggregate_gbps && from->link_count;
 	if (isfinite(from->aggregate_gbps))
@@ -36,7 +32,7 @@ static void add_cluster_node(struct lab *lab, u32 index)
 	lab->by_index[index] = node;
 }
 
-/* What reaches @link's end @to. Background load is there as a lower rate. */
+/* The rate of @link toward node @to, less the link's background load. */
 static double arriving_gbps(const struct cluster *cluster,
 			    const struct cluster_link *link, u32 to)
 {
@@ -70,9 +66,12 @@ static void add_cluster_edge(struct lab *lab, u32 index)
 	}
 }
 
-/* The first switch that merges on the way from @index, or NULL. */
-static struct node *next_merger(const struct lab *lab, const u32 *next,
-				u32 index, u32 *distance)
+/*
+ * Follows the routes in @next from node @index to their root, and adds the hops
+ * to @distance. Returns the first node on the way that merges, or NULL.
+ */
+static struct node *next_endpoint(const struct lab *lab, const u32 *next,
+				  u32 index, u32 *distance)
 {
 	const struct cluster *cluster = lab->config->cluster;
 	struct node *first = NULL;
@@ -85,7 +84,10 @@ static struct node *next_merger(const struct lab *lab, const u32 *next,
 	return first;
 }
 
-/* Of the switches that merge, the one that is nearest to all ranks. */
+/*
+ * Picks as the root the merging switch with the fewest hops to all ranks. Returns
+ * each node's next link toward it, or NULL if no such switch is reachable.
+ */
 static u32 *routes_to_root(const struct lab *lab)
 {
 	const struct cluster *cluster = lab->config->cluster;
@@ -100,7 +102,7 @@ static u32 *routes_to_root(const struct lab *lab)
 			continue;
 		next = route_next_links(cluster, root);
 		for (u32 i = 0; i < lab_hosts(lab->config); i++)
-			next_merger(lab, next, lab->node[i].index, &distance);
+			next_endpoint(lab, next, lab->node[i].index, &distance);
 		free(distance < least ? best : next);
 		best = distance < least ? next : best;
 		least = MIN(least, distance);
@@ -117,7 +119,7 @@ static double access_gbps(const struct cluster *cluster, u32 host)
 	return arriving_gbps(cluster, &cluster->links[node->links[0]], host);
 }
 
-/* Where no switch merges, the hosts that do are one-armed endpoints. */
+/* If no switch merges, the other hosts that can merge become one-armed endpoints. */
 static void choose_one_armed(struct lab *lab)
 {
 	const struct cluster *cluster = lab->config->cluster;
@@ -137,7 +139,7 @@ static void choose_one_armed(struct lab *lab)
 	}
 }
 
-/* The tree that holds without a plan: shortest paths to one root. */
+/* The default tree, used until a plan is applied: shortest paths to one root. */
 static void choose_tree(struct lab *lab)
 {
 	u32 *next = routes_to_root(lab), distance = 0;
@@ -147,7 +149,7 @@ static void choose_tree(struct lab *lab)
 		return;
 	}
 	for_each_node(node, lab)
-		node->parent = next_merger(lab, next, node->index, &distance);
+		node->parent = next_endpoint(lab, next, node->index, &distance);
 	free(next);
 }
 
@@ -166,63 +168,4 @@ void fabric_plan(struct lab *lab)
 	for (u32 i = 0; i < cluster->link_count; i++)
 		add_cluster_edge(lab, i);
 	choose_tree(lab);
-}
-
-static void route_to(const struct lab *lab, const struct node *destination)
-{
-	u32 *next = route_next_links(lab->config->cluster, destination->index);
-
-	for_each_node(node, lab) {
-		const struct edge *edge;
-		bool side;
-
-		if (next[node->index] == CLUSTER_NONE)
-			continue;
-		edge = &lab->edge[next[node->index]];
-		side = edge->end[1] == node;
-		link_add_route(edge->link[side], node_ip(lab, destination),
-			       node_ip(lab, edge->end[!side]));
-	}
-	free(next);
-}
-
-/* A node has its one address on every port. */
-void fabric_route(const struct lab *lab)
-{
-	for_each_edge(edge, lab) {
-		for (u32 i = 0; i < 2; i++) {
-			link_set_address(edge->link[i],
-					 node_ip(lab, edge->end[i]));
-			link_add_neighbour(edge->link[i], edge->end[!i],
-					   node_ip(lab, edge->end[!i]));
-		}
-	}
-	for_each_node(node, lab)
-		route_to(lab, node);
-}
-
-void fabric_describe(const struct lab *lab)
-{
-	FILE *file = directory_create(".", "cluster.json", 0644);
-	json_t *document = cluster_to_json(lab->config->cluster);
-
-	json_dumpf(document, file, JSON_INDENT(1));
-	json_decref(document);
-	directory_close(file);
-}
-
-/* From the first host, as an operator would. */
-void fabric_apply(const struct lab *lab)
-{
-	char *script = "exec \"$0\" lab exec \"$1\" -- \"$0\" route apply"
-		       " --cluster " LAB_DIR
-		       "/cluster.json --plan \"$2\" >/dev/null";
-	char *program = realpath("/proc/self/exe", NULL);
-
-	setenv("INA_LAB", LAB_DIR, 1);
-	if (!process_succeeds((char *[]){ "sh", "-c", script, program,
-					  lab->node->name, lab->config->plan,
-					  NULL }))
-		errx(1, "cannot apply the plan %s", lab->config->plan);
-	free(program);
 }

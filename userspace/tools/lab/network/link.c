@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Interfaces, by netlink: running ip and tc for each would take most of a
- * minute in an emulated guest.
+ * This uses netlink directly: running ip and tc for each interface would take
+ * most of a minute in an emulated guest.
  */
 #include <err.h>
 #include <errno.h>
@@ -9,10 +9,12 @@
 #include <net/ethernet.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <control/offload.h>
+#include <util/clock.h>
 
-#include "internal.h"
+#include "link.h"
 
 #include <linux/ethtool.h>
 #include <linux/pkt_sched.h>
@@ -21,14 +23,13 @@
 #include <linux/veth.h>
 
 #define CREATE (NLM_F_CREATE | NLM_F_EXCL)
-#define CARRIER_WAIT (10000 * LAB_MS)
+#define CARRIER_WAIT (10 * INA_SECOND)
 
 static union {
 	struct nlmsghdr header;
 	char bytes[4096];
 } message;
 
-/* The socket stays in the namespace that the caller is in now. */
 void link_open_netlink(struct node *node)
 {
 	node->netlink = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
@@ -211,10 +212,10 @@ static void link_ioctl(const struct link *link, unsigned long command,
 }
 
 /*
- * This gives a veth the NAPI ring without which its peer's XDP frames vanish.
- * What sockets send goes round the ring, and stays in whole GSO batches, for as
- * long as no XDP program is attached.
- * It must be up, or some kernels go on refusing redirects to the peer.
+ * GRO gives a veth the NAPI ring without which it drops the frames that its
+ * peer's XDP program sends. Until an XDP program is attached, what sockets send
+ * bypasses the ring and stays in whole GSO batches. The link must already be up,
+ * or some kernels keep refusing redirects to the peer.
  */
 void link_enable_gro(const struct link *link)
 {
@@ -224,7 +225,7 @@ void link_enable_gro(const struct link *link)
 	link_ioctl(link, SIOCETHTOOL, &ifr, "turn on the GRO");
 }
 
-/* A veth that has no segmentation offload sends through its peer's GRO. */
+/* Without segmentation offload, a veth sends single frames through its peer's GRO. */
 void link_stop_segmentation(const struct link *link)
 {
 	errno = -offload_stop_segmentation(
@@ -234,8 +235,11 @@ void link_stop_segmentation(const struct link *link)
 		    link->node->name, link->name);
 }
 
-/* GRO stays on, but nothing is small enough to be merged. */
-void link_forbid_aggregates(const struct link *link)
+/*
+ * Keeps packets single. A node's end builds no GSO batch. The wire's end needs
+ * GRO on for XDP, so it gets a GRO size limit below that of any frame.
+ */
+void link_forbid_batches(const struct link *link)
 {
 	struct nlmsghdr *nlh = begin_link(link, 0);
 
@@ -272,7 +276,7 @@ void link_shape(const struct link *link, uint64_t rate, uint32_t burst,
 	request(link->node, "add a tbf qdisc");
 }
 
-/* The kernel notes a carrier from a work queue, and drops frames until then. */
+/* The kernel reports a carrier from a work queue, and drops frames until then. */
 void link_wait_running(const struct link *link)
 {
 	uint64_t deadline = ina_now_ns() + CARRIER_WAIT;

@@ -1,23 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * What mpirun and torchrun need to start ranks across the lab: hosts with names
- * of their own, and settings in the environment. Their flags override those.
+ * Lets mpirun and torchrun start ranks across the lab. Each host gets a name, and
+ * the launcher gets its settings from the environment, where the user's own flags
+ * and variables override them.
  */
 #include <err.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <util/macros.h>
+#include <util/must.h>
 
-#include "internal.h"
+#include "launcher.h"
+#include "tools/lab/directory.h"
 
 #define FOLDER LAB_DIR "/" LAB_LAUNCHER
 
-/* Stands in for ssh. A host's file holds its node and its INA_ENGINE. */
+/*
+ * The launcher's replacement for ssh. The file named after a host holds its
+ * node's name and its INA_ENGINE.
+ */
 static const char agent[] =
 	"#!/bin/sh\n"
 	"{ read -r node; read -r INA_ENGINE; } <\"" FOLDER "/$1\" || exit 255\n"
@@ -29,18 +33,21 @@ static const char *const mpirun_settings[][2] = {
 	{ "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1" },
 	{ "OMPI_MCA_plm_rsh_agent", FOLDER "/agent" },
 	{ "OMPI_MCA_plm_rsh_no_tree_spawn", "1" },
-	/* Within a Slurm job too, the hosts are the lab's. */
+	/* Use the lab's hosts even inside a Slurm allocation. */
 	{ "OMPI_MCA_plm", "rsh" },
 	{ "OMPI_MCA_ras", "^slurm" },
 	{ "OMPI_MCA_orte_tmpdir_base", FOLDER },
 	{ "OMPI_MCA_btl_vader_backing_directory", FOLDER },
 	{ "OMPI_MCA_pml", "ob1" },
 	{ "OMPI_MCA_btl", "self,vader,tcp" },
-	/* All hosts have the same few cores. */
+	/* All hosts share the machine's few cores. */
 	{ "OMPI_MCA_rmaps_base_oversubscribe", "1" },
 	{ "OMPI_MCA_hwloc_base_binding_policy", "none" },
 	{ "OMPI_MCA_mpi_yield_when_idle", "1" },
-	/* Its daemons would map one file at one address, and may crash. */
+	/*
+	 * Open MPI's daemons would all map one hwloc file at one address, and may
+	 * crash.
+	 */
 	{ "OMPI_MCA_rtc", "^hwloc" },
 	/* MPICH. Its ranks must keep their own host's INA_AGENT. */
 	{ "HYDRA_LAUNCHER", "rsh" },
@@ -50,29 +57,6 @@ static const char *const mpirun_settings[][2] = {
 	{ "UCX_TLS", "self,tcp" },
 	{},
 };
-
-enum lab_launcher lab_launcher_of(char *const *command)
-{
-	static const struct {
-		const char *name;
-		enum lab_launcher launcher;
-	} programs[] = {
-		{ "mpirun", LAB_LAUNCHER_MPIRUN },
-		{ "mpiexec", LAB_LAUNCHER_MPIRUN },
-		{ "mpirun.openmpi", LAB_LAUNCHER_MPIRUN },
-		{ "mpiexec.openmpi", LAB_LAUNCHER_MPIRUN },
-		{ "mpirun.mpich", LAB_LAUNCHER_MPIRUN },
-		{ "mpiexec.mpich", LAB_LAUNCHER_MPIRUN },
-		{ "torchrun", LAB_LAUNCHER_TORCHRUN },
-		{ "torch.distributed.run", LAB_LAUNCHER_TORCHRUN },
-	};
-
-	for (; *command; command++)
-		for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-			if (!strcmp(basename(*command), programs[i].name))
-				return programs[i].launcher;
-	return LAB_LAUNCHER_NONE;
-}
 
 static void write_hosts(const struct lab *lab)
 {
@@ -117,30 +101,20 @@ void launcher_prepare(const struct lab *lab)
 		err(1, "cannot show the lab's hosts in /etc/hosts");
 }
 
-void launcher_name_host(const char *node)
-{
-	char *path = must_format(LAB_DIR "/%s/hostname", node), name[16];
-	FILE *file = fopen(path, "re");
-
-	free(path);
-	if (!file)
-		return;
-	if (!fgets(name, sizeof(name), file) || unshare(CLONE_NEWUTS) ||
-	    sethostname(name, strcspn(name, "\n")))
-		err(1, "cannot give %s its name", node);
-	fclose(file);
-}
-
-static void suggest(const char *name, char *value)
+/* Leaves the variable alone if the user has set it. Frees @value. */
+static void set_default(const char *name, char *value)
 {
 	setenv(name, value, 0);
 	free(value);
 }
 
-/* @slots stands between a host's name and its number of ranks. */
-static void suggest_hostfile(const struct lab_config *config,
-			     unsigned int first, const char *variable,
-			     const char *slots)
+/*
+ * Writes the host file of the job whose first host is @first, and names it in
+ * @variable. @slots separates a host from its number of ranks.
+ */
+static void set_default_hostfile(const struct lab_config *config,
+				 unsigned int first, const char *variable,
+				 const char *slots)
 {
 	char *name = must_format("%s.%u", variable, first / config->ranks + 1);
 	FILE *file = directory_create(LAB_LAUNCHER, name, 0644);
@@ -149,15 +123,15 @@ static void suggest_hostfile(const struct lab_config *config,
 		fprintf(file, "host%u%s%u\n", first + i, slots,
 			lab_ranks_on(config, i));
 	directory_close(file);
-	suggest(variable, must_format(FOLDER "/%s", name));
+	set_default(variable, must_format(FOLDER "/%s", name));
 	free(name);
 }
 
 static void set_for_mpirun(const struct lab_config *config, unsigned int first)
 {
-	suggest_hostfile(config, first, "OMPI_MCA_orte_default_hostfile",
-			 " slots=");
-	suggest_hostfile(config, first, "HYDRA_HOST_FILE", ":");
+	set_default_hostfile(config, first, "OMPI_MCA_orte_default_hostfile",
+			     " slots=");
+	set_default_hostfile(config, first, "HYDRA_HOST_FILE", ":");
 	for (size_t i = 0; mpirun_settings[i][0]; i++)
 		setenv(mpirun_settings[i][0], mpirun_settings[i][1], 0);
 }
@@ -167,14 +141,14 @@ static void set_for_torchrun(const struct lab *lab, unsigned int host)
 {
 	unsigned int index = host % lab->config->ranks;
 
-	suggest("PET_NNODES", must_format("%u", lab_workers(lab->config)));
-	suggest("PET_NODE_RANK", must_format("%u", index));
-	suggest("PET_NPROC_PER_NODE",
-		must_format("%u", lab_ranks_on(lab->config, index)));
-	suggest("PET_MASTER_ADDR", must_format("host%u", host - index));
+	set_default("PET_NNODES", must_format("%u", lab_workers(lab->config)));
+	set_default("PET_NODE_RANK", must_format("%u", index));
+	set_default("PET_NPROC_PER_NODE",
+		    must_format("%u", lab_ranks_on(lab->config, index)));
+	set_default("PET_MASTER_ADDR", must_format("host%u", host - index));
 	/*
-	 * Version 1.13 cannot read its own default for these under Python 3.11.
-	 * These only mark the output of a host's tenth rank.
+	 * PyTorch 1.13 cannot parse its own defaults for these under Python 3.11.
+	 * The values affect only the output of a host's tenth rank.
 	 */
 	setenv("PET_REDIRECTS", "9:1", 0);
 	setenv("PET_TEE", "9:1", 0);
@@ -182,7 +156,7 @@ static void set_for_torchrun(const struct lab *lab, unsigned int host)
 
 void launcher_set_environment(const struct lab *lab, unsigned int host)
 {
-	/* libina would take these before the launcher's own. */
+	/* libina would prefer these to the launcher's own variables. */
 	unsetenv("INA_RANK");
 	unsetenv("INA_WORLD_SIZE");
 	if (lab->config->launcher == LAB_LAUNCHER_MPIRUN)

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The queue in front of a shaped link. It is a tbf qdisc, unless it must mark:
- * not every kernel has RED, so the delay line then shapes, by the model here.
+ * The queue of a shaped link is a tbf qdisc, unless it must mark packets that
+ * wait too long. Not every kernel has RED, so the delay line then does the
+ * shaping, with queue_admit().
  */
 #include <net/ethernet.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
 #include <sys/param.h>
 
-#include "internal.h"
+#include "queue.h"
 
 #define QUEUE_PACKETS 512
 #define QUEUE_MS 10
 #define BURST_BYTES_MIN 32000
-/* A burst passes whatever the queue holds, so a given queue gets a small one. */
+/* A burst bypasses the queue limit, so a lab with --queue gets a small one. */
 #define SHALLOW_BURST_PACKETS 2
 #define SHALLOW_BURST_US 250
 

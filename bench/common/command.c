@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <util/macros.h>
 
 #include "command.h"
 
@@ -19,39 +18,30 @@ void command_add(struct command *command, const char *word, ...)
 
 	va_start(words, word);
 	for (; word; word = va_arg(words, const char *)) {
-		if (command->count + 1 == sizeof(command->argv) / sizeof(word))
+		if (command->count + 1 == ARRAY_SIZE(command->argv))
 			errx(2, "too many arguments");
 		command->argv[command->count++] = (char *)word;
 	}
 	va_end(words);
 }
 
-char *command_beside(const char *name)
+static pid_t try_start(const struct command *command, FILE *output)
 {
-	char *self = realpath("/proc/self/exe", NULL), *path;
+	const int fds[] = { INA_CHILD_NULL, fileno(output ?: stderr),
+			    STDERR_FILENO };
+	pid_t pid = ina_child_start(command->argv, fds);
 
-	if (!self)
-		err(1, "cannot find this program's file");
-	path = must_format("%s/%s", dirname(self), name);
-	free(self);
-	return path;
+	if (pid < 0)
+		warn("cannot run %s (see make deps)", command->argv[0]);
+	return pid;
 }
 
 pid_t command_start(const struct command *command, FILE *output)
 {
-	posix_spawn_file_actions_t files;
-	pid_t pid;
+	pid_t pid = try_start(command, output);
 
-	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null",
-					 O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&files, fileno(output ?: stderr),
-					 STDOUT_FILENO);
-	errno = posix_spawnp(&pid, command->argv[0], &files, NULL,
-			     command->argv, environ);
-	if (errno)
-		err(1, "cannot run %s (see make deps)", command->argv[0]);
-	posix_spawn_file_actions_destroy(&files);
+	if (pid < 0)
+		exit(1);
 	return pid;
 }
 
@@ -85,7 +75,7 @@ void output_rewind(FILE *output)
 		err(1, "cannot read a command's output");
 }
 
-json_t *output_json(FILE *output)
+static json_t *try_read_json(FILE *output)
 {
 	json_error_t error;
 	json_t *document;
@@ -93,7 +83,29 @@ json_t *output_json(FILE *output)
 	output_rewind(output);
 	document = json_loadf(output, 0, &error);
 	if (!document)
-		errx(1, "cannot read a benchmark's report: %s", error.text);
+		warnx("cannot read a benchmark's report: %s", error.text);
+	return document;
+}
+
+json_t *output_json(FILE *output)
+{
+	json_t *document = try_read_json(output);
+
+	if (!document)
+		exit(1);
+	fclose(output);
+	return document;
+}
+
+json_t *command_try_json(const struct command *command)
+{
+	FILE *output = output_open();
+	pid_t pid = try_start(command, output);
+	json_t *document = NULL;
+	int status;
+
+	if (pid > 0 && waitpid(pid, &status, 0) == pid && !status)
+		document = try_read_json(output);
 	fclose(output);
 	return document;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Which nodes a lab has, and their addresses. All share one subnet.
+ * The nodes and links of a lab that is made of racks. All share one subnet.
  *
  *                       spine --- endpoint0 ...
  *                      /     \
@@ -10,39 +10,18 @@
  *
  * With one rack there is no spine, and endpoints hang off switch0.
  */
-#include <arpa/inet.h>
+#include <util/must.h>
 
-#include "internal.h"
+#include "fabric.h"
+#include "topology.h"
 
+#define LAB_HOST_INTERFACE "eth0"
+
+/* Node numbers, which are the low 16 bits of addresses. */
 #define FIRST_HOST 0x0001
 #define FIRST_SWITCH 0x0201
 #define SPINE 0x0401
 #define FIRST_ENDPOINT 0x0501
-
-struct node_ip node_ip(const struct lab *lab, const struct node *node)
-{
-	static const struct node_ip v4 = { AF_INET, 4, 16, { 10, 23 } };
-	static const struct node_ip v6 = { AF_INET6, 16, 64, { 0xfd, 0x23 } };
-	struct node_ip ip = lab->config->ipv6 ? v6 : v4;
-
-	ip.byte[ip.size - 2] = node->number >> 8;
-	ip.byte[ip.size - 1] = node->number;
-	return ip;
-}
-
-struct node *topology_add_node(struct lab *lab, enum node_role role,
-			       uint16_t number, const char *name)
-{
-	struct node *node = &lab->node[lab->nodes++];
-	struct node_ip ip;
-
-	snprintf(node->name, sizeof(node->name), "%s", name);
-	node->role = role;
-	node->number = number;
-	ip = node_ip(lab, node);
-	inet_ntop(ip.family, ip.byte, node->address, sizeof(node->address));
-	return node;
-}
 
 static struct node *add_nodes(struct lab *lab, enum node_role role,
 			      uint16_t first, const char *stem, uint16_t count)
@@ -52,7 +31,7 @@ static struct node *add_nodes(struct lab *lab, enum node_role role,
 
 	for (uint16_t i = 0; i < count; i++) {
 		snprintf(name, sizeof(name), "%s%u", stem, i);
-		topology_add_node(lab, role, first + i, name);
+		node_add(lab, role, first + i, name);
 	}
 	return nodes;
 }
@@ -83,12 +62,11 @@ static void plan_racks(struct lab *lab)
 			       sizeof(*lab->node));
 	hosts = add_nodes(lab, NODE_HOST, FIRST_HOST, "host", ranks);
 	leaves = add_nodes(lab, NODE_SWITCH, FIRST_SWITCH, "switch", racks);
-	top = racks > 1 ? topology_add_node(lab, NODE_SWITCH, SPINE, "spine") :
-			  leaves;
+	top = racks > 1 ? node_add(lab, NODE_SWITCH, SPINE, "spine") : leaves;
 	endpoints = add_nodes(lab, NODE_ENDPOINT, FIRST_ENDPOINT, "endpoint",
 			      config->one_armed);
 
-	/* Every job is spread over all racks, so that jobs meet in each switch. */
+	/* Spread every job over all racks, so that all jobs share each switch. */
 	for (unsigned int i = 0; i < ranks; i++)
 		hosts[i].parent =
 			&leaves[i % config->ranks * racks / config->ranks];

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A NIC's interrupts are steered to a core. A veth has none: it is polled where
- * its peer sent from, so all that XDP sends back and forth ends up on one core.
- * Threaded NAPI gives an end a thread, which can be placed.
+ * A NIC's interrupts can be steered to a core. A veth has none: it is polled on
+ * the core that its peer sent from, so all that XDP sends back and forth ends up
+ * on one core. Threaded NAPI gives an interface a thread, which can be pinned.
  */
 #include <err.h>
 #include <errno.h>
@@ -14,15 +14,16 @@
 #include <unistd.h>
 
 #include <control/netlink.h>
+#include <util/must.h>
 
-#include "internal.h"
+#include "napi.h"
 
 /* From linux/netdev.h of Linux 6.8. */
 #define NAPI_GET 11
 #define NAPI_IFINDEX 1
 #define NAPI_PID 4
 
-/* A sysfs shows the interfaces of the namespace that it was mounted from. */
+/* Mounts a new sysfs, since each shows only its own namespace's interfaces. */
 static void start_thread(const struct link *link)
 {
 	char *path = must_format("class/net/%s/threaded", link->name);
@@ -51,7 +52,7 @@ static void take_pid(const struct nlmsghdr *message, void *pid)
 		*(pid_t *)pid = netlink_number(attr[NAPI_PID]);
 }
 
-/* The kernel's number for it is another process's in a pid namespace. */
+/* In a PID namespace, the id that the kernel reports may be another process's. */
 static bool is_napi_thread(pid_t pid)
 {
 	char *path = must_format("/proc/%d/comm", pid), name[8] = "";
@@ -83,31 +84,31 @@ static pid_t find_thread(const struct link *link)
 	return pid;
 }
 
-/* The @turn-th of the cores that the lab may use, round and round. */
-static cpu_set_t core_for(unsigned int turn)
+/* The @nth of the cores that the lab may use, modulo their number. */
+static cpu_set_t core_for(unsigned int nth)
 {
 	cpu_set_t allowed, one;
 
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		err(1, "cannot learn which cores to use");
-	turn %= CPU_COUNT(&allowed);
+	nth %= CPU_COUNT(&allowed);
 	CPU_ZERO(&one);
 	for (int cpu = 0; !CPU_COUNT(&one); cpu++)
-		if (CPU_ISSET(cpu, &allowed) && !turn--)
+		if (CPU_ISSET(cpu, &allowed) && !nth--)
 			CPU_SET(cpu, &one);
 	return one;
 }
 
-void napi_place(const struct link *link, unsigned int turn)
+void napi_pin(const struct link *link, unsigned int nth)
 {
-	cpu_set_t core = core_for(turn);
+	cpu_set_t core = core_for(nth);
 	pid_t pid;
 
 	if (setns(link->node->netns, CLONE_NEWNET))
 		err(1, "cannot enter %s", link->node->name);
 	start_thread(link);
 	pid = find_thread(link);
-	/* One that preempted its sender would get a frame at a time. */
+	/* SCHED_BATCH: if it preempted its sender, it would get one frame at a time. */
 	if (sched_setaffinity(pid, sizeof(core), &core) ||
 	    sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){}))
 		err(1, "%s: cannot place the NAPI thread of %s",

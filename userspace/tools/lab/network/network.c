@@ -1,29 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * Namespaces and the links between them. A plain link is one veth pair. XDP's
- * frames pass neither qdiscs nor nftables on the node that sends them, so a
- * shaped or lossy link goes through a bridge of its own in the wire:
- *
- *     host3    |               wire               |  switch0
- *      eth0 ---+-- host3-down [host3] host3-up ---+-- host3 [br0]
- *
- * With a delay line, delay.c does the work of those bridges.
- */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <net/ethernet.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include <util/must.h>
 
-#define UNMARKED_BURST_PACKETS 16
-/* All namespaces share one neighbour table, of 1024 learnt entries by default. */
+#include "delay.h"
+#include "link.h"
+#include "napi.h"
+#include "network.h"
+#include "nftables.h"
+#include "queue.h"
+#include "routes.h"
+#include "tools/lab/directory.h"
+
+/*
+ * All namespaces share one neighbour table, which holds 1024 learnt entries by
+ * default. A lab with more nodes than this gets static entries.
+ */
 #define LEARNING_NODES_MAX 20
 #define LINKS_FOR_EACH_EDGE 5
 #define LOOPBACK 1
@@ -34,7 +33,7 @@ struct network {
 	unsigned int links;
 };
 
-/* A kernel without IPv6 or bridge netfilter needs none of their settings. */
+/* Ignores a missing setting: the kernel may lack IPv6 or bridge netfilter. */
 static void set_sysctl(const char *name, const char *value)
 {
 	char *path = must_format("/proc/sys/net/%s", name);
@@ -74,8 +73,8 @@ static void add_namespace(const struct lab *lab, struct node *node)
 }
 
 /*
- * Indexes are unique in the lab: the kernel delays the carrier of a veth by up
- * to a second if its peer has the same one.
+ * Interface indexes are unique across the lab, because the kernel delays the
+ * carrier of a veth by up to a second if its peer has the same index.
  */
 static struct link *new_link(struct network *net, struct node *node,
 			     const char *name, const char *suffix, int bridge)
@@ -91,7 +90,10 @@ static struct link *new_link(struct network *net, struct node *node,
 	return link;
 }
 
-/* Else a whole GSO batch would be dropped, marked or held back as one packet. */
+/*
+ * Whether links must split GSO batches. An impaired link would otherwise drop,
+ * mark or delay a whole batch as one packet.
+ */
 static bool needs_single_packets(const struct lab_config *config)
 {
 	struct utsname kernel;
@@ -104,8 +106,8 @@ static bool needs_single_packets(const struct lab_config *config)
 	       (uname(&kernel) || strverscmp(kernel.release, "6.2") < 0);
 }
 
-static void start_end(const struct lab *lab, const struct link *end,
-		      uint64_t rate)
+static void set_up_end(const struct lab *lab, const struct link *end,
+		       uint64_t rate)
 {
 	const struct lab_config *config = lab->config;
 
@@ -113,22 +115,22 @@ static void start_end(const struct lab *lab, const struct link *end,
 		link_stop_segmentation(end);
 	if (needs_single_packets(config) ||
 	    (config->single_frames && end->node == lab->wire))
-		link_forbid_aggregates(end);
+		link_forbid_batches(end);
 	if (rate && end->node == lab->wire && !config->ecn_wait_ns)
 		queue_add_qdisc(config, end, rate);
 	link_set_up(end);
 	link_enable_gro(end);
 }
 
-static void join(const struct lab *lab, struct link *a, struct link *b,
-		 uint64_t rate)
+static void add_veth(const struct lab *lab, struct link *a, struct link *b,
+		     uint64_t rate)
 {
 	link_add_veth(a, b, lab->config->mtu);
-	start_end(lab, a, rate);
-	start_end(lab, b, rate);
+	set_up_end(lab, a, rate);
+	set_up_end(lab, b, rate);
 }
 
-static void join_by_wire(struct network *net, struct edge *edge)
+static void add_wire_link(struct network *net, struct edge *edge)
 {
 	static const char *const suffix[] = { "-down", "-up" };
 	struct node *wire = net->lab->wire;
@@ -143,7 +145,7 @@ static void join_by_wire(struct network *net, struct edge *edge)
 					     bridge ? bridge->index : 0);
 
 		edge->wire_port[i] = port->index;
-		join(net->lab, edge->link[i], port, edge->rate[i]);
+		add_veth(net->lab, edge->link[i], port, edge->rate[i]);
 	}
 	if (bridge)
 		link_set_up(bridge);
@@ -169,9 +171,9 @@ static void add_edge(struct network *net, struct edge *edge)
 			node->interface = edge->link[i]->index;
 	}
 	if (net->lab->wire)
-		join_by_wire(net, edge);
+		add_wire_link(net, edge);
 	else
-		join(net->lab, edge->link[0], edge->link[1], 0);
+		add_veth(net->lab, edge->link[0], edge->link[1], 0);
 }
 
 static void add_address(const struct lab *lab, struct node *node)
@@ -181,6 +183,7 @@ static void add_address(const struct lab *lab, struct node *node)
 
 	link_set_address(&link, node_ip(lab, node));
 	link_set_up(&link);
+	/* Use static neighbours if links can lose or delay address resolution. */
 	if (!config->loss && !config->queue && !lab_has_delay_line(config) &&
 	    lab->nodes <= LEARNING_NODES_MAX)
 		return;
@@ -189,72 +192,18 @@ static void add_address(const struct lab *lab, struct node *node)
 			link_add_neighbour(&link, other, node_ip(lab, other));
 }
 
-static void add_rules(const struct lab *lab, char *rules, const char *option,
-		      const char *needs)
-{
-	if (setns(lab->wire->netns, CLONE_NEWNET))
-		err(1, "cannot enter the wire");
-	if (!process_succeeds((char *[]){ "nft", rules, NULL }))
-		errx(1,
-		     "%s needs nft (package nftables) and a kernel with its %s",
-		     option, needs);
-	free(rules);
-}
-
-static void add_loss(const struct lab *lab)
-{
-	char *rules = must_format(
-		"add table bridge lab;"
-		"add chain bridge lab loss { type filter hook forward priority 0; };"
-		"add rule bridge lab loss numgen random mod %u <= %u counter drop",
-		LAB_SHARE_ALL, lab->config->loss - 1);
-
-	add_rules(lab, rules, "--loss", "bridge family and numgen");
-}
-
 /*
- * A limit in bytes would let a whole second's worth through first, so this
- * counts packets, and only those that are at least half full. A sender's batch
- * arrives faster than any rate, so the burst grows as a shaper's does. Not every
- * kernel lets the bridge family write an IPv6 header.
+ * Spreads the hosts' NAPI threads over the cores. A switch's port needs no
+ * thread: it is polled on the core of the host that sent to it.
  */
-static void add_marking(const struct lab *lab)
-{
-	const struct lab_config *config = lab->config;
-	const char *ip = config->ipv6 ? "ip6" : "ip";
-	unsigned long long packets =
-		MAX(config->ecn_rate / 8 / (config->mtu + ETH_HLEN), 1);
-	unsigned long long burst =
-		MAX(UNMARKED_BURST_PACKETS, packets * LAB_BURST_US / 1000000);
-	char *rules = must_format(
-		"add table netdev lab; add chain netdev lab marking;"
-		"add set netdev lab ports { type iface_index; flags dynamic; size 4096; };"
-		"add rule netdev lab marking meta length >= %u"
-		" add @ports { iif limit rate over %llu/second burst %llu packets }"
-		" %s ecn != not-ect counter %s ecn set ce",
-		config->mtu / 2, packets, burst, ip, ip);
-
-	for_each_edge(edge, lab) {
-		char *before = rules;
-
-		rules = must_format(
-			"%s; add chain netdev lab %s { type filter hook ingress"
-			" devices = { \"%s-up\", \"%s-down\" } priority 0; jump marking; }",
-			before, edge->name, edge->name, edge->name);
-		free(before);
-	}
-	add_rules(lab, rules, "--ecn", "netdev family and limit");
-}
-
-/* A switch's port needs no thread: it is polled on the core of its host. */
-static void spread_hosts(const struct lab *lab)
+static void pin_napi_threads(const struct lab *lab)
 {
 	unsigned int turn = 0;
 
 	for_each_edge(edge, lab)
 		for (unsigned int i = 0; i < 2; i++)
 			if (edge->end[i]->role != NODE_SWITCH)
-				napi_place(edge->link[i], turn++);
+				napi_pin(edge->link[i], turn++);
 }
 
 void network_build(struct lab *lab)
@@ -275,20 +224,20 @@ void network_build(struct lab *lab)
 	for_each_edge(edge, lab)
 		add_edge(&net, edge);
 	if (routed)
-		fabric_route(lab);
+		routes_add(lab);
 	else
 		for_each_node(node, lab)
 			add_address(lab, node);
 	if (lab->wire && lab_has_delay_line(lab->config))
 		delay_line_start(lab);
 	else if (lab->wire && lab->config->loss)
-		add_loss(lab);
+		nftables_add_loss(lab);
 	if (lab->wire && lab->config->ecn_rate)
-		add_marking(lab);
+		nftables_add_marking(lab);
 	for (unsigned int i = 0; i < net.links; i++)
 		link_wait_running(&net.link[i]);
 	if (lab->config->napi_threads)
-		spread_hosts(lab);
+		pin_napi_threads(lab);
 
 	for_each_node(node, lab)
 		link_close_netlink(node);

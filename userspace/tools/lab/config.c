@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The words for a lab's settings, in its options, configs and environment. */
 #include <string.h>
 
+#include <plan/launch.h>
 #include <util/macros.h>
 
-#include "lab.h"
+#include "config.h"
 
 const char *const lab_switch_names[] = {
 	[LAB_SWITCH_AUTO] = "auto",
@@ -47,7 +47,7 @@ bool lab_name_suits(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
 		if (!strcmp(name, taken[i]))
 			return false;
-	/* It stands in paths, also in a config, where a blank and # end one. */
+	/* The name goes into paths in inad.conf, where " #" begins a comment. */
 	return strlen(name) < LAB_NAME_BYTES && *name != '-' &&
 	       !strchr(name, '/') && !strstr(name, " #") &&
 	       name[strlen(name) - 1] != ' ';
@@ -58,4 +58,34 @@ const char *lab_rank_engine(const struct lab_config *config, unsigned int rank)
 	if (config->engine != LAB_ENGINE_MIXED)
 		return lab_engine_names[config->engine];
 	return lab_engine_names[rank % 2 ? LAB_ENGINE_MODULE : LAB_ENGINE_USER];
+}
+
+unsigned int lab_ranks_before(const struct lab_config *config,
+			      unsigned int index)
+{
+	return config->launch ? config->launch->first[index] :
+				index * config->per_host;
+}
+
+enum lab_launcher lab_launcher_of(char *const *command)
+{
+	static const struct {
+		const char *name;
+		enum lab_launcher launcher;
+	} programs[] = {
+		{ "mpirun", LAB_LAUNCHER_MPIRUN },
+		{ "mpiexec", LAB_LAUNCHER_MPIRUN },
+		{ "mpirun.openmpi", LAB_LAUNCHER_MPIRUN },
+		{ "mpiexec.openmpi", LAB_LAUNCHER_MPIRUN },
+		{ "mpirun.mpich", LAB_LAUNCHER_MPIRUN },
+		{ "mpiexec.mpich", LAB_LAUNCHER_MPIRUN },
+		{ "torchrun", LAB_LAUNCHER_TORCHRUN },
+		{ "torch.distributed.run", LAB_LAUNCHER_TORCHRUN },
+	};
+
+	for (; *command; command++)
+		for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
+			if (!strcmp(basename(*command), programs[i].name))
+				return programs[i].launcher;
+	return LAB_LAUNCHER_NONE;
 }
