@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# What speed is measured with works. No rate is checked here.
+# Checks that the benchmarks run. No rate is checked here.
 # shellcheck disable=SC2317 # ktap_run calls the cases by name
 
 # shellcheck source=selftests/lib.sh
@@ -46,5 +46,25 @@ the_comparison_runs_on_given_hosts() {
 	holds '.ratio > 0 and .ina.counters.merged > 0 and (.baselines | length) == 1'
 }
 
+# The mock compare fails for 4 ranks. For 32, it copies what the suite has saved so far.
+the_suite_saves_each_case_and_outlasts_a_failure() {
+	[[ -x $INA_BUILD/bench/suite ]] || skip "needs the benchmarks"
+	cp "$INA_BUILD/bench/suite" "$TMP"
+	cat >"$TMP/compare" <<-EOF
+	#!/bin/sh
+	case "\$*" in
+	*'--ranks 4'*) exit 1 ;;
+	*'--ranks 32'*) cp "$TMP/saved" "$TMP/early" ;;
+	esac
+	echo '{"rate_gbps": 1, "ina": {"library": "ina", "algbw_gbps": 1}}'
+	EOF
+	chmod +x "$TMP/compare"
+	expect_status 1 "$TMP/suite" --json --save "$TMP/saved" ranks
+	expect_match 'ranks/4 ranks: FAILED' "$TMP/stderr"
+	holds '[.cases[].name] == ["2 ranks", "16 ranks", "32 ranks"] and .failed == ["ranks/4 ranks"]'
+	cp "$TMP/early" "$TMP/stdout"
+	holds '[.cases[].name] == ["2 ranks", "16 ranks"]'
+}
+
 ktap_run the_switch_benchmark_gets_every_sum sums_are_right_with_napi_threads \
-	the_comparison_runs_on_given_hosts
+	the_comparison_runs_on_given_hosts the_suite_saves_each_case_and_outlasts_a_failure

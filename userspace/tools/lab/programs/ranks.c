@@ -32,8 +32,8 @@ struct ranks {
 	int exits; /* a signalfd for SIGCHLD */
 	pid_t pid[INA_RANKS_MAX];
 	unsigned int host[INA_RANKS_MAX], rank[INA_RANKS_MAX];
-	struct output_pipe
-		output[2 * INA_RANKS_MAX]; /* stdout, stderr, stdout ... */
+	/* Each process's stdout, and then its stderr. */
+	struct output_pipe output[2 * INA_RANKS_MAX];
 };
 
 /* How many processes the lab starts on a host. */

@@ -26,7 +26,7 @@ struct node {
 	double aggregate_gbps; /* 0: no limit */
 	double capacity; /* of a one-armed endpoint, in host links; else 0 */
 	uint32_t index; /* in the cluster, if the lab is built from one */
-	uint32_t ports; /* likewise: how many it has so far */
+	uint32_t ports; /* how many it has so far, in such a lab */
 	uint16_t number; /* the low bits of its IP and Ethernet addresses */
 	char address[INET6_ADDRSTRLEN];
 	int netns;
