@@ -8,6 +8,7 @@
 #include <tools/console/args.h>
 #include <util/macros.h>
 #include <plan/cluster/generate.h>
+#include <tools/draw/replay.h>
 
 #include "place.h"
 
@@ -38,7 +39,10 @@ static char *data_path(const char *name)
 	return must_format("%s/traces/%s", data, name);
 }
 
-/* Number TRACES is all of them overlaid. Prints the start of its row. */
+/*
+ * The index TRACES stands for all traces overlaid. Prints the start of the
+ * table's row.
+ */
 static void read_microsoft(u32 number, struct trace *trace)
 {
 	static const char *paths[TRACES];

@@ -20,7 +20,10 @@ static double cpu_ms(void)
 	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-/* @idle of the hosts are, and every link has a load of its own. */
+/*
+ * A cluster in which @idle of the hosts are idle, and every link has a load of
+ * its own.
+ */
 static void scramble(struct cluster *cluster, double idle)
 {
 	for (u32 i = 0; i < cluster->hosts; i++)
@@ -37,7 +40,7 @@ struct timing {
 	u32 count;
 };
 
-/* With the making of the placer, as in one run of ina place. */
+/* The time includes creating the placer, as in one run of ina place. */
 static void time_jobs(const struct cluster *cluster, enum place_policy policy,
 		      struct timing *timing)
 {

@@ -20,10 +20,10 @@ struct route_case *route_case_paper(void);
  */
 struct route_case *route_case_fat_tree(u32 k, u32 workers, u32 reducers,
 				       bool uneven, u32 seed);
-/* The same from any cluster, which the case then owns. */
+/* As route_case_fat_tree(), from any cluster, which the case then owns. */
 struct route_case *route_case_drawn(struct cluster *cluster, u32 workers,
 				    u32 reducers, u32 seed);
-/* Or its first hosts. Neither takes a host that merges. */
+/* As route_case_drawn(), with the cluster's first hosts. Both skip hosts that merge. */
 struct route_case *route_case_packed(struct cluster *cluster, u32 workers,
 				     u32 reducers, u32 seed);
 /* Gives each link from half to one and a half times its rate. */

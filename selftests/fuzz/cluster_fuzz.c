@@ -2,6 +2,7 @@
 /* Cluster files of every format, laid over each other. */
 #include <plan/cluster/pools.h>
 #include <plan/cluster/summary.h>
+#include <tools/draw/summary.h>
 #include <stdlib.h>
 
 #include "files.h"

@@ -5,7 +5,11 @@
 
 #include <plan/route/check.h>
 #include <plan/route/lp.h>
-#include <plan/route/methods.h>
+#include <plan/route/balance/balance.h>
+#include <plan/route/bound/bound.h>
+#include <plan/route/forest/convert.h>
+#include <plan/route/forest/editor.h>
+#include <plan/route/model/build.h>
 
 #include <kselftest_harness.h>
 

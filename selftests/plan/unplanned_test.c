@@ -5,6 +5,8 @@
 
 #include <util/display.h>
 #include <plan/whole/whole.h>
+#include <plan/whole/measured.h>
+#include <plan/whole/unplanned.h>
 
 #define HOSTS 8
 #define LINK 10.0

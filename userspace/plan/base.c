@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <math.h>
+
 #include <util/clock.h>
 
 #include "base.h"
@@ -8,7 +10,7 @@ char *plan_strdup(const char *text)
 	return must(strdup(text));
 }
 
-/* The room doubles whenever the count reaches a power of two. */
+/* The allocation doubles whenever the count reaches a power of two. */
 void *plan_grow(void *array, size_t count, size_t size)
 {
 	if (!(count & (count - 1)))
@@ -44,4 +46,16 @@ int plan_explain(char error[PLAN_ERROR_BYTES], int err, const char *format, ...)
 		if ((u8)*c < ' ' || *c == 0x7f)
 			*c = '?';
 	return err;
+}
+
+u32 plan_find_leader(u32 *leaders, u32 node)
+{
+	while (leaders[node] != node)
+		node = leaders[node] = leaders[leaders[node]];
+	return node;
+}
+
+json_t *plan_json_real(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
 }

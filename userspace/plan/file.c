@@ -60,7 +60,7 @@ static void make_integers(json_t *parent)
 	}
 }
 
-/* jansson's own words, but for the faults that people make most. */
+/* jansson's message, or a clearer one for the most common mistakes. */
 static const char *cause_of(const json_error_t *fault, const char *text)
 {
 	size_t end = ina_min(fault->position, strlen(text));

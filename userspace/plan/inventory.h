@@ -16,24 +16,28 @@
 struct inventory_node {
 	char *name; /* for an endpoint, its address */
 	struct ina_addr addr;
-	json_t *status; /* its inad's; NULL if that has not answered */
+	json_t *status; /* its inad's status; NULL if that has not answered */
 	double gbps;
-	char reason[INA_ERROR_BYTES]; /* why it lacks either, or empty */
+	/* Why @status or @gbps is missing, or empty. */
+	char reason[INA_ERROR_BYTES];
 };
 
 struct inventory_host {
 	struct inventory_node node;
-	u32 endpoint[INA_ENDPOINTS_MAX], endpoints; /* those of its config */
+	/* The endpoints in its config, as indexes. */
+	u32 endpoint[INA_ENDPOINTS_MAX], endpoints;
 };
 
 struct inventory_endpoint {
 	struct inventory_node
-		node; /* its rate is that of all its hosts at once */
+		node; /* its rate is measured with all its hosts sending */
 	u32 parent; /* an endpoint, or INVENTORY_NONE */
-	u32 hosts; /* that list it; with none it is only a parent */
-	double capacity; /* in their configs; 0: in the forwarding path */
-	bool saturated; /* it was the limit, and not its hosts */
-	bool wrong; /* one of its sums was */
+	u32 hosts; /* how many list it; 0: it is only another's parent */
+	/* As the hosts' configs give it; 0: it is in the forwarding path. */
+	double capacity;
+	/* It limited the measured rate, and its hosts did not. */
+	bool saturated;
+	bool wrong; /* it returned a wrong sum */
 	u32 known_as; /* the cluster's node at its address, or INVENTORY_NONE */
 };
 
@@ -41,7 +45,7 @@ struct inventory {
 	struct inventory_host *hosts;
 	struct inventory_endpoint *endpoints;
 	u32 host_count, endpoint_count;
-	double payload_share; /* of a frame */
+	double payload_share; /* the fraction of a frame that is payload */
 };
 
 static inline bool inventory_lists(const struct inventory_host *host,

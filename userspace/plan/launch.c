@@ -66,7 +66,7 @@ static const char *read_rank(const json_t *object, struct launch_rank *rank)
 	return NULL;
 }
 
-static const char *seat_rank(struct launch *launch, u32 rank)
+static const char *group_by_host(struct launch *launch, u32 rank)
 {
 	const char *host = launch->ranks[rank].host;
 
@@ -103,7 +103,7 @@ int launch_read(struct launch *launch, const char *path,
 		const char *fault =
 			read_rank(json_array_get(list, i), &launch->ranks[i]);
 
-		fault = fault ?: seat_rank(launch, i);
+		fault = fault ?: group_by_host(launch, i);
 		if (fault)
 			return plan_explain(error, -EINVAL, "%s: rank %u: %s",
 					    path, i, fault);

@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The ranks of a plan, as its file has them. */
+/* The "ranks" of a plan file: each rank's host, GPU, CPUs and NIC. */
 #ifndef INA_PLAN_LAUNCH_H
 #define INA_PLAN_LAUNCH_H
 
 #include "base.h"
 
-/* What the plan does not say is negative, or NULL. */
+/* A value that the plan leaves out is negative, or NULL. */
 struct launch_rank {
 	const char *host, *address;
-	int order; /* in which its host's ranks reduce */
+	/* Its position in the order in which its host's ranks reduce. */
+	int order;
 	int gpu, numa;
 	const char *cpus;
 	const char *interface, *nic_bus;
 };
 
-/* Host h has the ranks from @first[h] to @first[h + 1] - 1. The lowest leads. */
+/*
+ * Host h has the ranks from @first[h] to @first[h + 1] - 1. The lowest is its
+ * leader.
+ */
 struct launch {
 	struct launch_rank ranks[INA_RANKS_MAX];
 	u32 first[INA_RANKS_MAX + 1];
@@ -22,8 +26,22 @@ struct launch {
 	json_t *document; /* holds the strings, if it was read */
 };
 
+/**
+ * launch_to_json() - write the ranks for a plan file
+ * @launch: the ranks
+ *
+ * Return: a new JSON list.
+ */
 json_t *launch_to_json(const struct launch *launch);
-/* Explains a plan without ranks with -ENODATA, and a bad one with -EINVAL. */
+
+/**
+ * launch_read() - read the ranks of a plan file
+ * @launch: gets them; release its document also after a failure
+ * @path: the file
+ * @error: gets the reason for a failure
+ *
+ * Return: 0, -ENODATA if the plan has no ranks, or -EINVAL.
+ */
 int launch_read(struct launch *launch, const char *path,
 		char error[PLAN_ERROR_BYTES]);
 

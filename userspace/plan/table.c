@@ -30,7 +30,7 @@ static bool split(char *line, char separator, struct table_row *row)
 		char *cell = line + strspn(line, " ");
 
 		line = cell;
-		/* sacct, which parts cells by bars, never quotes. */
+		/* Sacct, which separates cells by bars, never quotes. */
 		if (row->count == TABLE_CELLS_MAX ||
 		    (*cell == '"' && separator != '|' && !unquote(&line)))
 			return false;

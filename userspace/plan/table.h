@@ -14,12 +14,12 @@ struct table_row {
 
 struct table {
 	struct ina_lines *lines;
-	/* Those to try. A blank stands for any run of them. */
+	/* The separators to try. A blank stands for any run of blanks. */
 	const char *separators;
 
 	u32 line; /* on which the last row began */
 	char separator;
-	const char *header; /* its line */
+	const char *header; /* the text of the header line */
 	struct table_row titles;
 	char *copy; /* holds the titles */
 	/* Where dashes underline the titles, the places of the columns. */
@@ -29,26 +29,75 @@ struct table {
 	u32 span_count;
 };
 
-/* Passes any title lines, up to one that @is_header. Close @table either way. */
+/**
+ * table_find_header() - skip title lines up to the header, and detect the
+ *   separator
+ * @table: with its lines and separators set; close it also after a failure
+ * @is_header: says whether table->titles are the column titles
+ * @data: passed to @is_header
+ *
+ * Return: whether there is a header.
+ */
 bool table_find_header(struct table *table,
 		       bool (*is_header)(const struct table *table, void *data),
 		       void *data);
-/*
- * Passes empty rows and repeats of the header. NULL after the last. Line breaks
- * in a quoted cell become blanks.
+
+/**
+ * table_next() - read a row, skipping empty ones and repeats of the header
+ * @table: the table being read
+ *
+ * Return: its text, or NULL after the last. Line breaks in a quoted cell become
+ * blanks.
  */
 char *table_next(struct table *table);
-/* Cuts up such a @line. Returns NULL, or what is wrong with it. */
+
+/**
+ * table_cut() - split a row into cells
+ * @table: the table being read
+ * @line: from table_next(); it is changed in place
+ * @row: gets the cells
+ *
+ * Return: NULL, or what is wrong with the row.
+ */
 const char *table_cut(const struct table *table, char *line,
 		      struct table_row *row);
+
+/**
+ * table_close() - free a table's memory, but not its lines
+ * @table: the table being read
+ */
 void table_close(struct table *table);
 
-/* Whether @cell is @title, when case and punctuation are taken out of it. */
+/**
+ * table_is_titled() - compare a cell with a title, ignoring case and punctuation
+ * @cell: as in the file
+ * @title: lower-case letters and digits
+ *
+ * Return: whether they match.
+ */
 bool table_is_titled(const char *cell, const char *title);
-/* Reads 256, 256.0 or 2.56E+02, from 0 to @most. */
+
+/**
+ * table_number() - parse a cell such as 256, 256.0 or 2.56E+02
+ * @cell: its text
+ * @most: the largest valid value
+ * @number: gets the value
+ *
+ * Return: whether it is a number from 0 to @most.
+ */
 bool table_number(const char *cell, double most, double *number);
-/* Where semicolons part the cells, 1.500 may well stand for 1500. */
+
+/**
+ * table_may_group_thousands() - detect an ambiguous number
+ * @table: the table being read
+ * @cell: its text
+ *
+ * Return: true for a cell such as 1.500 in a table with semicolons, where it may
+ * mean 1500.
+ */
 bool table_may_group_thousands(const struct table *table, const char *cell);
+
+/* The error for such a cell. Its arguments are the column's title and the cell. */
 #define TABLE_GROUPED \
 	"%s is \"%s\", where the point may group thousands; export it without, or with commas between cells"
 

@@ -6,7 +6,6 @@
 
 #include "cluster.h"
 #include "hostlist.h"
-#include "pools.h"
 
 #define LINK_KEY_BYTES 24
 
@@ -19,6 +18,18 @@ struct cluster *cluster_new(void)
 	return cluster;
 }
 
+void cluster_free_pools(struct cluster_node *host)
+{
+	for (u32 i = 0; i < host->pool_count; i++) {
+		free(host->pools[i].type);
+		free(host->pools[i].resource);
+		free(host->pools[i].shares);
+	}
+	free(host->pools);
+	host->pools = NULL;
+	host->pool_count = 0;
+}
+
 void cluster_free(struct cluster *cluster)
 {
 	if (!cluster)
@@ -28,7 +39,7 @@ void cluster_free(struct cluster *cluster)
 		free(cluster->nodes[i].address);
 		free(cluster->nodes[i].gpu_type);
 		free(cluster->nodes[i].links);
-		pools_drop(&cluster->nodes[i]);
+		cluster_free_pools(&cluster->nodes[i]);
 	}
 	for (u32 i = 0; i < cluster->assumption_count; i++)
 		free(cluster->assumptions[i]);
@@ -160,7 +171,10 @@ static u32 *field_of(struct cluster_node *node, bool level)
 	return level ? &node->level : &node->island;
 }
 
-/* Breadth first from the @count nodes in @queue, which have their value. */
+/*
+ * Breadth-first search that copies the island, or counts up the level, from the
+ * @count nodes in @queue to all that they reach.
+ */
 static void spread(struct cluster *cluster, u32 *queue, u32 count, bool level)
 {
 	for (u32 head = 0; head < count; head++) {

@@ -25,7 +25,7 @@ static u32 add_row(struct cluster *cluster, const char *stem, u32 count,
 	return first;
 }
 
-/* The hosts, and above them the racks' switches, whose first it returns. */
+/* Adds the hosts and a switch for each rack. Returns the first of those switches. */
 static u32 add_racks(struct cluster *cluster, const char *stem, u32 racks,
 		     u32 hosts, const struct cluster_parts *parts)
 {

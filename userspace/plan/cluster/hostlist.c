@@ -21,7 +21,10 @@ static const char *read_range(const char **text, struct range *range)
 	const char *c = *text + blanks;
 	size_t digits = strspn(c, DIGITS);
 
-	/* An inner range is read again for each name. */
+	/*
+	 * An inner range is parsed again for each name, so its length must be
+	 * bounded.
+	 */
 	if (blanks > HOSTLIST_NAME_MAX)
 		return "a range begins with more than 255 blanks";
 	if (!digits || digits > DIGITS_MAX)
@@ -73,7 +76,7 @@ static const char *measure_item(const char **text, double *count)
 	return NULL;
 }
 
-/* Each bracket lengthens @name, which bounds the depth. */
+/* Each level of recursion lengthens @name, so HOSTLIST_NAME_MAX bounds the depth. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void expand_item(const char *text, char *name, size_t length,
 			struct hostlist *list)
@@ -148,7 +151,10 @@ void hostlist_free(struct hostlist *list)
 	*list = (struct hostlist){};
 }
 
-/* The length of @name before its last digits; all of it if they cannot fold. */
+/*
+ * The length of @name without its trailing digits, unless those are too many to
+ * fold.
+ */
 static size_t stem_of(const char *name)
 {
 	size_t length = strlen(name), stem = length;

@@ -5,7 +5,7 @@
 
 #include <plan/table.h>
 
-#include "reader.h"
+#include "node_table.h"
 
 #define SEPARATORS ",;\t"
 
@@ -22,7 +22,7 @@ static const char *const titles[COLUMNS] = { "sn", "gpu", "cpu_milli",
 static const char *const bare_titles[COLUMNS] = { "sn", "gpu", "cpumilli",
 						  "memorymib", "model" };
 
-/* Gives each column's place in @data, or -1. */
+/* Stores the index of each known column in the array @data, or -1 if it is missing. */
 static bool is_header(const struct table *table, void *data)
 {
 	int *at = data;
@@ -53,7 +53,10 @@ bool node_table_begins(const char *text)
 	return found;
 }
 
-/* What a spreadsheet adds that would pass for a node or a number. */
+/*
+ * Refuses a spreadsheet's row of totals, and numbers that may have grouped
+ * thousands.
+ */
 static int check_spreadsheet(struct cluster_reader *reader,
 			     const struct table *table, const char *const *cell)
 {
@@ -139,8 +142,9 @@ int node_table_read(struct cluster_reader *reader, struct ina_lines *lines)
 			unlimited[reader->cluster->node_count - 1] |=
 				at[c] >= 0 && !*cell[c];
 	}
-	reader_assume_of(reader, "an empty cpu_milli or memory_mib is no limit",
-			 unlimited);
+	reader_assume_for_nodes(reader,
+				"an empty cpu_milli or memory_mib is no limit",
+				unlimited);
 	free(unlimited);
 	table_close(&table);
 	return err;

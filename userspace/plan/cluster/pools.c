@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "kubernetes.h"
 #include "pools.h"
 
 bool cluster_type_is_slice(const char *type)
@@ -16,7 +15,7 @@ bool cluster_shares_gpus(const struct cluster_node *host)
 {
 	return host->shards_per_gpu ||
 	       (host->pool_count == 1 &&
-		!strcmp(host->pools->resource ?: "", KUBE_SHARE_COUNT));
+		!strcmp(host->pools->resource ?: "", POOL_SHARED_RESOURCE));
 }
 
 struct cluster_pool *pools_find(const struct cluster_node *host,
@@ -51,16 +50,4 @@ void pools_sum(struct cluster_node *host)
 		host->gpus += host->pools[i].gpus;
 		host->free_gpus += host->pools[i].free;
 	}
-}
-
-void pools_drop(struct cluster_node *host)
-{
-	for (u32 i = 0; i < host->pool_count; i++) {
-		free(host->pools[i].type);
-		free(host->pools[i].resource);
-		free(host->pools[i].shares);
-	}
-	free(host->pools);
-	host->pools = NULL;
-	host->pool_count = 0;
 }

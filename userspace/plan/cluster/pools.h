@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A host's GPUs, type by type. A host without pools has one type and no shared
- * GPU, and its totals say all. Like the cluster, pools have no locking.
+ * A host's GPUs, in one pool for each type. A host without pools has one type
+ * and no shared GPU, so its totals describe it fully.
  */
-#ifndef INA_PLAN_POOLS_H
-#define INA_PLAN_POOLS_H
+#ifndef INA_PLAN_CLUSTER_POOLS_H
+#define INA_PLAN_CLUSTER_POOLS_H
 
 #include "cluster.h"
+
+/* The one Kubernetes resource whose GPUs can be requested in fractions. */
+#define POOL_SHARED_RESOURCE "alibabacloud.com/gpu-count"
 
 static inline u32 cluster_pool_count(const struct cluster_node *host)
 {
@@ -32,19 +35,42 @@ static inline struct cluster_pool cluster_pool(const struct cluster_node *host,
  */
 bool cluster_type_is_slice(const char *type);
 
-/* Whether its scheduler is known to give out fractions of a GPU there. */
+/**
+ * cluster_shares_gpus() - tell whether jobs can get fractions of a GPU on a host
+ * @host: the host
+ *
+ * Return: true if it has Slurm's shards or Alibaba's GPU sharing.
+ */
 bool cluster_shares_gpus(const struct cluster_node *host);
 
-/* For the readers. NULL if @host has no such pool; a NULL @type is "". */
+/**
+ * pools_find() - look up a host's pool
+ * @host: the host
+ * @type: of GPU, in any case; NULL is the same as ""
+ *
+ * Return: the pool, or NULL.
+ */
 struct cluster_pool *pools_find(const struct cluster_node *host,
 				const char *type);
-/* Takes @count whole GPUs, or as many as are free. */
-void pool_take(struct cluster_pool *pool, u32 count);
-/* Takes a free GPU, of which @milli thousandths stay free. */
-void pool_share(struct cluster_pool *pool, u32 milli);
-/* Sets the totals and the type of @host from its pools. */
-void pools_sum(struct cluster_node *host);
-/* Leaves the totals. */
-void pools_drop(struct cluster_node *host);
 
-#endif /* INA_PLAN_POOLS_H */
+/**
+ * pool_take() - mark whole GPUs as in use
+ * @pool: the pool
+ * @count: how many; it stops when none is free
+ */
+void pool_take(struct cluster_pool *pool, u32 count);
+
+/**
+ * pool_share() - mark a free GPU as partly in use
+ * @pool: the pool
+ * @milli: the thousandths of it that stay free
+ */
+void pool_share(struct cluster_pool *pool, u32 milli);
+
+/**
+ * pools_sum() - set a host's GPU totals and type from its pools
+ * @host: the host
+ */
+void pools_sum(struct cluster_node *host);
+
+#endif /* INA_PLAN_CLUSTER_POOLS_H */

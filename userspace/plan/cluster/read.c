@@ -6,9 +6,16 @@
 
 #include <plan/file.h>
 
-#include "kubernetes.h"
+#include "kubernetes/kubernetes.h"
+#include "kubernetes/nodes.h"
+#include "native/read.h"
+#include "node_table.h"
+#include "slurm/conf.h"
+#include "slurm/scontrol.h"
+#include "slurm/topology.h"
+#include "slurm/topology_yaml.h"
 
-/* In the order in which they are read, so that the later override. */
+/* Sources are read in this order of formats, and later ones override earlier ones. */
 enum format {
 	SLURM_FILE,
 	SLURM_YAML,
@@ -71,13 +78,15 @@ static int read_format(struct cluster_reader *reader, struct input *inputs,
 			err = node_table_read(reader, &in->lines);
 		else if (format == SLURM_YAML)
 			err = slurm_read_yaml(reader, in->lines.rest);
+		else if (format == SLURM_LIVE)
+			err = slurm_read_live(reader, &in->lines);
 		else
-			err = slurm_read(reader, &in->lines);
+			err = slurm_read_conf(reader, &in->lines);
 	}
 	return err;
 }
 
-/* The nodes of all files come before any pod. */
+/* Reads the nodes of all files first, since a pod may name a node of another file. */
 static int read_kubernetes(struct cluster_reader *reader, struct input *inputs,
 			   u32 count)
 {
@@ -234,8 +243,8 @@ static void note_islands(struct cluster_reader *reader)
 		parts += !alone[i] && !linked[host->island];
 		linked[host->island] = true;
 	}
-	reader_assume_of(reader, "these hosts have no link, and are cut off",
-			 alone);
+	reader_assume_for_nodes(
+		reader, "these hosts have no link, and are cut off", alone);
 	if (parts > 1)
 		cluster_assume(
 			cluster,
@@ -298,7 +307,7 @@ struct cluster *cluster_read(const struct cluster_source *sources, u32 count,
 		ina_lines_close(&inputs[i].lines);
 	}
 	free(inputs);
-	slurm_forget(&reader);
+	slurm_free_switches(&reader);
 	if (!err)
 		return reader.cluster;
 	cluster_free(reader.cluster);

@@ -136,8 +136,8 @@ int reader_add_gpus(struct cluster_reader *reader, struct cluster_node *host,
 	return err;
 }
 
-void reader_assume_of(struct cluster_reader *reader, const char *text,
-		      const bool *chosen)
+void reader_assume_for_nodes(struct cluster_reader *reader, const char *text,
+			     const bool *chosen)
 {
 	struct cluster *cluster = reader->cluster;
 	const char **names = must_alloc(cluster->node_count, sizeof(*names));

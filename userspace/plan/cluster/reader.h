@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What the readers of the cluster's formats share. They explain with -EINVAL. */
-#ifndef INA_PLAN_READER_H
-#define INA_PLAN_READER_H
+/*
+ * What the readers of the cluster's formats share. A function that fails
+ * returns -EINVAL, and leaves the reason in the reader's error.
+ */
+#ifndef INA_PLAN_CLUSTER_READER_H
+#define INA_PLAN_CLUSTER_READER_H
 
 #include "cluster.h"
 #include "hostlist.h"
@@ -22,43 +25,104 @@ struct cluster_reader {
 
 	struct slurm_switch *switches;
 	u32 switch_count;
-	u64 expanded; /* names, in all host lists */
-	u64 node_bytes; /* of Slurm's records, written out for each node */
-	json_t *pods; /* the names of those that were counted */
-	json_t *shared_gpus; /* each one's place in its pool's shares */
+	u64 expanded; /* names in all host lists so far */
+	/* Bytes of Slurm's records so far, counted once for each node. */
+	u64 node_bytes;
+	json_t *pods; /* the names of the pods that were counted */
+	json_t *shared_gpus; /* each shared GPU's index in its pool's shares */
 };
 
-/* Explains, after the file and line. */
+/**
+ * reader_fail() - write an error that begins with the current file and line
+ * @reader: the cluster being read, and the position for errors
+ * @format: as for printf()
+ * @...: its arguments
+ *
+ * Return: -EINVAL.
+ */
 int reader_fail(struct cluster_reader *reader, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+/**
+ * reader_expand() - hostlist_expand(), with a limit on the names of all lists
+ *   together
+ * @reader: the cluster being read, and the position for errors
+ * @text: a host list, or NULL for an empty one
+ * @list: gets the names
+ *
+ * Return: 0 or -EINVAL.
+ */
 int reader_expand(struct cluster_reader *reader, const char *text,
 		  struct hostlist *list);
-/* Finds the node @name, or adds it. */
+
+/**
+ * reader_node() - find a node, or add it
+ * @reader: the cluster being read, and the position for errors
+ * @name: the node's
+ * @is_switch: must agree with a node that exists
+ * @node: gets its index
+ *
+ * Return: 0 or -EINVAL.
+ */
 int reader_node(struct cluster_reader *reader, const char *name, bool is_switch,
 		u32 *node);
+
+/**
+ * reader_add_link() - find a link, or add it without a rate
+ * @reader: the cluster being read, and the position for errors
+ * @a: one node
+ * @b: the other
+ * @link: gets its index
+ *
+ * Return: 0 or -EINVAL.
+ */
 int reader_add_link(struct cluster_reader *reader, u32 a, u32 b, u32 *link);
-/* Reads the plain decimal @text, the value of @key. */
+
+/**
+ * reader_number() - parse a plain decimal
+ * @reader: the cluster being read, and the position for errors
+ * @key: names the value in the error
+ * @text: the value
+ * @most: the largest valid one
+ * @number: gets it
+ *
+ * Return: 0 or -EINVAL.
+ */
 int reader_number(struct cluster_reader *reader, const char *key,
 		  const char *text, double most, double *number);
-/* Sets the string at @field; NULL or empty @text clears it. */
+
+/**
+ * reader_set_text() - replace a string with a copy of a printable one
+ * @reader: the cluster being read, and the position for errors
+ * @key: names the value in the error
+ * @field: the string, which is freed
+ * @text: the new value; NULL or "" sets NULL
+ *
+ * Return: 0 or -EINVAL.
+ */
 int reader_set_text(struct cluster_reader *reader, const char *key,
 		    char **field, const char *text);
-/* Gives @host so many more free GPUs of @type, which may be NULL. */
+
+/**
+ * reader_add_gpus() - add free GPUs to a host
+ * @reader: the cluster being read, and the position for errors
+ * @host: the host
+ * @type: of the GPUs, or NULL
+ * @count: how many
+ *
+ * Return: 0 or -EINVAL.
+ */
 int reader_add_gpus(struct cluster_reader *reader, struct cluster_node *host,
 		    const char *type, u32 count);
-/* Adds the assumption @text, followed by the names of the nodes @chosen. */
-void reader_assume_of(struct cluster_reader *reader, const char *text,
-		      const bool *chosen);
 
-int native_read(struct cluster_reader *reader, json_t *document);
-bool node_table_begins(const char *text);
-int node_table_read(struct cluster_reader *reader, struct ina_lines *lines);
-bool slurm_is_live(const char *text);
-int slurm_read(struct cluster_reader *reader, struct ina_lines *lines);
-bool slurm_is_yaml(const char *text);
-int slurm_read_yaml(struct cluster_reader *reader, const char *text);
-/* Builds the network of the switches that slurm_read() has kept. */
-int slurm_connect(struct cluster_reader *reader);
-void slurm_forget(struct cluster_reader *reader);
+/**
+ * reader_assume_for_nodes() - record an assumption about some nodes, if there are
+ *   any
+ * @reader: the cluster being read, and the position for errors
+ * @text: the assumption, which their names will follow
+ * @chosen: a flag for each node
+ */
+void reader_assume_for_nodes(struct cluster_reader *reader, const char *text,
+			     const bool *chosen);
 
-#endif /* INA_PLAN_READER_H */
+#endif /* INA_PLAN_CLUSTER_READER_H */

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <math.h>
 #include <stdlib.h>
 
-#include "tools/draw/cluster.h"
 #include "hostlist.h"
 #include "pools.h"
 #include "summary.h"
 
 #define RACKS_SHOWN 32
-#define RATES_DRAWN 48
-#define RATED "#777"
 
 /* Switches and links that are only assumed do not count. */
 struct totals {
@@ -114,20 +110,19 @@ static void print_rack(FILE *out, const struct cluster *cluster, u32 index)
 	free(names);
 }
 
-static char *headline(const struct cluster *cluster,
-		      const struct totals *totals)
+char *cluster_summary_headline(const struct cluster *cluster)
 {
+	struct totals totals = count_all(cluster);
+
 	return must_format(
 		"hosts %u (drained %u), GPUs %u (free %u), switches %u, links %u, switch endpoints %u",
-		cluster->hosts, totals->drained, totals->gpus,
-		totals->free_gpus, totals->switches, totals->links,
-		totals->endpoints);
+		cluster->hosts, totals.drained, totals.gpus, totals.free_gpus,
+		totals.switches, totals.links, totals.endpoints);
 }
 
 void cluster_summary_print(FILE *out, const struct cluster *cluster)
 {
-	struct totals totals = count_all(cluster);
-	char *line = headline(cluster, &totals);
+	char *line = cluster_summary_headline(cluster);
 	json_t *types = count_types(cluster), *count;
 	const char *type;
 	u32 shown = 0;
@@ -144,33 +139,4 @@ void cluster_summary_print(FILE *out, const struct cluster *cluster)
 		fprintf(out, "and %u more racks\n", shown - RACKS_SHOWN);
 	json_decref(types);
 	free(line);
-}
-
-void cluster_summary_draw(FILE *out, const struct cluster *cluster)
-{
-	static const struct cluster_mark legend[] = {
-		{ CLUSTER_MERGING, "switch endpoint" },
-		{ RATED, "link, in Gbit/s" },
-	};
-	struct cluster_mark *links =
-		must_alloc(cluster->link_count, sizeof(*links));
-	struct totals totals = count_all(cluster);
-	char *line = headline(cluster, &totals);
-	bool few = cluster->link_count <= RATES_DRAWN;
-	char rates[RATES_DRAWN][16];
-
-	for (u32 i = 0; few && i < cluster->link_count; i++) {
-		snprintf(rates[i], sizeof(*rates), "%g",
-			 cluster->links[i].gbps);
-		if (isfinite(cluster->links[i].gbps))
-			links[i] = (struct cluster_mark){ RATED, rates[i] };
-	}
-	cluster_draw(out, cluster,
-		     &(struct cluster_drawing){ .title = "Cluster",
-						.subtitle = line,
-						.links = links,
-						.legend = legend,
-						.legend_count = 1 + few });
-	free(line);
-	free(links);
 }

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Hops between a host's devices, and the meters that say how fast they run together. */
-#ifndef INA_PATH_METER_H
-#define INA_PATH_METER_H
+/*
+ * Hops between a host's devices, and meters, which give their rate when they
+ * run together.
+ */
+#ifndef INA_PLAN_PATH_METER_H
+#define INA_PLAN_PATH_METER_H
 
 #include "host.h"
 
@@ -22,9 +25,9 @@ struct path_hop {
 struct path_meter {
 	const char *name; /* "model", "memory" or "cuda" */
 	/*
-	 * The rate of the slowest of @hops while all run. Adding a hop should
-	 * not raise it. -ENODATA or -EINTR end a search as its budget does; any
-	 * other error explains, and fails it.
+	 * Sets *@gbps to the rate of the slowest of @hops while all run. Adding
+	 * a hop should not raise it. -ENODATA or -EINTR stop a search as its
+	 * deadline does. Any other error sets @error, and fails the search.
 	 */
 	int (*measure)(struct path_meter *meter, const struct path_hop *hops,
 		       u32 count, double *gbps, char error[PLAN_ERROR_BYTES]);
@@ -45,13 +48,38 @@ struct path_model {
 	u32 link_count;
 };
 
+/**
+ * path_model_open() - create a meter that computes rates from the topology
+ * @host: the host's topology
+ *
+ * Return: the model; close it through its meter.
+ */
 struct path_model *path_model_open(const struct path_host *host);
 
-/* Real transfers on this machine, of @bytes each. NULL explains. */
+/* The default size of one real transfer. */
 #define PATH_TRANSFER_BYTES (32 << 20)
+
+/**
+ * path_memory_open() - create a meter that times copies between this machine's
+ *   NUMA nodes
+ * @host: the host's topology
+ * @bytes: the size of each copy
+ * @error: gets the reason for a failure
+ *
+ * Return: the meter, or NULL.
+ */
 struct path_meter *path_memory_open(const struct path_host *host, size_t bytes,
 				    char error[PLAN_ERROR_BYTES]);
+
+/**
+ * path_cuda_open() - create a meter that times copies by this machine's GPUs
+ * @host: the host's topology
+ * @bytes: the size of each copy
+ * @error: gets the reason for a failure
+ *
+ * Return: the meter, or NULL.
+ */
 struct path_meter *path_cuda_open(const struct path_host *host, size_t bytes,
 				  char error[PLAN_ERROR_BYTES]);
 
-#endif /* INA_PATH_METER_H */
+#endif /* INA_PLAN_PATH_METER_H */

@@ -22,11 +22,11 @@ static const char *const reach_names[] = { "PIX", "PXB", "PHB", "SYS" };
 static enum reach reach_of(const struct path_host *host,
 			   const struct path_hop *hop)
 {
-	u16 meeting = path_meeting(host, hop->from, hop->to);
+	u16 ancestor = path_common_ancestor(host, hop->from, hop->to);
 
-	if (meeting == PATH_NONE)
+	if (ancestor == PATH_NONE)
 		return SYS;
-	if (!host->parts[meeting].depth)
+	if (!host->parts[ancestor].depth)
 		return PHB;
 	return path_distance(host, hop->from, hop->to) > 2 ? PXB : PIX;
 }

@@ -88,7 +88,10 @@ static int measure(struct path_meter *meter, const struct path_hop *hops,
 		err = profile->source->measure(profile->source, hops, count,
 					       gbps, error);
 	if (!known && !err) {
-		/* As it will be saved, so that a resumed search takes the same turns. */
+		/*
+		 * Round as in the file, so that a resumed search makes the same
+		 * choices.
+		 */
 		snprintf(rounded, sizeof(rounded), "%.3g", *gbps);
 		*gbps = strtod(rounded, NULL);
 		json_object_set_new(profile->sets, key, json_real(*gbps));
@@ -156,7 +159,10 @@ static int compare(const char *path, const char *name, const json_t *then,
 		json_string_value(now) ?: "missing");
 }
 
-/* One that is only read may be on another machine, with that one's topology. */
+/*
+ * The processor is compared only when measuring: a profile that is only read
+ * may come from another machine, together with that machine's topology.
+ */
 static int check_stored(const struct profile *profile, json_t *stored,
 			char error[PLAN_ERROR_BYTES])
 {

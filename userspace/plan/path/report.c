@@ -53,11 +53,6 @@ static json_t *number_of(const struct path_host *host, u16 part)
 				   json_integer(host->parts[part].number);
 }
 
-static json_t *finite_or_null(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *ring_json(const struct path_job *job,
 			 const struct path_member *member, u32 index)
 {
@@ -135,9 +130,9 @@ json_t *path_job_json(const struct path_job *job)
 	json_object_update_new(
 		document, json_pack("{sf so s{sf so} so sI}", "gbps",
 				    job->ring_gbps * job->ring_count, "bound",
-				    finite_or_null(job->bound), "single_ring",
+				    plan_json_real(job->bound), "single_ring",
 				    "gbps", job->single_gbps, "bound",
-				    finite_or_null(job->single_bound),
+				    plan_json_real(job->single_bound),
 				    "baselines", baselines, "measured_sets",
 				    (json_int_t)job->budget->measured));
 	if (job->count == 1)

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "rings.h"
+#include "search/baseline.h"
+#include "search/search.h"
 
-/* Partial rings for one host and ring, shared among its pairs of rails. */
+/* The most partial rings to consider for one host and ring, over all pairs of rails. */
 #define EFFORT 400000
 #define EFFORT_MIN 20000
-/* Another ring must earn more than noise. */
+/* One more ring is kept only if it multiplies the total rate by more than this. */
 #define GAIN 1.02
 
 /* A host's best ring for each pair of rails, beside its earlier rings. */
@@ -16,7 +18,8 @@ struct table {
 	struct path_ring *rings;
 	double *rates, *bounds;
 	double baselines[PATH_BASELINES];
-	u32 like; /* the earlier member whose table this is; else its own place */
+	/* The first member with the same problem, whose table is used. */
+	u32 like;
 };
 
 double path_choose_rails(const double *const *rates, u32 count, u32 rails,

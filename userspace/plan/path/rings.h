@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Rings for a whole job: within one host, or through several. */
-#ifndef INA_PATH_RINGS_H
-#define INA_PATH_RINGS_H
+#ifndef INA_PLAN_PATH_RINGS_H
+#define INA_PLAN_PATH_RINGS_H
 
-#include "search.h"
+#include "search/baseline.h"
+#include "search/search.h"
 
 /* One of the job's hosts. The caller sets the first three. */
 struct path_member {
@@ -18,26 +19,35 @@ struct path_job {
 	struct path_member *members; /* in the rings' order */
 	u32 count;
 	u32 most_rings; /* 0: one within a host, else one for each NIC */
-	bool rails; /* a NIC reaches only those at its own place in other hosts */
+	/* A NIC reaches only the NICs with its own index in other hosts. */
+	bool rails;
 	struct path_budget *budget;
 
 	/* A lone GPU has no ring. Rings run at once, and carry equal parts. */
 	u32 ring_count;
 	double ring_gbps; /* of each */
-	double bound; /* of the total of as many rings as were allowed */
+	double bound; /* on the total rate of as many rings as were allowed */
 	double single_gbps, single_bound; /* of one ring alone */
 	double baseline_gbps[PATH_BASELINES]; /* one ring of each */
 	u32 slowest; /* the member that sets the rate */
 };
 
-/* Explains with -EINVAL if the job is impossible, or with the meter's error. */
+/**
+ * path_plan() - find a job's rings, adding one at a time while the total rate
+ *   rises
+ * @job: with its members, count, most_rings, rails and budget set
+ * @error: gets the reason for a failure
+ *
+ * Return: 0, -EINVAL if no ring is possible, or the meter's error.
+ */
 int path_plan(struct path_job *job, char error[PLAN_ERROR_BYTES]);
 
 /*
- * Chooses the rail by which the ring enters each of @count hosts, for the best
- * slowest host, and returns that rate. @rates[h][in * rails + out] is host h's.
+ * Chooses the rail by which the ring enters each of @count hosts, so that the
+ * slowest host is as fast as possible, and returns that rate. Host h has the
+ * rate @rates[h][in * rails + out].
  */
 double path_choose_rails(const double *const *rates, u32 count, u32 rails,
 			 u32 *entries);
 
-#endif /* INA_PATH_RINGS_H */
+#endif /* INA_PLAN_PATH_RINGS_H */

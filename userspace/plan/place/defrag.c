@@ -6,9 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "repack.h"
+#include "defrag.h"
+#include "defrag/repack.h"
 
-/* In hosts looked at, so that an answer can be had again. */
+/* Budgets count hosts looked at, and not time, so that answers are reproducible. */
 #define GREEDY_WORK 400000000L
 #define SEARCH_WORK 20000000L
 
@@ -18,8 +19,9 @@ struct state {
 	bool found;
 	u32 wanted;
 	u32 *hosts, count; /* that could be idle, the lightest first */
-	double *weights; /* of the first so many of them */
+	double *weights; /* prefix sums of those hosts' weights */
 	u32 limit; /* of moves */
+	/* Also move jobs from other hosts, to make room. */
 	bool makes_room;
 };
 
@@ -41,7 +43,7 @@ static void keep_plan(struct state *state)
 	for (u32 i = 0; i < repack->running->count; i++) {
 		u32 parts = repack->running->jobs[i].count, *to;
 
-		if (!repack->lifted[i])
+		if (!repack->evictions[i])
 			continue;
 		to = memcpy(must_alloc(parts, sizeof(*to)), repack->to[i],
 			    parts * sizeof(*to));
@@ -51,7 +53,7 @@ static void keep_plan(struct state *state)
 	state->found = true;
 }
 
-static bool is_settled(const struct state *state)
+static bool is_done(const struct state *state)
 {
 	return state->repack.work <= 0 ||
 	       (state->found && state->plan->count <= state->plan->bound);
@@ -64,7 +66,7 @@ static void empty_hosts(struct state *state, u32 first, u32 count, int change)
 
 		bin->closed = change > 0;
 		for (u32 j = 0; j < bin->job_count; j++)
-			repack_lift(&state->repack, bin->jobs[j], change);
+			repack_evict(&state->repack, bin->jobs[j], change);
 		state->repack.work -= 4 + 4 * bin->job_count;
 	}
 }
@@ -105,18 +107,21 @@ static void make_room(struct state *state, u32 first)
 		}
 		return;
 	}
-	for (u32 i = first; i < repack->running->count && !is_settled(state);
+	for (u32 i = first; i < repack->running->count && !is_done(state);
 	     i++) {
 		repack->work--;
-		if (repack->lifted[i] || repack->running->jobs[i].pinned)
+		if (repack->evictions[i] || repack->running->jobs[i].pinned)
 			continue;
-		repack_lift(repack, i, 1);
+		repack_evict(repack, i, 1);
 		make_room(state, i + 1);
-		repack_lift(repack, i, -1);
+		repack_evict(repack, i, -1);
 	}
 }
 
-/* The weights of some hosts never add up to more than their jobs. */
+/*
+ * Chooses @left more hosts to empty. The sum of their weights is a lower bound
+ * on the jobs that must move, and prunes the search.
+ */
 static void pick_hosts(struct state *state, u32 first, u32 left, double weight)
 {
 	const double *weights = state->weights;
@@ -126,7 +131,7 @@ static void pick_hosts(struct state *state, u32 first, u32 left, double weight)
 		return;
 	}
 	for (u32 i = first;
-	     i + left <= state->count && !is_settled(state) &&
+	     i + left <= state->count && !is_done(state) &&
 	     weight + weights[i + left] - weights[i] < state->limit + 1e-6;
 	     i++) {
 		empty_hosts(state, i, 1, 1);
@@ -137,7 +142,7 @@ static void pick_hosts(struct state *state, u32 first, u32 left, double weight)
 	}
 }
 
-/* Returns whether it came to the end. */
+/* Returns whether the search finished within its budget. */
 static bool search(struct state *state)
 {
 	struct defrag_plan *plan = state->plan;
@@ -152,10 +157,10 @@ static bool search(struct state *state)
 	pick_hosts(state, 0, state->wanted, 0);
 	state->repack.work = SEARCH_WORK;
 	state->makes_room = true;
-	while (!is_settled(state) && plan->bound <= movable) {
+	while (!is_done(state) && plan->bound <= movable) {
 		state->limit = plan->bound;
 		pick_hosts(state, 0, state->wanted, 0);
-		plan->bound += !is_settled(state);
+		plan->bound += !is_done(state);
 	}
 	return state->repack.work > 0;
 }
@@ -193,7 +198,10 @@ static void list_hosts(struct state *state)
 					repack->bins[state->hosts[i]].weight;
 }
 
-/* As many of the smallest hosts as the free GPUs add up to. */
+/*
+ * An upper bound on idle hosts: how many of the smallest the free GPUs would
+ * add up to.
+ */
 static u32 most_idle(const struct state *state)
 {
 	const struct repack *repack = &state->repack;
@@ -224,7 +232,7 @@ static void count_idle(struct state *state)
 		const struct running_job *job =
 			&repack->running->jobs[move->job];
 
-		repack_lift(repack, move->job, 1);
+		repack_evict(repack, move->job, 1);
 		for (u32 j = 0; j < job->count; j++)
 			repack->bins[move->to[j]].gpus -= job->parts[j].gpus;
 	}

@@ -3,8 +3,8 @@
  * The fewest jobs to move so that a number of hosts are idle. A job keeps its
  * shape: as many hosts, with as many GPUs of the same type on each.
  */
-#ifndef INA_PLAN_DEFRAG_H
-#define INA_PLAN_DEFRAG_H
+#ifndef INA_PLAN_PLACE_DEFRAG_H
+#define INA_PLAN_PLACE_DEFRAG_H
 
 #include "running.h"
 
@@ -20,9 +20,23 @@ struct defrag_plan {
 	u32 idle_before, idle_after;
 };
 
-/* Explains with -ENOSPC. Free @plan either way. */
+/**
+ * defrag() - plan the fewest moves that leave some hosts idle
+ * @cluster: a finished cluster
+ * @running: the jobs on @cluster
+ * @wanted: how many hosts must be idle
+ * @plan: gets the moves; free it also after a failure
+ * @error: gets the reason for a failure
+ *
+ * Return: 0 or -ENOSPC.
+ */
 int defrag(const struct cluster *cluster, const struct running_jobs *running,
 	   u32 wanted, struct defrag_plan *plan, char error[PLAN_ERROR_BYTES]);
+
+/**
+ * defrag_free() - free a plan's moves
+ * @plan: from defrag()
+ */
 void defrag_free(struct defrag_plan *plan);
 
-#endif /* INA_PLAN_DEFRAG_H */
+#endif /* INA_PLAN_PLACE_DEFRAG_H */

@@ -2,7 +2,18 @@
 /* One placement: the room on each host, the policy, the answer and its bound. */
 #include <errno.h>
 
-#include "internal.h"
+#include "assign.h"
+#include "place.h"
+#include "policy/baselines.h"
+#include "policy/default.h"
+#include "policy/one_host.h"
+#include "refuse.h"
+#include "search/collective.h"
+#include "search/cost.h"
+#include "search/fewest.h"
+#include "search/solve.h"
+#include "state/gpus.h"
+#include "state/state.h"
 
 const char *const place_policy_names[] = {
 	[PLACE_DEFAULT] = "default",   [PLACE_TITAN] = "titan",
@@ -21,23 +32,23 @@ static const char *const rules[] = {
 		"Each piece of the job, the largest first, goes where it strands the fewest GPUs.",
 };
 
-/* Returns the room in all. */
+/* Sets placer->room, the ranks of @job that each host can take. Returns their sum. */
 static u32 find_room(struct placer *placer, const struct place_job *job)
 {
 	bool needs = job->cpus || job->memory_mib;
 	u32 total = 0;
 
 	place_match_types(placer, job->gpu_types, placer->wanted);
-	for (u32 i = 0; i < placer->site_count; i++) {
-		const struct site *site = &placer->sites[i];
-		u32 room = site_is_open(placer, site, job) ?
-				   site_count_wanted(placer, site,
-						     job_milli(job)) :
+	for (u32 i = 0; i < placer->gpu_host_count; i++) {
+		const struct gpu_host *gpu_host = &placer->gpu_hosts[i];
+		u32 room = gpu_host_is_open(placer, gpu_host, job) ?
+				   gpu_host_count_wanted(placer, gpu_host,
+							 job_milli(job)) :
 				   0;
 
 		if (needs) {
-			room = ranks_served(room, site->cpus, job->cpus);
-			room = ranks_served(room, site->memory_mib,
+			room = ranks_served(room, gpu_host->cpus, job->cpus);
+			room = ranks_served(room, gpu_host->memory_mib,
 					    job->memory_mib);
 		}
 		placer->room[i] = room;
@@ -55,7 +66,7 @@ static struct place_bound find_bound(const struct attempt *found)
 
 	if (hosts == 1 && !found->cost.idle_opened)
 		return bound;
-	sorted = place_sort_sites(attempt.placer, attempt.room, &count);
+	sorted = place_sort_gpu_hosts(attempt.placer, attempt.room, &count);
 	attempt.order = IDLE_FIRST;
 	place_fewest(&attempt, attempt.room, sorted, count, &fewest);
 	bound.idle_opened = fewest.idle_opened;
@@ -102,22 +113,22 @@ static void write_answer(const struct attempt *attempt, const u64 *cells,
 	const struct place_job *job = attempt->job;
 	u32 hosts = attempt->cost.hosts;
 
-	place_measure(placer, job, attempt->sites, &placement->cost);
+	place_measure(placer, job, attempt->gpu_hosts, &placement->cost);
 	claim_network(attempt, placement);
 	placement->parts = must_alloc(hosts, sizeof(*placement->parts));
 	placement->ranks = must_alloc(job->gpus, sizeof(*placement->ranks));
 	for (u32 i = 0; i < hosts; i++) {
-		u32 site = placer->visited[i];
+		u32 gpu_host = placer->visited[i];
 
-		placer->domains[site].cursor = i;
-		placement->parts[i].host = placer->sites[site].host;
-		placement->parts[i].cells = cells ? cells[site] : 0;
+		placer->domains[gpu_host].cursor = i;
+		placement->parts[i].host = placer->gpu_hosts[gpu_host].host;
+		placement->parts[i].cells = cells ? cells[gpu_host] : 0;
 	}
 	for (u32 i = 0; i < job->gpus; i++) {
-		u32 site = attempt->sites[i];
+		u32 gpu_host = attempt->gpu_hosts[i];
 
-		placement->ranks[i] = placer->sites[site].host;
-		placement->parts[placer->domains[site].cursor].gpus++;
+		placement->ranks[i] = placer->gpu_hosts[gpu_host].host;
+		placement->parts[placer->domains[gpu_host].cursor].gpus++;
 	}
 	qsort(placement->parts, hosts, sizeof(*placement->parts), by_host);
 	place_assign_gpus(attempt, placement);
@@ -133,7 +144,7 @@ static const char *place_share(struct attempt *attempt,
 		place_pick_host(attempt->placer, policy, attempt->job);
 
 	attempt->device = pick.device;
-	place_offer(attempt, &pick.site);
+	place_offer(attempt, &pick.gpu_host);
 	if (policy == PLACE_FGD)
 		return rules[policy];
 	if (policy == PLACE_DEFAULT)
@@ -147,14 +158,14 @@ static int place_without_gpu(struct placer *placer, enum place_policy policy,
 {
 	struct place_pick pick = place_pick_host(placer, policy, job);
 
-	if (pick.site == CLUSTER_NONE)
+	if (pick.gpu_host == CLUSTER_NONE)
 		return plan_explain(
 			error, -ENOSPC,
 			"a job without a GPU does not fit: no host has %g CPUs and %g MiB of memory free",
 			job->cpus, job->memory_mib);
 	placement->cost.hosts = 1;
 	placement->parts = must_alloc(1, sizeof(*placement->parts));
-	placement->parts->host = placer->sites[pick.site].host;
+	placement->parts->host = placer->gpu_hosts[pick.gpu_host].host;
 	return 0;
 }
 
@@ -164,7 +175,7 @@ static bool run_policy(struct attempt *attempt, enum place_policy policy,
 	u64 *cells = NULL;
 
 	attempt->chain = place_chain(attempt->job);
-	attempt->sites = must_alloc(attempt->job->gpus, sizeof(u32));
+	attempt->gpu_hosts = must_alloc(attempt->job->gpus, sizeof(u32));
 	placement->rule = rules[policy];
 	if (attempt->job->milli)
 		placement->rule = place_share(attempt, policy);
@@ -177,7 +188,7 @@ static bool run_policy(struct attempt *attempt, enum place_policy policy,
 	if (attempt->found)
 		write_answer(attempt, cells, placement);
 	free(cells);
-	free(attempt->sites);
+	free(attempt->gpu_hosts);
 	free(attempt->chain);
 	return attempt->found;
 }

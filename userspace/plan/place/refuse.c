@@ -2,35 +2,40 @@
 /* Says why a job does not fit. */
 #include <errno.h>
 
-#include "internal.h"
+#include "refuse.h"
+#include "search/collective.h"
+#include "state/gpus.h"
+#include "state/state.h"
 
 /* Free GPUs, after each demand in turn. */
-struct sieve {
+struct counts {
 	u32 all, free, open, typed, with_cpus, with_memory;
 	u32 of_type; /* free or not */
 };
 
-static struct sieve sift(const struct attempt *attempt)
+static struct counts count_free(const struct attempt *attempt)
 {
 	const struct placer *placer = attempt->placer;
 	const struct place_job *job = attempt->job;
-	struct sieve sieve = {};
+	struct counts counts = {};
 
-	for (u32 i = 0; i < placer->site_count; i++) {
-		const struct site *site = &placer->sites[i];
-		u32 wanted = site_count_wanted(placer, site, CLUSTER_MILLI);
+	for (u32 i = 0; i < placer->gpu_host_count; i++) {
+		const struct gpu_host *gpu_host = &placer->gpu_hosts[i];
+		u32 wanted =
+			gpu_host_count_wanted(placer, gpu_host, CLUSTER_MILLI);
 
-		sieve.all += site->gpus;
-		sieve.free += site->free;
-		sieve.open += site->drained ? 0 : site->free;
-		sieve.of_type += site_count_wanted(placer, site, 0);
-		if (site->drained)
+		counts.all += gpu_host->gpus;
+		counts.free += gpu_host->free;
+		counts.open += gpu_host->drained ? 0 : gpu_host->free;
+		counts.of_type += gpu_host_count_wanted(placer, gpu_host, 0);
+		if (gpu_host->drained)
 			continue;
-		sieve.typed += wanted;
-		sieve.with_cpus += ranks_served(wanted, site->cpus, job->cpus);
-		sieve.with_memory += attempt->room[i];
+		counts.typed += wanted;
+		counts.with_cpus +=
+			ranks_served(wanted, gpu_host->cpus, job->cpus);
+		counts.with_memory += attempt->room[i];
 	}
-	return sieve;
+	return counts;
 }
 
 static void name_types(const struct placer *placer, char *text, size_t size)
@@ -50,9 +55,10 @@ static char *lack_of_share(const struct attempt *attempt)
 	const struct placer *placer = attempt->placer;
 	const struct place_job *job = attempt->job;
 
-	for (u32 i = 0; i < placer->site_count; i++)
-		if (site_is_open(placer, &placer->sites[i], job) &&
-		    site_count_wanted(placer, &placer->sites[i], job->milli))
+	for (u32 i = 0; i < placer->gpu_host_count; i++)
+		if (gpu_host_is_open(placer, &placer->gpu_hosts[i], job) &&
+		    gpu_host_count_wanted(placer, &placer->gpu_hosts[i],
+					  job->milli))
 			return plan_strdup(
 				"the hosts that have so much of a GPU free lack the CPUs or the memory");
 	return must_format("no GPU%s has so much free on a host that takes %s",
@@ -63,39 +69,39 @@ static char *lack_of_share(const struct attempt *attempt)
 static char *lack_of_gpus(const struct attempt *attempt)
 {
 	const struct place_job *job = attempt->job;
-	struct sieve sieve = sift(attempt);
+	struct counts counts = count_free(attempt);
 	char types[256] = "";
 
-	if (sieve.all < job->gpus)
-		return must_format("the cluster has only %u", sieve.all);
-	if (!sieve.of_type) {
+	if (counts.all < job->gpus)
+		return must_format("the cluster has only %u", counts.all);
+	if (!counts.of_type) {
 		name_types(attempt->placer, types, sizeof(types));
 		return must_format("no host has the type %.200s; there are %s",
 				   job->gpu_types, types);
 	}
 	if (job->milli)
 		return lack_of_share(attempt);
-	if (sieve.free < job->gpus)
-		return must_format("only %u of %u are free", sieve.free,
-				   sieve.all);
-	if (sieve.open < job->gpus)
+	if (counts.free < job->gpus)
+		return must_format("only %u of %u are free", counts.free,
+				   counts.all);
+	if (counts.open < job->gpus)
 		return must_format(
 			"only %u are free on hosts that take jobs, and %u more on drained or excluded ones",
-			sieve.open, sieve.free - sieve.open);
-	if (sieve.typed < job->gpus && !job->gpu_types)
+			counts.open, counts.free - counts.open);
+	if (counts.typed < job->gpus && !job->gpu_types)
 		return must_format(
 			"only %u whole GPUs are free; slices are taken only if --gpu-type names them",
-			sieve.typed);
-	if (sieve.typed < job->gpus)
+			counts.typed);
+	if (counts.typed < job->gpus)
 		return must_format("only %u of the type %.200s are free",
-				   sieve.typed, job->gpu_types);
-	if (sieve.with_cpus < job->gpus)
+				   counts.typed, job->gpu_types);
+	if (counts.with_cpus < job->gpus)
 		return must_format("only %u free GPUs have %g free CPUs each",
-				   sieve.with_cpus, job->cpus);
-	if (sieve.with_memory < job->gpus)
+				   counts.with_cpus, job->cpus);
+	if (counts.with_memory < job->gpus)
 		return must_format(
 			"only %u free GPUs have their CPUs and %g MiB of free memory each",
-			sieve.with_memory, job->memory_mib);
+			counts.with_memory, job->memory_mib);
 	return NULL;
 }
 

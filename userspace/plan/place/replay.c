@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "meter.h"
+#include "replay.h"
+#include "replay/meter.h"
+#include "state/fgd.h"
+#include "state/placer.h"
 
 #define PROGRESS_STEPS 200
 
@@ -17,10 +20,11 @@ struct replay {
 	const struct trace *trace;
 	const struct replay_options *options;
 	struct placer *placer;
-	struct placer *empty; /* says what can ever fit */
+	/* Never takes a job; tells whether one can ever fit. */
+	struct placer *empty;
 	struct meter meter;
 	double now, last; /* @last: the latest time that the trace names */
-	struct running **heap; /* the first to end is first */
+	struct running **heap; /* ordered by end time */
 	u32 running;
 	char *error;
 };
@@ -89,7 +93,7 @@ static void end_jobs(struct replay *replay, double until)
 	}
 }
 
-/* On an empty cluster. Sets *@hosts to the fewest that it then takes. */
+/* Places @job on an empty cluster. Sets *@hosts to the hosts that it takes there. */
 static int could_fit(struct replay *replay, const struct place_job *job,
 		     u32 *hosts)
 {
@@ -102,7 +106,7 @@ static int could_fit(struct replay *replay, const struct place_job *job,
 	return err;
 }
 
-/* Those behind it in the queue wait too. */
+/* Advances time until @job fits. The queue is FIFO, so later jobs wait too. */
 static int wait_for_room(struct replay *replay, struct running *job, bool large)
 {
 	bool checked = large && replay->options->compact;
@@ -260,8 +264,8 @@ int replay_run(const struct cluster *cluster, const struct trace *trace,
 	for (u32 i = 0; i < cluster->hosts; i++)
 		gpus += cluster->nodes[i].drained ? 0 : cluster->nodes[i].gpus;
 	if (options->load) {
-		err = trace_draw(trace, options->load * gpus, options->seed,
-				 &drawn, error);
+		err = trace_sample(trace, options->load * gpus, options->seed,
+				   &drawn, error);
 		jobs = &drawn;
 	}
 	err = err ?: run_trace(cluster, jobs, trace, options, result, error);

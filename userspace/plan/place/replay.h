@@ -3,32 +3,22 @@
  * Runs a trace on an empty cluster. Jobs start in the order of submission, and
  * the placement learns of a job's end only when it comes.
  */
-#ifndef INA_PLAN_REPLAY_H
-#define INA_PLAN_REPLAY_H
+#ifndef INA_PLAN_PLACE_REPLAY_H
+#define INA_PLAN_PLACE_REPLAY_H
 
-#include <plan/trace/trace.h>
 #include <stdio.h>
 
+#include <plan/trace/trace.h>
+
 #include "place.h"
-
-#define REPLAY_POINTS 256
-
-enum replay_gauge {
-	REPLAY_HOSTS,
-	REPLAY_GPUS,
-	REPLAY_FRAGMENTATION,
-	REPLAY_TRAFFIC, /* of the jobs that run */
-	REPLAY_RACK_TRAFFIC,
-	REPLAY_LARGE_WAIT, /* the mean so far */
-	REPLAY_GAUGES
-};
+#include "replay/result.h"
 
 struct replay_options {
 	enum place_policy policy;
 	enum place_collective collective;
 	double gbps;
 	u32 large_gpus; /* a job of at least so many is large; 0: the largest host */
-	double load; /* if not 0, trace_draw() up to this share of all GPUs */
+	double load; /* if not 0, trace_sample() up to this share of all GPUs */
 	u32 seed;
 	bool compact; /* a large job waits for the fewest hosts that could hold it */
 
@@ -39,29 +29,16 @@ struct replay_options {
 	void *context;
 };
 
-struct replay_waits {
-	u32 jobs;
-	double mean, p95, most; /* in seconds */
-};
-
-struct replay_result {
-	enum place_policy policy;
-	u32 refused; /* jobs that could never start */
-	u32 large_gpus, peak_gpus, peak_hosts;
-	double peak_given,
-		peak_given_percent; /* GPUs, with shares as fractions */
-	double seconds;
-	double mean[REPLAY_GAUGES]; /* over time; fragmentation while a job runs */
-	double hosts_bound; /* mean GPUs in use over the largest host's */
-	double traffic_per_job;
-	struct replay_waits waits, large_waits;
-
-	/* Means over steps of equal length. */
-	double series[REPLAY_GAUGES][REPLAY_POINTS], step;
-	u32 points;
-};
-
-/* Explains with -EINVAL. */
+/**
+ * replay_run() - replay a trace with one policy
+ * @cluster: taken to be empty at the start
+ * @trace: the jobs
+ * @options: the policy, and how to run
+ * @result: gets the figures
+ * @error: gets the reason for a failure
+ *
+ * Return: 0 or -EINVAL.
+ */
 int replay_run(const struct cluster *cluster, const struct trace *trace,
 	       const struct replay_options *options,
 	       struct replay_result *result, char error[PLAN_ERROR_BYTES]);
@@ -70,4 +47,4 @@ int replay_run(const struct cluster *cluster, const struct trace *trace,
 void replay_draw(FILE *out, const char *subtitle,
 		 const struct replay_result *results, u32 count);
 
-#endif /* INA_PLAN_REPLAY_H */
+#endif /* INA_PLAN_PLACE_REPLAY_H */

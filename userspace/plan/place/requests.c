@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <math.h>
 
-#include <plan/cluster/kubernetes.h>
+#include <plan/cluster/kubernetes/kubernetes.h>
 #include <plan/cluster/pools.h>
 
+#include "job.h"
 #include "requests.h"
 
 static json_t *request_part(const struct cluster_node *host,

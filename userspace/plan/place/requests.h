@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* A placement as what Kubernetes pods must request. */
-#ifndef INA_PLAN_REQUESTS_H
-#define INA_PLAN_REQUESTS_H
+#ifndef INA_PLAN_PLACE_REQUESTS_H
+#define INA_PLAN_PLACE_REQUESTS_H
 
 #include "place.h"
 
@@ -18,4 +18,4 @@ json_t *place_pod_requests(const struct cluster *cluster,
 			   const struct place_job *job,
 			   const struct placement *placement);
 
-#endif /* INA_PLAN_REQUESTS_H */
+#endif /* INA_PLAN_PLACE_REQUESTS_H */

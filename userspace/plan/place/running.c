@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
-#include <util/display.h>
-#include <plan/cluster/kubernetes.h>
-#include <plan/cluster/slurm.h>
+#include <plan/cluster/kubernetes/kubernetes.h>
+#include <plan/cluster/slurm/gres.h>
+#include <plan/cluster/slurm/record.h>
 #include <plan/file.h>
+#include <util/display.h>
 
 #include "running.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* The jobs that run on a cluster, from ina's JSON, scontrol or kubectl. */
-#ifndef INA_PLAN_RUNNING_H
-#define INA_PLAN_RUNNING_H
+#ifndef INA_PLAN_PLACE_RUNNING_H
+#define INA_PLAN_PLACE_RUNNING_H
 
 #include <plan/cluster/cluster.h>
 
@@ -22,10 +22,23 @@ struct running_jobs {
 	u32 count;
 };
 
-/* Explains with -EINVAL or -EIO. Free @running either way. */
+/**
+ * running_read() - read the jobs that hold GPUs
+ * @cluster: a finished cluster
+ * @source: ina's JSON, or the output of scontrol or kubectl
+ * @running: gets the jobs; free it also after a failure
+ * @error: gets the reason for a failure
+ *
+ * Return: 0, -EINVAL or -EIO.
+ */
 int running_read(const struct cluster *cluster,
 		 const struct cluster_source *source,
 		 struct running_jobs *running, char error[PLAN_ERROR_BYTES]);
+
+/**
+ * running_free() - free the jobs
+ * @running: from running_read()
+ */
 void running_free(struct running_jobs *running);
 
-#endif /* INA_PLAN_RUNNING_H */
+#endif /* INA_PLAN_PLACE_RUNNING_H */

@@ -10,6 +10,7 @@
 #include <plan/cluster/hostlist.h>
 #include <plan/cluster/pools.h>
 
+#include "job.h"
 #include "sbatch.h"
 
 #define PLAIN \

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "checker.h"
+#include "check.h"
+#include "check/paths.h"
+#include "check/trees.h"
 
 /* A stored rate has ten digits, and a path's part of a hop seven. */
 #define TOLERANCE 1e-6
@@ -24,12 +26,12 @@ char *route_limit_name(const struct cluster *cluster,
 }
 
 static void add_limit(struct route_loads *loads, struct route_limit limit,
-		      const struct tally *tally)
+		      const struct load_sum *load_sum)
 {
-	limit.gbps = tally->gbps;
-	limit.jobs = tally->jobs;
-	limit.tied = tally->tied;
-	if (tally->gbps > 0)
+	limit.gbps = load_sum->gbps;
+	limit.jobs = load_sum->jobs;
+	limit.tied = load_sum->tied;
+	if (load_sum->gbps > 0)
 		*plan_append(loads->limits, loads->count) = limit;
 }
 
@@ -43,14 +45,14 @@ static void list_node(const struct checker *checker, u32 index,
 	for (u32 i = 0; i < node->link_count; i++) {
 		const struct cluster_link *link =
 			&checker->cluster->links[node->links[i]];
-		const struct tally *tally =
+		const struct load_sum *load_sum =
 			&checker->links[2 * node->links[i] +
 					(link->ends[0] == index)];
 
 		limit.node = cluster_other_end(link, index);
 		limit.limit_gbps =
 			fmax(cluster_spare_gbps(link, limit.node), 0);
-		add_limit(loads, limit, tally);
+		add_limit(loads, limit, load_sum);
 	}
 	limit = (struct route_limit){ .kind = ROUTE_MERGING,
 				      .node = index,
@@ -106,11 +108,11 @@ int route_check(const struct cluster *cluster, const struct route_plan *plan,
 		.cluster = cluster,
 		.plan = plan,
 		.links = must_alloc(2 * cluster->link_count,
-				    sizeof(struct tally)),
-		.merging =
-			must_alloc(cluster->node_count, sizeof(struct tally)),
-		.ingress =
-			must_alloc(cluster->node_count, sizeof(struct tally)),
+				    sizeof(struct load_sum)),
+		.merging = must_alloc(cluster->node_count,
+				      sizeof(struct load_sum)),
+		.ingress = must_alloc(cluster->node_count,
+				      sizeof(struct load_sum)),
 		.error = error,
 	};
 	struct route_loads found = {};

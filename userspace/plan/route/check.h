@@ -15,21 +15,26 @@ struct route_limit {
 	enum route_limit_kind kind;
 	u32 node; /* for a link, where it starts */
 	u32 to; /* links only */
-	double gbps, limit_gbps; /* the plan's load, and what is there for it */
-	u64 jobs; /* a bit for each that adds to the load */
+	double gbps, limit_gbps; /* the plan's load, and the capacity */
+	u64 jobs; /* a bit for each job that adds to the load */
 	bool tied; /* ROUTE_ANY: some of the load may take another link */
 };
 
-/* All that has a load, the fullest first. The caller frees @limits. */
+/* Every limit that carries load, the fullest first. The caller frees @limits. */
 struct route_loads {
 	struct route_limit *limits;
 	u32 count;
 };
 
-/*
- * Explains a plan that is not sound with -EINVAL, one whose rates pass a limit
- * with -ERANGE, and else one that gives a host too many endpoints with -E2BIG.
- * @loads is optional, and empty after -EINVAL.
+/**
+ * route_check() - verify a plan, and compute its loads
+ * @cluster: a finished cluster
+ * @plan: for @cluster
+ * @loads: NULL, or gets the loads; empty after -EINVAL
+ * @error: gets the reason for a failure
+ *
+ * Return: 0, -EINVAL if the plan is invalid, -ERANGE if its rates exceed a limit,
+ * or else -E2BIG if it gives a host too many endpoints.
  */
 int route_check(const struct cluster *cluster, const struct route_plan *plan,
 		struct route_loads *loads, char error[PLAN_ERROR_BYTES]);
@@ -40,7 +45,13 @@ static inline bool route_limit_full(const struct route_limit *limit)
 	return limit->gbps >= limit->limit_gbps * (1 - 1e-6);
 }
 
-/* "link v1 -> v2", "ingress of s1" or "merging at v1". The caller frees it. */
+/**
+ * route_limit_name() - name a limit, as in "link v1 -> v2" or "merging at v1"
+ * @cluster: a finished cluster
+ * @limit: from route_check()
+ *
+ * Return: a new string.
+ */
 char *route_limit_name(const struct cluster *cluster,
 		       const struct route_limit *limit);
 

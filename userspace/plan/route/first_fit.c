@@ -3,11 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "methods.h"
+#include "first_fit.h"
+#include "forest/editor.h"
+#include "forest/rate.h"
+#include "model/hop.h"
 
 struct fitting {
 	struct editor *editor;
-	double *taken; /* by site */
+	double *taken; /* by peer */
 	double rate; /* of the jobs */
 	bool again;
 };
@@ -26,21 +29,21 @@ static u16 first_with_room(struct fitting *fitting, u32 tree, u16 from)
 	const struct route_step *steps =
 		model_steps(model, model->trees[tree].reducer);
 	double rate = flow_rate(fitting, tree);
-	u32 node = model->sites[from].node;
+	u32 node = model->peers[from].node;
 
 	while (steps[node].link != CLUSTER_NONE) {
-		u16 site;
+		u16 peer;
 
 		node = cluster_other_end(
 			&model->cluster->links[steps[node].link], node);
-		site = model->site_of[node];
-		if (model_may_stop(model, tree, site) &&
-		    fitting->taken[site] + rate <=
-			    model->capacities[model->sites[site].merging] *
+		peer = model->peer_of[node];
+		if (model_may_stop(model, tree, peer) &&
+		    fitting->taken[peer] + rate <=
+			    model->capacities[model->peers[peer].merging] *
 				    (1 + 1e-9))
-			return site;
+			return peer;
 	}
-	return NO_SITE;
+	return NO_PEER;
 }
 
 static void fit_flow(struct fitting *fitting, u32 tree, u16 from)
@@ -49,24 +52,25 @@ static void fit_flow(struct fitting *fitting, u32 tree, u16 from)
 	bool first;
 
 	do {
-		u16 site = first_with_room(fitting, tree, from);
+		u16 peer = first_with_room(fitting, tree, from);
 
-		if (site == NO_SITE)
+		if (peer == NO_PEER)
 			break;
-		fitting->taken[site] += flow_rate(fitting, tree);
-		first = !editor_tree(editor, tree)[site].flows;
+		fitting->taken[peer] += flow_rate(fitting, tree);
+		first = !editor_tree(editor, tree)[peer].flows;
 		if (first)
-			editor_place(editor, tree, site,
+			editor_place(editor, tree, peer,
 				     editor->model->trees[tree].reducer, true);
-		editor_move(editor, tree, from, site);
-		from = site;
+		editor_move(editor, tree, from, peer);
+		from = peer;
 	} while (first && fitting->again);
 	editor_keep(editor);
 }
 
 /*
- * Workers send to all reducers at once, so under ATP they take the room in
- * turn. Merging again pays more if whole trees do.
+ * Workers send to all reducers at once, so under ATP the trees take capacity in
+ * turns. With @again, whole trees go one after another, which lets more flows
+ * merge twice.
  */
 static void fit_job(struct fitting *fitting, const struct model_job *job)
 {
@@ -87,7 +91,7 @@ static void fit_at(struct editor *editor, struct forest *forest, bool again,
 {
 	struct model *model = editor->model;
 	struct fitting fitting = {
-		editor, must_alloc(model->site_count, sizeof(double)), rate,
+		editor, must_alloc(model->peer_count, sizeof(double)), rate,
 		again
 	};
 
@@ -99,7 +103,10 @@ static void fit_at(struct editor *editor, struct forest *forest, bool again,
 	free(fitting.taken);
 }
 
-/* How much room there is depends on the rate, so the best of many counts. */
+/*
+ * Which switches have capacity depends on the rate, so it tries many and keeps
+ * the best.
+ */
 void first_fit(struct editor *editor, struct forest *forest, bool again,
 	       double bound)
 {

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <util/macros.h>
 #include <plan/cluster/cluster.h>
+#include <util/macros.h>
 
 #include "lp.h"
 

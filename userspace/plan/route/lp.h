@@ -13,17 +13,54 @@ struct lp {
 	double *values; /* of the columns, once solved */
 };
 
-/* Explains why there is no solver. The others need this to have succeeded. */
+/**
+ * lp_load() - load the solver's library; call it before lp_solve()
+ * @error: gets the reason for a failure
+ *
+ * Return: 0 or -ENOPKG.
+ */
 int lp_load(char error[PLAN_ERROR_BYTES]);
 
-/* Each returns the new index. Bounds may be infinite; a column is at least 0. */
+/**
+ * lp_row() - add a constraint
+ * @lp: the program, which starts as zeros
+ * @least: the row's lower bound; may be -INFINITY
+ * @most: its upper bound; may be INFINITY
+ *
+ * Return: its index.
+ */
 u32 lp_row(struct lp *lp, double least, double most);
+
+/**
+ * lp_column() - add a variable that is at least 0
+ * @lp: the program
+ * @cost: its coefficient in the objective
+ * @most: its upper bound; may be INFINITY
+ *
+ * Return: its index.
+ */
 u32 lp_column(struct lp *lp, double cost, double most);
-/* Adds @value to the latest column's coefficient in @row, unless CLUSTER_NONE. */
+
+/**
+ * lp_add() - add to a coefficient of the latest column
+ * @lp: the program
+ * @row: its row; with CLUSTER_NONE nothing is added
+ * @value: the amount
+ */
 void lp_add(struct lp *lp, u32 row, double value);
 
-/* Whether it found the optimum. */
+/**
+ * lp_solve() - minimise the objective, and set the program's values
+ * @lp: the program
+ *
+ * Return: whether it found the optimum.
+ */
 bool lp_solve(struct lp *lp);
+
+/**
+ * lp_free() - free a program, and leave it empty
+ * @lp: the program
+ */
 void lp_free(struct lp *lp);
 
 #endif /* INA_PLAN_ROUTE_LP_H */

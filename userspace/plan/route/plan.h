@@ -2,7 +2,8 @@
 /*
  * A route plan: for each reducer, a tree of hops from the workers through
  * switch endpoints. A hop is one addressed packet, which the network's own
- * routes carry. Results take the same hops backwards. Nodes are the cluster's.
+ * routes carry. Results take the same hops backwards. Nodes are indexes into
+ * the cluster.
  */
 #ifndef INA_PLAN_ROUTE_PLAN_H
 #define INA_PLAN_ROUTE_PLAN_H
@@ -17,7 +18,7 @@
 
 /* How the network carries a hop that has several shortest paths. */
 enum route_routing {
-	ROUTE_ANY, /* by any one: it counts in full on each link of each */
+	ROUTE_ANY, /* by any of them, so it counts in full on all their links */
 	ROUTE_FIXED, /* by the one of route_next_links() */
 	ROUTE_ECMP, /* spread evenly over all */
 };
@@ -31,12 +32,14 @@ struct route_hop {
 	/* @from merges all that reaches it. If not, it passes each flow on. */
 	bool merges;
 	u32 *path,
-		length; /* nodes, with both ends; unless fixed, one of many */
+		/* Nodes, with both ends; only an example unless ROUTE_FIXED. */
+		length;
 };
 
 struct route_tree {
 	u32 reducer;
-	u32 columns; /* its share, of the job's; with none it has no hops */
+	/* Its share, of the job's columns; with 0 it has no hops. */
+	u32 columns;
 	struct route_hop *hops;
 	u32 hop_count;
 };
@@ -57,19 +60,55 @@ struct route_plan {
 	u32 job_count;
 };
 
+/**
+ * route_plan_free() - free a plan
+ * @plan: may be NULL
+ */
 void route_plan_free(struct route_plan *plan);
 
-/* The hop that leaves @node, or NULL. */
+/**
+ * route_hop_from() - find the hop that leaves a node
+ * @tree: one reducer's
+ * @node: an index in the cluster
+ *
+ * Return: the hop, or NULL.
+ */
 const struct route_hop *route_hop_from(const struct route_tree *tree, u32 node);
 
-/* The file. Its reader ignores keys that it does not know. */
+/**
+ * route_plan_to_json() - build a plan's file
+ * @cluster: a finished cluster
+ * @plan: for @cluster
+ *
+ * Return: a new document.
+ */
 json_t *route_plan_to_json(const struct cluster *cluster,
 			   const struct route_plan *plan);
-/* Checks form and names only; route_check() does the rest. NULL explains. */
+
+/**
+ * route_plan_from_json() - read a plan, ignoring unknown keys
+ * @cluster: a finished cluster
+ * @path: names @document in the error
+ * @document: a plan's file
+ * @error: gets the reason for a failure
+ *
+ * It checks only the form and the names. route_check() does the rest.
+ *
+ * Return: the plan, or NULL.
+ */
 struct route_plan *route_plan_from_json(const struct cluster *cluster,
 					const char *path,
 					const json_t *document,
 					char error[PLAN_ERROR_BYTES]);
+
+/**
+ * route_plan_read() - route_plan_from_json() from a file
+ * @cluster: a finished cluster
+ * @path: the file
+ * @error: gets the reason for a failure
+ *
+ * Return: the plan, or NULL.
+ */
 struct route_plan *route_plan_read(const struct cluster *cluster,
 				   const char *path,
 				   char error[PLAN_ERROR_BYTES]);

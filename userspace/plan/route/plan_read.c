@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include <linux/ina_wire.h>
-
 #include <plan/file.h>
 
 #include "check.h"
@@ -169,7 +168,10 @@ static int read_routing(struct reader *reader, const json_t *document,
 		"must be \"any\", \"fixed\" or \"ecmp\"; is this a route plan?");
 }
 
-/* What follows from the rest may be left out, but must not say otherwise. */
+/*
+ * Keys that are derived from the hops and columns are optional, but must agree
+ * with them.
+ */
 static int compare_tree(struct reader *reader, const json_t *given,
 			const json_t *derived)
 {
@@ -236,7 +238,11 @@ static int read_plan(struct reader *reader, const json_t *document,
 		if (read_job(reader, json_array_get(jobs, i), i,
 			     &plan->jobs[i]))
 			return -EINVAL;
-	/* Hops that lead in circles would take hours and gigabytes to follow. */
+	/*
+	 * Skip the comparison for an invalid plan, which the caller's
+	 * route_check() will report: following hops that form a loop would take
+	 * hours and gigabytes.
+	 */
 	if (route_check(reader->cluster, plan, NULL, reader->error) == -EINVAL)
 		return 0;
 	return compare_trees(reader, document, plan);

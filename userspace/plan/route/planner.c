@@ -4,15 +4,27 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "balance/balance.h"
+#include "bound/bound.h"
 #include "check.h"
+#include "first_fit.h"
+#include "forest/convert.h"
+#include "forest/editor.h"
+#include "forest/endpoints.h"
+#include "forest/rate.h"
+#include "inart/inart.h"
 #include "lp.h"
-#include "methods.h"
+#include "model/build.h"
+#include "model/hop.h"
+#include "planner.h"
+#include "refuse.h"
+#include "search/search.h"
 
 #define ROUNDINGS_MAX 32
 /* The search's steps: so many for each flow, between a floor and a cap. */
 #define WORK_PER_FLOW 300000
 #define WORK_LEAST 12000000
-/* Past 64 ranks the cap rises, unless the trees are too many to gain from it. */
+/* Past 64 ranks the cap rises with each rank, unless there are more trees than this. */
 #define WORK_TREES_MAX 64
 #define WORK_CAP 24000000
 #define WORK_PER_RANK 400000
@@ -108,6 +120,7 @@ static void run_baselines(struct planner *planner)
 	run_inart(planner);
 }
 
+/* Keeps @forest as ina's if it is the best so far, repairing it first if need be. */
 static void offer(struct planner *planner, const struct forest *forest)
 {
 	struct forest *best = planner->forests[ROUTE_INA];
@@ -115,7 +128,7 @@ static void offer(struct planner *planner, const struct forest *forest)
 	if (!forest->fits && forest_beats(planner->model, forest, best)) {
 		if (forest != planner->trial)
 			forest_copy(planner->model, planner->trial, forest);
-		funnel(planner->editor, planner->trial);
+		limit_endpoints(planner->editor, planner->trial);
 		forest = planner->trial;
 	}
 	if (forest->fits &&
@@ -248,10 +261,10 @@ static bool guesses(struct model *model, const struct route_plan *plan)
 				 .trees[i - model_job_of(model, i)->first_tree];
 
 		for (u32 k = 0; k < tree->hop_count; k++) {
-			u16 to = model->site_of[tree->hops[k].to];
+			u16 to = model->peer_of[tree->hops[k].to];
 
 			if (model_has_ties(model,
-					   model->site_of[tree->hops[k].from],
+					   model->peer_of[tree->hops[k].from],
 					   to))
 				return true;
 		}

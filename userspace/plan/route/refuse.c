@@ -2,11 +2,12 @@
 /* Requests that have no answer. */
 #include <errno.h>
 
-#include "methods.h"
+#include "model/hop.h"
+#include "refuse.h"
 
-static const char *name_of(const struct model *model, u16 site)
+static const char *name_of(const struct model *model, u16 peer)
 {
-	return model->cluster->nodes[model->sites[site].node].name;
+	return model->cluster->nodes[model->peers[peer].node].name;
 }
 
 /* For a job of one worker, which would reduce everything itself. */
@@ -48,13 +49,13 @@ int refuse_sizes(const struct route_request *request, char *error)
 }
 
 static u32 workers_apart(struct model *model, const struct model_job *job,
-			 u16 site, u16 *first)
+			 u16 peer, u16 *first)
 {
-	const struct route_step *steps = model_steps(model, site);
+	const struct route_step *steps = model_steps(model, peer);
 	u32 count = 0;
 
 	for (u32 i = job->worker_count; i--;) {
-		if (steps[model->sites[job->workers[i]].node].distance !=
+		if (steps[model->peers[job->workers[i]].node].distance !=
 		    CLUSTER_NONE)
 			continue;
 		*first = job->workers[i];
@@ -63,7 +64,7 @@ static u32 workers_apart(struct model *model, const struct model_job *job,
 	return count;
 }
 
-/* Of two that cannot meet, blames the one that reaches fewer workers. */
+/* If a worker and a reducer have no path, names the one that reaches fewer workers. */
 int refuse_cut_off(struct model *model, char *error)
 {
 	for (u32 tree = 0; tree < model->tree_count; tree++) {

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <util/display.h>
 #include <plan/cluster/hostlist.h>
+#include <util/display.h>
 
 #include "report.h"
 
@@ -43,7 +43,10 @@ static bool is_fastest_at(const struct route_plan *plan, u32 job,
 	return true;
 }
 
-/* A full limit where a faster job could give way is not what holds one back. */
+/*
+ * A full limit is not a job's bottleneck if a faster job shares it and could
+ * slow down.
+ */
 const struct route_limit *
 route_report_bottleneck(const struct route_report *report, u32 job)
 {
@@ -62,11 +65,6 @@ route_report_bottleneck(const struct route_report *report, u32 job)
 		fullest = fullest ?: limit;
 	}
 	return fullest ?: report->loads.limits;
-}
-
-static json_t *real_or_null(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
 }
 
 static json_t *name_json(const struct route_report *report,
@@ -91,7 +89,7 @@ static json_t *loads_json(const struct route_report *report)
 				list,
 				json_pack("{so so sf}", "name",
 					  name_json(report, limit), "gbps",
-					  real_or_null(limit->gbps),
+					  plan_json_real(limit->gbps),
 					  "limit_gbps", limit->limit_gbps));
 	}
 	return list;
@@ -106,14 +104,14 @@ static void add_answer(const struct route_report *report, json_t *document)
 
 	for (u32 i = ROUTE_INA + 1; i < ROUTE_METHODS; i++)
 		json_object_set_new(baselines, route_method_names[i],
-				    real_or_null(answer->method_gbps[i]));
+				    plan_json_real(answer->method_gbps[i]));
 	json_array_foreach(json_object_get(plan, "jobs"), index, job)
 		json_object_set_new(job, "bottleneck",
 				    name_json(report, route_report_bottleneck(
 							      report, index)));
 	json_object_update_new(
 		document, json_pack("{so so ss sI}", "bound",
-				    real_or_null(answer->bound_gbps),
+				    plan_json_real(answer->bound_gbps),
 				    "baselines", baselines, "method",
 				    route_method_names[report->request->method],
 				    "seed", (json_int_t)report->request->seed));

@@ -13,8 +13,8 @@ static double demand_of(const struct trace_job *job)
 	return job->milli ? job->milli / 1000.0 : job->gpus;
 }
 
-int trace_draw(const struct trace *trace, double gpus, u32 seed,
-	       struct trace *drawn, char error[PLAN_ERROR_BYTES])
+int trace_sample(const struct trace *trace, double gpus, u32 seed,
+		 struct trace *drawn, char error[PLAN_ERROR_BYTES])
 {
 	unsigned short random[3] = { 0x330e, seed, seed >> 16 };
 	u32 *order = must_alloc(trace->count, sizeof(*order));

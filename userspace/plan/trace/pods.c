@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include <plan/cluster/kubernetes.h>
+#include <plan/cluster/kubernetes/kubernetes.h>
 #include <plan/file.h>
 
-#include "row.h"
+#include "pods.h"
 
 static int read_time(struct cluster_reader *reader, const struct kube_pod *pod,
 		     const json_t *parent, const char *key, double *seconds)

@@ -112,7 +112,10 @@ static int read_duration(const struct trace_row *row, double *seconds)
 			"a time in plain seconds, or as 1-02:03:04");
 }
 
-/* sacct prints local times, and summer time ends in the small hours. */
+/*
+ * sacct prints local times, so a job seems to end before its start if summer
+ * time ended meanwhile. That happens before 4:00.
+ */
 static bool clocks_went_back(const struct trace_row *row, double start,
 			     double end)
 {
@@ -154,7 +157,7 @@ static int read_times(const struct trace_row *row, struct trace_job *job)
 struct demand {
 	double gpus, typed_gpus, cpus, memory_mib;
 	u32 milli; /* of one GPU */
-	bool shared; /* in a way that is rounded up */
+	bool shared; /* it shares GPUs, and is rounded up to whole ones */
 	char *type;
 };
 
@@ -261,7 +264,7 @@ static int add_job(struct trace *trace, const struct trace_row *row,
 		return 0;
 	}
 	err = read_times(row, &job);
-	/* A pod without a GPU still takes CPUs beside the GPUs. */
+	/* A pod without a GPU is kept, since it takes CPUs that GPU jobs may need. */
 	if (err || (!demand->gpus && !job.one_host)) {
 		trace->without_gpus++;
 		return err;

@@ -3,7 +3,7 @@
 #ifndef INA_PLAN_TRACE_ROW_H
 #define INA_PLAN_TRACE_ROW_H
 
-#include "trace.h"
+#include "jobs.h"
 
 enum trace_column {
 	TRACE_NAME,
@@ -29,12 +29,9 @@ struct trace_row {
 	char *error;
 };
 
-/* Explains with -EINVAL, after the file and line. */
+/* Writes an error that begins with the row's file and line. Returns -EINVAL. */
 int trace_fail(const struct trace_row *row, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 int trace_add_row(struct trace *trace, const struct trace_row *row);
-/* Adds the pods of the JSON @text, which came from @path. */
-int trace_add_pods(struct trace *trace, const char *path, const char *text,
-		   char error[PLAN_ERROR_BYTES]);
 
 #endif /* INA_PLAN_TRACE_ROW_H */

@@ -3,16 +3,18 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include <util/macros.h>
 #include <plan/file.h>
 #include <plan/table.h>
+#include <util/macros.h>
 
+#include "pods.h"
 #include "row.h"
+#include "trace.h"
 
 #define SEPARATORS ",;\t| "
 #define MIXED_TIMES "traces with and without times cannot be laid over each other"
 
-/* Without case and punctuation. Of two for one column, the earlier serves. */
+/* Titles, without case and punctuation. If two give one column, the earlier wins. */
 static const struct {
 	const char *title;
 	enum trace_column column;
@@ -114,7 +116,10 @@ static int check_times(struct reader *reader, struct trace *trace, bool first)
 	return 0;
 }
 
-/* What a spreadsheet adds that would pass for a job or a number. */
+/*
+ * Refuses a spreadsheet's row of totals, and numbers that may have grouped
+ * thousands.
+ */
 static int check_spreadsheet(const struct reader *reader)
 {
 	const struct trace_row *row = &reader->row;

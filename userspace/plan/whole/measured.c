@@ -5,7 +5,7 @@
 
 #include <plan/route/network.h>
 
-#include "whole.h"
+#include "measured.h"
 
 static bool leads_to(const struct inventory *inventory,
 		     const struct inventory_host *host, u32 endpoint)
@@ -49,7 +49,10 @@ static u32 nearest_switch(const struct whole *whole, u32 endpoint)
 	return best;
 }
 
-/* One in the forwarding path is taken to be that switch, any other to hang on it. */
+/*
+ * Adds an endpoint that the cluster's files lack. One in the forwarding path is
+ * taken to be the switch @at, and any other to be a host linked to that switch.
+ */
 static u32 add_endpoint(struct cluster *cluster,
 			const struct inventory_endpoint *endpoint, u32 at)
 {

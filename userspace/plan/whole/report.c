@@ -2,11 +2,11 @@
 /* A whole plan's limits, its file and its text. */
 #include <stdlib.h>
 
-#include <util/display.h>
 #include <linux/ina_wire.h>
 #include <plan/cluster/hostlist.h>
+#include <util/display.h>
 
-#include "whole.h"
+#include "report.h"
 
 const char *const whole_headings[WHOLE_COLUMNS] = {
 	"rank", "host", "GPU", "NUMA node", "CPUs", "NIC", "order",
@@ -69,7 +69,10 @@ struct whole_limit whole_network_limit(const struct whole *whole)
 	};
 }
 
-/* Where NVLink or xGMI joins the GPUs, only the way to the NIC needs PCIe. */
+/*
+ * Whether PCIe limits the job. With NVLink or xGMI, only a single GPU's path to
+ * its NIC does.
+ */
 static bool limits(const struct whole_bus *bus)
 {
 	return bus->job.ring_count &&

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * The job's rate without a plan. Its reducers then have equal shares, and it
- * divides its fragments among a few ways as is quickest: direct, or through one
- * of the configs' endpoints and up that one's parents. The route checker gives
- * the loads of each way alone, and the best mix is found from those.
+ * divides its fragments among a few choices as is quickest: direct, or through
+ * one of the configs' endpoints and up through that one's parents. The route
+ * checker gives the loads of each choice alone, and the best mix is found from
+ * those.
  */
 #include <errno.h>
 #include <math.h>
@@ -11,15 +12,15 @@
 
 #include <plan/route/network.h>
 
-#include "whole.h"
+#include "unplanned.h"
 
-#define WAYS_MAX (1 + INA_ENDPOINTS_MAX)
+#define CHOICES_MAX (1 + INA_ENDPOINTS_MAX)
 #define STEPS 2048
 
-/* A limit, and its load when all goes one way at 1 Gbit/s. */
+/* A limit, and its load under each choice if that carries 1 Gbit/s alone. */
 struct mixed_limit {
 	struct route_limit limit;
-	double load[WAYS_MAX];
+	double load[CHOICES_MAX];
 };
 
 struct mix {
@@ -27,7 +28,7 @@ struct mix {
 	u32 **next_links; /* by destination, once they are needed */
 	u32 *entry; /* by a limit's key: 1 + its index in @limits */
 	struct mixed_limit *limits;
-	u32 count, ways;
+	u32 count, choices;
 };
 
 /* The cluster's node for an endpoint that works, or CLUSTER_NONE. */
@@ -38,7 +39,7 @@ static u32 node_of(const struct whole *whole, u32 endpoint)
 	return cluster_find(whole->cluster, whole->endpoint_names[endpoint]);
 }
 
-/* Without a way there, the path ends early and the checker refuses it. */
+/* If @to is unreachable, the path ends early and the checker refuses it. */
 static void add_hop(struct mix *mix, struct route_tree *tree, u32 from, u32 to,
 		    bool merges)
 {
@@ -55,7 +56,10 @@ static void add_hop(struct mix *mix, struct route_tree *tree, u32 from, u32 to,
 	}
 }
 
-/* Whether the way up from @first has @endpoint. Sets @below to the one before. */
+/*
+ * Whether @endpoint is @first or one of its ancestors. Sets *@below to its
+ * child that leads to @first.
+ */
 static bool is_above(const struct whole *whole, u32 endpoint, u32 first,
 		     u32 *below)
 {
@@ -143,8 +147,8 @@ static struct mixed_limit *find_limit(struct mix *mix,
 	return &mix->limits[mix->entry[key] - 1];
 }
 
-/* Returns false, and adds no way, if the checker finds @plan unsound. */
-static bool add_way(struct mix *mix, const struct route_plan *plan)
+/* Adds the loads of @plan as a choice. False if the checker finds the plan invalid. */
+static bool add_choice(struct mix *mix, const struct route_plan *plan)
 {
 	double hosts = mix->whole->launch.hosts;
 	char error[PLAN_ERROR_BYTES];
@@ -156,13 +160,13 @@ static bool add_way(struct mix *mix, const struct route_plan *plan)
 		const struct route_limit *limit = &loads.limits[i];
 
 		/* Without a plan, a switch adds the reducer's own part too. */
-		find_limit(mix, limit)->load[mix->ways] =
+		find_limit(mix, limit)->load[mix->choices] =
 			limit->gbps * (limit->kind == ROUTE_MERGING ?
 					       hosts / (hosts - 1) :
 					       1);
 	}
 	free(loads.limits);
-	mix->ways++;
+	mix->choices++;
 	return true;
 }
 
@@ -175,8 +179,11 @@ static bool listed_by_all(const struct inventory *inventory, u32 endpoint)
 	return true;
 }
 
-/* Those that all hosts list; if there is none, each host's first, second, ... */
-static bool add_merged_ways(struct mix *mix)
+/*
+ * Adds a choice for each endpoint that all hosts list. If there is none, choice
+ * k sends each host to its own k-th endpoint.
+ */
+static bool add_merged_choices(struct mix *mix)
 {
 	const struct inventory *inventory = mix->whole->inventory;
 	const struct inventory_host *leader = inventory->hosts;
@@ -200,21 +207,21 @@ static bool add_merged_ways(struct mix *mix)
 					(shared ? leader : host)->endpoint[k];
 		}
 		plan = make_plan(mix, first);
-		sound &= add_way(mix, plan);
+		sound &= add_choice(mix, plan);
 		route_plan_free(plan);
 	}
 	return sound;
 }
 
-/* How full the fullest limit is after one more step by @way. */
-static double fullest_after(const struct mix *mix, u32 way, double *squares)
+/* How full the fullest limit is after one more step by @choice. */
+static double fullest_after(const struct mix *mix, u32 choice, double *squares)
 {
 	double most = 0;
 
 	*squares = 0;
 	for (u32 i = 0; i < mix->count; i++) {
 		const struct mixed_limit *each = &mix->limits[i];
-		double part = (each->limit.gbps + each->load[way]) /
+		double part = (each->limit.gbps + each->load[choice]) /
 			      each->limit.limit_gbps;
 
 		/* Not a number for an unused limit of zero. */
@@ -226,7 +233,10 @@ static double fullest_after(const struct mix *mix, u32 way, double *squares)
 	return most;
 }
 
-/* Gives each step to the way that leaves the most room. Returns the rate. */
+/*
+ * Divides the traffic into STEPS parts, and gives each to the choice that
+ * leaves the most spare capacity. Returns the rate.
+ */
 static double fill(struct mix *mix)
 {
 	double least = 0;
@@ -237,13 +247,14 @@ static double fill(struct mix *mix)
 		double least_squares = 0, squares;
 		u32 best = 0;
 
-		for (u32 way = 0; way < mix->ways; way++) {
-			double most = fullest_after(mix, way, &squares);
+		for (u32 choice = 0; choice < mix->choices; choice++) {
+			double most = fullest_after(mix, choice, &squares);
 
-			if (way && (most > least || (most == least &&
-						     squares >= least_squares)))
+			if (choice &&
+			    (most > least ||
+			     (most == least && squares >= least_squares)))
 				continue;
-			best = way;
+			best = choice;
 			least = most;
 			least_squares = squares;
 		}
@@ -289,8 +300,8 @@ bool whole_rate_unplanned(struct whole *whole)
 			sizeof(u32)),
 	};
 	struct route_plan *direct = make_plan(&mix, NULL);
-	bool complete = add_way(&mix, direct) && add_merged_ways(&mix);
-	double gbps = mix.ways ? fill(&mix) : 0;
+	bool complete = add_choice(&mix, direct) && add_merged_choices(&mix);
+	double gbps = mix.choices ? fill(&mix) : 0;
 
 	if (gbps > 0 && isfinite(gbps)) {
 		direct->jobs->gbps = gbps;

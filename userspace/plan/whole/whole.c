@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "measured.h"
+#include "unplanned.h"
 #include "whole.h"
 
 /* Slurm numbers the tasks host by host, and a task is a rank. */
@@ -43,7 +45,10 @@ static u32 take_nearest(const struct path_member *source, u16 seed, u64 *gpus)
 	return least;
 }
 
-/* The @count that lie closest round one GPU, and if the ring @leaves, a NIC. */
+/*
+ * Chooses the @count GPUs that lie closest together, and to a NIC if the ring
+ * @leaves.
+ */
 static u64 choose_gpus(const struct path_member *source, u32 count, bool leaves)
 {
 	const struct path_host *host = source->host;
@@ -69,8 +74,8 @@ static u64 choose_gpus(const struct path_member *source, u32 count, bool leaves)
 }
 
 /*
- * A host has one flow, and so one ring. Any NIC reaches any other, so hosts do
- * not depend on each other, and a ring through two alike gives one's best.
+ * A host has one flow, and so one ring. Any NIC reaches any other, so each host
+ * can be planned alone: as a ring through two copies of itself.
  */
 static int search_bus(struct whole *whole, struct whole_bus *bus, char *error)
 {
@@ -130,8 +135,8 @@ static void follow_ring(const struct whole_bus *bus, struct launch_rank *rank)
 	rank->nic_bus = *nic->bus ? nic->bus : NULL;
 }
 
-/* The lowest rank leads and adds last, so it has the last GPU of the ring. */
-static void seat_ranks(struct whole *whole, u32 index)
+/* A host's lowest rank is its leader and adds last, so it gets the ring's last GPU. */
+static void assign_ranks(struct whole *whole, u32 index)
 {
 	struct launch_rank *ranks =
 		&whole->launch.ranks[whole->launch.first[index]];
@@ -234,7 +239,7 @@ int whole_plan(struct whole *whole, char error[PLAN_ERROR_BYTES])
 
 		if (err)
 			return err;
-		seat_ranks(whole, h);
+		assign_ranks(whole, h);
 	}
 	return whole->launch.hosts > 1 ? plan_network(whole, error) : 0;
 }

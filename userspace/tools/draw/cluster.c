@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include <util/macros.h>
-#include "labels.h"
-#include "svg.h"
 
 #include "cluster.h"
+#include "labels.h"
+#include "svg.h"
 
 /* In pixels. */
 #define MARGIN 24
@@ -20,14 +20,15 @@
 #define UNDER 140
 #define WIDTH_MIN 820
 
-#define HOSTS_APART 64 /* more than these are drawn by rack */
+/* more hosts than this are drawn as a box for each rack */
+#define HOSTS_APART 64
 #define PALE_LINKS_MAX 4096
 #define INK "#222"
 
 struct spot {
 	double x, order;
 	u32 node, row;
-	u32 hosts; /* that its box stands for; 0: it is in another's box */
+	u32 hosts; /* how many its box stands for; 0: it is in another's box */
 };
 
 struct picture {
@@ -149,7 +150,10 @@ static double y_of(const struct picture *picture, const struct spot *spot)
 	return HEADING + BOX + (picture->rows - 1.0 - spot->row) * ROW;
 }
 
-/* With a white edge, to be legible over lines. False if that place is taken. */
+/*
+ * Draws a label with a white outline, legible over lines. False if its place is
+ * taken.
+ */
 static bool put_label(struct picture *picture, double x, double y,
 		      const struct cluster_mark *mark)
 {
@@ -170,7 +174,10 @@ static bool put_label(struct picture *picture, double x, double y,
 	return true;
 }
 
-/* At the free place nearest to its middle. With none, the link's title has it. */
+/*
+ * Labels a link at the free place nearest its middle. With none, only a tooltip
+ * shows it.
+ */
 static void label_link(struct picture *picture, const struct spot *a,
 		       const struct spot *b, double bow,
 		       const struct cluster_mark *mark)

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#include "plan/cluster/cluster.h"
+#include <plan/cluster/cluster.h>
 
-/* The edge of an unmarked node that can merge. */
+/* The outline colour of a node that can merge and has no mark. */
 #define CLUSTER_MERGING "#009e73"
 
 struct cluster_mark {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Keeping the labels of a drawing apart. Sizes are in pixels, and text is UTF-8. */
-#ifndef INA_DRAW_LABELS_H
-#define INA_DRAW_LABELS_H
+#ifndef INA_TOOLS_DRAW_LABELS_H
+#define INA_TOOLS_DRAW_LABELS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -26,4 +26,4 @@ void label_reserve(struct label_space *space, struct label_box box);
 /* Reserves @box if all of it is free, and returns whether it was. */
 bool label_claim(struct label_space *space, struct label_box box);
 
-#endif /* INA_DRAW_LABELS_H */
+#endif /* INA_TOOLS_DRAW_LABELS_H */

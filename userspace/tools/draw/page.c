@@ -3,11 +3,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "svg.h"
 #include <util/display.h>
-#include "cluster.h"
 
-#include "plan/whole/whole.h"
+#include "cluster.h"
+#include "page.h"
+#include "path.h"
+#include "route.h"
+#include "svg.h"
 
 #define CHOSEN "#4477aa"
 

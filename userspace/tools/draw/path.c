@@ -4,11 +4,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "labels.h"
-#include "svg.h"
+#include <plan/path/report.h>
 #include <util/display.h>
 
-#include "plan/path/report.h"
+#include "labels.h"
+#include "path.h"
+#include "svg.h"
 
 /* In pixels. */
 #define MARGIN 24

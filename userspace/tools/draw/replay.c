@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The plots of a replay. */
-#include <util/macros.h>
-#include "svg.h"
 #include <stdlib.h>
 
-#include "plan/place/replay.h"
+#include <util/macros.h>
+
+#include "replay.h"
+#include "svg.h"
 
 #define DAY 86400.0
 #define HOUR 3600.0

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include <util/display.h>
-#include "cluster.h"
 
-#include "plan/route/report.h"
+#include "cluster.h"
+#include "route.h"
 
 /* Beyond so many loaded links, their labels would hide each other. */
 #define LABELLED_LINKS_MAX 40
@@ -72,7 +72,10 @@ static u32 fullness(const struct route_limit *limit)
 	return limit->gbps > 0.75 * limit->limit_gbps ? BUSY : LOADED;
 }
 
-/* The fullest come last, and so prevail. A host's ingress shows on its link. */
+/*
+ * The fullest limits are marked last, and so win. A host's ingress shows on its
+ * link.
+ */
 static void mark_loads(const struct route_report *report,
 		       struct cluster_mark *nodes, struct cluster_mark *links)
 {

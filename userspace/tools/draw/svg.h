@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Line plots as SVG: panels one above the other. All text is UTF-8. */
-#ifndef INA_DRAW_SVG_H
-#define INA_DRAW_SVG_H
+/*
+ * Drawings, as SVG. svg.c draws line plots, and cluster.c a network with marks
+ * on it; labels.c keeps labels apart. summary.c, route.c, path.c and replay.c
+ * each draw one planner's result, and page.c puts several on a page. All text
+ * is UTF-8, and nothing takes a lock.
+ *
+ * May use: plan.
+ */
+#ifndef INA_TOOLS_DRAW_SVG_H
+#define INA_TOOLS_DRAW_SVG_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,7 +24,7 @@ struct svg_series {
 	bool guide; /* a limit or a target: grey and dashed */
 };
 
-/* Series take their colours in order, so like panels match. */
+/* Series are coloured in order, so panels with the same series match. */
 struct svg_panel {
 	const char *title;
 	const char *x_label, *y_label; /* with the unit: "time (ms)" */
@@ -33,11 +40,28 @@ struct svg_plot {
 	size_t count;
 };
 
-/* Writes at most @letters of @text, so that XML and HTML show it as it is. */
+/**
+ * svg_escape() - write text so that XML and HTML show it as it is
+ * @out: where to write
+ * @text: may be NULL
+ * @letters: the most characters to write; an ellipsis stands for the rest
+ */
 void svg_escape(FILE *out, const char *text, size_t letters);
 
+/**
+ * svg_write() - draw a plot, with its panels one above the other
+ * @out: where to write
+ * @plot: what to draw
+ */
 void svg_write(FILE *out, const struct svg_plot *plot);
-/* Returns 0 or a negative errno. */
+
+/**
+ * svg_save() - svg_write() to a file
+ * @path: the file
+ * @plot: what to draw
+ *
+ * Return: 0 or a negative errno.
+ */
 int svg_save(const char *path, const struct svg_plot *plot);
 
-#endif /* INA_DRAW_SVG_H */
+#endif /* INA_TOOLS_DRAW_SVG_H */

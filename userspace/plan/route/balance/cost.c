@@ -3,7 +3,10 @@
 
 #include "cost.h"
 
-/* Of a capacity, in the jobs' rate. Beyond them a cost would overflow, or be lost in rounding. */
+/*
+ * Capacities are clamped to these multiples of the jobs' rate. Beyond them a
+ * cost would overflow, or be lost in rounding.
+ */
 #define CAPACITY_LEAST 1e-3
 #define CAPACITY_MOST 1e4
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* What load costs. Each limit's cost is a high power of how full it is. */
-#ifndef INA_PLAN_ROUTE_COST_H
-#define INA_PLAN_ROUTE_COST_H
+#ifndef INA_PLAN_ROUTE_BALANCE_COST_H
+#define INA_PLAN_ROUTE_BALANCE_COST_H
 
-#include <plan/route/model.h>
+#include <plan/route/model/hop.h>
 
 #define COST_EXPONENT 32
-/* For any load, so that ways stay short. At a full limit, load costs 1. */
+/* The cost of any load, so that paths stay short. At a full limit, load costs 1. */
 #define COST_OF_LOAD 1e-4
 
 /* A limit costs @weight * @base ^ COST_EXPONENT. @base is 1 when it is full. */
@@ -42,9 +42,9 @@ static inline const struct hop *costs_hop(struct costs *costs, u16 a, u16 b)
 	return hop;
 }
 
-static inline struct cost *costs_merging(const struct costs *costs, u16 site)
+static inline struct cost *costs_merging(const struct costs *costs, u16 peer)
 {
-	return &costs->limits[costs->model->sites[site].merging];
+	return &costs->limits[costs->model->peers[peer].merging];
 }
 
 static inline double cost_power(double base)
@@ -74,4 +74,4 @@ static inline double cost_add(struct cost *cost, double load)
 	return cost->weight * (cost->power - before) + COST_OF_LOAD * load;
 }
 
-#endif /* INA_PLAN_ROUTE_COST_H */
+#endif /* INA_PLAN_ROUTE_BALANCE_COST_H */

@@ -2,7 +2,9 @@
 /* Chooses the hops that trees are grown from. */
 #include <stdlib.h>
 
-#include "balance.h"
+#include <plan/route/model/hop.h>
+
+#include "graph.h"
 
 /* From one endpoint. More exist only where plain switches join many. */
 #define ARCS_MAX 128
@@ -14,13 +16,13 @@ struct origin {
 };
 
 /* Ties fall differently for each origin, so that all endpoints get used. */
-static u64 rank_of(const struct origin *origin, u16 site)
+static u64 rank_of(const struct origin *origin, u16 peer)
 {
-	u64 distance = origin->steps[origin->model->sites[site].node].distance;
-	u64 mixed = (site + 1ULL) * (origin->salt + 1) * 0x9e3779b97f4a7c15;
+	u64 distance = origin->steps[origin->model->peers[peer].node].distance;
+	u64 mixed = (peer + 1ULL) * (origin->salt + 1) * 0x9e3779b97f4a7c15;
 
 	return distance << 32 |
-	       (mixed ^ mixed >> 29) * 0xd6e8feb86659fd93 >> 48 << 16 | site;
+	       (mixed ^ mixed >> 29) * 0xd6e8feb86659fd93 >> 48 << 16 | peer;
 }
 
 static int nearest_first(const void *a, const void *b, void *origin)
@@ -36,22 +38,22 @@ static struct contacts find_contacts(struct model *model, u32 tree, u16 rank)
 {
 	struct origin origin = { model, model_steps(model, rank),
 				 model_rack(model, rank) };
-	u16 *sites = must_alloc(model->endpoint_count, sizeof(*sites));
+	u16 *peers = must_alloc(model->endpoint_count, sizeof(*peers));
 	struct contacts contacts = {};
 	u32 count = 0;
 
 	for (u32 i = 0; i < model->endpoint_count; i++) {
-		u16 site = model->endpoints[i];
+		u16 peer = model->endpoints[i];
 
-		if (model_may_stop(model, tree, site) &&
-		    origin.steps[model->sites[site].node].distance !=
+		if (model_may_stop(model, tree, peer) &&
+		    origin.steps[model->peers[peer].node].distance !=
 			    CLUSTER_NONE)
-			sites[count++] = site;
+			peers[count++] = peer;
 	}
-	qsort_r(sites, count, sizeof(*sites), nearest_first, &origin);
+	qsort_r(peers, count, sizeof(*peers), nearest_first, &origin);
 	contacts.count = ina_min(count, INA_ENDPOINTS_MAX);
-	memcpy(contacts.sites, sites, contacts.count * sizeof(*sites));
-	free(sites);
+	memcpy(contacts.peers, peers, contacts.count * sizeof(*peers));
+	free(peers);
 	return contacts;
 }
 
@@ -86,22 +88,22 @@ static u32 find_neighbours(struct model *model, u16 from, u16 *found)
 	bool *seen = must_alloc(cluster->node_count, sizeof(*seen));
 	u32 queued = 0, count = 0;
 
-	queue[queued++] = model->sites[from].node;
+	queue[queued++] = model->peers[from].node;
 	for (u32 head = 0; head < queued; head++) {
 		const struct cluster_node *node = &cluster->nodes[queue[head]];
 
 		for (u32 i = 0; i < node->link_count; i++) {
 			u32 far = cluster_other_end(
 				&cluster->links[node->links[i]], queue[head]);
-			u16 site = model->site_of[far];
+			u16 peer = model->peer_of[far];
 
 			if (seen[far] ||
 			    steps[far].distance !=
 				    steps[queue[head]].distance + 1)
 				continue;
 			seen[far] = true;
-			if (site != NO_SITE && model->sites[site].is_endpoint)
-				found[count++] = site;
+			if (peer != NO_PEER && model->peers[peer].is_endpoint)
+				found[count++] = peer;
 			else if (far >= cluster->hosts)
 				queue[queued++] = far;
 		}
@@ -114,15 +116,15 @@ static u32 find_neighbours(struct model *model, u16 from, u16 *found)
 static void add_arcs(struct model *model, struct graph *graph, u16 from)
 {
 	struct origin origin = { model, model_steps(model, from), from };
-	u16 *sites = must_alloc(model->endpoint_count, sizeof(*sites));
-	u32 count = find_neighbours(model, from, sites);
+	u16 *peers = must_alloc(model->endpoint_count, sizeof(*peers));
+	u32 count = find_neighbours(model, from, peers);
 
-	qsort_r(sites, count, sizeof(*sites), nearest_first, &origin);
+	qsort_r(peers, count, sizeof(*peers), nearest_first, &origin);
 	for (u32 i = 0; i < ina_min(count, ARCS_MAX); i++)
 		*plan_append(graph->arcs[from].list, graph->arcs[from].count) =
-			(struct arc){ model_hop(model, sites[i], from),
-				      sites[i] };
-	free(sites);
+			(struct arc){ model_hop(model, peers[i], from),
+				      peers[i] };
+	free(peers);
 }
 
 struct graph *graph_new(struct model *model)
@@ -131,7 +133,7 @@ struct graph *graph_new(struct model *model)
 
 	graph->reducers =
 		must_alloc(model->tree_count, sizeof(*graph->reducers));
-	graph->arcs = must_alloc(model->site_count, sizeof(*graph->arcs));
+	graph->arcs = must_alloc(model->peer_count, sizeof(*graph->arcs));
 	for (u32 job = 0; job < model->job_count; job++)
 		add_racks(model, graph, job);
 	for (u32 tree = 0; tree < model->tree_count; tree++)
@@ -149,8 +151,8 @@ void graph_free(const struct model *model, struct graph *graph)
 			free(graph->racks[job].list[i].workers);
 		free(graph->racks[job].list);
 	}
-	for (u32 site = 0; site < model->site_count; site++)
-		free(graph->arcs[site].list);
+	for (u32 peer = 0; peer < model->peer_count; peer++)
+		free(graph->arcs[peer].list);
 	free(graph->reducers);
 	free(graph->arcs);
 	free(graph);

@@ -1,29 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Grows one tree: its racks join in a random order, each by the cheapest way. */
+/* Grows one tree: its racks join in a random order, each by the cheapest branch. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "way.h"
+#include "branch.h"
+#include "grow.h"
 
 struct grower {
 	struct balancer *balancer;
 	const struct growth *growth;
 	struct stop *stops;
 	struct finder finder;
-	u32 waiting; /* workers that have no way yet */
+	u32 waiting; /* workers that have no branch yet */
 	double cost;
 };
 
-/* @site sends @flows more than it did, and so may those above it. */
-static void send(struct grower *grower, u16 site, int flows)
+/* Adds @flows to what @peer sends, and updates the peers above it. */
+static void send(struct grower *grower, u16 peer, int flows)
 {
 	double weight = grower->growth->weight;
 
 	while (flows) {
-		u16 parent = grower->stops[site].parent;
+		u16 parent = grower->stops[peer].parent;
 		struct stop *stop = &grower->stops[parent];
 
-		grower->cost += costs_add_hop(&grower->balancer->costs, site,
+		grower->cost += costs_add_hop(&grower->balancer->costs, peer,
 					      parent, flows * weight);
 		if (parent == grower->finder.root)
 			return;
@@ -34,55 +35,57 @@ static void send(struct grower *grower, u16 site, int flows)
 				flows * weight);
 			flows = stop->flows == flows;
 		}
-		site = parent;
+		peer = parent;
 	}
 }
 
-static void set_merging(struct grower *grower, u16 site, bool merges)
+static void set_merging(struct grower *grower, u16 peer, bool merges)
 {
-	struct stop *stop = &grower->stops[site];
+	struct stop *stop = &grower->stops[peer];
 	int sign = merges ? 1 : -1;
 
 	stop->merges = merges;
 	if (!stop->flows)
 		return;
-	grower->cost += cost_add(costs_merging(&grower->balancer->costs, site),
+	grower->cost += cost_add(costs_merging(&grower->balancer->costs, peer),
 				 sign * stop->flows * grower->growth->weight);
-	send(grower, site, sign * (1 - stop->flows));
+	send(grower, peer, sign * (1 - stop->flows));
 }
 
-/* Returns the first stop. */
-static u16 lay(struct grower *grower, const struct way *way)
+/* Links the peers of @branch into the tree, and returns the first. */
+static u16 add_branch(struct grower *grower, const struct branch *branch)
 {
-	for (u32 i = 0; i + 1 < way->count; i++)
-		grower->stops[way->sites[i]].parent = way->sites[i + 1];
-	if (way->merges)
-		set_merging(grower, way->sites[way->count - 1], true);
-	return way->sites[0];
+	for (u32 i = 0; i + 1 < branch->count; i++)
+		grower->stops[branch->peers[i]].parent = branch->peers[i + 1];
+	if (branch->merges)
+		set_merging(grower, branch->peers[branch->count - 1], true);
+	return branch->peers[0];
 }
 
 /*
- * A new merge point pays off only through the flows that it gets later too. So
- * these @flows are charged just their part of the sum's way on.
+ * Chooses between joining the tree and opening a new merge point. That pays off
+ * only through the flows that it gets later too, so these @flows are charged
+ * just their part of the path from it onward.
  */
-static u16 choose_way(struct grower *grower, const struct rack *rack,
-		      u16 worker, u32 flows)
+static u16 choose_branch(struct grower *grower, const struct rack *rack,
+			 u16 worker, u32 flows)
 {
 	u32 expected = ina_max(ina_min(grower->growth->fan_in, grower->waiting),
 			       flows);
 	double worth = grower->balancer->merging ? 1 - 1.0 / expected : 0;
-	struct way join = { .sites = { grower->finder.root }, .count = 1 };
-	struct way open, onward;
+	struct branch join = { .peers = { grower->finder.root }, .count = 1 };
+	struct branch open, onward;
 
 	find_from_rack(&grower->finder, rack, worker, flows, worth, &join,
 		       &open);
 	if (isinf(open.cost))
-		return lay(grower, &join);
+		return add_branch(grower, &join);
 	find_onward(&grower->finder, &open, &onward);
 	if (!(open.cost + onward.cost * flows / expected < join.cost))
-		return lay(grower, &join);
-	grower->stops[open.sites[open.count - 1]].parent = lay(grower, &onward);
-	return lay(grower, &open);
+		return add_branch(grower, &join);
+	grower->stops[open.peers[open.count - 1]].parent =
+		add_branch(grower, &onward);
+	return add_branch(grower, &open);
 }
 
 static void add_rack(struct grower *grower, const struct rack *rack)
@@ -101,7 +104,7 @@ static void add_rack(struct grower *grower, const struct rack *rack)
 		if (!left) {
 			left = senders / batches--;
 			senders -= left;
-			first = choose_way(grower, rack, worker, left);
+			first = choose_branch(grower, rack, worker, left);
 		}
 		grower->stops[worker] = (struct stop){ first, 1, false };
 		send(grower, worker, 1);
@@ -120,10 +123,11 @@ double grow_tree(struct balancer *balancer, const struct growth *growth,
 	struct grower grower = { balancer, growth, stops,
 				 .waiting = tree->senders };
 
-	memset(stops, 0, model->site_count * sizeof(*stops));
+	memset(stops, 0, model->peer_count * sizeof(*stops));
 	finder_open(&grower.finder, balancer, growth, stops);
 	for (u32 left = racks->count; left; left--) {
-		struct rack *drawn = &racks->list[model_below(model, left)];
+		struct rack *drawn =
+			&racks->list[model_random_below(model, left)];
 		struct rack rack = *drawn;
 
 		*drawn = racks->list[left - 1];
@@ -131,9 +135,9 @@ double grow_tree(struct balancer *balancer, const struct growth *growth,
 		add_rack(&grower, &rack);
 	}
 	/* A merge point that got no second flow only relays. */
-	for (u32 site = 0; site < model->site_count; site++)
-		if (stops[site].merges && stops[site].flows == 1)
-			set_merging(&grower, site, false);
+	for (u32 peer = 0; peer < model->peer_count; peer++)
+		if (stops[peer].merges && stops[peer].flows == 1)
+			set_merging(&grower, peer, false);
 	finder_close(&grower.finder);
 	return grower.cost;
 }

@@ -7,7 +7,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <plan/route/forest/editor.h>
+#include <plan/route/forest/rate.h>
+
 #include "balance.h"
+#include "graph.h"
+#include "grow.h"
 
 #define PASSES 10
 #define STEEPNESS_FIRST 4.0
@@ -17,13 +22,16 @@
 #define ARCS_LEAST 200 /* for one search */
 #define FAN_IN_DOUBLINGS 3
 #define SHARE_TRIALS 4 /* for each tree and pass */
-/* A prime above ROUTE_REDUCERS_MAX, so that a pass skips about among the racks. */
+/*
+ * A prime above ROUTE_REDUCERS_MAX: stepping by it visits all trees, in a
+ * scattered order.
+ */
 #define STRIDE 1031
 
 /* A tree that has a share at the start. It may lose that, and win it back. */
 struct member {
 	u32 tree, columns, fan_in;
-	struct stop *stops; /* by site */
+	struct stop *stops; /* by peer */
 };
 
 struct passes {
@@ -49,15 +57,15 @@ static double weigh(struct passes *passes, const struct stop *stops,
 	struct costs *costs = &passes->balancer.costs;
 	double sum = 0;
 
-	for (u32 site = 0; weight && site < passes->model->site_count; site++) {
-		const struct stop *stop = &stops[site];
+	for (u32 peer = 0; weight && peer < passes->model->peer_count; peer++) {
+		const struct stop *stop = &stops[peer];
 
 		if (!stop->flows)
 			continue;
 		if (stop->merges)
-			sum += cost_add(costs_merging(costs, site),
+			sum += cost_add(costs_merging(costs, peer),
 					stop->flows * weight);
-		sum += costs_add_hop(costs, site, stop->parent,
+		sum += costs_add_hop(costs, peer, stop->parent,
 				     (stop->merges ? 1 : stop->flows) * weight);
 	}
 	return sum;
@@ -89,8 +97,8 @@ static void regrow(struct passes *passes, struct member *member, bool first)
 	if (grow_tree(&passes->balancer, &growth, grown) > old) {
 		weigh(passes, grown, -weight);
 		weigh(passes, member->stops, weight);
-		member->fan_in =
-			1 << model_below(passes->model, FAN_IN_DOUBLINGS + 1);
+		member->fan_in = 1 << model_random_below(passes->model,
+							 FAN_IN_DOUBLINGS + 1);
 		return;
 	}
 	passes->spare = member->stops;
@@ -125,8 +133,8 @@ static void move_shares(struct passes *passes)
 
 		if (!from->columns)
 			continue;
-		columns = ceil(pow(2 * from->columns, model_chance(model)) / 2);
-		to = to ?: &passes->members[model_below(model, count)];
+		columns = ceil(pow(2 * from->columns, model_random(model)) / 2);
+		to = to ?: &passes->members[model_random_below(model, count)];
 		if (from == to || model->trees[from->tree].job !=
 					  model->trees[to->tree].job) {
 			to = NULL;
@@ -158,13 +166,13 @@ static void write_tree(struct passes *passes, const struct member *member)
 	struct model *model = passes->model;
 	u32 tree = member->tree;
 
-	for (u32 site = 0; site < model->site_count; site++)
-		if (stops[site].flows && model_may_stop(model, tree, site))
-			editor_place(editor, tree, site, stops[site].parent,
-				     stops[site].merges);
-	for (u32 site = 0; site < model->site_count; site++)
-		if (stops[site].flows && !model_may_stop(model, tree, site))
-			editor_move(editor, tree, site, stops[site].parent);
+	for (u32 peer = 0; peer < model->peer_count; peer++)
+		if (stops[peer].flows && model_may_stop(model, tree, peer))
+			editor_place(editor, tree, peer, stops[peer].parent,
+				     stops[peer].merges);
+	for (u32 peer = 0; peer < model->peer_count; peer++)
+		if (stops[peer].flows && !model_may_stop(model, tree, peer))
+			editor_move(editor, tree, peer, stops[peer].parent);
 	editor_keep(editor);
 	editor->forest->columns[tree] = member->columns;
 }
@@ -214,7 +222,7 @@ static void add_members(struct passes *passes, const struct forest *forest)
 			continue;
 		*plan_append(passes->members, passes->member_count) =
 			(struct member){ tree, forest->columns[tree], 1,
-					 must_alloc(model->site_count,
+					 must_alloc(model->peer_count,
 						    sizeof(struct stop)) };
 		searches +=
 			passes->balancer.graph->racks[model->trees[tree].job]
@@ -235,7 +243,7 @@ void balance(struct editor *editor, struct forest *forest,
 		.balancer.merging = goal->merging,
 		.editor = editor,
 		.model = model,
-		.spare = must_alloc(model->site_count, sizeof(struct stop)),
+		.spare = must_alloc(model->peer_count, sizeof(struct stop)),
 	};
 
 	add_members(&passes, forest);

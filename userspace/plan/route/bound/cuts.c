@@ -11,7 +11,8 @@
 #include <stdlib.h>
 
 #include <plan/route/lp.h>
-#include <plan/route/methods.h>
+
+#include "bound.h"
 
 /* Hosts are level 0, and the whole cluster is the last. */
 #define LEVELS 6
@@ -47,19 +48,12 @@ struct program {
 	u32 *part_of[LEVELS]; /* by node; CLUSTER_NONE above the level */
 };
 
-static u32 find_leader(u32 *leaders, u32 node)
-{
-	while (leaders[node] != node)
-		node = leaders[node] = leaders[leaders[node]];
-	return node;
-}
-
 static u32 level_of(const struct program *program, u32 node)
 {
 	return ina_min(program->cluster->nodes[node].level, LEVELS - 1);
 }
 
-/* Joins the nodes that are linked at or under @level, but not by equals. */
+/* Joins the ends of each link at or below @level, unless both are on one level. */
 static void join_level(const struct program *program, u32 level, u32 *leaders)
 {
 	const struct cluster *cluster = program->cluster;
@@ -72,8 +66,8 @@ static void join_level(const struct program *program, u32 level, u32 *leaders)
 		u32 b = level_of(program, ends[1]);
 
 		if (a != b && ina_max(a, b) <= level)
-			leaders[find_leader(leaders, ends[0])] =
-				find_leader(leaders, ends[1]);
+			leaders[plan_find_leader(leaders, ends[0])] =
+				plan_find_leader(leaders, ends[1]);
 	}
 }
 
@@ -95,10 +89,10 @@ static void add_parts(struct program *program, u32 level, u32 *leaders)
 	memset(part_of, 0xff, cluster->node_count * sizeof(*part_of));
 	program->part_of[level] = part_of;
 	for (u32 node = 0; node < cluster->node_count; node++) {
-		u32 *part = &part_of[find_leader(leaders, node)];
+		u32 *part = &part_of[plan_find_leader(leaders, node)];
 
 		if (level_of(program, node) > level ||
-		    (program->model->site_of[node] == NO_SITE &&
+		    (program->model->peer_of[node] == NO_PEER &&
 		     !cluster->nodes[node].aggregate_gbps))
 			continue;
 		if (*part == CLUSTER_NONE)
@@ -108,7 +102,7 @@ static void add_parts(struct program *program, u32 level, u32 *leaders)
 				.parent = *part;
 	}
 	for (u32 node = 0; node < cluster->node_count; node++)
-		part_of[node] = part_of[find_leader(leaders, node)];
+		part_of[node] = part_of[plan_find_leader(leaders, node)];
 }
 
 static int by_value(const void *a, const void *b)
@@ -152,12 +146,12 @@ static double most_saved(const struct model *model, u32 node)
 	double intake =
 		fmin(model->cluster->nodes[node].aggregate_gbps / model->unit,
 		     model_node_capacity(model, node));
-	u16 site = model->site_of[node];
+	u16 peer = model->peer_of[node];
 	u32 senders = 0;
 
 	for (u32 i = 0; i < model->job_count; i++)
-		if (site == NO_SITE ||
-		    model->jobs[i].ranks[site] == CLUSTER_NONE)
+		if (peer == NO_PEER ||
+		    model->jobs[i].ranks[peer] == CLUSTER_NONE)
 			senders = ina_max(senders, model->jobs[i].worker_count);
 	return senders > 1 ? intake * (senders - 1) / senders : 0;
 }
@@ -198,7 +192,7 @@ static void find_parts(struct program *program)
 	for (u32 j = 0; j < model->job_count; j++)
 		for (u32 i = 0; i < model->jobs[j].worker_count * LEVELS; i++)
 			part_at(program, i % LEVELS,
-				model->sites[model->jobs[j].workers[i / LEVELS]]
+				model->peers[model->jobs[j].workers[i / LEVELS]]
 					.node)
 				->workers[j]++;
 }
@@ -264,7 +258,7 @@ static u32 add_rate(struct program *program)
 static void add_tree(struct program *program, const struct model_tree *tree)
 {
 	const struct model *model = program->model;
-	u32 node = model->sites[tree->reducer].node;
+	u32 node = model->peers[tree->reducer].node;
 	struct lp *lp = &program->lp;
 
 	lp_column(lp, 0, INFINITY);

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * An upper bound by linear programming. Contributions are a fluid that may take
- * any way, and shrinks where it is merged. Every plan is a solution, so none
- * beats the optimum. Each tree is a fluid of its own; where that is too large
- * a job's trees are pooled, which only relaxes more.
+ * An upper bound by linear programming. Contributions are a divisible flow that
+ * may take any path, and shrinks where it is merged. Every plan is a solution,
+ * so none beats the optimum. Each tree is a commodity of its own. If that
+ * program is too large, a job's trees form one commodity, which only loosens
+ * the bound.
  */
 #include <math.h>
 #include <stdlib.h>
 
 #include <plan/route/lp.h>
-#include <plan/route/methods.h>
+
+#include "bound.h"
 
 #define ARCS_BY_TREE 2500
 #define ARCS_BY_JOB 5000
@@ -19,8 +21,9 @@ struct program {
 	const struct cluster *cluster;
 	struct lp lp;
 	bool by_tree;
-	u32 *link_rows, *ingress_rows, *merging_rows; /* shared by all fluids */
-	/* One fluid's rows, by node: what it takes in and what it sends. */
+	/* Shared by all commodities. */
+	u32 *link_rows, *ingress_rows, *merging_rows;
+	/* One commodity's rows, by node: what it receives and what it sends. */
 	u32 *in, *out, *onward;
 };
 
@@ -34,7 +37,7 @@ static bool matters(const struct program *program, u32 node)
 {
 	return node >= program->cluster->hosts ||
 	       program->cluster->nodes[node].aggregate_gbps ||
-	       program->model->site_of[node] != NO_SITE;
+	       program->model->peer_of[node] != NO_PEER;
 }
 
 static bool is_arc(const struct program *program, u32 link)
@@ -74,9 +77,9 @@ static void add_nodes(struct program *program, u32 tree)
 	struct lp *lp = &program->lp;
 
 	for (u32 i = 0; i < cluster->node_count; i++) {
-		u16 site = model->site_of[i];
-		bool rank = site != NO_SITE &&
-			    model_has_rank(model, tree, site);
+		u16 peer = model->peer_of[i];
+		bool rank = peer != NO_PEER &&
+			    model_has_rank(model, tree, peer);
 		bool merges = !rank && cluster->nodes[i].aggregate_gbps;
 
 		program->in[i] = program->out[i] = CLUSTER_NONE;
@@ -127,7 +130,7 @@ static void add_tree(struct program *program, u32 index)
 	struct model *model = program->model;
 	const struct model_tree *tree = &model->trees[index];
 	const struct model_job *job = model_job_of(model, index);
-	u32 arrivals = program->in[model->sites[tree->reducer].node];
+	u32 arrivals = program->in[model->peers[tree->reducer].node];
 	struct lp *lp = &program->lp;
 	u32 more = lp_row(lp, 0, INFINITY);
 
@@ -136,7 +139,7 @@ static void add_tree(struct program *program, u32 index)
 	if (!tree->senders)
 		return;
 	for (u32 i = 0; i < job->worker_count; i++)
-		lp_add(lp, program->out[model->sites[job->workers[i]].node],
+		lp_add(lp, program->out[model->peers[job->workers[i]].node],
 		       job->workers[i] != tree->reducer);
 	lp_add(lp, arrivals, -1);
 	lp_add(lp, more, tree->senders - 1);
@@ -145,7 +148,7 @@ static void add_tree(struct program *program, u32 index)
 	lp_add(lp, more, -1);
 }
 
-static void add_fluid(struct program *program, u32 first, u32 count)
+static void add_commodity(struct program *program, u32 first, u32 count)
 {
 	const struct cluster *cluster = program->cluster;
 	u32 senders = 0;
@@ -183,7 +186,7 @@ static double solve(struct program *program)
 		count = program->by_tree ?
 				1 :
 				model_job_of(model, tree)->tree_count;
-		add_fluid(program, tree, count);
+		add_commodity(program, tree, count);
 	}
 	rate = lp_column(lp, -1, model->ceiling);
 	for (u32 job = 0; job < model->job_count; job++)

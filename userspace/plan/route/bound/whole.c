@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <plan/route/methods.h>
+#include "bound.h"
 
 /* Shares are rounded down to parts, so the bound holds for any real shares. */
 #define PARTS 512
@@ -29,42 +29,45 @@ struct knapsack {
 	u32 *savers; /* scratch: how many endpoints save so many flows */
 };
 
-static void find_mergers(struct knapsack *sack)
+static void find_mergers(struct knapsack *knapsack)
 {
-	struct model *model = sack->model;
+	struct model *model = knapsack->model;
 
 	for (u32 i = 0; i < model->cluster->node_count; i++) {
 		double gbps = model->cluster->nodes[i].aggregate_gbps;
 		struct merger merger = { gbps / model->unit,
 					 model_node_capacity(model, i) };
-		u16 site = model->site_of[i];
+		u16 peer = model->peer_of[i];
 
-		if (!gbps ||
-		    (site != NO_SITE && sack->job->ranks[site] != CLUSTER_NONE))
+		if (!gbps || (peer != NO_PEER &&
+			      knapsack->job->ranks[peer] != CLUSTER_NONE))
 			continue;
-		*plan_append(sack->mergers, sack->merger_count) = merger;
-		sack->total += fmin(merger.merging, merger.links);
+		*plan_append(knapsack->mergers, knapsack->merger_count) =
+			merger;
+		knapsack->total += fmin(merger.merging, merger.links);
 	}
 }
 
 /* Sets @fewest[k]: how many endpoints it takes to save k flows of @rate. */
-static void count_endpoints(struct knapsack *sack, double rate, double *fewest)
+static void count_endpoints(struct knapsack *knapsack, double rate,
+			    double *fewest)
 {
-	u32 most = sack->job->worker_count, saved = 0, used = 0;
+	u32 most = knapsack->job->worker_count, saved = 0, used = 0;
 
-	memset(sack->savers, 0, (most + 1) * sizeof(*sack->savers));
-	for (u32 i = 0; i < sack->merger_count; i++) {
+	memset(knapsack->savers, 0, (most + 1) * sizeof(*knapsack->savers));
+	for (u32 i = 0; i < knapsack->merger_count; i++) {
 		/* Its links also carry the sum. */
-		double flows = fmin(sack->mergers[i].merging,
-				    sack->mergers[i].links - rate) /
+		double flows = fmin(knapsack->mergers[i].merging,
+				    knapsack->mergers[i].links - rate) /
 			       rate * SLACK;
 
 		if (flows >= 2)
-			sack->savers[(u32)fmin(flows - 1, most)]++;
+			knapsack->savers[(u32)fmin(flows - 1, most)]++;
 	}
 	fewest[0] = 0;
 	for (u32 each = most; each; each--) {
-		for (u32 i = 0; i < sack->savers[each] && saved < most; i++) {
+		for (u32 i = 0; i < knapsack->savers[each] && saved < most;
+		     i++) {
 			used++;
 			for (u32 k = 0; k < each && saved < most; k++)
 				fewest[++saved] = used;
@@ -74,13 +77,13 @@ static void count_endpoints(struct knapsack *sack, double rate, double *fewest)
 		fewest[++saved] = INFINITY;
 }
 
-static double merging_needed(struct knapsack *sack, u32 index, double job_rate,
-			     double rate, const double *fewest)
+static double merging_needed(struct knapsack *knapsack, u32 index,
+			     double job_rate, double rate, const double *fewest)
 {
-	struct model *model = sack->model;
+	struct model *model = knapsack->model;
 	const struct model_tree *tree = &model->trees[index];
 	double ingress =
-		model_node_capacity(model, model->sites[tree->reducer].node);
+		model_node_capacity(model, model->peers[tree->reducer].node);
 	double flows;
 	u32 saved;
 
@@ -109,9 +112,9 @@ static void add_tree(double *least, const double *needed)
 	}
 }
 
-static bool within_reach(struct knapsack *sack, double job_rate)
+static bool within_reach(struct knapsack *knapsack, double job_rate)
 {
-	const struct model_job *job = sack->job;
+	const struct model_job *job = knapsack->job;
 	double *fewest = must_alloc(job->worker_count + 1, sizeof(*fewest));
 	double(*needed)[PARTS + 1] =
 		must_alloc(job->tree_count, sizeof(*needed));
@@ -120,40 +123,41 @@ static bool within_reach(struct knapsack *sack, double job_rate)
 	for (u32 parts = 1; parts <= PARTS; parts++) {
 		double rate = job_rate * parts / PARTS;
 
-		count_endpoints(sack, rate, fewest);
+		count_endpoints(knapsack, rate, fewest);
 		for (u32 i = 0; i < job->tree_count; i++)
-			needed[i][parts] =
-				fmax(needed[i][parts - 1],
-				     merging_needed(sack, job->first_tree + i,
-						    job_rate, rate, fewest));
+			needed[i][parts] = fmax(
+				needed[i][parts - 1],
+				merging_needed(knapsack, job->first_tree + i,
+					       job_rate, rate, fewest));
 	}
 	for (u32 i = 1; i < job->tree_count; i++)
 		add_tree(least, needed[i]);
 	merging = least[PARTS + 1 - job->tree_count];
 	free(needed);
 	free(fewest);
-	return isfinite(merging) && merging <= sack->total * SLACK;
+	return isfinite(merging) && merging <= knapsack->total * SLACK;
 }
 
 /* A plan that reaches a rate reaches all below, so bisection is sound. */
 static double bound_job(struct model *model, const struct model_job *job,
 			double high)
 {
-	struct knapsack sack = { .model = model, .job = job };
+	struct knapsack knapsack = { .model = model, .job = job };
 	u32 halvings = job->tree_count == 1 ? 40 : 14;
 	double low = 0;
 
-	sack.savers = must_alloc(job->worker_count + 1, sizeof(*sack.savers));
-	find_mergers(&sack);
-	if (within_reach(&sack, high))
+	knapsack.savers =
+		must_alloc(job->worker_count + 1, sizeof(*knapsack.savers));
+	find_mergers(&knapsack);
+	if (within_reach(&knapsack, high))
 		halvings = 0;
 	while (halvings--) {
 		double middle = (low + high) / 2;
 
-		*(within_reach(&sack, middle) ? &low : &high) = middle;
+		*(within_reach(&knapsack, middle) ? &low : &high) = middle;
 	}
-	free(sack.mergers);
-	free(sack.savers);
+	free(knapsack.mergers);
+	free(knapsack.savers);
 	return high;
 }
 

@@ -1,36 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The choices of InArt's second phase. */
-#ifndef INA_PLAN_ROUTE_INART_H
-#define INA_PLAN_ROUTE_INART_H
+/*
+ * InArt, a baseline in which each flow is merged at most once. shares.c is its
+ * first phase. Its second is a linear relaxation (routes.c, program.c) that is
+ * rounded at random. pin.c adds the relays that hold flows to the chosen paths.
+ *
+ * May use: plan/cluster, plan/route/model, plan/route/forest, plan/route/lp.
+ */
+#ifndef INA_PLAN_ROUTE_INART_INART_H
+#define INA_PLAN_ROUTE_INART_INART_H
 
-#include <plan/route/methods.h>
+#include <plan/route/forest/editor.h>
 
-struct option {
-	u16 relay, merger; /* either may be NO_SITE */
-};
+/**
+ * inart_share() - run the first phase
+ * @model: from model_new()
+ * @forest: gets the shares, and the rates that they are expected to give
+ */
+void inart_share(struct model *model, struct forest *forest);
 
-/* The flows from one rack to one reducer. */
-struct bundle {
-	u32 tree, first_option, option_count;
-	u16 *workers;
-	u32 worker_count;
-};
+/**
+ * inart_relax() - solve the second phase's linear relaxation
+ * @model: from model_new()
+ * @forest: after inart_share()
+ *
+ * Return: the solution, or NULL if the program is too large or has none.
+ */
+struct relaxation *inart_relax(struct model *model,
+			       const struct forest *forest);
 
-struct relaxation {
-	struct bundle *bundles;
-	struct option *options;
-	u32 bundle_count, option_count;
-	u16 *columns;
-	double *chances; /* by option */
-};
+/**
+ * inart_round() - draw a forest at random from the relaxed solution
+ * @editor: from editor_new()
+ * @relaxation: from inart_relax()
+ * @forest: gets the trees, shares and rates
+ */
+void inart_round(struct editor *editor, const struct relaxation *relaxation,
+		 struct forest *forest);
 
-/* A random endpoint on a shortest path from @a to @b, or NO_SITE. */
-u16 inart_any_between(struct model *model, u32 tree, u16 a, u16 b);
-/* Adds relays to @tree, so that its hops have one path each where they can. */
-void inart_pin(struct editor *editor, u32 tree);
+/**
+ * inart_free() - free a relaxed solution
+ * @relaxation: may be NULL
+ */
+void inart_free(struct relaxation *relaxation);
 
-/* Sets the chances. @rate is what phase 1 expects. */
-bool inart_solve(struct model *model, struct relaxation *relaxation,
-		 double rate);
-
-#endif /* INA_PLAN_ROUTE_INART_H */
+#endif /* INA_PLAN_ROUTE_INART_INART_H */

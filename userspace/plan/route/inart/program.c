@@ -3,10 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "inart.h"
 #include <plan/route/lp.h>
+#include <plan/route/model/hop.h>
 
-/* The solver's time grows steeply, so more are solved in turns. */
+#include "program.h"
+
+/* The solver's time grows steeply, so bundles are solved in batches of this size. */
 #define BUNDLES_AT_ONCE 100
 
 struct program {
@@ -14,17 +16,19 @@ struct program {
 	struct lp lp;
 	u32 *rows; /* by limit, plus one */
 	double rate; /* that phase 1 expects */
-	double *settled; /* by limit: the load that is no longer open */
-	bool settling; /* loads go there, and not into the program */
+	/* By limit: the load of the bundles solved so far. */
+	double *fixed_loads;
+	/* add_load() adds to @fixed_loads, and not to the program */
+	bool fixing;
 };
 
 static void add_load(struct program *program, u32 limit, double load)
 {
 	double capacity = program->model->capacities[limit];
 
-	if (program->settling)
-		program->settled[limit] += load;
-	if (program->settling || isinf(capacity) || !load)
+	if (program->fixing)
+		program->fixed_loads[limit] += load;
+	if (program->fixing || isinf(capacity) || !load)
 		return;
 	if (!program->rows[limit])
 		program->rows[limit] = lp_row(&program->lp, -INFINITY, 0) + 1;
@@ -37,7 +41,7 @@ static void add_fixed_route(struct program *program, u16 a, u16 b, double load,
 {
 	struct model *model = program->model;
 	const struct route_step *steps = model_steps(model, b);
-	u32 node = model->sites[a].node;
+	u32 node = model->peers[a].node;
 
 	while (steps[node].link != CLUSTER_NONE) {
 		u32 link = steps[node].link,
@@ -61,7 +65,7 @@ static void add_hop(struct program *program, u16 a, u16 b, double load, u32 but)
 		return;
 	}
 	for (u32 i = 0; i < hop->use_count; i++)
-		if (hop->uses[i].limit != but || but == NO_WAY)
+		if (hop->uses[i].limit != but || but == NO_PATH)
 			add_load(program, hop->uses[i].limit,
 				 load * hop->uses[i].flows);
 }
@@ -83,40 +87,42 @@ static void add_column(struct program *program, const struct bundle *bundle,
 	u16 stops[] = { option->relay, option->merger, tree->reducer };
 	u16 from = bundle->workers[0];
 	u32 link = model_access_link(model, from);
-	u32 own = link == CLUSTER_NONE ? NO_WAY : model_link_limit(model, link);
+	u32 own = link == CLUSTER_NONE ? NO_PATH :
+					 model_link_limit(model, link);
 
 	for (u32 i = 0; i < 3; i++) {
-		if (stops[i] == NO_SITE)
+		if (stops[i] == NO_PEER)
 			continue;
 		add_hop(program, from, stops[i], load, own);
 		from = stops[i];
 		if (from != option->merger)
 			continue;
-		add_load(program, model->sites[from].merging, load);
+		add_load(program, model->peers[from].merging, load);
 		/* Each flow pays for the sum as if as many joined it as fit. */
 		load /= fmin(
 			tree->senders,
-			fmax(2, model->capacities[model->sites[from].merging] /
+			fmax(2, model->capacities[model->peers[from].merging] /
 					flow_rate));
 	}
 }
 
 /* The workers' own links carry the same whatever is chosen. */
-static void settle_access(struct program *program, const struct bundle *bundle,
-			  double share)
+static void fix_access_loads(struct program *program,
+			     const struct bundle *bundle, double share)
 {
 	for (u32 i = 0; i < bundle->worker_count; i++) {
 		u32 link =
 			model_access_link(program->model, bundle->workers[i]);
 
 		if (link != CLUSTER_NONE)
-			program->settled[model_link_limit(program->model,
-							  link)] += share;
+			program->fixed_loads[model_link_limit(program->model,
+							      link)] += share;
 	}
 }
 
-static void pose(struct program *program, const struct relaxation *relaxation,
-		 const struct bundle *bundle, const struct bundle *end)
+static void build_lp(struct program *program,
+		     const struct relaxation *relaxation,
+		     const struct bundle *bundle, const struct bundle *end)
 {
 	struct model *model = program->model;
 	struct lp *lp = &program->lp;
@@ -133,23 +139,23 @@ static void pose(struct program *program, const struct relaxation *relaxation,
 				&relaxation->options[bundle->first_option + i],
 				share, 1);
 		}
-		settle_access(program, bundle, share);
+		fix_access_loads(program, bundle, share);
 	}
 	lp_column(lp, 0, 1);
 	lp_add(lp, lp_row(lp, 1, 1), 1);
 	for (u32 limit = 0; limit < model->limit_count; limit++)
-		add_load(program, limit, program->settled[limit]);
+		add_load(program, limit, program->fixed_loads[limit]);
 	lp_column(lp, 1, INFINITY);
 	for (u32 limit = 0; limit < model->limit_count; limit++)
 		lp_add(lp, program->rows[limit] - 1, -1);
 }
 
-static void settle(struct program *program, struct relaxation *relaxation,
-		   const struct bundle *bundle, const struct bundle *end)
+static void fix_solution(struct program *program, struct relaxation *relaxation,
+			 const struct bundle *bundle, const struct bundle *end)
 {
 	const double *value = program->lp.values;
 
-	program->settling = true;
+	program->fixing = true;
 	for (; bundle < end; bundle++) {
 		for (u32 i = 0; i < bundle->option_count; i++, value++) {
 			u32 option = bundle->first_option + i;
@@ -162,7 +168,7 @@ static void settle(struct program *program, struct relaxation *relaxation,
 				   *value);
 		}
 	}
-	program->settling = false;
+	program->fixing = false;
 }
 
 bool inart_solve(struct model *model, struct relaxation *relaxation,
@@ -171,7 +177,7 @@ bool inart_solve(struct model *model, struct relaxation *relaxation,
 	struct program program = {
 		.model = model,
 		.rate = rate,
-		.settled = must_alloc(model->limit_max, sizeof(double)),
+		.fixed_loads = must_alloc(model->limit_max, sizeof(double)),
 	};
 	u32 count = relaxation->bundle_count;
 	bool solved = true;
@@ -184,12 +190,12 @@ bool inart_solve(struct model *model, struct relaxation *relaxation,
 			first + ina_min(BUNDLES_AT_ONCE, count - i);
 
 		program.rows = must_alloc(model->limit_max, sizeof(u32));
-		pose(&program, relaxation, first, end);
+		build_lp(&program, relaxation, first, end);
 		solved = lp_solve(&program.lp);
-		settle(&program, relaxation, first, end);
+		fix_solution(&program, relaxation, first, end);
 		lp_free(&program.lp);
 		free(program.rows);
 	}
-	free(program.settled);
+	free(program.fixed_loads);
 	return solved;
 }

@@ -6,7 +6,13 @@
  */
 #include <stdlib.h>
 
+#include <plan/route/forest/editor.h>
+#include <plan/route/forest/rate.h>
+#include <plan/route/model/hop.h>
+
 #include "inart.h"
+#include "pin.h"
+#include "program.h"
 
 #define BUNDLES_MAX 10000
 #define OPTIONS_BUDGET 4000
@@ -59,18 +65,10 @@ static void add_option(struct relaxation *relaxation, struct bundle *bundle,
 	bundle->option_count++;
 }
 
-u16 inart_any_between(struct model *model, u32 tree, u16 a, u16 b)
-{
-	const struct hop *hop = model_between(model, a, b);
-	u16 site =
-		hop->between_count ?
-			hop->between[model_below(model, hop->between_count)] :
-			NO_SITE;
-
-	return model_may_stop(model, tree, site) ? site : NO_SITE;
-}
-
-/* Where not all fit: the nearest, and then by turns one on the way and any. */
+/*
+ * If there are too many endpoints to try all: first the nearest, and then in
+ * turns one on the path and a random one.
+ */
 static u16 pick_merger(struct model *model, const struct bundle *bundle,
 		       u32 turn)
 {
@@ -81,7 +79,8 @@ static u16 pick_merger(struct model *model, const struct bundle *bundle,
 	if (turn % 2)
 		return inart_any_between(model, bundle->tree, from,
 					 model->trees[bundle->tree].reducer);
-	return model->endpoints[model_below(model, model->endpoint_count)];
+	return model
+		->endpoints[model_random_below(model, model->endpoint_count)];
 }
 
 static void add_options(struct model *model, struct relaxation *relaxation,
@@ -90,26 +89,26 @@ static void add_options(struct model *model, struct relaxation *relaxation,
 	u16 from = bundle->workers[0], to = model->trees[bundle->tree].reducer;
 
 	bundle->first_option = relaxation->option_count;
-	add_option(relaxation, bundle, NO_SITE, NO_SITE);
+	add_option(relaxation, bundle, NO_PEER, NO_PEER);
 	for (u32 i = 0; i < ina_min(model->endpoint_count, most); i++) {
-		u16 site = model->endpoint_count <= most ?
+		u16 peer = model->endpoint_count <= most ?
 				   model->endpoints[i] :
 				   pick_merger(model, bundle, i);
 
-		if (!model_may_stop(model, bundle->tree, site))
+		if (!model_may_stop(model, bundle->tree, peer))
 			continue;
-		add_option(relaxation, bundle, NO_SITE, site);
+		add_option(relaxation, bundle, NO_PEER, peer);
 		if (most > model->endpoint_count &&
-		    model_has_ties(model, from, site))
+		    model_has_ties(model, from, peer))
 			add_option(relaxation, bundle,
 				   inart_any_between(model, bundle->tree, from,
-						     site),
-				   site);
+						     peer),
+				   peer);
 	}
 	for (u32 i = 0; i < DETOURS && model_has_ties(model, from, to); i++)
 		add_option(relaxation, bundle,
 			   inart_any_between(model, bundle->tree, from, to),
-			   NO_SITE);
+			   NO_PEER);
 }
 
 struct relaxation *inart_relax(struct model *model, const struct forest *forest)
@@ -143,7 +142,7 @@ static struct option draw(struct model *model,
 			  const struct relaxation *relaxation,
 			  const struct bundle *bundle, u32 worker)
 {
-	double left = (worker + model_chance(model)) / bundle->worker_count;
+	double left = (worker + model_random(model)) / bundle->worker_count;
 	u32 option = bundle->first_option;
 
 	for (u32 i = 1; i < bundle->option_count; i++, option++) {
@@ -185,7 +184,7 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 				draw(model, relaxation, bundle, k);
 
 			relays[flow++] = option.relay;
-			if (option.merger == NO_SITE)
+			if (option.merger == NO_PEER)
 				continue;
 			editor_place(editor, bundle->tree, option.merger,
 				     model->trees[bundle->tree].reducer, true);
@@ -199,7 +198,7 @@ void inart_round(struct editor *editor, const struct relaxation *relaxation,
 		const struct bundle *bundle = &relaxation->bundles[i];
 
 		for (u32 k = 0; k < bundle->worker_count; k++, flow++)
-			if (relays[flow] != NO_SITE)
+			if (relays[flow] != NO_PEER)
 				take_path(editor, bundle->tree,
 					  bundle->workers[k], relays[flow]);
 		editor_keep(editor);

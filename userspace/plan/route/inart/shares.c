@@ -5,8 +5,10 @@
  */
 #include <math.h>
 
+#include <plan/route/forest/shares.h>
 #include <plan/route/lp.h>
-#include <plan/route/methods.h>
+
+#include "inart.h"
 
 /* Among equally fast shares, those in proportion to ingress round best. */
 #define EVENNESS 1e-3
@@ -21,7 +23,7 @@ enum {
 static double ingress_of(const struct model *model, u32 tree)
 {
 	return model_node_capacity(
-		model, model->sites[model->trees[tree].reducer].node);
+		model, model->peers[model->trees[tree].reducer].node);
 }
 
 static double all_merging(const struct model *model)
@@ -29,7 +31,7 @@ static double all_merging(const struct model *model)
 	double sum = 0;
 
 	for (u32 i = 0; i < model->endpoint_count; i++)
-		sum += model->capacities[model->sites[model->endpoints[i]]
+		sum += model->capacities[model->peers[model->endpoints[i]]
 						 .merging];
 	return sum;
 }
@@ -60,7 +62,7 @@ static void add_rate(struct model *model, struct lp *lp, u32 job_rows)
 				most,
 				model_node_capacity(
 					model,
-					model->sites[job->workers[i]].node));
+					model->peers[job->workers[i]].node));
 	}
 	lp_column(lp, -1, most);
 	for (u32 job = 0; job < model->job_count; job++)

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The elements of NCCL's and RCCL's XML. */
+#ifndef INA_PLAN_PATH_XML_NCCL_FORMAT_H
+#define INA_PLAN_PATH_XML_NCCL_FORMAT_H
+
+#include "reader.h"
+
+/* Handles a start tag. Returns 0, or -EINVAL with the reason in @reader. */
+int path_nccl_element(struct path_reader *reader, const char *name,
+		      const char **attributes);
+
+#endif /* INA_PLAN_PATH_XML_NCCL_FORMAT_H */
