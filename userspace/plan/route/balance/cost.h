@@ -21,7 +21,8 @@ struct costs {
 	struct cost *limits;
 	u32 count; /* the model numbers more as hops come into use */
 	double rate; /* of the jobs, at which loads are counted */
-	double steepness; /* at a full limit, 1% more load raises its price by so many % */
+	/* At a full limit, 1% more load raises its price by so many percent. */
+	double steepness;
 };
 
 /* Takes all load away. @rate and @steepness may have changed. */

@@ -78,7 +78,10 @@ static double weigh_columns(struct passes *passes, const struct member *member,
 		     columns * column_weight(passes, member));
 }
 
-/* Keeps the old tree if that is cheaper. One without a share is grown as if for a column. */
+/*
+ * Rebuilds a tree, and keeps the old one if that is cheaper. A tree without a
+ * share is built as if it had one column.
+ */
 static void regrow(struct passes *passes, struct member *member, bool first)
 {
 	double weight = (member->columns ?: 1) * column_weight(passes, member);
