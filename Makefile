@@ -64,7 +64,7 @@ LEFT_OUT :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-PARTS := bpf $(addprefix userspace/,util control lib inad plan tools mpi nccl)
+PARTS := bpf docs $(addprefix userspace/,util control lib inad plan tools mpi nccl)
 include $(wildcard $(PARTS:%=%/build.mk))
 include $(wildcard examples/build.mk bench/*/build.mk kmod/build.mk selftests/*/build.mk)
 include $(wildcard scripts/*.mk)

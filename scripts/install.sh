@@ -12,7 +12,7 @@ usage() {
 
 	make runs this for the targets of the same names. It reads DESTDIR, PREFIX,
 	BINDIR, LIBDIR, INCLUDEDIR, DATADIR, SYSCONFDIR and UNITDIR; see
-	docs/guides/install.md.
+	docs/reference/platforms.md.
 	EOF
 }
 
@@ -73,8 +73,8 @@ list_userspace() {
 		[[ $file =~ [^/]+/[^/]+$ ]]
 		$1 data "$file" "$INCLUDEDIR/${BASH_REMATCH[0]}"
 	done
-	for file in docs/man/*.[1-8]; do
-		$1 data "$file" "$DATADIR/man/man${file##*.}/${file##*/}"
+	for file in libina.3 ina.7 ina.8 inad.8; do
+		$1 optional "$build/man/$file" "$DATADIR/man/man${file##*.}/$file"
 	done
 	$1 data userspace/tools/dissector/ina.lua "$DATADIR/ina/ina.lua"
 	$1 template userspace/inad/inad.service.in "$UNITDIR/inad.service"

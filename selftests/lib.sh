@@ -70,13 +70,14 @@ wait_until() {
 	done
 }
 
-# guide_block PAGE HEADING [N]: the first, or Nth, shell block under that heading of docs/.
+# guide_block NAME: prints the shell block of a guide that follows the comment
+# <!-- NAME: TEST -->. selftests/docs/check.py holds TEST to making this call.
 guide_block() {
-	awk -v heading="## $2" -v wanted="${3:-1}" '
-	/^```/ { inside = !inside; count += under && $0 == "```sh"; next }
-	!inside && /^#/ { under = $0 == heading }
-	inside && under && count == wanted' "$INA_SOURCE/docs/$1" | grep . ||
-		fail "docs/$1 has no such commands under $2"
+	awk -v marker="<!-- $1: " '
+	/^```/ { inside = !inside && marked; marked = 0; next }
+	!inside { marked = index($0, marker) == 1 }
+	inside' "$INA_SOURCE"/{README.md,docs/guides/*.md} | grep . ||
+		fail "no guide has commands that are marked $1"
 }
 
 # ktap_case NUMBER FUNCTION. Never call this in a condition or before || or

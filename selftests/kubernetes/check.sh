@@ -80,7 +80,7 @@ start_kubelet() {
 }
 
 follow() {
-	(cd "$INA_SOURCE" && bash -exo pipefail -c "$(guide_block guides/kubernetes.md "$@")")
+	(cd "$INA_SOURCE" && bash -exo pipefail -c "$1")
 }
 
 # metric ADDRESS NAME
@@ -120,10 +120,10 @@ cluster() {
 	start_kubelet
 	(cd "$INA_SOURCE" && kubectl kustomize examples/kubernetes) |
 		kubectl apply --dry-run=client --validate=strict -f -
-	follow Installing 2
+	follow "$(guide_block kubernetes-install)"
 	wait_until "$patience" agents_list spare0 spare1
 
-	follow 'A job'
+	follow "$(guide_block kubernetes-job)"
 	cat pods/digits-0-*/log >job
 	expect_match '^accuracy [0-9]' job
 	expect_match '^ina: .*[1-9][0-9.]*% of [0-9]+ fragments' job
@@ -132,7 +132,7 @@ cluster() {
 		(($(metric "$(endpoint_on "$name")" ina_switch_merged_total) > 0))
 	done
 
-	follow 'Adding and removing endpoints'
+	follow "$(guide_block kubernetes-endpoints)"
 	wait_until "$patience" agents_list spare1 spare2
 	[[ $(metric 10.24.0.1 "ina_endpoint_failing{endpoint=\"$(endpoint_on spare2)\"}") == 0 ]]
 }

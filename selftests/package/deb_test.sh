@@ -29,14 +29,18 @@ lay_overlays() {
 	ip link set lo up
 }
 
-# The guide's command, with the installed example. Two ranks and one epoch save time.
-train_as_the_guide_says() {
-	local words
+# Without package lists, apt finds nothing to fetch beside the packages.
+install_as_the_guide_says() {
+	mount -t tmpfs lists /var/lib/apt/lists
+	ln -s "$shared" build
+	bash -ec "sudo() { \"\$@\"; }; $(guide_block install-packages)"
+}
 
-	read -ra words < <(grep -m 1 '^torchrun ' "$INA_SOURCE/docs/guides/pytorch.md")
+# The guide's command, with the installed example.
+train_as_the_guide_says() {
 	ln -s /usr/share/doc/ina-tools/examples .
 	env -u PYTHONPATH -u INA_LIBRARY PET_MONITOR_INTERVAL=0.2 GLOO_SOCKET_IFNAME=lo \
-		timeout 200 "${words[@]/#4/2}" --epochs 1 >"$TMP/trained"
+		timeout 200 bash -ec "$(guide_block pytorch-one-host)" >"$TMP/trained"
 	expect_match 'accuracy [0-9.]+%' "$TMP/trained"
 }
 
@@ -52,7 +56,7 @@ operate() {
 	mkdir -p "/lib/modules/$release"
 	ln -s "$linux/build" "/lib/modules/$release/build"
 
-	dpkg -i "$shared"/*.deb >"$shared/dpkg.log" 2>&1 || fail "$(cat "$shared/dpkg.log")"
+	install_as_the_guide_says >"$shared/dpkg.log" 2>&1 || fail "$(cat "$shared/dpkg.log")"
 	dkms status ina >"$shared/dkms.log"
 	cp /lib/modules/"$release"/updates/dkms/ina.ko* "$shared/ina.ko" ||
 		fail "$(cat "$shared/dpkg.log")"

@@ -28,8 +28,8 @@ a_compiler_and_make_are_enough() {
 	local tool
 
 	mkdir -m 777 "$TMP/path" "$TMP/source"
-	cp -R "$INA_SOURCE"/{Kbuild,Makefile,bench,bpf,examples,include,kmod,scripts,userspace} \
-		"$TMP/source"
+	cp -R "$INA_SOURCE"/{Kbuild,Makefile,bench,bpf,core,debian,docs,examples,include,kmod} \
+		"$INA_SOURCE"/{scripts,userspace} "$TMP/source"
 	chmod -R a+rX "$TMP/source"
 	# No pkg-config, so no optional library, and no apt or sudo.
 	for tool in ar as awk cat cc dirname find fold grep head ld ln make mkdir mktemp nproc \
@@ -69,9 +69,8 @@ root_without_namespaces_falls_back() {
 after_sudo_the_build_is_still_its_owners() {
 	need_root
 	cd "$TMP"
-	mkdir scripts
-	cp "$INA_SOURCE/Makefile" .
-	cp "$INA_SOURCE"/scripts/{check,demo}.mk scripts
+	(cd "$INA_SOURCE" && cp --parents Makefile {bpf,docs,userspace/*}/build.mk \
+		scripts/{check,demo}.mk "$TMP")
 	ln -s "$(type -P true)" scripts/deps.sh
 	printf '#!/bin/sh\nmkdir -p build/bin\nexit 1\n' | install /dev/stdin scripts/demo.sh
 	chown 65534 .

@@ -13,9 +13,9 @@
 
 machines=(host{0..3} spare{0,1})
 
-commands() {
-	guide_block guides/first-cluster.md "$1"
-}
+keys=$(guide_block cluster-keys)
+setup=$(guide_block cluster-setup)
+job=$(guide_block cluster-job)
 
 # What the guide takes for granted: Debian, root, and names.
 boot() {
@@ -39,7 +39,7 @@ boot() {
 }
 
 type_in() {
-	env -i PATH=/usr/local/bin:/usr/bin:/usr/sbin HOME=/run bash -ec "$(commands "$1")"
+	env -i PATH=/usr/local/bin:/usr/bin:/usr/sbin HOME=/run bash -ec "$1"
 }
 
 # all_have SUFFIX MACHINE...
@@ -55,11 +55,11 @@ all_have() {
 machine() {
 	trap 'touch "$TMP/$(hostname).failed"' EXIT
 	boot "$1"
-	type_in 'On all six'
+	type_in "$setup"
 	[[ -L /etc/systemd/system/multi-user.target.wants/inad.service ]]
 	cp /etc/ina/inad.conf "$TMP/$1.conf"
 	wait_until 120 all_have conf "${machines[@]}"
-	[[ $1 != host* ]] || type_in 'On the four hosts'
+	[[ $1 != host* ]] || type_in "$job"
 	touch "$TMP/$1.done"
 	wait_until 120 all_have 'done' "${machines[@]}"
 	/usr/bin/ina switch --json >"$TMP/$1.json"
@@ -72,7 +72,7 @@ cluster() {
 	cd "$TMP"
 	trap '(($? == 0)) || tail -n 12 ./*.log' EXIT
 	cp "$PACKAGES"/ina-tools_*.deb .
-	type_in Before
+	type_in "$keys"
 	start_network
 	for name in "${machines[@]}"; do
 		add_machine "$name" $((++number))
@@ -88,7 +88,7 @@ four_hosts_and_two_endpoints() {
 	local name
 
 	need_command apt jq /bin/systemctl
-	(($({ commands 'On all six' && commands 'On the four hosts'; } | grep -c '') <= 3))
+	(($(printf '%s\n' "$setup" "$job" | wc -l) <= 3))
 	isolate cluster
 	cd "$TMP"
 	expect_match '^inad is running$' host3.log

@@ -104,22 +104,8 @@ systemd_accepts_the_unit() {
 	((PIPESTATUS[0] == 0))
 }
 
-the_man_pages_are_clean_and_whole() {
-	local name
-
-	need_command mandoc
-	cd "$INA_SOURCE"
-	mandoc -T lint -W warning docs/man/*.[1-8]
-	while read -r name; do
-		expect_match "\\b$name\\b" docs/man/libina.3
-	done < <(grep -oE '\bina_[a-z_0-9]+' userspace/lib/libina.map)
-	while read -r name; do
-		expect_match "\\b$name\\b" docs/man/inad.8
-	done < <(sed -nE 's/.*KEY\((TOP|HOST|SWITCH), "([a-z_]+)".*/\2/p' userspace/control/config/config.c)
-}
-
 ktap_run a_clone_installs_and_works_without_its_sources \
 	destdir_takes_all_and_is_named_in_nothing uninstall_leaves_no_file \
 	an_edited_config_is_kept the_sample_config_needs_only_its_key \
 	a_relative_prefix_is_refused the_exports_are_the_headers_calls_and_versioned \
-	each_header_compiles_alone systemd_accepts_the_unit the_man_pages_are_clean_and_whole
+	each_header_compiles_alone systemd_accepts_the_unit
