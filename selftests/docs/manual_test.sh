@@ -50,8 +50,8 @@ the_checker_finds_dead_links() {
 	judged links 'no heading' '# Here' '[a](README.md#there)'
 	judged links 'no heading' '```sh' '# comment' '```' '[a](#comment)'
 	judged mentions 'does not exist' "See $folder/page.md."
-	mkdir $folder
-	touch $folder/page.md
+	mkdir "$folder"
+	touch "$folder/page.md"
 	judged mentions '' "See $folder/page.md."
 }
 
