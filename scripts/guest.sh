@@ -5,7 +5,7 @@
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
-version=6.12 cpus=2 nodes=1 limit=3600 with_module=y append=''
+version=6.12 cpus=2 nodes=1 limit=3600 with_module=y append='' icount=''
 # Lines of the kernel's log that fail a run, whatever the command returned.
 trouble='^\[[ 0-9.]+\] (WARNING:|(kernel |watchdog: )?BUG|Oops|UBSAN|Kernel panic'
 trouble+='|general protection|unregister_netdevice: waiting|INFO: (task|trying))'
@@ -23,6 +23,7 @@ usage() {
 	  --cpus N           1 to 64 ($cpus)
 	  --nodes N          NUMA nodes: 1, 2, 4 or 8, which take the CPUs in turn ($nodes)
 	  --timeout SECONDS  when to give up ($limit)
+	  --icount           without KVM, count an instruction as a nanosecond
 	  --no-module        do not load ina.ko
 
 	The module is \$INA_MODULE if that is set, and else is built in \$INA_BUILD.
@@ -48,6 +49,7 @@ parse_options() {
 			esac
 			shift
 			;;
+		--icount) icount=y ;;
 		--no-module) with_module= ;;
 		-h | --help) usage; exit 0 ;;
 		--) shift; break ;;
@@ -199,6 +201,10 @@ describe_machine() {
 	fi
 	if grep -qwE 'vmx|svm' /proc/cpuinfo && (: <>/dev/kvm) 2>/dev/null; then
 		qemu+=(-accel kvm -cpu host)
+	elif [[ -n $icount ]]; then
+		# The guest's clock slows down to the emulator's pace, whatever else
+		# runs here. The debug kernel needs that to keep a lab's time-outs.
+		qemu+=(-accel "tcg,thread=single" -icount shift=0 -cpu "Nehalem,+rdrand")
 	else
 		qemu+=(-accel "tcg,thread=$(tcg_threads)" -cpu "Nehalem,+rdrand")
 	fi

@@ -30,3 +30,4 @@ check-debug:
 	@$(MAKE) --no-print-directory $(JOBS) tests $(O)/kmod/debug/ina.ko
 	@selftests/kmod/debug_boots.sh
 	@INA_STRESS=$(STRESS) INA_SEED=$(SEED) selftests/run.sh --kernel debug $(or $(SUITES),kmod bpf)
+	@scripts/guest.sh --kernel debug --cpus 1 --icount -- selftests/soak/soak.sh 20 $(SEED)
