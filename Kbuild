@@ -23,3 +23,8 @@ ccflags-y += $(ina_features)
 
 # On x86-64, the functions that use vectors ask for AVX2 by an attribute.
 CFLAGS_REMOVE_kmod/floats_vector.o := $(if $(CONFIG_ARM64),-mgeneral-regs-only,-msoft-float)
+
+# Before Linux 6.7 a policy's pointer to its range is not const, and the
+# generated range is. Each compiler has its own name for the warning.
+CFLAGS_kmod/netlink/spec_ops.o := $(call cc-disable-warning,discarded-qualifiers) \
+	$(call cc-disable-warning,incompatible-pointer-types-discards-qualifiers)

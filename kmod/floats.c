@@ -2,7 +2,7 @@
 /* Combines floats on the vector unit when that is usable, else with integers. */
 #include <core/floats/combine_integer.h>
 
-#include "floats.h"
+#include "floats_vector.h"
 
 #if defined(INA_VECTOR_BYTES) && defined(CONFIG_X86_64)
 #include <asm/cpufeature.h>

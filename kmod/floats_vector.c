@@ -3,7 +3,7 @@
  * The module's only vector code. It has a file of its own because the compiler
  * may use vector registers anywhere in a function that is allowed them.
  */
-#include "floats.h"
+#include "floats_vector.h"
 
 #ifdef INA_VECTOR_BYTES
 #include <core/floats/combine_vector.h>

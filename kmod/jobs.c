@@ -2,7 +2,9 @@
 /* The jobs that an administrator has made, in each network namespace. */
 #include <net/netns/generic.h>
 
-#include "internal.h"
+#include "jobs.h"
+#include "sock.h"
+#include "udp/address.h"
 
 static unsigned int ina_net_id __read_mostly;
 
@@ -49,4 +51,20 @@ int __init ina_jobs_init(void)
 void ina_jobs_exit(void)
 {
 	unregister_pernet_subsys(&ina_jobs_net_ops);
+}
+
+const char *ina_job_validate(const struct ina_job *job)
+{
+	if (!job->size || job->size > INA_RANKS_MAX)
+		return "a job has 1 to " __stringify(INA_RANKS_MAX) " ranks";
+	if (job->root.reserved)
+		return "a reserved field of the job is set";
+	if (job->dedicated && job->dedicated >= job->size)
+		return "a job needs a rank that is not a dedicated reducer";
+	if (job->size > 1 && !ina_addr_is_host(&job->root))
+		return "the root is not the address of one host";
+	if (job->mtu &&
+	    !ina_payload_for_mtu(job->mtu, ina_addr_is_v4(&job->root)))
+		return "the job's MTU is too small for a fragment";
+	return NULL;
 }

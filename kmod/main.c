@@ -2,10 +2,13 @@
 /* Loading and unloading. Every socket holds the module until its flow ends. */
 #include <linux/module.h>
 
-#include "internal.h"
-
-#define CREATE_TRACE_POINTS
-#include "trace.h"
+#include "compat.h"
+#include "flow/receive.h"
+#include "jobs.h"
+#include "netlink/family.h"
+#include "sock.h"
+#include "socket/socket.h"
+#include "sysfs.h"
 
 static int __init ina_init(void)
 {

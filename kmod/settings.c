@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tunables by number, for sysfs, netlink and socket options alike. */
-#include "internal.h"
+#include "settings.h"
 
 #define INA_TUNABLE_ROW(name, value, least, most, text) { #name, least, most },
 const struct ina_tunable ina_tunable[] = { INA_TUNABLES(INA_TUNABLE_ROW) };
 
-/* Under ina_mutex. */
 struct ina_tunables ina_defaults = INA_TUNABLES_DEFAULT;
 
 static_assert(sizeof(struct ina_tunables) == INA_TUNABLE_COUNT * sizeof(u32));
@@ -22,7 +21,7 @@ bool ina_tunable_allows(unsigned int index, u32 value)
 	       value <= ina_tunable[index].most;
 }
 
-bool ina_tunables_agree(const struct ina_tunables *tune)
+bool ina_tunables_consistent(const struct ina_tunables *tune)
 {
 	return ina_ports_valid(tune) && tune->window_min <= tune->window_max;
 }
@@ -37,12 +36,11 @@ void ina_settings_tune(const struct ina_settings *settings,
 		*ina_tunable_in(tune, i) = *ina_tunable_in(&given, i);
 }
 
-/* Whether @tune would be valid with @settings applied. */
-bool ina_settings_suit(const struct ina_settings *settings,
-		       const struct ina_tunables *tune)
+bool ina_settings_consistent(const struct ina_settings *settings,
+			     const struct ina_tunables *tune)
 {
 	struct ina_tunables changed = *tune;
 
 	ina_settings_tune(settings, &changed);
-	return ina_tunables_agree(&changed);
+	return ina_tunables_consistent(&changed);
 }

@@ -3,7 +3,11 @@
 #include <linux/kobject.h>
 #include <linux/sysfs.h>
 
-#include "internal.h"
+#include "flow/flows.h"
+#include "settings.h"
+#include "sock.h"
+#include "sysfs.h"
+#include "users.h"
 
 static ssize_t ina_tunable_show(struct kobject *kobj,
 				struct kobj_attribute *file, char *text);
@@ -60,7 +64,7 @@ static ssize_t ina_tunable_store(struct kobject *kobj,
 	mutex_lock(&ina_mutex);
 	tune = ina_defaults;
 	*ina_tunable_in(&tune, index) = value;
-	agree = ina_tunables_agree(&tune);
+	agree = ina_tunables_consistent(&tune);
 	if (agree)
 		ina_defaults = tune;
 	mutex_unlock(&ina_mutex);

@@ -8,7 +8,7 @@
 
 #include <linux/tracepoint.h>
 
-#include "internal.h"
+#include "sock.h"
 
 /* clang-format off */
 #undef INA_STATES
@@ -62,7 +62,7 @@ TRACE_EVENT(ina_fault,
 			     __array(char, text, INA_ERROR_BYTES)),
 	    TP_fast_assign(__entry->flow = isk->id;
 			   __entry->err = err;
-			   strscpy_pad(__entry->text, isk->complaint,
+			   strscpy_pad(__entry->text, isk->error_text,
 				       INA_ERROR_BYTES);),
 	    TP_printk("flow=%u errno=%d %s", __entry->flow, __entry->err,
 		      __entry->text)

@@ -3,7 +3,9 @@
 #include <linux/cred.h>
 #include <linux/user_namespace.h>
 
-#include "internal.h"
+#include "settings.h"
+#include "sock.h"
+#include "users.h"
 
 /* Lives for as long as it holds anything. */
 struct ina_user {
@@ -41,7 +43,6 @@ static kuid_t ina_user_accountable(void)
 	return uid;
 }
 
-/* Returns false, and takes nothing, if that would pass the limit. */
 bool ina_user_take(struct ina_user *user, enum ina_limit what,
 		   unsigned long amount)
 {
@@ -75,7 +76,6 @@ static struct ina_user *ina_user_make(kuid_t uid)
 	return user;
 }
 
-/* The caller's user, who then holds one socket more. */
 struct ina_user *ina_user_take_socket(void)
 {
 	kuid_t uid = ina_user_accountable();

@@ -115,7 +115,9 @@ attribute-sets:
       -
         name: terms
         type: binary
-        doc: struct ina_terms, with the token. For CAP_NET_ADMIN, once announced.
+        doc: |
+          struct ina_terms, the agreed parameters, with the token. For
+          CAP_NET_ADMIN, once announced.
       -
         name: local
         type: binary
@@ -197,10 +199,10 @@ attribute-sets:
         name: reducers
         type: binary
         doc: |
-          For each column, the rank that reduces it in an allreduce; the terms
-          say how many columns are used. It counts on rank 0's flow, which
-          brings all ranks to change at one message. A reply has the table in
-          force, but a dedicated reducer's has none.
+          For each column, the rank that reduces it in an allreduce; the agreed
+          parameters say how many columns are used. Only rank 0's table counts,
+          and all ranks change to it at the same message. A reply has the table
+          in force, but a dedicated reducer's has none.
         checks:
           exact-len: 256
       -

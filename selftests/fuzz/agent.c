@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <lib/transport/udp/engine.h>
+#include <lib/transport/udp/agent.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -4,7 +4,7 @@ KMOD := $(O)/selftests/kmod
 KMOD_TESTS := $(patsubst %.c,$(O)/%,$(wildcard selftests/kmod/*_test.c)) $(KMOD)/scribbler
 kmod_objects = $(call objects,$(1:%=selftests/kmod/%.c))
 
-TEST_TARGETS += $(KMOD_TESTS) $(KMOD)/ina_netlink.h
+TEST_TARGETS += $(KMOD_TESTS) $(KMOD)/generated/made
 
 $(KMOD_TESTS): $(O)/%: $(O)/obj/%.o $(call kmod_objects,job module genl traffic) $(call parts)
 	$(call link,-lmnl -lm)
@@ -14,11 +14,13 @@ $(KMOD)/floats_test: $(call objects,selftests/lib/floats_oracle.c)
 $(KMOD)/owner_test: $(call parts,lib)
 $(KMOD)/random_test: $(call kmod_objects,random_socket random_netlink)
 
-# Made here because Python is slow in a guest. Empty if the generator cannot run.
-$(KMOD)/ina_netlink.h: docs/netlink/ina.yaml selftests/kmod/generate.sh
+# Made here because Python is slow in a guest. The folder holds nothing else if
+# the generator cannot run.
+$(KMOD)/generated/made: docs/netlink/ina.yaml selftests/kmod/generate.sh
 	$(call say,YNL)
-	@mkdir -p $(@D)
-	$(Q)selftests/kmod/generate.sh >$@ || test $$? = 4
+	@rm -rf $(@D) && mkdir -p $(@D)
+	$(Q)selftests/kmod/generate.sh $(@D) || test $$? = 4
+	@touch $@
 
 # The module's suites on the debug kernel, with STRESS times CI's rounds.
 STRESS ?= 10

@@ -84,12 +84,15 @@ has_socket() {
 	[[ $(readlink "/proc/${pid[0]}"/fd/*) == *socket:* ]]
 }
 
-header_agrees_with_spec() {
-	local made=$INA_BUILD/selftests/kmod/ina_netlink.h
+generated_files_match_spec() {
+	local made=$INA_BUILD/selftests/kmod/generated file
 
-	[[ -e $made ]] || fail "$made is missing; run make tests"
-	[[ -s $made ]] || skip "needs python3-yaml and python3-jsonschema"
-	diff -u "$INA_SOURCE/include/uapi/linux/ina_netlink.h" "$made"
+	[[ -e $made/made ]] || fail "$made is missing; run make tests"
+	[[ -d $made/kmod ]] || skip "needs python3-yaml and python3-jsonschema"
+	for file in include/uapi/linux/ina_netlink.h kmod/netlink/spec.h kmod/netlink/spec_ops.c; do
+		diff -u "$INA_SOURCE/$file" "$made/$file" ||
+			fail "$file differs from the spec; run selftests/kmod/generate.sh"
+	done
 }
 
 sysfs_is_documented() {
@@ -265,7 +268,7 @@ jumbo_datagrams_fit_where_refills_give_single_pages() {
 	expect_match 'pass:1 fail:0' "$TMP/sums"
 }
 
-ktap_run header_agrees_with_spec sysfs_is_documented tracepoints_fire \
+ktap_run generated_files_match_spec sysfs_is_documented tracepoints_fire \
 	loss_and_congestion_marks libina_mixes_both_owners a_bound_device_overrides_routing \
 	libina_names_the_limit_on_sockets an_interface_goes_down \
 	the_module_answers_for_a_rank_behind_an_icmp_filter namespaces_and_module_go_under_a_job \

@@ -2,14 +2,20 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "private_fd.h"
 
+struct private_fd {
+	int fd;
+	int *holder; /* the variable that a child sets to -1, or NULL */
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int *kept;
+static struct private_fd *kept;
 static size_t count;
 
 static void take_lock(void)
@@ -24,8 +30,11 @@ static void drop_lock(void)
 
 static void close_all(void)
 {
-	while (count)
-		close(kept[--count]);
+	while (count) {
+		close(kept[--count].fd);
+		if (kept[count].holder)
+			*kept[count].holder = -1;
+	}
 	drop_lock();
 }
 
@@ -34,21 +43,66 @@ __attribute__((constructor)) static void guard_fork(void)
 	pthread_atfork(take_lock, drop_lock, close_all);
 }
 
-/* Without memory a child does hold it, and a death shows at the deadline. */
-int ina_fd_keep(int fd)
+/* Under the lock. Without memory for the list, a child does inherit @fd. */
+static void add(int fd, int *holder)
 {
-	int *grown;
+	struct private_fd *grown;
 
+	if (holder)
+		*holder = fd < 0 ? -1 : fd;
 	if (fd < 0)
+		return;
+	grown = reallocarray(kept, count + 1, sizeof(*kept));
+	if (!grown)
+		return;
+	kept = grown;
+	kept[count++] = (struct private_fd){ fd, holder };
+}
+
+int ina_fd_keep_in(int *holder, int fd)
+{
+	if (fd < 0 && !holder)
 		return fd;
 	take_lock();
-	grown = reallocarray(kept, count + 1, sizeof(*kept));
-	if (grown) {
-		kept = grown;
-		kept[count++] = fd;
-	}
+	add(fd, holder);
 	drop_lock();
 	return fd;
+}
+
+int ina_fd_keep(int fd)
+{
+	return ina_fd_keep_in(NULL, fd);
+}
+
+int ina_fd_socket(int *holder, int family, int type)
+{
+	int fd, err;
+
+	take_lock();
+	fd = socket(family, type | SOCK_CLOEXEC, 0);
+	err = fd < 0 ? -errno : 0;
+	add(fd, holder);
+	drop_lock();
+	return err;
+}
+
+void *ina_fd_map(int fd, size_t bytes)
+{
+	void *memory;
+	int err;
+
+	take_lock();
+	memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	err = memory == MAP_FAILED || madvise(memory, bytes, MADV_DONTFORK) ?
+		      errno :
+		      0;
+	if (err && memory != MAP_FAILED)
+		munmap(memory, bytes);
+	drop_lock();
+	if (!err)
+		return memory;
+	errno = err;
+	return NULL;
 }
 
 void ina_fd_close(int *fd)
@@ -57,11 +111,11 @@ void ina_fd_close(int *fd)
 		return;
 	take_lock();
 	for (size_t i = 0; i < count; i++)
-		if (kept[i] == *fd)
+		if (kept[i].fd == *fd)
 			kept[i] = kept[--count];
 	close(*fd);
-	drop_lock();
 	*fd = -1;
+	drop_lock();
 }
 
 static int open_named(const char *kind, u64 number, bool listens)

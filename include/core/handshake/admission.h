@@ -1,182 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Rank 0's side of the handshake. handshake.h explains. */
-#ifndef INA_CORE_ADMISSION_H
-#define INA_CORE_ADMISSION_H
+/* Rank 0's side of the handshake: it admits ranks, and sends each its welcome. */
+#ifndef INA_CORE_HANDSHAKE_ADMISSION_H
+#define INA_CORE_HANDSHAKE_ADMISSION_H
 
 #include "proof.h"
 
-/* A rank that misses so many hellos yields its place to a new process. */
-#define INA_HELLOS_MISSED_MAX 10
+bool ina_refuse(struct ina_hdr *reply, u32 cause, u64 value);
 
-INA_INLINE void ina_admit(struct ina_handshake *hs,
-			  const struct ina_packet *packet,
-			  const struct ina_addr *from)
-{
-	u8 rank = packet->hdr.rank;
-
-	ina_ranks_add(&hs->present, rank);
-	hs->nonce_of[rank] = packet->hdr.token;
-	hs->peer[rank] = *from;
-	hs->payload = ina_min(hs->payload, packet->hello.payload);
-	if (ina_ranks_count(&hs->present) < hs->job.size)
-		return;
-	hs->unconfirmed = hs->present;
-	ina_ranks_remove(&hs->unconfirmed, 0);
-	ina_ranks_remove(&hs->unconfirmed, rank);
-	hs->polled = hs->unconfirmed;
-}
-
-INA_INLINE bool ina_refuse(struct ina_hdr *reply, u32 cause, u64 value)
-{
-	reply->type = INA_PKT_REFUSE;
-	reply->shape = cause;
-	reply->tag = value;
-	return true;
-}
-
-/*
- * Whether another process keeps @rank. While the job forms, the refusal says
- * when that one was last heard, and it is polled. If the time moves, it lives,
- * and the newcomer gives up.
+/**
+ * ina_handshake_take_hello() - handle a hello at rank 0
+ * @hs: this rank's handshake
+ * @packet: an intact hello
+ * @from: its source
+ * @reply: gets the header of the answer
+ * @now: the time, in nanoseconds
+ *
+ * Return: true if @reply is to be sent to @from, by ina_handshake_reply().
  */
-INA_INLINE bool ina_refuse_rival(struct ina_handshake *hs, u8 rank,
-				 struct ina_hdr *reply, u64 now)
-{
-	if (hs->agreed || !rank)
-		return ina_refuse(reply, INA_CAUSE_TAKEN, 0);
-	if (now >=
-	    hs->heard_at[rank] + INA_HELLOS_MISSED_MAX * ina_hello_gap_max(hs))
-		return false;
-	ina_ranks_add(&hs->polled, rank);
-	return ina_refuse(reply, INA_CAUSE_TAKEN, hs->heard_at[rank] ?: 1);
-}
+bool ina_handshake_take_hello(struct ina_handshake *hs,
+			      const struct ina_packet *packet,
+			      const struct ina_addr *from,
+			      struct ina_hdr *reply, u64 now);
 
-/* Takes a hello that has proved the key and brought the cookie back. */
-INA_INLINE bool ina_handshake_take_claim(struct ina_handshake *hs,
-					 const struct ina_packet *packet,
-					 const struct ina_addr *from,
-					 struct ina_hdr *reply, u64 now)
-{
-	u8 rank = packet->hdr.rank;
-	bool present = ina_ranks_has(&hs->present, rank);
-
-	if (packet->hello.size != hs->job.size || rank >= hs->job.size)
-		return ina_refuse(reply, INA_CAUSE_SIZE, hs->job.size);
-	if (!ina_payload_valid(packet->hello.payload))
-		return false;
-	if (!present || !rank || hs->nonce_of[rank] != packet->hdr.token) {
-		reply->ranks = ina_handshake_joined(hs);
-		if (present && ina_refuse_rival(hs, rank, reply, now))
-			return true;
-		ina_admit(hs, packet, from);
-	}
-	if (hs->agreed) {
-		hs->owed_parts[rank] = ina_peer_parts(hs) &
-				       ~packet->hello.parts;
-		ina_ranks_add(&hs->owed, rank);
-		return false;
-	}
-	hs->heard_at[rank] = now;
-	ina_ranks_remove(&hs->unconfirmed, rank);
-	reply->ranks = ina_handshake_joined(hs);
-	return true;
-}
-
-/* Returns true if @reply is to go back to @from, by ina_handshake_reply(). */
-INA_INLINE bool ina_handshake_take_hello(struct ina_handshake *hs,
-					 const struct ina_packet *packet,
-					 const struct ina_addr *from,
-					 struct ina_hdr *reply, u64 now)
-{
-	*reply = (struct ina_hdr){ .type = INA_PKT_WAIT,
-				   .seq = packet->hdr.seq,
-				   .token = packet->hdr.token,
-				   .tag = hs->nonce };
-	if (!ina_proof_valid(hs, packet, sizeof(packet->hello)))
-		return ina_refuse(reply, INA_CAUSE_KEY, 0);
-	return packet->hello.cookie != hs->nonce ||
-	       ina_handshake_take_claim(hs, packet, from, reply, now);
-}
-
+/**
+ * ina_is_key_refusal() - whether a packet refuses a hello for its key
+ * @hdr: of a handshake packet
+ *
+ * Return: true for the one answer that carries no proof.
+ */
 INA_INLINE bool ina_is_key_refusal(const struct ina_hdr *hdr)
 {
 	return hdr->type == INA_PKT_REFUSE && hdr->shape == INA_CAUSE_KEY;
 }
 
-/*
- * Writes @reply and returns its size, which is less than a hello's. A stranger
- * gets no proof, on which it could try keys.
+/**
+ * ina_handshake_reply() - write the answer to a hello
+ * @hs: this rank's handshake
+ * @reply: from ina_handshake_take_hello() or ina_handshake_take_version()
+ * @packet: gets the datagram
+ *
+ * A sender with the wrong key gets no proof, since it could use one to guess
+ * keys offline.
+ *
+ * Return: the size, which is less than a hello's, so that it amplifies nothing.
  */
-INA_INLINE u32 ina_handshake_reply(const struct ina_handshake *hs,
-				   const struct ina_hdr *reply,
-				   struct ina_packet *packet)
-{
-	packet->hdr = *reply;
-	if (reply->type == INA_PKT_VERSION || ina_is_key_refusal(reply))
-		return ina_packet_seal(packet, 0);
-	return ina_proof_seal(hs, packet, INA_PROOF_BYTES);
-}
+u32 ina_handshake_reply(const struct ina_handshake *hs,
+			const struct ina_hdr *reply, struct ina_packet *packet);
 
-INA_INLINE void ina_handshake_agree(struct ina_handshake *hs)
-{
-	ina_terms_make(&hs->terms, hs->job.size, hs->job.dedicated,
-		       hs->payload);
-	hs->terms.token = hs->token;
-	hs->terms.first_seq = hs->first_seq;
-	hs->agreed = true;
-	ina_ranks_clear(&hs->polled);
-	hs->owed = hs->present;
-	ina_ranks_remove(&hs->owed, 0);
-	for (u32 rank = 1; rank < hs->job.size; rank++)
-		hs->owed_parts[rank] = ina_peer_parts(hs);
-}
+/**
+ * ina_handshake_agree() - fix the job's parameters, and queue a welcome for each
+ *     rank
+ * @hs: rank 0's, once all ranks have joined
+ */
+void ina_handshake_agree(struct ina_handshake *hs);
 
-/* The parts with addresses that @rank is owed, and then the terms. */
-INA_INLINE u32 ina_handshake_welcome(struct ina_handshake *hs, u8 rank,
-				     struct ina_packet *packet)
-{
-	struct ina_welcome *welcome = &packet->welcome;
-	u32 owed = hs->owed_parts[rank];
-	u32 index = ina_count_bits(~owed & (owed - 1));
+/*
+ * Writes rank 0's next poll, welcome or refusal, and returns its size.
+ * hs->polled or hs->owed is not empty.
+ */
+u32 ina_admission_next(struct ina_handshake *hs, struct ina_packet *packet,
+		       u8 *to);
 
-	packet->hdr.type = INA_PKT_WELCOME;
-	if (!owed) {
-		ina_ranks_remove(&hs->owed, rank);
-		welcome->terms = hs->terms;
-		welcome->terms.token ^= ina_token_mask(hs, &packet->hdr);
-		return ina_proof_seal(hs, packet,
-				      INA_PROOF_BYTES + sizeof(welcome->terms));
-	}
-	hs->owed_parts[rank] &= owed - 1;
-	packet->hdr.shape = index + 1;
-	for (u32 i = 0; i < INA_PEERS_PER_PART; i++)
-		welcome->peers[i] = hs->peer[index * INA_PEERS_PER_PART + i];
-	return ina_proof_seal(hs, packet, sizeof(*welcome));
-}
-
-/* What rank 0 sends unasked. As ina_handshake_next(). */
-INA_INLINE u32 ina_admission_next(struct ina_handshake *hs,
-				  struct ina_packet *packet, u8 *to)
-{
-	bool polls = !ina_ranks_empty(&hs->polled);
-
-	if (!polls && ina_ranks_empty(&hs->owed))
-		return 0;
-	*to = polls ? ina_ranks_pop(&hs->polled) : ina_ranks_first(&hs->owed);
-	packet->hdr = (struct ina_hdr){ .type = INA_PKT_WAIT,
-					.seq = hs->id,
-					.token = hs->nonce_of[*to],
-					.tag = hs->nonce };
-	if (polls) {
-		packet->hdr.flags = INA_F_POLL;
-	} else if (hs->fault.cause) {
-		ina_ranks_remove(&hs->owed, *to);
-		ina_refuse(&packet->hdr, hs->fault.cause, hs->fault.value);
-		packet->hdr.rank = ina_ranks_first(&hs->fault.ranks);
-	} else {
-		return ina_handshake_welcome(hs, *to, packet);
-	}
-	return ina_proof_seal(hs, packet, INA_PROOF_BYTES);
-}
-
-#endif /* INA_CORE_ADMISSION_H */
+#endif /* INA_CORE_HANDSHAKE_ADMISSION_H */

@@ -9,34 +9,38 @@
  *				<-	wait (who has joined), until all have
  *				<-	wait (poll)
  *	hello			->	r still runs
- *				<-	welcome (terms), welcome (addresses)...
+ *				<-	welcome (parameters), welcome (addresses)...
  *
  * Each packet proves the key (proof.h), and a rank says nothing of itself until
  * rank 0 has done so. The cookie is rank 0's own nonce. Without it, a hello left
  * over from a dead run could take a rank's place. The poll keeps a rank that has
- * died meanwhile out of the terms, so that its restart can join.
+ * died meanwhile out of the job, so that its restart can join.
  *
- * Rank 0's side is in admission.h.
+ * handshake.c is the side of the joining ranks and admission.c that of rank 0.
+ * They share handshake_state.h, and parameters.h has what they agree on. Nothing
+ * here takes a lock: the owner of the flow serialises all calls.
+ *
+ * May use: core/transfer.
  */
-#ifndef INA_CORE_HANDSHAKE_H
-#define INA_CORE_HANDSHAKE_H
+#ifndef INA_CORE_HANDSHAKE_HANDSHAKE_H
+#define INA_CORE_HANDSHAKE_HANDSHAKE_H
 
 #include "admission.h"
 
-#define INA_ROOT_SILENCE_MIN (5000 * INA_MS)
+/**
+ * ina_handshake_start() - begin the handshake
+ * @hs: zeroed, apart from the members that the owner gives
+ * @timeout_ms: how long to wait for the other ranks
+ * @now: the time, in nanoseconds
+ */
+void ina_handshake_start(struct ina_handshake *hs, u32 timeout_ms, u64 now);
 
-INA_INLINE void ina_handshake_start(struct ina_handshake *hs, u32 timeout_ms,
-				    u64 now)
-{
-	hs->timeout_ms = timeout_ms;
-	hs->deadline = now + timeout_ms * INA_MS;
-	hs->peer[0] = hs->job.root;
-	hs->hello_at = now;
-	hs->hello_gap = INA_HELLO_GAP_MIN;
-	if (!hs->rank)
-		ina_ranks_add(&hs->present, 0);
-}
-
+/**
+ * ina_addr_is_loopback() - whether an address is in 127.0.0.0/8, or is ::1
+ * @addr: its port is ignored
+ *
+ * Return: true if it is.
+ */
 INA_INLINE bool ina_addr_is_loopback(const struct ina_addr *addr)
 {
 	const u32 *ip = (const u32 *)addr->ip;
@@ -46,252 +50,90 @@ INA_INLINE bool ina_addr_is_loopback(const struct ina_addr *addr)
 	return !ip[0] && !ip[1] && !ip[2] && ip[3] == 0x01000000;
 }
 
-/* For ranks that have agreed: whether all have rank 0's address, or loopback. */
-INA_INLINE bool ina_handshake_on_one_host(const struct ina_handshake *hs)
-{
-	for (u32 rank = 1; rank < hs->job.size; rank++)
-		if (!ina_addr_is_loopback(&hs->peer[rank]) &&
-		    memcmp(hs->peer[rank].ip, hs->job.root.ip,
-			   sizeof(hs->job.root.ip)))
-			return false;
-	return true;
-}
+/**
+ * ina_handshake_on_one_host() - whether all ranks run on rank 0's host
+ * @hs: a handshake that has agreed
+ *
+ * Return: true if every rank has rank 0's address or a loopback address.
+ */
+bool ina_handshake_on_one_host(const struct ina_handshake *hs);
 
-/* Whether it is a hello of another version, and not a damaged one of this. */
-INA_INLINE bool ina_handshake_is_foreign_hello(const struct ina_packet *packet,
-					       u32 size)
-{
-	if (packet->hdr.type == INA_PKT_HELLO ||
-	    packet->hdr.type % 16 != INA_PKT_HELLO % 16 ||
-	    size < sizeof(packet->hdr) + sizeof(packet->hello))
-		return false;
-	for (u32 i = 0; i < sizeof(packet->hello.version); i++)
-		if (packet->hello.version[i] == INA_WIRE_VERSION)
-			return false;
-	return true;
-}
+/**
+ * ina_handshake_take_version() - handle a datagram that may be of another wire
+ *     version
+ * @hs: this rank's handshake
+ * @packet: at least a header, and no valid packet of this version
+ * @size: of the datagram
+ * @from: its source
+ * @reply: gets the header of the answer
+ *
+ * A rank of version 1 cannot read the answer, but sends the job's number and key
+ * in the clear. If those match, rank 0 fails the job and names that rank.
+ *
+ * Return: true if @reply is to be sent to @from.
+ */
+bool ina_handshake_take_version(struct ina_handshake *hs,
+				const struct ina_packet *packet, u32 size,
+				const struct ina_addr *from,
+				struct ina_hdr *reply);
+
+/**
+ * ina_handshake_is_answer() - whether a packet is rank 0's answer to this rank
+ * @hs: this rank's handshake
+ * @packet: an intact handshake packet other than a hello
+ * @len: of its payload
+ *
+ * A refusal of the key carries no proof, so it is believed only until a rank 0
+ * that has the key has answered.
+ *
+ * Return: true if it can be believed.
+ */
+bool ina_handshake_is_answer(const struct ina_handshake *hs,
+			     const struct ina_packet *packet, u32 len);
+
+/**
+ * ina_handshake_take_answer() - handle a wait, a welcome or a refusal
+ * @hs: this rank's handshake
+ * @packet: has passed ina_handshake_is_answer()
+ * @len: of its payload
+ *
+ * Return: false if it is malformed.
+ */
+bool ina_handshake_take_answer(struct ina_handshake *hs,
+			       const struct ina_packet *packet, u32 len);
+
+/**
+ * ina_handshake_tick() - resend the hello, agree, or time out, as is due
+ * @hs: this rank's handshake
+ * @now: the time, in nanoseconds
+ *
+ * Return: when to call again, or INA_NEVER.
+ */
+u64 ina_handshake_tick(struct ina_handshake *hs, u64 now);
 
 /*
- * Takes a datagram of at least a header that is no packet of this version.
- * Returns true if @reply is to go back. A rank of version 1 cannot read that,
- * but sends the job's number and key as they are: then rank 0 fails for it.
+ * Writes a hello and returns its size. It names no rank or job until there is a
+ * cookie.
  */
-INA_INLINE bool ina_handshake_take_version(struct ina_handshake *hs,
-					   const struct ina_packet *packet,
-					   u32 size,
-					   const struct ina_addr *from,
-					   struct ina_hdr *reply)
-{
-	const struct ina_hdr *hdr = &packet->hdr;
-	bool forming = !hs->agreed && !hs->fault.cause;
+u32 ina_handshake_hello(struct ina_handshake *hs, struct ina_packet *packet);
 
-	if (hdr->type == INA_PKT_VERSION && hs->rank && forming &&
-	    !hs->cookie && hdr->token == hs->nonce &&
-	    hdr->shape != INA_WIRE_VERSION)
-		ina_handshake_fail_version(hs, 0, hdr->shape);
-	if (hs->rank || !ina_handshake_is_foreign_hello(packet, size))
-		return false;
-	*reply = (struct ina_hdr){ .type = INA_PKT_VERSION,
-				   .token = hdr->token,
-				   .shape = INA_WIRE_VERSION };
-	if (forming && hdr->seq == hs->id && hdr->rank < hs->job.size &&
-	    !ina_ranks_has(&hs->present, hdr->rank) &&
-	    ina_keys_equal(packet->hello.proof, hs->job.key)) {
-		hs->peer[hdr->rank] = *from;
-		ina_handshake_fail_version(hs, hdr->rank, hdr->type / 16);
-		hs->owed = hs->present;
-		ina_ranks_remove(&hs->owed, 0);
-	}
-	return true;
-}
-
-INA_INLINE void ina_handshake_take_peers(struct ina_handshake *hs,
-					 const struct ina_addr *peers,
-					 u32 first)
-{
-	for (u32 i = !first; i < INA_PEERS_PER_PART; i++) {
-		struct ina_addr *peer = &hs->peer[first + i];
-
-		*peer = peers[i];
-		/* Rank 0's loopback is, from here, rank 0's address. */
-		if (ina_addr_is_loopback(peer)) {
-			*peer = hs->job.root;
-			peer->port = peers[i].port;
-		}
-	}
-}
-
-INA_INLINE bool ina_handshake_take_welcome(struct ina_handshake *hs,
-					   const struct ina_packet *packet,
-					   u32 len)
-{
-	const struct ina_welcome *welcome = &packet->welcome;
-	u32 part = packet->hdr.shape, all = ina_peer_parts(hs) << 1 | 1;
-
-	if (part >= 32 || !(all >> part & 1) ||
-	    len != (part ? sizeof(*welcome) :
-			   INA_PROOF_BYTES + sizeof(welcome->terms)))
-		return false;
-	if (part) {
-		ina_handshake_take_peers(hs, welcome->peers,
-					 (part - 1) * INA_PEERS_PER_PART);
-	} else {
-		if (!ina_terms_valid(&welcome->terms, hs->job.size))
-			return false;
-		hs->terms = welcome->terms;
-		hs->terms.token ^= ina_token_mask(hs, &packet->hdr);
-	}
-	hs->parts |= 1U << part;
-	hs->agreed = hs->parts == all;
-	return true;
-}
-
-INA_INLINE bool ina_handshake_take_refusal(struct ina_handshake *hs,
-					   const struct ina_hdr *hdr)
-{
-	if (hdr->shape == INA_CAUSE_VERSION) {
-		ina_handshake_fail_version(hs, hdr->rank, hdr->tag);
-		return true;
-	}
-	if (hdr->shape < INA_CAUSE_KEY || hdr->shape > INA_CAUSE_TAKEN)
-		return false;
-	/* The process that has this rank may be dead: see ina_refuse_rival(). */
-	if (hdr->shape == INA_CAUSE_TAKEN && hdr->tag) {
-		hs->rival_heard_at = hs->rival_heard_at ?: hdr->tag;
-		hs->present = hdr->ranks;
-		hs->unanswered = 0;
-		if (hdr->tag == hs->rival_heard_at)
-			return true;
-	}
-	hs->fault.cause = hdr->shape;
-	hs->fault.value = hdr->shape == INA_CAUSE_SIZE ? hdr->tag : 0;
-	ina_ranks_add(&hs->fault.ranks, hs->rank);
-	return true;
-}
-
-/*
- * Whether a rank may believe an answer. A refusal of its key cannot be proved,
- * so it counts only until a rank 0 with that key has spoken.
+/**
+ * ina_handshake_next() - write the next handshake packet that is due
+ * @hs: this rank's handshake
+ * @packet: gets the datagram
+ * @to: gets the rank to send it to
+ *
+ * Return: its size, or 0 if there is none.
  */
-INA_INLINE bool ina_handshake_is_answer(const struct ina_handshake *hs,
-					const struct ina_packet *packet,
-					u32 len)
-{
-	if (!hs->rank || packet->hdr.token != hs->nonce)
-		return false;
-	return ina_is_key_refusal(&packet->hdr) ?
-		       !hs->cookie :
-		       ina_proof_valid(hs, packet, len);
-}
-
-/* Takes what ina_handshake_is_answer(). Returns false if it is malformed. */
-INA_INLINE bool ina_handshake_take_answer(struct ina_handshake *hs,
-					  const struct ina_packet *packet,
-					  u32 len)
-{
-	const struct ina_hdr *hdr = &packet->hdr;
-
-	if (hs->agreed || hs->fault.cause)
-		return true;
-	if (hdr->type == INA_PKT_WELCOME)
-		return hdr->tag == hs->cookie &&
-		       ina_handshake_take_welcome(hs, packet, len);
-	if (hdr->type == INA_PKT_REFUSE)
-		return ina_handshake_take_refusal(hs, hdr);
-	if (hs->cookie != hdr->tag) {
-		hs->cookie = hdr->tag;
-		hs->parts = 0;
-		hs->rival_heard_at = 0;
-		hs->hello_due = true;
-		ina_ranks_clear(&hs->present);
-	}
-	hs->hello_due |= !!(hdr->flags & INA_F_POLL);
-	if (!ina_ranks_empty(&hdr->ranks))
-		hs->present = hdr->ranks;
-	hs->unanswered = 0;
-	return true;
-}
-
-/*
- * Rank 0 may have started a little earlier, and so given up a little earlier.
- * After a longer silence, its last word on who has joined is out of date.
- */
-INA_INLINE bool ina_handshake_root_silent(const struct ina_handshake *hs)
-{
-	return ina_ranks_empty(&hs->present) ||
-	       hs->unanswered > ina_max(hs->timeout_ms * INA_MS / 2,
-					INA_ROOT_SILENCE_MIN);
-}
-
-INA_INLINE void ina_handshake_time_out(struct ina_handshake *hs)
-{
-	struct ina_fault *fault = &hs->fault;
-	struct ina_ranks joined = ina_handshake_joined(hs);
-
-	fault->cause = INA_CAUSE_ABSENT;
-	fault->value = hs->timeout_ms;
-	ina_ranks_fill(&fault->ranks, hs->job.size);
-	ina_ranks_drop(&fault->ranks, &joined);
-	ina_ranks_remove(&fault->ranks, hs->rank);
-	if (ina_handshake_root_silent(hs) || ina_ranks_empty(&fault->ranks)) {
-		fault->cause = INA_CAUSE_SILENT;
-		ina_ranks_fill(&fault->ranks, 1);
-	}
-}
-
-INA_INLINE u64 ina_handshake_tick(struct ina_handshake *hs, u64 now)
-{
-	if (hs->agreed || hs->fault.cause)
-		return INA_NEVER;
-	if (!hs->rank && ina_ranks_count(&hs->present) == hs->job.size &&
-	    ina_ranks_empty(&hs->unconfirmed)) {
-		ina_handshake_agree(hs);
-		return INA_NEVER;
-	}
-	if (now >= hs->deadline) {
-		ina_handshake_time_out(hs);
-		return INA_NEVER;
-	}
-	if (!hs->rank)
-		return hs->deadline;
-	if (now >= hs->hello_at) {
-		hs->hello_due = true;
-		hs->hello_at = now + hs->hello_gap;
-		hs->unanswered += hs->hello_gap;
-		hs->hello_gap =
-			ina_min(2 * hs->hello_gap, ina_hello_gap_max(hs));
-	}
-	return ina_min(hs->hello_at, hs->deadline);
-}
-
-INA_INLINE u32 ina_handshake_hello(struct ina_handshake *hs,
-				   struct ina_packet *packet)
-{
-	struct ina_hello *hello = &packet->hello;
-
-	hs->hello_due = false;
-	packet->hdr =
-		(struct ina_hdr){ .type = INA_PKT_HELLO, .token = hs->nonce };
-	*hello = (struct ina_hello){ .cookie = hs->cookie };
-	__builtin_memset(hello->version, INA_WIRE_VERSION,
-			 sizeof(hello->version));
-	if (hs->cookie) {
-		packet->hdr.rank = hs->rank;
-		packet->hdr.seq = hs->id;
-		hello->size = hs->job.size;
-		hello->payload = hs->payload;
-		hello->parts = hs->parts >> 1;
-	}
-	return ina_proof_seal(hs, packet, sizeof(*hello));
-}
-
-/* Writes the next packet and returns its size, or 0 if there is none. */
 INA_INLINE u32 ina_handshake_next(struct ina_handshake *hs,
 				  struct ina_packet *packet, u8 *to)
 {
 	*to = 0;
-	return hs->hello_due ? ina_handshake_hello(hs, packet) :
-			       ina_admission_next(hs, packet, to);
+	if (hs->hello_due)
+		return ina_handshake_hello(hs, packet);
+	if (ina_ranks_empty(&hs->polled) && ina_ranks_empty(&hs->owed))
+		return 0;
+	return ina_admission_next(hs, packet, to);
 }
 
-#endif /* INA_CORE_HANDSHAKE_H */
+#endif /* INA_CORE_HANDSHAKE_HANDSHAKE_H */

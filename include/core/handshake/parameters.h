@@ -1,48 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The terms of a job, which rank 0 makes and the other ranks check. */
+/* A job's agreed parameters, which rank 0 chooses and the other ranks check. */
 #ifndef INA_CORE_HANDSHAKE_PARAMETERS_H
 #define INA_CORE_HANDSHAKE_PARAMETERS_H
 
 #include <core/transfer/flow.h>
 
-/* The dedicated reducers take turns, or else all ranks. */
-INA_INLINE void ina_terms_make(struct ina_terms *terms, u32 size, u32 dedicated,
-			       u32 payload)
-{
-	u32 reducers = dedicated ?: size;
+/**
+ * ina_terms_make() - choose a job's parameters, other than token and first
+ *     sequence number
+ * @terms: gets them
+ * @size: the number of ranks
+ * @dedicated: how many ranks only reduce; with 0, all ranks take turns as
+ *     reducer
+ * @payload: bytes in a full fragment
+ */
+void ina_terms_make(struct ina_terms *terms, u32 size, u32 dedicated,
+		    u32 payload);
 
-	terms->size = size;
-	terms->dedicated = dedicated;
-	terms->payload = payload;
-	terms->blocks = (struct ina_blocks){ .fragments = 1 };
-	terms->window = INA_WINDOW_MAX;
-	while (2 * terms->window * payload > INA_STORE_BYTES)
-		terms->window /= 2;
-	terms->columns = INA_COLUMNS_MAX / reducers * reducers;
-	for (u32 i = 0; i < terms->columns; i++)
-		terms->reducer[i] = size - reducers + i % reducers;
-}
+bool ina_payload_valid(u32 payload);
 
-INA_INLINE bool ina_payload_valid(u32 payload)
-{
-	return payload >= INA_PAYLOAD_MIN && payload <= INA_PAYLOAD_MAX &&
-	       !(payload % INA_GRANULE);
-}
-
-/* Every index and offset in the core rests on this. */
-INA_INLINE bool ina_terms_valid(const struct ina_terms *terms, u32 size)
-{
-	if (terms->size != size || terms->dedicated >= size ||
-	    !ina_payload_valid(terms->payload) || !terms->blocks.fragments ||
-	    ina_count_bits(terms->window) != 1 ||
-	    terms->window > INA_WINDOW_MAX ||
-	    2 * terms->window * terms->payload > INA_STORE_BYTES ||
-	    !terms->columns || terms->columns > INA_COLUMNS_MAX)
-		return false;
-	for (u32 i = 0; i < terms->columns; i++)
-		if (terms->reducer[i] >= size)
-			return false;
-	return true;
-}
+/**
+ * ina_terms_valid() - check parameters that come from outside
+ * @terms: untrusted
+ * @size: the number of ranks that they must be for
+ *
+ * The bounds of every index and offset in the core depend on this check.
+ *
+ * Return: true if they are safe to use.
+ */
+bool ina_terms_valid(const struct ina_terms *terms, u32 size);
 
 #endif /* INA_CORE_HANDSHAKE_PARAMETERS_H */

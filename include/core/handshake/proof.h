@@ -4,79 +4,48 @@
  * begins with a MAC of the job's number and of all else in the packet. Nonces
  * make it fresh, and its type gives its direction.
  */
-#ifndef INA_CORE_PROOF_H
-#define INA_CORE_PROOF_H
+#ifndef INA_CORE_HANDSHAKE_PROOF_H
+#define INA_CORE_HANDSHAKE_PROOF_H
 
 #include <core/blake2s.h>
 #include "handshake_state.h"
 
-/* In constant time. */
-INA_INLINE bool ina_keys_equal(const u8 *a, const u8 *b)
-{
-	u8 differ = 0;
+/**
+ * ina_keys_equal() - compare two keys or proofs in constant time
+ * @a: INA_KEY_BYTES long
+ * @b: as long
+ *
+ * Return: true if they are equal.
+ */
+bool ina_keys_equal(const u8 *a, const u8 *b);
 
-	for (u32 i = 0; i < INA_KEY_BYTES; i++)
-		differ |= a[i] ^ b[i];
-	return !differ;
-}
+/**
+ * ina_proof_seal() - write a handshake packet's proof and checksum
+ * @hs: has the key and the job's number
+ * @packet: complete but for those two
+ * @len: of its payload, which includes the proof
+ *
+ * Return: the size of the datagram.
+ */
+u32 ina_proof_seal(const struct ina_handshake *hs, struct ina_packet *packet,
+		   u32 len);
 
-/* @purpose is a packet's type, or 0 for the token's mask. */
-INA_INLINE void ina_mac_start(struct ina_blake2s *mac,
-			      const struct ina_handshake *hs, u32 purpose)
-{
-	const u32 context[] = { purpose, hs->id };
+/**
+ * ina_proof_valid() - check that a packet's sender has the job's key
+ * @hs: has the key and the job's number
+ * @packet: a handshake packet
+ * @len: of its payload
+ *
+ * Return: true if its proof is right.
+ */
+bool ina_proof_valid(const struct ina_handshake *hs,
+		     const struct ina_packet *packet, u32 len);
 
-	ina_blake2s_start(mac, INA_PROOF_BYTES, hs->job.key, INA_KEY_BYTES);
-	ina_blake2s_add(mac, context, sizeof(context));
-}
+/*
+ * The mask that a welcome's token is XORed with. Only holders of the key can
+ * compute it.
+ */
+u64 ina_token_mask(const struct ina_handshake *hs,
+		   const struct ina_hdr *welcome);
 
-/* @len is at least INA_PROOF_BYTES. */
-INA_INLINE void ina_proof_make(const struct ina_handshake *hs,
-			       const struct ina_packet *packet, u32 len,
-			       u8 proof[INA_PROOF_BYTES])
-{
-	struct ina_hdr hdr = packet->hdr;
-	struct ina_blake2s mac;
-
-	hdr.check = 0;
-	ina_mac_start(&mac, hs, hdr.type);
-	ina_blake2s_add(&mac, &hdr, sizeof(hdr));
-	ina_blake2s_add(&mac, (const u8 *)packet->payload + INA_PROOF_BYTES,
-			len - INA_PROOF_BYTES);
-	ina_blake2s_end(&mac, proof);
-}
-
-/* As ina_packet_seal(), after writing the proof. */
-INA_INLINE u32 ina_proof_seal(const struct ina_handshake *hs,
-			      struct ina_packet *packet, u32 len)
-{
-	ina_proof_make(hs, packet, len, packet->proof);
-	return ina_packet_seal(packet, len);
-}
-
-INA_INLINE bool ina_proof_valid(const struct ina_handshake *hs,
-				const struct ina_packet *packet, u32 len)
-{
-	u8 proof[INA_PROOF_BYTES];
-
-	if (len < sizeof(proof))
-		return false;
-	ina_proof_make(hs, packet, len, proof);
-	return ina_keys_equal(proof, packet->proof);
-}
-
-/* A welcome holds the token exclusive-or this, which takes the key to know. */
-INA_INLINE u64 ina_token_mask(const struct ina_handshake *hs,
-			      const struct ina_hdr *welcome)
-{
-	const u64 nonces[] = { welcome->token, welcome->tag };
-	u64 mask[INA_PROOF_BYTES / sizeof(u64)];
-	struct ina_blake2s mac;
-
-	ina_mac_start(&mac, hs, 0);
-	ina_blake2s_add(&mac, nonces, sizeof(nonces));
-	ina_blake2s_end(&mac, mask);
-	return mask[0];
-}
-
-#endif /* INA_CORE_PROOF_H */
+#endif /* INA_CORE_HANDSHAKE_PROOF_H */

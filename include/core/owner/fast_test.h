@@ -1,114 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An owner's part in the tests of fast paths: its own, and other ranks'. */
-#ifndef INA_CORE_FAST_TEST_H
-#define INA_CORE_FAST_TEST_H
+/*
+ * Tests that XDP's frames get through, since a driver can drop them silently.
+ * The owner sends a request, another rank echoes it, XDP reflects the echo, and
+ * that rank confirms it. Each owner also answers other ranks' tests.
+ */
+#ifndef INA_CORE_OWNER_FAST_TEST_H
+#define INA_CORE_OWNER_FAST_TEST_H
 
 #include <core/transfer/fast_path.h>
 #include "state.h"
 
-/* The next rank on another host: what comes by loopback never meets XDP. */
-INA_INLINE void ina_fast_next_peer(struct ina_host *host)
-{
-	struct ina_fast *fast = &host->memory->flow.fast;
-	const struct ina_addr *peer = host->hs.peer;
-	u32 size = host->hs.terms.size;
+/**
+ * ina_fast_due() - when the next test is due
+ * @flow: the flow, under its lock
+ *
+ * Return: the time, or INA_NEVER. An idle flow soon stops repeating a failed
+ * test.
+ */
+u64 ina_fast_due(const struct ina_flow *flow);
 
-	for (u32 i = 0; i < size; i++) {
-		fast->peer = (fast->peer + 1) % size;
-		if (memcmp(peer[fast->peer].ip, peer[(u8)host->hs.rank].ip,
-			   sizeof(peer->ip)))
-			return;
-	}
-	fast->peer = (host->hs.rank + 1) % size;
-}
+/**
+ * ina_fast_tick() - begin a test if one is due
+ * @host: the owner's state of the flow
+ * @now: the time, in nanoseconds
+ *
+ * Return: when to call again.
+ */
+u64 ina_fast_tick(struct ina_host *host, u64 now);
 
-/* A peer that sends no echo says nothing about the fast path. */
-INA_INLINE void ina_fast_judge_unconfirmed(struct ina_fast *fast)
-{
-	if (fast->reflected != fast->serial && fast->passed_up != fast->serial)
-		return;
-	fast->unseen = fast->reflected != fast->serial;
-	if (++fast->failures >= INA_FAST_FAILURES)
-		fast->state = INA_FAST_DROPPED;
-}
+/**
+ * ina_fast_take() - handle a packet of a test
+ * @flow: the flow, under its lock
+ * @hdr: intact, of INA_PKT_TEST, and from another rank of the job
+ * @len: of its payload
+ */
+void ina_fast_take(struct ina_flow *flow, const struct ina_hdr *hdr, u32 len);
 
-/* When the next test is due. An idle flow soon stops repeating one. */
-INA_INLINE u64 ina_fast_due(const struct ina_flow *flow)
-{
-	const struct ina_fast *fast = &flow->fast;
-	bool gives_up = fast->state == INA_FAST_DROPPED ||
-			fast->serial - fast->confirmed > 2 * INA_FAST_FAILURES;
-
-	if (!fast->state || !flow->control.met_at ||
-	    flow->state > INA_STATE_OPEN || (gives_up && !ina_flow_busy(flow)))
-		return INA_NEVER;
-	if (fast->state != INA_FAST_PROVEN)
-		return fast->test_at;
-	if (!fast->unconfirmed_at)
-		return INA_NEVER;
-	return ina_max(fast->unconfirmed_at + INA_FAST_RENEWAL, fast->test_at);
-}
-
-/* Returns when to call again. */
-INA_INLINE u64 ina_fast_tick(struct ina_host *host, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	struct ina_fast *fast = &flow->fast;
-	u32 tries = fast->serial - fast->confirmed;
-
-	if (now < ina_fast_due(flow))
-		return ina_fast_due(flow);
-	if (tries)
-		ina_fast_judge_unconfirmed(fast);
-	if (tries || !fast->serial)
-		ina_fast_next_peer(host);
-	fast->serial++;
-	fast->owes_request = true;
-	fast->test_at =
-		now + (fast->state == INA_FAST_DROPPED ?
-			       INA_FAST_RECOVERY :
-			       ina_min(INA_FAST_RETRY << ina_min(tries, 8),
-				       INA_FAST_RENEWAL));
-	return ina_fast_due(flow);
-}
-
-INA_INLINE void ina_fast_take_confirmation(struct ina_fast *fast, u32 serial)
-{
-	if (!fast->state || !ina_before(fast->confirmed, serial) ||
-	    ina_before(fast->serial, serial))
-		return;
-	fast->state = INA_FAST_PROVEN;
-	fast->confirmed = fast->serial;
-	fast->unconfirmed_at = 0;
-	fast->failures = 0;
-	fast->test_at = 0;
-}
-
-/* @hdr is intact, of INA_PKT_TEST, and from another rank of the job. */
-INA_INLINE void ina_fast_take(struct ina_flow *flow, const struct ina_hdr *hdr,
-			      u32 len)
-{
-	struct ina_fast *fast = &flow->fast;
-
-	if (hdr->shape == INA_TEST_REQUEST)
-		fast->answer = (struct ina_fast_answer){ hdr->seq, len,
-							 INA_TEST_ECHO,
-							 hdr->rank };
-	else if (hdr->shape == INA_TEST_REFLECTION)
-		fast->answer = (struct ina_fast_answer){ hdr->seq, 0,
-							 INA_TEST_CONFIRMATION,
-							 hdr->rank };
-	else if (hdr->shape == INA_TEST_ECHO)
-		fast->passed_up = hdr->seq;
-	else if (hdr->shape == INA_TEST_CONFIRMATION)
-		ina_fast_take_confirmation(fast, hdr->seq);
-	else
-		flow->count.malformed++;
-}
-
-/*
- * The next packet of a test that is owed; its payload is zeros. A first test is
- * of full size, since a driver may fail only at frames of several buffers.
+/**
+ * ina_fast_next() - describe the next packet of a test that is due
+ * @host: the owner's state of the flow
+ * @out: gets its header, length and destination; the payload is zeros
+ *
+ * The first test is of full size, since a driver may fail only on frames of
+ * several buffers.
+ *
+ * Return: false if there is none.
  */
 INA_INLINE bool ina_fast_next(struct ina_host *host, struct ina_out *out)
 {
@@ -134,4 +70,4 @@ INA_INLINE bool ina_fast_next(struct ina_host *host, struct ina_out *out)
 	return true;
 }
 
-#endif /* INA_CORE_FAST_TEST_H */
+#endif /* INA_CORE_OWNER_FAST_TEST_H */

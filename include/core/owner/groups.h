@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * How a job agrees on its layout, and how its switches learn it.
+ * How a job agrees on its layout, the order in which it adds floats, and how its
+ * switches learn it.
  *
- * Before a flow opens, it gets a ping of full size from every other rank. That
- * holds the groups which the rank's config puts it in, so all ranks make the
- * same layout, and it lasts as long as the job. Each rank sends it to the
- * endpoints that it uses, and again to any that has lost it.
+ * Before a flow opens, it gets a full-size ping from every other rank, whose
+ * payload is a struct ina_greeting. That holds the groups which the rank's
+ * config puts it in, so all ranks compute the same layout, and it lasts as long
+ * as the job. Each rank sends it to the endpoints that it uses, and again to any
+ * that has lost it.
  */
-#ifndef INA_CORE_GROUPS_H
-#define INA_CORE_GROUPS_H
+#ifndef INA_CORE_OWNER_GROUPS_H
+#define INA_CORE_OWNER_GROUPS_H
 
 #include "shares.h"
 #include <core/owner/spread/meter.h>
@@ -17,126 +19,39 @@
 _Static_assert(sizeof(struct ina_greeting) <= INA_PAYLOAD_MIN,
 	       "a greeting fits any MTU");
 
-/* Rank 0's routes say whether the job's first messages go direct. */
-INA_INLINE void ina_groups_begin_direct(struct ina_host *host, bool direct)
-{
-	host->hs.terms.blocks.direct = direct;
-	host->memory->flow.terms.blocks.direct = direct;
-	host->memory->flow.shares.wanted_blocks.direct = direct;
-}
+/* Fixes what this rank's greetings say, before it sends the first. */
+void ina_groups_freeze(struct ina_host *host);
 
-/* From its first packet on, a rank cannot change what it tells the others. */
-INA_INLINE void ina_groups_tell(struct ina_host *host)
-{
-	struct ina_flow *flow = &host->memory->flow;
+/* Writes the payload of a full-size ping. */
+void ina_groups_greet(const struct ina_host *host,
+		      struct ina_greeting *greeting);
 
-	host->told = true;
-	if (flow->shares.wants)
-		memcpy(flow->terms.reducer, flow->shares.wanted,
-		       INA_COLUMNS_MAX);
-	flow->shares.wants = false;
-	if (!flow->rank)
-		ina_groups_begin_direct(host,
-					ina_route_mostly_direct(flow, false));
-}
-
-INA_INLINE void ina_groups_greet(const struct ina_host *host,
-				 struct ina_greeting *greeting)
-{
-	ina_spread_greet(host, &greeting->endpoints);
-	greeting->direct = host->memory->flow.terms.blocks.direct;
-	greeting->labels = host->labels[host->memory->flow.rank];
-	memcpy(greeting->reducer, host->memory->flow.terms.reducer,
-	       INA_COLUMNS_MAX);
-}
-
-/* False if the ping @packet is of full size and its payload makes no sense. */
-INA_INLINE bool ina_groups_take_greeting(struct ina_host *host,
-					 const struct ina_packet *packet,
-					 u32 len)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	u8 rank = packet->hdr.rank;
-
-	if (!len || host->has_layout || !ina_ranks_has(&flow->others, rank))
-		return true;
-	if (len < sizeof(packet->greeting) ||
-	    !ina_spread_list_valid(&packet->greeting.endpoints) ||
-	    !ina_reducers_valid(packet->greeting.reducer, flow->terms.size))
-		return false;
-	host->labels[rank] = packet->greeting.labels;
-	ina_spread_take_greeting(host, rank, &packet->greeting.endpoints);
-	if (rank)
-		return true;
-	memcpy(flow->terms.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);
-	ina_groups_begin_direct(host, packet->greeting.direct);
-	return true;
-}
-
-/* Whether the ranks that name any group all name the same. */
-INA_INLINE bool ina_groups_are_one(const struct ina_labels *labels, u32 ranks)
-{
-	const struct ina_labels *first = NULL;
-
-	for (u32 rank = 0; rank < ranks; rank++) {
-		if (!labels[rank].of[0])
-			continue;
-		first = first ?: &labels[rank];
-		if (memcmp(first, &labels[rank], sizeof(*first)))
-			return false;
-	}
-	return true;
-}
+/*
+ * Records the greeting in the ping @packet, if it has one. False if that is
+ * malformed.
+ */
+bool ina_groups_take_greeting(struct ina_host *host,
+			      const struct ina_packet *packet, u32 len);
 
 /* Makes the layout, once every rank has been heard. */
-INA_INLINE void ina_groups_agree(struct ina_host *host, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	u32 ranks = ina_host_senders(host);
-	struct ina_labels own = host->labels[flow->rank];
+void ina_groups_agree(struct ina_host *host, u64 now);
 
-	if (host->has_layout || !ina_ranks_empty(&flow->control.pending))
-		return;
-	/* One switch gives the same bits as none, whichever hosts list it. */
-	if (ina_groups_are_one(host->labels, ranks))
-		memset(host->labels, 0, sizeof(host->labels));
-	ina_layout_make(&host->layout, host->labels, ranks);
-	host->labels[flow->rank] = own;
-	host->has_layout = true;
-	/* A dedicated reducer may have had all of a fragment before that. */
-	for (u32 i = 0; flow->stage.used && i < ina_flow_entries(flow); i++)
-		if (ina_entry(flow, i)->staged)
-			ina_stage_finish(host, ina_entry(flow, i)->seq, now);
-}
+/* Queues the layout for each endpoint that has come up. */
+void ina_groups_tick(struct ina_host *host);
 
-/* Owes the layout to each endpoint that has begun to work. */
-INA_INLINE void ina_groups_tick(struct ina_host *host)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	u32 up = 0;
+/* Queues the layout for the endpoint at @from, which has asked for it. */
+void ina_groups_take_request(struct ina_host *host,
+			     const struct ina_addr *from);
 
-	for (u32 way = 1; way <= ina_flow_endpoints(flow); way++)
-		if (!ina_ranks_empty(&ina_endpoint(flow, way)->reach))
-			up |= 1U << way;
-	host->layout_owed |= up & ~host->layout_told;
-	host->layout_told = up;
-}
-
-/* An endpoint at @from lacks the layout. */
-INA_INLINE void ina_groups_take_request(struct ina_host *host,
-					const struct ina_addr *from)
-{
-	for (u32 i = 0; i < ina_flow_endpoints(&host->memory->flow); i++)
-		if (!memcmp(ina_wrap(host->endpoint, i), from, sizeof(*from)))
-			host->layout_owed |= 2U << i;
-}
-
-/* The next control packet that the owner's state, not the flow's, calls for. */
+/*
+ * Describes in @out the next packet about endpoints or the layout. False if none
+ * is due.
+ */
 INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out)
 {
 	u32 owed = host->layout_owed;
 
-	if (ina_spread_next_terms(host, out) || ina_meter_next(host, out))
+	if (ina_spread_next_update(host, out) || ina_meter_next(host, out))
 		return true;
 	if (!owed || !host->has_layout)
 		return false;
@@ -148,4 +63,4 @@ INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out)
 	return true;
 }
 
-#endif /* INA_CORE_GROUPS_H */
+#endif /* INA_CORE_OWNER_GROUPS_H */

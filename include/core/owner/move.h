@@ -1,27 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * An owner's work on payloads. The core names a fragment's bytes by their place
- * in the ring. A message that was posted with buffers of its own has them at
- * the same distance from the start of those, and without padding.
+ * Copying and merging payloads for an owner. The core names a fragment's bytes
+ * by their offset in the flow's memory. If a message was posted with the
+ * caller's own buffers, its bytes lie at the same offset from the start of those
+ * as from the start of the ring, and have no padding.
  */
-#ifndef INA_CORE_MOVE_H
-#define INA_CORE_MOVE_H
+#ifndef INA_CORE_OWNER_MOVE_H
+#define INA_CORE_OWNER_MOVE_H
 
 #include "state.h"
 #include <core/stream.h>
 
-/* A result with so much still to follow it would not stay in the cache. */
+/* With this many bytes still to come, results are stored past the CPU's cache. */
 #define INA_STREAM_BYTES (2 << 20)
 
-/* @len, which comes from the flow, as a length that a payload can have. */
+/*
+ * Clamps @len, which comes from the flow and is untrusted, to a valid payload
+ * length.
+ */
 INA_INLINE u32 ina_host_len(const struct ina_host *host, u32 len)
 {
 	return ina_at_most(len, host->hs.terms.payload) & -INA_GRANULE;
 }
 
-/*
- * The ina_host_len() @len bytes at @at, which comes from the flow. A place that
- * is not in the store, the staged floats or the ring becomes one that is.
+/**
+ * ina_memory_at() - turn an offset in the flow's memory into a pointer
+ * @host: the owner's state of the flow
+ * @at: untrusted; clamped to the result store, the staged floats and the ring
+ * @len: bytes to be accessed, from ina_host_len()
+ *
+ * Return: a pointer to @len accessible bytes.
  */
 INA_INLINE u64 *ina_memory_at(const struct ina_host *host, u32 at, u32 len)
 {
@@ -68,7 +76,10 @@ INA_INLINE const void *ina_buffer_read(struct ina_host *host, u32 seq,
 	return spare;
 }
 
-/* This rank's contribution to @seq, which has the place @at. */
+/*
+ * This rank's contribution to @seq, at offset @at. @spare is room for a padded
+ * copy.
+ */
 INA_INLINE const void *ina_message_source(struct ina_host *host, u32 seq,
 					  u32 at, u32 len, void *spare)
 {
@@ -79,7 +90,7 @@ INA_INLINE const void *ina_message_source(struct ina_host *host, u32 seq,
 	return ina_buffer_read(host, seq, buffers->send, at, len, spare);
 }
 
-/* Puts @seq's result in its place @at. */
+/* Stores the result of @seq at offset @at, in the ring or in the caller's buffer. */
 INA_INLINE void ina_message_write(struct ina_host *host, u32 seq, u32 at,
 				  const void *result, u32 len)
 {
@@ -109,6 +120,12 @@ INA_INLINE const void *ina_out_payload(struct ina_host *host,
 			       out->at, out->len, spare);
 }
 
+/**
+ * ina_host_move_own() - copy or merge this rank's own contribution, or deliver a
+ *     result
+ * @host: the owner's state of the flow
+ * @move: what the transfer code has asked for; untrusted
+ */
 INA_INLINE void ina_host_move_own(struct ina_host *host,
 				  const struct ina_move *move)
 {
@@ -131,6 +148,13 @@ INA_INLINE void ina_host_move_own(struct ina_host *host,
 		ina_message_write(host, move->seq, move->own_at, at, len);
 }
 
+/**
+ * ina_host_move() - store or merge a received payload, and then do
+ *     ina_host_move_own()
+ * @host: the owner's state of the flow
+ * @move: what ina_transfer_take() has asked for; untrusted
+ * @payload: of the received packet
+ */
 INA_INLINE void ina_host_move(struct ina_host *host,
 			      const struct ina_move *move, const u64 *payload)
 {
@@ -150,4 +174,4 @@ INA_INLINE void ina_host_move(struct ina_host *host,
 	ina_host_move_own(host, move);
 }
 
-#endif /* INA_CORE_MOVE_H */
+#endif /* INA_CORE_OWNER_MOVE_H */

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An owner's work that needs no packet, and the datagrams that it sends. */
-#ifndef INA_CORE_OUTPUT_H
-#define INA_CORE_OUTPUT_H
+/* The datagrams that an owner sends, and the work that precedes each. */
+#ifndef INA_CORE_OWNER_OUTPUT_H
+#define INA_CORE_OWNER_OUTPUT_H
 
 #include "periodic.h"
 
-/* An owner does so many steps that need no packet at a stretch. */
+/*
+ * Limit on the steps of local work in one call, which bounds the time under the
+ * lock.
+ */
 #define INA_STEPS_MAX (4 * INA_POSTED_MAX)
 
-/* False if the steps have run out, and the timer is to bring the rest. */
+/*
+ * Does the work that waits for no packet, and the timers that are due. Returns
+ * false if it stopped at INA_STEPS_MAX; the timer is then due at once.
+ */
 INA_INLINE bool ina_host_catch_up(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
@@ -31,6 +37,13 @@ INA_INLINE bool ina_host_catch_up(struct ina_host *host, u64 now)
 	return steps < INA_STEPS_MAX;
 }
 
+/**
+ * ina_host_destination() - where a packet goes
+ * @host: the owner's state of the flow
+ * @out: describes the packet
+ *
+ * Return: the address of its endpoint, or of its rank if it goes direct.
+ */
 INA_INLINE const struct ina_addr *
 ina_host_destination(const struct ina_host *host, const struct ina_out *out)
 {
@@ -58,7 +71,10 @@ INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
 	       ina_out_is_resend(out) || !ina_block_waits(flow);
 }
 
-/* Makes @out, which comes from the flow, a packet that this owner may send. */
+/*
+ * Forces the token and the length of @out, which comes from the flow and is
+ * untrusted.
+ */
 INA_INLINE void ina_host_bound(const struct ina_host *host, struct ina_out *out)
 {
 	out->hdr.token = host->hs.terms.token;
@@ -116,9 +132,16 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 	return ina_host_write(host, &out, packet, to);
 }
 
-/*
- * Whether the datagram that ina_host_output() has just written is due to one
- * more rank, at @to. If a driver does not ask, it is written again for each.
+/**
+ * ina_host_output_again() - the next rank to get the result that was just written
+ * @host: the owner's state of the flow
+ * @packet: from the last ina_host_output()
+ * @to: gets the rank's address
+ *
+ * Optional. If a driver does not call it, the result is written anew for each
+ * rank.
+ *
+ * Return: true if @packet is to be sent to @to as well.
  */
 INA_INLINE bool ina_host_output_again(struct ina_host *host,
 				      const struct ina_packet *packet,
@@ -145,16 +168,25 @@ INA_INLINE bool ina_host_output_again(struct ina_host *host,
 	return true;
 }
 
-/* The largest datagram that ina_host_output() may write now. */
+/**
+ * ina_host_output_max() - the room that ina_host_output() needs
+ * @host: the owner's state of the flow
+ *
+ * Return: the size of the largest datagram that it may write now.
+ */
 INA_INLINE u32 ina_host_output_max(const struct ina_host *host)
 {
 	return sizeof(struct ina_hdr) +
 	       (host->memory ? host->hs.terms.payload : INA_PAYLOAD_MIN);
 }
 
-/*
- * All of ina_host_output() but the datagram, for a driver that has no room for
- * one. Returns whether one could have followed.
+/**
+ * ina_host_keep_time() - run the timers without sending, when the driver has no
+ *     room
+ * @host: the owner's state of the flow
+ * @now: the time, in nanoseconds
+ *
+ * Return: false if local work remains, so that no datagram could have followed.
  */
 INA_INLINE bool ina_host_keep_time(struct ina_host *host, u64 now)
 {
@@ -169,7 +201,15 @@ INA_INLINE bool ina_host_keep_time(struct ina_host *host, u64 now)
 	return settled;
 }
 
-/* Writes the next datagram and returns its size, or 0 if there is none. */
+/**
+ * ina_host_output() - write the next datagram that is due
+ * @host: the owner's state of the flow
+ * @packet: room for ina_host_output_max() bytes
+ * @to: gets its destination
+ * @now: the time, in nanoseconds
+ *
+ * Return: its size, or 0 if there is none.
+ */
 INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
 			       struct ina_addr *to, u64 now)
 {
@@ -192,4 +232,4 @@ INA_INLINE u32 ina_host_output(struct ina_host *host, struct ina_packet *packet,
 	return ina_host_flow_output(host, packet, to, now);
 }
 
-#endif /* INA_CORE_OUTPUT_H */
+#endif /* INA_CORE_OWNER_OUTPUT_H */

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What an owner keeps of a flow, and may ask of it. host.h gives the order. */
-#ifndef INA_CORE_OWNER_H
-#define INA_CORE_OWNER_H
+/*
+ * A driver's calls on a flow, other than input and output. host.h gives their
+ * order and locking.
+ */
+#ifndef INA_CORE_OWNER_OWNER_H
+#define INA_CORE_OWNER_OWNER_H
 
 #include "info.h"
 #include "phase.h"
@@ -9,16 +12,51 @@
 #include <core/owner/spread/agree.h>
 #include "stage.h"
 
+/* Random numbers for one handshake, from the driver's secure generator. */
+struct ina_host_entropy {
+	u64 nonce, token;
+	u32 first_seq;
+};
+
+/* A flow's routes, as inad or an administrator gives them. */
+struct ina_host_routes {
+	const struct ina_addr *endpoint;
+	u32 endpoints; /* at most INA_ENDPOINTS_MAX */
+	const u32 *capacity; /* for ina_host_spread(); NULL to use @route */
+	const u8 *route; /* for ina_host_route(), with @by_reducer */
+	bool by_reducer;
+	const u8 *back; /* for ina_route_set_back() */
+	const struct ina_layout *groups; /* for ina_host_group() */
+};
+
+/**
+ * ina_memory_bytes() - how much memory a flow needs
+ * @ring_bytes: the size of its ring
+ *
+ * Return: the size of a struct ina_memory up to the end of that ring.
+ */
 INA_INLINE size_t ina_memory_bytes(u32 ring_bytes)
 {
 	return (size_t)INA_RING_AT + ring_bytes;
 }
 
+/**
+ * ina_host_counters() - a flow's counters, before or after it has started
+ * @host: the owner's state of the flow
+ *
+ * Return: the counters in use.
+ */
 INA_INLINE struct ina_counters *ina_host_counters(struct ina_host *host)
 {
 	return host->memory ? &host->memory->flow.count : &host->early;
 }
 
+/**
+ * ina_host_state() - a flow's state, before or after it has started
+ * @host: the owner's state of the flow
+ *
+ * Return: an enum ina_state; untrusted if the memory is shared.
+ */
 INA_INLINE u32 ina_host_state(const struct ina_host *host)
 {
 	if (host->memory)
@@ -26,169 +64,159 @@ INA_INLINE u32 ina_host_state(const struct ina_host *host)
 	return host->hs.fault.cause ? INA_STATE_FAILED : INA_STATE_CONNECTING;
 }
 
-/* Meaningful in INA_STATE_FAILED. */
+/**
+ * ina_host_fault() - why a flow has failed
+ * @host: the owner's state of the flow
+ *
+ * Return: the fault, which is meaningful in INA_STATE_FAILED.
+ */
 INA_INLINE const struct ina_fault *ina_host_fault(const struct ina_host *host)
 {
 	return host->memory ? &host->memory->flow.control.fault :
 			      &host->hs.fault;
 }
 
-INA_INLINE void ina_host_connect(struct ina_host *host,
-				 const struct ina_tunables *tune, u64 now)
-{
-	host->tune = *tune;
-	ina_handshake_start(&host->hs, tune->timeout_ms, now);
-	host->tick_due = true;
-}
-
-/* @memory is all zeros; @ring_bytes is a multiple of INA_RING_ALIGN. */
-INA_INLINE void ina_host_start(struct ina_host *host, struct ina_memory *memory,
-			       u32 ring_bytes, u64 now)
-{
-	ina_flow_init(&memory->flow, &host->hs.terms, &host->tune,
-		      host->hs.rank, ring_bytes, now);
-	memory->flow.count = host->early;
-	host->memory = memory;
-	host->ring_bytes = ring_bytes;
-	ina_spread_relist(host);
-	host->tick_due = true;
-}
-
-INA_INLINE void ina_host_set_endpoints(struct ina_host *host,
-				       const struct ina_addr *endpoint,
-				       u32 endpoints,
-				       const u8 route[INA_COLUMNS_MAX])
-{
-	u32 before = host->memory->flow.endpoints, kept = 0;
-
-	for (u32 i = 0; i < endpoints; i++) {
-		if (i < before && !memcmp(&host->endpoint[i], &endpoint[i],
-					  sizeof(*endpoint)))
-			kept |= 1U << i;
-		host->endpoint[i] = endpoint[i];
-	}
-	ina_route_set(&host->memory->flow, endpoints, kept, route);
-	host->layout_told &= kept << 1;
-	host->layout_owed = 0;
-	host->tick_due = true;
-}
-
-/*
- * For a started flow, at any time: routes that stay as they are. @route holds a
- * way for each column, or with @by_reducer for each rank as reducer.
+/**
+ * ina_host_prepare() - say which job to join, and as which rank
+ * @host: zeroed; may be prepared again until ina_host_connect()
+ * @job: its MTU, if it has one, bounds the payload; too small a one leaves 0
+ * @id: the job's number
+ * @rank: this rank
+ * @entropy: fresh random numbers
  */
-INA_INLINE void ina_host_route(struct ina_host *host,
-			       const struct ina_addr *endpoint, u32 endpoints,
-			       const u8 route[INA_COLUMNS_MAX], bool by_reducer)
-{
-	ina_host_set_endpoints(host, endpoint, endpoints, route);
-	host->memory->flow.by_reducer = by_reducer;
-	if (host->agreement.fixed)
-		return;
-	host->agreement.fixed = true;
-	ina_spread_relist(host);
-}
+void ina_host_prepare(struct ina_host *host, const struct ina_job *job, u32 id,
+		      u32 rank, const struct ina_host_entropy *entropy);
 
-/*
- * For a started flow, at any time: endpoints among which the job moves its load,
- * and a first guess at each one's capacity, of at most INA_CAPACITY_IN_PATH.
+/**
+ * ina_host_limit_mtu() - lower the payload that this rank offers to what a route
+ *     carries
+ * @host: prepared
+ * @mtu: of the route to rank 0, or at rank 0 to a rank just admitted
+ *
+ * The payload stays at INA_PAYLOAD_MIN or more. If the route cannot carry that,
+ * the flow fails with INA_CAUSE_MTU while it connects.
+ *
+ * Return: false if the route cannot carry INA_PAYLOAD_MIN.
  */
-INA_INLINE void ina_host_spread(struct ina_host *host,
-				const struct ina_addr *endpoint,
-				const u32 *capacity, u32 endpoints)
-{
-	struct ina_agreement *agreement = &host->agreement;
-	struct ina_flow *flow = &host->memory->flow;
+bool ina_host_limit_mtu(struct ina_host *host, u32 mtu);
 
-	if (!agreement->fixed && endpoints == flow->endpoints &&
-	    !memcmp(endpoint, host->endpoint, endpoints * sizeof(*endpoint)) &&
-	    !memcmp(capacity, agreement->stated, endpoints * sizeof(*capacity)))
-		return;
-	ina_host_set_endpoints(host, endpoint, endpoints, flow->route);
-	flow->by_reducer = false;
-	agreement->fixed = false;
-	for (u32 i = 0; i < endpoints; i++)
-		agreement->stated[i] =
-			ina_min(capacity[i], INA_CAPACITY_IN_PATH);
-	ina_spread_relist(host);
-}
-
-/*
- * The groups that this rank's config puts it in. They count only if they are
- * given before the started flow's first output.
+/**
+ * ina_host_connect() - begin the handshake
+ * @host: prepared
+ * @tune: the flow's tunables, which are copied
+ * @now: the time, in nanoseconds
  */
-INA_INLINE void ina_host_label(struct ina_host *host,
-			       const struct ina_labels *labels)
-{
-	if (!host->told)
-		host->labels[(u8)host->hs.rank] = *labels;
-}
+void ina_host_connect(struct ina_host *host, const struct ina_tunables *tune,
+		      u64 now);
 
-/*
- * For a started flow, at any time: the groups in which a plan has this rank add
- * floats as their reducer, or NULL for the job's. One that is not valid is none.
+/**
+ * ina_host_start() - give a flow its memory, and begin to ping the other ranks
+ * @host: has agreed
+ * @memory: ina_memory_bytes() of zeros
+ * @ring_bytes: a multiple of INA_RING_ALIGN
+ * @now: the time, in nanoseconds
  */
-INA_INLINE void ina_host_group(struct ina_host *host,
-			       const struct ina_layout *layout)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	bool own = layout && ina_layout_valid(layout, ina_host_senders(host));
+void ina_host_start(struct ina_host *host, struct ina_memory *memory,
+		    u32 ring_bytes, u64 now);
 
-	if (own == flow->own_groups &&
-	    (!own || !memcmp(layout, &host->own_layout, sizeof(*layout))))
-		return;
-	ina_stage_clear(flow);
-	flow->own_groups = own;
-	if (own)
-		host->own_layout = *layout;
-}
-
-/*
- * For a started flow, at any time: a rank for each column. Only rank 0's table
- * counts (see shares.h), and only if it is ina_reducers_valid(). Given before
- * the flow's first output, it holds from the first message.
+/**
+ * ina_host_start_batched() - ina_host_start() for a driver that sends GSO batches
+ * @host: has agreed
+ * @memory: ina_memory_bytes() of zeros
+ * @ring_bytes: a multiple of INA_RING_ALIGN
+ * @fast_path: @memory is shared with XDP, which may use it once a test has
+ *     succeeded
+ * @now: the time, in nanoseconds
  */
-INA_INLINE void ina_host_share(struct ina_host *host,
-			       const u8 reducer[INA_COLUMNS_MAX])
-{
-	if (!ina_reducers_valid(reducer, host->hs.job.size))
-		return;
-	ina_shares_want(&host->memory->flow, reducer);
-	host->tick_due = true;
-}
+void ina_host_start_batched(struct ina_host *host, struct ina_memory *memory,
+			    u32 ring_bytes, bool fast_path, u64 now);
 
-INA_INLINE void ina_host_tune(struct ina_host *host,
-			      const struct ina_tunables *tune)
-{
-	host->tune = *tune;
-	host->tick_due = true;
-	if (!host->memory)
-		return;
-	host->memory->flow.tune = *tune;
-	ina_windows_clamp(&host->memory->flow.windows, tune);
-}
+/**
+ * ina_host_route() - set fixed routes
+ * @host: started
+ * @endpoint: the switch endpoints
+ * @endpoints: how many
+ * @route: for each column, 0 for direct or i + 1 for endpoint i
+ * @by_reducer: @route has an entry for each rank as reducer instead
+ */
+void ina_host_route(struct ina_host *host, const struct ina_addr *endpoint,
+		    u32 endpoints, const u8 route[INA_COLUMNS_MAX],
+		    bool by_reducer);
 
-INA_INLINE void ina_host_set_timeout(struct ina_host *host, u32 ms)
-{
-	struct ina_tunables tune = host->tune;
+/**
+ * ina_host_spread() - set endpoints among which the job balances its load
+ * @host: started
+ * @endpoint: the switch endpoints
+ * @capacity: a first guess for each, in thousandths of a host's link
+ * @endpoints: how many
+ */
+void ina_host_spread(struct ina_host *host, const struct ina_addr *endpoint,
+		     const u32 *capacity, u32 endpoints);
 
-	tune.timeout_ms = ms;
-	ina_host_tune(host, &tune);
-}
+/**
+ * ina_host_label() - set the groups that this rank's config puts it in
+ * @host: the owner's state of the flow
+ * @labels: ignored after the started flow's first output
+ */
+void ina_host_label(struct ina_host *host, const struct ina_labels *labels);
 
-/* For a started flow whose socket has room for only so many @fragments. */
-INA_INLINE void ina_host_fit(struct ina_host *host, u32 fragments)
-{
-	struct ina_flow *flow = &host->memory->flow;
+/**
+ * ina_host_group() - set the order in which a plan has this rank add floats as
+ *     reducer
+ * @host: started
+ * @layout: the order; NULL or an invalid one restores the job's
+ */
+void ina_host_group(struct ina_host *host, const struct ina_layout *layout);
 
-	flow->windows.fits = ina_max(fragments, flow->tune.window_min);
-	ina_windows_clamp(&flow->windows, &flow->tune);
-}
+/**
+ * ina_host_share() - ask for a new table of reducers
+ * @host: started; only rank 0's table counts
+ * @reducer: a rank for each column; ignored unless ina_reducers_valid()
+ *
+ * Given before the flow's first output, it holds from the first message.
+ */
+void ina_host_share(struct ina_host *host, const u8 reducer[INA_COLUMNS_MAX]);
 
-/*
- * In INA_STATE_OPEN. Returns 0, -EAGAIN, or ina_message_misfit()'s errno. With
- * @buffers, which the fast path cannot reach, the message's offset is 0 and its
- * kind has no parts; with NULL it lies in the ring.
+/**
+ * ina_host_set_routes() - replace a flow's endpoints, routes and groups
+ * @host: started
+ * @routes: what it points to is copied
+ */
+void ina_host_set_routes(struct ina_host *host,
+			 const struct ina_host_routes *routes);
+
+/**
+ * ina_host_tune() - replace a flow's tunables, at any time
+ * @host: the owner's state of the flow
+ * @tune: valid tunables, which are copied
+ */
+void ina_host_tune(struct ina_host *host, const struct ina_tunables *tune);
+
+/**
+ * ina_host_set_timeout() - change the tunable timeout_ms alone
+ * @host: the owner's state of the flow
+ * @ms: the longest wait for other ranks
+ */
+void ina_host_set_timeout(struct ina_host *host, u32 ms);
+
+/**
+ * ina_host_fit() - limit the windows to the socket's receive buffer
+ * @host: started
+ * @fragments: how many the buffer has room for
+ */
+void ina_host_fit(struct ina_host *host, u32 fragments);
+
+/**
+ * ina_host_post() - queue a message
+ * @host: in INA_STATE_OPEN
+ * @message: describes it
+ * @buffers: the caller's own, or NULL if it lies in the ring
+ * @now: the time, in nanoseconds
+ *
+ * The fast path cannot reach @buffers. With them the message's offset is 0, and
+ * its kind is one that has no part for each rank.
+ *
+ * Return: 0, -EAGAIN if too much is queued, or ina_message_misfit()'s errno.
  */
 INA_INLINE int ina_host_post(struct ina_host *host,
 			     const struct ina_message *message,
@@ -205,62 +233,105 @@ INA_INLINE int ina_host_post(struct ina_host *host,
 		return err;
 	*ina_wrap(host->buffers, number) = given;
 	ina_fast_post(flow, buffers);
-	/* A rank that sends alone has nothing to add to its own words. */
+	/* With only one rank that sends, the result is that rank's own data. */
 	if (ina_sending_ranks(flow) == 1 && given.recv != given.send &&
 	    message->kind != INA_KIND_BROADCAST && message->bytes)
 		memcpy(given.recv, given.send, message->bytes);
 	return 0;
 }
 
-INA_INLINE void ina_host_abort(struct ina_host *host, u64 now)
+/**
+ * ina_host_cap_priority() - lower the priority of the newest messages
+ * @host: started
+ * @count: how many messages, at most INA_MESSAGES_MAX
+ * @most: the highest priority that they may keep
+ */
+INA_INLINE void ina_host_cap_priority(struct ina_host *host, u32 count,
+				      u32 most)
 {
-	host->tick_due = true;
-	if (host->memory) {
-		ina_flow_abort(&host->memory->flow, now);
-	} else if (!host->hs.fault.cause) {
-		host->hs.fault.cause = INA_CAUSE_ABORTED;
-		ina_ranks_add(&host->hs.fault.ranks, host->hs.rank);
+	struct ina_flow *flow = &host->memory->flow;
+
+	for (; count; count--) {
+		struct ina_posted *message =
+			ina_wrap(flow->message, flow->messages_posted - count);
+
+		message->priority = ina_min(message->priority, most);
 	}
 }
 
-/*
- * Aborts an open flow for a reason of the application's, which all ranks then
- * read in their fault. The core looks only at the cause, which stays its own.
+/**
+ * ina_host_release_result() - free the place of the oldest message
+ * @host: one for which ina_sender_result() has just returned true
  */
-INA_INLINE void ina_host_relay(struct ina_host *host,
-			       const struct ina_fault *why, u64 now)
+INA_INLINE void ina_host_release_result(struct ina_host *host)
 {
-	struct ina_fault *fault = &host->memory->flow.control.fault;
-	bool first = ina_host_state(host) <= INA_STATE_OPEN &&
-		     (!fault->cause || fault->cause == INA_CAUSE_CLOSED);
-
-	ina_host_abort(host, now);
-	if (!first)
-		return;
-	*fault = *why;
-	fault->relayed = why->cause;
-	fault->cause = INA_CAUSE_ABORTED;
+	host->memory->flow.messages_taken++;
 }
 
-/* A flow that has ended waits no longer for @ranks to hear of it. */
-INA_INLINE void ina_host_forget(struct ina_host *host,
-				const struct ina_ranks *ranks)
-{
-	if (!host->memory || ina_host_state(host) <= INA_STATE_OPEN)
-		return;
-	ina_ranks_drop(&host->memory->flow.control.pending, ranks);
-	host->tick_due = true;
-}
-
-/* Aborts if a message is unfinished. */
-INA_INLINE void ina_host_close(struct ina_host *host, u64 now)
+/**
+ * ina_host_suppress_wakeups() - tell the fast path that the driver is about to
+ *     look again
+ * @host: the owner's state of the flow
+ * @now: the time, in nanoseconds
+ *
+ * XDP then sends no wake-up until the output is drained, or one time-out has
+ * passed.
+ */
+INA_INLINE void ina_host_suppress_wakeups(struct ina_host *host, u64 now)
 {
 	if (host->memory)
-		ina_flow_close(&host->memory->flow, now);
-	ina_host_abort(host, now);
+		host->memory->flow.woken_at = now;
 }
 
-/* Once the output is drained: no rank needs this one any more. */
+/**
+ * ina_host_count_malformed() - count a datagram that the driver has dropped as
+ *     damaged
+ * @host: the owner's state of the flow
+ */
+INA_INLINE void ina_host_count_malformed(struct ina_host *host)
+{
+	ina_host_counters(host)->malformed++;
+}
+
+/**
+ * ina_host_abort() - fail a flow that has not ended yet, and tell the other ranks
+ * @host: the owner's state of the flow
+ * @now: the time, in nanoseconds
+ */
+void ina_host_abort(struct ina_host *host, u64 now);
+
+/**
+ * ina_host_relay() - abort a flow with the application's own reason
+ * @host: started
+ * @why: what all ranks then read as their fault
+ * @now: the time, in nanoseconds
+ *
+ * The cause becomes INA_CAUSE_ABORTED, and that of @why moves to the member
+ * relayed. An earlier fault is kept.
+ */
+void ina_host_relay(struct ina_host *host, const struct ina_fault *why,
+		    u64 now);
+
+/**
+ * ina_host_forget() - stop waiting for some ranks to learn that the flow has ended
+ * @host: nothing happens unless it is closing or has failed
+ * @ranks: those known to be dead
+ */
+void ina_host_forget(struct ina_host *host, const struct ina_ranks *ranks);
+
+/**
+ * ina_host_close() - leave the job; an abort if a message is unfinished
+ * @host: the owner's state of the flow
+ * @now: the time, in nanoseconds
+ */
+void ina_host_close(struct ina_host *host, u64 now);
+
+/**
+ * ina_host_finished() - whether a flow can be freed
+ * @host: with its output drained
+ *
+ * Return: true once it has ended and no other rank needs it.
+ */
 INA_INLINE bool ina_host_finished(const struct ina_host *host)
 {
 	return ina_host_state(host) > INA_STATE_CLOSING &&
@@ -268,9 +339,14 @@ INA_INLINE bool ina_host_finished(const struct ina_host *host)
 		ina_ranks_empty(&host->memory->flow.control.pending));
 }
 
-/*
- * False if a started flow holds what the protocol never writes. The core is safe
- * on such a flow, but may go on sending for a long time, so its owner ends it.
+/**
+ * ina_host_plausible() - check a flow whose memory others can write
+ * @host: started
+ *
+ * The core is memory-safe on an overwritten flow, but may go on sending for a
+ * long time, so the driver should end it.
+ *
+ * Return: false if the flow holds what the protocol never writes.
  */
 INA_INLINE bool ina_host_plausible(const struct ina_host *host)
 {
@@ -287,23 +363,12 @@ INA_INLINE bool ina_host_plausible(const struct ina_host *host)
 	       ina_queue_len(&flow->replies) <= INA_QUEUE_MAX;
 }
 
-/* All but INA_INFO_MODULE and the local address, which the owner knows. */
-INA_INLINE void ina_host_info(struct ina_host *host, struct ina_info *info)
-{
-	const struct ina_flow *flow;
+/**
+ * ina_host_info() - report a flow's state and statistics
+ * @host: the owner's state of the flow
+ * @info: gets all but INA_INFO_MODULE and the local address, which the driver
+ *     knows
+ */
+void ina_host_info(struct ina_host *host, struct ina_info *info);
 
-	memset(info, 0, sizeof(*info));
-	info->state = ina_host_state(host);
-	info->job = host->hs.id;
-	info->rank = host->hs.rank;
-	info->size = host->hs.job.size;
-	info->counters = *ina_host_counters(host);
-	if (host->memory) {
-		flow = &host->memory->flow;
-		ina_flow_info(flow, info);
-		memcpy(info->endpoint, host->endpoint,
-		       info->endpoints * sizeof(*host->endpoint));
-	}
-}
-
-#endif /* INA_CORE_OWNER_H */
+#endif /* INA_CORE_OWNER_OWNER_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* An owner's periodic work, and the payloads of the control packets it causes. */
-#ifndef INA_CORE_PERIODIC_H
-#define INA_CORE_PERIODIC_H
+#ifndef INA_CORE_OWNER_PERIODIC_H
+#define INA_CORE_OWNER_PERIODIC_H
 
 #include "block.h"
 #include "fast_test.h"
@@ -9,61 +9,11 @@
 #include <core/owner/spread/search.h>
 #include "tick.h"
 
-/* Moves load among the endpoints. Returns when to call again. */
-INA_INLINE u64 ina_host_tick_spread(struct ina_host *host, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	u64 next = INA_NEVER;
-
-	if (flow->state > INA_STATE_OPEN)
-		return INA_NEVER;
-	ina_route_settle(flow);
-	if (!flow->rank && ina_flow_busy(flow))
-		next = ina_search_tick(host, now);
-	return ina_min(next, ina_spread_repeat(host, now));
-}
-
-INA_INLINE void ina_host_tick(struct ina_host *host, u64 now)
-{
-	struct ina_flow *flow = &host->memory->flow;
-
-	flow->news = false;
-	if (!host->told)
-		ina_groups_tell(host);
-	ina_groups_agree(host, now);
-	if (!flow->rank && ina_flow_busy(flow))
-		ina_block_review(host, now);
-	if (host->batches && !flow->rank && ina_flow_busy(flow))
-		ina_block_tick(host, now);
-	host->timer_at = ina_flow_tick(
-		flow, ina_overhead(ina_addr_is_v4(&host->hs.job.root)), now);
-	host->timer_at =
-		ina_min(host->timer_at, ina_host_tick_spread(host, now));
-	host->timer_at = ina_min(host->timer_at, ina_fast_tick(host, now));
-	ina_groups_tick(host);
-	/* A flow that just failed has repairs to drop. */
-	for (u32 i = 0; i < INA_QUEUE_MAX && ina_repair_skip(flow); i++)
-		;
-}
+/* Runs all timers of a started flow, and sets host->timer_at to the next. */
+void ina_host_tick(struct ina_host *host, u64 now);
 
 /* Writes the payload of the control packet @out. */
-INA_INLINE void ina_host_fill_control(struct ina_host *host,
-				      const struct ina_out *out,
-				      struct ina_packet *packet)
-{
-	struct ina_flow *flow = &host->memory->flow;
+void ina_host_fill_control(struct ina_host *host, const struct ina_out *out,
+			   struct ina_packet *packet);
 
-	memset(packet->payload, 0, out->len);
-	if (out->hdr.type == INA_PKT_ABORT)
-		packet->fault = flow->control.fault;
-	if (ina_is_spread(&out->hdr) && out->len)
-		ina_spread_fill(host, (void *)packet->payload);
-	else if (out->hdr.type == INA_PKT_SHARES)
-		memcpy(packet->reducer, flow->shares.next, out->len);
-	if (out->hdr.type == INA_PKT_LAYOUT)
-		packet->layout = host->layout;
-	if (out->hdr.type == INA_PKT_PING && out->len)
-		ina_groups_greet(host, &packet->greeting);
-}
-
-#endif /* INA_CORE_PERIODIC_H */
+#endif /* INA_CORE_OWNER_PERIODIC_H */

@@ -1,133 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The start and the end of a flow, which are its owner's alone. Each phase
- * calls the ranks that are pending until they answer or time runs out.
+ * pings the ranks that are pending until they answer or time runs out. It waits
+ * to learn:
  *
- *	meeting:   every rank is ready, and full packets get through to it
- *	roll call: shortly before a deadline, to learn whom to name (roll_call.h)
- *	closing:   every rank holds all results
- *	failed:    every rank knows the fault
+ *	connecting	that every rank is ready, and gets full-size packets
+ *	near a deadline	which host or path is broken (connectivity.h)
+ *	closing		that every rank holds all results
+ *	failed		that every rank knows the fault
  */
-#ifndef INA_CORE_PHASE_H
-#define INA_CORE_PHASE_H
+#ifndef INA_CORE_OWNER_PHASE_H
+#define INA_CORE_OWNER_PHASE_H
 
 #include <core/transfer/flow.h>
 
-#define INA_CALL_GAP_MIN (2 * INA_MS)
-#define INA_CALL_GAP_MAX (100 * INA_MS)
-
 /*
- * All ranks call all, and many may share a host or an uplink. So the time
- * between calls is at least in proportion to the pairs.
+ * The interval between pings: @least, or @per_pair for each pair of ranks if
+ * that is more. All ranks ping all others, and many may share a host or an
+ * uplink.
  */
-INA_INLINE u64 ina_control_gap(const struct ina_flow *flow, u64 least,
-			       u64 per_pair)
-{
-	return ina_max(least, per_pair * flow->terms.size * flow->terms.size);
-}
+u64 ina_control_gap(const struct ina_flow *flow, u64 least, u64 per_pair);
 
-INA_INLINE u64 ina_control_gap_max(const struct ina_flow *flow)
-{
-	return ina_control_gap(flow, INA_CALL_GAP_MAX, 64 * INA_US);
-}
+u64 ina_control_gap_max(const struct ina_flow *flow);
 
-INA_INLINE void ina_control_call_all(struct ina_flow *flow, u64 now)
-{
-	struct ina_control *control = &flow->control;
+/* Makes every rank that has not left pending, and restarts the pings' backoff. */
+void ina_control_ping_all(struct ina_flow *flow, u64 now);
 
-	control->pending = flow->others;
-	ina_ranks_drop(&control->pending, &control->gone);
-	control->call_at = now;
-	control->call_gap = ina_control_gap(flow, INA_CALL_GAP_MIN, 8 * INA_US);
-}
+/**
+ * ina_flow_init() - set up a flow in INA_STATE_CONNECTING
+ * @flow: all zeros
+ * @terms: the agreed parameters
+ * @tune: the tunables
+ * @rank: this rank
+ * @ring_bytes: the size of its ring
+ * @now: the time, in nanoseconds
+ */
+void ina_flow_init(struct ina_flow *flow, const struct ina_terms *terms,
+		   const struct ina_tunables *tune, u8 rank, u32 ring_bytes,
+		   u64 now);
 
-INA_INLINE void ina_control_enter(struct ina_flow *flow, u32 state, u64 now)
-{
-	flow->state = state;
-	flow->control.since = now;
-	ina_control_call_all(flow, now);
-	/* Also to those that are gone, which may be waiting to hear just this. */
-	flow->control.owe_call = flow->others;
-}
-
-/* @flow is all zeros. */
-INA_INLINE void ina_flow_init(struct ina_flow *flow,
-			      const struct ina_terms *terms,
-			      const struct ina_tunables *tune, u8 rank,
-			      u32 ring_bytes, u64 now)
-{
-	flow->terms = *terms;
-	flow->tune = *tune;
-	flow->rank = rank;
-	flow->ring_bytes = ring_bytes;
-	flow->una = terms->first_seq;
-	flow->frontier = flow->una;
-	flow->next = flow->una;
-	flow->posted = flow->una;
-	flow->latest_entry = flow->una;
-	ina_ranks_fill(&flow->others, terms->size);
-	ina_ranks_remove(&flow->others, rank);
-	ina_ranks_fill(&flow->senders, terms->size - terms->dedicated);
-	ina_ranks_remove(&flow->senders, rank);
-	ina_windows_init(&flow->windows, tune);
-	flow->shares.wanted_blocks = terms->blocks;
-	flow->stage.size = ina_min(
-		INA_STAGED_MAX, INA_STAGED_BYTES / ina_divisor(terms->payload));
-	ina_control_enter(flow, INA_STATE_CONNECTING, now);
-}
-
-/* Whether @fault blames the path between two ranks, and neither of them alone. */
-INA_INLINE bool ina_fault_is_path(const struct ina_fault *fault)
-{
-	return fault->rank[0] != fault->rank[1] &&
-	       (fault->cause == INA_CAUSE_SILENT ||
-		fault->cause == INA_CAUSE_MTU ||
-		fault->cause == INA_CAUSE_STALLED);
-}
+/**
+ * ina_fault_is_path() - whether a fault names a path, and neither of its ends
+ *     alone
+ * @fault: any
+ *
+ * Return: true if it does; the ends are then in its member rank.
+ */
+bool ina_fault_is_path(const struct ina_fault *fault);
 
 /* Fails the flow now, unless it has ended. */
-INA_INLINE void ina_flow_fail_with(struct ina_flow *flow,
-				   const struct ina_fault *why, u64 now)
-{
-	struct ina_fault *fault = &flow->control.fault;
+void ina_flow_fail_with(struct ina_flow *flow, const struct ina_fault *why,
+			u64 now);
 
-	if (flow->state > INA_STATE_OPEN)
-		return;
-	/* A fault that was on its way is the better explanation. */
-	if (!fault->cause || fault->cause == INA_CAUSE_CLOSED)
-		*fault = *why;
-	ina_control_enter(flow, INA_STATE_FAILED, now);
-	if (fault->cause == INA_CAUSE_SILENT && !ina_fault_is_path(fault))
-		ina_ranks_drop(&flow->control.pending, &fault->ranks);
-	if (fault->cause == INA_CAUSE_CUT_OFF &&
-	    ina_ranks_has(&fault->ranks, flow->rank))
-		ina_ranks_clear(&flow->control.pending);
-}
+/* ina_flow_fail_with() for a fault that has only these members. */
+void ina_flow_fail(struct ina_flow *flow, u32 cause, u32 value,
+		   const struct ina_ranks *ranks, u64 now);
 
-INA_INLINE void ina_flow_fail(struct ina_flow *flow, u32 cause, u32 value,
-			      const struct ina_ranks *ranks, u64 now)
-{
-	const struct ina_fault why = { .cause = cause,
-				       .value = value,
-				       .ranks = *ranks };
+void ina_flow_abort(struct ina_flow *flow, u64 now);
 
-	ina_flow_fail_with(flow, &why, now);
-}
+/* Begins to close an idle open flow, and aborts any other that has not ended. */
+void ina_flow_close(struct ina_flow *flow, u64 now);
 
-INA_INLINE void ina_flow_abort(struct ina_flow *flow, u64 now)
-{
-	struct ina_ranks me = {};
-
-	ina_ranks_add(&me, flow->rank);
-	ina_flow_fail(flow, INA_CAUSE_ABORTED, 0, &me, now);
-}
-
-INA_INLINE void ina_flow_close(struct ina_flow *flow, u64 now)
-{
-	if (flow->state == INA_STATE_OPEN && !ina_flow_busy(flow))
-		ina_control_enter(flow, INA_STATE_CLOSING, now);
-	else
-		ina_flow_abort(flow, now);
-}
-
-#endif /* INA_CORE_PHASE_H */
+#endif /* INA_CORE_OWNER_PHASE_H */

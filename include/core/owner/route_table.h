@@ -1,108 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* An owner's changes to a flow's table of routes. */
-#ifndef INA_CORE_ROUTE_TABLE_H
-#define INA_CORE_ROUTE_TABLE_H
+#ifndef INA_CORE_OWNER_ROUTE_TABLE_H
+#define INA_CORE_OWNER_ROUTE_TABLE_H
 
 #include <core/transfer/route.h>
 
-/* Replaces the routes. Endpoints with a bit in @kept are those of before. */
-INA_INLINE void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
-			      const u8 route[INA_COLUMNS_MAX])
-{
-	flow->endpoints = endpoints;
-	flow->forked = false;
-	flow->shares.rerouting = false;
-	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
-		flow->route[i] = route[i] <= endpoints ? route[i] : 0;
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++) {
-		if (i >= endpoints || !(kept >> i & 1))
-			flow->endpoint[i + 1] = (struct ina_endpoint){
-				.probe_gap = INA_MS,
-				.hold = INA_HOLD_MIN,
-			};
-		flow->endpoint[i + 1].unlisted = false;
-	}
-}
+/**
+ * ina_route_set() - replace a flow's routes
+ * @flow: the flow, under its lock
+ * @endpoints: how many there are now
+ * @kept: bit i is set if endpoint i is the same as before, and keeps its state
+ * @route: for each column, 0 for direct or i + 1 for endpoint i
+ */
+void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
+		   const u8 route[INA_COLUMNS_MAX]);
 
-/* After ina_route_set(), for a reducer whose tree has several last stops. */
-INA_INLINE void ina_route_set_back(struct ina_flow *flow,
-				   const u8 back[INA_RANKS_MAX])
-{
-	for (u32 way = 0; way <= INA_ENDPOINTS_MAX; way++)
-		ina_ranks_clear(&flow->endpoint[way].copies);
-	for (u32 rank = 0; rank < INA_RANKS_MAX; rank++) {
-		u8 way = back[rank] <= flow->endpoints ? back[rank] : 0;
-
-		flow->back[rank] = way;
-		flow->forked |= !!way;
-		if (way)
-			ina_ranks_add(&ina_endpoint(flow, way)->copies, rank);
-	}
-}
-
-INA_INLINE void ina_route_end_change(struct ina_flow *flow)
-{
-	if (!flow->shares.rerouting)
-		return;
-	memcpy(flow->route, flow->shares.route, INA_COLUMNS_MAX);
-	flow->shares.rerouting = false;
-	ina_flow_forget_congestion(flow);
-}
-
-/* The table to fill in, which holds @at_once or from fragment @from on. */
-INA_INLINE u8 *ina_route_change(struct ina_flow *flow, bool at_once, u32 from)
-{
-	ina_route_end_change(flow);
-	if (at_once)
-		return flow->route;
-	flow->shares.rerouting = true;
-	flow->shares.route_from = from;
-	return flow->shares.route;
-}
-
-/* Ends a change once no block of the old table is in flight. */
-INA_INLINE void ina_route_settle(struct ina_flow *flow)
-{
-	if (!ina_before(flow->una, flow->shares.route_from +
-					   ina_block_max(INA_PAYLOAD_MIN)))
-		ina_route_end_change(flow);
-}
-
-/* Stops using, and probing, the ways without a bit in @listed. */
-INA_INLINE void ina_route_keep_listed(struct ina_flow *flow, u32 listed)
-{
-	for (u32 way = 1; way <= INA_ENDPOINTS_MAX; way++) {
-		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
-
-		endpoint->unlisted = !(listed >> way & 1);
-		if (endpoint->unlisted) {
-			ina_ranks_clear(&endpoint->reach);
-			endpoint->probing = false;
-		}
-	}
-}
+/**
+ * ina_route_set_back() - set the endpoints by which this reducer's results return
+ * @flow: after ina_route_set()
+ * @back: for each rank, numbered as in a route; all 0 unless several endpoints
+ *     send to this reducer
+ */
+void ina_route_set_back(struct ina_flow *flow, const u8 back[INA_RANKS_MAX]);
 
 /*
- * Whether most columns have no endpoint, or with @working none that works. Never
- * under a plan: a pipelined reduce would add floats in other reducers' groups.
+ * Begins a change of routes, and returns the table to fill in. It takes effect
+ * @at_once, or else at fragment @from.
  */
-INA_INLINE bool ina_route_mostly_direct(struct ina_flow *flow, bool working)
-{
-	u32 columns = ina_flow_columns(flow);
-	int lead = 0;
+u8 *ina_route_change(struct ina_flow *flow, bool at_once, u32 from);
 
-	if (flow->by_reducer || flow->own_groups)
-		return false;
-	for (u32 column = 0; column < columns; column++) {
-		u8 reducer = flow->terms.reducer[column];
-		u32 way = ina_route_planned(flow, column, reducer);
+/* Ends a change once no block of the old table is in flight. */
+void ina_route_complete_change(struct ina_flow *flow);
 
-		if (working)
-			way = ina_route_usable(flow, way, reducer);
-		if (reducer != flow->rank || way)
-			lead += way ? 1 : -1;
-	}
-	return lead <= 0;
-}
+/*
+ * Stops using and probing each endpoint whose bit in @listed, counted from 1, is
+ * clear.
+ */
+void ina_route_keep_listed(struct ina_flow *flow, u32 listed);
 
-#endif /* INA_CORE_ROUTE_TABLE_H */
+/*
+ * Whether at least half of the columns have no endpoint, or with @working none
+ * that works. Always false under a plan: a direct job pipelines its reduces,
+ * which would add floats in other reducers' groups.
+ */
+bool ina_route_mostly_direct(struct ina_flow *flow, bool working);
+
+#endif /* INA_CORE_OWNER_ROUTE_TABLE_H */

@@ -4,8 +4,8 @@
  * depend on the order. So it stages each in a buffer of its own, and adds them
  * in one pass when all are there. This is the owner's work, never XDP's.
  */
-#ifndef INA_CORE_STAGE_H
-#define INA_CORE_STAGE_H
+#ifndef INA_CORE_OWNER_STAGE_H
+#define INA_CORE_OWNER_STAGE_H
 
 #include "move.h"
 #include <core/transfer/reducer.h>
@@ -34,9 +34,11 @@ INA_INLINE const struct ina_layout *ina_stage_layout(struct ina_host *host,
 }
 
 /*
- * Whether @hdr holds one rank or one group. A switch that has another plan makes
- * other groups, and their ranks will resend. Until this rank has the job's
- * layout, it trusts only a switch without a plan, which a quicker rank has told.
+ * Whether @hdr's contribution is of one rank or of one whole group. A switch
+ * with another plan makes other groups; those are dropped, and their ranks
+ * resend. Until this rank has the job's layout it cannot check a group, and
+ * accepts one only with INA_F_DOWN: a switch without a plan made that, from the
+ * layout that a quicker rank sent it.
  */
 INA_INLINE bool ina_stage_fits(struct ina_host *host, const struct ina_hdr *hdr)
 {
@@ -61,8 +63,9 @@ INA_INLINE void ina_stage_clear(struct ina_flow *flow)
 }
 
 /*
- * Senders keep within the buffers, unless a switch passes on what it was to
- * merge. Then the latest fragment gives way, so the earliest can always finish.
+ * Frees a buffer for @seq if none is free, by dropping later fragments, so that
+ * the earliest can always finish. Buffers run out only if a switch passes on
+ * what it was to merge. False if there is nothing later to drop.
  */
 INA_INLINE bool ina_stage_make_room(struct ina_flow *flow, u32 seq)
 {
@@ -180,7 +183,14 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 		ina_sender_done(flow, seq, len, entry->flags, now);
 }
 
-/* Finishes those whose last missing contribution was this rank's own. */
+/**
+ * ina_stage_catch_up() - finish the sums that lacked only this rank's own
+ *     contribution
+ * @host: the owner's state of the flow
+ * @now: the time, in nanoseconds
+ *
+ * Return: false if none was waiting.
+ */
 INA_INLINE bool ina_stage_catch_up(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
@@ -198,7 +208,15 @@ INA_INLINE bool ina_stage_catch_up(struct ina_host *host, u64 now)
 	return true;
 }
 
-/* @hdr is an intact contribution with the flow's token, of ordered words. */
+/**
+ * ina_stage_take() - stage a contribution of floats, and finish its sum if it is
+ *     the last
+ * @host: the owner's state of the flow
+ * @hdr: intact, and with the flow's token
+ * @payload: its words
+ * @len: their size; 0 stands for zeros
+ * @now: the time, in nanoseconds
+ */
 INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 			       const void *payload, u32 len, u64 now)
 {
@@ -234,11 +252,14 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 	buffer = ina_stage_link(&flow->stage, entry, &hdr->ranks);
 	memcpy(ina_stage_payload(host, buffer), len ? payload : ina_zeros(),
 	       len ?: host->hs.terms.payload);
-	/* Senders slow down for this as they do for a queue that fills. */
+	/*
+	 * When buffers run low, mark the result as congested so that senders
+	 * slow down.
+	 */
 	if (hdr->flags & INA_F_VIA &&
 	    flow->stage.used > flow->stage.size * 3 / 4)
 		entry->flags |= INA_F_ECN;
 	ina_stage_finish(host, hdr->seq, now);
 }
 
-#endif /* INA_CORE_STAGE_H */
+#endif /* INA_CORE_OWNER_STAGE_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What an owner keeps of a flow, and the fast path never sees. */
-#ifndef INA_CORE_STATE_H
-#define INA_CORE_STATE_H
+/* The part of a flow's state that is private to its owner. XDP never sees it. */
+#ifndef INA_CORE_OWNER_STATE_H
+#define INA_CORE_OWNER_STATE_H
 
 #include <core/buffers.h>
 #include <core/handshake/handshake.h>
@@ -23,7 +23,7 @@ struct ina_host {
 	struct ina_addr endpoint[INA_ENDPOINTS_MAX];
 	u64 timer_at;
 	bool tick_due;
-	/* The driver sets this if it sends a block with one call. */
+	/* The driver sends a block as one GSO batch. */
 	bool batches;
 	struct ina_meter meter;
 	struct ina_agreement agreement;
@@ -37,27 +37,33 @@ struct ina_host {
 	bool reply_due;
 	struct ina_hdr reply;
 	struct ina_addr reply_to;
-	/* The last hello of another key or version, for a time-out's words. */
+	/*
+	 * The last hello with another key or version, which a time-out's message
+	 * names.
+	 */
 	struct ina_addr refused;
 	u8 refused_version;
 
-	/* The groups that each rank is in. This rank's hold once it has told. */
+	/*
+	 * The groups that each rank is in. This rank's are fixed once @told is
+	 * set.
+	 */
 	struct ina_labels labels[INA_RANKS_MAX];
 	bool told, has_layout;
 	struct ina_layout layout; /* the job's */
 	struct ina_layout own_layout; /* this reducer's, under a plan */
-	u32 layout_told; /* a bit for each way that has been sent the layout */
-	u32 layout_owed; /* a bit for each way that is to get it */
+	u32 layout_told; /* bit i + 1: endpoint i has been sent the layout */
+	u32 layout_owed; /* bit i + 1: endpoint i is to be sent it */
 
 	struct ina_buffers buffers[INA_MESSAGES_MAX];
 	struct ina_operands operands;
 	u64 aligned[INA_PAYLOAD_MAX / 8];
 };
 
-/* ina_sending_ranks(), from the owner's own copy of the terms. */
+/* ina_sending_ranks(), from the owner's trusted copy of the parameters. */
 INA_INLINE u32 ina_host_senders(const struct ina_host *host)
 {
 	return host->hs.terms.size - host->hs.terms.dedicated;
 }
 
-#endif /* INA_CORE_STATE_H */
+#endif /* INA_CORE_OWNER_STATE_H */

@@ -1,82 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The pings of an open flow, for what no contribution would show. */
-#ifndef INA_CORE_WATCH_H
-#define INA_CORE_WATCH_H
+/* Pings of an open flow that detect faults which no data packet would reveal. */
+#ifndef INA_CORE_OWNER_WATCH_H
+#define INA_CORE_OWNER_WATCH_H
 
 #include <core/transfer/reducer.h>
 
-#define INA_STALL_GAP (250 * INA_MS)
-#define INA_WATCH_GAP (1000 * INA_MS)
-#define INA_WATCH_TRIES_MIN 16
-
 /*
- * Ranks that disagree on a message's kind or root may each wait as its reducer,
- * and send each other nothing. So a stalled rank tells rank 0 what it is at.
+ * Makes a stalled rank ping rank 0 with its oldest message's descriptor. Ranks
+ * that disagree on a message's kind or root may each wait as its reducer, and
+ * would send each other nothing. Returns when to call again.
  */
-INA_INLINE u64 ina_watch_stall(struct ina_flow *flow, u64 now)
-{
-	struct ina_control *control = &flow->control;
-	u64 gap = ina_min(INA_STALL_GAP, flow->tune.timeout_ms * INA_MS / 4);
-	u64 at = ina_max(control->report_at, flow->progress_at + gap);
+u64 ina_watch_stall(struct ina_flow *flow, u64 now);
 
-	if (!flow->rank)
-		return INA_NEVER;
-	if (now < at)
-		return at;
-	ina_ranks_add(&control->owe_call, 0);
-	control->report_at = now + gap;
-	return control->report_at;
-}
-
-INA_INLINE void ina_watch_describe(struct ina_flow *flow, struct ina_hdr *ping)
-{
-	const struct ina_posted *message = ina_message_of(flow, flow->una);
-
-	if (!ina_flow_busy(flow))
-		return;
-	ping->ranks.word[0] = message->tag;
-	ping->shape = message->shape;
-	ping->reducer = message->root;
-}
+/* Writes the descriptor of the oldest unfinished message into @ping. */
+void ina_watch_describe(struct ina_flow *flow, struct ina_hdr *ping);
 
 /*
  * A dedicated reducer may get no fragment for any length of time, so it pings
  * a sender. False once that has not answered for the time-out.
  */
-INA_INLINE bool ina_watch_sender(struct ina_flow *flow,
-				 const struct ina_ranks *watched, u64 now)
-{
-	struct ina_control *control = &flow->control;
-	u64 timeout = flow->tune.timeout_ms * INA_MS;
-	u64 gap = ina_min(INA_WATCH_GAP, timeout / INA_WATCH_TRIES_MIN);
+bool ina_watch_sender(struct ina_flow *flow, const struct ina_ranks *watched,
+		      u64 now);
 
-	if (now < control->report_at)
-		return true;
-	ina_ranks_join(&control->owe_call, watched);
-	control->report_at = now + gap;
-	return control->unanswered++ * gap < timeout;
-}
+/*
+ * Handles a sender's ping. A dedicated reducer follows its progress, and any
+ * other rank checks that both have the same oldest message.
+ */
+void ina_watch_take_ping(struct ina_flow *flow, const struct ina_hdr *ping,
+			 u64 now);
 
-/* @ping is a sender's. */
-INA_INLINE void ina_watch_take_ping(struct ina_flow *flow,
-				    const struct ina_hdr *ping, u64 now)
-{
-	if (ina_is_dedicated(flow, flow->rank)) {
-		if (ping->flags & INA_F_REPEAT)
-			flow->control.unanswered = 0;
-		ina_reducer_follow(flow, ping->seq);
-		for (u32 i = 0; i < ina_flow_entries(flow); i++)
-			ina_entry_forget(flow, i);
-	} else if (ina_flow_busy(flow) && ping->seq == flow->una &&
-		   ping->seq != (u32)ping->tag) {
-		ina_ranks_agree(
-			flow, flow->una, flow->rank,
-			ina_identity_of(ina_message_of(flow, flow->una)),
-			ping->rank,
-			ina_identity(ping->ranks.word[0], ping->shape,
-				     ping->reducer),
-			now);
-	}
-}
-
-#endif /* INA_CORE_WATCH_H */
+#endif /* INA_CORE_OWNER_WATCH_H */

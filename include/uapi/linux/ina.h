@@ -158,8 +158,9 @@ enum ina_cause {
 };
 
 /*
- * Where a rank is silent, narrow or stalled toward one other only, @ranks are
- * both ends of that path, and so are @rank[0] and @rank[1]. Else those are equal.
+ * If only the path between two ranks is silent, stalled or short of MTU, @ranks
+ * are both its ends, and so are @rank[0] and @rank[1]. Otherwise those two are
+ * equal.
  */
 struct ina_fault {
 	__u32 cause; /* enum ina_cause */

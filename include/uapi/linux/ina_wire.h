@@ -57,7 +57,7 @@ enum ina_test_step {
 #define INA_F_SPARSE 0x08 /* probe's answer: integers of zeros may be header-only */
 #define INA_F_NO_PAYLOAD 0x08 /* query: a rank answers with a status alone */
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot; if resent, empties its own */
-#define INA_F_MEETING 0x08 /* ping: wants an answer of full size too */
+#define INA_F_MEETING 0x08 /* ping, while connecting: wants a full-size answer too */
 #define INA_F_POLL 0x08 /* wait: wants a hello at once */
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
@@ -74,7 +74,7 @@ enum ina_test_step {
 #define INA_F_CLOSING 0x80 /* ping: the sender has sent its last message */
 
 /*
- * A message's length, operation, words and kind, in one number:
+ * The message descriptor: length, operation, words and kind, in one number:
  *
  *	bits 0-22	half its bytes
  *	bits 23-25	enum ina_word_op
@@ -129,7 +129,7 @@ struct ina_hdr {
 	 * @seq of the switch's last two results. Status: who is not awaited.
 	 * Probe: whom the switch can reach. Wait: who has joined. Ping: the tag
 	 * of the message at @seq, whose shape and root are @shape and @reducer,
-	 * and in bytes 8 to 11 the sender's finding in a roll call.
+	 * and in bytes 8 to 11 the sender's report in a connectivity check.
 	 */
 	struct ina_ranks ranks;
 };
@@ -161,7 +161,7 @@ struct ina_blocks {
 	__u8 direct; /* most fragments go by no working switch endpoint */
 };
 
-/* Part 0 of a welcome. */
+/* A job's agreed parameters: part 0 of a welcome. */
 struct ina_terms {
 	__u64 token;
 	__u32 first_seq;
@@ -175,7 +175,7 @@ struct ina_terms {
 	__u8 reducer[INA_COLUMNS_MAX];
 };
 
-/* Each later part holds the addresses of so many ranks. */
+/* Each later part holds the addresses of this many ranks. */
 #define INA_PEERS_PER_PART 16
 
 struct ina_welcome {
@@ -224,7 +224,7 @@ struct ina_spread_info {
 	} endpoint[INA_ENDPOINTS_MAX];
 };
 
-/* How a ping of full size begins. */
+/* The start of a full-size ping's payload: what its sender's config says. */
 struct ina_greeting {
 	struct ina_labels labels;
 	__u8 reducer[INA_COLUMNS_MAX]; /* rank 0's is the job's first table */

@@ -2,7 +2,8 @@
 /*
  * How ranks get the same routes. Each tells rank 0 its endpoints, and rank 0
  * tells all which of its own to use, with what capacities, and from which
- * fragment on. Both travel in the greeting, and in packets once they change.
+ * fragment on. Both travel in the pings that open the flow, and later changes in
+ * INA_PKT_SHARES packets with INA_F_SPREAD.
  *
  * No result depends on a route. So rank 0 holds nothing back for a change, and
  * only places it beyond what the others can have sent.
@@ -14,9 +15,9 @@
 #include "spread.h"
 #include <core/owner/state.h>
 
-/* A change is at least so many fragments ahead of rank 0. */
+/* A change takes effect at least this many fragments ahead of rank 0. */
 #define INA_SPREAD_LEAD 32
-/* New capacities stay for so long before they are raised. */
+/* New capacities are kept for at least this long before they are raised. */
 #define INA_TRIAL_GAP_MIN (2000 * INA_MS)
 
 INA_INLINE bool ina_is_spread(const struct ina_hdr *hdr)
@@ -24,257 +25,46 @@ INA_INLINE bool ina_is_spread(const struct ina_hdr *hdr)
 	return hdr->type == INA_PKT_SHARES && hdr->flags & INA_F_SPREAD;
 }
 
-INA_INLINE u32 ina_spread_id(const struct ina_addr *addr)
-{
-	u64 id = ina_digest_term(*(const u16 *)&addr->port, 0);
-
-	for (u32 i = 0; i < 4; i++)
-		id = ina_digest_term(id ^ ((const u32 *)addr->ip)[i], i + 1);
-	return id >> 32;
-}
-
-/* The endpoints that this host's config gives. */
-INA_INLINE void ina_spread_own_list(const struct ina_host *host,
-				    struct ina_endpoint_list *list)
-{
-	u32 count = ina_flow_endpoints(&host->memory->flow);
-
-	memset(list, 0, sizeof(*list));
-	if (host->agreement.fixed)
-		return;
-	list->spreads = true;
-	list->count = count;
-	list->common = (1U << count) - 1;
-	for (u32 i = 0; i < count; i++) {
-		list->id[i] = ina_spread_id(&host->endpoint[i]);
-		list->capacity[i] = host->agreement.stated[i];
-	}
-}
-
-INA_INLINE bool ina_spread_list_valid(const struct ina_endpoint_list *list)
-{
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		if (list->capacity[i] > INA_CAPACITY_IN_PATH)
-			return false;
-	return list->count <= INA_ENDPOINTS_MAX;
-}
+bool ina_spread_list_valid(const struct ina_endpoint_list *list);
 
 /*
- * Gives each endpoint of @first its way in @other, or 0, and returns a mask of
- * those with 0. Lists that share no address are taken for those of two racks in
- * a tree, and are matched by position.
+ * Returns the job's list of endpoints. Sets @own to this host's list, and @way
+ * as ina_spread_match() does for the two.
  */
-INA_INLINE u32 ina_spread_match(const struct ina_endpoint_list *first,
-				const struct ina_endpoint_list *other,
-				u8 way[INA_ENDPOINTS_MAX])
-{
-	bool shared = false;
-	u32 lacks = 0;
+const struct ina_endpoint_list *ina_spread_ways(const struct ina_host *host,
+						struct ina_endpoint_list *own,
+						u8 way[INA_ENDPOINTS_MAX]);
 
-	memset(way, 0, INA_ENDPOINTS_MAX);
-	for (u32 i = 0; i < first->count; i++) {
-		for (u32 j = 0; j < other->count; j++)
-			if (first->id[i] == other->id[j])
-				way[i] = j + 1;
-		shared |= !!way[i];
-	}
-	for (u32 i = 0; i < first->count; i++) {
-		if (!shared && i < other->count)
-			way[i] = i + 1;
-		lacks |= (u32)!way[i] << i;
-	}
-	return lacks;
-}
-
-/* The way of each endpoint of the job's list, which is returned. */
-INA_INLINE const struct ina_endpoint_list *
-ina_spread_ways(const struct ina_host *host, struct ina_endpoint_list *own,
-		u8 way[INA_ENDPOINTS_MAX])
-{
-	const struct ina_endpoint_list *list = &host->agreement.terms.list;
-
-	ina_spread_own_list(host, own);
-	if (!list->spreads)
-		list = own;
-	ina_spread_match(list, own, way);
-	return list;
-}
-
-/* Makes this rank's routes from rank 0's terms, or without those from its own. */
-INA_INLINE void ina_spread_apply(struct ina_host *host, bool at_once)
-{
-	struct ina_flow *flow = &host->memory->flow;
-	const struct ina_endpoint_list *list;
-	struct ina_endpoint_list own;
-	u8 way[INA_ENDPOINTS_MAX], *route;
-	u32 listed = 0;
-
-	if (host->agreement.fixed)
-		return;
-	list = ina_spread_ways(host, &own, way);
-	route = ina_route_change(flow, at_once, host->agreement.from);
-	ina_spread(host->hs.terms.size, host->hs.terms.columns, list->capacity,
-		   list->count, route);
-	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
-		route[i] = route[i] ? *ina_wrap(way, route[i] - 1) : 0;
-	for (u32 i = 0; i < list->count; i++)
-		listed |= (list->common >> i & 1U) << way[i];
-	ina_route_keep_listed(flow, listed);
-}
-
-INA_INLINE void ina_spread_call(struct ina_agreement *agreement,
-				const struct ina_ranks *ranks)
-{
-	ina_ranks_join(&agreement->unconfirmed, ranks);
-	agreement->tell_at = 0;
-	agreement->tries = 0;
-}
-
-/* Rank 0 has changed its terms. */
-INA_INLINE void ina_spread_announce(struct ina_host *host)
-{
-	struct ina_agreement *agreement = &host->agreement;
-	struct ina_spread_meter *meter = &host->spread_meter;
-	struct ina_flow *flow = &host->memory->flow;
-	u32 in_flight = ina_max(meter->in_flight, flow->next - flow->una);
-	bool unused = !flow->count.fragments && flow->next == flow->una;
-
-	agreement->from =
-		flow->next + !unused * ina_min(in_flight + INA_SPREAD_LEAD,
-					       flow->terms.window);
-	ina_spread_apply(host, unused);
-	/* By then the queues that the old routes built have drained. */
-	meter->from = agreement->from + in_flight / 2;
-	meter->running = false;
-	if (!host->told)
-		return;
-	agreement->serial++;
-	ina_spread_call(agreement, &flow->others);
-}
-
-/* Rank 0 starts from its config again, with the endpoints that all ranks list. */
-INA_INLINE void ina_spread_restart(struct ina_host *host)
-{
-	struct ina_agreement *agreement = &host->agreement;
-	struct ina_endpoint_list *list = &agreement->terms.list;
-
-	memset(&agreement->terms, 0, sizeof(agreement->terms));
-	ina_spread_own_list(host, list);
-	for (u32 rank = 1; rank < host->hs.terms.size; rank++)
-		list->common &= ~agreement->lacks[rank];
-	for (u32 i = 0; i < list->count; i++)
-		list->capacity[i] *= list->common >> i & 1;
-	memset(&host->search, 0, sizeof(host->search));
-	for (u32 i = 0; i < list->count; i++)
-		host->search.raise_at[i] =
-			host->spread_meter.clock + INA_TRIAL_GAP_MIN;
-	ina_spread_announce(host);
-}
-
-/* This host's endpoints, their capacities or agreement->fixed have changed. */
-INA_INLINE void ina_spread_relist(struct ina_host *host)
-{
-	const struct ina_ranks first = { { 1 } };
-
-	if (!host->hs.rank) {
-		ina_spread_restart(host);
-		return;
-	}
-	ina_spread_apply(host, true);
-	if (host->told)
-		ina_spread_call(&host->agreement, &first);
-}
+/**
+ * ina_spread_announce() - apply rank 0's changed capacities, and tell the other
+ *     ranks
+ * @host: rank 0's
+ */
+void ina_spread_announce(struct ina_host *host);
 
 /*
- * Rank 0 learns @rank's endpoints. A rank with none limits nobody: it holds no
- * lease, so no switch waits for it.
+ * To be called when this host's endpoints, their capacities or agreement->fixed
+ * have changed.
  */
-INA_INLINE void ina_spread_take_list(struct ina_host *host, u8 rank,
-				     const struct ina_endpoint_list *its)
-{
-	struct ina_agreement *agreement = &host->agreement;
-	const struct ina_endpoint_list *list = &agreement->terms.list;
-	u8 way[INA_ENDPOINTS_MAX];
-	u32 lacks = its->count ? ina_spread_match(list, its, way) : 0;
-	bool differs = list->spreads && its->spreads &&
-		       (lacks || its->count != list->count);
+void ina_spread_relist(struct ina_host *host);
 
-	if (lacks == agreement->lacks[rank] &&
-	    differs == ina_ranks_has(&agreement->differing, rank))
-		return;
-	agreement->lacks[rank] = lacks;
-	if (differs)
-		ina_ranks_add(&agreement->differing, rank);
-	else
-		ina_ranks_remove(&agreement->differing, rank);
-	ina_spread_restart(host);
-}
+/* Writes the list of endpoints that this rank's full-size pings carry. */
+void ina_spread_greet(const struct ina_host *host,
+		      struct ina_endpoint_list *list);
 
-INA_INLINE void ina_spread_greet(const struct ina_host *host,
-				 struct ina_endpoint_list *list)
-{
-	if (host->hs.rank)
-		ina_spread_own_list(host, list);
-	else
-		*list = host->agreement.terms.list;
-}
+void ina_spread_take_greeting(struct ina_host *host, u8 rank,
+			      const struct ina_endpoint_list *list);
 
-INA_INLINE void ina_spread_take_greeting(struct ina_host *host, u8 rank,
-					 const struct ina_endpoint_list *list)
-{
-	if (!host->hs.rank) {
-		ina_spread_take_list(host, rank, list);
-	} else if (!rank && !host->agreement.serial) {
-		host->agreement.terms.list = *list;
-		ina_spread_apply(host, true);
-	}
-}
-
-/* Rank 0's terms, or at rank 0 another's list. The sender is another rank. */
-INA_INLINE void ina_spread_take_terms(struct ina_host *host,
-				      const struct ina_hdr *hdr,
-				      const struct ina_spread_terms *terms)
-{
-	struct ina_agreement *agreement = &host->agreement;
-
-	if (!host->hs.rank) {
-		if (!(hdr->flags & INA_F_REPEAT))
-			ina_ranks_add(&agreement->owed, hdr->rank);
-		else if (hdr->tag == agreement->serial)
-			ina_ranks_remove(&agreement->unconfirmed, hdr->rank);
-		ina_spread_take_list(host, hdr->rank, &terms->list);
-		return;
-	}
-	ina_ranks_clear(&agreement->unconfirmed);
-	ina_ranks_add(&agreement->owed, 0);
-	if (hdr->tag <= agreement->serial)
-		return;
-	agreement->serial = hdr->tag;
-	agreement->from = hdr->seq;
-	agreement->differing = hdr->ranks;
-	agreement->terms = *terms;
-	ina_spread_apply(host, false);
-}
+/* Handles rank 0's new capacities, or at rank 0 another rank's list. */
+void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
+			    const struct ina_spread_terms *terms);
 
 /* Repeats what has no answer yet. Returns when to call again. */
-INA_INLINE u64 ina_spread_repeat(struct ina_host *host, u64 now)
-{
-	struct ina_agreement *agreement = &host->agreement;
-	struct ina_flow *flow = &host->memory->flow;
-
-	if (ina_ranks_empty(&agreement->unconfirmed) || !host->has_layout)
-		return INA_NEVER;
-	if (now >= agreement->tell_at) {
-		ina_ranks_join(&agreement->owed, &agreement->unconfirmed);
-		agreement->tell_at = now + ina_rto(&flow->rtt, &flow->tune,
-						   agreement->tries++);
-	}
-	return ina_flow_busy(flow) ? agreement->tell_at : INA_NEVER;
-}
+u64 ina_spread_repeat(struct ina_host *host, u64 now);
 
 /* The next packet that is owed. ina_spread_fill() writes its payload. */
-INA_INLINE bool ina_spread_next_terms(struct ina_host *host,
-				      struct ina_out *out)
+INA_INLINE bool ina_spread_next_update(struct ina_host *host,
+				       struct ina_out *out)
 {
 	struct ina_agreement *agreement = &host->agreement;
 
@@ -291,14 +81,8 @@ INA_INLINE bool ina_spread_next_terms(struct ina_host *host,
 	return true;
 }
 
-/* @terms is all zeros. */
-INA_INLINE void ina_spread_fill(const struct ina_host *host,
-				struct ina_spread_terms *terms)
-{
-	if (host->hs.rank)
-		ina_spread_own_list(host, &terms->list);
-	else
-		*terms = host->agreement.terms;
-}
+/* Writes the payload for ina_spread_next_update() into @terms, which is all zeros. */
+void ina_spread_fill(const struct ina_host *host,
+		     struct ina_spread_terms *terms);
 
 #endif /* INA_CORE_OWNER_SPREAD_AGREE_H */

@@ -8,117 +8,20 @@
 
 #include "trial.h"
 
-#define INA_RAISE_LEAST (INA_CAPACITY_LINK / 16)
-/* So many raises have the least step, where an endpoint was once overloaded. */
-#define INA_RAISES_SMALL 3
-/* Each raise that fails adds to the time until the next, up to so many gaps. */
-#define INA_RAISE_GAPS_MAX 3
+/*
+ * Raises the capacities that are due. If that would merge no further column, it
+ * only enlarges the next step.
+ */
+void ina_search_raise(struct ina_host *host, const struct ina_sample *sample);
 
-/* Begins a raise. One too small to move a column is only made larger. */
-INA_INLINE void ina_search_raise(struct ina_host *host,
-				 const struct ina_sample *sample)
-{
-	struct ina_endpoint_list *list = &host->agreement.terms.list;
-	struct ina_search *search = &host->search;
-	u32 due = 0;
+/* Judges a raise by @sample: keeps it and raises again, or undoes it. */
+void ina_search_take_raised(struct ina_host *host,
+			    const struct ina_sample *sample);
 
-	ina_search_begin(host, sample);
-	for (u32 i = 0; i < list->count; i++)
-		if (host->spread_meter.clock >= search->raise_at[i] &&
-		    (sample->carrying >> i & 1 || !sample->columns[i]))
-			due |= 1U << i;
-	due &= list->common & ~sample->down;
-	/* One that a search has left overloaded may be limited by something else. */
-	if (host->spread_meter.clock + INA_TRIAL_GAP_MIN >= search->search_at)
-		due &= ~sample->overloaded;
-	if (!due)
-		return;
-	search->step = search->step ?: 1;
-	for (u32 i = 0; i < list->count; i++) {
-		u64 more = ina_max(list->capacity[i] / 8, INA_RAISE_LEAST);
-
-		if (!(due >> i & 1))
-			continue;
-		more *= search->step;
-		/* The search that left it may have been misled by one sample. */
-		if (!list->capacity[i])
-			more = ina_max(more, search->left[i]);
-		list->capacity[i] =
-			ina_min(list->capacity[i] + more, INA_CAPACITY_IN_PATH);
-		search->left[i] /= 2;
-	}
-	if (ina_spread_count(&host->hs.terms, list->capacity, list->count,
-			     NULL) > sample->merged) {
-		ina_search_enter(host, INA_SEARCH_RAISE);
-		return;
-	}
-	memcpy(list->capacity, search->kept, sizeof(search->kept));
-	search->step += search->step / 4 + 1;
-}
-
-INA_INLINE void ina_search_take_raised(struct ina_host *host,
-				       const struct ina_sample *sample)
-{
-	struct ina_spread_terms *terms = &host->agreement.terms;
-	struct ina_search *search = &host->search;
-	u64 before = search->before.rate;
-	bool slower = sample->rate < before - before / 16;
-	u32 failed = sample->overloaded ?: slower * terms->list.common;
-
-	if (search->before.overloaded && sample->rate > before + before / 8)
-		failed = 0;
-
-	for (u32 i = 0; i < terms->list.count; i++) {
-		u32 *capacity = &terms->list.capacity[i],
-		    kept = search->kept[i];
-
-		if (failed >> i & 1)
-			*capacity = kept;
-		/* The step before may have been too much, and slow to show it. */
-		if ((failed & sample->overloaded) >> i & 1 && search->raises)
-			*capacity = kept - kept / 8;
-		if (terms->carried[i])
-			terms->carried[i] =
-				ina_max(terms->carried[i], *capacity);
-	}
-	search->failed = failed;
-	search->overloaded = sample->overloaded;
-	search->wary |= !!sample->overloaded;
-	search->raises = failed ? 0 : search->raises + 1;
-	if (search->raises > INA_RAISES_SMALL)
-		search->failures = 0;
-	if (!failed)
-		search->step = search->wary && search->raises <
-						       INA_RAISES_SMALL ?
-				       1 :
-				       ina_min(2 * search->step, 4);
-	search->phase = INA_SEARCH_STEADY;
-	if (!failed && sample->merged < host->hs.terms.columns)
-		ina_search_raise(host, sample);
-	if (search->phase == INA_SEARCH_STEADY)
-		ina_search_enter(host, INA_SEARCH_STEADY);
-}
-
-/* After the first sample since a raise failed, when its whole cost is known. */
-INA_INLINE void ina_search_back_off(struct ina_host *host)
-{
-	struct ina_search *search = &host->search;
-	u64 gap = ina_search_gap(host, ina_min(search->step, 4));
-	u32 columns = host->hs.terms.columns;
-
-	search->failures = ina_min(search->failures + 1, INA_RAISE_GAPS_MAX);
-	gap = ina_max(gap, search->failures * INA_TRIAL_GAP_MIN);
-	/* A job that gains much can afford trials. One that gains little cannot. */
-	if (3 * search->before.merged >= columns)
-		gap = ina_min(gap, INA_RAISE_GAPS_MAX * INA_TRIAL_GAP_MIN);
-	else if (8 * search->before.merged < columns &&
-		 (search->overloaded || search->failures > 1))
-		gap = ina_max(gap, INA_TRIAL_GAP_MAX / 2);
-	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
-		if (search->failed >> i & 1)
-			search->raise_at[i] = host->spread_meter.clock + gap;
-	search->failed = 0;
-	search->step = 1;
-}
+/*
+ * Schedules the next raise after a failed one. Called one sample later, when its
+ * whole cost is known.
+ */
+void ina_search_back_off(struct ina_host *host);
 
 #endif /* INA_CORE_OWNER_SPREAD_RAISE_H */

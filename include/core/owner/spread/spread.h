@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Routes for a job, from its endpoints' capacities. A config's capacities are
- * only the first guess: rank 0 measures the job (spread_meter.h), looks for
- * better ones (spread_search.h), and tells the others (spread_agree.h).
+ * Balancing a job's load over its switch endpoints. This file computes routes
+ * from capacities. A config's capacities are only the first guess: rank 0
+ * measures the job (meter), tries lower and higher ones (search, raise, trial),
+ * and tells the other ranks (agree). info reports the result. Locking is as in
+ * owner/host.h.
+ *
+ * May use: core/transfer.
  */
-#ifndef INA_CORE_SPREAD_H
-#define INA_CORE_SPREAD_H
+#ifndef INA_CORE_OWNER_SPREAD_SPREAD_H
+#define INA_CORE_OWNER_SPREAD_SPREAD_H
 
 #include <core/packet.h>
 
@@ -14,73 +18,37 @@
 /* An endpoint in the forwarding path has a link for every host. */
 #define INA_CAPACITY_IN_PATH (INA_RANKS_MAX * INA_CAPACITY_LINK)
 
-/*
- * How many of a reducer's @rows columns to merge. With a share f merged, a
- * host's link carries f + (1 - f) 2(n - 1)/n messages and the endpoints' links
- * n f between them. The job is quickest when both are full.
+/**
+ * ina_spread_rows() - how many of a reducer's columns to merge at switches
+ * @size: the number of ranks, n
+ * @capacity: of all endpoints together
+ * @rows: the columns that each reducer has
+ *
+ * With a share f merged, a host's link carries f + (1 - f) 2(n - 1)/n messages
+ * and the endpoints' links n f between them. The job is quickest when both are
+ * full.
+ *
+ * Return: f times @rows, rounded down.
  */
-INA_INLINE u32 ina_spread_rows(u64 size, u64 capacity, u32 rows)
-{
-	u64 ring = 2 * (size - 1) * capacity;
+u32 ina_spread_rows(u64 size, u64 capacity, u32 rows);
 
-	if (capacity >= size * INA_CAPACITY_LINK)
-		return rows;
-	return rows * ring /
-	       (size * (size * INA_CAPACITY_LINK - capacity) + ring);
-}
-
-/* Fills @route, for ranks that take turns over @columns columns. */
-INA_INLINE void ina_spread(u32 size, u32 columns, const u32 *capacity,
-			   u32 endpoints, u8 route[INA_COLUMNS_MAX])
-{
-	u32 rows = ina_max(columns / size, 1), merged;
-	s64 credit[INA_ENDPOINTS_MAX] = {}, total = 0;
-
-	for (u32 i = 0; i < endpoints; i++)
-		total += capacity[i];
-	merged = total ? ina_spread_rows(size, total, rows) : 0;
-	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
-		/* Evenly over time, and out of step between reducers. */
-		u32 phase =
-			column / size * merged + column % size * rows / size;
-		u32 best = 0;
-
-		route[column] = 0;
-		if (column >= columns || phase % rows >= merged)
-			continue;
-		for (u32 i = 0; i < endpoints; i++) {
-			credit[i] += capacity[i];
-			if (credit[i] > credit[best])
-				best = i;
-		}
-		credit[best] -= total;
-		route[column] = best + 1;
-	}
-}
+/**
+ * ina_spread() - compute routes that load each endpoint by its capacity
+ * @size: the number of ranks, which take turns as reducer
+ * @columns: how many are in use
+ * @capacity: of each endpoint
+ * @endpoints: how many
+ * @route: gets, for each column, 0 for direct or i + 1 for endpoint i
+ */
+void ina_spread(u32 size, u32 columns, const u32 *capacity, u32 endpoints,
+		u8 route[INA_COLUMNS_MAX]);
 
 /* How many columns are merged; @each, if given, gets those of each endpoint. */
-INA_INLINE u32 ina_spread_count(const struct ina_terms *terms,
-				const u32 *capacity, u32 endpoints, u16 *each)
-{
-	u8 route[INA_COLUMNS_MAX];
-	u32 merged = 0;
-
-	ina_spread(terms->size, terms->columns, capacity, endpoints, route);
-	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
-		merged += !!route[column];
-		if (each && route[column])
-			each[route[column] - 1]++;
-	}
-	return merged;
-}
+u32 ina_spread_count(const struct ina_terms *terms, const u32 *capacity,
+		     u32 endpoints, u16 *each);
 
 /* The capacity that @columns take at the job's @rate, if a link carries @link. */
-INA_INLINE u32 ina_spread_load(const struct ina_terms *terms, u32 columns,
-			       u64 rate, u64 link)
-{
-	return ina_min(rate * terms->size * columns * INA_CAPACITY_LINK /
-			       ina_divisor(terms->columns * (link ?: 1)),
-		       INA_CAPACITY_IN_PATH);
-}
+u32 ina_spread_load(const struct ina_terms *terms, u32 columns, u64 rate,
+		    u64 link);
 
-#endif /* INA_CORE_SPREAD_H */
+#endif /* INA_CORE_OWNER_SPREAD_SPREAD_H */

@@ -5,7 +5,7 @@
 
 #include <core/packet.h>
 
-/* See spread_agree.h. A mask has a bit for each endpoint of rank 0's list. */
+/* The state of agree.c. A mask has a bit for each endpoint of rank 0's list. */
 struct ina_agreement {
 	bool fixed; /* this host's routes are a plan's or an administrator's */
 	u32 stated[INA_ENDPOINTS_MAX]; /* this host's capacities */
@@ -23,7 +23,7 @@ struct ina_agreement {
 	u16 lacks[INA_RANKS_MAX]; /* a mask for each rank */
 };
 
-/* See spread_meter.h. Its times are on @clock. */
+/* The state of meter.c. Its times are on @clock. */
 struct ina_spread_meter {
 	u32 members[INA_ENDPOINTS_MAX]; /* the ranks that each last reached */
 	u32 regained; /* a mask: the endpoints that reach more of them again */
@@ -43,7 +43,7 @@ struct ina_spread_meter {
 	struct ina_probe_counts {
 		u32 rounds;
 		u32 answered[INA_ENDPOINTS_MAX], slow[INA_ENDPOINTS_MAX];
-		u32 run[INA_ENDPOINTS_MAX]; /* the last so many were slow */
+		u32 run[INA_ENDPOINTS_MAX]; /* slow probes in a row */
 	} count;
 };
 
@@ -63,17 +63,17 @@ enum ina_search_phase {
 	INA_SEARCH_RAISE,
 };
 
-/* See spread_search.h. Its times are on the meter's clock. */
+/* The state of search.c and raise.c. Its times are on the meter's clock. */
 struct ina_search {
 	u32 phase, tries, suspect_samples;
 	u32 raises; /* that have worked, in a row */
 	u32 failures; /* raises that have failed lately */
 	u32 failed; /* a mask: the endpoints of a raise that has just failed */
 	bool overloaded; /* it failed for that, and not for its rate alone */
-	bool wary; /* an endpoint has been overloaded */
+	bool was_overloaded; /* an endpoint has been overloaded */
 	u32 step; /* of the next raise, in eighths */
 	u32 kept[INA_ENDPOINTS_MAX]; /* the best capacities so far */
-	u32 left[INA_ENDPOINTS_MAX]; /* the last tried, where 0 was kept */
+	u32 left[INA_ENDPOINTS_MAX]; /* a dropped endpoint's last capacity */
 	bool moved; /* they are not those that the trial began with */
 	struct ina_sample before; /* the last sample before the trial */
 	u64 best_rate, direct_rate, direct_at;

@@ -11,49 +11,19 @@
 #define INA_TRIAL_GAP_MAX (60000 * INA_MS)
 #define INA_TRIAL_GAP_PER_COST 100
 
-/* An endpoint that is given all it can carry builds a queue. */
-INA_INLINE u32 ina_search_margin(u32 load)
-{
-	return load - load / 16;
-}
+/* The capacity for a measured @load: a little less, so that no queue builds. */
+u32 ina_search_margin(u32 load);
 
-INA_INLINE void ina_search_begin(struct ina_host *host,
-				 const struct ina_sample *sample)
-{
-	struct ina_search *search = &host->search;
+/* Records the capacities and the @sample that a trial is compared with. */
+void ina_search_begin(struct ina_host *host, const struct ina_sample *sample);
 
-	memcpy(search->kept, host->agreement.terms.list.capacity,
-	       sizeof(search->kept));
-	search->before = *sample;
-	search->best_rate = sample->rate;
-	search->moved = false;
-	search->tries = 0;
-	search->began_at = host->spread_meter.clock;
-	search->fragments = host->memory->flow.count.fragments;
-}
+/*
+ * The wait after a failed trial, in proportion to the time that it cost, divided
+ * by @smaller.
+ */
+u64 ina_search_gap(const struct ina_host *host, u32 smaller);
 
-/* After a trial has failed: the time until one so many times @smaller is due. */
-INA_INLINE u64 ina_search_gap(const struct ina_host *host, u32 smaller)
-{
-	const struct ina_search *search = &host->search;
-	u64 fragments = host->memory->flow.count.fragments - search->fragments;
-	u64 time = host->spread_meter.clock - search->began_at;
-	u64 ideal = fragments * (INA_RATE_TIME / INA_US) /
-		    ina_divisor(search->best_rate) * INA_US;
-
-	return ina_min(ina_max((time - ina_min(ideal, time)) *
-				       INA_TRIAL_GAP_PER_COST /
-				       ina_divisor(smaller),
-			       INA_TRIAL_GAP_MIN),
-		       INA_TRIAL_GAP_MAX);
-}
-
-INA_INLINE void ina_search_enter(struct ina_host *host, u32 phase)
-{
-	host->search.phase = phase;
-	host->search.suspect_for = 0;
-	host->search.suspect_samples = 0;
-	ina_spread_announce(host);
-}
+/* Enters @phase, an enum ina_search_phase, and announces the present capacities. */
+void ina_search_enter(struct ina_host *host, u32 phase);
 
 #endif /* INA_CORE_OWNER_SPREAD_TRIAL_H */

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A flow that ina.ko owns: an AF_INA socket and its mapped ring. */
+/*
+ * The transport for a flow that ina.ko owns. Each operation of transport/owner.h
+ * is a system call on an AF_INA socket, and messages lie in its mapped ring. The
+ * module does all locking, so there is none here.
+ *
+ * May use: lib/transport.
+ */
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -10,50 +15,20 @@
 
 #include "lib/transport/openings.h"
 #include "lib/transport/inad_socket.h"
+#include "util/private_fd.h"
 #include "util/text.h"
 
 struct module {
 	struct ina_owner owner;
-	int fd;
-	struct module *next;
+	int fd; /* -1 in a child of fork() */
 };
-
-/* A child that kept a socket would hide its parent's death from the job. */
-static struct module *modules;
-static pthread_mutex_t modules_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
-
-static void lock_modules(void)
-{
-	pthread_mutex_lock(&modules_lock);
-}
-
-static void unlock_modules(void)
-{
-	pthread_mutex_unlock(&modules_lock);
-}
-
-static void close_in_child(void)
-{
-	for (struct module *module = modules; module; module = module->next) {
-		close(module->fd);
-		module->fd = -1;
-	}
-	modules = NULL;
-	unlock_modules();
-}
-
-static void add_fork_handlers(void)
-{
-	pthread_atfork(lock_modules, unlock_modules, close_in_child);
-}
 
 static struct module *module_of(struct ina_owner *owner)
 {
 	return (struct module *)owner;
 }
 
-/* Zeros are what a failure leaves, and what an older module does not know. */
+/* Reads a socket option. What the module does not fill in is zeros. */
 static void get_option(int fd, int name, void *value, socklen_t size)
 {
 	memset(value, 0, size);
@@ -122,22 +97,16 @@ static void module_fault(struct ina_owner *owner, struct ina_fault *fault,
 	get_option(module_of(owner)->fd, INA_ERROR, text, INA_ERROR_BYTES);
 }
 
-/* The module does the waiting for the other ranks. */
+/* Returns at once: the module keeps the flow for as long as other ranks need it. */
 static void module_close(struct ina_owner *owner)
 {
-	struct module *module = module_of(owner), **link = &modules;
+	struct module *module = module_of(owner);
 
 	ina_openings_remove(owner);
-	lock_modules();
-	while (*link && *link != module)
-		link = &(*link)->next;
-	if (*link) {
-		*link = module->next;
-		if (owner->ring)
-			munmap(owner->ring, owner->ring_bytes);
-		close(module->fd);
-	}
-	unlock_modules();
+	/* A child of fork() has neither the socket nor the mapping. */
+	if (module->fd >= 0 && owner->ring)
+		munmap(owner->ring, owner->ring_bytes);
+	ina_fd_close(&module->fd);
 	free(module);
 }
 
@@ -163,30 +132,24 @@ bool ina_module_usable(void)
 
 static int open_socket(struct module *module, char *error)
 {
-	int err;
+	int err = -ina_fd_socket(&module->fd, AF_INA, SOCK_SEQPACKET);
 
-	pthread_once(&fork_handlers_once, add_fork_handlers);
-	lock_modules();
-	module->fd = socket(AF_INA, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	err = errno;
-	if (module->fd >= 0) {
-		module->next = modules;
-		modules = module;
-	}
-	unlock_modules();
-	if (module->fd >= 0)
+	if (!err)
 		return 0;
 	if (err == ENOBUFS)
 		return ina_explain(
 			error, -err,
 			"this user has too many AF_INA sockets; close some, or raise user_sockets in /sys/kernel/ina/limits");
-	/* A sandbox that forbids the family is a host without the module. */
+	/* Treat a sandbox that forbids the family like a host without the module. */
 	return ina_explain(error,
 			   err == EPERM || err == EACCES ? -EAFNOSUPPORT : -err,
 			   "cannot open an AF_INA socket: %s", strerror(err));
 }
 
-/* For the call on @fd that has just failed. */
+/*
+ * Describes the failure of @call on @fd, in the module's words if it has any.
+ * Returns -errno.
+ */
 static int explain_call(int fd, const char *call, char *error)
 {
 	int err = errno;
@@ -229,23 +192,17 @@ static int join(int fd, const struct ina_owner_config *config, u32 await,
 
 static int map_ring(struct module *module, size_t bytes, char *error)
 {
-	void *ring;
-	int err = 0;
-
-	lock_modules();
-	ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, module->fd,
-		    0);
-	if (ring != MAP_FAILED) {
-		module->owner.ring = ring;
-		module->owner.ring_bytes = bytes;
-	}
-	if (ring == MAP_FAILED || madvise(ring, bytes, MADV_DONTFORK))
-		err = explain_call(module->fd, "mmap", error);
-	unlock_modules();
-	return err;
+	module->owner.ring = ina_fd_map(module->fd, bytes);
+	if (!module->owner.ring)
+		return explain_call(module->fd, "mmap", error);
+	module->owner.ring_bytes = bytes;
+	return 0;
 }
 
-/* inad's pid if it is stopped, else 0. The module sees only that it listens. */
+/*
+ * inad's pid if it is stopped by a signal, else 0. The module cannot tell, and
+ * would wait for it.
+ */
 static pid_t stopped_inad(void)
 {
 	pid_t pid = 0;

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The engine's side of agent_abi.h. A flow never depends on any of it. */
+/* The engine's side of control/rank/agent_abi.h. A flow works without any of it. */
 
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include "engine.h"
+#include "agent.h"
+#include "loop.h"
 #include "util/clock.h"
+#include "util/private_fd.h"
 #include "util/text.h"
 #include "lib/transport/inad_socket.h"
 #include "control/rank/tune.h"
@@ -80,8 +82,9 @@ static int start_own_agent(struct ina_engine *engine)
 }
 
 /*
- * Returns the connection, or -EBUSY if inad is stopped. It is then not sent the
- * flow's socket, which in its queue would keep the port taken.
+ * Tells inad, or the rank's own agent, of the flow. Returns the connection or a
+ * negative errno. A stopped inad gives -EBUSY, and is not sent the flow's
+ * socket, which would keep the port taken while it lay in the queue.
  */
 static int announce(struct ina_engine *engine, u32 flags)
 {
@@ -169,7 +172,7 @@ static int await_offer(struct ina_engine *engine, struct ina_agent_offer *offer)
 	}
 	copy_reason(engine->owner.no_fast_path, body.grant.no_fast_path);
 	copy_reason(engine->owner.no_switch, body.grant.no_switch);
-	/* If they are late, the thread takes them. */
+	/* Routes that come after the deadline are taken by the engine's thread. */
 	if (body.grant.routes_follow &&
 	    !await(engine, offer->agent, INA_AGENT_ROUTES, &body, NULL,
 		   deadline))
@@ -234,20 +237,21 @@ void ina_agent_ask(struct ina_engine *engine, struct ina_agent_offer *offer)
 void ina_agent_take_routes(struct ina_engine *engine,
 			   const struct ina_agent_routes *routes)
 {
+	const struct ina_host_routes given = {
+		.endpoint = routes->endpoint,
+		.endpoints = routes->endpoints,
+		.capacity = routes->by_capacity ? routes->capacity : NULL,
+		.route = routes->route,
+		.by_reducer = routes->by_reducer,
+		.back = routes->back,
+		.groups = routes->has_layout ? &routes->layout : NULL,
+	};
+
 	if (routes->endpoints > INA_ENDPOINTS_MAX)
 		return;
 	ina_engine_lock_flow(engine);
-	if (routes->by_capacity)
-		ina_host_spread(&engine->host, routes->endpoint,
-				routes->capacity, routes->endpoints);
-	else
-		ina_host_route(&engine->host, routes->endpoint,
-			       routes->endpoints, routes->route,
-			       routes->by_reducer);
-	ina_route_set_back(&engine->host.memory->flow, routes->back);
+	ina_host_set_routes(&engine->host, &given);
 	ina_host_label(&engine->host, &routes->labels);
-	ina_host_group(&engine->host,
-		       routes->has_layout ? &routes->layout : NULL);
 	if (routes->has_shares)
 		ina_host_share(&engine->host, routes->reducer);
 	ina_engine_unlock_flow(engine);
@@ -299,10 +303,8 @@ void ina_agent_serve(struct ina_engine *engine)
 		engine->agent_retry_at = ina_now_ns() + ANSWER_WITHIN;
 		err = -EPROTO;
 	}
-	if (err && err != -EAGAIN) {
-		close(engine->agent);
-		engine->agent = -1;
-	}
+	if (err && err != -EAGAIN)
+		ina_fd_close(&engine->agent);
 	if (err)
 		return;
 	if (body.type == INA_AGENT_GRANT)
@@ -318,7 +320,6 @@ void ina_agent_serve(struct ina_engine *engine)
 void ina_agent_retry(struct ina_engine *engine)
 {
 	u64 now;
-	int agent;
 
 	if (!engine->wants_agent || engine->agent >= 0)
 		return;
@@ -326,9 +327,7 @@ void ina_agent_retry(struct ina_engine *engine)
 	if (now < engine->agent_retry_at)
 		return;
 	engine->agent_retry_at = now + RETRY_GAP;
-	agent = announce(engine, INA_AGENT_RUNNING);
-	if (agent >= 0)
-		engine->agent = agent;
+	ina_fd_keep_in(&engine->agent, announce(engine, INA_AGENT_RUNNING));
 }
 
 void ina_agent_tell_idle(struct ina_engine *engine)
@@ -338,7 +337,7 @@ void ina_agent_tell_idle(struct ina_engine *engine)
 	pthread_mutex_lock(&engine->mutex);
 	agent = announce(engine, INA_AGENT_RUNNING);
 	engine->wants_agent = agent >= 0 || agent == -EBUSY || agent == -EAGAIN;
-	engine->agent = agent >= 0 ? agent : -1;
+	ina_fd_keep_in(&engine->agent, agent);
 	ina_engine_wake_thread(engine);
 	pthread_mutex_unlock(&engine->mutex);
 }

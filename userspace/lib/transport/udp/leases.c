@@ -43,7 +43,10 @@ static struct ina_lease new_lease(const struct ina_addr *endpoint)
 	struct ina_lease lease = { .endpoint = *endpoint,
 				   .gap = JOIN_RETRY_FIRST };
 
-	/* The flow's token has come from here, so this does not fail. */
+	/*
+	 * getentropy() has worked for the flow's token, so a failure is not
+	 * reported.
+	 */
 	if (getentropy(&lease.session.id, sizeof(lease.session.id)))
 		lease.due = INA_NEVER;
 	return lease;

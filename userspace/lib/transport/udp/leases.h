@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * One flow's leases at the endpoints of INA_ENDPOINTS: the joiner's side of
- * control/join_abi.h. One thread at a time may use them, and no call blocks.
+ * control/rank/join_abi.h. One thread at a time may use them, and no call blocks.
  */
-#ifndef INA_LIB_LEASES_H
-#define INA_LIB_LEASES_H
+#ifndef INA_LIB_TRANSPORT_UDP_LEASES_H
+#define INA_LIB_TRANSPORT_UDP_LEASES_H
 
 #include "control/rank/join_abi.h"
 #include "control/rank/user_endpoints.h"
@@ -41,7 +41,7 @@ void ina_leases_set(struct ina_leases *leases, const struct ina_addr *endpoint,
 
 /**
  * ina_leases_renew() - send the joins that are due
- * @leases: any
+ * @leases: the flow's
  * @now: in nanoseconds
  *
  * Return: when to call again, or INA_NEVER.
@@ -55,4 +55,4 @@ u64 ina_leases_renew(struct ina_leases *leases, u64 now);
  */
 void ina_leases_receive(struct ina_leases *leases, u64 now);
 
-#endif /* INA_LIB_LEASES_H */
+#endif /* INA_LIB_TRANSPORT_UDP_LEASES_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The engine's thread, and what moves packets between socket and core. */
+/* Moves packets between the engine's socket and the core. */
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -10,12 +10,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "engine.h"
+#include "loop.h"
 #include "util/clock.h"
 
 #define SPINS_BEFORE_YIELD 4096
 #define FILLS_BEFORE_TIMER 16
-/* Calls that follow each other so closely are spared a look at the socket. */
+/* A post this soon after the last call skips reading the socket. */
 #define AWAY_BRIEFLY (20 * INA_US)
 
 /* Whether XDP has the flow's memory too. */
@@ -29,7 +29,6 @@ bool ina_engine_beside_xdp(const struct ina_engine *engine)
 	return shared(engine) && ina_fast_in_use(&engine->host.memory->flow);
 }
 
-/* The only other holder is an XDP program, which cannot sleep or die. */
 void ina_engine_lock_flow(struct ina_engine *engine)
 {
 	struct ina_memory *memory = engine->host.memory;
@@ -47,7 +46,7 @@ void ina_engine_unlock_flow(struct ina_engine *engine)
 		__sync_lock_release(&engine->host.memory->flow.lock);
 }
 
-static void arm(struct ina_engine *engine, u64 at)
+void ina_engine_arm(struct ina_engine *engine, u64 at)
 {
 	struct itimerspec when = { .it_value = { at / (1000 * INA_MS),
 						 at % (1000 * INA_MS) } };
@@ -61,7 +60,7 @@ static void arm(struct ina_engine *engine, u64 at)
 
 void ina_engine_wake_thread(struct ina_engine *engine)
 {
-	arm(engine, 1);
+	ina_engine_arm(engine, 1);
 }
 
 void ina_engine_stand_by(struct ina_engine *engine, u64 span)
@@ -75,22 +74,16 @@ void ina_engine_stand_by(struct ina_engine *engine, u64 span)
 	/* Putting off a timer that is about to fire saves the thread a wake-up. */
 	if (engine->armed_at > now && engine->armed_at < now + span / 4)
 		engine->armed_at = INA_NEVER;
-	arm(engine, ina_max(at, 1));
+	ina_engine_arm(engine, ina_max(at, 1));
 }
 
-static u32 stage_of(const struct ina_host *host)
+/* All that a waiter can wait for, packed into the futex's value. */
+static u32 progress_of(const struct ina_host *host)
 {
 	u32 messages = host->memory ? host->memory->flow.messages_done : 0;
 
 	return messages << 5 | ina_host_state(host) << 2 |
 	       ina_host_finished(host) << 1 | host->hs.agreed;
-}
-
-/* The fast path sends no wake-up while it knows that the owner will look. */
-static void promise_to_look(struct ina_engine *engine, u64 now)
-{
-	if (engine->host.memory)
-		engine->host.memory->flow.woken_at = now;
 }
 
 static void send_collected(struct ina_engine *engine)
@@ -156,18 +149,19 @@ static void collect(struct ina_engine *engine)
 	u64 now;
 
 	while (!collect_some(engine, now = ina_now_ns())) {
-		promise_to_look(engine, now);
+		ina_host_suppress_wakeups(&engine->host, now);
 		ina_engine_unlock_flow(engine);
 		send_collected(engine);
 		ina_engine_lock_flow(engine);
 	}
 	if (engine->busy_polling)
-		promise_to_look(engine, now);
+		ina_host_suppress_wakeups(&engine->host, now);
 }
 
 /*
- * Only a fault ends a wait without a datagram, and only this ends a sleep on the
- * socket. Datagrams still arrive afterwards, and the thread fetches them by timer.
+ * Wakes a caller that sleeps on the socket, for a fault that no datagram
+ * brought. Only shutdown() can do that. Datagrams still arrive afterwards, and
+ * the thread reads them by timer.
  */
 static void wake_caller(struct ina_engine *engine)
 {
@@ -178,37 +172,33 @@ static void wake_caller(struct ina_engine *engine)
 
 void ina_engine_pump(struct ina_engine *engine)
 {
-	u32 stage;
+	u32 progress;
 
 	ina_engine_lock_flow(engine);
 	collect(engine);
-	stage = stage_of(&engine->host);
+	progress = progress_of(&engine->host);
 	ina_engine_unlock_flow(engine);
 	send_collected(engine);
-	arm(engine, engine->host.timer_at);
-	if (stage == engine->stage)
+	ina_engine_arm(engine, engine->host.timer_at);
+	if (progress == engine->progress)
 		return;
-	__atomic_store_n(&engine->stage, stage, __ATOMIC_RELAXED);
+	__atomic_store_n(&engine->progress, progress, __ATOMIC_RELAXED);
 	if (engine->caller_sleeps)
 		wake_caller(engine);
 	if (engine->waiters)
-		syscall(SYS_futex, &engine->stage, FUTEX_WAKE_PRIVATE,
+		syscall(SYS_futex, &engine->progress, FUTEX_WAKE_PRIVATE,
 			engine->waiters, NULL, NULL, 0);
 }
 
-/*
- * With no time-out of its own, the futex is restarted or not as the signal's
- * handler asks. The deadline is the flow's, kept by the engine's thread.
- */
 int ina_engine_sleep(struct ina_engine *engine)
 {
-	u32 stage = engine->stage;
+	u32 progress = engine->progress;
 	bool interrupted;
 
 	engine->waiters++;
 	pthread_mutex_unlock(&engine->mutex);
-	interrupted = syscall(SYS_futex, &engine->stage, FUTEX_WAIT_PRIVATE,
-			      stage, NULL, NULL, 0) &&
+	interrupted = syscall(SYS_futex, &engine->progress, FUTEX_WAIT_PRIVATE,
+			      progress, NULL, NULL, 0) &&
 		      errno == EINTR;
 	pthread_mutex_lock(&engine->mutex);
 	engine->waiters--;
@@ -225,18 +215,14 @@ void ina_engine_info(struct ina_engine *engine, struct ina_info *info)
 	info->local = engine->local;
 }
 
-int ina_engine_fit_route(struct ina_engine *engine, const struct ina_addr *to)
+/* At rank 0: lowers the payload to what the route to a new rank at @to carries. */
+static void fit_route(struct ina_engine *engine, const struct ina_addr *to)
 {
-	struct ina_handshake *hs = &engine->host.hs;
 	struct ina_addr source;
 	int mtu = ina_udp_route(to, engine->ifname, &source);
 
 	if (mtu > 0)
-		hs->payload = ina_min(
-			hs->payload,
-			ina_max(ina_payload_for_mtu(mtu, ina_addr_is_v4(to)),
-				INA_PAYLOAD_MIN));
-	return mtu;
+		ina_host_limit_mtu(&engine->host, mtu);
 }
 
 static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
@@ -251,10 +237,13 @@ static void take_batch(struct ina_engine *engine, struct ina_arrived *arrived)
 		/* The fast path's times must not be later than the owner's. */
 		if (ina_engine_beside_xdp(engine))
 			now = ina_now_ns();
-		/* Ranks are admitted before there is a flow to lock. */
+		/*
+		 * Only the handshake admits ranks, so no flow lock is held for
+		 * this system call.
+		 */
 		if (ina_host_input(&engine->host, packet, size, from,
 				   arrived->ce, now))
-			ina_engine_fit_route(engine, from);
+			fit_route(engine, from);
 		if (ina_engine_beside_xdp(engine) || engine->host.reply_due ||
 		    arrived->taken >= arrived->batch.bytes)
 			collect(engine);
@@ -277,11 +266,7 @@ bool ina_engine_receive(struct ina_engine *engine)
 	return true;
 }
 
-/*
- * A time-out must not be taken for datagrams that only wait to be read. False if
- * some wait for a caller that has yet to get a CPU.
- */
-static bool read_before_timer(struct ina_engine *engine)
+bool ina_engine_read_before_timer(struct ina_engine *engine)
 {
 	struct pollfd socket = { .fd = engine->udp, .events = POLLIN };
 
@@ -300,67 +285,6 @@ void ina_engine_resume(struct ina_engine *engine)
 	if (ina_flow_busy(&engine->host.memory->flow) ||
 	    now + INA_STANDBY < engine->standby_until + AWAY_BRIEFLY)
 		return;
-	read_before_timer(engine);
+	ina_engine_read_before_timer(engine);
 	ina_engine_pump(engine);
-}
-
-static void take_timer(struct ina_engine *engine)
-{
-	u64 expirations;
-
-	if (read(engine->timer, &expirations, sizeof(expirations)) > 0)
-		engine->armed_at = INA_NEVER;
-}
-
-static bool standing_by(const struct ina_engine *engine)
-{
-	return ina_now_ns() < engine->standby_until;
-}
-
-/* Whether the thread has work now, and has not been watching the socket. */
-static bool must_read_first(const struct ina_engine *engine)
-{
-	return engine->shut ||
-	       (standing_by(engine) && ina_now_ns() >= engine->host.timer_at);
-}
-
-void *ina_engine_thread(void *arg)
-{
-	struct ina_engine *engine = arg;
-
-	pthread_mutex_lock(&engine->mutex);
-	while (!engine->stop) {
-		struct pollfd fds[] = {
-			{ .fd = engine->udp, .events = POLLIN },
-			{ .fd = engine->timer, .events = POLLIN },
-			{ .fd = engine->agent, .events = POLLIN },
-		};
-
-		if (!must_read_first(engine) || read_before_timer(engine))
-			ina_engine_pump(engine);
-		else
-			arm(engine, ina_now_ns() + INA_STANDBY);
-		if (engine->wants_agent && engine->agent < 0)
-			arm(engine, engine->agent_retry_at);
-		if (engine->shut) {
-			fds[0].fd = -1;
-			arm(engine, ina_now_ns() + INA_STANDBY);
-		} else if (standing_by(engine)) {
-			fds[0].fd = -1;
-			arm(engine, engine->standby_until);
-		}
-		pthread_mutex_unlock(&engine->mutex);
-		poll(fds, sizeof(fds) / sizeof(*fds), -1);
-		pthread_mutex_lock(&engine->mutex);
-		ina_engine_take_icmp(engine);
-		if (fds[0].revents && !standing_by(engine))
-			ina_engine_receive(engine);
-		if (fds[1].revents)
-			take_timer(engine);
-		if (fds[2].revents)
-			ina_agent_serve(engine);
-		ina_agent_retry(engine);
-	}
-	pthread_mutex_unlock(&engine->mutex);
-	return NULL;
 }

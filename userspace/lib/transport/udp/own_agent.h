@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * With INA_ENDPOINTS, a thread of the rank stands in for inad. It looks the
+ * With INA_ENDPOINTS, a thread of the rank replaces inad. It looks the
  * endpoints up, keeps the flow's leases, and gives the engine its routes by
- * control/agent_abi.h. It shares no memory with the engine, and takes none of
+ * control/rank/agent_abi.h. It shares no memory with the engine, and takes none of
  * its locks.
  */
-#ifndef INA_LIB_OWN_AGENT_H
-#define INA_LIB_OWN_AGENT_H
+#ifndef INA_LIB_TRANSPORT_UDP_OWN_AGENT_H
+#define INA_LIB_TRANSPORT_UDP_OWN_AGENT_H
 
 #include <core/tunables.h>
 
@@ -38,4 +38,4 @@ int ina_own_agent_start(const struct ina_user_endpoints *list,
  */
 void ina_own_agent_stop(struct ina_own_agent **agent);
 
-#endif /* INA_LIB_OWN_AGENT_H */
+#endif /* INA_LIB_TRANSPORT_UDP_OWN_AGENT_H */

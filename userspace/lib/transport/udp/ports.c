@@ -4,7 +4,7 @@
  * such error a second, and a stalled flow's own packets use those up before a
  * liveness probe gets one. Errors disturb sending, so they are on only in a stall.
  */
-#include "engine.h"
+#include "ports.h"
 #include "util/net/icmp.h"
 
 void ina_engine_take_icmp(struct ina_engine *engine)

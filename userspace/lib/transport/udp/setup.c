@@ -6,9 +6,12 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "engine.h"
+#include "agent.h"
+#include "loop.h"
+#include "setup.h"
 #include "util/clock.h"
 #include "util/net/resolve.h"
+#include "util/private_fd.h"
 #include "util/text.h"
 #include "control/rank/tune.h"
 
@@ -64,7 +67,7 @@ static int open_socket(struct ina_engine *engine,
 				   "cannot open a UDP socket%s%s: %s",
 				   *engine->ifname ? " on interface " : "",
 				   engine->ifname, strerror(-err));
-	engine->udp = err;
+	ina_fd_keep_in(&engine->udp, err);
 	ina_udp_set_dscp(engine->udp, tune->dscp);
 	ina_batches_start(engine->udp, &engine->in, &engine->out);
 	err = hs->rank ? bind_rank(engine, tune, error) :
@@ -76,36 +79,41 @@ static int open_socket(struct ina_engine *engine,
 
 static int choose_payload(struct ina_engine *engine, char *error)
 {
-	struct ina_handshake *hs = &engine->host.hs;
-	bool v4 = ina_addr_is_v4(&hs->job.root);
+	const struct ina_handshake *hs = &engine->host.hs;
+	u32 least =
+		ina_overhead(ina_addr_is_v4(&hs->job.root)) + INA_PAYLOAD_MIN;
+	struct ina_addr source;
 	int mtu;
 
-	hs->payload = hs->job.mtu ? ina_payload_for_mtu(hs->job.mtu, v4) :
-				    INA_PAYLOAD_MAX;
 	if (!hs->payload)
 		return ina_explain(error, -EINVAL,
 				   "an MTU of %u is too small; ina needs %u",
-				   hs->job.mtu,
-				   ina_overhead(v4) + INA_PAYLOAD_MIN);
-	mtu = hs->rank ? ina_engine_fit_route(engine, &hs->job.root) : 0;
+				   hs->job.mtu, least);
+	if (!hs->rank)
+		return 0;
+	mtu = ina_udp_route(&hs->job.root, engine->ifname, &source);
 	if (mtu < 0)
 		return ina_explain(error, mtu, "cannot reach rank 0 (%s): %s",
 				   ina_addr_text(&hs->job.root),
 				   strerror(-mtu));
+	if (mtu && !ina_host_limit_mtu(&engine->host, mtu))
+		return ina_explain(
+			error, -EMSGSIZE,
+			"the route to rank 0 at %s has an MTU of %d, and ina needs %u",
+			ina_addr_text(&hs->job.root), mtu, least);
 	return 0;
 }
 
 int ina_engine_prepare(struct ina_engine *engine,
 		       const struct ina_owner_config *config, char *error)
 {
-	struct ina_handshake *hs = &engine->host.hs;
+	struct ina_host_entropy entropy;
 	struct ina_tunables tune;
-	u64 random[3];
 	int err = ina_tune_load(&tune, error);
 
 	if (err)
 		return err;
-	if (getentropy(random, sizeof(random)))
+	if (getentropy(&entropy, sizeof(entropy)))
 		return ina_explain(error, -errno, "no random numbers: %s",
 				   strerror(errno));
 	memcpy(engine->ifname, config->ifname, sizeof(engine->ifname));
@@ -113,12 +121,8 @@ int ina_engine_prepare(struct ina_engine *engine,
 	engine->endpoints = config->endpoints;
 	engine->wants_fast_path = config->wants_fast_path;
 	engine->idle = config->idle_on_one_host;
-	hs->job = config->job;
-	hs->id = config->id;
-	hs->rank = config->rank;
-	hs->nonce = random[0];
-	hs->token = random[1];
-	hs->first_seq = random[2];
+	ina_host_prepare(&engine->host, &config->job, config->id, config->rank,
+			 &entropy);
 	tune.timeout_ms = config->timeout_ms ?: tune.timeout_ms;
 	ina_host_connect(&engine->host, &tune, ina_now_ns());
 	return open_socket(engine, &tune, error) ?:
@@ -193,19 +197,16 @@ int ina_engine_start(struct ina_engine *engine, u32 ring_bytes, char *error)
 	memory = take_memory(engine, &offer, ring_bytes);
 
 	pthread_mutex_lock(&engine->mutex);
-	engine->agent = offer.agent;
-	engine->memory_fd = offer.memory_fd;
+	ina_fd_keep_in(&engine->agent, offer.agent);
+	ina_fd_keep_in(&engine->memory_fd, offer.memory_fd);
 	if (memory) {
 		engine->wants_agent = offer.agent >= 0 || offer.stopped;
 		engine->fast = offer.memory_fd >= 0;
 		engine->owner.ring = memory->ring;
 		engine->owner.ring_bytes = ring_bytes;
 		engine->owner.direct = true;
-		engine->host.batches = true;
-		/* XDP leaves a flow alone until its test has succeeded. */
-		ina_host_start(&engine->host, memory, ring_bytes, ina_now_ns());
-		if (engine->fast)
-			ina_fast_start(&memory->flow);
+		ina_host_start_batched(&engine->host, memory, ring_bytes,
+				       engine->fast, ina_now_ns());
 		fit_window(engine);
 		ina_agent_take_routes(engine, &offer.routes);
 		ina_engine_wake_thread(engine);

@@ -8,19 +8,23 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "engine.h"
+#include "loop.h"
 #include "util/clock.h"
+#include "wait.h"
 
-/* Busy-poll limit. So many polls cost about as much as two sleeps and wake-ups. */
+/* Busy-poll limit. This many polls cost about as much as two sleeps and wake-ups. */
 #define POLLS_MAX 128
-/* What is small. With the fast path a poll is no system call, and costs less. */
+/* Busy-poll up to this many fragments. With XDP a poll needs no system call. */
 #define SMALL_FRAGMENTS 4
 #define SMALL_FRAGMENTS_FAST 64
-/* A yield that lasts so long went to a thread that does not yield in turn. */
+/* A yield this long means that the CPU is contended. Busy-polling then pauses. */
 #define CONTENDED_YIELD (2 * INA_MS)
 #define CONTENDED_FOR (20 * INA_MS)
 
-/* These two are hints: a caller that kept taking the lock would shut XDP out. */
+/*
+ * The next two read the flow without its lock, which would keep XDP out, so they
+ * are hints.
+ */
 
 static bool result_awaited(const struct ina_flow *flow)
 {
@@ -89,7 +93,7 @@ static int sleep_on_socket(struct ina_engine *engine)
 	return interrupted ? -EINTR : 0;
 }
 
-int ina_engine_stand_in(struct ina_engine *engine)
+int ina_engine_work_until_result(struct ina_engine *engine)
 {
 	struct ina_flow *flow = &engine->host.memory->flow;
 	int err = 0;

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <core/owner/connectivity.h>
+
+#define INA_CONNECTIVITY_SPAN (2000 * INA_MS)
+
+/*
+ * What a broken path drops: data, full-size packets, or all. Higher values imply
+ * lower.
+ */
+enum ina_break {
+	INA_BREAK_NONE,
+	INA_BREAK_DATA,
+	INA_BREAK_FULL,
+	INA_BREAK_ALL,
+};
+
+#define INA_REPORT_ASKS 0x01 /* the sender is near its deadline */
+#define INA_REPORT_CHECKED 0x02 /* @broken and @peer are valid */
+
+/* Bytes 8 to 11 of the ranks in an open flow's ping. */
+struct ina_path_report {
+	u8 flags;
+	u8 reducer; /* of the sender's oldest fragment */
+	u8 broken; /* enum ina_break */
+	u8 peer; /* the other end of the path; the sender itself for all paths */
+};
+
+u64 ina_connectivity_span(const struct ina_flow *flow)
+{
+	return ina_min(flow->tune.timeout_ms * INA_MS / 2,
+		       INA_CONNECTIVITY_SPAN);
+}
+
+void ina_connectivity_join(struct ina_flow *flow, u64 now)
+{
+	struct ina_control *control = &flow->control;
+	struct ina_roll *roll = &control->roll;
+
+	if (now >= roll->until || roll->since < flow->progress_at) {
+		*roll = (struct ina_roll){ .since = now,
+					   .call_at = now,
+					   .unanswered = flow->others,
+					   .narrow = flow->others,
+					   .starved = flow->senders };
+		ina_ranks_clear(&control->late);
+	}
+	roll->until = now + ina_connectivity_span(flow);
+}
+
+/*
+ * Sets @peers to the ranks to which this rank's path is broken, and returns how,
+ * as an enum ina_break.
+ */
+static u32 ina_connectivity_broken(const struct ina_flow *flow,
+				   struct ina_ranks *peers)
+{
+	const struct ina_control *control = &flow->control;
+
+	*peers = control->roll.unanswered;
+	ina_ranks_drop(peers, &control->gone);
+	if (!ina_ranks_empty(peers))
+		return INA_BREAK_ALL;
+	/* A late rank explains the stall, so no full pings have been sent. */
+	if (!ina_ranks_empty(&control->late))
+		return INA_BREAK_NONE;
+	*peers = control->roll.narrow;
+	ina_ranks_drop(peers, &control->roll.unanswered);
+	if (!ina_ranks_empty(peers))
+		return INA_BREAK_FULL;
+	*peers = control->roll.starved;
+	ina_ranks_drop(peers, &control->roll.unanswered);
+	return ina_ranks_empty(peers) ? INA_BREAK_NONE : INA_BREAK_DATA;
+}
+
+/*
+ * This rank's report. It can name one path or all of them, so it is empty if
+ * several, but not all, drop pings.
+ */
+static struct ina_path_report
+ina_connectivity_report(const struct ina_flow *flow)
+{
+	struct ina_ranks peers, all = flow->others;
+	struct ina_path_report report = { .flags = INA_REPORT_CHECKED,
+					  .broken = ina_connectivity_broken(
+						  flow, &peers),
+					  .peer = flow->rank };
+
+	if (report.broken == INA_BREAK_FULL)
+		ina_ranks_drop(&all, &flow->control.roll.unanswered);
+	if (ina_ranks_count(&peers) == 1)
+		report.peer = ina_ranks_first(&peers);
+	else if (report.broken > INA_BREAK_DATA &&
+		 !ina_ranks_within(&all, &peers))
+		return (struct ina_path_report){};
+	return report;
+}
+
+/* Narrows or replaces @suspects by the @report of @rank. The worst breakage wins. */
+static void ina_suspects_add(struct ina_suspects *suspects, u8 rank,
+			     struct ina_path_report report)
+{
+	bool sure = report.peer == rank;
+	u32 weight = 2 * report.broken + sure;
+	struct ina_ranks ends = {};
+
+	if (!report.broken || weight < suspects->weight)
+		return;
+	ina_ranks_add(&ends, rank);
+	ina_ranks_add(&ends, report.peer);
+	/*
+	 * Heavy loss can look like one broken path. Believe only two that share
+	 * an end.
+	 */
+	if (!sure && report.broken > INA_BREAK_DATA) {
+		if (!ina_ranks_overlap(&suspects->unconfirmed, &ends)) {
+			ina_ranks_join(&suspects->unconfirmed, &ends);
+			return;
+		}
+		ina_ranks_keep(&ends, &suspects->unconfirmed);
+	}
+	if (weight > suspects->weight)
+		suspects->ranks = ends;
+	else if (sure)
+		ina_ranks_join(&suspects->ranks, &ends);
+	else if (ina_ranks_overlap(&suspects->ranks, &ends))
+		ina_ranks_keep(&suspects->ranks, &ends);
+	suspects->weight = weight;
+}
+
+/*
+ * Whether this rank, as reducer, waits for a contribution that @ping's sender
+ * has sent.
+ */
+static bool ina_connectivity_lacks_data(struct ina_flow *flow,
+					const struct ina_hdr *ping, u8 reducer)
+{
+	const struct ina_entry *entry;
+	u32 seq = ping->seq;
+
+	if (seq == (u32)ping->tag || reducer != flow->rank) {
+		/* The sender may hold a switch's result that this rank lacks. */
+		seq = flow->una;
+		if (!ina_flow_busy(flow) || !ina_before(seq, ping->seq) ||
+		    ina_reducer_of(flow, seq) != flow->rank)
+			return false;
+	}
+	entry = ina_entry(flow, seq);
+	return ina_entry_state(entry, seq) != INA_ENTRY_PARTIAL ||
+	       !ina_ranks_has(&entry->ranks, ping->rank);
+}
+
+void ina_connectivity_take_ping(struct ina_flow *flow,
+				const struct ina_hdr *ping, u32 len, u64 now)
+{
+	struct ina_roll *roll = &flow->control.roll;
+	struct ina_path_report report;
+
+	memcpy(&report, &ping->ranks.word[1], sizeof(report));
+	if (report.flags & INA_REPORT_ASKS)
+		ina_connectivity_join(flow, now);
+	if (ping->flags & INA_F_REPEAT) {
+		ina_ranks_remove(&roll->unanswered, ping->rank);
+		if (len)
+			ina_ranks_remove(&roll->narrow, ping->rank);
+	}
+	if (now >= roll->until)
+		return;
+	if (!ina_connectivity_lacks_data(flow, ping, report.reducer))
+		ina_ranks_remove(&roll->starved, ping->rank);
+	if (!(report.flags & INA_REPORT_CHECKED) ||
+	    report.broken > INA_BREAK_ALL || report.peer >= flow->terms.size ||
+	    !ina_ranks_has(&roll->unreported, ping->rank))
+		return;
+	ina_ranks_remove(&roll->unreported, ping->rank);
+	roll->vouched |= report.broken != INA_BREAK_ALL;
+	ina_suspects_add(&roll->suspects, ping->rank, report);
+}
+
+void ina_connectivity_describe(struct ina_flow *flow, struct ina_hdr *ping)
+{
+	const struct ina_control *control = &flow->control;
+	struct ina_path_report report = {};
+
+	if (control->roll.checked)
+		report = ina_connectivity_report(flow);
+	if (ina_flow_busy(flow)) {
+		report.reducer = ina_reducer_of(flow, flow->una);
+		if (control->roll_call_for == flow->progress_at &&
+		    !(ping->flags & INA_F_REPEAT))
+			report.flags |= INA_REPORT_ASKS;
+	}
+	memcpy(&ping->ranks.word[1], &report, sizeof(report));
+}
+
+u64 ina_connectivity_tick(struct ina_flow *flow, u64 now)
+{
+	struct ina_control *control = &flow->control;
+	struct ina_roll *roll = &control->roll;
+	u64 span = ina_connectivity_span(flow);
+
+	roll->checked = now < roll->until && now >= roll->since + span / 2;
+	if (now >= roll->until)
+		return INA_NEVER;
+	if (now < roll->call_at)
+		return roll->call_at;
+	roll->call_at =
+		now + ina_min(ina_control_gap(flow, span / 32, 8 * INA_US),
+			      span / 16);
+	ina_ranks_join(&control->owe_call, &roll->unanswered);
+	if (roll->checked)
+		ina_ranks_join(&control->owe_call, &roll->unreported);
+	if (ina_ranks_empty(&control->late)) {
+		control->owe_padded_call = roll->narrow;
+		ina_ranks_drop(&control->owe_padded_call, &roll->unanswered);
+	}
+	return roll->call_at;
+}
+
+/* Makes @fault name the path between ranks @a and @b. */
+static void ina_fault_path(struct ina_fault *fault, u8 a, u8 b)
+{
+	ina_ranks_clear(&fault->ranks);
+	ina_ranks_add(&fault->ranks, a);
+	ina_ranks_add(&fault->ranks, b);
+	fault->rank[0] = ina_min(a, b);
+	fault->rank[1] = ina_max(a, b);
+}
+
+void ina_diagnose_silence(const struct ina_flow *flow, struct ina_fault *fault)
+{
+	u32 silent = ina_ranks_count(&fault->ranks);
+	u8 first = ina_ranks_first(&fault->ranks);
+
+	if (silent > 1 && ina_ranks_within(&flow->others, &fault->ranks)) {
+		fault->cause = INA_CAUSE_CUT_OFF;
+		ina_ranks_clear(&fault->ranks);
+		ina_ranks_add(&fault->ranks, flow->rank);
+	} else if (silent == 1 && flow->control.roll.vouched &&
+		   !ina_ranks_has(&flow->control.gone, first)) {
+		ina_fault_path(fault, flow->rank, first);
+	}
+}
+
+void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault)
+{
+	u8 other = ina_ranks_count(&fault->ranks) == 1 ?
+			   ina_ranks_first(&fault->ranks) :
+			   flow->rank;
+
+	if (ina_ranks_within(&fault->ranks, &flow->control.gone))
+		ina_fault_path(fault, flow->rank, other);
+}
+
+bool ina_diagnose_paths(const struct ina_flow *flow, struct ina_fault *fault)
+{
+	struct ina_suspects suspects = flow->control.roll.suspects;
+	struct ina_ranks peers;
+	u32 broken = ina_connectivity_broken(flow, &peers);
+	bool sure;
+
+	ina_suspects_add(&suspects, flow->rank, ina_connectivity_report(flow));
+	sure = suspects.weight % 2;
+	if (broken > suspects.weight / 2) {
+		fault->ranks = peers;
+		sure = false;
+		if (ina_ranks_count(&peers) == 1)
+			ina_fault_path(fault, flow->rank,
+				       ina_ranks_first(&peers));
+	} else {
+		broken = suspects.weight / 2;
+		fault->ranks = suspects.ranks;
+		if (!sure && ina_ranks_count(&suspects.ranks) == 2) {
+			u8 first = ina_ranks_pop(&suspects.ranks);
+
+			ina_fault_path(fault, first,
+				       ina_ranks_first(&suspects.ranks));
+		}
+	}
+	if (broken == INA_BREAK_ALL)
+		fault->cause = sure ? INA_CAUSE_CUT_OFF : INA_CAUSE_SILENT;
+	else
+		fault->cause = broken == INA_BREAK_FULL ? INA_CAUSE_MTU :
+							  INA_CAUSE_STALLED;
+	return broken;
+}
