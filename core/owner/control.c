@@ -42,7 +42,7 @@ static void ina_control_take_ping(struct ina_flow *flow,
 	bool answer = hdr->flags & INA_F_REPEAT;
 	bool sender = ina_ranks_has(&flow->senders, hdr->rank);
 
-	if (hdr->flags & INA_F_MEETING)
+	if (hdr->flags & INA_F_CONNECTING)
 		ina_control_answer_connect(flow, hdr->rank, now);
 	else if (!answer)
 		ina_ranks_add(len ? &control->owe_padded : &control->owe_answer,

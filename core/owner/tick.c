@@ -38,12 +38,12 @@ static u64 ina_control_await_endpoints(struct ina_flow *flow, u64 now)
  * deadline. A short time-out leaves room for only a few. In a long one, a few
  * may come from a rank that has died since.
  */
-static u32 ina_control_unpadded_by_deadline(const struct ina_flow *flow)
+static u32 ina_control_small_answers_limit(const struct ina_flow *flow)
 {
 	u64 greetings = flow->tune.timeout_ms * INA_MS /
 			ina_divisor(ina_control_gap_max(flow));
 
-	return ina_min(ina_max(greetings / 4, 3), INA_UNPADDED_MAX);
+	return ina_min(ina_max(greetings / 4, 3), INA_SMALL_ANSWERS_MAX);
 }
 
 /*
@@ -74,8 +74,8 @@ static u64 ina_control_connect(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
 	u64 deadline = control->since + flow->tune.timeout_ms * INA_MS;
-	u32 enough = now < deadline ? INA_UNPADDED_MAX :
-				      ina_control_unpadded_by_deadline(flow);
+	u32 enough = now < deadline ? INA_SMALL_ANSWERS_MAX :
+				      ina_control_small_answers_limit(flow);
 	struct ina_ranks narrow = {};
 
 	if (ina_ranks_empty(&control->pending))

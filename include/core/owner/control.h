@@ -70,7 +70,7 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 		} else if (flow->state > INA_STATE_OPEN) {
 			out->hdr.flags |= INA_F_CLOSING;
 		} else if (flow->state < INA_STATE_OPEN && !owed[i].answer) {
-			out->hdr.flags |= INA_F_MEETING;
+			out->hdr.flags |= INA_F_CONNECTING;
 		} else {
 			ina_watch_describe(flow, &out->hdr);
 			ina_connectivity_describe(flow, &out->hdr);

@@ -9,7 +9,7 @@
 
 #define INA_ENDPOINT_GRACE (500 * INA_MS) /* opening waits for endpoints' probes */
 #define INA_FAULT_GRACE (1000 * INA_MS) /* a fault waits for earlier messages */
-#define INA_UNPADDED_MAX 16
+#define INA_SMALL_ANSWERS_MAX 16
 #define INA_LINGERS_MAX 8 /* a close lasts at most this many linger_ms */
 
 /**

@@ -57,7 +57,7 @@ enum ina_test_step {
 #define INA_F_SPARSE 0x08 /* probe's answer: integers of zeros may be header-only */
 #define INA_F_NO_PAYLOAD 0x08 /* query: a rank answers with a status alone */
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot; if resent, empties its own */
-#define INA_F_MEETING 0x08 /* ping, while connecting: wants a full-size answer too */
+#define INA_F_CONNECTING 0x08 /* ping, while connecting: wants a full-size answer too */
 #define INA_F_POLL 0x08 /* wait: wants a hello at once */
 #define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */

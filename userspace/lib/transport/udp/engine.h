@@ -19,7 +19,7 @@
  * flow's lock keeps the fast path out; that one is never held across a system
  * call, since XDP gives up on it after a few tries.
  *
- * May use: lib/transport, control/rank.
+ * May use: lib/transport, lib/math, control/rank.
  */
 #ifndef INA_LIB_TRANSPORT_UDP_ENGINE_H
 #define INA_LIB_TRANSPORT_UDP_ENGINE_H
