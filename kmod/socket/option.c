@@ -36,16 +36,23 @@ static int ina_option_set_job(struct ina_sock *isk, sockptr_t value,
 	return 0;
 }
 
+static int ina_option_read_u32(struct ina_sock *isk, const char *name,
+			       u32 *number, sockptr_t value, unsigned int len)
+{
+	if (len < sizeof(*number))
+		return ina_call_error(isk, -EINVAL, "%s takes a __u32", name);
+	return copy_from_sockptr(number, value, sizeof(*number)) ? -EFAULT : 0;
+}
+
 static int ina_option_set_tunable(struct ina_sock *isk, const char *name,
 				  unsigned int index, sockptr_t value,
 				  unsigned int len)
 {
 	u32 number;
+	int err = ina_option_read_u32(isk, name, &number, value, len);
 
-	if (len < sizeof(number))
-		return ina_call_error(isk, -EINVAL, "%s takes a __u32", name);
-	if (copy_from_sockptr(&number, value, sizeof(number)))
-		return -EFAULT;
+	if (err)
+		return err;
 	if (!ina_tunable_allows(index, number))
 		return ina_call_error(isk, -EINVAL, "%s is %u to %u, not %u",
 				      name, ina_tunable[index].least,
@@ -61,11 +68,10 @@ static int ina_option_set_choice(struct ina_sock *isk, const char *name,
 				 unsigned int len)
 {
 	u32 number;
+	int err = ina_option_read_u32(isk, name, &number, value, len);
 
-	if (len < sizeof(number))
-		return ina_call_error(isk, -EINVAL, "%s takes a __u32", name);
-	if (copy_from_sockptr(&number, value, sizeof(number)))
-		return -EFAULT;
+	if (err)
+		return err;
 	if (number > most)
 		return ina_call_error(isk, -EINVAL, "%s is 0 to %u, not %u",
 				      name, most, number);

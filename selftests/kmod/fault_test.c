@@ -176,7 +176,7 @@ TEST_F(three, impostors_are_refused_and_do_no_harm)
 	EXPECT_TRUE(job_sums(job, 1000));
 }
 
-/* The packet's own check is right, so it would count as a stranger's. */
+/* The packet's own check is right, so it would count as foreign. */
 TEST_F(three, a_wrong_udp_checksum_drops_the_datagram)
 {
 	struct sockaddr_in to = { .sin_family = AF_INET,

@@ -63,7 +63,7 @@ TEST_F(host, memory_is_limited_for_each_user)
 	EXPECT_TRUE(eventually(!job_connect(&alone, fd, 0)));
 }
 
-/* With loopback down, no goodbye is answered. */
+/* With loopback down, no closing ping is answered. */
 TEST_F(host, lingering_holds_memory_but_lets_a_restart_in)
 {
 	struct job *job = &self->job, alone = *job;

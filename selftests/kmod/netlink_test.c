@@ -140,7 +140,7 @@ TEST_F(netlink, a_bare_write_shows_nothing_to_the_sockets_opener)
 TEST_F(netlink, an_administrators_job)
 {
 	struct ina_addr endpoint = address("127.0.0.1", 23000);
-	struct job *job = &self->job, bare = { .id = job->id };
+	struct job *job = &self->job, only_id = { .id = job->id };
 	struct genl *genl = &self->genl, listener;
 	u32 capacity = 1000;
 
@@ -164,10 +164,10 @@ TEST_F(netlink, an_administrators_job)
 	EXPECT_EQ(NULL, genl->attr[INA_A_JOB_KEY]);
 
 	become(OTHER_USER);
-	EXPECT_ERRNO(EACCES, job_connect(&bare, job_socket(&bare), 0));
+	EXPECT_ERRNO(EACCES, job_connect(&only_id, job_socket(&only_id), 0));
 	become(USER);
 	for (u32 rank = 0; rank < 2; rank++)
-		job->fd[rank] = job_begin(&bare, rank);
+		job->fd[rank] = job_begin(&only_id, rank);
 	job_await_all(job);
 	EXPECT_EQ(1408, info_of(job->fd[1]).payload_bytes);
 	EXPECT_EQ(9, info_of(job->fd[1]).link_window);
@@ -179,7 +179,7 @@ TEST_F(netlink, an_administrators_job)
 		EXPECT_EQ(job->id, genl_event(&listener, INA_CMD_JOB_NEW_NTF));
 	EXPECT_EQ(job->id, genl_event(&listener, INA_CMD_JOB_DEL_NTF));
 	EXPECT_EQ(ENOENT, genl_ask(genl, INA_CMD_JOB_DEL, job->id));
-	EXPECT_ERRNO(ENOENT, job_connect(&bare, job_socket(&bare), 0));
+	EXPECT_ERRNO(ENOENT, job_connect(&only_id, job_socket(&only_id), 0));
 	EXPECT_TRUE(job_sums(job, 10000));
 }
 

@@ -49,7 +49,7 @@ FIXTURE_TEARDOWN_PARENT(packets)
 	rmdir(CGROUPS CGROUP);
 }
 
-/* From the first hello to the goodbyes, which follow close(). */
+/* From the first hello to the closing pings, which follow close(). */
 TEST_F(packets, have_their_user_and_cgroup_and_dscp)
 {
 	const char *const roots[] = { "127.0.0.1", "::1" };

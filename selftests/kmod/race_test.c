@@ -126,7 +126,10 @@ TEST_F_TIMEOUT(race, netlink_changes_cost_no_sum, LONG)
 	EXPECT_EQ(0, (u32)traffic->failed);
 }
 
-/* The flows are then all that holds the namespace, and cannot say goodbye. */
+/*
+ * The flows are then all that holds the namespace, and their closing pings get
+ * nowhere.
+ */
 static void die_in_a_namespace(struct traffic *traffic, u64 random)
 {
 	enter_namespace();
@@ -139,14 +142,14 @@ static void die_in_a_namespace(struct traffic *traffic, u64 random)
 
 TEST_F_TIMEOUT(race, namespaces_go_with_their_jobs, LONG)
 {
-	struct traffic *bystander = &self->traffic, doomed = *bystander;
+	struct traffic *bystander = &self->traffic, victim = *bystander;
 	int status;
 
 	for (u32 i = 0; i < rounds(2); i++) {
 		pid_t child = fork();
 
 		if (!child)
-			die_in_a_namespace(&doomed, self->random + 100 * i);
+			die_in_a_namespace(&victim, self->random + 100 * i);
 		start(bystander, &self->random);
 		ASSERT_EQ(child, waitpid(child, &status, 0));
 		ASSERT_EQ(SIGKILL, status);

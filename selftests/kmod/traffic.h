@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A job that keeps summing, with a thread for each rank, while a test upsets it. */
+/*
+ * A job that keeps summing, with a thread for each rank, while a test injects
+ * faults.
+ */
 #ifndef INA_SELFTESTS_KMOD_TRAFFIC_H
 #define INA_SELFTESTS_KMOD_TRAFFIC_H
 
