@@ -6,7 +6,7 @@
  */
 #include <sys/resource.h>
 
-#include "../median.h"
+#include "../common/median.h"
 #include "alone.h"
 
 #define WHOLE_MIB 320

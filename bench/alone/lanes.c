@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../median.h"
+#include "../common/median.h"
 #include "alone.h"
 
 #define BYTES ((size_t)32 * MIB)

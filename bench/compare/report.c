@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../median.h"
+#include "../common/median.h"
 #include "launch.h"
 #include "report.h"
 

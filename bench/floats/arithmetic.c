@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "../median.h"
+#include "../common/median.h"
 #include "floats.h"
 #include "util/clock.h"
 

@@ -14,7 +14,7 @@
 #include <util/macros.h>
 #include <util/must.h>
 
-#include "../median.h"
+#include "../common/median.h"
 
 #define TURNS 5
 #define TURN_SECONDS 0.05

@@ -2,7 +2,7 @@
 #ifndef INA_BENCH_PLACE_H
 #define INA_BENCH_PLACE_H
 
-#include <plan/place/replay.h>
+#include <plan/place/replay/replay.h>
 
 #define RACKS 64
 #define RACK_HOSTS 8

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <plan/route/check.h>
+#include <plan/route/check/check.h>
 #include <plan/route/network.h>
 
 #include "cases.h"

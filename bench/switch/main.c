@@ -5,7 +5,7 @@
 #include <tools/console/args.h>
 #include <tools/console/print.h>
 
-#include "../median.h"
+#include "../common/median.h"
 #include "switch.h"
 
 #define REPEATS_MAX 99

@@ -10,7 +10,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "../median.h"
+#include "../common/median.h"
 #include "feed.h"
 
 #define REPEATS_MAX 99

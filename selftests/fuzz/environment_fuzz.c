@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* libina's environment variables, a line of NAME=value for each. */
 #include <core/packet.h>
-#include <lib/bootstrap/env.h>
+#include <lib/bootstrap/launcher/launcher.h>
 #include <limits.h>
 #include <netdb.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* A plan file: its trees, which are then checked, and its ranks. */
 #include <plan/launch.h>
-#include <plan/route/check.h>
+#include <plan/route/check/check.h>
 #include <stdlib.h>
 
 #include "files.h"

@@ -3,7 +3,7 @@
 #include <util/net/resolve.h>
 #include <math.h>
 #include <plan/cluster/hostlist.h>
-#include <plan/place/running.h>
+#include <plan/place/defrag/running.h>
 #include <stdlib.h>
 
 #include "files.h"

@@ -2,7 +2,7 @@
 /* Reading a job from the environment. Nothing here sends a packet. */
 #include <errno.h>
 #include <kselftest_harness.h>
-#include <lib/bootstrap/env.h>
+#include <lib/bootstrap/launcher/launcher.h>
 #include <util/net/resolve.h>
 #include <util/net/netns.h>
 #include <control/rank/tune.h>

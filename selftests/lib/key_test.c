@@ -5,7 +5,7 @@
 #include <ftw.h>
 #include <glob.h>
 #include <kselftest_harness.h>
-#include <lib/bootstrap/env.h>
+#include <lib/bootstrap/launcher/launcher.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/mount.h>

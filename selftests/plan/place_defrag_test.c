@@ -2,7 +2,7 @@
 /* Defragmentation, against trying every host for every job. */
 #include <stdlib.h>
 
-#include <plan/place/defrag.h>
+#include <plan/place/defrag/defrag.h>
 
 #include "kselftest_harness.h"
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include <plan/route/check.h>
+#include <plan/route/check/check.h>
 #include <plan/route/lp.h>
 #include <plan/route/balance/balance.h>
 #include <plan/route/bound/bound.h>

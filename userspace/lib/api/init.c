@@ -6,7 +6,7 @@
 #include "init.h"
 #include "lifetime.h"
 #include "lib/bootstrap/descriptors.h"
-#include "lib/bootstrap/env.h"
+#include "lib/bootstrap/launcher/launcher.h"
 #include "lib/bootstrap/rendezvous.h"
 #include "util/text.h"
 

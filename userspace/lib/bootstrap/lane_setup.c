@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "channel.h"
+#include "flow.h"
 #include "lane_setup.h"
 #include "root.h"
 #include "lib/transport/lanes.h"

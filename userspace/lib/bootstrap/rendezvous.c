@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "channel.h"
+#include "flow.h"
 #include "descriptors.h"
 #include "lane_setup.h"
 #include "rendezvous.h"

@@ -9,7 +9,7 @@
 #include <linux/ina_wire.h>
 #include <plan/file.h>
 
-#include "check.h"
+#include "plan/route/check/check.h"
 
 #define HOPS_MAX (2 * ROUTE_WORKERS_MAX) /* in one tree */
 

@@ -6,7 +6,7 @@
 
 #include "balance/balance.h"
 #include "bound/bound.h"
-#include "check.h"
+#include "plan/route/check/check.h"
 #include "first_fit.h"
 #include "forest/convert.h"
 #include "forest/editor.h"

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "check.h"
+#include "plan/route/check/check.h"
 #include "planner.h"
 
 struct route_report {

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include <plan/place/replay.h>
+#include <plan/place/replay/replay.h>
 
 /**
  * replay_draw() - plot replays as SVG

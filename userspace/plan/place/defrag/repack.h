@@ -9,7 +9,7 @@
 #ifndef INA_PLAN_PLACE_DEFRAG_REPACK_H
 #define INA_PLAN_PLACE_DEFRAG_REPACK_H
 
-#include <plan/place/running.h>
+#include "running.h"
 
 struct bin {
 	u32 gpus; /* free, as are the next two */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include <plan/cluster/hostlist.h>
-#include <plan/place/defrag.h>
+#include <plan/place/defrag/defrag.h>
 #include <tools/cli/cluster/options.h>
 #include <tools/console/args.h>
 #include <tools/console/print.h>

@@ -3,7 +3,7 @@
 #ifndef INA_TOOLS_CLI_PLACE_REPLAY_PRINT_H
 #define INA_TOOLS_CLI_PLACE_REPLAY_PRINT_H
 
-#include <plan/place/replay.h>
+#include <plan/place/replay/replay.h>
 
 struct replay_report {
 	struct trace trace;

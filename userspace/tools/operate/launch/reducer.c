@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <lib/bootstrap/channel.h>
+#include <lib/bootstrap/flow.h>
 #include <tools/console/args.h>
 #include <util/net/address.h>
 #include <util/net/resolve.h>

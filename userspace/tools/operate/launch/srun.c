@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <lib/bootstrap/env.h>
-#include <lib/bootstrap/slurm.h>
+#include <lib/bootstrap/launcher/launcher.h>
+#include <lib/bootstrap/launcher/slurm.h>
 #include <util/macros.h>
 #include <util/text.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include <control/message.h>
-#include <plan/route/check.h>
+#include <plan/route/check/check.h>
 #include <tools/operate/remote/client.h>
 #include <tools/operate/remote/inventory.h>
 #include <tools/operate/report.h>

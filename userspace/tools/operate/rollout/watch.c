@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <plan/route/check.h>
+#include <plan/route/check/check.h>
 #include <tools/operate/report.h>
 #include <util/must.h>
 

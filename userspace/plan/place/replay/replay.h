@@ -10,8 +10,8 @@
 
 #include <plan/trace/trace.h>
 
-#include "place.h"
-#include "replay/result.h"
+#include "plan/place/place.h"
+#include "result.h"
 
 struct replay_options {
 	enum place_policy policy;

@@ -7,10 +7,10 @@
 #include <core/handshake/handshake.h>
 #include <stdint.h>
 
-#include "env.h"
+#include "launcher.h"
 #include "slurm.h"
 #include "control/rank/tune.h"
-#include "lib/bootstrap/launcher/job_key.h"
+#include "job_key.h"
 #include "util/net/resolve.h"
 #include "util/text.h"
 

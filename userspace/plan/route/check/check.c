@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "check/paths.h"
-#include "check/trees.h"
+#include "paths.h"
+#include "trees.h"
 
 /* A stored rate has ten digits, and a path's part of a hop seven. */
 #define TOLERANCE 1e-6

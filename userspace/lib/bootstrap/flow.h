@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /* Opening one flow, with the owner that the settings choose. */
-#ifndef INA_LIB_BOOTSTRAP_CHANNEL_H
-#define INA_LIB_BOOTSTRAP_CHANNEL_H
+#ifndef INA_LIB_BOOTSTRAP_FLOW_H
+#define INA_LIB_BOOTSTRAP_FLOW_H
 
-#include "env.h"
+#include "lib/bootstrap/launcher/launcher.h"
 
 /**
  * ina_wire_possible() - check early for what would fail ina_wire_open()
@@ -41,4 +41,4 @@ int ina_wire_open(const struct ina_env *env,
 int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
 		   char error[INA_ERROR_BYTES]);
 
-#endif /* INA_LIB_BOOTSTRAP_CHANNEL_H */
+#endif /* INA_LIB_BOOTSTRAP_FLOW_H */

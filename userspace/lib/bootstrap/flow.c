@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <net/if.h>
 
-#include "channel.h"
+#include "flow.h"
 #include "descriptors.h"
 #include "util/text.h"
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "defrag.h"
-#include "defrag/repack.h"
+#include "repack.h"
 
 /* Budgets count hosts looked at, and not time, so that answers are reproducible. */
 #define GREEDY_WORK 400000000L

@@ -13,7 +13,7 @@
 #ifndef INA_LIB_BOOTSTRAP_LAUNCHER_LAUNCHER_H
 #define INA_LIB_BOOTSTRAP_LAUNCHER_LAUNCHER_H
 
-#include "settings.h"
+#include "lib/bootstrap/settings.h"
 
 /**
  * ina_env_read() - read the job and all settings from the environment

@@ -3,7 +3,7 @@
 #ifndef INA_PLAN_ROUTE_CHECK_H
 #define INA_PLAN_ROUTE_CHECK_H
 
-#include "plan.h"
+#include "plan/route/plan.h"
 
 enum route_limit_kind {
 	ROUTE_LINK,

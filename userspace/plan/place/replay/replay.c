@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "replay.h"
-#include "replay/meter.h"
-#include "state/fgd.h"
-#include "state/placer.h"
+#include "meter.h"
+#include "plan/place/state/fgd.h"
+#include "plan/place/state/placer.h"
 
 #define PROGRESS_STEPS 200
 
