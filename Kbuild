@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m := ina.o
-ina-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard \
-	$(foreach in,/ /*/ /*/*/,$(src)/kmod$(in)*.c $(src)/core$(in)*.c))))
+ina_sources := $(wildcard $(foreach in,/ /*/ /*/*/,$(src)/kmod$(in)*.c $(src)/core$(in)*.c))
+# The module is no switch endpoint.
+ina-y := $(filter-out core/switch/%,$(patsubst $(src)/%.c,%.o,$(sort $(ina_sources))))
 
 ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# A route plan on real packets, against the default tree. See docs/reference/plans.md.
+# A route plan on real packets, against the default tree. See docs/measurements/planners.md.
 
 # shellcheck source=bench/lab.sh
 . "$(dirname "$0")/lab.sh"

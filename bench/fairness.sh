@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# One ina flow and one TCP flow on one bottleneck. See docs/measurements/sharing-lab.md.
+# One ina flow and one TCP flow on one bottleneck. See docs/measurements/sharing.md.
 
 # shellcheck source=bench/lab.sh
 . "$(dirname "$0")/lab.sh"

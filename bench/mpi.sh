@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The MPI shim against MPI alone, over TCP in a lab. See docs/guides/mpi.md.
+# The MPI shim against MPI alone, over TCP in a lab. See docs/measurements/frameworks.md.
 
 # shellcheck source=bench/lab.sh
 . "$(dirname "$0")/lab.sh"

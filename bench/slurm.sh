@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The commands that ina plan prints, run unchanged under Slurm. See docs/reference/plan.md.
+# The commands that ina plan prints, run unchanged under Slurm. See docs/measurements/planners.md.
 
 # shellcheck source=bench/lab.sh
 . "$(dirname "$0")/lab.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# A2TP's straggler experiment on real packets. See docs/measurements/sharing-lab.md.
+# A2TP's straggler experiment on real packets. See docs/measurements/sharing.md.
 
 # shellcheck source=bench/lab.sh
 . "$(dirname "$0")/lab.sh"

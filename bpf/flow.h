@@ -10,7 +10,7 @@
 #include <core/transfer/transfer.h>
 #include "work.h"
 
-/* The most calls of ina_transfer_settle() for one frame. */
+/* The most calls of ina_transfer_advance() for one frame. */
 #define LOCAL_STEPS_MAX 64
 
 INA_INLINE struct buffer *buffer_at(struct ina_memory *memory, u64 at)
@@ -51,14 +51,14 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 		flow_store(ctx, work, at);
 	else if (work->move.op == INA_MOVE_MERGE)
 		buffer_merge(work->move.zeros ? &work->zeros : &work->payload,
-			     work->move.len, at, work->move.shape);
+			     work->move.len, at, work->move.desc);
 	if (work->move.keep_at)
 		flow_store(ctx, work, buffer_at(memory, work->move.keep_at));
 	own = buffer_at(memory, work->move.own_at);
 	if (work->move.own & INA_OWN_COPY)
 		buffer_copy(own, work->move.own_len, at);
 	if (work->move.own & INA_OWN_MERGE)
-		buffer_merge(own, work->move.own_len, at, work->move.shape);
+		buffer_merge(own, work->move.own_len, at, work->move.desc);
 	if (work->move.own & INA_OWN_WRITE)
 		buffer_copy(at, work->move.own_len, own);
 	return 0;
@@ -67,7 +67,7 @@ __noinline int flow_move(struct xdp_md *ctx, struct ina_memory *memory,
 __noinline int flow_advance(struct ina_flow *flow, struct work *work)
 {
 	return flow && work &&
-	       ina_transfer_settle(flow, work->visit.now, &work->move);
+	       ina_transfer_advance(flow, work->visit.now, &work->move);
 }
 
 __noinline int flow_needs_owner(struct ina_flow *flow, u64 now)

@@ -128,7 +128,7 @@ INA_INLINE int host_send(struct xdp_md *ctx, struct ina_memory *memory,
 	 * left alone unless it goes to a switch, which would read it as a priority.
 	 */
 	if (hdr->type == INA_PKT_CONTRIBUTION &&
-	    (work->out.way || !ina_is_pipelined(hdr->shape)))
+	    (work->out.way || !ina_is_pipelined(hdr->desc)))
 		hdr->priority = ina_min(hdr->priority, route->priority_max);
 	return XDP_TX;
 }
@@ -267,7 +267,7 @@ INA_INLINE int host_frame(struct xdp_md *ctx, struct work *work)
 	if (!host_intact(ctx, work))
 		return XDP_PASS;
 	host_learn(work);
-	if (hdr->type == INA_PKT_TEST && hdr->shape == INA_TEST_ECHO)
+	if (hdr->type == INA_PKT_TEST && hdr->desc == INA_TEST_ECHO)
 		return host_reflect(ctx, &memory->flow, route, work);
 	if (!ina_is_transfer(hdr->type))
 		return XDP_PASS;

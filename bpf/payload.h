@@ -69,11 +69,11 @@ __noinline u32 part_sum(const struct part *part, u32 len)
 }
 
 __noinline int part_merge(const struct part *from, u32 len, struct part *to,
-			  u32 shape)
+			  u32 desc)
 {
 	if (from && to && len <= sizeof(*from))
 		ina_payload_merge(from->word, (const void *)from + len,
-				  to->word, shape);
+				  to->word, desc);
 	return 0;
 }
 
@@ -120,12 +120,12 @@ __noinline u32 buffer_sum(const struct buffer *buffer, u32 len)
 }
 
 __noinline int buffer_merge(const struct buffer *from, u32 len,
-			    struct buffer *to, u32 shape)
+			    struct buffer *to, u32 desc)
 {
 	if (from && to)
 		for_each_part(i, len)
 			part_merge(&from->part[i], part_bytes(len, i),
-				   &to->part[i], shape);
+				   &to->part[i], desc);
 	return 0;
 }
 
@@ -238,11 +238,11 @@ __noinline int payload_store(struct xdp_md *ctx, bool v4, struct part *to)
 }
 
 __noinline int payload_merge(struct xdp_md *ctx, bool v4, struct part *to,
-			     u32 shape)
+			     u32 desc)
 {
 	if (to)
 		ina_payload_merge(frame_payload(ctx, v4), frame_end(ctx),
-				  to->word, shape);
+				  to->word, desc);
 	return 0;
 }
 

@@ -110,7 +110,7 @@ __noinline int slot_move(struct xdp_md *ctx, const struct ina_switch_job *job,
 	if (op == INA_SLOT_STORE)
 		payload_store(ctx, v4, payload);
 	if (op == INA_SLOT_MERGE || op == INA_SLOT_MERGE_LOAD)
-		payload_merge(ctx, v4, payload, work->visit.hdr.shape);
+		payload_merge(ctx, v4, payload, work->visit.hdr.desc);
 	if (op == INA_SLOT_LOAD || op == INA_SLOT_MERGE_LOAD)
 		work->digest = payload_load(ctx, v4, payload);
 	if (op != INA_SLOT_SWAP)

@@ -49,7 +49,7 @@ INA_INLINE bool work_checksum_ok(struct work *work)
 	struct ina_visit *visit = &work->visit;
 
 	if (!ina_packet_formed(&visit->hdr, visit->len) ||
-	    !ina_hdr_sealed(&visit->hdr, visit->len, work->digest))
+	    !ina_hdr_check_ok(&visit->hdr, visit->len, work->digest))
 		return false;
 	visit->hdr.flags |= work->frame.ce * INA_F_ECN;
 	return true;
@@ -61,7 +61,7 @@ __noinline int work_store_header(struct xdp_md *ctx, struct work *work,
 {
 	if (!work || !hdr)
 		return false;
-	ina_hdr_seal(hdr, work->frame.size - sizeof(*hdr), work->digest);
+	ina_hdr_set_check(hdr, work->frame.size - sizeof(*hdr), work->digest);
 	work->frame.sum =
 		sum_fold(work->sum + sum_words(hdr, sizeof(*hdr) / 4));
 	return !bpf_xdp_store_bytes(ctx, frame_headers(&work->frame), hdr,

@@ -80,7 +80,7 @@ DECLARE_EVENT_CLASS(ina_message,
 
 				   __entry->flow = isk->id;
 				   __entry->number = number;
-				   __entry->bytes = INA_SHAPE_BYTES(posted->shape);
+				   __entry->bytes = INA_DESC_BYTES(posted->desc);
 				   __entry->tag = posted->tag;),
 		    TP_printk("flow=%u number=%u bytes=%u tag=%#llx", __entry->flow,
 			      __entry->number, __entry->bytes, __entry->tag)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# Tests and linters. See docs/guides/testing.md.
+# Tests and linters. See docs/reference/testing.md.
 
 ifeq ($(origin CACHE),file)
 CACHE := $(or $(INA_CACHE),$(CACHE))

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# The lines of include/core/ that the core suite runs.
+# The lines of include/core/ and core/ that the core suite runs.
 
 .PHONY: coverage
 

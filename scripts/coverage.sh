@@ -22,7 +22,7 @@ done
 find "$folder" -name '*.gcno' -exec gcov --stdout {} + 2>/dev/null |
 	awk -F: -v least=$least -v missed="sort -t: -k1,1 -k2n >'$folder/missed'" '
 	$3 == "Source" { file = $4; sub(/^\.\//, "", file); next }
-	file ~ /^include\/core\// && $1 ~ /^ *([0-9]+\*?|#####)$/ {
+	file ~ /^(include\/)?core\// && $1 ~ /^ *([0-9]+\*?|#####)$/ {
 		ran[file ":" $2 + 0] += $1 !~ /#/
 	}
 	END {
@@ -34,7 +34,7 @@ find "$folder" -name '*.gcno' -exec gcov --stdout {} + 2>/dev/null |
 				print line | missed
 		}
 		for (file in lines) {
-			printf "%-28s %4d of %4d\n", file, covered[file], lines[file] | "sort"
+			printf "%-40s %4d of %4d\n", file, covered[file], lines[file] | "sort"
 			all += lines[file]
 			hit += covered[file]
 		}

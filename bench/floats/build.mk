@@ -9,7 +9,7 @@ endif
 $(FLOATS): $(O)/bench/%: $(O)/obj/bench/floats/%.o $(call objects,bench/floats/floats.c) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
-# Prints the tables of docs/design/floats.md.
+# Prints the tables of docs/measurements/float-error.md.
 .PHONY: bench-floats
 bench-floats: $(FLOATS)
 	$(O)/bench/precision

@@ -8,7 +8,7 @@ endif
 $(PLACE_BENCH): $(call objects,$(call sources,bench/place)) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
-# Prints the tables of docs/reference/place.md, and draws its plot anew. Needs INA_DATA.
+# Prints the tables of docs/measurements/planners.md, and draws its plot anew. Needs INA_DATA.
 .PHONY: bench-place
 bench-place: $(PLACE_BENCH)
 	$(PLACE_BENCH) --plot docs/measurements/place-replay.svg $(PLACE_FLAGS)

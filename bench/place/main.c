@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The tables and the plot of docs/reference/place.md. */
+/* The tables and the plot of docs/measurements/planners.md. */
 #include <err.h>
 #include <glob.h>
 #include <math.h>

@@ -8,7 +8,7 @@ endif
 $(ROUTE_BENCH): $(call objects,$(call sources,bench/route)) $(TOOL_PARTS)
 	$(call link,$(TOOL_LIBS))
 
-# Prints the tables of docs/reference/route.md. ROUTE_FLAGS: --seeds N, and experiments.
+# Prints the tables of docs/measurements/planners.md. ROUTE_FLAGS: --seeds N, and experiments.
 .PHONY: bench-route
 bench-route: $(ROUTE_BENCH)
 	$(ROUTE_BENCH) $(ROUTE_FLAGS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Experiments on the route planner, as the tables of docs/reference/route.md. */
+/* Experiments on the route planner, as the tables of docs/measurements/planners.md. */
 #include <err.h>
 #include <math.h>
 #include <stdio.h>

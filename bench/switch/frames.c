@@ -75,7 +75,7 @@ void fill_datagram(struct datagram *datagram, u32 word, u32 len)
 {
 	for (u32 i = 0; i < len / 8; i++)
 		datagram->packet.payload[i] = (u64)word << 32 | word;
-	datagram->size = ina_packet_seal(&datagram->packet, len);
+	datagram->size = ina_packet_set_check(&datagram->packet, len);
 }
 
 bool payload_is(const void *payload, u32 word, u32 len)

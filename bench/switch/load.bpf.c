@@ -35,7 +35,7 @@ INA_INLINE void take_sum(struct xdp_md *ctx)
 
 	if (!hdr || !(hdr->flags & INA_F_VIA))
 		return;
-	if (ina_hdr_sealed(hdr, load.len, load.digest_of_sum) &&
+	if (ina_hdr_check_ok(hdr, load.len, load.digest_of_sum) &&
 	    payload_digest(ctx, true) == load.digest_of_sum)
 		load.sums++;
 	bpf_xdp_store_bytes(ctx, 0, load.frame,
@@ -54,7 +54,7 @@ INA_INLINE void contribute(struct xdp_md *ctx)
 	hdr->seq = n / LOAD_ROUND * LOAD_RUN + n % LOAD_RUN;
 	hdr->reducer = hdr->seq % LOAD_RANKS;
 	hdr->ranks.word[0] = 1 << (rank + (rank >= hdr->reducer));
-	ina_hdr_seal(hdr, load.len, load.digest);
+	ina_hdr_set_check(hdr, load.len, load.digest);
 }
 
 /* A test run repeats this on one frame. */

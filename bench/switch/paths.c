@@ -122,7 +122,7 @@ static void make_frame(u32 len)
 
 	datagram.from = node_addr(1, RANK_PORT, true);
 	datagram.to = node_addr(SWITCH_NODE, SWITCH_PORT, true);
-	datagram.packet.hdr.shape = INA_SHAPE(len, INA_WORD_SUM, sizeof(word));
+	datagram.packet.hdr.desc = INA_DESC(len, INA_WORD_SUM, sizeof(word));
 	fill_datagram(&datagram, word * LOAD_SENDERS, len);
 	load->digest_of_sum = ina_packet_digest(&datagram.packet, len);
 	fill_datagram(&datagram, word, len);

@@ -53,9 +53,9 @@ static u32 write_layout(struct ina_packet *packet)
 
 	packet->hdr = (struct ina_hdr){ .type = INA_PKT_LAYOUT,
 					.token = TOKEN,
-					.shape = FEED_RANKS };
+					.desc = FEED_RANKS };
 	ina_layout_make(&packet->layout, none, FEED_RANKS);
-	return ina_packet_seal(packet, sizeof(packet->layout));
+	return ina_packet_set_check(packet, sizeof(packet->layout));
 }
 
 static u32 write_block(struct source *from, u8 *to)
@@ -65,7 +65,7 @@ static u32 write_block(struct source *from, u8 *to)
 		.type = INA_PKT_CONTRIBUTION,
 		.seq = (block * sources + from->number) * FEED_BLOCK,
 		.token = TOKEN,
-		.shape = INA_SHAPE(1 << 19, INA_WORD_SUM, 4) | INA_SHAPE_FLOAT,
+		.desc = INA_DESC(1 << 19, INA_WORD_SUM, 4) | INA_DESC_FLOAT,
 	};
 
 	ina_ranks_add(&hdr.ranks, from->batches++ % ranks);
@@ -74,7 +74,7 @@ static u32 write_block(struct source *from, u8 *to)
 		hdr.reducer =
 			(from->number + (wanted.mixed && i >= FEED_BLOCK / 2)) %
 			sources;
-		ina_hdr_seal(&hdr, FEED_PAYLOAD, from->digest);
+		ina_hdr_set_check(&hdr, FEED_PAYLOAD, from->digest);
 		memcpy(to + i * DATAGRAM, &hdr, sizeof(hdr));
 	}
 	return sizeof(from->batch);

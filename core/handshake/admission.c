@@ -27,7 +27,7 @@ static void ina_admit(struct ina_handshake *hs, const struct ina_packet *packet,
 bool ina_refuse(struct ina_hdr *reply, u32 cause, u64 value)
 {
 	reply->type = INA_PKT_REFUSE;
-	reply->shape = cause;
+	reply->desc = cause;
 	reply->tag = value;
 	return true;
 }
@@ -103,16 +103,16 @@ u32 ina_handshake_reply(const struct ina_handshake *hs,
 {
 	packet->hdr = *reply;
 	if (reply->type == INA_PKT_VERSION || ina_is_key_refusal(reply))
-		return ina_packet_seal(packet, 0);
+		return ina_packet_set_check(packet, 0);
 	return ina_proof_seal(hs, packet, INA_PROOF_BYTES);
 }
 
 void ina_handshake_agree(struct ina_handshake *hs)
 {
-	ina_terms_make(&hs->terms, hs->job.size, hs->job.dedicated,
-		       hs->payload);
-	hs->terms.token = hs->token;
-	hs->terms.first_seq = hs->first_seq;
+	ina_params_make(&hs->params, hs->job.size, hs->job.dedicated,
+			hs->payload);
+	hs->params.token = hs->token;
+	hs->params.first_seq = hs->first_seq;
 	hs->agreed = true;
 	ina_ranks_clear(&hs->polled);
 	hs->owed = hs->present;
@@ -132,13 +132,13 @@ static u32 ina_handshake_welcome(struct ina_handshake *hs, u8 rank,
 	packet->hdr.type = INA_PKT_WELCOME;
 	if (!owed) {
 		ina_ranks_remove(&hs->owed, rank);
-		welcome->terms = hs->terms;
-		welcome->terms.token ^= ina_token_mask(hs, &packet->hdr);
-		return ina_proof_seal(hs, packet,
-				      INA_PROOF_BYTES + sizeof(welcome->terms));
+		welcome->params = hs->params;
+		welcome->params.token ^= ina_token_mask(hs, &packet->hdr);
+		return ina_proof_seal(
+			hs, packet, INA_PROOF_BYTES + sizeof(welcome->params));
 	}
 	hs->owed_parts[rank] &= owed - 1;
-	packet->hdr.shape = index + 1;
+	packet->hdr.desc = index + 1;
 	for (u32 i = 0; i < INA_PEERS_PER_PART; i++)
 		welcome->peers[i] = hs->peer[index * INA_PEERS_PER_PART + i];
 	return ina_proof_seal(hs, packet, sizeof(*welcome));

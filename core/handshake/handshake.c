@@ -48,13 +48,13 @@ bool ina_handshake_take_version(struct ina_handshake *hs,
 
 	if (hdr->type == INA_PKT_VERSION && hs->rank && forming &&
 	    !hs->cookie && hdr->token == hs->nonce &&
-	    hdr->shape != INA_WIRE_VERSION)
-		ina_handshake_fail_version(hs, 0, hdr->shape);
+	    hdr->desc != INA_WIRE_VERSION)
+		ina_handshake_fail_version(hs, 0, hdr->desc);
 	if (hs->rank || !ina_handshake_is_foreign_hello(packet, size))
 		return false;
 	*reply = (struct ina_hdr){ .type = INA_PKT_VERSION,
 				   .token = hdr->token,
-				   .shape = INA_WIRE_VERSION };
+				   .desc = INA_WIRE_VERSION };
 	if (forming && hdr->seq == hs->id && hdr->rank < hs->job.size &&
 	    !ina_ranks_has(&hs->present, hdr->rank) &&
 	    ina_keys_equal(packet->hello.proof, hs->job.key)) {
@@ -85,20 +85,20 @@ static bool ina_handshake_take_welcome(struct ina_handshake *hs,
 				       const struct ina_packet *packet, u32 len)
 {
 	const struct ina_welcome *welcome = &packet->welcome;
-	u32 part = packet->hdr.shape, all = ina_peer_parts(hs) << 1 | 1;
+	u32 part = packet->hdr.desc, all = ina_peer_parts(hs) << 1 | 1;
 
 	if (part >= 32 || !(all >> part & 1) ||
 	    len != (part ? sizeof(*welcome) :
-			   INA_PROOF_BYTES + sizeof(welcome->terms)))
+			   INA_PROOF_BYTES + sizeof(welcome->params)))
 		return false;
 	if (part) {
 		ina_handshake_take_peers(hs, welcome->peers,
 					 (part - 1) * INA_PEERS_PER_PART);
 	} else {
-		if (!ina_terms_valid(&welcome->terms, hs->job.size))
+		if (!ina_params_valid(&welcome->params, hs->job.size))
 			return false;
-		hs->terms = welcome->terms;
-		hs->terms.token ^= ina_token_mask(hs, &packet->hdr);
+		hs->params = welcome->params;
+		hs->params.token ^= ina_token_mask(hs, &packet->hdr);
 	}
 	hs->parts |= 1U << part;
 	hs->agreed = hs->parts == all;
@@ -108,22 +108,22 @@ static bool ina_handshake_take_welcome(struct ina_handshake *hs,
 static bool ina_handshake_take_refusal(struct ina_handshake *hs,
 				       const struct ina_hdr *hdr)
 {
-	if (hdr->shape == INA_CAUSE_VERSION) {
+	if (hdr->desc == INA_CAUSE_VERSION) {
 		ina_handshake_fail_version(hs, hdr->rank, hdr->tag);
 		return true;
 	}
-	if (hdr->shape < INA_CAUSE_KEY || hdr->shape > INA_CAUSE_TAKEN)
+	if (hdr->desc < INA_CAUSE_KEY || hdr->desc > INA_CAUSE_TAKEN)
 		return false;
 	/* The process that has this rank may be dead: see ina_refuse_duplicate(). */
-	if (hdr->shape == INA_CAUSE_TAKEN && hdr->tag) {
+	if (hdr->desc == INA_CAUSE_TAKEN && hdr->tag) {
 		hs->duplicate_heard_at = hs->duplicate_heard_at ?: hdr->tag;
 		hs->present = hdr->ranks;
 		hs->unanswered = 0;
 		if (hdr->tag == hs->duplicate_heard_at)
 			return true;
 	}
-	hs->fault.cause = hdr->shape;
-	hs->fault.value = hdr->shape == INA_CAUSE_SIZE ? hdr->tag : 0;
+	hs->fault.cause = hdr->desc;
+	hs->fault.value = hdr->desc == INA_CAUSE_SIZE ? hdr->tag : 0;
 	ina_ranks_add(&hs->fault.ranks, hs->rank);
 	return true;
 }

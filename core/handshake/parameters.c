@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/handshake/parameters.h>
 
-void ina_terms_make(struct ina_terms *terms, u32 size, u32 dedicated,
-		    u32 payload)
+void ina_params_make(struct ina_params *params, u32 size, u32 dedicated,
+		     u32 payload)
 {
 	u32 reducers = dedicated ?: size;
 
-	terms->size = size;
-	terms->dedicated = dedicated;
-	terms->payload = payload;
-	terms->blocks = (struct ina_blocks){ .fragments = 1 };
-	terms->window = INA_WINDOW_MAX;
-	while (2 * terms->window * payload > INA_STORE_BYTES)
-		terms->window /= 2;
-	terms->columns = INA_COLUMNS_MAX / reducers * reducers;
-	for (u32 i = 0; i < terms->columns; i++)
-		terms->reducer[i] = size - reducers + i % reducers;
+	params->size = size;
+	params->dedicated = dedicated;
+	params->payload = payload;
+	params->blocks = (struct ina_blocks){ .fragments = 1 };
+	params->window = INA_WINDOW_MAX;
+	while (2 * params->window * payload > INA_STORE_BYTES)
+		params->window /= 2;
+	params->columns = INA_COLUMNS_MAX / reducers * reducers;
+	for (u32 i = 0; i < params->columns; i++)
+		params->reducer[i] = size - reducers + i % reducers;
 }
 
 bool ina_payload_valid(u32 payload)
@@ -24,17 +24,17 @@ bool ina_payload_valid(u32 payload)
 	       !(payload % INA_GRANULE);
 }
 
-bool ina_terms_valid(const struct ina_terms *terms, u32 size)
+bool ina_params_valid(const struct ina_params *params, u32 size)
 {
-	if (terms->size != size || terms->dedicated >= size ||
-	    !ina_payload_valid(terms->payload) || !terms->blocks.fragments ||
-	    ina_count_bits(terms->window) != 1 ||
-	    terms->window > INA_WINDOW_MAX ||
-	    2 * terms->window * terms->payload > INA_STORE_BYTES ||
-	    !terms->columns || terms->columns > INA_COLUMNS_MAX)
+	if (params->size != size || params->dedicated >= size ||
+	    !ina_payload_valid(params->payload) || !params->blocks.fragments ||
+	    ina_count_bits(params->window) != 1 ||
+	    params->window > INA_WINDOW_MAX ||
+	    2 * params->window * params->payload > INA_STORE_BYTES ||
+	    !params->columns || params->columns > INA_COLUMNS_MAX)
 		return false;
-	for (u32 i = 0; i < terms->columns; i++)
-		if (terms->reducer[i] >= size)
+	for (u32 i = 0; i < params->columns; i++)
+		if (params->reducer[i] >= size)
 			return false;
 	return true;
 }

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <core/handshake/proof.h>
+#include <core/secret.h>
 
 bool ina_keys_equal(const u8 *a, const u8 *b)
 {
-	u8 differ = 0;
-
-	for (u32 i = 0; i < INA_KEY_BYTES; i++)
-		differ |= a[i] ^ b[i];
-	return !differ;
+	return ina_secrets_equal(a, b, INA_KEY_BYTES);
 }
 
 /* @purpose is a packet's type, or 0 for the token's mask. */
@@ -40,7 +37,7 @@ u32 ina_proof_seal(const struct ina_handshake *hs, struct ina_packet *packet,
 		   u32 len)
 {
 	ina_proof_make(hs, packet, len, packet->proof);
-	return ina_packet_seal(packet, len);
+	return ina_packet_set_check(packet, len);
 }
 
 bool ina_proof_valid(const struct ina_handshake *hs,

@@ -31,8 +31,8 @@ static bool ina_block_one_way(struct ina_flow *flow)
 static struct ina_blocks ina_block_fit(struct ina_flow *flow, u64 rate)
 {
 	u32 window = ina_min(ina_windows_limit(&flow->windows, &flow->tune),
-			     flow->terms.window);
-	u32 most = ina_min(ina_block_max(flow->terms.payload), window / 4);
+			     flow->params.window);
+	u32 most = ina_min(ina_block_max(flow->params.payload), window / 4);
 	bool spread = !ina_block_one_way(flow);
 	bool direct = flow->shares.wanted_blocks.direct;
 	u32 fragments = 1;
@@ -41,13 +41,13 @@ static struct ina_blocks ina_block_fit(struct ina_flow *flow, u64 rate)
 	 * Dedicated reducers are not told the block size, and blocks would blur
 	 * a plan's exact shares.
 	 */
-	if (flow->terms.dedicated || flow->by_reducer)
+	if (flow->params.dedicated || flow->by_reducer)
 		return (struct ina_blocks){ 1, false, direct };
 	if (spread) {
 		rate = ina_min(rate, rate * INA_BLOCK_ROW_MS /
-					     ina_divisor(flow->terms.size));
+					     ina_divisor(flow->params.size));
 		most = ina_min(most,
-			       window / 2 / ina_divisor(flow->terms.size));
+			       window / 2 / ina_divisor(flow->params.size));
 	}
 	while (2 * fragments <= rate && fragments < most)
 		fragments *= 2;

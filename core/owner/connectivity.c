@@ -34,17 +34,18 @@ u64 ina_connectivity_span(const struct ina_flow *flow)
 void ina_connectivity_join(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
-	struct ina_roll *roll = &control->roll;
+	struct ina_path_check *path_check = &control->path_check;
 
-	if (now >= roll->until || roll->since < flow->progress_at) {
-		*roll = (struct ina_roll){ .since = now,
-					   .call_at = now,
-					   .unanswered = flow->others,
-					   .narrow = flow->others,
-					   .starved = flow->senders };
+	if (now >= path_check->until || path_check->since < flow->progress_at) {
+		*path_check =
+			(struct ina_path_check){ .since = now,
+						 .ping_at = now,
+						 .unanswered = flow->others,
+						 .narrow = flow->others,
+						 .no_data = flow->senders };
 		ina_ranks_clear(&control->late);
 	}
-	roll->until = now + ina_connectivity_span(flow);
+	path_check->until = now + ina_connectivity_span(flow);
 }
 
 /*
@@ -56,19 +57,19 @@ static u32 ina_connectivity_broken(const struct ina_flow *flow,
 {
 	const struct ina_control *control = &flow->control;
 
-	*peers = control->roll.unanswered;
+	*peers = control->path_check.unanswered;
 	ina_ranks_drop(peers, &control->gone);
 	if (!ina_ranks_empty(peers))
 		return INA_BREAK_ALL;
 	/* A late rank explains the stall, so no full pings have been sent. */
 	if (!ina_ranks_empty(&control->late))
 		return INA_BREAK_NONE;
-	*peers = control->roll.narrow;
-	ina_ranks_drop(peers, &control->roll.unanswered);
+	*peers = control->path_check.narrow;
+	ina_ranks_drop(peers, &control->path_check.unanswered);
 	if (!ina_ranks_empty(peers))
 		return INA_BREAK_FULL;
-	*peers = control->roll.starved;
-	ina_ranks_drop(peers, &control->roll.unanswered);
+	*peers = control->path_check.no_data;
+	ina_ranks_drop(peers, &control->path_check.unanswered);
 	return ina_ranks_empty(peers) ? INA_BREAK_NONE : INA_BREAK_DATA;
 }
 
@@ -86,7 +87,7 @@ ina_connectivity_report(const struct ina_flow *flow)
 					  .peer = flow->rank };
 
 	if (report.broken == INA_BREAK_FULL)
-		ina_ranks_drop(&all, &flow->control.roll.unanswered);
+		ina_ranks_drop(&all, &flow->control.path_check.unanswered);
 	if (ina_ranks_count(&peers) == 1)
 		report.peer = ina_ranks_first(&peers);
 	else if (report.broken > INA_BREAK_DATA &&
@@ -152,28 +153,28 @@ static bool ina_connectivity_lacks_data(struct ina_flow *flow,
 void ina_connectivity_take_ping(struct ina_flow *flow,
 				const struct ina_hdr *ping, u32 len, u64 now)
 {
-	struct ina_roll *roll = &flow->control.roll;
+	struct ina_path_check *path_check = &flow->control.path_check;
 	struct ina_path_report report;
 
 	memcpy(&report, &ping->ranks.word[1], sizeof(report));
 	if (report.flags & INA_REPORT_ASKS)
 		ina_connectivity_join(flow, now);
 	if (ping->flags & INA_F_REPEAT) {
-		ina_ranks_remove(&roll->unanswered, ping->rank);
+		ina_ranks_remove(&path_check->unanswered, ping->rank);
 		if (len)
-			ina_ranks_remove(&roll->narrow, ping->rank);
+			ina_ranks_remove(&path_check->narrow, ping->rank);
 	}
-	if (now >= roll->until)
+	if (now >= path_check->until)
 		return;
 	if (!ina_connectivity_lacks_data(flow, ping, report.reducer))
-		ina_ranks_remove(&roll->starved, ping->rank);
+		ina_ranks_remove(&path_check->no_data, ping->rank);
 	if (!(report.flags & INA_REPORT_CHECKED) ||
-	    report.broken > INA_BREAK_ALL || report.peer >= flow->terms.size ||
-	    !ina_ranks_has(&roll->unreported, ping->rank))
+	    report.broken > INA_BREAK_ALL || report.peer >= flow->params.size ||
+	    !ina_ranks_has(&path_check->unreported, ping->rank))
 		return;
-	ina_ranks_remove(&roll->unreported, ping->rank);
-	roll->vouched |= report.broken != INA_BREAK_ALL;
-	ina_suspects_add(&roll->suspects, ping->rank, report);
+	ina_ranks_remove(&path_check->unreported, ping->rank);
+	path_check->peer_reaches_all |= report.broken != INA_BREAK_ALL;
+	ina_suspects_add(&path_check->suspects, ping->rank, report);
 }
 
 void ina_connectivity_describe(struct ina_flow *flow, struct ina_hdr *ping)
@@ -181,11 +182,11 @@ void ina_connectivity_describe(struct ina_flow *flow, struct ina_hdr *ping)
 	const struct ina_control *control = &flow->control;
 	struct ina_path_report report = {};
 
-	if (control->roll.checked)
+	if (control->path_check.checked)
 		report = ina_connectivity_report(flow);
 	if (ina_flow_busy(flow)) {
 		report.reducer = ina_reducer_of(flow, flow->una);
-		if (control->roll_call_for == flow->progress_at &&
+		if (control->path_check_for == flow->progress_at &&
 		    !(ping->flags & INA_F_REPEAT))
 			report.flags |= INA_REPORT_ASKS;
 	}
@@ -195,25 +196,27 @@ void ina_connectivity_describe(struct ina_flow *flow, struct ina_hdr *ping)
 u64 ina_connectivity_tick(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
-	struct ina_roll *roll = &control->roll;
+	struct ina_path_check *path_check = &control->path_check;
 	u64 span = ina_connectivity_span(flow);
 
-	roll->checked = now < roll->until && now >= roll->since + span / 2;
-	if (now >= roll->until)
+	path_check->checked = now < path_check->until &&
+			      now >= path_check->since + span / 2;
+	if (now >= path_check->until)
 		return INA_NEVER;
-	if (now < roll->call_at)
-		return roll->call_at;
-	roll->call_at =
+	if (now < path_check->ping_at)
+		return path_check->ping_at;
+	path_check->ping_at =
 		now + ina_min(ina_control_gap(flow, span / 32, 8 * INA_US),
 			      span / 16);
-	ina_ranks_join(&control->owe_call, &roll->unanswered);
-	if (roll->checked)
-		ina_ranks_join(&control->owe_call, &roll->unreported);
+	ina_ranks_join(&control->pings_due, &path_check->unanswered);
+	if (path_check->checked)
+		ina_ranks_join(&control->pings_due, &path_check->unreported);
 	if (ina_ranks_empty(&control->late)) {
-		control->owe_padded_call = roll->narrow;
-		ina_ranks_drop(&control->owe_padded_call, &roll->unanswered);
+		control->full_pings_due = path_check->narrow;
+		ina_ranks_drop(&control->full_pings_due,
+			       &path_check->unanswered);
 	}
-	return roll->call_at;
+	return path_check->ping_at;
 }
 
 /* Makes @fault name the path between ranks @a and @b. */
@@ -235,7 +238,7 @@ void ina_diagnose_silence(const struct ina_flow *flow, struct ina_fault *fault)
 		fault->cause = INA_CAUSE_CUT_OFF;
 		ina_ranks_clear(&fault->ranks);
 		ina_ranks_add(&fault->ranks, flow->rank);
-	} else if (silent == 1 && flow->control.roll.vouched &&
+	} else if (silent == 1 && flow->control.path_check.peer_reaches_all &&
 		   !ina_ranks_has(&flow->control.gone, first)) {
 		ina_fault_path(fault, flow->rank, first);
 	}
@@ -253,7 +256,7 @@ void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault)
 
 bool ina_diagnose_paths(const struct ina_flow *flow, struct ina_fault *fault)
 {
-	struct ina_suspects suspects = flow->control.roll.suspects;
+	struct ina_suspects suspects = flow->control.path_check.suspects;
 	struct ina_ranks peers;
 	u32 broken = ina_connectivity_broken(flow, &peers);
 	bool sure;

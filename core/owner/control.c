@@ -5,7 +5,7 @@ static void ina_control_take_close(struct ina_flow *flow,
 				   const struct ina_hdr *hdr, u64 now)
 {
 	struct ina_fault *fault =
-		ina_flow_doom(flow, INA_CAUSE_CLOSED, hdr->seq, now);
+		ina_flow_defer_fault(flow, INA_CAUSE_CLOSED, hdr->seq, now);
 
 	if (fault)
 		ina_ranks_add(&fault->ranks, hdr->rank);
@@ -22,17 +22,17 @@ static void ina_control_answer_connect(struct ina_flow *flow, u8 rank, u64 now)
 {
 	struct ina_control *control = &flow->control;
 
-	if (now >= control->greeted_at + ina_control_gap_max(flow)) {
-		control->greeted_at = now;
-		ina_ranks_clear(&control->greeted);
+	if (now >= control->answered_full_at + ina_control_gap_max(flow)) {
+		control->answered_full_at = now;
+		ina_ranks_clear(&control->answered_full);
 	}
-	if (ina_ranks_has(&control->greeted, rank))
+	if (ina_ranks_has(&control->answered_full, rank))
 		return;
-	ina_ranks_add(&control->greeted, rank);
-	ina_ranks_add(&control->owe_padded, rank);
-	ina_ranks_add(&control->owe_answer, rank);
-	if (!control->met_at && ina_ranks_has(&control->pending, rank))
-		ina_ranks_add(&control->owe_call, rank);
+	ina_ranks_add(&control->answered_full, rank);
+	ina_ranks_add(&control->full_answers_due, rank);
+	ina_ranks_add(&control->answers_due, rank);
+	if (!control->all_answered_at && ina_ranks_has(&control->pending, rank))
+		ina_ranks_add(&control->pings_due, rank);
 }
 
 static void ina_control_take_ping(struct ina_flow *flow,
@@ -45,7 +45,8 @@ static void ina_control_take_ping(struct ina_flow *flow,
 	if (hdr->flags & INA_F_CONNECTING)
 		ina_control_answer_connect(flow, hdr->rank, now);
 	else if (!answer)
-		ina_ranks_add(len ? &control->owe_padded : &control->owe_answer,
+		ina_ranks_add(len ? &control->full_answers_due :
+				    &control->answers_due,
 			      hdr->rank);
 	if (flow->state == INA_STATE_OPEN)
 		ina_connectivity_take_ping(flow, hdr, len, now);
@@ -54,8 +55,8 @@ static void ina_control_take_ping(struct ina_flow *flow,
 	} else if (flow->state == INA_STATE_CONNECTING) {
 		if (len)
 			ina_ranks_remove(&control->pending, hdr->rank);
-		else if (answer && control->unpadded[hdr->rank] < 255)
-			control->unpadded[hdr->rank]++;
+		else if (answer && control->small_answers[hdr->rank] < 255)
+			control->small_answers[hdr->rank]++;
 	} else if (flow->state == INA_STATE_OPEN) {
 		ina_ranks_remove(&control->pending, hdr->rank);
 		if (sender)
@@ -102,14 +103,14 @@ static void ina_control_take_abort(struct ina_flow *flow,
 		return;
 	}
 	if (control->fault.cause == INA_CAUSE_CLOSED &&
-	    hdr->seq == control->doom_seq && flow->state <= INA_STATE_OPEN)
+	    hdr->seq == control->fault_seq && flow->state <= INA_STATE_OPEN)
 		control->fault.cause = INA_CAUSE_NONE;
-	fault = ina_flow_doom(flow, packet->fault.cause, hdr->seq, now);
+	fault = ina_flow_defer_fault(flow, packet->fault.cause, hdr->seq, now);
 	if (fault) {
 		*fault = packet->fault;
-		control->doom_has_message = fault->cause == INA_CAUSE_ABORTED &&
-					    (u32)hdr->tag !=
-						    flow->terms.first_seq;
+		control->fault_has_message =
+			fault->cause == INA_CAUSE_ABORTED &&
+			(u32)hdr->tag != flow->params.first_seq;
 		ina_control_name_peers(flow, fault);
 	}
 	ina_ranks_add(&control->gone, hdr->rank);
@@ -119,7 +120,7 @@ static void ina_control_take_abort(struct ina_flow *flow,
 	 * must stay, since it may hold results that this rank lacks.
 	 */
 	if (flow->state > INA_STATE_OPEN && !(hdr->flags & INA_F_REPEAT))
-		ina_ranks_add(&control->owe_answer, hdr->rank);
+		ina_ranks_add(&control->answers_due, hdr->rank);
 }
 
 void ina_control_take(struct ina_flow *flow, const struct ina_packet *packet,

@@ -9,7 +9,7 @@ static void ina_fast_next_peer(struct ina_host *host)
 {
 	struct ina_fast *fast = &host->memory->flow.fast;
 	const struct ina_addr *peer = host->hs.peer;
-	u32 size = host->hs.terms.size;
+	u32 size = host->hs.params.size;
 
 	for (u32 i = 0; i < size; i++) {
 		fast->peer = (fast->peer + 1) % size;
@@ -39,7 +39,7 @@ u64 ina_fast_due(const struct ina_flow *flow)
 	bool gives_up = fast->state == INA_FAST_DROPPED ||
 			fast->serial - fast->confirmed > 2 * INA_FAST_FAILURES;
 
-	if (!fast->state || !flow->control.met_at ||
+	if (!fast->state || !flow->control.all_answered_at ||
 	    flow->state > INA_STATE_OPEN || (gives_up && !ina_flow_busy(flow)))
 		return INA_NEVER;
 	if (fast->state != INA_FAST_PROVEN)
@@ -87,17 +87,17 @@ void ina_fast_take(struct ina_flow *flow, const struct ina_hdr *hdr, u32 len)
 {
 	struct ina_fast *fast = &flow->fast;
 
-	if (hdr->shape == INA_TEST_REQUEST)
+	if (hdr->desc == INA_TEST_REQUEST)
 		fast->answer = (struct ina_fast_answer){ hdr->seq, len,
 							 INA_TEST_ECHO,
 							 hdr->rank };
-	else if (hdr->shape == INA_TEST_REFLECTION)
+	else if (hdr->desc == INA_TEST_REFLECTION)
 		fast->answer = (struct ina_fast_answer){ hdr->seq, 0,
 							 INA_TEST_CONFIRMATION,
 							 hdr->rank };
-	else if (hdr->shape == INA_TEST_ECHO)
+	else if (hdr->desc == INA_TEST_ECHO)
 		fast->passed_up = hdr->seq;
-	else if (hdr->shape == INA_TEST_CONFIRMATION)
+	else if (hdr->desc == INA_TEST_CONFIRMATION)
 		ina_fast_take_confirmation(fast, hdr->seq);
 	else
 		flow->count.malformed++;

@@ -4,8 +4,8 @@
 /* Sets whether the job's first messages bypass the switches, which rank 0 decides. */
 static void ina_groups_begin_direct(struct ina_host *host, bool direct)
 {
-	host->hs.terms.blocks.direct = direct;
-	host->memory->flow.terms.blocks.direct = direct;
+	host->hs.params.blocks.direct = direct;
+	host->memory->flow.params.blocks.direct = direct;
 	host->memory->flow.shares.wanted_blocks.direct = direct;
 }
 
@@ -15,7 +15,7 @@ void ina_groups_freeze(struct ina_host *host)
 
 	host->told = true;
 	if (flow->shares.wants)
-		memcpy(flow->terms.reducer, flow->shares.wanted,
+		memcpy(flow->params.reducer, flow->shares.wanted,
 		       INA_COLUMNS_MAX);
 	flow->shares.wants = false;
 	if (!flow->rank)
@@ -27,9 +27,9 @@ void ina_groups_greet(const struct ina_host *host,
 		      struct ina_greeting *greeting)
 {
 	ina_spread_greet(host, &greeting->endpoints);
-	greeting->direct = host->memory->flow.terms.blocks.direct;
+	greeting->direct = host->memory->flow.params.blocks.direct;
 	greeting->labels = host->labels[host->memory->flow.rank];
-	memcpy(greeting->reducer, host->memory->flow.terms.reducer,
+	memcpy(greeting->reducer, host->memory->flow.params.reducer,
 	       INA_COLUMNS_MAX);
 }
 
@@ -43,13 +43,13 @@ bool ina_groups_take_greeting(struct ina_host *host,
 		return true;
 	if (len < sizeof(packet->greeting) ||
 	    !ina_spread_list_valid(&packet->greeting.endpoints) ||
-	    !ina_reducers_valid(packet->greeting.reducer, flow->terms.size))
+	    !ina_reducers_valid(packet->greeting.reducer, flow->params.size))
 		return false;
 	host->labels[rank] = packet->greeting.labels;
 	ina_spread_take_greeting(host, rank, &packet->greeting.endpoints);
 	if (rank)
 		return true;
-	memcpy(flow->terms.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);
+	memcpy(flow->params.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);
 	ina_groups_begin_direct(host, packet->greeting.direct);
 	return true;
 }

@@ -65,15 +65,15 @@ static bool ina_host_take_spread(struct ina_host *host,
 				 const struct ina_packet *packet, u32 len,
 				 u64 now)
 {
-	const struct ina_spread_terms *terms = (const void *)packet->payload;
+	const struct ina_spread_terms *params = (const void *)packet->payload;
 	const struct ina_hdr *hdr = &packet->hdr;
 
-	if (hdr->rank >= host->hs.terms.size || !hdr->rank == !host->hs.rank)
+	if (hdr->rank >= host->hs.params.size || !hdr->rank == !host->hs.rank)
 		return false;
 	if (!len)
 		ina_meter_take_echo(host, hdr, now);
-	else if (len == sizeof(*terms) && ina_spread_list_valid(&terms->list))
-		ina_spread_take_update(host, hdr, terms);
+	else if (len == sizeof(*params) && ina_spread_list_valid(&params->list))
+		ina_spread_take_update(host, hdr, params);
 	else
 		return false;
 	return true;

@@ -29,8 +29,8 @@ void ina_flow_info(const struct ina_flow *flow, struct ina_info *info)
 	info->flags = ina_fast_flags(flow);
 	info->fast_path_bytes = ina_fast_largest(flow);
 	info->ring_bytes = flow->ring_bytes;
-	info->payload_bytes = flow->terms.payload;
-	info->window_bound = flow->terms.window;
+	info->payload_bytes = flow->params.payload;
+	info->window_bound = flow->params.window;
 	info->link_window = flow->windows.link / INA_ONE;
 	info->aggregator_window = flow->windows.aggregator / INA_ONE;
 	info->in_flight = flow->on_link;
@@ -40,7 +40,7 @@ void ina_flow_info(const struct ina_flow *flow, struct ina_info *info)
 	info->endpoints_up = 0;
 	for (u32 i = 0; i < INA_ENDPOINTS_MAX; i++)
 		if (!ina_ranks_empty(&flow->endpoint[i + 1].reach) &&
-		    !flow->endpoint[i + 1].on_trial)
+		    !flow->endpoint[i + 1].retrying)
 			info->endpoints_up |= 1U << i;
 	info->awaited = flow->awaited;
 	if (ina_ranks_empty(&info->awaited))

@@ -38,7 +38,7 @@ void ina_host_connect(struct ina_host *host, const struct ina_tunables *tune,
 void ina_host_start(struct ina_host *host, struct ina_memory *memory,
 		    u32 ring_bytes, u64 now)
 {
-	ina_flow_init(&memory->flow, &host->hs.terms, &host->tune,
+	ina_flow_init(&memory->flow, &host->hs.params, &host->tune,
 		      host->hs.rank, ring_bytes, now);
 	memory->flow.count = host->early;
 	host->memory = memory;

@@ -19,7 +19,7 @@ void ina_host_tick(struct ina_host *host, u64 now)
 {
 	struct ina_flow *flow = &host->memory->flow;
 
-	flow->news = false;
+	flow->events_pending = false;
 	if (!host->told)
 		ina_groups_freeze(host);
 	ina_groups_agree(host, now);

@@ -6,7 +6,7 @@
 
 u64 ina_control_gap(const struct ina_flow *flow, u64 least, u64 per_pair)
 {
-	return ina_max(least, per_pair * flow->terms.size * flow->terms.size);
+	return ina_max(least, per_pair * flow->params.size * flow->params.size);
 }
 
 u64 ina_control_gap_max(const struct ina_flow *flow)
@@ -20,8 +20,8 @@ void ina_control_ping_all(struct ina_flow *flow, u64 now)
 
 	control->pending = flow->others;
 	ina_ranks_drop(&control->pending, &control->gone);
-	control->call_at = now;
-	control->call_gap = ina_control_gap(flow, INA_PING_GAP_MIN, 8 * INA_US);
+	control->ping_at = now;
+	control->ping_gap = ina_control_gap(flow, INA_PING_GAP_MIN, 8 * INA_US);
 }
 
 static void ina_control_enter(struct ina_flow *flow, u32 state, u64 now)
@@ -33,30 +33,31 @@ static void ina_control_enter(struct ina_flow *flow, u32 state, u64 now)
 	 * Also ping the ranks that have left: they may be lingering to hear of
 	 * this.
 	 */
-	flow->control.owe_call = flow->others;
+	flow->control.pings_due = flow->others;
 }
 
-void ina_flow_init(struct ina_flow *flow, const struct ina_terms *terms,
+void ina_flow_init(struct ina_flow *flow, const struct ina_params *params,
 		   const struct ina_tunables *tune, u8 rank, u32 ring_bytes,
 		   u64 now)
 {
-	flow->terms = *terms;
+	flow->params = *params;
 	flow->tune = *tune;
 	flow->rank = rank;
 	flow->ring_bytes = ring_bytes;
-	flow->una = terms->first_seq;
+	flow->una = params->first_seq;
 	flow->frontier = flow->una;
 	flow->next = flow->una;
 	flow->posted = flow->una;
 	flow->latest_entry = flow->una;
-	ina_ranks_fill(&flow->others, terms->size);
+	ina_ranks_fill(&flow->others, params->size);
 	ina_ranks_remove(&flow->others, rank);
-	ina_ranks_fill(&flow->senders, terms->size - terms->dedicated);
+	ina_ranks_fill(&flow->senders, params->size - params->dedicated);
 	ina_ranks_remove(&flow->senders, rank);
 	ina_windows_init(&flow->windows, tune);
-	flow->shares.wanted_blocks = terms->blocks;
-	flow->stage.size = ina_min(
-		INA_STAGED_MAX, INA_STAGED_BYTES / ina_divisor(terms->payload));
+	flow->shares.wanted_blocks = params->blocks;
+	flow->stage.size =
+		ina_min(INA_STAGED_MAX,
+			INA_STAGED_BYTES / ina_divisor(params->payload));
 	ina_control_enter(flow, INA_STATE_CONNECTING, now);
 }
 

@@ -80,7 +80,7 @@ bool ina_route_mostly_direct(struct ina_flow *flow, bool working)
 	if (flow->by_reducer || flow->own_groups)
 		return false;
 	for (u32 column = 0; column < columns; column++) {
-		u8 reducer = flow->terms.reducer[column];
+		u8 reducer = flow->params.reducer[column];
 		u32 way = ina_route_planned(flow, column, reducer);
 
 		if (working)

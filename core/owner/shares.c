@@ -23,12 +23,13 @@ void ina_shares_complete(struct ina_flow *flow)
 
 	if (!ina_has_new_shares(flow, first))
 		return;
-	flow->count.share_changes += !!memcmp(
-		flow->terms.reducer, flow->shares.next, ina_flow_columns(flow));
-	memcpy(flow->terms.reducer, flow->shares.next, INA_COLUMNS_MAX);
-	flow->terms.blocks = flow->shares.next_blocks;
-	ina_windows_set_blocks(&flow->windows, flow->terms.blocks,
-			       flow->terms.size);
+	flow->count.share_changes += !!memcmp(flow->params.reducer,
+					      flow->shares.next,
+					      ina_flow_columns(flow));
+	memcpy(flow->params.reducer, flow->shares.next, INA_COLUMNS_MAX);
+	flow->params.blocks = flow->shares.next_blocks;
+	ina_windows_set_blocks(&flow->windows, flow->params.blocks,
+			       flow->params.size);
 	flow->shares.changing = false;
 }
 
@@ -53,17 +54,17 @@ static void ina_shares_announce(struct ina_flow *flow)
 {
 	struct ina_shares *shares = &flow->shares;
 	const u8 *reducer = shares->wants ? shares->wanted :
-					    flow->terms.reducer;
-	bool same = !shares->wants || !memcmp(reducer, flow->terms.reducer,
+					    flow->params.reducer;
+	bool same = !shares->wants || !memcmp(reducer, flow->params.reducer,
 					      ina_flow_columns(flow));
 
 	shares->wants = false;
-	if (same && !memcmp(&shares->wanted_blocks, &flow->terms.blocks,
+	if (same && !memcmp(&shares->wanted_blocks, &flow->params.blocks,
 			    sizeof(shares->wanted_blocks)))
 		return;
 	shares->hold = flow->una + ina_span(flow);
 	ina_shares_begin(flow, reducer, shares->wanted_blocks,
-			 shares->hold + flow->terms.window);
+			 shares->hold + flow->params.window);
 	shares->unconfirmed = flow->senders;
 	shares->holding = !ina_ranks_empty(&flow->senders);
 	shares->tell_at = 0;
@@ -104,8 +105,8 @@ void ina_shares_take(struct ina_flow *flow, const struct ina_packet *packet,
 		     u32 len, u64 now)
 {
 	const struct ina_hdr *hdr = &packet->hdr;
-	struct ina_blocks blocks = { hdr->shape, hdr->shape >> 8 & 1,
-				     hdr->shape >> 16 & 1 };
+	struct ina_blocks blocks = { hdr->desc, hdr->desc >> 8 & 1,
+				     hdr->desc >> 16 & 1 };
 	struct ina_shares *shares = &flow->shares;
 
 	if (!flow->rank) {
@@ -113,7 +114,7 @@ void ina_shares_take(struct ina_flow *flow, const struct ina_packet *packet,
 		return;
 	}
 	if (hdr->rank || !blocks.fragments || len != sizeof(packet->reducer) ||
-	    !ina_reducers_valid(packet->reducer, flow->terms.size)) {
+	    !ina_reducers_valid(packet->reducer, flow->params.size)) {
 		flow->count.malformed++;
 		return;
 	}

@@ -6,12 +6,12 @@ static u64 ina_control_ping_pending(struct ina_flow *flow, u64 gap_max, u64 now)
 {
 	struct ina_control *control = &flow->control;
 
-	if (now >= control->call_at) {
-		ina_ranks_join(&control->owe_call, &control->pending);
-		control->call_at = now + control->call_gap;
-		control->call_gap = ina_min(2 * control->call_gap, gap_max);
+	if (now >= control->ping_at) {
+		ina_ranks_join(&control->pings_due, &control->pending);
+		control->ping_at = now + control->ping_gap;
+		control->ping_gap = ina_min(2 * control->ping_gap, gap_max);
 	}
-	return control->call_at;
+	return control->ping_at;
 }
 
 /*
@@ -23,10 +23,12 @@ static u64 ina_control_await_endpoints(struct ina_flow *flow, u64 now)
 	struct ina_control *control = &flow->control;
 	u64 probe_at = ina_route_tick(flow, now);
 
-	if (!control->met_at)
-		control->met_at = now;
-	if (probe_at != INA_NEVER && now < control->met_at + INA_ENDPOINT_GRACE)
-		return ina_min(probe_at, control->met_at + INA_ENDPOINT_GRACE);
+	if (!control->all_answered_at)
+		control->all_answered_at = now;
+	if (probe_at != INA_NEVER &&
+	    now < control->all_answered_at + INA_ENDPOINT_GRACE)
+		return ina_min(probe_at,
+			       control->all_answered_at + INA_ENDPOINT_GRACE);
 	if (now < ina_fast_awaited_until(flow))
 		return ina_min(probe_at, ina_fast_awaited_until(flow));
 	flow->state = INA_STATE_OPEN;
@@ -64,9 +66,9 @@ static u64 ina_control_connect_gap(const struct ina_flow *flow, u64 now)
 static bool ina_control_all_paths_small(const struct ina_flow *flow)
 {
 	for (u32 rank = 0; rank < ina_flow_size(flow); rank++)
-		if (rank != flow->rank && !flow->control.unpadded[rank])
+		if (rank != flow->rank && !flow->control.small_answers[rank])
 			return false;
-	return flow->terms.size > 2 &&
+	return flow->params.size > 2 &&
 	       ina_ranks_within(&flow->others, &flow->control.pending);
 }
 
@@ -81,7 +83,7 @@ static u64 ina_control_connect(struct ina_flow *flow, u64 now)
 	if (ina_ranks_empty(&control->pending))
 		return ina_control_await_endpoints(flow, now);
 	for (u32 rank = 0; rank < ina_flow_size(flow); rank++)
-		if (control->unpadded[rank] >= enough)
+		if (control->small_answers[rank] >= enough)
 			ina_ranks_add(&narrow, rank);
 	ina_ranks_keep(&narrow, &control->pending);
 	if (!ina_ranks_empty(&narrow) && ina_control_all_paths_small(flow)) {
@@ -138,11 +140,11 @@ static void ina_control_start_check(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
 
-	control->roll_call_for = flow->progress_at;
+	control->path_check_for = flow->progress_at;
 	ina_ranks_clear(&control->late);
 	ina_control_ping_all(flow, now);
 	ina_connectivity_join(flow, now);
-	control->roll.unreported = control->pending;
+	control->path_check.unreported = control->pending;
 	/*
 	 * Ping the oldest fragment's reducer even if it has closed: it may hold
 	 * the result.
@@ -161,7 +163,7 @@ static u64 ina_control_deadline(struct ina_flow *flow, u64 now)
 
 	if (now < deadline - span)
 		return deadline - span;
-	if (control->roll_call_for != flow->progress_at)
+	if (control->path_check_for != flow->progress_at)
 		ina_control_start_check(flow, now);
 	deadline = ina_max(deadline, control->since + span);
 	if (now >= deadline)
@@ -178,7 +180,7 @@ static u64 ina_control_apply_fault(struct ina_flow *flow, u64 now)
 {
 	struct ina_control *control = &flow->control;
 	struct ina_fault fault = control->fault;
-	bool reached = !ina_before(flow->una, control->doom_seq);
+	bool reached = !ina_before(flow->una, control->fault_seq);
 
 	if (!fault.cause)
 		return INA_NEVER;
@@ -187,14 +189,14 @@ static u64 ina_control_apply_fault(struct ina_flow *flow, u64 now)
 	 * message, not by its connect.
 	 */
 	if (flow->state == INA_STATE_CONNECTING &&
-	    (fault.cause == INA_CAUSE_MISMATCH || control->doom_has_message))
+	    (fault.cause == INA_CAUSE_MISMATCH || control->fault_has_message))
 		return INA_NEVER;
 	/* That another rank has closed matters only to a further message. */
 	if (fault.cause == INA_CAUSE_CLOSED &&
 	    (!reached || !ina_flow_busy(flow)))
 		return INA_NEVER;
-	if (!reached && now < control->doom_at + INA_FAULT_GRACE)
-		return control->doom_at + INA_FAULT_GRACE;
+	if (!reached && now < control->fault_at + INA_FAULT_GRACE)
+		return control->fault_at + INA_FAULT_GRACE;
 	ina_flow_fail(flow, fault.cause, fault.value, &fault.ranks, now);
 	return INA_NEVER;
 }
@@ -240,7 +242,7 @@ u64 ina_flow_tick(struct ina_flow *flow, u32 overhead, u64 now)
 {
 	u64 next = INA_NEVER;
 
-	flow->control.full_bytes = flow->terms.payload + overhead;
+	flow->control.full_bytes = flow->params.payload + overhead;
 	if (flow->state <= INA_STATE_OPEN)
 		next = ina_control_apply_fault(flow, now);
 	if (flow->state == INA_STATE_CONNECTING)

@@ -15,7 +15,7 @@ u64 ina_watch_stall(struct ina_flow *flow, u64 now)
 		return INA_NEVER;
 	if (now < at)
 		return at;
-	ina_ranks_add(&control->owe_call, 0);
+	ina_ranks_add(&control->pings_due, 0);
 	control->report_at = now + gap;
 	return control->report_at;
 }
@@ -27,7 +27,7 @@ void ina_watch_describe(struct ina_flow *flow, struct ina_hdr *ping)
 	if (!ina_flow_busy(flow))
 		return;
 	ping->ranks.word[0] = message->tag;
-	ping->shape = message->shape;
+	ping->desc = message->desc;
 	ping->reducer = message->root;
 }
 
@@ -40,7 +40,7 @@ bool ina_watch_sender(struct ina_flow *flow, const struct ina_ranks *watched,
 
 	if (now < control->report_at)
 		return true;
-	ina_ranks_join(&control->owe_call, watched);
+	ina_ranks_join(&control->pings_due, watched);
 	control->report_at = now + gap;
 	return control->unanswered++ * gap < timeout;
 }
@@ -60,7 +60,7 @@ void ina_watch_take_ping(struct ina_flow *flow, const struct ina_hdr *ping,
 			flow, flow->una, flow->rank,
 			ina_identity_of(ina_message_of(flow, flow->una)),
 			ping->rank,
-			ina_identity(ping->ranks.word[0], ping->shape,
+			ina_identity(ping->ranks.word[0], ping->desc,
 				     ping->reducer),
 			now);
 	}

@@ -23,7 +23,7 @@ bool ina_served_take_layout(struct ina_served_job *job,
 			    const struct ina_packet *packet, u32 len)
 {
 	if (job->has_layout || len != sizeof(packet->layout) || !job->ranks ||
-	    packet->hdr.shape != job->ranks ||
+	    packet->hdr.desc != job->ranks ||
 	    !ina_layout_valid(&packet->layout, job->ranks))
 		return false;
 	job->layout = packet->layout;

@@ -23,7 +23,7 @@ u64 ina_fast_awaited_until(const struct ina_flow *flow)
 	if (flow->fast.state != INA_FAST_UNPROVEN ||
 	    !ina_ranks_empty(&flow->control.gone))
 		return 0;
-	return flow->control.met_at + INA_FAST_GRACE;
+	return flow->control.all_answered_at + INA_FAST_GRACE;
 }
 
 u32 ina_fast_flags(const struct ina_flow *flow)

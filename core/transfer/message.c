@@ -3,8 +3,8 @@
 
 #include <core/transfer/message.h>
 
-const char *ina_message_flaw(const struct ina_message *message, u32 ring_bytes,
-			     int *err)
+const char *ina_message_error(const struct ina_message *message, u32 ring_bytes,
+			      int *err)
 {
 	*err = -EINVAL;
 	if (message->op > INA_WORD_MEAN)
@@ -36,10 +36,11 @@ const char *ina_message_flaw(const struct ina_message *message, u32 ring_bytes,
 	return NULL;
 }
 
-const char *ina_message_misfit(const struct ina_flow *flow,
-			       const struct ina_message *message, int *err)
+const char *ina_message_error_in_flow(const struct ina_flow *flow,
+				      const struct ina_message *message,
+				      int *err)
 {
-	const char *error = ina_message_flaw(message, flow->ring_bytes, err);
+	const char *error = ina_message_error(message, flow->ring_bytes, err);
 
 	if (error)
 		return error;

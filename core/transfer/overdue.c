@@ -41,7 +41,7 @@ static u64 ina_overdue_overtaken(struct ina_flow *flow,
 				 const struct ina_fragment *fragment)
 {
 	const struct ina_endpoint *way = ina_overtaking_way(flow, fragment);
-	u64 wait = ina_rtt_patience(&flow->rtt);
+	u64 wait = ina_rtt_resend_wait(&flow->rtt);
 
 	if (fragment->flags & INA_FRAG_SUSPECT)
 		return fragment->tried_at +
@@ -54,11 +54,11 @@ static u64 ina_overdue_silent(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_fragment *fragment = ina_fragment(flow, seq);
 	const struct ina_rtt *rtt = &flow->rtt;
-	u64 wait = ina_rtt_silence(rtt, &flow->tune), at;
+	u64 wait = ina_rtt_probe_timeout(rtt, &flow->tune), at;
 
 	if (!(fragment->flags & INA_FRAG_SUSPECT))
 		return wait +
-		       (fragment->sent_at <= flow->doubted_at ?
+		       (fragment->sent_at <= flow->recheck_before ?
 				fragment->sent_at :
 				ina_max(fragment->sent_at, flow->progress_at));
 	/* At a lossy tail, a recent answer shows how far queues have drained. */
@@ -85,7 +85,7 @@ static bool ina_overdue_goes_direct(struct ina_flow *flow, u32 seq, u64 now)
 
 	if (!fragment->way || fragment->flags & INA_FRAG_DIRECT)
 		return false;
-	if (ina_endpoint(flow, fragment->way)->on_trial)
+	if (ina_endpoint(flow, fragment->way)->retrying)
 		return fragment->unanswered;
 	/* The packets that keep coming may be only other stalled ranks' queries. */
 	if (fragment->unanswered >= INA_QUERIES_BY_ENDPOINT_MAX)
@@ -104,7 +104,7 @@ static void ina_overdue_query(struct ina_flow *flow, u32 seq, bool overtaken,
 	bool first = !(fragment->flags & INA_FRAG_SUSPECT);
 
 	if (first && !ina_overtaken(flow, seq) &&
-	    fragment->sent_at > flow->doubted_at)
+	    fragment->sent_at > flow->recheck_before)
 		fragment->flags |= INA_FRAG_STALLED;
 	fragment->presumed = first && overtaken ? INA_PRESUMED_OVERDUE :
 						  INA_PRESUMED_NOTHING;
@@ -122,7 +122,7 @@ static void ina_overdue_query(struct ina_flow *flow, u32 seq, bool overtaken,
 /*
  * Repairs fragment @seq if it is overdue, and returns when to check it again.
  * Silence alone counts only if it is chosen as a tail loss @probe, was queried
- * before, or was sent before ina_repair_doubt_all().
+ * before, or was sent before ina_repair_recheck_all().
  */
 static u64 ina_overdue_check(struct ina_flow *flow, u32 seq, bool probe,
 			     u64 now)
@@ -131,11 +131,11 @@ static u64 ina_overdue_check(struct ina_flow *flow, u32 seq, bool probe,
 	u64 overtaken_at = INA_NEVER, at;
 
 	if (fragment->flags & INA_FRAG_DUE)
-		return now + ina_rtt_silence(&flow->rtt, &flow->tune);
+		return now + ina_rtt_probe_timeout(&flow->rtt, &flow->tune);
 	if (ina_overtaken(flow, seq))
 		overtaken_at = ina_overdue_overtaken(flow, fragment);
 	probe |= fragment->flags & INA_FRAG_SUSPECT ||
-		 fragment->sent_at <= flow->doubted_at;
+		 fragment->sent_at <= flow->recheck_before;
 	at = ina_min(overtaken_at,
 		     probe ? ina_overdue_silent(flow, seq) : INA_NEVER);
 	if (fragment->flags & INA_FRAG_MISSING)
@@ -146,8 +146,8 @@ static u64 ina_overdue_check(struct ina_flow *flow, u32 seq, bool probe,
 		ina_repair_presume_lost(flow, seq, now);
 	else
 		ina_overdue_query(flow, seq, now >= overtaken_at, now);
-	return now + ina_min(ina_rtt_patience(&flow->rtt),
-			     ina_rtt_silence(&flow->rtt, &flow->tune));
+	return now + ina_min(ina_rtt_resend_wait(&flow->rtt),
+			     ina_rtt_probe_timeout(&flow->rtt, &flow->tune));
 }
 
 /* Whether @fragment was sent by an endpoint that has since been marked down. */

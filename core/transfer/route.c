@@ -6,19 +6,20 @@
 /* Whether @way leads to other reducers, and all of them have marked it down. */
 static bool ina_route_down_at_all_reducers(struct ina_flow *flow, u32 way)
 {
-	const struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
+	const struct ina_ranks *marked_down_by =
+		&ina_endpoint(flow, way)->marked_down_by;
 	u32 columns = ina_flow_columns(flow);
 	bool any = false;
 
-	if (ina_ranks_empty(shunning))
+	if (ina_ranks_empty(marked_down_by))
 		return false;
 	for (u32 column = 0; column < columns; column++) {
-		u8 reducer = flow->terms.reducer[column];
+		u8 reducer = flow->params.reducer[column];
 
 		if (reducer == flow->rank ||
 		    ina_route_planned(flow, column, reducer) != way)
 			continue;
-		if (!ina_ranks_has(shunning, reducer))
+		if (!ina_ranks_has(marked_down_by, reducer))
 			return false;
 		any = true;
 	}
@@ -32,14 +33,14 @@ u64 ina_route_tick(struct ina_flow *flow, u64 now)
 	for (u32 way = 1; way <= ina_flow_endpoints(flow); way++) {
 		struct ina_endpoint *endpoint = ina_endpoint(flow, way);
 
-		if (!endpoint->on_trial)
-			endpoint->on_trial =
+		if (!endpoint->retrying)
+			endpoint->retrying =
 				ina_route_down_at_all_reducers(flow, way);
 		if (endpoint->unlisted ||
 		    ina_ranks_within(&flow->others, &endpoint->reach))
 			continue;
 		if (now >= endpoint->probe_at) {
-			flow->control.owe_probe |= 1U << way;
+			flow->control.probes_due |= 1U << way;
 			endpoint->probing = true;
 			endpoint->probe_at = now + endpoint->probe_gap;
 			endpoint->probe_gap = ina_min(

@@ -25,16 +25,16 @@ static u32 ina_default_priority(u64 attained)
  */
 static void ina_sender_start(struct ina_flow *flow, u32 fragments, u64 now)
 {
-	bool probe = flow->terms.blocks.direct &&
+	bool probe = flow->params.blocks.direct &&
 		     ina_reducing_ranks(flow) > INA_INCAST_HARMLESS;
 	u32 first = ina_first_burst(&flow->tune);
 
 	if (flow->pacer.mode == INA_PACE_NOT_YET &&
 	    !ina_windows_are_baseline(&flow->windows) &&
 	    flow->posted - flow->una + fragments > first) {
-		ina_pacer_begin(&flow->pacer, flow->terms.payload,
+		ina_pacer_begin(&flow->pacer, flow->params.payload,
 				probe ? 0 : first);
-		flow->windows.went_direct = flow->terms.blocks.direct;
+		flow->windows.went_direct = flow->params.blocks.direct;
 	}
 	if (flow->una == flow->posted && fragments > 1)
 		ina_flow_stagger(flow, now);
@@ -45,12 +45,12 @@ int ina_sender_post(struct ina_flow *flow, const struct ina_message *message,
 {
 	struct ina_posted *posted =
 		ina_wrap(flow->message, flow->messages_posted);
-	u32 payload = ina_divisor(flow->terms.payload), fragments;
+	u32 payload = ina_divisor(flow->params.payload), fragments;
 	u32 parts = ina_divisor(ina_message_parts(flow, message));
 	u32 part_bytes = message->bytes / parts;
 	int err;
 
-	if (ina_message_misfit(flow, message, &err))
+	if (ina_message_error_in_flow(flow, message, &err))
 		return err;
 	fragments = ina_max((part_bytes + payload - 1) / payload * parts, 1);
 	/* Leave room in message_of[] for the last window of finished fragments. */
@@ -69,7 +69,7 @@ int ina_sender_post(struct ina_flow *flow, const struct ina_message *message,
 	}
 	*posted = (struct ina_posted){
 		.tag = message->tag,
-		.shape = ina_message_shape(message),
+		.desc = ina_message_desc(message),
 		.offset = message->offset,
 		.first = flow->posted,
 		.end = flow->posted + fragments,

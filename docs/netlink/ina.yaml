@@ -116,7 +116,7 @@ attribute-sets:
         name: terms
         type: binary
         doc: |
-          struct ina_terms, the agreed parameters, with the token. For
+          struct ina_params, the agreed parameters, with the token. For
           CAP_NET_ADMIN, once announced.
       -
         name: local

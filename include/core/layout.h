@@ -19,15 +19,15 @@
 
 /**
  * ina_is_ordered() - whether a message's words must be combined in the agreed order
- * @shape: the message descriptor
+ * @desc: the message descriptor
  *
  * Return: true for floats, unless the message only copies them.
  */
-INA_INLINE bool ina_is_ordered(u32 shape)
+INA_INLINE bool ina_is_ordered(u32 desc)
 {
-	u32 kind = INA_SHAPE_KIND(shape);
+	u32 kind = INA_DESC_KIND(desc);
 
-	return shape & INA_SHAPE_FLOAT && kind != INA_KIND_BROADCAST &&
+	return desc & INA_DESC_FLOAT && kind != INA_KIND_BROADCAST &&
 	       kind != INA_KIND_ALLGATHER &&
 	       kind != INA_KIND_PIPELINED_BROADCAST;
 }
@@ -110,7 +110,7 @@ INA_INLINE bool ina_layout_find(const struct ina_layout *layout, u32 ranks,
 struct ina_operands {
 	const struct ina_layout *layout;
 	u32 ranks; /* the number of ranks that send */
-	u32 shape, len;
+	u32 desc, len;
 	struct ina_positions whole; /* the group that is to be added */
 	const void *keep; /* an operand that must not be overwritten, or NULL */
 	void *payload[INA_RANKS_MAX]; /* by position */
@@ -125,18 +125,18 @@ struct ina_operands {
  * @layout: the layout
  * @ranks: the number of ranks that send
  * @whole: the positions of the group to be added
- * @shape: the message descriptor
+ * @desc: the message descriptor
  * @len: the payload's length in bytes
  */
 INA_INLINE void ina_operands_begin(struct ina_operands *sum,
 				   const struct ina_layout *layout, u32 ranks,
-				   struct ina_positions whole, u32 shape,
+				   struct ina_positions whole, u32 desc,
 				   u32 len)
 {
 	sum->layout = layout;
 	sum->ranks = ranks;
 	sum->whole = whole;
-	sum->shape = shape;
+	sum->desc = desc;
 	sum->len = len;
 	sum->keep = NULL;
 	for (u32 i = 0; i < whole.count; i++)
@@ -174,9 +174,9 @@ INA_INLINE u32 ina_operands_add_run(struct ina_operands *sum, u32 first,
 	u32 end = sum->whole.first + sum->whole.count, at = first;
 	struct ina_float_group group = {
 		.member = sum->member,
-		.type = INA_SHAPE_TYPE(sum->shape),
-		.width = INA_SHAPE_WIDTH(sum->shape),
-		.op = INA_SHAPE_OP(sum->shape),
+		.type = INA_DESC_TYPE(sum->desc),
+		.width = INA_DESC_WIDTH(sum->desc),
+		.op = INA_DESC_OP(sum->desc),
 	};
 
 	do {

@@ -128,7 +128,7 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 
 	return (ina_digest_term(first | (u64)hdr->seq << 32, 0) +
 		ina_digest_term(hdr->token, 1) +
-		ina_digest_term(len | (u64)hdr->shape << 32, 2) +
+		ina_digest_term(len | (u64)hdr->desc << 32, 2) +
 		ina_digest_term(hdr->tag, 3) +
 		ina_digest_term(hdr->ranks.word[0], 4) +
 		ina_digest_term(hdr->ranks.word[1], 5) +
@@ -138,26 +138,27 @@ INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 }
 
 /**
- * ina_hdr_seal() - set a header's checksum
+ * ina_hdr_set_check() - set a header's checksum
  * @hdr: the packet's header
  * @len: the payload's length in bytes
  * @payload_digest: the digest of its payload
  */
-INA_INLINE void ina_hdr_seal(struct ina_hdr *hdr, u32 len, u32 payload_digest)
+INA_INLINE void ina_hdr_set_check(struct ina_hdr *hdr, u32 len,
+				  u32 payload_digest)
 {
 	hdr->check = ina_hdr_digest(hdr, len) ^ payload_digest;
 }
 
 /**
- * ina_hdr_sealed() - verify a header's checksum
+ * ina_hdr_check_ok() - verify a header's checksum
  * @hdr: the packet's header
  * @len: the payload's length in bytes
  * @payload_digest: the digest of its payload
  *
  * Return: true if header and payload are undamaged.
  */
-INA_INLINE bool ina_hdr_sealed(const struct ina_hdr *hdr, u32 len,
-			       u32 payload_digest)
+INA_INLINE bool ina_hdr_check_ok(const struct ina_hdr *hdr, u32 len,
+				 u32 payload_digest)
 {
 	return hdr->check == (ina_hdr_digest(hdr, len) ^ payload_digest);
 }
@@ -194,15 +195,15 @@ INA_INLINE bool ina_packet_is_zeros(const struct ina_packet *packet, u32 len,
 }
 
 /**
- * ina_packet_seal() - compute and set a packet's checksum
+ * ina_packet_set_check() - compute and set a packet's checksum
  * @packet: the packet
  * @len: the payload's length in bytes
  *
  * Return: the size of the datagram.
  */
-INA_INLINE u32 ina_packet_seal(struct ina_packet *packet, u32 len)
+INA_INLINE u32 ina_packet_set_check(struct ina_packet *packet, u32 len)
 {
-	ina_hdr_seal(&packet->hdr, len, ina_packet_digest(packet, len));
+	ina_hdr_set_check(&packet->hdr, len, ina_packet_digest(packet, len));
 	return sizeof(packet->hdr) + len;
 }
 
@@ -219,8 +220,8 @@ INA_INLINE bool ina_packet_intact(const struct ina_packet *packet, u32 size)
 
 	return size >= sizeof(packet->hdr) &&
 	       ina_packet_formed(&packet->hdr, len) &&
-	       ina_hdr_sealed(&packet->hdr, len,
-			      ina_packet_digest(packet, len));
+	       ina_hdr_check_ok(&packet->hdr, len,
+				ina_packet_digest(packet, len));
 }
 
 #endif /* INA_CORE_PACKET_H */

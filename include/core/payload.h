@@ -47,7 +47,7 @@
 	} while (0)
 
 /* Mixes @word into a hash. Changing either argument alone changes the result. */
-INA_INLINE u64 ina_stir(u64 state, u64 word)
+INA_INLINE u64 ina_hash_step(u64 state, u64 word)
 {
 	return __builtin_bswap64((state + word) * 0x61c88647);
 }
@@ -224,13 +224,13 @@ INA_INLINE void ina_granule_pick(u64 *__restrict to, const u64 *__restrict p,
  * @p: the packet's payload
  * @end: its end
  * @to: the partial result, of the same length
- * @shape: the message descriptor, which gives the operation and the width
+ * @desc: the message descriptor, which gives the operation and the width
  */
 INA_INLINE void ina_payload_merge(const u64 *p, const void *end, u64 *to,
-				  u32 shape)
+				  u32 desc)
 {
-	u32 bits = 8 * INA_SHAPE_WIDTH(shape);
-	u32 op = INA_SHAPE_OP(shape);
+	u32 bits = 8 * INA_DESC_WIDTH(desc);
+	u32 op = INA_DESC_OP(desc);
 	u64 signs = bits == 16 ? 0x8000800080008000ULL :
 		    bits == 32 ? 0x8000000080000000ULL :
 				 0x8000000000000000ULL;

@@ -64,9 +64,10 @@ typedef __s64 s64;
 
 /*
  * Whether the published algorithms that the simulator compares ina with (ATP,
- * A2TP, DSA and SwitchML) are compiled in. The module and XDP leave them out.
+ * A2TP, DSA and SwitchML) are compiled in. The module, XDP and inad leave
+ * them out.
  */
-#if defined(__KERNEL__) || defined(__bpf__)
+#if defined(__KERNEL__) || defined(__bpf__) || defined(INA_NO_BASELINES)
 #define INA_WITH_BASELINES false
 #else
 #define INA_WITH_BASELINES true

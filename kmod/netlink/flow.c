@@ -74,7 +74,7 @@ static bool ina_flow_put_reducers(struct sk_buff *skb, struct ina_sock *isk)
 
 	return memory && !ina_is_dedicated(&memory->flow, isk->host->hs.rank) &&
 	       nla_put(skb, INA_A_FLOW_REDUCERS, INA_COLUMNS_MAX,
-		       memory->flow.terms.reducer);
+		       memory->flow.params.reducer);
 }
 
 static bool ina_flow_put_groups(struct sk_buff *skb, struct ina_sock *isk)
@@ -124,7 +124,8 @@ static bool ina_flow_put_secrets(struct sk_buff *skb, struct ina_sock *isk)
 
 	if (!isk->announced)
 		return false;
-	return nla_put(skb, INA_A_FLOW_TERMS, sizeof(hs->terms), &hs->terms) ||
+	return nla_put(skb, INA_A_FLOW_TERMS, sizeof(hs->params),
+		       &hs->params) ||
 	       nla_put(skb, INA_A_FLOW_LOCAL, sizeof(isk->local),
 		       &isk->local) ||
 	       nla_put(skb, INA_A_FLOW_PEERS, isk->job.size * sizeof(*hs->peer),
@@ -213,7 +214,7 @@ static int ina_flow_check_groups(struct ina_sock *isk,
 				 const struct ina_layout *groups,
 				 struct genl_info *info)
 {
-	const struct ina_terms *terms = &isk->host->hs.terms;
+	const struct ina_params *params = &isk->host->hs.params;
 	struct nlattr *attr = info->attrs[INA_A_FLOW_GROUPS];
 
 	if (!groups)
@@ -222,7 +223,7 @@ static int ina_flow_check_groups(struct ina_sock *isk,
 		return ina_nl_refuse(
 			info, attr,
 			"groups can be given only once the ranks have agreed");
-	if (!ina_layout_valid(groups, terms->size - terms->dedicated))
+	if (!ina_layout_valid(groups, params->size - params->dedicated))
 		return ina_nl_refuse(
 			info, attr,
 			"groups does not give each rank that sends a position of its own");

@@ -31,8 +31,7 @@ static bool ina_message_in_ring(const struct ina_message *message)
 
 static u32 ina_posted_end(const struct ina_posted *posted)
 {
-	return posted->offset +
-	       ina_message_span(INA_SHAPE_BYTES(posted->shape));
+	return posted->offset + ina_message_span(INA_DESC_BYTES(posted->desc));
 }
 
 /* Whether none of the @held messages from number @first on is in the way. */
@@ -112,8 +111,8 @@ static int ina_send_place(struct ina_sock *isk, struct ina_message *message)
 	spin_lock_bh(&isk->lock);
 	ret = ina_send_allowed(isk);
 	if (!ret)
-		problem = ina_message_misfit(&isk->host->memory->flow, message,
-					     &err);
+		problem = ina_message_error_in_flow(&isk->host->memory->flow,
+						    message, &err);
 	if (!ret && !problem && !ina_message_in_ring(message)) {
 		ret = ina_ring_find(isk, message->bytes);
 		message->offset = max(ret, 0);
@@ -205,7 +204,7 @@ static int ina_send_describe(struct ina_sock *isk, struct msghdr *msg,
 		return ina_call_error(isk, -EINVAL,
 				      "a message in the ring takes no buffer");
 	}
-	problem = ina_message_flaw(message, isk->tune.ring_bytes, &err);
+	problem = ina_message_error(message, isk->tune.ring_bytes, &err);
 	return problem ? ina_send_refuse(isk, err, problem, message) : 0;
 }
 

@@ -98,8 +98,8 @@ static inline void start_flow(struct ina_host *host, struct ina_memory *memory,
 	host->hs.rank = 2;
 	for (u32 rank = 0; rank < 3; rank++)
 		host->hs.peer[rank] = node_addr(rank, 23500, v4);
-	host->hs.terms.token = TOKEN;
-	ina_terms_make(&host->hs.terms, 3, 0, payload);
+	host->hs.params.token = TOKEN;
+	ina_params_make(&host->hs.params, 3, 0, payload);
 	ina_host_start(host, memory, INA_RING_MAX, now);
 	memset(route, 1, sizeof(route));
 	ina_host_route(host, &endpoint, 1, route, false);
@@ -163,7 +163,7 @@ static inline void arrives(FIXTURE_DATA(xdp) * self, u8 type, u32 seq,
 				.reducer = seq % 3,
 				.seq = seq,
 				.token = TOKEN,
-				.shape = self->flow->message[0].shape,
+				.desc = self->flow->message[0].desc,
 				.ranks.word[0] = ranks },
 	};
 	fill_datagram(&self->frame, 7000, type <= INA_PKT_RESULT ? payload : 0);

@@ -70,7 +70,7 @@ static void root_of(FIXTURE_DATA(xdp) * self, u8 kind, u32 len)
 	ina_host_post(&self->host, &message, NULL, self->flow->progress_at);
 	arrives(self, INA_PKT_CONTRIBUTION, FRAGMENTS, 3);
 	self->frame.packet.hdr.reducer = message.root;
-	self->frame.packet.hdr.shape = ina_message_shape(&message);
+	self->frame.packet.hdr.desc = ina_message_desc(&message);
 	fill_datagram(&self->frame, 7000, len);
 }
 
@@ -110,7 +110,7 @@ TEST_F(xdp, a_nack_is_answered_with_a_resend)
 {
 	arrives(self, INA_PKT_STATUS, 0, 0);
 	self->frame.packet.hdr.flags |= INA_F_MISSING;
-	ina_packet_seal(&self->frame.packet, 0);
+	ina_packet_set_check(&self->frame.packet, 0);
 	EXPECT_TRUE(grows(self, INA_PKT_CONTRIBUTION, 0, 100));
 	if (payload == JUMBO)
 		return;
@@ -137,7 +137,7 @@ TEST_F(xdp, what_it_cannot_take_passes_untouched)
 	EXPECT_TRUE(passes_untouched(self));
 
 	self->frame.packet.hdr.token++;
-	ina_packet_seal(&self->frame.packet, payload);
+	ina_packet_set_check(&self->frame.packet, payload);
 	EXPECT_TRUE(passes_untouched(self));
 
 	arrives(self, INA_PKT_PING, 0, 0);
@@ -181,7 +181,7 @@ TEST_F(xdp, a_switchs_float_result_is_kept_for_a_reducer_that_asks)
 	use_floats(self);
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	hdr->flags |= INA_F_MERGED | INA_F_ANSWERED;
-	ina_packet_seal(&self->frame.packet, payload);
+	ina_packet_set_check(&self->frame.packet, payload);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, WINDOW, 100 + WINDOW));
 	EXPECT_TRUE(payload_is(ring_words(&self->host, 0), 7000, payload));
 
@@ -191,7 +191,7 @@ TEST_F(xdp, a_switchs_float_result_is_kept_for_a_reducer_that_asks)
 	self->frame.from = reducer;
 	self->frame.from_mac = 0;
 	hdr->flags = INA_F_ORDERED;
-	ina_packet_seal(&self->frame.packet, 0);
+	ina_packet_set_check(&self->frame.packet, 0);
 	ASSERT_EQ(payload == JUMBO ? XDP_PASS : XDP_TX, run(self));
 	if (payload == JUMBO)
 		return;
@@ -199,7 +199,7 @@ TEST_F(xdp, a_switchs_float_result_is_kept_for_a_reducer_that_asks)
 	EXPECT_TRUE(ina_packet_intact(&self->frame.packet, self->frame.size));
 	EXPECT_EQ(INA_PKT_RESULT, hdr->type);
 	EXPECT_EQ(0, hdr->seq);
-	EXPECT_EQ(self->flow->message[0].shape, hdr->shape);
+	EXPECT_EQ(self->flow->message[0].desc, hdr->desc);
 	EXPECT_EQ(sizeof(*hdr) + payload, self->frame.size);
 	EXPECT_TRUE(payload_is(self->frame.packet.payload, 7000, payload));
 }
@@ -247,7 +247,7 @@ TEST_F(xdp, only_the_flows_own_verified_packets_teach_a_link_address)
 			    BPF_ANY);
 	pings(self, 77);
 	self->frame.packet.hdr.token++;
-	ina_packet_seal(&self->frame.packet, 0);
+	ina_packet_set_check(&self->frame.packet, 0);
 	run(self);
 	self->frame.to = port;
 	run(self);
@@ -303,7 +303,7 @@ TEST_F(xdp, a_vlans_flow_is_not_answered_from_below)
 
 TEST_F(xdp, token_and_priority_are_roots_to_set)
 {
-	self->flow->terms.token = 666;
+	self->flow->params.token = 666;
 	arrives(self, INA_PKT_RESULT, 0, 0);
 	EXPECT_TRUE(answers(self, INA_PKT_CONTRIBUTION, 12, 112));
 	EXPECT_EQ(TOKEN, self->frame.packet.hdr.token);

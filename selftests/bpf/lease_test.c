@@ -32,8 +32,8 @@ static void peer_answers(FIXTURE_DATA(xdp) * self, u8 peer,
 	static struct ina_host host = { .memory = &memory };
 	struct ina_out out = {};
 
-	host.hs.terms.payload = payload;
-	memory.flow.terms.token = TOKEN;
+	host.hs.params.payload = payload;
+	memory.flow.params.token = TOKEN;
 	memory.flow.rank = peer;
 	ina_fast_take(&memory.flow, hdr, len);
 	ina_fast_next(&host, &out);
@@ -69,7 +69,7 @@ static u64 test_once(FIXTURE_DATA(xdp) * self, enum obstacle obstacle)
 static u32 flags_after(FIXTURE_DATA(xdp) * self, u32 tests,
 		       enum obstacle obstacle)
 {
-	self->flow->control.met_at = 1;
+	self->flow->control.all_answered_at = 1;
 	while (tests--)
 		test_once(self, obstacle);
 	return ina_fast_flags(self->flow);

@@ -72,7 +72,7 @@ static void contribution(struct datagram *datagram, u64 token, bool v4, u32 seq,
 		.packet.hdr = { .type = INA_PKT_CONTRIBUTION,
 				.seq = seq,
 				.token = token,
-				.shape = INA_SHAPE(PAYLOAD, INA_WORD_SUM, 4),
+				.desc = INA_DESC(PAYLOAD, INA_WORD_SUM, 4),
 				.ranks.word[0] = 1ULL << rank },
 	};
 	fill_datagram(datagram, 1U << rank, PAYLOAD);
@@ -155,7 +155,7 @@ static bool step_holds(const struct step *step, u64 token, bool v4, u32 seq)
 	hdr->flags = step->flags;
 	hdr->tag = step->twist == OTHER_TAG;
 	datagram.ecn = step->twist == MARKED ? 3 : 2;
-	ina_packet_seal(&datagram.packet, PAYLOAD);
+	ina_packet_set_check(&datagram.packet, PAYLOAD);
 	verdict = run_datagram(programs->progs.ina_switch, &datagram);
 	if (!step->out)
 		return verdict == XDP_DROP;
@@ -236,7 +236,7 @@ TEST_F(xdp, a_higher_priority_sends_another_jobs_partial_sum_on)
 		contribution(&high, other, self->v4, ++seq, 1);
 	while (slot_of(&high.packet.hdr) != slot_of(&low.packet.hdr));
 	high.packet.hdr.priority = 200;
-	ina_packet_seal(&high.packet, PAYLOAD);
+	ina_packet_set_check(&high.packet, PAYLOAD);
 
 	ASSERT_EQ(XDP_DROP, run_datagram(programs->progs.ina_switch, &low));
 	ASSERT_EQ(XDP_TX, run_datagram(programs->progs.ina_switch, &high));
@@ -298,7 +298,7 @@ TEST_F(xdp, a_sender_is_told_of_a_lease_that_has_run_out)
 
 	contribution(&datagram, self->token, self->v4, 0, 2);
 	datagram.packet.hdr.reducer = 9;
-	ina_packet_seal(&datagram.packet, PAYLOAD);
+	ina_packet_set_check(&datagram.packet, PAYLOAD);
 	EXPECT_EQ(XDP_TX, run_datagram(programs->progs.ina_switch, &datagram));
 	EXPECT_TRUE(leaves_for(&datagram, 2, self->v4));
 	EXPECT_EQ(sizeof(struct ina_hdr), datagram.size);
@@ -349,9 +349,9 @@ TEST_F(xdp, a_jumbo_frame_passes_untouched_to_the_workers)
 TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
 {
 	static const struct ina_hdr floats[] = {
-		{ INA_PKT_CONTRIBUTION, .shape = INA_SHAPE_FLOAT },
-		{ INA_PKT_CONTRIBUTION, .shape = INA_SHAPE_BFLOAT },
-		{ INA_PKT_RESULT, .shape = INA_SHAPE_FLOAT },
+		{ INA_PKT_CONTRIBUTION, .desc = INA_DESC_FLOAT },
+		{ INA_PKT_CONTRIBUTION, .desc = INA_DESC_BFLOAT },
+		{ INA_PKT_RESULT, .desc = INA_DESC_FLOAT },
 		{ INA_PKT_QUERY, INA_F_ORDERED },
 		{ INA_PKT_STATUS, INA_F_ORDERED },
 		{ INA_PKT_LAYOUT },
@@ -365,7 +365,7 @@ TEST_F(xdp, all_about_floats_passes_untouched_to_the_workers)
 		contribution(&datagram, self->token, self->v4, 0, 1);
 		hdr->type = floats[i].type;
 		hdr->flags = floats[i].flags;
-		hdr->shape |= floats[i].shape;
+		hdr->desc |= floats[i].desc;
 		fill_datagram(&datagram, 2, hdr->flags ? 0 : PAYLOAD);
 		build_frame(&sent, &datagram);
 		EXPECT_TRUE(passes_untouched(&sent));

@@ -17,14 +17,15 @@ refused() {
 help_and_manual() {
 	local command flag
 
+	cat "$INA_SOURCE"/docs/reference/{ina,lab,clusters,tenancy}.md >"$TMP/manual"
 	for command in bench doctor job\ {list,show,new,set,del} lab\ {run,exec,daemon} \
 		switch top tune; do
 		# shellcheck disable=SC2086
 		expect_status 0 ina $command --help
 		expect_match "^Usage: ina $command" "$TMP/stdout"
-		expect_match "^\.Cm $command( |$)" "$INA_SOURCE/docs/man/ina.8"
+		expect_match "ina $command|\`${command#* }[ \`]" "$TMP/manual"
 		grep -Eo -e '--[a-z][a-z0-9_-]+' "$TMP/stdout" | sort -u | while read -r flag; do
-			expect_match "Fl ${flag#-}( |$)" "$INA_SOURCE/docs/man/ina.8"
+			expect_match "\`[^\`]*${flag}[ \`]" "$TMP/manual"
 		done
 	done
 }

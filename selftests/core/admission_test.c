@@ -133,7 +133,7 @@ TEST(no_bit_of_a_hello_can_be_changed)
 		if (bit / 32 == offsetof(struct ina_hdr, check) / 4)
 			continue;
 		((u8 *)&forged)[bit / 8] ^= 1 << bit % 8;
-		ina_packet_seal(&forged, len);
+		ina_packet_set_check(&forged, len);
 		EXPECT_FALSE(ina_proof_valid(hs, &forged, len));
 	}
 	sim_free(sim);
@@ -166,10 +166,10 @@ TEST(once_rank_0_has_proved_the_key_no_one_else_can_refuse_a_rank)
 
 	for (u32 i = 0; i < 4 * INA_CAUSE_CUT_OFF; i++) {
 		forged.hdr.type = i & 1 ? INA_PKT_REFUSE : INA_PKT_VERSION;
-		forged.hdr.shape = i / 4;
+		forged.hdr.desc = i / 4;
 		sim_inject(sim, 2, EARLY, &forged,
-			   ina_packet_seal(&forged,
-					   i & 2 ? INA_PROOF_BYTES : 0));
+			   ina_packet_set_check(&forged,
+						i & 2 ? INA_PROOF_BYTES : 0));
 	}
 	sim_run(sim, SECOND);
 	ina_ranks_remove(&network.muted, LATE);

@@ -23,7 +23,7 @@
 			y.word[i] = b;                                     \
 		}                                                          \
 		ina_payload_merge(&x.align, &x.word[words / 2], &y.align,  \
-				  INA_SHAPE(0, op, sizeof(type)));         \
+				  INA_DESC(0, op, sizeof(type)));         \
 		for (u32 i = 0; i < words; i++)                            \
 			if (y.word[i] != (i < words / 2 ? want[op] : b))   \
 				return false;                              \
@@ -59,7 +59,7 @@ static void flip(struct ina_packet *packet, u32 bit)
 TEST(the_checksum_sees_every_one_or_two_flipped_bits)
 {
 	static struct ina_packet packet = { .hdr.type = INA_PKT_RESULT };
-	u32 size = ina_packet_seal(&packet, 2 * INA_GRANULE), unseen = 0;
+	u32 size = ina_packet_set_check(&packet, 2 * INA_GRANULE), unseen = 0;
 
 	ASSERT_TRUE(ina_packet_intact(&packet, size));
 	for (u32 a = 0; a < 8 * size; a++) {
@@ -81,7 +81,7 @@ TEST(the_checksum_sees_moved_words_and_lost_zeros)
 	u32 size;
 
 	packet.payload[0] = 1;
-	size = ina_packet_seal(&packet, 1408);
+	size = ina_packet_set_check(&packet, 1408);
 	EXPECT_FALSE(ina_packet_intact(&packet, size - INA_GRANULE));
 	for (u32 i = 1; i < 1408 / 8; i++) {
 		packet.payload[i - 1] = 0;

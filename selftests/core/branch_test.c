@@ -99,15 +99,15 @@ static u32 give(u8 type, u8 reducer, u32 seq, u64 ranks, u64 now)
 					     .reducer = reducer,
 					     .seq = seq,
 					     .token = 1,
-					     .shape = INA_SHAPE(
-						     LEN, INA_WORD_SUM, 8),
+					     .desc = INA_DESC(LEN, INA_WORD_SUM,
+							      8),
 					     .ranks = { { ranks } },
 				     } };
 
 	packet.payload[0] = ranks;
 	sent_to = 0;
-	ina_switch_input(&sw, &packet, ina_packet_seal(&packet, LEN), false,
-			 now);
+	ina_switch_input(&sw, &packet, ina_packet_set_check(&packet, LEN),
+			 false, now);
 	return sent_to;
 }
 

@@ -17,7 +17,7 @@ static void at_reducer(struct coverage *coverage, struct ina_flow *flow,
 {
 	const struct ina_entry *entry = ina_entry(flow, hdr->seq);
 
-	if (ina_before(hdr->seq, flow->una - flow->terms.window)) {
+	if (ina_before(hdr->seq, flow->una - flow->params.window)) {
 		coverage->too_old++;
 	} else if (entry->state && ina_before(entry->seq, hdr->seq)) {
 		coverage->entry_reused++;
@@ -34,7 +34,7 @@ static void at_reducer(struct coverage *coverage, struct ina_flow *flow,
 static void at_host(struct coverage *coverage, struct ina_flow *flow,
 		    const struct ina_hdr *hdr)
 {
-	if (hdr->token != flow->terms.token)
+	if (hdr->token != flow->params.token)
 		return;
 	if (hdr->type == INA_PKT_CONTRIBUTION) {
 		at_reducer(coverage, flow, hdr);
@@ -45,7 +45,7 @@ static void at_host(struct coverage *coverage, struct ina_flow *flow,
 		coverage->result_to_reducer += sent &&
 					       sent->reducer == flow->rank &&
 					       !(hdr->flags & INA_F_VIA);
-		coverage->marked_down += !!(hdr->flags & INA_F_SHUNS);
+		coverage->marked_down += !!(hdr->flags & INA_F_ENDPOINT_DOWN);
 	} else if (hdr->type == INA_PKT_STATUS) {
 		coverage->no_way += !!(hdr->flags & INA_F_NO_WAY);
 	} else if (hdr->type == INA_PKT_PROBE) {
@@ -120,11 +120,11 @@ void coverage_step(struct coverage *coverage)
 
 static void from_switch(struct coverage *coverage, const struct ina_hdr *hdr)
 {
-	coverage->layout_asked += hdr->type == INA_PKT_LAYOUT && !hdr->shape;
+	coverage->layout_asked += hdr->type == INA_PKT_LAYOUT && !hdr->desc;
 	coverage->answered_again += hdr->type == INA_PKT_RESULT &&
 				    coverage->arrived == INA_PKT_QUERY;
 	coverage->group_sum += hdr->type == INA_PKT_CONTRIBUTION &&
-			       ina_is_ordered(hdr->shape) &&
+			       ina_is_ordered(hdr->desc) &&
 			       ina_ranks_count(&hdr->ranks) > 1;
 }
 
@@ -160,9 +160,9 @@ void coverage_departure(struct coverage *coverage, struct sim *sim, u32 from,
 				->block > 1;
 		coverage->paced += host->host.memory->flow.pacer.mode ==
 				   INA_PACE_SHALLOW;
-		coverage->zeros += !len && INA_SHAPE_BYTES(hdr->shape) &&
-				   ina_sends_payload(hdr->shape, false);
-		coverage->pipelined += ina_is_pipelined(hdr->shape);
+		coverage->zeros += !len && INA_DESC_BYTES(hdr->desc) &&
+				   ina_sends_payload(hdr->desc, false);
+		coverage->pipelined += ina_is_pipelined(hdr->desc);
 		coverage->resent_via += repeat && via;
 		coverage->resent_direct += repeat && !via;
 	} else if (hdr->type == INA_PKT_RESULT) {
@@ -183,7 +183,7 @@ static void count_host(struct coverage *coverage, const struct sim_host *host)
 	const struct ina_counters *count = &flow->count;
 
 	coverage->results += host->received;
-	coverage->wrapped += !flow->rank && flow->una < flow->terms.first_seq;
+	coverage->wrapped += !flow->rank && flow->una < flow->params.first_seq;
 	coverage->timed_query += count->timeouts;
 	coverage->gap_query +=
 		count->queries - ina_min(count->timeouts, count->queries);

@@ -224,7 +224,8 @@ static void send_stale_copy(struct trial *trial, u32 from, u32 to,
 	twin.hdr = packet->hdr;
 	twin.hdr.token ^= 1ULL << pick(&trial->state, 64);
 	memset(twin.payload, 0x5a, len);
-	sim_inject(trial->sim, from, to, &twin, ina_packet_seal(&twin, len));
+	sim_inject(trial->sim, from, to, &twin,
+		   ina_packet_set_check(&twin, len));
 	trial->stale--;
 	trial->coverage->stale++;
 }

@@ -151,7 +151,8 @@ static const char *check_narrow(const struct trial *trial,
 			&trial->sim->node[trial->victim - victim + rank]
 				 .host->host;
 
-		if (!host->memory || !host->memory->flow.control.met_at)
+		if (!host->memory ||
+		    !host->memory->flow.control.all_answered_at)
 			return NULL;
 	}
 	if (fault->cause !=

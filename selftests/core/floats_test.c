@@ -165,8 +165,8 @@ TEST(blocks_grow_with_the_rate_and_change_no_bits)
 			const struct ina_flow *flow =
 				&sim->node[host].host->host.memory->flow;
 
-			EXPECT_LE(16, flow->terms.blocks.fragments);
-			EXPECT_EQ(!slots, flow->terms.blocks.spread);
+			EXPECT_LE(16, flow->params.blocks.fragments);
+			EXPECT_EQ(!slots, flow->params.blocks.spread);
 		}
 		EXPECT_EQ(!slots, sim->sent_again > 0);
 		ASSERT_TRUE(finish_exact(sim, &scenario, &totals));

@@ -14,7 +14,7 @@ static u32 digest_of_words(const struct sim *sim,
 			   const struct ina_packet *packet, u32 len)
 {
 	u32 payload = ina_payload_for_mtu(sim->scenario.mtu, true);
-	u32 last = INA_SHAPE_BYTES(packet->hdr.shape) % payload;
+	u32 last = INA_DESC_BYTES(packet->hdr.desc) % payload;
 	u64 words[INA_PAYLOAD_MAX / 8];
 
 	memcpy(words, packet->payload, len);
@@ -73,10 +73,10 @@ void invariants_see(struct trial *trial, const struct ina_packet *packet,
 		job++;
 	/* A pipelined message's result has its payload only for some ranks. */
 	if (hdr->type == INA_PKT_RESULT &&
-	    (len || !ina_is_pipelined(hdr->shape)) &&
+	    (len || !ina_is_pipelined(hdr->desc)) &&
 	    !same_bits(trial, job, hdr, digest_of_words(sim, packet, len)))
 		trial->broken = "two results of one fragment differ";
-	if (hdr->type == INA_PKT_CONTRIBUTION && ina_is_ordered(hdr->shape) &&
+	if (hdr->type == INA_PKT_CONTRIBUTION && ina_is_ordered(hdr->desc) &&
 	    !is_group(sim, &sim->job[job], hdr))
 		trial->broken = "a sum of floats is not that of a group";
 }
@@ -85,7 +85,7 @@ static const char *check_flow(const struct ina_flow *flow, enum fatal fatal)
 {
 	u32 staged = 0;
 
-	for (u32 i = 0; i < 2 * flow->terms.window; i++)
+	for (u32 i = 0; i < 2 * flow->params.window; i++)
 		staged += flow->entry[i].staged;
 	if (staged != flow->stage.used ||
 	    flow->stage.touched > flow->stage.size)
@@ -95,7 +95,7 @@ static const char *check_flow(const struct ina_flow *flow, enum fatal fatal)
 	/* Where a rank has left early, the others' next message is still there. */
 	if (staged && !fatal)
 		return "a reducer still has floats staged";
-	for (u32 rank = 0; rank < flow->terms.size; rank++)
+	for (u32 rank = 0; rank < flow->params.size; rank++)
 		if (flow->staged_at[rank])
 			return "a sender still counts floats as staged";
 	if (flow->on_link || flow->may_slot)

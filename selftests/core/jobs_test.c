@@ -289,7 +289,7 @@ TEST(malformed_packets_are_counted_and_dropped)
 	ina_ranks_add(&bad[3].hdr.ranks, 200);
 	bad[4].hdr.seq += 4 * INA_WINDOW_MAX;
 	for (u32 i = 0; i < 8; i++)
-		sizes[i] = ina_packet_seal(&bad[i], 1408);
+		sizes[i] = ina_packet_set_check(&bad[i], 1408);
 	bad[5].payload[17] ^= 1;
 	sizes[6] -= INA_GRANULE;
 	sizes[7] = 3;

@@ -110,7 +110,7 @@ static void gather(struct ina_operands *sum, const struct job *job,
 	static u64 words[INA_RANKS_MAX][LEN / 8];
 
 	ina_operands_begin(sum, &job->layout, job->ranks, span,
-			   ina_message_shape(floats->message), LEN);
+			   ina_message_desc(floats->message), LEN);
 	for (u32 rank = 0; rank < job->ranks; rank++) {
 		struct ina_positions at = { job->layout.position[rank], 1 };
 

@@ -58,7 +58,7 @@ static u32 hosts_going_direct(struct sim *sim)
 
 	for (u32 host = 0; host < sim->hosts; host++)
 		count += sim->node[host]
-				 .host->host.memory->flow.terms.blocks.direct;
+				 .host->host.memory->flow.params.blocks.direct;
 	return count;
 }
 

@@ -21,7 +21,7 @@ static bool losses_end_the_way(void)
 	const struct ina_fragment lost = { .way = 1, .reducer = 0 };
 	bool given_up = false;
 
-	for (u32 i = 0; i < INA_STRIKES; i++) {
+	for (u32 i = 0; i < INA_FAILURES_MAX; i++) {
 		given_up |= ina_route_failed(&flow, &lost, 0);
 		flow.count.fragments++;
 	}
@@ -33,10 +33,10 @@ TEST(a_loss_on_an_old_route_is_not_the_new_endpoints)
 {
 	route_to(flow.rank);
 	EXPECT_FALSE(losses_end_the_way());
-	EXPECT_FALSE(ina_endpoint(&flow, 1)->on_trial);
+	EXPECT_FALSE(ina_endpoint(&flow, 1)->retrying);
 	route_to(0);
 	EXPECT_TRUE(losses_end_the_way());
-	EXPECT_TRUE(ina_endpoint(&flow, 1)->on_trial);
+	EXPECT_TRUE(ina_endpoint(&flow, 1)->retrying);
 }
 
 TEST_HARNESS_MAIN

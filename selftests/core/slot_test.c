@@ -40,7 +40,7 @@ static struct ina_visit contribution(u32 job, u8 rank, u8 flags)
 	return (struct ina_visit){
 		.hdr = { INA_PKT_CONTRIBUTION, flags, .priority = 100,
 			 .token = 2 + 2 * job, .ranks.word[0] = 1 << rank,
-			 .shape = INA_SHAPE(LEN, INA_WORD_SUM, 4) },
+			 .desc = INA_DESC(LEN, INA_WORD_SUM, 4) },
 		.len = LEN,
 	};
 }
@@ -91,9 +91,9 @@ TEST_F(slot, a_contribution_that_differs_in_one_field_is_not_merged)
 
 	for (u32 i = 0; i < ARRAY_SIZE(odd); i++)
 		odd[i] = contribution(0, 2, 0);
-	odd[0].hdr.shape = INA_SHAPE(2 * LEN, INA_WORD_SUM, 4);
-	odd[1].hdr.shape = INA_SHAPE(LEN, INA_WORD_MAX, 4);
-	odd[2].hdr.shape = INA_SHAPE(LEN, INA_WORD_SUM, 8);
+	odd[0].hdr.desc = INA_DESC(2 * LEN, INA_WORD_SUM, 4);
+	odd[1].hdr.desc = INA_DESC(LEN, INA_WORD_MAX, 4);
+	odd[2].hdr.desc = INA_DESC(LEN, INA_WORD_SUM, 8);
 	odd[3].hdr.tag++;
 	odd[4].hdr.seq++;
 	odd[5].hdr.reducer++;

@@ -117,7 +117,7 @@ static double rate_at_best(struct sim_scenario scenario, const u32 *real)
 
 	for (u32 i = 0; i < count; i++)
 		addr[i] = sim_addr(sim->hosts + i);
-	ina_spread(RANKS, host_of(sim, 0)->hs.terms.columns, real, count,
+	ina_spread(RANKS, host_of(sim, 0)->hs.params.columns, real, count,
 		   route);
 	for (u32 node = 0; node < sim->hosts; node++)
 		ina_host_route(host_of(sim, node), addr, count, route, false);

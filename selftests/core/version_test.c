@@ -25,7 +25,7 @@ static bool disguise(void *context, u32 from, u32 to,
 
 	if (packet->hdr.type == INA_PKT_VERSION) {
 		how->refusals += to == ODD &&
-				 packet->hdr.shape == INA_WIRE_VERSION &&
+				 packet->hdr.desc == INA_WIRE_VERSION &&
 				 size == sizeof(packet->hdr);
 		return false;
 	}
@@ -94,7 +94,7 @@ TEST(a_rank_that_a_later_rank_0_refuses_says_so)
 {
 	struct sim_scenario scenario = small_job(1);
 	struct sim *sim = sim_new(&scenario);
-	struct ina_hdr refusal = { .type = INA_PKT_VERSION, .shape = 3 };
+	struct ina_hdr refusal = { .type = INA_PKT_VERSION, .desc = 3 };
 
 	sim_kill(sim, 0);
 	for (u32 host = 1; host < scenario.ranks; host++) {

@@ -17,7 +17,8 @@ void agent_say(struct input *input, int fd)
 		struct ina_agent_tune tune;
 	} message;
 	u32 how = take(input, 1);
-	struct letter letter = { &message, .size = sizeof(message) };
+	struct mock_message mock_message = { &message,
+					     .size = sizeof(message) };
 
 	memset(&message, how & 64 ? take(input, 1) : 0, sizeof(message));
 	message.type = how % 8;
@@ -30,10 +31,10 @@ void agent_say(struct input *input, int fd)
 	}
 	take_patch(input, &message, sizeof(message));
 	if (how & 16)
-		letter.size = take(input, 1);
+		mock_message.size = take(input, 1);
 	if (how & 32)
-		letter.passed = socket(AF_UNIX, SOCK_SEQPACKET, 0);
-	mock_write(fd, &letter);
+		mock_message.passed = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+	mock_write(fd, &mock_message);
 	if (!input->size)
 		mock_hang_up(fd);
 }
@@ -61,7 +62,7 @@ void agent_run(struct input *input)
 	engine->memory_fd = -1;
 	host->tune = (struct ina_tunables)INA_TUNABLES_DEFAULT;
 	host->hs.job.size = RANKS;
-	ina_terms_make(&host->hs.terms, RANKS, 0, INA_PAYLOAD_MIN);
+	ina_params_make(&host->hs.params, RANKS, 0, INA_PAYLOAD_MIN);
 
 	ina_agent_ask(engine, &offer);
 	MUST(memchr(engine->owner.no_switch, 0, INA_REASON_BYTES));

@@ -43,7 +43,7 @@ static void request(struct input *input)
 	inad_call(call, mock_bound(SOCK_SEQPACKET, 0), take(input, 1) % 3);
 	size = sizeof(message.type) +
 	       take_text(input, message.text, TEXT_BYTES);
-	inad_tell(call->fd, &(struct letter){ &message, .size = size });
+	inad_tell(call->fd, &(struct mock_message){ &message, .size = size });
 	mock_now += INA_SECOND / 2;
 	inad_run_until_idle();
 	check_reply(call);
@@ -56,7 +56,7 @@ static void inform(struct input *input)
 
 	take_patch(input, &answer, sizeof(answer));
 	inad_tell(call->fd,
-		  &(struct letter){ &answer, .size = sizeof(answer) });
+		  &(struct mock_message){ &answer, .size = sizeof(answer) });
 }
 
 static void write_bytes(struct input *input)
@@ -66,7 +66,7 @@ static void write_bytes(struct input *input)
 	u8 bytes[256];
 
 	take_bytes(input, bytes, size);
-	inad_tell(call->fd, &(struct letter){ bytes, .size = size });
+	inad_tell(call->fd, &(struct mock_message){ bytes, .size = size });
 }
 
 static void scrape(struct input *input)
@@ -78,7 +78,8 @@ static void scrape(struct input *input)
 	inad_call(call, mock_bound(SOCK_STREAM, ntohs(config.metrics.port)), 0);
 	size = take_text(input, text, sizeof(text));
 	for (u32 copies = 1 + take(input, 1) % 16; copies; copies--)
-		inad_tell(call->fd, &(struct letter){ text, .size = size });
+		inad_tell(call->fd,
+			  &(struct mock_message){ text, .size = size });
 	MUST(!call->size || !memcmp(call->heard, "HTTP/1.1 ", 9));
 }
 

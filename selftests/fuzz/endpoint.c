@@ -102,7 +102,7 @@ static u32 check_slot(const struct ina_slot *slot)
 		ina_ranks_join(&ranks, &held->packet->hdr.ranks);
 		count++;
 	}
-	if (slot->hdr.type && ina_is_ordered(slot->hdr.shape))
+	if (slot->hdr.type && ina_is_ordered(slot->hdr.desc))
 		MUST(!memcmp(&ranks, &slot->hdr.ranks, sizeof(ranks)));
 	else
 		MUST(count == !!slot->hdr.type);

@@ -72,7 +72,7 @@ static void take_forgery(struct input *input, struct datagram *datagram)
 	if (how & 4)
 		take_patch(input, datagram->packet.payload, ina_min(len, 256));
 	take_patch(input, &datagram->packet.hdr, sizeof(struct ina_hdr));
-	datagram->size = ina_packet_seal(&datagram->packet, len);
+	datagram->size = ina_packet_set_check(&datagram->packet, len);
 }
 
 /* The forger is a rank of the job, and so has its key. */
@@ -83,7 +83,7 @@ static void prove(struct datagram *datagram)
 	if (ina_is_handshake(datagram->packet.hdr.type) && len)
 		ina_proof_seal(&job.host[0].hs, &datagram->packet, len);
 	else
-		ina_packet_seal(&datagram->packet, len);
+		ina_packet_set_check(&datagram->packet, len);
 }
 
 static void forge(struct input *input)
@@ -158,7 +158,7 @@ static bool knows_secret(const struct ina_host *host,
 				       datagram->size - sizeof(packet->hdr));
 	if (is_hello(packet))
 		return ina_keys_equal(packet->hello.proof, host->hs.job.key);
-	return packet->hdr.token == host->hs.terms.token;
+	return packet->hdr.token == host->hs.params.token;
 }
 
 /* Such a packet may only change counters, and get one refusal that is no larger. */
@@ -215,7 +215,7 @@ static void hello_of_another_version(struct input *input)
 	ina_host_input(root, &hello, sizeof(hello.hdr) + sizeof(hello.hello),
 		       &from, false, job.now);
 	MUST(root->reply_due && root->reply.type == INA_PKT_VERSION &&
-	     root->reply.shape == INA_WIRE_VERSION);
+	     root->reply.desc == INA_WIRE_VERSION);
 	MUST(root->hs.fault.cause == (awaited ? INA_CAUSE_VERSION : cause));
 	job_run(0);
 }

@@ -117,20 +117,20 @@ void mock_wait(int fd)
 {
 }
 
-void mock_sent(int fd, const struct letter *letter)
+void mock_sent(int fd, const struct mock_message *mock_message)
 {
 	for (u32 i = 0; i < ARRAY_SIZE(workers); i++)
 		if (workers[i] && fd == workers[i]->socket[1].fd)
-			mock_write(fd, letter);
+			mock_write(fd, mock_message);
 	if (fd == own_netns->joins.fd)
-		inad_hear_join(letter);
+		inad_hear_join(mock_message);
 	for (struct call *call = calls; call < calls + INAD_CALLS; call++) {
-		size_t size =
-			ina_min(letter->size, sizeof(call->heard) - call->size);
+		size_t size = ina_min(mock_message->size,
+				      sizeof(call->heard) - call->size);
 
 		if (call->fd != fd)
 			continue;
-		memcpy(call->heard + call->size, letter->data, size);
+		memcpy(call->heard + call->size, mock_message->data, size);
 		call->size += size;
 	}
 }
@@ -162,9 +162,9 @@ void inad_run_until_idle(void)
 			calls[i].fd = -1;
 }
 
-void inad_tell(int fd, const struct letter *letter)
+void inad_tell(int fd, const struct mock_message *mock_message)
 {
-	mock_write(fd, letter);
+	mock_write(fd, mock_message);
 	inad_run_until_idle();
 }
 
@@ -208,11 +208,12 @@ void inad_open_flow(struct input *input)
 	struct ina_agent_flow flow = { .type = INA_AGENT_FLOW,
 				       .version = INA_AGENT_VERSION,
 				       .layout = INA_FLOW_LAYOUT };
-	struct letter letter = { .data = &flow, .size = sizeof(flow) };
+	struct mock_message mock_message = { .data = &flow,
+					     .size = sizeof(flow) };
 
-	flow.job = flow.terms.token = how % 4;
+	flow.job = flow.params.token = how % 4;
 	flow.rank = how / 4 % 4 % size;
-	ina_terms_make(&flow.terms, size, how / 16 % 2, INA_PAYLOAD_MIN);
+	ina_params_make(&flow.params, size, how / 16 % 2, INA_PAYLOAD_MIN);
 	for (u32 rank = 0; rank < size; rank++)
 		flow.peer[rank] =
 			inad_addr(how / 128 * 128 + 1 + rank, 23500 + how % 16);
@@ -221,8 +222,8 @@ void inad_open_flow(struct input *input)
 	flow.peer[flow.rank] = flow.local;
 	take_patch(input, &flow, offsetof(struct ina_agent_flow, peer[4]));
 	inad_call(call, mock_bound(SOCK_SEQPACKET, 0), how / 32 % 3);
-	letter.passed = ina_max(mock_udp(&flow.local) + 1, 1) - 1;
-	inad_tell(call->fd, &letter);
+	mock_message.passed = ina_max(mock_udp(&flow.local) + 1, 1) - 1;
+	inad_tell(call->fd, &mock_message);
 }
 
 static void start(void)

@@ -25,7 +25,7 @@ struct ina_addr inad_addr(u8 number, u16 port);
 /* Hangs up what @call was, and connects it to a listener of mock_bound(). */
 void inad_call(struct call *call, int listener, u32 uid);
 /* Writes, then lets inad do all that it can. */
-void inad_tell(int fd, const struct letter *letter);
+void inad_tell(int fd, const struct mock_message *mock_message);
 void inad_run_until_idle(void);
 struct call *inad_take_call(struct input *input);
 
@@ -38,7 +38,7 @@ void inad_join(struct input *input);
 void inad_pass_joins(struct input *input);
 void inad_forge_join(struct input *input);
 void inad_send_packet(struct input *input);
-void inad_hear_join(const struct letter *letter);
+void inad_hear_join(const struct mock_message *mock_message);
 void inad_forget_joins(void);
 
 /* Afterwards all peers go, and inad must let go of all that it held for them. */

@@ -21,17 +21,17 @@ static void keep(const struct join_message *message, const struct ina_addr *to)
 	kept[heard++ % KEPT] = (struct heard){ *message, *to };
 }
 
-void inad_hear_join(const struct letter *letter)
+void inad_hear_join(const struct mock_message *mock_message)
 {
 	struct join_message message;
 
-	MUST(letter->size == sizeof(message));
-	memcpy(&message, letter->data, sizeof(message));
+	MUST(mock_message->size == sizeof(message));
+	memcpy(&message, mock_message->data, sizeof(message));
 	MUST(join_authentic(&message, config.key) ==
 	     (message.type != JOIN_WRONG_KEY));
 	if (message.type == JOIN_CHALLENGE && message.session < SESSIONS)
 		challenges[message.session] = message.challenge;
-	keep(&message, &letter->to);
+	keep(&message, &mock_message->to);
 }
 
 void inad_forget_joins(void)
@@ -45,12 +45,13 @@ void inad_forget_joins(void)
 static void send_join(const struct join_message *message, size_t size,
 		      const struct ina_addr *from)
 {
-	struct letter letter = { message, size, *from,
-				 .to = inad_addr(ina_addr_is_v4(from) ? 1 : 129,
-						 0) };
+	struct mock_message mock_message = {
+		message, size, *from,
+		.to = inad_addr(ina_addr_is_v4(from) ? 1 : 129, 0)
+	};
 
-	letter.from.port = htons(config_port(INA_PORT_JOIN));
-	inad_tell(own_netns->joins.fd, &letter);
+	mock_message.from.port = htons(config_port(INA_PORT_JOIN));
+	inad_tell(own_netns->joins.fd, &mock_message);
 }
 
 static void check_jobs(void)
@@ -160,25 +161,28 @@ void inad_send_packet(struct input *input)
 	struct ina_packet packet = { .hdr.type =
 					     INA_PKT_CONTRIBUTION + how / 4 % 8,
 				     .hdr.token = how % 4 };
-	struct letter letter = { &packet, .from = inad_addr(3, 23500),
-				 .to = inad_addr(1, 0) };
+	struct mock_message mock_message = { &packet,
+					     .from = inad_addr(3, 23500),
+					     .to = inad_addr(1, 0) };
 
 	if (how & 64)
-		packet.hdr.shape = INA_SHAPE(32, INA_WORD_SUM, 4) |
-				   INA_SHAPE_FLOAT;
+		packet.hdr.desc = INA_DESC(32, INA_WORD_SUM, 4) |
+				  INA_DESC_FLOAT;
 	packet.hdr.reducer = take(input, 1);
 	packet.hdr.rank = take(input, 1);
 	packet.hdr.ranks.word[0] = take(input, 1);
-	letter.size = ina_packet_seal(&packet, how / 128 * INA_GRANULE);
+	mock_message.size =
+		ina_packet_set_check(&packet, how / 128 * INA_GRANULE);
 	/* The layout of a job without groups, whose size is in the place of a rank. */
 	if (how & 32) {
 		static const struct ina_labels none[INA_RANKS_MAX];
 
 		packet.hdr.type = INA_PKT_LAYOUT;
-		packet.hdr.shape = packet.hdr.rank % 8;
-		ina_layout_make(&packet.layout, none, packet.hdr.shape);
-		letter.size = ina_packet_seal(&packet, sizeof(packet.layout));
+		packet.hdr.desc = packet.hdr.rank % 8;
+		ina_layout_make(&packet.layout, none, packet.hdr.desc);
+		mock_message.size =
+			ina_packet_set_check(&packet, sizeof(packet.layout));
 	}
 	inad_tell(mock_bound(SOCK_DGRAM, config_port(INA_PORT_SWITCH)),
-		  &letter);
+		  &mock_message);
 }

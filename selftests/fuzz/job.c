@@ -50,7 +50,7 @@ static void check_stage(struct ina_flow *flow)
 	u32 staged = 0;
 
 	MUST(flow->stage.used <= flow->stage.size);
-	for (u32 i = 0; i < 2 * flow->terms.window; i++)
+	for (u32 i = 0; i < 2 * flow->params.window; i++)
 		staged += ina_entry(flow, i)->staged;
 	MUST(staged == flow->stage.used);
 }
@@ -58,7 +58,7 @@ static void check_stage(struct ina_flow *flow)
 static void check_flow(const struct ina_flow *flow)
 {
 	MUST(flow->next - flow->una <= flow->posted - flow->una);
-	MUST(flow->next - flow->una <= flow->terms.window);
+	MUST(flow->next - flow->una <= flow->params.window);
 	MUST(flow->on_link <= flow->next - flow->una);
 	MUST(flow->may_slot <= flow->next - flow->una);
 	MUST(flow->messages_done <= flow->messages_posted);
@@ -70,10 +70,10 @@ static void start_flow(u32 rank)
 	struct ina_host *host = &job.host[rank];
 	struct ina_memory *memory = memories[rank];
 
-	MUST(ina_terms_valid(&host->hs.terms, job.size));
+	MUST(ina_params_valid(&host->hs.params, job.size));
 	memset(&memory->flow, 0, sizeof(memory->flow));
 	/* A small window brings the reuse of entries within reach. */
-	host->hs.terms.window = ina_min(host->hs.terms.window, window);
+	host->hs.params.window = ina_min(host->hs.params.window, window);
 	ina_host_start(host, memory, JOB_RING_BYTES, job.now);
 	if (job.partner >= 0)
 		ina_host_label(host,
@@ -100,7 +100,7 @@ static void send_all(u32 rank)
 		if (!size || (job.overwritten && count == OUTPUT_BUDGET))
 			return;
 		MUST(size <= most && count < OUTPUT_MAX);
-		MUST(packet.hdr.token == host->hs.terms.token ||
+		MUST(packet.hdr.token == host->hs.params.token ||
 		     ina_is_handshake(packet.hdr.type) ||
 		     packet.hdr.type == INA_PKT_VERSION);
 		do

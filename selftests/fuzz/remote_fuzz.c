@@ -19,17 +19,18 @@ static void call_remote(struct call *call)
 }
 
 /* Reads what inad has sent, as `ina route` would. */
-static int receive(struct parcel *msg, const void *data, size_t size,
-		   enum parcel_type type)
+static int receive(struct control_msg *msg, const void *data, size_t size,
+		   enum control_msg_type type)
 {
 	int fd = socket(AF_INET, SOCK_STREAM, 0), err;
 	json_t *document = NULL;
 
-	mock_write(fd, &(struct letter){ data, .size = size });
-	err = parcel_receive(msg, fd, type, config.key,
-			     type == PARCEL_GREETING ? NULL : &document);
+	mock_write(fd, &(struct mock_message){ data, .size = size });
+	err = control_msg_receive(msg, fd, type, config.key,
+				  type == CONTROL_MSG_GREETING ? NULL :
+								 &document);
 	json_decref(document);
-	parcel_clear(msg);
+	control_msg_clear(msg);
 	close(fd);
 	return err;
 }
@@ -37,8 +38,9 @@ static int receive(struct parcel *msg, const void *data, size_t size,
 static void send_in_pieces(int fd, const void *data, size_t size, size_t first)
 {
 	first = ina_min(first, size);
-	inad_tell(fd, &(struct letter){ data, .size = first });
-	inad_tell(fd, &(struct letter){ data + first, .size = size - first });
+	inad_tell(fd, &(struct mock_message){ data, .size = first });
+	inad_tell(fd,
+		  &(struct mock_message){ data + first, .size = size - first });
 }
 
 static u64 plans_digest(void)
@@ -53,18 +55,18 @@ static u64 plans_digest(void)
 
 /* The reply, whole and then damaged, at the sender's end. */
 static void check_reply(struct input *input, struct call *call,
-			const struct parcel *sent)
+			const struct control_msg *sent)
 {
-	struct parcel msg = { .head = sent->head };
+	struct control_msg msg = { .head = sent->head };
 	int err;
 
 	if (!call->size || call->size == sizeof(call->heard))
 		return;
-	err = receive(&msg, call->heard, call->size, PARCEL_REPLY);
+	err = receive(&msg, call->heard, call->size, CONTROL_MSG_REPLY);
 	MUST(!err || err == -EKEYREJECTED);
 	msg.head = sent->head;
 	take_patch(input, call->heard, call->size);
-	receive(&msg, call->heard, call->size, PARCEL_REPLY);
+	receive(&msg, call->heard, call->size, CONTROL_MSG_REPLY);
 }
 
 static void send_message(struct input *input)
@@ -72,22 +74,23 @@ static void send_message(struct input *input)
 	struct call *call = inad_take_call(input);
 	u32 how = take(input, 1);
 	u64 before = plans_digest();
-	struct parcel msg = {};
-	struct parcel_head head;
+	struct control_msg msg = {};
+	struct control_msg_header head;
 	char text[TEXT_BYTES];
 	size_t size = take_text(input, text, sizeof(text));
 	bool damaged;
 
 	call_remote(call);
-	if (receive(&msg, call->heard, call->size, PARCEL_GREETING))
+	if (receive(&msg, call->heard, call->size, CONTROL_MSG_GREETING))
 		return;
 	call->size = 0;
-	parcel_pack(&msg, PARCEL_REQUEST, config.key, strdup(text));
+	control_msg_pack(&msg, CONTROL_MSG_REQUEST, config.key, strdup(text));
 	head = msg.head;
 	take_patch(input, &head, sizeof(head));
 	if (how & 1)
 		crypto_auth(head.code, (const u8 *)&head,
-			    offsetof(struct parcel_head, code), config.key);
+			    offsetof(struct control_msg_header, code),
+			    config.key);
 	if (how & 2)
 		take_patch(input, text, size);
 	damaged = memcmp(text, msg.body, size) ||
@@ -97,7 +100,7 @@ static void send_message(struct input *input)
 	MUST(!damaged || how & 1 || plans_digest() == before);
 	if (!damaged)
 		check_reply(input, call, &msg);
-	parcel_clear(&msg);
+	control_msg_clear(&msg);
 }
 
 static void send_junk(struct input *input)
@@ -109,9 +112,9 @@ static void send_junk(struct input *input)
 
 	take_bytes(input, bytes, size);
 	call_remote(call);
-	inad_tell(call->fd, &(struct letter){ bytes, .size = size });
+	inad_tell(call->fd, &(struct mock_message){ bytes, .size = size });
 	MUST(plans_digest() == before);
-	MUST(call->size <= 2 * sizeof(struct parcel_head));
+	MUST(call->size <= 2 * sizeof(struct control_msg_header));
 }
 
 bool fuzz(struct input *input)

@@ -44,15 +44,17 @@ static int listener;
 
 static void send_memory(void)
 {
-	struct letter letter = { own_peer.secret, .size = INA_KEY_BYTES };
+	struct mock_message mock_message = { own_peer.secret,
+					     .size = INA_KEY_BYTES };
 	u32 how = take(script, 1);
 
 	take_patch(script, own_peer.secret, INA_KEY_BYTES);
-	letter.size -= how / 8;
+	mock_message.size -= how / 8;
 	if (!(how & 1))
-		letter.passed = socket(AF_UNIX, SOCK_SEQPACKET, 0);
-	letter.passed = letter.passed < 0 ? 0 : letter.passed;
-	mock_write(mock_call(listener, own_peer.uid + (how & 2)), &letter);
+		mock_message.passed = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+	mock_message.passed = mock_message.passed < 0 ? 0 : mock_message.passed;
+	mock_write(mock_call(listener, own_peer.uid + (how & 2)),
+		   &mock_message);
 }
 
 static int gather(void *arg, const void *mine, void *all, size_t bytes)
@@ -83,7 +85,7 @@ static int gather(void *arg, const void *mine, void *all, size_t bytes)
 	return how == 255 ? -EIO : 0;
 }
 
-void mock_sent(int fd, const struct letter *letter)
+void mock_sent(int fd, const struct mock_message *mock_message)
 {
 }
 
@@ -106,8 +108,9 @@ void mock_wait(int fd)
 	probe->index = how / 8 % 4;
 	if (how & 32)
 		take_patch(script, probe, sizeof(probe));
-	mock_write(fd, &(struct letter){ probe, .size = sizeof(*probe) - 2 +
-							(how / 64 + 2) % 4 });
+	mock_write(fd,
+		   &(struct mock_message){ probe, .size = sizeof(*probe) - 2 +
+							  (how / 64 + 2) % 4 });
 }
 
 u32 __wrap_ina_local_addresses(const char *ifname, bool one_netns,
@@ -157,9 +160,9 @@ static void close_flow(struct ina_owner *flow)
 	free(flow);
 }
 
-int __wrap_ina_wire_open(const struct ina_env *env,
-			 const struct ina_owner_config *config,
-			 struct ina_owner **owner, char *error)
+int __wrap_ina_transport_open(const struct ina_env *env,
+			      const struct ina_owner_config *config,
+			      struct ina_owner **owner, char *error)
 {
 	static const struct ina_owner_ops ops = { .post = post,
 						  .wait = wait_for_ranks,
@@ -176,13 +179,13 @@ int __wrap_ina_wire_open(const struct ina_env *env,
 	return 0;
 }
 
-int __wrap_ina_wire_possible(const struct ina_env *env, char *error)
+int __wrap_ina_transport_available(const struct ina_env *env, char *error)
 {
 	return 0;
 }
 
-int __wrap_ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
-			  char *error)
+int __wrap_ina_transport_check(const struct ina_env *env,
+			       struct ina_owner *owner, char *error)
 {
 	return 0;
 }

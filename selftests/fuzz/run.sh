@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #
-# run.sh TARGET...: fuzzes each in turn, and prints a table. See docs/guides/testing.md.
+# run.sh TARGET...: fuzzes each in turn, and prints a table. See docs/reference/testing.md.
 set -u
 
 here=$(dirname "$0")

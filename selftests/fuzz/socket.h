@@ -12,7 +12,7 @@
 
 struct waiting {
 	struct waiting *next;
-	struct letter letter;
+	struct mock_message mock_message;
 	u8 data[];
 };
 

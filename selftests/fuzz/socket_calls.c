@@ -105,22 +105,22 @@ static void put_control(struct msghdr *msg, int level, int type,
 	msg->msg_controllen = CMSG_LEN(size);
 }
 
-static void put_metadata(const struct mock *mock, struct letter *letter,
-			 struct msghdr *msg)
+static void put_metadata(const struct mock *mock,
+			 struct mock_message *mock_message, struct msghdr *msg)
 {
 	struct in6_pktinfo to = {};
 	size_t room = msg->msg_controllen;
 
-	memcpy(&to.ipi6_addr, letter->to.ip, sizeof(letter->to.ip));
+	memcpy(&to.ipi6_addr, mock_message->to.ip, sizeof(mock_message->to.ip));
 	msg->msg_controllen = 0;
 	if (msg->msg_name)
 		msg->msg_namelen = ina_addr_to_family(
-			&letter->from, mock->family, msg->msg_name);
-	if (letter->passed && room >= CMSG_LEN(sizeof(int)))
-		put_control(msg, SOL_SOCKET, SCM_RIGHTS, &letter->passed,
+			&mock_message->from, mock->family, msg->msg_name);
+	if (mock_message->passed && room >= CMSG_LEN(sizeof(int)))
+		put_control(msg, SOL_SOCKET, SCM_RIGHTS, &mock_message->passed,
 			    sizeof(int));
-	else if (letter->passed)
-		close(letter->passed);
+	else if (mock_message->passed)
+		close(mock_message->passed);
 	else if (mock->type == SOCK_DGRAM && room >= CMSG_LEN(sizeof(to)))
 		put_control(msg, SOL_IPV6, IPV6_PKTINFO, &to, sizeof(to));
 }
@@ -137,14 +137,14 @@ ssize_t __wrap_recvmsg(int fd, struct msghdr *msg, int flags)
 		msg->msg_controllen = 0;
 		return mock->hung_up ? 0 : fail(EAGAIN);
 	}
-	whole = first->letter.size;
+	whole = first->mock_message.size;
 	size = ina_min(whole, msg->msg_iov->iov_len);
 	if (msg->msg_iov->iov_base)
-		memcpy(msg->msg_iov->iov_base, first->letter.data, size);
-	put_metadata(mock, &first->letter, msg);
+		memcpy(msg->msg_iov->iov_base, first->mock_message.data, size);
+	put_metadata(mock, &first->mock_message, msg);
 	if (mock->type == SOCK_STREAM && size < whole) {
-		first->letter.data += size;
-		first->letter.size -= size;
+		first->mock_message.data += size;
+		first->mock_message.size -= size;
 		return size;
 	}
 	mock->waiting = first->next;
@@ -185,23 +185,23 @@ ssize_t __wrap_sendmsg(int fd, const struct msghdr *msg, int flags)
 {
 	const struct mock *mock = mock_of(fd);
 	static u8 data[SENT_MAX];
-	struct letter letter = { .data = data };
+	struct mock_message mock_message = { .data = data };
 
 	if (!mock || mock->hung_up)
 		return fail(mock ? EPIPE : EBADF);
 	for (size_t i = 0; i < msg->msg_iovlen; i++) {
 		size_t size = ina_min(msg->msg_iov[i].iov_len,
-				      SENT_MAX - letter.size);
+				      SENT_MAX - mock_message.size);
 
 		if (size)
-			memcpy(data + letter.size, msg->msg_iov[i].iov_base,
-			       size);
-		letter.size += size;
+			memcpy(data + mock_message.size,
+			       msg->msg_iov[i].iov_base, size);
+		mock_message.size += size;
 	}
 	if (msg->msg_name)
-		letter.to = ina_addr_from_socket(msg->msg_name);
-	mock_sent(fd, &letter);
-	return letter.size;
+		mock_message.to = ina_addr_from_socket(msg->msg_name);
+	mock_sent(fd, &mock_message);
+	return mock_message.size;
 }
 
 ssize_t __wrap_sendto(int fd, void *data, size_t size, int flags, void *name,

@@ -93,19 +93,20 @@ int mock_udp(const struct ina_addr *addr)
 	return fd;
 }
 
-void mock_write(int fd, const struct letter *letter)
+void mock_write(int fd, const struct mock_message *mock_message)
 {
 	struct waiting *new, **end;
 
 	if (!mock_is_open(fd) || at(fd)->hung_up ||
-	    (at(fd)->type == SOCK_STREAM && !letter->size)) {
-		if (letter->passed)
-			close(letter->passed);
+	    (at(fd)->type == SOCK_STREAM && !mock_message->size)) {
+		if (mock_message->passed)
+			close(mock_message->passed);
 		return;
 	}
-	new = calloc(1, sizeof(*new) + letter->size);
-	new->letter = *letter;
-	new->letter.data = memcpy(new->data, letter->data, letter->size);
+	new = calloc(1, sizeof(*new) + mock_message->size);
+	new->mock_message = *mock_message;
+	new->mock_message.data =
+		memcpy(new->data, mock_message->data, mock_message->size);
 	for (end = &at(fd)->waiting; *end;)
 		end = &(*end)->next;
 	*end = new;
@@ -129,8 +130,8 @@ int __wrap_close(int fd)
 	at(fd)->open = false;
 	while ((waiting = at(fd)->waiting)) {
 		at(fd)->waiting = waiting->next;
-		if (waiting->letter.passed)
-			close(waiting->letter.passed);
+		if (waiting->mock_message.passed)
+			close(waiting->mock_message.passed);
 		free(waiting);
 	}
 	for (int caller; (caller = mock_caller(fd)) >= 0;)

@@ -17,7 +17,7 @@ static bool is_zero(u32 hash)
 /* All 16-bit parts are alike and no sum carries, so the width does not matter. */
 static u64 integers(const struct ina_hdr *hdr)
 {
-	u32 op = INA_SHAPE_OP(hdr->shape);
+	u32 op = INA_DESC_OP(hdr->desc);
 	u64 word = op == INA_WORD_MIN ? 127 : 0;
 	struct ina_ranks left = hdr->ranks;
 
@@ -99,8 +99,8 @@ static void floats(const struct groups *groups, const struct ina_hdr *hdr,
 {
 	bool group = sums_is_group(groups, set);
 
-	if (INA_SHAPE_OP(hdr->shape) != INA_WORD_SUM ||
-	    INA_SHAPE_WIDTH(hdr->shape) != sizeof(float))
+	if (INA_DESC_OP(hdr->desc) != INA_WORD_SUM ||
+	    INA_DESC_WIDTH(hdr->desc) != sizeof(float))
 		return;
 	for (u32 i = 0; i < INA_GRANULE / sizeof(float); i++)
 		granule->value[i] =
@@ -119,7 +119,7 @@ union granule sums_granule(const struct groups *groups,
 		floats(groups, hdr, &all, &granule);
 	if (hdr->type != INA_PKT_CONTRIBUTION)
 		return granule;
-	if (ina_is_ordered(hdr->shape))
+	if (ina_is_ordered(hdr->desc))
 		floats(groups, hdr, &hdr->ranks, &granule);
 	else
 		ina_for_each_quad(i)

@@ -57,7 +57,7 @@ static void feed_in_vain(struct ina_packet *packet, u32 size)
 	static struct endpoint_tables before;
 	struct ina_packet first = { .hdr.type = INA_PKT_PROBE };
 
-	feed(&first, ina_packet_seal(&first, 0), false);
+	feed(&first, ina_packet_set_check(&first, 0), false);
 	memcpy(&before, &endpoint_tables, sizeof(before));
 	feed(packet, size, false);
 	MUST(!sent && unchanged(&before, &endpoint_tables, sizeof(before)));
@@ -75,9 +75,9 @@ static void feed_last(bool ce)
 	for (u32 i = 0; i < last_len / sizeof(u64); i++)
 		packet.payload[i] = granule.word[i % INA_QUADS];
 	if (endpoint_find(packet.hdr.token))
-		feed(&packet, ina_packet_seal(&packet, last_len), ce);
+		feed(&packet, ina_packet_set_check(&packet, last_len), ce);
 	else
-		feed_in_vain(&packet, ina_packet_seal(&packet, last_len));
+		feed_in_vain(&packet, ina_packet_set_check(&packet, last_len));
 }
 
 static u8 rank_of(u32 bit)
@@ -106,8 +106,7 @@ static void make_packet(struct input *input)
 	last.hdr = (struct ina_hdr){ .type = INA_PKT_CONTRIBUTION + how % 8,
 				     .token = TOKEN + how / 8 % JOBS };
 	if (how & 64)
-		last.hdr.shape = INA_SHAPE(0, INA_WORD_SUM, 4) |
-				 INA_SHAPE_FLOAT;
+		last.hdr.desc = INA_DESC(0, INA_WORD_SUM, 4) | INA_DESC_FLOAT;
 	last.hdr.flags = take(input, 1);
 	last.hdr.seq = take(input, 1);
 	last.hdr.reducer = take_rank(input);
@@ -123,14 +122,14 @@ static void feed_layout(struct input *input)
 	u32 how = take(input, 1), job = how % JOBS;
 	struct ina_packet packet = { .hdr = { .type = INA_PKT_LAYOUT,
 					      .token = TOKEN + job,
-					      .shape = groups[job].ranks },
+					      .desc = groups[job].ranks },
 				     .layout = layouts[job] };
 
 	take_patch(input, &packet.layout, SUMS_RANKS_MAX);
 	if (ina_layout_valid(&packet.layout, groups[job].ranks))
 		packet.layout = layouts[job];
 	feed(&packet,
-	     ina_packet_seal(&packet, how & 2 ? 0 : sizeof(packet.layout)),
+	     ina_packet_set_check(&packet, how & 2 ? 0 : sizeof(packet.layout)),
 	     false);
 }
 
@@ -156,7 +155,7 @@ static void change_length(struct input *input)
 static void feed_damaged(struct input *input)
 {
 	struct ina_packet packet = { .hdr = last.hdr };
-	u32 size = ina_packet_seal(&packet, last_len);
+	u32 size = ina_packet_set_check(&packet, last_len);
 
 	take_patch(input, &packet, size);
 	size = (size + take(input, 2)) % (sizeof(packet) + 1);

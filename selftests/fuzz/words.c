@@ -67,7 +67,7 @@ u64 words_expected(const struct words *words, u32 rank, u32 at)
 			at * sizeof(u64) / (message->bytes / words->senders) :
 			message->root;
 
-	if (ina_bare_contributions(ina_message_shape(message)))
+	if (ina_contributions_header_only(ina_message_desc(message)))
 		return words_sent(words, chosen, at);
 	if (message->kind != INA_KIND_ALLREDUCE && rank != chosen)
 		return words_sent(words, rank, at);

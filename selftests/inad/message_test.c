@@ -12,22 +12,24 @@
 	"\"reducer\": 0, \"weight\": 1, \"merge\": [2], \"next\": " next "}]}]}"
 #define GOOD PLAN("[-1, 2, 0, -1]")
 
-static int call(struct parcel *msg)
+static int call(struct control_msg *msg)
 {
 	int fd = connect_port(first_port + INA_PORT_JOIN);
 
-	*msg = (struct parcel){};
-	if (fd < 0 || parcel_receive(msg, fd, PARCEL_GREETING, NULL, NULL))
+	*msg = (struct control_msg){};
+	if (fd < 0 ||
+	    control_msg_receive(msg, fd, CONTROL_MSG_GREETING, NULL, NULL))
 		return -1;
 	return fd;
 }
 
 /* Sends what is packed. -EINVAL if inad's reply is a refusal. */
-static int finish(struct parcel *msg, int fd)
+static int finish(struct control_msg *msg, int fd)
 {
 	json_t *reply = NULL;
-	int err = parcel_send(msg, fd) ?:
-			  parcel_receive(msg, fd, PARCEL_REPLY, key, &reply);
+	int err = control_msg_send(msg, fd) ?:
+			  control_msg_receive(msg, fd, CONTROL_MSG_REPLY, key,
+					      &reply);
 
 	close(fd);
 	return json_object_get(reply, "error") ? -EINVAL : err;
@@ -35,10 +37,10 @@ static int finish(struct parcel *msg, int fd)
 
 static int request(const char *text)
 {
-	struct parcel msg;
+	struct control_msg msg;
 	int fd = call(&msg);
 
-	parcel_pack(&msg, PARCEL_REQUEST, key, strdup(text));
+	control_msg_pack(&msg, CONTROL_MSG_REQUEST, key, strdup(text));
 	return finish(&msg, fd);
 }
 
@@ -78,19 +80,20 @@ TEST_F(inad, a_plan_with_a_loop_or_a_dead_end_is_refused)
 
 TEST_F(inad, only_a_fresh_whole_request_under_the_key_counts)
 {
-	struct parcel msg, other;
+	struct control_msg msg, other;
 	int fd = call(&msg);
 
-	parcel_pack(&msg, PARCEL_REQUEST, (u8[KEY_BYTES]){}, strdup(GOOD));
+	control_msg_pack(&msg, CONTROL_MSG_REQUEST, (u8[KEY_BYTES]){},
+			 strdup(GOOD));
 	EXPECT_EQ(-EKEYREJECTED, finish(&msg, fd));
 
 	/* Made for another connection. */
 	fd = call(&other);
-	parcel_pack(&msg, PARCEL_REQUEST, key, strdup(GOOD));
+	control_msg_pack(&msg, CONTROL_MSG_REQUEST, key, strdup(GOOD));
 	EXPECT_EQ(-EKEYREJECTED, finish(&msg, fd));
 
 	fd = call(&msg);
-	parcel_pack(&msg, PARCEL_REQUEST, key, strdup(GOOD));
+	control_msg_pack(&msg, CONTROL_MSG_REQUEST, key, strdup(GOOD));
 	strstr(msg.body, "2a")[0] = '3';
 	EXPECT_EQ(-ECONNRESET, finish(&msg, fd));
 	EXPECT_EQ(0, plans_held());
@@ -98,7 +101,7 @@ TEST_F(inad, only_a_fresh_whole_request_under_the_key_counts)
 
 TEST_F(inad, idle_clients_do_not_block_a_request)
 {
-	struct parcel msg;
+	struct control_msg msg;
 
 	for (u32 i = 0; i < 40; i++)
 		ASSERT_LE(0, call(&msg));
@@ -109,7 +112,7 @@ TEST_F(inad, idle_clients_do_not_block_a_request)
 
 TEST_F(inad, many_clients_from_one_address_do_not_evict_a_slow_one)
 {
-	struct parcel slow, other;
+	struct control_msg slow, other;
 	int fd = call(&slow), first;
 
 	source++;
@@ -117,7 +120,7 @@ TEST_F(inad, many_clients_from_one_address_do_not_evict_a_slow_one)
 	for (u32 i = 0; i < 40; i++)
 		ASSERT_LE(0, call(&other));
 	EXPECT_EQ(0, recv(first, &other, 1, 0));
-	parcel_pack(&slow, PARCEL_REQUEST, key, strdup(GOOD));
+	control_msg_pack(&slow, CONTROL_MSG_REQUEST, key, strdup(GOOD));
 	EXPECT_EQ(0, finish(&slow, fd));
 	unlink("sock.plans");
 }

@@ -138,12 +138,12 @@ static inline void prepare(struct client *client)
 		.type = INA_AGENT_FLOW,
 		.version = INA_AGENT_VERSION,
 		.layout = INA_FLOW_LAYOUT,
-		.terms = { .token = join_random(),
-			   .payload = 1408,
-			   .window = 64,
-			   .blocks.fragments = 1,
-			   .size = 2,
-			   .columns = 2 },
+		.params = { .token = join_random(),
+			    .payload = 1408,
+			    .window = 64,
+			    .blocks.fragments = 1,
+			    .size = 2,
+			    .columns = 2 },
 	};
 	client->udp = open_udp(&client->flow.local);
 }

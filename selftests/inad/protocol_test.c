@@ -137,13 +137,13 @@ TEST_F(inad, bad_flows)
 	struct client client;
 
 	prepare(&client);
-	client.flow.terms.size = INA_RANKS_MAX + 1;
+	client.flow.params.size = INA_RANKS_MAX + 1;
 	EXPECT_TRUE(refused(&client, "parameters"));
 	client.flow.version = 0;
 	EXPECT_TRUE(refused(&client, "libina speaks version 1"));
 	client.flow.rank = 2;
 	EXPECT_TRUE(refused(&client, "parameters"));
-	client.flow.terms.columns = 0;
+	client.flow.params.columns = 0;
 	EXPECT_TRUE(refused(&client, "parameters"));
 	client.flow.local.port ^= htons(1);
 	EXPECT_TRUE(refused(&client, "UDP socket"));

@@ -156,7 +156,7 @@ TEST_F(inad, a_socket_on_another_device_takes_no_flow_away)
 		SKIP(return, "needs root");
 	prepare(&first);
 	second = first;
-	second.flow.terms.token++;
+	second.flow.params.token++;
 	ASSERT_EQ(0,
 		  ina_socket_set(first.udp, SOL_SOCKET, SO_BINDTOIFINDEX, 1));
 	second.udp = socket(AF_INET, SOCK_DGRAM, 0);

@@ -140,11 +140,11 @@ static bool step(FIXTURE_DATA(root) * self)
 
 	while (events_of(self->udp, POLLIN, 0))
 		take_batch(self);
-	/* The terms are changed once they are made, and before they are sent. */
+	/* The params are changed once they are made, and before they are sent. */
 	if (!host->memory)
 		ina_handshake_tick(&host->hs, ina_now_ns());
 	if (host->hs.agreed && !host->memory) {
-		host->hs.terms.blocks.fragments = BLOCK;
+		host->hs.params.blocks.fragments = BLOCK;
 		ina_host_start(host, &memory, self->job.ring, ina_now_ns());
 	}
 	while ((size = ina_host_output(host, &packet, &to, ina_now_ns())))

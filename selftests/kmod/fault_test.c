@@ -187,7 +187,8 @@ TEST_F(three, a_wrong_udp_checksum_drops_the_datagram)
 		struct udphdr udp;
 		struct ina_packet packet;
 	} datagram = { .packet.hdr.type = INA_PKT_WAIT };
-	u32 size = sizeof(datagram.udp) + ina_packet_seal(&datagram.packet, 64);
+	u32 size = sizeof(datagram.udp) +
+		   ina_packet_set_check(&datagram.packet, 64);
 
 	datagram.udp.dest = htons(ROOT_PORT);
 	datagram.udp.len = htons(size);
@@ -246,7 +247,8 @@ TEST(strange_datagrams_are_counted_and_dropped)
 	data.packet.hdr.check = 1;
 	for (u32 i = 0; i < ARRAY_SIZE(sizes); i++)
 		udp_send(udp, &job.job.root, &data, sizes[i]);
-	udp_send(udp, &job.job.root, &data, ina_packet_seal(&data.packet, 32));
+	udp_send(udp, &job.job.root, &data,
+		 ina_packet_set_check(&data.packet, 32));
 	EXPECT_TRUE(eventually(info_of(job.fd[0]).counters.foreign == 1));
 	EXPECT_TRUE(eventually(info_of(job.fd[0]).counters.malformed ==
 			       ARRAY_SIZE(sizes)));

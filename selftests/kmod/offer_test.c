@@ -61,7 +61,7 @@ TEST_F(agent, the_flow_runs_in_the_map_and_outlives_it)
 {
 	struct ina_memory *memory = open_shared(self);
 	int *fd = self->job.fd;
-	const struct ina_terms *terms;
+	const struct ina_params *params;
 	u32 *ring, ended = 0;
 
 	/* No XDP program has the map, so sooner or later the flow's test fails. */
@@ -72,8 +72,8 @@ TEST_F(agent, the_flow_runs_in_the_map_and_outlives_it)
 	ASSERT_EQ(0, genl_ask(&self->genl, INA_CMD_FLOW_GET, self->id[0]));
 	EXPECT_NE(NULL, self->genl.attr[INA_A_FLOW_FAST_PATH]);
 	EXPECT_EQ(NULL, self->genl.attr[INA_A_FLOW_WAITING]);
-	terms = genl_data(&self->genl, INA_A_FLOW_TERMS);
-	EXPECT_EQ(0, memcmp(terms, &memory->flow.terms, sizeof(*terms)));
+	params = genl_data(&self->genl, INA_A_FLOW_TERMS);
+	EXPECT_EQ(0, memcmp(params, &memory->flow.params, sizeof(*params)));
 
 	ring = mmap(NULL, INA_RING_MIN, PROT_READ, MAP_SHARED, fd[0], 0);
 	ASSERT_NE(MAP_FAILED, ring);
@@ -223,9 +223,9 @@ TEST_F(agent, no_softirq_waits_for_the_lock)
 TEST_F(agent, a_wake_up_makes_the_owner_look)
 {
 	struct ina_memory *memory = open_shared(self);
-	volatile u64 *owed = &memory->flow.control.owe_call.word[0];
+	volatile u64 *owed = &memory->flow.control.pings_due.word[0];
 	struct ina_hdr wake = { .type = INA_PKT_WAKE,
-				.token = memory->flow.terms.token };
+				.token = memory->flow.params.token };
 
 	usleep(300000);
 	*owed = 1 << 1;

@@ -231,13 +231,13 @@ void random_packet(struct caller *caller)
 {
 	struct genl *genl = &caller->genl;
 	struct ina_packet packet;
-	struct ina_terms terms;
+	struct ina_params params;
 	struct ina_addr to;
 	u32 len;
 
 	if (!some_flow(caller) || !genl->attr[INA_A_FLOW_TERMS])
 		return;
-	memcpy(&terms, genl_data(genl, INA_A_FLOW_TERMS), sizeof(terms));
+	memcpy(&params, genl_data(genl, INA_A_FLOW_TERMS), sizeof(params));
 	memcpy(&to, genl_data(genl, INA_A_FLOW_LOCAL), sizeof(to));
 	if (!ina_addr_is_loopback(&to))
 		return;
@@ -245,16 +245,16 @@ void random_packet(struct caller *caller)
 		random_fill(caller, &packet, sizeof(packet));
 		packet.hdr.type = INA_PKT_CONTRIBUTION +
 				  pick(caller, pick(caller, 2) ? 4 : 14);
-		packet.hdr.token = terms.token;
-		packet.hdr.seq = terms.first_seq + random_number(caller, 64);
-		packet.hdr.rank = random_number(caller, terms.size);
-		packet.hdr.reducer = random_number(caller, terms.size);
+		packet.hdr.token = params.token;
+		packet.hdr.seq = params.first_seq + random_number(caller, 64);
+		packet.hdr.rank = random_number(caller, params.size);
+		packet.hdr.reducer = random_number(caller, params.size);
 		packet.hdr.ranks =
 			(struct ina_ranks){ { random_number(caller, 8) } };
-		len = pick(caller, 2) ? terms.payload * pick(caller, 2) :
+		len = pick(caller, 2) ? params.payload * pick(caller, 2) :
 					INA_GRANULE * pick(caller, 92);
 		udp_send(caller->udp, &to, &packet,
-			 ina_packet_seal(&packet, len));
+			 ina_packet_set_check(&packet, len));
 	}
 	caller->arena->forgeries += 8;
 }

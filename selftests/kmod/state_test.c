@@ -89,7 +89,7 @@ static void open_shared(FIXTURE_DATA(state) * self)
 		self->port[rank] = info_of(self->job.fd[rank]).local.port;
 	}
 	job_await_all(&self->job);
-	self->token = self->memory[0]->flow.terms.token;
+	self->token = self->memory[0]->flow.params.token;
 }
 
 static void *within(void *start, size_t bytes, u64 *random)
@@ -105,8 +105,8 @@ static void *pick_place(struct ina_flow *flow, u64 *random)
 #define WITHIN(object) within(&(object), sizeof(object), random)
 	switch (draw(random, 12)) {
 	case 0:
-		return within(&flow->terms,
-			      offsetof(struct ina_terms, reserved), random);
+		return within(&flow->params,
+			      offsetof(struct ina_params, reserved), random);
 	case 1:
 		return WITHIN(*ina_message_of(flow, seq));
 	case 2:
@@ -130,7 +130,7 @@ static void *pick_place(struct ina_flow *flow, u64 *random)
 		return within(&flow->ring_bytes, 8, random);
 	default:
 		return within(&flow->others,
-			      offsetof(struct ina_flow, terms) -
+			      offsetof(struct ina_flow, params) -
 				      offsetof(struct ina_flow, others),
 			      random);
 	}
@@ -253,7 +253,7 @@ TEST_F(state, cannot_change_the_token_or_keep_a_flow)
 
 	open_shared(self);
 	flow = &self->memory[1]->flow;
-	flow->terms.token++;
+	flow->params.token++;
 	EXPECT_TRUE(job_sums(&self->job, 10000));
 	/* It would call, for 49 days, a rank that is not there. */
 	flow->tune.linger_ms = ~0U;
@@ -267,7 +267,7 @@ TEST_F(state, that_is_impossible_ends_the_flow)
 	u32 word = 1;
 
 	open_shared(self);
-	self->memory[0]->flow.terms.payload = 0;
+	self->memory[0]->flow.params.payload = 0;
 	/* This fails too if a timer has looked first. */
 	send(self->job.fd[0], &word, sizeof(word), 0);
 	EXPECT_ERRNO(EIO, recv(self->job.fd[0], &word, sizeof(word), 0));

@@ -19,7 +19,7 @@ $(O)/selftests/lab/flood: $(call objects,selftests/lab/flood.c) $(call parts)
 	$(call link,$(INAD_LIBS))
 endif
 
-LIMITS_TESTS := $(addprefix $(O)/selftests/inad/,users_test peers_test parcel_test)
+LIMITS_TESTS := $(addprefix $(O)/selftests/inad/,users_test peers_test message_test)
 
 .PHONY: limits
 limits: all $(LIMITS_TESTS) $(O)/selftests/inad/request $(O)/selftests/lab/flood \

@@ -33,7 +33,7 @@ static const u32 sizes[] = {
 	HDR + INA_GRANULE,
 	HDR + sizeof(struct ina_hello),
 	sizeof(struct join_message),
-	HDR + sizeof(struct ina_terms),
+	HDR + sizeof(struct ina_params),
 	HDR + INA_PEERS_PER_PART * sizeof(struct ina_addr),
 	HDR + 1408,
 };
@@ -74,7 +74,7 @@ static void make_packet(struct ina_packet *packet, u32 size, u32 round)
 		packet->hello.payload = INA_PAYLOAD_MIN;
 		packet->hdr.type = round % 3 ? INA_PKT_HELLO : packet->hdr.type;
 	}
-	ina_packet_seal(packet, size - HDR);
+	ina_packet_set_check(packet, size - HDR);
 }
 
 static void take_replies(void)
@@ -116,7 +116,7 @@ static void send_datagrams(u32 i, u32 round)
 
 static ssize_t receive_head(int fd)
 {
-	struct parcel_head head[2];
+	struct control_msg_header head[2];
 
 	return recv(fd, head, sizeof(head), 0);
 }
@@ -126,13 +126,13 @@ static void call(const struct sockaddr_in *to, u32 round)
 {
 	int fd = socket(AF_INET, SOCK_STREAM, 0);
 	struct timeval limit = { .tv_sec = 1 };
-	struct parcel_head head;
+	struct control_msg_header head;
 	ssize_t size;
 
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit));
 	fill(&head, sizeof(head));
-	head.type = PARCEL_GREETING + round % 5;
+	head.type = CONTROL_MSG_GREETING + round % 5;
 	if (!connect(fd, (const void *)to, sizeof(*to)) &&
 	    receive_head(fd) == sizeof(head) &&
 	    send(fd, &head, sizeof(head), MSG_NOSIGNAL) == sizeof(head)) {

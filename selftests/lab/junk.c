@@ -44,7 +44,7 @@ static void send_round(int fd, unsigned int round)
 	    &malformed);
 
 	packet.hdr.type = round % 2 ? INA_PKT_CONTRIBUTION : INA_PKT_RESULT;
-	size = ina_packet_seal(&packet, PAYLOAD);
+	size = ina_packet_set_check(&packet, PAYLOAD);
 	put(fd, bytes, size, &foreign);
 	put(fd, bytes, size - 1, &malformed);
 }

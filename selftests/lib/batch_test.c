@@ -99,7 +99,7 @@ TEST_F(loopback, mixed_sizes_reach_each_address_in_order)
 		memset(packet, number, size);
 		packet->hdr.type = INA_PKT_RESULT;
 		packet->hdr.seq = number;
-		at += ina_packet_seal(packet, size - sizeof(packet->hdr));
+		at += ina_packet_set_check(packet, size - sizeof(packet->hdr));
 		for (int to = 1; to < ENDS; to++)
 			ina_outbox_add(&end->out, packet, size, NULL,
 				       &end[to].addr);

@@ -73,8 +73,8 @@ static void act_as_root(struct impostor *s)
 
 	packet.hdr.type = INA_PKT_WAIT;
 	packet.hdr.tag = s->hs.nonce;
-	say(s, &packet, ina_packet_seal(&packet, 0), &s->rank);
-	say(s, &packet, ina_packet_seal(&packet, sizeof(packet.hello)),
+	say(s, &packet, ina_packet_set_check(&packet, 0), &s->rank);
+	say(s, &packet, ina_packet_set_check(&packet, sizeof(packet.hello)),
 	    &s->rank);
 	say(s, &packet, ina_proof_seal(&s->hs, &packet, INA_PROOF_BYTES),
 	    &s->rank);
@@ -95,7 +95,7 @@ static bool tells_nothing(struct ina_packet packet, ssize_t size)
 	memcpy(blank.proof, packet.proof, INA_PROOF_BYTES);
 	memset(blank.hello.version, INA_WIRE_VERSION,
 	       sizeof(blank.hello.version));
-	return size == ina_packet_seal(&blank, sizeof(blank.hello)) &&
+	return size == ina_packet_set_check(&blank, sizeof(blank.hello)) &&
 	       !memcmp(&blank, &packet, size);
 }
 
@@ -117,7 +117,8 @@ static void act_as_rank(struct impostor *s)
 	hello.hello.cookie = answer.hdr.tag;
 	hello.hello.size = 3;
 	hello.hello.payload = INA_PAYLOAD_MIN;
-	say(s, &hello, ina_packet_seal(&hello, sizeof(hello.hello)), &s->root);
+	say(s, &hello, ina_packet_set_check(&hello, sizeof(hello.hello)),
+	    &s->root);
 	do
 		size = hear(s, &answer, PATIENCE_MS);
 	while (size && answer.hdr.type == INA_PKT_WAIT);

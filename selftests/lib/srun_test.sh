@@ -28,26 +28,5 @@ srun_forms_a_job() {
 	[[ $(grep -c '^[0-2]: .* same=1' "$TMP/stdout") == 3 ]] || fail "$(<"$TMP/stdout")"
 }
 
-# The nodes share one network here, so the ranks must be kept from sharing memory.
-the_guide_brings_its_own_endpoint() {
-	[[ ${INA_STRESS-} ]] || skip "starts a second Slurm; set INA_STRESS=1"
-	need_command salloc
-	slurm_start n{1..5}' CPUs=1 RealMemory=100'
-	cd "$TMP"
-	echo 127.0.0.1 n{1..5} "$(hostname -s)" >hosts
-	slurm mount --bind "$TMP/hosts" /etc/hosts
-	guide_block guides/first-cluster.md "A job's own endpoints" >script
-	printf '#!/bin/sh\nexec "%s" --count 100000 --until stop\n' "$sum_rank" >train
-	chmod +x train
-	unset "${!INA_@}" RANK WORLD_SIZE MASTER_ADDR 2>/dev/null
-	PATH=$bin:$PATH HOME=$TMP INA_SHM=off INA_AGENT=/dev/null/none INA_TIMEOUT=60 \
-		slurm salloc --nodes 5 bash -e script >ranks &
-	wait_until 100 grep -q ' merged=[1-9]' ranks
-	: >stop
-	wait $!
-	[[ $(grep -c ' wrong=0 .* same=1' ranks) == 4 ]] || fail "$(tail ranks)"
-}
-
-bin=$INA_BUILD/bin
 sum_rank=$INA_BUILD/selftests/lib/sum_rank
-ktap_run srun_forms_a_job the_guide_brings_its_own_endpoint
+ktap_run srun_forms_a_job

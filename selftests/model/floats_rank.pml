@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A rank, for floats: sender.h, repair.h, entry.h, reducer.h and stage.h. */
+/* A rank, for floats: sender.h, result.h, repair.h, entry.h, reducer.h and stage.h. */
 
 #ifdef BREAK_RETENTION
 #define KEPT_FOR (W - 1)

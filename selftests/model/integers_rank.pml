@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A rank: sender.h, repair.h and reducer.h. */
+/* A rank: sender.h, result.h, repair.h and reducer.h. */
 
 /* Whatever frees an entry, or takes it over, does so here. */
 #define give_up(kept)                                        \

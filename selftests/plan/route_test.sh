@@ -79,7 +79,7 @@ paper_example() {
 
 the_manuals_commands_run() {
 	paper_network
-	awk '/^```/ { fences++; next } fences == 1' "$INA_SOURCE/docs/reference/route.md" >"$TMP/commands"
+	awk '/^```/ { fences++; next } fences == 1' "$INA_SOURCE/docs/reference/merge-points.md" >"$TMP/commands"
 	PATH=$INA_BUILD/bin:$PATH expect_status 0 env -C "$TMP" sh -e commands
 	expect_match '^the plan holds' "$TMP/stdout"
 }

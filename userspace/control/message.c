@@ -5,34 +5,34 @@
 
 #include "message.h"
 
-#define HEAD_BYTES sizeof(struct parcel_head)
-#define CODED_BYTES offsetof(struct parcel_head, code)
+#define HEAD_BYTES sizeof(struct control_msg_header)
+#define CODED_BYTES offsetof(struct control_msg_header, code)
 
-void parcel_clear(struct parcel *msg)
+void control_msg_clear(struct control_msg *msg)
 {
 	free(msg->body);
 	msg->body = NULL;
 	msg->done = 0;
 }
 
-static void digest_body(const struct parcel *msg, u8 *digest)
+static void digest_body(const struct control_msg *msg, u8 *digest)
 {
 	crypto_generichash(digest, crypto_generichash_BYTES,
 			   (const u8 *)msg->body, msg->head.size, NULL, 0);
 }
 
-void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
-		 char *text)
+void control_msg_pack(struct control_msg *msg, enum control_msg_type type,
+		      const u8 *key, char *text)
 {
-	struct parcel_head *head = &msg->head;
+	struct control_msg_header *head = &msg->head;
 
-	parcel_clear(msg);
+	control_msg_clear(msg);
 	msg->body = text;
 	head->type = type;
 	head->size = text ? strlen(text) : 0;
-	if (type == PARCEL_GREETING)
+	if (type == CONTROL_MSG_GREETING)
 		randombytes_buf(head->challenge, sizeof(head->challenge));
-	if (type == PARCEL_REQUEST)
+	if (type == CONTROL_MSG_REQUEST)
 		randombytes_buf(head->nonce, sizeof(head->nonce));
 	if (!key)
 		return;
@@ -41,8 +41,8 @@ void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
 }
 
 /* Sends or receives the @size bytes at @data, which begin at @offset in the message. */
-static int move(struct parcel *msg, int fd, bool out, void *data, size_t offset,
-		size_t size)
+static int move(struct control_msg *msg, int fd, bool out, void *data,
+		size_t offset, size_t size)
 {
 	while (msg->done < offset + size) {
 		char *at = (char *)data + (msg->done - offset);
@@ -57,7 +57,7 @@ static int move(struct parcel *msg, int fd, bool out, void *data, size_t offset,
 	return 0;
 }
 
-int parcel_send(struct parcel *msg, int fd)
+int control_msg_send(struct control_msg *msg, int fd)
 {
 	int err = move(msg, fd, true, &msg->head, 0, HEAD_BYTES);
 
@@ -65,30 +65,31 @@ int parcel_send(struct parcel *msg, int fd)
 		err = move(msg, fd, true, msg->body, HEAD_BYTES,
 			   msg->head.size);
 	if (!err)
-		parcel_clear(msg);
+		control_msg_clear(msg);
 	return err;
 }
 
-static int check_head(const struct parcel *msg, enum parcel_type type,
+static int check_head(const struct control_msg *msg, enum control_msg_type type,
 		      const u8 *key)
 {
-	const struct parcel_head *head = &msg->incoming;
+	const struct control_msg_header *head = &msg->incoming;
 
 	if (head->type != type)
-		return head->type == PARCEL_WRONG_KEY ? -EKEYREJECTED : -EPROTO;
-	if (type == PARCEL_GREETING)
+		return head->type == CONTROL_MSG_WRONG_KEY ? -EKEYREJECTED :
+							     -EPROTO;
+	if (type == CONTROL_MSG_GREETING)
 		return head->size ? -EPROTO : 0;
 	if (crypto_auth_verify(head->code, (const u8 *)head, CODED_BYTES,
 			       key) ||
 	    memcmp(head->challenge, msg->head.challenge,
 		   sizeof(head->challenge)) ||
-	    (type == PARCEL_REPLY &&
+	    (type == CONTROL_MSG_REPLY &&
 	     memcmp(head->nonce, msg->head.nonce, sizeof(head->nonce))))
 		return -EKEYREJECTED;
-	return head->size > PARCEL_BODY_MAX ? -EMSGSIZE : 0;
+	return head->size > CONTROL_MSG_BODY_MAX ? -EMSGSIZE : 0;
 }
 
-static int open_body(const struct parcel *msg, json_t **document)
+static int open_body(const struct control_msg *msg, json_t **document)
 {
 	u8 digest[crypto_generichash_BYTES];
 
@@ -99,8 +100,9 @@ static int open_body(const struct parcel *msg, json_t **document)
 	return *document ? 0 : -EBADMSG;
 }
 
-int parcel_receive(struct parcel *msg, int fd, enum parcel_type type,
-		   const u8 *key, json_t **document)
+int control_msg_receive(struct control_msg *msg, int fd,
+			enum control_msg_type type, const u8 *key,
+			json_t **document)
 {
 	int err;
 
@@ -119,6 +121,6 @@ int parcel_receive(struct parcel *msg, int fd, enum parcel_type type,
 		return err;
 	if (document)
 		err = open_body(msg, document);
-	parcel_clear(msg);
+	control_msg_clear(msg);
 	return err;
 }

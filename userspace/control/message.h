@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Authenticated control messages. A TCP connection to inad's join port carries a
- * greeting, one request and one reply. See docs/reference/plans.md.
+ * greeting, one request and one reply. See docs/design/protocol.md.
  *
  * libsodium's crypto_auth() covers the header, and the header holds a hash of the
  * body. So a receiver allocates memory for a body only after it has authenticated
@@ -15,21 +15,21 @@
 
 #include "key.h"
 
-#define PARCEL_BODY_MAX (16 << 20)
+#define CONTROL_MSG_BODY_MAX (16 << 20)
 #define PLAN_SWITCHES_MAX 1024 /* of one job */
 
 /*
  * The high four bits are the version. Joins use other values there, so a code made
  * for one kind of message is never valid for the other.
  */
-enum parcel_type {
-	PARCEL_GREETING = 0x80, /* has only the challenge, and no code */
-	PARCEL_REQUEST,
-	PARCEL_REPLY,
-	PARCEL_WRONG_KEY, /* has no code either */
+enum control_msg_type {
+	CONTROL_MSG_GREETING = 0x80, /* has only the challenge, and no code */
+	CONTROL_MSG_REQUEST,
+	CONTROL_MSG_REPLY,
+	CONTROL_MSG_WRONG_KEY, /* has no code either */
 };
 
-struct parcel_head {
+struct control_msg_header {
 	u32 type;
 	u32 size; /* of the JSON that follows */
 	u8 challenge[16], nonce[16]; /* inad's random bytes, and the sender's */
@@ -38,34 +38,35 @@ struct parcel_head {
 };
 
 /* One end of a connection. It starts as zeros. */
-struct parcel {
-	struct parcel_head head; /* keeps both ends' random bytes throughout */
-	struct parcel_head incoming;
+struct control_msg {
+	struct control_msg_header
+		head; /* keeps both ends' random bytes throughout */
+	struct control_msg_header incoming;
 	char *body;
 	size_t done; /* bytes sent or received so far */
 };
 
 /**
- * parcel_pack() - prepare the next message to send
+ * control_msg_pack() - prepare the next message to send
  * @msg: one end of the connection
  * @type: of the message
  * @key: the cluster key, or NULL for a type without a code
  * @text: the JSON, which @msg frees; NULL for a type without a code
  */
-void parcel_pack(struct parcel *msg, enum parcel_type type, const u8 *key,
-		 char *text);
+void control_msg_pack(struct control_msg *msg, enum control_msg_type type,
+		      const u8 *key, char *text);
 
 /**
- * parcel_send() - send the prepared message, or the rest of it
+ * control_msg_send() - send the prepared message, or the rest of it
  * @msg: one end of the connection
  * @fd: the socket
  *
  * Return: 0 when all is sent, -EAGAIN, or another negative errno.
  */
-int parcel_send(struct parcel *msg, int fd);
+int control_msg_send(struct control_msg *msg, int fd);
 
 /**
- * parcel_receive() - receive a message, or the rest of it
+ * control_msg_receive() - receive a message, or the rest of it
  * @msg: one end of the connection
  * @fd: the socket
  * @type: the one that is expected
@@ -75,13 +76,14 @@ int parcel_send(struct parcel *msg, int fd);
  * Return: 0 when it is complete, -EAGAIN, -EKEYREJECTED for a wrong key or a replay,
  * -EPROTO for another type, or another negative errno.
  */
-int parcel_receive(struct parcel *msg, int fd, enum parcel_type type,
-		   const u8 *key, json_t **document);
+int control_msg_receive(struct control_msg *msg, int fd,
+			enum control_msg_type type, const u8 *key,
+			json_t **document);
 
 /**
- * parcel_clear() - free the body of a message
+ * control_msg_clear() - free the body of a message
  * @msg: keeps both ends' random bytes
  */
-void parcel_clear(struct parcel *msg);
+void control_msg_clear(struct control_msg *msg);
 
 #endif /* INA_CONTROL_MESSAGE_H */

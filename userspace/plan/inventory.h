@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Some hosts and their switch endpoints, as the running inads describe and
- * measure them. operate/inventory.h fills it in. Rates are in Gbit/s of whole
+ * measure them. tools/operate/remote fills it in. Rates are in Gbit/s of whole
  * frames, each way at once, and 0 where nothing was measured.
  */
 #ifndef INA_PLAN_INVENTORY_H

@@ -68,7 +68,7 @@ const struct ina_endpoint_list *ina_spread_ways(const struct ina_host *host,
 						struct ina_endpoint_list *own,
 						u8 way[INA_ENDPOINTS_MAX])
 {
-	const struct ina_endpoint_list *list = &host->agreement.terms.list;
+	const struct ina_endpoint_list *list = &host->agreement.params.list;
 
 	ina_spread_own_list(host, own);
 	if (!list->spreads)
@@ -93,8 +93,8 @@ static void ina_spread_apply(struct ina_host *host, bool at_once)
 		return;
 	list = ina_spread_ways(host, &own, way);
 	route = ina_route_change(flow, at_once, host->agreement.from);
-	ina_spread(host->hs.terms.size, host->hs.terms.columns, list->capacity,
-		   list->count, route);
+	ina_spread(host->hs.params.size, host->hs.params.columns,
+		   list->capacity, list->count, route);
 	for (u32 i = 0; i < INA_COLUMNS_MAX; i++)
 		route[i] = route[i] ? *ina_wrap(way, route[i] - 1) : 0;
 	for (u32 i = 0; i < list->count; i++)
@@ -120,7 +120,7 @@ void ina_spread_announce(struct ina_host *host)
 
 	agreement->from =
 		flow->next + !unused * ina_min(in_flight + INA_SPREAD_LEAD,
-					       flow->terms.window);
+					       flow->params.window);
 	ina_spread_apply(host, unused);
 	/* Begin the next sample once the queues of the old routes have drained. */
 	meter->from = agreement->from + in_flight / 2;
@@ -135,11 +135,11 @@ void ina_spread_announce(struct ina_host *host)
 static void ina_spread_restart(struct ina_host *host)
 {
 	struct ina_agreement *agreement = &host->agreement;
-	struct ina_endpoint_list *list = &agreement->terms.list;
+	struct ina_endpoint_list *list = &agreement->params.list;
 
-	memset(&agreement->terms, 0, sizeof(agreement->terms));
+	memset(&agreement->params, 0, sizeof(agreement->params));
 	ina_spread_own_list(host, list);
-	for (u32 rank = 1; rank < host->hs.terms.size; rank++)
+	for (u32 rank = 1; rank < host->hs.params.size; rank++)
 		list->common &= ~agreement->lacks[rank];
 	for (u32 i = 0; i < list->count; i++)
 		list->capacity[i] *= list->common >> i & 1;
@@ -171,7 +171,7 @@ static void ina_spread_take_list(struct ina_host *host, u8 rank,
 				 const struct ina_endpoint_list *its)
 {
 	struct ina_agreement *agreement = &host->agreement;
-	const struct ina_endpoint_list *list = &agreement->terms.list;
+	const struct ina_endpoint_list *list = &agreement->params.list;
 	u8 way[INA_ENDPOINTS_MAX];
 	u32 lacks = its->count ? ina_spread_match(list, its, way) : 0;
 	bool differs = list->spreads && its->spreads &&
@@ -194,7 +194,7 @@ void ina_spread_greet(const struct ina_host *host,
 	if (host->hs.rank)
 		ina_spread_own_list(host, list);
 	else
-		*list = host->agreement.terms.list;
+		*list = host->agreement.params.list;
 }
 
 void ina_spread_take_greeting(struct ina_host *host, u8 rank,
@@ -203,13 +203,13 @@ void ina_spread_take_greeting(struct ina_host *host, u8 rank,
 	if (!host->hs.rank) {
 		ina_spread_take_list(host, rank, list);
 	} else if (!rank && !host->agreement.serial) {
-		host->agreement.terms.list = *list;
+		host->agreement.params.list = *list;
 		ina_spread_apply(host, true);
 	}
 }
 
 void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
-			    const struct ina_spread_terms *terms)
+			    const struct ina_spread_terms *params)
 {
 	struct ina_agreement *agreement = &host->agreement;
 
@@ -218,7 +218,7 @@ void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
 			ina_ranks_add(&agreement->owed, hdr->rank);
 		else if (hdr->tag == agreement->serial)
 			ina_ranks_remove(&agreement->unconfirmed, hdr->rank);
-		ina_spread_take_list(host, hdr->rank, &terms->list);
+		ina_spread_take_list(host, hdr->rank, &params->list);
 		return;
 	}
 	ina_ranks_clear(&agreement->unconfirmed);
@@ -228,7 +228,7 @@ void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
 	agreement->serial = hdr->tag;
 	agreement->from = hdr->seq;
 	agreement->differing = hdr->ranks;
-	agreement->terms = *terms;
+	agreement->params = *params;
 	ina_spread_apply(host, false);
 }
 
@@ -248,10 +248,10 @@ u64 ina_spread_repeat(struct ina_host *host, u64 now)
 }
 
 void ina_spread_fill(const struct ina_host *host,
-		     struct ina_spread_terms *terms)
+		     struct ina_spread_terms *params)
 {
 	if (host->hs.rank)
-		ina_spread_own_list(host, &terms->list);
+		ina_spread_own_list(host, &params->list);
 	else
-		*terms = host->agreement.terms;
+		*params = host->agreement.params;
 }

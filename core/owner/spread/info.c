@@ -5,11 +5,11 @@ static void ina_spread_info_shares(struct ina_host *host,
 				   struct ina_spread_info *info)
 {
 	struct ina_flow *flow = &host->memory->flow;
-	u32 columns = host->hs.terms.columns;
+	u32 columns = host->hs.params.columns;
 
 	for (u32 column = 0; column < columns; column++) {
 		u32 way = ina_route_planned(flow, column,
-					    flow->terms.reducer[column]);
+					    flow->params.reducer[column]);
 
 		if (way)
 			ina_wrap(info->endpoint, way - 1)->share += 1000;
@@ -21,7 +21,7 @@ static void ina_spread_info_shares(struct ina_host *host,
 void ina_host_spread_info(struct ina_host *host, struct ina_spread_info *info)
 {
 	const struct ina_agreement *agreement = &host->agreement;
-	u64 total = 0, most = host->hs.terms.size * INA_CAPACITY_LINK;
+	u64 total = 0, most = host->hs.params.size * INA_CAPACITY_LINK;
 	const struct ina_endpoint_list *list;
 	struct ina_endpoint_list own;
 	u8 way[INA_ENDPOINTS_MAX];
@@ -40,5 +40,5 @@ void ina_host_spread_info(struct ina_host *host, struct ina_spread_info *info)
 	for (u32 i = 0; i < list->count; i++)
 		if (way[i])
 			info->endpoint[way[i] - 1].carried =
-				agreement->terms.carried[i];
+				agreement->params.carried[i];
 }

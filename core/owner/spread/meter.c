@@ -19,7 +19,7 @@ u64 ina_meter_probe(struct ina_host *host, bool calm, u64 now)
 {
 	struct ina_spread_meter *meter = &host->spread_meter;
 	struct ina_agreement *agreement = &host->agreement;
-	const struct ina_endpoint_list *list = &agreement->terms.list;
+	const struct ina_endpoint_list *list = &agreement->params.list;
 	struct ina_flow *flow = &host->memory->flow;
 	bool lossy = flow->windows.loss_share > INA_LOSS_HEAVY;
 	u64 gap = ina_max(ina_min(meter->fragment_time * INA_ROUND_FRAGMENTS,
@@ -36,7 +36,7 @@ u64 ina_meter_probe(struct ina_host *host, bool calm, u64 now)
 			meter->down |= 1U << i;
 		else
 			agreement->owed_probes |= 1U << i;
-	meter->peer = meter->peer % (host->hs.terms.size - 1) + 1;
+	meter->peer = meter->peer % (host->hs.params.size - 1) + 1;
 	ina_ranks_add(&agreement->owed_echo, meter->peer);
 	agreement->stamp = now;
 	meter->count.rounds++;
@@ -64,8 +64,8 @@ void ina_meter_take_probe(struct ina_host *host, const struct ina_hdr *hdr,
 {
 	struct ina_spread_meter *meter = &host->spread_meter;
 	const struct ina_flow *flow = &host->memory->flow;
-	u64 burst =
-		meter->fragment_time * ina_max(flow->terms.blocks.fragments, 2);
+	u64 burst = meter->fragment_time *
+		    ina_max(flow->params.blocks.fragments, 2);
 	u64 spread = ina_min(meter->echo_rtt / 2, flow->rtt.smooth / 8);
 	bool slow = now - ina_min(hdr->tag, now) >
 		    meter->echo_rtt + ina_max(burst, spread);
@@ -137,7 +137,7 @@ static bool ina_meter_complete(const struct ina_host *host, u64 fragments,
 
 bool ina_meter_sample(struct ina_host *host, struct ina_sample *sample)
 {
-	const struct ina_endpoint_list *list = &host->agreement.terms.list;
+	const struct ina_endpoint_list *list = &host->agreement.params.list;
 	struct ina_spread_meter *meter = &host->spread_meter;
 	struct ina_flow *flow = &host->memory->flow;
 	u64 fragments = flow->count.fragments - meter->fragments;
@@ -158,7 +158,7 @@ bool ina_meter_sample(struct ina_host *host, struct ina_sample *sample)
 		.losses = (flow->count.lost - meter->lost) * 1024 / fragments,
 		.down = meter->down,
 	};
-	sample->merged = ina_spread_count(&host->hs.terms, list->capacity,
+	sample->merged = ina_spread_count(&host->hs.params, list->capacity,
 					  list->count, sample->columns);
 	for (u32 i = 0; i < list->count; i++) {
 		sample->carrying |= ina_endpoint(flow, i + 1)->carrying << i;

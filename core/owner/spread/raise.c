@@ -9,7 +9,7 @@
 
 void ina_search_raise(struct ina_host *host, const struct ina_sample *sample)
 {
-	struct ina_endpoint_list *list = &host->agreement.terms.list;
+	struct ina_endpoint_list *list = &host->agreement.params.list;
 	struct ina_search *search = &host->search;
 	u32 due = 0;
 
@@ -44,7 +44,7 @@ void ina_search_raise(struct ina_host *host, const struct ina_sample *sample)
 			ina_min(list->capacity[i] + more, INA_CAPACITY_IN_PATH);
 		search->left[i] /= 2;
 	}
-	if (ina_spread_count(&host->hs.terms, list->capacity, list->count,
+	if (ina_spread_count(&host->hs.params, list->capacity, list->count,
 			     NULL) > sample->merged) {
 		ina_search_enter(host, INA_SEARCH_RAISE);
 		return;
@@ -56,17 +56,17 @@ void ina_search_raise(struct ina_host *host, const struct ina_sample *sample)
 void ina_search_take_raised(struct ina_host *host,
 			    const struct ina_sample *sample)
 {
-	struct ina_spread_terms *terms = &host->agreement.terms;
+	struct ina_spread_terms *params = &host->agreement.params;
 	struct ina_search *search = &host->search;
 	u64 before = search->before.rate;
 	bool slower = sample->rate < before - before / 16;
-	u32 failed = sample->overloaded ?: slower * terms->list.common;
+	u32 failed = sample->overloaded ?: slower * params->list.common;
 
 	if (search->before.overloaded && sample->rate > before + before / 8)
 		failed = 0;
 
-	for (u32 i = 0; i < terms->list.count; i++) {
-		u32 *capacity = &terms->list.capacity[i],
+	for (u32 i = 0; i < params->list.count; i++) {
+		u32 *capacity = &params->list.capacity[i],
 		    kept = search->kept[i];
 
 		if (failed >> i & 1)
@@ -74,9 +74,9 @@ void ina_search_take_raised(struct ina_host *host,
 		/* The step before may have been too much, and slow to show it. */
 		if ((failed & sample->overloaded) >> i & 1 && search->raises)
 			*capacity = kept - kept / 8;
-		if (terms->carried[i])
-			terms->carried[i] =
-				ina_max(terms->carried[i], *capacity);
+		if (params->carried[i])
+			params->carried[i] =
+				ina_max(params->carried[i], *capacity);
 	}
 	search->failed = failed;
 	search->overloaded = sample->overloaded;
@@ -91,7 +91,7 @@ void ina_search_take_raised(struct ina_host *host,
 				       1 :
 				       ina_min(2 * search->step, 4);
 	search->phase = INA_SEARCH_STEADY;
-	if (!failed && sample->merged < host->hs.terms.columns)
+	if (!failed && sample->merged < host->hs.params.columns)
 		ina_search_raise(host, sample);
 	if (search->phase == INA_SEARCH_STEADY)
 		ina_search_enter(host, INA_SEARCH_STEADY);
@@ -101,7 +101,7 @@ void ina_search_back_off(struct ina_host *host)
 {
 	struct ina_search *search = &host->search;
 	u64 gap = ina_search_gap(host, ina_min(search->step, 4));
-	u32 columns = host->hs.terms.columns;
+	u32 columns = host->hs.params.columns;
 
 	search->failures = ina_min(search->failures + 1, INA_RAISE_GAPS_MAX);
 	gap = ina_max(gap, search->failures * INA_TRIAL_GAP_MIN);

@@ -5,21 +5,22 @@
 static u32 ina_search_load(const struct ina_host *host,
 			   const struct ina_sample *sample, u32 i)
 {
-	return ina_spread_load(&host->hs.terms, sample->columns[i],
+	return ina_spread_load(&host->hs.params, sample->columns[i],
 			       sample->rate, host->search.link_rate);
 }
 
 static void ina_search_end(struct ina_host *host)
 {
-	struct ina_spread_terms *terms = &host->agreement.terms;
+	struct ina_spread_terms *params = &host->agreement.params;
 	struct ina_search *search = &host->search;
 	u64 clock = host->spread_meter.clock;
 	u64 gap = search->moved ? 0 : ina_search_gap(host, 1);
 
-	for (u32 i = 0; i < terms->list.count; i++) {
-		search->left[i] = search->kept[i] ? 0 : terms->list.capacity[i];
-		terms->list.capacity[i] = search->kept[i];
-		if (search->before.merged == host->hs.terms.columns &&
+	for (u32 i = 0; i < params->list.count; i++) {
+		search->left[i] = search->kept[i] ? 0 :
+						    params->list.capacity[i];
+		params->list.capacity[i] = search->kept[i];
+		if (search->before.merged == host->hs.params.columns &&
 		    !search->kept[i] && !(search->before.overloaded >> i & 1))
 			search->raise_at[i] = clock + INA_RETURN_GAP;
 		if (!(search->before.overloaded >> i & 1))
@@ -28,7 +29,7 @@ static void ina_search_end(struct ina_host *host)
 			ina_max(search->raise_at[i], clock + INA_TRIAL_GAP_MIN);
 		search->was_overloaded = true;
 		if (search->moved)
-			terms->carried[i] = ina_max(
+			params->carried[i] = ina_max(
 				ina_search_load(host, &search->before, i),
 				search->kept[i] + 1);
 	}
@@ -50,14 +51,14 @@ static void ina_search_compare(struct ina_host *host,
 	struct ina_search *search = &host->search;
 	u64 bar = search->best_rate;
 
-	if (!search->moved && search->before.merged == host->hs.terms.columns)
+	if (!search->moved && search->before.merged == host->hs.params.columns)
 		bar += bar / 50;
 	else if (sample->merged && !sample->overloaded)
 		bar -= bar / 50;
 
 	if (sample->rate <= bar)
 		return;
-	memcpy(search->kept, host->agreement.terms.list.capacity,
+	memcpy(search->kept, host->agreement.params.list.capacity,
 	       sizeof(search->kept));
 	search->best_rate = sample->rate;
 	search->moved = true;
@@ -70,7 +71,7 @@ static void ina_search_compare(struct ina_host *host,
 static void ina_search_lower(struct ina_host *host,
 			     const struct ina_sample *sample)
 {
-	struct ina_endpoint_list *list = &host->agreement.terms.list;
+	struct ina_endpoint_list *list = &host->agreement.params.list;
 
 	if (!sample->overloaded || host->search.tries++ == INA_SEARCH_TRIES) {
 		ina_search_end(host);
@@ -94,14 +95,14 @@ static void ina_search_note_direct(struct ina_host *host,
 {
 	host->search.direct_rate = sample->rate;
 	host->search.direct_at = host->spread_meter.clock;
-	host->search.link_rate = sample->rate * 2 * (host->hs.terms.size - 1) /
-				 host->hs.terms.size;
+	host->search.link_rate = sample->rate * 2 * (host->hs.params.size - 1) /
+				 host->hs.params.size;
 }
 
 static void ina_search_take_direct(struct ina_host *host,
 				   const struct ina_sample *sample)
 {
-	struct ina_endpoint_list *list = &host->agreement.terms.list;
+	struct ina_endpoint_list *list = &host->agreement.params.list;
 	struct ina_search *search = &host->search;
 	u32 capacity[INA_ENDPOINTS_MAX];
 
@@ -115,7 +116,7 @@ static void ina_search_take_direct(struct ina_host *host,
 	/* Loss that direct routes suffer too is no reason to leave an endpoint. */
 	if (search->before.overloaded || !sample->losses ||
 	    4 * sample->losses < search->before.losses ||
-	    search->before.merged < host->hs.terms.columns)
+	    search->before.merged < host->hs.params.columns)
 		ina_search_compare(host, sample);
 	memcpy(list->capacity, capacity, sizeof(capacity));
 	ina_search_lower(host, &search->before);
@@ -125,7 +126,7 @@ static void ina_search_take_direct(struct ina_host *host,
 static bool ina_search_suspects(const struct ina_host *host,
 				const struct ina_sample *sample)
 {
-	u32 columns = host->hs.terms.columns;
+	u32 columns = host->hs.params.columns;
 	u64 direct = host->search.direct_rate;
 
 	if (!(sample->carrying & ~sample->down))
@@ -143,7 +144,7 @@ static bool ina_search_beats_direct(const struct ina_host *host,
 {
 	const struct ina_search *search = &host->search;
 
-	return sample->overloaded && sample->merged < host->hs.terms.columns &&
+	return sample->overloaded && sample->merged < host->hs.params.columns &&
 	       search->direct_rate &&
 	       host->spread_meter.clock <
 		       search->direct_at + INA_TRIAL_GAP_MAX &&
@@ -173,7 +174,7 @@ static void ina_search_take_steady(struct ina_host *host,
 	if (!may_search || !ina_search_suspects(host, sample)) {
 		search->suspect_for = 0;
 		search->suspect_samples = 0;
-		if (sample->merged < host->hs.terms.columns)
+		if (sample->merged < host->hs.params.columns)
 			ina_search_raise(host, sample);
 		return;
 	}
@@ -189,18 +190,18 @@ static void ina_search_take_steady(struct ina_host *host,
 		ina_search_lower(host, sample);
 		return;
 	}
-	memset(host->agreement.terms.list.capacity, 0, sizeof(search->kept));
+	memset(host->agreement.params.list.capacity, 0, sizeof(search->kept));
 	ina_search_enter(host, INA_SEARCH_DIRECT);
 }
 
 u64 ina_search_tick(struct ina_host *host, u64 now)
 {
-	const struct ina_endpoint_list *list = &host->agreement.terms.list;
+	const struct ina_endpoint_list *list = &host->agreement.params.list;
 	struct ina_search *search = &host->search;
 	struct ina_sample sample;
 	u64 total = 0;
 
-	if (!list->common || host->hs.terms.size < 2)
+	if (!list->common || host->hs.params.size < 2)
 		return INA_NEVER;
 	ina_meter_advance(host, now);
 	if (ina_meter_sample(host, &sample)) {
@@ -219,7 +220,7 @@ u64 ina_search_tick(struct ina_host *host, u64 now)
 		total += list->capacity[i];
 	return now + ina_meter_probe(host,
 				     search->phase == INA_SEARCH_STEADY &&
-					     total >= host->hs.terms.size *
+					     total >= host->hs.params.size *
 							      INA_CAPACITY_LINK,
 				     now);
 }

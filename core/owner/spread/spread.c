@@ -42,13 +42,13 @@ void ina_spread(u32 size, u32 columns, const u32 *capacity, u32 endpoints,
 	}
 }
 
-u32 ina_spread_count(const struct ina_terms *terms, const u32 *capacity,
+u32 ina_spread_count(const struct ina_params *params, const u32 *capacity,
 		     u32 endpoints, u16 *each)
 {
 	u8 route[INA_COLUMNS_MAX];
 	u32 merged = 0;
 
-	ina_spread(terms->size, terms->columns, capacity, endpoints, route);
+	ina_spread(params->size, params->columns, capacity, endpoints, route);
 	for (u32 column = 0; column < INA_COLUMNS_MAX; column++) {
 		merged += !!route[column];
 		if (each && route[column])
@@ -57,10 +57,10 @@ u32 ina_spread_count(const struct ina_terms *terms, const u32 *capacity,
 	return merged;
 }
 
-u32 ina_spread_load(const struct ina_terms *terms, u32 columns, u64 rate,
+u32 ina_spread_load(const struct ina_params *params, u32 columns, u64 rate,
 		    u64 link)
 {
-	return ina_min(rate * terms->size * columns * INA_CAPACITY_LINK /
-			       ina_divisor(terms->columns * (link ?: 1)),
+	return ina_min(rate * params->size * columns * INA_CAPACITY_LINK /
+			       ina_divisor(params->columns * (link ?: 1)),
 		       INA_CAPACITY_IN_PATH);
 }

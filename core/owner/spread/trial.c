@@ -10,7 +10,7 @@ void ina_search_begin(struct ina_host *host, const struct ina_sample *sample)
 {
 	struct ina_search *search = &host->search;
 
-	memcpy(search->kept, host->agreement.terms.list.capacity,
+	memcpy(search->kept, host->agreement.params.list.capacity,
 	       sizeof(search->kept));
 	search->before = *sample;
 	search->best_rate = sample->rate;

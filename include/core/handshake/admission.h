@@ -30,7 +30,7 @@ bool ina_handshake_take_hello(struct ina_handshake *hs,
  */
 INA_INLINE bool ina_is_key_refusal(const struct ina_hdr *hdr)
 {
-	return hdr->type == INA_PKT_REFUSE && hdr->shape == INA_CAUSE_KEY;
+	return hdr->type == INA_PKT_REFUSE && hdr->desc == INA_CAUSE_KEY;
 }
 
 /**

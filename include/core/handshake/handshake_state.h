@@ -16,8 +16,8 @@ struct ina_handshake {
 	u64 nonce, token; /* random; only rank 0's token is used */
 	u32 first_seq; /* random, so that wrapping is exercised often */
 
-	bool agreed; /* @terms and @peer are valid */
-	struct ina_terms terms;
+	bool agreed; /* @params and @peer are valid */
+	struct ina_params params;
 	struct ina_addr peer[INA_RANKS_MAX];
 	struct ina_fault fault;
 	struct ina_ranks present;

@@ -54,7 +54,7 @@ INA_INLINE bool ina_block_step(struct ina_host *host, u64 now)
 	    !ina_sender_admit(flow, out))
 		return false;
 	out->hdr.seq = seq;
-	out->at += flow->terms.payload;
+	out->at += flow->params.payload;
 	if (!--host->block_left && out->len)
 		ina_ring_at(flow, seq, &out->len);
 	ina_sender_commit_new(flow, out, now);

@@ -20,15 +20,15 @@ void ina_control_take(struct ina_flow *flow, const struct ina_packet *packet,
 
 INA_INLINE bool ina_control_probe(struct ina_flow *flow, struct ina_out *out)
 {
-	u32 owed = flow->control.owe_probe;
+	u32 owed = flow->control.probes_due;
 
 	if (!owed)
 		return false;
-	flow->control.owe_probe &= owed - 1;
+	flow->control.probes_due &= owed - 1;
 	ina_out_begin(out, flow, INA_PKT_PROBE, 0, 0);
 	out->way = ina_count_bits(~owed & (owed - 1));
 	out->hdr.reducer = out->way;
-	out->len = flow->terms.payload;
+	out->len = flow->params.payload;
 	return true;
 }
 
@@ -48,10 +48,10 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 		struct ina_ranks *ranks;
 		bool padded, answer;
 	} owed[] = {
-		{ &control->owe_padded, true, true },
-		{ &control->owe_answer, false, true },
-		{ &control->owe_call, false, false },
-		{ &control->owe_padded_call, true, false },
+		{ &control->full_answers_due, true, true },
+		{ &control->answers_due, false, true },
+		{ &control->pings_due, false, false },
+		{ &control->full_pings_due, true, false },
 	};
 
 	for (u32 i = 0; i < sizeof(owed) / sizeof(*owed); i++) {
@@ -63,7 +63,7 @@ INA_INLINE bool ina_control_next(struct ina_flow *flow, struct ina_out *out)
 		if (ina_ranks_has(&control->gone, out->rank))
 			out->hdr.flags |= INA_F_PARTED;
 		out->hdr.tag = flow->posted;
-		out->len = owed[i].padded ? flow->terms.payload : 0;
+		out->len = owed[i].padded ? flow->params.payload : 0;
 		if (flow->state == INA_STATE_FAILED) {
 			out->hdr.type = INA_PKT_ABORT;
 			out->len = ina_pad(sizeof(control->fault));

@@ -56,17 +56,17 @@ INA_INLINE bool ina_fast_next(struct ina_host *host, struct ina_out *out)
 		fast->answer.step = 0;
 		ina_out_begin(out, flow, INA_PKT_TEST, answer.serial,
 			      answer.rank);
-		out->hdr.shape = answer.step;
-		out->len = answer.len ? host->hs.terms.payload : 0;
+		out->hdr.desc = answer.step;
+		out->len = answer.len ? host->hs.params.payload : 0;
 		return true;
 	}
 	if (!fast->owes_request)
 		return false;
 	fast->owes_request = false;
 	ina_out_begin(out, flow, INA_PKT_TEST, fast->serial, fast->peer);
-	out->hdr.shape = INA_TEST_REQUEST;
+	out->hdr.desc = INA_TEST_REQUEST;
 	if (fast->state != INA_FAST_PROVEN)
-		out->len = host->hs.terms.payload;
+		out->len = host->hs.params.payload;
 	return true;
 }
 

@@ -57,7 +57,7 @@ INA_INLINE bool ina_groups_next(struct ina_host *host, struct ina_out *out)
 		return false;
 	host->layout_owed &= owed - 1;
 	ina_out_begin(out, &host->memory->flow, INA_PKT_LAYOUT, 0, 0);
-	out->hdr.shape = ina_sending_ranks(&host->memory->flow);
+	out->hdr.desc = ina_sending_ranks(&host->memory->flow);
 	out->way = __builtin_ctz(owed);
 	out->len = sizeof(host->layout);
 	return true;

@@ -96,7 +96,7 @@ INA_INLINE bool ina_host_input(struct ina_host *host,
 	u32 len = size - sizeof(*hdr);
 
 	if (size >= sizeof(*hdr) && hdr->type == INA_PKT_WAKE &&
-	    hdr->token == host->hs.terms.token) {
+	    hdr->token == host->hs.params.token) {
 		host->tick_due = true;
 		return false;
 	}
@@ -109,7 +109,7 @@ INA_INLINE bool ina_host_input(struct ina_host *host,
 	/* Other ranks may start to ping before this one has its memory. */
 	if (!host->memory)
 		return false;
-	if (hdr->token != host->hs.terms.token)
+	if (hdr->token != host->hs.params.token)
 		ina_host_counters(host)->foreign++;
 	else if (ina_is_transfer(hdr->type))
 		ina_host_take_transfer(host, *hdr, packet->payload, len, ce,
@@ -137,9 +137,9 @@ INA_INLINE bool ina_host_input_in_place(struct ina_host *host,
 					u64 now)
 {
 	if (!host->memory || !ina_is_transfer(hdr->type) ||
-	    hdr->token != host->hs.terms.token ||
+	    hdr->token != host->hs.params.token ||
 	    !ina_packet_formed(hdr, len) || !len ||
-	    !ina_hdr_sealed(hdr, len, ina_bytes_digest(payload, len)))
+	    !ina_hdr_check_ok(hdr, len, ina_bytes_digest(payload, len)))
 		return false;
 	ina_host_take_transfer(host, *hdr, payload, len, ce, now);
 	return true;

@@ -20,7 +20,7 @@
  */
 INA_INLINE u32 ina_host_len(const struct ina_host *host, u32 len)
 {
-	return ina_at_most(len, host->hs.terms.payload) & -INA_GRANULE;
+	return ina_at_most(len, host->hs.params.payload) & -INA_GRANULE;
 }
 
 /**
@@ -53,9 +53,9 @@ INA_INLINE const struct ina_buffers *ina_buffers_of(struct ina_host *host,
 /* How many of the @len bytes at @at are not padding. */
 INA_INLINE u32 ina_unpadded(struct ina_host *host, u32 seq, u32 at, u32 len)
 {
-	u32 shape = ina_message_of(&host->memory->flow, seq)->shape;
+	u32 desc = ina_message_of(&host->memory->flow, seq)->desc;
 
-	return ina_min(len, INA_SHAPE_BYTES(shape) - (at - INA_RING_AT));
+	return ina_min(len, INA_DESC_BYTES(desc) - (at - INA_RING_AT));
 }
 
 /*
@@ -141,7 +141,7 @@ INA_INLINE void ina_host_move_own(struct ina_host *host,
 		if (move->own & INA_OWN_MERGE) {
 			if ((unsigned long)own % sizeof(u64))
 				own = memcpy(host->aligned, own, len);
-			ina_payload_merge(own, own + len, at, move->shape);
+			ina_payload_merge(own, own + len, at, move->desc);
 		}
 	}
 	if (move->own & INA_OWN_WRITE)
@@ -168,7 +168,7 @@ INA_INLINE void ina_host_move(struct ina_host *host,
 	else if (move->op == INA_MOVE_STORE)
 		memcpy(at, payload, len);
 	else if (move->op == INA_MOVE_MERGE)
-		ina_payload_merge(payload, payload + len / 8, at, move->shape);
+		ina_payload_merge(payload, payload + len / 8, at, move->desc);
 	if (move->keep_at)
 		memcpy(ina_memory_at(host, move->keep_at, len), payload, len);
 	ina_host_move_own(host, move);

@@ -22,14 +22,14 @@ INA_INLINE bool ina_host_catch_up(struct ina_host *host, u64 now)
 	u32 steps = 0;
 
 	for (; steps < INA_STEPS_MAX; steps++) {
-		if (ina_transfer_settle(flow, now, &move))
+		if (ina_transfer_advance(flow, now, &move))
 			ina_host_move_own(host, &move);
 		else if (ina_stage_catch_up(host, now))
 			steps += INA_WINDOW_MAX;
 		else
 			break;
 	}
-	if (flow->news || host->tick_due || now >= host->timer_at ||
+	if (flow->events_pending || host->tick_due || now >= host->timer_at ||
 	    (flow->timer_at > flow->due_at && ina_flow_busy(flow)))
 		ina_host_tick(host, now);
 	if (steps >= INA_STEPS_MAX)
@@ -77,7 +77,7 @@ INA_INLINE bool ina_host_peek(struct ina_host *host, struct ina_out *out,
  */
 INA_INLINE void ina_host_bound(const struct ina_host *host, struct ina_out *out)
 {
-	out->hdr.token = host->hs.terms.token;
+	out->hdr.token = host->hs.params.token;
 	out->len = ina_host_len(host, out->len);
 }
 
@@ -119,7 +119,7 @@ INA_INLINE u32 ina_host_flow_output(struct ina_host *host,
 		ina_host_fill_control(host, &out, packet);
 		packet->hdr = out.hdr;
 		*to = *ina_host_destination(host, &out);
-		return ina_packet_seal(packet, out.len);
+		return ina_packet_set_check(packet, out.len);
 	}
 	if (!ina_host_peek(host, &out, now)) {
 		flow->woken_at = 0;
@@ -153,7 +153,7 @@ INA_INLINE bool ina_host_output_again(struct ina_host *host,
 	struct ina_flow *flow;
 
 	if (hdr->type != INA_PKT_RESULT || hdr->flags & INA_F_REPEAT ||
-	    !ina_ranks_empty(&hdr->ranks) || ina_is_pipelined(hdr->shape))
+	    !ina_ranks_empty(&hdr->ranks) || ina_is_pipelined(hdr->desc))
 		return false;
 	flow = &host->memory->flow;
 	reply = ina_queue_head(&flow->replies);
@@ -177,7 +177,7 @@ INA_INLINE bool ina_host_output_again(struct ina_host *host,
 INA_INLINE u32 ina_host_output_max(const struct ina_host *host)
 {
 	return sizeof(struct ina_hdr) +
-	       (host->memory ? host->hs.terms.payload : INA_PAYLOAD_MIN);
+	       (host->memory ? host->hs.params.payload : INA_PAYLOAD_MIN);
 }
 
 /**

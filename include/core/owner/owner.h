@@ -216,7 +216,7 @@ void ina_host_fit(struct ina_host *host, u32 fragments);
  * The fast path cannot reach @buffers. With them the message's offset is 0, and
  * its kind is one that has no part for each rank.
  *
- * Return: 0, -EAGAIN if too much is queued, or ina_message_misfit()'s errno.
+ * Return: 0, -EAGAIN if too much is queued, or ina_message_error_in_flow()'s errno.
  */
 INA_INLINE int ina_host_post(struct ina_host *host,
 			     const struct ina_message *message,
@@ -351,13 +351,13 @@ INA_INLINE bool ina_host_finished(const struct ina_host *host)
 INA_INLINE bool ina_host_plausible(const struct ina_host *host)
 {
 	const struct ina_flow *flow = &host->memory->flow;
-	const struct ina_terms *terms = &host->hs.terms;
+	const struct ina_params *params = &host->hs.params;
 
 	return flow->state <= INA_STATE_FAILED && flow->rank == host->hs.rank &&
-	       flow->terms.size == terms->size &&
-	       flow->terms.payload == terms->payload &&
-	       flow->terms.window == terms->window &&
-	       flow->next - flow->una <= terms->window &&
+	       flow->params.size == params->size &&
+	       flow->params.payload == params->payload &&
+	       flow->params.window == params->window &&
+	       flow->next - flow->una <= params->window &&
 	       flow->posted - flow->una <= INA_POSTED_MAX &&
 	       ina_queue_len(&flow->repairs) <= INA_QUEUE_MAX &&
 	       ina_queue_len(&flow->replies) <= INA_QUEUE_MAX;

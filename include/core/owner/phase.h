@@ -29,13 +29,13 @@ void ina_control_ping_all(struct ina_flow *flow, u64 now);
 /**
  * ina_flow_init() - set up a flow in INA_STATE_CONNECTING
  * @flow: all zeros
- * @terms: the agreed parameters
+ * @params: the agreed parameters
  * @tune: the tunables
  * @rank: this rank
  * @ring_bytes: the size of its ring
  * @now: the time, in nanoseconds
  */
-void ina_flow_init(struct ina_flow *flow, const struct ina_terms *terms,
+void ina_flow_init(struct ina_flow *flow, const struct ina_params *params,
 		   const struct ina_tunables *tune, u8 rank, u32 ring_bytes,
 		   u64 now);
 

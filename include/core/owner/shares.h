@@ -55,9 +55,9 @@ INA_INLINE bool ina_shares_next(struct ina_flow *flow, struct ina_out *out)
 	ina_out_begin(out, flow, INA_PKT_SHARES, shares->from,
 		      ina_ranks_pop(&shares->owed));
 	out->hdr.tag = shares->serial;
-	out->hdr.shape = shares->next_blocks.fragments |
-			 shares->next_blocks.spread << 8 |
-			 shares->next_blocks.direct << 16;
+	out->hdr.desc = shares->next_blocks.fragments |
+			shares->next_blocks.spread << 8 |
+			shares->next_blocks.direct << 16;
 	if (flow->rank)
 		out->hdr.flags = INA_F_REPEAT;
 	else

@@ -12,7 +12,7 @@
 
 INA_INLINE void *ina_stage_payload(struct ina_host *host, u16 buffer)
 {
-	u32 payload = host->hs.terms.payload;
+	u32 payload = host->hs.params.payload;
 
 	return ina_memory_at(
 		host, offsetof(struct ina_memory, staged) + buffer * payload,
@@ -69,7 +69,7 @@ INA_INLINE void ina_stage_clear(struct ina_flow *flow)
  */
 INA_INLINE bool ina_stage_make_room(struct ina_flow *flow, u32 seq)
 {
-	u32 later = flow->una + 2 * flow->terms.window - 1;
+	u32 later = flow->una + 2 * flow->params.window - 1;
 
 	for (u32 i = 0; flow->stage.used >= flow->stage.size; i++, later--) {
 		struct ina_entry *entry = ina_entry(flow, later);
@@ -113,7 +113,7 @@ INA_INLINE bool ina_stage_add(struct ina_host *host, struct ina_entry *entry,
 	u16 buffer = entry->newest;
 
 	ina_operands_begin(sum, layout, ranks,
-			   (struct ina_positions){ 0, ranks }, entry->shape,
+			   (struct ina_positions){ 0, ranks }, entry->desc,
 			   len);
 	sum->keep = own;
 	if (own)
@@ -159,7 +159,7 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 					     ina_column_of_seq(flow, seq));
 		return;
 	}
-	if (!ina_reducer_ready(flow, seq, now) || !ina_is_ordered(entry->shape))
+	if (!ina_reducer_ready(flow, seq, now) || !ina_is_ordered(entry->desc))
 		return;
 	at = ina_ring_at(flow, seq, &len);
 	len = ina_host_len(host, len);
@@ -168,7 +168,7 @@ INA_INLINE void ina_stage_finish(struct ina_host *host, u32 seq, u64 now)
 	if (!ina_stage_add(host, entry,
 			   ina_message_source(host, seq, at, len, result), len))
 		return;
-	if (ina_reducer_own_work(entry->shape) & INA_OWN_WRITE)
+	if (ina_reducer_own_work(entry->desc) & INA_OWN_WRITE)
 		ina_message_write(host, seq, at, result, len);
 	if (ina_outstanding(flow, seq))
 		ina_route_reduced(flow, ina_fragment(flow, seq), &entry->via,
@@ -228,7 +228,7 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 	/* A switch's sum may hold this rank's own contribution. */
 	if (!ina_is_dedicated(flow, flow->rank))
 		ina_ranks_remove(&fresh, flow->rank);
-	if (len > host->hs.terms.payload ||
+	if (len > host->hs.params.payload ||
 	    !ina_ranks_within(&fresh, &flow->senders)) {
 		flow->count.malformed++;
 		return;
@@ -251,7 +251,7 @@ INA_INLINE void ina_stage_take(struct ina_host *host, const struct ina_hdr *hdr,
 			 ina_entry_state(entry, hdr->seq) == INA_ENTRY_FREE);
 	buffer = ina_stage_link(&flow->stage, entry, &hdr->ranks);
 	memcpy(ina_stage_payload(host, buffer), len ? payload : ina_zeros(),
-	       len ?: host->hs.terms.payload);
+	       len ?: host->hs.params.payload);
 	/*
 	 * When buffers run low, mark the result as congested so that senders
 	 * slow down.

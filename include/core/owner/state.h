@@ -63,7 +63,7 @@ struct ina_host {
 /* ina_sending_ranks(), from the owner's trusted copy of the parameters. */
 INA_INLINE u32 ina_host_senders(const struct ina_host *host)
 {
-	return host->hs.terms.size - host->hs.terms.dedicated;
+	return host->hs.params.size - host->hs.params.dedicated;
 }
 
 #endif /* INA_CORE_OWNER_STATE_H */

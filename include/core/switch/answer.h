@@ -18,7 +18,7 @@ INA_INLINE void ina_answer_publish(struct ina_switch *sw,
 {
 	struct ina_ranks neighbours;
 
-	if (result->hdr.shape & INA_SHAPE_FLOAT)
+	if (result->hdr.desc & INA_DESC_FLOAT)
 		sw->kept[in->index] = (struct ina_kept){ result, size };
 	ina_served_copies(in->job, &result->hdr, &neighbours);
 	sw->ops->send_result(sw, in->job, &neighbours, result, size);
@@ -47,7 +47,7 @@ INA_INLINE bool ina_answer_add(struct ina_switch *sw,
 		__builtin_prefetch(held + 4);
 	}
 	ina_operands_begin(sum, layout, in->job->ranks, whole,
-			   in->visit.hdr.shape, in->visit.len);
+			   in->visit.hdr.desc, in->visit.len);
 	ina_operands_put(sum, last, in->packet->payload);
 	for (held = list; held; held = held->next)
 		ina_operands_put(sum, held->positions, held->packet->payload);
@@ -64,7 +64,7 @@ INA_INLINE void ina_answer_finish(struct ina_switch *sw, struct ina_arrival *in,
 	struct ina_hdr hdr = in->at.slot->hdr;
 	u32 len = in->visit.len, size = sizeof(hdr) + len;
 	bool answers = ina_served_is_top(job) &&
-		       INA_SHAPE_KIND(hdr.shape) == INA_KIND_ALLREDUCE &&
+		       INA_DESC_KIND(hdr.desc) == INA_KIND_ALLREDUCE &&
 		       ina_ranks_empty(&job->tables.dedicated) &&
 		       ina_ranks_count(&hdr.ranks) == job->ranks;
 	struct ina_packet *sum = answers ? sw->ops->new_result(sw, job, size) :
@@ -92,7 +92,7 @@ INA_INLINE void ina_answer_finish(struct ina_switch *sw, struct ina_arrival *in,
 	job->answered = job->answered << 32 | hdr.seq;
 	sum->hdr = hdr;
 	sw->count.answered++;
-	ina_answer_publish(sw, in, sum, ina_packet_seal(sum, len));
+	ina_answer_publish(sw, in, sum, ina_packet_set_check(sum, len));
 }
 
 INA_INLINE void ina_answer_place(struct ina_held *held,
@@ -244,7 +244,7 @@ INA_INLINE bool ina_answer_again(struct ina_switch *sw,
 		return false;
 	memcpy(&sw->scratch, kept->packet, kept->size);
 	hdr->flags |= INA_F_REPEAT;
-	hdr->ranks = (struct ina_ranks){ { query->shape } };
+	hdr->ranks = (struct ina_ranks){ { query->desc } };
 	ina_switch_send_scratch(sw, in->job, in->job->tables.back[query->rank],
 				kept->size - sizeof(*hdr));
 	return true;

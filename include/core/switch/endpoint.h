@@ -26,7 +26,7 @@ INA_INLINE void ina_switch_visit_slot(struct ina_switch *sw,
 		ina_switch_occupy(sw, in);
 	if (visit->op == INA_SLOT_MERGE || visit->op == INA_SLOT_MERGE_LOAD)
 		ina_payload_merge(payload, payload + visit->len / 8,
-				  sum->packet->payload, visit->hdr.shape);
+				  sum->packet->payload, visit->hdr.desc);
 	if (visit->op == INA_SLOT_LOAD || visit->op == INA_SLOT_MERGE_LOAD)
 		ina_switch_pass_on(sw, in->at.slot, &visit->hdr, visit->len);
 	if (visit->op == INA_SLOT_MERGE_LOAD && !visit->awaited)
@@ -45,13 +45,13 @@ INA_INLINE void ina_switch_copy(struct ina_switch *sw, struct ina_arrival *in)
 	struct ina_packet *copy = sw->ops->new_result(sw, in->job, size);
 
 	if (ina_slot_holds(in->at.slot, &in->visit.hdr) &&
-	    ina_is_ordered(in->at.slot->hdr.shape)) {
+	    ina_is_ordered(in->at.slot->hdr.desc)) {
 		ina_slot_free(&in->at);
 		ina_switch_release(sw, in->at.slot);
 	}
 	memcpy(copy->payload, in->packet->payload, len);
 	copy->hdr = in->visit.hdr;
-	ina_hdr_seal(&copy->hdr, len, ina_switch_digest(in->packet, len));
+	ina_hdr_set_check(&copy->hdr, len, ina_switch_digest(in->packet, len));
 	ina_answer_publish(sw, in, copy, size);
 }
 
@@ -60,7 +60,7 @@ INA_INLINE void ina_switch_reply(struct ina_switch *sw, struct ina_arrival *in)
 {
 	in->packet->hdr = in->visit.hdr;
 	sw->ops->send(sw, in->job, INA_SENDER, in->packet,
-		      ina_packet_seal(in->packet, in->visit.len));
+		      ina_packet_set_check(in->packet, in->visit.len));
 }
 
 /*
@@ -80,7 +80,7 @@ INA_INLINE void ina_switch_take_layout(struct ina_switch *sw,
 		return;
 	sw->scratch.hdr = (struct ina_hdr){ .type = INA_PKT_LAYOUT,
 					    .token = in->visit.hdr.token,
-					    .shape = job->ranks };
+					    .desc = job->ranks };
 	sw->scratch.layout = job->layout;
 	ina_switch_send_scratch(sw, job, job->parent - 1, sizeof(job->layout));
 }

@@ -26,9 +26,8 @@ INA_INLINE void ina_switch_nack(struct ina_switch *sw,
 			continue;
 		sw->scratch.hdr = (struct ina_hdr){
 			.type = INA_PKT_STATUS,
-			.flags =
-				INA_F_VIA | INA_F_MISSING |
-				ina_is_ordered(slot->hdr.shape) * INA_F_ORDERED,
+			.flags = INA_F_VIA | INA_F_MISSING |
+				 ina_is_ordered(slot->hdr.desc) * INA_F_ORDERED,
 			.reducer = slot->hdr.reducer,
 			.rank = rank,
 			.seq = slot->hdr.seq,
@@ -56,7 +55,7 @@ INA_INLINE void ina_switch_nack_slot(struct ina_switch *sw,
 		return;
 	held = &at.at.slot->hdr;
 	ina_ranks_drop(&missing, &held->ranks);
-	if (!ina_is_ordered(held->shape) || job->tables.planned) {
+	if (!ina_is_ordered(held->desc) || job->tables.planned) {
 		ina_slot_awaited(&at.at, held, &awaited);
 		ina_ranks_keep(&missing, &awaited);
 	}

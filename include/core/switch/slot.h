@@ -168,7 +168,7 @@ INA_INLINE u32 ina_slot_flush(const struct ina_slot_context *at,
 INA_INLINE bool ina_slot_agrees(const struct ina_slot *slot,
 				const struct ina_visit *visit)
 {
-	return visit->hdr.shape == slot->hdr.shape &&
+	return visit->hdr.desc == slot->hdr.desc &&
 	       visit->hdr.tag == slot->hdr.tag &&
 	       visit->hdr.reducer == slot->hdr.reducer &&
 	       visit->len == slot->len;

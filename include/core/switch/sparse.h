@@ -16,7 +16,8 @@ INA_INLINE struct ina_held *ina_sparse_hold(struct ina_switch *sw,
 {
 	sw->scratch.hdr = *hdr;
 	memset(sw->scratch.payload, 0, len);
-	ina_hdr_seal(&sw->scratch.hdr, len, ina_packet_digest(&sw->scratch, 0));
+	ina_hdr_set_check(&sw->scratch.hdr, len,
+			  ina_packet_digest(&sw->scratch, 0));
 	return sw->ops->hold(sw, &sw->scratch, sizeof(*hdr) + len);
 }
 

@@ -20,14 +20,6 @@
 
 #include <core/layout.h>
 
-#ifndef INA_WITH_BASELINES
-#if defined(__KERNEL__) || defined(__bpf__) || defined(INA_NO_BASELINES)
-#define INA_WITH_BASELINES false
-#else
-#define INA_WITH_BASELINES true
-#endif
-#endif
-
 /* A slot that has had no contribution for this long can be taken by any fragment. */
 #define INA_SLOT_AGE (50 * INA_MS)
 /* How far a switch may run ahead of the rate at which it may merge. */
@@ -266,7 +258,7 @@ INA_INLINE bool ina_needs_worker(const struct ina_hdr *hdr)
 	if (hdr->type == INA_PKT_QUERY || hdr->type == INA_PKT_STATUS)
 		return hdr->flags & INA_F_ORDERED;
 	return hdr->type == INA_PKT_LAYOUT ||
-	       (hdr->type <= INA_PKT_RESULT && ina_is_ordered(hdr->shape));
+	       (hdr->type <= INA_PKT_RESULT && ina_is_ordered(hdr->desc));
 }
 
 /**
@@ -373,7 +365,7 @@ INA_INLINE u32 ina_switch_transit(struct ina_switch_job *job,
 
 		ina_switch_merges(job, hdr->reducer, &absent);
 		/* Floats are added beyond the reducer's side, too. */
-		if (!job->planned && ina_is_ordered(hdr->shape)) {
+		if (!job->planned && ina_is_ordered(hdr->desc)) {
 			absent = job->members;
 			ina_ranks_remove(&absent, hdr->reducer);
 		}

@@ -148,7 +148,7 @@ INA_INLINE void ina_switch_forward(struct ina_switch *sw,
 	    ina_ranks_count(&hdr.ranks) == 1)
 		return;
 	packet->hdr = hdr;
-	ina_hdr_seal(&packet->hdr, len, digest);
+	ina_hdr_set_check(&packet->hdr, len, digest);
 	sw->ops->send(sw, job, neighbour, packet, sizeof(hdr) + len);
 }
 
@@ -157,7 +157,7 @@ INA_INLINE void ina_switch_send_scratch(struct ina_switch *sw,
 					struct ina_served_job *job,
 					int neighbour, u32 len)
 {
-	u32 size = ina_packet_seal(&sw->scratch, len);
+	u32 size = ina_packet_set_check(&sw->scratch, len);
 	struct ina_held *held;
 
 	if (!sw->room)
@@ -184,7 +184,7 @@ INA_INLINE void ina_switch_pass_on(struct ina_switch *sw,
 				   const struct ina_hdr *was, u32 len)
 {
 	struct ina_served_job *job = sw->ops->find(sw, was->token);
-	bool ordered = ina_is_ordered(was->shape);
+	bool ordered = ina_is_ordered(was->desc);
 
 	for (struct ina_held *held = *ina_switch_held(sw, slot); held;
 	     held = held->next) {

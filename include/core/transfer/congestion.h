@@ -48,7 +48,7 @@
 struct ina_windows {
 	u32 link, aggregator;
 	u32 block; /* in fragments; the link window grows by blocks */
-	u32 ample; /* the larger of the two sizes above */
+	u32 soft_max; /* the larger of the two sizes above */
 	u32 fits; /* fragments that the owner's socket holds; 0: any number */
 	u32 backlog; /* fragments that may queue before a loss counts */
 	u32 ecn_share, loss_share, collision_share, progress;
@@ -111,7 +111,7 @@ INA_INLINE void ina_windows_init(struct ina_windows *w,
 	w->aggregator = w->link;
 	w->progress = INA_ONE;
 	w->block = 1;
-	w->ample = INA_WINDOW_FRAGMENTS;
+	w->soft_max = INA_WINDOW_FRAGMENTS;
 	w->backlog = INA_BACKLOG_FRAGMENTS;
 	ina_windows_clamp(w, tune);
 }
@@ -131,7 +131,7 @@ INA_INLINE void ina_windows_set_blocks(struct ina_windows *w,
 	u32 count = ina_max(INA_WINDOW_BLOCKS, 2 * ranks * blocks.spread);
 
 	w->block = blocks.fragments;
-	w->ample = ina_max(INA_WINDOW_FRAGMENTS, count * w->block);
+	w->soft_max = ina_max(INA_WINDOW_FRAGMENTS, count * w->block);
 }
 
 /* Counts a result with @flags in the current round. */
@@ -212,7 +212,7 @@ INA_INLINE void ina_link_round(struct ina_windows *w,
 		w->link += ina_windows_are_baseline(w) ?
 				   INA_ONE :
 				   INA_GROWTH_WHEN_CONGESTED;
-	else if (w->filled && w->link < w->ample * INA_ONE)
+	else if (w->filled && w->link < w->soft_max * INA_ONE)
 		w->link += w->block * INA_ONE;
 	w->congested -= !!w->congested;
 }

@@ -14,16 +14,16 @@ struct ina_suspects {
 };
 
 /* This rank's connectivity check of a stalled job, and the other ranks' findings. */
-struct ina_roll {
-	u64 since, until, call_at;
+struct ina_path_check {
+	u64 since, until, ping_at;
 	struct ina_ranks unanswered; /* have answered no ping */
 	struct ina_ranks narrow; /* have answered no ping of full size */
 	/* Ranks whose data never reached this reducer. */
-	struct ina_ranks starved;
+	struct ina_ranks no_data;
 	struct ina_ranks unreported; /* have yet to give their findings */
 	struct ina_suspects suspects;
 	u8 checked; /* the check has run long enough for a finding */
-	u8 vouched; /* another rank gets answers from all */
+	u8 peer_reaches_all; /* another rank gets answers from all */
 };
 
 /* The state of the pings and aborts that ranks exchange besides the transfer. */
@@ -31,32 +31,33 @@ struct ina_control {
 	struct ina_ranks pending; /* have not yet answered */
 	struct ina_ranks late; /* alive, but have not posted the message */
 	struct ina_ranks gone; /* have closed or failed */
-	/* Were sent a full-size answer since @greeted_at. */
-	struct ina_ranks greeted;
+	/* Were sent a full-size answer since @answered_full_at. */
+	struct ina_ranks answered_full;
 	/* The ranks to send a ping or an answer to, header-only or of full size. */
-	struct ina_ranks owe_call, owe_answer, owe_padded, owe_padded_call;
-	u32 owe_probe; /* the ways to probe, a bit each */
+	struct ina_ranks pings_due, answers_due, full_answers_due,
+		full_pings_due;
+	u32 probes_due; /* the ways to probe, a bit each */
 	u32 full_bytes; /* of an IP packet with a full payload */
-	u32 doom_seq; /* the first fragment that @fault prevents */
-	u32 doom_has_message; /* the rank that aborted had posted a message */
+	u32 fault_seq; /* the first fragment that @fault prevents */
+	u32 fault_has_message; /* the rank that aborted had posted a message */
 	u64 since; /* when the state was entered */
-	u64 greeted_at;
-	u64 met_at; /* when all ranks had answered, as the flow connected */
-	u64 call_at,
-		call_gap; /* when @pending is next pinged, and the backoff */
+	u64 answered_full_at;
+	u64 all_answered_at; /* when all ranks had answered, as the flow connected */
+	u64 ping_at,
+		ping_gap; /* when @pending is next pinged, and the backoff */
 	/* The @progress_at of the stall that is being checked. */
-	u64 roll_call_for;
-	struct ina_roll roll;
-	u64 doom_at; /* when @fault was recorded */
+	u64 path_check_for;
+	struct ina_path_check path_check;
+	u64 fault_at; /* when @fault was recorded */
 	/* When a stalled rank or a dedicated reducer next pings. */
 	u64 report_at;
 	u32 unanswered; /* a dedicated reducer's pings in a row */
-	struct ina_fault fault; /* takes effect when una reaches doom_seq */
+	struct ina_fault fault; /* takes effect when una reaches fault_seq */
 	/*
 	 * Small answers from each rank while the flow connects, which without a
 	 * full-size one point to the MTU.
 	 */
-	u8 unpadded[INA_RANKS_MAX];
+	u8 small_answers[INA_RANKS_MAX];
 };
 
 #endif /* INA_CORE_TRANSFER_CONTROL_STATE_H */

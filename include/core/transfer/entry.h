@@ -14,7 +14,7 @@
 
 INA_INLINE u32 ina_entry_index(const struct ina_flow *flow, u32 seq)
 {
-	return seq & (2 * flow->terms.window - 1);
+	return seq & (2 * flow->params.window - 1);
 }
 
 /**
@@ -38,7 +38,7 @@ INA_INLINE struct ina_entry *ina_entry(struct ina_flow *flow, u32 seq)
  */
 INA_INLINE u32 ina_store_at(const struct ina_flow *flow, u32 seq)
 {
-	return INA_STORE_AT + ina_entry_index(flow, seq) * flow->terms.payload;
+	return INA_STORE_AT + ina_entry_index(flow, seq) * flow->params.payload;
 }
 
 /**
@@ -92,7 +92,7 @@ INA_INLINE void ina_entry_open(struct ina_flow *flow, struct ina_entry *entry,
 		flow->latest_entry = hdr->seq;
 	*entry = (struct ina_entry){
 		.tag = hdr->tag,
-		.shape = hdr->shape,
+		.desc = hdr->desc,
 		.seq = hdr->seq,
 		.len = len,
 		.root = ina_root_of(hdr),
@@ -123,7 +123,7 @@ INA_INLINE void ina_entry_forget(struct ina_flow *flow, u32 seq)
 	struct ina_entry *entry = ina_entry(flow, seq);
 
 	if (entry->state &&
-	    ina_before(entry->seq, flow->una - flow->terms.window))
+	    ina_before(entry->seq, flow->una - flow->params.window))
 		ina_entry_free(flow, entry);
 }
 
@@ -131,7 +131,7 @@ INA_INLINE void ina_entry_forget(struct ina_flow *flow, u32 seq)
 INA_INLINE bool ina_has_result(struct ina_flow *flow, u32 seq)
 {
 	return ina_before(seq, flow->una) ||
-	       (seq - flow->una < flow->terms.window &&
+	       (seq - flow->una < flow->params.window &&
 		ina_fragment(flow, seq)->flags & INA_FRAG_DONE);
 }
 
@@ -144,7 +144,7 @@ INA_INLINE bool ina_has_result(struct ina_flow *flow, u32 seq)
 INA_INLINE bool ina_result_stays(const struct ina_flow *flow,
 				 const struct ina_posted *message, u32 seq)
 {
-	return message->end - seq + message->following > flow->terms.window;
+	return message->end - seq + message->following > flow->params.window;
 }
 
 /* Whether result @seq can be read from its message's memory now. */
@@ -153,9 +153,9 @@ INA_INLINE bool ina_result_in_place(struct ina_flow *flow, u32 seq)
 	const struct ina_posted *message = ina_message_of(flow, seq);
 
 	return flow->state == INA_STATE_OPEN &&
-	       !ina_before(seq, flow->una - flow->terms.window) &&
+	       !ina_before(seq, flow->una - flow->params.window) &&
 	       seq - message->first < message->end - message->first &&
-	       ina_switch_may_answer(flow, message->shape) &&
+	       ina_switch_may_answer(flow, message->desc) &&
 	       ina_result_stays(flow, message, seq) &&
 	       ina_has_result(flow, seq);
 }

@@ -84,7 +84,7 @@ INA_INLINE void ina_fast_reflect(struct ina_flow *flow, struct ina_hdr *hdr,
 {
 	flow->fast.largest = largest;
 	flow->fast.reflected = hdr->seq;
-	hdr->shape = INA_TEST_REFLECTION;
+	hdr->desc = INA_TEST_REFLECTION;
 	hdr->rank = flow->rank;
 }
 
@@ -110,7 +110,7 @@ INA_INLINE void ina_fast_post(struct ina_flow *flow, bool unreachable)
 	u32 from = message->end + message->following;
 
 	if (!unreachable &&
-	    INA_SHAPE_BYTES(message->shape) <= (flow->fast.largest ?: ~0U))
+	    INA_DESC_BYTES(message->desc) <= (flow->fast.largest ?: ~0U))
 		from = flow->una;
 	if (ina_before(flow->fast.from, from))
 		flow->fast.from = from;

@@ -52,14 +52,14 @@
 /* What all ranks must agree on for each message. */
 struct ina_identity {
 	u64 tag;
-	u32 shape;
+	u32 desc;
 	u32 root;
 };
 
 /* A message that has been posted. */
 struct ina_posted {
 	u64 tag;
-	u32 shape;
+	u32 desc;
 	u32 offset; /* in the ring */
 	u32 first, end; /* the sequence numbers of its fragments */
 	/* So many later fragments complete before its memory is reused. */
@@ -81,7 +81,7 @@ struct ina_posted {
 #define INA_FRAG_ASKED 0x040 /* a query has no answer yet */
 #define INA_FRAG_SUSPECT 0x080 /* has been queried at least once */
 #define INA_FRAG_IN_SLOT 0x100 /* a switch said that it holds it */
-#define INA_FRAG_BLAMED 0x200 /* its loss was counted for its endpoint */
+#define INA_FRAG_LOSS_COUNTED 0x200 /* its loss was counted for its endpoint */
 #define INA_FRAG_STALLED 0x400 /* queried by a tail loss probe */
 #define INA_FRAG_STAGED 0x800 /* counts against its reducer's buffers */
 #define INA_FRAG_MISSING 0x1000 /* lost or reordered, since @tried_at */
@@ -123,7 +123,7 @@ struct ina_entry {
 	/* Those that came by a switch. Once complete: those yet to get it that way. */
 	struct ina_ranks via;
 	u64 tag;
-	u32 shape;
+	u32 desc;
 	u32 seq;
 	u16 len; /* of a contribution, or 0 for zeros; once complete, of the result */
 	u8 state;
@@ -172,14 +172,14 @@ struct ina_flow {
 		may_slot; /* fragments in the link and aggregator windows */
 	/* Messages posted, completed, and taken back by the owner. */
 	u32 messages_posted, messages_done, messages_taken;
-	u32 news; /* the owner has events to handle */
+	u32 events_pending; /* the owner has events to handle */
 	u64 woken_at; /* when XDP woke the owner; 0 once that has run */
 	u64 timer_at; /* when the owner's timer fires */
 	u64 progress_at; /* when the last result came */
-	u64 disturbed_at; /* fragments sent before this give no RTT sample */
+	u64 untimed_before; /* fragments sent before this give no RTT sample */
 	/* Fragments sent before this time out even while other results arrive. */
-	u64 doubted_at;
-	u64 unheard_at; /* fragments sent before this are repaired direct */
+	u64 recheck_before;
+	u64 direct_before; /* fragments sent before this are repaired direct */
 	u64 via_at; /* when a packet last came by an endpoint */
 	u64 due_at; /* the earliest time at which a repair may be due */
 	u32 acked; /* the last fragment sent whose result came unrepaired */
@@ -210,7 +210,7 @@ struct ina_flow {
 	struct ina_pacer pacer;
 	struct ina_counters count;
 	struct ina_tunables tune;
-	struct ina_terms terms;
+	struct ina_params params;
 	struct ina_shares shares;
 	u8 route[INA_COLUMNS_MAX]; /* a way for each column */
 	struct ina_endpoint endpoint[INA_WAYS];
@@ -270,7 +270,7 @@ struct ina_move {
 	u32 own, own_at; /* INA_OWN_* bits, and where its contribution lies */
 	u32 keep_at; /* if not 0, the packet's payload is copied here too */
 	u32 len, own_len;
-	u32 shape;
+	u32 desc;
 	u32 seq;
 };
 
@@ -286,7 +286,8 @@ struct ina_out {
 /* The column of fragment @seq, in a job whose blocks are single fragments. */
 INA_INLINE u32 ina_column_of_seq(const struct ina_flow *flow, u32 seq)
 {
-	return (seq - flow->terms.first_seq) % ina_divisor(flow->terms.columns);
+	return (seq - flow->params.first_seq) %
+	       ina_divisor(flow->params.columns);
 }
 
 /**
@@ -305,7 +306,7 @@ INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
 INA_INLINE u32 ina_span(const struct ina_flow *flow)
 {
 	u32 bound = flow->shares.holding ? flow->shares.hold - flow->una :
-					   flow->terms.window;
+					   flow->params.window;
 
 	return ina_min(flow->posted - flow->una, bound);
 }
@@ -318,7 +319,7 @@ INA_INLINE u32 ina_span(const struct ina_flow *flow)
  */
 INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
 {
-	return flow->terms.size - flow->terms.dedicated;
+	return flow->params.size - flow->params.dedicated;
 }
 
 /* This and the next three read a count from the flow, bounded for use as an index. */
@@ -329,17 +330,17 @@ INA_INLINE u32 ina_flow_endpoints(const struct ina_flow *flow)
 
 INA_INLINE u32 ina_flow_columns(const struct ina_flow *flow)
 {
-	return ina_at_most(flow->terms.columns, INA_COLUMNS_MAX);
+	return ina_at_most(flow->params.columns, INA_COLUMNS_MAX);
 }
 
 INA_INLINE u32 ina_flow_size(const struct ina_flow *flow)
 {
-	return ina_at_most(flow->terms.size, INA_RANKS_MAX);
+	return ina_at_most(flow->params.size, INA_RANKS_MAX);
 }
 
 INA_INLINE u32 ina_flow_entries(const struct ina_flow *flow)
 {
-	return ina_at_most(2 * flow->terms.window, INA_ENTRIES_MAX);
+	return ina_at_most(2 * flow->params.window, INA_ENTRIES_MAX);
 }
 
 /**
@@ -355,11 +356,11 @@ INA_INLINE bool ina_is_dedicated(const struct ina_flow *flow, u8 rank)
 }
 
 /* Whether a switch that holds all ranks makes the result of such a message. */
-INA_INLINE bool ina_switch_may_answer(const struct ina_flow *flow, u32 shape)
+INA_INLINE bool ina_switch_may_answer(const struct ina_flow *flow, u32 desc)
 {
-	return shape & INA_SHAPE_FLOAT &&
-	       INA_SHAPE_KIND(shape) == INA_KIND_ALLREDUCE &&
-	       !flow->terms.dedicated;
+	return desc & INA_DESC_FLOAT &&
+	       INA_DESC_KIND(desc) == INA_KIND_ALLREDUCE &&
+	       !flow->params.dedicated;
 }
 
 /**
@@ -391,7 +392,7 @@ INA_INLINE void ina_flow_forget_congestion(struct ina_flow *flow)
  */
 INA_INLINE void ina_flow_clear_events(struct ina_flow *flow)
 {
-	flow->news = false;
+	flow->events_pending = false;
 }
 
 INA_INLINE u32 ina_queue_len(const struct ina_queue *queue)
@@ -438,13 +439,13 @@ INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,
 		.hdr.type = type,
 		.hdr.rank = flow->rank,
 		.hdr.seq = seq,
-		.hdr.token = flow->terms.token,
+		.hdr.token = flow->params.token,
 		.rank = to,
 	};
 }
 
 /**
- * ina_flow_doom() - record a fault that will fail the flow at a given fragment
+ * ina_flow_defer_fault() - record a fault that will fail the flow at a given fragment
  * @flow: the flow, locked by the caller
  * @cause: an INA_CAUSE_* value
  * @seq: the first fragment that cannot complete
@@ -455,19 +456,19 @@ INA_INLINE void ina_out_begin(struct ina_out *out, const struct ina_flow *flow,
  *
  * Return: the fault, for the caller to add details, or NULL if it is not recorded.
  */
-INA_INLINE struct ina_fault *ina_flow_doom(struct ina_flow *flow, u32 cause,
-					   u32 seq, u64 now)
+INA_INLINE struct ina_fault *ina_flow_defer_fault(struct ina_flow *flow,
+						  u32 cause, u32 seq, u64 now)
 {
 	struct ina_control *control = &flow->control;
 
 	if (flow->state > INA_STATE_OPEN)
 		return NULL;
-	if (control->fault.cause && !ina_before(seq, control->doom_seq))
+	if (control->fault.cause && !ina_before(seq, control->fault_seq))
 		return NULL;
 	control->fault = (struct ina_fault){ .cause = cause };
-	control->doom_seq = seq;
-	control->doom_at = now;
-	flow->news = true;
+	control->fault_seq = seq;
+	control->fault_at = now;
+	flow->events_pending = true;
 	return &control->fault;
 }
 

@@ -38,26 +38,26 @@ INA_INLINE bool ina_kind_rooted(u32 kind)
 
 /**
  * ina_is_pipelined() - whether a broadcast or a reduce has its pipelined form
- * @shape: the message descriptor
+ * @desc: the message descriptor
  *
  * Return: true if ranks other than the root are its reducers.
  */
-INA_INLINE bool ina_is_pipelined(u32 shape)
+INA_INLINE bool ina_is_pipelined(u32 desc)
 {
-	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_PIPELINED_BROADCAST,
+	return ina_kind_is(INA_DESC_KIND(desc), INA_KIND_PIPELINED_BROADCAST,
 			   INA_KIND_PIPELINED_REDUCE);
 }
 
-#define INA_SHAPE_PIPELINED \
-	((u32)(INA_KIND_PIPELINED_BROADCAST - INA_KIND_BROADCAST) << INA_SHAPE_KIND_SHIFT)
+#define INA_DESC_PIPELINED \
+	((u32)(INA_KIND_PIPELINED_BROADCAST - INA_KIND_BROADCAST) << INA_DESC_KIND_SHIFT)
 _Static_assert(INA_KIND_PIPELINED_REDUCE - INA_KIND_PIPELINED_BROADCAST ==
 		       INA_KIND_REDUCE - INA_KIND_BROADCAST,
 	       "one number turns either kind into its pipelined form");
 
-/* @shape with the kind that the application gave. */
-INA_INLINE u32 ina_shape_as_posted(u32 shape)
+/* @desc with the kind that the application gave. */
+INA_INLINE u32 ina_desc_as_posted(u32 desc)
 {
-	return shape - ina_is_pipelined(shape) * INA_SHAPE_PIPELINED;
+	return desc - ina_is_pipelined(desc) * INA_DESC_PIPELINED;
 }
 
 INA_INLINE bool ina_kind_in_blocks(u32 kind)
@@ -65,63 +65,63 @@ INA_INLINE bool ina_kind_in_blocks(u32 kind)
 	return ina_kind_is(kind, INA_KIND_ALLGATHER, INA_KIND_REDUCE_SCATTER);
 }
 
-INA_INLINE bool ina_bare_contributions(u32 shape)
+INA_INLINE bool ina_contributions_header_only(u32 desc)
 {
-	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_BROADCAST,
+	return ina_kind_is(INA_DESC_KIND(desc), INA_KIND_BROADCAST,
 			   INA_KIND_ALLGATHER);
 }
 
-INA_INLINE bool ina_bare_results(u32 shape)
+INA_INLINE bool ina_results_header_only(u32 desc)
 {
-	return ina_kind_is(INA_SHAPE_KIND(shape), INA_KIND_REDUCE,
+	return ina_kind_is(INA_DESC_KIND(desc), INA_KIND_REDUCE,
 			   INA_KIND_REDUCE_SCATTER);
 }
 
 /**
  * ina_sends_payload() - whether a rank's contributions carry payload
- * @shape: the message descriptor
+ * @desc: the message descriptor
  * @is_root: the rank is the message's root
  *
  * Return: false if they are header-only.
  */
-INA_INLINE bool ina_sends_payload(u32 shape, bool is_root)
+INA_INLINE bool ina_sends_payload(u32 desc, bool is_root)
 {
-	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
+	if (INA_DESC_KIND(desc) == INA_KIND_PIPELINED_BROADCAST)
 		return is_root;
-	return !ina_bare_contributions(shape);
+	return !ina_contributions_header_only(desc);
 }
 
 /**
  * ina_gets_payload() - whether the results sent to a rank carry payload
- * @shape: the message descriptor
+ * @desc: the message descriptor
  * @is_root: the rank is the message's root
  *
  * Return: false if they are header-only.
  */
-INA_INLINE bool ina_gets_payload(u32 shape, bool is_root)
+INA_INLINE bool ina_gets_payload(u32 desc, bool is_root)
 {
-	if (ina_is_pipelined(shape))
+	if (ina_is_pipelined(desc))
 		return is_root ==
-		       (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_REDUCE);
-	return !ina_bare_results(shape);
+		       (INA_DESC_KIND(desc) == INA_KIND_PIPELINED_REDUCE);
+	return !ina_results_header_only(desc);
 }
 
 /* The root of the contribution @hdr's message, if that has one. */
 INA_INLINE u8 ina_root_of(const struct ina_hdr *hdr)
 {
-	return ina_is_pipelined(hdr->shape) ? hdr->root : hdr->reducer;
+	return ina_is_pipelined(hdr->desc) ? hdr->root : hdr->reducer;
 }
 
 /**
- * ina_message_flaw() - validate a message by itself
+ * ina_message_error() - validate a message by itself
  * @message: the message
  * @ring_bytes: the size of the ring
  * @err: gets a negative errno, which counts only if the message is invalid
  *
  * Return: a static string that says what is wrong, or NULL.
  */
-const char *ina_message_flaw(const struct ina_message *message, u32 ring_bytes,
-			     int *err);
+const char *ina_message_error(const struct ina_message *message, u32 ring_bytes,
+			      int *err);
 
 /* The number of parts in @message: one for each sending rank, or 1. */
 INA_INLINE u32 ina_message_parts(const struct ina_flow *flow,
@@ -131,43 +131,44 @@ INA_INLINE u32 ina_message_parts(const struct ina_flow *flow,
 }
 
 /**
- * ina_message_misfit() - validate a message, also against the flow's job
+ * ina_message_error_in_flow() - validate a message, also against the flow's job
  * @flow: the flow, locked by the caller
  * @message: the message
  * @err: gets a negative errno, which counts only if the message is invalid
  *
  * Return: a static string that says what is wrong, or NULL.
  */
-const char *ina_message_misfit(const struct ina_flow *flow,
-			       const struct ina_message *message, int *err);
+const char *ina_message_error_in_flow(const struct ina_flow *flow,
+				      const struct ina_message *message,
+				      int *err);
 
 /**
- * ina_message_shape() - pack a message's length, operation, type and kind
+ * ina_message_desc() - pack a message's length, operation, type and kind
  * @message: a valid message
  *
  * Return: the message descriptor that its packets carry.
  */
-INA_INLINE u32 ina_message_shape(const struct ina_message *message)
+INA_INLINE u32 ina_message_desc(const struct ina_message *message)
 {
-	return INA_SHAPE(message->bytes, message->op, message->width) |
-	       (message->type == INA_WORD_FLOAT) * INA_SHAPE_FLOAT |
-	       (message->type == INA_WORD_BFLOAT) * INA_SHAPE_BFLOAT |
-	       (u32)message->kind << INA_SHAPE_KIND_SHIFT;
+	return INA_DESC(message->bytes, message->op, message->width) |
+	       (message->type == INA_WORD_FLOAT) * INA_DESC_FLOAT |
+	       (message->type == INA_WORD_BFLOAT) * INA_DESC_BFLOAT |
+	       (u32)message->kind << INA_DESC_KIND_SHIFT;
 }
 
 /**
  * ina_identity() - what ranks must agree on for a message
  * @tag: its tag
- * @shape: the message descriptor
+ * @desc: the message descriptor
  * @root: its root, which is ignored if its kind has none
  *
  * Return: a value that is the same for the plain and the pipelined form.
  */
-INA_INLINE struct ina_identity ina_identity(u64 tag, u32 shape, u8 root)
+INA_INLINE struct ina_identity ina_identity(u64 tag, u32 desc, u8 root)
 {
-	shape = ina_shape_as_posted(shape);
+	desc = ina_desc_as_posted(desc);
 	return (struct ina_identity){
-		tag, shape, root * ina_kind_rooted(INA_SHAPE_KIND(shape))
+		tag, desc, root * ina_kind_rooted(INA_DESC_KIND(desc))
 	};
 }
 
@@ -175,11 +176,11 @@ INA_INLINE struct ina_message ina_message_from(struct ina_identity identity)
 {
 	return (struct ina_message){
 		.tag = identity.tag,
-		.bytes = INA_SHAPE_BYTES(identity.shape),
-		.op = INA_SHAPE_OP(identity.shape),
-		.width = INA_SHAPE_WIDTH(identity.shape),
-		.kind = INA_SHAPE_KIND(identity.shape),
-		.type = INA_SHAPE_TYPE(identity.shape),
+		.bytes = INA_DESC_BYTES(identity.desc),
+		.op = INA_DESC_OP(identity.desc),
+		.width = INA_DESC_WIDTH(identity.desc),
+		.kind = INA_DESC_KIND(identity.desc),
+		.type = INA_DESC_TYPE(identity.desc),
 		.root = identity.root,
 	};
 }
@@ -202,10 +203,10 @@ INA_INLINE bool ina_ranks_agree(struct ina_flow *flow, u32 seq, u8 one,
 {
 	struct ina_fault *fault;
 
-	if (!((its.tag ^ others.tag) | (its.shape ^ others.shape) |
+	if (!((its.tag ^ others.tag) | (its.desc ^ others.desc) |
 	      (its.root ^ others.root)))
 		return true;
-	fault = ina_flow_doom(flow, INA_CAUSE_MISMATCH, seq, now);
+	fault = ina_flow_defer_fault(flow, INA_CAUSE_MISMATCH, seq, now);
 	if (fault) {
 		fault->rank[0] = one;
 		fault->message[0] = ina_message_from(its);
@@ -229,7 +230,7 @@ INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
 
 INA_INLINE struct ina_identity ina_identity_of(const struct ina_posted *message)
 {
-	return ina_identity(message->tag, message->shape, message->root);
+	return ina_identity(message->tag, message->desc, message->root);
 }
 
 /* Whether a message that begins at fragment @first uses the new reducer table. */
@@ -251,17 +252,17 @@ INA_INLINE void ina_message_cut(const struct ina_flow *flow,
 {
 	struct ina_blocks blocks = ina_has_new_shares(flow, message->first) ?
 					   flow->shares.next_blocks :
-					   flow->terms.blocks;
-	u32 fragments = message->end - message->first, size = flow->terms.size;
+					   flow->params.blocks;
+	u32 fragments = message->end - message->first, size = flow->params.size;
 
 	message->block = message->parts > 1 ? 1 : blocks.fragments;
-	message->column = (message->first - flow->terms.first_seq) /
+	message->column = (message->first - flow->params.first_seq) /
 			  ina_divisor(message->block) %
-			  ina_divisor(flow->terms.columns);
-	message->shape = ina_shape_as_posted(message->shape);
-	if (blocks.direct && ina_kind_rooted(INA_SHAPE_KIND(message->shape)) &&
+			  ina_divisor(flow->params.columns);
+	message->desc = ina_desc_as_posted(message->desc);
+	if (blocks.direct && ina_kind_rooted(INA_DESC_KIND(message->desc)) &&
 	    ina_sending_ranks(flow) > 2 && fragments > 1)
-		message->shape += INA_SHAPE_PIPELINED;
+		message->desc += INA_DESC_PIPELINED;
 	if (blocks.spread)
 		message->block =
 			ina_min(message->block,
@@ -281,7 +282,7 @@ INA_INLINE u32 ina_column(struct ina_flow *flow, u32 seq)
 
 	return (message->column +
 		(seq - message->first) / ina_divisor(message->block)) %
-	       ina_divisor(flow->terms.columns);
+	       ina_divisor(flow->params.columns);
 }
 
 /* The reducer of fragment @seq, which is in @column. */
@@ -289,7 +290,7 @@ INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
 
-	if (ina_is_pipelined(message->shape)) {
+	if (ina_is_pipelined(message->desc)) {
 		u32 turn =
 			(message->column +
 			 (seq - message->first) / ina_divisor(message->block)) %
@@ -297,12 +298,12 @@ INA_INLINE u8 ina_reducer_in(struct ina_flow *flow, u32 seq, u32 column)
 
 		return turn + (turn >= message->root);
 	}
-	if (INA_SHAPE_KIND(message->shape) != INA_KIND_ALLREDUCE)
+	if (INA_DESC_KIND(message->desc) != INA_KIND_ALLREDUCE)
 		return message->root +
 		       (seq - message->first) % ina_divisor(message->parts);
 	if (ina_has_new_shares(flow, message->first))
 		return *ina_wrap(flow->shares.next, column);
-	return *ina_wrap(flow->terms.reducer, column);
+	return *ina_wrap(flow->params.reducer, column);
 }
 
 /**
@@ -329,10 +330,10 @@ INA_INLINE u32 ina_ring_at(struct ina_flow *flow, u32 seq, u32 *len)
 {
 	struct ina_posted *message = ina_message_of(flow, seq);
 	u32 index = seq - message->first, parts = ina_divisor(message->parts);
-	u32 start = index / parts * flow->terms.payload;
+	u32 start = index / parts * flow->params.payload;
 
 	*len = ina_pad(
-		ina_min(message->part_bytes - start, flow->terms.payload));
+		ina_min(message->part_bytes - start, flow->params.payload));
 	return INA_RING_AT + message->offset +
 	       index % parts * message->part_bytes + start;
 }

@@ -21,10 +21,10 @@ INA_INLINE bool ina_nack_may_be_held(struct ina_flow *flow,
 			     ina_column_of_seq(flow, entry->seq) :
 			     ina_column(flow, entry->seq);
 
-	if (ina_is_pipelined(entry->shape))
+	if (ina_is_pipelined(entry->desc))
 		return false;
 	if (!ina_ranks_empty(&entry->via))
-		return !ina_is_ordered(entry->shape);
+		return !ina_is_ordered(entry->desc);
 	return ina_route_usable(
 		flow, ina_route_planned(flow, column, flow->rank), flow->rank);
 }
@@ -53,7 +53,7 @@ INA_INLINE bool ina_nack_step(struct ina_flow *flow)
 				       .status = INA_F_MISSING });
 		return true;
 	}
-	if (flow->all_sent - flow->nacked > 2 * flow->terms.window ||
+	if (flow->all_sent - flow->nacked > 2 * flow->params.window ||
 	    !ina_entry_may_exist(flow, flow->nacked))
 		flow->nacked = flow->all_sent;
 	if (flow->nacked == flow->all_sent)

@@ -24,7 +24,7 @@ ina_overtaking_way(struct ina_flow *flow, const struct ina_fragment *fragment)
 {
 	const struct ina_endpoint *way = ina_endpoint(flow, fragment->way);
 
-	return way->on_trial ? ina_endpoint(flow, 0) : way;
+	return way->retrying ? ina_endpoint(flow, 0) : way;
 }
 
 /* Whether a fragment later than @seq has had its result by ina_overtaking_way(). */

@@ -21,7 +21,7 @@
  */
 INA_INLINE void ina_reducer_follow(struct ina_flow *flow, u32 seq)
 {
-	u32 held = seq - flow->terms.window + 1;
+	u32 held = seq - flow->params.window + 1;
 
 	if (!ina_before(flow->una, held))
 		return;
@@ -48,11 +48,11 @@ INA_INLINE bool ina_reducer_concerned(struct ina_flow *flow,
 	if (ina_is_dedicated(flow, flow->rank))
 		ina_reducer_follow(flow, seq);
 	if (hdr->reducer != flow->rank ||
-	    !ina_before(seq, flow->una + 2 * flow->terms.window)) {
+	    !ina_before(seq, flow->una + 2 * flow->params.window)) {
 		flow->count.malformed++;
 		return false;
 	}
-	if (ina_before(seq, flow->una - flow->terms.window) ||
+	if (ina_before(seq, flow->una - flow->params.window) ||
 	    (entry->state && ina_before(seq, entry->seq))) {
 		flow->count.duplicates++;
 		return false;
@@ -66,7 +66,7 @@ INA_INLINE bool ina_reducer_agrees(struct ina_flow *flow,
 				   struct ina_identity its, u64 now)
 {
 	return ina_ranks_agree(flow, entry->seq, ina_ranks_first(&entry->ranks),
-			       ina_identity(entry->tag, entry->shape,
+			       ina_identity(entry->tag, entry->desc,
 					    entry->root),
 			       rank, its, now);
 }
@@ -88,7 +88,7 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 	entry->state = INA_ENTRY_COMPLETE;
 	entry->way = way;
 	if (way && ina_ranks_empty(&ina_endpoint(flow, way)->reach))
-		entry->flags |= INA_F_SHUNS;
+		entry->flags |= INA_F_ENDPOINT_DOWN;
 	ina_ranks_keep(&entry->ranks, &flow->senders);
 	ina_route_keep_reached(flow, way, &entry->via);
 	ina_ranks_drop(&entry->ranks, &entry->via);
@@ -96,7 +96,7 @@ INA_INLINE void ina_reducer_announce(struct ina_flow *flow,
 		       (struct ina_queued){ .seq = entry->seq,
 					    .rank = INA_EVERYONE });
 	if (ina_is_dedicated(flow, flow->rank) &&
-	    flow->all_sent - entry->seq > 2 * flow->terms.window)
+	    flow->all_sent - entry->seq > 2 * flow->params.window)
 		flow->all_sent = entry->seq;
 	flow->count.reduced++;
 }
@@ -126,7 +126,7 @@ INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
 	ina_ring_at(flow, seq, &len);
 	/* These differ only if the ranks disagreed on an earlier message. */
 	return (!entry->len || entry->len == len) &&
-	       entry->shape == message->shape &&
+	       entry->desc == message->desc &&
 	       ina_reducer_of(flow, seq) == flow->rank;
 }
 
@@ -141,19 +141,20 @@ INA_INLINE bool ina_reducer_ready(struct ina_flow *flow, u32 seq, u64 now)
 INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
 				     struct ina_entry *entry, u32 len)
 {
-	entry->len = len * !ina_bare_results(entry->shape);
+	entry->len = len * !ina_results_header_only(entry->desc);
 	ina_reducer_announce(flow, entry, ina_column(flow, entry->seq));
 }
 
 /* The INA_OWN_* steps that finish a fragment of such a message. */
-INA_INLINE u32 ina_reducer_own_work(u32 shape)
+INA_INLINE u32 ina_reducer_own_work(u32 desc)
 {
-	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_BROADCAST)
+	if (INA_DESC_KIND(desc) == INA_KIND_PIPELINED_BROADCAST)
 		return INA_OWN_WRITE;
-	if (INA_SHAPE_KIND(shape) == INA_KIND_PIPELINED_REDUCE)
+	if (INA_DESC_KIND(desc) == INA_KIND_PIPELINED_REDUCE)
 		return INA_OWN_MERGE;
-	return ina_bare_contributions(shape) ? INA_OWN_COPY :
-					       INA_OWN_MERGE | INA_OWN_WRITE;
+	return ina_contributions_header_only(desc) ?
+		       INA_OWN_COPY :
+		       INA_OWN_MERGE | INA_OWN_WRITE;
 }
 
 /*
@@ -168,7 +169,7 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 
 	if (!ina_reducer_ready(flow, seq, now))
 		return;
-	if (ina_is_ordered(entry->shape)) {
+	if (ina_is_ordered(entry->desc)) {
 		if (!flow->stage.due)
 			flow->stage.due_from = seq;
 		flow->stage.due = true;
@@ -176,9 +177,9 @@ INA_INLINE void ina_reducer_finish(struct ina_flow *flow, u32 seq, u64 now,
 	}
 	move->own_at = ina_ring_at(flow, seq, &len);
 	move->at = ina_store_at(flow, seq);
-	move->own = ina_reducer_own_work(entry->shape);
+	move->own = ina_reducer_own_work(entry->desc);
 	move->own_len = len;
-	move->shape = entry->shape;
+	move->desc = entry->desc;
 	move->seq = seq;
 	ina_reducer_complete(flow, entry, len);
 	ina_sender_done(flow, seq, len, entry->flags, now);
@@ -203,10 +204,10 @@ INA_INLINE bool ina_reducer_expects(struct ina_flow *flow,
 	if (state != INA_ENTRY_PARTIAL)
 		return state == INA_ENTRY_FREE;
 	return ina_reducer_agrees(flow, entry, ina_ranks_first(&hdr->ranks),
-				  ina_identity(hdr->tag, hdr->shape,
+				  ina_identity(hdr->tag, hdr->desc,
 					       ina_root_of(hdr)),
 				  now) &&
-	       hdr->shape == entry->shape &&
+	       hdr->desc == entry->desc &&
 	       (len == entry->len || !len || !entry->len);
 }
 
@@ -260,15 +261,15 @@ INA_INLINE void ina_reducer_move(struct ina_flow *flow,
 {
 	bool from_root = ina_ranks_has(&hdr->ranks, hdr->root);
 
-	if (!ina_sends_payload(hdr->shape, from_root))
+	if (!ina_sends_payload(hdr->desc, from_root))
 		move->op = INA_MOVE_NONE;
-	else if (INA_SHAPE_KIND(hdr->shape) == INA_KIND_PIPELINED_BROADCAST)
+	else if (INA_DESC_KIND(hdr->desc) == INA_KIND_PIPELINED_BROADCAST)
 		move->op = INA_MOVE_STORE;
 	move->at = ina_store_at(flow, hdr->seq);
 	/* For zeros, take a full payload: this rank may not know the length yet. */
 	move->zeros = !len;
-	move->len = len ?: flow->terms.payload;
-	move->shape = hdr->shape;
+	move->len = len ?: flow->params.payload;
+	move->desc = hdr->desc;
 }
 
 /* Takes a contribution of integers, or of words that are only copied. */
@@ -278,7 +279,7 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 {
 	struct ina_entry *entry = ina_entry(flow, hdr->seq);
 
-	if (len > flow->terms.payload || ina_ranks_empty(&hdr->ranks) ||
+	if (len > flow->params.payload || ina_ranks_empty(&hdr->ranks) ||
 	    !ina_ranks_within(&hdr->ranks, &flow->senders)) {
 		flow->count.malformed++;
 		return;
@@ -324,7 +325,7 @@ INA_INLINE bool ina_reducer_enter(struct ina_flow *flow, u64 now,
 	column = ina_column(flow, seq);
 	if (ina_reducer_in(flow, seq, column) != flow->rank ||
 	    (!ina_reducer_has_all(flow, seq) &&
-	     ina_sender_way(flow, ina_message_of(flow, seq)->shape, column,
+	     ina_sender_way(flow, ina_message_of(flow, seq)->desc, column,
 			    flow->rank)))
 		return false;
 	flow->next++;
@@ -347,7 +348,7 @@ INA_INLINE void ina_reducer_take_query(struct ina_flow *flow,
 {
 	struct ina_queued reply = { .seq = hdr->seq,
 				    .rank = hdr->rank,
-				    .stamp = hdr->shape };
+				    .stamp = hdr->desc };
 
 	if (!ina_ranks_has(&flow->others, hdr->rank)) {
 		flow->count.malformed++;

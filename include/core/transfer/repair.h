@@ -66,7 +66,7 @@ INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
 			      const struct ina_fragment *fragment)
 {
 	if (fragment->flags & INA_FRAG_DIRECT ||
-	    fragment->sent_at <= flow->unheard_at)
+	    fragment->sent_at <= flow->direct_before)
 		return 0;
 	return ina_route_usable(flow, fragment->way, fragment->reducer);
 }
@@ -93,7 +93,7 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	flow->repairs.head++;
 	fragment->tried_at = now;
 	fragment->flags &= ~INA_FRAG_DUE;
-	ina_repair_look_by(flow, now + ina_rtt_patience(&flow->rtt));
+	ina_repair_look_by(flow, now + ina_rtt_resend_wait(&flow->rtt));
 	if (out->hdr.type == INA_PKT_QUERY) {
 		fragment->flags |= INA_FRAG_ASKED;
 		fragment->flags &= ~INA_FRAG_MADE;
@@ -118,10 +118,10 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
  * Starts the time-out of every fragment in flight, after a loss that a straggler
  * cannot explain.
  */
-INA_INLINE void ina_repair_doubt_all(struct ina_flow *flow, u64 now)
+INA_INLINE void ina_repair_recheck_all(struct ina_flow *flow, u64 now)
 {
-	flow->doubted_at = now;
-	flow->news = true;
+	flow->recheck_before = now;
+	flow->events_pending = true;
 }
 
 /*
@@ -139,14 +139,14 @@ INA_INLINE void ina_repair_note_stall(struct ina_flow *flow,
 			       (INA_F_MERGED | INA_F_VIA);
 
 	if (stalled && endpoint->stalled)
-		ina_repair_doubt_all(flow, now);
+		ina_repair_recheck_all(flow, now);
 	endpoint->stalled = stalled;
 }
 
 /* How many ranks take turns as the reducer of an allreduce. */
 INA_INLINE u32 ina_reducing_ranks(const struct ina_flow *flow)
 {
-	return flow->terms.dedicated ?: flow->terms.size;
+	return flow->params.dedicated ?: flow->params.size;
 }
 
 /*
@@ -163,7 +163,7 @@ INA_INLINE bool ina_flow_staggered(const struct ina_flow *flow)
 INA_INLINE void ina_flow_stagger(struct ina_flow *flow, u64 now)
 {
 	struct ina_pacer *pacer = &flow->pacer;
-	u32 each = ina_pacer_bytes(flow->terms.payload) * flow->windows.block;
+	u32 each = ina_pacer_bytes(flow->params.payload) * flow->windows.block;
 
 	if (ina_flow_staggered(flow))
 		pacer->next_at[INA_PACED_CONTRIBUTION] =
@@ -187,7 +187,7 @@ INA_INLINE void ina_repair_slow_down(struct ina_flow *flow,
 	    shallow || windows->link > 2 * windows->backlog * INA_ONE)
 		return;
 	ina_pacer_shallow(&flow->pacer,
-			  (u64)windows->link / INA_ONE * flow->terms.payload,
+			  (u64)windows->link / INA_ONE * flow->params.payload,
 			  flow->rtt.smooth);
 	ina_flow_stagger(flow, now);
 }
@@ -197,12 +197,12 @@ INA_INLINE void ina_repair_slow_down(struct ina_flow *flow,
  * at most. A first loss that the endpoint itself reports does not: the endpoint is
  * alive, and a full queue drops many fragments in a row.
  */
-INA_INLINE bool ina_repair_blames_way(struct ina_fragment *fragment, u8 flags)
+INA_INLINE bool ina_repair_counts_loss(struct ina_fragment *fragment, u8 flags)
 {
-	if (fragment->flags & INA_FRAG_BLAMED ||
+	if (fragment->flags & INA_FRAG_LOSS_COUNTED ||
 	    (flags & INA_F_VIA && !fragment->resends))
 		return false;
-	fragment->flags |= INA_FRAG_BLAMED;
+	fragment->flags |= INA_FRAG_LOSS_COUNTED;
 	return true;
 }
 
@@ -216,20 +216,20 @@ INA_INLINE void ina_repair_own_loss(struct ina_flow *flow, u32 seq, u8 flags,
 	struct ina_fragment *fragment = ina_fragment(flow, seq);
 
 	flow->count.lost++;
-	if (ina_repair_blames_way(fragment, flags) &&
+	if (ina_repair_counts_loss(fragment, flags) &&
 	    ina_route_failed(flow, fragment, now)) {
 		ina_flow_forget_congestion(flow);
-		ina_repair_doubt_all(flow, now);
+		ina_repair_recheck_all(flow, now);
 	}
 	if (ina_route_usable(flow, fragment->way, fragment->reducer) ==
 	    fragment->way)
 		ina_repair_slow_down(flow, fragment, now);
 	if (fragment->flags & INA_FRAG_STALLED)
-		ina_repair_doubt_all(flow, now);
+		ina_repair_recheck_all(flow, now);
 	/* The endpoint lost the queries too, so repair older fragments direct. */
 	if (fragment->flags & INA_FRAG_STALLED &&
 	    fragment->flags & INA_FRAG_DIRECT)
-		flow->unheard_at = now;
+		flow->direct_before = now;
 	fragment->flags &= ~INA_FRAG_STALLED;
 }
 

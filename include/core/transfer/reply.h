@@ -39,7 +39,7 @@ INA_INLINE void ina_reducer_peek_status(struct ina_flow *flow,
 
 	out->hdr.type = INA_PKT_STATUS;
 	out->hdr.rank = reply->rank;
-	out->hdr.shape = reply->stamp;
+	out->hdr.desc = reply->stamp;
 	if (reply->status != INA_F_MADE || ina_reducer_holds(flow, reply->seq))
 		out->hdr.flags = reply->status;
 	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_PARTIAL)
@@ -62,13 +62,13 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 	}
 	if (ina_entry_state(entry, reply->seq) == INA_ENTRY_COMPLETE) {
 		out->hdr.flags = entry->flags;
-		out->hdr.shape = entry->shape;
+		out->hdr.desc = entry->desc;
 		out->hdr.tag = entry->tag;
 		out->at = ina_store_at(flow, reply->seq);
 		out->len = entry->len;
 	} else {
 		out->hdr.flags = INA_F_MERGED;
-		out->hdr.shape = ina_message_of(flow, reply->seq)->shape;
+		out->hdr.desc = ina_message_of(flow, reply->seq)->desc;
 		out->hdr.tag = ina_message_of(flow, reply->seq)->tag;
 		out->at = ina_ring_at(flow, reply->seq, &out->len);
 	}
@@ -83,8 +83,8 @@ INA_INLINE void ina_reducer_peek(struct ina_flow *flow, struct ina_out *out)
 		if (flow->forked)
 			ina_route_fork(flow, out);
 	}
-	if (ina_is_pipelined(out->hdr.shape))
-		out->len *= ina_gets_payload(out->hdr.shape,
+	if (ina_is_pipelined(out->hdr.desc))
+		out->len *= ina_gets_payload(out->hdr.desc,
 					     out->rank == entry->root);
 }
 

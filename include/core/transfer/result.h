@@ -19,7 +19,7 @@ INA_INLINE void ina_sender_advance(struct ina_flow *flow, u32 seq, u8 reducer,
 				   bool of_all, u64 now)
 {
 	if (seq != flow->frontier)
-		ina_repair_look_by(flow, now + ina_rtt_patience(&flow->rtt));
+		ina_repair_look_by(flow, now + ina_rtt_resend_wait(&flow->rtt));
 	if (of_all)
 		flow->all_sent = seq;
 	else if (reducer != flow->frontier_reducer)
@@ -53,7 +53,7 @@ INA_INLINE void ina_sender_done(struct ina_flow *flow, u32 seq, u32 len,
 				   !sent || flags & INA_F_ANSWERED, now);
 	/* After a stall, the fragments in flight would give inflated RTT samples. */
 	if (now > flow->progress_at + ina_rto(&flow->rtt, &flow->tune, 0))
-		flow->disturbed_at = now;
+		flow->untimed_before = now;
 	flow->progress_at = now;
 	flow->count.bytes += len;
 	flow->count.fragments++;
@@ -103,7 +103,7 @@ INA_INLINE void ina_sender_time(struct ina_flow *flow, u32 seq, u8 flags,
 		way->acked_sent_at = fragment->sent_at;
 		way->acked_at = now;
 	}
-	if (fragment->sent_at <= flow->disturbed_at)
+	if (fragment->sent_at <= flow->untimed_before)
 		return;
 	ina_rtt_sample(&flow->rtt, sample, 2 * rto, now);
 	ina_windows_sample(&flow->windows, &flow->tune, &flow->rtt, sample);
@@ -136,9 +136,10 @@ INA_INLINE void ina_sender_round(struct ina_flow *flow, u64 now)
 	 * burst.
 	 */
 	ina_pacer_stop(pacer);
-	if (window > windows->ample * 3 / 2)
-		ina_pacer_bursts(pacer, windows->ample * flow->terms.payload,
-				 (u64)window * flow->terms.payload,
+	if (window > windows->soft_max * 3 / 2)
+		ina_pacer_bursts(pacer,
+				 windows->soft_max * flow->params.payload,
+				 (u64)window * flow->params.payload,
 				 flow->rtt.smooth);
 }
 
@@ -189,9 +190,9 @@ INA_INLINE void ina_sender_take_result(struct ina_flow *flow,
 		return;
 	}
 	move->at = ina_ring_at(flow, hdr->seq, &move->len);
-	gets = ina_gets_payload(message->shape, message->root == flow->rank);
+	gets = ina_gets_payload(message->desc, message->root == flow->rank);
 	if ((len && (!gets || len != move->len)) ||
-	    hdr->shape != message->shape || hdr->tag != message->tag) {
+	    hdr->desc != message->desc || hdr->tag != message->tag) {
 		flow->count.malformed++;
 		return;
 	}
@@ -223,7 +224,7 @@ INA_INLINE bool ina_sender_retire(struct ina_flow *flow)
 	if (++flow->una == message->end) {
 		flow->messages_done++;
 		flow->count.messages++;
-		flow->news = true;
+		flow->events_pending = true;
 	}
 	return true;
 }

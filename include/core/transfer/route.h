@@ -11,11 +11,11 @@
 #include "message.h"
 
 /* This many losses in a row mark an endpoint down, or its path to one reducer. */
-#define INA_STRIKES 24
+#define INA_FAILURES_MAX 24
 /* After it was down once, this many do so again, until a fragment gets through. */
-#define INA_TRIAL_STRIKES 2
+#define INA_RETRY_FAILURES_MAX 2
 /* Of the losses with no result between them, only this many count. */
-#define INA_STALLED_STRIKES 12
+#define INA_STALLED_FAILURES_MAX 12
 
 #define INA_PROBE_GAP_MAX (500 * INA_MS)
 #define INA_HOLD_MIN (200 * INA_MS)
@@ -84,7 +84,7 @@ INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
 	if (reducer == flow->rank)
 		return way * !ina_ranks_empty(&endpoint->reach);
 	return way * (ina_ranks_has(&endpoint->reach, reducer) >
-		      ina_ranks_has(&endpoint->shunning, reducer));
+		      ina_ranks_has(&endpoint->marked_down_by, reducer));
 }
 
 /*
@@ -93,13 +93,13 @@ INA_INLINE u32 ina_route_usable(struct ina_flow *flow, u32 way, u8 reducer)
  * contribution too, unless a plan has made groups without it. In a reduce-scatter
  * that would cost more than merging saves, so those floats go direct.
  */
-INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
+INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 desc, u32 column,
 				u8 reducer)
 {
-	bool whole = ina_is_ordered(shape) && !flow->own_groups;
+	bool whole = ina_is_ordered(desc) && !flow->own_groups;
 	u32 first = flow->next; /* of its block */
 
-	if (whole ? INA_SHAPE_KIND(shape) == INA_KIND_REDUCE_SCATTER :
+	if (whole ? INA_DESC_KIND(desc) == INA_KIND_REDUCE_SCATTER :
 		    reducer == flow->rank)
 		return 0;
 	if (flow->shares.rerouting) {
@@ -115,11 +115,11 @@ INA_INLINE u32 ina_route_choose(struct ina_flow *flow, u32 shape, u32 column,
 INA_INLINE void ina_route_worked(struct ina_flow *flow,
 				 const struct ina_fragment *fragment)
 {
-	ina_endpoint(flow, fragment->way)->strikes = 0;
-	ina_endpoint(flow, fragment->way)->on_trial = false;
+	ina_endpoint(flow, fragment->way)->failures = 0;
+	ina_endpoint(flow, fragment->way)->retrying = false;
 	ina_endpoint(flow, fragment->way)->carrying = true;
 	ina_endpoint(flow, fragment->way)->avoided_since = 0;
-	ina_path(flow, fragment->way, fragment->reducer)->strikes = 0;
+	ina_path(flow, fragment->way, fragment->reducer)->failures = 0;
 }
 
 /*
@@ -133,14 +133,15 @@ INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
 				       u8 flags)
 {
 	u32 way = ina_route_planned(flow, fragment->column, fragment->reducer);
-	struct ina_ranks *shunning = &ina_endpoint(flow, way)->shunning;
+	struct ina_ranks *marked_down_by =
+		&ina_endpoint(flow, way)->marked_down_by;
 
 	if (flags & INA_F_VIA)
 		ina_route_worked(flow, fragment);
-	if (flags & INA_F_SHUNS && fragment->reducer != flow->rank)
-		ina_ranks_add(shunning, fragment->reducer);
+	if (flags & INA_F_ENDPOINT_DOWN && fragment->reducer != flow->rank)
+		ina_ranks_add(marked_down_by, fragment->reducer);
 	else
-		ina_ranks_remove(shunning, fragment->reducer);
+		ina_ranks_remove(marked_down_by, fragment->reducer);
 }
 
 /*
@@ -148,13 +149,13 @@ INA_INLINE void ina_route_hear_reducer(struct ina_flow *flow,
  * that is queried direct lacks all that they hold, which looks like many losses. So
  * only the first few count until the next result arrives.
  */
-INA_INLINE bool ina_route_excused(const struct ina_flow *flow,
-				  struct ina_endpoint *endpoint)
+INA_INLINE bool ina_route_ignores_loss(const struct ina_flow *flow,
+				       struct ina_endpoint *endpoint)
 {
 	if (endpoint->stalled_at != (u32)flow->count.fragments)
-		endpoint->stalled_strikes = 0;
+		endpoint->stalled_failures = 0;
 	endpoint->stalled_at = flow->count.fragments;
-	return ++endpoint->stalled_strikes > INA_STALLED_STRIKES;
+	return ++endpoint->stalled_failures > INA_STALLED_FAILURES_MAX;
 }
 
 /* Counts the loss of @fragment against its way. True if that is now marked down. */
@@ -170,16 +171,16 @@ INA_INLINE bool ina_route_failed(struct ina_flow *flow,
 	    fragment->way != ina_route_planned(flow, fragment->column,
 					       fragment->reducer))
 		return false;
-	if (!endpoint->on_trial && ina_route_excused(flow, endpoint))
+	if (!endpoint->retrying && ina_route_ignores_loss(flow, endpoint))
 		return false;
-	if (++endpoint->strikes >= INA_STRIKES) {
+	if (++endpoint->failures >= INA_FAILURES_MAX) {
 		ina_ranks_clear(&endpoint->reach);
-		endpoint->strikes = INA_STRIKES - INA_TRIAL_STRIKES;
-		flow->count.endpoint_failures += !endpoint->on_trial;
-		endpoint->on_trial = true;
-	} else if (++path->strikes >= INA_STRIKES) {
+		endpoint->failures = INA_FAILURES_MAX - INA_RETRY_FAILURES_MAX;
+		flow->count.endpoint_failures += !endpoint->retrying;
+		endpoint->retrying = true;
+	} else if (++path->failures >= INA_FAILURES_MAX) {
 		ina_ranks_remove(&endpoint->reach, fragment->reducer);
-		path->strikes = INA_STRIKES - INA_TRIAL_STRIKES;
+		path->failures = INA_FAILURES_MAX - INA_RETRY_FAILURES_MAX;
 	} else {
 		return false;
 	}
@@ -226,7 +227,7 @@ INA_INLINE void ina_route_was_late(struct ina_flow *flow,
 	struct ina_endpoint *endpoint = ina_endpoint(
 		flow, ina_route_of_sent(flow, result->seq, result->reducer));
 
-	endpoint->strikes = 0;
+	endpoint->failures = 0;
 	if (endpoint->probing)
 		return;
 	endpoint->probe_at = 0;

@@ -7,12 +7,12 @@
 
 /* The path to one reducer through one endpoint, and its failures in a row. */
 struct ina_path {
-	u16 strikes;
+	u16 failures;
 };
 
 struct ina_endpoint {
 	struct ina_ranks reach; /* the ranks to use it for; empty while down */
-	struct ina_ranks shunning; /* reducers that have marked it down */
+	struct ina_ranks marked_down_by; /* reducers that have marked it down */
 	struct ina_ranks copies; /* in a forked flow, whose results go by it */
 	u64 probe_at, probe_gap;
 	u64 hold; /* how long it stays unprobed after it is marked down */
@@ -23,11 +23,11 @@ struct ina_endpoint {
 	u32 stalled;
 	/* Since when no other rank's floats came by it; or 0. */
 	u64 avoided_since;
-	u32 strikes; /* losses in a row */
+	u32 failures; /* losses in a row */
 	/* Failures while the count of results has stood at @stalled_at. */
-	u32 stalled_strikes, stalled_at;
+	u32 stalled_failures, stalled_at;
 	u16 probing;
-	u16 on_trial; /* was marked down, and nothing has worked by it since */
+	u16 retrying; /* was marked down, and nothing has worked by it since */
 	/* A fragment has worked by it during rank 0's measurement. */
 	u16 carrying;
 	u16 sparse; /* it accepts integer zeros as header-only packets */

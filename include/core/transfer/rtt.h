@@ -154,7 +154,7 @@ INA_INLINE u64 ina_rto(const struct ina_rtt *rtt,
 }
 
 /* How long to wait for an overtaken result: time for another rank to resend. */
-INA_INLINE u64 ina_rtt_patience(const struct ina_rtt *rtt)
+INA_INLINE u64 ina_rtt_resend_wait(const struct ina_rtt *rtt)
 {
 	u64 resend = rtt->smooth ? rtt->smooth * 3 / 2 : INA_RTO_FIRST;
 
@@ -162,7 +162,7 @@ INA_INLINE u64 ina_rtt_patience(const struct ina_rtt *rtt)
 }
 
 /**
- * ina_rtt_silence() - the time without results after which a tail loss probe is sent
+ * ina_rtt_probe_timeout() - the time without results after which a tail loss probe is sent
  * @rtt: the flow's round-trip estimates
  * @tune: the tunables
  *
@@ -170,8 +170,8 @@ INA_INLINE u64 ina_rtt_patience(const struct ina_rtt *rtt)
  *
  * Return: the time in ns, at most ina_rto().
  */
-INA_INLINE u64 ina_rtt_silence(const struct ina_rtt *rtt,
-			       const struct ina_tunables *tune)
+INA_INLINE u64 ina_rtt_probe_timeout(const struct ina_rtt *rtt,
+				     const struct ina_tunables *tune)
 {
 	u64 rto = ina_rto(rtt, tune, 0);
 	u64 shortest = ina_min(rtt->base, rtt->quickest ?: rtt->base);
@@ -189,7 +189,7 @@ INA_INLINE void ina_rtt_arrival(struct ina_rtt *rtt,
 				const struct ina_tunables *tune, u64 gap)
 {
 	if (gap > rtt->gap)
-		rtt->gap = ina_min(gap, ina_rtt_silence(rtt, tune));
+		rtt->gap = ina_min(gap, ina_rtt_probe_timeout(rtt, tune));
 	else if (gap)
 		rtt->gap -= rtt->gap / 32;
 }

@@ -17,7 +17,7 @@
  *	completed
  * @now: the monotonic time in ns
  *
- * Return: 0, -EAGAIN if too much is in flight, or ina_message_misfit()'s errno.
+ * Return: 0, -EAGAIN if too much is in flight, or ina_message_error_in_flow()'s errno.
  */
 int ina_sender_post(struct ina_flow *flow, const struct ina_message *message,
 		    u64 following, u64 now);
@@ -92,29 +92,29 @@ INA_INLINE void ina_sender_cut(struct ina_flow *flow, u32 seq,
 	out->column = column;
 	out->hdr.reducer = reducer;
 	out->hdr.priority = message->priority;
-	if (ina_is_pipelined(message->shape))
+	if (ina_is_pipelined(message->desc))
 		out->hdr.root = message->root;
-	out->hdr.shape = message->shape;
+	out->hdr.desc = message->desc;
 	out->hdr.tag = message->tag;
 	ina_ranks_add(&out->hdr.ranks, flow->rank);
 	out->at = ina_ring_at(flow, seq, &out->len);
 	out->len *=
-		ina_sends_payload(message->shape, message->root == flow->rank);
+		ina_sends_payload(message->desc, message->root == flow->rank);
 }
 
 /* As ina_route_choose(). A pipelined message has nothing to gain from a switch. */
-INA_INLINE u32 ina_sender_way(struct ina_flow *flow, u32 shape, u32 column,
+INA_INLINE u32 ina_sender_way(struct ina_flow *flow, u32 desc, u32 column,
 			      u8 reducer)
 {
-	if (ina_is_pipelined(shape))
+	if (ina_is_pipelined(desc))
 		return 0;
-	return ina_route_choose(flow, shape, column, reducer);
+	return ina_route_choose(flow, desc, column, reducer);
 }
 
 /* Whether @out is a float contribution that will take one of its reducer's buffers. */
 INA_INLINE bool ina_out_is_staged(const struct ina_out *out)
 {
-	return !out->way && ina_is_ordered(out->hdr.shape);
+	return !out->way && ina_is_ordered(out->hdr.desc);
 }
 
 /**
@@ -141,7 +141,7 @@ INA_INLINE bool ina_sender_admit(const struct ina_flow *flow,
 INA_INLINE bool ina_sender_peek_new(struct ina_flow *flow, struct ina_out *out)
 {
 	ina_sender_cut(flow, flow->next, out);
-	out->way = ina_sender_way(flow, out->hdr.shape, out->column, out->rank);
+	out->way = ina_sender_way(flow, out->hdr.desc, out->column, out->rank);
 	return ina_sender_admit(flow, out);
 }
 
@@ -213,12 +213,12 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 		return;
 	}
 	out->hdr.type = INA_PKT_QUERY;
-	out->hdr.flags = ina_is_ordered(out->hdr.shape) * INA_F_ORDERED;
+	out->hdr.flags = ina_is_ordered(out->hdr.desc) * INA_F_ORDERED;
 	/* Ask only for a status, as the result may already be on its way. */
 	if (!(fragment->flags & INA_FRAG_MADE))
 		out->hdr.flags |= INA_F_NO_PAYLOAD;
 	out->hdr.rank = flow->rank;
-	out->hdr.shape = ina_stamp(now);
+	out->hdr.desc = ina_stamp(now);
 	out->len = 0;
 }
 

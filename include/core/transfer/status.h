@@ -18,15 +18,15 @@ INA_INLINE bool ina_repair_held_too_long(struct ina_flow *flow, u32 seq,
 					 u64 now)
 {
 	const struct ina_fragment *fragment = ina_fragment(flow, seq);
-	bool floats = ina_is_ordered(ina_message_of(flow, seq)->shape);
+	bool floats = ina_is_ordered(ina_message_of(flow, seq)->desc);
 	u64 least = 2 * ina_rto(&flow->rtt, &flow->tune, 0);
 
 	if (ina_before(seq, flow->acked))
-		least = 2 * ina_rtt_patience(&flow->rtt);
-	if (ina_endpoint(flow, fragment->way)->on_trial)
+		least = 2 * ina_rtt_resend_wait(&flow->rtt);
+	if (ina_endpoint(flow, fragment->way)->retrying)
 		return fragment->backoff >= 2;
 	if (floats)
-		least = 2 * least + flow->terms.size * flow->rtt.gap;
+		least = 2 * least + flow->params.size * flow->rtt.gap;
 	return fragment->backoff >= 2 + floats &&
 	       now - fragment->sent_at > least;
 }
@@ -40,7 +40,7 @@ INA_INLINE void ina_repair_held_by_slot(struct ina_flow *flow, u32 seq,
 					bool forgotten, u64 now)
 {
 	if (forgotten)
-		ina_repair_doubt_all(flow, now);
+		ina_repair_recheck_all(flow, now);
 	if (forgotten || ina_repair_held_too_long(flow, seq, now))
 		ina_repair_queue(flow, seq, INA_FRAG_RESEND_DUE);
 	ina_fragment(flow, seq)->flags |= INA_FRAG_IN_SLOT;
@@ -62,7 +62,7 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		ina_route_narrow(
 			flow, ina_route_of_sent(flow, hdr->seq, hdr->reducer),
 			&hdr->ranks);
-		ina_repair_doubt_all(flow, now);
+		ina_repair_recheck_all(flow, now);
 		return;
 	}
 	if (hdr->flags & INA_F_MISSING) {
@@ -75,7 +75,7 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		ina_repair_was_needless(flow, hdr->seq, now);
 		return;
 	}
-	ina_rtt_answer(&flow->rtt, hdr->shape, flow->windows.went_direct, now);
+	ina_rtt_answer(&flow->rtt, hdr->desc, flow->windows.went_direct, now);
 	if (!fragment || !(fragment->flags & INA_FRAG_ASKED)) {
 		flow->count.duplicates++;
 		return;
@@ -97,12 +97,12 @@ INA_INLINE void ina_repair_take_status(struct ina_flow *flow,
 		ina_repair_queue(flow, hdr->seq, INA_FRAG_RESEND_DUE);
 		return;
 	}
-	if (!ina_endpoint(flow, fragment->way)->on_trial)
+	if (!ina_endpoint(flow, fragment->way)->retrying)
 		ina_fragment_leave_link(flow, fragment);
 	ina_repair_look_by(flow, now + flow->tune.rto_min_us * INA_US);
 	/* All in flight waits for a straggler, so take no RTT samples from it. */
 	if (!ina_before(hdr->seq, flow->frontier))
-		flow->disturbed_at = now;
+		flow->untimed_before = now;
 	if (!ina_before(hdr->seq, flow->frontier) ||
 	    fragment->backoff >= INA_LONG_WAIT) {
 		flow->awaited = flow->senders;

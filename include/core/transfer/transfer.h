@@ -3,7 +3,7 @@
  * The entry points of a running transfer. The owner and the fast path both call:
  *
  *	ina_transfer_take()	for a packet that has arrived,
- *	ina_transfer_settle()	until it returns false,
+ *	ina_transfer_advance()	until it returns false,
  *	ina_transfer_peek()	for the packet to send next, and, if it is sent,
  *	ina_transfer_commit()
  *
@@ -25,7 +25,7 @@ INA_INLINE bool ina_transfer_takes(const struct ina_hdr *hdr)
 {
 	return ina_is_transfer(hdr->type) &&
 	       (hdr->type != INA_PKT_CONTRIBUTION ||
-		!ina_is_ordered(hdr->shape));
+		!ina_is_ordered(hdr->desc));
 }
 
 /**
@@ -54,7 +54,7 @@ INA_INLINE void ina_transfer_take(struct ina_flow *flow,
 }
 
 /**
- * ina_transfer_settle() - do one step of the work that needs no packet
+ * ina_transfer_advance() - do one step of the work that needs no packet
  * @flow: the flow, locked by the caller
  * @now: the monotonic time in ns
  * @move: gets the payload copies that the caller must make before it unlocks
@@ -64,12 +64,12 @@ INA_INLINE void ina_transfer_take(struct ina_flow *flow,
  *
  * Return: false if there was nothing to do.
  */
-INA_INLINE bool ina_transfer_settle(struct ina_flow *flow, u64 now,
-				    struct ina_move *move)
+INA_INLINE bool ina_transfer_advance(struct ina_flow *flow, u64 now,
+				     struct ina_move *move)
 {
 	*move = (struct ina_move){};
 	if (flow->state == INA_STATE_OPEN && ina_sender_retire(flow)) {
-		u32 past = flow->una - flow->terms.window - 1;
+		u32 past = flow->una - flow->params.window - 1;
 
 		if (ina_entry_may_exist(flow, past))
 			ina_entry_forget(flow, past);
@@ -95,7 +95,7 @@ INA_INLINE bool ina_out_may_be_sparse(struct ina_flow *flow,
 				      const struct ina_out *out)
 {
 	return !out->way || out->hdr.type == INA_PKT_RESULT ||
-	       ina_is_ordered(out->hdr.shape) ||
+	       ina_is_ordered(out->hdr.desc) ||
 	       ina_endpoint(flow, out->way)->sparse;
 }
 
@@ -249,8 +249,8 @@ INA_INLINE bool ina_transfer_timer_late(const struct ina_flow *flow, u64 now)
 		return false;
 	return flow->timer_at > flow->due_at ||
 	       (flow->progress_at == now &&
-		flow->timer_at >
-			now + 2 * ina_rtt_silence(&flow->rtt, &flow->tune));
+		flow->timer_at > now + 2 * ina_rtt_probe_timeout(&flow->rtt,
+								 &flow->tune));
 }
 
 /**
@@ -266,7 +266,8 @@ INA_INLINE bool ina_transfer_needs_owner(struct ina_flow *flow, u64 now)
 {
 	u32 backlog = ina_sender_room(flow) + ina_queue_len(&flow->repairs);
 
-	if (flow->news || flow->stage.due || ina_reducer_backlog(flow))
+	if (flow->events_pending || flow->stage.due ||
+	    ina_reducer_backlog(flow))
 		return true;
 	return ina_transfer_timer_late(flow, now) ||
 	       (ina_flow_busy(flow) &&

@@ -24,7 +24,7 @@
  */
 enum ina_packet_type {
 	INA_PKT_VERSION =
-		0x0f, /* has no check; @shape is the sender's version */
+		0x0f, /* has no check; @desc is the sender's version */
 	INA_PKT_CONTRIBUTION = INA_WIRE_VERSION << 4,
 	INA_PKT_RESULT,
 	INA_PKT_QUERY,
@@ -39,7 +39,7 @@ enum ina_packet_type {
 	INA_PKT_WAKE, /* from the fast path to its owner; never on a link */
 	INA_PKT_SHARES,
 	INA_PKT_LAYOUT, /* to a switch; header-only, a switch's request for it */
-	INA_PKT_TEST, /* of a fast path; @seq is a serial, @shape the step */
+	INA_PKT_TEST, /* of a fast path; @seq is a serial, @desc the step */
 };
 
 enum ina_test_step {
@@ -59,7 +59,7 @@ enum ina_test_step {
 #define INA_F_BYPASS 0x08 /* contribution: takes no slot; if resent, empties its own */
 #define INA_F_CONNECTING 0x08 /* ping, while connecting: wants a full-size answer too */
 #define INA_F_POLL 0x08 /* wait: wants a hello at once */
-#define INA_F_SHUNS 0x08 /* result: the reducer is not using its endpoint */
+#define INA_F_ENDPOINT_DOWN 0x08 /* result: the reducer is not using its endpoint */
 #define INA_F_REPEAT 0x10 /* contribution: resent; others: an answer */
 #define INA_F_MADE 0x10 /* status: the result has been sent, and can be had again */
 #define INA_F_MERGED 0x20 /* result: the reducer got one merged packet */
@@ -82,15 +82,15 @@ enum ina_test_step {
  *	bit 28		the words are floats
  *	bits 29-31	enum ina_message_kind, or a pipelined kind
  */
-#define INA_SHAPE(bytes, op, width) ((bytes) >> 1 | (op) << 23 | ((width) >> 2) << 26)
-#define INA_SHAPE_FLOAT (1U << 28)
-#define INA_SHAPE_BFLOAT (7U << 26)
-#define INA_SHAPE_KIND_SHIFT 29
-#define INA_SHAPE_BYTES(shape) (((shape) & 0x7fffff) << 1)
-#define INA_SHAPE_OP(shape) ((shape) >> 23 & 7)
-#define INA_SHAPE_WIDTH(shape) (0x2842 >> 4 * ((shape) >> 26 & 3) & 15)
-#define INA_SHAPE_TYPE(shape) (((shape) >> 28 & 1) + (((shape) >> 26 & 7) == 7))
-#define INA_SHAPE_KIND(shape) ((shape) >> INA_SHAPE_KIND_SHIFT & 7)
+#define INA_DESC(bytes, op, width) ((bytes) >> 1 | (op) << 23 | ((width) >> 2) << 26)
+#define INA_DESC_FLOAT (1U << 28)
+#define INA_DESC_BFLOAT (7U << 26)
+#define INA_DESC_KIND_SHIFT 29
+#define INA_DESC_BYTES(desc) (((desc) & 0x7fffff) << 1)
+#define INA_DESC_OP(desc) ((desc) >> 23 & 7)
+#define INA_DESC_WIDTH(desc) (0x2842 >> 4 * ((desc) >> 26 & 3) & 15)
+#define INA_DESC_TYPE(desc) (((desc) >> 28 & 1) + (((desc) >> 26 & 7) == 7))
+#define INA_DESC_KIND(desc) ((desc) >> INA_DESC_KIND_SHIFT & 7)
 
 /* On the wire only: the ranks other than the root take turns as reducer. */
 #define INA_KIND_PIPELINED_BROADCAST 5
@@ -117,7 +117,7 @@ struct ina_hdr {
 	 * Query, status: the asker's stamp. Welcome: the part. Refuse: the cause.
 	 * Shares: struct ina_blocks. Layout: its ranks.
 	 */
-	__u32 shape;
+	__u32 desc;
 	/*
 	 * Ping: first fragment not posted. Wait: the cookie. Shares: a serial.
 	 * Echo, header-only probe: rank 0's clock.
@@ -128,7 +128,7 @@ struct ina_hdr {
 	 * to; in an answer, the query's stamp; else with INA_F_ANSWERED, the
 	 * @seq of the switch's last two results. Status: who is not awaited.
 	 * Probe: whom the switch can reach. Wait: who has joined. Ping: the tag
-	 * of the message at @seq, whose shape and root are @shape and @reducer,
+	 * of the message at @seq, whose desc and root are @desc and @reducer,
 	 * and in bytes 8 to 11 the sender's report in a connectivity check.
 	 */
 	struct ina_ranks ranks;
@@ -162,7 +162,7 @@ struct ina_blocks {
 };
 
 /* A job's agreed parameters: part 0 of a welcome. */
-struct ina_terms {
+struct ina_params {
 	__u64 token;
 	__u32 first_seq;
 	__u16 payload;
@@ -181,7 +181,7 @@ struct ina_terms {
 struct ina_welcome {
 	__u8 proof[INA_PROOF_BYTES];
 	union {
-		struct ina_terms terms; /* with the token masked */
+		struct ina_params params; /* with the token masked */
 		struct ina_addr peers[INA_PEERS_PER_PART];
 	};
 };

@@ -67,7 +67,7 @@ struct ina_agent_flow {
 	__u32 job;
 	__u32 rank;
 	__u32 node; /* 1 + the NUMA node for its memory; 0: any */
-	struct ina_terms terms;
+	struct ina_params params;
 	struct ina_addr local;
 	struct ina_addr peer[INA_RANKS_MAX];
 	__u32 dscp; /* the tunable */

@@ -2,7 +2,7 @@
 /*
  * Joins on the wire, and a joiner's session: for inad, and for libina with
  * INA_ENDPOINTS. All messages have one size, so that no reply is larger than
- * its request. Numbers are little-endian. See docs/reference/inad.md.
+ * its request. Numbers are little-endian. See docs/design/protocol.md.
  */
 #ifndef INA_CONTROL_RANK_JOIN_ABI_H
 #define INA_CONTROL_RANK_JOIN_ABI_H
@@ -114,22 +114,22 @@ _Static_assert(sizeof(struct join_message) == 168,
 /**
  * join_claim_of() - make the join for one rank's flow, without tenancy or plan
  * @job: the job's number
- * @terms: what its ranks have agreed on
+ * @params: what its ranks have agreed on
  * @rank: the rank
  * @local: where it receives fragments
  * @uid: its user
  */
 static inline struct join_message
-join_claim_of(u32 job, const struct ina_terms *terms, u32 rank,
+join_claim_of(u32 job, const struct ina_params *params, u32 rank,
 	      const struct ina_addr *local, u32 uid)
 {
 	struct join_message claim = {
 		.job = job,
-		.token = terms->token,
+		.token = params->token,
 		.addr = *local,
-		.size = terms->size,
-		.dedicated = terms->dedicated,
-		.payload = terms->payload,
+		.size = params->size,
+		.dedicated = params->dedicated,
+		.payload = params->payload,
 		.uid = uid,
 	};
 

@@ -63,7 +63,7 @@ static void spread_routes(struct flow *flow)
 
 	*routes = (struct ina_agent_routes){ .type = INA_AGENT_ROUTES,
 					     .by_capacity = true };
-	for (u32 i = 0; i < config.host.endpoints && flow->terms.size > 1;
+	for (u32 i = 0; i < config.host.endpoints && flow->params.size > 1;
 	     i++) {
 		const struct config_endpoint *each = &config.host.endpoint[i];
 
@@ -73,7 +73,7 @@ static void spread_routes(struct flow *flow)
 		capacity[routes->endpoints] = capacity_share(flow, each);
 		routes->endpoint[routes->endpoints++] = each->addr;
 	}
-	ina_spread(flow->terms.size, flow->terms.columns, capacity,
+	ina_spread(flow->params.size, flow->params.columns, capacity,
 		   routes->endpoints, routes->route);
 }
 
@@ -102,7 +102,7 @@ static void explain_no_switch(struct flow *flow)
 			   refused->refusal);
 	else if (flow->routes.endpoints)
 		*flow->no_switch = '\0';
-	else if (flow->terms.size == 1)
+	else if (flow->params.size == 1)
 		set_reason(flow->no_switch, "the job has one rank");
 	else if (flow->plan)
 		set_reason(flow->no_switch, "its plan sends all direct");
@@ -156,7 +156,7 @@ static void follow_config(struct flow *flow, const struct join_message *claim)
 	if (!flow->own_routes)
 		spread_routes(flow);
 	flow->routes.labels = flow_labels(flow);
-	memcpy(flow->reducer, flow->terms.reducer, sizeof(flow->reducer));
+	memcpy(flow->reducer, flow->params.reducer, sizeof(flow->reducer));
 	members_join(&flow->members, flow->netns, flow->routes.endpoint,
 		     flow->routes.endpoints, claim);
 }
@@ -166,7 +166,7 @@ void flow_route(struct flow *flow)
 	const struct plan *plan = flow->own_routes ? NULL :
 						     flow_find_plan(flow);
 	struct join_message claim = join_claim_of(
-		flow->job, &flow->terms, flow->rank, &flow->local, flow->uid);
+		flow->job, &flow->params, flow->rank, &flow->local, flow->uid);
 
 	rules_apply(&config.rules, &claim.tenancy, flow->uid, flow->job);
 	tenancy_overlay(&claim.tenancy, &flow->own_tenancy);
@@ -239,7 +239,7 @@ bool flow_open(struct flow *flow)
 			set_reason(reason, "its port is another user's");
 		else if (other->uid == flow->uid)
 			count++;
-		else if (other->terms.token == flow->terms.token)
+		else if (other->params.token == flow->params.token)
 			set_reason(reason, "its token is another user's");
 	}
 	if (count >= config.host.user_flows)

@@ -28,7 +28,7 @@ static u32 interface_to(const struct flow *flow, const struct ina_addr *to)
 
 u32 fast_links_vlan(const struct flow *flow)
 {
-	for (u32 i = 0; i < flow->terms.size; i++) {
+	for (u32 i = 0; i < flow->params.size; i++) {
 		u32 index = interface_to(flow, &flow->peer[i]);
 
 		if (interface_is_tagged(index))
@@ -57,7 +57,7 @@ static const char *find_links(const struct flow *flow, struct fast_links *links)
 {
 	const struct interface_names *names = &config.host.interfaces;
 
-	for (u32 i = 0; i < flow->terms.size; i++)
+	for (u32 i = 0; i < flow->params.size; i++)
 		add_link(links, interface_to(flow, &flow->peer[i]));
 	if (!links->count)
 		return "all ranks are on this host, and loopback has no fast path";

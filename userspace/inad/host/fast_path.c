@@ -100,16 +100,16 @@ static void charge(struct flow *flow, u32 id, int fd)
 static int write_entry(const struct flow *flow)
 {
 	struct ina_fast_flow entry = {
-		.token = flow->terms.token,
+		.token = flow->params.token,
 		.priority_max = tenancy_in_force(&flow->tenancy).priority_max,
-		.payload = flow->terms.payload,
+		.payload = flow->params.payload,
 		.vlan = fast_links_vlan(flow),
 		.largest = flow->largest,
 		.dscp = flow->dscp,
 	};
 
 	memcpy(entry.endpoint, flow->routes.endpoint, sizeof(entry.endpoint));
-	memcpy(entry.peer, flow->peer, flow->terms.size * sizeof(*entry.peer));
+	memcpy(entry.peer, flow->peer, flow->params.size * sizeof(*entry.peer));
 	return bpf_map_update_elem(xdp.flows, &flow->local, &entry, BPF_ANY);
 }
 
@@ -213,7 +213,7 @@ static bool knows_memory(const struct flow *flow, int memory, u32 *id)
 	struct ina_fast_flow entry;
 
 	if (!bpf_map_lookup_elem(xdp.flows, &flow->local, &entry) &&
-	    entry.token != flow->terms.token)
+	    entry.token != flow->params.token)
 		return false;
 	return !bpf_map_lookup_elem(xdp.memories, &flow->local, id) &&
 	       (memory < 0 || xdp_memory_id(memory) == *id);

@@ -32,7 +32,7 @@ struct flow {
 	u32 node; /* 1 + the NUMA node for its memory; 0: any */
 	u32 dscp; /* its tunable, which XDP must obey too */
 	bool wants_fast_path; /* also where the config says "auto" */
-	struct ina_terms terms;
+	struct ina_params params;
 	struct ina_addr local, peer[INA_RANKS_MAX];
 	int device; /* that its socket is bound to; 0: none; -1: not known */
 	bool own_routes; /* an administrator set @routes */

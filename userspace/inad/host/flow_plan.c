@@ -24,15 +24,15 @@ static u32 host_of(const struct plan *plan, const struct flow *flow, u32 rank)
  */
 static bool fits(const struct plan *plan, const struct flow *flow)
 {
-	const struct ina_terms *terms = &flow->terms;
+	const struct ina_params *params = &flow->params;
 	struct ina_ranks hosts = {};
 
-	for (u32 rank = 0; rank < terms->size; rank++) {
+	for (u32 rank = 0; rank < params->size; rank++) {
 		u32 host = host_of(plan, flow, rank);
 
 		if (host == PLAN_NONE ||
 		    (host < plan->workers &&
-		     rank + terms->dedicated >= terms->size))
+		     rank + params->dedicated >= params->size))
 			return false;
 		ina_ranks_add(&hosts, host);
 	}
@@ -109,7 +109,7 @@ static u8 route_results(const struct plan *plan, const struct flow *flow,
 	bool forked = false;
 	u8 first = 0;
 
-	for (u32 rank = 0; rank < flow->terms.size; rank++) {
+	for (u32 rank = 0; rank < flow->params.size; rank++) {
 		u32 stop = last_hop(tree, host_of(plan, flow, rank));
 		u8 route = route_to(plan, stop, routes);
 
@@ -129,7 +129,7 @@ static u8 route_results(const struct plan *plan, const struct flow *flow,
 static void make_layout(const struct plan *plan, const struct flow *flow,
 			struct ina_layout *layout)
 {
-	u32 ranks = flow->terms.size - flow->terms.dedicated;
+	u32 ranks = flow->params.size - flow->params.dedicated;
 	u16 host[INA_RANKS_MAX];
 
 	for (u32 rank = 0; rank < ranks; rank++)
@@ -148,7 +148,7 @@ void flow_plan_routes(const struct plan *plan, const struct flow *flow,
 					     .labels = flow_labels(flow),
 					     .has_layout = true };
 	make_layout(plan, flow, &routes->layout);
-	for (u32 rank = 0; rank < flow->terms.size; rank++) {
+	for (u32 rank = 0; rank < flow->params.size; rank++) {
 		const struct plan_tree *tree =
 			plan_tree(plan, host_of(plan, flow, rank));
 		u8 route;
@@ -167,7 +167,7 @@ void flow_plan_shares(const struct plan *plan, const struct flow *flow,
 		      u8 reducer[INA_COLUMNS_MAX])
 {
 	s64 weight[INA_RANKS_MAX] = {}, credit[INA_RANKS_MAX] = {}, total = 0;
-	u32 size = flow->terms.size, ranks_on[INA_RANKS_MAX] = {};
+	u32 size = flow->params.size, ranks_on[INA_RANKS_MAX] = {};
 
 	for (u32 rank = 0; rank < size; rank++)
 		ranks_on[host_of(plan, flow, rank)]++;

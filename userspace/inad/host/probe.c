@@ -97,8 +97,8 @@ static void send_probe(struct probe *probe, u32 len)
 					     .tag = ina_now_ns(),
 				     } };
 
-	if (send(probe->watch.fd, &packet, ina_packet_seal(&packet, len), 0) <
-	    0)
+	if (send(probe->watch.fd, &packet, ina_packet_set_check(&packet, len),
+		 0) < 0)
 		probe->error = errno;
 }
 

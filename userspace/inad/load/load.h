@@ -16,7 +16,7 @@
 
 /**
  * load_serve() - begin a measurement, or report on it
- * @request: from a caller that has the cluster key; see docs/reference/plans.md
+ * @request: from a caller that has the cluster key; see docs/design/protocol.md
  *
  * Context: the event loop. It does not wait for the measurement.
  * Return: the reply, which may be a refusal.

@@ -62,12 +62,12 @@ static void send_layout(struct sender *sender)
 	const struct ina_labels flat[LOAD_RANKS] = {};
 	struct ina_packet packet = { .hdr = { .type = INA_PKT_LAYOUT,
 					      .token = sender->lane->token,
-					      .shape = LOAD_RANKS } };
+					      .desc = LOAD_RANKS } };
 
 	ina_layout_make(&packet.layout, flat, LOAD_RANKS);
 	ina_outbox_add(sender->out, &packet,
-		       ina_packet_seal(&packet, sizeof(packet.layout)), NULL,
-		       &sender->lane->to);
+		       ina_packet_set_check(&packet, sizeof(packet.layout)),
+		       NULL, &sender->lane->to);
 	ina_outbox_send(sender->out);
 }
 
@@ -84,12 +84,13 @@ static void send_block(struct sender *sender, u32 count, u64 time)
 				.reducer = sender->blocks % LOAD_RANKS,
 				.seq = sender->next + i,
 				.token = lane->token,
-				.shape = INA_SHAPE(1 << 19, INA_WORD_SUM, 4) |
-					 INA_SHAPE_FLOAT,
+				.desc = INA_DESC(1 << 19, INA_WORD_SUM, 4) |
+					INA_DESC_FLOAT,
 			};
 			ina_ranks_add(&packet->hdr.ranks, rank);
 			ina_outbox_add(&sender->out[rank], packet,
-				       ina_packet_seal(packet, lane->payload),
+				       ina_packet_set_check(packet,
+							    lane->payload),
 				       NULL, &lane->to);
 		}
 		ina_outbox_send(&sender->out[rank]);

@@ -17,7 +17,7 @@ struct client {
 	struct client_entry entry;
 	struct ina_watch watch;
 	struct ina_timer deadline;
-	struct parcel msg;
+	struct control_msg msg;
 };
 
 static void evict(struct client_entry *entry);
@@ -33,7 +33,7 @@ static void close_client(struct client *client)
 {
 	ina_timer_stop(&client->deadline);
 	ina_watch_close(&client->watch);
-	parcel_clear(&client->msg);
+	control_msg_clear(&client->msg);
 	client_table_remove(&table, &client->entry);
 	free(client);
 }
@@ -51,7 +51,7 @@ static void timed_out(struct ina_timer *timer)
 /* Closing on unread bytes would reset the connection, and lose the reply. */
 static void drain(struct ina_watch *watch)
 {
-	ssize_t size = recv(watch->fd, NULL, PARCEL_BODY_MAX, MSG_TRUNC);
+	ssize_t size = recv(watch->fd, NULL, CONTROL_MSG_BODY_MAX, MSG_TRUNC);
 
 	if (!size || (size < 0 && errno != EAGAIN))
 		close_client(client_of(watch));
@@ -62,22 +62,24 @@ static void take_request(struct ina_watch *watch);
 static void send_message(struct ina_watch *watch)
 {
 	struct client *client = client_of(watch);
-	int err = parcel_send(&client->msg, watch->fd);
+	int err = control_msg_send(&client->msg, watch->fd);
 
 	if (err && err != -EAGAIN)
 		close_client(client);
 	if (err)
 		return;
 	client->entry.served = false;
-	watch->ready = client->msg.head.type == PARCEL_GREETING ? take_request :
-								  drain;
+	watch->ready = client->msg.head.type == CONTROL_MSG_GREETING ?
+			       take_request :
+			       drain;
 	ina_watch_for(watch, EPOLLIN);
 }
 
-static void answer(struct client *client, enum parcel_type type, json_t *reply)
+static void answer(struct client *client, enum control_msg_type type,
+		   json_t *reply)
 {
-	parcel_pack(&client->msg, type, reply ? config.key : NULL,
-		    reply ? json_dumps(reply, JSON_COMPACT) : NULL);
+	control_msg_pack(&client->msg, type, reply ? config.key : NULL,
+			 reply ? json_dumps(reply, JSON_COMPACT) : NULL);
 	json_decref(reply);
 	client->watch.ready = send_message;
 	ina_watch_for(&client->watch, EPOLLOUT);
@@ -87,17 +89,18 @@ static void take_request(struct ina_watch *watch)
 {
 	struct client *client = client_of(watch);
 	json_t *request = NULL;
-	int err = parcel_receive(&client->msg, watch->fd, PARCEL_REQUEST,
-				 config.key, &request);
+	int err = control_msg_receive(&client->msg, watch->fd,
+				      CONTROL_MSG_REQUEST, config.key,
+				      &request);
 
 	/* A body is allocated only after an authentic header. */
 	client->entry.served = !err || client->msg.body;
 	if (!err) {
-		answer(client, PARCEL_REPLY, remote_serve(request));
+		answer(client, CONTROL_MSG_REPLY, remote_serve(request));
 	} else if (err == -EKEYREJECTED) {
 		log_warn("refused a request from %s: the cluster keys differ",
 			 ina_ip_text(&client->entry.from));
-		answer(client, PARCEL_WRONG_KEY, NULL);
+		answer(client, CONTROL_MSG_WRONG_KEY, NULL);
 	} else if (err != -EAGAIN) {
 		close_client(client);
 	}
@@ -112,7 +115,7 @@ static void accept_client(int fd, const struct ina_addr *from)
 	client->watch.fd = fd;
 	client->deadline.fire = timed_out;
 	ina_timer_by(&client->deadline, ina_now_ns() + LIFETIME);
-	answer(client, PARCEL_GREETING, NULL);
+	answer(client, CONTROL_MSG_GREETING, NULL);
 }
 
 void remote_start(void)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The requests of `ina route`, `ina plan` and `ina doctor`. See
- * docs/reference/plans.md.
+ * docs/design/protocol.md.
  */
 #ifndef INA_INAD_SERVER_REMOTE_SERVE_H
 #define INA_INAD_SERVER_REMOTE_SERVE_H

@@ -247,15 +247,16 @@ static json_t *route_list(const struct flow *flow)
 			members_find(&flow->members, &flow->routes.endpoint[i]);
 		u32 columns = 0;
 
-		for (u32 column = 0; column < flow->terms.columns; column++)
+		for (u32 column = 0; column < flow->params.columns; column++)
 			columns += flow_column_route(flow, column) == i + 1;
 		json_array_append_new(
 			list,
 			json_pack(
 				"{ss sf sb so sb}", "address",
 				ina_ip_text(&flow->routes.endpoint[i]), "share",
-				(double)columns / flow->terms.columns, "joined",
-				member && member_holds_lease(member), "refusal",
+				(double)columns / flow->params.columns,
+				"joined", member && member_holds_lease(member),
+				"refusal",
 				text_to_json(member ? member->refusal : NULL),
 				"in_use", flow->info.endpoints_up >> i & 1));
 	}
@@ -268,7 +269,7 @@ static json_t *flow_report(const struct flow *flow)
 	json_t *report = json_pack(
 		"{sI ss sI si si sI sI ss}", "id", (json_int_t)flow->id,
 		"owner", flow->owner->name, "job", (json_int_t)flow->job,
-		"rank", flow->rank, "size", flow->terms.size, "uid",
+		"rank", flow->rank, "size", flow->params.size, "uid",
 		(json_int_t)flow->uid, "pid", (json_int_t)flow->pid, "address",
 		ina_addr_text(&flow->local));
 

@@ -24,7 +24,8 @@ static int check_module(const struct ina_env *env, char *error)
 		required ? "INA_REQUIRE" : "INA_ENGINE");
 }
 
-int ina_wire_possible(const struct ina_env *env, char error[INA_ERROR_BYTES])
+int ina_transport_available(const struct ina_env *env,
+			    char error[INA_ERROR_BYTES])
 {
 	const char *ifname = env->config.ifname;
 
@@ -51,9 +52,9 @@ static int open_owner(const struct ina_env *env,
 	return ina_engine_open(&whole, owner, error);
 }
 
-int ina_wire_open(const struct ina_env *env,
-		  const struct ina_owner_config *config,
-		  struct ina_owner **owner, char error[INA_ERROR_BYTES])
+int ina_transport_open(const struct ina_env *env,
+		       const struct ina_owner_config *config,
+		       struct ina_owner **owner, char error[INA_ERROR_BYTES])
 {
 	int err = open_owner(env, config, owner, error);
 
@@ -66,8 +67,8 @@ int ina_wire_open(const struct ina_env *env,
 	return ina_descriptors_explain(err, error);
 }
 
-int ina_wire_check(const struct ina_env *env, struct ina_owner *owner,
-		   char error[INA_ERROR_BYTES])
+int ina_transport_check(const struct ina_env *env, struct ina_owner *owner,
+			char error[INA_ERROR_BYTES])
 {
 	struct ina_info info;
 

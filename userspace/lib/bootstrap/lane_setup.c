@@ -20,12 +20,13 @@ static int add_lane(const struct ina_env *env, struct ina_owner_config config,
 	int claim = -1;
 	int err = ina_root_choose_port(env, ex, &config.job.root, &claim);
 
-	err = err ?: ina_wire_open(env, &config, &lane, ex->error);
+	err = err ?: ina_transport_open(env, &config, &lane, ex->error);
 	ina_fd_close(&claim);
 	if (err)
 		return err;
 	ina_lanes_add(lanes, lane);
-	return ina_exchange(ex, ina_wire_check(env, lane, ex->error), NULL, 0);
+	return ina_exchange(ex, ina_transport_check(env, lane, ex->error), NULL,
+			    0);
 }
 
 static int add_lanes(const struct ina_env *env,

@@ -173,8 +173,9 @@ static int open_flow(struct rendezvous *r)
 	if (!ina_roster_leads(&r->roster, ex->rank))
 		return 0;
 	if (!ex->flow)
-		err = ina_wire_open(r->env, &r->config, &ex->flow, ex->error);
-	err = err ?: ina_wire_check(r->env, ex->flow, ex->error);
+		err = ina_transport_open(r->env, &r->config, &ex->flow,
+					 ex->error);
+	err = err ?: ina_transport_check(r->env, ex->flow, ex->error);
 	if (err)
 		return err;
 	return ina_lanes_open(r->env, &r->config, r->lanes,
@@ -217,7 +218,7 @@ static int finish_with_reducers(const struct ina_env *env,
 				struct ina_exchange *ex,
 				struct ina_owner **owner)
 {
-	int err = ina_wire_check(env, ex->flow, ex->error);
+	int err = ina_transport_check(env, ex->flow, ex->error);
 
 	if (err)
 		close_flow(&ex->flow);
@@ -232,7 +233,7 @@ static int open_first_flow(const struct ina_env *env, struct ina_exchange *ex)
 	memcpy(ex->key, config.job.key, INA_KEY_BYTES);
 	config.idle_on_one_host = env->shm && !env->required &&
 				  !config.job.dedicated;
-	return ina_wire_open(env, &config, &ex->flow, ex->error);
+	return ina_transport_open(env, &config, &ex->flow, ex->error);
 }
 
 int ina_rendezvous(const struct ina_env *env, struct ina_exchange *ex, int err,
@@ -243,7 +244,7 @@ int ina_rendezvous(const struct ina_env *env, struct ina_exchange *ex, int err,
 	/* One more is for the socket by which ranks share memory. */
 	err = err ?: ina_descriptors_check(INA_FLOW_DESCRIPTORS + 1, ex->error);
 	if (!err && ex->gather)
-		err = ina_wire_possible(env, ex->error);
+		err = ina_transport_available(env, ex->error);
 	if (!ex->gather) {
 		err = err ?: open_first_flow(env, ex);
 		if (err)

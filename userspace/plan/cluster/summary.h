@@ -30,6 +30,4 @@ char *cluster_summary_headline(const struct cluster *cluster);
  */
 void cluster_summary_print(FILE *out, const struct cluster *cluster);
 
-void cluster_summary_draw(FILE *out, const struct cluster *cluster);
-
 #endif /* INA_PLAN_CLUSTER_SUMMARY_H */

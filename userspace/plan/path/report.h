@@ -75,7 +75,4 @@ void path_print(FILE *out, const struct path_job *job);
 void path_write_nccl_graph(FILE *out, const struct path_job *job,
 			   const struct path_member *member);
 
-void path_draw(FILE *out, const struct path_job *job,
-	       const struct path_member *member, const char *title);
-
 #endif /* INA_PLAN_PATH_REPORT_H */

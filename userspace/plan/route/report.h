@@ -34,8 +34,6 @@ json_t *route_report_json(const struct route_report *report);
  */
 void route_report_print(FILE *out, const struct route_report *report);
 
-void route_report_draw(FILE *out, const struct route_report *report);
-
 /**
  * route_report_gbps() - get a plan's rate
  * @report: the plan and its loads

@@ -36,7 +36,4 @@ int whole_plan(struct whole *whole, char error[PLAN_ERROR_BYTES]);
  */
 void whole_free(struct whole *whole);
 
-void whole_write_page(FILE *out, const struct whole *whole,
-		      const char *apply_line, const char *launch_line);
-
 #endif /* INA_PLAN_WHOLE_WHOLE_H */

@@ -57,7 +57,7 @@ void ina_spread_take_greeting(struct ina_host *host, u8 rank,
 
 /* Handles rank 0's new capacities, or at rank 0 another rank's list. */
 void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
-			    const struct ina_spread_terms *terms);
+			    const struct ina_spread_terms *params);
 
 /* Repeats what has no answer yet. Returns when to call again. */
 u64 ina_spread_repeat(struct ina_host *host, u64 now);
@@ -77,12 +77,12 @@ INA_INLINE bool ina_spread_next_update(struct ina_host *host,
 		out->hdr.flags |= INA_F_REPEAT;
 	out->hdr.tag = agreement->serial;
 	out->hdr.ranks = agreement->differing;
-	out->len = sizeof(agreement->terms);
+	out->len = sizeof(agreement->params);
 	return true;
 }
 
-/* Writes the payload for ina_spread_next_update() into @terms, which is all zeros. */
+/* Writes the payload for ina_spread_next_update() into @params, which is all zeros. */
 void ina_spread_fill(const struct ina_host *host,
-		     struct ina_spread_terms *terms);
+		     struct ina_spread_terms *params);
 
 #endif /* INA_CORE_OWNER_SPREAD_AGREE_H */

@@ -44,11 +44,11 @@ void ina_spread(u32 size, u32 columns, const u32 *capacity, u32 endpoints,
 		u8 route[INA_COLUMNS_MAX]);
 
 /* How many columns are merged; @each, if given, gets those of each endpoint. */
-u32 ina_spread_count(const struct ina_terms *terms, const u32 *capacity,
+u32 ina_spread_count(const struct ina_params *params, const u32 *capacity,
 		     u32 endpoints, u16 *each);
 
 /* The capacity that @columns take at the job's @rate, if a link carries @link. */
-u32 ina_spread_load(const struct ina_terms *terms, u32 columns, u64 rate,
+u32 ina_spread_load(const struct ina_params *params, u32 columns, u64 rate,
 		    u64 link);
 
 #endif /* INA_CORE_OWNER_SPREAD_SPREAD_H */

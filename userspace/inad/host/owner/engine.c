@@ -128,10 +128,10 @@ static bool holds_port(int fd, const struct ina_addr *local)
 
 static const char *check_terms(const struct ina_agent_flow *request)
 {
-	const struct ina_terms *terms = &request->terms;
+	const struct ina_params *params = &request->params;
 
-	if (terms->size > INA_RANKS_MAX || request->rank >= terms->size ||
-	    !ina_terms_valid(terms, terms->size))
+	if (params->size > INA_RANKS_MAX || request->rank >= params->size ||
+	    !ina_params_valid(params, params->size))
 		return "its agreed parameters are not valid";
 	if (!ina_ip_is_unicast(&request->local))
 		return "its address is not unicast, or is link-local";
@@ -170,7 +170,7 @@ static bool admit(struct flow *flow, const struct ina_agent_flow *request,
 	flow->job = request->job;
 	flow->rank = request->rank;
 	flow->layout = request->layout;
-	flow->terms = request->terms;
+	flow->params = request->params;
 	flow->local = request->local;
 	flow->local.reserved = 0;
 	flow->device =

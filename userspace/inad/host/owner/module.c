@@ -193,7 +193,8 @@ static void take_flow(const struct nlmsghdr *message, void *found)
 	flow->layout = netlink_number(attr[INA_A_FLOW_LAYOUT]);
 	flow->dscp = dscp_of(message);
 	flow->own_tenancy = tenancy_from_netlink(attr[INA_A_FLOW_TENANCY]);
-	netlink_copy(attr[INA_A_FLOW_TERMS], &flow->terms, sizeof(flow->terms));
+	netlink_copy(attr[INA_A_FLOW_TERMS], &flow->params,
+		     sizeof(flow->params));
 	netlink_copy(attr[INA_A_FLOW_LOCAL], &flow->local, sizeof(flow->local));
 	netlink_copy(attr[INA_A_FLOW_PEERS], flow->peer, sizeof(flow->peer));
 	netlink_copy(attr[INA_A_FLOW_ENDPOINTS], flow->routes.endpoint,

@@ -38,12 +38,12 @@ static void copy_block(const struct ina_shm *shm,
 static void merge(u8 *to, const u8 *from, const struct ina_message *message)
 {
 	size_t end = message->offset + ina_pad(message->bytes);
-	u32 shape = ina_message_shape(message);
+	u32 desc = ina_message_desc(message);
 
 	for (size_t at = message->offset; at < end; at += MERGE_BYTES)
 		ina_payload_merge((const u64 *)(from + at),
 				  from + ina_min(at + MERGE_BYTES, end),
-				  (u64 *)(to + at), shape);
+				  (u64 *)(to + at), desc);
 }
 
 void ina_shm_add(struct ina_shm *shm, u32 local,

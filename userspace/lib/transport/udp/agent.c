@@ -41,7 +41,7 @@ static struct ina_agent_flow describe(const struct ina_engine *engine,
 		.job = hs->id,
 		.rank = hs->rank,
 		.node = engine->affinity.node,
-		.terms = hs->terms,
+		.params = hs->params,
 		.local = engine->local,
 		.dscp = engine->host.tune.dscp,
 	};

@@ -293,7 +293,7 @@ static bool agreed(const struct ina_host *host)
  */
 static bool opened(const struct ina_host *host)
 {
-	return host->memory->flow.control.met_at &&
+	return host->memory->flow.control.all_answered_at &&
 	       ina_host_state(host) != INA_STATE_CONNECTING;
 }
 

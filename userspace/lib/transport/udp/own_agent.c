@@ -196,8 +196,8 @@ static struct ina_own_agent *new_agent(const struct ina_user_endpoints *list,
 		agent->lookup[i].fd = -1;
 	}
 	agent->leases.list = list;
-	agent->leases.claim = join_claim_of(flow->job, &flow->terms, flow->rank,
-					    &flow->local, geteuid());
+	agent->leases.claim = join_claim_of(
+		flow->job, &flow->params, flow->rank, &flow->local, geteuid());
 	return agent;
 }
 

@@ -17,9 +17,9 @@ void ina_engine_take_icmp(struct ina_engine *engine)
 	while (engine->watches_ports &&
 	       (size = ina_icmp_take(engine->udp, &quoted, sizeof(quoted),
 				     &to)) >= 0) {
-		if (size != sizeof(quoted) || quoted.token != hs->terms.token)
+		if (size != sizeof(quoted) || quoted.token != hs->params.token)
 			continue;
-		for (u32 rank = 0; rank < hs->job.size - hs->terms.dedicated;
+		for (u32 rank = 0; rank < hs->job.size - hs->params.dedicated;
 		     rank++)
 			if (!memcmp(&hs->peer[rank], &to, sizeof(to)))
 				ina_ranks_add(&engine->closed, rank);

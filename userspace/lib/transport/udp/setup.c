@@ -182,7 +182,8 @@ static struct ina_memory *take_memory(struct ina_engine *engine,
 /* A window of results and one of contributions must fit the socket. */
 static void fit_window(struct ina_engine *engine)
 {
-	u32 fits = ina_udp_capacity(engine->udp, engine->host.hs.terms.payload);
+	u32 fits =
+		ina_udp_capacity(engine->udp, engine->host.hs.params.payload);
 
 	ina_host_fit(&engine->host, fits / 2);
 }

@@ -35,8 +35,9 @@ static bool result_awaited(const struct ina_flow *flow)
 
 static bool work_due(const struct ina_flow *flow)
 {
-	return flow->news || flow->stage.due || ina_queue_len(&flow->replies) ||
-	       ina_queue_len(&flow->repairs) || ina_sender_room(flow);
+	return flow->events_pending || flow->stage.due ||
+	       ina_queue_len(&flow->replies) || ina_queue_len(&flow->repairs) ||
+	       ina_sender_room(flow);
 }
 
 /* Lets any other thread have the CPU. False if one kept it. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The contention model. docs/reference/path.md gives its assumptions. */
+/* The contention model. docs/design/planners.md gives its assumptions. */
 #include <math.h>
 #include <stdlib.h>
 

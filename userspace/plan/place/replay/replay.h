@@ -43,8 +43,4 @@ int replay_run(const struct cluster *cluster, const struct trace *trace,
 	       const struct replay_options *options,
 	       struct replay_result *result, char error[PLAN_ERROR_BYTES]);
 
-/* Plots @count results, at most one for each policy, as SVG. */
-void replay_draw(FILE *out, const char *subtitle,
-		 const struct replay_result *results, u32 count);
-
 #endif /* INA_PLAN_PLACE_REPLAY_H */

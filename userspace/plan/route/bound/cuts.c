@@ -5,7 +5,7 @@
  * merging in it, reaches a reducer in it, or crosses its links. Each part pools
  * the trees in two kinds: local, whose reducer it holds, and remote. So the
  * linear program grows with the parts, and not with parts times trees.
- * docs/reference/route.md has the proof.
+ * docs/design/planners.md has the proof.
  */
 #include <math.h>
 #include <stdlib.h>

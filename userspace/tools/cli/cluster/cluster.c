@@ -7,6 +7,7 @@
 #include <plan/cluster/summary.h>
 #include <tools/console/args.h>
 #include <tools/console/print.h>
+#include <tools/draw/summary.h>
 
 #include "cluster.h"
 #include "options.h"

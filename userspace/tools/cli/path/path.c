@@ -11,6 +11,7 @@
 #include <tools/console/args.h>
 #include <tools/console/print.h>
 #include <tools/console/progress.h>
+#include <tools/draw/path.h>
 
 #include "options.h"
 #include "path.h"

@@ -8,6 +8,7 @@
 #include <tools/console/args.h>
 #include <tools/console/print.h>
 #include <tools/console/progress.h>
+#include <tools/draw/replay.h>
 
 #include "replay.h"
 #include "replay_print.h"

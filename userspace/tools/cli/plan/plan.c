@@ -19,6 +19,7 @@
 #include <tools/operate/remote/client.h>
 #include <tools/operate/remote/inventory.h>
 #include <tools/operate/remote/measure.h>
+#include <tools/draw/page.h>
 
 #include "commands.h"
 #include "exec.h"

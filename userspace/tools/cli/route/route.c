@@ -9,6 +9,7 @@
 #include <tools/cli/cluster/options.h>
 #include <tools/console/args.h>
 #include <tools/console/print.h>
+#include <tools/draw/route.h>
 
 #include "apply.h"
 #include "options.h"

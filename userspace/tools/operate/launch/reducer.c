@@ -42,9 +42,9 @@ static int serve(struct ina_env *env, u32 index)
 	struct ina_info info;
 
 	env->config.rank = env->config.job.size + index;
-	if (ina_wire_open(env, &env->config, &owner, error))
+	if (ina_transport_open(env, &env->config, &owner, error))
 		errx(1, "%s", error);
-	if (ina_wire_check(env, owner, error)) {
+	if (ina_transport_check(env, owner, error)) {
 		owner->ops->close(owner);
 		errx(1, "%s", error);
 	}

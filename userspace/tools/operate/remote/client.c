@@ -29,7 +29,7 @@ enum stage {
 
 struct connection {
 	struct remote_call *call; /* NULL if this entry is unused */
-	struct parcel parcel;
+	struct control_msg control_msg;
 	enum stage stage;
 	u64 deadline;
 };
@@ -140,7 +140,7 @@ static void finish(const struct remote_client *client, struct connection *conn,
 	if (pfd->fd >= 0)
 		close(pfd->fd);
 	pfd->fd = -1;
-	parcel_clear(&conn->parcel);
+	control_msg_clear(&conn->control_msg);
 	conn->call = NULL;
 }
 
@@ -171,28 +171,28 @@ static void start_call(const struct remote_client *client,
 static int advance(const struct remote_client *client, struct connection *conn,
 		   struct pollfd *pfd)
 {
-	struct parcel *parcel = &conn->parcel;
+	struct control_msg *control_msg = &conn->control_msg;
 	int err;
 
 	if (conn->stage == RECEIVING_GREETING) {
-		err = parcel_receive(parcel, pfd->fd, PARCEL_GREETING, NULL,
-				     NULL);
+		err = control_msg_receive(control_msg, pfd->fd,
+					  CONTROL_MSG_GREETING, NULL, NULL);
 		if (err)
 			return err;
-		parcel_pack(parcel, PARCEL_REQUEST, client->key,
-			    plan_strdup(conn->call->request));
+		control_msg_pack(control_msg, CONTROL_MSG_REQUEST, client->key,
+				 plan_strdup(conn->call->request));
 		conn->stage = SENDING_REQUEST;
 		pfd->events = POLLOUT;
 	}
 	if (conn->stage == SENDING_REQUEST) {
-		err = parcel_send(parcel, pfd->fd);
+		err = control_msg_send(control_msg, pfd->fd);
 		if (err)
 			return err;
 		conn->stage = RECEIVING_REPLY;
 		pfd->events = POLLIN;
 	}
-	return parcel_receive(parcel, pfd->fd, PARCEL_REPLY, client->key,
-			      &conn->call->reply);
+	return control_msg_receive(control_msg, pfd->fd, CONTROL_MSG_REPLY,
+				   client->key, &conn->call->reply);
 }
 
 static void poll_connections(const struct remote_client *client,

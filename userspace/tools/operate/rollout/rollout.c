@@ -113,14 +113,14 @@ static json_t *send_all(struct rollout *rollout, json_t *request, u8 *roles,
 
 	json_object_update_new(report, json_pack("{si si s[]}", "done", 0,
 						 "failed", 0, "nodes"));
-	if (strlen(text) <= PARCEL_BODY_MAX) {
+	if (strlen(text) <= CONTROL_MSG_BODY_MAX) {
 		send_to(rollout, roles, applies, text, report);
 		send_to(rollout, roles, !applies, text, report);
 	} else {
 		plan_explain(
 			error, -EINVAL,
 			"the plan takes more than inad's limit of %d MiB; apply fewer jobs at once",
-			PARCEL_BODY_MAX >> 20);
+			CONTROL_MSG_BODY_MAX >> 20);
 		json_decref(report);
 		report = NULL;
 	}

@@ -49,13 +49,13 @@ static struct ina_held *hold(struct ina_switch *sw,
 		abort();
 	}
 	held->packet = memcpy(held + 1, packet, size);
-	sw->room--;
+	ina_switch_use_room(sw);
 	return held;
 }
 
 static void release(struct ina_switch *sw, struct ina_held *held)
 {
-	sw->room++;
+	ina_switch_add_room(sw, 1);
 	free(held);
 }
 

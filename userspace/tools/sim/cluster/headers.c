@@ -91,8 +91,9 @@ static void take_floats(struct sim_endpoint *endpoint,
 		      << (len < ina_payload_for_mtu(sim->scenario.mtu, true));
 	memset(small.payload, 0, 2 * INA_GRANULE);
 	endpoint->sender = packet->from;
-	ina_switch_input(&endpoint->sw, &small, ina_packet_seal(&small, len),
-			 packet->ce, sim->now);
+	ina_switch_input(&endpoint->sw, &small,
+			 ina_packet_set_check(&small, len), packet->ce,
+			 sim->now);
 	for (u32 job = 0; job < sim->scenario.jobs; job++)
 		sim_count_slots(endpoint, job);
 }

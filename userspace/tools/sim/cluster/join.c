@@ -120,7 +120,7 @@ u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
 {
 	u32 capacity[INA_ENDPOINTS_MAX], count = capacities(sim, capacity);
 
-	ina_spread(flow->terms.size, flow->terms.columns, capacity, count,
+	ina_spread(flow->params.size, flow->params.columns, capacity, count,
 		   route);
 	return count;
 }
@@ -134,7 +134,7 @@ void sim_join(struct sim *sim, u32 node)
 
 	if (!sim->scenario.slots)
 		return;
-	job->token = host->hs.terms.token;
+	job->token = host->hs.params.token;
 	ina_ranks_add(&job->joined, host->hs.rank);
 	sim_tables(sim, host->hs.id);
 	count = capacities(sim, capacity);

@@ -57,7 +57,8 @@ void sim_memory_put(struct ina_memory *memory)
 	/* Most of the queues and the entries is still zeros. */
 	clear_queue(&flow->repairs);
 	clear_queue(&flow->replies);
-	clear_between(&flow->replies + 1, flow->entry + 2 * flow->terms.window);
+	clear_between(&flow->replies + 1,
+		      flow->entry + 2 * flow->params.window);
 	clear_between(flow->entry + INA_ENTRIES_MAX, flow + 1);
 	clear_between(flow, &flow->repairs);
 	spare_memory[spare_memories++] = memory;

@@ -30,8 +30,8 @@ void sim_start_limited(struct sim *sim, u32 node)
 {
 	struct ina_host *host = &sim->node[node].host->host;
 
-	host->hs.terms.window =
-		ina_min(host->hs.terms.window, sim->scenario.window);
+	host->hs.params.window =
+		ina_min(host->hs.params.window, sim->scenario.window);
 	ina_host_start(host, sim_memory_get(node),
 		       sim_ring_bytes(&sim->scenario), sim->now);
 	apply_policy(sim, &host->memory->flow);
@@ -43,14 +43,14 @@ void sim_force_open(struct sim *sim, u32 node, struct ina_flow *flow)
 {
 	const struct sim_scenario *scenario = &sim->scenario;
 	const struct sim_job *job = &sim->job[sim->node[node].job];
-	struct ina_terms terms = { .token = job->token,
-				   .first_seq = sim_mix(job->token) };
+	struct ina_params params = { .token = job->token,
+				     .first_seq = sim_mix(job->token) };
 	u8 route[INA_COLUMNS_MAX];
 	u32 endpoints;
 
-	ina_terms_make(&terms, job->ranks, job->dedicated,
-		       ina_payload_for_mtu(scenario->mtu, true));
-	ina_flow_init(flow, &terms, &scenario->tune, node - job->first,
+	ina_params_make(&params, job->ranks, job->dedicated,
+			ina_payload_for_mtu(scenario->mtu, true));
+	ina_flow_init(flow, &params, &scenario->tune, node - job->first,
 		      scenario->tune.ring_bytes, sim->now);
 	apply_policy(sim, flow);
 	flow->state = INA_STATE_OPEN;
@@ -71,7 +71,7 @@ struct ina_host *sim_force_owner(struct sim *sim, u32 node)
 			job->ranks - job->dedicated);
 	owner->has_layout = true;
 	sim_force_open(sim, node, &owner->memory->flow);
-	owner->hs.terms = owner->memory->flow.terms;
+	owner->hs.params = owner->memory->flow.params;
 	owner->hs.rank = owner->memory->flow.rank;
 	owner->ring_bytes = owner->memory->flow.ring_bytes;
 	return owner;
@@ -79,7 +79,7 @@ struct ina_host *sim_force_owner(struct sim *sim, u32 node)
 
 void sim_force_capacities(struct sim *sim, struct ina_host *host)
 {
-	struct ina_endpoint_list *list = &host->agreement.terms.list;
+	struct ina_endpoint_list *list = &host->agreement.params.list;
 
 	if (!list->common)
 		return;

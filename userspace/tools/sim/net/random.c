@@ -4,7 +4,8 @@
 
 u64 sim_mix(u64 x)
 {
-	return ina_stir(ina_stir(ina_stir(x, 0x2545f4914f6cdd1d), x), 1);
+	return ina_hash_step(
+		ina_hash_step(ina_hash_step(x, 0x2545f4914f6cdd1d), x), 1);
 }
 
 u64 sim_random(struct sim *sim, u64 below)

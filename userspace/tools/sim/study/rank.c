@@ -62,7 +62,7 @@ static void advance(struct sim_rank *rank, u64 now)
 	struct ina_move move;
 
 	do {
-		while (ina_transfer_settle(rank->flow, now, &move))
+		while (ina_transfer_advance(rank->flow, now, &move))
 			;
 	} while (rank->owner && ina_stage_catch_up(rank->owner, now));
 }

@@ -105,8 +105,8 @@ static bool post_layer(struct sim *sim, u32 node)
 	const struct study_job *plan = plan_of(sim, node);
 	struct sim_rank *rank = sim->node[node].rank;
 	struct ina_flow *flow = rank->flow;
-	u32 most = flow->ring_bytes / 4 / flow->terms.payload *
-		   flow->terms.payload;
+	u32 most = flow->ring_bytes / 4 / flow->params.payload *
+		   flow->params.payload;
 
 	while (bytes_left(plan, &rank->posted)) {
 		struct ina_message message = {

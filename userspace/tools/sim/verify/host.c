@@ -151,7 +151,7 @@ static void fast_send(struct sim *sim, u32 node, struct ina_out *out)
 	memcpy(packet.payload, ina_memory_at(host, out->at, out->len),
 	       out->len);
 	sim_send(sim, node, node_of(ina_host_destination(host, out)), &packet,
-		 ina_packet_seal(&packet, out->len));
+		 ina_packet_set_check(&packet, out->len));
 }
 
 /* Returns whether the frame goes up as a wake-up. */
@@ -167,7 +167,7 @@ static bool fast_take(struct sim *sim, u32 node, struct sim_packet *packet)
 	packet->data.hdr.flags |= packet->ce ? INA_F_ECN : 0;
 	ina_transfer_take(flow, &packet->data.hdr, len, sim->now, &move);
 	ina_host_move(host, &move, packet->data.payload);
-	while (ina_transfer_settle(flow, sim->now, &move))
+	while (ina_transfer_advance(flow, sim->now, &move))
 		ina_host_move_own(host, &move);
 	if (ina_transfer_needs_owner(flow, sim->now) &&
 	    ina_transfer_wake(flow, sim->now))
@@ -188,7 +188,7 @@ static bool fast_wants(const struct sim_host *host,
 	       ina_host_state(&host->host) == INA_STATE_OPEN &&
 	       ina_packet_intact(&packet->data, packet->size) &&
 	       ina_transfer_takes(&packet->data.hdr) &&
-	       packet->data.hdr.token == host->host.hs.terms.token;
+	       packet->data.hdr.token == host->host.hs.params.token;
 }
 
 static bool fast_misses(struct sim *sim)

@@ -89,7 +89,7 @@ static bool planned_right(const struct delivery *delivery, u32 reducer, u32 end,
 {
 	const struct sim_node *root =
 		&delivery->sim->node[delivery->job->first];
-	u32 payload = root->host->host.hs.terms.payload;
+	u32 payload = root->host->host.hs.params.payload;
 	u32 fragments = (bytes + payload - 1) / payload, wrong = fragments;
 	u8 *words = must_alloc(1, delivery->message->bytes + 8);
 	bool *right = must_alloc(fragments + 1, sizeof(*right));
