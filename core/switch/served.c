@@ -19,6 +19,14 @@ void ina_served_refresh(struct ina_served_job *job)
 				    &positions);
 }
 
+void ina_served_set_layout(struct ina_served_job *job,
+			   const struct ina_layout *layout)
+{
+	job->layout = *layout;
+	job->has_layout = true;
+	ina_served_refresh(job);
+}
+
 bool ina_served_take_layout(struct ina_served_job *job,
 			    const struct ina_packet *packet, u32 len)
 {
@@ -26,9 +34,7 @@ bool ina_served_take_layout(struct ina_served_job *job,
 	    packet->hdr.desc != job->ranks ||
 	    !ina_layout_valid(&packet->layout, job->ranks))
 		return false;
-	job->layout = packet->layout;
-	job->has_layout = true;
-	ina_served_refresh(job);
+	ina_served_set_layout(job, &packet->layout);
 	return true;
 }
 

@@ -2,18 +2,19 @@
 /* Sets up a switch, and scans all its slots. */
 #include <core/switch/worker.h>
 
-size_t ina_switch_bytes(u32 slots)
+size_t ina_switch_bytes(u32 slots, u32 traces_per_slot)
 {
 	size_t per_trace = sizeof(struct ina_trace) + sizeof(struct ina_kept);
 
 	return slots * (sizeof(struct ina_slot) + sizeof(struct ina_held *) +
-			ina_traces_per_slot(slots) * per_trace);
+			traces_per_slot * per_trace);
 }
 
 void ina_switch_init(struct ina_switch *sw, const struct ina_switch_ops *ops,
-		     void *memory, u32 slots, struct ina_tenants *tenants)
+		     void *memory, u32 slots, u32 traces_per_slot,
+		     struct ina_tenants *tenants)
 {
-	size_t traces = (size_t)slots * ina_traces_per_slot(slots);
+	size_t traces = (size_t)slots * traces_per_slot;
 
 	sw->ops = ops;
 	sw->slot = memory;
@@ -22,7 +23,7 @@ void ina_switch_init(struct ina_switch *sw, const struct ina_switch_ops *ops,
 	sw->held = (void *)(sw->kept + traces);
 	sw->tenants = tenants;
 	sw->slots = slots;
-	sw->traces_per_slot = ina_traces_per_slot(slots);
+	sw->traces_per_slot = traces_per_slot;
 }
 
 void ina_switch_flush_job(struct ina_switch *sw, u64 token)

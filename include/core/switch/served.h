@@ -121,6 +121,14 @@ INA_INLINE void ina_served_copies(const struct ina_served_job *job,
  */
 void ina_served_refresh(struct ina_served_job *job);
 
+/**
+ * ina_served_set_layout() - set the order of float sums without a plan
+ * @job: has its tables
+ * @layout: valid for the job's ranks; is copied
+ */
+void ina_served_set_layout(struct ina_served_job *job,
+			   const struct ina_layout *layout);
+
 /* Stores the layout of an intact packet. False if it is invalid, or not the first. */
 bool ina_served_take_layout(struct ina_served_job *job,
 			    const struct ina_packet *packet, u32 len);

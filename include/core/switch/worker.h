@@ -63,7 +63,7 @@ struct ina_switch {
 	struct ina_kept *kept; /* for each trace */
 	struct ina_tenants *tenants; /* several threads' switches may share it */
 	u32 slots;
-	u32 traces_per_slot; /* as a rule ina_traces_per_slot() */
+	u32 traces_per_slot;
 	u32 room; /* how many more packets the driver can hold */
 
 	u64 swept_at;
@@ -265,10 +265,11 @@ INA_INLINE void ina_switch_use_room(struct ina_switch *sw)
 /**
  * ina_switch_bytes() - size the memory for ina_switch_init()
  * @slots: of the switch
+ * @traces_per_slot: as a rule ina_traces_per_slot()
  *
  * Return: the bytes of its slots and traces.
  */
-size_t ina_switch_bytes(u32 slots);
+size_t ina_switch_bytes(u32 slots, u32 traces_per_slot);
 
 /**
  * ina_switch_init() - set a switch up
@@ -276,10 +277,12 @@ size_t ina_switch_bytes(u32 slots);
  * @ops: the driver's functions
  * @memory: ina_switch_bytes() of zeros, aligned to a cache line
  * @slots: at least 1
+ * @traces_per_slot: as given to ina_switch_bytes()
  * @tenants: where the slots of each tenant are counted
  */
 void ina_switch_init(struct ina_switch *sw, const struct ina_switch_ops *ops,
-		     void *memory, u32 slots, struct ina_tenants *tenants);
+		     void *memory, u32 slots, u32 traces_per_slot,
+		     struct ina_tenants *tenants);
 
 /**
  * ina_switch_flush_job() - free all slots of a job

@@ -239,12 +239,14 @@ void worker_init(struct worker *worker, int fd, int handed_fd)
 	size_t bytes = (size_t)config.sw.worker_memory_mib << 20;
 	u32 slots = config.sw.slots;
 	struct ina_switch *core = &worker->core;
+	u32 traces = ina_traces_per_slot(slots);
 
 	pthread_mutex_init(&worker->lock, NULL);
 	worker->socket[0] = (struct pollfd){ fd, POLLIN, POLLIN };
 	worker->socket[1] = (struct pollfd){ handed_fd, POLLIN, POLLIN };
-	ina_switch_init(core, &ops, reserve_huge_pages(ina_switch_bytes(slots)),
-			slots, &worker->tenants);
+	ina_switch_init(core, &ops,
+			reserve_huge_pages(ina_switch_bytes(slots, traces)),
+			slots, traces, &worker->tenants);
 	ina_switch_add_room(core, pool_init(&worker->pool, bytes - bytes / 4));
 	results_init(&worker->results, &worker->out, bytes / 4);
 	ina_batches_start(fd, &worker->in, &worker->out);

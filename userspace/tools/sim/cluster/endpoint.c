@@ -90,20 +90,14 @@ static const struct ina_switch_ops ops = {
 static void allocate_switch(struct sim_endpoint *endpoint)
 {
 	const struct sim *sim = endpoint->sim;
-	struct ina_switch *sw = &endpoint->sw;
-	size_t traces;
+	u32 slots = sim->scenario.slots;
+	u32 traces = sim->scenario.traces_per_slot ?:
+						     ina_traces_per_slot(slots);
 
-	sw->ops = &ops;
-	sw->tenants = &endpoint->tenants;
-	sw->room = sim->scenario.room ?: ~0U;
-	sw->slots = sim->scenario.slots;
-	sw->traces_per_slot = sim->scenario.traces_per_slot ?:
-				      ina_traces_per_slot(sw->slots);
-	traces = (size_t)sw->slots * sw->traces_per_slot;
-	sw->slot = must_alloc(sw->slots, sizeof(*sw->slot));
-	sw->held = must_alloc(sw->slots, sizeof(struct ina_held *));
-	sw->trace = must_alloc(traces, sizeof(*sw->trace));
-	sw->kept = must_alloc(traces, sizeof(*sw->kept));
+	endpoint->memory = must_alloc(1, ina_switch_bytes(slots, traces));
+	ina_switch_init(&endpoint->sw, &ops, endpoint->memory, slots, traces,
+			&endpoint->tenants);
+	ina_switch_add_room(&endpoint->sw, sim->scenario.room ?: ~0U);
 	endpoint->results = must(reallocarray(NULL, sim->scenario.results,
 					      sizeof(*endpoint->results)));
 }
@@ -182,10 +176,7 @@ void sim_endpoint_free(struct sim_endpoint *endpoint)
 	for (u32 job = 0; job < endpoint->sim->scenario.jobs; job++)
 		free(endpoint->table[job].planned);
 	free(endpoint->results);
-	free(endpoint->sw.kept);
-	free(endpoint->sw.held);
-	free(endpoint->sw.slot);
-	free(endpoint->sw.trace);
+	free(endpoint->memory);
 	free(endpoint->table);
 	free(endpoint);
 }

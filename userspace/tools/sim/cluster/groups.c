@@ -107,9 +107,9 @@ void sim_plan_host(struct sim *sim, u32 node, bool planned)
 
 /* The plan keeps the tree: a switch adds all that is not on the reducer's side. */
 void sim_plan_table(const struct sim *sim, const struct sim_job *job,
-		    struct sim_table *table)
+		    struct sim_table *table, struct ina_switch_job *tables)
 {
-	struct ina_switch_job *tables = &table->served.tables;
+	struct ina_ranks reducers = {};
 
 	if (!table->planned)
 		table->planned =
@@ -121,11 +121,10 @@ void sim_plan_table(const struct sim *sim, const struct sim_job *job,
 		ina_ranks_drop(&branch->merged, &tables->dedicated);
 		ina_ranks_fill(&branch->copies, tables->neighbours);
 		sim_plan_layout(sim, job, reducer, &table->planned[reducer]);
-		/* Without all its ranks, what is merged here is no group. */
-		table->served.planned[reducer] =
-			ina_ranks_count(&tables->members) == job->ranks ?
-				&table->planned[reducer] :
-				NULL;
 	}
+	/* Without all its ranks, what is merged here is no group. */
+	if (ina_ranks_count(&tables->members) == job->ranks)
+		ina_ranks_fill(&reducers, job->ranks);
+	ina_served_set_layouts(&table->served, table->planned, &reducers);
 	tables->planned = true;
 }

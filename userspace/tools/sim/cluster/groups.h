@@ -17,8 +17,8 @@ void sim_plan_layout(const struct sim *sim, const struct sim_job *job,
 		     u32 reducer, struct ina_layout *layout);
 /* Gives a host whose flow has started the plan's groups, or takes them back. */
 void sim_plan_host(struct sim *sim, u32 node, bool planned);
-/* Adds the plan to a table that has its neighbours. */
+/* Adds the plan to @tables, which have their neighbours, and its layouts to @table. */
 void sim_plan_table(const struct sim *sim, const struct sim_job *job,
-		    struct sim_table *table);
+		    struct sim_table *table, struct ina_switch_job *tables);
 
 #endif /* INA_SIM_CLUSTER_GROUPS_H */

@@ -44,14 +44,14 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 {
 	struct sim_table *table = &sim->node[node].endpoint->table[index];
 	const struct sim_job *job = &sim->job[index];
+	u32 ranks = job->ranks - job->dedicated, parent = 0;
+	struct ina_switch_job tables = { .tenant = index };
 	struct ina_ranks left = job->joined;
+	struct ina_layout layout;
 
-	memset(&table->served.tables, 0, sizeof(table->served.tables));
-	table->served.parent = 0;
-	table->served.tables.tenant = index;
-	apply_policy(sim, index, &table->served.tables);
+	apply_policy(sim, index, &tables);
 	for (u32 i = 1; i <= job->dedicated; i++)
-		ina_ranks_add(&table->served.tables.dedicated, job->ranks - i);
+		ina_ranks_add(&tables.dedicated, job->ranks - i);
 	while (!ina_ranks_empty(&left)) {
 		u32 neighbour = sim_toward(sim, node,
 					   job->first + ina_ranks_first(&left));
@@ -60,21 +60,19 @@ void sim_table(struct sim *sim, u32 node, u32 index)
 
 		ina_ranks_keep(&behind, &left);
 		ina_ranks_drop(&left, &behind);
-		table->node[table->served.tables.neighbours] = neighbour;
-		ina_switch_add_neighbour(&table->served.tables, &behind);
+		table->node[tables.neighbours] = neighbour;
+		ina_switch_add_neighbour(&tables, &behind);
 		if (neighbour == sim->node[node].parent)
-			table->served.parent = table->served.tables.neighbours;
+			parent = tables.neighbours;
 	}
-	table->served.ranks = job->ranks - job->dedicated;
 	if (job->planned)
-		sim_plan_table(sim, job, table);
+		sim_plan_table(sim, job, table, &tables);
+	ina_served_set_tables(&table->served, &tables, ranks, parent);
 	/* A study begins after its ranks have sent the layout. */
 	if (sim->study) {
-		ina_layout_make(&table->served.layout, job->labels,
-				table->served.ranks);
-		table->served.has_layout = true;
+		ina_layout_make(&layout, job->labels, ranks);
+		ina_served_set_layout(&table->served, &layout);
 	}
-	ina_served_refresh(&table->served);
 }
 
 void sim_tables(struct sim *sim, u32 job)

@@ -29,11 +29,16 @@ static void apply_policy(const struct sim *sim, struct ina_flow *flow)
 void sim_start_limited(struct sim *sim, u32 node)
 {
 	struct ina_host *host = &sim->node[node].host->host;
+	u32 ring_bytes = sim_ring_bytes(&sim->scenario);
+	struct ina_memory *memory = sim_memory_get(node);
 
 	host->hs.params.window =
 		ina_min(host->hs.params.window, sim->scenario.window);
-	ina_host_start(host, sim_memory_get(node),
-		       sim_ring_bytes(&sim->scenario), sim->now);
+	if (sim->node[node].host->batches)
+		ina_host_start_batched(host, memory, ring_bytes, false,
+				       sim->now);
+	else
+		ina_host_start(host, memory, ring_bytes, sim->now);
 	apply_policy(sim, &host->memory->flow);
 	if (sim->scenario.staged)
 		host->memory->flow.stage.size = sim->scenario.staged;

@@ -44,6 +44,7 @@ struct sim_host {
 	struct ina_host host;
 	struct sim_buffers *buffers; /* for each message */
 	bool fast, dead, closed;
+	bool batches; /* it sends GSO batches */
 	u64 armed_at;
 	u64 post_at; /* the application's next message is ready */
 	u32 posted, received, wrong;
@@ -100,6 +101,7 @@ struct sim_table {
 
 struct sim_endpoint {
 	struct ina_switch sw;
+	void *memory; /* of its slots and traces */
 	struct ina_tenants tenants;
 	struct ina_packet *results; /* a ring */
 	u32 made;

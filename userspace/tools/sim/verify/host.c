@@ -216,21 +216,22 @@ void sim_host_new(struct sim *sim, u32 node)
 {
 	const struct sim_scenario *scenario = &sim->scenario;
 	struct sim_host *host = must_alloc(1, sizeof(*host));
-	struct ina_handshake *hs = &host->host.hs;
+	u32 rank = node % scenario->ranks;
+	const struct ina_job job = { .size = scenario->ranks,
+				     .dedicated = scenario->dedicated,
+				     .root = sim_addr(node - rank) };
+	struct ina_host_entropy entropy;
 
-	hs->id = node / scenario->ranks;
-	hs->rank = node % scenario->ranks;
-	hs->job.size = scenario->ranks;
-	hs->job.dedicated = scenario->dedicated;
-	hs->job.root = sim_addr(node - hs->rank);
-	hs->payload = ina_payload_for_mtu(scenario->mtu, true);
-	hs->nonce = sim_random(sim, INA_NEVER);
-	hs->token = sim_random(sim, INA_NEVER);
-	hs->first_seq = scenario->wrap ? -sim_random(sim, 32) :
-					 sim_random(sim, 1ULL << 32);
+	entropy.nonce = sim_random(sim, INA_NEVER);
+	entropy.token = sim_random(sim, INA_NEVER);
+	entropy.first_seq = scenario->wrap ? -sim_random(sim, 32) :
+					     sim_random(sim, 1ULL << 32);
+	ina_host_prepare(&host->host, &job, node / scenario->ranks, rank,
+			 &entropy);
+	ina_host_limit_mtu(&host->host, scenario->mtu);
 	ina_host_connect(&host->host, &scenario->tune, sim->now);
 	host->fast = sim_chance(sim, scenario->fast_share);
-	host->host.batches = sim_chance(sim, scenario->batch_share);
+	host->batches = sim_chance(sim, scenario->batch_share);
 	host->buffers =
 		must_alloc(scenario->messages + 1, sizeof(*host->buffers));
 	host->armed_at = INA_NEVER;
