@@ -7,10 +7,10 @@
 
 #include <tools/console/args.h>
 #include <util/macros.h>
-#include <plan/cluster/generate.h>
 #include <tools/draw/replay.h>
 
 #include "place.h"
+#include "speed.h"
 
 #define TRACES 7
 #define CUT 0.8
@@ -60,19 +60,6 @@ static void read_microsoft(u32 number, struct trace *trace)
 		printf("| %02u ", number + 1);
 	else
 		printf("| all ");
-}
-
-struct cluster *make_cluster(u32 hosts)
-{
-	struct cluster *cluster = cluster_leaf_spine(
-		(hosts + RACK_HOSTS - 1) / RACK_HOSTS, 1, RACK_HOSTS,
-		&(struct cluster_parts){ .gpus = HOST_GPUS }, error);
-
-	if (!cluster)
-		errx(1, "%s", error);
-	for (u32 i = hosts; i < cluster->hosts; i++)
-		cluster->nodes[i].drained = true;
-	return cluster;
 }
 
 static void replay(const struct cluster *cluster, const struct trace *trace,

@@ -10,6 +10,5 @@
 
 /* Hosts beyond @hosts, in the last rack, are drained. */
 struct cluster *make_cluster(u32 hosts);
-void speed(void);
 
 #endif /* INA_BENCH_PLACE_H */

@@ -8,6 +8,7 @@
 #include <util/macros.h>
 
 #include "place.h"
+#include "speed.h"
 
 #define LINK_GBPS 100
 #define SHORT_TRACE 20000

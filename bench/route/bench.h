@@ -15,6 +15,5 @@ struct settings {
 /* Exits if there is no answer. The plan is freed already. */
 struct route_answer solve(struct route_case *problem,
 			  const struct settings *settings);
-void grid(const struct settings *settings);
 
 #endif /* INA_BENCH_ROUTE_H */

@@ -10,7 +10,7 @@
 #include <util/macros.h>
 #include <plan/cluster/generate.h>
 
-#include "bench.h"
+#include "grid.h"
 
 enum mergers {
 	ALL,

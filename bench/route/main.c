@@ -8,6 +8,7 @@
 #include <tools/console/args.h>
 
 #include "bench.h"
+#include "grid.h"
 
 #define SEEDS 10
 #define SMALL_CASES_PER_SEED 20
@@ -26,20 +27,6 @@ static const char help[] =
 	"  --first-seed N   default: 0\n"
 	"  --routing NAME   any, fixed or ecmp; the small cases draw their own\n"
 	"  --network NAME   only this one of the grid\n";
-
-struct route_answer solve(struct route_case *problem,
-			  const struct settings *settings)
-{
-	char error[PLAN_ERROR_BYTES];
-	struct route_answer answer;
-
-	if (settings)
-		problem->request.routing = settings->routing;
-	if (route_solve(problem->cluster, &problem->request, &answer, error))
-		errx(1, "%s", error);
-	route_plan_free(answer.plan);
-	return answer;
-}
 
 static void example(const struct settings *settings)
 {
