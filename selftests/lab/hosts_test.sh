@@ -72,6 +72,17 @@ the_smallest_mtu_is_used() {
 	done
 }
 
+a_route_too_small_for_a_fragment_is_refused() {
+	local status=0
+
+	lab --ranks 2 --switch none
+	on host1 ip link set eth0 mtu 500
+	INA_TIMEOUT=5 start_rank 1 "$sum_rank" --count 1
+	wait "${pid[$job.1]}" || status=$?
+	((status == 1))
+	expect_match 'route to rank 0 .* has an MTU of 500, and ina needs' "$TMP/job.1.err"
+}
+
 # Splits GSO batches as a NIC would, so that nftables sees the length of each packet.
 cut_batches() {
 	local host
@@ -301,7 +312,8 @@ damage_is_counted_by_xdp() { INA_FLOATS=fixed damage_is_counted --switch xdp --f
 damage_is_counted_by_owners() { damage_is_counted; }
 
 lab_run only_some_ranks_{reach_the_switch,have_a_fast_path_or_inad} several_interfaces \
-	the_smallest_mtu_is_used a_smaller_path_mtu_is_named \
+	the_smallest_mtu_is_used a_route_too_small_for_a_fragment_is_refused \
+	a_smaller_path_mtu_is_named \
 	a_smaller_mtu_to_the_switch_costs_only_merging mtu_9000 \
 	{a_host,an_endpoint}_without_xdp_in_its_driver another_xdp_program_stays \
 	a_firewall_{on_rank_0,on_another_rank,between_two_ranks} \
