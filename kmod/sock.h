@@ -130,11 +130,19 @@ struct ina_sock {
 	struct work_struct drain_work, receive_work, announce_work, retire_work;
 };
 
+/**
+ * ina_sk() - the ina socket that contains a struct sock
+ * @sk: an AF_INA socket
+ */
 static inline struct ina_sock *ina_sk(const struct sock *sk)
 {
 	return container_of(sk, struct ina_sock, sk);
 }
 
+/**
+ * ina_net() - a socket's network namespace
+ * @isk: the socket
+ */
 static inline struct net *ina_net(const struct ina_sock *isk)
 {
 	return sock_net(&isk->sk);

@@ -32,7 +32,11 @@ INA_INLINE u32 ina_neg_log2(u32 x)
 	return ((16 - top) << 16) - fraction;
 }
 
-/* @x to the power @y, for 0 < @x <= INA_ONE and 0 <= @y <= INA_ONE. */
+/**
+ * ina_power() - @x to the power @y, in fixed point
+ * @x: above 0 and at most INA_ONE
+ * @y: from 0 to INA_ONE
+ */
 INA_INLINE u32 ina_power(u32 x, u32 y)
 {
 	u64 halvings = (u64)ina_neg_log2(x) * y >> 16;
@@ -44,7 +48,10 @@ INA_INLINE u32 ina_power(u32 x, u32 y)
 	return series >> (halvings / INA_ONE & 63);
 }
 
-/* @value / 1000 in fixed point. */
+/**
+ * ina_thousandths() - convert thousandths to fixed point
+ * @value: the thousandths, so 1000 gives INA_ONE
+ */
 INA_INLINE u32 ina_thousandths(u32 value)
 {
 	return value * INA_ONE / 1000;

@@ -87,12 +87,21 @@ INA_INLINE u32 ina_block_max(u32 payload)
 	return ina_min(65000 / (sizeof(struct ina_hdr) + payload), 64);
 }
 
-/* Whether @type is a contribution, result, query or status: those that XDP handles. */
+/**
+ * ina_is_transfer() - whether a packet type is one that XDP handles
+ * @type: an INA_PKT_* value
+ *
+ * Return: true for a contribution, result, query or status.
+ */
 INA_INLINE bool ina_is_transfer(u8 type)
 {
 	return type >= INA_PKT_CONTRIBUTION && type <= INA_PKT_STATUS;
 }
 
+/**
+ * ina_is_handshake() - whether a packet type belongs to the handshake
+ * @type: an INA_PKT_* value
+ */
 INA_INLINE bool ina_is_handshake(u8 type)
 {
 	return type >= INA_PKT_HELLO && type <= INA_PKT_REFUSE;
@@ -117,9 +126,13 @@ INA_INLINE bool ina_packet_formed(const struct ina_hdr *hdr, u32 len)
 	       (hdr->type >= INA_PKT_PROBE && hdr->type <= INA_PKT_ABORT);
 }
 
-/*
- * A packet's checksum is this digest XOR its payload's digest. So a switch can
- * change a header without reading the payload.
+/**
+ * ina_hdr_digest() - the header's part of a packet's checksum
+ * @hdr: the packet's header
+ * @len: the payload's length in bytes
+ *
+ * The checksum is this digest XOR the payload's digest. So a switch can change a
+ * header without reading the payload.
  */
 INA_INLINE u32 ina_hdr_digest(const struct ina_hdr *hdr, u32 len)
 {
@@ -163,6 +176,11 @@ INA_INLINE bool ina_hdr_check_ok(const struct ina_hdr *hdr, u32 len,
 	return hdr->check == (ina_hdr_digest(hdr, len) ^ payload_digest);
 }
 
+/**
+ * ina_packet_digest() - the payload's part of a packet's checksum
+ * @packet: the packet
+ * @len: the payload's length in bytes, which may be 0
+ */
 INA_INLINE u32 ina_packet_digest(const struct ina_packet *packet, u32 len)
 {
 	const struct ina_digest empty = {};
@@ -171,7 +189,9 @@ INA_INLINE u32 ina_packet_digest(const struct ina_packet *packet, u32 len)
 		     ina_digest_end(&empty);
 }
 
-/* A payload of zeros, of any length. */
+/**
+ * ina_zeros() - a shared payload of INA_PAYLOAD_MAX zero bytes
+ */
 INA_INLINE const u64 *ina_zeros(void)
 {
 	static const u64 zeros[INA_PAYLOAD_MAX / 8];

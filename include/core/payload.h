@@ -46,7 +46,13 @@
 			step;                                                 \
 	} while (0)
 
-/* Mixes @word into a hash. Changing either argument alone changes the result. */
+/**
+ * ina_hash_step() - mix a word into a hash
+ * @state: the hash so far
+ * @word: the word
+ *
+ * Return: the new hash. Changing either argument alone changes it.
+ */
 INA_INLINE u64 ina_hash_step(u64 state, u64 word)
 {
 	return __builtin_bswap64((state + word) * 0x61c88647);
@@ -59,6 +65,10 @@ INA_INLINE u64 ina_scramble(u64 x)
 	return (x ^ x >> 29) * 0x9e3779b97f4a7c15ULL;
 }
 
+/**
+ * ina_fold() - hash 64 bits down to 32
+ * @x: the value
+ */
 INA_INLINE u32 ina_fold(u64 x)
 {
 	return ina_scramble(x) >> 32;
@@ -87,6 +97,11 @@ struct ina_digest {
 	u64 upper_running; /* after each row, gains @upper */
 };
 
+/**
+ * ina_digest_add() - add a payload's next granule to its digest
+ * @digest: the running sums
+ * @granule: INA_GRANULE bytes
+ */
 INA_INLINE void ina_digest_add(struct ina_digest *digest, const u64 *granule)
 {
 	ina_for_each_quad(k) {
@@ -102,7 +117,12 @@ INA_INLINE void ina_digest_add(struct ina_digest *digest, const u64 *granule)
 	ina_opaque(digest->upper_running);
 }
 
-/* Positions 0 to 7 are the header's, so that the two digests cannot cancel. */
+/**
+ * ina_digest_end() - reduce a payload's sums to its 32-bit digest
+ * @digest: the running sums
+ *
+ * Positions 0 to 7 are the header's, so that the two digests cannot cancel.
+ */
 INA_INLINE u32 ina_digest_end(const struct ina_digest *digest)
 {
 	return (ina_digest_term(digest->column[0], 8) +
@@ -115,6 +135,11 @@ INA_INLINE u32 ina_digest_end(const struct ina_digest *digest)
 	       32;
 }
 
+/**
+ * ina_payload_digest() - the digest of a payload's whole granules
+ * @p: the payload's start
+ * @end: its end
+ */
 INA_INLINE u32 ina_payload_digest(const u64 *p, const void *end)
 {
 	struct ina_digest digest = {};
@@ -165,6 +190,12 @@ INA_INLINE void ina_granule_swap(u64 *a, u64 *b)
 	}
 }
 
+/**
+ * ina_payload_swap() - exchange a payload's whole granules with a buffer's
+ * @p: the payload's start
+ * @end: its end
+ * @with: the buffer, at least as long
+ */
 INA_INLINE void ina_payload_swap(u64 *p, const void *end, u64 *with)
 {
 	ina_each_granule(i, p, end, ina_granule_swap(p + i, with + i));

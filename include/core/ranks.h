@@ -21,6 +21,10 @@
 #define INA_BRANCHES true
 #endif
 
+/**
+ * ina_count_bits() - how many bits are set
+ * @x: the word
+ */
 INA_INLINE u32 ina_count_bits(u64 x)
 {
 	x -= x >> 1 & 0x5555555555555555ULL;
@@ -29,28 +33,51 @@ INA_INLINE u32 ina_count_bits(u64 x)
 	return x * 0x0101010101010101ULL >> 56;
 }
 
+/**
+ * ina_ranks_has() - whether a rank is in a set
+ * @set: the set of ranks
+ * @rank: the rank
+ */
 INA_INLINE bool ina_ranks_has(const struct ina_ranks *set, u8 rank)
 {
 	return *ina_wrap(set->word, rank / 64) >> (rank % 64) & 1;
 }
 
+/**
+ * ina_ranks_add() - put a rank into a set
+ * @set: the set of ranks
+ * @rank: the rank
+ */
 INA_INLINE void ina_ranks_add(struct ina_ranks *set, u8 rank)
 {
 	*ina_wrap(set->word, rank / 64) |= 1ULL << (rank % 64);
 }
 
+/**
+ * ina_ranks_remove() - take a rank out of a set, if it is there
+ * @set: the set of ranks
+ * @rank: the rank
+ */
 INA_INLINE void ina_ranks_remove(struct ina_ranks *set, u8 rank)
 {
 	*ina_wrap(set->word, rank / 64) &= ~(1ULL << (rank % 64));
 }
 
+/**
+ * ina_ranks_clear() - make a set empty
+ * @set: the set of ranks
+ */
 INA_INLINE void ina_ranks_clear(struct ina_ranks *set)
 {
 	ina_for_each_word(i)
 		set->word[i] = 0;
 }
 
-/* Union: adds the ranks of @other to @set. */
+/**
+ * ina_ranks_join() - union: add the ranks of @other to @set
+ * @set: the set of ranks
+ * @other: the second set
+ */
 INA_INLINE void ina_ranks_join(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
@@ -58,7 +85,11 @@ INA_INLINE void ina_ranks_join(struct ina_ranks *set,
 		set->word[i] |= other->word[i];
 }
 
-/* Intersection: removes from @set the ranks that are not in @other. */
+/**
+ * ina_ranks_keep() - intersection: remove from @set the ranks not in @other
+ * @set: the set of ranks
+ * @other: the second set
+ */
 INA_INLINE void ina_ranks_keep(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
@@ -66,7 +97,11 @@ INA_INLINE void ina_ranks_keep(struct ina_ranks *set,
 		set->word[i] &= other->word[i];
 }
 
-/* Difference: removes the ranks of @other from @set. */
+/**
+ * ina_ranks_drop() - difference: remove the ranks of @other from @set
+ * @set: the set of ranks
+ * @other: the second set
+ */
 INA_INLINE void ina_ranks_drop(struct ina_ranks *set,
 			       const struct ina_ranks *other)
 {
@@ -74,6 +109,11 @@ INA_INLINE void ina_ranks_drop(struct ina_ranks *set,
 		set->word[i] &= ~other->word[i];
 }
 
+/**
+ * ina_ranks_overlap() - whether two sets have a rank in common
+ * @a: one set
+ * @b: the other
+ */
 INA_INLINE bool ina_ranks_overlap(const struct ina_ranks *a,
 				  const struct ina_ranks *b)
 {
@@ -84,12 +124,20 @@ INA_INLINE bool ina_ranks_overlap(const struct ina_ranks *a,
 	return both;
 }
 
+/**
+ * ina_ranks_empty() - whether a set has no rank
+ * @set: the set of ranks
+ */
 INA_INLINE bool ina_ranks_empty(const struct ina_ranks *set)
 {
 	return !ina_ranks_overlap(set, set);
 }
 
-/* Whether @part is a subset of @whole. */
+/**
+ * ina_ranks_within() - whether one set is a subset of another
+ * @part: the supposed subset
+ * @whole: the set that is to contain it
+ */
 INA_INLINE bool ina_ranks_within(const struct ina_ranks *part,
 				 const struct ina_ranks *whole)
 {
@@ -100,12 +148,21 @@ INA_INLINE bool ina_ranks_within(const struct ina_ranks *part,
 	return !outside;
 }
 
+/**
+ * ina_ranks_equal() - whether two sets have the same ranks
+ * @a: one set
+ * @b: the other
+ */
 INA_INLINE bool ina_ranks_equal(const struct ina_ranks *a,
 				const struct ina_ranks *b)
 {
 	return ina_ranks_within(a, b) && ina_ranks_within(b, a);
 }
 
+/**
+ * ina_ranks_count() - how many ranks a set has
+ * @set: the set of ranks
+ */
 INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
 {
 	u32 count = 0;
@@ -116,7 +173,10 @@ INA_INLINE u32 ina_ranks_count(const struct ina_ranks *set)
 	return count;
 }
 
-/* The lowest rank of a set that is not empty. */
+/**
+ * ina_ranks_first() - the lowest rank of a set
+ * @set: a set that is not empty
+ */
 INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 {
 	u64 word = 0, first = 0, looking = ~0ULL;
@@ -136,7 +196,10 @@ INA_INLINE u8 ina_ranks_first(const struct ina_ranks *set)
 	return first + (ina_count_bits(~word & (word - 1)) & 63);
 }
 
-/* Removes and returns the lowest rank of a set that is not empty. */
+/**
+ * ina_ranks_pop() - remove and return the lowest rank of a set
+ * @set: a set that is not empty
+ */
 INA_INLINE u8 ina_ranks_pop(struct ina_ranks *set)
 {
 	u8 rank = ina_ranks_first(set);
@@ -145,7 +208,11 @@ INA_INLINE u8 ina_ranks_pop(struct ina_ranks *set)
 	return rank;
 }
 
-/* Makes @set the ranks from 0 to @size - 1. */
+/**
+ * ina_ranks_fill() - make a set the ranks from 0 to @size - 1
+ * @set: the set of ranks
+ * @size: how many ranks, capped at INA_RANKS_MAX
+ */
 INA_INLINE void ina_ranks_fill(struct ina_ranks *set, u32 size)
 {
 	ina_ranks_clear(set);

@@ -13,7 +13,14 @@
 
 #define INA_LINE_BYTES 64
 
-/* As memcpy(), but other CPUs see it only after ina_stream_fence(). */
+/**
+ * ina_stream_copy() - copy, bypassing the cache where the CPU can
+ * @to: the destination
+ * @from: the source, which must not overlap it
+ * @bytes: the length
+ *
+ * Other CPUs are sure to see the copy only after ina_stream_fence().
+ */
 INA_INLINE void ina_stream_copy(void *to, const void *from, size_t bytes)
 {
 	size_t at = ina_min(-(size_t)to % INA_LINE_BYTES, bytes);
@@ -31,6 +38,9 @@ INA_INLINE void ina_stream_copy(void *to, const void *from, size_t bytes)
 	memcpy(to + at, from + at, bytes - at);
 }
 
+/**
+ * ina_stream_fence() - order earlier ina_stream_copy() calls before later stores
+ */
 INA_INLINE void ina_stream_fence(void)
 {
 	_mm_sfence();

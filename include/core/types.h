@@ -82,11 +82,21 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define INA_MS 1000000ULL
 #define INA_NEVER (~0ULL)
 
+/**
+ * ina_min() - the smaller of two numbers, compared as unsigned
+ * @a: one number
+ * @b: the other
+ */
 INA_INLINE u64 ina_min(u64 a, u64 b)
 {
 	return a < b ? a : b;
 }
 
+/**
+ * ina_max() - the larger of two numbers, compared as unsigned
+ * @a: one number
+ * @b: the other
+ */
 INA_INLINE u64 ina_max(u64 a, u64 b)
 {
 	return a > b ? a : b;

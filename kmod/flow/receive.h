@@ -14,8 +14,20 @@ void ina_receive_start(struct ina_sock *isk);
 /* Undoes ina_receive_start(), and waits for all receiving to end. Takes ina_mutex. */
 void ina_receive_stop(struct ina_sock *isk);
 
+/**
+ * ina_receive_init() - allocate the dummy network device that NAPI needs
+ *
+ * Context: Process context. May sleep.
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int ina_receive_init(void);
 
+/**
+ * ina_receive_exit() - free the dummy network device that NAPI needs
+ *
+ * Context: Process context. May sleep.
+ */
 void ina_receive_exit(void);
 
 #endif /* INA_KMOD_FLOW_RECEIVE_H */

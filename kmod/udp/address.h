@@ -7,6 +7,12 @@
 
 #include <core/owner/explain.h>
 
+/**
+ * ina_in6() - view an address's IP as a struct in6_addr
+ * @addr: the address
+ *
+ * Return: a pointer into @addr.
+ */
 static inline struct in6_addr *ina_in6(const struct ina_addr *addr)
 {
 	return (struct in6_addr *)addr->ip;

@@ -48,6 +48,11 @@ struct inventory {
 	double payload_share; /* the fraction of a frame that is payload */
 };
 
+/**
+ * inventory_lists() - whether a host lists an endpoint
+ * @host: the host
+ * @endpoint: the endpoint's index
+ */
 static inline bool inventory_lists(const struct inventory_host *host,
 				   u32 endpoint)
 {

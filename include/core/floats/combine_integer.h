@@ -85,7 +85,15 @@ INA_PER_FORMAT u64 ina_soft_round(enum ina_float f, struct ina_soft x)
 	return ina_min(bits, ina_float_infinity(f));
 }
 
-/* @bits of format @from, times 2 to the power @exponent, in format @to. */
+/**
+ * ina_soft_convert() - scale a float and convert it, in integer arithmetic
+ * @to: the result's format
+ * @from: the format of @bits
+ * @bits: the value
+ * @exponent: the power of 2 to multiply by
+ *
+ * Return: the result's bits.
+ */
 INA_PER_FORMAT u64 ina_soft_convert(enum ina_float to, enum ina_float from,
 				    u64 bits, int exponent)
 {
@@ -205,6 +213,12 @@ INA_PER_FORMAT void ina_soft_combine_as(enum ina_float f, void *to,
 					 ina_soft_sum(f, group, at));
 }
 
+/**
+ * ina_soft_combine() - combine a group's floats, in integer arithmetic
+ * @to: receives the result
+ * @group: the operands, their type and the operation
+ * @bytes: the length of each operand
+ */
 INA_INLINE void ina_soft_combine(void *to, const struct ina_float_group *group,
 				 size_t bytes)
 {

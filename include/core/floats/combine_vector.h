@@ -20,9 +20,13 @@
 #define ina_for_each_part(i, f, vectors) \
 	ina_unrolled for (int i = 0, n_ = (vectors) * ina_vec_parts(f); i < n_; i++)
 
-/*
- * Part @i of the vectors at @from. The parts of bfloat16 are the even and the
- * odd words, which takes no shuffle.
+/**
+ * ina_vec_widen() - load a vector, widening 16-bit floats to 32 bits
+ * @f: the float format
+ * @from: the packed values
+ * @i: which part of them to load
+ *
+ * The parts of bfloat16 are the even and the odd words, which takes no shuffle.
  */
 INA_VECTOR_INLINE ina_vec ina_vec_widen(enum ina_float f, const void *from,
 					size_t i)
@@ -290,6 +294,14 @@ ina_vec_whole(void *to, const struct ina_float_group *group, size_t bytes)
 	}
 }
 
+/**
+ * ina_vec_combine() - combine a group's floats, with vector instructions
+ * @to: receives the result
+ * @given: the operands, their type and the operation
+ * @bytes: the length of each operand
+ *
+ * Runs in the default floating-point mode, and restores the caller's.
+ */
 INA_VECTOR static void
 ina_vec_combine(void *to, const struct ina_float_group *given, size_t bytes)
 {

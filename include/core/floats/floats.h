@@ -51,7 +51,12 @@ struct ina_float_group {
 void ina_floats_combine(void *to, const struct ina_float_group *group,
 			size_t bytes);
 
-/* The least k for which 2 to the power k is at least @count. */
+/**
+ * ina_log2_up() - the base 2 logarithm, rounded up
+ * @count: the number
+ *
+ * Return: the least k for which 2 to the power k is at least @count.
+ */
 INA_INLINE u32 ina_log2_up(u32 count)
 {
 	return count > 1 ? 32 - __builtin_clz(count - 1) : 0;

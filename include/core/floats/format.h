@@ -36,6 +36,10 @@ INA_PER_FORMAT enum ina_float ina_float_of(const struct ina_float_group *group)
 	return group->width == 4 ? INA_F32 : INA_F64;
 }
 
+/**
+ * ina_float_width() - the bytes that one value takes
+ * @f: the float format
+ */
 INA_PER_FORMAT u32 ina_float_width(enum ina_float f)
 {
 	return f == INA_F64 ? 8 : f == INA_F32 ? 4 : 2;

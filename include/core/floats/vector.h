@@ -73,6 +73,10 @@ INA_VECTOR_INLINE ina_vec ina_vec_from_f16(ina_vec_half words)
 	return floats;
 }
 
+/**
+ * ina_vec_to_f16() - round to the nearest half-precision values
+ * @floats: 32-bit floats
+ */
 INA_VECTOR_INLINE ina_vec_half ina_vec_to_f16(ina_vec floats)
 {
 	ina_vec_half words;
@@ -135,7 +139,11 @@ INA_VECTOR_INLINE bool ina_vec_any(ina_vec mask)
 
 #endif
 
-/* Sets the default mode, and returns the caller's for ina_fp_leave(). */
+/**
+ * ina_fp_enter() - set the default floating-point mode
+ *
+ * Return: the caller's mode, for ina_fp_leave().
+ */
 INA_PER_FORMAT u32 ina_fp_enter(void)
 {
 	u32 mode = ina_fp_mode();
@@ -145,6 +153,10 @@ INA_PER_FORMAT u32 ina_fp_enter(void)
 	return mode;
 }
 
+/**
+ * ina_fp_leave() - restore the caller's floating-point mode
+ * @mode: what ina_fp_enter() returned
+ */
 INA_PER_FORMAT void ina_fp_leave(u32 mode)
 {
 	if ((mode & ~INA_FP_STATUS) != INA_FP_DEFAULT)
@@ -185,7 +197,11 @@ INA_VECTOR_INLINE ina_vec ina_vec_exceeds(enum ina_float f, ina_vec x,
 			     ina_vec_all(f, limit));
 }
 
-/* Replaces every NaN by the positive quiet one. */
+/**
+ * ina_vec_canonical() - replace every NaN by the positive quiet one
+ * @f: the float format
+ * @x: the values
+ */
 INA_VECTOR_INLINE ina_vec ina_vec_canonical(enum ina_float f, ina_vec x)
 {
 	return ina_vec_select(ina_vec_exceeds(f, x, ina_float_infinity(f)),
@@ -210,7 +226,12 @@ INA_VECTOR_INLINE ina_vec ina_vec_scale(enum ina_float f, ina_vec x,
 	return x;
 }
 
-/* The nearest bfloat16, in the upper half of each lane. A NaN must be canonical. */
+/**
+ * ina_vec_round_bf16() - round to the nearest bfloat16
+ * @floats: 32-bit floats, in which a NaN must be canonical
+ *
+ * Return: each result in the upper half of its lane.
+ */
 INA_VECTOR_INLINE ina_vec_u32 ina_vec_round_bf16(ina_vec floats)
 {
 	ina_vec_u32 bits = (ina_vec_u32)floats;

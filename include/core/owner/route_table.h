@@ -23,18 +23,23 @@ void ina_route_set(struct ina_flow *flow, u32 endpoints, u32 kept,
  */
 void ina_route_set_back(struct ina_flow *flow, const u8 back[INA_RANKS_MAX]);
 
-/*
- * Begins a change of routes, and returns the table to fill in. It takes effect
- * @at_once, or else at fragment @from.
+/**
+ * ina_route_change() - begin a change of routes
+ * @flow: the flow
+ * @at_once: whether it takes effect immediately
+ * @from: otherwise, the fragment at which it does
+ *
+ * Return: the table to fill in.
  */
 u8 *ina_route_change(struct ina_flow *flow, bool at_once, u32 from);
 
 /* Ends a change once no block of the old table is in flight. */
 void ina_route_complete_change(struct ina_flow *flow);
 
-/*
- * Stops using and probing each endpoint whose bit in @listed, counted from 1, is
- * clear.
+/**
+ * ina_route_keep_listed() - stop using and probing the endpoints that are not listed
+ * @flow: the flow
+ * @listed: a bit for each endpoint to keep, counted from 1
  */
 void ina_route_keep_listed(struct ina_flow *flow, u32 listed);
 

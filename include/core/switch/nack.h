@@ -62,9 +62,14 @@ INA_INLINE void ina_switch_nack_slot(struct ina_switch *sw,
 	ina_switch_nack(sw, job, at.at.slot, missing);
 }
 
-/*
- * Called when the fragment @done is complete. Ranks send in order, so any of their
- * contributions that an earlier slot lacks was lost or reordered.
+/**
+ * ina_switch_nack_before() - NACK what the slots before a complete fragment lack
+ * @sw: the switch endpoint
+ * @job: the job
+ * @done: the header of the fragment that has just become complete
+ *
+ * Ranks send in order, so any of their contributions that an earlier slot lacks was
+ * lost or reordered.
  */
 INA_INLINE void ina_switch_nack_before(struct ina_switch *sw,
 				       struct ina_served_job *job,

@@ -102,7 +102,11 @@ struct ina_slot {
 	u32 gap[9];
 };
 
-/* Whether @slot is in use, and something has joined it within INA_SLOT_AGE. */
+/**
+ * ina_slot_is_live() - whether a slot is in use and was joined within INA_SLOT_AGE
+ * @slot: the slot
+ * @now: the time, in ns
+ */
 INA_INLINE bool ina_slot_is_live(const struct ina_slot *slot, u64 now)
 {
 	return slot->hdr.type &&
@@ -194,7 +198,12 @@ ina_switch_side(const struct ina_switch_job *job, u8 rank)
 	return &job->behind[job->toward[rank]];
 }
 
-/* The members whose contributions for @reducer are merged here. */
+/**
+ * ina_switch_merges() - find the members whose contributions are merged here
+ * @job: the job
+ * @reducer: the rank that the contributions go to
+ * @ranks: receives the members
+ */
 INA_INLINE void ina_switch_merges(const struct ina_switch_job *job, u8 reducer,
 				  struct ina_ranks *ranks)
 {
@@ -237,7 +246,10 @@ INA_INLINE bool ina_switch_copies_to(const struct ina_switch_job *job,
 	       ina_ranks_overlap(&job->behind[neighbour], &hdr->ranks);
 }
 
-/* A rank on the side that a packet comes from. */
+/**
+ * ina_switch_sender() - a rank on the side that a packet comes from
+ * @hdr: the packet's header
+ */
 INA_INLINE u8 ina_switch_sender(const struct ina_hdr *hdr)
 {
 	if (hdr->type == INA_PKT_CONTRIBUTION)

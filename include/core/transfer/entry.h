@@ -71,6 +71,11 @@ INA_INLINE void ina_entry_unstage(struct ina_flow *flow,
 	entry->staged = 0;
 }
 
+/**
+ * ina_entry_free() - free a reducer's entry and its staging buffer
+ * @flow: the flow
+ * @entry: the entry
+ */
 INA_INLINE void ina_entry_free(struct ina_flow *flow, struct ina_entry *entry)
 {
 	ina_entry_unstage(flow, entry);
@@ -127,7 +132,11 @@ INA_INLINE void ina_entry_forget(struct ina_flow *flow, u32 seq)
 		ina_entry_free(flow, entry);
 }
 
-/* Whether this rank, which sends, has had fragment @seq's result. */
+/**
+ * ina_has_result() - whether this rank has had a fragment's result
+ * @flow: the flow of a rank that sends
+ * @seq: the fragment's number
+ */
 INA_INLINE bool ina_has_result(struct ina_flow *flow, u32 seq)
 {
 	return ina_before(seq, flow->una) ||

@@ -283,7 +283,11 @@ struct ina_out {
 	u32 column; /* of a new contribution */
 };
 
-/* The column of fragment @seq, in a job whose blocks are single fragments. */
+/**
+ * ina_column_of_seq() - the column of a fragment
+ * @flow: the flow of a job whose blocks are single fragments
+ * @seq: the fragment's number
+ */
 INA_INLINE u32 ina_column_of_seq(const struct ina_flow *flow, u32 seq)
 {
 	return (seq - flow->params.first_seq) %
@@ -302,7 +306,10 @@ INA_INLINE struct ina_fragment *ina_fragment(struct ina_flow *flow, u32 seq)
 	return ina_wrap(flow->fragment, seq);
 }
 
-/* How many fragments from una on this rank may contribute to. */
+/**
+ * ina_span() - how many fragments from flow->una on this rank may contribute to
+ * @flow: the flow
+ */
 INA_INLINE u32 ina_span(const struct ina_flow *flow)
 {
 	u32 bound = flow->shares.holding ? flow->shares.hold - flow->una :
@@ -322,22 +329,37 @@ INA_INLINE u32 ina_sending_ranks(const struct ina_flow *flow)
 	return flow->params.size - flow->params.dedicated;
 }
 
-/* This and the next three read a count from the flow, bounded for use as an index. */
+/**
+ * ina_flow_endpoints() - the number of endpoints, bounded for use as an index
+ * @flow: the flow
+ */
 INA_INLINE u32 ina_flow_endpoints(const struct ina_flow *flow)
 {
 	return ina_at_most(flow->endpoints, INA_ENDPOINTS_MAX);
 }
 
+/**
+ * ina_flow_columns() - the number of columns, bounded for use as an index
+ * @flow: the flow
+ */
 INA_INLINE u32 ina_flow_columns(const struct ina_flow *flow)
 {
 	return ina_at_most(flow->params.columns, INA_COLUMNS_MAX);
 }
 
+/**
+ * ina_flow_size() - the number of ranks, bounded for use as an index
+ * @flow: the flow
+ */
 INA_INLINE u32 ina_flow_size(const struct ina_flow *flow)
 {
 	return ina_at_most(flow->params.size, INA_RANKS_MAX);
 }
 
+/**
+ * ina_flow_entries() - the number of reducer entries, bounded for use as an index
+ * @flow: the flow
+ */
 INA_INLINE u32 ina_flow_entries(const struct ina_flow *flow)
 {
 	return ina_at_most(2 * flow->params.window, INA_ENTRIES_MAX);
@@ -395,11 +417,19 @@ INA_INLINE void ina_flow_clear_events(struct ina_flow *flow)
 	flow->events_pending = false;
 }
 
+/**
+ * ina_queue_len() - how many items are queued
+ * @queue: the queue
+ */
 INA_INLINE u32 ina_queue_len(const struct ina_queue *queue)
 {
 	return queue->tail - queue->head;
 }
 
+/**
+ * ina_queue_head() - the oldest item, which stays queued
+ * @queue: a queue that is not empty
+ */
 INA_INLINE struct ina_queued *ina_queue_head(struct ina_queue *queue)
 {
 	return ina_wrap(queue->item, queue->head);

@@ -60,6 +60,10 @@ INA_INLINE u32 ina_desc_as_posted(u32 desc)
 	return desc - ina_is_pipelined(desc) * INA_DESC_PIPELINED;
 }
 
+/**
+ * ina_kind_in_blocks() - whether a message is an allgather or a reduce-scatter
+ * @kind: an INA_KIND_* value
+ */
 INA_INLINE bool ina_kind_in_blocks(u32 kind)
 {
 	return ina_kind_is(kind, INA_KIND_ALLGATHER, INA_KIND_REDUCE_SCATTER);
@@ -228,12 +232,20 @@ INA_INLINE struct ina_posted *ina_message_of(struct ina_flow *flow, u32 seq)
 	return ina_wrap(flow->message, *ina_wrap(flow->message_of, seq));
 }
 
+/**
+ * ina_identity_of() - the identity made of a message's tag, descriptor and root
+ * @message: the posted message
+ */
 INA_INLINE struct ina_identity ina_identity_of(const struct ina_posted *message)
 {
 	return ina_identity(message->tag, message->desc, message->root);
 }
 
-/* Whether a message that begins at fragment @first uses the new reducer table. */
+/**
+ * ina_has_new_shares() - whether a message uses the new reducer table
+ * @flow: the flow
+ * @first: the message's first fragment
+ */
 INA_INLINE bool ina_has_new_shares(const struct ina_flow *flow, u32 first)
 {
 	return flow->shares.changing && !ina_before(first, flow->shares.from);

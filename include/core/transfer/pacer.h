@@ -66,11 +66,19 @@ INA_INLINE bool ina_pacer_on(const struct ina_pacer *pacer)
 	return pacer->mode != INA_PACE_NOT_YET && pacer->mode != INA_PACE_OFF;
 }
 
+/**
+ * ina_pacer_singly() - whether the pacer's mode spaces out single packets
+ * @pacer: the pacer
+ */
 INA_INLINE bool ina_pacer_singly(const struct ina_pacer *pacer)
 {
 	return pacer->mode >= INA_PACE_PROBING;
 }
 
+/**
+ * ina_pacer_bytes() - a packet's size for pacing, with IPv4, UDP and ina headers
+ * @len: the payload's length in bytes
+ */
 INA_INLINE u32 ina_pacer_bytes(u32 len)
 {
 	return len + ina_overhead(true);

@@ -145,7 +145,12 @@ INA_INLINE void ina_reducer_complete(struct ina_flow *flow,
 	ina_reducer_announce(flow, entry, ina_column(flow, entry->seq));
 }
 
-/* The INA_OWN_* steps that finish a fragment of such a message. */
+/**
+ * ina_reducer_own_work() - the reducer's own steps that finish a fragment
+ * @desc: the message descriptor
+ *
+ * Return: a mask of INA_OWN_* bits.
+ */
 INA_INLINE u32 ina_reducer_own_work(u32 desc)
 {
 	if (INA_DESC_KIND(desc) == INA_KIND_PIPELINED_BROADCAST)
@@ -300,7 +305,11 @@ INA_INLINE void ina_reducer_take(struct ina_flow *flow,
 				     ina_column_of_seq(flow, hdr->seq));
 }
 
-/* Whether @seq, which this rank reduces, is done or lacks no other rank. */
+/**
+ * ina_reducer_has_all() - whether a fragment is done or lacks no other rank
+ * @flow: the flow
+ * @seq: a fragment that this rank reduces
+ */
 INA_INLINE bool ina_reducer_has_all(struct ina_flow *flow, u32 seq)
 {
 	const struct ina_entry *entry = ina_entry(flow, seq);

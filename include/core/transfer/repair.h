@@ -71,7 +71,12 @@ INA_INLINE u32 ina_repair_way(struct ina_flow *flow,
 	return ina_route_usable(flow, fragment->way, fragment->reducer);
 }
 
-/* Drops the first repair if it is no longer needed. */
+/**
+ * ina_repair_skip() - drop the first queued repair if it is no longer needed
+ * @flow: the flow
+ *
+ * Return: true if one was dropped.
+ */
 INA_INLINE bool ina_repair_skip(struct ina_flow *flow)
 {
 	struct ina_fragment *fragment;

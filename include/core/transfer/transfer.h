@@ -198,6 +198,10 @@ INA_INLINE bool ina_transfer_peek_paced(struct ina_flow *flow,
 	return false;
 }
 
+/**
+ * ina_out_is_resend() - whether a packet is a retransmitted contribution
+ * @out: the packet to send
+ */
 INA_INLINE bool ina_out_is_resend(const struct ina_out *out)
 {
 	return out->hdr.type == INA_PKT_CONTRIBUTION &&

@@ -116,7 +116,10 @@ void config_order_endpoints(struct config *of);
  */
 const struct ina_addr *config_switch_at(const struct ina_addr *ip);
 
-/* The UDP port for @which, such as INA_PORT_JOIN, in host order. */
+/**
+ * config_port() - a configured UDP port, in host order
+ * @which: the port's purpose, such as INA_PORT_JOIN
+ */
 static inline u16 config_port(u32 which)
 {
 	return config.ports.first + which;

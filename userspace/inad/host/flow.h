@@ -71,7 +71,13 @@ struct flow {
 LIST_HEAD(flow_list, flow);
 extern struct flow_list flows;
 
-/* The route of @column: 1 + the index of its endpoint, or 0 for direct. */
+/**
+ * flow_column_route() - the route of a column
+ * @flow: the flow
+ * @column: the column's index
+ *
+ * Return: 1 + the index of its endpoint, or 0 for direct.
+ */
 static inline u32 flow_column_route(const struct flow *flow, u32 column)
 {
 	const struct ina_agent_routes *routes = &flow->routes;
@@ -80,7 +86,13 @@ static inline u32 flow_column_route(const struct flow *flow, u32 column)
 		->route[routes->by_reducer ? flow->reducer[column] : column];
 }
 
-/* Whether user @uid may see @flow in reports. */
+/**
+ * flow_visible() - whether a user may see a flow in reports
+ * @flow: the flow
+ * @uid: the user
+ *
+ * Return: true for root and for the flow's own user.
+ */
 static inline bool flow_visible(const struct flow *flow, u32 uid)
 {
 	return !uid || flow->uid == uid;

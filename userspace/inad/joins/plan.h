@@ -64,6 +64,11 @@ u32 plan_switch(const struct plan *plan, const struct ina_addr *addr);
  */
 const struct plan_tree *plan_tree(const struct plan *plan, u32 host);
 
+/**
+ * plan_is_switch() - whether a node of a plan is a switch
+ * @plan: the plan
+ * @node: any node number, even one out of range
+ */
 static inline bool plan_is_switch(const struct plan *plan, u32 node)
 {
 	return node >= plan->hosts && node < plan->nodes;

@@ -69,6 +69,10 @@ struct ina_coder ina_coder(enum ina_type type, enum ina_op op, int word_bytes,
 			   u32 rank, u32 ranks,
 			   const struct ina_vector_ops *vector);
 
+/**
+ * ina_blocks() - how many blocks hold @count values
+ * @count: the number of values
+ */
 static inline size_t ina_blocks(size_t count)
 {
 	return (count + INA_BLOCK_VALUES - 1) / INA_BLOCK_VALUES;
@@ -111,9 +115,12 @@ void ina_encode(const struct ina_coder *coder, void *words, const void *values,
 void ina_decode(const struct ina_coder *coder, void *values, const void *words,
 		size_t first, size_t count, const s16 *exponents);
 
-/*
- * Inf and NaN travel in a message of their own: a mark of two bits for each
- * value, combined by OR. This is its size.
+/**
+ * ina_marks_bytes() - the size of the message that marks Inf and NaN
+ * @count: the number of values
+ *
+ * Inf and NaN travel in a message of their own: a mark of two bits for each value,
+ * combined by OR.
  */
 static inline size_t ina_marks_bytes(size_t count)
 {

@@ -154,12 +154,21 @@ int cluster_find_hosts(const struct cluster *cluster, const char *what,
 		       const char *list, u32 **hosts, u32 *count,
 		       char error[PLAN_ERROR_BYTES]);
 
+/**
+ * cluster_other_end() - the node at the far end of a link
+ * @link: the link
+ * @node: the node at the near end
+ */
 static inline u32 cluster_other_end(const struct cluster_link *link, u32 node)
 {
 	return link->ends[link->ends[0] == node];
 }
 
-/* The rate of @link away from the node @from, less its background load. */
+/**
+ * cluster_spare_gbps() - a link's rate in one direction, less its background load
+ * @link: the link
+ * @from: the node that sends
+ */
 static inline double cluster_spare_gbps(const struct cluster_link *link,
 					u32 from)
 {

@@ -11,12 +11,24 @@
 /* The one Kubernetes resource whose GPUs can be requested in fractions. */
 #define POOL_SHARED_RESOURCE "alibabacloud.com/gpu-count"
 
+/**
+ * cluster_pool_count() - how many GPU pools a host has
+ * @host: the host
+ *
+ * Return: the number of listed pools; with none listed, 1 if it has GPUs, else 0.
+ */
 static inline u32 cluster_pool_count(const struct cluster_node *host)
 {
 	return host->pool_count ?: !!host->gpus;
 }
 
-/* @index is below cluster_pool_count(). The result points into @host. */
+/**
+ * cluster_pool() - one of a host's GPU pools
+ * @host: the host
+ * @index: below cluster_pool_count()
+ *
+ * Return: a copy of the pool, whose pointers lead into @host.
+ */
 static inline struct cluster_pool cluster_pool(const struct cluster_node *host,
 					       u32 index)
 {

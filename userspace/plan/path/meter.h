@@ -34,6 +34,10 @@ struct path_meter {
 	void (*close)(struct path_meter *meter);
 };
 
+/**
+ * path_is_model() - whether a meter is the one named "model"
+ * @meter: the meter
+ */
 static inline bool path_is_model(const struct path_meter *meter)
 {
 	return !strcmp(meter->name, "model");

@@ -63,7 +63,11 @@ struct place_part {
 	u64 cells; /* which of the host's GPUs, under PLACE_BUDDY */
 };
 
-/* How many of its GPUs come from the host's @pool. */
+/**
+ * place_part_gpus() - how many of a part's GPUs come from one pool
+ * @part: a job's share of one host
+ * @pool: the pool's index in that host
+ */
 static inline u32 place_part_gpus(const struct place_part *part, u32 pool)
 {
 	u32 count = 0;

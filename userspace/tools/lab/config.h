@@ -100,26 +100,47 @@ struct lab_config {
 	void (*follow)(const struct launch *launch, uint32_t rank);
 };
 
-/* The hosts of all jobs. Those of job 1 come first, then those of job 2. */
+/**
+ * lab_hosts() - how many hosts all jobs have together
+ * @config: the lab's configuration
+ *
+ * The hosts of job 1 come first, then those of job 2.
+ */
 static inline unsigned int lab_hosts(const struct lab_config *config)
 {
 	return config->jobs * config->ranks;
 }
 
+/**
+ * lab_has_delay_line() - whether delay, jitter, reordering or an ECN wait is set
+ * @config: the lab's configuration
+ */
 static inline bool lab_has_delay_line(const struct lab_config *config)
 {
 	return config->delay_ns || config->jitter_ns || config->reorder ||
 	       config->ecn_wait_ns;
 }
 
-/* The rate of a host's link in one direction, in bit/s; 0: not shaped. */
+/**
+ * lab_host_rate() - the rate of a host's link in one direction
+ * @config: the lab's configuration
+ * @host: the host's index
+ * @way: the direction
+ *
+ * Return: bit/s, or 0 if the link is not shaped.
+ */
 static inline uint64_t lab_host_rate(const struct lab_config *config,
 				     unsigned int host, enum lab_way way)
 {
 	return config->rate / (config->slowness[host][way] ?: 1);
 }
 
-/* How many of a job's hosts run the command, and so are not dedicated reducers. */
+/**
+ * lab_workers() - how many of a job's hosts run the command
+ * @config: the lab's configuration
+ *
+ * Return: the number of hosts that are not dedicated reducers.
+ */
 static inline unsigned int lab_workers(const struct lab_config *config)
 {
 	return config->ranks - config->dedicated;
@@ -133,6 +154,11 @@ static inline unsigned int lab_workers(const struct lab_config *config)
 unsigned int lab_ranks_before(const struct lab_config *config,
 			      unsigned int index);
 
+/**
+ * lab_ranks_on() - how many ranks one of a job's hosts runs
+ * @config: the lab's configuration
+ * @index: the host's index in its job
+ */
 static inline unsigned int lab_ranks_on(const struct lab_config *config,
 					unsigned int index)
 {

@@ -68,18 +68,34 @@ bool ina_ip_is_any(const struct ina_addr *addr);
  */
 bool ina_ip_is_unicast(const struct ina_addr *addr);
 
+/**
+ * ina_ip_equal() - whether two addresses have the same IP, whatever their ports
+ * @a: one address
+ * @b: the other
+ */
 static inline bool ina_ip_equal(const struct ina_addr *a,
 				const struct ina_addr *b)
 {
 	return !memcmp(a->ip, b->ip, sizeof(a->ip));
 }
 
+/**
+ * ina_addr_equal() - whether two addresses have the same IP and port
+ * @a: one address
+ * @b: the other
+ */
 static inline bool ina_addr_equal(const struct ina_addr *a,
 				  const struct ina_addr *b)
 {
 	return ina_ip_equal(a, b) && a->port == b->port;
 }
 
+/**
+ * ina_addr_family() - an address's socket family
+ * @addr: the address
+ *
+ * Return: AF_INET if it is IPv4-mapped, else AF_INET6.
+ */
 static inline int ina_addr_family(const struct ina_addr *addr)
 {
 	return ina_addr_is_v4(addr) ? AF_INET : AF_INET6;

@@ -20,11 +20,19 @@
 /* New capacities are kept for at least this long before they are raised. */
 #define INA_TRIAL_GAP_MIN (2000 * INA_MS)
 
+/**
+ * ina_is_spread() - whether a packet is INA_PKT_SHARES with INA_F_SPREAD set
+ * @hdr: the packet's header
+ */
 INA_INLINE bool ina_is_spread(const struct ina_hdr *hdr)
 {
 	return hdr->type == INA_PKT_SHARES && hdr->flags & INA_F_SPREAD;
 }
 
+/**
+ * ina_spread_list_valid() - whether a list's count and capacities are in range
+ * @list: the list
+ */
 bool ina_spread_list_valid(const struct ina_endpoint_list *list);
 
 /*
@@ -42,27 +50,58 @@ const struct ina_endpoint_list *ina_spread_ways(const struct ina_host *host,
  */
 void ina_spread_announce(struct ina_host *host);
 
-/*
- * To be called when this host's endpoints, their capacities or agreement->fixed
- * have changed.
+/**
+ * ina_spread_relist() - take note of a change in this host's endpoints
+ * @host: the flow's owner
+ *
+ * Call it when the endpoints, their capacities or agreement->fixed have changed.
  */
 void ina_spread_relist(struct ina_host *host);
 
-/* Writes the list of endpoints that this rank's full-size pings carry. */
+/**
+ * ina_spread_greet() - write the endpoints that this rank's full-size pings carry
+ * @host: the flow's owner
+ * @list: receives them
+ */
 void ina_spread_greet(const struct ina_host *host,
 		      struct ina_endpoint_list *list);
 
+/**
+ * ina_spread_take_greeting() - handle the endpoints that a full-size ping carried
+ * @host: the flow's owner
+ * @rank: the ping's sender
+ * @list: its endpoints
+ */
 void ina_spread_take_greeting(struct ina_host *host, u8 rank,
 			      const struct ina_endpoint_list *list);
 
-/* Handles rank 0's new capacities, or at rank 0 another rank's list. */
+/**
+ * ina_spread_take_update() - handle rank 0's new capacities, or another rank's list
+ * @host: the flow's owner
+ * @hdr: the packet's header
+ * @params: the packet's payload
+ *
+ * Only rank 0 receives the other ranks' lists.
+ */
 void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
 			    const struct ina_spread_terms *params);
 
-/* Repeats what has no answer yet. Returns when to call again. */
+/**
+ * ina_spread_repeat() - repeat the endpoint updates that have no answer yet
+ * @host: the flow's owner
+ * @now: the time, in ns
+ *
+ * Return: when to call again.
+ */
 u64 ina_spread_repeat(struct ina_host *host, u64 now);
 
-/* The next packet that is owed. ina_spread_fill() writes its payload. */
+/**
+ * ina_spread_next_update() - take the next endpoint update that is owed
+ * @host: the flow's owner
+ * @out: receives the packet, whose payload ina_spread_fill() writes
+ *
+ * Return: false if none is owed.
+ */
 INA_INLINE bool ina_spread_next_update(struct ina_host *host,
 				       struct ina_out *out)
 {
@@ -81,7 +120,11 @@ INA_INLINE bool ina_spread_next_update(struct ina_host *host,
 	return true;
 }
 
-/* Writes the payload for ina_spread_next_update() into @params, which is all zeros. */
+/**
+ * ina_spread_fill() - write the payload for ina_spread_next_update()
+ * @host: the flow's owner
+ * @params: the payload, all zeros on entry
+ */
 void ina_spread_fill(const struct ina_host *host,
 		     struct ina_spread_terms *params);
 

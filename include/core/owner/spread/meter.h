@@ -39,7 +39,13 @@ void ina_meter_advance(struct ina_host *host, u64 now);
 /* Sends a round of probes if that is due. Returns the time until the next. */
 u64 ina_meter_probe(struct ina_host *host, bool calm, u64 now);
 
-/* The next probe, echo request or echo that is owed. */
+/**
+ * ina_meter_next() - take the next probe, echo request or echo that is owed
+ * @host: the flow's owner
+ * @out: receives the packet
+ *
+ * Return: false if none is owed.
+ */
 INA_INLINE bool ina_meter_next(struct ina_host *host, struct ina_out *out)
 {
 	struct ina_agreement *agreement = &host->agreement;
@@ -61,13 +67,22 @@ INA_INLINE bool ina_meter_next(struct ina_host *host, struct ina_out *out)
 	return true;
 }
 
-/* An echo request from rank 0, or at rank 0 an echo. */
+/**
+ * ina_meter_take_echo() - handle an echo request from rank 0, or at rank 0 an echo
+ * @host: the flow's owner
+ * @hdr: the packet's header
+ * @now: the time, in ns
+ */
 void ina_meter_take_echo(struct ina_host *host, const struct ina_hdr *hdr,
 			 u64 now);
 
-/*
- * Handles a probe's answer. It is slow if it took longer than an echo, by more
- * than bursts explain.
+/**
+ * ina_meter_take_probe() - handle a probe's answer
+ * @host: the flow's owner
+ * @hdr: the packet's header
+ * @now: the time, in ns
+ *
+ * The answer is slow if it took longer than an echo, by more than bursts explain.
  */
 void ina_meter_take_probe(struct ina_host *host, const struct ina_hdr *hdr,
 			  u64 now);

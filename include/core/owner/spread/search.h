@@ -22,9 +22,12 @@
 /* An endpoint that was dropped for its losses is tried again after this time. */
 #define INA_RETURN_GAP (15000 * INA_MS)
 
-/*
- * For rank 0 of a busy flow: samples, probes and takes the search's next step.
- * Returns when to call again.
+/**
+ * ina_search_tick() - sample, probe and take the capacity search's next step
+ * @host: the owner of rank 0 of a busy flow
+ * @now: the time, in ns
+ *
+ * Return: when to call again.
  */
 u64 ina_search_tick(struct ina_host *host, u64 now);
 

@@ -17,16 +17,31 @@ struct ina_roster {
 	u8 host_of[INA_RANKS_MAX];
 };
 
+/**
+ * ina_roster_count() - how many ranks a host has
+ * @roster: the ranks, by host
+ * @host: the host's index
+ */
 static inline u32 ina_roster_count(const struct ina_roster *roster, u32 host)
 {
 	return roster->first[host + 1] - roster->first[host];
 }
 
+/**
+ * ina_roster_leader() - the rank that leads a host: its last in the roster
+ * @roster: the ranks, by host
+ * @host: the host's index
+ */
 static inline u32 ina_roster_leader(const struct ina_roster *roster, u32 host)
 {
 	return roster->order[roster->first[host + 1] - 1];
 }
 
+/**
+ * ina_roster_leads() - whether a rank is its host's leader
+ * @roster: the ranks, by host
+ * @rank: the rank
+ */
 static inline bool ina_roster_leads(const struct ina_roster *roster, u32 rank)
 {
 	return ina_roster_leader(roster, roster->host_of[rank]) == rank;

@@ -96,12 +96,21 @@ struct placer {
 	u32 *room;
 };
 
+/**
+ * gpu_host_is_idle() - whether all of a host's GPUs are free
+ * @gpu_host: the host
+ */
 static inline bool gpu_host_is_idle(const struct gpu_host *gpu_host)
 {
 	return gpu_host->free == gpu_host->gpus;
 }
 
-/* Whether @gpu_host accepts such a job, whatever it has free. */
+/**
+ * gpu_host_is_open() - whether a host accepts such a job, whatever it has free
+ * @placer: the placement state
+ * @gpu_host: the host
+ * @job: the job
+ */
 static inline bool gpu_host_is_open(const struct placer *placer,
 				    const struct gpu_host *gpu_host,
 				    const struct place_job *job)
@@ -110,18 +119,33 @@ static inline bool gpu_host_is_open(const struct placer *placer,
 	       (!job->milli || !placer->any_shares || gpu_host->shares_gpus);
 }
 
-/* The thousandths that @job takes of each of its GPUs. */
+/**
+ * job_milli() - the thousandths that a job takes of each of its GPUs
+ * @job: the job
+ */
 static inline u32 job_milli(const struct place_job *job)
 {
 	return job->milli ?: CLUSTER_MILLI;
 }
 
+/**
+ * compare_numbers() - compare two numbers, with the tolerance PLACE_EPSILON
+ * @a: one number
+ * @b: the other
+ *
+ * Return: -1 if @a is less, 1 if it is greater, else 0.
+ */
 static inline int compare_numbers(double a, double b)
 {
 	return (a > b + PLACE_EPSILON) - (b > a + PLACE_EPSILON);
 }
 
-/* How many of @gpus ranks the free @amount serves, if each takes @each. */
+/**
+ * ranks_served() - how many ranks a free resource suffices for
+ * @gpus: the ranks wanted, and so the largest result
+ * @amount: how much is free
+ * @each: how much one rank takes
+ */
 static inline u32 ranks_served(u32 gpus, double amount, double each)
 {
 	return each * gpus <= amount + 1e-6 ? gpus :

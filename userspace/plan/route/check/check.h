@@ -39,7 +39,10 @@ struct route_loads {
 int route_check(const struct cluster *cluster, const struct route_plan *plan,
 		struct route_loads *loads, char error[PLAN_ERROR_BYTES]);
 
-/* Whether @limit is full, but for rounding. */
+/**
+ * route_limit_full() - whether a limit is reached, but for rounding
+ * @limit: the limit and its load
+ */
 static inline bool route_limit_full(const struct route_limit *limit)
 {
 	return limit->gbps >= limit->limit_gbps * (1 - 1e-6);

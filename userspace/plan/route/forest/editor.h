@@ -98,6 +98,11 @@ void editor_give(struct editor *editor, u32 tree, int columns, double weight);
 /* Adds the whole tree's load to the changes, with @weight for one flow. */
 void editor_weigh(struct editor *editor, u32 tree, double weight);
 
+/**
+ * editor_tree() - the vertices of a tree in the forest being edited
+ * @editor: the editor
+ * @tree: the tree's index
+ */
 static inline struct vertex *editor_tree(const struct editor *editor, u32 tree)
 {
 	return forest_tree(editor->model, editor->forest, tree);

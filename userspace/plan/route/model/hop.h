@@ -46,13 +46,24 @@ const struct hop *model_between(struct model *model, u16 a, u16 b);
  */
 const u16 *model_nearest(struct model *model, u16 peer);
 
+/**
+ * model_hop() - the hop between two peers, made on first use
+ * @model: the routing model
+ * @a: the peer that sends
+ * @b: the peer that receives
+ */
 static inline struct hop *model_hop(struct model *model, u16 a, u16 b)
 {
 	return model->hops[a * model->peer_count + b] ?:
 		       model_make_hop(model, a, b);
 }
 
-/* Whether the hop from @a to @b has several shortest paths. */
+/**
+ * model_has_ties() - whether a hop has several shortest paths
+ * @model: the routing model
+ * @a: the peer that sends
+ * @b: the peer that receives
+ */
 static inline bool model_has_ties(struct model *model, u16 a, u16 b)
 {
 	return model_steps(model, b)[model->peers[a].node].paths > 1;

@@ -111,20 +111,35 @@ u32 model_new_limit(struct model *model, double capacity);
  */
 u32 model_link_limit(struct model *model, u32 link);
 
+/**
+ * model_job_of() - the job that a tree belongs to
+ * @model: the routing model
+ * @tree: the tree's index
+ */
 static inline struct model_job *model_job_of(const struct model *model,
 					     u32 tree)
 {
 	return &model->jobs[model->trees[tree].job];
 }
 
+/**
+ * model_has_rank() - whether a peer has a rank of a tree's job
+ * @model: the routing model
+ * @tree: the tree's index
+ * @peer: the peer's index
+ */
 static inline bool model_has_rank(const struct model *model, u32 tree, u16 peer)
 {
 	return model_job_of(model, tree)->ranks[peer] != CLUSTER_NONE;
 }
 
-/*
- * Whether @peer can merge or relay in @tree: an endpoint that has no rank of
- * its job.
+/**
+ * model_may_stop() - whether a peer can merge or relay in a tree
+ * @model: the routing model
+ * @tree: the tree's index
+ * @peer: the peer's index, or NO_PEER
+ *
+ * Return: true for an endpoint that has no rank of the tree's job.
  */
 static inline bool model_may_stop(const struct model *model, u32 tree, u16 peer)
 {
@@ -132,7 +147,13 @@ static inline bool model_may_stop(const struct model *model, u32 tree, u16 peer)
 	       !model_has_rank(model, tree, peer);
 }
 
-/* A host's only link, or CLUSTER_NONE. */
+/**
+ * model_access_link() - a host's only link
+ * @model: the routing model
+ * @peer: the host's index among the peers
+ *
+ * Return: the link's index, or CLUSTER_NONE unless it has exactly one.
+ */
 static inline u32 model_access_link(const struct model *model, u16 peer)
 {
 	const struct cluster_node *node =
@@ -141,7 +162,13 @@ static inline u32 model_access_link(const struct model *model, u16 peer)
 	return node->link_count == 1 ? node->links[0] : CLUSTER_NONE;
 }
 
-/* The node at the other end of that link, or else the host itself. */
+/**
+ * model_rack() - the node at the other end of a host's only link
+ * @model: the routing model
+ * @peer: the host's index among the peers
+ *
+ * Return: that node, or the host's own unless it has exactly one link.
+ */
 static inline u32 model_rack(const struct model *model, u16 peer)
 {
 	u32 link = model_access_link(model, peer),
@@ -152,7 +179,11 @@ static inline u32 model_rack(const struct model *model, u16 peer)
 		       cluster_other_end(&model->cluster->links[link], node);
 }
 
-/* A pseudo-random number below @limit, from the request's seed. */
+/**
+ * model_random_below() - a pseudo-random number, from the request's seed
+ * @model: the routing model
+ * @limit: the exclusive upper bound
+ */
 static inline u32 model_random_below(struct model *model, u32 limit)
 {
 	model->random =
@@ -160,7 +191,10 @@ static inline u32 model_random_below(struct model *model, u32 limit)
 	return (model->random >> 32) * limit >> 32;
 }
 
-/* A pseudo-random number above 0 and below 1. */
+/**
+ * model_random() - a pseudo-random number above 0 and below 1
+ * @model: the routing model
+ */
 static inline double model_random(struct model *model)
 {
 	return (model_random_below(model, 1 << 30) + 0.5) / (1 << 30);

@@ -15,7 +15,12 @@ struct launch_request {
 
 /* Exits with status 2 if srun could not run @command once for each GPU. */
 void launch_check_command(char **command);
-/* "pmix" if this machine's Slurm has that and no other default; else NULL. */
+
+/**
+ * slurm_choose_mpi() - choose the MPI plugin for srun
+ *
+ * Return: "pmix" if this machine's Slurm has that and no other default; else NULL.
+ */
 const char *slurm_choose_mpi(void);
 
 /* The caller frees these. */

@@ -22,13 +22,24 @@
  */
 struct sim *sim_begin(const struct sim_scenario *scenario);
 
-/* Adds the network and the endpoints, but no hosts. */
+/**
+ * sim_build() - add the network and the endpoints, but no hosts
+ * @sim: the simulation
+ */
 void sim_build(struct sim *sim);
-/* Frees the world. The caller has freed the hosts that it added. */
+
+/**
+ * sim_end() - free a simulation
+ * @sim: the simulation, whose hosts the caller has freed
+ */
 void sim_end(struct sim *sim);
 
-/* The counters of all endpoints, added up. */
+/**
+ * sim_switch_counters() - the counters of all endpoints, added up
+ * @sim: the simulation
+ */
 struct ina_switch_counters sim_switch_counters(const struct sim *sim);
+
 /* Bytes of payload that the busiest direction of any rack's uplink carried. */
 u64 sim_uplink_bytes(const struct sim *sim);
 

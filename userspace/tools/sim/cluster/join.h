@@ -5,15 +5,33 @@
 
 #include <tools/sim/net/world.h>
 
-/* Fills the table of @job at endpoint @node, or at all, from the ranks that joined. */
+/* Fills the table of @job at endpoint @node, from the ranks that joined. */
 void sim_table(struct sim *sim, u32 node, u32 job);
+
+/**
+ * sim_tables() - fill a job's table at every endpoint, from the ranks that joined
+ * @sim: the simulation
+ * @job: the job's index
+ */
 void sim_tables(struct sim *sim, u32 job);
+
 /* The routes that inad would give @flow; returns how many endpoints they use. */
 u32 sim_routes(const struct sim *sim, const struct ina_flow *flow,
 	       u8 route[INA_COLUMNS_MAX]);
-/* The node that a host's @way leads to. */
+
+/**
+ * sim_way() - the node that one of a host's routes leads to
+ * @sim: the simulation
+ * @node: the host's node
+ * @way: 1 + the index of the host's endpoint
+ */
 u32 sim_way(const struct sim *sim, u32 node, u32 way);
-/* Joins a host whose flow has started at the endpoints, and gives it its routes. */
+
+/**
+ * sim_join() - join a host at the endpoints, and give it its routes
+ * @sim: the simulation
+ * @node: a host whose flow has started
+ */
 void sim_join(struct sim *sim, u32 node);
 
 #endif /* INA_SIM_CLUSTER_JOIN_H */

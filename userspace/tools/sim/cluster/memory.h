@@ -7,6 +7,11 @@
 
 /* Memory whose flow is all zeros. sim_memory_put() takes it back. */
 struct ina_memory *sim_memory_get(u32 node);
+
+/**
+ * sim_memory_put() - clear a flow's memory for reuse, or unmap it
+ * @memory: what sim_memory_get() returned
+ */
 void sim_memory_put(struct ina_memory *memory);
 
 #endif /* INA_SIM_CLUSTER_MEMORY_H */

@@ -10,14 +10,39 @@
 
 #include <tools/sim/net/world.h>
 
-/* ina_host_start(), with the scenario's policy, window bound and reducer buffers. */
+/**
+ * sim_start_limited() - ina_host_start(), with the scenario's overrides
+ * @sim: the simulation
+ * @node: the host's node
+ *
+ * These are the policy, the window bound and the reducer buffers.
+ */
 void sim_start_limited(struct sim *sim, u32 node);
-/* Opens the zeroed @flow of a study's rank, with all its endpoints up. */
+
+/**
+ * sim_force_open() - open the flow of a study's rank, with all its endpoints up
+ * @sim: the simulation
+ * @node: the host's node
+ * @flow: the flow, all zeros on entry
+ */
 void sim_force_open(struct sim *sim, u32 node, struct ina_flow *flow);
-/* An owner to free(), around such a flow and with the job's layout. */
+
+/**
+ * sim_force_owner() - make an owner whose flow sim_force_open() has opened
+ * @sim: the simulation
+ * @node: the host's node
+ *
+ * Return: the owner, with the job's layout. The caller must free() it.
+ */
 struct ina_host *sim_force_owner(struct sim *sim, u32 node);
-/* Has rank 0 announce random endpoint capacities, as if it had measured them. */
+
+/**
+ * sim_force_capacities() - announce random endpoint capacities, as if measured
+ * @sim: the simulation
+ * @host: rank 0's owner
+ */
 void sim_force_capacities(struct sim *sim, struct ina_host *host);
+
 /* Clears all that a restart loses: slots, traces, kept results and layouts. */
 void sim_wipe_endpoint(struct sim_endpoint *endpoint);
 

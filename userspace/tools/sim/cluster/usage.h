@@ -7,7 +7,12 @@
 
 /* Notes how many slots the job @index holds here now. */
 void sim_count_slots(struct sim_endpoint *endpoint, u32 index);
-/* Slots times nanoseconds that a job has held. */
+
+/**
+ * sim_held_time() - the slots times nanoseconds that a job has held
+ * @sim: the simulation
+ * @job: the job
+ */
 double sim_held_time(const struct sim *sim, const struct sim_job *job);
 
 #endif /* INA_SIM_CLUSTER_USAGE_H */

@@ -14,7 +14,10 @@
  */
 bool study_check(const struct study *study, char error[STUDY_ERROR_BYTES]);
 
-/* The slots of all endpoints together. */
+/**
+ * study_all_slots() - the slots of all endpoints together
+ * @network: the study's network
+ */
 u64 study_all_slots(const struct study_network *network);
 
 #endif /* INA_SIM_CONFIG_CHECK_H */

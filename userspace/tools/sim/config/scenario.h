@@ -106,13 +106,28 @@ struct sim_scenario sim_default(u64 seed);
  */
 u32 sim_messages(const struct sim_scenario *scenario, u32 host);
 
-/* The ranks of a job that send messages. */
+/**
+ * sim_senders() - how many of a job's ranks send messages
+ * @scenario: the scenario
+ */
 u32 sim_senders(const struct sim_scenario *scenario);
-/* The bytes of the ring that one message may take, and the ring's size. */
+
+/**
+ * sim_span_bytes() - the bytes of the ring that one message may take
+ * @scenario: the scenario
+ */
 u32 sim_span_bytes(const struct sim_scenario *scenario);
+
+/**
+ * sim_ring_bytes() - the size of a ring that holds all messages in flight
+ * @scenario: the scenario
+ */
 u32 sim_ring_bytes(const struct sim_scenario *scenario);
 
-/* One job's slots under a policy that partitions them. */
+/**
+ * sim_partition_slots() - one job's slots under a policy that partitions them
+ * @scenario: the scenario
+ */
 u32 sim_partition_slots(const struct sim_scenario *scenario);
 
 #endif /* INA_SIM_CONFIG_SCENARIO_H */

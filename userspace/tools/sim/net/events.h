@@ -25,6 +25,10 @@ void sim_schedule(struct sim *sim, u64 at, sim_handler *handler, u32 node,
  */
 bool sim_step(struct sim *sim, u64 until);
 
+/**
+ * sim_event_queue_free() - free a queue's arrays and the packets of its events
+ * @queue: the queue, which itself is not freed
+ */
 void sim_event_queue_free(struct sim_event_queue *queue);
 
 #endif /* INA_SIM_NET_EVENTS_H */

@@ -5,11 +5,26 @@
 
 #include "world.h"
 
-/* A hash of @x. It does not depend on the order of events. */
+/**
+ * sim_mix() - a hash that does not depend on the order of events
+ * @x: the value to hash
+ */
 u64 sim_mix(u64 x);
-/* The run's next random number under @below; 0 if that is 0. */
+
+/**
+ * sim_random() - the run's next random number
+ * @sim: the simulation
+ * @below: the exclusive upper bound
+ *
+ * Return: a number under @below, or 0 if that is 0.
+ */
 u64 sim_random(struct sim *sim, u64 below);
-/* True with the probability @chance. */
+
+/**
+ * sim_chance() - draw true or false at random
+ * @sim: the simulation
+ * @chance: the probability of true
+ */
 bool sim_chance(struct sim *sim, double chance);
 
 #endif /* INA_SIM_NET_RANDOM_H */

@@ -12,9 +12,20 @@
 
 #include <tools/sim/net/world.h>
 
-/* Puts a new host on @node, which begins its handshake. */
+/**
+ * sim_host_new() - put a new host on a node, and begin its handshake
+ * @sim: the simulation
+ * @node: the host's node
+ */
 void sim_host_new(struct sim *sim, u32 node);
+
+/**
+ * sim_host_free() - free a host, its buffers and its flow's memory
+ * @sim: the simulation
+ * @host: what sim_host_new() put on a node
+ */
 void sim_host_free(struct sim *sim, struct sim_host *host);
+
 /* Lets the owner and the application do all that is due, and sets their timer. */
 void sim_host_run(struct sim *sim, u32 node);
 
