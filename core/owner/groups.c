@@ -26,7 +26,7 @@ void ina_groups_freeze(struct ina_host *host)
 void ina_groups_greet(const struct ina_host *host,
 		      struct ina_greeting *greeting)
 {
-	ina_spread_greet(host, &greeting->endpoints);
+	ina_spread_fill_ping(host, &greeting->endpoints);
 	greeting->direct = host->memory->flow.params.blocks.direct;
 	greeting->labels = host->labels[host->memory->flow.rank];
 	memcpy(greeting->reducer, host->memory->flow.params.reducer,
@@ -46,7 +46,7 @@ bool ina_groups_take_greeting(struct ina_host *host,
 	    !ina_reducers_valid(packet->greeting.reducer, flow->params.size))
 		return false;
 	host->labels[rank] = packet->greeting.labels;
-	ina_spread_take_greeting(host, rank, &packet->greeting.endpoints);
+	ina_spread_take_ping(host, rank, &packet->greeting.endpoints);
 	if (rank)
 		return true;
 	memcpy(flow->params.reducer, packet->greeting.reducer, INA_COLUMNS_MAX);

@@ -65,7 +65,7 @@ static bool ina_host_take_spread(struct ina_host *host,
 				 const struct ina_packet *packet, u32 len,
 				 u64 now)
 {
-	const struct ina_spread_terms *params = (const void *)packet->payload;
+	const struct ina_spread_params *params = (const void *)packet->payload;
 	const struct ina_hdr *hdr = &packet->hdr;
 
 	if (hdr->rank >= host->hs.params.size || !hdr->rank == !host->hs.rank)

@@ -188,8 +188,8 @@ static void ina_spread_take_list(struct ina_host *host, u8 rank,
 	ina_spread_restart(host);
 }
 
-void ina_spread_greet(const struct ina_host *host,
-		      struct ina_endpoint_list *list)
+void ina_spread_fill_ping(const struct ina_host *host,
+			  struct ina_endpoint_list *list)
 {
 	if (host->hs.rank)
 		ina_spread_own_list(host, list);
@@ -197,8 +197,8 @@ void ina_spread_greet(const struct ina_host *host,
 		*list = host->agreement.params.list;
 }
 
-void ina_spread_take_greeting(struct ina_host *host, u8 rank,
-			      const struct ina_endpoint_list *list)
+void ina_spread_take_ping(struct ina_host *host, u8 rank,
+			  const struct ina_endpoint_list *list)
 {
 	if (!host->hs.rank) {
 		ina_spread_take_list(host, rank, list);
@@ -209,7 +209,7 @@ void ina_spread_take_greeting(struct ina_host *host, u8 rank,
 }
 
 void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
-			    const struct ina_spread_terms *params)
+			    const struct ina_spread_params *params)
 {
 	struct ina_agreement *agreement = &host->agreement;
 
@@ -248,7 +248,7 @@ u64 ina_spread_repeat(struct ina_host *host, u64 now)
 }
 
 void ina_spread_fill(const struct ina_host *host,
-		     struct ina_spread_terms *params)
+		     struct ina_spread_params *params)
 {
 	if (host->hs.rank)
 		ina_spread_own_list(host, &params->list);

@@ -56,7 +56,7 @@ void ina_search_raise(struct ina_host *host, const struct ina_sample *sample)
 void ina_search_take_raised(struct ina_host *host,
 			    const struct ina_sample *sample)
 {
-	struct ina_spread_terms *params = &host->agreement.params;
+	struct ina_spread_params *params = &host->agreement.params;
 	struct ina_search *search = &host->search;
 	u64 before = search->before.rate;
 	bool slower = sample->rate < before - before / 16;

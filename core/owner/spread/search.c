@@ -11,7 +11,7 @@ static u32 ina_search_load(const struct ina_host *host,
 
 static void ina_search_end(struct ina_host *host)
 {
-	struct ina_spread_terms *params = &host->agreement.params;
+	struct ina_spread_params *params = &host->agreement.params;
 	struct ina_search *search = &host->search;
 	u64 clock = host->spread_meter.clock;
 	u64 gap = search->moved ? 0 : ina_search_gap(host, 1);

@@ -111,6 +111,11 @@ INA_INLINE struct ina_held *ina_switch_hold(struct ina_switch *sw,
 	return held;
 }
 
+/**
+ * ina_switch_release() - hand the packets that a slot holds back to the driver
+ * @sw: the switch
+ * @slot: one of its slots, whose header is left as it is
+ */
 INA_INLINE void ina_switch_release(struct ina_switch *sw,
 				   const struct ina_slot *slot)
 {

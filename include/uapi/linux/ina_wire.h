@@ -206,7 +206,7 @@ struct ina_endpoint_list {
  * The payload of shares with INA_F_SPREAD. From rank 0 it holds from fragment
  * @seq on, and @ranks are those whose list differs. The others send their list.
  */
-struct ina_spread_terms {
+struct ina_spread_params {
 	struct ina_endpoint_list list;
 	__u32 carried[INA_ENDPOINTS_MAX]; /* when it was overloaded; else 0 */
 	__u8 reserved[60];

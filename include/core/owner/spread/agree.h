@@ -59,21 +59,21 @@ void ina_spread_announce(struct ina_host *host);
 void ina_spread_relist(struct ina_host *host);
 
 /**
- * ina_spread_greet() - write the endpoints that this rank's full-size pings carry
+ * ina_spread_fill_ping() - write the endpoints that this rank's full-size pings carry
  * @host: the flow's owner
  * @list: receives them
  */
-void ina_spread_greet(const struct ina_host *host,
-		      struct ina_endpoint_list *list);
+void ina_spread_fill_ping(const struct ina_host *host,
+			  struct ina_endpoint_list *list);
 
 /**
- * ina_spread_take_greeting() - handle the endpoints that a full-size ping carried
+ * ina_spread_take_ping() - handle the endpoints that a full-size ping carried
  * @host: the flow's owner
  * @rank: the ping's sender
  * @list: its endpoints
  */
-void ina_spread_take_greeting(struct ina_host *host, u8 rank,
-			      const struct ina_endpoint_list *list);
+void ina_spread_take_ping(struct ina_host *host, u8 rank,
+			  const struct ina_endpoint_list *list);
 
 /**
  * ina_spread_take_update() - handle rank 0's new capacities, or another rank's list
@@ -84,7 +84,7 @@ void ina_spread_take_greeting(struct ina_host *host, u8 rank,
  * Only rank 0 receives the other ranks' lists.
  */
 void ina_spread_take_update(struct ina_host *host, const struct ina_hdr *hdr,
-			    const struct ina_spread_terms *params);
+			    const struct ina_spread_params *params);
 
 /**
  * ina_spread_repeat() - repeat the endpoint updates that have no answer yet
@@ -126,6 +126,6 @@ INA_INLINE bool ina_spread_next_update(struct ina_host *host,
  * @params: the payload, all zeros on entry
  */
 void ina_spread_fill(const struct ina_host *host,
-		     struct ina_spread_terms *params);
+		     struct ina_spread_params *params);
 
 #endif /* INA_CORE_OWNER_SPREAD_AGREE_H */

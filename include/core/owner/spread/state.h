@@ -9,7 +9,7 @@
 struct ina_agreement {
 	bool fixed; /* this host's routes are a plan's or an administrator's */
 	u32 stated[INA_ENDPOINTS_MAX]; /* this host's capacities */
-	struct ina_spread_terms params; /* rank 0's latest */
+	struct ina_spread_params params; /* rank 0's latest */
 	struct ina_ranks differing; /* whose endpoints are not rank 0's */
 	u64 serial; /* of @params; 0: those of the greeting */
 	u32 from; /* the first fragment that they hold for */
