@@ -33,6 +33,20 @@ commands_are_run_or_need_hardware() {
 	check_sources commands
 }
 
+the_walk_names_real_code() {
+	local page=docs/design/one-block.md function file steps=0
+
+	cd "$INA_SOURCE"
+	while read -r function file; do
+		expect_match "^[a-zA-Z].*\b$function\(" "$file"
+		((++steps))
+	done < <(sed -nE 's/^\| [0-9]+ \| `(\w+)` \| `([^`]+)`.*/\1 \2/p' "$page")
+	((steps >= 1 && steps <= 12)) || fail "$page has $steps steps"
+	while read -r file; do
+		[[ -e $file ]] || fail "$page names $file, which does not exist"
+	done < <(grep -oP '`\K\w+/[^`]*(?=`)' "$page")
+}
+
 # judged CHECK FAULT LINE...: a README of those lines has that fault, or with '' none.
 judged() {
 	need_command "${check[0]}"
@@ -98,6 +112,7 @@ the_man_pages_are_clean_and_whole() {
 	sed -n 's/^scenario .* //p' "$record/keys" | shows ina.8
 }
 
-ktap_run links_resolve mentioned_pages_exist commands_are_run_or_need_hardware \
+ktap_run the_walk_names_real_code \
+	links_resolve mentioned_pages_exist commands_are_run_or_need_hardware \
 	the_checker_finds_dead_links the_checker_finds_commands_that_nothing_runs \
 	the_man_pages_are_clean_and_whole
