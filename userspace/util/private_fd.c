@@ -38,7 +38,12 @@ static void close_all(void)
 	drop_lock();
 }
 
-__attribute__((constructor)) static void guard_fork(void)
+/*
+ * This lock is taken under all others of libina, so fork() must take it last.
+ * fork() runs its handlers in the reverse of their registration, and the priority
+ * registers these before any other constructor's.
+ */
+__attribute__((constructor(101))) static void guard_fork(void)
 {
 	pthread_atfork(take_lock, drop_lock, close_all);
 }
