@@ -142,6 +142,7 @@ static double time_with(const struct listing *listing,
 	double full[LIMITS_MAX], time = 0;
 
 	for (u32 i = 0; i < listing->limit_count; i++) {
+		/* NOLINTNEXTLINE(*NullDereference): every case has a tree */
 		full[i] = base[i] + share * chosen[0]->full[i];
 		time = full[i] > time ? full[i] : time;
 	}

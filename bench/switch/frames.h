@@ -6,7 +6,7 @@
 #include <bpf/bpf.h>
 #include <xdp/maps.h>
 
-#include "ina_bpf.skel.h"
+#include <inad/xdp/xdp_skeleton.h>
 
 #define TEST_SLOTS 2048 /* as inad has by default */
 #define SWITCH_NODE 250

@@ -150,12 +150,13 @@ variables() {
 		reads RANK=0 WORLD_SIZE=2 MASTER_ADDR=127.0.0.1
 		reads OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2 SLURM_NODELIST=127.0.0.1
 		reads SLURM_PROCID=0 SLURM_NTASKS=2 SLURM_NODELIST=127.0.0.1
-		for part in mpi nccl torch tools/{lab,cli,operate}; do
+		for part in mpi nccl torch tools/{lab,cli,operate,bench}; do
 			grep -rhoE --include='*.c' --include='*.py' \
 				'"(INA|CUDA|NCCL|PET|SLURMD?|LOCAL)_[A-Z_]+"' "$INA_SOURCE/userspace/$part" |
 				sed "s/\"//g; s/^/${part#*/} uses /" || true
 		done
-	} | sed 's/^operate /cli /' | grep -Ev 'INA_(GUEST|BUILD)|PET_(TEE|REDIRECTS)' >"$TMP/facts"
+	} | sed -E 's/^(operate|bench) /cli /' |
+		grep -Ev 'INA_(GUEST|BUILD)|PET_(TEE|REDIRECTS)' >"$TMP/facts"
 	compare
 }
 

@@ -58,7 +58,7 @@ circle_of_calls() {
 	put userspace/util/b.c 'void a(void); void b(void) { a(); }'
 	mkdir -p obj/userspace/util
 	for name in a b; do
-		cc -c -o obj/userspace/util/$name.o userspace/util/$name.c
+		cc -c -o "obj/userspace/util/$name.o" "userspace/util/$name.c"
 	done
 	objects 'a circle: .*util/a uses util/b \(b\)'
 }

@@ -265,7 +265,7 @@ INA_INLINE void ina_host_cap_priority(struct ina_host *host, u32 count,
  */
 INA_INLINE void ina_host_release_result(struct ina_host *host)
 {
-	host->memory->flow.messages_taken++;
+	ina_sender_forget_result(&host->memory->flow);
 }
 
 /**

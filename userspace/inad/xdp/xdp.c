@@ -15,12 +15,7 @@
 #include "xdp_context.h"
 
 #ifdef INA_HAVE_SKELETON
-#ifdef __clang_analyzer__
-/* It assumes that a system header's function frees nothing. */
-void destroy_skeleton(struct bpf_object_skeleton *skeleton);
-#define bpf_object__destroy_skeleton destroy_skeleton
-#endif
-#include <ina_bpf.skel.h>
+#include "xdp_skeleton.h"
 
 #include "xdp_entry.h"
 #endif

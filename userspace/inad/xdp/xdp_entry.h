@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include <entry_bpf.skel.h>
+#include "xdp_skeleton.h"
 
 /**
  * xdp_entry_load() - load the entry program for one veth

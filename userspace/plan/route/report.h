@@ -42,17 +42,14 @@ void route_report_print(FILE *out, const struct route_report *report);
  */
 double route_report_gbps(const struct route_report *report);
 
-/* What holds @job back; with CLUSTER_NONE, the slowest job. */
-const struct route_limit
-	*
-
-	/**
+/**
  * route_report_bottleneck() - find the limit that holds a job back
  * @report: the plan and its loads
  * @job: its index, or CLUSTER_NONE for the slowest
  *
  * Return: one of the report's loads.
  */
-	route_report_bottleneck(const struct route_report *report, u32 job);
+const struct route_limit *
+route_report_bottleneck(const struct route_report *report, u32 job);
 
 #endif /* INA_PLAN_ROUTE_REPORT_H */

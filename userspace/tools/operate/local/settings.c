@@ -94,7 +94,7 @@ int settings_add_endpoint(struct settings *settings, const char *text,
 	u32 capacity = INA_CAPACITY_IN_PATH;
 	bool none = !strcmp(text, "none");
 	struct ina_tunables tune;
-	struct ina_addr addr;
+	struct ina_addr addr = {};
 	char address[80];
 
 	if (settings->routed && (none || !settings->endpoints))

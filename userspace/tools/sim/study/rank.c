@@ -130,7 +130,8 @@ static void run(struct sim *sim, u32 node, bool tick)
 			tick = true;
 			continue;
 		}
-		if (tick || flow->events_pending || sim->now >= flow->timer_at ||
+		if (tick || flow->events_pending ||
+		    sim->now >= flow->timer_at ||
 		    ina_transfer_timer_late(flow, sim->now))
 			tick_flow(sim, node);
 		tick = false;
