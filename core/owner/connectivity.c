@@ -244,14 +244,19 @@ void ina_diagnose_silence(const struct ina_flow *flow, struct ina_fault *fault)
 	}
 }
 
-void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault)
+void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault,
+			u8 reducer)
 {
+	struct ina_ranks awaited = fault->ranks;
 	u8 other = ina_ranks_count(&fault->ranks) == 1 ?
 			   ina_ranks_first(&fault->ranks) :
 			   flow->rank;
 
+	ina_ranks_remove(&awaited, reducer);
 	if (ina_ranks_within(&fault->ranks, &flow->control.gone))
 		ina_fault_path(fault, flow->rank, other);
+	else if (reducer != flow->rank && ina_ranks_count(&awaited) == 1)
+		ina_fault_path(fault, reducer, ina_ranks_first(&awaited));
 }
 
 bool ina_diagnose_paths(const struct ina_flow *flow, struct ina_fault *fault)

@@ -129,7 +129,7 @@ static void ina_control_time_out(struct ina_flow *flow, u64 now)
 		why.ranks = control->late;
 	} else if (!ina_diagnose_paths(flow, &why)) {
 		ina_control_stalled(flow, &why.ranks);
-		ina_diagnose_stall(flow, &why);
+		ina_diagnose_stall(flow, &why, ina_reducer_of(flow, flow->una));
 	}
 	if (why.cause == INA_CAUSE_MTU)
 		why.value = control->full_bytes;

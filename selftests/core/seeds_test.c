@@ -24,4 +24,13 @@ TEST_F_TIMEOUT(mixed, every_fault_occurs_and_every_run_ends_right, 280)
 	EXPECT_EQ(0, coverage_print(&coverage));
 }
 
+/* Heavy loss keeps the reducer's report of the broken path from one of the ranks. */
+TEST_F(mixed, a_rank_without_a_report_still_names_the_path)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(2106, &coverage));
+	EXPECT_TRUE(trial_run(19625, &coverage));
+}
+
 TEST_HARNESS_MAIN

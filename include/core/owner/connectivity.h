@@ -43,9 +43,11 @@ void ina_diagnose_silence(const struct ina_flow *flow, struct ina_fault *fault);
 
 /*
  * Refines @fault, which names the ranks whose data is missing. If they have
- * closed, they got all their results, so the path to them is at fault.
+ * closed, they got all their results, so the path to them is at fault. If another
+ * rank is the @reducer and lacks the data of just one, the path between those two is.
  */
-void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault);
+void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault,
+			u8 reducer);
 
 /* Sets @fault's cause and ranks, if any rank has found a broken path. */
 bool ina_diagnose_paths(const struct ina_flow *flow, struct ina_fault *fault);
