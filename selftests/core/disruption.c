@@ -149,7 +149,9 @@ static void resize_blocks(struct trial *trial, u32 node)
 		return;
 	host->memory->flow.shares.wanted_blocks = (struct ina_blocks){
 		1 + pick(&trial->state, 2 << pick(&trial->state, 5)),
-		pick(&trial->state, 2), pick(&trial->state, 2)
+		pick(&trial->state, 2),
+		/* Under a plan it never pipelines, which would change a reduce's bits. */
+		pick(&trial->state, 2) && !trial->scenario.planned
 	};
 	host->tick_due = true;
 	sim_host_run(trial->sim, root);
