@@ -9,7 +9,7 @@ static void ina_fast_next_peer(struct ina_host *host)
 {
 	struct ina_fast *fast = &host->memory->flow.fast;
 	const struct ina_addr *peer = host->hs.peer;
-	u32 size = ina_divisor(host->hs.params.size);
+	u32 size = ina_max(host->hs.params.size, 1);
 
 	for (u32 i = 0; i < size; i++) {
 		fast->peer = (fast->peer + 1) % size;
