@@ -12,6 +12,9 @@
 /* The time limit of a connection. Those of flows and responders have none. */
 #define LIFETIME (5 * INA_SECOND)
 
+/* Otherwise only epoll would point to some, and a leak checker would report them. */
+static LIST_HEAD(, connection) connections;
+
 static void wait_for(struct connection *connection, u32 events,
 		     void (*ready)(struct ina_watch *watch))
 {
@@ -31,6 +34,7 @@ void connection_close(struct connection *connection)
 		connection->user->reply_bytes -= connection->reply_size;
 		user_put(connection->user);
 	}
+	LIST_REMOVE(connection, link);
 	free(connection->reply);
 	free(connection);
 }
@@ -50,6 +54,7 @@ struct connection *connection_open(int fd, struct user *user,
 {
 	struct connection *connection = must_alloc(1, sizeof(*connection));
 
+	LIST_INSERT_HEAD(&connections, connection, link);
 	connection->watch.fd = fd;
 	connection->user = user;
 	connection->deadline.fire = timed_out;

@@ -18,6 +18,7 @@
 #include "user.h"
 
 struct connection {
+	LIST_ENTRY(connection) link;
 	struct ina_watch watch;
 	struct ina_timer deadline;
 	struct user *user; /* only on the Unix socket, as are @uid and @pid */
