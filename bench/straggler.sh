@@ -12,6 +12,9 @@ Two jobs of four share a switch in an emulated network, and one link of job 2 is
 ten times slower. Prints their rates and slots under ina's default policy and
 under ATP's. Needs root. mbit is the links' rate, window the largest window, and
 slow is up if that host only sends slowly, or both. Settings:"
+# The links are a thousand times slower than the paper's, so its 450 slots and window
+# of 200 are scaled down too. Else the straggler's round trip would pass the 50 ms
+# after which any job may take its slot.
 declare -A setting=([mbit]=100 [slots]=45 [window]=20 [slow]=up [seconds]=5 [repeats]=3
 	[tune]='')
 
