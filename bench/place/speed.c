@@ -3,8 +3,8 @@
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include <util/clock.h>
 #include <util/macros.h>
 
 #include "place.h"
@@ -15,10 +15,7 @@
 
 static double cpu_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+	return ina_clock_ns(CLOCK_THREAD_CPUTIME_ID) / 1e6;
 }
 
 /*

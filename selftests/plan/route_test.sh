@@ -201,6 +201,14 @@ faults_are_named() {
 	refused 'nothing limits .* --host-gbps' --workers w1,w2
 }
 
+a_node_needs_one_hosts_address() {
+	network "w1 w2 V" "w1-V=1 w2-V=1"
+	change '.hosts[].address = "0.0.0.0"'
+	(umask 077 && head -c 32 /dev/urandom >"$TMP/key")
+	expect_status 2 "$ina" route withdraw --cluster "$TMP/cluster" --key-file "$TMP/key" --port 23001
+	expect_match 'w1 has no address: 0.0.0.0 is not one host' "$TMP/stderr"
+}
+
 # shellcheck disable=SC2016 # $t is jq's
 checker_catches_spoiled_plans() {
 	network "w1 w2 w3 s1=8 IN=18 OUT=100 FAR" "w1-IN=9 w2-IN=9 w3-IN=9 s1-OUT=9 IN-OUT=6 IN-FAR FAR-OUT"
@@ -254,5 +262,5 @@ ktap_run paper_example the_manuals_commands_run same_seed_same_plan \
 	paths_are_chosen_only_at_endpoints default_holds_on_every_path \
 	ingress_counts_a_tied_hop_once large_job_is_near_its_bound \
 	shares_gather_on_few_reducers jobs_are_max_min_fair faults_are_named \
-	checker_catches_spoiled_plans checker_knows_the_fixed_route \
-	hosts_keep_to_sixteen_endpoints
+	a_node_needs_one_hosts_address checker_catches_spoiled_plans \
+	checker_knows_the_fixed_route hosts_keep_to_sixteen_endpoints

@@ -61,17 +61,16 @@ static int preference(const struct ina_addr *addr)
 	return IN6_IS_ADDR_LOOPBACK(ip) ? 2 : 4;
 }
 
-static int look_up(const char *name, const char *host, struct ina_addr *addr,
-		   char error[INA_ERROR_BYTES])
+int ina_name_resolve(const char *name, struct ina_addr *addr,
+		     char error[INA_ERROR_BYTES])
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_DGRAM }, *list, *each;
-	int err = getaddrinfo(host, NULL, &hints, &list);
+	int err = getaddrinfo(name, NULL, &hints, &list);
 
 	if (err)
-		return ina_explain(
-			error, -EHOSTUNREACH,
-			"%s: cannot resolve \"%s\": %s; set INA_ROOT to rank 0's address",
-			name, host, gai_strerror(err));
+		return ina_explain(error, -EHOSTUNREACH,
+				   "cannot resolve \"%s\": %s", name,
+				   gai_strerror(err));
 	*addr = (struct ina_addr){};
 	for (each = list; each; each = each->ai_next) {
 		struct ina_addr found = from_sockaddr(each->ai_addr);
@@ -81,17 +80,14 @@ static int look_up(const char *name, const char *host, struct ina_addr *addr,
 	}
 	freeaddrinfo(list);
 	if (!preference(addr))
-		return ina_explain(
-			error, -EINVAL,
-			"%s: %s is not one host; set INA_ROOT to rank 0's address",
-			name, host);
+		return ina_explain(error, -EINVAL, "%s is not one host", name);
 	return 0;
 }
 
 int ina_hostport_resolve(const char *name, const char *text,
 			 struct ina_addr *addr, char error[INA_ERROR_BYTES])
 {
-	char host[INA_HOSTNAME_BYTES], setting[64];
+	char host[INA_HOSTNAME_BYTES], setting[64], reason[INA_ERROR_BYTES];
 	const char *port_text;
 	u32 port = 0;
 	int err = 0;
@@ -105,13 +101,17 @@ int ina_hostport_resolve(const char *name, const char *text,
 	if (port_text)
 		err = ina_parse_number(setting, port_text, 1, 65535, &port,
 				       error);
+	if (err)
+		return err;
 	/* A zone may name an interface of another host: see ina_root_zone(). */
 	host[strcspn(host, "%")] = '\0';
-	if (!err)
-		err = look_up(name, host, addr, error);
-	if (!err)
-		addr->port = htons(port);
-	return err;
+	err = ina_name_resolve(host, addr, reason);
+	if (err)
+		return ina_explain(error, err,
+				   "%s: %s; set INA_ROOT to rank 0's address",
+				   name, reason);
+	addr->port = htons(port);
+	return 0;
 }
 
 #define PREFERENCE_LINK_LOCAL 1

@@ -22,6 +22,17 @@ bool ina_hostport_split(const char *text, char host[INA_HOSTNAME_BYTES],
 			const char **port);
 
 /**
+ * ina_name_resolve() - pick one address of a host, alike on all hosts
+ * @name: a host name or an address
+ * @addr: the result, without a port: IPv4 before IPv6, and loopback last
+ * @error: gets the reason for a negative errno
+ *
+ * Context: May sleep in the resolver.
+ */
+int ina_name_resolve(const char *name, struct ina_addr *addr,
+		     char error[INA_ERROR_BYTES]);
+
+/**
  * ina_hostport_resolve() - resolve rank 0's address, alike on all hosts
  * @name: the setting, for the message
  * @text: as for ina_hostport_split()

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <errno.h>
-#include <netdb.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 #include <util/clock.h>
 #include <util/must.h>
 #include <util/net/address.h>
+#include <util/net/resolve.h>
 #include <util/text.h>
 
 #include "client.h"
@@ -77,9 +77,8 @@ static bool resolve_in_lab(const char *lab, const char *name,
 int remote_resolve(const struct cluster_node *node, struct ina_addr *addr,
 		   char error[PLAN_ERROR_BYTES])
 {
-	struct addrinfo hints = { .ai_socktype = SOCK_STREAM }, *found, *best;
 	const char *lab = ina_getenv("INA_LAB");
-	int failure;
+	char reason[INA_ERROR_BYTES];
 
 	/*
 	 * An endpoint that ina plan found by asking the hosts has only an
@@ -89,20 +88,11 @@ int remote_resolve(const struct cluster_node *node, struct ina_addr *addr,
 	    !ina_ip_parse(node->address ?: "", addr))
 		return plan_explain(error, -EINVAL, "this lab has no node %s",
 				    node->name);
-	if (lab)
-		return 0;
-	failure =
-		getaddrinfo(node->address ?: node->name, NULL, &hints, &found);
-	if (failure)
+	if (!lab && ina_name_resolve(node->address ?: node->name, addr, reason))
 		return plan_explain(
 			error, -EINVAL,
 			"%s has no address: %s; give it an \"address\" in the cluster's file",
-			node->name, gai_strerror(failure));
-	/* Prefer IPv4, so that all nodes with dual-stack names get one family. */
-	for (best = found; best->ai_next && best->ai_family != AF_INET;)
-		best = best->ai_next;
-	*addr = ina_addr_from_socket((void *)best->ai_addr);
-	freeaddrinfo(found);
+			node->name, reason);
 	return 0;
 }
 

@@ -42,7 +42,7 @@ int remote_client_open(struct remote_client *client, const char *key_file,
 /**
  * remote_resolve() - find the address of a node's inad
  * @node: its "address" is looked up, or else its name
- * @addr: gets the result, IPv4 if there is a choice
+ * @addr: gets the result, as from ina_name_resolve()
  * @error: gets the reason for a failure
  *
  * Context: may wait for the DNS.
