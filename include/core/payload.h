@@ -84,17 +84,19 @@ INA_INLINE u32 ina_fold(u64 x)
 	 (ina_scramble(2 * (position) + 2) + ((u64)(word) >> 32)))
 
 /*
- * A payload is first reduced to seven sums, as in Fletcher's checksum. Granules
+ * A payload is first reduced to eight sums, as in Fletcher's checksum. Granules
  * are the rows of a table. Damage that cancels in a column's sum lies in
  * different rows, and shows in @running, which counts an earlier row more
  * often. There a word's top bits overflow, so the upper halves are also summed
- * alone. Any one or two flipped bits, and any two swapped words, change a sum.
+ * alone. Three flipped bits can balance in all of these, but not in @parity. So
+ * up to three flipped bits, and any two swapped words, change a sum.
  */
 struct ina_digest {
 	u64 column[INA_QUADS];
 	u64 running; /* after each row, gains column[k] << k for each k */
 	u64 upper; /* of each word >> (32 + k), k being its column */
 	u64 upper_running; /* after each row, gains @upper */
+	u64 parity; /* the XOR of all words */
 };
 
 /**
@@ -106,10 +108,12 @@ INA_INLINE void ina_digest_add(struct ina_digest *digest, const u64 *granule)
 {
 	ina_for_each_quad(k) {
 		digest->column[k] += granule[k];
+		digest->parity ^= granule[k];
 		digest->upper += granule[k] >> (32 + k);
 		digest->running += digest->column[k] << k;
 		/* Forces the sums now: deferred ones would spill BPF's registers. */
 		ina_opaque(digest->column[k]);
+		ina_opaque(digest->parity);
 		ina_opaque(digest->upper);
 		ina_opaque(digest->running);
 	}
@@ -131,7 +135,8 @@ INA_INLINE u32 ina_digest_end(const struct ina_digest *digest)
 		ina_digest_term(digest->column[3], 11) +
 		ina_digest_term(digest->running, 12) +
 		ina_digest_term(digest->upper, 13) +
-		ina_digest_term(digest->upper_running, 14)) >>
+		ina_digest_term(digest->upper_running, 14) +
+		ina_digest_term(digest->parity, 15)) >>
 	       32;
 }
 

@@ -75,6 +75,26 @@ TEST(the_checksum_sees_every_one_or_two_flipped_bits)
 	EXPECT_EQ(0, unseen);
 }
 
+/* A bit rises in two rows, and the next bit falls in the row midway between. */
+TEST(the_checksum_sees_three_flipped_bits_that_balance)
+{
+	static struct ina_packet packet = { .hdr.type = INA_PKT_RESULT };
+	u64 *row = packet.payload;
+	u32 unseen = 0;
+
+	for (u32 bit = 0; bit < 63; bit++) {
+		u32 size;
+
+		row[0] = row[2 * INA_QUADS] = 0;
+		row[INA_QUADS] = 2ULL << bit;
+		size = ina_packet_set_check(&packet, 3 * INA_GRANULE);
+		row[0] = row[2 * INA_QUADS] = 1ULL << bit;
+		row[INA_QUADS] = 0;
+		unseen += ina_packet_intact(&packet, size);
+	}
+	EXPECT_EQ(0, unseen);
+}
+
 TEST(the_checksum_sees_moved_words_and_lost_zeros)
 {
 	static struct ina_packet packet = { .hdr.type = INA_PKT_RESULT };

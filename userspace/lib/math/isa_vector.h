@@ -113,7 +113,7 @@ INA_VECTOR_INLINE u32 digest_rows(bool copy, void *to, const void *from,
 				  u32 len)
 {
 	row_part column[ROW_PARTS] = {}, running[ROW_PARTS] = {};
-	row_part upper = {}, upper_running = {};
+	row_part upper = {}, upper_running = {}, parity = {};
 	struct ina_digest sums = {};
 	static const u64 first_shifts[INA_QUADS] = { 32, 33, 34, 35 };
 	const row_part shifts = ina_vec_load(row_part, first_shifts);
@@ -134,6 +134,7 @@ INA_VECTOR_INLINE u32 digest_rows(bool copy, void *to, const void *from,
 				ina_vec_store(row_part, to + at + p * sizeof(x),
 					      x);
 			column[p] += x;
+			parity ^= x;
 			running[p] += column[p];
 			upper += x >> (shifts + p * ROW_LANES);
 		}
@@ -147,6 +148,7 @@ INA_VECTOR_INLINE u32 digest_rows(bool copy, void *to, const void *from,
 	{
 		sums.upper += upper[k];
 		sums.upper_running += upper_running[k];
+		sums.parity ^= parity[k];
 	}
 	return ina_digest_end(&sums);
 }
