@@ -90,6 +90,14 @@ INA_INLINE bool ina_repair_skip(struct ina_flow *flow)
 	return true;
 }
 
+/* Whether @fragment has waited for so long that a duplicate is the lesser evil. */
+INA_INLINE bool ina_repair_is_stuck(const struct ina_flow *flow,
+				    const struct ina_fragment *fragment,
+				    u64 now)
+{
+	return now > fragment->sent_at + flow->tune.rto_max_us * INA_US;
+}
+
 INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 				  const struct ina_out *out, u64 now)
 {
@@ -101,7 +109,9 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	ina_repair_look_by(flow, now + ina_rtt_resend_wait(&flow->rtt));
 	if (out->hdr.type == INA_PKT_QUERY) {
 		fragment->flags |= INA_FRAG_ASKED;
-		fragment->flags &= ~INA_FRAG_MADE;
+		/* Asking for a status first takes two round trips without a loss. */
+		if (!ina_repair_is_stuck(flow, fragment, now))
+			fragment->flags &= ~INA_FRAG_MADE;
 		fragment->unanswered += fragment->unanswered < 255;
 		flow->count.queries++;
 		/* A reducer that has turned to the ranks is done with the switch. */

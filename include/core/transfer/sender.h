@@ -184,15 +184,22 @@ INA_INLINE void ina_sender_commit_new(struct ina_flow *flow,
 /*
  * The rank that a reducer queries when its switch does not answer: one whose
  * contribution it lacks. That rank either has the switch's result, or will resend.
+ * The lowest may be unable to do either, so a stuck fragment tries two in turn.
  */
-INA_INLINE u8 ina_sender_whom_to_ask(struct ina_flow *flow, u32 seq)
+INA_INLINE u8 ina_sender_whom_to_ask(struct ina_flow *flow, u32 seq, u64 now)
 {
+	const struct ina_fragment *fragment = ina_fragment(flow, seq);
 	const struct ina_entry *entry = ina_entry(flow, seq);
 	struct ina_ranks missing = flow->senders;
+	u8 lowest;
 
 	if (ina_entry_state(entry, seq) == INA_ENTRY_PARTIAL)
 		ina_ranks_drop(&missing, &entry->ranks);
-	return ina_ranks_first(&missing);
+	lowest = ina_ranks_pop(&missing);
+	if (fragment->unanswered % 2 && !ina_ranks_empty(&missing) &&
+	    ina_repair_is_stuck(flow, fragment, now))
+		return ina_ranks_first(&missing);
+	return lowest;
 }
 
 /* Describes the first queued repair in @out: a resend, or a query. */
@@ -205,7 +212,7 @@ INA_INLINE void ina_sender_peek_repair(struct ina_flow *flow,
 	ina_sender_cut(flow, seq, out);
 	out->way = ina_repair_way(flow, fragment);
 	if (!out->way && fragment->reducer == flow->rank) {
-		out->rank = ina_sender_whom_to_ask(flow, seq);
+		out->rank = ina_sender_whom_to_ask(flow, seq, now);
 	} else if (fragment->flags & INA_FRAG_RESEND_DUE) {
 		out->hdr.flags = INA_F_REPEAT;
 		if (fragment->flags & INA_FRAG_IN_SLOT)
