@@ -15,14 +15,21 @@ enum ina_break {
 };
 
 #define INA_REPORT_ASKS 0x01 /* the sender is near its deadline */
-#define INA_REPORT_CHECKED 0x02 /* @broken and @peer are valid */
+#define INA_REPORT_CHECKED 0x02 /* @finding is valid */
 
 /* Bytes 8 to 11 of the ranks in an open flow's ping. */
 struct ina_path_report {
 	u8 flags;
 	u8 reducer; /* of the sender's oldest fragment */
-	u8 broken; /* enum ina_break */
-	u8 peer; /* the other end of the path; the sender itself for all paths */
+	struct ina_finding finding;
+};
+
+/* The ranks that the findings so far point to. */
+struct ina_suspects {
+	struct ina_ranks ranks;
+	/* The ends of paths that only one rank has found broken. */
+	struct ina_ranks unconfirmed;
+	u32 weight; /* twice the enum ina_break, plus 1 if all paths are broken */
 };
 
 u64 ina_connectivity_span(const struct ina_flow *flow)
@@ -37,12 +44,12 @@ void ina_connectivity_join(struct ina_flow *flow, u64 now)
 	struct ina_path_check *path_check = &control->path_check;
 
 	if (now >= path_check->until || path_check->since < flow->progress_at) {
-		*path_check =
-			(struct ina_path_check){ .since = now,
-						 .ping_at = now,
-						 .unanswered = flow->others,
-						 .narrow = flow->others,
-						 .no_data = flow->senders };
+		__builtin_memset(path_check, 0, sizeof(*path_check));
+		path_check->since = now;
+		path_check->ping_at = now;
+		path_check->unanswered = flow->others;
+		path_check->narrow = flow->others;
+		path_check->no_data = flow->senders;
 		ina_ranks_clear(&control->late);
 	}
 	path_check->until = now + ina_connectivity_span(flow);
@@ -81,38 +88,36 @@ static struct ina_path_report
 ina_connectivity_report(const struct ina_flow *flow)
 {
 	struct ina_ranks peers, all = flow->others;
+	u32 broken = ina_connectivity_broken(flow, &peers);
 	struct ina_path_report report = { .flags = INA_REPORT_CHECKED,
-					  .broken = ina_connectivity_broken(
-						  flow, &peers),
-					  .peer = flow->rank };
+					  .finding = { broken, flow->rank } };
 
-	if (report.broken == INA_BREAK_FULL)
+	if (broken == INA_BREAK_FULL)
 		ina_ranks_drop(&all, &flow->control.path_check.unanswered);
 	if (ina_ranks_count(&peers) == 1)
-		report.peer = ina_ranks_first(&peers);
-	else if (report.broken > INA_BREAK_DATA &&
-		 !ina_ranks_within(&all, &peers))
+		report.finding.peer = ina_ranks_first(&peers);
+	else if (broken > INA_BREAK_DATA && !ina_ranks_within(&all, &peers))
 		return (struct ina_path_report){};
 	return report;
 }
 
-/* Narrows or replaces @suspects by the @report of @rank. The worst breakage wins. */
+/* Narrows or replaces @suspects by the @finding of @rank. The worst breakage wins. */
 static void ina_suspects_add(struct ina_suspects *suspects, u8 rank,
-			     struct ina_path_report report)
+			     struct ina_finding finding)
 {
-	bool sure = report.peer == rank;
-	u32 weight = 2 * report.broken + sure;
+	bool sure = finding.peer == rank;
+	u32 weight = 2 * finding.broken + sure;
 	struct ina_ranks ends = {};
 
-	if (!report.broken || weight < suspects->weight)
+	if (!finding.broken || weight < suspects->weight)
 		return;
 	ina_ranks_add(&ends, rank);
-	ina_ranks_add(&ends, report.peer);
+	ina_ranks_add(&ends, finding.peer);
 	/*
 	 * Heavy loss can look like one broken path. Believe only two that share
 	 * an end.
 	 */
-	if (!sure && report.broken > INA_BREAK_DATA) {
+	if (!sure && finding.broken > INA_BREAK_DATA) {
 		if (!ina_ranks_overlap(&suspects->unconfirmed, &ends)) {
 			ina_ranks_join(&suspects->unconfirmed, &ends);
 			return;
@@ -150,6 +155,32 @@ static bool ina_connectivity_lacks_data(struct ina_flow *flow,
 	       !ina_ranks_has(&entry->ranks, ping->rank);
 }
 
+/*
+ * Every answer that a rank gets can only clear a path. So its later findings
+ * replace the earlier ones, which heavy loss may have caused, and it is asked until
+ * it finds nothing.
+ */
+static void ina_connectivity_take_report(struct ina_flow *flow, u8 rank,
+					 struct ina_path_report report)
+{
+	struct ina_path_check *path_check = &flow->control.path_check;
+	u32 broken = report.finding.broken;
+
+	if (broken > INA_BREAK_ALL ||
+	    report.finding.peer >= flow->params.size ||
+	    !ina_ranks_has(&path_check->unreported, rank))
+		return;
+	path_check->finding[rank] = report.finding;
+	if (!(report.flags & INA_REPORT_CHECKED))
+		return;
+	path_check->peer_reaches_all |= broken != INA_BREAK_ALL;
+	/* Its own full pings have crossed this path both ways. */
+	if (broken < INA_BREAK_FULL)
+		ina_ranks_remove(&path_check->narrow, rank);
+	if (!broken)
+		ina_ranks_remove(&path_check->unreported, rank);
+}
+
 void ina_connectivity_take_ping(struct ina_flow *flow,
 				const struct ina_hdr *ping, u32 len, u64 now)
 {
@@ -168,13 +199,7 @@ void ina_connectivity_take_ping(struct ina_flow *flow,
 		return;
 	if (!ina_connectivity_lacks_data(flow, ping, report.reducer))
 		ina_ranks_remove(&path_check->no_data, ping->rank);
-	if (!(report.flags & INA_REPORT_CHECKED) ||
-	    report.broken > INA_BREAK_ALL || report.peer >= flow->params.size ||
-	    !ina_ranks_has(&path_check->unreported, ping->rank))
-		return;
-	ina_ranks_remove(&path_check->unreported, ping->rank);
-	path_check->peer_reaches_all |= report.broken != INA_BREAK_ALL;
-	ina_suspects_add(&path_check->suspects, ping->rank, report);
+	ina_connectivity_take_report(flow, ping->rank, report);
 }
 
 void ina_connectivity_describe(struct ina_flow *flow, struct ina_hdr *ping)
@@ -261,12 +286,16 @@ void ina_diagnose_stall(const struct ina_flow *flow, struct ina_fault *fault,
 
 bool ina_diagnose_paths(const struct ina_flow *flow, struct ina_fault *fault)
 {
-	struct ina_suspects suspects = flow->control.path_check.suspects;
+	struct ina_suspects suspects = {};
 	struct ina_ranks peers;
 	u32 broken = ina_connectivity_broken(flow, &peers);
 	bool sure;
 
-	ina_suspects_add(&suspects, flow->rank, ina_connectivity_report(flow));
+	for (u32 rank = 0; rank < ina_flow_size(flow); rank++)
+		ina_suspects_add(&suspects, rank,
+				 flow->control.path_check.finding[rank]);
+	ina_suspects_add(&suspects, flow->rank,
+			 ina_connectivity_report(flow).finding);
 	sure = suspects.weight % 2;
 	if (broken > suspects.weight / 2) {
 		fault->ranks = peers;

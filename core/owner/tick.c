@@ -173,6 +173,18 @@ static u64 ina_control_deadline(struct ina_flow *flow, u64 now)
 }
 
 /*
+ * Whether a rank has closed in the middle of a call of several messages. It has then
+ * kept no copy of the results that were to stay in place; see ina_result_stays().
+ */
+static bool ina_control_closed_midway(struct ina_flow *flow)
+{
+	const struct ina_posted *message = ina_message_of(flow, flow->una);
+
+	return ina_before(flow->control.fault_seq,
+			  message->end + message->following);
+}
+
+/*
  * Fails the flow with a recorded fault, once the messages before the fault are
  * complete or a grace time has passed.
  */
@@ -193,7 +205,8 @@ static u64 ina_control_apply_fault(struct ina_flow *flow, u64 now)
 		return INA_NEVER;
 	/* That another rank has closed matters only to a further message. */
 	if (fault.cause == INA_CAUSE_CLOSED &&
-	    (!reached || !ina_flow_busy(flow)))
+	    (!ina_flow_busy(flow) ||
+	     (!reached && !ina_control_closed_midway(flow))))
 		return INA_NEVER;
 	if (!reached && now < control->fault_at + INA_FAULT_GRACE)
 		return control->fault_at + INA_FAULT_GRACE;

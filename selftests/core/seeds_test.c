@@ -33,4 +33,39 @@ TEST_F(mixed, a_rank_without_a_report_still_names_the_path)
 	EXPECT_TRUE(trial_run(19625, &coverage));
 }
 
+/* Half of all packets are lost, so two round trips in a row seldom succeed. */
+TEST_F(mixed, a_result_that_exists_is_fetched_through_heavy_loss)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(233874, &coverage));
+	EXPECT_TRUE(trial_run(668841, &coverage));
+}
+
+/* The lowest rank that holds a switch's result has a link that drops results. */
+TEST_F(mixed, a_reducer_asks_a_second_rank_for_a_result)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(289819, &coverage));
+	EXPECT_TRUE(trial_run(421089, &coverage));
+}
+
+TEST_F(mixed, a_later_finding_replaces_one_that_loss_caused)
+{
+	static const u64 seeds[] = { 213014, 317858, 371273, 616401, 646578 };
+	struct coverage coverage = {};
+
+	for (u32 i = 0; i < ARRAY_SIZE(seeds); i++)
+		EXPECT_TRUE(trial_run(seeds[i], &coverage));
+}
+
+/* The reducer lacks a switch's result, of which no other rank has a copy left. */
+TEST_F(mixed, a_rank_that_closes_in_mid_call_is_named)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(663756, &coverage));
+}
+
 TEST_HARNESS_MAIN

@@ -8,7 +8,7 @@
  * broken. A reducer also learns from the pings whose oldest fragment does not
  * get through.
  *
- * Halfway through the check, each rank's pings begin to carry its report. A rank
+ * Halfway through the check, each rank's pings begin to carry its finding. A rank
  * whose paths are all broken is at fault. One broken path makes both its ends
  * suspects, until a second broken path shares an end with it.
  */

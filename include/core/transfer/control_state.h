@@ -5,12 +5,10 @@
 
 #include <core/packet.h>
 
-/* The ranks that a connectivity check suspects of having a broken path. */
-struct ina_suspects {
-	struct ina_ranks ranks;
-	/* The ends of paths that only one rank has found broken. */
-	struct ina_ranks unconfirmed;
-	u32 weight; /* twice the enum ina_break, plus 1 if all paths are broken */
+/* What one rank has found of its paths. */
+struct ina_finding {
+	u8 broken; /* enum ina_break */
+	u8 peer; /* the other end of the path; the rank itself for all paths */
 };
 
 /* This rank's connectivity check of a stalled job, and the other ranks' findings. */
@@ -20,8 +18,8 @@ struct ina_path_check {
 	struct ina_ranks narrow; /* have answered no ping of full size */
 	/* Ranks whose data never reached this reducer. */
 	struct ina_ranks no_data;
-	struct ina_ranks unreported; /* have yet to give their findings */
-	struct ina_suspects suspects;
+	struct ina_ranks unreported; /* have yet to say that their paths work */
+	struct ina_finding finding[INA_RANKS_MAX]; /* each rank's latest */
 	u8 checked; /* the check has run long enough for a finding */
 	u8 peer_reaches_all; /* another rank gets answers from all */
 };
