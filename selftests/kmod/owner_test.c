@@ -68,6 +68,23 @@ TEST_F(owner, a_failed_open_says_why)
 	EXPECT_TEXT("absent0", self->error);
 }
 
+/* With loopback down, the closed flow lingers for all of linger_ms. */
+TEST_F(owner, the_engine_waits_for_a_lingering_flows_port)
+{
+	struct ina_tunables tune;
+	struct ina_owner *owner;
+
+	tunables_save(&tune);
+	job_open(&self->job);
+	set_loopback_up(false);
+	job_close(&self->job);
+	self->config.rank = 0;
+	self->config.timeout_ms = 2 * tune.linger_ms;
+	EXPECT_EQ(-ETIMEDOUT,
+		  ina_engine_open(&self->config, &owner, self->error));
+	EXPECT_TEXT("rank 1", self->error);
+}
+
 TEST_F(owner, a_child_holds_neither_ring_nor_socket)
 {
 	struct ina_owner *owner;

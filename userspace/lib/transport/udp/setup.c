@@ -15,12 +15,35 @@
 #include "util/text.h"
 #include "control/rank/tune.h"
 
-static int bind_root(struct ina_engine *engine, char *error)
+#define PORT_RETRY_US 20000
+
+/*
+ * A flow of the module keeps its port after its process has gone, for ranks that
+ * may lack results. Returns the time by which any such flow has ended.
+ */
+static u64 port_free_by(const struct ina_engine *engine,
+			const struct ina_tunables *tune)
+{
+	u64 linger = INA_LINGERS_MAX * (tune->linger_ms * INA_MS);
+
+	return ina_min(ina_now_ns() + linger, engine->host.hs.deadline);
+}
+
+static int bind_root(struct ina_engine *engine, const struct ina_tunables *tune,
+		     char *error)
 {
 	const struct ina_addr *root = &engine->host.hs.job.root;
-	int err = ina_udp_bind(engine->udp, ina_addr_is_v4(root),
-			       ntohs(root->port));
+	u64 until = port_free_by(engine, tune);
+	int err;
 
+	for (;;) {
+		err = ina_udp_bind(engine->udp, ina_addr_is_v4(root),
+				   ntohs(root->port));
+		if (err != -EADDRINUSE || ina_now_ns() >= until ||
+		    !ina_module_usable())
+			break;
+		usleep(PORT_RETRY_US);
+	}
 	if (!err)
 		return 0;
 	return ina_explain(
@@ -71,7 +94,7 @@ static int open_socket(struct ina_engine *engine,
 	ina_udp_set_dscp(engine->udp, tune->dscp);
 	ina_batches_start(engine->udp, &engine->in, &engine->out);
 	err = hs->rank ? bind_rank(engine, tune, error) :
-			 bind_root(engine, error);
+			 bind_root(engine, tune, error);
 	getsockname(engine->udp, &name.any, &size);
 	engine->local.port = name.v4.sin_port;
 	return err;
