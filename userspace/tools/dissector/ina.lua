@@ -214,7 +214,7 @@ end
 
 local function check_of(tvb)
 	local header, zero = {}, UInt64(0)
-	local sums = { zero, zero, zero, zero, zero, zero, zero }
+	local sums = { zero, zero, zero, zero, zero, zero, zero, zero }
 
 	for i = 1, 8 do
 		header[i] = tvb(8 * i - 8, 8):le_uint64()
@@ -227,6 +227,7 @@ local function check_of(tvb)
 			sums[k + 1] = sums[k + 1] + word
 			sums[5] = sums[5] + sums[k + 1]:lshift(k)
 			sums[6] = sums[6] + word:rshift(32 + k)
+			sums[8] = sums[8]:bxor(word)
 		end
 		sums[7] = sums[7] + sums[6]
 	end
