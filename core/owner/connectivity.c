@@ -16,6 +16,7 @@ enum ina_break {
 
 #define INA_REPORT_ASKS 0x01 /* the sender is near its deadline */
 #define INA_REPORT_CHECKED 0x02 /* @finding is valid */
+#define INA_REPORT_SEVERAL 0x04 /* no @finding can say which paths are broken */
 
 /* Bytes 8 to 11 of the ranks in an open flow's ping. */
 struct ina_path_report {
@@ -81,7 +82,7 @@ static u32 ina_connectivity_broken(const struct ina_flow *flow,
 }
 
 /*
- * This rank's report. It can name one path or all of them, so it is empty if
+ * This rank's report. It can name one path or all of them, so it has no finding if
  * several, but not all, drop pings.
  */
 static struct ina_path_report
@@ -97,7 +98,7 @@ ina_connectivity_report(const struct ina_flow *flow)
 	if (ina_ranks_count(&peers) == 1)
 		report.finding.peer = ina_ranks_first(&peers);
 	else if (broken > INA_BREAK_DATA && !ina_ranks_within(&all, &peers))
-		return (struct ina_path_report){};
+		return (struct ina_path_report){ .flags = INA_REPORT_SEVERAL };
 	return report;
 }
 
@@ -170,7 +171,8 @@ static void ina_connectivity_take_report(struct ina_flow *flow, u8 rank,
 	    report.finding.peer >= flow->params.size ||
 	    !ina_ranks_has(&path_check->unreported, rank))
 		return;
-	path_check->finding[rank] = report.finding;
+	if (report.flags & (INA_REPORT_CHECKED | INA_REPORT_SEVERAL))
+		path_check->finding[rank] = report.finding;
 	if (!(report.flags & INA_REPORT_CHECKED))
 		return;
 	path_check->peer_reaches_all |= broken != INA_BREAK_ALL;

@@ -60,6 +60,15 @@ TEST_F(mixed, a_later_finding_replaces_one_that_loss_caused)
 		EXPECT_TRUE(trial_run(seeds[i], &coverage));
 }
 
+/* Rank 0 changes the shares, which starts its check again. */
+TEST_F(mixed, a_finding_outlasts_its_ranks_check)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(22023, &coverage));
+	EXPECT_TRUE(trial_run(34060, &coverage));
+}
+
 /* The reducer lacks a switch's result, of which no other rank has a copy left. */
 TEST_F(mixed, a_rank_that_closes_in_mid_call_is_named)
 {
