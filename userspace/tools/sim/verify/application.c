@@ -134,6 +134,9 @@ static bool post(struct sim *sim, u32 node)
 	    host->posted - host->received == sim->scenario.in_flight)
 		return false;
 	message = sim_message(sim, node, host->posted);
+	/* The padding is sent too, and must not depend on an earlier run. */
+	memset(host->host.memory->ring + message.offset + message.bytes, 0,
+	       ina_pad(message.bytes) - message.bytes);
 	sim_contribution(sim, (u64 *)(host->host.memory->ring + message.offset),
 			 &message, sim_message_seed(sim, node, host->posted),
 			 host->host.hs.rank);
