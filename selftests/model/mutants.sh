@@ -31,7 +31,7 @@ mutant 3-repairs-never-go-direct core/seeds_test include/core/transfer/repair.h 
 mutant 3-a-late-reducer-waits-for-the-switch core/seeds_test include/core/transfer/reducer.h \
 	'!ina_reducer_has_all(flow, seq)' '!ina_has_result(flow, seq)'
 mutant 3-a-reducer-asks-no-rank core/seeds_test include/core/transfer/sender.h \
-	'ina_sender_whom_to_ask(flow, seq);' 'flow->rank;'
+	'ina_sender_whom_to_ask(flow, seq, now);' 'flow->rank;'
 
 mutant 4-tags-are-not-compared core/jobs_test include/core/transfer/message.h \
 	'(its.tag ^ others.tag)' '0'

@@ -91,11 +91,10 @@ INA_INLINE bool ina_repair_skip(struct ina_flow *flow)
 }
 
 /* Whether @fragment has waited for so long that a duplicate is the lesser evil. */
-INA_INLINE bool ina_repair_is_stuck(const struct ina_flow *flow,
-				    const struct ina_fragment *fragment,
+INA_INLINE bool ina_repair_is_stuck(const struct ina_fragment *fragment,
 				    u64 now)
 {
-	return now > fragment->sent_at + flow->tune.rto_max_us * INA_US;
+	return now > fragment->sent_at + INA_ANSWER_MAX;
 }
 
 INA_INLINE void ina_repair_commit(struct ina_flow *flow,
@@ -110,7 +109,7 @@ INA_INLINE void ina_repair_commit(struct ina_flow *flow,
 	if (out->hdr.type == INA_PKT_QUERY) {
 		fragment->flags |= INA_FRAG_ASKED;
 		/* Asking for a status first takes two round trips without a loss. */
-		if (!ina_repair_is_stuck(flow, fragment, now))
+		if (!ina_repair_is_stuck(fragment, now))
 			fragment->flags &= ~INA_FRAG_MADE;
 		fragment->unanswered += fragment->unanswered < 255;
 		flow->count.queries++;

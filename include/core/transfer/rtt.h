@@ -166,7 +166,8 @@ INA_INLINE u64 ina_rtt_resend_wait(const struct ina_rtt *rtt)
  * @rtt: the flow's round-trip estimates
  * @tune: the tunables
  *
- * Queues have drained by then, so it follows the minimum RTT and not the mean.
+ * Queues have drained by then, so it follows the minimum RTT and not the mean. Under
+ * heavy loss even that may have waited for repairs, so it counts only up to a bound.
  *
  * Return: the time in ns, at most ina_rto().
  */
@@ -175,7 +176,8 @@ INA_INLINE u64 ina_rtt_probe_timeout(const struct ina_rtt *rtt,
 {
 	u64 rto = ina_rto(rtt, tune, 0);
 	u64 shortest = ina_min(rtt->base, rtt->quickest ?: rtt->base);
-	u64 silence = ina_max(2 * (shortest + rtt->gap) + rtt->reorder,
+	u64 usual = 2 * (shortest + rtt->gap) + rtt->reorder;
+	u64 silence = ina_max(ina_min(usual, 2 * INA_ANSWER_MAX),
 			      tune->rto_min_us * INA_US);
 
 	return rtt->smooth ? ina_min(silence, rto) : rto;

@@ -197,7 +197,7 @@ INA_INLINE u8 ina_sender_whom_to_ask(struct ina_flow *flow, u32 seq, u64 now)
 		ina_ranks_drop(&missing, &entry->ranks);
 	lowest = ina_ranks_pop(&missing);
 	if (fragment->unanswered % 2 && !ina_ranks_empty(&missing) &&
-	    ina_repair_is_stuck(flow, fragment, now))
+	    ina_repair_is_stuck(fragment, now))
 		return ina_ranks_first(&missing);
 	return lowest;
 }
