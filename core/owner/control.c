@@ -35,6 +35,15 @@ static void ina_control_answer_connect(struct ina_flow *flow, u8 rank, u64 now)
 		ina_ranks_add(&control->pings_due, rank);
 }
 
+/* Counts one for each round of pings, since the network may repeat an answer. */
+static void ina_control_count_small(struct ina_control *control, u8 rank)
+{
+	if (!ina_ranks_has(&control->answered_small, rank) &&
+	    control->small_answers[rank] < 255)
+		control->small_answers[rank]++;
+	ina_ranks_add(&control->answered_small, rank);
+}
+
 static void ina_control_take_ping(struct ina_flow *flow,
 				  const struct ina_hdr *hdr, u32 len, u64 now)
 {
@@ -55,8 +64,8 @@ static void ina_control_take_ping(struct ina_flow *flow,
 	} else if (flow->state == INA_STATE_CONNECTING) {
 		if (len)
 			ina_ranks_remove(&control->pending, hdr->rank);
-		else if (answer && control->small_answers[hdr->rank] < 255)
-			control->small_answers[hdr->rank]++;
+		else if (answer)
+			ina_control_count_small(control, hdr->rank);
 	} else if (flow->state == INA_STATE_OPEN) {
 		ina_ranks_remove(&control->pending, hdr->rank);
 		if (sender)

@@ -8,6 +8,7 @@ static u64 ina_control_ping_pending(struct ina_flow *flow, u64 gap_max, u64 now)
 
 	if (now >= control->ping_at) {
 		ina_ranks_join(&control->pings_due, &control->pending);
+		ina_ranks_clear(&control->answered_small);
 		control->ping_at = now + control->ping_gap;
 		control->ping_gap = ina_min(2 * control->ping_gap, gap_max);
 	}

@@ -15,7 +15,6 @@ static const u32 causes[FATAL_FAULTS] = {
 	[FATAL_LEAVES] = CAUSE(CLOSED),
 	[FATAL_STOPS] = CAUSE(LATE),
 	[FATAL_DISAGREES] = CAUSE(MISMATCH),
-	[FATAL_NARROW] = CAUSE(MTU) | CAUSE(STALLED),
 };
 
 void fatal_pick(struct trial *trial)
@@ -176,10 +175,10 @@ const char *fatal_check(const struct trial *trial, u32 host,
 		return check_mismatch(trial, outcome);
 	if (outcome->info.state == INA_STATE_CLOSED)
 		return done ? NULL : "it closed without its results";
-	if (!(causes[trial->fatal] >> fault->cause & 1))
-		return "its error has the wrong cause";
 	if (trial->fatal == FATAL_NARROW)
 		return check_narrow(trial, fault);
+	if (!(causes[trial->fatal] >> fault->cause & 1))
+		return "its error has the wrong cause";
 	if (!names_a_missing_rank(trial, fault))
 		return "its error does not name the rank at fault";
 	return NULL;

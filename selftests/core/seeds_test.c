@@ -60,6 +60,21 @@ TEST_F(mixed, a_later_finding_replaces_one_that_loss_caused)
 		EXPECT_TRUE(trial_run(seeds[i], &coverage));
 }
 
+TEST_F(mixed, repeated_answers_do_not_make_loss_look_like_a_small_mtu)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(856304, &coverage));
+}
+
+/* Results that waited for repairs make the round trip look like many seconds. */
+TEST_F(mixed, queries_go_on_while_a_closed_rank_lingers)
+{
+	struct coverage coverage = {};
+
+	EXPECT_TRUE(trial_run(265379, &coverage));
+}
+
 /* Rank 0 changes the shares, which starts its check again. */
 TEST_F(mixed, a_finding_outlasts_its_ranks_check)
 {

@@ -31,6 +31,8 @@ struct ina_control {
 	struct ina_ranks gone; /* have closed or failed */
 	/* Were sent a full-size answer since @answered_full_at. */
 	struct ina_ranks answered_full;
+	/* Have given a header-only answer since the last round of pings. */
+	struct ina_ranks answered_small;
 	/* The ranks to send a ping or an answer to, header-only or of full size. */
 	struct ina_ranks pings_due, answers_due, full_answers_due,
 		full_pings_due;
