@@ -139,10 +139,20 @@ static bool names_a_missing_rank(const struct trial *trial,
 	return false;
 }
 
+/* A victim that had all its results lingers only so long, and is then silent. */
+static bool has_left(const struct trial *trial, const struct ina_fault *fault)
+{
+	const struct sim_host *victim = trial->sim->node[trial->victim].host;
+
+	return fault->cause == INA_CAUSE_SILENT &&
+	       ina_host_state(&victim->host) == INA_STATE_CLOSED;
+}
+
 static const char *check_narrow(const struct trial *trial,
 				const struct ina_fault *fault)
 {
 	u32 ranks = trial->scenario.ranks, victim = trial->victim % ranks;
+	u32 cause = narrow_by_type(trial) ? INA_CAUSE_STALLED : INA_CAUSE_MTU;
 
 	/* While it connects, a rank sees one direction only, so any error will do. */
 	for (u32 rank = 0; rank < ranks; rank++) {
@@ -154,8 +164,7 @@ static const char *check_narrow(const struct trial *trial,
 		    !host->memory->flow.control.all_answered_at)
 			return NULL;
 	}
-	if (fault->cause !=
-	    (narrow_by_type(trial) ? INA_CAUSE_STALLED : INA_CAUSE_MTU))
+	if (fault->cause != cause && !has_left(trial, fault))
 		return "its error does not say what the link loses";
 	if (!ina_ranks_has(&fault->ranks, victim))
 		return "its error does not name the narrow link's rank";
