@@ -5,6 +5,8 @@
 
 VERSION := 0.1.0
 O ?= build
+# One spelling for each folder, since an object's header dependencies go by its name.
+override O := $(patsubst $(CURDIR)/%,%,$(abspath $(O)))
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ina
 
 CFLAGS ?= -O2 -g
