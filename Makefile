@@ -5,8 +5,6 @@
 
 VERSION := 0.1.0
 O ?= build
-# One spelling for each folder, since an object's header dependencies go by its name.
-override O := $(patsubst $(CURDIR)/%,%,$(abspath $(O)))
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ina
 
 CFLAGS ?= -O2 -g
@@ -26,10 +24,13 @@ have = $(shell pkg-config --exists $(1) 2>/dev/null && echo y)
 Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-7s %s\n' '$(1)' '$@')
 
+# Scripts give O as an absolute path, so an object's headers are listed under both names.
+DEPEND = -MMD -MP -MT $(abspath $@) -MT $(patsubst $(CURDIR)/%,%,$(abspath $@)) -MT $@
+
 define compile
 $(call say,CC)
 @mkdir -p $(@D)
-$(Q)$(CC) $(INA_CPPFLAGS) $(CPPFLAGS) $(INA_CFLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
+$(Q)$(CC) $(INA_CPPFLAGS) $(CPPFLAGS) $(INA_CFLAGS) $(CFLAGS) $(1) $(DEPEND) -c -o $@ $<
 endef
 
 # $(call link,FLAGS AND LIBRARIES) links the objects and archives among the prerequisites.

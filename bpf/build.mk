@@ -17,7 +17,7 @@ endif
 define compile_bpf
 $(call say,BPF)
 @mkdir -p $(@D)
-$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+$(Q)$(CLANG) $(BPF_CFLAGS) $(DEPEND) -c -o $@ $<
 endef
 
 $(O)/bpf/ina.bpf.o $(O)/bpf/entry.bpf.o: $(O)/%.o: %.c

@@ -23,7 +23,7 @@ GLOO_FLAGS = -std=gnu++14 -Wall $(if $(WERROR),-Werror) -O3
 $(O)/obj/bench/peers/gloo.o: bench/peers/gloo.cc
 	$(call say,CXX)
 	@mkdir -p $(@D)
-	$(Q)$(CXX) $(INA_CPPFLAGS) $(PEER_CPPFLAGS) $(CPPFLAGS) $(GLOO_FLAGS) -MMD -MP -c -o $@ $<
+	$(Q)$(CXX) $(INA_CPPFLAGS) $(PEER_CPPFLAGS) $(CPPFLAGS) $(GLOO_FLAGS) $(DEPEND) -c -o $@ $<
 
 $(O)/bench/gloo-bench: $(PEER_INPUTS) $(O)/obj/bench/peers/gloo.o
 	$(call link,$(PEER_LIBS) -lgloo -lstdc++)
