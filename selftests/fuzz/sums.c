@@ -18,7 +18,10 @@ static bool is_zero(u32 hash)
 static u64 integers(const struct ina_hdr *hdr)
 {
 	u32 op = INA_DESC_OP(hdr->desc);
-	u64 word = op == INA_WORD_MIN ? 127 : 0;
+	/* No rank sends integers with another operation; a switch takes the least. */
+	bool least = op != INA_WORD_SUM && op != INA_WORD_MAX &&
+		     op != INA_WORD_OR;
+	u64 word = least ? 127 : 0;
 	struct ina_ranks left = hdr->ranks;
 
 	while (!ina_ranks_empty(&left)) {
@@ -26,7 +29,7 @@ static u64 integers(const struct ina_hdr *hdr)
 		u64 own = is_zero(bits) ? 0 : 1 + bits % 127;
 
 		word = op == INA_WORD_SUM ? word + own :
-		       op == INA_WORD_MIN ? ina_min(word, own) :
+		       least		  ? ina_min(word, own) :
 		       op == INA_WORD_MAX ? ina_max(word, own) :
 					    word | own;
 	}
