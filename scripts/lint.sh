@@ -47,9 +47,9 @@ compile_flags() {
 	quiet_make -nBk V=1 tests >"$TMP/commands" || fail "make cannot list its commands"
 	printf '%s\n' "${picked[@]}" | awk '
 	NR == FNR { wanted[$0]; next }
-	/ -MMD -MP -c -o / && !/-target[ =]bpf/ && $NF in wanted && !seen[$NF]++ {
+	/ -MMD .* -c -o / && !/-target[ =]bpf/ && $NF in wanted && !seen[$NF]++ {
 		$1 = $NF
-		sub(/ -MMD -MP -c -o .*/, "")
+		sub(/ -MMD .*/, "")
 		gsub(/ -Werror( |$)/, " ")
 		print
 	}' - "$TMP/commands" >"$TMP/flags"
