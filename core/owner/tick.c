@@ -220,7 +220,7 @@ static u64 ina_control_linger(struct ina_flow *flow, u64 now)
 	struct ina_control *control = &flow->control;
 	u64 linger = flow->tune.linger_ms * INA_MS;
 	u64 end = ina_min(ina_max(control->since, flow->asked_at) + linger,
-			  control->since + INA_LINGERS_MAX * linger);
+			  control->since + ina_linger_max(&flow->tune));
 
 	if (now >= end)
 		ina_ranks_clear(&control->pending);

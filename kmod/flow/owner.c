@@ -23,7 +23,7 @@ u64 ina_owner_deadline(const struct ina_sock *isk)
 	if (!isk->released_at || !isk->pages.pinned)
 		return INA_NEVER;
 	return isk->released_at + INA_RELEASE_GRACE +
-	       INA_LINGERS_MAX * isk->host->tune.linger_ms * INA_MS;
+	       ina_linger_max(&isk->host->tune);
 }
 
 static void ina_owner_route(struct ina_sock *isk)

@@ -13,6 +13,17 @@
 #define INA_LINGERS_MAX 8 /* a close lasts at most this many linger_ms */
 
 /**
+ * ina_linger_max() - the longest that a flow stays after it has closed or failed
+ * @tune: its tunables
+ *
+ * Return: the time in ns.
+ */
+INA_INLINE u64 ina_linger_max(const struct ina_tunables *tune)
+{
+	return INA_LINGERS_MAX * (tune->linger_ms * INA_MS);
+}
+
+/**
  * ina_flow_tick() - run a flow's timers
  * @flow: the flow, under its lock
  * @overhead: ina_overhead(), for the packet size that an MTU fault reports

@@ -24,9 +24,8 @@
 static u64 port_free_by(const struct ina_engine *engine,
 			const struct ina_tunables *tune)
 {
-	u64 linger = INA_LINGERS_MAX * (tune->linger_ms * INA_MS);
-
-	return ina_min(ina_now_ns() + linger, engine->host.hs.deadline);
+	return ina_min(ina_now_ns() + ina_linger_max(tune),
+		       engine->host.hs.deadline);
 }
 
 static int bind_root(struct ina_engine *engine, const struct ina_tunables *tune,
