@@ -53,7 +53,9 @@ compile_flags() {
 		gsub(/ -Werror( |$)/, " ")
 		print
 	}' - "$TMP/commands" >"$TMP/flags"
-	[[ -s $TMP/flags ]] || skip "the build compiles none of these files"
+	[[ -s $TMP/flags ]] && return
+	((!whole_tree)) || fail "make lists no command that compiles a file"
+	skip "the build compiles none of these files"
 }
 
 spdx() {
