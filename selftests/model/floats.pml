@@ -69,7 +69,7 @@ Flow flow[SENDERS];
 Switch endpoint[1 + TREE];
 byte faults;
 
-hidden byte s, holders, keepers, hop, member;
+hidden byte s, holders, keepers, hop, member, in_turn;
 hidden short sum;
 
 #define RANKS(held) (held.singles | held.several)
@@ -225,6 +225,14 @@ accept:	do
 		fi;
 		if
 		:: d_step { repair_query(i, how); sweep(0); i = 0; how = 0 }
+		:: d_step {
+			REDUCER(how) == i && !BY_SWITCH(i, how) ->
+			in_turn = true;
+			repair_query(i, how);
+			in_turn = false;
+			sweep(0);
+			i = 0; how = 0
+		}
 		:: d_step {
 			(FRAGMENT(i, how) & (FRAG_VIA | FRAG_RESENT)) == FRAG_VIA ->
 			FRAGMENT(i, how) = FRAGMENT(i, how) | FRAG_RESENT;

@@ -86,7 +86,7 @@ inline sender_new(node, way) {
 #define BY_SWITCH(node, s) \
 	((FRAGMENT(node, s) & (FRAG_VIA | FRAG_ASKED | FRAG_RESENT)) == FRAG_VIA)
 
-/* Also ina_sender_whom_to_ask(). */
+/* Also ina_sender_whom_to_ask(): with in_turn set, it is the second rank's turn. */
 inline repair_query(node, at) {
 	if
 	:: BY_SWITCH(node, at) -> hop = ENDPOINT(node)
@@ -96,6 +96,7 @@ inline repair_query(node, at) {
 		awaited = OTHERS(node) &
 			  ~(STATE(node, at) == PARTIAL -> RANKS(ENTRY(node, at)) : 0);
 		assert(awaited);
+		awaited = (in_turn && SEVERAL(awaited) -> SEVERAL(awaited) : awaited);
 		hop = (awaited & 1 -> 0 : (awaited & 2 -> 1 : 2))
 	fi;
 #ifdef BREAK_ASKING_RANKS
