@@ -62,9 +62,11 @@ struct ina_tunables {
 #define INA_TUNABLES_DEFAULT { INA_TUNABLES(INA_TUNABLE_DEFAULT) }
 
 /*
- * The port range has four parts: a switch endpoint's port for fragments, its port
- * for joins, a lower half for rank 0 where libina picks its port, and an upper half
- * for all other ranks. So no other rank takes a port that a rank 0 will need.
+ * The port range begins with a switch endpoint's ports for fragments and for joins.
+ * The rest of its lower half is for a rank 0 whose job's number names its port. The
+ * upper half is for ports that are picked: its last quarter for rank 0, the rest for
+ * all other ranks. The three kinds are kept apart because a rank 0 announces its
+ * port before it binds it, and cannot take another.
  */
 #define INA_PORTS_LEAST 8
 #define INA_PORT_SWITCH 0
@@ -80,12 +82,32 @@ struct ina_tunables {
 bool ina_ports_valid(const struct ina_tunables *tune);
 
 /**
- * ina_first_rank_port() - where the ports of ranks other than 0 begin
+ * ina_first_rank_port() - where the upper half of the range begins
  * @tune: the tunables
  *
- * Return: the first of them; the last is port_max.
+ * Return: its first port; the last is port_max.
  */
 u32 ina_first_rank_port(const struct ina_tunables *tune);
+
+/**
+ * ina_pick_rank_port() - the next port to try, for a rank other than 0
+ * @tune: tunables with a valid port range
+ * @seed: a random number, the same in all attempts
+ * @attempt: how many ports were found taken
+ *
+ * Return: each port of the upper half once, those of rank 0 last; then 0.
+ */
+u16 ina_pick_rank_port(const struct ina_tunables *tune, u32 seed, u32 attempt);
+
+/**
+ * ina_pick_root_port() - the next port to try, for a rank 0 that may take any
+ * @tune: tunables with a valid port range
+ * @seed: a random number, the same in all attempts
+ * @attempt: how many ports were found taken
+ *
+ * Return: each port of rank 0's in the upper half, then each in the lower; then 0.
+ */
+u16 ina_pick_root_port(const struct ina_tunables *tune, u32 seed, u32 attempt);
 
 /**
  * ina_root_port() - the port of rank 0, for a job that was given none

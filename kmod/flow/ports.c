@@ -67,20 +67,22 @@ static int ina_port_take_root(struct ina_sock *isk)
 
 static int ina_port_take_any(struct ina_sock *isk)
 {
-	u32 first = ina_first_rank_port(&isk->tune);
-	u32 count = isk->tune.port_max + 1 - first;
-	u32 start = get_random_u32() % count;
+	u32 seed = get_random_u32();
 	int err = -EADDRINUSE;
 
-	for (u32 i = 0; i < count && err == -EADDRINUSE; i++) {
-		err = ina_port_bind(isk, htons(first + (start + i) % count));
+	for (u32 i = 0; err == -EADDRINUSE; i++) {
+		u16 port = ina_pick_rank_port(&isk->tune, seed, i);
+
+		if (!port)
+			break;
+		err = ina_port_bind(isk, htons(port));
 		cond_resched();
 	}
 	if (err == -EADDRINUSE)
 		return ina_call_error(
 			isk, -EADDRNOTAVAIL,
 			"UDP ports %u to %u are all taken; raise port_max in /sys/kernel/ina/tunables",
-			first, isk->tune.port_max);
+			ina_first_rank_port(&isk->tune), isk->tune.port_max);
 	return err ? ina_call_error(isk, err, "cannot bind a UDP port") : 0;
 }
 

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <lib/api/comm.h>
 #include <sys/mman.h>
+#include <unistd.h>
+#include <util/net/udp.h>
 
 #include "kselftest_harness.h"
 #include "exchange.h"
@@ -145,6 +147,30 @@ static void disagree(int rank)
 TEST(ranks_must_agree_on_their_number)
 {
 	ASSERT_TRUE(run_job(RANKS, disagree));
+}
+
+static void bind_numbered_ports(int rank)
+{
+	const struct ina_tunables tune = { .port_min = 24500,
+					   .port_max = 24699 };
+	struct ina_comm *comm;
+
+	setenv("INA_TUNE", "port_min=24500,port_max=24699", 1);
+	setenv("INA_LANES", "4", 1);
+	comm = join();
+	for (u32 job = 0; !rank && job < 100; job++) {
+		int fd = ina_udp_open(true, "");
+
+		CHECK(!ina_udp_bind(fd, true, ina_root_port(&tune, job)));
+		close(fd);
+	}
+	CHECK(!sum(comm, 1));
+	ina_destroy(comm);
+}
+
+TEST(they_take_no_port_that_another_jobs_number_names)
+{
+	ASSERT_TRUE(run_job(RANKS, bind_numbered_ports));
 }
 
 TEST_HARNESS_MAIN

@@ -144,16 +144,15 @@ static int open_socket(struct probe *probe, struct ina_addr *local)
 {
 	const struct ina_tunables tune = { .port_min = config.ports.first,
 					   .port_max = config.ports.last };
-	u32 first = ina_first_rank_port(&tune);
 	bool v4 = ina_addr_is_v4(&probe->endpoint);
 	socklen_t length = sizeof(union ina_sockaddr);
 	int family, fd = -EADDRINUSE;
 	union ina_sockaddr name;
 
 	for (u32 i = 0; i < PORT_TRIES && fd == -EADDRINUSE; i++)
-		fd = ina_datagram_open(
-			first + join_random() % (tune.port_max + 1 - first),
-			false, &family);
+		fd = ina_datagram_open(ina_pick_rank_port(&tune, join_random(),
+							  0),
+				       false, &family);
 	if (fd < 0)
 		return -fd;
 	probe->watch.fd = fd;

@@ -130,12 +130,12 @@ static int open_socket(struct lane *lane, u32 rank)
 {
 	const struct ina_tunables tune = { .port_min = config.ports.first,
 					   .port_max = config.ports.last };
-	u32 first = ina_first_rank_port(&tune), port = 0;
+	u32 port = 0;
 	bool v4 = ina_addr_is_v4(&run.to);
 	int fd = ina_udp_open(v4, ""), error = fd < 0 ? fd : -EADDRINUSE;
 
 	for (u32 i = 0; i < PORT_TRIES && error == -EADDRINUSE; i++) {
-		port = first + join_random() % (tune.port_max + 1 - first);
+		port = ina_pick_rank_port(&tune, join_random(), 0);
 		error = ina_udp_bind(fd, v4, port);
 	}
 	if (error) {

@@ -84,15 +84,18 @@ static int try_port(struct search *s, u16 port, int *claim)
 	return bind_sockets(s, port);
 }
 
-/* Returns a port from @first to @last. */
-static int take_port(struct search *s, u32 first, u32 last, int *claim)
+/* Returns the port. Only rank 0 has a @claim. */
+static int take_port(struct search *s, int *claim)
 {
-	u32 count = last + 1 - first, start = s->env->seed % count;
+	const struct ina_tunables *tune = &s->env->tune;
 	int err = -EADDRINUSE;
 
-	for (u32 i = 0; i < count && err == -EADDRINUSE; i++) {
-		u16 port = first + (start + i) % count;
+	for (u32 i = 0; err == -EADDRINUSE; i++) {
+		u16 port = claim ? ina_pick_root_port(tune, s->env->seed, i) :
+				   ina_pick_rank_port(tune, s->env->seed, i);
 
+		if (!port)
+			break;
 		err = try_port(s, port, claim);
 		if (!err)
 			return port;
@@ -102,18 +105,16 @@ static int take_port(struct search *s, u32 first, u32 last, int *claim)
 	}
 	return ina_explain(
 		s->ex->error, err,
-		"cannot take a UDP port from %u to %u: %s; the tunables port_min and port_max set the range",
-		first, last, strerror(-err));
+		"rank %u cannot take any of its UDP ports from %u to %u: %s; the tunables port_min and port_max set the range",
+		s->ex->rank, tune->port_min, tune->port_max, strerror(-err));
 }
 
 static int make_offer(struct search *s, bool one_netns,
 		      const struct ina_addr *known, int *claim)
 {
-	const struct ina_tunables *tune = &s->env->tune;
 	const char *ifname = s->env->config.ifname;
 	struct offer *offer = &s->offer;
-	int port = take_port(s, tune->port_min + INA_PORT_ROOTS,
-			     ina_first_rank_port(tune) - 1, claim);
+	int port = take_port(s, claim);
 
 	if (port < 0)
 		return port;
@@ -239,15 +240,13 @@ static int find_address(struct search *s, const struct ina_roster *roster,
 static int share_offer(struct search *s, const struct ina_roster *roster,
 		       bool one_netns, const struct ina_addr *known, int *claim)
 {
-	const struct ina_tunables *tune = &s->env->tune;
 	struct ina_exchange *ex = s->ex;
 	int err = ina_descriptors_check(INA_FLOW_DESCRIPTORS, ex->error);
 
 	if (!err && !ex->rank)
 		err = make_offer(s, one_netns, known, claim);
 	else if (!err && !known->port && ina_roster_leads(roster, ex->rank))
-		err = take_port(s, ina_first_rank_port(tune), tune->port_max,
-				NULL);
+		err = take_port(s, NULL);
 	if (known->port)
 		close_sockets(s);
 	err = ina_exchange(ex, err < 0 ? err : 0, &s->offer, sizeof(s->offer));

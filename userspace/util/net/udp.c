@@ -117,14 +117,18 @@ int ina_udp_bind(int fd, bool v4, u16 port)
 
 int ina_udp_bind_rank_port(int fd, bool v4, const struct ina_tunables *tune)
 {
-	u32 first = ina_first_rank_port(tune);
-	u32 ports = tune->port_max + 1 - first, start = 0;
 	char ignored[INA_ERROR_BYTES];
 	int err = -EADDRINUSE;
+	u32 seed = 0;
 
-	ina_random(&start, sizeof(start), ignored);
-	for (u32 i = 0; i < ports && err == -EADDRINUSE; i++)
-		err = ina_udp_bind(fd, v4, first + (start % ports + i) % ports);
+	ina_random(&seed, sizeof(seed), ignored);
+	for (u32 i = 0; err == -EADDRINUSE; i++) {
+		u16 port = ina_pick_rank_port(tune, seed, i);
+
+		if (!port)
+			break;
+		err = ina_udp_bind(fd, v4, port);
+	}
 	return err;
 }
 

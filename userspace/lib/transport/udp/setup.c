@@ -57,13 +57,13 @@ static int bind_rank(struct ina_engine *engine, const struct ina_tunables *tune,
 		     char *error)
 {
 	const struct ina_handshake *hs = &engine->host.hs;
-	u32 first = ina_first_rank_port(tune);
-	u32 ports = tune->port_max + 1 - first;
 	int err = -EADDRINUSE;
 
-	for (u32 i = 0; i < ports && err == -EADDRINUSE; i++) {
-		u16 port = first + (hs->first_seq % ports + i) % ports;
+	for (u32 i = 0; err == -EADDRINUSE; i++) {
+		u16 port = ina_pick_rank_port(tune, hs->first_seq, i);
 
+		if (!port)
+			break;
 		if (port != ntohs(hs->job.root.port))
 			err = ina_udp_bind(engine->udp,
 					   ina_addr_is_v4(&hs->job.root), port);
@@ -73,7 +73,8 @@ static int bind_rank(struct ina_engine *engine, const struct ina_tunables *tune,
 	return ina_explain(
 		error, err,
 		"rank %u cannot take a UDP port from %u to %u: %s; the tunables port_min and port_max set the range",
-		hs->rank, first, tune->port_max, strerror(-err));
+		hs->rank, ina_first_rank_port(tune), tune->port_max,
+		strerror(-err));
 }
 
 static int open_socket(struct ina_engine *engine,
